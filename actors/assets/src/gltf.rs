@@ -1,0 +1,48 @@
+//! glTF 2.0. The `gltf` crate parses the container and the JSON. Its document and accessor readers panic on
+//! damaged files, so every index and byte range is followed here, with a check.
+
+mod accessor;
+mod animation;
+mod document;
+mod material;
+mod mesh;
+mod scene;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use fourfold_messages::{Error, ErrorCode, Result};
+
+use crate::Model;
+use document::Document;
+
+/// What was left out, without repeats.
+type Omissions = BTreeSet<String>;
+
+fn damaged(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::AssetLoadFailed, message)
+}
+
+/// A value that the scene would refuse is, in a file, damage at a place.
+fn within<T>(place: impl std::fmt::Display, result: Result<T>) -> Result<T> {
+    result
+        .map_err(|error| if error.code() == ErrorCode::AssetLoadFailed { error } else { damaged(error.to_string()) })
+        .map_err(|error| error.context(place))
+}
+
+pub(crate) fn import(path: &Path) -> Result<Model> {
+    let document = Document::open(path)?;
+    let mut omissions: Omissions = document
+        .unsupported(&document.root.extensions_used)
+        .map(|name| format!("the extension {name} is ignored"))
+        .collect();
+    let scene = scene::import(&document, &mut omissions)?;
+    let clips = document.root.animations.iter().enumerate().map(|(index, animation)| {
+        within(
+            format_args!("animation {index}"),
+            animation::import(&document, animation, &scene.places, &mut omissions),
+        )
+    });
+    let clips = clips.collect::<Result<_>>()?;
+    Ok(Model { nodes: scene.nodes, skins: scene.skins, clips, omissions: omissions.into_iter().collect() })
+}

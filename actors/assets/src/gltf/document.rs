@@ -1,0 +1,124 @@
+//! A file's JSON and the bytes that it refers to.
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use fourfold_messages::Result;
+use gltf::json::root::Get;
+use gltf::json::validation::Checked;
+use gltf::json::{self, Index};
+use percent_encoding::percent_decode_str;
+
+use super::{damaged, within};
+
+const SUPPORTED_EXTENSIONS: [&str; 1] = ["KHR_mesh_quantization"];
+const GLB_HEADER_BYTES: u32 = 12;
+
+pub(super) struct Document {
+    pub(super) root: json::Root,
+    folder: PathBuf,
+    buffers: Vec<Vec<u8>>,
+}
+
+/// The value of an enumerated field.
+pub(super) fn known<T: Copy>(field: &str, value: &Checked<T>) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(*value),
+        Checked::Invalid => Err(damaged(format!("its {field} is not one that glTF 2.0 defines"))),
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let unreadable = |error| damaged("the file cannot be read").caused_by(error);
+    // A device or a pipe may never end.
+    if !fs::metadata(path).map_err(unreadable)?.is_file() {
+        return Err(damaged("it is not a regular file"));
+    }
+    fs::read(path).map_err(unreadable)
+}
+
+/// The JSON, and the binary chunk if there is one.
+fn split(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, Option<Vec<u8>>)> {
+    if !bytes.starts_with(b"glTF") {
+        return Ok((bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None));
+    }
+    let declared = bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |&length| u32::from_le_bytes(length));
+    if declared < GLB_HEADER_BYTES || declared as usize > bytes.len() {
+        return Err(damaged(format!(
+            "the file is cut off: it has {} bytes, and its header says {declared}",
+            bytes.len()
+        )));
+    }
+    let glb = gltf::Glb::from_slice(&bytes[..declared as usize])
+        .map_err(|error| damaged("the binary container is damaged").caused_by(error))?;
+    Ok((glb.json, glb.bin.map(Cow::into_owned)))
+}
+
+impl Document {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let bytes = read(path)?;
+        if bytes.is_empty() {
+            return Err(damaged("the file is empty"));
+        }
+        let (text, mut chunk) = split(&bytes)?;
+        let root = serde_json::from_slice(&text).map_err(|error| damaged("it is not valid glTF").caused_by(error))?;
+        let mut document = Self { root, folder: path.parent().unwrap_or(path).to_owned(), buffers: Vec::new() };
+
+        let version = &document.root.asset.version;
+        if version.split('.').next() != Some("2") {
+            return Err(damaged(format!("it is glTF {version}, and only version 2 is supported")));
+        }
+        if let Some(name) = document.unsupported(&document.root.extensions_required).next() {
+            return Err(damaged(format!("it requires the extension {name}, which is not supported")));
+        }
+        for (index, buffer) in document.root.buffers.iter().enumerate() {
+            let data = match &buffer.uri {
+                Some(uri) => document.fetch(uri),
+                None => chunk.take().ok_or_else(|| damaged("it has no URI, and the file has no binary chunk for it")),
+            };
+            let whole = data.and_then(|data| match (data.len() as u64, buffer.byte_length.0) {
+                (found, declared) if found >= declared => Ok(data),
+                (found, declared) => Err(damaged(format!("it is cut off: it has {found} of its {declared} bytes"))),
+            });
+            document.buffers.push(within(format_args!("buffer {index}"), whole)?);
+        }
+        Ok(document)
+    }
+
+    pub(super) fn unsupported<'a>(&self, extensions: &'a [String]) -> impl Iterator<Item = &'a String> + use<'a> {
+        extensions.iter().filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()))
+    }
+
+    pub(super) fn get<T>(&self, kind: &str, index: Index<T>) -> Result<&T>
+    where
+        json::Root: Get<T>,
+    {
+        self.root.get(index).ok_or_else(|| damaged(format!("{kind} {index} does not exist")))
+    }
+
+    /// The bytes of a data URI, or of a file named relative to the document.
+    pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+        if let Some(data) = uri.strip_prefix("data:") {
+            let (_, encoded) = data.split_once(";base64,").ok_or_else(|| damaged("its data URI is not base64"))?;
+            return BASE64_STANDARD
+                .decode(encoded)
+                .map_err(|error| damaged("its data URI is damaged").caused_by(error));
+        }
+        let name = percent_decode_str(uri).decode_utf8_lossy();
+        if name.contains(':') || name.starts_with(['/', '\\']) {
+            return Err(damaged(format!("{name} is not a path relative to the model")));
+        }
+        within(&name, read(&self.folder.join(&*name)))
+    }
+
+    /// A buffer view's bytes, and its stride if it has one.
+    pub(super) fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
+        let view = self.get("buffer view", index)?;
+        let (offset, length) = (view.byte_offset.unwrap_or_default().0 as usize, view.byte_length.0 as usize);
+        let bytes = self.buffers.get(view.buffer.value()).and_then(|buffer| buffer.get(offset..)?.get(..length));
+        let bytes = bytes.ok_or_else(|| damaged(format!("buffer view {index} lies outside its buffer")))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0)))
+    }
+}

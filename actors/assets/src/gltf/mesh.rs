@@ -1,0 +1,66 @@
+//! A mesh's primitives, as triangle lists with materials.
+
+use fourfold_messages::{Color, Material, Mesh, Result};
+use glam::{Vec2, Vec3};
+use gltf::json::accessor::Type;
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked;
+
+use super::Omissions;
+use super::document::{Document, known};
+use super::material::Materials;
+
+/// `None` for a primitive with no triangles.
+pub(super) fn import(
+    document: &Document,
+    primitive: &Primitive,
+    materials: &mut Materials,
+    omissions: &mut Omissions,
+) -> Result<Option<(Mesh, Material)>> {
+    let attribute = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
+    let Some(positions) = attribute(Semantic::Positions) else { return Ok(None) };
+    let positions = document.floats(positions, Vec3::from_array)?;
+    let corners = match primitive.indices {
+        Some(indices) => document.read(indices, |[index]| index as u32)?,
+        None => (0..positions.len() as u32).collect(),
+    };
+    let triples = corners.windows(3).enumerate();
+    let indices: Vec<u32> = match known("mode", &primitive.mode)? {
+        Mode::Triangles => corners,
+        Mode::TriangleStrip => triples.flat_map(|(n, c)| [c[0], c[1 + n % 2], c[2 - n % 2]]).collect(),
+        Mode::TriangleFan => triples.flat_map(|(_, c)| [c[1], c[2], corners[0]]).collect(),
+        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => {
+            omissions.insert("points and lines are not drawn".into());
+            return Ok(None);
+        }
+    };
+    if indices.is_empty() {
+        return Ok(None);
+    }
+    if primitive.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
+        omissions.insert("morph targets are not applied".into());
+    }
+    if attribute(Semantic::Joints(1)).is_some() {
+        omissions.insert("only the first four joints of a vertex move it".into());
+    }
+
+    let (material, uv_set) = materials.import(primitive.material, omissions)?;
+    let mut mesh = Mesh::builder(positions).indices(indices);
+    if let Some(normals) = attribute(Semantic::Normals) {
+        mesh = mesh.normals(document.floats(normals, Vec3::from_array)?);
+    }
+    if let Some(uvs) = attribute(Semantic::TexCoords(uv_set)) {
+        mesh = mesh.uvs(document.floats(uvs, Vec2::from_array)?);
+    }
+    if let Some(colors) = attribute(Semantic::Colors(0)) {
+        mesh = mesh.colors(match document.get("accessor", colors)?.type_ {
+            Checked::Valid(Type::Vec3) => document.floats(colors, |[r, g, b]| Color::linear(r, g, b))?,
+            _ => document.floats::<4, _>(colors, Color::from)?,
+        });
+    }
+    if let (Some(joints), Some(weights)) = (attribute(Semantic::Joints(0)), attribute(Semantic::Weights(0))) {
+        let joints = document.read(joints, |joints| joints.map(|joint| joint as u16))?;
+        mesh = mesh.skinning(joints, document.floats(weights, |weights| weights)?);
+    }
+    Ok(Some((mesh.build()?, material)))
+}

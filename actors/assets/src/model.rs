@@ -1,0 +1,106 @@
+//! An imported scene, ready to be spawned any number of times.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use fourfold_animation::Clip;
+use fourfold_messages::{Material, Mesh, Result, Transform};
+use glam::{Affine3A, Vec3};
+
+#[derive(Clone, Debug)]
+pub struct ModelNode {
+    pub name: Option<String>,
+    /// An earlier node.
+    pub parent: Option<usize>,
+    pub transform: Transform,
+    pub parts: Vec<(Mesh, Material)>,
+    pub skin: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ModelSkin {
+    /// Indices of the model's nodes. `None` is a joint outside the imported scene, in a skin that no mesh uses.
+    pub joints: Vec<Option<usize>>,
+    pub inverse_binds: Arc<[Affine3A]>,
+}
+
+/// The nodes, meshes, skins and clips of a file. Its copies in a scene share the meshes, textures and keys.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) nodes: Vec<ModelNode>,
+    pub(crate) skins: Vec<ModelSkin>,
+    pub(crate) clips: Arc<[Clip]>,
+    pub(crate) omissions: Vec<String>,
+}
+
+impl Model {
+    /// Reads the default scene of a `.gltf` or `.glb` file.
+    ///
+    /// # Errors
+    ///
+    /// The file, or one that it names, is missing or damaged, or it requires an extension that is not supported.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        crate::gltf::import(path).map_err(|error| error.context(format_args!("cannot load {}", path.display())))
+    }
+
+    /// Its clips, in the file's order.
+    pub fn clips(&self) -> &[Clip] {
+        &self.clips
+    }
+
+    /// How many nodes its scene has.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// How many triangles one copy draws.
+    pub fn triangle_count(&self) -> usize {
+        self.nodes.iter().flat_map(|node| &node.parts).map(|(mesh, _)| mesh.triangle_count()).sum()
+    }
+
+    /// How many joints each of its skins has.
+    pub fn joints_per_skin(&self) -> impl Iterator<Item = usize> {
+        self.skins.iter().map(|skin| skin.joints.len())
+    }
+
+    /// What the file has that was left out, one sentence for each kind of thing.
+    pub fn omissions(&self) -> &[String] {
+        &self.omissions
+    }
+
+    /// The lowest and highest corners of the box around it at rest, if it has any triangles.
+    pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
+        let mut placed: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            placed.push(node.parent.map_or(Affine3A::IDENTITY, |parent| placed[parent]) * node.transform.matrix());
+        }
+        let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+        for (node, matrix) in self.nodes.iter().zip(&placed) {
+            let joints = node.skin.iter().map(|&skin| &self.skins[skin]);
+            let palette: Vec<Affine3A> = joints
+                .flat_map(|skin| skin.joints.iter().flatten().zip(skin.inverse_binds.iter()))
+                .map(|(&joint, &inverse_bind)| placed[joint] * inverse_bind)
+                .collect();
+            for (mesh, _) in &node.parts {
+                for (index, vertex) in mesh.vertices().iter().enumerate() {
+                    let point = match mesh.influences().get(index).filter(|_| !palette.is_empty()) {
+                        Some(influence) => (influence.joints.iter().zip(influence.weights))
+                            .map(|(&joint, weight)| {
+                                palette[usize::from(joint)].transform_point3(vertex.position) * weight
+                            })
+                            .sum(),
+                        None => matrix.transform_point3(vertex.position),
+                    };
+                    (low, high) = (low.min(point), high.max(point));
+                }
+            }
+        }
+        (high - low).is_finite().then_some((low, high))
+    }
+
+    #[doc(hidden)]
+    pub fn parts(&self) -> (&[ModelNode], &[ModelSkin], &Arc<[Clip]>) {
+        (&self.nodes, &self.skins, &self.clips)
+    }
+}

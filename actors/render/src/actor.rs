@@ -1,0 +1,180 @@
+//! The render actor. It has no thread, channel or clock: its driver gives it snapshots and the time, and takes its
+//! pictures, its spent buffers and its deadlines.
+
+mod staging;
+mod timeline;
+
+use std::time::Duration;
+
+use fourfold_messages::{Overlay, PoseSnapshot, Size, Steering, View};
+
+use crate::{Frame, Mirror, Picture};
+use staging::Staging;
+use timeline::Timeline;
+
+/// How frames follow snapshots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cadence {
+    /// Steps run on another thread, and the playhead trails the clock to hide their lateness.
+    Trailing,
+    /// Steps run on this thread, so each is there when it is due, and the playhead is the clock.
+    Current,
+    /// A frame shows the latest step, whole.
+    Latest,
+    /// Each step gets one frame, as soon as it can.
+    EveryStep,
+}
+
+/// What the actor is told once, at the start.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub cadence: Cadence,
+    pub frame_interval: Duration,
+    /// Whether to draw even when nothing has changed.
+    pub continuous: bool,
+    pub size: Size,
+}
+
+/// The render actor. A frame is [`advance`](Self::advance), [`picture`](Self::picture) and
+/// [`drawn`](Self::drawn), or `advance` and [`skipped`](Self::skipped) when there is nowhere to draw.
+pub struct RenderActor {
+    settings: Settings,
+    mirror: Mirror,
+    timeline: Timeline,
+    staging: Staging,
+    steering: Option<Steering>,
+    /// The arrival of the oldest steering that no frame has shown.
+    unshown_input: Option<Duration>,
+    /// Whether the picture would differ from the last that was drawn.
+    outdated: bool,
+    next_frame: Duration,
+    last_frame: Option<Duration>,
+    frames: u64,
+}
+
+impl RenderActor {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            mirror: Mirror::default(),
+            timeline: Timeline::new(settings.cadence),
+            staging: Staging::default(),
+            steering: None,
+            unshown_input: None,
+            outdated: false,
+            next_frame: Duration::ZERO,
+            last_frame: None,
+            frames: 0,
+        }
+    }
+
+    pub fn receive(&mut self, snapshot: PoseSnapshot) {
+        self.timeline.push(snapshot);
+        self.outdated |= self.timeline.apply_edits(&mut self.mirror);
+    }
+
+    /// A buffer to give back to the simulation.
+    pub fn take_spent(&mut self) -> Option<PoseSnapshot> {
+        self.timeline.spent.pop()
+    }
+
+    /// How many snapshots wait for the playhead.
+    pub fn queued(&self) -> usize {
+        self.timeline.queued()
+    }
+
+    /// How many frames must be drawn before it may skip ahead.
+    pub fn frames_owed(&self) -> usize {
+        if self.settings.cadence == Cadence::EveryStep { self.timeline.queued_steps() } else { 0 }
+    }
+
+    pub fn overlay(&mut self, overlay: Overlay) {
+        self.steering = Some(overlay.steering);
+        self.unshown_input = self.unshown_input.or(Some(overlay.stamp));
+        self.outdated = true;
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        self.settings.size = size;
+        self.outdated = true;
+    }
+
+    /// Asks for a frame although nothing has changed, as when a window has been uncovered.
+    pub fn redraw(&mut self) {
+        self.outdated = true;
+    }
+
+    pub fn size(&self) -> Size {
+        self.settings.size
+    }
+
+    pub fn mirror(&self) -> &Mirror {
+        &self.mirror
+    }
+
+    /// What the last picture was seen from.
+    pub fn view(&self) -> Option<View> {
+        self.staging.view
+    }
+
+    /// When the next frame is due, or `None` if the picture would not change.
+    pub fn next_frame(&self) -> Option<Duration> {
+        let asked = self.outdated || (self.settings.continuous && self.timeline.has_begun());
+        if self.settings.cadence == Cadence::EveryStep {
+            let between_steps = (asked && self.timeline.playback.paused).then_some(self.next_frame);
+            return if self.queued() > 0 { Some(Duration::ZERO) } else { between_steps };
+        }
+        (asked || self.queued() > 0 || !self.mirror.is_at_rest()).then_some(self.next_frame)
+    }
+
+    /// Plays on to the moment that a frame at `now` shows.
+    pub fn advance(&mut self, now: Duration) {
+        self.timeline.advance(now, &mut self.mirror);
+        let Settings { frame_interval, .. } = self.settings;
+        // Frames keep their phase through ordinary lateness, and do not hurry to make up for a long wait.
+        let on_time = now < self.next_frame + frame_interval;
+        self.next_frame = if on_time { self.next_frame.min(now) } else { now } + frame_interval;
+    }
+
+    /// Plays on to the end of the newest step.
+    pub fn drain(&mut self) {
+        self.outdated |= self.queued() > 0 || !self.mirror.is_at_rest();
+        self.timeline.drain(&mut self.mirror);
+    }
+
+    /// The picture for where it has played to. The back end must take in all that it says is stale.
+    pub fn picture(&mut self) -> Picture<'_> {
+        self.staging.prepare(&mut self.mirror, &mut self.steering, self.settings.size)
+    }
+
+    /// Ends a frame that began at `began` and was submitted at `now`.
+    pub fn drawn(&mut self, began: Duration, now: Duration, look: impl FnOnce(&Frame<'_>)) {
+        self.frames += 1;
+        look(&Frame {
+            mirror: &self.mirror,
+            number: self.frames,
+            size: self.settings.size,
+            real_time: now,
+            unscaled_delta: self.last_frame.replace(now).map_or(Duration::ZERO, |last| now.saturating_sub(last)),
+            input_latency: self.unshown_input.map(|stamp| now.saturating_sub(stamp)),
+            steps: self.timeline.steps.clone(),
+            alpha: self.timeline.alpha,
+            playback: self.timeline.playback,
+            camera: self.staging.view.map(|view| view.pose),
+        });
+        if self.settings.cadence == Cadence::Latest {
+            // Unpaced steps are the point, so drawing gets at most a fifth of the time.
+            self.next_frame = self.next_frame.max(now + now.saturating_sub(began) * 4);
+        }
+        self.skipped();
+    }
+
+    /// Ends a frame that had nowhere to be drawn.
+    pub fn skipped(&mut self) {
+        self.unshown_input = None;
+        self.outdated = self.timeline.apply_edits(&mut self.mirror);
+        if self.next_frame().is_none() {
+            self.timeline.playhead.reanchor();
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! From the mirror to a picture: poses the camera and the lights, and culls again if anything has changed.
+
+use fourfold_messages::{Projection, Size, Steering, Transform, View, Viewpoint};
+use fourfold_profiling::Zone;
+use glam::{Vec3, Vec4};
+
+use crate::batches::Batches;
+use crate::culling::DrawLists;
+use crate::skins::Skins;
+use crate::{Lamp, Mirror, Picture, Shadow, Stale};
+
+#[derive(Default)]
+pub(super) struct Staging {
+    batches: Batches,
+    skins: Skins,
+    lists: DrawLists,
+    stale: Stale,
+    lamps: Vec<Lamp>,
+    pub(super) view: Option<View>,
+    /// The lamp that casts shadows, the way to it, and their reach.
+    caster: Option<(usize, Vec3, f32)>,
+    shadow: Option<Shadow>,
+}
+
+impl Staging {
+    pub(super) fn prepare<'a>(
+        &'a mut self,
+        mirror: &'a mut Mirror,
+        steering: &mut Option<Steering>,
+        size: Size,
+    ) -> Picture<'a> {
+        self.stale.clear();
+        let changed = self.follow(mirror);
+        let view = mirror.scenery().viewpoint.and_then(|viewpoint| pose_camera(viewpoint, mirror, steering, size));
+        let caster = self.pose_lamps(mirror);
+        if changed || (view, caster) != (self.view, self.caster) {
+            let _zone = Zone::new("cull");
+            (self.view, self.caster, self.stale.instances) = (view, caster, true);
+            self.shadow = (view.zip(caster))
+                .and_then(|(view, (lamp, towards, reach))| Shadow::fit(lamp, towards, reach, &view, &self.batches));
+            self.lists.rebuild(&self.batches, view.as_ref(), self.shadow.map(|shadow| shadow.clip_from_world));
+        }
+        Picture {
+            size,
+            view,
+            environment: mirror.scenery().environment,
+            lamps: &self.lamps,
+            shadow: self.shadow,
+            placements: &mirror.placements()[..self.batches.appearances.len()],
+            appearances: &self.batches.appearances,
+            palette: &self.skins.palette,
+            instances: &self.lists.instances,
+            opaque: &self.lists.opaque,
+            blended: &self.lists.blended,
+            shadow_casters: &self.lists.shadow,
+            stale: &self.stale,
+            batches: &self.batches,
+        }
+    }
+
+    /// Carries the mirror's changes into the batches, and returns whether there were any.
+    fn follow(&mut self, mirror: &mut Mirror) -> bool {
+        let _zone = Zone::new("interpolate");
+        let Self { batches, skins, stale, .. } = self;
+        let mut changed = false;
+        mirror.place(|slot, placement| {
+            batches.place(slot, placement, stale);
+            skins.note_placed(slot);
+            changed = true;
+        });
+        mirror.style(|slot, look| {
+            let skinned = batches.style(slot, look.as_ref(), stale);
+            skins.style(slot, look.filter(|_| skinned).map(|look| look.drawable));
+            changed = true;
+        });
+        skins.update(mirror, batches, stale);
+        changed
+    }
+
+    fn pose_lamps(&mut self, mirror: &Mirror) -> Option<(usize, Vec3, f32)> {
+        self.lamps.clear();
+        let mut caster = None;
+        for (node, light) in mirror.scenery().lights.iter().flatten() {
+            let direction = mirror.world_matrix(*node).map(|matrix| matrix.transform_vector3(-light.direction));
+            let Some(towards_light) = direction.and_then(Vec3::try_normalize) else { continue };
+            caster = caster.or(light.shadows.map(|reach| (self.lamps.len(), towards_light, reach)));
+            self.lamps.push(Lamp { towards_light, illuminance: Vec4::from(light.color).truncate() * light.intensity });
+        }
+        caster
+    }
+}
+
+fn pose_camera(viewpoint: Viewpoint, mirror: &Mirror, steering: &mut Option<Steering>, size: Size) -> Option<View> {
+    let Viewpoint { node, mut camera, orbit } = viewpoint;
+    steering.take_if(|steering| (steering.camera, Some(steering.authored)) != (node, orbit));
+    let mut matrix = *mirror.world_matrix(node)?;
+    if let Some(authored) = orbit {
+        let mut steered = steering.map_or(authored, |steering| steering.steered);
+        if let Projection::Orthographic { height } = &mut camera.projection {
+            // Distance does nothing to this projection, so zooming changes the height in its place.
+            *height *= std::mem::replace(&mut steered.distance, authored.distance) / authored.distance;
+        }
+        matrix = mirror.parent_matrix(node) * steered.transform().matrix();
+    }
+    let (position, forward) = (Vec3::from(matrix.translation), -Vec3::from(matrix.z_axis));
+    let rotation = Transform::IDENTITY.looking_at(forward, matrix.y_axis.into()).rotation;
+    let pose = Transform::from(position).rotation(rotation).matrix();
+    pose.is_finite().then_some(View { node, camera, pose, orbit, size })
+}

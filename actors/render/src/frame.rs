@@ -1,0 +1,120 @@
+//! A drawn frame, as the application may look at it.
+
+use std::fmt;
+use std::ops::Range;
+use std::time::Duration;
+
+use fourfold_messages::{NodeId, Playback, Size};
+use glam::Affine3A;
+
+use crate::Mirror;
+
+/// A frame that has just been submitted: its times, and where it showed each node.
+///
+/// It is read-only, because anything that it could change would let the frame rate into the result. It knows of
+/// the steps that changed the picture, or of all of them if frames are continuous.
+#[derive(Clone)]
+pub struct Frame<'a> {
+    pub(crate) mirror: &'a Mirror,
+    pub(crate) number: u64,
+    pub(crate) size: Size,
+    pub(crate) real_time: Duration,
+    pub(crate) unscaled_delta: Duration,
+    pub(crate) input_latency: Option<Duration>,
+    pub(crate) steps: Range<u64>,
+    pub(crate) alpha: f32,
+    pub(crate) playback: Playback,
+    pub(crate) camera: Option<Affine3A>,
+}
+
+impl Frame<'_> {
+    /// How many frames have been drawn, counting this one.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The picture's size.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The wall time from the building of the runtime to this frame's submission.
+    pub fn real_time(&self) -> Duration {
+        self.real_time
+    }
+
+    /// The wall time since the frame before.
+    pub fn unscaled_delta(&self) -> Duration {
+        self.unscaled_delta
+    }
+
+    /// The seconds since the frame before, times the time scale. It is zero during a pause.
+    pub fn delta(&self) -> f64 {
+        if self.playback.paused { 0.0 } else { self.unscaled_delta.as_secs_f64() * self.playback.time_scale }
+    }
+
+    /// The count of steps that the picture is moving towards.
+    pub fn step(&self) -> u64 {
+        self.steps.end
+    }
+
+    /// The simulation time of [`step`](Self::step), in seconds.
+    pub fn simulation_time(&self) -> f64 {
+        self.steps.end as f64 * self.playback.fixed_delta
+    }
+
+    /// How far the picture is from the state before to that of [`step`](Self::step), from 0 to 1.
+    pub fn alpha(&self) -> f32 {
+        self.alpha
+    }
+
+    /// The simulation time that the picture shows, in seconds.
+    pub fn render_time(&self) -> f64 {
+        let behind = (self.steps.end - self.steps.start) as f64 * f64::from(1.0 - self.alpha);
+        self.simulation_time() - behind * self.playback.fixed_delta
+    }
+
+    /// The length of a step, in seconds.
+    pub fn fixed_delta(&self) -> f64 {
+        self.playback.fixed_delta
+    }
+
+    /// How many seconds are simulated in each real one.
+    pub fn time_scale(&self) -> f64 {
+        self.playback.time_scale
+    }
+
+    /// Whether steps are stopped.
+    pub fn is_paused(&self) -> bool {
+        self.playback.paused
+    }
+
+    /// The simulated seconds that were given up because steps could not keep up.
+    pub fn dropped_time(&self) -> f64 {
+        self.playback.dropped_time
+    }
+
+    /// If the frame shows new steering of the camera, the wall time since the oldest such input arrived.
+    pub fn input_latency(&self) -> Option<Duration> {
+        self.input_latency
+    }
+
+    /// Where the frame shows a node, if it knows of the node.
+    pub fn world_matrix(&self, node: NodeId) -> Option<Affine3A> {
+        self.mirror.world_matrix(node).copied()
+    }
+
+    /// Where the camera was, with the user's steering.
+    pub fn camera_matrix(&self) -> Option<Affine3A> {
+        self.camera
+    }
+}
+
+impl fmt::Debug for Frame<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { number, real_time, steps, alpha, .. } = self;
+        let mut frame = f.debug_struct("Frame");
+        frame.field("number", number).field("real_time", real_time).field("step", &steps.end).field("alpha", alpha);
+        frame.finish_non_exhaustive()
+    }
+}

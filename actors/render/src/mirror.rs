@@ -1,0 +1,217 @@
+//! The renderer's own copy of the scene, with each node's previous and current pose. It interpolates local poses,
+//! then composes them, and its cost follows what moved.
+
+use fourfold_messages::{
+    Drawable, Hierarchy, Layers, NodeChange, NodeId, NodeRecord, PoseSnapshot, Scenery, SlotSet, Transform,
+};
+use glam::{Affine3A, Quat, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+/// The parts of a node's look that are interpolated.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Tint {
+    color: Vec4,
+    opacity: f32,
+}
+
+impl Tint {
+    fn of(record: &NodeRecord) -> Self {
+        let color = record.drawable.as_ref().map_or(Vec4::ONE, |drawable| drawable.material.color.into());
+        Self { color, opacity: record.opacity }
+    }
+}
+
+/// A node that is to be drawn, and how, once its ancestors have had their say.
+pub(crate) struct Look<'a> {
+    pub(crate) drawable: &'a Drawable,
+    pub(crate) color: Vec4,
+    pub(crate) opacity: f32,
+    pub(crate) layers: Layers,
+    pub(crate) placement: &'a Affine3A,
+}
+
+#[derive(Default)]
+pub struct Mirror {
+    records: Vec<Option<NodeRecord>>,
+    /// Apart from the records, so that a walk over poses need not touch them.
+    ids: Vec<Option<NodeId>>,
+    with_matrix: SlotSet,
+    hierarchy: Hierarchy,
+    /// Meaningful only for a slot in `moving`.
+    previous: Vec<Transform>,
+    current: Vec<Transform>,
+    moving: SlotSet,
+    spins: FxHashMap<u32, Vec3>,
+    /// The previous tints of the slots whose tint is changing.
+    fading: FxHashMap<u32, Tint>,
+    /// The blend that `world` and `opacities` were worked out for.
+    alpha: f32,
+    world: Vec<Affine3A>,
+    /// Multiplied down the tree, and zero for what is hidden.
+    opacities: Vec<f32>,
+    unplaced: SlotSet,
+    unstyled: SlotSet,
+    scenery: Scenery,
+}
+
+impl Mirror {
+    /// Takes in a snapshot and leaves it empty. One with steps starts a new blend from the poses before it.
+    pub fn apply(&mut self, snapshot: &mut PoseSnapshot) {
+        let stepped = !snapshot.steps.is_empty();
+        if stepped {
+            self.blend(1.0);
+            self.alpha = 0.0;
+        }
+        self.restructure(&mut snapshot.nodes, stepped);
+        for change in &snapshot.poses {
+            let (slot, index) = (change.slot, change.slot as usize);
+            self.previous[index] = std::mem::replace(&mut self.current[index], change.transform);
+            if stepped && !change.snap {
+                self.moving.insert(slot);
+            } else {
+                self.moving.remove(slot);
+                self.unplaced.insert(slot);
+            }
+        }
+        self.spins.extend(snapshot.spins.iter().filter(|_| stepped).map(|spin| (spin.slot, spin.turn)));
+        if let Some(scenery) = snapshot.scenery.take() {
+            self.scenery = scenery;
+        }
+        snapshot.clear();
+    }
+
+    fn restructure(&mut self, changes: &mut [NodeChange], stepped: bool) {
+        let count = changes.iter().map(|change| change.slot as usize + 1).fold(self.records.len(), usize::max);
+        self.records.resize_with(count, || None);
+        self.ids.resize(count, None);
+        self.hierarchy.grow(count);
+        self.previous.resize(count, Transform::IDENTITY);
+        self.current.resize(count, Transform::IDENTITY);
+        self.world.resize(count, Affine3A::IDENTITY);
+        self.opacities.resize(count, 0.0);
+
+        // Links change in slot order, so there may be a cycle for a while. Nothing walks them until all are made.
+        for NodeChange { slot, record } in changes {
+            let (slot, index) = (*slot, *slot as usize);
+            let parent = record.as_ref().and_then(|record| record.parent);
+            if parent != self.hierarchy.parent(slot) {
+                self.hierarchy.set_parent(slot, parent);
+            }
+            let same = self.records[index].as_ref().zip(record.as_ref()).filter(|(old, new)| old.id == new.id);
+            match same.filter(|(old, new)| stepped && old.drawable.is_some() == new.drawable.is_some()) {
+                Some((old, new)) if Tint::of(old) != Tint::of(new) => self.fading.insert(slot, Tint::of(old)),
+                _ => self.fading.remove(&slot),
+            };
+            if record.as_ref().is_some_and(|record| record.matrix.is_some()) {
+                self.with_matrix.insert(slot);
+            } else {
+                self.with_matrix.remove(slot);
+            }
+            if record.is_none() {
+                self.moving.remove(slot);
+            }
+            self.unstyled.insert(slot);
+            self.ids[index] = record.as_ref().map(|record| record.id);
+            self.records[index] = record.take();
+        }
+    }
+
+    /// Sets how far the picture is from the previous poses to the current. At 1 everything comes to rest.
+    pub fn blend(&mut self, alpha: f32) {
+        self.alpha = alpha;
+        self.moving.for_each(|slot| self.unplaced.insert(slot));
+        self.fading.keys().for_each(|&slot| self.unstyled.insert(slot));
+        if alpha >= 1.0 {
+            self.moving.clear();
+            self.spins.clear();
+            self.fading.clear();
+        }
+    }
+
+    /// Whether nothing is between two poses or two tints.
+    pub fn is_at_rest(&self) -> bool {
+        self.moving.is_empty() && self.fading.is_empty()
+    }
+
+    #[inline]
+    fn local_matrix(&self, slot: u32) -> Affine3A {
+        let index = slot as usize;
+        if self.with_matrix.contains(slot)
+            && let Some(NodeRecord { matrix: Some(matrix), .. }) = &self.records[index]
+        {
+            return **matrix;
+        }
+        if !self.moving.contains(slot) {
+            return self.current[index].matrix();
+        }
+        let (from, to) = (&self.previous[index], &self.current[index]);
+        let mut between = from.lerp(to, self.alpha);
+        if let Some(&turn) = self.spins.get(&slot) {
+            let unwound = Quat::from_scaled_axis(-turn) * to.rotation;
+            between.rotation = Quat::from_scaled_axis(turn * self.alpha) * from.rotation.slerp(unwound, self.alpha);
+        }
+        between.matrix()
+    }
+
+    /// Brings world matrices up to date, and tells `placed` of each that it worked out.
+    pub fn place(&mut self, mut placed: impl FnMut(u32, &Affine3A)) {
+        let (mut world, mut unplaced) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unplaced));
+        self.hierarchy.propagate(&mut unplaced, |slot, parent| {
+            let local = self.local_matrix(slot);
+            let matrix = parent.map_or(local, |parent| world[parent as usize] * local);
+            world[slot as usize] = matrix;
+            placed(slot, &matrix);
+        });
+        (self.world, self.unplaced) = (world, unplaced);
+    }
+
+    /// Brings visibility and opacity up to date, and tells `styled` the look of each slot that may have changed.
+    pub(crate) fn style(&mut self, mut styled: impl FnMut(u32, Option<Look<'_>>)) {
+        self.hierarchy.propagate(&mut self.unstyled, |slot, parent| {
+            let index = slot as usize;
+            self.opacities[index] = 0.0;
+            let Some(record) = self.records[index].as_ref().filter(|record| record.shown) else {
+                return styled(slot, None);
+            };
+            let Tint { mut color, mut opacity } = Tint::of(record);
+            if let Some(from) = self.fading.get(&slot) {
+                color = from.color.lerp(color, self.alpha);
+                opacity = from.opacity + (opacity - from.opacity) * self.alpha;
+            }
+            opacity *= parent.map_or(1.0, |parent| self.opacities[parent as usize]);
+            self.opacities[index] = opacity;
+            let (layers, placement) = (record.layers, &self.world[index]);
+            let drawable = record.drawable.as_ref().filter(|_| opacity > 0.0);
+            styled(slot, drawable.map(|drawable| Look { drawable, color, opacity, layers, placement }));
+        });
+    }
+
+    /// Where a node is shown.
+    #[inline]
+    pub fn world_matrix(&self, node: NodeId) -> Option<&Affine3A> {
+        let index = node.slot() as usize;
+        (*self.ids.get(index)? == Some(node)).then(|| &self.world[index])
+    }
+
+    /// The opacity that a node is shown with, which is zero if it is hidden.
+    pub fn opacity(&self, node: NodeId) -> Option<f32> {
+        self.world_matrix(node).map(|_| self.opacities[node.slot() as usize])
+    }
+
+    pub(crate) fn parent_matrix(&self, node: NodeId) -> Affine3A {
+        self.hierarchy.parent(node.slot()).map_or(Affine3A::IDENTITY, |parent| self.world[parent as usize])
+    }
+
+    /// World matrices by slot.
+    pub(crate) fn placements(&self) -> &[Affine3A] {
+        &self.world
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &NodeRecord> {
+        self.records.iter().flatten()
+    }
+
+    pub fn scenery(&self) -> &Scenery {
+        &self.scenery
+    }
+}

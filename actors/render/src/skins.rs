@@ -1,0 +1,88 @@
+//! The palette of joint matrices that the GPU skins with, and the bounds of skinned nodes.
+
+use std::collections::BTreeMap;
+
+use fourfold_messages::{Drawable, Mesh, Skin, SlotSet};
+use glam::{Affine3A, Vec3A, Vec4};
+
+use crate::batches::{Batches, place_sphere};
+use crate::{Mirror, Stale};
+
+#[derive(Default)]
+pub(crate) struct Skins {
+    by_slot: BTreeMap<u32, (Mesh, Skin)>,
+    pub(crate) palette: Vec<Affine3A>,
+    /// The slots that moved since the last update.
+    placed: SlotSet,
+    /// Whether every node's share of the palette must be worked out again, because one may have lost a joint.
+    restyled: bool,
+}
+
+impl Skins {
+    #[inline]
+    pub(crate) fn note_placed(&mut self, slot: u32) {
+        if !self.by_slot.is_empty() {
+            self.placed.insert(slot);
+        }
+    }
+
+    pub(crate) fn style(&mut self, slot: u32, skinned: Option<&Drawable>) {
+        self.restyled = true;
+        match skinned {
+            Some(Drawable { mesh, skin: Some(skin), .. }) => self.by_slot.insert(slot, (mesh.clone(), skin.clone())),
+            _ => self.by_slot.remove(&slot),
+        };
+    }
+
+    pub(crate) fn update(&mut self, mirror: &Mirror, batches: &mut Batches, stale: &mut Stale) {
+        let restyled = std::mem::take(&mut self.restyled);
+        if restyled {
+            let joints = self.by_slot.values().map(|(mesh, _)| mesh.joint_bounds().len()).sum();
+            self.palette.resize(joints, Affine3A::IDENTITY);
+        } else if self.placed.is_empty() {
+            return;
+        }
+        let mut next = 0;
+        for (&slot, (mesh, skin)) in &self.by_slot {
+            let first = next;
+            next += mesh.joint_bounds().len();
+            let moved =
+                || self.placed.contains(slot) || skin.joints().iter().any(|joint| self.placed.contains(joint.slot()));
+            if !restyled && !moved() {
+                continue;
+            }
+            let share = &mut self.palette[first..next];
+            if pose(share, skin, mirror).is_none() {
+                share.fill(mirror.placements()[slot as usize]);
+            }
+            if let Some(item) = batches.item(slot) {
+                (item.bounds, item.mirrored) = (bounds(share, mesh), share[0].matrix3.determinant() < 0.0);
+            }
+            if std::mem::replace(&mut batches.appearances[slot as usize].first_joint, first as u32) != first as u32 {
+                stale.mark_appearance(slot);
+            }
+            stale.palette = true;
+        }
+        self.placed.clear();
+    }
+}
+
+/// Fills a node's share of the palette, unless its skin lacks a joint.
+fn pose(share: &mut [Affine3A], skin: &Skin, mirror: &Mirror) -> Option<()> {
+    let joints = skin.joints().get(..share.len())?.iter().zip(skin.inverse_binds());
+    for (matrix, (&joint, inverse_bind)) in share.iter_mut().zip(joints) {
+        *matrix = *mirror.world_matrix(joint)? * *inverse_bind;
+    }
+    Some(())
+}
+
+/// A vertex is a weighted mean of its places under each of its joints, so it is inside the box around them all.
+fn bounds(share: &[Affine3A], mesh: &Mesh) -> Vec4 {
+    let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+    for (matrix, sphere) in share.iter().zip(mesh.joint_bounds()) {
+        let Some(sphere) = sphere.map(|sphere| place_sphere(sphere, matrix)) else { continue };
+        let center = Vec3A::from_vec4(sphere);
+        (low, high) = (low.min(center - sphere.w), high.max(center + sphere.w));
+    }
+    low.midpoint(high).extend(low.distance(high) / 2.0)
+}

@@ -1,0 +1,92 @@
+//! The GPU's copies of meshes and of sets of maps. Each lasts as long as a batch uses it.
+
+use std::sync::Arc;
+
+use fourfold_messages::{Maps, Mesh, Result};
+use fourfold_render::{BatchKey, Picture};
+use rustc_hash::FxHashMap;
+use wgpu::BufferUsages;
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
+use crate::device::Gpu;
+use crate::pipelines::Pipelines;
+use crate::textures::Textures;
+
+pub(crate) struct GpuMesh {
+    pub(crate) vertices: wgpu::Buffer,
+    pub(crate) influences: Option<wgpu::Buffer>,
+    pub(crate) indices: wgpu::Buffer,
+}
+
+impl GpuMesh {
+    fn new(gpu: &Gpu, mesh: &Mesh) -> Result<Self> {
+        let upload = |contents: &[u8], usage| {
+            gpu.check_buffer("a mesh", contents.len() as u64, usage)?;
+            Ok(gpu.device.create_buffer_init(&BufferInitDescriptor { label: Some("mesh"), contents, usage }))
+        };
+        let influences = Some(mesh.influences()).filter(|influences| !influences.is_empty());
+        Ok(Self {
+            vertices: upload(bytemuck::cast_slice(mesh.vertices()), BufferUsages::VERTEX)?,
+            influences: influences.map(|all| upload(bytemuck::cast_slice(all), BufferUsages::VERTEX)).transpose()?,
+            indices: upload(bytemuck::cast_slice(mesh.indices()), BufferUsages::INDEX)?,
+        })
+    }
+
+    fn bytes(&self) -> u64 {
+        [&self.vertices, &self.indices].into_iter().chain(&self.influences).map(wgpu::Buffer::size).sum()
+    }
+}
+
+pub(crate) struct Assets {
+    meshes: FxHashMap<u64, GpuMesh>,
+    maps: FxHashMap<Option<Arc<Maps>>, wgpu::BindGroup>,
+    textures: Textures,
+    buffer_bytes: u64,
+    texture_bytes: u64,
+}
+
+impl Assets {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        let (meshes, maps) = Default::default();
+        Self { meshes, maps, textures: Textures::new(gpu), buffer_bytes: 0, texture_bytes: 0 }
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        picture: &Picture<'_>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        if !picture.stale.batches {
+            return Ok(());
+        }
+        let (mut old_meshes, mut old_maps) = (std::mem::take(&mut self.meshes), std::mem::take(&mut self.maps));
+        self.textures.retain(picture.keys().filter_map(|key| key.maps.as_deref()));
+        for BatchKey { mesh, maps, .. } in picture.keys() {
+            if !self.meshes.contains_key(&mesh.id()) {
+                self.meshes
+                    .insert(mesh.id(), old_meshes.remove(&mesh.id()).map_or_else(|| GpuMesh::new(gpu, mesh), Ok)?);
+            }
+            if !self.maps.contains_key(maps) {
+                let bind = || self.textures.bind(gpu, &pipelines.maps_layout, maps.as_deref(), encoder);
+                self.maps.insert(maps.clone(), old_maps.remove(maps).map_or_else(bind, Ok)?);
+            }
+        }
+        (self.buffer_bytes, self.texture_bytes) =
+            (self.meshes.values().map(GpuMesh::bytes).sum(), self.textures.bytes());
+        Ok(())
+    }
+
+    pub(crate) fn of(&self, key: &BatchKey) -> (&GpuMesh, &wgpu::BindGroup) {
+        (&self.meshes[&key.mesh.id()], &self.maps[&key.maps])
+    }
+
+    pub(crate) fn buffer_bytes(&self) -> u64 {
+        self.buffer_bytes
+    }
+
+    pub(crate) fn texture_bytes(&self) -> u64 {
+        self.texture_bytes
+    }
+}

@@ -1,0 +1,192 @@
+//! Opening a device, its limits, and its errors, which wgpu would otherwise raise as panics.
+
+use std::fmt;
+use std::sync::Arc;
+
+use fourfold_messages::{Error, ErrorCode, Result, Size};
+use parking_lot::Mutex;
+use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
+
+const MAX_TEXTURE_SIDE: u32 = 16_384;
+const MAX_BUFFER_BYTES: u64 = 1 << 30;
+
+const WHAT_TO_INSTALL: &str = if cfg!(target_os = "linux") {
+    "no GPU adapter was found. Install a Vulkan or OpenGL driver: on Debian and Ubuntu, the packages \
+     `mesa-vulkan-drivers` and `libvulkan1` also work without a GPU"
+} else {
+    "no GPU adapter was found. Install or update the driver for this machine's graphics"
+};
+
+pub trait Window: HasWindowHandle + HasDisplayHandle + fmt::Debug + Send + Sync + 'static {}
+
+impl<W: HasWindowHandle + HasDisplayHandle + fmt::Debug + Send + Sync + 'static> Window for W {}
+
+/// Where frames go.
+#[derive(Debug)]
+pub enum Destination {
+    /// To a texture, on an adapter of this instance or of one of our own.
+    Offscreen(Option<wgpu::Instance>),
+    Window(Arc<dyn Window>),
+}
+
+pub(crate) struct Gpu {
+    pub(crate) adapter: wgpu::Adapter,
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    limits: wgpu::Limits,
+    failure: Arc<Mutex<Option<String>>>,
+}
+
+pub(crate) fn failed_to_start(message: &str) -> Error {
+    Error::new(ErrorCode::RendererInitializationFailed, message)
+}
+
+impl Gpu {
+    pub(crate) fn open(destination: Destination) -> Result<(Self, Option<wgpu::Surface<'static>>)> {
+        let (instance, surface) = match destination {
+            Destination::Offscreen(Some(instance)) => (instance, None),
+            Destination::Offscreen(None) => {
+                (wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+            }
+            Destination::Window(window) => {
+                // GL cannot present unless it is given the display here.
+                let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(window.clone()));
+                let instance = wgpu::Instance::new(descriptor);
+                // With no driver at all, this is what fails first.
+                let surface = instance.create_surface(window).map_err(|_| failed_to_start(WHAT_TO_INSTALL))?;
+                (instance, Some(surface))
+            }
+        };
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface.as_ref(),
+            ..Default::default()
+        };
+        let adapter =
+            pollster::block_on(instance.request_adapter(&options)).map_err(|_| failed_to_start(WHAT_TO_INSTALL))?;
+        if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
+            let message = format!("{} has no storage buffers in vertex shaders", adapter.get_info().name);
+            return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));
+        }
+
+        let offered = adapter.limits();
+        let limits = wgpu::Limits {
+            max_texture_dimension_2d: offered.max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
+            max_buffer_size: offered.max_buffer_size.min(MAX_BUFFER_BYTES),
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size.min(MAX_BUFFER_BYTES),
+            ..wgpu::Limits::downlevel_defaults()
+        };
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("fourfold"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: limits.clone(),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| failed_to_start("the GPU adapter gave no device").caused_by(error))?;
+
+        let failure = Arc::new(Mutex::new(None));
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            _ = on_error.lock().get_or_insert(error.to_string())
+        }));
+        device.set_device_lost_callback(move |_, message| _ = on_loss.lock().get_or_insert(message));
+        Ok((Self { adapter, device, queue, limits, failure }, surface))
+    }
+
+    /// The first error that the device has had.
+    pub(crate) fn check(&self) -> Result<()> {
+        let failure = self.failure.lock();
+        failure
+            .as_ref()
+            .map_or(Ok(()), |failure| Err(Error::new(ErrorCode::DeviceLost, format!("the GPU failed: {failure}"))))
+    }
+
+    pub(crate) fn check_picture(&self, size: Size) -> Result<()> {
+        self.check_texture("a picture", size)
+    }
+
+    pub(crate) fn check_texture(&self, what: &str, size: Size) -> Result<()> {
+        let limit = self.limits.max_texture_dimension_2d;
+        if size.width.max(size.height) > limit {
+            let message = format!("{what} of {size} is beyond this GPU's limit of {limit} pixels a side");
+            return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));
+        }
+        Ok(())
+    }
+
+    /// The most bytes that a buffer for this usage may have, or an error if `bytes` is more.
+    pub(crate) fn check_buffer(&self, what: &str, bytes: u64, usage: wgpu::BufferUsages) -> Result<u64> {
+        let mut limit = self.limits.max_buffer_size;
+        if usage.contains(wgpu::BufferUsages::STORAGE) {
+            limit = limit.min(self.limits.max_storage_buffer_binding_size);
+        }
+        if bytes > limit {
+            let message = format!("{what} would take {bytes} bytes, beyond this GPU's limit of {limit}");
+            return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));
+        }
+        Ok(limit)
+    }
+
+    /// Waits for a submission.
+    pub(crate) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let _zone = fourfold_profiling::Zone::new("wait_gpu");
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
+        waited.map_err(|error| Error::new(ErrorCode::DeviceLost, "the GPU did not finish a frame").caused_by(error))?;
+        self.check()
+    }
+
+    pub(crate) fn texture(&self, label: &str, size: Size, shape: TextureShape) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: size.width, height: size.height, depth_or_array_layers: 1 },
+            mip_level_count: shape.mips,
+            sample_count: shape.samples,
+            dimension: wgpu::TextureDimension::D2,
+            format: shape.format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | shape.usage,
+            view_formats: &[],
+        })
+    }
+
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A bind group whose bindings are numbered in order.
+    pub(crate) fn bind_group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+}
+
+/// A 2D texture that can be drawn to, less its size. Every format in use has four bytes to a sample.
+#[derive(Clone, Copy)]
+pub(crate) struct TextureShape {
+    pub(crate) format: wgpu::TextureFormat,
+    pub(crate) usage: wgpu::TextureUsages,
+    pub(crate) samples: u32,
+    pub(crate) mips: u32,
+}
+
+impl TextureShape {
+    pub(crate) fn plain(format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> Self {
+        Self { format, usage, samples: 1, mips: 1 }
+    }
+}
+
+pub(crate) fn texture_bytes(texture: &wgpu::Texture) -> u64 {
+    let level =
+        |level: u32| u64::from((texture.width() >> level).max(1)) * u64::from((texture.height() >> level).max(1));
+    (0..texture.mip_level_count()).map(level).sum::<u64>() * 4 * u64::from(texture.sample_count())
+}

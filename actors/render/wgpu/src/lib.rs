@@ -1,0 +1,98 @@
+//! The wgpu back end: a shadow pass and a forward pass, to a window or offscreen.
+
+mod assets;
+mod device;
+mod globals;
+mod passes;
+mod pipelines;
+mod scene;
+mod target;
+mod textures;
+mod timer;
+
+use fourfold_messages::{Result, Size};
+use fourfold_profiling::Zone;
+use fourfold_render::{Backend, Picture, Usage};
+
+use assets::Assets;
+use device::Gpu;
+pub use device::{Destination, Window};
+use passes::{Attachments, Passes};
+use pipelines::Pipelines;
+use scene::SceneBuffers;
+use target::Target;
+use timer::Timer;
+
+pub struct WgpuBackend {
+    target: Target,
+    scene: SceneBuffers,
+    assets: Assets,
+    pipelines: Pipelines,
+    attachments: Attachments,
+    timer: Option<Timer>,
+    gpu: Gpu,
+}
+
+impl WgpuBackend {
+    /// For a window, call this on the thread of its event loop. The result may then move to another.
+    pub fn new(destination: Destination, size: Size, antialias: bool) -> Result<Self> {
+        let (gpu, surface) = Gpu::open(destination)?;
+        gpu.check_picture(size)?;
+        let target = Target::new(&gpu, surface)?;
+        let pipelines = Pipelines::new(&gpu, target.format(), if antialias { 4 } else { 1 });
+        let (scene, assets) = (SceneBuffers::new(&gpu, &pipelines), Assets::new(&gpu));
+        let (attachments, timer) = (Attachments::new(&gpu, &pipelines), Timer::new(&gpu));
+        gpu.check()?;
+        Ok(Self { target, scene, assets, pipelines, attachments, timer, gpu })
+    }
+
+    fn encode(&mut self, picture: &Picture<'_>, output: &wgpu::TextureView) -> Result<wgpu::CommandEncoder> {
+        let _zone = Zone::new("encode");
+        let Self { gpu, scene, assets, pipelines, attachments, timer, .. } = self;
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        assets.update(gpu, pipelines, picture, &mut encoder)?;
+        scene.update(gpu, pipelines, picture, &mut encoder)?;
+        attachments.update(gpu, pipelines, picture);
+        let queries = timer.as_mut().and_then(Timer::begin);
+        Passes { gpu, picture, scene, assets, pipelines, attachments, queries }.encode(output, &mut encoder);
+        if let Some(timer) = timer {
+            timer.end(&mut encoder);
+        }
+        Ok(encoder)
+    }
+}
+
+impl Backend for WgpuBackend {
+    fn check_size(&self, size: Size) -> Result<()> {
+        self.gpu.check_picture(size)
+    }
+
+    fn acquire(&mut self, size: Size) -> Result<bool> {
+        if self.check_size(size).is_err() {
+            return Ok(false);
+        }
+        self.target.acquire(&self.gpu, size)
+    }
+
+    fn draw(&mut self, picture: &Picture<'_>) -> Result<()> {
+        let output = self.target.view();
+        let encoder = self.encode(picture, &output)?;
+        let _zone = Zone::new("submit");
+        self.target.present(&self.gpu, self.gpu.queue.submit([encoder.finish()]));
+        self.gpu.check()
+    }
+
+    fn capture(&mut self, picture: &Picture<'_>) -> Result<Vec<u8>> {
+        let texture = target::offscreen_texture(&self.gpu, picture.size, self.target.format());
+        let encoder = self.encode(picture, &texture.create_view(&Default::default()))?;
+        target::read_back(&self.gpu, &texture, encoder)
+    }
+
+    fn usage(&self) -> Usage {
+        Usage {
+            texture_bytes: self.assets.texture_bytes() + self.attachments.bytes(),
+            buffer_bytes: self.assets.buffer_bytes() + self.scene.bytes(),
+            gpu_time: self.timer.as_ref().and_then(Timer::latest),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+// What both passes share: the frame's data, the vertex stages, and a surface's base colour.
+
+override TEXTURED: bool = false;
+override CUT_OUT: bool = false;
+override SHADOW_PASS: bool = false;
+
+struct Globals {
+    clip_from_world: mat4x4f,
+    shadow_from_world: mat4x4f,
+    // The camera's position, or with w = 0 the direction towards an orthographic one.
+    eye: vec4f,
+    // Its dot product with a point is the point's distance in front of the camera.
+    depth_plane: vec4f,
+    top: vec4f,
+    bottom: vec4f,
+    sky: vec4f,
+    ground: vec4f,
+    towards_light: array<vec4f, 4>,
+    illuminance: array<vec4f, 4>,
+    lamps: u32,
+    shadow_lamp: u32,
+    shadow_texel: f32,
+    shadow_reach: f32,
+}
+
+struct Appearance {
+    color: vec4f,
+    emissive: vec3f,
+    // Negative if the material's own alpha does not blend.
+    opacity: f32,
+    metallic: f32,
+    roughness: f32,
+    alpha_cutoff: f32,
+    first_joint: u32,
+}
+
+@group(0) @binding(0) var<uniform> globals: Globals;
+@group(0) @binding(1) var<storage> placements: array<mat4x3f>;
+@group(0) @binding(2) var<storage> appearances: array<Appearance>;
+@group(0) @binding(3) var<storage> palette: array<mat4x3f>;
+
+@group(1) @binding(0) var color_map: texture_2d<f32>;
+@group(1) @binding(1) var color_sampler: sampler;
+
+struct Vertex {
+    @location(0) slot: u32,
+    @location(1) position: vec3f,
+    @location(2) normal: vec3f,
+    @location(3) uv: vec2f,
+    @location(4) color: vec4f,
+}
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    // Zero on a mesh that has no normals.
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) @interpolate(flat, either) emissive_opacity: vec4f,
+    @location(5) @interpolate(flat, either) metallic_roughness_cutoff: vec3f,
+}
+
+fn normalize_or_zero(v: vec3f) -> vec3f {
+    let scaled = v / max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-30));
+    return scaled * inverseSqrt(max(dot(scaled, scaled), 1e-6));
+}
+
+fn place(vertex: Vertex, m: mat4x3f) -> Fragment {
+    let appearance = appearances[vertex.slot];
+    // The cofactors turn normals as the inverse transpose does, but for the determinant's sign and size.
+    let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
+
+    var out: Fragment;
+    out.position = m * vec4f(vertex.position, 1.0);
+    if SHADOW_PASS {
+        out.clip = globals.shadow_from_world * vec4f(out.position, 1.0);
+    } else {
+        out.clip = globals.clip_from_world * vec4f(out.position, 1.0);
+    }
+    out.normal = normalize_or_zero(cofactors * vertex.normal) * handedness;
+    out.uv = vertex.uv;
+    out.color = vertex.color * appearance.color;
+    out.emissive_opacity = vec4f(appearance.emissive, appearance.opacity);
+    out.metallic_roughness_cutoff = vec3f(appearance.metallic, appearance.roughness, appearance.alpha_cutoff);
+    return out;
+}
+
+@vertex
+fn rigid_vertex(vertex: Vertex) -> Fragment {
+    return place(vertex, placements[vertex.slot]);
+}
+
+@vertex
+fn skinned_vertex(vertex: Vertex, @location(5) joints: vec4u, @location(6) weights: vec4f) -> Fragment {
+    let at = joints + appearances[vertex.slot].first_joint;
+    let blended = palette[at.x] * weights.x + palette[at.y] * weights.y
+        + palette[at.z] * weights.z + palette[at.w] * weights.w;
+    return place(vertex, blended);
+}
+
+fn base_color(in: Fragment) -> vec4f {
+    if TEXTURED {
+        return in.color * textureSample(color_map, color_sampler, in.uv);
+    }
+    return in.color;
+}
+
+fn is_cut_out(in: Fragment, alpha: f32) -> bool {
+    return CUT_OUT && alpha < in.metallic_roughness_cutoff.z;
+}

@@ -1,0 +1,124 @@
+//! The GPU's copies of the per-node columns. Only what is stale is uploaded.
+
+use std::ops::Range;
+
+use bytemuck::NoUninit;
+use fourfold_messages::Result;
+use fourfold_render::Picture;
+use wgpu::BufferUsages;
+use wgpu::util::StagingBelt;
+
+use crate::device::Gpu;
+use crate::globals::Globals;
+use crate::pipelines::Pipelines;
+
+/// Uploads are cut to this size, so that any staging chunk can serve any of them and the belt stops growing.
+const CHUNK_BYTES: usize = 1 << 18;
+
+/// A buffer that grows with the slice that it mirrors.
+struct Column {
+    label: &'static str,
+    buffer: wgpu::Buffer,
+}
+
+impl Column {
+    fn new(gpu: &Gpu, label: &'static str, usage: BufferUsages) -> Self {
+        Self { label, buffer: gpu.buffer(label, 1024, usage | BufferUsages::COPY_DST) }
+    }
+}
+
+struct Upload<'a> {
+    gpu: &'a Gpu,
+    belt: &'a mut StagingBelt,
+    encoder: &'a mut wgpu::CommandEncoder,
+    replaced_any: bool,
+}
+
+impl Upload<'_> {
+    /// Makes room for `values`. If that takes a new buffer, it is filled, and the answer is true.
+    fn grow<T: NoUninit>(&mut self, column: &mut Column, values: &[T]) -> Result<bool> {
+        let (bytes, usage) = (size_of_val(values) as u64, column.buffer.usage());
+        if bytes <= column.buffer.size() {
+            return Ok(false);
+        }
+        let limit = self.gpu.check_buffer(column.label, bytes, usage)?;
+        column.buffer = self.gpu.buffer(column.label, (bytes + bytes / 4).min(limit) / 4 * 4, usage);
+        self.write(column, values, 0..values.len());
+        self.replaced_any = true;
+        Ok(true)
+    }
+
+    fn write<T: NoUninit>(&mut self, column: &Column, values: &[T], run: Range<usize>) {
+        let bytes: &[u8] = bytemuck::cast_slice(values.get(run.start..run.end.min(values.len())).unwrap_or_default());
+        for (offset, piece) in (run.start * size_of::<T>()..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
+            let size = wgpu::BufferSize::new(piece.len() as u64).expect("chunks are not empty");
+            self.belt.write_buffer(self.encoder, &column.buffer, offset as u64, size).copy_from_slice(piece);
+        }
+    }
+
+    fn whole<T: NoUninit>(&mut self, column: &mut Column, values: &[T], stale: bool) -> Result<()> {
+        if !self.grow(column, values)? && stale {
+            self.write(column, values, 0..values.len());
+        }
+        Ok(())
+    }
+}
+
+pub(crate) struct SceneBuffers {
+    belt: StagingBelt,
+    /// In the order of their bindings: globals, placements, appearances and the palette.
+    bound: [Column; 4],
+    instances: Column,
+    pub(crate) bind_group: wgpu::BindGroup,
+}
+
+fn bind(gpu: &Gpu, pipelines: &Pipelines, columns: &[Column]) -> wgpu::BindGroup {
+    gpu.bind_group(&pipelines.scene_layout, columns.iter().map(|column| column.buffer.as_entire_binding()))
+}
+
+impl SceneBuffers {
+    pub(crate) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
+        let bound = [
+            Column::new(gpu, "the frame's globals", BufferUsages::UNIFORM),
+            Column::new(gpu, "the nodes' matrices", BufferUsages::STORAGE),
+            Column::new(gpu, "the nodes' materials", BufferUsages::STORAGE),
+            Column::new(gpu, "the joints' matrices", BufferUsages::STORAGE),
+        ];
+        let (belt, bind_group) =
+            (StagingBelt::new(gpu.device.clone(), CHUNK_BYTES as u64), bind(gpu, pipelines, &bound));
+        Self { belt, bound, instances: Column::new(gpu, "the instances", BufferUsages::VERTEX), bind_group }
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        picture: &Picture<'_>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        let mut upload = Upload { gpu, belt: &mut self.belt, encoder, replaced_any: false };
+        let [globals, placements, appearances, palette] = &mut self.bound;
+        upload.whole(globals, &[Globals::of(picture)], true)?;
+        if !upload.grow(placements, picture.placements)? {
+            picture.stale.placements(|run| upload.write(placements, picture.placements, run));
+        }
+        if !upload.grow(appearances, picture.appearances)? {
+            picture.stale.appearances(|run| upload.write(appearances, picture.appearances, run));
+        }
+        upload.whole(palette, picture.palette, picture.stale.palette)?;
+        upload.whole(&mut self.instances, picture.instances, picture.stale.instances)?;
+        if upload.replaced_any {
+            self.bind_group = bind(gpu, pipelines, &self.bound);
+        }
+        self.belt.finish_and_recall_on_submit(encoder);
+        Ok(())
+    }
+
+    pub(crate) fn instances(&self) -> wgpu::BufferSlice<'_> {
+        self.instances.buffer.slice(..)
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bound.iter().chain([&self.instances]).map(|column| column.buffer.size()).sum()
+    }
+}

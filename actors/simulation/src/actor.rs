@@ -1,0 +1,272 @@
+//! The simulation actor. It has no thread, channel or clock: its driver gives it messages and the time, and takes
+//! its sampling jobs, snapshots and deadlines.
+
+mod pacer;
+mod publisher;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fourfold_animation::SampleJob;
+use fourfold_messages::{Playback, PoseSnapshot, ResolvedInput, Result, Warning, WarningCode};
+use fourfold_profiling::Zone;
+
+use crate::World;
+use crate::schedule::{Agenda, Phase, Work, guarded};
+use pacer::Pacer;
+use publisher::Publisher;
+
+/// Edits made between steps ride with the next step if it is this near, and are otherwise published on their own.
+const EDIT_PATIENCE: Duration = Duration::from_millis(50);
+/// The seconds that may be dropped, as by one hitch at start-up, before there is a warning.
+const DROP_TOLERANCE: f64 = 0.5;
+
+/// When steps run. It is a separate choice from the threading mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Pacing {
+    /// Steps follow the clock, and frames show the scene between two of them.
+    #[default]
+    RealTime,
+    /// Steps run as fast as they can, and a frame now and then shows the latest.
+    Unpaced,
+    /// Steps run as fast as they can be drawn, with exactly one frame for each.
+    Lockstep,
+}
+
+/// What the actor is told once, at the start.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The length of a step, in seconds.
+    pub fixed_delta: f64,
+    /// How many steps it may fall behind before it drops time.
+    pub max_substeps: u32,
+    /// When steps run.
+    pub pacing: Pacing,
+    /// The count of steps at which it is finished.
+    pub step_limit: Option<u64>,
+    /// Whether there is a renderer to publish to.
+    pub drawn: bool,
+    /// Whether a step that changed nothing is published too.
+    pub publish_idle: bool,
+}
+
+impl Settings {
+    /// The most snapshot buffers that there will be. In real time, those of a catch-up wait for the playhead.
+    pub fn buffer_limit(&self) -> usize {
+        if self.pacing == Pacing::RealTime { self.max_substeps as usize + 3 } else { 2 }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            fixed_delta: 1.0 / 60.0,
+            max_substeps: 5,
+            pacing: Pacing::RealTime,
+            step_limit: None,
+            drawn: false,
+            publish_idle: false,
+        }
+    }
+}
+
+/// Counts for the statistics.
+#[derive(Clone, Copy, Debug)]
+pub struct Tally {
+    /// Bodies that are awake.
+    pub active_bodies: usize,
+    /// Pairs of colliders that touch.
+    pub contacts: usize,
+    /// Snapshot buffers that exist.
+    pub buffers: usize,
+    /// The state of the clock.
+    pub playback: Playback,
+}
+
+/// The simulation actor. A step is three calls: [`begin`](Self::begin), [`solve`](Self::solve) and
+/// [`finish`](Self::finish).
+pub struct Simulation {
+    world: World,
+    settings: Settings,
+    running: bool,
+    pacer: Pacer,
+    publisher: Publisher,
+    agenda: Agenda,
+    cursor: usize,
+    warned_of_drops: bool,
+}
+
+impl Simulation {
+    /// An actor that takes no step until it is set running.
+    pub fn new(mut world: World, settings: Settings, solver_pool: Option<Arc<rayon::ThreadPool>>) -> Self {
+        world.time.delta = settings.fixed_delta;
+        world.physics.solver.set_pool(solver_pool);
+        let (pacer, publisher, agenda) = (Pacer::new(&settings), Publisher::new(&settings), Agenda::default());
+        Self { world, settings, running: false, pacer, publisher, agenda, cursor: 0, warned_of_drops: false }
+    }
+
+    /// The world, between steps.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Starts or stops stepping, whatever the world's own pause says.
+    pub fn set_running(&mut self, running: bool) {
+        self.running = running;
+    }
+
+    /// Applies input before the next step, and runs its handlers.
+    pub fn input(&mut self, input: ResolvedInput) -> Result<()> {
+        self.world.apply_input(input)
+    }
+
+    /// Changes the world before the next step. The error is that of a panic or of a handler.
+    pub fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> R) -> Result<R> {
+        let result = guarded(|| Ok(edit(&mut self.world))).map_err(|error| error.context("an edit or a query"))?;
+        self.world.deliver_events()?;
+        Ok(result)
+    }
+
+    /// Takes back a buffer that the renderer is done with.
+    pub fn recycle(&mut self, buffer: PoseSnapshot) {
+        self.publisher.recycle(buffer);
+    }
+
+    /// Whether it reached its limit, or the application ended the run.
+    pub fn is_finished(&self) -> bool {
+        self.world.controls.exit || self.settings.step_limit.is_some_and(|limit| self.world.time.step >= limit)
+    }
+
+    /// Whether steps that were asked for have yet to run, and can.
+    pub fn owes_steps(&self) -> bool {
+        self.world.controls.steps_wanted > 0 && self.running && !self.is_finished()
+    }
+
+    /// When the next step is due, or `None` if only a message can bring one about.
+    pub fn next_step(&mut self, now: Duration) -> Option<Duration> {
+        let controls = &self.world.controls;
+        let flowing = self.running && !controls.paused && controls.time_scale > 0.0 && !self.is_finished();
+        if self.settings.pacing != Pacing::RealTime {
+            let held = self.settings.pacing == Pacing::Lockstep && self.settings.drawn && !self.publisher.has_buffer();
+            return ((flowing || self.owes_steps()) && !held).then_some(now);
+        }
+        if let Some(end) = self.pacer.set_rate(if flowing { controls.time_scale } else { 0.0 }, now) {
+            self.publisher.retime(end);
+        }
+        if self.owes_steps() { Some(now) } else { self.pacer.due(now) }
+    }
+
+    /// Runs a step up to the solve. If there is sampling that can overlap it, `send` gets the job.
+    pub fn begin(&mut self, send: impl FnOnce(SampleJob)) -> Result<()> {
+        let controls = &mut self.world.controls;
+        controls.steps_wanted = controls.steps_wanted.saturating_sub(1);
+        self.world.nodes.unpublished.spins.clear();
+        self.world.deliver_events()?;
+        (self.agenda, self.cursor) = (self.world.schedule.agenda.clone(), 0);
+        self.run_systems_until(Some(Phase::Animate))?;
+        self.run_phase("animation_advance", |world| world.advance_animators(send))?;
+        self.run_systems_until(Some(Phase::Move))?;
+        self.run_phase("motion", World::integrate_motion)?;
+        self.run_systems_until(Some(Phase::Solve))
+    }
+
+    /// Runs the solver.
+    pub fn solve(&mut self) -> Result<()> {
+        self.run_phase("physics_solve", World::solve)
+    }
+
+    /// Runs the rest of the step. `receive` gives back the job, sampled, if one was sent.
+    pub fn finish(&mut self, receive: impl FnOnce() -> Result<Option<SampleJob>>) -> Result<()> {
+        self.run_systems_until(Some(Phase::Join))?;
+        let job = receive()?;
+        self.run_phase("animation_join", |world| world.join_animators(job))?;
+        self.run_systems_until(Some(Phase::Notify))?;
+        self.run_phase("events", |world| {
+            world.post_collision_events();
+            world.post_clip_events();
+        })?;
+        self.run_systems_until(None)?;
+        self.world.input.end_step();
+        self.world.time.step += 1;
+        Ok(())
+    }
+
+    /// Says when the step that has just finished began and ended, which sets the next one's due time.
+    pub fn stepped(&mut self, began: Duration, now: Duration) {
+        let interval = self.pacer.stepped(began, now);
+        self.publisher.stepped(self.world.time.step, interval);
+        if self.pacer.dropped() > DROP_TOLERANCE && !std::mem::replace(&mut self.warned_of_drops, true) {
+            let message = "steps are not keeping up with the clock, so the simulation runs slower than real time";
+            self.world.warn(WarningCode::TimeDropped, None, message);
+        }
+    }
+
+    fn run_systems_until(&mut self, phase: Option<Phase>) -> Result<()> {
+        while let Some((_, work)) = self.agenda.get(self.cursor) {
+            self.cursor += 1;
+            match work {
+                Work::Phase(reached) => {
+                    debug_assert_eq!(Some(*reached), phase);
+                    break;
+                }
+                Work::System { name, run, .. } => {
+                    let _zone = Zone::new(name);
+                    let outcome = guarded(|| run(&mut self.world)).and_then(|()| self.world.deliver_events());
+                    outcome.map_err(|error| error.context(format_args!("the system {name:?}")))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_phase(&mut self, name: &str, phase: impl FnOnce(&mut World)) -> Result<()> {
+        let _zone = Zone::new(name);
+        phase(&mut self.world);
+        self.world.sync_physics();
+        self.world.deliver_events()
+    }
+
+    /// A snapshot of what the renderer has yet to hear, if it is time for one and a buffer is free. With `urgent`,
+    /// edits do not wait for the next step.
+    pub fn publish(&mut self, now: Duration, urgent: bool) -> Option<PoseSnapshot> {
+        if !self.settings.drawn {
+            return None;
+        }
+        let edits_too = urgent || self.next_step(now).is_none_or(|due| due > now + EDIT_PATIENCE);
+        let playback = self.playback();
+        self.publisher.publish(&mut self.world, playback, now, edits_too)
+    }
+
+    /// Whether the renderer has been sent every change.
+    pub fn is_published(&self) -> bool {
+        !self.settings.drawn || !self.publisher.has_news(&self.world)
+    }
+
+    /// A snapshot that builds the whole scene in an empty mirror.
+    pub fn whole_scene(&self) -> PoseSnapshot {
+        publisher::whole_scene(&self.world)
+    }
+
+    /// The warnings since the last call.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.world.warnings)
+    }
+
+    /// Counts for the statistics.
+    pub fn tally(&self) -> Tally {
+        let outcome = &self.world.physics.outcome;
+        let (buffers, playback) = (self.publisher.buffers(), self.playback());
+        Tally { active_bodies: outcome.active_bodies, contacts: outcome.touching_pairs, buffers, playback }
+    }
+
+    fn playback(&self) -> Playback {
+        let (controls, fixed_delta) = (&self.world.controls, self.settings.fixed_delta);
+        Playback {
+            fixed_delta,
+            time_scale: controls.time_scale,
+            paused: controls.paused,
+            dropped_time: self.pacer.dropped(),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Turns the scene's marks into snapshots, in a small pool of buffers. With none free the marks stay, and a later
+//! snapshot carries them.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use fourfold_messages::{Light, Mesh, NodeChange, Playback, PoseChange, PoseSnapshot, Scenery, Spin, WarningCode};
+use fourfold_profiling::Zone;
+
+use super::{Pacing, Settings};
+use crate::World;
+
+/// Steps that have run and have not been published.
+struct Unsent {
+    steps: Range<u64>,
+    interval: Range<Duration>,
+    last_due: Duration,
+}
+
+pub(super) struct Publisher {
+    free: Vec<PoseSnapshot>,
+    buffers: usize,
+    buffer_limit: usize,
+    publish_idle: bool,
+    unsent: Option<Unsent>,
+    retime: Option<Duration>,
+    /// As last published.
+    scenery: Option<Scenery>,
+    controls: Option<(bool, f64)>,
+    warned_of_camera: bool,
+    warned_of_lights: bool,
+}
+
+impl Publisher {
+    pub(super) fn new(settings: &Settings) -> Self {
+        let lockstep = settings.pacing == Pacing::Lockstep;
+        Self {
+            free: Vec::new(),
+            buffers: 0,
+            buffer_limit: settings.buffer_limit(),
+            publish_idle: settings.publish_idle || lockstep,
+            unsent: None,
+            retime: None,
+            scenery: None,
+            controls: None,
+            warned_of_camera: false,
+            warned_of_lights: false,
+        }
+    }
+
+    pub(super) fn buffers(&self) -> usize {
+        self.buffers
+    }
+
+    pub(super) fn has_buffer(&self) -> bool {
+        !self.free.is_empty() || self.buffers < self.buffer_limit
+    }
+
+    pub(super) fn recycle(&mut self, buffer: PoseSnapshot) {
+        self.free.push(buffer);
+    }
+
+    /// Notes that `finished` steps have now run, the last to be shown over `interval`.
+    pub(super) fn stepped(&mut self, finished: u64, interval: Range<Duration>) {
+        let (first, start) =
+            self.unsent.as_ref().map_or((finished - 1, interval.start), |u| (u.steps.start, u.interval.start));
+        self.unsent = Some(Unsent { steps: first..finished, interval: start..interval.end, last_due: interval.start });
+    }
+
+    pub(super) fn retime(&mut self, end: Duration) {
+        match &mut self.unsent {
+            Some(unsent) => unsent.interval.end = end,
+            None => self.retime = Some(end),
+        }
+    }
+
+    pub(super) fn has_news(&self, world: &World) -> bool {
+        let marks = &world.nodes.unpublished;
+        let idle_step = self.publish_idle && self.unsent.is_some();
+        idle_step || !marks.records.is_empty() || !marks.poses.is_empty() || self.scenery != Some(world.scenery())
+    }
+
+    pub(super) fn publish(
+        &mut self,
+        world: &mut World,
+        playback: Playback,
+        now: Duration,
+        edits_too: bool,
+    ) -> Option<PoseSnapshot> {
+        let controls = Some((playback.paused, playback.time_scale));
+        let clock_changed = self.retime.is_some() || self.controls != controls;
+        let with_scene = (self.unsent.is_some() || edits_too || self.scenery.is_none()) && self.has_news(world);
+        if !with_scene {
+            self.unsent = None;
+        }
+        if !(with_scene || clock_changed) || !self.has_buffer() {
+            return None;
+        }
+        let _zone = Zone::new("publish");
+        let mut snapshot = self.free.pop().unwrap_or_else(|| {
+            self.buffers += 1;
+            PoseSnapshot::default()
+        });
+        let step = world.time.step;
+        let Unsent { steps, interval, last_due } =
+            self.unsent.take().unwrap_or(Unsent { steps: step..step, interval: now..now, last_due: now });
+        (snapshot.steps, snapshot.interval, snapshot.lateness) = (steps, interval, now.saturating_sub(last_due));
+        (snapshot.playback, snapshot.retime, self.controls) = (playback, self.retime.take(), controls);
+        if with_scene {
+            self.fill(world, &mut snapshot);
+        }
+        Some(snapshot)
+    }
+
+    fn fill(&mut self, world: &mut World, snapshot: &mut PoseSnapshot) {
+        let (nodes, marks) = (&world.nodes, &world.nodes.unpublished);
+        snapshot.nodes.reserve(marks.records.len());
+        marks.records.for_each(|slot| snapshot.nodes.push(NodeChange { slot, record: world.record(slot) }));
+        snapshot.poses.reserve(marks.poses.len());
+        marks.poses.for_each(|slot| {
+            snapshot.poses.push(PoseChange { transform: *nodes.local(slot), slot, snap: marks.snaps.contains(slot) });
+        });
+        let steps = (snapshot.steps.end - snapshot.steps.start) as f32;
+        snapshot.spins.extend(marks.spins.iter().map(|spin| Spin { turn: spin.turn * steps, ..*spin }));
+
+        let marks = &mut world.nodes.unpublished;
+        marks.records.clear();
+        marks.poses.clear();
+        marks.snaps.clear();
+
+        let scenery = Some(world.scenery());
+        if self.scenery != scenery {
+            (self.scenery, snapshot.scenery) = (scenery.clone(), scenery);
+        }
+        if !snapshot.nodes.is_empty() {
+            self.warn_of_scenery(world);
+        }
+    }
+
+    fn warn_of_scenery(&mut self, world: &mut World) {
+        if !self.warned_of_camera && world.camera().is_none() && world.iter::<Mesh>().next().is_some() {
+            self.warned_of_camera = true;
+            world.warn(WarningCode::Ignored, None, "the scene has no camera, so only its background is drawn");
+        }
+        if !self.warned_of_lights && world.shining_lights().nth(Light::LIMIT).is_some() {
+            self.warned_of_lights = true;
+            world.warn(WarningCode::Ignored, None, format_args!("only the first {} lights shine", Light::LIMIT));
+        }
+    }
+}
+
+pub(super) fn whole_scene(world: &World) -> PoseSnapshot {
+    let slots = || world.nodes().map(|node| node.slot());
+    PoseSnapshot {
+        steps: world.time.step..world.time.step,
+        nodes: slots().map(|slot| NodeChange { slot, record: world.record(slot) }).collect(),
+        poses: slots().map(|slot| PoseChange { transform: *world.nodes.local(slot), slot, snap: true }).collect(),
+        scenery: Some(world.scenery()),
+        ..PoseSnapshot::default()
+    }
+}

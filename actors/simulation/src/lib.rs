@@ -1,0 +1,32 @@
+//! The simulation actor: the [`World`] that it owns, and the fixed step that changes it.
+
+#![warn(missing_docs)]
+
+mod actor;
+mod animation;
+mod digest;
+mod events;
+mod input;
+mod motion;
+mod physics;
+mod random;
+mod resources;
+mod scene;
+mod schedule;
+mod time;
+mod world;
+
+pub use actor::{Pacing, Settings, Simulation, Tally};
+pub use animation::{Animator, AnimatorMut, ClipFinished, ClipKey};
+pub use events::{Event, ListenerId};
+pub use input::{Click, Input, KeyPressed, KeyReleased};
+pub use motion::Motion;
+pub use physics::{BodyMut, BodyStatus, CollisionEnded, CollisionStarted, RayHit, RayOptions};
+pub use random::Random;
+pub use resources::Resource;
+pub use scene::{
+    AnyComponent, Attached, Authority, Bundle, Component, Detached, Name, Parent, Selector, StableId, Tag,
+};
+pub use schedule::{Priority, SystemId};
+pub use time::Time;
+pub use world::World;

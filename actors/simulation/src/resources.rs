@@ -1,0 +1,68 @@
+//! Resources: the application's state that belongs to no node.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+
+use fourfold_messages::{Error, ErrorCode, Result, require};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::World;
+use crate::digest::Digest;
+
+/// State of which a world has one. It is part of the state hash, as a [`Component`](crate::Component) is.
+pub trait Resource: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// The name that messages know it by. No two types in a world may share one.
+    const NAME: &'static str;
+}
+
+trait AnyResource: Any + Send + Sync {
+    fn digest(&self, digest: &mut Digest);
+}
+
+impl<T: Resource> AnyResource for T {
+    fn digest(&self, digest: &mut Digest) {
+        digest.add(&(T::NAME, self));
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Resources(BTreeMap<&'static str, Box<dyn AnyResource>>);
+
+impl Resources {
+    pub(crate) fn digest(&self, digest: &mut Digest) {
+        self.0.values().for_each(|resource| resource.digest(digest));
+    }
+}
+
+fn missing<T: Resource>() -> Error {
+    Error::new(ErrorCode::NotFound, format!("the world has no {} resource", T::NAME))
+}
+
+impl World {
+    /// Adds a resource, or replaces the one of its type.
+    pub fn insert_resource<T: Resource>(&mut self, resource: T) -> Result<()> {
+        let free = !self.resources.0.contains_key(T::NAME) || self.resource::<T>().is_ok();
+        require!(free, "another type of resource is named {}", T::NAME);
+        self.resources.0.insert(T::NAME, Box::new(resource));
+        Ok(())
+    }
+
+    /// A resource.
+    pub fn resource<T: Resource>(&self) -> Result<&T> {
+        self.resources.0.get(T::NAME).and_then(|found| (&**found as &dyn Any).downcast_ref()).ok_or_else(missing::<T>)
+    }
+
+    /// A resource, to change.
+    pub fn resource_mut<T: Resource>(&mut self) -> Result<&mut T> {
+        let found = self.resources.0.get_mut(T::NAME);
+        found.and_then(|found| (&mut **found as &mut dyn Any).downcast_mut()).ok_or_else(missing::<T>)
+    }
+
+    /// Takes a resource out of the world.
+    pub fn remove_resource<T: Resource>(&mut self) -> Result<T> {
+        let resource = self.resource::<T>()?.clone();
+        self.resources.0.remove(T::NAME);
+        Ok(resource)
+    }
+}

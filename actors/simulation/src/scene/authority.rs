@@ -1,0 +1,127 @@
+//! Who may write a node's transform.
+
+use fourfold_messages::{NodeId, Result, WarningCode};
+use serde::{Deserialize, Serialize};
+
+use super::Nodes;
+use crate::World;
+
+/// The one owner of a node's local transform. In a bundle, it names that owner.
+///
+/// A node whose owner was never named is claimed by the first mover attached to it, until that mover is removed.
+/// Any other mover is refused, with one warning. A dynamic body that is refused follows its node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Authority {
+    /// The application. A node that is set to this is never claimed.
+    Manual,
+    /// An [`Animator`](crate::Animator).
+    Animation,
+    /// A [`Motion`](crate::Motion).
+    Kinematic,
+    /// The solver, for a dynamic or velocity-driven body.
+    Physics,
+    /// A system that mixes animation and physics, through [`World::drive`].
+    Blended,
+    /// A system that enforces a constraint, through [`World::drive`].
+    Constraint,
+    /// State that arrives from elsewhere, through [`World::drive`].
+    Network,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Ownership {
+    Unnamed,
+    Claimed(Authority),
+    Named(Authority),
+}
+
+impl Nodes {
+    #[inline]
+    pub(crate) fn owner(&self, slot: u32) -> Option<Authority> {
+        match self.slots[slot as usize].owner {
+            Ownership::Unnamed => None,
+            Ownership::Claimed(owner) | Ownership::Named(owner) => Some(owner),
+        }
+    }
+
+    /// Takes the node if it is free, and returns whether `mover` has it.
+    #[inline]
+    pub(crate) fn claim(&mut self, slot: u32, mover: Authority) -> bool {
+        if self.owner(slot).is_none() {
+            self.set_ownership(slot, Ownership::Claimed(mover));
+        }
+        self.owner(slot) == Some(mover)
+    }
+
+    pub(crate) fn release(&mut self, slot: u32, mover: Authority) {
+        if self.slots[slot as usize].owner == Ownership::Claimed(mover) {
+            self.set_ownership(slot, Ownership::Unnamed);
+        }
+    }
+
+    pub(super) fn name_owner(&mut self, slot: u32, owner: Option<Authority>) {
+        self.set_ownership(slot, owner.map_or(Ownership::Unnamed, Ownership::Named));
+    }
+
+    fn set_ownership(&mut self, slot: u32, owner: Ownership) {
+        let node = &mut self.slots[slot as usize];
+        if std::mem::replace(&mut node.owner, owner) != owner {
+            node.warned = 0;
+            if node.physical > 0 {
+                self.unsynced.insert(slot);
+            }
+        }
+    }
+
+    /// Whether the node has an owner other than `writer`, of which `writer` has not been warned.
+    #[inline]
+    pub(super) fn is_new_conflict(&self, slot: u32, writer: Authority) -> bool {
+        self.owner(slot).is_some_and(|owner| owner != writer)
+            && self.slots[slot as usize].warned & 1 << writer as u8 == 0
+    }
+}
+
+impl World {
+    /// Who owns a node's transform. A node that nothing has claimed is the application's.
+    pub fn authority(&self, node: NodeId) -> Result<Authority> {
+        Ok(self.nodes.owner(self.nodes.slot(node)?).unwrap_or(Authority::Manual))
+    }
+
+    /// Names the owner of a node's transform, or with `None` leaves it to be claimed.
+    pub fn set_authority(&mut self, node: NodeId, authority: impl Into<Option<Authority>>) -> Result<()> {
+        self.nodes.name_owner(self.nodes.slot(node)?, authority.into());
+        self.sync_physics();
+        Ok(())
+    }
+
+    /// Claims the node for a mover, or warns once that it cannot.
+    #[inline]
+    pub(crate) fn may_write(&mut self, slot: u32, mover: Authority) -> bool {
+        let allowed = self.nodes.claim(slot, mover);
+        if !allowed {
+            self.warn_of_conflict(
+                slot,
+                mover,
+                "is refused. Remove one of the two, or name the owner with `set_authority`",
+            );
+        }
+        allowed
+    }
+
+    pub(super) fn note_direct_write(&mut self, slot: u32) {
+        self.warn_of_conflict(
+            slot,
+            Authority::Manual,
+            "lands all the same. Use `teleport`, or take the authority first",
+        );
+    }
+
+    fn warn_of_conflict(&mut self, slot: u32, writer: Authority, outcome: &str) {
+        if let Some(owner) = self.nodes.owner(slot).filter(|_| self.nodes.is_new_conflict(slot, writer)) {
+            self.nodes.slots[slot as usize].warned |= 1 << writer as u8;
+            let message = format_args!("{owner:?} owns its transform, and a {writer:?} write {outcome}");
+            self.warn(WarningCode::AuthorityConflict, Some(self.nodes.id(slot)), message);
+        }
+    }
+}

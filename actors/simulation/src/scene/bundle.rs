@@ -1,0 +1,130 @@
+//! What `spawn` and `insert` take. All of a bundle is checked before any of it is attached.
+
+use fourfold_messages::{Layers, NodeId, Result, Transform, WarningCode};
+
+use crate::{AnyComponent, Authority, Name, Parent, StableId, Tag, World};
+
+/// Something to put on a node: a component, a `Transform`, `Layers`, a [`Parent`], a [`Name`], a [`Tag`], a
+/// [`StableId`] or an [`Authority`], or an `Option` or a tuple of up to twelve bundles.
+pub trait Bundle: Part {}
+
+impl<T: Part> Bundle for T {}
+
+/// Nothing outside the crate can name it, which seals [`Bundle`].
+#[allow(unreachable_pub)]
+pub trait Part {
+    /// `node` is `None` for one that has yet to be spawned.
+    fn check(&self, _world: &World, _node: Option<NodeId>) -> Result<()> {
+        Ok(())
+    }
+
+    fn attach(self, world: &mut World, node: NodeId);
+}
+
+impl<T: AnyComponent> Part for T {
+    fn check(&self, world: &World, _: Option<NodeId>) -> Result<()> {
+        self.validate(world)
+    }
+
+    fn attach(self, world: &mut World, node: NodeId) {
+        if world.put(node, self) {
+            let message = format_args!("its {} was replaced. Use `modify` to change one", T::TYPE_NAME);
+            world.warn(WarningCode::ComponentReplaced, Some(node), message);
+        }
+    }
+}
+
+impl Part for Transform {
+    fn check(&self, _: &World, _: Option<NodeId>) -> Result<()> {
+        self.checked().map(drop)
+    }
+
+    fn attach(self, world: &mut World, node: NodeId) {
+        world.nodes.write(node.slot(), self.checked().unwrap_or_default());
+        world.nodes.snap(node.slot());
+    }
+}
+
+impl Part for Parent {
+    fn check(&self, world: &World, node: Option<NodeId>) -> Result<()> {
+        world.check_parent(node, self.0)
+    }
+
+    fn attach(self, world: &mut World, node: NodeId) {
+        world.nodes.set_parent(node.slot(), Some(self.0.slot()));
+    }
+}
+
+impl Part for Layers {
+    fn attach(self, world: &mut World, node: NodeId) {
+        world.nodes.slots[node.slot() as usize].layers = self;
+        world.nodes.unpublished.records.insert(node.slot());
+    }
+}
+
+impl Part for Authority {
+    fn attach(self, world: &mut World, node: NodeId) {
+        world.nodes.name_owner(node.slot(), Some(self));
+    }
+}
+
+impl Part for Name {
+    fn attach(self, world: &mut World, node: NodeId) {
+        world.labels.set_name(node, Some(self.0));
+    }
+}
+
+impl Part for Tag {
+    fn attach(self, world: &mut World, node: NodeId) {
+        world.labels.add_tag(node, self.0);
+    }
+}
+
+impl Part for StableId {
+    fn check(&self, world: &World, node: Option<NodeId>) -> Result<()> {
+        world.check_stable_id(node, &self.0)
+    }
+
+    fn attach(self, world: &mut World, node: NodeId) {
+        world.labels.set_id(node, Some(self.0));
+    }
+}
+
+impl<B: Part> Part for Option<B> {
+    fn check(&self, world: &World, node: Option<NodeId>) -> Result<()> {
+        self.as_ref().map_or(Ok(()), |part| part.check(world, node))
+    }
+
+    fn attach(self, world: &mut World, node: NodeId) {
+        if let Some(part) = self {
+            part.attach(world, node);
+        }
+    }
+}
+
+impl Part for () {
+    fn attach(self, _: &mut World, _: NodeId) {}
+}
+
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        #[allow(non_snake_case)]
+        impl<$first: Part, $($rest: Part),*> Part for ($first, $($rest,)*) {
+            fn check(&self, world: &World, node: Option<NodeId>) -> Result<()> {
+                let ($first, $($rest,)*) = self;
+                $first.check(world, node)?;
+                $($rest.check(world, node)?;)*
+                Ok(())
+            }
+
+            fn attach(self, world: &mut World, node: NodeId) {
+                let ($first, $($rest,)*) = self;
+                $first.attach(world, node);
+                $($rest.attach(world, node);)*
+            }
+        }
+        tuples!($($rest)*);
+    };
+}
+tuples!(A B C D E F G H I J K L);

@@ -1,0 +1,138 @@
+//! Components: typed state on nodes, at most one of each type.
+
+use std::marker::PhantomData;
+
+use fourfold_messages::{NodeId, Result, require};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::store::Store;
+use crate::{Event, World};
+
+/// The application's own state on a node.
+///
+/// It is part of the state hash, through `Serialize`, so keep it free of anything whose order or value differs from
+/// run to run: use a `BTreeMap` and not a `HashMap`.
+pub trait Component: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// The name that selectors and messages know it by. No two types in a world may share one.
+    const NAME: &'static str;
+}
+
+/// What the world does about a type of component. Nothing outside the crate can name it, which seals
+/// [`AnyComponent`].
+#[allow(unreachable_pub)]
+pub trait Behaviour: Sized {
+    const TYPE_NAME: &'static str;
+
+    fn validate(&self, _world: &World) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called after the node's component was added, replaced or removed.
+    fn changed(_world: &mut World, _node: NodeId, _old: Option<&Self>) {}
+}
+
+/// A built-in component, or one of the application's own.
+pub trait AnyComponent: Behaviour + Clone + Serialize + Send + Sync + 'static {}
+
+impl<T: Component> Behaviour for T {
+    const TYPE_NAME: &'static str = T::NAME;
+
+    fn validate(&self, world: &World) -> Result<()> {
+        let taken = || BUILT_IN_NAMES.contains(&T::NAME) || world.stores.named(T::NAME).is_some();
+        require!(world.stores.get::<T>().is_some() || !taken(), "another type of component is named {}", T::NAME);
+        Ok(())
+    }
+}
+
+impl<T: Component> AnyComponent for T {}
+
+const BUILT_IN_NAMES: [&str; 10] =
+    ["Animator", "Body", "Camera", "Collider", "Light", "Material", "Mesh", "Motion", "Orbit", "Skin"];
+
+/// A node gained a `T`. It is delivered when the system, handler or edit that added it returns.
+#[derive(Debug)]
+pub struct Attached<T> {
+    /// The node, which may have been despawned since.
+    pub node: NodeId,
+    kind: PhantomData<T>,
+}
+
+impl<T: AnyComponent> Event for Attached<T> {}
+
+/// A node lost a `T`, or was despawned with one. It is delivered when the system, handler or edit that did so returns.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Detached<T> {
+    /// The node, which may have been despawned.
+    pub node: NodeId,
+    /// The component that it had.
+    pub component: T,
+}
+
+impl<T: AnyComponent> Event for Detached<T> {}
+
+impl World {
+    /// A node's component.
+    pub fn get<T: AnyComponent>(&self, node: NodeId) -> Result<&T> {
+        self.stores.component(self.nodes.slot(node)?).ok_or_else(|| self.lacks(node, T::TYPE_NAME))
+    }
+
+    /// One of the application's own components, to change in place. Built-in ones go through [`modify`](Self::modify).
+    pub fn get_mut<T: Component>(&mut self, node: NodeId) -> Result<&mut T> {
+        self.get::<T>(node)?;
+        Ok(self.stores.get_mut().and_then(|store| store.get_mut(node.slot())).expect("it was found above"))
+    }
+
+    /// Whether the node exists and has a `T`.
+    pub fn has<T: AnyComponent>(&self, node: NodeId) -> bool {
+        self.contains(node) && self.stores.component::<T>(node.slot()).is_some()
+    }
+
+    /// Changes a component. The new value is checked, and a bad one leaves the old in place.
+    pub fn modify<T: AnyComponent>(&mut self, node: NodeId, change: impl FnOnce(&mut T)) -> Result<()> {
+        let mut component = self.get::<T>(node)?.clone();
+        change(&mut component);
+        component.validate(self).map_err(|error| error.context(self.describe(node)))?;
+        self.put(node, component);
+        self.sync_physics();
+        Ok(())
+    }
+
+    /// Takes a component off a node.
+    pub fn remove<T: AnyComponent>(&mut self, node: NodeId) -> Result<T> {
+        let slot = self.nodes.slot(node)?;
+        let removed = self.stores.get_mut().and_then(|store| store.remove(slot));
+        let component: T = removed.ok_or_else(|| self.lacks(node, T::TYPE_NAME))?;
+        T::changed(self, node, Some(&component));
+        self.sync_physics();
+        self.events.post(Some(node), || Detached { node, component: component.clone() });
+        Ok(component)
+    }
+
+    /// Each enabled node that has a `T`, with it. The order is the same in every run.
+    pub fn iter<T: AnyComponent>(&self) -> impl Iterator<Item = (NodeId, &T)> {
+        self.stores.get().into_iter().flat_map(Store::iter).filter(|(node, _)| self.nodes.is_active(node.slot()))
+    }
+
+    /// Each enabled node that has a `T`, with it to change.
+    pub fn iter_mut<T: Component>(&mut self) -> impl Iterator<Item = (NodeId, &mut T)> {
+        let all = self.stores.get_mut().into_iter().flat_map(Store::iter_mut);
+        all.filter(|(node, _)| self.nodes.is_active(node.slot()))
+    }
+
+    /// Every node that has a `T`, enabled or not.
+    pub fn find_by_component<T: AnyComponent>(&self) -> impl Iterator<Item = NodeId> {
+        self.stores.get::<T>().into_iter().flat_map(Store::iter).map(|(node, _)| node)
+    }
+
+    /// Stores a checked component, and returns whether it replaced one.
+    pub(super) fn put<T: AnyComponent>(&mut self, node: NodeId, component: T) -> bool {
+        let old = self.stores.insert(node, component);
+        T::changed(self, node, old.as_ref());
+        if old.is_none() {
+            self.events.post(Some(node), || Attached::<T> { node, kind: PhantomData });
+        }
+        old.is_some()
+    }
+}

@@ -1,0 +1,42 @@
+//! Spawning a copy of a model.
+
+use fourfold_assets::Model;
+use fourfold_messages::{NodeId, Result, Skin};
+
+use crate::{Animator, Bundle, Name, Parent, World};
+
+impl World {
+    /// Spawns a node from `bundle`, and a copy of the model below it.
+    ///
+    /// If the model has clips, that node gets an [`Animator`] with all of them, which is stopped until
+    /// [`animator_mut`](Self::animator_mut) plays one.
+    pub fn spawn_model(&mut self, model: &Model, bundle: impl Bundle) -> Result<NodeId> {
+        let root = self.spawn(bundle)?;
+        self.build_model(model, root).or_else(|error| self.despawn(root).and(Err(error)))?;
+        Ok(root)
+    }
+
+    fn build_model(&mut self, model: &Model, root: NodeId) -> Result<()> {
+        let (sources, skins, clips) = model.parts();
+        let mut nodes = Vec::with_capacity(sources.len());
+        for source in sources {
+            let parent = Parent(source.parent.map_or(root, |parent| nodes[parent]));
+            nodes.push(self.spawn((parent, source.transform, source.name.as_ref().map(Name::new)))?);
+        }
+        for (source, &node) in sources.iter().zip(&nodes) {
+            let skin = source.skin.map(|skin| &skins[skin]).map(|skin| {
+                let joints: Vec<NodeId> = skin.joints.iter().flatten().map(|&joint| nodes[joint]).collect();
+                Skin::new(joints, skin.inverse_binds.clone())
+            });
+            match source.parts.as_slice() {
+                [only] => self.insert(node, (only.clone(), skin))?,
+                parts => {
+                    for part in parts {
+                        self.spawn((Parent(node), part.clone(), skin.clone()))?;
+                    }
+                }
+            }
+        }
+        self.insert(root, (!clips.is_empty()).then(|| Animator::new(nodes, clips.clone()).stopped()))
+    }
+}

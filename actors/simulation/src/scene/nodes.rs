@@ -1,0 +1,296 @@
+//! The columns that every node has, by slot, and the marks that say who has yet to hear of a change.
+
+use std::num::NonZeroU32;
+
+use fourfold_messages::{Error, ErrorCode, Hierarchy, Layers, NodeId, Result, SlotSet, Spin, Transform};
+use glam::{Affine3A, Vec3};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::authority::Ownership;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Node {
+    generation: NonZeroU32,
+    alive: bool,
+    pub(crate) visible: bool,
+    pub(crate) enabled: bool,
+    /// Whether it and all its ancestors are enabled.
+    pub(crate) active: bool,
+    pub(crate) owner: Ownership,
+    /// The authorities that have been warned off it, as bits.
+    #[serde(skip)]
+    pub(crate) warned: u8,
+    /// Whether a matrix takes the place of its transform.
+    has_matrix: bool,
+    pub(crate) opacity: f32,
+    pub(crate) layers: Layers,
+    /// How many bodies and colliders are on it or below it.
+    pub(crate) physical: u32,
+    pub(crate) version: u32,
+}
+
+impl Node {
+    fn new(generation: NonZeroU32) -> Self {
+        Self {
+            generation,
+            alive: true,
+            visible: true,
+            enabled: true,
+            active: true,
+            owner: Ownership::Unnamed,
+            warned: 0,
+            has_matrix: false,
+            opacity: 1.0,
+            layers: Layers::DEFAULT,
+            physical: 0,
+            version: 0,
+        }
+    }
+}
+
+/// What the renderer has yet to be told. Marks are by slot, so no amount of churn outgrows the scene.
+#[derive(Default)]
+pub(crate) struct Unpublished {
+    pub(crate) records: SlotSet,
+    pub(crate) poses: SlotSet,
+    pub(crate) snaps: SlotSet,
+    /// The latest step's.
+    pub(crate) spins: Vec<Spin>,
+}
+
+#[derive(Default)]
+pub(crate) struct Nodes {
+    pub(crate) slots: Vec<Node>,
+    pub(crate) hierarchy: Hierarchy,
+    local: Vec<Transform>,
+    matrices: FxHashMap<u32, Affine3A>,
+    /// Right for a slot unless it or an ancestor is in `unresolved`. It grows only when it is resolved.
+    world: Vec<Affine3A>,
+    unresolved: SlotSet,
+    free: Vec<u32>,
+    count: usize,
+    pub(crate) unpublished: Unpublished,
+    /// Roots of subtrees that the solver has yet to hear of.
+    pub(crate) unsynced: SlotSet,
+    /// Those among them that jumped.
+    pub(crate) jumped: SlotSet,
+}
+
+impl Nodes {
+    pub(crate) fn len(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub(crate) fn live(&self, node: NodeId) -> Option<&Node> {
+        self.slots.get(node.slot() as usize).filter(|found| found.alive && found.generation == node.generation())
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, node: NodeId) -> Result<u32> {
+        match self.live(node) {
+            Some(_) => Ok(node.slot()),
+            None => Err(Error::new(ErrorCode::StaleHandle, format!("{node} was despawned, or is of another world"))),
+        }
+    }
+
+    pub(crate) fn get(&self, node: NodeId) -> Result<&Node> {
+        Ok(&self.slots[self.slot(node)? as usize])
+    }
+
+    /// For a change that the renderer must hear of.
+    pub(crate) fn restyle(&mut self, node: NodeId) -> Result<&mut Node> {
+        let slot = self.slot(node)?;
+        self.unpublished.records.insert(slot);
+        Ok(&mut self.slots[slot as usize])
+    }
+
+    #[inline]
+    pub(crate) fn id(&self, slot: u32) -> NodeId {
+        NodeId::from_parts(slot, self.slots[slot as usize].generation)
+    }
+
+    pub(crate) fn occupant(&self, slot: u32) -> Option<NodeId> {
+        self.slots[slot as usize].alive.then(|| self.id(slot))
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = NodeId> {
+        (0..self.slots.len() as u32).filter_map(|slot| self.occupant(slot))
+    }
+
+    /// The ids that the next spawns will get, last first.
+    pub(crate) fn vacancies(&self) -> impl Iterator<Item = NodeId> {
+        self.free.iter().map(|&slot| self.id(slot))
+    }
+
+    #[inline]
+    pub(crate) fn is_active(&self, slot: u32) -> bool {
+        self.slots[slot as usize].active
+    }
+
+    /// Whether it and all its ancestors are visible and enabled.
+    pub(crate) fn is_shown(&self, slot: u32) -> bool {
+        self.is_active(slot) && self.hierarchy.lineage(slot).all(|slot| self.slots[slot as usize].visible)
+    }
+
+    pub(crate) fn spawn(&mut self) -> NodeId {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Node::new(NonZeroU32::MIN));
+            self.local.push(Transform::IDENTITY);
+            self.hierarchy.grow(self.slots.len());
+            self.slots.len() as u32 - 1
+        });
+        self.slots[slot as usize] = Node::new(self.slots[slot as usize].generation);
+        self.local[slot as usize] = Transform::IDENTITY;
+        self.count += 1;
+        self.unpublished.records.insert(slot);
+        self.snap(slot);
+        self.id(slot)
+    }
+
+    /// Frees a slot whose children have gone.
+    pub(crate) fn despawn(&mut self, slot: u32) {
+        self.hierarchy.set_parent(slot, None);
+        self.matrices.remove(&slot);
+        self.count -= 1;
+        self.unpublished.records.insert(slot);
+        for marks in
+            [&mut self.unpublished.poses, &mut self.unpublished.snaps, &mut self.unresolved, &mut self.unsynced]
+        {
+            marks.remove(slot);
+        }
+        let node = &mut self.slots[slot as usize];
+        node.alive = false;
+        // A slot that has run out of generations is retired, so that no id ever comes round again.
+        if let Some(next) = node.generation.checked_add(1) {
+            node.generation = next;
+            self.free.push(slot);
+        }
+    }
+
+    /// The caller rules out cycles.
+    pub(crate) fn set_parent(&mut self, slot: u32, parent: Option<u32>) {
+        let physical = self.slots[slot as usize].physical as i32;
+        self.count_physical(self.hierarchy.parent(slot), -physical);
+        self.hierarchy.set_parent(slot, parent);
+        self.count_physical(parent, physical);
+        self.unpublished.records.insert(slot);
+        self.refresh_active(slot);
+        self.snap(slot);
+    }
+
+    /// Changes the count of bodies and colliders of a slot and its ancestors.
+    pub(crate) fn count_physical(&mut self, from: Option<u32>, change: i32) {
+        let Some(from) = from.filter(|_| change != 0) else { return };
+        for slot in self.hierarchy.lineage(from) {
+            let node = &mut self.slots[slot as usize];
+            node.physical = node.physical.wrapping_add_signed(change);
+        }
+    }
+
+    pub(crate) fn refresh_active(&mut self, root: u32) {
+        let mut walk = Some(root);
+        while let Some(slot) = walk {
+            let above = self.hierarchy.parent(slot).is_none_or(|parent| self.is_active(parent));
+            let node = &mut self.slots[slot as usize];
+            let was = std::mem::replace(&mut node.active, above && node.enabled);
+            walk = self.hierarchy.next_in(root, slot, was != node.active);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn local(&self, slot: u32) -> &Transform {
+        &self.local[slot as usize]
+    }
+
+    /// Stores a checked transform. Writing the value that is already there is not a change.
+    #[inline]
+    pub(crate) fn write(&mut self, slot: u32, transform: Transform) {
+        if self.write_solved(slot, transform) && self.slots[slot as usize].physical > 0 {
+            self.unsynced.insert(slot);
+        }
+    }
+
+    /// Stores a transform that the solver already knows, and returns whether it changed.
+    #[inline]
+    pub(crate) fn write_solved(&mut self, slot: u32, transform: Transform) -> bool {
+        let local = &mut self.local[slot as usize];
+        let changed = local.rotation != transform.rotation || *local != transform;
+        if changed {
+            *local = transform;
+            self.mark_moved(slot);
+        }
+        changed
+    }
+
+    #[inline]
+    fn mark_moved(&mut self, slot: u32) {
+        let node = &mut self.slots[slot as usize];
+        node.version = node.version.wrapping_add(1);
+        self.unresolved.insert(slot);
+        self.unpublished.poses.insert(slot);
+    }
+
+    /// Marks the slot as having jumped to where it is.
+    pub(crate) fn snap(&mut self, slot: u32) {
+        self.mark_moved(slot);
+        self.unpublished.snaps.insert(slot);
+        if self.slots[slot as usize].physical > 0 {
+            self.unsynced.insert(slot);
+            self.jumped.insert(slot);
+        }
+    }
+
+    /// Notes a step's turn about an axis of the parent's, if it is large enough to be mistaken for its opposite.
+    #[inline]
+    pub(crate) fn note_turn(&mut self, slot: u32, turn: Vec3) {
+        if turn.length_squared() > 4.0 {
+            self.unpublished.spins.push(Spin { slot, turn });
+        }
+    }
+
+    pub(crate) fn matrix(&self, slot: u32) -> Option<&Affine3A> {
+        self.slots[slot as usize].has_matrix.then(|| &self.matrices[&slot])
+    }
+
+    pub(crate) fn set_matrix(&mut self, slot: u32, matrix: Option<Affine3A>) {
+        self.slots[slot as usize].has_matrix = matrix.is_some();
+        match matrix {
+            Some(matrix) => self.matrices.insert(slot, matrix),
+            None => self.matrices.remove(&slot),
+        };
+        self.unpublished.records.insert(slot);
+        self.snap(slot);
+    }
+
+    #[inline]
+    pub(crate) fn local_matrix(&self, slot: u32) -> Affine3A {
+        self.matrix(slot).copied().unwrap_or_else(|| self.local(slot).matrix())
+    }
+
+    /// The same bits as [`Self::resolve`] gives, so that asking never changes a result.
+    pub(crate) fn world_matrix(&self, slot: u32) -> Affine3A {
+        if self.unresolved.is_empty() {
+            return self.world[slot as usize];
+        }
+        let lineage: SmallVec<[u32; 16]> = self.hierarchy.lineage(slot).collect();
+        let Some(top) = lineage.iter().rposition(|&slot| self.unresolved.contains(slot)) else {
+            return self.world[slot as usize];
+        };
+        let local = self.local_matrix(lineage[top]);
+        let start = lineage.get(top + 1).map_or(local, |&parent| self.world[parent as usize] * local);
+        lineage[..top].iter().rev().fold(start, |above, &slot| above * self.local_matrix(slot))
+    }
+
+    pub(crate) fn resolve(&mut self) {
+        let (mut world, mut unresolved) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unresolved));
+        world.resize(self.slots.len(), Affine3A::IDENTITY);
+        self.hierarchy.propagate(&mut unresolved, |slot, parent| {
+            let local = self.local_matrix(slot);
+            world[slot as usize] = parent.map_or(local, |parent| world[parent as usize] * local);
+        });
+        (self.world, self.unresolved) = (world, unresolved);
+    }
+}

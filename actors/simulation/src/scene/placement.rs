@@ -1,0 +1,123 @@
+//! Reading and writing transforms.
+
+use fourfold_messages::{NodeId, Result, Transform, require};
+use glam::Affine3A;
+
+use crate::{Authority, Component, World};
+
+impl World {
+    /// A node's transform, relative to its parent.
+    pub fn transform(&self, node: NodeId) -> Result<Transform> {
+        Ok(*self.nodes.local(self.nodes.slot(node)?))
+    }
+
+    /// Moves a node. It is drawn travelling there over the step.
+    ///
+    /// The write lands whoever owns the transform, and the owner carries on from it, but an owner other than
+    /// [`Authority::Manual`] gives one warning. [`teleport`](Self::teleport) and [`drive`](Self::drive) do not.
+    pub fn set_transform(&mut self, node: NodeId, transform: Transform) -> Result<()> {
+        let (slot, transform) = self.admit(node, transform)?;
+        self.note_direct_write(slot);
+        self.nodes.write(slot, transform);
+        self.sync_physics();
+        Ok(())
+    }
+
+    /// Changes part of a node's transform, as [`set_transform`](Self::set_transform) would.
+    pub fn update_transform(&mut self, node: NodeId, change: impl FnOnce(&mut Transform)) -> Result<()> {
+        let mut transform = self.transform(node)?;
+        change(&mut transform);
+        self.set_transform(node, transform)
+    }
+
+    /// Puts a node somewhere at once, whoever owns it. It is never drawn on the way, and a body keeps its velocity.
+    pub fn teleport(&mut self, node: NodeId, transform: Transform) -> Result<()> {
+        let (slot, transform) = self.admit(node, transform)?;
+        self.nodes.write(slot, transform);
+        self.nodes.snap(slot);
+        self.sync_physics();
+        Ok(())
+    }
+
+    /// Moves a node on behalf of an authority, as a system should, and returns whether it was allowed to.
+    ///
+    /// A node whose owner was never named is claimed. One that has another owner stays where it is, with one warning.
+    pub fn drive(&mut self, node: NodeId, authority: Authority, transform: Transform) -> Result<bool> {
+        let (slot, transform) = self.admit(node, transform)?;
+        let allowed = self.may_write(slot, authority);
+        if allowed {
+            self.nodes.write(slot, transform);
+            self.sync_physics();
+        }
+        Ok(allowed)
+    }
+
+    /// Calls `change` with the component and the transform of each enabled node that has a `T`. This is the fast
+    /// way to move many nodes, and each write is as [`set_transform`](Self::set_transform)'s.
+    ///
+    /// # Errors
+    ///
+    /// A transform that is not finite is not stored. The other nodes still move, and the first such error is returned.
+    pub fn move_each<T: Component>(&mut self, mut change: impl FnMut(NodeId, &mut T, &mut Transform)) -> Result<()> {
+        let Some(store) = self.stores.get_mut::<T>() else { return Ok(()) };
+        let (mut refused, mut owned) = (None, Vec::new());
+        for (node, component) in store.iter_mut() {
+            let slot = node.slot();
+            if !self.nodes.is_active(slot) {
+                continue;
+            }
+            let mut transform = *self.nodes.local(slot);
+            change(node, component, &mut transform);
+            if self.nodes.is_new_conflict(slot, Authority::Manual) && transform != *self.nodes.local(slot) {
+                owned.push(slot);
+            }
+            match transform.checked() {
+                Ok(transform) => self.nodes.write(slot, transform),
+                Err(error) => refused = refused.or(Some((node, error))),
+            }
+        }
+        owned.into_iter().for_each(|slot| self.note_direct_write(slot));
+        self.sync_physics();
+        refused.map_or(Ok(()), |(node, error)| Err(error.context(self.describe(node))))
+    }
+
+    /// Gives a node a local matrix, which may shear, in place of its transform, or takes it away with `None`.
+    ///
+    /// The transform is not derived from the matrix, and the matrix is not interpolated. Setting one makes the
+    /// node [`Authority::Manual`].
+    pub fn set_local_matrix(&mut self, node: NodeId, matrix: impl Into<Option<Affine3A>>) -> Result<()> {
+        let (slot, matrix) = (self.nodes.slot(node)?, matrix.into());
+        if let Some(matrix) = matrix {
+            require!(matrix.is_finite(), "{}: the matrix {matrix} is not finite", self.describe(node));
+            self.nodes.name_owner(slot, Some(Authority::Manual));
+        }
+        self.nodes.set_matrix(slot, matrix);
+        self.sync_physics();
+        Ok(())
+    }
+
+    /// The matrix from a node's space to its parent's.
+    pub fn local_matrix(&self, node: NodeId) -> Result<Affine3A> {
+        Ok(self.nodes.local_matrix(self.nodes.slot(node)?))
+    }
+
+    /// The matrix from a node's space to the world's. It is always current, and is worked out when it is asked for.
+    pub fn world_matrix(&self, node: NodeId) -> Result<Affine3A> {
+        Ok(self.nodes.world_matrix(self.nodes.slot(node)?))
+    }
+
+    /// Works out the world matrix of every node that has moved, and keeps it. No result depends on this, but it
+    /// makes [`world_matrix`](Self::world_matrix) a plain read, which pays when a system asks for many.
+    pub fn resolve_transforms(&mut self) {
+        self.nodes.resolve();
+    }
+
+    /// A number that changes whenever a node's local transform or parent does, for caching against.
+    pub fn transform_version(&self, node: NodeId) -> Result<u32> {
+        Ok(self.nodes.get(node)?.version)
+    }
+
+    fn admit(&self, node: NodeId, transform: Transform) -> Result<(u32, Transform)> {
+        Ok((self.nodes.slot(node)?, transform.checked().map_err(|error| error.context(self.describe(node)))?))
+    }
+}

@@ -1,0 +1,96 @@
+//! The hierarchy, and the switches that pass down it.
+
+use fourfold_messages::{Error, ErrorCode, NodeId, Result, require};
+
+use crate::World;
+
+/// In a bundle, puts the node under another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parent(pub NodeId);
+
+impl World {
+    /// Makes a node the last child of `parent`, or a root. It keeps its local transform.
+    ///
+    /// # Errors
+    ///
+    /// The parent is the node itself or is below it.
+    pub fn set_parent(&mut self, node: NodeId, parent: impl Into<Option<NodeId>>) -> Result<()> {
+        let (slot, parent) = (self.nodes.slot(node)?, parent.into());
+        if let Some(parent) = parent {
+            self.check_parent(Some(node), parent).map_err(|error| error.context(self.describe(node)))?;
+        }
+        self.nodes.set_parent(slot, parent.map(NodeId::slot));
+        self.sync_physics();
+        Ok(())
+    }
+
+    pub(super) fn check_parent(&self, node: Option<NodeId>, parent: NodeId) -> Result<()> {
+        let mut lineage = self.nodes.hierarchy.lineage(self.nodes.slot(parent)?);
+        let Some(slot) = node.map(NodeId::slot) else { return Ok(()) };
+        // A leaf can only be its own parent, which keeps the building of a long chain linear.
+        let is_leaf = self.nodes.hierarchy.children(slot).next().is_none();
+        if slot == parent.slot() || (!is_leaf && lineage.any(|above| above == slot)) {
+            let message = format!("putting it under {} would make a cycle", self.describe(parent));
+            return Err(Error::new(ErrorCode::InvalidSceneGraph, message));
+        }
+        Ok(())
+    }
+
+    /// A node's parent, unless it is a root.
+    pub fn parent(&self, node: NodeId) -> Result<Option<NodeId>> {
+        Ok(self.nodes.hierarchy.parent(self.nodes.slot(node)?).map(|slot| self.nodes.id(slot)))
+    }
+
+    /// A node's children, in the order in which they were put there.
+    pub fn children(&self, node: NodeId) -> Result<impl Iterator<Item = NodeId>> {
+        Ok(self.nodes.hierarchy.children(self.nodes.slot(node)?).map(|slot| self.nodes.id(slot)))
+    }
+
+    /// A node and all below it, depth first, with parents before their children.
+    pub fn traverse(&self, node: NodeId) -> Result<impl Iterator<Item = NodeId>> {
+        Ok(self.nodes.hierarchy.subtree(self.nodes.slot(node)?).map(|slot| self.nodes.id(slot)))
+    }
+
+    /// Shows or hides a node and all below it. Hidden nodes still move and collide, but cannot be clicked.
+    pub fn set_visible(&mut self, node: NodeId, visible: bool) -> Result<()> {
+        self.nodes.restyle(node)?.visible = visible;
+        Ok(())
+    }
+
+    /// The node's own setting, whatever its ancestors' are.
+    pub fn is_visible(&self, node: NodeId) -> Result<bool> {
+        Ok(self.nodes.get(node)?.visible)
+    }
+
+    /// Switches a node and all below it on or off. Disabled nodes are not drawn, moved, collided with or iterated
+    /// over, and carry on where they left off when they are enabled again.
+    pub fn set_enabled(&mut self, node: NodeId, enabled: bool) -> Result<()> {
+        self.nodes.restyle(node)?.enabled = enabled;
+        self.nodes.refresh_active(node.slot());
+        self.nodes.unsynced.insert(node.slot());
+        self.nodes.jumped.insert(node.slot());
+        self.sync_physics();
+        Ok(())
+    }
+
+    /// The node's own setting, whatever its ancestors' are.
+    pub fn is_enabled(&self, node: NodeId) -> Result<bool> {
+        Ok(self.nodes.get(node)?.enabled)
+    }
+
+    /// Fades a node and all below it, from 0 for clear to 1 for solid. Opacities multiply down the tree.
+    pub fn set_opacity(&mut self, node: NodeId, opacity: f32) -> Result<()> {
+        require!(
+            (0.0..=1.0).contains(&opacity),
+            "{}: the opacity {opacity} is not between 0 and 1",
+            self.describe(node)
+        );
+        self.nodes.restyle(node)?.opacity = opacity;
+        Ok(())
+    }
+
+    /// The node's own opacity, whatever its ancestors' are.
+    pub fn opacity(&self, node: NodeId) -> Result<f32> {
+        Ok(self.nodes.get(node)?.opacity)
+    }
+}

@@ -1,0 +1,108 @@
+//! The components that are drawn, and the settings of the picture as a whole.
+
+use fourfold_messages::{
+    Camera, Drawable, Environment, Light, Material, Mesh, NodeId, NodeRecord, Orbit, Result, Scenery, Skin, Viewpoint,
+};
+use serde::Serialize;
+
+use super::Behaviour;
+use crate::{AnyComponent, World};
+
+#[derive(Default, Serialize)]
+pub(crate) struct Stage {
+    camera: Option<NodeId>,
+    environment: Environment,
+}
+
+macro_rules! drawn {
+    ($($kind:ident)*) => {$(
+        impl AnyComponent for $kind {}
+
+        impl Behaviour for $kind {
+            const TYPE_NAME: &'static str = stringify!($kind);
+
+            fn validate(&self, _: &World) -> Result<()> {
+                self.check()
+            }
+
+            fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+                world.nodes.unpublished.records.insert(node.slot());
+            }
+        }
+    )*};
+}
+drawn!(Mesh Material Camera Orbit Light);
+
+impl AnyComponent for Skin {}
+
+impl Behaviour for Skin {
+    const TYPE_NAME: &'static str = "Skin";
+
+    fn validate(&self, world: &World) -> Result<()> {
+        self.check()?;
+        self.joints().iter().try_for_each(|&joint| world.nodes.slot(joint).map(drop))
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.nodes.unpublished.records.insert(node.slot());
+    }
+}
+
+impl World {
+    /// Chooses the camera that the scene is drawn from.
+    pub fn set_camera(&mut self, node: NodeId) -> Result<()> {
+        self.get::<Camera>(node)?;
+        self.stage.camera = Some(node);
+        Ok(())
+    }
+
+    /// The camera that the scene is drawn from: the chosen one while it is enabled, or else the enabled one with
+    /// the lowest id.
+    pub fn camera(&self) -> Option<NodeId> {
+        let chosen = self.stage.camera.filter(|&node| self.has::<Camera>(node) && self.nodes.is_active(node.slot()));
+        chosen.or_else(|| self.iter::<Camera>().map(|(node, _)| node).min())
+    }
+
+    /// Sets the background and the light from the surroundings.
+    pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
+        environment.check()?;
+        self.stage.environment = environment;
+        Ok(())
+    }
+
+    /// The background and the light from the surroundings.
+    pub fn environment(&self) -> Environment {
+        self.stage.environment
+    }
+
+    pub(crate) fn shining_lights(&self) -> impl Iterator<Item = (NodeId, Light)> {
+        self.iter::<Light>().filter(|(node, _)| self.nodes.is_shown(node.slot())).map(|(node, light)| (node, *light))
+    }
+
+    pub(crate) fn scenery(&self) -> Scenery {
+        let viewpoint = self.camera().and_then(|node| {
+            let slot = node.slot();
+            Some(Viewpoint { node, camera: *self.stores.component(slot)?, orbit: self.stores.component(slot).copied() })
+        });
+        let mut lights = self.shining_lights().fuse();
+        Scenery { viewpoint, lights: std::array::from_fn(|_| lights.next()), environment: self.stage.environment }
+    }
+
+    pub(crate) fn record(&self, slot: u32) -> Option<NodeRecord> {
+        let id = self.nodes.occupant(slot)?;
+        let node = &self.nodes.slots[slot as usize];
+        Some(NodeRecord {
+            id,
+            parent: self.nodes.hierarchy.parent(slot),
+            shown: node.visible && node.enabled,
+            opacity: node.opacity,
+            layers: node.layers,
+            matrix: self.nodes.matrix(slot).copied().map(Box::new),
+            drawable: self.stores.component::<Mesh>(slot).map(|mesh| Drawable {
+                mesh: mesh.clone(),
+                material: self.stores.component(slot).cloned().unwrap_or_default(),
+                skin: self.stores.component(slot).cloned(),
+            }),
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Systems, and the order in which a step runs them.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use fourfold_messages::{Error, ErrorCode, Result, panic_message};
+
+use crate::World;
+
+/// Where in a step a system runs: lowest first, and ties in the order in which they were added. The runtime's own
+/// work at a priority comes before the application's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Priority(pub i32);
+
+impl Priority {
+    /// For reading input.
+    pub const INPUT: Self = Self(100);
+    /// For the application's logic, before anything has moved.
+    pub const UPDATE: Self = Self(200);
+    /// Clips advance, and those that move bodies or colliders are applied.
+    pub const ANIMATION: Self = Self(300);
+    /// [`Motion`](crate::Motion) components move their nodes.
+    pub const KINEMATICS: Self = Self(400);
+    /// For pushing bodies.
+    pub const FORCES: Self = Self(500);
+    /// The solver moves bodies.
+    pub const PHYSICS: Self = Self(600);
+    /// The other clips, sampled meanwhile on the animation actor, are applied.
+    pub const POSES: Self = Self(650);
+    /// For adjusting poses once everything has moved.
+    pub const CONSTRAINTS: Self = Self(700);
+    /// For measuring.
+    pub const SENSORS: Self = Self(800);
+    /// Collision and clip events are delivered.
+    pub const EVENTS: Self = Self(900);
+    /// For seeing the step as it will be drawn.
+    pub const LAST: Self = Self(1000);
+}
+
+/// A handle to a system, for removing it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SystemId(u64);
+
+/// The runtime's own work in a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Animate,
+    Move,
+    Solve,
+    Join,
+    Notify,
+}
+
+type SystemFn = dyn Fn(&mut World) -> Result<()> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) enum Work {
+    Phase(Phase),
+    System { id: SystemId, name: Arc<str>, run: Arc<SystemFn> },
+}
+
+/// A step works from its own reference to the list, so changes take effect in the next.
+pub(crate) type Agenda = Arc<Vec<(Priority, Work)>>;
+
+pub(crate) struct Schedule {
+    pub(crate) agenda: Agenda,
+    next_id: u64,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        let phases = [
+            (Priority::ANIMATION, Phase::Animate),
+            (Priority::KINEMATICS, Phase::Move),
+            (Priority::PHYSICS, Phase::Solve),
+            (Priority::POSES, Phase::Join),
+            (Priority::EVENTS, Phase::Notify),
+        ];
+        Self { agenda: Arc::new(phases.map(|(priority, phase)| (priority, Work::Phase(phase))).into()), next_id: 0 }
+    }
+}
+
+/// Runs the application's code, and turns a panic in it into an error.
+pub(crate) fn guarded<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(run))
+        .unwrap_or_else(|panic| Err(Error::new(ErrorCode::Panicked, format!("panicked: {}", panic_message(&*panic)))))
+}
+
+impl World {
+    /// Runs `system` in every step, from the next one on. The name labels its profiling zone and its errors.
+    ///
+    /// State that changes belongs in components and resources. An error or a panic ends the run.
+    pub fn add_system(
+        &mut self,
+        name: &str,
+        priority: Priority,
+        system: impl Fn(&mut World) -> Result<()> + Send + Sync + 'static,
+    ) -> SystemId {
+        let id = SystemId(self.schedule.next_id);
+        self.schedule.next_id += 1;
+        let agenda = Arc::make_mut(&mut self.schedule.agenda);
+        let place = agenda.partition_point(|(other, _)| *other <= priority);
+        agenda.insert(place, (priority, Work::System { id, name: name.into(), run: Arc::new(system) }));
+        id
+    }
+
+    /// Stops running a system from the next step on, and returns whether it was there.
+    pub fn remove_system(&mut self, system: SystemId) -> bool {
+        let agenda = Arc::make_mut(&mut self.schedule.agenda);
+        let place = agenda.iter().position(|(_, work)| matches!(work, Work::System { id, .. } if *id == system));
+        place.map(|place| agenda.remove(place)).is_some()
+    }
+}

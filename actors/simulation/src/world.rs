@@ -1,0 +1,121 @@
+//! The world, and the birth and death of its nodes. Its other calls are beside the state that they touch.
+
+use std::fmt;
+
+use fourfold_messages::{Error, ErrorCode, NodeId, Result, Warning, WarningCode};
+
+use crate::animation::Animation;
+use crate::events::Events;
+use crate::physics::Physics;
+use crate::resources::Resources;
+use crate::scene::{Labels, Nodes, Stage, Stores};
+use crate::schedule::Schedule;
+use crate::time::Controls;
+use crate::{Bundle, Input, Random, Time};
+
+/// Warnings beyond this many between two reports are dropped.
+const WARNING_LIMIT: usize = 256;
+
+/// One scene, with the systems, handlers and physics that change it.
+///
+/// Build it, then hand it to a runtime. A call that returns an error has changed nothing, unless it says otherwise.
+#[derive(Default)]
+pub struct World {
+    pub(crate) nodes: Nodes,
+    pub(crate) stores: Stores,
+    pub(crate) labels: Labels,
+    pub(crate) stage: Stage,
+    pub(crate) resources: Resources,
+    pub(crate) events: Events,
+    pub(crate) schedule: Schedule,
+    pub(crate) physics: Physics,
+    pub(crate) animation: Animation,
+    pub(crate) input: Input,
+    pub(crate) random: Random,
+    pub(crate) time: Time,
+    pub(crate) controls: Controls,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+impl World {
+    /// An empty world, with Earth's gravity.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a node made of a component, a [`Transform`](fourfold_messages::Transform), a label, or a tuple of them.
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Result<NodeId> {
+        bundle.check(self, None).map_err(|error| error.context("cannot spawn the node"))?;
+        let node = self.nodes.spawn();
+        bundle.attach(self, node);
+        self.sync_physics();
+        Ok(node)
+    }
+
+    /// Adds to a node whatever [`spawn`](Self::spawn) takes. Replacing a component gives a warning.
+    pub fn insert(&mut self, node: NodeId, bundle: impl Bundle) -> Result<()> {
+        self.nodes.slot(node)?;
+        bundle.check(self, Some(node)).map_err(|error| error.context(self.describe(node)))?;
+        bundle.attach(self, node);
+        self.sync_physics();
+        Ok(())
+    }
+
+    /// Removes a node and all below it, with their components and listeners.
+    pub fn despawn(&mut self, node: NodeId) -> Result<()> {
+        let root = self.nodes.slot(node)?;
+        self.nodes.set_parent(root, None);
+        let doomed: Vec<u32> = self.nodes.hierarchy.subtree(root).collect();
+        for slot in doomed.into_iter().rev() {
+            let node = self.nodes.id(slot);
+            self.physics.forget(node);
+            self.animation.unbind(node, &mut self.nodes);
+            self.labels.forget(node);
+            self.events.forget(node);
+            self.stores.discard(node, &mut self.events);
+            self.nodes.despawn(slot);
+        }
+        Ok(())
+    }
+
+    /// Whether the node exists.
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.nodes.live(node).is_some()
+    }
+
+    /// How many nodes there are.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Every node, in the order of their ids.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.ids()
+    }
+
+    /// A node as messages name it.
+    pub(crate) fn describe(&self, node: NodeId) -> String {
+        match self.name(node) {
+            Ok(Some(name)) => format!("{node} ({name:?})"),
+            _ => node.to_string(),
+        }
+    }
+
+    pub(crate) fn lacks(&self, node: NodeId, component: &str) -> Error {
+        Error::new(ErrorCode::NotFound, format!("{} has no {component}", self.describe(node)))
+    }
+
+    #[cold]
+    pub(crate) fn warn(&mut self, code: WarningCode, node: Option<NodeId>, message: impl fmt::Display) {
+        if self.warnings.len() < WARNING_LIMIT {
+            let subject = node.map(|node| self.describe(node) + ": ").unwrap_or_default();
+            self.warnings.push(Warning::new(code, node, format!("{subject}{message}")));
+        }
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("nodes", &self.node_count()).field("time", &self.time).finish_non_exhaustive()
+    }
+}

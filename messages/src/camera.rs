@@ -1,0 +1,206 @@
+//! Cameras, the orbit rig, and the view that a frame was drawn from.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+
+use glam::camera::rh::proj::directx;
+use glam::{Affine3A, EulerRot, Mat4, Quat, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{Layers, NodeId, Result, Size, Transform, require};
+
+/// How a camera maps space to the picture. The width follows the picture's shape.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Projection {
+    /// Far things look smaller.
+    Perspective {
+        /// The angle from the bottom of the picture to its top, in radians.
+        fov: f32,
+    },
+    /// Size does not change with distance.
+    Orthographic {
+        /// The distance from the bottom of the picture to its top.
+        height: f32,
+    },
+}
+
+/// A component that makes its node a point of view, looking along -Z.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Camera {
+    /// How space maps to the picture.
+    pub projection: Projection,
+    /// Nothing nearer is drawn. The default is 0.1.
+    pub near: f32,
+    /// Nothing farther is drawn. The default is 1,000.
+    pub far: f32,
+    /// The layers that it draws. The default is all.
+    pub layers: Layers,
+}
+
+impl Camera {
+    /// A perspective camera that sees 45 degrees from bottom to top.
+    pub const fn perspective() -> Self {
+        Self { projection: Projection::Perspective { fov: FRAC_PI_4 }, near: 0.1, far: 1000.0, layers: Layers::ALL }
+    }
+
+    /// An orthographic camera that sees `height` units from bottom to top.
+    pub const fn orthographic(height: f32) -> Self {
+        Self { projection: Projection::Orthographic { height }, ..Self::perspective() }
+    }
+
+    /// Makes it a perspective camera with this vertical angle, in radians.
+    #[must_use]
+    pub const fn fov(self, fov: f32) -> Self {
+        Self { projection: Projection::Perspective { fov }, ..self }
+    }
+
+    /// Sets the nearest and farthest distances that are drawn.
+    #[must_use]
+    pub const fn clip(self, near: f32, far: f32) -> Self {
+        Self { near, far, ..self }
+    }
+
+    /// Sets the layers that it draws.
+    #[must_use]
+    pub const fn layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Half the picture's height, in scene units, at a distance from the camera.
+    #[doc(hidden)]
+    pub fn half_height_at(&self, distance: f32) -> f32 {
+        match self.projection {
+            Projection::Perspective { fov } => distance * (fov / 2.0).tan(),
+            Projection::Orthographic { height } => height / 2.0,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<()> {
+        let Self { near, far, .. } = *self;
+        require!((far - near).is_finite() && near < far, "the camera's range {near} to {far} is empty or not finite");
+        match self.projection {
+            Projection::Perspective { fov } => {
+                require!(fov > 0.0 && fov < PI, "the camera's angle {fov} is not between 0 and pi radians");
+                require!(near > 0.0, "a perspective camera's near distance must be positive, not {near}");
+            }
+            Projection::Orthographic { height } => {
+                require!(height > 0.0 && height.is_finite(), "the camera's height must be positive, not {height}");
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A component that lets the user swing a camera around a point: drag to turn, drag with another button to pan,
+/// and scroll to zoom.
+///
+/// The rig is posed for each drawn frame, in the space of the node's parent, and takes the place of the node's
+/// transform in the picture. The user's steering never reaches the scene, so it works during a pause or a slow step.
+/// Changing the component puts the camera where the new value says.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Orbit {
+    /// The point that the camera looks at.
+    pub target: Vec3,
+    /// The distance from the target.
+    pub distance: f32,
+    /// The angle about +Y. At zero the camera is on the target's +Z side.
+    pub yaw: f32,
+    /// The angle above the horizon.
+    pub pitch: f32,
+}
+
+impl Orbit {
+    /// Ten units from `target`, a little above it and to one side.
+    pub const fn around(target: Vec3) -> Self {
+        Self { target, distance: 10.0, yaw: 0.5, pitch: 0.35 }
+    }
+
+    /// Sets the distance from the target.
+    #[must_use]
+    pub const fn distance(self, distance: f32) -> Self {
+        Self { distance, ..self }
+    }
+
+    /// Sets the angle about +Y and the angle above the horizon.
+    #[must_use]
+    pub const fn angles(self, yaw: f32, pitch: f32) -> Self {
+        Self { yaw, pitch, ..self }
+    }
+
+    /// Where it puts the camera.
+    pub fn transform(&self) -> Transform {
+        let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0);
+        Transform::from(self.target + rotation * Vec3::Z * self.distance).rotation(rotation)
+    }
+
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<()> {
+        require!(self.target.is_finite() && self.yaw.is_finite(), "the orbit {self:?} is not finite");
+        require!(
+            self.distance > 0.0 && self.distance.is_finite(),
+            "the orbit's distance must be positive, not {}",
+            self.distance
+        );
+        require!(self.pitch.abs() <= FRAC_PI_2, "the orbit's pitch {} is beyond a quarter turn in radians", self.pitch);
+        Ok(())
+    }
+}
+
+/// A half-line in world space.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: Vec3,
+    /// Where it heads. Any length but zero will do.
+    pub direction: Vec3,
+}
+
+impl Ray {
+    /// A ray from `origin` along `direction`.
+    pub const fn new(origin: Vec3, direction: Vec3) -> Self {
+        Self { origin, direction }
+    }
+}
+
+/// What is on screen: the camera as it was posed for a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub node: NodeId,
+    pub camera: Camera,
+    /// From the camera's space to the world's, without scale.
+    pub pose: Affine3A,
+    /// The rig as the scene has it, before any steering.
+    pub orbit: Option<Orbit>,
+    pub size: Size,
+}
+
+impl View {
+    pub fn aspect(&self) -> f32 {
+        self.size.width as f32 / self.size.height as f32
+    }
+
+    /// From world space to clip space. Depth is reversed, 1 near and 0 far, which suits a float depth buffer.
+    pub fn clip_from_world(&self) -> Mat4 {
+        let Camera { near, far, .. } = self.camera;
+        let projection = match self.camera.projection {
+            Projection::Perspective { fov } => directx::perspective(fov, self.aspect(), far, near),
+            Projection::Orthographic { height } => {
+                let half = Vec2::new(self.aspect(), 1.0) * height / 2.0;
+                directx::orthographic(-half.x, half.x, -half.y, half.y, far, near)
+            }
+        };
+        projection * Mat4::from(self.pose.inverse())
+    }
+
+    /// The ray through a pixel, starting on the near plane.
+    pub fn ray(&self, pixel: Vec2) -> Ray {
+        let size = Vec2::new(self.size.width as f32, self.size.height as f32);
+        let across = (pixel / size * 2.0 - 1.0) * Vec2::new(self.aspect(), -1.0);
+        let at = |distance: f32| (across * self.camera.half_height_at(distance)).extend(-distance);
+        let direction = self.pose.transform_vector3(at(1.0) - at(0.0)).normalize();
+        Ray::new(self.pose.transform_point3(at(self.camera.near)), direction)
+    }
+}

@@ -1,0 +1,65 @@
+//! Colours, held in linear light.
+
+use glam::Vec4;
+use serde::{Deserialize, Serialize};
+
+/// A colour in linear light with sRGB primaries, and straight alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Color {
+    /// Red.
+    pub r: f32,
+    /// Green.
+    pub g: f32,
+    /// Blue.
+    pub b: f32,
+    /// Alpha: 0 is clear and 1 is solid.
+    pub a: f32,
+}
+
+impl Color {
+    /// White.
+    pub const WHITE: Self = Self::linear(1.0, 1.0, 1.0);
+    /// Black.
+    pub const BLACK: Self = Self::linear(0.0, 0.0, 0.0);
+
+    /// From linear components.
+    pub const fn linear(r: f32, g: f32, b: f32) -> Self {
+        Self { r, g, b, a: 1.0 }
+    }
+
+    /// From sRGB components between 0 and 1, as a colour picker shows them.
+    pub fn srgb(r: f32, g: f32, b: f32) -> Self {
+        let decode = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+        Self::linear(decode(r), decode(g), decode(b))
+    }
+
+    /// From sRGB written as `0xRRGGBB`.
+    pub fn hex(rgb: u32) -> Self {
+        let [_, r, g, b] = rgb.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
+        Self::srgb(r, g, b)
+    }
+
+    /// Sets alpha.
+    #[must_use]
+    pub const fn alpha(self, a: f32) -> Self {
+        Self { a, ..self }
+    }
+
+    pub(crate) fn is_valid(self) -> bool {
+        let parts = Vec4::from(self);
+        parts.is_finite() && parts.min_element() >= 0.0
+    }
+}
+
+impl From<Color> for Vec4 {
+    #[inline]
+    fn from(color: Color) -> Self {
+        Self::new(color.r, color.g, color.b, color.a)
+    }
+}
+
+impl From<[f32; 4]> for Color {
+    fn from([r, g, b, a]: [f32; 4]) -> Self {
+        Self { r, g, b, a }
+    }
+}

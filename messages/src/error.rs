@@ -1,0 +1,170 @@
+//! The one error type, and warnings for what the runtime can carry on past.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::NodeId;
+
+/// A result whose error is fourfold's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong. Codes are stable; messages may be reworded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// The node was despawned, or never belonged to this world.
+    StaleHandle,
+    /// The node lacks a component, or the world a resource, that the call needs.
+    NotFound,
+    /// A value is not finite or is out of range.
+    InvalidValue,
+    /// The edit would make a cycle, or give two nodes one stable id.
+    InvalidSceneGraph,
+    /// A selector does not parse.
+    InvalidSelector,
+    /// The call does not fit the runtime's state or the calling thread.
+    InvalidApplicationState,
+    /// A model is missing or damaged, or needs a feature that is not supported.
+    AssetLoadFailed,
+    /// There is no display, or the window could not be made.
+    WindowFailed,
+    /// There is no usable GPU adapter, device or surface.
+    RendererInitializationFailed,
+    /// The scene or the picture is beyond the GPU's limits.
+    UnsupportedGpuFeature,
+    /// The GPU failed while drawing.
+    DeviceLost,
+    /// A file could not be written, or a thread could not be started.
+    Io,
+    /// A system, a handler or an actor panicked.
+    Panicked,
+    /// For the application's own errors.
+    Application,
+}
+
+/// A stable code, a message that gives the context, and perhaps a cause.
+///
+/// `{}` prints the message. `{:#}` and `{:?}` add the causes, so returning one from `main` reads well.
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    code: ErrorCode,
+    message: String,
+    cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+impl Error {
+    /// An error with no cause.
+    #[cold]
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { code, message: message.into(), cause: None }))
+    }
+
+    /// Records the error that led to this one.
+    #[must_use]
+    pub fn caused_by(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.cause = Some(Arc::new(cause));
+        self
+    }
+
+    /// Puts `context` in front of the message, and keeps the code and the cause.
+    #[must_use]
+    pub fn context(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
+    /// What kind of thing went wrong.
+    pub fn code(&self) -> ErrorCode {
+        self.0.code
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        match &self.0.cause {
+            Some(cause) if f.alternate() => write!(f, ": {cause:#}"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:#}")
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+/// Returns an [`ErrorCode::InvalidValue`] error with the formatted message unless the condition holds.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! require_value {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::new($crate::ErrorCode::InvalidValue, format!($($message)+)));
+        }
+    };
+}
+pub use require_value as require;
+
+/// The text that a caught panic carried.
+pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+/// What a [`Warning`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningCode {
+    /// Two owners want one transform.
+    AuthorityConflict,
+    /// `insert` replaced a component. `modify` changes one without a warning.
+    ComponentReplaced,
+    /// A mover or the solver produced a value that is not finite, and was stopped.
+    NonFinite,
+    /// Steps could not keep up with the clock.
+    TimeDropped,
+    /// Input arrived faster than the simulation took it.
+    InputDropped,
+    /// Part of the scene or of a model is not drawn or not played.
+    Ignored,
+    /// There is no display or no GPU, and the run goes on without it.
+    Degraded,
+}
+
+/// Something wrong that the runtime carried on past.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// What it is about.
+    pub code: WarningCode,
+    /// The node concerned, which may have been despawned since.
+    pub node: Option<NodeId>,
+    /// What happened, and what to do about it.
+    pub message: String,
+}
+
+impl Warning {
+    /// A warning about `node`, or about no node in particular.
+    pub fn new(code: WarningCode, node: Option<NodeId>, message: impl Into<String>) -> Self {
+        Self { code, node, message: message.into() }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}

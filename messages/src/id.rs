@@ -1,0 +1,91 @@
+//! Node handles and layer masks.
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::ops::BitOr;
+
+use serde::{Deserialize, Serialize};
+
+/// A handle to a node of one world. Once the node is despawned it gives an error, and never names another node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NodeId {
+    slot: u32,
+    generation: NonZeroU32,
+}
+
+impl NodeId {
+    #[doc(hidden)]
+    pub const fn from_parts(slot: u32, generation: NonZeroU32) -> Self {
+        Self { slot, generation }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub const fn slot(self) -> u32 {
+        self.slot
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub const fn generation(self) -> NonZeroU32 {
+        self.generation
+    }
+}
+
+impl fmt::Debug for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}v{}", self.slot, self.generation)
+    }
+}
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "node {self:?}")
+    }
+}
+
+/// A set of layers. A world hands out one layer for each name, and `|` joins them.
+///
+/// A camera draws, and a ray hits, the nodes that share a layer with it. Layers are not inherited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Layers(u64);
+
+impl Layers {
+    /// The layer named `default`, which a node is on unless it is given others.
+    pub const DEFAULT: Self = Self(1);
+    /// Every layer.
+    pub const ALL: Self = Self(u64::MAX);
+    /// No layer.
+    pub const NONE: Self = Self(0);
+
+    #[doc(hidden)]
+    pub fn nth(index: usize) -> Option<Self> {
+        (index < 64).then(|| Self(1 << index))
+    }
+
+    /// Whether the two sets share a layer.
+    #[inline]
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// This set less the layers of `other`.
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl Default for Layers {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl BitOr for Layers {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}

@@ -1,0 +1,32 @@
+//! All that crosses a thread: ids, poses, snapshots, input, mesh and material data, and errors.
+
+mod camera;
+mod color;
+mod error;
+mod hierarchy;
+mod id;
+mod input;
+mod light;
+mod material;
+mod mesh;
+mod primitives;
+mod skin;
+mod slot_set;
+mod snapshot;
+mod texture;
+mod transform;
+
+pub use camera::{Camera, Orbit, Projection, Ray, View};
+pub use color::Color;
+pub use error::{Error, ErrorCode, Result, Warning, WarningCode, panic_message, require};
+pub use hierarchy::Hierarchy;
+pub use id::{Layers, NodeId};
+pub use input::{Button, InputEvent, Key, Overlay, ResolvedInput, Size, Steering};
+pub use light::{Environment, Light};
+pub use material::{AlphaMode, Maps, Material};
+pub use mesh::{Influence, Mesh, MeshBuilder, Sphere, Vertex};
+pub use skin::Skin;
+pub use slot_set::SlotSet;
+pub use snapshot::{Drawable, NodeChange, NodeRecord, Playback, PoseChange, PoseSnapshot, Scenery, Spin, Viewpoint};
+pub use texture::{Filter, Texture, Wrap};
+pub use transform::Transform;

@@ -1,0 +1,118 @@
+//! The one ordered stream from the simulation to the renderer. Times are measured from the runtime's start.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use glam::{Affine3A, Vec3};
+
+use crate::{Camera, Environment, Layers, Light, Material, Mesh, NodeId, Orbit, Skin, Transform};
+
+/// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
+#[derive(Debug, Default)]
+pub struct PoseSnapshot {
+    /// The steps that it covers. It is empty for edits made between steps, which are shown at once.
+    pub steps: Range<u64>,
+    /// The wall interval over which its steps are shown.
+    pub interval: Range<Duration>,
+    /// How long after its last step was due it was published.
+    pub lateness: Duration,
+    /// A new end for the newest interval before this snapshot, after a pause or a change of time scale.
+    pub retime: Option<Duration>,
+    pub playback: Playback,
+    pub nodes: Vec<NodeChange>,
+    pub poses: Vec<PoseChange>,
+    pub spins: Vec<Spin>,
+    pub scenery: Option<Scenery>,
+}
+
+impl PoseSnapshot {
+    /// Empties it for reuse. The room that one burst needed, such as a scene's first snapshot, is given back.
+    pub fn clear(&mut self) {
+        fn recycle<T>(list: &mut Vec<T>) {
+            let used = list.len().max(1024);
+            list.clear();
+            if list.capacity() > used * 8 {
+                list.shrink_to(used);
+            }
+        }
+        recycle(&mut self.nodes);
+        recycle(&mut self.poses);
+        self.spins.clear();
+        self.scenery = None;
+        self.retime = None;
+    }
+
+    /// Whether applying it would leave the picture as it is.
+    pub fn is_unchanged(&self) -> bool {
+        self.nodes.is_empty() && self.poses.is_empty() && self.scenery.is_none()
+    }
+}
+
+/// The state of the simulation's clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Playback {
+    pub fixed_delta: f64,
+    pub time_scale: f64,
+    pub paused: bool,
+    pub dropped_time: f64,
+}
+
+/// What a slot holds now, whatever it held between the two snapshots.
+#[derive(Clone, Debug)]
+pub struct NodeChange {
+    pub slot: u32,
+    pub record: Option<NodeRecord>,
+}
+
+/// All that the picture needs of a node, but for its pose.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeRecord {
+    pub id: NodeId,
+    pub parent: Option<u32>,
+    /// Whether the node itself is visible and enabled.
+    pub shown: bool,
+    pub opacity: f32,
+    pub layers: Layers,
+    /// A local matrix that takes the place of the pose.
+    pub matrix: Option<Box<Affine3A>>,
+    pub drawable: Option<Drawable>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Drawable {
+    pub mesh: Mesh,
+    pub material: Material,
+    pub skin: Option<Skin>,
+}
+
+/// A node's new local transform.
+#[derive(Clone, Copy, Debug)]
+pub struct PoseChange {
+    pub transform: Transform,
+    pub slot: u32,
+    /// Whether the node jumped there, and must not be shown on the way.
+    pub snap: bool,
+}
+
+/// A turn too large for the two poses to tell which way it went.
+#[derive(Clone, Copy, Debug)]
+pub struct Spin {
+    pub slot: u32,
+    /// The axis, in the parent's space, times the angle.
+    pub turn: Vec3,
+}
+
+/// What belongs to the whole picture.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scenery {
+    pub viewpoint: Option<Viewpoint>,
+    pub lights: [Option<(NodeId, Light)>; Light::LIMIT],
+    pub environment: Environment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    pub node: NodeId,
+    pub camera: Camera,
+    pub orbit: Option<Orbit>,
+}

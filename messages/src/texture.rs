@@ -1,0 +1,121 @@
+//! Images that materials sample.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{Result, Size, require};
+
+/// What a texture shows outside 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// It tiles.
+    #[default]
+    Repeat,
+    /// It tiles, with every other copy flipped.
+    Mirror,
+    /// Its edge goes on.
+    Clamp,
+}
+
+/// How a texture looks when it is magnified.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub enum Filter {
+    /// Smooth.
+    #[default]
+    Linear,
+    /// Square texels.
+    Nearest,
+}
+
+struct Pixels {
+    id: u64,
+    size: Size,
+    rgba: Vec<u8>,
+}
+
+/// An immutable image and the way to sample it. Clones share the pixels.
+///
+/// The bytes are sRGB where a material uses it as a colour, and linear elsewhere.
+#[derive(Clone)]
+pub struct Texture {
+    pixels: Arc<Pixels>,
+    wrap: [Wrap; 2],
+    filter: Filter,
+}
+
+impl Texture {
+    /// From rows of red, green, blue and alpha bytes, top row first.
+    pub fn from_rgba(size: Size, rgba: Vec<u8>) -> Result<Self> {
+        require!(!size.is_empty(), "a texture of {size} has no pixels");
+        let expected = u128::from(size.width) * u128::from(size.height) * 4;
+        require!(rgba.len() as u128 == expected, "a texture of {size} takes {expected} bytes, not {}", rgba.len());
+        let id = xxh3_64_with_seed(&rgba, size.width.into());
+        Ok(Self { pixels: Arc::new(Pixels { id, size, rgba }), wrap: Default::default(), filter: Filter::Linear })
+    }
+
+    /// Sets what it shows beyond its edges, across and down.
+    #[must_use]
+    pub fn wrap(self, u: Wrap, v: Wrap) -> Self {
+        Self { wrap: [u, v], ..self }
+    }
+
+    /// Sets how it looks when it is magnified.
+    #[must_use]
+    pub fn filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
+    }
+
+    /// Its size.
+    pub fn size(&self) -> Size {
+        self.pixels.size
+    }
+
+    /// Its bytes.
+    pub fn rgba(&self) -> &[u8] {
+        &self.pixels.rgba
+    }
+
+    /// A digest of the pixels.
+    #[doc(hidden)]
+    pub fn id(&self) -> u64 {
+        self.pixels.id
+    }
+
+    #[doc(hidden)]
+    pub fn sampling(&self) -> ([Wrap; 2], Filter) {
+        (self.wrap, self.filter)
+    }
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        (self.id(), self.sampling()) == (other.id(), other.sampling())
+    }
+}
+
+impl Eq for Texture {}
+
+impl Hash for Texture {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.id(), self.sampling()).hash(state);
+    }
+}
+
+/// Writes a reference, the digest of the pixels, and not the pixels themselves.
+impl Serialize for Texture {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.id(), self.sampling()).serialize(serializer)
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Texture({})", self.size())
+    }
+}

@@ -1,0 +1,34 @@
+//! The `tracing` sink.
+
+use crate::Plot;
+
+/// Times the scope that holds it.
+#[must_use]
+pub struct Zone {
+    _span: tracing::span::EnteredSpan,
+}
+
+impl Zone {
+    /// Opens a zone. The name may be made at run time.
+    pub fn new(name: &str) -> Self {
+        Self { _span: tracing::trace_span!("zone", name).entered() }
+    }
+}
+
+/// Marks the end of a drawn frame.
+pub fn frame_mark() {
+    tracing::trace!("frame");
+}
+
+/// Marks the end of a fixed step.
+pub fn step_mark() {
+    tracing::trace!("step");
+}
+
+/// Does nothing: subscribers read the name that the thread was started with.
+pub fn name_thread(_name: &str) {}
+
+/// Adds a point to a plot.
+pub fn plot(plot: Plot, value: f64) {
+    tracing::trace!(?plot, value);
+}

@@ -1,0 +1,49 @@
+//! The Tracy sink.
+
+use std::panic::Location;
+
+use tracy_client::{Client, Span, frame_name, plot_name};
+
+use crate::Plot;
+
+/// Times the scope that holds it.
+#[must_use]
+pub struct Zone {
+    _span: Span,
+}
+
+/// Marks the end of a drawn frame.
+pub fn frame_mark() {
+    Client::start().frame_mark();
+}
+
+/// Marks the end of a fixed step.
+pub fn step_mark() {
+    Client::start().secondary_frame_mark(frame_name!("step"));
+}
+
+/// Names the calling thread. The system's own thread names are cut short on Linux.
+pub fn name_thread(name: &str) {
+    Client::start().set_thread_name(name);
+}
+
+/// Adds a point to a plot.
+pub fn plot(plot: Plot, value: f64) {
+    let name = match plot {
+        Plot::InputQueue => plot_name!("input queue"),
+        Plot::RequestQueue => plot_name!("request queue"),
+        Plot::SnapshotQueue => plot_name!("snapshot queue"),
+        Plot::Lateness => plot_name!("lateness (ms)"),
+        Plot::DroppedTime => plot_name!("dropped time (s)"),
+    };
+    Client::start().plot(name, value);
+}
+
+impl Zone {
+    /// Opens a zone. The name may be made at run time.
+    #[track_caller]
+    pub fn new(name: &str) -> Self {
+        let place = Location::caller();
+        Self { _span: Client::start().span_alloc(Some(name), "fourfold", place.file(), place.line(), 0) }
+    }
+}

@@ -1,0 +1,211 @@
+//! The choices that are made once, before a runtime starts.
+
+use std::fmt;
+use std::time::Duration;
+
+use fourfold_messages::require;
+use fourfold_render::{Backend, Cadence};
+use fourfold_simulation::Settings;
+
+use crate::driver::{Driver, Hooks, Plan};
+use crate::{Frame, Mode, Options, Pacing, Result, Runtime, Size, Target, Warning, World};
+
+pub(crate) const DEFAULT_SIZE: Size = Size::new(1280, 720);
+const DEFAULT_FRAME_RATE: f64 = 60.0;
+/// Rapier gains little from more threads than this.
+const DEFAULT_SOLVER_THREAD_LIMIT: usize = 8;
+
+/// Configures a [`Runtime`]. Values are checked when it is built.
+#[must_use]
+pub struct Builder {
+    world: World,
+    mode: Mode,
+    pub(crate) pacing: Option<Pacing>,
+    fixed_step: f64,
+    max_substeps: u32,
+    solver_threads: Option<usize>,
+    pub(crate) step_limit: Option<u64>,
+    pub(crate) target: Option<Target>,
+    pub(crate) size: Option<Size>,
+    pub(crate) title: String,
+    antialias: bool,
+    pub(crate) frame_rate: Option<f64>,
+    continuous: bool,
+    pub(crate) options: Options,
+    pub(crate) hooks: Hooks,
+}
+
+impl Builder {
+    pub(crate) fn new(world: World) -> Self {
+        Self {
+            world,
+            mode: Mode::default(),
+            pacing: None,
+            fixed_step: Settings::default().fixed_delta,
+            max_substeps: Settings::default().max_substeps,
+            solver_threads: None,
+            step_limit: None,
+            target: None,
+            size: None,
+            title: "fourfold".into(),
+            antialias: true,
+            frame_rate: None,
+            continuous: false,
+            options: Options::default(),
+            hooks: Hooks::default(),
+        }
+    }
+
+    /// Sets which threads the actors run on. The default is [`Mode::Actors`].
+    pub fn mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// Sets when steps run. The default is real time, or unpaced under `--headless`.
+    pub fn pacing(self, pacing: Pacing) -> Self {
+        Self { pacing: Some(pacing), ..self }
+    }
+
+    /// Sets the length of a step, from a microsecond to ten seconds. The default is 1/60 s.
+    pub fn fixed_step(self, seconds: f64) -> Self {
+        Self { fixed_step: seconds, ..self }
+    }
+
+    /// Sets how many steps the simulation may fall behind the clock before it drops time, from 1 to 1,000. The
+    /// default is 5.
+    pub fn max_substeps(self, max_substeps: u32) -> Self {
+        Self { max_substeps, ..self }
+    }
+
+    /// Sets the size of the solver's pool, from 1 to 256. The default is one thread for each core, up to eight.
+    pub fn solver_threads(self, threads: usize) -> Self {
+        Self { solver_threads: Some(threads), ..self }
+    }
+
+    /// Finishes the run after exactly this many steps.
+    pub fn step_limit(self, steps: u64) -> Self {
+        Self { step_limit: Some(steps), ..self }
+    }
+
+    /// Sets where to draw. The default is nowhere, but for [`run`](Self::run), which opens a window.
+    pub fn target(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    /// Sets the size of the picture in physical pixels. The default is 1280 by 720, which in a window of our own
+    /// is in logical pixels.
+    pub fn size(self, size: Size) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    /// Sets the title of the window that [`run`](Self::run) opens.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// Sets whether edges are smoothed, with four samples to a pixel. The default is true.
+    pub fn antialias(self, antialias: bool) -> Self {
+        Self { antialias, ..self }
+    }
+
+    /// Sets the most frames in a second, from 1 to 10,000. The default is the monitor's rate in a window of our
+    /// own, and otherwise 60.
+    pub fn frame_rate(self, per_second: f64) -> Self {
+        Self { frame_rate: Some(per_second), ..self }
+    }
+
+    /// Sets whether frames are drawn even when the picture would not change. The default is false.
+    pub fn continuous(self, continuous: bool) -> Self {
+        Self { continuous, ..self }
+    }
+
+    /// Takes command-line options. Those that were given win over the builder's other calls. `headless`,
+    /// `screenshot` and `json` are for [`run`](Self::run).
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Calls `look` after each frame is submitted, on the thread that draws. This is the place for work at the
+    /// display's rate.
+    pub fn on_frame(mut self, look: impl FnMut(&Frame<'_>) + Send + 'static) -> Self {
+        self.hooks.on_frame = Box::new(look);
+        self
+    }
+
+    /// Calls `report` with each warning, on the thread that found it. The default prints it to standard error.
+    pub fn on_warning(mut self, report: impl Fn(&Warning) + Send + Sync + 'static) -> Self {
+        self.hooks.on_warning = Box::new(report);
+        self
+    }
+
+    /// Calls `wake`, from any thread, when the host should call [`Runtime::advance`] sooner than it was told to.
+    pub fn on_wake(mut self, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        self.hooks.on_wake = Box::new(wake);
+        self
+    }
+
+    /// Opens the GPU and starts the threads. No step runs until [`Runtime::start`].
+    pub fn build(mut self) -> Result<Runtime> {
+        self.apply_options();
+        let backend = self.open_target()?;
+        self.build_on(backend)
+    }
+
+    /// Builds the runtime and starts it.
+    pub fn start(self) -> Result<Runtime> {
+        let mut runtime = self.build()?;
+        runtime.start()?;
+        Ok(runtime)
+    }
+
+    /// Moves the options that have a builder call to where that call puts them.
+    pub(crate) fn apply_options(&mut self) {
+        self.mode = self.options.mode.take().unwrap_or(self.mode);
+        self.step_limit = self.options.steps.take().or(self.step_limit);
+        self.size = self.options.size.take().or(self.size);
+    }
+
+    pub(crate) fn open_target(&mut self) -> Result<Option<Box<dyn Backend>>> {
+        self.target.take().unwrap_or_default().open(self.size.unwrap_or(DEFAULT_SIZE), self.antialias)
+    }
+
+    pub(crate) fn build_on(self, backend: Option<Box<dyn Backend>>) -> Result<Runtime> {
+        let Self { mode, fixed_step, max_substeps, step_limit, continuous, .. } = self;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let solver_threads = self.solver_threads.unwrap_or(cores.min(DEFAULT_SOLVER_THREAD_LIMIT));
+        let (frame_rate, pacing) = (self.frame_rate.unwrap_or(DEFAULT_FRAME_RATE), self.pacing.unwrap_or_default());
+        require!((1e-6..=10.0).contains(&fixed_step), "the fixed step {fixed_step} is not from 1e-6 to 10 seconds");
+        require!((1..=1000).contains(&max_substeps), "the limit of {max_substeps} sub-steps is not from 1 to 1,000");
+        require!((1..=256).contains(&solver_threads), "{solver_threads} solver threads is not from 1 to 256");
+        require!((1.0..=10_000.0).contains(&frame_rate), "the frame rate {frame_rate} is not from 1 to 10,000");
+
+        let cadence = match (pacing, mode) {
+            (Pacing::RealTime, Mode::MainThread | Mode::WorkerRendering) => Cadence::Current,
+            (Pacing::RealTime, _) => Cadence::Trailing,
+            (Pacing::Lockstep, _) => Cadence::EveryStep,
+            _ => Cadence::Latest,
+        };
+        let (frame_interval, size) = (Duration::from_secs_f64(frame_rate.recip()), self.size.unwrap_or(DEFAULT_SIZE));
+        let drawn = backend.is_some();
+        let plan = Plan {
+            mode,
+            solver_threads,
+            simulation: Settings {
+                fixed_delta: fixed_step,
+                max_substeps,
+                pacing,
+                step_limit,
+                drawn,
+                publish_idle: continuous,
+            },
+            render: fourfold_render::Settings { cadence, frame_interval, continuous, size },
+        };
+        Ok(Runtime::new(mode, Driver::launch(self.world, plan, backend, self.hooks)?))
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder").field("world", &self.world).field("mode", &self.mode).finish_non_exhaustive()
+    }
+}

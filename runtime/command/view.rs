@@ -1,0 +1,53 @@
+//! `fourfold view`.
+
+use std::path::Path;
+
+use fourfold::Result;
+use fourfold::prelude::*;
+
+pub(crate) const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom.\n\
+    Space pauses, the full stop takes one step, N plays the next clip, and Escape quits.";
+
+/// The half-angle of the camera's view, across its shorter side.
+const HALF_ANGLE: f32 = 0.32;
+
+pub(crate) fn run(model: &Model, file: &Path, options: Options) -> Result<()> {
+    let mut world = World::new();
+    let root = world.spawn_model(model, ())?;
+    let clips = model.clips().len();
+    if clips > 0 {
+        world.animator_mut(root)?.play(0)?;
+    }
+    let aspect = options.size.map_or(1.0, |size| size.width as f32 / size.height as f32);
+    frame(&mut world, model, aspect)?;
+
+    world.on_any(move |world, pressed: &KeyPressed| {
+        match pressed.key {
+            Key::Space => world.set_paused(!world.is_paused()),
+            Key::Period => world.request_steps(1),
+            Key::Escape => world.exit(),
+            Key::N if clips > 0 => {
+                let next = world.get::<Animator>(root)?.playing().map_or(0, |clip| (clip + 1) % clips);
+                world.animator_mut(root)?.play(next)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    });
+    let name = file.file_name().unwrap_or_default().display();
+    Runtime::builder(world).title(format!("{name} - fourfold")).options(options).run()
+}
+
+/// Adds a camera that has the whole model in view, and lights that suit its size.
+fn frame(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
+    let (low, high) = model.bounds().unwrap_or((Vec3::NEG_ONE, Vec3::ONE));
+    let radius = Some(low.distance(high) / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0);
+    let distance = radius / HALF_ANGLE.sin();
+    let fov = 2.0 * (HALF_ANGLE.tan() / aspect.min(1.0)).atan();
+    let camera = Camera::perspective().fov(fov).clip(radius / 200.0, distance * 100.0);
+    world.spawn((camera, Orbit::around(low.midpoint(high)).distance(distance).angles(0.65, 0.3)))?;
+    world.spawn(Light::sun().direction(Vec3::new(-0.25, -0.8, -0.6)).intensity(2.4).shadows(distance * 50.0))?;
+    let fill = Light::sun().color(Color::hex(0xbcd0ff)).intensity(0.9).direction(Vec3::new(0.5, -0.3, 0.8));
+    world.spawn(fill.no_shadows())?;
+    Ok(())
+}

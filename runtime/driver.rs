@@ -1,0 +1,122 @@
+//! Puts the actors on threads and joins them with channels. A station is an actor with its channels, and a crew is
+//! the stations of one thread. All of fourfold's threads, channels and clocks are here.
+
+mod animation;
+mod bell;
+mod crew;
+mod input;
+mod mail;
+mod render;
+mod shared;
+mod simulation;
+mod threads;
+mod wiring;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::TrySendError;
+
+pub(crate) use mail::{Mailbox, Reply};
+pub(crate) use render::Settle;
+pub(crate) use shared::Shared;
+pub(crate) use simulation::Request;
+pub(crate) use wiring::{Hooks, Plan};
+
+use crate::{Handle, InputEvent, Result};
+use bell::Bell;
+use crew::Crew;
+use input::FromHost;
+use mail::Latest;
+use render::ViewChange;
+use threads::Threads;
+
+/// The host's end of a running set of actors.
+pub(crate) struct Driver {
+    pub(crate) shared: Arc<Shared>,
+    crew: Crew,
+    threads: Threads,
+    input: Mailbox<FromHost>,
+    simulation: Mailbox<Request>,
+    view: Option<Latest<ViewChange>>,
+}
+
+impl Driver {
+    pub(crate) fn handle(&self) -> Handle {
+        Handle { shared: self.shared.clone(), simulation: self.simulation.clone() }
+    }
+
+    pub(crate) fn is_drawn(&self) -> bool {
+        self.view.is_some()
+    }
+
+    pub(crate) fn change_view(&self, change: impl FnOnce(&mut ViewChange)) {
+        if let Some(view) = &self.view {
+            view.update(|pending| change(pending.get_or_insert_default()));
+        }
+    }
+
+    pub(crate) fn advance(&mut self) -> Result<Option<Instant>> {
+        let deadline = self.crew.poll(&self.shared);
+        self.shared.check().map(|()| deadline)
+    }
+
+    pub(crate) fn input(&mut self, event: InputEvent) -> Result<()> {
+        self.post(FromHost::Event(event, self.shared.now()))
+    }
+
+    /// Sends a request by way of the input actor, so that it cannot overtake input.
+    pub(crate) fn request(&mut self, request: Request) -> Result<()> {
+        self.post(FromHost::Request(request))
+    }
+
+    fn post(&mut self, mut message: FromHost) -> Result<()> {
+        self.shared.check()?;
+        while let Err(TrySendError::Full(returned)) = self.input.try_send(message) {
+            message = returned;
+            self.advance()?;
+            self.crew.bell.wait(Some(Instant::now() + Duration::from_micros(100)));
+        }
+        Ok(())
+    }
+
+    /// Sends a request, and does the host's work until the answer comes.
+    pub(crate) fn call<T>(&mut self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
+        let (reply, answer) = Reply::new(Some(self.crew.bell.clone()));
+        self.request(request(reply))?;
+        self.drive_until(None, |_| answer.try_recv().ok())?.expect("with no deadline, only an answer ends the wait")
+    }
+
+    /// Does the host's work until `done` gives a value or the deadline passes.
+    pub(crate) fn drive_until<T>(
+        &mut self,
+        deadline: Option<Instant>,
+        done: impl Fn(&Shared) -> Option<T>,
+    ) -> Result<Option<T>> {
+        loop {
+            let next = self.advance()?;
+            let outcome = done(&self.shared);
+            if outcome.is_some() || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                // The host has not seen the deadline that this call was given.
+                if next.is_some() {
+                    self.crew.bell.ring();
+                }
+                return Ok(outcome);
+            }
+            self.crew.bell.wait(next.into_iter().chain(deadline).min());
+        }
+    }
+
+    pub(crate) fn shut_down(&mut self) -> Result<()> {
+        self.shared.stop(None);
+        self.crew.dismiss();
+        self.threads.join()
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        // There is nobody to tell of a thread that would not stop. `Runtime::finish` reports one.
+        _ = self.shut_down();
+    }
+}

@@ -1,0 +1,67 @@
+//! What a thread sleeps on: one wake-up for all its channels.
+
+use std::time::{Duration, Instant};
+
+use fourfold_profiling::Zone;
+use parking_lot::{Condvar, Mutex};
+
+/// Timed waits on Windows can be a whole timer period late, and sleeps are precise, so the end of a wait is slept.
+const SLEPT: Duration = if cfg!(windows) { Duration::from_millis(16) } else { Duration::ZERO };
+const NAP: Duration = Duration::from_micros(500);
+
+#[derive(Default)]
+struct State {
+    rung: bool,
+    /// Whether the thread is at work, and will see a ring without being woken.
+    awake: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Bell {
+    state: Mutex<State>,
+    sleeper: Condvar,
+    /// For the host's thread, which sleeps in an event loop of its own.
+    waker: Option<Box<dyn Fn() + Send + Sync>>,
+}
+
+impl Bell {
+    pub(super) fn with_waker(waker: Box<dyn Fn() + Send + Sync>) -> Self {
+        Self { waker: Some(waker), ..Self::default() }
+    }
+
+    pub(super) fn ring(&self) {
+        let mut state = self.state.lock();
+        let must_wake = !std::mem::replace(&mut state.rung, true) && !state.awake;
+        drop(state);
+        if must_wake {
+            self.sleeper.notify_one();
+            self.waker.iter().for_each(|wake| wake());
+        }
+    }
+
+    /// Call before reading the channels.
+    pub(super) fn begin_work(&self) {
+        *self.state.lock() = State { rung: false, awake: true };
+    }
+
+    /// Returns whether it was rung meanwhile.
+    pub(super) fn end_work(&self) -> bool {
+        let mut state = self.state.lock();
+        state.awake = false;
+        state.rung
+    }
+
+    /// Sleeps until it is rung or the deadline comes.
+    pub(super) fn wait(&self, deadline: Option<Instant>) {
+        let _zone = Zone::new("wait_work");
+        let mut state = self.state.lock();
+        while !state.rung {
+            match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
+                None => self.sleeper.wait(&mut state),
+                Some(Duration::ZERO) => return,
+                Some(left) if left > SLEPT => _ = self.sleeper.wait_for(&mut state, left - SLEPT),
+                Some(left) => parking_lot::MutexGuard::unlocked(&mut state, || std::thread::sleep(left.min(NAP))),
+            }
+        }
+    }
+}

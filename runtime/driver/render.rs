@@ -1,0 +1,157 @@
+//! The render actor's station.
+
+use std::time::Duration;
+
+use crossbeam_channel::Receiver;
+use fourfold_messages::{Overlay, PoseSnapshot, View};
+use fourfold_profiling::{Plot, Zone, frame_mark, plot};
+use fourfold_render::{Backend, Frame, Picture, RenderActor};
+
+use super::crew::Station;
+use super::{Latest, Mailbox, Reply, Shared};
+use crate::{Error, ErrorCode, Result, Screenshot, Size};
+
+pub(crate) type FrameHook = Box<dyn FnMut(&Frame<'_>) + Send>;
+
+/// What to do once the picture has caught up with the simulation.
+pub(crate) enum Settle {
+    Draw(Reply<()>),
+    Capture(Reply<Screenshot>),
+}
+
+/// What the host has said of its view since the renderer last looked.
+#[derive(Default)]
+pub(crate) struct ViewChange {
+    pub(crate) size: Option<Size>,
+    pub(crate) visible: Option<bool>,
+    pub(crate) redraw: bool,
+}
+
+pub(super) struct RenderStation {
+    pub(super) actor: RenderActor,
+    pub(super) backend: Box<dyn Backend>,
+    pub(super) on_frame: FrameHook,
+    pub(super) visible: bool,
+    pub(super) snapshots: Receiver<PoseSnapshot>,
+    pub(super) spent: Mailbox<PoseSnapshot>,
+    pub(super) settles: Receiver<Settle>,
+    pub(super) changes: Latest<ViewChange>,
+    pub(super) overlay: Latest<Overlay>,
+    pub(super) view: Latest<Option<View>>,
+}
+
+/// Draw calls, instances and triangles.
+fn count(picture: &Picture<'_>) -> (usize, usize, u64) {
+    picture.draws().fold((0, 0, 0), |(calls, instances, triangles), draw| {
+        let each = picture.key(draw).mesh.triangle_count() as u64;
+        (calls + 1, instances + draw.instances.len(), triangles + each * draw.instances.len() as u64)
+    })
+}
+
+impl RenderStation {
+    fn collect(&mut self) {
+        self.snapshots.try_iter().for_each(|snapshot| self.actor.receive(snapshot));
+        self.overlay.take().into_iter().for_each(|overlay| self.actor.overlay(overlay));
+    }
+
+    fn return_buffers(&mut self) {
+        while let Some(buffer) = self.actor.take_spent() {
+            self.spent.send(buffer);
+        }
+    }
+
+    fn frame(&mut self, shared: &Shared) -> Result<()> {
+        let zone = Zone::new("render_frame");
+        let wanted = self.visible && !self.actor.size().is_empty();
+        let asked = shared.now();
+        let acquired = wanted && self.backend.acquire(self.actor.size())?;
+        // Acquiring may have waited for the display, so input and the clock are read after it.
+        self.collect();
+        plot(Plot::SnapshotQueue, self.actor.queued() as f64);
+        let began = shared.now();
+        self.actor.advance(began);
+        self.return_buffers();
+        if !acquired {
+            self.actor.skipped();
+            if wanted {
+                self.actor.redraw();
+            }
+            return Ok(());
+        }
+
+        let picture = self.actor.picture();
+        self.backend.draw(&picture)?;
+        let (submitted, counts, usage) = (shared.now(), count(&picture), self.backend.usage());
+        self.view.update(|view| *view = Some(self.actor.view()));
+        shared.update_stats(|stats| {
+            stats.frames += 1;
+            (stats.cpu_frame_time, stats.gpu_frame_time) = (submitted - began, usage.gpu_time);
+            (stats.draw_calls, stats.instances, stats.triangles) = counts;
+            (stats.texture_memory, stats.buffer_memory) = (usage.texture_bytes, usage.buffer_bytes);
+        });
+        self.actor.drawn(asked, submitted, &mut self.on_frame);
+        drop(zone);
+        frame_mark();
+        Ok(())
+    }
+
+    fn settle(&mut self, settle: Settle, shared: &Shared) -> Result<()> {
+        self.collect();
+        for _ in 0..self.actor.frames_owed() {
+            self.frame(shared)?;
+        }
+        self.actor.drain();
+        match settle {
+            Settle::Draw(reply) => {
+                if self.actor.next_frame().is_some() {
+                    self.frame(shared)?;
+                }
+                reply.send(Ok(()));
+            }
+            Settle::Capture(reply) => {
+                let size = self.actor.size();
+                if let Err(refusal) = self.can_capture(size) {
+                    reply.send(Err(refusal));
+                    return Ok(());
+                }
+                let rgba = self.backend.capture(&self.actor.picture())?;
+                self.view.update(|view| *view = Some(self.actor.view()));
+                reply.send(Ok(Screenshot { size, rgba }));
+            }
+        }
+        Ok(())
+    }
+
+    fn can_capture(&self, size: Size) -> Result<()> {
+        if size.is_empty() {
+            return Err(Error::new(ErrorCode::InvalidValue, format!("a picture of {size} has no pixels to capture")));
+        }
+        self.backend.check_size(size)
+    }
+}
+
+impl Station for RenderStation {
+    fn name(&self) -> &'static str {
+        "render"
+    }
+
+    fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
+        // Taken first, so that whatever was sent before it is seen below.
+        let settle = self.settles.try_recv().ok();
+        if let Some(ViewChange { size, visible, redraw }) = self.changes.take() {
+            size.into_iter().for_each(|size| self.actor.resize(size));
+            self.visible = visible.unwrap_or(self.visible);
+            if redraw || visible == Some(true) {
+                self.actor.redraw();
+            }
+        }
+        self.collect();
+        if let Some(settle) = settle {
+            self.settle(settle, shared)?;
+        } else if self.actor.next_frame().is_some_and(|due| due <= shared.now()) {
+            self.frame(shared)?;
+        }
+        self.return_buffers();
+        Ok(self.actor.next_frame())
+    }
+}

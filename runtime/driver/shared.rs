@@ -1,0 +1,92 @@
+//! What every thread of a runtime can see: the clock, the figures, and whether and why it has stopped.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::Bell;
+use crate::{Error, ErrorCode, Result, Stats, Warning};
+
+pub(crate) struct Shared {
+    epoch: Instant,
+    stats: Mutex<Stats>,
+    /// Set once, by the first failure or by the host.
+    stopped: OnceLock<Error>,
+    finished: AtomicBool,
+    simulation_thread: Mutex<Option<ThreadId>>,
+    /// The host's is first.
+    bells: Vec<Arc<Bell>>,
+    on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
+}
+
+fn stopped_by_host() -> Error {
+    Error::new(ErrorCode::InvalidApplicationState, "the runtime has stopped")
+}
+
+impl Shared {
+    pub(super) fn new(bells: Vec<Arc<Bell>>, on_warning: Box<dyn Fn(&Warning) + Send + Sync>) -> Self {
+        let (stats, stopped, finished, simulation_thread) = Default::default();
+        Self { epoch: Instant::now(), stats, stopped, finished, simulation_thread, bells, on_warning }
+    }
+
+    /// The time as actors count it.
+    pub(super) fn now(&self) -> Duration {
+        self.epoch.elapsed()
+    }
+
+    pub(super) fn instant(&self, time: Duration) -> Instant {
+        self.epoch + time
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        Stats { real_time: self.now(), ..*self.stats.lock() }
+    }
+
+    pub(super) fn update_stats(&self, update: impl FnOnce(&mut Stats)) {
+        update(&mut self.stats.lock());
+    }
+
+    pub(super) fn warn(&self, warning: &Warning) {
+        (self.on_warning)(warning);
+    }
+
+    /// Tells every thread to stop. Only the first cause is kept, since later ones follow from it.
+    pub(super) fn stop(&self, failure: Option<Error>) {
+        if self.stopped.set(failure.unwrap_or_else(stopped_by_host)).is_ok() {
+            self.bells.iter().for_each(|bell| bell.ring());
+        }
+    }
+
+    pub(super) fn is_stopped(&self) -> bool {
+        self.stopped.get().is_some()
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.stopped.get().cloned().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn cause_of_stop(&self) -> Error {
+        self.stopped.get().cloned().unwrap_or_else(stopped_by_host)
+    }
+
+    pub(super) fn set_finished(&self) {
+        if !self.finished.swap(true, Ordering::AcqRel) {
+            self.bells[0].ring();
+        }
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        self.finished.load(Ordering::Acquire)
+    }
+
+    pub(super) fn simulate_here(&self) {
+        *self.simulation_thread.lock() = Some(thread::current().id());
+    }
+
+    pub(crate) fn simulates_here(&self) -> bool {
+        *self.simulation_thread.lock() == Some(thread::current().id())
+    }
+}

@@ -1,0 +1,164 @@
+//! The simulation actor's station.
+
+use std::time::Duration;
+
+use crossbeam_channel::Receiver;
+use fourfold_messages::{PoseSnapshot, ResolvedInput};
+use fourfold_profiling::{Plot, Zone, plot, step_mark};
+use fourfold_simulation::Simulation;
+
+use super::animation::Sampler;
+use super::crew::Station;
+use super::{Mailbox, Reply, Settle, Shared};
+use crate::{Result, World};
+
+/// No step begins once a turn has lasted this long, so that five slow steps do not become one very slow frame.
+const TURN: Duration = Duration::from_millis(25);
+
+type Call = Box<dyn FnOnce(&mut Simulation) -> Result<()> + Send>;
+
+/// What is served between steps.
+pub(crate) enum Request {
+    Input(ResolvedInput),
+    SetRunning(bool),
+    Call(Call),
+    /// Answered when the steps have run.
+    Step(u64, Reply<()>),
+    /// Passed to the renderer once it has been sent every change.
+    Settle(Settle),
+}
+
+impl Request {
+    pub(crate) fn edit(change: impl FnOnce(&mut World) + Send + 'static) -> Self {
+        Self::Call(Box::new(|simulation| simulation.edit(change)))
+    }
+
+    pub(crate) fn answered<R: Send + 'static>(
+        change: impl FnOnce(&mut World) -> R + Send + 'static,
+        reply: Reply<R>,
+    ) -> Self {
+        Self::Call(Box::new(|simulation| {
+            let answer = simulation.edit(change);
+            let outcome = answer.as_ref().map(drop).map_err(Clone::clone);
+            reply.send(answer);
+            outcome
+        }))
+    }
+}
+
+pub(super) struct ToRenderer {
+    pub(super) snapshots: Mailbox<PoseSnapshot>,
+    pub(super) settles: Mailbox<Settle>,
+    pub(super) spent: Receiver<PoseSnapshot>,
+}
+
+pub(super) struct SimulationStation {
+    actor: Simulation,
+    inbox: Receiver<Request>,
+    sampler: Sampler,
+    renderer: ToRenderer,
+    /// Only the host makes these requests, and it waits for each.
+    stepping: Option<Reply<()>>,
+    settling: Option<Settle>,
+}
+
+impl SimulationStation {
+    pub(super) fn new(actor: Simulation, inbox: Receiver<Request>, sampler: Sampler, renderer: ToRenderer) -> Self {
+        Self { actor, inbox, sampler, renderer, stepping: None, settling: None }
+    }
+
+    /// Serves what has arrived so far, and no more, so that a flood cannot hold up steps.
+    fn serve(&mut self) -> Result<()> {
+        let waiting = self.inbox.len();
+        if waiting == 0 {
+            return Ok(());
+        }
+        let _zone = Zone::new("requests");
+        plot(Plot::RequestQueue, waiting as f64);
+        for request in self.inbox.try_iter().take(waiting) {
+            match request {
+                Request::Input(input) => self.actor.input(input)?,
+                Request::SetRunning(running) => self.actor.set_running(running),
+                Request::Call(call) => call(&mut self.actor)?,
+                Request::Step(count, reply) => {
+                    self.actor.edit(|world| world.request_steps(count))?;
+                    self.stepping = Some(reply);
+                }
+                Request::Settle(settle) => self.settling = Some(settle),
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, shared: &Shared) -> Result<()> {
+        let zone = Zone::new("fixed_step");
+        let began = shared.now();
+        self.actor.begin(|job| self.sampler.send(job))?;
+        let solving = shared.now();
+        self.actor.solve()?;
+        let solved = shared.now();
+        self.actor.finish(|| self.sampler.receive(shared))?;
+        let ended = shared.now();
+        self.actor.stepped(began, ended);
+        drop(zone);
+        step_mark();
+        plot(Plot::DroppedTime, self.actor.tally().playback.dropped_time);
+        shared.update_stats(|stats| (stats.step_time, stats.physics_step_time) = (ended - began, solved - solving));
+        Ok(())
+    }
+
+    /// Tells the renderer, the figures and whoever waits what has happened.
+    fn announce(&mut self, shared: &Shared) {
+        self.renderer.spent.try_iter().for_each(|buffer| self.actor.recycle(buffer));
+        if let Some(snapshot) = self.actor.publish(shared.now(), self.settling.is_some()) {
+            plot(Plot::Lateness, snapshot.lateness.as_secs_f64() * 1e3);
+            self.renderer.snapshots.send(snapshot);
+        }
+        self.actor.take_warnings().iter().for_each(|warning| shared.warn(warning));
+
+        let (world, tally) = (self.actor.world(), self.actor.tally());
+        shared.update_stats(|stats| {
+            (stats.steps, stats.simulation_time, stats.nodes) =
+                (world.time().step(), world.time().elapsed(), world.node_count());
+            (stats.paused, stats.time_scale) = (tally.playback.paused, tally.playback.time_scale);
+            (stats.active_bodies, stats.contacts) = (tally.active_bodies, tally.contacts);
+            (stats.dropped_time, stats.snapshot_buffers) = (tally.playback.dropped_time, tally.buffers);
+        });
+        if self.actor.is_finished() {
+            shared.set_finished();
+        }
+        if let Some(settle) = self.settling.take_if(|_| self.actor.is_published()) {
+            self.renderer.settles.send(settle);
+        }
+        if let Some(reply) = self.stepping.take_if(|_| !self.actor.owes_steps()) {
+            reply.send(Ok(()));
+        }
+    }
+}
+
+impl Station for SimulationStation {
+    fn name(&self) -> &'static str {
+        "simulation"
+    }
+
+    fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
+        shared.simulate_here();
+        let turn_ends = shared.now() + TURN;
+        loop {
+            self.serve()?;
+            self.announce(shared);
+            let now = shared.now();
+            match self.actor.next_step(now) {
+                Some(due) if due <= now && now < turn_ends && !shared.is_stopped() => self.step(shared)?,
+                due => return Ok(due),
+            }
+        }
+    }
+}
+
+impl Drop for SimulationStation {
+    /// Handles keep the queue alive, so the replies that wait in it are closed here.
+    fn drop(&mut self) {
+        self.inbox.try_iter().for_each(drop);
+    }
+}

@@ -1,0 +1,74 @@
+//! Starts named threads, and joins them with a deadline.
+
+use std::io;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
+use fourfold_profiling::Zone;
+
+use crate::{Error, ErrorCode, Result};
+
+/// A thread that is stuck in the application's code or in a driver is left behind after this long.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// What a process's first thread has on Linux, so that a system has the same room in every mode.
+const STACK_BYTES: usize = 8 << 20;
+
+#[derive(Default)]
+pub(super) struct Threads {
+    /// Each channel disconnects when its thread ends.
+    running: Vec<(JoinHandle<()>, Receiver<()>)>,
+}
+
+fn cannot_start(error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::new(ErrorCode::Io, "a thread could not be started").caused_by(error)
+}
+
+impl Threads {
+    fn try_spawn(&mut self, name: String, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        let (alive, ended) = bounded(0);
+        let thread = thread::Builder::new().name(name.clone()).stack_size(STACK_BYTES).spawn(move || {
+            let _alive = alive;
+            fourfold_profiling::name_thread(&name);
+            work();
+        })?;
+        self.running.push((thread, ended));
+        Ok(())
+    }
+
+    pub(super) fn spawn(&mut self, name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+        self.try_spawn(name.to_owned(), work).map_err(cannot_start)
+    }
+
+    /// Rapier occupies every worker of its pool and spins, so nothing else may share it.
+    pub(super) fn solver_pool(&mut self, size: usize) -> Result<Arc<rayon::ThreadPool>> {
+        let spawn =
+            |worker: rayon::ThreadBuilder| self.try_spawn(format!("fourfold-solve{}", worker.index()), || worker.run());
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(size)
+            .spawn_handler(spawn)
+            .build()
+            .map(Arc::new)
+            .map_err(cannot_start)
+    }
+
+    pub(super) fn join(&mut self) -> Result<()> {
+        let _zone = Zone::new("wait_threads");
+        let (deadline, mut stuck) = (Instant::now() + PATIENCE, Vec::new());
+        for (thread, ended) in self.running.drain(..) {
+            if ended.recv_deadline(deadline) == Err(RecvTimeoutError::Timeout) {
+                stuck.extend(thread.thread().name().map(str::to_owned));
+            } else {
+                _ = thread.join();
+            }
+        }
+        if stuck.is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorCode::InvalidApplicationState,
+            format!("{} did not stop within {PATIENCE:?}", stuck.join(", ")),
+        ))
+    }
+}

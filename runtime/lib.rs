@@ -1,0 +1,77 @@
+//! A scene runtime that desktop applications embed. One scene holds 3D, animation and physics, and input,
+//! simulation, animation and rendering run as four actors, on whichever threads the [`Mode`] says.
+//!
+//! Build a [`World`], then give it to a [`Runtime`]. [`Builder::run`] opens a window for it; a host that has its own
+//! event loop calls [`Builder::start`] and drives the runtime itself.
+//!
+//! ```
+//! use fourfold::prelude::*;
+//!
+//! let mut world = World::new();
+//! world.spawn(Collider::cuboid(20.0, 0.2, 20.0))?;
+//! let ball = world.spawn((Transform::at(0.0, 4.0, 0.0), Body::dynamic(), Collider::sphere(0.5)))?;
+//! world.set_paused(true);
+//!
+//! let mut runtime = Runtime::builder(world).mode(Mode::Actors).start()?;
+//! runtime.step(120)?;
+//! let height = runtime.query(move |world| world.transform(ball))??.position.y;
+//! assert!((height - 0.6).abs() < 0.01);
+//! # Ok::<(), fourfold::Error>(())
+//! ```
+//!
+//! Lengths are metres, masses kilograms, angles radians and simulated times seconds. Wall time is a `Duration`.
+
+#![warn(missing_docs)]
+
+mod builder;
+mod driver;
+mod handle;
+mod mode;
+mod options;
+mod run;
+mod runtime;
+mod screenshot;
+mod stats;
+mod target;
+#[cfg(feature = "window")]
+mod window;
+
+pub use fourfold_animation::{Clip, Interpolation, Track};
+pub use fourfold_assets::Model;
+pub use fourfold_messages::{
+    AlphaMode, Button, Camera, Color, Environment, Error, ErrorCode, Filter, InputEvent, Key, Layers, Light, Material,
+    Mesh, MeshBuilder, NodeId, Orbit, Projection, Ray, Result, Size, Skin, Texture, Transform, Warning, WarningCode,
+    Wrap,
+};
+pub use fourfold_render::Frame;
+pub use fourfold_simulation::{
+    Animator, AnimatorMut, AnyComponent, Attached, Authority, BodyMut, BodyStatus, Bundle, Click, ClipFinished,
+    ClipKey, CollisionEnded, CollisionStarted, Component, Detached, Event, Input, KeyPressed, KeyReleased, ListenerId,
+    Motion, Name, Pacing, Parent, Priority, Random, RayHit, RayOptions, Resource, Selector, StableId, SystemId, Tag,
+    Time, World,
+};
+pub use fourfold_solver::{Body, BodyKind, Collider, Shape};
+pub use glam;
+
+pub use builder::Builder;
+pub use handle::Handle;
+pub use mode::Mode;
+pub use options::Options;
+pub use runtime::Runtime;
+pub use screenshot::Screenshot;
+pub use stats::{Report, Stats};
+pub use target::Target;
+#[cfg(feature = "render")]
+pub use target::{rwh_06, wgpu_30};
+
+/// What most programs need.
+pub mod prelude {
+    pub use glam::{Quat, Vec2, Vec3};
+
+    pub use crate::{
+        Animator, Authority, Body, Camera, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color, Component,
+        Environment, Event, Interpolation, Key, KeyPressed, Layers, Light, Material, Mesh, Mode, Model, Motion, Name,
+        NodeId, Options, Orbit, Pacing, Parent, Priority, Ray, Resource, Runtime, Size, Skin, StableId, Tag, Track,
+        Transform, World,
+    };
+}

@@ -1,0 +1,65 @@
+//! The flags that every program can take.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::{Mode, Size};
+
+// The comments on the fields are their help text.
+/// Command-line options for [`Builder::options`](crate::Builder::options). A host can flatten them into its own
+/// clap parser.
+#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
+#[command(about = None, long_about = None)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which threads the actors run on
+    #[arg(long, env = "FOURFOLD_MODE", value_parser = mode_parser())]
+    pub mode: Option<Mode>,
+
+    /// Open no window, and step as fast as possible
+    #[arg(long)]
+    pub headless: bool,
+
+    /// Stop after exactly N fixed steps
+    #[arg(long, value_name = "N")]
+    pub steps: Option<u64>,
+
+    /// The size of the picture, in physical pixels
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<Size>,
+
+    /// Save a picture of the state after the last step
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+
+    /// At exit, print one line of JSON about the run
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Options {
+    /// Reads the program's arguments. On wrong usage this prints why, and exits with status 2.
+    pub fn from_args() -> Self {
+        #[derive(Parser)]
+        struct Arguments {
+            #[command(flatten)]
+            options: Options,
+        }
+        Arguments::parse().options
+    }
+}
+
+fn mode_parser() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new(Mode::ALL.iter().map(|mode| mode.name())).try_map(|name| name.parse::<Mode>())
+}
+
+fn parse_size(text: &str) -> Result<Size, &'static str> {
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    match sides.map(|(width, height)| Size::new(width, height)) {
+        Some(size) if size.is_empty() => Err("a window needs at least one pixel each way"),
+        Some(size) => Ok(size),
+        None => Err("expected a width and a height, such as 1280x720"),
+    }
+}

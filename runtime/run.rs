@@ -1,0 +1,81 @@
+//! A whole run under the command-line contract: in a window or headless, then the screenshot and the report.
+
+use std::io::Write;
+
+use fourfold_messages::require;
+
+use crate::{Builder, Error, ErrorCode, Options, Pacing, Result, Runtime, Warning, WarningCode};
+
+/// How long a run lasts when it has no end of its own, and nobody can see it to close it.
+const BRIEF_RUN_STEPS: u64 = 180;
+
+impl Builder {
+    /// Opens a window and runs until it is closed, the step limit is reached or the world calls `exit`. Call it on
+    /// the main thread, once: a process has only one event loop.
+    ///
+    /// It opens no window under `--headless`, or if it was given a [`target`](Self::target). Where there is no
+    /// display it says so, runs briefly without one, and prints its report.
+    pub fn run(mut self) -> Result<()> {
+        self.apply_options();
+        if let Some(size) = self.size {
+            require!(!size.is_empty(), "a window of {size} has no pixels. It needs at least one each way");
+        }
+        if self.options.headless {
+            self.pacing.get_or_insert(Pacing::Unpaced);
+        }
+        if self.options.headless || self.target.is_some() {
+            return self.run_headless();
+        }
+        #[cfg(feature = "window")]
+        let absence = match crate::window::open_display()? {
+            Ok(display) => return crate::window::run(display, self),
+            Err(absence) => absence,
+        };
+        #[cfg(not(feature = "window"))]
+        let absence = "this program was built without fourfold's `window` feature";
+        self.degrade(format!("{absence}, so it runs headless"));
+        self.options.json = true;
+        self.run_headless()
+    }
+
+    fn degrade(&self, message: String) {
+        (self.hooks.on_warning)(&Warning::new(WarningCode::Degraded, None, message));
+    }
+
+    fn run_headless(mut self) -> Result<()> {
+        let options = self.options.clone();
+        if self.step_limit.is_none() && (options.json || options.screenshot.is_some()) {
+            self.degrade(format!("stopping after {BRIEF_RUN_STEPS} steps. Give --steps for another number"));
+            self.step_limit = Some(BRIEF_RUN_STEPS);
+        }
+        // The picture is needed only if somebody asked for it.
+        let must_draw = self.target.is_some() || options.screenshot.is_some();
+        #[cfg(feature = "render")]
+        self.target.get_or_insert_with(crate::Target::offscreen);
+        let backend = match self.open_target() {
+            Err(error) if error.code() == ErrorCode::RendererInitializationFailed && !must_draw => {
+                self.degrade(format!("{error:#}. Running without drawing"));
+                None
+            }
+            backend => backend?,
+        };
+        let mut runtime = self.build_on(backend)?;
+        runtime.start()?;
+        runtime.wait()?;
+        conclude(runtime, &options)
+    }
+}
+
+/// Ends a run with what its options ask for.
+pub(crate) fn conclude(mut runtime: Runtime, options: &Options) -> Result<()> {
+    runtime.stop()?;
+    if let Some(path) = &options.screenshot {
+        runtime.screenshot()?.save_png(path)?;
+    }
+    let report = runtime.finish()?;
+    if options.json {
+        let printed = writeln!(std::io::stdout(), "{}", report.to_json());
+        printed.map_err(|error| Error::new(ErrorCode::Io, "cannot print the report").caused_by(error))?;
+    }
+    Ok(())
+}

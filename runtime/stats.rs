@@ -1,0 +1,81 @@
+//! What a run tells of itself, while it goes and when it is over.
+
+use std::time::Duration;
+
+use crate::Mode;
+
+/// Figures from the latest step and the latest frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The steps that have finished.
+    pub steps: u64,
+    /// The frames that have been drawn.
+    pub frames: u64,
+    /// The wall time since the runtime was built.
+    pub real_time: Duration,
+    /// The seconds that have been simulated.
+    pub simulation_time: f64,
+    /// The simulated seconds that were given up because steps could not keep up.
+    pub dropped_time: f64,
+    /// How many seconds are simulated in each real one.
+    pub time_scale: f64,
+    /// Whether steps are paused.
+    pub paused: bool,
+    /// How long the latest step took.
+    pub step_time: Duration,
+    /// The solver's share of that.
+    pub physics_step_time: Duration,
+    /// How long the latest frame took to prepare and submit, once it had a target.
+    pub cpu_frame_time: Duration,
+    /// How long a recent frame took on the GPU, if the adapter can tell.
+    pub gpu_frame_time: Option<Duration>,
+    /// The nodes in the scene.
+    pub nodes: usize,
+    /// The bodies that are awake.
+    pub active_bodies: usize,
+    /// The pairs of colliders that touch.
+    pub contacts: usize,
+    /// The draw calls for meshes, in all passes.
+    pub draw_calls: usize,
+    /// The meshes that those drew.
+    pub instances: usize,
+    /// The triangles that those drew.
+    pub triangles: u64,
+    /// The bytes of textures on the GPU, but for the picture itself.
+    pub texture_memory: u64,
+    /// The bytes of meshes and of per-node data on the GPU.
+    pub buffer_memory: u64,
+    /// The buffers that carry snapshots to the renderer.
+    pub snapshot_buffers: usize,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The mode that it ran in.
+    pub mode: Mode,
+    /// The last figures.
+    pub stats: Stats,
+    /// The last [`World::state_hash`](crate::World::state_hash).
+    pub state_hash: u64,
+    /// The last [`World::checksum`](crate::World::checksum).
+    pub checksum: u32,
+}
+
+impl Report {
+    /// The line that `--json` prints. The hash is a string of hex digits, since many readers round large numbers.
+    pub fn to_json(&self) -> String {
+        serde_json::json!({
+            "mode": self.mode.name(),
+            "steps": self.stats.steps,
+            "frames": self.stats.frames,
+            "state_hash": format!("{:016x}", self.state_hash),
+            "checksum": self.checksum,
+            "nodes": self.stats.nodes,
+            "dropped_time": self.stats.dropped_time,
+        })
+        .to_string()
+    }
+}
