@@ -27,6 +27,7 @@ pub struct Builder {
     pub(crate) step_limit: Option<u64>,
     pub(crate) target: Option<Target>,
     pub(crate) size: Option<Size>,
+    #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub(crate) title: String,
     antialias: bool,
     pub(crate) frame_rate: Option<f64>,

@@ -64,6 +64,12 @@ pub use target::Target;
 #[cfg(feature = "render")]
 pub use target::{rwh_06, wgpu_30};
 
+/// Runs the examples in the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/guide.md")]
+struct Manual;
+
 /// What most programs need.
 pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};

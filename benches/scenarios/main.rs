@@ -1,1 +1,70 @@
-fn main(){}
+//! The benchmark scenarios. Each prints one line of JSON. `docs/performance.md` has the method.
+
+mod measure;
+mod scenes;
+mod smoothness;
+
+use clap::{Parser, ValueEnum};
+use fourfold::{Options, Result};
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Scenario {
+    Tree,
+    TreeIdle,
+    Bodies,
+    Cubes,
+    CubesIdle,
+    Foxes,
+    Stall,
+    StallCrowd,
+    Jitter,
+}
+
+/// Runs a scenario, or all of them. With --screenshot, a drawn one uses a real adapter.
+#[derive(Parser)]
+struct Arguments {
+    scenario: Option<Scenario>,
+    count: Option<usize>,
+    #[command(flatten)]
+    options: Options,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(usize, Value)> {
+    let count = count.unwrap_or(match scenario {
+        Scenario::Tree | Scenario::TreeIdle => 111_111,
+        Scenario::Bodies => 5_000,
+        Scenario::Cubes | Scenario::CubesIdle => 100_000,
+        Scenario::Foxes => 1_000,
+        Scenario::Stall => smoothness::PACKED_BOXES,
+        Scenario::StallCrowd => smoothness::LOOSE_BOXES,
+        Scenario::Jitter => 1,
+    });
+    let figures = match scenario {
+        Scenario::Tree => measure::steps(scenes::spinning(scenes::tree(count)?), options),
+        Scenario::TreeIdle => measure::steps(scenes::tree(count)?, options),
+        Scenario::Bodies => measure::steps(scenes::pile(count)?, options),
+        Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),
+        Scenario::CubesIdle => measure::frames(scenes::cubes(count)?, options),
+        Scenario::Foxes => measure::frames(scenes::foxes(count)?, options),
+        Scenario::Stall => smoothness::stall(count, 1.0, options),
+        Scenario::StallCrowd => smoothness::stall(count, 1.4, options),
+        Scenario::Jitter => smoothness::jitter(options),
+    };
+    Ok((count, figures?))
+}
+
+fn main() -> Result<()> {
+    let Arguments { scenario, count, options, .. } = Arguments::parse();
+    for &scenario in scenario.as_ref().map_or(Scenario::value_variants(), std::slice::from_ref) {
+        let (count, mut line) = run(scenario, count, &options)?;
+        line["engine"] = json!("fourfold");
+        line["scenario"] = json!(scenario.to_possible_value().as_ref().map(|value| value.get_name()));
+        line["count"] = json!(count);
+        println!("{line}");
+    }
+    Ok(())
+}

@@ -10,7 +10,7 @@ const CONTROLS: &str = "click: push   drag: orbit   space: pause   S: slow   ful
 
 fn main() -> Result<()> {
     let mut world = World::new();
-    world.spawn((Camera::perspective().fov(0.62), Orbit::around(Vec3::Y * 2.0).distance(21.0).angles(0.35, 0.42)))?;
+    world.spawn((Camera::perspective().fov(0.62), Orbit::around(Vec3::Y * 0.9).distance(21.5).angles(0.35, 0.42)))?;
     world.spawn(Light::sun())?;
     world.spawn(
         Light::sun().color(Color::hex(0x8fb4ff)).intensity(0.8).direction(Vec3::new(-0.6, -0.3, 0.7)).no_shadows(),
@@ -23,7 +23,7 @@ fn main() -> Result<()> {
     world.spawn((
         Transform::at(-4.6, 4.2, -1.0).rotation(Quat::from_rotation_arc(Vec3::ONE.normalize(), Vec3::Y)),
         Mesh::cuboid(1.5, 1.5, 1.5),
-        Material::new(Color::hex(0xffd27a)).metallic(0.6).roughness(0.35),
+        Material::new(Color::hex(0xffb82e)).metallic(0.2).roughness(0.3).emissive(Color::hex(0x5a2c00)),
         Motion::turning(Vec3::Y * 1.1),
         Body::kinematic_position(),
         Collider::cuboid(1.5, 1.5, 1.5),

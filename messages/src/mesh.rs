@@ -68,7 +68,7 @@ impl Mesh {
     /// # Ok::<(), fourfold_messages::Error>(())
     /// ```
     pub fn builder(positions: Vec<Vec3>) -> MeshBuilder {
-        MeshBuilder { positions, normals: None, uvs: None, colors: None, skinning: None, indices: None }
+        MeshBuilder { positions, normals: None, uvs: None, colors: None, joints: None, weights: None, indices: None }
     }
 
     pub(crate) fn from_parts(vertices: Vec<Vertex>, influences: Vec<Influence>, indices: Vec<u32>) -> Self {
@@ -169,7 +169,8 @@ pub struct MeshBuilder {
     normals: Option<Vec<Vec3>>,
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Color>>,
-    skinning: Option<(Vec<[u16; 4]>, Vec<[f32; 4]>)>,
+    joints: Option<Vec<[u16; 4]>>,
+    weights: Option<Vec<[f32; 4]>>,
     indices: Option<Vec<u32>>,
 }
 
@@ -196,7 +197,7 @@ impl MeshBuilder {
 
     /// Up to four joints of the node's skin that move each vertex, and their weights, which are scaled to sum to one.
     pub fn skinning(self, joints: Vec<[u16; 4]>, weights: Vec<[f32; 4]>) -> Self {
-        Self { skinning: Some((joints, weights)), ..self }
+        Self { joints: Some(joints), weights: Some(weights), ..self }
     }
 
     /// Checks the attributes and makes the mesh.
@@ -206,8 +207,8 @@ impl MeshBuilder {
             ("normals", self.normals.as_ref().map(Vec::len)),
             ("texture coordinates", self.uvs.as_ref().map(Vec::len)),
             ("colours", self.colors.as_ref().map(Vec::len)),
-            ("sets of joints", self.skinning.as_ref().map(|(joints, _)| joints.len())),
-            ("sets of weights", self.skinning.as_ref().map(|(_, weights)| weights.len())),
+            ("sets of joints", self.joints.as_ref().map(Vec::len)),
+            ("sets of weights", self.weights.as_ref().map(Vec::len)),
         ] {
             let len = len.unwrap_or(count);
             require!(len == count, "the mesh has {count} positions but {len} {name}");
@@ -232,7 +233,7 @@ impl MeshBuilder {
         };
         let vertices = (0..count).map(vertex).collect::<Result<_>>()?;
 
-        let (joints, weights) = self.skinning.unwrap_or_default();
+        let (joints, weights) = self.joints.zip(self.weights).unwrap_or_default();
         let influences = joints.into_iter().zip(weights).enumerate().map(|(index, (joints, weights))| {
             let sum: f32 = weights.iter().sum();
             require!(

@@ -70,6 +70,19 @@ impl SlotSet {
         Some(slot)
     }
 
+    /// Adds the members of `other`.
+    pub fn union(&mut self, other: &Self) {
+        if other.is_empty() {
+            return;
+        }
+        self.words.resize(self.words.len().max(other.words.len()), 0);
+        self.first_word = if self.len == 0 { other.first_word } else { self.first_word.min(other.first_word) };
+        for (word, added) in self.words.iter_mut().zip(&other.words).skip(other.first_word) {
+            self.len += (added & !*word).count_ones() as usize;
+            *word |= added;
+        }
+    }
+
     /// Calls `visit` with each member.
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut(u32)) {

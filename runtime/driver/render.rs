@@ -51,6 +51,10 @@ fn count(picture: &Picture<'_>) -> (usize, usize, u64) {
 impl RenderStation {
     fn collect(&mut self) {
         self.snapshots.try_iter().for_each(|snapshot| self.actor.receive(snapshot));
+        self.steer();
+    }
+
+    fn steer(&mut self) {
         self.overlay.take().into_iter().for_each(|overlay| self.actor.overlay(overlay));
     }
 
@@ -79,6 +83,8 @@ impl RenderStation {
             return Ok(());
         }
 
+        self.actor.interpolate();
+        self.steer();
         let picture = self.actor.picture();
         self.backend.draw(&picture)?;
         let (submitted, counts, usage) = (shared.now(), count(&picture), self.backend.usage());

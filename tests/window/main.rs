@@ -1,1 +1,81 @@
-fn main(){}
+//! Real windows, with real clicks. Each test starts an X server and a window manager of its own, and runs this
+//! binary again as the application.
+
+mod application;
+mod desktop;
+
+use std::process::ExitCode;
+
+use fourfold::Mode;
+use libtest_mimic::{Arguments, Trial};
+
+use application::{BLUE, GREEN, RED};
+use desktop::Desktop;
+
+fn main() -> ExitCode {
+    if std::env::var_os(application::MARKER).is_some() {
+        return application::run();
+    }
+    let trial = |name: String, test: Box<dyn FnOnce() + Send>| {
+        Trial::test(name, || {
+            test();
+            Ok(())
+        })
+        .with_ignored_flag(!cfg!(target_os = "linux"))
+    };
+    let cases = Mode::ALL.iter().map(|&mode| (mode, "vulkan")).chain([(Mode::Actors, "gl")]);
+    let mut trials: Vec<_> = cases
+        .map(|(mode, backend)| {
+            trial(
+                format!("a_window_is_used_and_closed::{mode}::{backend}"),
+                Box::new(move || use_window(mode, backend)),
+            )
+        })
+        .collect();
+    trials.push(trial("a_window_with_no_adapter_says_what_to_install".into(), Box::new(no_adapter)));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// The camera sees four units from bottom to top, and the cube is two across.
+fn use_window(mode: Mode, backend: &str) {
+    let desktop = Desktop::start();
+    let application = desktop.launch(&["--mode", mode.name(), "--size", "320x240", "--json"], backend);
+    let window = desktop.find_window(application::TITLE);
+    window.await_pixels("the cube", &[(160, 120, RED), (105, 65, RED), (95, 120, BLUE), (160, 55, BLUE)]);
+
+    window.act("mousemove --window WINDOW 20 20 click 1");
+    window.act("mousemove --window WINDOW 160 120 click 1");
+    window.await_pixels("one click on the cube", &[(160, 120, GREEN), (20, 20, BLUE)]);
+
+    window.act("windowsize --sync WINDOW 500 400");
+    window.await_pixels(
+        "the larger picture",
+        &[(155, 105, GREEN), (345, 295, GREEN), (145, 200, BLUE), (495, 395, BLUE)],
+    );
+
+    // A click must be aimed with the new size, and be handled during a pause.
+    window.act("key space mousemove --window WINDOW 340 290 click 1");
+    window.await_pixels("a second click", &[(250, 200, RED)]);
+
+    // An eighth of a turn shows the cube's diagonal.
+    window.act("mousemove --window WINDOW 20 200 mousedown 1 mousemove --window WINDOW 120 200 mouseup 1");
+    window.await_pixels("the orbit", &[(115, 200, RED), (100, 200, BLUE)]);
+
+    window.act("windowminimize --sync WINDOW");
+    window.act("windowactivate --sync WINDOW");
+    window.await_pixels("the restored window", &[(115, 200, RED), (100, 200, BLUE)]);
+
+    window.act("key alt+F4");
+    let (status, stdout, stderr) = application.finish();
+    assert_eq!(status, Some(0), "{stderr}");
+    assert!(stderr.contains("paused") && !stderr.contains("panicked"), "{stderr}");
+    let report: serde_json::Value = serde_json::from_str(&stdout).unwrap();
+    assert!(report["mode"] == mode.name() && report["frames"].as_u64() >= Some(5), "{report}");
+}
+
+fn no_adapter() {
+    // Linux has no Metal, so this leaves wgpu no back end.
+    let desktop = Desktop::start();
+    let (status, _, stderr) = desktop.launch(&[], "metal").finish();
+    assert!(status == Some(1) && stderr.contains("mesa-vulkan-drivers") && !stderr.contains("panicked"), "{stderr}");
+}

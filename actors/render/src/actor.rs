@@ -142,6 +142,12 @@ impl RenderActor {
         self.timeline.drain(&mut self.mirror);
     }
 
+    /// Does the share of [`picture`](Self::picture) that does not depend on the camera, so that steering which
+    /// arrives meanwhile can still be shown.
+    pub fn interpolate(&mut self) {
+        self.staging.follow(&mut self.mirror);
+    }
+
     /// The picture for where it has played to. The back end must take in all that it says is stale.
     pub fn picture(&mut self) -> Picture<'_> {
         self.staging.prepare(&mut self.mirror, &mut self.steering, self.settings.size)

@@ -119,7 +119,7 @@ impl Mirror {
     /// Sets how far the picture is from the previous poses to the current. At 1 everything comes to rest.
     pub fn blend(&mut self, alpha: f32) {
         self.alpha = alpha;
-        self.moving.for_each(|slot| self.unplaced.insert(slot));
+        self.unplaced.union(&self.moving);
         self.fading.keys().for_each(|&slot| self.unstyled.insert(slot));
         if alpha >= 1.0 {
             self.moving.clear();

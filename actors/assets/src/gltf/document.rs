@@ -40,7 +40,9 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// The JSON, and the binary chunk if there is one.
-fn split(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, Option<Vec<u8>>)> {
+type Chunks<'a> = (Cow<'a, [u8]>, Option<Vec<u8>>);
+
+fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
     if !bytes.starts_with(b"glTF") {
         return Ok((bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None));
     }

@@ -24,11 +24,12 @@ pub(super) fn import(
         Some(indices) => document.read(indices, |[index]| index as u32)?,
         None => (0..positions.len() as u32).collect(),
     };
-    let triples = corners.windows(3).enumerate();
     let indices: Vec<u32> = match known("mode", &primitive.mode)? {
         Mode::Triangles => corners,
-        Mode::TriangleStrip => triples.flat_map(|(n, c)| [c[0], c[1 + n % 2], c[2 - n % 2]]).collect(),
-        Mode::TriangleFan => triples.flat_map(|(_, c)| [c[1], c[2], corners[0]]).collect(),
+        Mode::TriangleStrip => {
+            corners.windows(3).enumerate().flat_map(|(n, c)| [c[0], c[1 + n % 2], c[2 - n % 2]]).collect()
+        }
+        Mode::TriangleFan => corners.windows(3).flat_map(|c| [c[1], c[2], corners[0]]).collect(),
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => {
             omissions.insert("points and lines are not drawn".into());
             return Ok(None);

@@ -15,6 +15,10 @@ pub(super) struct Staging {
     skins: Skins,
     lists: DrawLists,
     stale: Stale,
+    /// Whether a back end has been given `stale`.
+    handed_over: bool,
+    /// Whether the batches have changed since they were culled.
+    changed: bool,
     lamps: Vec<Lamp>,
     pub(super) view: Option<View>,
     /// The lamp that casts shadows, the way to it, and their reach.
@@ -29,8 +33,9 @@ impl Staging {
         steering: &mut Option<Steering>,
         size: Size,
     ) -> Picture<'a> {
-        self.stale.clear();
-        let changed = self.follow(mirror);
+        self.follow(mirror);
+        let changed = std::mem::take(&mut self.changed);
+        self.handed_over = true;
         let view = mirror.scenery().viewpoint.and_then(|viewpoint| pose_camera(viewpoint, mirror, steering, size));
         let caster = self.pose_lamps(mirror);
         if changed || (view, caster) != (self.view, self.caster) {
@@ -58,10 +63,13 @@ impl Staging {
         }
     }
 
-    /// Carries the mirror's changes into the batches, and returns whether there were any.
-    fn follow(&mut self, mirror: &mut Mirror) -> bool {
+    /// Carries the mirror's changes into the batches.
+    pub(super) fn follow(&mut self, mirror: &mut Mirror) {
         let _zone = Zone::new("interpolate");
         let Self { batches, skins, stale, .. } = self;
+        if std::mem::take(&mut self.handed_over) {
+            stale.clear();
+        }
         let mut changed = false;
         mirror.place(|slot, placement| {
             batches.place(slot, placement, stale);
@@ -74,7 +82,7 @@ impl Staging {
             changed = true;
         });
         skins.update(mirror, batches, stale);
-        changed
+        self.changed |= changed;
     }
 
     fn pose_lamps(&mut self, mirror: &Mirror) -> Option<(usize, Vec3, f32)> {

@@ -1,5 +1,6 @@
 //! The GPU's copies of meshes and of sets of maps. Each lasts as long as a batch uses it.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use fourfold_messages::{Maps, Mesh, Result};
@@ -64,9 +65,8 @@ impl Assets {
         let (mut old_meshes, mut old_maps) = (std::mem::take(&mut self.meshes), std::mem::take(&mut self.maps));
         self.textures.retain(picture.keys().filter_map(|key| key.maps.as_deref()));
         for BatchKey { mesh, maps, .. } in picture.keys() {
-            if !self.meshes.contains_key(&mesh.id()) {
-                self.meshes
-                    .insert(mesh.id(), old_meshes.remove(&mesh.id()).map_or_else(|| GpuMesh::new(gpu, mesh), Ok)?);
+            if let Entry::Vacant(entry) = self.meshes.entry(mesh.id()) {
+                entry.insert(old_meshes.remove(&mesh.id()).map_or_else(|| GpuMesh::new(gpu, mesh), Ok)?);
             }
             if !self.maps.contains_key(maps) {
                 let bind = || self.textures.bind(gpu, &pipelines.maps_layout, maps.as_deref(), encoder);

@@ -1,0 +1,80 @@
+//! The scenes that are compared with Bevy, built as its side builds them.
+
+use std::path::PathBuf;
+
+use fourfold::prelude::*;
+use fourfold::{Error, ErrorCode, Result};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Spins;
+
+impl Component for Spins {
+    const NAME: &'static str = "Spins";
+}
+
+/// Adds a system that turns each marked node about +Y at 1 rad/s.
+pub(crate) fn spinning(mut world: World) -> World {
+    world.add_system("spin", Priority::UPDATE, |world| {
+        let turn = Quat::from_rotation_y(world.time().delta());
+        world.move_each(|_, _: &mut Spins, transform| transform.rotation = (turn * transform.rotation).normalize())
+    });
+    world
+}
+
+pub(crate) fn tree(count: usize) -> Result<World> {
+    let (mut world, mut nodes) = (World::new(), Vec::with_capacity(count));
+    for index in 0..count {
+        let parent = index.checked_sub(1).map(|index| Parent(nodes[index / 10]));
+        nodes.push(world.spawn((Transform::at(1.0, 0.0, 0.0), Spins, parent))?);
+    }
+    Ok(world)
+}
+
+/// Places for boxes in eight layers, the lowest at `first`. They are `across` apart in a layer, and layers `pitch`.
+pub(crate) fn stacks(count: usize, across: f32, first: f32, pitch: f32) -> impl Iterator<Item = Transform> {
+    let side = (count as f32 / 8.0).sqrt().ceil() as usize;
+    let centred = move |cell: usize| (cell as f32 - (side - 1) as f32 / 2.0) * across;
+    (0..count).map(move |i| {
+        Transform::at(centred(i % side), first + pitch * (i / (side * side)) as f32, centred(i / side % side))
+    })
+}
+
+pub(crate) fn pile(count: usize) -> Result<World> {
+    let mut world = World::new();
+    world.spawn((Transform::at(0.0, -0.5, 0.0), Body::fixed(), Collider::cuboid(240.0, 1.0, 240.0)))?;
+    for place in stacks(count, 1.4, 1.2, 2.4) {
+        world.spawn((place, Body::dynamic().can_sleep(false), Collider::cuboid(1.0, 1.0, 1.0)))?;
+    }
+    Ok(world)
+}
+
+/// A world with a camera that looks down on a square grid, and the grid's places.
+fn grid(count: usize) -> Result<(World, impl Iterator<Item = Transform>)> {
+    let side = (count as f32).sqrt().ceil() as usize;
+    let (mut world, height) = (World::new(), side as f32 * 3.0);
+    let eye = Transform::at(0.0, height, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z);
+    world.spawn((Camera::perspective().clip(0.1, height * 2.0), eye))?;
+    world.spawn(Light::sun().direction(Vec3::new(-1.0, -2.0, -1.0)).no_shadows())?;
+    let centred = move |cell: usize| (cell as f32 - side as f32 / 2.0) * 2.0;
+    Ok((world, (0..count).map(move |i| Transform::at(centred(i % side), 0.0, centred(i / side)))))
+}
+
+pub(crate) fn cubes(count: usize) -> Result<World> {
+    let ((mut world, places), mesh) = (grid(count)?, Mesh::cuboid(1.0, 1.0, 1.0));
+    for place in places {
+        world.spawn((place, mesh.clone(), Material::new(Color::WHITE), Spins))?;
+    }
+    Ok(world)
+}
+
+pub(crate) fn foxes(count: usize) -> Result<World> {
+    let unset = || Error::new(ErrorCode::NotFound, "set FOURFOLD_CORPUS to the folder that holds gltf/Fox/Fox.glb");
+    let corpus = PathBuf::from(std::env::var_os("FOURFOLD_CORPUS").ok_or_else(unset)?);
+    let ((mut world, places), model) = (grid(count)?, Model::load(corpus.join("gltf/Fox/Fox.glb"))?);
+    for (index, place) in places.enumerate() {
+        let fox = world.spawn_model(&model, place.scale(Vec3::splat(0.01)))?;
+        world.animator_mut(fox)?.play("Run")?.seek(index as f32 * 0.001)?;
+    }
+    Ok(world)
+}

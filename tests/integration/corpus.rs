@@ -1,0 +1,76 @@
+//! Public glTF samples. These tests read the folder that `FOURFOLD_CORPUS` names.
+
+use fourfold::prelude::*;
+use fourfold::{ErrorCode, Result, Target};
+use serde_json::{Value, json};
+
+use crate::rig::Rig;
+use crate::support::*;
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn every_sample_imports_with_its_known_counts_or_is_refused_by_extension() {
+    let facts: Value = serde_json::from_slice(&std::fs::read(corpus_file("gltf/facts.json")).unwrap()).unwrap();
+    let mut imported = 0;
+    for (name, facts) in facts["files"].as_object().unwrap() {
+        let loaded = Model::load(corpus_file("gltf").join(name));
+        let mut required = facts["extensionsRequired"].as_array().unwrap().iter().filter_map(Value::as_str);
+        if let Some(extension) = required.find(|&extension| extension != "KHR_mesh_quantization") {
+            assert_refused(loaded, ErrorCode::AssetLoadFailed, extension);
+            continue;
+        }
+        let model = loaded.unwrap();
+        assert_eq!(json!(model.triangle_count()), facts["triangles_in_default_scene"], "{name}");
+        assert_eq!(json!(model.joints_per_skin().collect::<Vec<_>>()), facts["joints_per_skin"], "{name}");
+        let animations = facts["animations"].as_array().unwrap();
+        assert_eq!(model.clips().len(), animations.len(), "{name}");
+        for (clip, known) in model.clips().iter().zip(animations) {
+            assert_eq!(clip.name(), known["name"].as_str().unwrap_or_default());
+            assert!((f64::from(clip.duration()) - known["duration"].as_f64().unwrap()).abs() < 1e-5, "{name}");
+        }
+        World::new().spawn_model(&model, ()).unwrap();
+        imported += 1;
+    }
+    assert!(imported >= 20);
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn the_interpolation_samples_scales_follow_their_three_curves() -> Result<()> {
+    let model = Model::load(corpus_file("gltf/InterpolationTest/InterpolationTest.glb"))?;
+    // Each goes from 1 to 0 over its first interval, the cubic one with flat tangents.
+    for (clip, at_a_quarter) in [("Step Scale", 1.0), ("Linear Scale", 0.75), ("CubicSpline Scale", 0.84375)] {
+        let mut rig = Rig::new(World::new());
+        let root = rig.edit(|world| world.spawn_model(&model, ()));
+        rig.edit(|world| world.animator_mut(root)?.play(clip)?.set_speed(0.0)?.seek(0.125).map(drop));
+        rig.steps(1);
+        let cube = rig.world().select("[authority=animation]")?[0];
+        assert_near(rig.world().transform(cube)?.scale, Vec3::splat(at_a_quarter), 1e-5);
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn the_fox_is_textured_and_runs_alike_in_every_mode() -> Result<()> {
+    let model = Model::load(corpus_file("gltf/Fox/Fox.glb"))?;
+    let mut films = Vec::new();
+    for &mode in Mode::ALL {
+        let mut world = World::new();
+        world.spawn((Camera::orthographic(200.0), Orbit::around(Vec3::Y * 40.0).distance(300.0).angles(1.57, 0.0)))?;
+        world.spawn(Light::sun().direction(Vec3::NEG_X))?;
+        let fox = world.spawn_model(&model, ())?;
+        world.animator_mut(fox)?.play("Run")?;
+        world.set_paused(true);
+        let mut runtime =
+            Runtime::builder(world).mode(mode).target(Target::offscreen()).size(Size::new(128, 128)).start()?;
+        let mut shoot = || runtime.step(15).and_then(|()| runtime.screenshot());
+        films.push([shoot()?, shoot()?]);
+    }
+    let [first, second] =
+        [0, 1].map(|shot| films[0][shot].rgba().chunks(4).map(|p| p[0] > 150 && p[2] < 100).collect::<Vec<_>>());
+    assert!(first.iter().filter(|&&orange| orange).count() > 500);
+    assert!(first.iter().zip(&second).filter(|(before, after)| before != after).count() > 100);
+    assert!(films.iter().all(|film| *film == films[0]));
+    Ok(())
+}

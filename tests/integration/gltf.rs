@@ -1,0 +1,131 @@
+//! Reading glTF files that the tests write, sound and damaged.
+
+use std::path::{Path, PathBuf};
+
+use fourfold::prelude::*;
+use fourfold::{ErrorCode, Result};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::rig::Rig;
+use crate::support::*;
+
+const BUFFER: &str = "tri angle é.bin";
+
+fn bytes() -> Vec<u8> {
+    let (corners, times, places) =
+        ([0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0, 0.0], [0.0, 2.0], [0.0, 0.0, 0.0, 0.0, 0.0, 8.0_f32]);
+    corners.iter().chain(&times).chain(&places).flat_map(|number| number.to_le_bytes()).collect()
+}
+
+/// A green triangle under a scaled node, with a clip that moves it.
+pub(crate) fn triangle() -> Value {
+    json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [1] }],
+        "nodes": [{ "name": "leaf", "mesh": 0 }, { "children": [0], "scale": [2, 2, 2] }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "materials": [{ "pbrMetallicRoughness": { "baseColorFactor": [0, 1, 0, 1], "metallicFactor": 0 } }],
+        "animations": [{
+            "name": "drift",
+            "samplers": [{ "input": 1, "output": 2 }],
+            "channels": [{ "sampler": 0, "target": { "node": 0, "path": "translation" } }],
+        }],
+        "accessors": [
+            { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" },
+            { "bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 2, "type": "SCALAR" },
+            { "bufferView": 0, "byteOffset": 44, "componentType": 5126, "count": 2, "type": "VEC3" },
+        ],
+        "bufferViews": [{ "buffer": 0, "byteLength": 68 }],
+        "buffers": [{ "uri": "tri%20angle%20%C3%A9.bin", "byteLength": 68 }],
+    })
+}
+
+pub(crate) fn write(folder: &Path, contents: impl AsRef<[u8]>) -> PathBuf {
+    std::fs::write(folder.join(BUFFER), bytes()).unwrap();
+    std::fs::write(folder.join("model.gltf"), contents).unwrap();
+    folder.join("model.gltf")
+}
+
+fn load(contents: impl AsRef<[u8]>) -> Result<Model> {
+    Model::load(write(TempDir::new().unwrap().path(), contents))
+}
+
+fn glb() -> Vec<u8> {
+    let mut document = triangle();
+    document["buffers"] = json!([{ "byteLength": 68 }]);
+    let mut text = document.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let word = |value: usize| (value as u32).to_le_bytes();
+    let header = [*b"glTF", word(2), word(28 + text.len() + 68), word(text.len()), *b"JSON"].concat();
+    [header, text, [word(68), *b"BIN\0"].concat(), bytes()].concat()
+}
+
+#[test]
+fn a_model_reads_the_same_however_it_was_saved_and_its_copies_play_apart() -> Result<()> {
+    let from_notepad = format!("\u{feff}{:#}", triangle()).replace('\n', "\r\n");
+    for model in [load(triangle().to_string())?, load(from_notepad)?, load(glb())?] {
+        assert_eq!((model.triangle_count(), model.bounds()), (1, Some((Vec3::ZERO, Vec3::new(4.0, 2.0, 0.0)))));
+        let mut world = World::new();
+        let playing = world.spawn_model(&model, Transform::at(1.0, 0.0, 0.0))?;
+        world.spawn_model(&model, ())?;
+        world.animator_mut(playing)?.play("drift")?;
+        let mut rig = Rig::new(world);
+        rig.steps(30);
+        let leaves: Vec<Vec3> = rig.world().find_by_name("leaf").map(|leaf| position(rig.world(), leaf)).collect();
+        assert_eq!(leaves, [Vec3::new(1.0, 0.0, 4.0), Vec3::ZERO]);
+    }
+    Ok(())
+}
+
+#[test]
+fn damage_is_refused_with_the_file_the_place_and_the_cause() {
+    let huge = json!({ "componentType": 5126, "count": 4_000_000_000_u64, "type": "VEC3" });
+    for (pointer, value, words) in [
+        ("/asset/version", json!("1.0"), "only version 2"),
+        ("/scenes", json!([]), "no scene"),
+        ("/nodes/1/children", json!([1]), "node 1 is its own ancestor"),
+        ("/nodes/1/children", json!([9]), "node 9 does not exist"),
+        ("/nodes/1/scale", json!([1e39, 1, 1]), "node 1: the scale"),
+        ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "mesh 0: accessor 7 does not exist"),
+        ("/accessors/0/count", json!(u64::MAX), "do not fit"),
+        ("/accessors/0/count", json!(2), "whole number of triangles"),
+        ("/accessors/0/type", json!("VEC2"), "2 components where 3"),
+        ("/accessors/0", huge, "it has no data"),
+        ("/accessors/1/byteOffset", json!(12), "animation 0: channel 0: key 1's time"),
+        ("/bufferViews/0/byteLength", json!(69), "outside its buffer"),
+        ("/buffers/0/byteLength", json!(100), "68 of its 100 bytes"),
+        ("/buffers/0/uri", json!("gone.bin"), "buffer 0: gone.bin: the file cannot be read"),
+        ("/buffers/0/uri", json!("."), "not a regular file"),
+        ("/buffers/0/uri", json!("/absolute.bin"), "not a path relative to the model"),
+        ("/buffers/0/uri", json!("data:;base64,!"), "data URI is damaged"),
+    ] {
+        let mut document = triangle();
+        *document.pointer_mut(pointer).unwrap() = value;
+        let refusal = load(document.to_string());
+        assert_refused(refusal.clone(), ErrorCode::AssetLoadFailed, words);
+        assert_refused(refusal, ErrorCode::AssetLoadFailed, "model.gltf");
+    }
+    let mut document = triangle();
+    document["extensionsRequired"] = json!(["ACME_holograms"]);
+    assert_refused(load(document.to_string()), ErrorCode::AssetLoadFailed, "ACME_holograms");
+    assert_refused(load(""), ErrorCode::AssetLoadFailed, "empty");
+    assert_refused(load("[".repeat(100_000)), ErrorCode::AssetLoadFailed, "not valid glTF");
+    assert_refused(Model::load("no such.glb"), ErrorCode::AssetLoadFailed, "no such.glb");
+}
+
+#[test]
+fn a_binary_file_cut_anywhere_is_refused_and_one_with_any_byte_changed_never_panics() {
+    let whole = glb();
+    for length in 0..whole.len() {
+        assert_refused(load(&whole[..length]), ErrorCode::AssetLoadFailed, "cannot load");
+    }
+    for (place, byte) in (0..whole.len()).flat_map(|place| [0, b'9', 0xff].map(|byte| (place, byte))) {
+        let mut changed = whole.clone();
+        changed[place] = byte;
+        match load(changed) {
+            Ok(model) => assert!(World::new().spawn_model(&model, ()).is_ok()),
+            Err(error) => assert_eq!(error.code(), ErrorCode::AssetLoadFailed, "{error:#}"),
+        }
+    }
+}

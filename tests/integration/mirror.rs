@@ -1,0 +1,181 @@
+//! After any edits and any stalls, a drained mirror equals one rebuilt from the scene.
+
+use fourfold::glam::Affine3A;
+use fourfold::prelude::*;
+use fourfold::{ErrorCode, Result};
+use fourfold_render::{Cadence, RenderActor};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::rig::{Rig, ms};
+use crate::support::slide;
+
+#[derive(Clone, Copy, Debug)]
+enum Action {
+    Spawn,
+    SpawnChild,
+    Despawn,
+    Reparent,
+    Unparent,
+    Move,
+    Teleport,
+    SetMatrix,
+    ClearMatrix,
+    ToggleVisible,
+    ToggleEnabled,
+    Fade,
+    Recolour,
+    SwapMesh,
+    RemoveMesh,
+    AddMotion,
+    AddAnimator,
+    AddBody,
+    AddLight,
+    AddSkin,
+    TogglePause,
+    Rescale,
+    /// Time passes for the simulation alone.
+    StallRenderer,
+    /// Time passes for the renderer alone.
+    StallSimulation,
+    Run,
+}
+
+fn actions() -> impl Strategy<Value = Vec<(Action, usize, usize, f32)>> {
+    use Action::*;
+    #[rustfmt::skip]
+    let all = vec![
+        Spawn, Spawn, SpawnChild, SpawnChild, Despawn, Despawn, Reparent, Reparent, Unparent, Move, Teleport, SetMatrix,
+        ClearMatrix, ToggleVisible, ToggleEnabled, Fade, Recolour, SwapMesh, RemoveMesh, AddMotion, AddAnimator, AddBody,
+        AddLight, AddSkin, TogglePause, Rescale, StallRenderer, StallRenderer, StallSimulation, Run, Run,
+    ];
+    prop::collection::vec((prop::sample::select(all), 0..64_usize, 0..64_usize, 0.0..1.0_f32), 1..120)
+}
+
+fn edit(world: &mut World, action: Action, picks: [usize; 2], x: f32) -> Result<()> {
+    let nodes: Vec<NodeId> = world.nodes().collect();
+    let place =
+        Transform::at(x, 1.0 - x, 2.0).rotation(Quat::from_rotation_y(x * 6.0)).scale(Vec3::new(x + 0.5, 1.0, 1.0));
+    let look = (Mesh::cuboid(1.0, 1.0, 1.0), Material::new(Color::linear(x, 0.5, 0.5)));
+    let Some([a, b]) = (!nodes.is_empty()).then(|| picks.map(|pick| nodes[pick % nodes.len()])) else {
+        return world.spawn((Camera::perspective(), Transform::at(0.0, 0.0, 30.0))).map(drop);
+    };
+    match action {
+        Action::Spawn => world.spawn((place, look)).map(drop),
+        Action::SpawnChild => world.spawn((place.pivot(Vec3::X * x), look, Parent(a))).map(drop),
+        Action::Despawn => world.despawn(a),
+        Action::Reparent => world.set_parent(a, b),
+        Action::Unparent => world.set_parent(a, None),
+        Action::Move => world.set_transform(a, place),
+        Action::Teleport => world.teleport(a, place),
+        Action::SetMatrix => world.set_local_matrix(a, place.matrix()),
+        Action::ClearMatrix => world.set_local_matrix(a, None),
+        Action::ToggleVisible => world.set_visible(a, !world.is_visible(a)?),
+        Action::ToggleEnabled => world.set_enabled(a, !world.is_enabled(a)?),
+        Action::Fade => world.set_opacity(a, x),
+        Action::Recolour => world.insert(a, look.1),
+        Action::SwapMesh => world.insert(a, Mesh::cuboid(1.0, 1.0, picks[1] as f32 % 3.0)),
+        Action::RemoveMesh => world.remove::<Mesh>(a).map(drop),
+        Action::AddMotion => world.insert(a, Motion::moving(Vec3::X).angular_velocity(Vec3::Y * x * 400.0)),
+        Action::AddAnimator => world.insert(a, Animator::new([b], [slide()])),
+        Action::AddBody => world.insert(a, (Body::dynamic(), Collider::sphere(0.5))),
+        Action::AddLight => world.insert(a, Light::sun().intensity(x)),
+        Action::AddSkin => {
+            let mesh = Mesh::builder(vec![Vec3::ZERO, Vec3::X, Vec3::Y])
+                .skinning(vec![[0; 4]; 3], vec![[1.0; 4]; 3])
+                .build()?;
+            world.insert(a, (mesh, Skin::new([b], [Affine3A::IDENTITY])))
+        }
+        Action::TogglePause => {
+            world.set_paused(!world.is_paused());
+            Ok(())
+        }
+        Action::Rescale => world.set_time_scale(f64::from(x) * 3.0 + 0.01),
+        Action::StallRenderer | Action::StallSimulation | Action::Run => unreachable!("these are not edits"),
+    }
+}
+
+/// What a back end would hold, having taken in only what each picture said was stale.
+#[derive(Default)]
+struct Uploaded {
+    placements: Vec<Affine3A>,
+    appearances: Vec<fourfold_render::Appearance>,
+}
+
+impl Uploaded {
+    /// Returns each instance that is drawn: its slot, its batch, its look and its matrix.
+    fn draw(&mut self, render: &mut RenderActor) -> Vec<String> {
+        let picture = render.picture();
+        let count = picture.placements.len();
+        self.placements.resize(count, Affine3A::ZERO);
+        self.appearances.resize(count, Default::default());
+        let within = |run: std::ops::Range<usize>| run.start..run.end.min(count);
+        picture.stale.placements(|run| within(run).for_each(|slot| self.placements[slot] = picture.placements[slot]));
+        picture
+            .stale
+            .appearances(|run| within(run).for_each(|slot| self.appearances[slot] = picture.appearances[slot]));
+        let mut drawn = Vec::new();
+        for draw in picture.draws() {
+            let key = picture.key(draw);
+            for &slot in &picture.instances[draw.instances.start as usize..draw.instances.end as usize] {
+                let mut look = self.appearances[slot as usize];
+                let joint = std::mem::take(&mut look.first_joint) as usize;
+                let matrix = if key.skinned { picture.palette[joint] } else { self.placements[slot as usize] };
+                drawn.push(format!("{slot} {} {:?} {} {look:?} {matrix}", key.mesh.id(), key.coverage, draw.mirrored));
+            }
+        }
+        drawn.sort();
+        drawn
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_drained_mirror_equals_a_rebuild_from_the_scene(actions in actions(), trailing: bool) {
+        let mut rig = Rig::with_cadence(World::new(), if trailing { Cadence::Trailing } else { Cadence::Current });
+        let mut uploaded = Uploaded::default();
+        for (action, a, b, x) in actions {
+            let (simulates, draws) = match action {
+                Action::StallRenderer => (true, false),
+                Action::StallSimulation => (false, true),
+                Action::Run => (true, true),
+                _ => {
+                    if let Err(error) = rig.simulation.edit(|world| edit(world, action, [a, b], x)).unwrap() {
+                        prop_assert!(matches!(error.code(), ErrorCode::InvalidSceneGraph | ErrorCode::NotFound), "{error}");
+                    }
+                    continue;
+                }
+            };
+            for _ in 0..=a % 16 {
+                rig.now += ms(f64::from(x) * 30.0);
+                if simulates {
+                    rig.simulate();
+                }
+                if draws {
+                    rig.render.advance(rig.now);
+                    uploaded.draw(&mut rig.render);
+                    rig.render.drawn(rig.now, rig.now, |_| {});
+                }
+            }
+            prop_assert!(rig.simulation.tally().buffers <= 8);
+        }
+        rig.render.drain();
+        rig.publish(true);
+        rig.render.drain();
+        prop_assert!(rig.simulation.is_published());
+
+        let mut rebuilt = Rig::new(World::new()).render;
+        rebuilt.receive(rig.simulation.whole_scene());
+        prop_assert_eq!(uploaded.draw(&mut rig.render), Uploaded::default().draw(&mut rebuilt));
+        let (drained, rebuilt, world) = (rig.render.mirror(), rebuilt.mirror(), rig.world());
+        prop_assert_eq!(drained.records().collect::<Vec<_>>(), rebuilt.records().collect::<Vec<_>>());
+        prop_assert_eq!(drained.scenery(), rebuilt.scenery());
+        prop_assert_eq!(drained.records().count(), world.node_count());
+        for node in world.nodes() {
+            prop_assert_eq!(drained.world_matrix(node), Some(&world.world_matrix(node).unwrap()));
+            prop_assert_eq!(drained.opacity(node), rebuilt.opacity(node));
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Bodies, colliders, rays and collision events, against closed forms.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use fourfold::prelude::*;
+use fourfold::{BodyKind, ErrorCode, RayOptions, Result};
+
+use crate::rig::Rig;
+use crate::support::*;
+
+/// A world whose floor's top is at y = 0.
+fn floored() -> (World, NodeId) {
+    let mut world = World::new();
+    let floor = world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(100.0, 1.0, 100.0))).unwrap();
+    (world, floor)
+}
+
+fn down_from(x: f32) -> Ray {
+    Ray::new(Vec3::new(x, 10.0, 0.0), Vec3::NEG_Y * 3.0)
+}
+
+#[test]
+fn each_kind_of_body_moves_as_it_should() -> Result<()> {
+    let mut world = World::new();
+    let kinds = [BodyKind::Dynamic, BodyKind::KinematicVelocity, BodyKind::KinematicPosition, BodyKind::Static];
+    let nodes = kinds.map(|kind| world.spawn(Body::new(kind).velocity(Vec3::X * 0.005)).unwrap());
+    let mut rig = Rig::new(world);
+    rig.steps(120);
+    let [falls, glides, follows, stays] = nodes.map(|node| position(rig.world(), node));
+    assert_near(falls, Vec3::new(0.01, -9.81 * 2.0, 0.0), 0.05);
+    assert_near(glides, Vec3::X * 0.01, 1e-6);
+    assert_eq!([follows, stays], [Vec3::ZERO; 2]);
+    Ok(())
+}
+
+#[test]
+fn each_shape_has_its_volumes_mass_and_comes_to_rest_on_the_floor() -> Result<()> {
+    let (mut world, _) = floored();
+    let lying = Quat::from_rotation_z(FRAC_PI_2);
+    let shapes = [
+        (Collider::cuboid(1.0, 2.0, 3.0), Quat::IDENTITY, 6.0, 1.0),
+        (Collider::sphere(0.5).density(3.0), Quat::IDENTITY, PI / 2.0, 0.5),
+        (Collider::capsule(0.25, 2.0), lying, PI / 8.0 + PI / 48.0, 0.25),
+    ];
+    let mut nodes = Vec::new();
+    for (index, (collider, rotation, mass, height)) in shapes.into_iter().enumerate() {
+        let node =
+            world.spawn((Transform::at(index as f32 * 5.0, 2.0, 0.0).rotation(rotation), Body::dynamic(), collider))?;
+        assert!((world.body(node)?.mass - mass).abs() < 1e-4);
+        nodes.push((node, height));
+    }
+    let mut rig = Rig::new(world);
+    rig.steps(240);
+    for (node, height) in nodes {
+        assert!((position(rig.world(), node).y - height).abs() < 0.01 && rig.world().body(node)?.sleeping);
+    }
+    assert_eq!((rig.simulation.tally().active_bodies, rig.simulation.tally().contacts), (0, 3));
+    Ok(())
+}
+
+#[test]
+fn impulses_act_at_once_by_mass_and_inertia() -> Result<()> {
+    let mut world = World::new();
+    let cube = world.spawn((Body::dynamic(), Collider::cuboid(2.0, 2.0, 2.0)))?;
+    world.body_mut(cube)?.apply_impulse_at(Vec3::Y * 16.0, Vec3::X)?;
+    // A cube of side 2 and mass 8 has a moment of inertia of 16/3.
+    assert_near(world.body(cube)?.velocity, Vec3::Y * 2.0, 1e-5);
+    assert_near(world.body(cube)?.angular_velocity, Vec3::Z * 3.0, 1e-4);
+
+    let bare = world.spawn(Body::dynamic())?;
+    world.body_mut(bare)?.apply_impulse(Vec3::X)?;
+    world.body_mut(bare)?.apply_angular_impulse(Vec3::Y)?;
+    assert_near(world.body(bare)?.velocity + world.body(bare)?.angular_velocity, Vec3::new(1.0, 10.0, 0.0), 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_bounce_uses_the_larger_restitution_and_a_slide_the_mean_friction() -> Result<()> {
+    let (mut world, _) = floored();
+    let ball = world.spawn((Transform::at(0.0, 4.5, 5.0), Body::dynamic(), Collider::sphere(0.5).restitution(0.8)))?;
+    let slab = Collider::cuboid(1.0, 0.2, 1.0).friction(0.1);
+    let slab = world.spawn((Transform::at(0.0, 0.1, 0.0), Body::dynamic().velocity(Vec3::X * 3.0), slab))?;
+    let mut rig = Rig::new(world);
+    rig.steps(60);
+    let heights = (0..80).map(|_| {
+        rig.steps(1);
+        position(rig.world(), ball).y - 0.5
+    });
+    let peak = heights.fold(0.0, f32::max);
+    assert!((peak - 4.0 * 0.64).abs() < 0.15, "{peak}");
+    assert_near(position(rig.world(), slab), Vec3::new(9.0 / (2.0 * 0.3 * 9.81), 0.1, 0.0), 0.05);
+    Ok(())
+}
+
+#[test]
+fn a_position_driven_body_pushes_what_is_in_its_way() -> Result<()> {
+    let (mut world, _) = floored();
+    let cube = Collider::cuboid(1.0, 1.0, 1.0);
+    world.spawn((Transform::at(0.0, 0.5, 0.0), Motion::moving(Vec3::X), Body::kinematic_position(), cube))?;
+    let pushed = world.spawn((Transform::at(2.0, 0.5, 0.0), Body::dynamic(), cube))?;
+    let mut rig = Rig::new(world);
+    rig.steps(180);
+    assert_near(position(rig.world(), pushed), Vec3::new(4.0, 0.5, 0.0), 0.05);
+    assert_eq!(rig.warnings(), []);
+    Ok(())
+}
+
+#[test]
+fn a_ray_sees_each_edit_before_the_next_step() -> Result<()> {
+    let (mut world, floor) = floored();
+    let debris = world.layer("debris")?;
+    let body = world.spawn(Body::dynamic())?;
+    let ball = world.spawn((Parent(body), Transform::at(0.0, 3.0, 0.0), Collider::sphere(1.0), debris))?;
+    let hit = world.cast_ray(down_from(0.0))?.unwrap();
+    assert_eq!(
+        (hit.node, hit.body, hit.distance, hit.point, hit.normal),
+        (ball, Some(body), 6.0, Vec3::Y * 4.0, Vec3::Y)
+    );
+
+    let first = |world: &World, x, options| world.cast_ray_with(down_from(x), options).unwrap().map(|hit| hit.node);
+    assert_eq!(first(&world, 0.0, RayOptions::new().reach(5.0)), None);
+    assert_eq!(first(&world, 0.0, RayOptions::new().layers(Layers::DEFAULT)), Some(floor));
+    world.teleport(body, Transform::at(20.0, 0.0, 0.0))?;
+    assert_eq!([0.0, 20.0].map(|x| first(&world, x, RayOptions::new())), [Some(floor), Some(ball)]);
+    world.set_enabled(body, false)?;
+    assert_eq!(first(&world, 20.0, RayOptions::new()), Some(floor));
+    world.set_enabled(body, true)?;
+    assert_eq!(first(&world, 20.0, RayOptions::new()), Some(ball));
+    assert_eq!(
+        world.cast_ray_with(down_from(20.0), RayOptions::new().filter(&|node| node != ball))?.unwrap().node,
+        floor
+    );
+    world.despawn(body)?;
+    assert_eq!(first(&world, 20.0, RayOptions::new()), Some(floor));
+    assert_refused(world.cast_ray(Ray::new(Vec3::ZERO, Vec3::ZERO)), ErrorCode::InvalidValue, "no direction");
+    Ok(())
+}
+
+#[test]
+fn a_body_under_a_turned_and_scaled_parent_falls_straight_down_at_its_world_size() -> Result<()> {
+    let (mut world, _) = floored();
+    let parent =
+        world.spawn(Transform::at(3.0, 5.0, 0.0).rotation(Quat::from_rotation_z(0.7)).scale(Vec3::splat(2.0)))?;
+    let ball =
+        world.spawn((Parent(parent), Transform::IDENTITY.pivot(Vec3::X), Body::dynamic(), Collider::sphere(0.5)))?;
+    let mut rig = Rig::new(world);
+    rig.steps(180);
+    assert_near(position(rig.world(), ball), Vec3::new(3.0, 1.0, 0.0), 0.02);
+    Ok(())
+}
+
+#[test]
+fn a_dynamic_body_below_a_moving_one_is_not_carried_by_it() -> Result<()> {
+    let (mut world, _) = floored();
+    let carrier = world.spawn(Body::kinematic_velocity().velocity(Vec3::X).angular_velocity(Vec3::Y))?;
+    let resting = world.spawn((
+        Parent(carrier),
+        Transform::at(0.0, 0.5, 3.0),
+        Body::dynamic(),
+        Collider::cuboid(1.0, 1.0, 1.0),
+    ))?;
+    let mut rig = Rig::new(world);
+    rig.steps(180);
+    assert_near(position(rig.world(), carrier), Vec3::X * 3.0, 1e-3);
+    assert_near(position(rig.world(), resting), Vec3::new(0.0, 0.5, 3.0), 0.01);
+    Ok(())
+}
+
+#[test]
+fn a_sleeping_body_falls_when_its_floor_is_moved_disabled_or_despawned() -> Result<()> {
+    let removals: [fn(&mut World, NodeId) -> Result<()>; 3] = [
+        |world, floor| world.set_transform(floor, Transform::at(0.0, -50.0, 0.0)),
+        |world, floor| world.set_enabled(floor, false),
+        |world, floor| world.despawn(floor),
+    ];
+    for remove in removals {
+        let (mut world, floor) = floored();
+        let ball = world.spawn((Transform::at(0.0, 0.5, 0.0), Body::dynamic(), Collider::sphere(0.5)))?;
+        let mut rig = Rig::new(world);
+        rig.steps(90);
+        assert!(rig.world().body(ball)?.sleeping);
+        rig.edit(|world| remove(world, floor));
+        rig.steps(60);
+        assert!(position(rig.world(), ball).y < -4.0);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_disabled_body_waits_and_carries_on_where_it_left_off() -> Result<()> {
+    let mut rig = Rig::new(World::new());
+    let ball = rig.edit(|world| world.spawn((Body::dynamic().velocity(Vec3::X), Collider::sphere(0.5))));
+    rig.edit(|world| world.set_enabled(ball, false));
+    rig.steps(30);
+    assert_eq!(position(rig.world(), ball), Vec3::ZERO);
+    rig.edit(|world| world.set_enabled(ball, true));
+    rig.steps(60);
+    assert_near(position(rig.world(), ball), Vec3::new(1.0, -9.81 / 2.0, 0.0), 0.03);
+    Ok(())
+}
+
+#[test]
+fn each_side_hears_a_collision_start_and_end() -> Result<()> {
+    let (mut world, floor) = floored();
+    let body = world.spawn((Transform::at(2.0, 1.0, 0.0), Body::dynamic()))?;
+    let ball = world.spawn((Parent(body), Collider::sphere(0.5)))?;
+    world.on(body, move |world, hit: &CollisionStarted| {
+        assert_eq!((hit.node, hit.collider, hit.other, hit.other_collider), (body, ball, floor, floor));
+        assert_near(hit.point, Vec3::X * 2.0, 0.05);
+        assert_near(hit.normal, Vec3::Y, 1e-4);
+        let momentum = world.body(body)?.mass * (2.0 * 9.81 * 0.5_f32).sqrt();
+        assert!(hit.impulse > 0.5 * momentum && hit.impulse < 1.5 * momentum, "{} for {momentum}", hit.impulse);
+        log(world, "body")
+    })?;
+    world.on(floor, |world, hit: &CollisionStarted| log(world, format!("floor {}", hit.normal.y.round())))?;
+    world.on(floor, move |world, end: &CollisionEnded| log(world, format!("ended {}", end.other_collider == ball)))?;
+    let mut rig = Rig::new(world);
+    rig.steps(60);
+    rig.edit(|world| world.despawn(body));
+    rig.steps(2);
+    assert_eq!(logged(rig.world()), ["floor -1", "body", "ended true"]);
+    assert_eq!(rig.simulation.tally().contacts, 0);
+    Ok(())
+}

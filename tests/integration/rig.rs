@@ -1,0 +1,157 @@
+//! All four actors on one thread, in virtual time. A stall is an actor that is not given its turn.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use fourfold::glam::Affine3A;
+use fourfold::prelude::*;
+use fourfold::{InputEvent, Result, Warning};
+use fourfold_input::InputActor;
+use fourfold_render::{Cadence, RenderActor};
+use fourfold_simulation::{Settings, Simulation};
+
+pub(crate) const SIZE: Size = Size::new(800, 600);
+
+/// What a frame showed.
+pub(crate) struct Shown {
+    pub(crate) at: Duration,
+    pub(crate) alpha: f32,
+    pub(crate) render_time: f64,
+    pub(crate) camera: Option<Affine3A>,
+    /// The node that the rig watches.
+    pub(crate) node: Option<Affine3A>,
+}
+
+pub(crate) struct Rig {
+    pub(crate) now: Duration,
+    pub(crate) input: InputActor,
+    pub(crate) simulation: Simulation,
+    pub(crate) render: RenderActor,
+    pub(crate) watched: Option<NodeId>,
+    pub(crate) frames: Vec<Shown>,
+}
+
+pub(crate) fn ms(milliseconds: f64) -> Duration {
+    Duration::from_secs_f64(milliseconds / 1e3)
+}
+
+impl Rig {
+    /// Started at time zero, with frames at up to 1,000 a second.
+    pub(crate) fn new(world: World) -> Self {
+        Self::with_cadence(world, Cadence::Current)
+    }
+
+    pub(crate) fn with_cadence(world: World, cadence: Cadence) -> Self {
+        let mut simulation = Simulation::new(world, Settings { drawn: true, ..Settings::default() }, None);
+        simulation.set_running(true);
+        let render = RenderActor::new(fourfold_render::Settings {
+            cadence,
+            frame_interval: ms(1.0),
+            continuous: false,
+            size: SIZE,
+        });
+        let mut rig = Self {
+            now: Duration::ZERO,
+            input: InputActor::default(),
+            simulation,
+            render,
+            watched: None,
+            frames: Vec::new(),
+        };
+        rig.simulation.next_step(rig.now);
+        rig.publish(false);
+        rig
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        self.simulation.world()
+    }
+
+    pub(crate) fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> Result<R>) -> R {
+        self.simulation.edit(edit).unwrap().unwrap()
+    }
+
+    pub(crate) fn warnings(&mut self) -> Vec<Warning> {
+        self.simulation.take_warnings()
+    }
+
+    /// Runs one step, due or not, that ends `cost` from now.
+    pub(crate) fn try_step(&mut self, cost: Duration) -> Result<()> {
+        let away = RefCell::new(None);
+        self.simulation.begin(|job| *away.borrow_mut() = Some(job))?;
+        self.simulation.solve()?;
+        self.simulation.finish(|| {
+            away.borrow_mut().iter_mut().for_each(|job| job.run());
+            Ok(away.take())
+        })?;
+        self.simulation.stepped(self.now, self.now + cost);
+        Ok(())
+    }
+
+    /// Runs steps with no regard for the clock or the renderer.
+    pub(crate) fn steps(&mut self, count: usize) {
+        (0..count).for_each(|_| self.try_step(Duration::ZERO).unwrap());
+    }
+
+    pub(crate) fn publish(&mut self, urgent: bool) {
+        while let Some(buffer) = self.render.take_spent() {
+            self.simulation.recycle(buffer);
+        }
+        self.simulation.publish(self.now, urgent).into_iter().for_each(|snapshot| self.render.receive(snapshot));
+    }
+
+    /// The simulation's turn: input, then the steps that are due. Returns how many there were.
+    pub(crate) fn simulate(&mut self) -> usize {
+        while let Some(input) = self.input.outbox.pop() {
+            self.simulation.input(input).unwrap();
+        }
+        self.publish(false);
+        let mut steps = 0;
+        while self.simulation.next_step(self.now).is_some_and(|due| due <= self.now) {
+            self.steps(1);
+            self.publish(false);
+            steps += 1;
+        }
+        steps
+    }
+
+    /// The renderer's turn: a frame, if one is due.
+    pub(crate) fn draw(&mut self) {
+        self.input.take_overlay().into_iter().for_each(|overlay| self.render.overlay(overlay));
+        if self.render.next_frame().is_some_and(|due| due <= self.now) {
+            self.render.advance(self.now);
+            self.render.picture();
+            self.render.drawn(self.now, self.now, |frame| {
+                let node = self.watched.and_then(|node| frame.world_matrix(node));
+                let (alpha, render_time, camera) = (frame.alpha(), frame.render_time(), frame.camera_matrix());
+                self.frames.push(Shown { at: frame.real_time(), alpha, render_time, camera, node });
+            });
+            self.input.see(self.render.view());
+        }
+    }
+
+    pub(crate) fn send(&mut self, event: InputEvent) {
+        self.input.handle(event, self.now);
+    }
+
+    /// Lets time pass, giving `turn` each millisecond.
+    pub(crate) fn pass(&mut self, milliseconds: u32, mut turn: impl FnMut(&mut Self)) {
+        for _ in 0..milliseconds {
+            self.now += ms(1.0);
+            turn(self);
+        }
+    }
+
+    /// Lets time pass with no actor stalled.
+    pub(crate) fn run(&mut self, milliseconds: u32) {
+        self.pass(milliseconds, |rig| {
+            rig.simulate();
+            rig.draw();
+        });
+    }
+
+    /// The watched node's x in each frame that had it.
+    pub(crate) fn xs(&self) -> Vec<f32> {
+        self.frames.iter().filter_map(|frame| Some(frame.node?.translation.x)).collect()
+    }
+}

@@ -1,0 +1,70 @@
+//! What many tests share.
+
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+
+use fourfold::prelude::*;
+use fourfold::wgpu_30::{self, wgpu};
+use fourfold::{ErrorCode, Result, Target};
+use serde::{Deserialize, Serialize};
+
+pub(crate) const DT: f32 = 1.0 / 60.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Health(pub(crate) i32);
+
+impl Component for Health {
+    const NAME: &'static str = "Health";
+}
+
+/// What systems and handlers saw, in order.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Log(Vec<String>);
+
+impl Resource for Log {
+    const NAME: &'static str = "Log";
+}
+
+pub(crate) fn log(world: &mut World, entry: impl ToString) -> Result<()> {
+    let mut entries = world.remove_resource::<Log>().unwrap_or_default();
+    entries.0.push(entry.to_string());
+    world.insert_resource(entries)
+}
+
+pub(crate) fn logged(world: &World) -> Vec<String> {
+    world.resource::<Log>().map(|entries| entries.0.clone()).unwrap_or_default()
+}
+
+pub(crate) fn position(world: &World, node: NodeId) -> Vec3 {
+    world.world_matrix(node).unwrap().translation.into()
+}
+
+#[track_caller]
+pub(crate) fn assert_near(found: Vec3, expected: Vec3, tolerance: f32) {
+    assert!(found.abs_diff_eq(expected, tolerance), "{found} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub(crate) fn assert_refused<T: Debug>(result: Result<T>, code: ErrorCode, words: &str) {
+    let error = result.expect_err("it should be refused");
+    assert_eq!(error.code(), code, "{error:#}");
+    assert!(format!("{error:#}").contains(words), "{error:#} does not say {words:?}");
+}
+
+/// A target that runs the whole renderer and draws nothing.
+pub(crate) fn no_op_target() -> Target {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::NOOP;
+    descriptor.backend_options.noop.enable = true;
+    wgpu_30::offscreen(wgpu::Instance::new(descriptor))
+}
+
+/// A clip that takes its first target from the origin to x = 1 in a second.
+pub(crate) fn slide() -> Clip {
+    Clip::new("slide", [Track::position(0, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X]).unwrap()])
+}
+
+pub(crate) fn corpus_file(name: impl AsRef<Path>) -> PathBuf {
+    PathBuf::from(std::env::var_os("FOURFOLD_CORPUS").expect("FOURFOLD_CORPUS names the folder of test files"))
+        .join(name)
+}
