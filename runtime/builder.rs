@@ -73,7 +73,7 @@ impl Builder {
     }
 
     /// Sets how many steps the simulation may fall behind the clock before it drops time, from 1 to 1,000. The
-    /// default is 5.
+    /// default is 5. Above a time scale of 1 it is multiplied by the scale.
     pub fn max_substeps(self, max_substeps: u32) -> Self {
         Self { max_substeps, ..self }
     }

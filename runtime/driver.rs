@@ -23,13 +23,18 @@ pub(crate) use shared::Shared;
 pub(crate) use simulation::Request;
 pub(crate) use wiring::{Hooks, Plan};
 
-use crate::{Handle, InputEvent, Result};
+use crate::{Error, ErrorCode, Handle, InputEvent, Result};
 use bell::Bell;
 use crew::Crew;
 use input::FromHost;
 use mail::Latest;
 use render::ViewChange;
 use threads::Threads;
+
+/// How long stopping waits for an actor that is stuck in the application's code or in a GPU driver.
+const PATIENCE: Duration = Duration::from_secs(15);
+/// After that, how long the others get.
+const GRACE: Duration = Duration::from_secs(1);
 
 /// The host's end of a running set of actors.
 pub(crate) struct Driver {
@@ -82,9 +87,21 @@ impl Driver {
 
     /// Sends a request, and does the host's work until the answer comes.
     pub(crate) fn call<T>(&mut self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
+        self.call_until(None, request)
+    }
+
+    /// As [`Self::call`], for a run that is ending. If the answer is too long in coming, it stops the threads.
+    pub(crate) fn last_call<T>(&mut self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
+        self.call_until(Some(Instant::now() + PATIENCE), request)
+    }
+
+    fn call_until<T>(&mut self, deadline: Option<Instant>, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
         let (reply, answer) = Reply::new(Some(self.crew.bell.clone()));
         self.request(request(reply))?;
-        self.drive_until(None, |_| answer.try_recv().ok())?.expect("with no deadline, only an answer ends the wait")
+        self.drive_until(deadline, |_| answer.try_recv().ok())?.unwrap_or_else(|| {
+            self.stop_within(GRACE)?;
+            Err(Error::new(ErrorCode::InvalidApplicationState, format!("the run did not end within {PATIENCE:?}")))
+        })
     }
 
     /// Does the host's work until `done` gives a value or the deadline passes.
@@ -108,9 +125,13 @@ impl Driver {
     }
 
     pub(crate) fn shut_down(&mut self) -> Result<()> {
+        self.stop_within(PATIENCE)
+    }
+
+    fn stop_within(&mut self, patience: Duration) -> Result<()> {
         self.shared.stop(None);
         self.crew.dismiss();
-        self.threads.join()
+        self.threads.join(Instant::now() + patience)
     }
 }
 

@@ -9,6 +9,9 @@ use crate::driver::{Mailbox, Reply, Request, Shared};
 use crate::{Error, ErrorCode, Result, Stats, World};
 
 /// Reads and changes a running world from any thread, in any mode. It does not keep the runtime alive.
+///
+/// In [`Mode::MainThread`](crate::Mode::MainThread) the answers come from the host's calls to the runtime, so a host
+/// must not block on a thread that waits for one.
 #[derive(Clone)]
 pub struct Handle {
     pub(crate) shared: Arc<Shared>,

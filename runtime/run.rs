@@ -9,16 +9,23 @@ use crate::{Builder, Error, ErrorCode, Options, Pacing, Result, Runtime, Warning
 /// How long a run lasts when it has no end of its own, and nobody can see it to close it.
 const BRIEF_RUN_STEPS: u64 = 180;
 
+/// No GPU draws more, and winit panics on X11 at four times this.
+const LONGEST_SIDE: u32 = 16_384;
+
 impl Builder {
     /// Opens a window and runs until it is closed, the step limit is reached or the world calls `exit`. Call it on
     /// the main thread, once: a process has only one event loop.
     ///
     /// It opens no window under `--headless`, or if it was given a [`target`](Self::target). Where there is no
-    /// display it says so, runs briefly without one, and prints its report.
+    /// display it says so, runs briefly without one, and prints its report. Without a window, a pause ends the run.
     pub fn run(mut self) -> Result<()> {
         self.apply_options();
         if let Some(size) = self.size {
             require!(!size.is_empty(), "a window of {size} has no pixels. It needs at least one each way");
+            require!(
+                size.width.max(size.height) <= LONGEST_SIDE,
+                "a window of {size} is over the limit of {LONGEST_SIDE} pixels a side"
+            );
         }
         if self.options.headless {
             self.pacing.get_or_insert(Pacing::Unpaced);
@@ -43,7 +50,7 @@ impl Builder {
     }
 
     fn run_headless(mut self) -> Result<()> {
-        let options = self.options.clone();
+        let (options, steps_wanted) = (self.options.clone(), self.step_limit);
         if self.step_limit.is_none() && (options.json || options.screenshot.is_some()) {
             self.degrade(format!("stopping after {BRIEF_RUN_STEPS} steps. Give --steps for another number"));
             self.step_limit = Some(BRIEF_RUN_STEPS);
@@ -61,14 +68,22 @@ impl Builder {
         };
         let mut runtime = self.build_on(backend)?;
         runtime.start()?;
-        runtime.wait()?;
+        // With no input, nothing could end a pause.
+        runtime.wait_for_halt()?;
+        if let Some(wanted) = steps_wanted.filter(|_| !runtime.is_finished()) {
+            let message = format!(
+                "the world paused after {} of {wanted} steps, and nothing can resume it",
+                runtime.stats().steps
+            );
+            return Err(Error::new(ErrorCode::InvalidApplicationState, message));
+        }
         conclude(runtime, &options)
     }
 }
 
 /// Ends a run with what its options ask for.
 pub(crate) fn conclude(mut runtime: Runtime, options: &Options) -> Result<()> {
-    runtime.stop()?;
+    runtime.wind_down()?;
     if let Some(path) = &options.screenshot {
         runtime.screenshot()?.save_png(path)?;
     }

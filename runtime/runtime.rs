@@ -77,11 +77,17 @@ impl Runtime {
     }
 
     /// Pauses the world, runs `count` steps, and waits for them. It runs fewer if the run finishes first.
+    ///
+    /// For an exact count from the start, pause the world before the runtime is started.
     pub fn step(&mut self, count: u64) -> Result<()> {
         if !self.started {
             return Err(misuse("the runtime cannot step until it is started"));
         }
-        self.driver.call(|reply| Request::Step(count, reply))
+        self.driver.call(|reply| Request::Step(count, reply))?;
+        if self.driver.is_drawn() {
+            self.driver.call(|reply| Request::Settle(Settle::Aim(reply)))?;
+        }
+        Ok(())
     }
 
     /// Reads the world between two steps, and waits for the answer.
@@ -95,6 +101,9 @@ impl Runtime {
     }
 
     /// Passes on something that the user did. It does not wait for a step.
+    ///
+    /// The pointer is aimed by the picture on screen, so it hits nothing if there is no target. For a script, that
+    /// picture is the world's own state at the start and after [`step`](Self::step) or [`screenshot`](Self::screenshot).
     pub fn input(&mut self, event: InputEvent) -> Result<()> {
         self.driver.input(event)
     }
@@ -121,6 +130,7 @@ impl Runtime {
     }
 
     /// Drives the runtime until it [is finished](Self::is_finished), for a host with no event loop of its own.
+    /// A paused world, as after [`step`](Self::step), finishes only if a handle resumes it.
     pub fn wait(&mut self) -> Result<()> {
         if !self.started {
             return Err(misuse("the runtime would never finish, because it is not started"));
@@ -141,13 +151,29 @@ impl Runtime {
         self.driver.call(|reply| Request::Settle(Settle::Capture(reply)))
     }
 
-    /// Stops steps, draws what is left to draw, and stops the threads.
-    pub fn finish(mut self) -> Result<Report> {
+    /// Stops steps, and draws what is left to draw.
+    pub(crate) fn wind_down(&mut self) -> Result<()> {
         self.stop()?;
         if self.driver.is_drawn() {
-            self.driver.call(|reply| Request::Settle(Settle::Draw(reply)))?;
+            self.driver.last_call(|reply| Request::Settle(Settle::Draw(reply)))?;
         }
-        let (state_hash, checksum) = self.query(|world| (world.state_hash(), world.checksum()))?;
+        Ok(())
+    }
+
+    /// Drives the runtime until steps cease, for whatever reason.
+    pub(crate) fn wait_for_halt(&mut self) -> Result<()> {
+        self.driver.drive_until(None, |shared| shared.is_halted().then_some(())).map(drop)
+    }
+
+    /// Stops steps, draws what is left to draw, and stops the threads.
+    ///
+    /// # Errors
+    ///
+    /// The run had failed, or one of its threads did not answer within 15 seconds and was left behind.
+    pub fn finish(mut self) -> Result<Report> {
+        self.wind_down()?;
+        let digests = |world: &mut World| (world.state_hash(), world.checksum());
+        let (state_hash, checksum) = self.driver.last_call(|reply| Request::answered(digests, reply))?;
         self.driver.shut_down()?;
         Ok(Report { mode: self.mode, stats: self.stats(), state_hash, checksum })
     }

@@ -6,7 +6,7 @@ use glam::camera::rh::proj::directx;
 use glam::{Affine3A, EulerRot, Mat4, Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Layers, NodeId, Result, Size, Transform, require};
+use crate::{Layers, Result, Size, Transform, require};
 
 /// How a camera maps space to the picture. The width follows the picture's shape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,7 +98,8 @@ impl Camera {
 ///
 /// The rig is posed for each drawn frame, in the space of the node's parent, and takes the place of the node's
 /// transform in the picture. The user's steering never reaches the scene, so it works during a pause or a slow step.
-/// Changing the component puts the camera where the new value says.
+/// A change to the target alone keeps the steering. Any other setting of the component, even to the same value, puts
+/// the camera where it says. To follow a node smoothly, make the camera its child.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Orbit {
@@ -168,12 +169,13 @@ impl Ray {
 /// What is on screen: the camera as it was posed for a frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
-    pub node: NodeId,
     pub camera: Camera,
     /// From the camera's space to the world's, without scale.
     pub pose: Affine3A,
     /// The rig as the scene has it, before any steering.
     pub orbit: Option<Orbit>,
+    /// Counts the times that the scene has changed its camera or set its orbit.
+    pub rig: u64,
     pub size: Size,
 }
 

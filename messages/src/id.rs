@@ -6,7 +6,8 @@ use std::ops::BitOr;
 
 use serde::{Deserialize, Serialize};
 
-/// A handle to a node of one world. Once the node is despawned it gives an error, and never names another node.
+/// A handle to a node of one world. Once the node is despawned it gives an error, and never names another node of
+/// that world. It means nothing to another world, which cannot tell it from one of its own.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeId {
     slot: u32,

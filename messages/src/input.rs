@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Layers, NodeId, Orbit, Ray};
+use crate::{Layers, Orbit, Ray};
 
 /// A size in physical pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,8 +109,9 @@ pub enum ResolvedInput {
 /// Where the user has taken an orbit rig.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Steering {
-    pub camera: NodeId,
-    /// The scene's value when the steering began. The steering lapses when that changes.
+    /// The steering lapses when the view's rig is no longer this one.
+    pub rig: u64,
+    /// The scene's value.
     pub authored: Orbit,
     pub steered: Orbit,
 }

@@ -15,7 +15,7 @@ pub enum AlphaMode {
     Opaque,
     /// Leaves a hole wherever alpha is under this value.
     Mask(f32),
-    /// Blends over what is behind, and casts no shadow.
+    /// Blends over what is behind, and casts no shadow. Blended meshes are drawn in the order of their centres.
     Blend,
 }
 
@@ -35,7 +35,7 @@ pub struct Maps {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Material {
-    /// The base colour.
+    /// The base colour. What its alpha does depends on `alpha_mode`.
     pub color: Color,
     /// From 0 for paint and plastic to 1 for bare metal.
     pub metallic: f32,

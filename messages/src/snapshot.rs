@@ -54,6 +54,8 @@ pub struct Playback {
     pub fixed_delta: f64,
     pub time_scale: f64,
     pub paused: bool,
+    /// Whether steps have ceased for now, by a pause or for any other reason.
+    pub halted: bool,
     pub dropped_time: f64,
 }
 
@@ -115,4 +117,6 @@ pub struct Viewpoint {
     pub node: NodeId,
     pub camera: Camera,
     pub orbit: Option<Orbit>,
+    /// Changes whenever the application takes the orbit back from the user.
+    pub orbit_version: u32,
 }

@@ -65,7 +65,11 @@ impl Transform {
     #[must_use]
     pub fn looking_at(self, target: Vec3, up: Vec3) -> Self {
         let back = (self.position - target).normalize_or(Vec3::Z);
-        let right = up.cross(back).try_normalize().unwrap_or_else(|| back.any_orthonormal_vector());
+        // Looking along `up`, +X stays to the right if it can.
+        let right = up
+            .cross(back)
+            .try_normalize()
+            .unwrap_or_else(|| Vec3::X.reject_from_normalized(back).normalize_or(Vec3::Z));
         self.rotation(Quat::from_rotation_axes(right, back.cross(right), back))
     }
 

@@ -9,12 +9,14 @@ use fourfold_render::{Backend, Frame, Picture, RenderActor};
 
 use super::crew::Station;
 use super::{Latest, Mailbox, Reply, Shared};
-use crate::{Error, ErrorCode, Result, Screenshot, Size};
+use crate::{Error, ErrorCode, Result, Screenshot, Size, Warning, WarningCode};
 
 pub(crate) type FrameHook = Box<dyn FnMut(&Frame<'_>) + Send>;
 
 /// What to do once the picture has caught up with the simulation.
 pub(crate) enum Settle {
+    /// Tells the input actor what clicks are now aimed at.
+    Aim(Reply<()>),
     Draw(Reply<()>),
     Capture(Reply<Screenshot>),
 }
@@ -66,20 +68,21 @@ impl RenderStation {
 
     fn frame(&mut self, shared: &Shared) -> Result<()> {
         let zone = Zone::new("render_frame");
-        let wanted = self.visible && !self.actor.size().is_empty();
+        let wanted = self.visible && self.check_size().is_ok();
         let asked = shared.now();
         let acquired = wanted && self.backend.acquire(self.actor.size())?;
         // Acquiring may have waited for the display, so input and the clock are read after it.
         self.collect();
         plot(Plot::SnapshotQueue, self.actor.queued() as f64);
         let began = shared.now();
-        self.actor.advance(began);
+        if wanted && !acquired {
+            self.actor.postpone(began);
+            return Ok(());
+        }
+        self.actor.advance(asked, began);
         self.return_buffers();
-        if !acquired {
+        if !wanted {
             self.actor.skipped();
-            if wanted {
-                self.actor.redraw();
-            }
             return Ok(());
         }
 
@@ -107,7 +110,9 @@ impl RenderStation {
             self.frame(shared)?;
         }
         self.actor.drain();
+        self.view.update(|view| *view = Some(self.actor.aim()));
         match settle {
+            Settle::Aim(reply) => reply.send(Ok(())),
             Settle::Draw(reply) => {
                 if self.actor.next_frame().is_some() {
                     self.frame(shared)?;
@@ -116,19 +121,27 @@ impl RenderStation {
             }
             Settle::Capture(reply) => {
                 let size = self.actor.size();
-                if let Err(refusal) = self.can_capture(size) {
+                if let Err(refusal) = self.check_size() {
                     reply.send(Err(refusal));
                     return Ok(());
                 }
                 let rgba = self.backend.capture(&self.actor.picture())?;
-                self.view.update(|view| *view = Some(self.actor.view()));
                 reply.send(Ok(Screenshot { size, rgba }));
             }
         }
         Ok(())
     }
 
-    fn can_capture(&self, size: Size) -> Result<()> {
+    fn resize(&mut self, size: Size, shared: &Shared) {
+        let fitted = self.backend.check_size(self.actor.size()).is_ok();
+        self.actor.resize(size);
+        if fitted && let Err(refusal) = self.backend.check_size(size) {
+            shared.warn(&Warning::new(WarningCode::Ignored, None, format!("{refusal}, so nothing is drawn")));
+        }
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let size = self.actor.size();
         if size.is_empty() {
             return Err(Error::new(ErrorCode::InvalidValue, format!("a picture of {size} has no pixels to capture")));
         }
@@ -145,7 +158,7 @@ impl Station for RenderStation {
         // Taken first, so that whatever was sent before it is seen below.
         let settle = self.settles.try_recv().ok();
         if let Some(ViewChange { size, visible, redraw }) = self.changes.take() {
-            size.into_iter().for_each(|size| self.actor.resize(size));
+            size.into_iter().for_each(|size| self.resize(size, shared));
             self.visible = visible.unwrap_or(self.visible);
             if redraw || visible == Some(true) {
                 self.actor.redraw();

@@ -16,6 +16,7 @@ pub(crate) struct Shared {
     /// Set once, by the first failure or by the host.
     stopped: OnceLock<Error>,
     finished: AtomicBool,
+    halted: AtomicBool,
     simulation_thread: Mutex<Option<ThreadId>>,
     /// The host's is first.
     bells: Vec<Arc<Bell>>,
@@ -28,8 +29,8 @@ fn stopped_by_host() -> Error {
 
 impl Shared {
     pub(super) fn new(bells: Vec<Arc<Bell>>, on_warning: Box<dyn Fn(&Warning) + Send + Sync>) -> Self {
-        let (stats, stopped, finished, simulation_thread) = Default::default();
-        Self { epoch: Instant::now(), stats, stopped, finished, simulation_thread, bells, on_warning }
+        let (stats, stopped, finished, halted, simulation_thread) = Default::default();
+        Self { epoch: Instant::now(), stats, stopped, finished, halted, simulation_thread, bells, on_warning }
     }
 
     /// The time as actors count it.
@@ -72,10 +73,16 @@ impl Shared {
         self.stopped.get().cloned().unwrap_or_else(stopped_by_host)
     }
 
-    pub(super) fn set_finished(&self) {
-        if !self.finished.swap(true, Ordering::AcqRel) {
+    pub(super) fn set_progress(&self, finished: bool, halted: bool) {
+        let before = (self.finished.swap(finished, Ordering::AcqRel), self.halted.swap(halted, Ordering::AcqRel));
+        if before != (finished, halted) {
             self.bells[0].ring();
         }
+    }
+
+    /// Whether steps have ceased, for good or until a message says otherwise.
+    pub(crate) fn is_halted(&self) -> bool {
+        self.halted.load(Ordering::Acquire)
     }
 
     pub(crate) fn is_finished(&self) -> bool {

@@ -15,7 +15,9 @@ use crate::{Result, World};
 /// No step begins once a turn has lasted this long, so that five slow steps do not become one very slow frame.
 const TURN: Duration = Duration::from_millis(25);
 
-type Call = Box<dyn FnOnce(&mut Simulation) -> Result<()> + Send>;
+/// Sends a reply. It waits until the figures are up to date, so that the caller sees its own edit in them.
+type Answer = Box<dyn FnOnce() + Send>;
+type Call = Box<dyn FnOnce(&mut Simulation) -> Result<Option<Answer>> + Send>;
 
 /// What is served between steps.
 pub(crate) enum Request {
@@ -30,18 +32,19 @@ pub(crate) enum Request {
 
 impl Request {
     pub(crate) fn edit(change: impl FnOnce(&mut World) + Send + 'static) -> Self {
-        Self::Call(Box::new(|simulation| simulation.edit(change)))
+        Self::Call(Box::new(|simulation| simulation.edit(change).map(|()| None)))
     }
 
     pub(crate) fn answered<R: Send + 'static>(
         change: impl FnOnce(&mut World) -> R + Send + 'static,
         reply: Reply<R>,
     ) -> Self {
-        Self::Call(Box::new(|simulation| {
-            let answer = simulation.edit(change);
-            let outcome = answer.as_ref().map(drop).map_err(Clone::clone);
-            reply.send(answer);
-            outcome
+        Self::Call(Box::new(|simulation| match simulation.edit(change) {
+            Ok(answer) => Ok(Some(Box::new(|| reply.send(Ok(answer))))),
+            Err(error) => {
+                reply.send(Err(error.clone()));
+                Err(error)
+            }
         }))
     }
 }
@@ -57,6 +60,7 @@ pub(super) struct SimulationStation {
     inbox: Receiver<Request>,
     sampler: Sampler,
     renderer: ToRenderer,
+    answers: Vec<Answer>,
     /// Only the host makes these requests, and it waits for each.
     stepping: Option<Reply<()>>,
     settling: Option<Settle>,
@@ -64,7 +68,7 @@ pub(super) struct SimulationStation {
 
 impl SimulationStation {
     pub(super) fn new(actor: Simulation, inbox: Receiver<Request>, sampler: Sampler, renderer: ToRenderer) -> Self {
-        Self { actor, inbox, sampler, renderer, stepping: None, settling: None }
+        Self { actor, inbox, sampler, renderer, answers: Vec::new(), stepping: None, settling: None }
     }
 
     /// Serves what has arrived so far, and no more, so that a flood cannot hold up steps.
@@ -79,7 +83,7 @@ impl SimulationStation {
             match request {
                 Request::Input(input) => self.actor.input(input)?,
                 Request::SetRunning(running) => self.actor.set_running(running),
-                Request::Call(call) => call(&mut self.actor)?,
+                Request::Call(call) => self.answers.extend(call(&mut self.actor)?),
                 Request::Step(count, reply) => {
                     self.actor.edit(|world| world.request_steps(count))?;
                     self.stepping = Some(reply);
@@ -124,9 +128,8 @@ impl SimulationStation {
             (stats.active_bodies, stats.contacts) = (tally.active_bodies, tally.contacts);
             (stats.dropped_time, stats.snapshot_buffers) = (tally.playback.dropped_time, tally.buffers);
         });
-        if self.actor.is_finished() {
-            shared.set_finished();
-        }
+        shared.set_progress(self.actor.is_finished(), self.actor.is_halted());
+        self.answers.drain(..).for_each(|answer| answer());
         if let Some(settle) = self.settling.take_if(|_| self.actor.is_published()) {
             self.renderer.settles.send(settle);
         }

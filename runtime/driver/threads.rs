@@ -3,15 +3,13 @@
 use std::io;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 use fourfold_profiling::Zone;
 
 use crate::{Error, ErrorCode, Result};
 
-/// A thread that is stuck in the application's code or in a driver is left behind after this long.
-const PATIENCE: Duration = Duration::from_secs(10);
 /// What a process's first thread has on Linux, so that a system has the same room in every mode.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -53,9 +51,10 @@ impl Threads {
             .map_err(cannot_start)
     }
 
-    pub(super) fn join(&mut self) -> Result<()> {
+    /// A thread that has not ended by the deadline is left behind.
+    pub(super) fn join(&mut self, deadline: Instant) -> Result<()> {
         let _zone = Zone::new("wait_threads");
-        let (deadline, mut stuck) = (Instant::now() + PATIENCE, Vec::new());
+        let mut stuck = Vec::new();
         for (thread, ended) in self.running.drain(..) {
             if ended.recv_deadline(deadline) == Err(RecvTimeoutError::Timeout) {
                 stuck.extend(thread.thread().name().map(str::to_owned));
@@ -66,9 +65,6 @@ impl Threads {
         if stuck.is_empty() {
             return Ok(());
         }
-        Err(Error::new(
-            ErrorCode::InvalidApplicationState,
-            format!("{} did not stop within {PATIENCE:?}", stuck.join(", ")),
-        ))
+        Err(Error::new(ErrorCode::InvalidApplicationState, format!("{} did not stop in time", stuck.join(", "))))
     }
 }

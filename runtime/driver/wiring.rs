@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crossbeam_channel::bounded;
 use fourfold_input::InputActor;
@@ -110,13 +111,17 @@ impl Driver {
             Sampler::Remote { jobs: to_sampler, results: from_sampler, busy: false }
         };
         let mut threads = Threads::default();
-        let actor = Simulation::new(world, plan.simulation, Some(threads.solver_pool(plan.solver_threads)?));
+        let mut actor = Simulation::new(world, plan.simulation, Some(threads.solver_pool(plan.solver_threads)?));
+        // With the first snapshot handed over here, a click has a view to be aimed by from the very start.
+        let mut render_actor = RenderActor::new(plan.render);
+        actor.publish(Duration::ZERO, true).into_iter().for_each(|snapshot| render_actor.receive(snapshot));
+        view.update(|view| *view = Some(render_actor.aim()));
         let renderer = ToRenderer { snapshots: to_renderer, settles: to_settle, spent: from_renderer };
         post(at.simulation, Box::new(SimulationStation::new(actor, requests, sampler, renderer)));
 
         let view_changes = backend.is_some().then(|| changes.clone());
         if let Some(backend) = backend {
-            let (actor, on_frame) = (RenderActor::new(plan.render), hooks.on_frame);
+            let (actor, on_frame) = (render_actor, hooks.on_frame);
             let station = RenderStation {
                 actor,
                 backend,

@@ -118,3 +118,11 @@ fn a_target_despawned_while_it_is_being_sampled_leaves_its_slots_next_node_alone
     rig.steps(1);
     assert_eq!(rig.world().nodes().map(|node| position(rig.world(), node)).collect::<Vec<_>>(), [Vec3::ZERO]);
 }
+
+#[test]
+fn a_clip_told_to_play_backwards_before_it_begins_starts_from_its_end() {
+    let (mut rig, node) = sliding();
+    rig.edit(|world| world.animator_mut(node)?.play("slide")?.set_speed(-1.0)?.set_looping(false).map(drop));
+    rig.steps(15);
+    assert_near(position(rig.world(), node), Vec3::X * 0.75, 1e-6);
+}

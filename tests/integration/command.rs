@@ -77,7 +77,7 @@ fn wrong_usage_exits_with_2_and_a_refused_input_with_1() {
         ("view model.gltf --size big", 2, "1280x720"),
         ("view gone.glb", 1, "cannot load gone.glb: the file cannot be read"),
         ("inspect cut.gltf --json", 1, "cannot load cut.gltf: it is not valid glTF: EOF"),
-        ("view model.gltf --headless --steps 1 --size 99999x9", 1, "beyond this GPU's limit"),
+        ("view model.gltf --size 99999x9", 1, "over the limit"),
         ("view model.gltf --headless --steps 1 --size 9x9 --screenshot gone/out.png", 1, "cannot write gone/out.png"),
     ] {
         assert_eq!(expect(&mut desk.command(arguments), status, words), Value::Null);

@@ -66,3 +66,10 @@ fn attaching_and_detaching_are_announced_and_a_despawn_detaches() {
     rig.edit(|world| world.despawn(b));
     assert_eq!(logged(rig.world()), ["+1", "+2", "-1", "-2"]);
 }
+
+#[test]
+fn an_error_in_a_handler_says_where_the_handler_was_added() {
+    let mut world = World::new();
+    world.on_any(|world, _: &Ping| world.set_time_scale(-1.0));
+    assert_refused(world.emit(None, Ping(0)), ErrorCode::InvalidValue, concat!("Ping from ", file!()));
+}

@@ -64,7 +64,11 @@ fn glb() -> Vec<u8> {
 #[test]
 fn a_model_reads_the_same_however_it_was_saved_and_its_copies_play_apart() -> Result<()> {
     let from_notepad = format!("\u{feff}{:#}", triangle()).replace('\n', "\r\n");
-    for model in [load(triangle().to_string())?, load(from_notepad)?, load(glb())?] {
+    let mut with_blanks = triangle();
+    with_blanks["scenes"].as_array_mut().unwrap().push(json!({ "name": "empty" }));
+    let channels = with_blanks["animations"][0]["channels"].as_array_mut().unwrap();
+    channels.push(json!({ "sampler": 0, "target": { "path": "pointer" } }));
+    for model in [load(triangle().to_string())?, load(with_blanks.to_string())?, load(from_notepad)?, load(glb())?] {
         assert_eq!((model.triangle_count(), model.bounds()), (1, Some((Vec3::ZERO, Vec3::new(4.0, 2.0, 0.0)))));
         let mut world = World::new();
         let playing = world.spawn_model(&model, Transform::at(1.0, 0.0, 0.0))?;
@@ -84,14 +88,15 @@ fn damage_is_refused_with_the_file_the_place_and_the_cause() {
     for (pointer, value, words) in [
         ("/asset/version", json!("1.0"), "only version 2"),
         ("/scenes", json!([]), "no scene"),
+        ("/nodes/1/scale", json!("big"), "nodes[1].scale"),
         ("/nodes/1/children", json!([1]), "node 1 is its own ancestor"),
         ("/nodes/1/children", json!([9]), "node 9 does not exist"),
         ("/nodes/1/scale", json!([1e39, 1, 1]), "node 1: the scale"),
         ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "mesh 0: accessor 7 does not exist"),
-        ("/accessors/0/count", json!(u64::MAX), "do not fit"),
+        ("/accessors/0/count", json!(6), "do not fit"),
         ("/accessors/0/count", json!(2), "whole number of triangles"),
         ("/accessors/0/type", json!("VEC2"), "2 components where 3"),
-        ("/accessors/0", huge, "it has no data"),
+        ("/accessors/0", huge, "far more than the file has data for"),
         ("/accessors/1/byteOffset", json!(12), "animation 0: channel 0: key 1's time"),
         ("/bufferViews/0/byteLength", json!(69), "outside its buffer"),
         ("/buffers/0/byteLength", json!(100), "68 of its 100 bytes"),

@@ -242,3 +242,63 @@ fn bad_settings_are_refused_by_name() -> Result<()> {
     assert_refused(builder().start()?.screenshot(), ErrorCode::InvalidApplicationState, "no target");
     Ok(())
 }
+
+#[test]
+fn an_edit_shows_in_the_statistics_as_soon_as_it_returns() -> Result<()> {
+    for &mode in Mode::ALL {
+        let mut runtime = Runtime::builder(World::new()).mode(mode).start()?;
+        for count in 1..200 {
+            runtime.edit(|world| world.spawn(()))??;
+            assert_eq!(runtime.stats().nodes, count);
+        }
+        runtime.edit(World::exit)?;
+        assert!(runtime.is_finished());
+    }
+    Ok(())
+}
+
+#[test]
+fn replacing_the_running_world_is_refused() -> Result<()> {
+    let mut runtime = drawn(moving_world(), Mode::Actors).start()?;
+    assert_refused(runtime.edit(std::mem::take), ErrorCode::InvalidApplicationState, "cannot be replaced");
+    Ok(())
+}
+
+#[test]
+fn screenshots_cost_lockstep_no_frame_and_it_still_redraws_once_stopped() -> Result<()> {
+    for &mode in Mode::ALL {
+        let (show, shown) = channel();
+        let builder = drawn(moving_world(), mode).pacing(Pacing::Lockstep).step_limit(300);
+        let mut runtime = builder.on_frame(move |frame| _ = show.send(frame.step())).start()?;
+        while !runtime.is_finished() {
+            runtime.screenshot()?;
+        }
+        runtime.screenshot()?;
+        assert_eq!(shown.try_iter().collect::<Vec<_>>(), (1..=300).collect::<Vec<_>>(), "{mode}");
+        runtime.redraw();
+        assert_eq!(next(&mut runtime, &shown)?, 300);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_headless_world_that_pauses_ends_its_run_and_does_not_hang() {
+    let pausing = || {
+        let mut world = World::new();
+        world.request_steps(3);
+        Runtime::builder(world).target(fourfold::Target::none())
+    };
+    assert!(pausing().run().is_ok());
+    assert_refused(pausing().step_limit(10).run(), ErrorCode::InvalidApplicationState, "after 3 of 10 steps");
+}
+
+#[test]
+fn finishing_names_a_thread_that_is_stuck_and_leaves_it_behind() -> Result<()> {
+    let ((release, released), (hold, held)) = (channel::<()>(), channel());
+    let mut runtime =
+        drawn(moving_world(), Mode::Actors).on_frame(move |_| _ = (hold.send(()), released.recv())).start()?;
+    next(&mut runtime, &held)?;
+    assert_refused(runtime.finish(), ErrorCode::InvalidApplicationState, "fourfold-render did not stop");
+    drop(release);
+    Ok(())
+}

@@ -154,7 +154,7 @@ proptest! {
                     rig.simulate();
                 }
                 if draws {
-                    rig.render.advance(rig.now);
+                    rig.render.advance(rig.now, rig.now);
                     uploaded.draw(&mut rig.render);
                     rig.render.drawn(rig.now, rig.now, |_| {});
                 }

@@ -26,7 +26,8 @@ fn drop_body(world: &mut World) -> Result<()> {
 /// Physics, animation that feeds it and animation that does not, spawns, despawns, events and input.
 fn busy_world() -> Result<World> {
     let mut world = World::new();
-    world.spawn((Camera::perspective(), Orbit::around(Vec3::ZERO).angles(0.0, 1.2)))?;
+    let dolly = world.spawn(Motion::moving(Vec3::X * 0.3))?;
+    world.spawn((Parent(dolly), Camera::perspective(), Orbit::around(Vec3::ZERO).angles(0.0, 1.2)))?;
     world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(40.0, 1.0, 40.0)))?;
     let plough = world.spawn((Body::kinematic_position(), Collider::cuboid(0.5, 1.5, 6.0)))?;
     world.insert(plough, Animator::new([plough], [slide()]))?;
@@ -70,14 +71,12 @@ fn history(mut world: World, mode: Mode, solver_threads: usize) -> Result<Vec<St
     world.set_paused(true);
     let builder = Runtime::builder(world).mode(mode).solver_threads(solver_threads).target(no_op_target());
     let mut runtime = builder.size(Size::new(200, 200)).start()?;
-    // A click needs a picture to have been aimed at.
-    runtime.screenshot()?;
     for burst in 0..12 {
-        runtime.step(15)?;
         runtime.input(InputEvent::PointerMoved(Vec2::new(50.0 + 9.0 * burst as f32, 100.0)))?;
         runtime.input(InputEvent::PointerPressed(Button::Primary))?;
         runtime.input(InputEvent::PointerReleased(Button::Primary))?;
         runtime.input(if burst % 2 == 0 { InputEvent::KeyPressed(Key::X) } else { InputEvent::KeyReleased(Key::X) })?;
+        runtime.step(15)?;
     }
     assert_eq!(runtime.query(|world| logged(world).len())?, 12);
     Ok(states.try_iter().collect())

@@ -193,6 +193,11 @@ fn a_disabled_body_waits_and_carries_on_where_it_left_off() -> Result<()> {
     rig.edit(|world| world.set_enabled(ball, false));
     rig.steps(30);
     assert_eq!(position(rig.world(), ball), Vec3::ZERO);
+    assert_refused(
+        rig.edit(|world| Ok(world.body_mut(ball)?.apply_impulse(Vec3::X))),
+        ErrorCode::InvalidValue,
+        "disabled",
+    );
     rig.edit(|world| world.set_enabled(ball, true));
     rig.steps(60);
     assert_near(position(rig.world(), ball), Vec3::new(1.0, -9.81 / 2.0, 0.0), 0.03);
@@ -220,5 +225,61 @@ fn each_side_hears_a_collision_start_and_end() -> Result<()> {
     rig.steps(2);
     assert_eq!(logged(rig.world()), ["floor -1", "body", "ended true"]);
     assert_eq!(rig.simulation.tally().contacts, 0);
+    Ok(())
+}
+
+#[test]
+fn a_body_hears_the_end_of_a_contact_whose_collider_was_taken_from_it() -> Result<()> {
+    let (mut world, _) = floored();
+    let body = world.spawn((Transform::at(0.0, 0.5, 0.0), Body::dynamic()))?;
+    let foot = world.spawn((Parent(body), Collider::sphere(0.5)))?;
+    world.on(body, move |world, end: &CollisionEnded| log(world, end.collider == foot))?;
+    let mut rig = Rig::new(world);
+    rig.steps(5);
+    rig.edit(|world| world.despawn(foot));
+    rig.steps(2);
+    assert_eq!(logged(rig.world()), ["true"]);
+    Ok(())
+}
+
+#[test]
+fn a_collider_changes_size_and_friction_without_losing_its_contacts() -> Result<()> {
+    let (mut world, floor) = floored();
+    let cube = world.spawn((Transform::at(0.0, 0.5, 0.0), Body::dynamic(), Collider::cuboid(1.0, 1.0, 1.0)))?;
+    world.on(cube, |world, _: &CollisionEnded| log(world, "ended"))?;
+    let mut rig = Rig::new(world);
+    rig.steps(60);
+    rig.edit(|world| {
+        world.teleport(cube, world.transform(cube)?.scale(Vec3::new(2.0, 1.0, 2.0)))?;
+        [cube, floor]
+            .into_iter()
+            .try_for_each(|node| world.modify(node, |collider: &mut Collider| collider.friction = 0.0))?;
+        world.body_mut(cube)?.apply_impulse(Vec3::X * 4.0)
+    });
+    rig.steps(60);
+    assert_near(position(rig.world(), cube), Vec3::new(1.0, 0.5, 0.0), 0.01);
+    assert!(logged(rig.world()).is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_small_body_that_spins_in_place_does_not_fall_asleep() -> Result<()> {
+    let mut world = World::new();
+    world.set_gravity(Vec3::ZERO)?;
+    let bead = world.spawn((Body::dynamic().angular_velocity(Vec3::Y * 0.5), Collider::sphere(0.01)))?;
+    let mut rig = Rig::new(world);
+    rig.steps(120);
+    assert_near(rig.world().transform(bead)?.rotation.to_scaled_axis(), Vec3::Y, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn a_changed_body_takes_its_new_kind_and_a_new_velocity_but_otherwise_keeps_its_motion() -> Result<()> {
+    let mut world = World::new();
+    let node = world.spawn(Body::fixed())?;
+    world.modify(node, |body| *body = Body::dynamic().velocity(Vec3::X * 7.0))?;
+    world.body_mut(node)?.apply_impulse(Vec3::Y)?;
+    world.modify(node, |body: &mut Body| body.can_sleep = false)?;
+    assert_eq!(world.body(node)?.velocity, Vec3::new(7.0, 1.0, 0.0));
     Ok(())
 }

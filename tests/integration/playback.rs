@@ -221,8 +221,12 @@ fn the_wheel_zooms_a_drag_pans_and_a_new_orbit_takes_the_camera_back() {
     rig.send(InputEvent::PointerPressed(Button::Secondary));
     rig.send(InputEvent::PointerMoved(MIDDLE.with_y(0.0)));
     assert_near(eye(&mut rig), Vec3::new(0.0, -8.1 * (PI / 8.0).tan(), 8.1), 1e-4);
-    rig.edit(|world| world.modify(world.camera().unwrap(), |orbit: &mut Orbit| orbit.distance = 3.0));
-    assert_near(eye(&mut rig), Vec3::Z * 3.0, 1e-4);
+    rig.edit(|world| world.modify(world.camera().unwrap(), |_: &mut Orbit| {}));
+    assert_near(eye(&mut rig), Vec3::Z * 10.0, 1e-4);
+    rig.send(InputEvent::Scrolled(1.0));
+    assert_near(eye(&mut rig), Vec3::Z * 9.0, 1e-4);
+    rig.edit(|world| world.modify(world.camera().unwrap(), |orbit: &mut Orbit| orbit.target = Vec3::X));
+    assert_near(eye(&mut rig), Vec3::new(1.0, 0.0, 9.0), 1e-4);
 }
 
 #[test]

@@ -119,7 +119,7 @@ impl Rig {
     pub(crate) fn draw(&mut self) {
         self.input.take_overlay().into_iter().for_each(|overlay| self.render.overlay(overlay));
         if self.render.next_frame().is_some_and(|due| due <= self.now) {
-            self.render.advance(self.now);
+            self.render.advance(self.now, self.now);
             self.render.picture();
             self.render.drawn(self.now, self.now, |frame| {
                 let node = self.watched.and_then(|node| frame.world_matrix(node));

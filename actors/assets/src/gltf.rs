@@ -32,10 +32,8 @@ fn within<T>(place: impl std::fmt::Display, result: Result<T>) -> Result<T> {
 
 pub(crate) fn import(path: &Path) -> Result<Model> {
     let document = Document::open(path)?;
-    let mut omissions: Omissions = document
-        .unsupported(&document.root.extensions_used)
-        .map(|name| format!("the extension {name} is ignored"))
-        .collect();
+    let mut omissions: Omissions =
+        document.ignored_extensions().map(|name| format!("the extension {name} is ignored")).collect();
     let scene = scene::import(&document, &mut omissions)?;
     let clips = document.root.animations.iter().enumerate().map(|(index, animation)| {
         within(

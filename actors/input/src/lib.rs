@@ -36,9 +36,10 @@ impl InputActor {
     /// Learns what is on screen. Steering lapses when the scene changes its camera or its rig.
     pub fn see(&mut self, view: Option<View>) {
         self.view = view;
-        let rig = view.and_then(|view| Some((view.node, view.orbit?)));
-        if rig != self.steering.map(|steering| (steering.camera, steering.authored)) {
-            self.steering = rig.map(|(camera, authored)| Steering { camera, authored, steered: authored });
+        if view.map(|view| view.rig) != self.steering.map(|steering| steering.rig) {
+            self.steering = view.and_then(|View { rig, orbit, .. }| {
+                orbit.map(|authored| Steering { rig, authored, steered: authored })
+            });
         }
     }
 

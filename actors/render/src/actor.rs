@@ -48,6 +48,8 @@ pub struct RenderActor {
     /// Whether the picture would differ from the last that was drawn.
     outdated: bool,
     next_frame: Duration,
+    /// When to try again for a target that was not to be had.
+    retry_at: Duration,
     last_frame: Option<Duration>,
     frames: u64,
 }
@@ -63,6 +65,7 @@ impl RenderActor {
             unshown_input: None,
             outdated: false,
             next_frame: Duration::ZERO,
+            retry_at: Duration::ZERO,
             last_frame: None,
             frames: 0,
         }
@@ -117,27 +120,47 @@ impl RenderActor {
         self.staging.view
     }
 
+    /// What a picture would be seen from now, without making one.
+    pub fn aim(&mut self) -> Option<View> {
+        self.staging.aim(&mut self.mirror, self.steering, self.settings.size)
+    }
+
     /// When the next frame is due, or `None` if the picture would not change.
     pub fn next_frame(&self) -> Option<Duration> {
         let asked = self.outdated || (self.settings.continuous && self.timeline.has_begun());
         if self.settings.cadence == Cadence::EveryStep {
-            let between_steps = (asked && self.timeline.playback.paused).then_some(self.next_frame);
-            return if self.queued() > 0 { Some(Duration::ZERO) } else { between_steps };
+            let between_steps = (asked && self.timeline.playback.halted).then_some(self.next_frame);
+            return if self.queued() > 0 { Some(self.retry_at) } else { between_steps };
         }
         (asked || self.queued() > 0 || !self.mirror.is_at_rest()).then_some(self.next_frame)
     }
 
-    /// Plays on to the moment that a frame at `now` shows.
-    pub fn advance(&mut self, now: Duration) {
-        self.timeline.advance(now, &mut self.mirror);
+    /// Plays on to the moment that a frame shows, which was begun at `began` and got its target at `now`.
+    pub fn advance(&mut self, began: Duration, now: Duration) {
+        // A simulation on this thread has had no turn during the wait, so it has nothing for a later moment.
+        let moment = if self.settings.cadence == Cadence::Current { began } else { now };
+        self.timeline.advance(moment, &mut self.mirror);
         let Settings { frame_interval, .. } = self.settings;
         // Frames keep their phase through ordinary lateness, and do not hurry to make up for a long wait.
         let on_time = now < self.next_frame + frame_interval;
         self.next_frame = if on_time { self.next_frame.min(now) } else { now } + frame_interval;
     }
 
-    /// Plays on to the end of the newest step.
+    /// Takes the place of a frame whose target may be there next time. A step that is owed a frame waits for it.
+    pub fn postpone(&mut self, now: Duration) {
+        self.retry_at = now + self.settings.frame_interval;
+        if self.frames_owed() == 0 {
+            self.advance(now, now);
+            self.skipped();
+        }
+        self.redraw();
+    }
+
+    /// Plays on to the end of the newest step, unless steps are owed frames.
     pub fn drain(&mut self) {
+        if self.frames_owed() > 0 {
+            return;
+        }
         self.outdated |= self.queued() > 0 || !self.mirror.is_at_rest();
         self.timeline.drain(&mut self.mirror);
     }
@@ -150,18 +173,23 @@ impl RenderActor {
 
     /// The picture for where it has played to. The back end must take in all that it says is stale.
     pub fn picture(&mut self) -> Picture<'_> {
-        self.staging.prepare(&mut self.mirror, &mut self.steering, self.settings.size)
+        self.staging.prepare(&mut self.mirror, self.steering, self.settings.size)
     }
 
     /// Ends a frame that began at `began` and was submitted at `now`.
     pub fn drawn(&mut self, began: Duration, now: Duration, look: impl FnOnce(&Frame<'_>)) {
         self.frames += 1;
+        let unscaled_delta = self.last_frame.replace(now).map_or(Duration::ZERO, |last| now.saturating_sub(last));
+        // No frames are drawn during a pause, and its length must not show as one frame's worth of scaled time.
+        let halted = std::mem::replace(&mut self.timeline.has_halted, self.timeline.playback.halted);
+        let flowed = if halted { unscaled_delta.min(self.settings.frame_interval) } else { unscaled_delta };
         look(&Frame {
             mirror: &self.mirror,
             number: self.frames,
             size: self.settings.size,
             real_time: now,
-            unscaled_delta: self.last_frame.replace(now).map_or(Duration::ZERO, |last| now.saturating_sub(last)),
+            unscaled_delta,
+            flowed,
             input_latency: self.unshown_input.map(|stamp| now.saturating_sub(stamp)),
             steps: self.timeline.steps.clone(),
             alpha: self.timeline.alpha,

@@ -20,6 +20,8 @@ pub struct Frame<'a> {
     pub(crate) size: Size,
     pub(crate) real_time: Duration,
     pub(crate) unscaled_delta: Duration,
+    /// The share of that in which steps ran.
+    pub(crate) flowed: Duration,
     pub(crate) input_latency: Option<Duration>,
     pub(crate) steps: Range<u64>,
     pub(crate) alpha: f32,
@@ -50,7 +52,7 @@ impl Frame<'_> {
 
     /// The seconds since the frame before, times the time scale. It is zero during a pause.
     pub fn delta(&self) -> f64 {
-        if self.playback.paused { 0.0 } else { self.unscaled_delta.as_secs_f64() * self.playback.time_scale }
+        if self.playback.paused { 0.0 } else { self.flowed.as_secs_f64() * self.playback.time_scale }
     }
 
     /// The count of steps that the picture is moving towards.

@@ -89,7 +89,9 @@ pub struct Tally {
 pub struct Simulation {
     world: World,
     settings: Settings,
-    running: bool,
+    solver_pool: Option<Arc<rayon::ThreadPool>>,
+    /// `None` until it is first started.
+    running: Option<bool>,
     pacer: Pacer,
     publisher: Publisher,
     agenda: Agenda,
@@ -101,9 +103,19 @@ impl Simulation {
     /// An actor that takes no step until it is set running.
     pub fn new(mut world: World, settings: Settings, solver_pool: Option<Arc<rayon::ThreadPool>>) -> Self {
         world.time.delta = settings.fixed_delta;
-        world.physics.solver.set_pool(solver_pool);
+        world.adopted = true;
         let (pacer, publisher, agenda) = (Pacer::new(&settings), Publisher::new(&settings), Agenda::default());
-        Self { world, settings, running: false, pacer, publisher, agenda, cursor: 0, warned_of_drops: false }
+        Self {
+            world,
+            settings,
+            solver_pool,
+            running: None,
+            pacer,
+            publisher,
+            agenda,
+            cursor: 0,
+            warned_of_drops: false,
+        }
     }
 
     /// The world, between steps.
@@ -113,18 +125,20 @@ impl Simulation {
 
     /// Starts or stops stepping, whatever the world's own pause says.
     pub fn set_running(&mut self, running: bool) {
-        self.running = running;
+        self.running = Some(running);
     }
 
     /// Applies input before the next step, and runs its handlers.
     pub fn input(&mut self, input: ResolvedInput) -> Result<()> {
-        self.world.apply_input(input)
+        self.world.apply_input(input)?;
+        self.world.conclude_call()
     }
 
     /// Changes the world before the next step. The error is that of a panic or of a handler.
     pub fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> R) -> Result<R> {
-        let result = guarded(|| Ok(edit(&mut self.world))).map_err(|error| error.context("an edit or a query"))?;
         self.world.deliver_events()?;
+        let result = guarded(|| Ok(edit(&mut self.world))).map_err(|error| error.context("an edit or a query"))?;
+        self.world.conclude_call()?;
         Ok(result)
     }
 
@@ -140,13 +154,23 @@ impl Simulation {
 
     /// Whether steps that were asked for have yet to run, and can.
     pub fn owes_steps(&self) -> bool {
-        self.world.controls.steps_wanted > 0 && self.running && !self.is_finished()
+        self.world.controls.steps_wanted > 0 && self.running == Some(true) && !self.is_finished()
+    }
+
+    /// Whether steps come of their own accord.
+    fn is_flowing(&self) -> bool {
+        let controls = &self.world.controls;
+        self.running == Some(true) && !controls.paused && controls.time_scale > 0.0 && !self.is_finished()
+    }
+
+    /// Whether it has been started, and no step will come unless a message brings it about.
+    pub fn is_halted(&self) -> bool {
+        self.playback().halted && !self.owes_steps()
     }
 
     /// When the next step is due, or `None` if only a message can bring one about.
     pub fn next_step(&mut self, now: Duration) -> Option<Duration> {
-        let controls = &self.world.controls;
-        let flowing = self.running && !controls.paused && controls.time_scale > 0.0 && !self.is_finished();
+        let (controls, flowing) = (&self.world.controls, self.is_flowing());
         if self.settings.pacing != Pacing::RealTime {
             let held = self.settings.pacing == Pacing::Lockstep && self.settings.drawn && !self.publisher.has_buffer();
             return ((flowing || self.owes_steps()) && !held).then_some(now);
@@ -173,7 +197,8 @@ impl Simulation {
 
     /// Runs the solver.
     pub fn solve(&mut self) -> Result<()> {
-        self.run_phase("physics_solve", World::solve)
+        let pool = self.solver_pool.clone();
+        self.run_phase("physics_solve", |world| world.solve(pool.as_deref()))
     }
 
     /// Runs the rest of the step. `receive` gives back the job, sampled, if one was sent.
@@ -212,7 +237,7 @@ impl Simulation {
                 }
                 Work::System { name, run, .. } => {
                     let _zone = Zone::new(name);
-                    let outcome = guarded(|| run(&mut self.world)).and_then(|()| self.world.deliver_events());
+                    let outcome = guarded(|| run(&mut self.world)).and_then(|()| self.world.conclude_call());
                     outcome.map_err(|error| error.context(format_args!("the system {name:?}")))?;
                 }
             }
@@ -224,7 +249,7 @@ impl Simulation {
         let _zone = Zone::new(name);
         phase(&mut self.world);
         self.world.sync_physics();
-        self.world.deliver_events()
+        self.world.conclude_call()
     }
 
     /// A snapshot of what the renderer has yet to hear, if it is time for one and a buffer is free. With `urgent`,
@@ -266,6 +291,7 @@ impl Simulation {
             fixed_delta,
             time_scale: controls.time_scale,
             paused: controls.paused,
+            halted: self.running.is_some() && !self.is_flowing(),
             dropped_time: self.pacer.dropped(),
         }
     }

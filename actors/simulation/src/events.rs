@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::VecDeque;
+use std::panic::Location;
 use std::sync::Arc;
 
 use fourfold_messages::{Error, ErrorCode, NodeId, Result};
@@ -18,7 +19,8 @@ const CASCADE_LIMIT: usize = 1_000_000;
 ///
 /// An event on a node goes to that node's listeners, then to the world's, each in the order in which they were
 /// added. Adding or removing a listener takes effect from the next event. An event that a handler emits waits until
-/// the present one has been delivered. An error or a panic in a handler ends the run.
+/// the present one has been delivered. An error or a panic in a handler stops the delivery and ends the
+/// run, unless a caller of [`World::emit`] takes it.
 pub trait Event: Send + Sync + 'static {
     /// Whether the listeners of the node's ancestors hear it too, nearest first.
     const BUBBLES: bool = false;
@@ -38,6 +40,8 @@ struct Listener {
     id: ListenerId,
     kind: TypeId,
     once: bool,
+    /// Where it was added, which is all the name that it has.
+    origin: &'static Location<'static>,
     handler: Arc<Handler>,
 }
 
@@ -75,6 +79,7 @@ impl Events {
         }
     }
 
+    #[track_caller]
     fn listen<E: Event>(
         &mut self,
         node: Option<NodeId>,
@@ -86,7 +91,13 @@ impl Events {
         *self.counts.entry(kind).or_default() += 1;
         let handler =
             move |world: &mut World, event: &dyn Any| event.downcast_ref().map_or(Ok(()), |e| handler(world, e));
-        self.listeners.entry(node).or_default().push(Listener { id, kind, once, handler: Arc::new(handler) });
+        self.listeners.entry(node).or_default().push(Listener {
+            id,
+            kind,
+            once,
+            origin: Location::caller(),
+            handler: Arc::new(handler),
+        });
         id
     }
 
@@ -105,24 +116,29 @@ impl Events {
 
 impl World {
     /// Calls `handler` with each `E` that is emitted on a node.
+    #[track_caller]
     pub fn on<E: Event>(
         &mut self,
         node: NodeId,
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> Result<ListenerId> {
-        self.nodes.slot(node).map(|_| self.events.listen(Some(node), false, handler))
+        self.nodes.slot(node)?;
+        Ok(self.events.listen(Some(node), false, handler))
     }
 
     /// Calls `handler` with the next `E` that is emitted on a node.
+    #[track_caller]
     pub fn once<E: Event>(
         &mut self,
         node: NodeId,
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> Result<ListenerId> {
-        self.nodes.slot(node).map(|_| self.events.listen(Some(node), true, handler))
+        self.nodes.slot(node)?;
+        Ok(self.events.listen(Some(node), true, handler))
     }
 
     /// Calls `handler` with each `E`, whether it is emitted on a node or on the world.
+    #[track_caller]
     pub fn on_any<E: Event>(
         &mut self,
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
@@ -131,6 +147,7 @@ impl World {
     }
 
     /// Calls `handler` with the next `E`, whether it is emitted on a node or on the world.
+    #[track_caller]
     pub fn once_any<E: Event>(
         &mut self,
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
@@ -167,7 +184,7 @@ impl World {
         let mut allowance = self.events.queue.len() + CASCADE_LIMIT;
         while let Some(posted) = self.events.queue.pop_front() {
             allowance -= 1;
-            self.dispatch(&posted).map_err(|error| error.context(format_args!("a handler of {}", posted.name)))?;
+            self.dispatch(&posted)?;
             if self.events.queue.len() > allowance {
                 let message =
                     format!("handlers of {} keep emitting events: there were over {CASCADE_LIMIT}", posted.name);
@@ -192,7 +209,10 @@ impl World {
             if listener.once {
                 self.events.unlisten(listener.id);
             }
-            guarded(|| (listener.handler)(self, event))?;
+            let handled = guarded(|| (listener.handler)(self, event));
+            handled.map_err(|error| {
+                error.context(format_args!("the handler of {} from {}", posted.name, listener.origin))
+            })?;
         }
         Ok(())
     }

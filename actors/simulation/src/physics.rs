@@ -44,14 +44,17 @@ pub(crate) struct Physics {
     bodies: FxHashMap<NodeId, BodyLink>,
     colliders: FxHashMap<NodeId, ColliderLink>,
     next_serial: u64,
+    /// The bodies of colliders that were removed since the latest solve, and before it, whose contacts end in it.
+    removed: FxHashMap<NodeId, Option<NodeId>>,
+    removed_earlier: FxHashMap<NodeId, Option<NodeId>>,
 }
 
 impl Default for Physics {
     fn default() -> Self {
         let (mut solver, gravity) = (Box::new(Rapier3d::default()), Vec3::new(0.0, -9.81, 0.0));
         solver.set_gravity(gravity);
-        let (outcome, bodies, colliders) = Default::default();
-        Self { solver, outcome, gravity, bodies, colliders, next_serial: 0 }
+        let (outcome, bodies, colliders, removed, removed_earlier) = Default::default();
+        Self { solver, outcome, gravity, bodies, colliders, next_serial: 0, removed, removed_earlier }
     }
 }
 
@@ -66,7 +69,8 @@ impl Physics {
     }
 
     fn forget_collider(&mut self, node: NodeId) {
-        if self.colliders.remove(&node).is_some() {
+        if let Some(link) = self.colliders.remove(&node) {
+            self.removed.entry(node).or_insert(link.body);
             self.solver.remove_collider(node);
         }
     }
@@ -79,6 +83,12 @@ impl Physics {
 
     fn body_of(&self, collider: NodeId) -> Option<NodeId> {
         self.colliders.get(&collider)?.body
+    }
+
+    /// The body that a collider had when one of the latest solve's contacts began or ended.
+    fn body_in_contact(&self, collider: NodeId, began: bool) -> Option<NodeId> {
+        let gone = self.removed_earlier.get(&collider).filter(|_| !began).or(self.removed.get(&collider));
+        gone.copied().unwrap_or_else(|| self.body_of(collider))
     }
 
     pub(crate) fn bodies_by_age(&self) -> impl Iterator<Item = BodyState> {
@@ -107,15 +117,21 @@ impl World {
         self.physics.gravity
     }
 
-    pub(crate) fn solve(&mut self) {
+    pub(crate) fn solve(&mut self, pool: Option<&rayon::ThreadPool>) {
         let physics = &mut self.physics;
+        std::mem::swap(&mut physics.removed, &mut physics.removed_earlier);
+        physics.removed.clear();
         // One more step after the last collider has gone ends its contacts.
         if physics.is_empty() && physics.outcome.touching_pairs == 0 {
             physics.outcome.contacts.clear();
             physics.outcome.active_bodies = 0;
             return;
         }
-        physics.solver.step(self.time.delta(), &mut physics.outcome);
+        let mut step = || physics.solver.step(self.time.delta(), &mut physics.outcome);
+        match pool {
+            Some(pool) => pool.install(step),
+            None => step(),
+        }
 
         let moved = std::mem::take(&mut physics.outcome.moved);
         let mut carriers = Vec::new();
@@ -137,7 +153,7 @@ impl World {
             self.warn(
                 WarningCode::NonFinite,
                 Some(node),
-                "its body left the range of finite numbers, and was switched off",
+                "its body left the range of finite numbers, and is not simulated until it is teleported",
             );
         }
     }

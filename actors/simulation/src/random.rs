@@ -28,7 +28,7 @@ impl Random {
     /// A number spread evenly over a range.
     pub fn range(&mut self, range: Range<f32>) -> f32 {
         let unit = (self.0.next_u32() >> 8) as f32 / (1 << 24) as f32;
-        range.start + (range.end - range.start) * unit
+        range.start * (1.0 - unit) + range.end * unit
     }
 
     /// A number under `count`, or zero if `count` is.

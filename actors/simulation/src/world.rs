@@ -35,6 +35,8 @@ pub struct World {
     pub(crate) time: Time,
     pub(crate) controls: Controls,
     pub(crate) warnings: Vec<Warning>,
+    /// Whether a runtime has taken it on.
+    pub(crate) adopted: bool,
 }
 
 impl World {
@@ -91,6 +93,16 @@ impl World {
     /// Every node, in the order of their ids.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
         self.nodes.ids()
+    }
+
+    /// Follows each call into the application's code.
+    pub(crate) fn conclude_call(&mut self) -> Result<()> {
+        self.deliver_events()?;
+        if !self.adopted {
+            let message = "a running world cannot be replaced by another. Despawn its nodes, or start a new runtime";
+            return Err(Error::new(ErrorCode::InvalidApplicationState, message));
+        }
+        Ok(())
     }
 
     /// A node as messages name it.

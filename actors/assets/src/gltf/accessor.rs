@@ -7,9 +7,6 @@ use gltf::json::{Accessor, Index};
 use super::document::{Document, known};
 use super::{damaged, within};
 
-/// An accessor with no buffer view costs the file nothing, so its length is limited here.
-const MAX_UNBACKED_ELEMENTS: usize = 1 << 22;
-
 /// One number. `f64` holds every component type exactly.
 fn decode(bytes: &[u8], component: ComponentType, normalized: bool) -> f64 {
     let (value, full): (f64, f64) = match component {
@@ -69,6 +66,7 @@ impl Document {
             return Err(damaged(format!("its elements have {width} components where {N} are needed")));
         }
         let (count, size) = (accessor.count.0 as usize, component.size() * N);
+        self.spend(count)?;
         let element = |bytes: &[u8]| {
             make(std::array::from_fn(|part| decode(&bytes[part * component.size()..], component, accessor.normalized)))
         };
@@ -76,8 +74,7 @@ impl Document {
             Some(view) => elements(self.view(view)?, accessor.byte_offset.unwrap_or_default().0, size, count)?
                 .map(element)
                 .collect(),
-            None if count <= MAX_UNBACKED_ELEMENTS => vec![make([0.0; N]); count],
-            None => return Err(damaged(format!("it has no data, and more than {MAX_UNBACKED_ELEMENTS} elements"))),
+            None => vec![make([0.0; N]); count],
         };
         if let Some(sparse) = &accessor.sparse {
             let (places, changes, changed) = (&sparse.indices, &sparse.values, sparse.count.0 as usize);

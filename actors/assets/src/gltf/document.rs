@@ -1,6 +1,7 @@
 //! A file's JSON and the bytes that it refers to.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,16 +11,22 @@ use gltf::json::root::Get;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
 use super::{damaged, within};
 
 const SUPPORTED_EXTENSIONS: [&str; 1] = ["KHR_mesh_quantization"];
+/// Accessors can be empty or shared, so a small file could ask for any amount of memory. In all, a file may decode
+/// this many elements, and the next many for each byte of its buffers.
+const BASE_ALLOWANCE: usize = 1 << 22;
+const ALLOWANCE_PER_BYTE: usize = 16;
 const GLB_HEADER_BYTES: u32 = 12;
 
 pub(super) struct Document {
     pub(super) root: json::Root,
     folder: PathBuf,
     buffers: Vec<Vec<u8>>,
+    allowance: Cell<usize>,
 }
 
 /// The value of an enumerated field.
@@ -58,6 +65,34 @@ fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
     Ok((glb.json, glb.bin.map(Cow::into_owned)))
 }
 
+fn parse(text: &[u8]) -> Result<json::Root> {
+    let mut root: Value =
+        serde_json::from_slice(text).map_err(|error| damaged("it is not valid glTF").caused_by(error))?;
+    // These come first, because either may be why the rest does not parse.
+    if let Some(version) = root["asset"]["version"].as_str().filter(|version| version.split('.').next() != Some("2")) {
+        return Err(damaged(format!("it is glTF {version}, and only version 2 is supported")));
+    }
+    let mut required = root["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    if let Some(name) = required.find(|name| !SUPPORTED_EXTENSIONS.contains(name)) {
+        return Err(damaged(format!("it requires the extension {name}, which is not supported")));
+    }
+
+    // glTF allows a scene with no nodes and a channel with no node, and the crate does not.
+    for scene in list(&mut root, "scenes").into_iter().flatten().filter_map(Value::as_object_mut) {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    for channels in
+        list(&mut root, "animations").into_iter().flatten().filter_map(|animation| list(animation, "channels"))
+    {
+        channels.retain(|channel| !channel["target"]["node"].is_null());
+    }
+    serde_path_to_error::deserialize(root).map_err(|error| damaged("it is not valid glTF").caused_by(error))
+}
+
+fn list<'a>(object: &'a mut Value, key: &str) -> Option<&'a mut Vec<Value>> {
+    object.get_mut(key)?.as_array_mut()
+}
+
 impl Document {
     pub(super) fn open(path: &Path) -> Result<Self> {
         let bytes = read(path)?;
@@ -65,16 +100,14 @@ impl Document {
             return Err(damaged("the file is empty"));
         }
         let (text, mut chunk) = split(&bytes)?;
-        let root = serde_json::from_slice(&text).map_err(|error| damaged("it is not valid glTF").caused_by(error))?;
-        let mut document = Self { root, folder: path.parent().unwrap_or(path).to_owned(), buffers: Vec::new() };
+        let root = parse(&text)?;
+        let mut document = Self {
+            root,
+            folder: path.parent().unwrap_or(path).to_owned(),
+            buffers: Vec::new(),
+            allowance: Cell::new(BASE_ALLOWANCE),
+        };
 
-        let version = &document.root.asset.version;
-        if version.split('.').next() != Some("2") {
-            return Err(damaged(format!("it is glTF {version}, and only version 2 is supported")));
-        }
-        if let Some(name) = document.unsupported(&document.root.extensions_required).next() {
-            return Err(damaged(format!("it requires the extension {name}, which is not supported")));
-        }
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let data = match &buffer.uri {
                 Some(uri) => document.fetch(uri),
@@ -86,11 +119,20 @@ impl Document {
             });
             document.buffers.push(within(format_args!("buffer {index}"), whole)?);
         }
+        *document.allowance.get_mut() += ALLOWANCE_PER_BYTE * document.buffers.iter().map(Vec::len).sum::<usize>();
         Ok(document)
     }
 
-    pub(super) fn unsupported<'a>(&self, extensions: &'a [String]) -> impl Iterator<Item = &'a String> + use<'a> {
-        extensions.iter().filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()))
+    pub(super) fn ignored_extensions(&self) -> impl Iterator<Item = &String> {
+        self.root.extensions_used.iter().filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()))
+    }
+
+    /// Accounts for `count` elements that are about to be decoded.
+    pub(super) fn spend(&self, count: usize) -> Result<()> {
+        let left = self.allowance.get().checked_sub(count);
+        self.allowance
+            .set(left.ok_or_else(|| damaged(format!("its {count} elements are far more than the file has data for")))?);
+        Ok(())
     }
 
     pub(super) fn get<T>(&self, kind: &str, index: Index<T>) -> Result<&T>

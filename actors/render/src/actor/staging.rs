@@ -1,6 +1,6 @@
 //! From the mirror to a picture: poses the camera and the lights, and culls again if anything has changed.
 
-use fourfold_messages::{Projection, Size, Steering, Transform, View, Viewpoint};
+use fourfold_messages::{NodeId, Projection, Size, Steering, Transform, View, Viewpoint};
 use fourfold_profiling::Zone;
 use glam::{Vec3, Vec4};
 
@@ -21,6 +21,9 @@ pub(super) struct Staging {
     changed: bool,
     lamps: Vec<Lamp>,
     pub(super) view: Option<View>,
+    /// The camera, and the version of its orbit.
+    rig: Option<(NodeId, u32)>,
+    rigs_seen: u64,
     /// The lamp that casts shadows, the way to it, and their reach.
     caster: Option<(usize, Vec3, f32)>,
     shadow: Option<Shadow>,
@@ -30,13 +33,12 @@ impl Staging {
     pub(super) fn prepare<'a>(
         &'a mut self,
         mirror: &'a mut Mirror,
-        steering: &mut Option<Steering>,
+        steering: Option<Steering>,
         size: Size,
     ) -> Picture<'a> {
-        self.follow(mirror);
+        let view = self.aim(mirror, steering, size);
         let changed = std::mem::take(&mut self.changed);
         self.handed_over = true;
-        let view = mirror.scenery().viewpoint.and_then(|viewpoint| pose_camera(viewpoint, mirror, steering, size));
         let caster = self.pose_lamps(mirror);
         if changed || (view, caster) != (self.view, self.caster) {
             let _zone = Zone::new("cull");
@@ -61,6 +63,15 @@ impl Staging {
             stale: &self.stale,
             batches: &self.batches,
         }
+    }
+
+    /// The view that a picture would have now.
+    pub(super) fn aim(&mut self, mirror: &mut Mirror, steering: Option<Steering>, size: Size) -> Option<View> {
+        self.follow(mirror);
+        let viewpoint = mirror.scenery().viewpoint;
+        let rig = viewpoint.map(|viewpoint| (viewpoint.node, viewpoint.orbit_version));
+        self.rigs_seen += u64::from(std::mem::replace(&mut self.rig, rig) != rig);
+        pose_camera(viewpoint.filter(|_| !size.is_empty())?, self.rigs_seen, mirror, steering, size)
     }
 
     /// Carries the mirror's changes into the batches.
@@ -98,12 +109,21 @@ impl Staging {
     }
 }
 
-fn pose_camera(viewpoint: Viewpoint, mirror: &Mirror, steering: &mut Option<Steering>, size: Size) -> Option<View> {
-    let Viewpoint { node, mut camera, orbit } = viewpoint;
-    steering.take_if(|steering| (steering.camera, Some(steering.authored)) != (node, orbit));
+fn pose_camera(
+    viewpoint: Viewpoint,
+    rig: u64,
+    mirror: &Mirror,
+    steering: Option<Steering>,
+    size: Size,
+) -> Option<View> {
+    let Viewpoint { node, mut camera, orbit, .. } = viewpoint;
     let mut matrix = *mirror.world_matrix(node)?;
     if let Some(authored) = orbit {
-        let mut steered = steering.map_or(authored, |steering| steering.steered);
+        let mut steered = authored;
+        if let Some(steering) = steering.filter(|steering| steering.rig == rig) {
+            steered = steering.steered;
+            steered.target += authored.target - steering.authored.target;
+        }
         if let Projection::Orthographic { height } = &mut camera.projection {
             // Distance does nothing to this projection, so zooming changes the height in its place.
             *height *= std::mem::replace(&mut steered.distance, authored.distance) / authored.distance;
@@ -113,5 +133,5 @@ fn pose_camera(viewpoint: Viewpoint, mirror: &Mirror, steering: &mut Option<Stee
     let (position, forward) = (Vec3::from(matrix.translation), -Vec3::from(matrix.z_axis));
     let rotation = Transform::IDENTITY.looking_at(forward, matrix.y_axis.into()).rotation;
     let pose = Transform::from(position).rotation(rotation).matrix();
-    pose.is_finite().then_some(View { node, camera, pose, orbit, size })
+    pose.is_finite().then_some(View { camera, pose, orbit, rig, size })
 }

@@ -21,6 +21,8 @@ pub(super) struct Timeline {
     first_alpha: f32,
     pub(super) alpha: f32,
     pub(super) playback: Playback,
+    /// Whether steps have ceased at any time since this was reset.
+    pub(super) has_halted: bool,
 }
 
 impl Timeline {
@@ -36,6 +38,7 @@ impl Timeline {
             first_alpha: 1.0,
             alpha: 1.0,
             playback: Playback::default(),
+            has_halted: false,
         }
     }
 
@@ -79,17 +82,20 @@ impl Timeline {
             self.steps = snapshot.steps.clone();
         }
         self.playback = snapshot.playback;
+        self.has_halted |= snapshot.playback.halted;
         mirror.apply(&mut snapshot);
         self.spent.push(snapshot);
     }
 
-    /// Applies the snapshots at the front that have no steps, and so no time to wait for. Returns whether it did.
+    /// Applies the snapshots at the front that have no steps, and so no time to wait for. Returns whether the
+    /// picture changed.
     pub(super) fn apply_edits(&mut self, mirror: &mut Mirror) -> bool {
-        let before = self.queue.len();
+        let mut changed = false;
         while let Some(snapshot) = self.queue.pop_front_if(|snapshot| snapshot.steps.is_empty()) {
+            changed |= !snapshot.is_unchanged();
             self.apply(snapshot, mirror);
         }
-        self.queue.len() < before
+        changed
     }
 
     pub(super) fn advance(&mut self, now: Duration, mirror: &mut Mirror) {

@@ -68,9 +68,6 @@ impl Backend for WgpuBackend {
     }
 
     fn acquire(&mut self, size: Size) -> Result<bool> {
-        if self.check_size(size).is_err() {
-            return Ok(false);
-        }
         self.target.acquire(&self.gpu, size)
     }
 

@@ -35,7 +35,7 @@ impl BodyKind {
 pub struct Body {
     /// What moves it.
     pub kind: BodyKind,
-    /// The velocity that it starts with, in world space.
+    /// The velocity that it starts with, in world space. A change to either initial velocity applies at once.
     pub initial_velocity: Vec3,
     /// The angular velocity that it starts with, in radians a second about world axes.
     pub initial_angular_velocity: Vec3,
@@ -90,7 +90,10 @@ impl Body {
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         for velocity in [self.initial_velocity, self.initial_angular_velocity] {
-            require!(velocity.length_squared().is_finite(), "the body's velocity {velocity} is not finite");
+            require!(
+                velocity.length_squared().is_finite(),
+                "the body's velocity {velocity} is too large or not finite"
+            );
         }
         Ok(())
     }

@@ -7,8 +7,6 @@ mod body;
 mod collider;
 mod rapier;
 
-use std::sync::Arc;
-
 use fourfold_messages::{NodeId, Ray};
 use glam::{Quat, Vec3};
 use serde::Serialize;
@@ -100,8 +98,6 @@ pub struct Impact {
 /// A physics engine. Every change is visible to queries at once, no user code runs during a step, and the same
 /// calls give the same results on any number of threads. A call about a node that it does not know does nothing.
 pub trait Solver: Send + Sync {
-    /// Gives it the threads for its steps.
-    fn set_pool(&mut self, pool: Option<Arc<rayon::ThreadPool>>);
     fn set_gravity(&mut self, gravity: Vec3);
 
     fn add_body(&mut self, node: NodeId, body: &Body, pose: Pose);
@@ -116,10 +112,13 @@ pub trait Solver: Send + Sync {
 
     /// Adds a collider. Its pose is relative to `body` if it has one.
     fn add_collider(&mut self, node: NodeId, collider: &Collider, body: Option<NodeId>, pose: Pose);
+    /// Changes a collider's shape and material, and keeps its contacts.
+    fn update_collider(&mut self, node: NodeId, collider: &Collider);
     fn remove_collider(&mut self, node: NodeId);
     /// Moves a collider, relative to its body if it has one.
     fn place_collider(&mut self, node: NodeId, pose: Pose);
 
+    /// Takes a step on the rayon pool that it is called in.
     fn step(&mut self, delta: f32, outcome: &mut Outcome);
 
     /// The nearest collider that `admit` lets through. The ray's direction has unit length.

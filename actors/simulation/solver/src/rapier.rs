@@ -3,7 +3,6 @@
 mod contacts;
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
 
 use fourfold_messages::{NodeId, Ray};
 use glam::Vec3;
@@ -51,6 +50,14 @@ fn body_type(kind: BodyKind) -> rp::RigidBodyType {
     }
 }
 
+fn solid(shape: Shape) -> rp::SharedShape {
+    match shape {
+        Shape::Cuboid { size } => rp::SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+        Shape::Sphere { radius } | Shape::Capsule { radius, length: 0.0 } => rp::SharedShape::ball(radius),
+        Shape::Capsule { radius, length } => rp::SharedShape::capsule_y(length / 2.0, radius),
+    }
+}
+
 fn set_sleep(body: &mut rp::RigidBody, can_sleep: bool) {
     // A kinematic body that creeps must not be stopped. Rapier takes a negative threshold to mean never.
     let creeps = body.body_type() == rp::RigidBodyType::KinematicVelocityBased;
@@ -80,7 +87,20 @@ impl Rapier3d {
             collider.set_position(world.bodies[body].position() * offset);
         }
         let bounds = collider.compute_broad_phase_aabb(&world.integration_parameters, &world.bodies);
-        world.broad_phase.set_aabb(&world.integration_parameters, handle, bounds);
+        // A box that is not finite would corrupt the index. The next step switches such a collider off.
+        if bounds.extents().is_finite() {
+            world.broad_phase.set_aabb(&world.integration_parameters, handle, bounds);
+        }
+    }
+
+    /// Rapier ignores the angular threshold of a body that has a collider, and would stop a small one in mid-spin.
+    fn keep_spinners_awake(&mut self) {
+        for &handle in &self.awake {
+            let dozing = |body: &rp::RigidBody| body.activation().time_since_can_sleep > 0.0;
+            if self.world.bodies.get(handle).is_some_and(|body| dozing(body) && body.angvel().length() > SLEEP_SPEED) {
+                self.world.bodies[handle].activation_mut().time_since_can_sleep = 0.0;
+            }
+        }
     }
 
     /// Whatever rests on a collider must notice when it is taken away.
@@ -96,10 +116,6 @@ impl Rapier3d {
 }
 
 impl Solver for Rapier3d {
-    fn set_pool(&mut self, pool: Option<Arc<rayon::ThreadPool>>) {
-        self.world.set_thread_pool(pool);
-    }
-
     fn set_gravity(&mut self, gravity: Vec3) {
         self.world.gravity = gravity;
         self.world.wake_up_all(true);
@@ -176,12 +192,7 @@ impl Solver for Rapier3d {
     }
 
     fn add_collider(&mut self, node: NodeId, collider: &Collider, body: Option<NodeId>, pose: Pose) {
-        let shape = match collider.shape {
-            Shape::Cuboid { size } => rp::ColliderBuilder::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
-            Shape::Sphere { radius } | Shape::Capsule { radius, length: 0.0 } => rp::ColliderBuilder::ball(radius),
-            Shape::Capsule { radius, length } => rp::ColliderBuilder::capsule_y(length / 2.0, radius),
-        };
-        let built = shape
+        let built = rp::ColliderBuilder::new(solid(collider.shape))
             .position(to_rapier(pose))
             .friction(collider.friction)
             .restitution(collider.restitution)
@@ -196,6 +207,20 @@ impl Solver for Rapier3d {
         if let Some(body) = body {
             self.weigh(body);
         }
+    }
+
+    fn update_collider(&mut self, node: NodeId, collider: &Collider) {
+        let Some(&handle) = self.colliders.get(&node) else { return };
+        let held = &mut self.world.colliders[handle];
+        held.set_shape(solid(collider.shape));
+        held.set_friction(collider.friction);
+        held.set_restitution(collider.restitution);
+        held.set_density(collider.density);
+        if let Some(body) = held.parent() {
+            self.weigh(body);
+        }
+        self.index(handle);
+        self.wake_neighbours(handle);
     }
 
     fn remove_collider(&mut self, node: NodeId) {
@@ -225,6 +250,7 @@ impl Solver for Rapier3d {
     fn step(&mut self, delta: f32, outcome: &mut Outcome) {
         self.awake.clear();
         self.awake.extend(self.world.islands.active_bodies());
+        self.keep_spinners_awake();
         self.world.integration_parameters.dt = delta;
         self.world.step_with_events(&(), &self.contacts);
 

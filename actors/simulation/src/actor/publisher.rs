@@ -26,7 +26,7 @@ pub(super) struct Publisher {
     retime: Option<Duration>,
     /// As last published.
     scenery: Option<Scenery>,
-    controls: Option<(bool, f64)>,
+    controls: Option<(bool, bool, f64)>,
     warned_of_camera: bool,
     warned_of_lights: bool,
 }
@@ -87,7 +87,7 @@ impl Publisher {
         now: Duration,
         edits_too: bool,
     ) -> Option<PoseSnapshot> {
-        let controls = Some((playback.paused, playback.time_scale));
+        let controls = Some((playback.paused, playback.halted, playback.time_scale));
         let clock_changed = self.retime.is_some() || self.controls != controls;
         let with_scene = (self.unsent.is_some() || edits_too || self.scenery.is_none()) && self.has_news(world);
         if !with_scene {

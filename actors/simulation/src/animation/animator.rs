@@ -197,7 +197,7 @@ impl AnimatorMut<'_> {
         self.change(|animator| animator.playing = None)
     }
 
-    /// Jumps to a time in the clip, in seconds.
+    /// Jumps to a time in the clip that is playing, in seconds.
     pub fn seek(&mut self, time: f32) -> Result<&mut Self> {
         self.change(|animator| {
             animator.set_clock(time);
@@ -208,7 +208,9 @@ impl AnimatorMut<'_> {
     /// Sets how many seconds of the clip pass in each simulated one. Zero holds it, and less plays it backwards.
     pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self> {
         self.change(|animator| {
-            animator.set_clock(animator.time());
+            // A clip that has yet to begin begins at its end if it is to play backwards.
+            let reversed = animator.cut && animator.clock == 0.0 && speed < 0.0;
+            animator.set_clock(if reversed { animator.duration() as f32 } else { animator.time() });
             animator.speed = speed;
         })
     }
@@ -216,7 +218,10 @@ impl AnimatorMut<'_> {
     /// Sets whether the clip starts again at its end. If not, the animator stops there and emits [`ClipFinished`].
     pub fn set_looping(&mut self, looping: bool) -> Result<&mut Self> {
         self.change(|animator| {
-            animator.set_clock(animator.time());
+            // A loop's end and its start are one time, so a clock that was just set is left as it is.
+            if !animator.cut {
+                animator.set_clock(animator.time());
+            }
             animator.looping = looping;
         })
     }

@@ -14,15 +14,15 @@ pub struct BodyStatus {
     pub velocity: Vec3,
     /// The axis times the radians turned in a second.
     pub angular_velocity: Vec3,
-    /// Its mass.
+    /// Its mass, from those of its colliders that are enabled.
     pub mass: f32,
-    /// Whether it has come to rest, and is not being simulated.
+    /// Whether it is not being simulated, having been under 0.01 m/s and 0.01 rad/s for half a second.
     pub sleeping: bool,
 }
 
 /// A body to push. Vectors are in world space, and each call takes effect at once and wakes the body.
 ///
-/// Impulses move only dynamic bodies, and velocities also velocity-driven ones.
+/// Impulses move only dynamic bodies, and velocities also velocity-driven ones. A disabled body refuses impulses.
 #[derive(Debug)]
 pub struct BodyMut<'a> {
     world: &'a mut World,
@@ -32,7 +32,11 @@ pub struct BodyMut<'a> {
 impl BodyMut<'_> {
     fn push(&mut self, vectors: &[Vec3], push: Push) -> Result<()> {
         let finite = vectors.iter().all(|vector| vector.length_squared().is_finite());
-        require!(finite, "{}: {push:?} is not finite", self.world.describe(self.node));
+        require!(finite, "{}: {push:?} is too large or not finite", self.world.describe(self.node));
+        // A disabled body has given up its colliders, and with them its mass.
+        let applies = matches!(push, Push::Velocity(_) | Push::AngularVelocity(_))
+            || self.world.nodes.is_active(self.node.slot());
+        require!(applies, "{}: a disabled body takes no impulse. Enable it first", self.world.describe(self.node));
         self.world.physics.solver.push_body(self.node, push);
         Ok(())
     }

@@ -38,7 +38,7 @@ impl Event for CollisionStarted {}
 pub struct CollisionEnded {
     /// The node that hears it.
     pub node: NodeId,
-    /// The node that hears it on the other side. For a collider that was removed, this is the collider's.
+    /// The node that hears it on the other side. It may have been despawned.
     pub other: NodeId,
     /// The node with this side's collider.
     pub collider: NodeId,
@@ -55,7 +55,8 @@ impl World {
         }
         for &ContactChange { a, b, touch } in &self.physics.outcome.contacts {
             for (collider, other_collider, sign) in [(a, b, -1.0), (b, a, 1.0)] {
-                let [node, other] = [collider, other_collider].map(|side| self.physics.body_of(side).unwrap_or(side));
+                let [node, other] = [collider, other_collider]
+                    .map(|side| self.physics.body_in_contact(side, touch.is_some()).unwrap_or(side));
                 match touch {
                     _ if self.nodes.live(node).is_none() => {}
                     Some(touch) => self.events.post(Some(node), || {

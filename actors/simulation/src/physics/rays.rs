@@ -19,7 +19,7 @@ pub struct RayHit {
     pub distance: f32,
     /// The place, in world space.
     pub point: Vec3,
-    /// The surface's outward normal there.
+    /// The surface's outward normal there, or zero for a ray that starts inside.
     pub normal: Vec3,
 }
 
@@ -75,7 +75,10 @@ impl World {
     /// The first collider along a ray that the options let through.
     pub fn cast_ray_with(&self, ray: Ray, options: RayOptions<'_>) -> Result<Option<RayHit>> {
         let ray = Ray::new(ray.origin, ray.direction.normalize_or_zero());
-        require!(ray.origin.is_finite() && ray.direction != Vec3::ZERO, "the ray is not finite, or has no direction");
+        require!(
+            ray.origin.is_finite() && ray.direction != Vec3::ZERO,
+            "the ray is too large or not finite, or has no direction"
+        );
         require!(options.reach >= 0.0, "the ray's reach {} is negative or not a number", options.reach);
         let admit = |node: NodeId| {
             self.nodes

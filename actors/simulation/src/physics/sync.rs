@@ -1,7 +1,7 @@
 //! Keeps the solver in line with the scene. Every edit ends here, so a query sees it at once.
 
 use fourfold_messages::{NodeId, Result};
-use fourfold_solver::{Body, BodyKind, Collider, Pose};
+use fourfold_solver::{Body, BodyKind, Collider, Pose, Push};
 use glam::{Quat, Vec3};
 
 use super::{BodyLink, ColliderLink, rigid};
@@ -28,8 +28,13 @@ impl Behaviour for Body {
         } else {
             world.nodes.release(node.slot(), Authority::Physics);
         }
-        if new.is_none() {
-            world.physics.forget_body(node);
+        let Some(new) = new else { return world.physics.forget_body(node) };
+        let velocities = |body: &Self| (body.initial_velocity, body.initial_angular_velocity);
+        if old.is_some_and(|old| velocities(old) != velocities(&new)) {
+            // Its kind must change first, or a body that was static would ignore them.
+            world.sync_body(node, false);
+            world.physics.solver.push_body(node, Push::Velocity(new.initial_velocity));
+            world.physics.solver.push_body(node, Push::AngularVelocity(new.initial_angular_velocity));
         }
     }
 }
@@ -112,10 +117,11 @@ impl World {
         };
         let Some(pose) = pose.filter(|_| nodes.is_active(slot)) else { return physics.forget_collider(node) };
         let scale = rigid::scale(nodes, slot);
-        let same_solid = |link: &&mut ColliderLink| {
-            link.collider == collider && link.body == body && (link.scale / scale).abs_diff_eq(Vec3::ONE, ROUNDING)
-        };
-        if let Some(link) = physics.colliders.get_mut(&node).filter(same_solid) {
+        if let Some(link) = physics.colliders.get_mut(&node).filter(|link| link.body == body) {
+            if link.collider != collider || !(link.scale / scale).abs_diff_eq(Vec3::ONE, ROUNDING) {
+                (link.collider, link.scale) = (collider, scale);
+                physics.solver.update_collider(node, &collider.scaled(scale));
+            }
             let slack = if body.is_some() { ROUNDING } else { 0.0 };
             if !(link.pose.position.abs_diff_eq(pose.position, slack)
                 && link.pose.rotation.abs_diff_eq(pose.rotation, slack))

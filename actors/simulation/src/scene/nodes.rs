@@ -92,7 +92,7 @@ impl Nodes {
     pub(crate) fn slot(&self, node: NodeId) -> Result<u32> {
         match self.live(node) {
             Some(_) => Ok(node.slot()),
-            None => Err(Error::new(ErrorCode::StaleHandle, format!("{node} was despawned, or is of another world"))),
+            None => Err(Error::new(ErrorCode::StaleHandle, format!("{node} was despawned, or never existed here"))),
         }
     }
 

@@ -53,7 +53,9 @@ impl World {
 
     /// Shows or hides a node and all below it. Hidden nodes still move and collide, but cannot be clicked.
     pub fn set_visible(&mut self, node: NodeId, visible: bool) -> Result<()> {
-        self.nodes.restyle(node)?.visible = visible;
+        if self.is_visible(node)? != visible {
+            self.nodes.restyle(node)?.visible = visible;
+        }
         Ok(())
     }
 
@@ -65,6 +67,9 @@ impl World {
     /// Switches a node and all below it on or off. Disabled nodes are not drawn, moved, collided with or iterated
     /// over, and carry on where they left off when they are enabled again.
     pub fn set_enabled(&mut self, node: NodeId, enabled: bool) -> Result<()> {
+        if self.is_enabled(node)? == enabled {
+            return Ok(());
+        }
         self.nodes.restyle(node)?.enabled = enabled;
         self.nodes.refresh_active(node.slot());
         self.nodes.unsynced.insert(node.slot());
@@ -78,14 +83,17 @@ impl World {
         Ok(self.nodes.get(node)?.enabled)
     }
 
-    /// Fades a node and all below it, from 0 for clear to 1 for solid. Opacities multiply down the tree.
+    /// Fades a node and all below it, from 0 for clear to 1 for solid. Opacities multiply down the tree, and
+    /// a faded mesh casts no shadow.
     pub fn set_opacity(&mut self, node: NodeId, opacity: f32) -> Result<()> {
         require!(
             (0.0..=1.0).contains(&opacity),
             "{}: the opacity {opacity} is not between 0 and 1",
             self.describe(node)
         );
-        self.nodes.restyle(node)?.opacity = opacity;
+        if self.opacity(node)? != opacity {
+            self.nodes.restyle(node)?.opacity = opacity;
+        }
         Ok(())
     }
 

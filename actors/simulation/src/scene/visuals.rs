@@ -12,6 +12,8 @@ use crate::{AnyComponent, World};
 pub(crate) struct Stage {
     camera: Option<NodeId>,
     environment: Environment,
+    #[serde(skip)]
+    orbit_version: u32,
 }
 
 macro_rules! drawn {
@@ -31,7 +33,26 @@ macro_rules! drawn {
         }
     )*};
 }
-drawn!(Mesh Material Camera Orbit Light);
+drawn!(Mesh Material Camera Light);
+
+impl AnyComponent for Orbit {}
+
+impl Behaviour for Orbit {
+    const TYPE_NAME: &'static str = "Orbit";
+
+    fn validate(&self, _: &World) -> Result<()> {
+        self.check()
+    }
+
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        let only_retargeted = old.zip(world.get::<Self>(node).ok()).is_some_and(|(old, new)| {
+            old.target != new.target && (old.distance, old.yaw, old.pitch) == (new.distance, new.yaw, new.pitch)
+        });
+        if world.camera() == Some(node) && !only_retargeted {
+            world.stage.orbit_version = world.stage.orbit_version.wrapping_add(1);
+        }
+    }
+}
 
 impl AnyComponent for Skin {}
 
@@ -82,7 +103,12 @@ impl World {
     pub(crate) fn scenery(&self) -> Scenery {
         let viewpoint = self.camera().and_then(|node| {
             let slot = node.slot();
-            Some(Viewpoint { node, camera: *self.stores.component(slot)?, orbit: self.stores.component(slot).copied() })
+            Some(Viewpoint {
+                node,
+                camera: *self.stores.component(slot)?,
+                orbit: self.stores.component(slot).copied(),
+                orbit_version: self.stage.orbit_version,
+            })
         });
         let mut lights = self.shining_lights().fuse();
         Scenery { viewpoint, lights: std::array::from_fn(|_| lights.next()), environment: self.stage.environment }
