@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::measure::{no_op_target, rounded, spread};
 use crate::scenes::stacks;
 
-/// Two cores take about 100 ms to step this many boxes when they are packed together.
+/// Two cores take 100 ms or more to step this many boxes when they are packed together.
 pub(crate) const PACKED_BOXES: usize = 7_000;
 /// And this many when they stand in separate columns, which gives the renderer seven times the work.
 pub(crate) const LOOSE_BOXES: usize = 50_000;
