@@ -8,7 +8,7 @@ use fourfold_render::{Backend, Cadence};
 use fourfold_simulation::Settings;
 
 use crate::driver::{Driver, Hooks, Plan};
-use crate::{Frame, Mode, Options, Pacing, Result, Runtime, Size, Target, Warning, World};
+use crate::{Frame, Handle, Mode, Options, Pacing, Result, Runtime, Size, Target, Warning, World};
 
 pub(crate) const DEFAULT_SIZE: Size = Size::new(1280, 720);
 const DEFAULT_FRAME_RATE: f64 = 60.0;
@@ -34,6 +34,7 @@ pub struct Builder {
     continuous: bool,
     pub(crate) options: Options,
     pub(crate) hooks: Hooks,
+    pub(crate) on_build: Option<Box<dyn FnOnce(Handle) + Send>>,
 }
 
 impl Builder {
@@ -54,6 +55,7 @@ impl Builder {
             continuous: false,
             options: Options::default(),
             hooks: Hooks::default(),
+            on_build: None,
         }
     }
 
@@ -145,6 +147,12 @@ impl Builder {
         self
     }
 
+    /// Calls `take` with a handle once the runtime is built, before any step. This is how a program that calls
+    /// [`run`](Self::run) gets one for its other threads.
+    pub fn on_build(self, take: impl FnOnce(Handle) + Send + 'static) -> Self {
+        Self { on_build: Some(Box::new(take)), ..self }
+    }
+
     /// Opens the GPU and starts the threads. No step runs until [`Runtime::start`].
     pub fn build(mut self) -> Result<Runtime> {
         self.apply_options();
@@ -201,7 +209,9 @@ impl Builder {
             },
             render: fourfold_render::Settings { cadence, frame_interval, continuous, size },
         };
-        Ok(Runtime::new(mode, Driver::launch(self.world, plan, backend, self.hooks)?))
+        let runtime = Runtime::new(mode, Driver::launch(self.world, plan, backend, self.hooks)?);
+        self.on_build.into_iter().for_each(|take| take(runtime.handle()));
+        Ok(runtime)
     }
 }
 

@@ -17,17 +17,17 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::TrySendError;
 
-pub(crate) use mail::{Mailbox, Reply};
+pub(crate) use bell::Bell;
+pub(crate) use mail::Reply;
 pub(crate) use render::Settle;
 pub(crate) use shared::Shared;
 pub(crate) use simulation::Request;
 pub(crate) use wiring::{Hooks, Plan};
 
 use crate::{Error, ErrorCode, Handle, InputEvent, Result};
-use bell::Bell;
 use crew::Crew;
 use input::FromHost;
-use mail::Latest;
+use mail::{Latest, Mailbox};
 use render::ViewChange;
 use threads::Threads;
 
@@ -42,15 +42,11 @@ pub(crate) struct Driver {
     crew: Crew,
     threads: Threads,
     input: Mailbox<FromHost>,
-    simulation: Mailbox<Request>,
+    pub(crate) handle: Handle,
     view: Option<Latest<ViewChange>>,
 }
 
 impl Driver {
-    pub(crate) fn handle(&self) -> Handle {
-        Handle { shared: self.shared.clone(), simulation: self.simulation.clone() }
-    }
-
     pub(crate) fn is_drawn(&self) -> bool {
         self.view.is_some()
     }

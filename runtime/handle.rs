@@ -1,24 +1,49 @@
-//! The way in to a runtime from any thread.
+//! The way in to a runtime from any thread or task.
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use flume::TrySendError;
 use fourfold_profiling::Zone;
+use fourfold_simulation::Order;
 
-use crate::driver::{Mailbox, Reply, Request, Shared};
-use crate::{Error, ErrorCode, Result, Stats, World};
+use crate::driver::{Bell, Reply, Request, Shared};
+use crate::{Command, Error, ErrorCode, Event, Result, Stats, Subscription, World};
+
+/// How many commands may wait for their steps.
+const SCHEDULE_LIMIT: usize = 65_536;
+
+/// A place among the commands that wait for their steps.
+struct Ticket(Arc<AtomicUsize>);
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
+}
 
 /// Reads and changes a running world from any thread, in any mode. It does not keep the runtime alive.
 ///
-/// In [`Mode::MainThread`](crate::Mode::MainThread) the answers come from the host's calls to the runtime, so a host
-/// must not block on a thread that waits for one.
+/// The calls of one thread reach the world in order, between steps, and during a pause too. They share a queue of
+/// 1,024, and wait when it is full. Each has an `async` twin that works on any executor and never blocks.
+///
+/// A blocking call that would wait on the thread that runs the simulation gives an error, since the wait would never
+/// end. In [`Mode::MainThread`](crate::Mode::MainThread) that is the host's thread, which has
+/// [`Runtime::edit`](crate::Runtime::edit), and which must not block on a thread that waits for a handle.
 #[derive(Clone)]
 pub struct Handle {
-    pub(crate) shared: Arc<Shared>,
-    pub(crate) simulation: Mailbox<Request>,
+    shared: Arc<Shared>,
+    queue: flume::Sender<Request>,
+    bell: Arc<Bell>,
+    scheduled: Arc<AtomicUsize>,
 }
 
 impl Handle {
+    pub(crate) fn new(shared: Arc<Shared>, queue: flume::Sender<Request>, bell: Arc<Bell>) -> Self {
+        Self { shared, queue, bell, scheduled: Arc::default() }
+    }
+
     /// The latest figures. This never waits for a step or a frame.
     pub fn stats(&self) -> Stats {
         self.shared.stats()
@@ -26,32 +51,122 @@ impl Handle {
 
     /// Whether the runtime has neither failed nor been stopped for good.
     pub fn is_alive(&self) -> bool {
-        self.shared.check().is_ok()
+        !self.shared.is_stopped()
     }
 
-    /// Reads the world between two steps, and waits for the answer. It fails as [`edit`](Self::edit) does.
+    /// Sends a command, to be applied before the next step. It waits only for room in the queue.
+    pub fn send(&self, command: impl Command) -> Result<()> {
+        self.post(Request::Order(Order::new(command, None, ())))
+    }
+
+    /// Sends a command if there is room, and otherwise drops it and gives [`ErrorCode::QueueFull`].
+    pub fn try_send(&self, command: impl Command) -> Result<()> {
+        let refused = self.try_post(Request::Order(Order::new(command, None, ())))?;
+        refused.map_or(Ok(()), |_| Err(Error::new(ErrorCode::QueueFull, "the simulation's queue is full")))
+    }
+
+    /// Sends a command for the moment when `step` steps have finished and the next begins. One that comes later
+    /// than that is applied at once, with a warning.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::QueueFull`] if 65,536 commands already wait for their steps.
+    pub fn send_at(&self, step: u64, command: impl Command) -> Result<()> {
+        self.post(self.schedule(step, command)?)
+    }
+
+    /// Reads the world, and waits for the answer. [`World::time`] says which step it is from.
     pub fn query<R: Send + 'static>(&self, read: impl FnOnce(&World) -> R + Send + 'static) -> Result<R> {
         self.edit(|world| read(world))
     }
 
-    /// Changes the world between two steps, and waits until that is done.
-    ///
-    /// # Errors
-    ///
-    /// The runtime has stopped, or this is the thread that runs the simulation, where waiting would never end. A
-    /// host in [`Mode::MainThread`](crate::Mode::MainThread) calls [`Runtime::edit`](crate::Runtime::edit).
+    /// Changes the world, and waits until that is done.
     pub fn edit<R: Send + 'static>(&self, change: impl FnOnce(&mut World) -> R + Send + 'static) -> Result<R> {
-        self.shared.check()?;
-        if self.shared.simulates_here() {
-            let message = "a handle cannot wait for the simulation on the thread that runs the simulation";
-            return Err(Error::new(ErrorCode::InvalidApplicationState, message));
-        }
-        let _zone = Zone::new("wait_reply");
+        self.shared.check_may_wait()?;
         let (reply, answer) = Reply::new(None);
-        self.simulation.send(Request::answered(change, reply));
+        self.post(Request::answered(change, reply))?;
+        let _zone = Zone::new("wait_reply");
         // A request that arrives after the simulation has emptied its queue for the last time gets no answer.
-        let answer = if self.is_alive() { answer.recv().ok() } else { answer.try_recv().ok() };
+        self.answered(if self.is_alive() { answer.recv().ok() } else { answer.try_recv().ok() })
+    }
+
+    /// Follows every `E` that is emitted after this call reaches the world. At most `capacity` wait to be read.
+    pub fn subscribe<E: Event + Clone>(&self, capacity: usize) -> Result<Subscription<E>> {
+        let (subscription, listen) = Subscription::new(self.shared.clone(), capacity)?;
+        self.post(listen).map(|()| subscription)
+    }
+
+    /// [`send`](Self::send), for a task.
+    pub async fn send_async(&self, command: impl Command) -> Result<()> {
+        self.post_async(Request::Order(Order::new(command, None, ()))).await
+    }
+
+    /// [`send_at`](Self::send_at), for a task.
+    pub async fn send_at_async(&self, step: u64, command: impl Command) -> Result<()> {
+        self.post_async(self.schedule(step, command)?).await
+    }
+
+    /// [`query`](Self::query), for a task.
+    pub async fn query_async<R: Send + 'static>(&self, read: impl FnOnce(&World) -> R + Send + 'static) -> Result<R> {
+        self.edit_async(|world| read(world)).await
+    }
+
+    /// [`edit`](Self::edit), for a task. Once the request is queued, dropping the future does not cancel it.
+    pub async fn edit_async<R: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut World) -> R + Send + 'static,
+    ) -> Result<R> {
+        let (reply, answer) = Reply::new(None);
+        self.post_async(Request::answered(change, reply)).await?;
+        self.answered(if self.is_alive() { answer.recv_async().await.ok() } else { answer.try_recv().ok() })
+    }
+
+    /// [`subscribe`](Self::subscribe), for a task.
+    pub async fn subscribe_async<E: Event + Clone>(&self, capacity: usize) -> Result<Subscription<E>> {
+        let (subscription, listen) = Subscription::new(self.shared.clone(), capacity)?;
+        self.post_async(listen).await.map(|()| subscription)
+    }
+
+    fn schedule(&self, step: u64, command: impl Command) -> Result<Request> {
+        let waiting = self.scheduled.fetch_add(1, Ordering::Relaxed);
+        let ticket = Ticket(self.scheduled.clone());
+        if waiting >= SCHEDULE_LIMIT {
+            return Err(Error::new(
+                ErrorCode::QueueFull,
+                format!("{SCHEDULE_LIMIT} commands already wait for their steps"),
+            ));
+        }
+        Ok(Request::Order(Order::new(command, Some(step), ticket)))
+    }
+
+    fn answered<R>(&self, answer: Option<Result<R>>) -> Result<R> {
         answer.unwrap_or_else(|| Err(self.shared.cause_of_stop()))
+    }
+
+    /// Gives the request back if there is no room.
+    fn try_post(&self, request: Request) -> Result<Option<Request>> {
+        self.shared.check()?;
+        match self.queue.try_send(request) {
+            Err(TrySendError::Full(request)) => Ok(Some(request)),
+            sent => self.posted(sent.is_ok()).map(|()| None),
+        }
+    }
+
+    fn post(&self, request: Request) -> Result<()> {
+        let Some(request) = self.try_post(request)? else { return Ok(()) };
+        self.shared.check_may_wait()?;
+        let _zone = Zone::new("wait_room");
+        self.posted(self.queue.send(request).is_ok())
+    }
+
+    async fn post_async(&self, request: Request) -> Result<()> {
+        self.shared.check()?;
+        self.posted(self.queue.send_async(request).await.is_ok())
+    }
+
+    fn posted(&self, sent: bool) -> Result<()> {
+        self.bell.ring();
+        if sent { Ok(()) } else { Err(self.shared.cause_of_stop()) }
     }
 }
 

@@ -32,9 +32,12 @@ mod run;
 mod runtime;
 mod screenshot;
 mod stats;
+mod subscription;
 mod target;
 #[cfg(feature = "window")]
 mod window;
+#[cfg(feature = "window")]
+pub mod winit_030;
 
 pub use fourfold_animation::{Clip, Interpolation, Track};
 pub use fourfold_assets::Model;
@@ -46,9 +49,9 @@ pub use fourfold_messages::{
 pub use fourfold_render::Frame;
 pub use fourfold_simulation::{
     Animator, AnimatorMut, AnyComponent, Attached, Authority, BodyMut, BodyStatus, Bundle, Click, ClipFinished,
-    ClipKey, CollisionEnded, CollisionStarted, Component, Detached, Event, Input, KeyPressed, KeyReleased, ListenerId,
-    Motion, Name, Pacing, Parent, Priority, Random, RayHit, RayOptions, Resource, Selector, StableId, SystemId, Tag,
-    Time, World,
+    ClipKey, CollisionEnded, CollisionStarted, Command, Component, Detached, Event, Input, KeyPressed, KeyReleased,
+    ListenerId, Motion, Name, Pacing, Parent, Priority, Random, RayHit, RayOptions, Resource, Selector, StableId,
+    SystemId, Tag, Time, World,
 };
 pub use fourfold_solver::{Body, BodyKind, Collider, Shape};
 pub use glam;
@@ -60,9 +63,15 @@ pub use options::Options;
 pub use runtime::Runtime;
 pub use screenshot::Screenshot;
 pub use stats::{Report, Stats};
+pub use subscription::{Delivery, Subscription};
 pub use target::Target;
 #[cfg(feature = "render")]
 pub use target::{rwh_06, wgpu_30};
+
+/// The built-in commands, for [`Handle::send`].
+pub mod commands {
+    pub use fourfold_simulation::{ApplyImpulse, Despawn, Drive, Teleport};
+}
 
 /// Runs the examples in the manual as tests.
 #[cfg(doctest)]
@@ -75,9 +84,9 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
 
     pub use crate::{
-        Animator, Authority, Body, Camera, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color, Component,
-        Environment, Event, Interpolation, Key, KeyPressed, Layers, Light, Material, Mesh, Mode, Model, Motion, Name,
-        NodeId, Options, Orbit, Pacing, Parent, Priority, Ray, Resource, Runtime, Size, Skin, StableId, Tag, Track,
-        Transform, World,
+        Animator, Authority, Body, Camera, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color, Command,
+        Component, Environment, Event, Interpolation, Key, KeyPressed, Layers, Light, Material, Mesh, Mode, Model,
+        Motion, Name, NodeId, Options, Orbit, Pacing, Parent, Priority, Ray, Resource, Runtime, Size, Skin, StableId,
+        Tag, Track, Transform, World,
     };
 }

@@ -17,7 +17,8 @@ impl Builder {
     /// the main thread, once: a process has only one event loop.
     ///
     /// It opens no window under `--headless`, or if it was given a [`target`](Self::target). Where there is no
-    /// display it says so, runs briefly without one, and prints its report. Without a window, a pause ends the run.
+    /// display it says so, runs briefly without one, and prints its report. With neither a window nor a handle,
+    /// a pause ends the run.
     pub fn run(mut self) -> Result<()> {
         self.apply_options();
         if let Some(size) = self.size {
@@ -66,10 +67,11 @@ impl Builder {
             }
             backend => backend?,
         };
+        let has_handle = self.on_build.is_some();
         let mut runtime = self.build_on(backend)?;
         runtime.start()?;
-        // With no input, nothing could end a pause.
-        runtime.wait_for_halt()?;
+        // With no input, only a handle could end a pause.
+        if has_handle { runtime.wait() } else { runtime.wait_for_halt() }?;
         if let Some(wanted) = steps_wanted.filter(|_| !runtime.is_finished()) {
             let message = format!(
                 "the world paused after {} of {wanted} steps, and nothing can resume it",
@@ -77,20 +79,23 @@ impl Builder {
             );
             return Err(Error::new(ErrorCode::InvalidApplicationState, message));
         }
-        conclude(runtime, &options)
+        runtime.conclude(&options)
     }
 }
 
-/// Ends a run with what its options ask for.
-pub(crate) fn conclude(mut runtime: Runtime, options: &Options) -> Result<()> {
-    runtime.wind_down()?;
-    if let Some(path) = &options.screenshot {
-        runtime.screenshot()?.save_png(path)?;
+impl Runtime {
+    /// [Finishes](Self::finish) the run with the screenshot and the report that the options ask for, as
+    /// [`Builder::run`] does.
+    pub fn conclude(mut self, options: &Options) -> Result<()> {
+        self.wind_down()?;
+        if let Some(path) = &options.screenshot {
+            self.screenshot()?.save_png(path)?;
+        }
+        let report = self.finish()?;
+        if options.json {
+            let printed = writeln!(std::io::stdout(), "{}", report.to_json());
+            printed.map_err(|error| Error::new(ErrorCode::Io, "cannot print the report").caused_by(error))?;
+        }
+        Ok(())
     }
-    let report = runtime.finish()?;
-    if options.json {
-        let printed = writeln!(std::io::stdout(), "{}", report.to_json());
-        printed.map_err(|error| Error::new(ErrorCode::Io, "cannot print the report").caused_by(error))?;
-    }
-    Ok(())
 }

@@ -38,7 +38,7 @@ impl Runtime {
 
     /// A way in for other threads.
     pub fn handle(&self) -> Handle {
-        self.driver.handle()
+        self.driver.handle.clone()
     }
 
     /// The latest figures.

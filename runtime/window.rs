@@ -1,18 +1,16 @@
 //! A window of our own. It is a host like any other, and uses only the runtime's public calls.
 
-mod events;
-
 use std::sync::Arc;
 
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::error::EventLoopError;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
 use crate::builder::DEFAULT_SIZE;
-use crate::{Builder, Error, ErrorCode, Options, Result, Runtime, Size, rwh_06};
+use crate::{Builder, Error, ErrorCode, Options, Result, Runtime, winit_030};
 
 fn failed(message: &str, cause: impl std::error::Error + Send + Sync + 'static) -> Error {
     Error::new(ErrorCode::WindowFailed, message).caused_by(cause)
@@ -47,7 +45,7 @@ struct Host {
 }
 
 impl Host {
-    fn open(&mut self, event_loop: &ActiveEventLoop, mut builder: Builder) -> Result<()> {
+    fn open(&mut self, event_loop: &ActiveEventLoop, builder: Builder) -> Result<()> {
         let attributes = Window::default_attributes().with_title(&builder.title);
         let attributes = match builder.size {
             Some(size) => attributes.with_inner_size(PhysicalSize::new(size.width, size.height)),
@@ -56,12 +54,7 @@ impl Host {
         let window =
             event_loop.create_window(attributes).map_err(|error| failed("the window could not be made", error))?;
         let window = self.window.insert(Arc::new(window));
-
-        let refresh_rate = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        let refresh_rate = refresh_rate.map(|rate| f64::from(rate) / 1e3).filter(|rate| (20.0..=1000.0).contains(rate));
-        builder.frame_rate = builder.frame_rate.or(refresh_rate);
-        let (PhysicalSize { width, height }, proxy) = (window.inner_size(), self.proxy.clone());
-        let builder = builder.target(rwh_06::window(window.clone())).size(Size::new(width, height));
+        let (builder, proxy) = (winit_030::attach(builder, window.clone()), self.proxy.clone());
         self.runtime = Some(builder.on_wake(move || _ = proxy.send_event(())).start()?);
         Ok(())
     }
@@ -84,34 +77,27 @@ impl ApplicationHandler for Host {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(runtime) = &mut self.runtime else { return };
-        match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::Resized(PhysicalSize { width, height }) => runtime.resize(Size::new(width, height)),
-            WindowEvent::Occluded(occluded) => runtime.set_visible(!occluded),
-            WindowEvent::RedrawRequested => runtime.redraw(),
-            event => {
-                let sent = events::translate(&event).map_or(Ok(()), |event| runtime.input(event));
-                self.check(event_loop, sent);
-            }
+        if matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed) {
+            event_loop.exit();
         }
+        let forwarded = winit_030::forward(runtime, &event);
+        self.check(event_loop, forwarded);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(runtime) = &mut self.runtime else { return };
-        let advanced = runtime.advance();
+        let advanced = winit_030::advance(runtime, event_loop);
         if runtime.is_finished() {
             event_loop.exit();
         }
-        let paced =
-            advanced.map(|next| event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)));
-        self.check(event_loop, paced);
+        self.check(event_loop, advanced);
     }
 
     /// The surface must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(mut runtime) = self.runtime.take() {
             runtime.set_visible(false);
-            self.outcome = crate::run::conclude(runtime, &self.options);
+            self.outcome = runtime.conclude(&self.options);
         }
         self.window = None;
     }

@@ -37,6 +37,8 @@ pub enum ErrorCode {
     DeviceLost,
     /// A file could not be written, or a thread could not be started.
     Io,
+    /// A bounded queue has no room.
+    QueueFull,
     /// A system, a handler or an actor panicked.
     Panicked,
     /// For the application's own errors.
@@ -134,6 +136,10 @@ pub enum WarningCode {
     ComponentReplaced,
     /// A mover or the solver produced a value that is not finite, and was stopped.
     NonFinite,
+    /// A command returned an error.
+    CommandFailed,
+    /// A command came after the step that it was for.
+    CommandLate,
     /// Steps could not keep up with the clock.
     TimeDropped,
     /// Input arrived faster than the simulation took it.

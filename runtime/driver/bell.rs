@@ -29,7 +29,7 @@ impl Bell {
         Self { waker: Some(waker), ..Self::default() }
     }
 
-    pub(super) fn ring(&self) {
+    pub(crate) fn ring(&self) {
         let mut state = self.state.lock();
         let must_wake = !std::mem::replace(&mut state.rung, true) && !state.awake;
         drop(state);

@@ -10,7 +10,7 @@ use crate::Result;
 
 /// The sending end of a bounded queue, which wakes the thread that reads it. A reader that has gone is a normal
 /// stop, so what is sent to one is dropped.
-pub(crate) struct Mailbox<T> {
+pub(super) struct Mailbox<T> {
     sender: Sender<T>,
     bell: Arc<Bell>,
 }
@@ -28,7 +28,7 @@ impl<T> Mailbox<T> {
     }
 
     /// Waits for room. Actors use it only on queues that have room for all that can be in flight.
-    pub(crate) fn send(&self, message: T) {
+    pub(super) fn send(&self, message: T) {
         _ = self.sender.send(message);
         self.bell.ring();
     }
@@ -68,13 +68,13 @@ impl<T> Latest<T> {
 
 /// Where one answer goes.
 pub(crate) struct Reply<T> {
-    sender: Sender<Result<T>>,
+    sender: flume::Sender<Result<T>>,
     bell: Option<Arc<Bell>>,
 }
 
 impl<T> Reply<T> {
-    pub(crate) fn new(bell: Option<Arc<Bell>>) -> (Self, Receiver<Result<T>>) {
-        let (sender, receiver) = bounded(1);
+    pub(crate) fn new(bell: Option<Arc<Bell>>) -> (Self, flume::Receiver<Result<T>>) {
+        let (sender, receiver) = flume::bounded(1);
         (Self { sender, bell }, receiver)
     }
 

@@ -61,7 +61,7 @@ impl Shared {
         }
     }
 
-    pub(super) fn is_stopped(&self) -> bool {
+    pub(crate) fn is_stopped(&self) -> bool {
         self.stopped.get().is_some()
     }
 
@@ -93,7 +93,13 @@ impl Shared {
         *self.simulation_thread.lock() = Some(thread::current().id());
     }
 
-    pub(crate) fn simulates_here(&self) -> bool {
-        *self.simulation_thread.lock() == Some(thread::current().id())
+    /// Refuses a wait for the simulation that would never end.
+    pub(crate) fn check_may_wait(&self) -> Result<()> {
+        self.check()?;
+        if *self.simulation_thread.lock() == Some(thread::current().id()) {
+            let message = "a handle cannot wait for the simulation on the thread that runs the simulation";
+            return Err(Error::new(ErrorCode::InvalidApplicationState, message));
+        }
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crossbeam_channel::Receiver;
 use fourfold_messages::{PoseSnapshot, ResolvedInput};
 use fourfold_profiling::{Plot, Zone, plot, step_mark};
-use fourfold_simulation::Simulation;
+use fourfold_simulation::{Order, Simulation};
 
 use super::animation::Sampler;
 use super::crew::Station;
@@ -23,6 +23,7 @@ type Call = Box<dyn FnOnce(&mut Simulation) -> Result<Option<Answer>> + Send>;
 pub(crate) enum Request {
     Input(ResolvedInput),
     SetRunning(bool),
+    Order(Order),
     Call(Call),
     /// Answered when the steps have run.
     Step(u64, Reply<()>),
@@ -57,7 +58,9 @@ pub(super) struct ToRenderer {
 
 pub(super) struct SimulationStation {
     actor: Simulation,
-    inbox: Receiver<Request>,
+    from_host: Receiver<Request>,
+    /// Apart from the host's, so that a flood of commands cannot crowd out input.
+    from_handles: flume::Receiver<Request>,
     sampler: Sampler,
     renderer: ToRenderer,
     answers: Vec<Answer>,
@@ -67,22 +70,31 @@ pub(super) struct SimulationStation {
 }
 
 impl SimulationStation {
-    pub(super) fn new(actor: Simulation, inbox: Receiver<Request>, sampler: Sampler, renderer: ToRenderer) -> Self {
-        Self { actor, inbox, sampler, renderer, answers: Vec::new(), stepping: None, settling: None }
+    pub(super) fn new(
+        actor: Simulation,
+        from_host: Receiver<Request>,
+        from_handles: flume::Receiver<Request>,
+        sampler: Sampler,
+        renderer: ToRenderer,
+    ) -> Self {
+        Self { actor, from_host, from_handles, sampler, renderer, answers: Vec::new(), stepping: None, settling: None }
     }
 
     /// Serves what has arrived so far, and no more, so that a flood cannot hold up steps.
     fn serve(&mut self) -> Result<()> {
-        let waiting = self.inbox.len();
-        if waiting == 0 {
+        // The host's are counted first, so that what it sent by a handle before one of them is served before it too.
+        let (from_host, from_handles) = (self.from_host.len(), self.from_handles.len());
+        if from_host + from_handles == 0 {
             return Ok(());
         }
         let _zone = Zone::new("requests");
-        plot(Plot::RequestQueue, waiting as f64);
-        for request in self.inbox.try_iter().take(waiting) {
+        plot(Plot::RequestQueue, (from_host + from_handles) as f64);
+        for request in self.from_handles.try_iter().take(from_handles).chain(self.from_host.try_iter().take(from_host))
+        {
             match request {
                 Request::Input(input) => self.actor.input(input)?,
                 Request::SetRunning(running) => self.actor.set_running(running),
+                Request::Order(order) => self.actor.order(order)?,
                 Request::Call(call) => self.answers.extend(call(&mut self.actor)?),
                 Request::Step(count, reply) => {
                     self.actor.edit(|world| world.request_steps(count))?;
@@ -153,6 +165,8 @@ impl Station for SimulationStation {
             let now = shared.now();
             match self.actor.next_step(now) {
                 Some(due) if due <= now && now < turn_ends && !shared.is_stopped() => self.step(shared)?,
+                // A sender that was waiting for room may not have rung yet.
+                _ if !self.from_handles.is_empty() => return Ok(Some(now)),
                 due => return Ok(due),
             }
         }
@@ -162,6 +176,6 @@ impl Station for SimulationStation {
 impl Drop for SimulationStation {
     /// Handles keep the queue alive, so the replies that wait in it are closed here.
     fn drop(&mut self) {
-        self.inbox.try_iter().for_each(drop);
+        self.from_handles.try_iter().for_each(drop);
     }
 }

@@ -15,7 +15,7 @@ use super::input::InputStation;
 use super::render::{FrameHook, RenderStation};
 use super::simulation::{SimulationStation, ToRenderer};
 use super::{Bell, Crew, Driver, Latest, Mailbox, Shared, Threads};
-use crate::{Mode, Result, Warning, World};
+use crate::{Handle, Mode, Result, Warning, World};
 
 const INPUT_CAPACITY: usize = 1024;
 const REQUEST_CAPACITY: usize = 1024;
@@ -86,6 +86,7 @@ impl Driver {
 
         let (input, from_host) = Mailbox::new(INPUT_CAPACITY, &bells[at.input]);
         let (simulation, requests) = Mailbox::new(REQUEST_CAPACITY, &bells[at.simulation]);
+        let (to_simulation, from_handles) = flume::bounded(REQUEST_CAPACITY);
         let (to_renderer, snapshots) = Mailbox::new(plan.simulation.buffer_limit(), &bells[at.render]);
         let (spent, from_renderer) = Mailbox::new(plan.simulation.buffer_limit(), &bells[at.simulation]);
         let (to_settle, settles) = Mailbox::new(1, &bells[at.render]);
@@ -98,7 +99,7 @@ impl Driver {
             inbox: from_host,
             view: view.clone(),
             overlay: overlay.clone(),
-            simulation: simulation.clone(),
+            simulation,
             held: VecDeque::new(),
         };
         post(at.input, Box::new(station));
@@ -117,7 +118,7 @@ impl Driver {
         actor.publish(Duration::ZERO, true).into_iter().for_each(|snapshot| render_actor.receive(snapshot));
         view.update(|view| *view = Some(render_actor.aim()));
         let renderer = ToRenderer { snapshots: to_renderer, settles: to_settle, spent: from_renderer };
-        post(at.simulation, Box::new(SimulationStation::new(actor, requests, sampler, renderer)));
+        post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, renderer)));
 
         let view_changes = backend.is_some().then(|| changes.clone());
         if let Some(backend) = backend {
@@ -137,12 +138,13 @@ impl Driver {
             post(at.render, Box::new(station));
         }
 
-        let shared = Arc::new(Shared::new(bells, hooks.on_warning));
+        let shared = Arc::new(Shared::new(bells.clone(), hooks.on_warning));
+        let handle = Handle::new(shared.clone(), to_simulation, bells[at.simulation].clone());
         if at.simulation == HOST {
             shared.simulate_here();
         }
         // From here on, a failure drops the driver, which stops the threads that have started.
-        let mut driver = Self { shared, crew: crews.remove(HOST), threads, input, simulation, view: view_changes };
+        let mut driver = Self { shared, crew: crews.remove(HOST), threads, input, handle, view: view_changes };
         for (name, crew) in at.names.iter().zip(crews).filter(|(_, crew)| !crew.stations.is_empty()) {
             let shared = driver.shared.clone();
             driver.threads.spawn(name, move || crew.work(&shared))?;

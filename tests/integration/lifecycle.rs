@@ -2,45 +2,14 @@
 //! never by sleeping.
 
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::channel;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
-use fourfold::{Builder, Button, ErrorCode, InputEvent, Result};
+use fourfold::{Button, ErrorCode, InputEvent, Result};
 
 use crate::support::*;
-
-/// Only a test that is failing waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
-
-fn moving_world() -> World {
-    let mut world = World::new();
-    world.spawn((Camera::perspective(), Orbit::around(Vec3::ZERO))).unwrap();
-    let node = world.spawn(Mesh::sphere(1.0)).unwrap();
-    world.insert(node, Animator::new([node], [slide()])).unwrap();
-    world
-}
-
-fn drawn(world: World, mode: Mode) -> Builder {
-    Runtime::builder(world).mode(mode).target(no_op_target()).size(Size::new(64, 64)).on_warning(|_| {})
-}
-
-/// Drives the runtime until something holds.
-fn until<T>(runtime: &mut Runtime, mut found: impl FnMut(&Runtime) -> Option<T>) -> Result<T> {
-    let began = Instant::now();
-    loop {
-        if let Some(found) = found(runtime) {
-            return Ok(found);
-        }
-        assert!(began.elapsed() < PATIENCE, "it never happened in {}", runtime.mode());
-        runtime.wait_until(Instant::now() + Duration::from_millis(2))?;
-    }
-}
-
-fn next<T>(runtime: &mut Runtime, channel: &Receiver<T>) -> Result<T> {
-    until(runtime, |_| channel.try_recv().ok())
-}
 
 #[test]
 fn a_runtime_is_built_started_paused_stepped_stopped_and_finished() -> Result<()> {

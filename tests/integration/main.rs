@@ -6,6 +6,7 @@ mod command;
 mod corpus;
 mod events;
 mod gltf;
+mod handle;
 mod lifecycle;
 mod lookup;
 mod mirror;

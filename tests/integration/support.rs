@@ -2,10 +2,12 @@
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
 use fourfold::wgpu_30::{self, wgpu};
-use fourfold::{ErrorCode, Result, Target};
+use fourfold::{Builder, ErrorCode, Result, Target};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const DT: f32 = 1.0 / 60.0;
@@ -67,4 +69,35 @@ pub(crate) fn slide() -> Clip {
 pub(crate) fn corpus_file(name: impl AsRef<Path>) -> PathBuf {
     PathBuf::from(std::env::var_os("FOURFOLD_CORPUS").expect("FOURFOLD_CORPUS names the folder of test files"))
         .join(name)
+}
+
+/// Only a test that is failing waits this long.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+
+pub(crate) fn moving_world() -> World {
+    let mut world = World::new();
+    world.spawn((Camera::perspective(), Orbit::around(Vec3::ZERO))).unwrap();
+    let node = world.spawn(Mesh::sphere(1.0)).unwrap();
+    world.insert(node, Animator::new([node], [slide()])).unwrap();
+    world
+}
+
+pub(crate) fn drawn(world: World, mode: Mode) -> Builder {
+    Runtime::builder(world).mode(mode).target(no_op_target()).size(Size::new(64, 64)).on_warning(|_| {})
+}
+
+/// Drives the runtime until something holds.
+pub(crate) fn until<T>(runtime: &mut Runtime, mut found: impl FnMut(&Runtime) -> Option<T>) -> Result<T> {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = found(runtime) {
+            return Ok(found);
+        }
+        assert!(began.elapsed() < PATIENCE, "it never happened in {}", runtime.mode());
+        runtime.wait_until(Instant::now() + Duration::from_millis(2))?;
+    }
+}
+
+pub(crate) fn next<T>(runtime: &mut Runtime, channel: &Receiver<T>) -> Result<T> {
+    until(runtime, |_| channel.try_recv().ok())
 }

@@ -1,6 +1,7 @@
 //! The simulation actor. It has no thread, channel or clock: its driver gives it messages and the time, and takes
 //! its sampling jobs, snapshots and deadlines.
 
+mod orders;
 mod pacer;
 mod publisher;
 
@@ -13,6 +14,8 @@ use fourfold_profiling::Zone;
 
 use crate::World;
 use crate::schedule::{Agenda, Phase, Work, guarded};
+pub use orders::Order;
+use orders::Orders;
 use pacer::Pacer;
 use publisher::Publisher;
 
@@ -92,6 +95,7 @@ pub struct Simulation {
     solver_pool: Option<Arc<rayon::ThreadPool>>,
     /// `None` until it is first started.
     running: Option<bool>,
+    orders: Orders,
     pacer: Pacer,
     publisher: Publisher,
     agenda: Agenda,
@@ -110,6 +114,7 @@ impl Simulation {
             settings,
             solver_pool,
             running: None,
+            orders: Orders::default(),
             pacer,
             publisher,
             agenda,
@@ -140,6 +145,12 @@ impl Simulation {
         let result = guarded(|| Ok(edit(&mut self.world))).map_err(|error| error.context("an edit or a query"))?;
         self.world.conclude_call()?;
         Ok(result)
+    }
+
+    /// Applies a command, now or before its step. The error is that of a panic or of a handler.
+    pub fn order(&mut self, order: Order) -> Result<()> {
+        self.world.deliver_events()?;
+        self.orders.take(order, &mut self.world)
     }
 
     /// Takes back a buffer that the renderer is done with.
@@ -187,6 +198,7 @@ impl Simulation {
         controls.steps_wanted = controls.steps_wanted.saturating_sub(1);
         self.world.nodes.unpublished.spins.clear();
         self.world.deliver_events()?;
+        self.orders.carry_out_due(&mut self.world)?;
         (self.agenda, self.cursor) = (self.world.schedule.agenda.clone(), 0);
         self.run_systems_until(Some(Phase::Animate))?;
         self.run_phase("animation_advance", |world| world.advance_animators(send))?;

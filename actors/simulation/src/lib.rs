@@ -4,6 +4,7 @@
 
 mod actor;
 mod animation;
+mod commands;
 mod digest;
 mod events;
 mod input;
@@ -16,8 +17,9 @@ mod schedule;
 mod time;
 mod world;
 
-pub use actor::{Pacing, Settings, Simulation, Tally};
+pub use actor::{Order, Pacing, Settings, Simulation, Tally};
 pub use animation::{Animator, AnimatorMut, ClipFinished, ClipKey};
+pub use commands::{ApplyImpulse, Command, Despawn, Drive, Teleport};
 pub use events::{Event, ListenerId};
 pub use input::{Click, Input, KeyPressed, KeyReleased};
 pub use motion::Motion;

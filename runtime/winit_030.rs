@@ -1,15 +1,50 @@
-//! From winit's events to ours.
+//! For hosts whose event loop is winit 0.30's. `examples/embed_winit.rs` is a whole one.
+
+use std::sync::Arc;
 
 use glam::Vec2;
+pub use winit;
+use winit::dpi::PhysicalSize;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::Window;
 
-use crate::{Button, InputEvent, Key};
+use crate::{Builder, Button, InputEvent, Key, Result, Runtime, Size, rwh_06};
 
 /// How far a touchpad scrolls for one notch of a wheel.
 const PIXELS_IN_A_NOTCH: f64 = 50.0;
 
-pub(super) fn translate(event: &WindowEvent) -> Option<InputEvent> {
+/// Gives a builder the window to draw to, with its size and, unless a frame rate was set, its monitor's rate.
+pub fn attach(mut builder: Builder, window: Arc<Window>) -> Builder {
+    let refresh_rate = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+    let refresh_rate = refresh_rate.map(|rate| f64::from(rate) / 1e3).filter(|rate| (20.0..=1000.0).contains(rate));
+    builder.frame_rate = builder.frame_rate.or(refresh_rate);
+    // The window has the last word on its size.
+    builder.options.size = None;
+    let PhysicalSize { width, height } = window.inner_size();
+    builder.target(rwh_06::window(window)).size(Size::new(width, height))
+}
+
+/// Passes on one of the window's events: input, or a change of size or visibility. Closing is left to the host.
+pub fn forward(runtime: &mut Runtime, event: &WindowEvent) -> Result<()> {
+    match *event {
+        WindowEvent::Resized(PhysicalSize { width, height }) => runtime.resize(Size::new(width, height)),
+        WindowEvent::Occluded(occluded) => runtime.set_visible(!occluded),
+        WindowEvent::RedrawRequested => runtime.redraw(),
+        _ => return translate(event).map_or(Ok(()), |event| runtime.input(event)),
+    }
+    Ok(())
+}
+
+/// For `about_to_wait`: advances the runtime, and has the loop sleep until it is next needed. A host with deadlines
+/// of its own, or with several runtimes, calls [`Runtime::advance`] and takes the earliest.
+pub fn advance(runtime: &mut Runtime, event_loop: &ActiveEventLoop) -> Result<()> {
+    event_loop.set_control_flow(runtime.advance()?.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    Ok(())
+}
+
+fn translate(event: &WindowEvent) -> Option<InputEvent> {
     Some(match *event {
         WindowEvent::CursorMoved { position, .. } => {
             InputEvent::PointerMoved(Vec2::new(position.x as f32, position.y as f32))

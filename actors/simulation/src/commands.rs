@@ -1,0 +1,62 @@
+//! Commands: changes to a world as plain data, which any thread can send.
+
+use fourfold_messages::{NodeId, Result, Transform};
+use glam::Vec3;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Authority, World};
+
+/// A change that is applied between two steps.
+///
+/// Its sender does not wait for it, so an error from it becomes a warning and the run goes on. A panic ends the run.
+pub trait Command: Serialize + DeserializeOwned + Send + 'static {
+    /// The name that messages know it by.
+    const NAME: &'static str;
+
+    /// Makes the change.
+    fn apply(self, world: &mut World) -> Result<()>;
+}
+
+macro_rules! command {
+    ($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } |$world:ident| $apply:expr) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        pub struct $name {
+            $($field: $kind),*
+        }
+
+        impl $name {
+            /// Takes what the call of that name takes.
+            pub const fn new($($field: $kind),*) -> Self {
+                Self { $($field),* }
+            }
+        }
+
+        impl Command for $name {
+            const NAME: &'static str = stringify!($name);
+
+            fn apply(self, $world: &mut World) -> Result<()> {
+                let Self { $($field),* } = self;
+                $apply
+            }
+        }
+    };
+}
+
+command! {
+    /// [`World::drive`], as a command.
+    Drive { node: NodeId, authority: Authority, transform: Transform } |world| world.drive(node, authority, transform).map(drop)
+}
+command! {
+    /// [`World::teleport`], as a command.
+    Teleport { node: NodeId, transform: Transform } |world| world.teleport(node, transform)
+}
+command! {
+    /// [`BodyMut::apply_impulse`](crate::BodyMut::apply_impulse), as a command.
+    ApplyImpulse { node: NodeId, impulse: Vec3 } |world| world.body_mut(node)?.apply_impulse(impulse)
+}
+command! {
+    /// [`World::despawn`], as a command.
+    Despawn { node: NodeId } |world| world.despawn(node)
+}

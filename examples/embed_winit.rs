@@ -1,0 +1,96 @@
+//! A host that owns its event loop and its window, and lends the window to a runtime.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use fourfold::prelude::*;
+use fourfold::winit_030::{self, winit};
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::{Window, WindowId};
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+struct Host {
+    builder: Option<fourfold::Builder>,
+    runtime: Option<Runtime>,
+    options: Options,
+    outcome: Outcome,
+}
+
+impl Host {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Outcome {
+        let Some(builder) = self.builder.take() else { return Ok(()) };
+        let Size { width, height } = self.options.size.unwrap_or(Size::new(960, 600));
+        let attributes = Window::default_attributes()
+            .with_title("A host's own window")
+            .with_inner_size(PhysicalSize::new(width, height));
+        self.runtime = Some(winit_030::attach(builder, Arc::new(event_loop.create_window(attributes)?)).start()?);
+        Ok(())
+    }
+
+    fn exit_if(&mut self, event_loop: &ActiveEventLoop, done: bool, outcome: Outcome) {
+        if done || outcome.is_err() {
+            self.outcome = outcome;
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Host {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let opened = self.open(event_loop);
+        self.exit_if(event_loop, false, opened);
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(runtime) = &mut self.runtime else { return };
+        let forwarded = winit_030::forward(runtime, &event);
+        self.exit_if(event_loop, event == WindowEvent::CloseRequested, forwarded.map_err(Box::from));
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(runtime) = &mut self.runtime else { return };
+        let (advanced, finished) = (winit_030::advance(runtime, event_loop), runtime.is_finished());
+        self.exit_if(event_loop, finished, advanced.map_err(Box::from));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(runtime) = self.runtime.take() {
+            self.outcome = runtime.conclude(&self.options).map_err(Box::from);
+        }
+    }
+}
+
+fn scene() -> fourfold::Result<World> {
+    let mut world = World::new();
+    world.spawn((Camera::perspective(), Orbit::around(Vec3::Y * 1.5).distance(9.0)))?;
+    world.spawn(Light::sun())?;
+    world.spawn((Transform::at(0.0, -0.1, 0.0), Mesh::cuboid(7.0, 0.2, 7.0), Collider::cuboid(7.0, 0.2, 7.0)))?;
+    for (level, color) in [0x3f9bff, 0x35c9a5, 0xffc145, 0xff6b4a].into_iter().enumerate() {
+        let place = Transform::at(0.0, 0.4 + level as f32, 0.0).rotation(Quat::from_rotation_y(0.3 * level as f32));
+        let shape = (Mesh::cuboid(1.2, 0.8, 1.2), Collider::cuboid(1.2, 0.8, 1.2));
+        let block = world.spawn((place, shape, Material::new(Color::hex(color)), Body::dynamic()))?;
+        world.on(block, |world, click: &Click| {
+            world.body_mut(click.node)?.apply_impulse_at(click.ray.direction * 6.0, click.point)
+        })?;
+    }
+    Ok(world)
+}
+
+fn main() -> Outcome {
+    let options = Options::from_args();
+    let builder = Runtime::builder(scene()?).options(options.clone());
+    // With no window to lend, the runtime's own runner does the rest.
+    let Some(event_loop) = (!options.headless).then(EventLoop::new).and_then(Result::ok) else {
+        return Ok(builder.run()?);
+    };
+
+    let proxy = event_loop.create_proxy();
+    let builder = Some(builder.on_wake(move || _ = proxy.send_event(())));
+    let mut host = Host { builder, runtime: None, options, outcome: Ok(()) };
+    event_loop.run_app(&mut host)?;
+    host.outcome
+}

@@ -1,0 +1,111 @@
+//! Events carried out of the world to a reader that may be slow.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use flume::{TryRecvError, TrySendError};
+use fourfold_messages::require;
+use fourfold_profiling::Zone;
+
+use crate::driver::{Request, Shared};
+use crate::{Event, Result, World};
+
+/// What a [`Subscription`] gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Delivery<E> {
+    /// An event.
+    Event {
+        /// The count of steps that had finished when it was emitted.
+        step: u64,
+        /// The event.
+        event: E,
+    },
+    /// This many events found no room, at this place in the stream.
+    Missed(u64),
+}
+
+/// A stream of one type of event. The simulation never waits for it, and dropping it ends it.
+///
+/// Once the runtime has stopped and the events that were left have been read, reading gives the cause of the stop.
+pub struct Subscription<E> {
+    /// Each with the count of those missed just before it.
+    events: flume::Receiver<(u64, Delivery<E>)>,
+    /// Missed since the last that found room.
+    missed: Arc<AtomicU64>,
+    after_gap: Option<Delivery<E>>,
+    shared: Arc<Shared>,
+}
+
+impl<E: Event + Clone> Subscription<E> {
+    /// The reading end, and the request that adds its listener.
+    pub(crate) fn new(shared: Arc<Shared>, capacity: usize) -> Result<(Self, Request)> {
+        require!(capacity > 0, "a subscription needs room for at least one event");
+        let ((sender, events), missed) = (flume::bounded(capacity), Arc::new(AtomicU64::new(0)));
+        let (gap, listener) = (missed.clone(), Arc::new(OnceLock::new()));
+        let own_id = listener.clone();
+        let forward = move |world: &mut World, event: &E| {
+            let delivery = Delivery::Event { step: world.time().step(), event: event.clone() };
+            match sender.try_send((gap.swap(0, Ordering::AcqRel), delivery)) {
+                Err(TrySendError::Full((before, _))) => _ = gap.fetch_add(before + 1, Ordering::AcqRel),
+                Err(TrySendError::Disconnected(_)) => _ = own_id.get().map(|&id| world.off(id)),
+                Ok(()) => {}
+            }
+            Ok(())
+        };
+        let listen = Request::edit(move |world| _ = listener.set(world.on_any(forward)));
+        Ok((Self { events, missed, after_gap: None, shared }, listen))
+    }
+
+    /// The next delivery, if one is ready.
+    pub fn try_recv(&mut self) -> Result<Option<Delivery<E>>> {
+        if let Some(delivery) = self.after_gap.take() {
+            return Ok(Some(delivery));
+        }
+        // Read first: a subscription that the simulation never got to is not closed by it.
+        let stopped = self.shared.is_stopped();
+        let closed = match self.events.try_recv() {
+            Ok(queued) => return self.unpack(Some(queued)).map(Some),
+            Err(error) => stopped || error == TryRecvError::Disconnected,
+        };
+        match self.missed.swap(0, Ordering::AcqRel) {
+            0 if closed => Err(self.shared.cause_of_stop()),
+            0 => Ok(None),
+            missed => Ok(Some(Delivery::Missed(missed))),
+        }
+    }
+
+    /// Waits for the next delivery. On the thread that runs the simulation, having to wait is an error.
+    pub fn recv(&mut self) -> Result<Delivery<E>> {
+        if let Some(ready) = self.try_recv()? {
+            return Ok(ready);
+        }
+        self.shared.check_may_wait()?;
+        let _zone = Zone::new("wait_event");
+        self.unpack(self.events.recv().ok())
+    }
+
+    /// [`recv`](Self::recv), for a task.
+    pub async fn recv_async(&mut self) -> Result<Delivery<E>> {
+        if let Some(ready) = self.try_recv()? {
+            return Ok(ready);
+        }
+        let queued = self.events.recv_async().await.ok();
+        self.unpack(queued)
+    }
+
+    fn unpack(&mut self, queued: Option<(u64, Delivery<E>)>) -> Result<Delivery<E>> {
+        let (missed, delivery) = queued.ok_or_else(|| self.shared.cause_of_stop())?;
+        if missed == 0 {
+            return Ok(delivery);
+        }
+        self.after_gap = Some(delivery);
+        Ok(Delivery::Missed(missed))
+    }
+}
+
+impl<E> fmt::Debug for Subscription<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Subscription").field("waiting", &self.events.len()).finish_non_exhaustive()
+    }
+}
