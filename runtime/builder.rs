@@ -4,11 +4,13 @@ use std::fmt;
 use std::time::Duration;
 
 use fourfold_messages::require;
-use fourfold_render::{Backend, Cadence};
+use fourfold_render::Cadence;
 use fourfold_simulation::Settings;
 
-use crate::driver::{Driver, Hooks, Plan};
-use crate::{Frame, Handle, Mode, Options, Pacing, Result, Runtime, Size, Target, Warning, World};
+use crate::driver::{Driver, Hooks, Opened, Plan};
+use crate::{
+    Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Result, Runtime, Size, Target, Warning, WarningCode, World,
+};
 
 pub(crate) const DEFAULT_SIZE: Size = Size::new(1280, 720);
 const DEFAULT_FRAME_RATE: f64 = 60.0;
@@ -29,6 +31,7 @@ pub struct Builder {
     pub(crate) size: Option<Size>,
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub(crate) title: String,
+    gpu_api: Option<GpuApi>,
     antialias: bool,
     pub(crate) frame_rate: Option<f64>,
     continuous: bool,
@@ -50,6 +53,7 @@ impl Builder {
             target: None,
             size: None,
             title: "fourfold".into(),
+            gpu_api: None,
             antialias: true,
             frame_rate: None,
             continuous: false,
@@ -106,6 +110,12 @@ impl Builder {
         Self { title: title.into(), ..self }
     }
 
+    /// Draws with this API, or fails at once. The default is the platform's own, and then OpenGL with a warning.
+    /// The environment variable `WGPU_BACKEND` wins over both.
+    pub fn gpu_api(self, api: GpuApi) -> Self {
+        Self { gpu_api: Some(api), ..self }
+    }
+
     /// Sets whether edges are smoothed, with four samples to a pixel. The default is true.
     pub fn antialias(self, antialias: bool) -> Self {
         Self { antialias, ..self }
@@ -132,6 +142,12 @@ impl Builder {
     /// display's rate.
     pub fn on_frame(mut self, look: impl FnMut(&Frame<'_>) + Send + 'static) -> Self {
         self.hooks.on_frame = Box::new(look);
+        self
+    }
+
+    /// Calls `tell` when the GPU is lost and when it is restored, on the thread that draws.
+    pub fn on_gpu_event(mut self, tell: impl FnMut(&GpuEvent) + Send + 'static) -> Self {
+        self.hooks.on_gpu = Box::new(tell);
         self
     }
 
@@ -174,11 +190,24 @@ impl Builder {
         self.size = self.options.size.take().or(self.size);
     }
 
-    pub(crate) fn open_target(&mut self) -> Result<Option<Box<dyn Backend>>> {
-        self.target.take().unwrap_or_default().open(self.size.unwrap_or(DEFAULT_SIZE), self.antialias)
+    pub(crate) fn open_target(&mut self) -> Result<Option<Opened>> {
+        let (target, size) = (self.target.take().unwrap_or_default(), self.size.unwrap_or(DEFAULT_SIZE));
+        let opened = target.open(self.gpu_api, size, self.antialias)?;
+        if let Some(found) = opened.as_ref().map(|opened| opened.backend.capabilities()).filter(|found| found.fallback)
+        {
+            self.degrade(format!(
+                "there is no Vulkan, Metal or DirectX 12 adapter, so {} draws with OpenGL",
+                found.adapter
+            ));
+        }
+        Ok(opened)
     }
 
-    pub(crate) fn build_on(self, backend: Option<Box<dyn Backend>>) -> Result<Runtime> {
+    pub(crate) fn degrade(&self, message: String) {
+        (self.hooks.on_warning)(&Warning::new(WarningCode::Degraded, None, message));
+    }
+
+    pub(crate) fn build_on(self, backend: Option<Opened>) -> Result<Runtime> {
         let Self { mode, fixed_step, max_substeps, step_limit, continuous, .. } = self;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let solver_threads = self.solver_threads.unwrap_or(cores.min(DEFAULT_SOLVER_THREAD_LIMIT));

@@ -4,6 +4,7 @@
 mod animation;
 mod bell;
 mod crew;
+mod gpu;
 mod input;
 mod mail;
 mod render;
@@ -18,6 +19,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::TrySendError;
 
 pub(crate) use bell::Bell;
+pub(crate) use gpu::{Opened, Opener};
 pub(crate) use mail::Reply;
 pub(crate) use render::Settle;
 pub(crate) use shared::Shared;
@@ -44,6 +46,8 @@ pub(crate) struct Driver {
     input: Mailbox<FromHost>,
     pub(crate) handle: Handle,
     view: Option<Latest<ViewChange>>,
+    /// Keeps the window until the threads have ended.
+    _opener: Option<Opener>,
 }
 
 impl Driver {

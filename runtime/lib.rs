@@ -46,7 +46,7 @@ pub use fourfold_messages::{
     Mesh, MeshBuilder, NodeId, Orbit, Projection, Ray, Result, Size, Skin, Texture, Transform, Warning, WarningCode,
     Wrap,
 };
-pub use fourfold_render::Frame;
+pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent};
 pub use fourfold_simulation::{
     Animator, AnimatorMut, AnyComponent, Attached, Authority, BodyMut, BodyStatus, Bundle, Click, ClipFinished,
     ClipKey, CollisionEnded, CollisionStarted, Command, Component, Detached, Event, Input, KeyPressed, KeyReleased,

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use fourfold_messages::require;
 
-use crate::{Builder, Error, ErrorCode, Options, Pacing, Result, Runtime, Warning, WarningCode};
+use crate::{Builder, Error, ErrorCode, Options, Pacing, Result, Runtime};
 
 /// How long a run lasts when it has no end of its own, and nobody can see it to close it.
 const BRIEF_RUN_STEPS: u64 = 180;
@@ -44,10 +44,6 @@ impl Builder {
         self.degrade(format!("{absence}, so it runs headless"));
         self.options.json = true;
         self.run_headless()
-    }
-
-    fn degrade(&self, message: String) {
-        (self.hooks.on_warning)(&Warning::new(WarningCode::Degraded, None, message));
     }
 
     fn run_headless(mut self) -> Result<()> {

@@ -4,7 +4,9 @@ use std::fmt;
 use std::time::Instant;
 
 use crate::driver::{Driver, Request, Settle};
-use crate::{Builder, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, World};
+use crate::{
+    Builder, Capabilities, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, World,
+};
 
 /// A running world and its threads. Dropping it stops them.
 ///
@@ -44,6 +46,16 @@ impl Runtime {
     /// The latest figures.
     pub fn stats(&self) -> Stats {
         self.driver.shared.stats()
+    }
+
+    /// What it draws with, unless it has no target or the GPU is lost.
+    pub fn capabilities(&self) -> Option<Capabilities> {
+        self.driver.shared.capabilities()
+    }
+
+    /// Destroys the GPU's device as a driver's reset would, so that a host can test what it does then.
+    pub fn simulate_device_loss(&mut self) {
+        self.driver.change_view(|view| view.break_device = true);
     }
 
     /// Whether the step limit has been reached, or the world has called `exit`.

@@ -1,10 +1,10 @@
 //! Where a runtime draws.
 
-use fourfold_render::Backend;
 #[cfg(feature = "render")]
 use fourfold_wgpu::{Destination, WgpuBackend};
 
-use crate::{Result, Size};
+use crate::driver::Opened;
+use crate::{GpuApi, Result, Size};
 
 /// Where a runtime draws. The default is nowhere, which needs no GPU and sends no snapshots.
 ///
@@ -28,13 +28,16 @@ impl Target {
     }
 
     #[cfg(feature = "render")]
-    pub(crate) fn open(self, size: Size, antialias: bool) -> Result<Option<Box<dyn Backend>>> {
-        let open = |destination| Ok(Box::new(WgpuBackend::new(destination, size, antialias)?) as Box<dyn Backend>);
-        self.destination.map(open).transpose()
+    pub(crate) fn open(self, api: Option<GpuApi>, size: Size, antialias: bool) -> Result<Option<Opened>> {
+        let Some(destination) = self.destination else { return Ok(None) };
+        let on_host = matches!(destination, Destination::Window(_));
+        let opener: crate::driver::Opener =
+            std::sync::Arc::new(move |size| Ok(Box::new(WgpuBackend::new(&destination, api, size, antialias)?)));
+        Ok(Some(Opened { backend: opener(size)?, opener, on_host }))
     }
 
     #[cfg(not(feature = "render"))]
-    pub(crate) fn open(self, _size: Size, _antialias: bool) -> Result<Option<Box<dyn Backend>>> {
+    pub(crate) fn open(self, _api: Option<GpuApi>, _size: Size, _antialias: bool) -> Result<Option<Opened>> {
         Ok(None)
     }
 }
@@ -49,7 +52,8 @@ pub mod rwh_06 {
 
     use super::{Destination, Target};
 
-    /// A host's window. Build the runtime on the thread of the window's event loop, and drop it before the window.
+    /// A host's window. Build the runtime on the thread of the window's event loop. It keeps the window until
+    /// its threads have ended.
     pub fn window(window: Arc<impl HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static>) -> Target {
         Target { destination: Some(Destination::Window(window)) }
     }

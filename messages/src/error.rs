@@ -33,8 +33,10 @@ pub enum ErrorCode {
     RendererInitializationFailed,
     /// The scene or the picture is beyond the GPU's limits.
     UnsupportedGpuFeature,
-    /// The GPU failed while drawing.
+    /// The GPU's device or the window's surface was lost, and has not been restored yet.
     DeviceLost,
+    /// The GPU ran out of memory, or refused a frame.
+    RenderFailed,
     /// A file could not be written, or a thread could not be started.
     Io,
     /// A bounded queue has no room.
@@ -146,7 +148,7 @@ pub enum WarningCode {
     InputDropped,
     /// Part of the scene or of a model is not drawn or not played.
     Ignored,
-    /// There is no display or no GPU, and the run goes on without it.
+    /// The display or the GPU is missing, lost or second best, and the run goes on.
     Degraded,
 }
 

@@ -5,9 +5,10 @@ use std::time::Duration;
 use crossbeam_channel::Receiver;
 use fourfold_messages::{Overlay, PoseSnapshot, View};
 use fourfold_profiling::{Plot, Zone, frame_mark, plot};
-use fourfold_render::{Backend, Frame, Picture, RenderActor};
+use fourfold_render::{Frame, Picture, RenderActor};
 
 use super::crew::Station;
+use super::gpu::Gpu;
 use super::{Latest, Mailbox, Reply, Shared};
 use crate::{Error, ErrorCode, Result, Screenshot, Size, Warning, WarningCode};
 
@@ -27,11 +28,12 @@ pub(crate) struct ViewChange {
     pub(crate) size: Option<Size>,
     pub(crate) visible: Option<bool>,
     pub(crate) redraw: bool,
+    pub(crate) break_device: bool,
 }
 
 pub(super) struct RenderStation {
     pub(super) actor: RenderActor,
-    pub(super) backend: Box<dyn Backend>,
+    pub(super) gpu: Gpu,
     pub(super) on_frame: FrameHook,
     pub(super) visible: bool,
     pub(super) snapshots: Receiver<PoseSnapshot>,
@@ -70,7 +72,8 @@ impl RenderStation {
         let zone = Zone::new("render_frame");
         let wanted = self.visible && self.check_size().is_ok();
         let asked = shared.now();
-        let acquired = wanted && self.backend.acquire(self.actor.size())?;
+        let size = self.actor.size();
+        let acquired = wanted && self.gpu.call(shared, |backend| backend.acquire(size))? == Some(true);
         // Acquiring may have waited for the display, so input and the clock are read after it.
         self.collect();
         plot(Plot::SnapshotQueue, self.actor.queued() as f64);
@@ -89,8 +92,11 @@ impl RenderStation {
         self.actor.interpolate();
         self.steer();
         let picture = self.actor.picture();
-        self.backend.draw(&picture)?;
-        let (submitted, counts, usage) = (shared.now(), count(&picture), self.backend.usage());
+        let Some(usage) = self.gpu.call(shared, |backend| backend.draw(&picture).map(|()| backend.usage()))? else {
+            self.actor.skipped();
+            return Ok(());
+        };
+        let (submitted, counts) = (shared.now(), count(&picture));
         self.view.update(|view| *view = Some(self.actor.view()));
         shared.update_stats(|stats| {
             stats.frames += 1;
@@ -125,17 +131,18 @@ impl RenderStation {
                     reply.send(Err(refusal));
                     return Ok(());
                 }
-                let rgba = self.backend.capture(&self.actor.picture())?;
-                reply.send(Ok(Screenshot { size, rgba }));
+                let rgba = self.gpu.call(shared, |backend| backend.capture(&self.actor.picture()))?;
+                let lost = || Error::new(ErrorCode::DeviceLost, "there is no picture until the GPU is restored");
+                reply.send(rgba.map(|rgba| Screenshot { size, rgba }).ok_or_else(lost));
             }
         }
         Ok(())
     }
 
     fn resize(&mut self, size: Size, shared: &Shared) {
-        let fitted = self.backend.check_size(self.actor.size()).is_ok();
+        let fitted = self.gpu.check_size(self.actor.size()).is_ok();
         self.actor.resize(size);
-        if fitted && let Err(refusal) = self.backend.check_size(size) {
+        if fitted && let Err(refusal) = self.gpu.check_size(size) {
             shared.warn(&Warning::new(WarningCode::Ignored, None, format!("{refusal}, so nothing is drawn")));
         }
     }
@@ -145,7 +152,7 @@ impl RenderStation {
         if size.is_empty() {
             return Err(Error::new(ErrorCode::InvalidValue, format!("a picture of {size} has no pixels to capture")));
         }
-        self.backend.check_size(size)
+        self.gpu.check_size(size)
     }
 }
 
@@ -157,12 +164,18 @@ impl Station for RenderStation {
     fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
         // Taken first, so that whatever was sent before it is seen below.
         let settle = self.settles.try_recv().ok();
-        if let Some(ViewChange { size, visible, redraw }) = self.changes.take() {
+        if let Some(ViewChange { size, visible, redraw, break_device }) = self.changes.take() {
             size.into_iter().for_each(|size| self.resize(size, shared));
             self.visible = visible.unwrap_or(self.visible);
-            if redraw || visible == Some(true) {
+            if break_device {
+                self.gpu.break_device();
+            }
+            if redraw || break_device || visible == Some(true) {
                 self.actor.redraw();
             }
+        }
+        if self.gpu.restore(shared) {
+            self.actor.resend_all();
         }
         self.collect();
         if let Some(settle) = settle {
@@ -171,6 +184,6 @@ impl Station for RenderStation {
             self.frame(shared)?;
         }
         self.return_buffers();
-        Ok(self.actor.next_frame())
+        Ok(self.actor.next_frame().into_iter().chain(self.gpu.deadline()).min())
     }
 }

@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::Bell;
-use crate::{Error, ErrorCode, Result, Stats, Warning};
+use crate::{Capabilities, Error, ErrorCode, Result, Stats, Warning};
 
 pub(crate) struct Shared {
     epoch: Instant,
     stats: Mutex<Stats>,
+    capabilities: Mutex<Option<Capabilities>>,
     /// Set once, by the first failure or by the host.
     stopped: OnceLock<Error>,
     finished: AtomicBool,
@@ -29,8 +30,18 @@ fn stopped_by_host() -> Error {
 
 impl Shared {
     pub(super) fn new(bells: Vec<Arc<Bell>>, on_warning: Box<dyn Fn(&Warning) + Send + Sync>) -> Self {
-        let (stats, stopped, finished, halted, simulation_thread) = Default::default();
-        Self { epoch: Instant::now(), stats, stopped, finished, halted, simulation_thread, bells, on_warning }
+        let (stats, capabilities, stopped, finished, halted, simulation_thread) = Default::default();
+        Self {
+            epoch: Instant::now(),
+            stats,
+            capabilities,
+            stopped,
+            finished,
+            halted,
+            simulation_thread,
+            bells,
+            on_warning,
+        }
     }
 
     /// The time as actors count it.
@@ -48,6 +59,14 @@ impl Shared {
 
     pub(super) fn update_stats(&self, update: impl FnOnce(&mut Stats)) {
         update(&mut self.stats.lock());
+    }
+
+    pub(crate) fn capabilities(&self) -> Option<Capabilities> {
+        self.capabilities.lock().clone()
+    }
+
+    pub(super) fn set_capabilities(&self, capabilities: Option<Capabilities>) {
+        *self.capabilities.lock() = capabilities;
     }
 
     pub(super) fn warn(&self, warning: &Warning) {

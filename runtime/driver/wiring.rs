@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use crossbeam_channel::bounded;
 use fourfold_input::InputActor;
-use fourfold_render::{Backend, RenderActor};
+use fourfold_render::RenderActor;
 use fourfold_simulation::Simulation;
 
 use super::animation::{AnimationStation, Sampler};
 use super::crew::Station;
+use super::gpu::{Gpu, GpuHook, Opened, Source, SurfaceStation};
 use super::input::InputStation;
 use super::render::{FrameHook, RenderStation};
 use super::simulation::{SimulationStation, ToRenderer};
@@ -31,6 +32,7 @@ pub(crate) struct Plan {
 /// The host's callbacks.
 pub(crate) struct Hooks {
     pub(crate) on_frame: FrameHook,
+    pub(crate) on_gpu: GpuHook,
     pub(crate) on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
     pub(crate) on_wake: Box<dyn Fn() + Send + Sync>,
 }
@@ -39,6 +41,7 @@ impl Default for Hooks {
     fn default() -> Self {
         Self {
             on_frame: Box::new(|_| {}),
+            on_gpu: Box::new(|_| {}),
             on_warning: Box::new(|warning| eprintln!("warning: {warning}")),
             on_wake: Box::new(|| {}),
         }
@@ -77,7 +80,7 @@ impl Placement {
 }
 
 impl Driver {
-    pub(crate) fn launch(world: World, plan: Plan, backend: Option<Box<dyn Backend>>, hooks: Hooks) -> Result<Self> {
+    pub(crate) fn launch(world: World, plan: Plan, target: Option<Opened>, hooks: Hooks) -> Result<Self> {
         let at = Placement::of(plan.mode);
         let ours = at.names.iter().map(|_| Bell::default());
         let bells: Vec<_> = [Bell::with_waker(hooks.on_wake)].into_iter().chain(ours).map(Arc::new).collect();
@@ -120,12 +123,22 @@ impl Driver {
         let renderer = ToRenderer { snapshots: to_renderer, settles: to_settle, spent: from_renderer };
         post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, renderer)));
 
-        let view_changes = backend.is_some().then(|| changes.clone());
-        if let Some(backend) = backend {
+        let shared = Arc::new(Shared::new(bells.clone(), hooks.on_warning));
+        let (view_changes, opener) = target.as_ref().map(|target| (changes.clone(), target.opener.clone())).unzip();
+        if let Some(Opened { backend, opener, on_host }) = target {
+            shared.set_capabilities(Some(backend.capabilities()));
+            let source = if on_host && at.render != HOST {
+                let ((to_host, wanted), opened) = (Mailbox::new(1, &bells[HOST]), Latest::new(Some(&bells[at.render])));
+                post(HOST, Box::new(SurfaceStation { opener, wanted, opened: opened.clone() }));
+                Source::Host { wanted: to_host, opened }
+            } else {
+                Source::Here(opener)
+            };
+            let gpu = Gpu::new(backend, source, hooks.on_gpu);
             let (actor, on_frame) = (render_actor, hooks.on_frame);
             let station = RenderStation {
                 actor,
-                backend,
+                gpu,
                 on_frame,
                 visible: true,
                 snapshots,
@@ -138,13 +151,13 @@ impl Driver {
             post(at.render, Box::new(station));
         }
 
-        let shared = Arc::new(Shared::new(bells.clone(), hooks.on_warning));
         let handle = Handle::new(shared.clone(), to_simulation, bells[at.simulation].clone());
         if at.simulation == HOST {
             shared.simulate_here();
         }
         // From here on, a failure drops the driver, which stops the threads that have started.
-        let mut driver = Self { shared, crew: crews.remove(HOST), threads, input, handle, view: view_changes };
+        let mut driver =
+            Self { shared, crew: crews.remove(HOST), threads, input, handle, view: view_changes, _opener: opener };
         for (name, crew) in at.names.iter().zip(crews).filter(|(_, crew)| !crew.stations.is_empty()) {
             let shared = driver.shared.clone();
             driver.threads.spawn(name, move || crew.work(&shared))?;

@@ -123,3 +123,13 @@ fn a_socket_is_open_only_with_the_tracy_feature() -> fourfold::Result<()> {
     );
     Ok(())
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_vulkan_driver_it_falls_back_to_opengl_and_says_so_unless_vulkan_was_named() {
+    let desk = Desk::new();
+    let mut command = desk.command("view model.gltf --headless --steps 1 --size 64x64 --screenshot out.png");
+    command.env("VK_DRIVER_FILES", "none.json").env("VK_ICD_FILENAMES", "none.json");
+    expect(command.env_remove("WGPU_BACKEND"), 0, "draws with OpenGL");
+    expect(command.env("WGPU_BACKEND", "vulkan"), 1, "that WGPU_BACKEND names");
+}

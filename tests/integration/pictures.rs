@@ -4,7 +4,9 @@ use std::f32::consts::PI;
 
 use fourfold::glam::Affine3A;
 use fourfold::prelude::*;
-use fourfold::{AlphaMode, Builder, Bundle, Filter, Result, Screenshot, Stats, Target, Texture};
+use fourfold::{AlphaMode, Builder, Bundle, Filter, GpuEvent, Result, Screenshot, Stats, Target, Texture};
+
+use crate::support::next;
 
 const RED: Color = Color::linear(0.5, 0.0, 0.0);
 const BLUE: Color = Color::linear(0.0, 0.0, 0.5);
@@ -225,5 +227,54 @@ fn gpu_memory_is_freed_with_the_last_node_that_uses_it() -> Result<()> {
     }))?;
     assert!(full.0 > empty.0 + 256 * 256 * 4 && full.1 > empty.1);
     assert_eq!(memory_after(Box::new(|world| world.despawn(world.select("Mesh")?[0])))?, empty);
+    Ok(())
+}
+
+#[test]
+fn the_picture_returns_after_the_device_is_lost_and_the_simulation_never_notices() -> Result<()> {
+    let scene = || {
+        let mut world = dark_world();
+        let texture = Texture::from_rgba(Size::new(1, 1), vec![255, 0, 0, 255])?;
+        world.spawn((tile(1.0, -1.0, 0.0, 0.0), glowing(Color::WHITE).emissive_map(texture)))?;
+        world.spawn((tile(1.0, 1.0, 0.0, 0.0), glowing(BLUE), Body::dynamic()))?;
+        Ok::<_, fourfold::Error>(builder(world))
+    };
+    let mut undisturbed = scene()?.start()?;
+    undisturbed.step(12)?;
+    let (picture, hash) = (undisturbed.screenshot()?, undisturbed.finish()?.state_hash);
+    for &mode in Mode::ALL {
+        let (tell, told) = std::sync::mpsc::channel();
+        let mut runtime =
+            scene()?.mode(mode).on_warning(|_| {}).on_gpu_event(move |event| _ = tell.send(event.clone())).start()?;
+        let capabilities = runtime.capabilities().unwrap();
+        for _ in 0..2 {
+            runtime.screenshot()?;
+            runtime.simulate_device_loss();
+            runtime.step(6)?;
+            assert!(matches!(next(&mut runtime, &told)?, GpuEvent::Lost(reason) if reason.contains("device was lost")));
+            assert_eq!(next(&mut runtime, &told)?, GpuEvent::Restored(capabilities.clone()));
+        }
+        assert_eq!((runtime.screenshot()?, runtime.finish()?.state_hash), (picture.clone(), hash), "{mode}");
+    }
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_named_api_is_used_or_fails_at_once_and_two_runtimes_share_nothing() -> Result<()> {
+    use fourfold::{ErrorCode, GpuApi};
+
+    let mut runtimes = Vec::new();
+    for (api, color) in [(GpuApi::Vulkan, RED), (GpuApi::Gl, BLUE)] {
+        let mut world = dark_world();
+        world.spawn((tile(1.0, 0.0, 0.0, 0.0), glowing(color)))?;
+        runtimes.push((builder(world).gpu_api(api).start()?, api, color));
+    }
+    while let Some((mut runtime, api, color)) = runtimes.pop() {
+        assert!(runtime.capabilities().is_some_and(|found| found.api == Some(api) && !found.fallback));
+        assert_sees(&runtime.screenshot()?, [0.0, 0.0], [color.r, color.g, color.b]);
+    }
+    let refused = builder(dark_world()).gpu_api(GpuApi::Metal).build();
+    crate::support::assert_refused(refused, ErrorCode::RendererInitializationFailed, "for Metal");
     Ok(())
 }

@@ -94,9 +94,9 @@ impl Desktop {
         if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
     }
 
-    pub(crate) fn launch(&self, arguments: &[&str], backend: &str) -> Process {
+    pub(crate) fn launch(&self, kind: &str, arguments: &[&str], backend: &str) -> Process {
         let mut command = self.command(std::env::current_exe().unwrap());
-        command.args(arguments).env(MARKER, "1").env("WGPU_BACKEND", backend);
+        command.args(arguments).env(MARKER, kind).env("WGPU_BACKEND", backend);
         Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
     }
 

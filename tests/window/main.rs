@@ -13,8 +13,8 @@ use application::{BLUE, GREEN, RED};
 use desktop::Desktop;
 
 fn main() -> ExitCode {
-    if std::env::var_os(application::MARKER).is_some() {
-        return application::run();
+    if let Some(kind) = std::env::var_os(application::MARKER) {
+        return application::run(kind == application::HOSTED);
     }
     let trial = |name: String, test: Box<dyn FnOnce() + Send>| {
         Trial::test(name, || {
@@ -32,6 +32,12 @@ fn main() -> ExitCode {
             )
         })
         .collect();
+    for &mode in Mode::ALL {
+        trials.push(trial(
+            format!("a_hosts_window_survives_resizes_and_a_lost_device::{mode}"),
+            Box::new(move || survive(mode)),
+        ));
+    }
     trials.push(trial("a_window_with_no_adapter_says_what_to_install".into(), Box::new(no_adapter)));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -39,7 +45,7 @@ fn main() -> ExitCode {
 /// The camera sees four units from bottom to top, and the cube is two across.
 fn use_window(mode: Mode, backend: &str) {
     let desktop = Desktop::start();
-    let application = desktop.launch(&["--mode", mode.name(), "--size", "320x240", "--json"], backend);
+    let application = desktop.launch("own", &["--mode", mode.name(), "--size", "320x240", "--json"], backend);
     let window = desktop.find_window(application::TITLE);
     window.await_pixels("the cube", &[(160, 120, RED), (105, 65, RED), (95, 120, BLUE), (160, 55, BLUE)]);
 
@@ -73,9 +79,33 @@ fn use_window(mode: Mode, backend: &str) {
     assert!(report["mode"] == mode.name() && report["frames"].as_u64() >= Some(5), "{report}");
 }
 
+fn survive(mode: Mode) {
+    let desktop = Desktop::start();
+    let application = desktop.launch(application::HOSTED, &["--mode", mode.name()], "vulkan");
+    let window = desktop.find_window(application::TITLE);
+    window.await_pixels("the cube", &[(160, 120, RED), (20, 20, BLUE)]);
+
+    let storm: Vec<_> =
+        (0..200).map(|n| format!("windowsize WINDOW {} {}", 1 + n * 37 % 600, 1 + n * 53 % 450)).collect();
+    window.act(&storm.join(" "));
+    window.act("windowsize WINDOW 500 400");
+    window.await_pixels("the last size", &[(155, 105, RED), (145, 200, BLUE), (495, 395, BLUE)]);
+
+    window.act("mousemove --window WINDOW 20 20 click 2 sleep 0.2 mousemove --window WINDOW 250 200 click 1");
+    window.await_pixels("a click on the new device", &[(155, 105, GREEN), (145, 200, BLUE)]);
+
+    window.act("key alt+F4");
+    let (status, _, stderr) = application.finish();
+    assert_eq!(
+        (status, stderr.matches("Lost(").count(), stderr.matches("Restored(").count()),
+        (Some(0), 1, 1),
+        "{stderr}"
+    );
+}
+
 fn no_adapter() {
     // Linux has no Metal, so this leaves wgpu no back end.
     let desktop = Desktop::start();
-    let (status, _, stderr) = desktop.launch(&[], "metal").finish();
+    let (status, _, stderr) = desktop.launch("own", &[], "metal").finish();
     assert!(status == Some(1) && stderr.contains("mesa-vulkan-drivers") && !stderr.contains("panicked"), "{stderr}");
 }

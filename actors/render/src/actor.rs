@@ -107,6 +107,12 @@ impl RenderActor {
         self.outdated = true;
     }
 
+    /// Asks for a frame whose picture has everything as stale, for a new back end.
+    pub fn resend_all(&mut self) {
+        self.staging.resend_all();
+        self.redraw();
+    }
+
     pub fn size(&self) -> Size {
         self.settings.size
     }

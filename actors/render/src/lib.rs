@@ -3,6 +3,7 @@
 
 mod actor;
 mod batches;
+mod capabilities;
 mod culling;
 mod frame;
 mod mirror;
@@ -13,6 +14,7 @@ mod skins;
 
 pub use actor::{Cadence, RenderActor, Settings};
 pub use batches::{Appearance, BatchKey, Coverage};
+pub use capabilities::{Capabilities, GpuApi, GpuEvent};
 pub use frame::Frame;
 pub use mirror::Mirror;
 pub use picture::{Backend, Draw, Lamp, Picture, Stale, Usage};

@@ -7,13 +7,16 @@ use fourfold_messages::{Environment, Result, Size, SlotSet, View};
 use glam::{Affine3A, Vec3};
 
 use crate::batches::Batches;
-use crate::{Appearance, BatchKey, Shadow};
+use crate::{Appearance, BatchKey, Capabilities, Shadow};
 
 /// Slots are marked as stale in groups of this many, so that uploads are few and long.
 const GROUP: u32 = 64;
 
-/// Something that draws pictures.
+/// Something that draws pictures. After an error whose code is `DeviceLost`, another can take its place.
 pub trait Backend: Send {
+    fn capabilities(&self) -> Capabilities;
+    /// Destroys its device, as a driver's reset would.
+    fn break_device(&mut self);
     /// Refuses a size that is too large to draw.
     fn check_size(&self, size: Size) -> Result<()>;
     /// Gets a target of this size ready, which may wait for the display, and returns whether there is one.
@@ -91,6 +94,14 @@ impl Stale {
     /// As [`Self::placements`], for appearances.
     pub fn appearances(&self, visit: impl FnMut(Range<usize>)) {
         runs(&self.appearances, visit);
+    }
+
+    pub(crate) fn mark_all(&mut self, slots: u32) {
+        for slot in (0..slots).step_by(GROUP as usize) {
+            self.mark_placement(slot);
+            self.mark_appearance(slot);
+        }
+        (self.palette, self.instances, self.batches) = (true, true, true);
     }
 
     pub(crate) fn clear(&mut self) {

@@ -65,6 +65,11 @@ impl Staging {
         }
     }
 
+    pub(super) fn resend_all(&mut self) {
+        self.handed_over = false;
+        self.stale.mark_all(self.batches.appearances.len() as u32);
+    }
+
     /// The view that a picture would have now.
     pub(super) fn aim(&mut self, mirror: &mut Mirror, steering: Option<Steering>, size: Size) -> Option<View> {
         self.follow(mirror);

@@ -1,32 +1,20 @@
 //! Opening a device, its limits, and its errors, which wgpu would otherwise raise as panics.
 
-use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fourfold_messages::{Error, ErrorCode, Result, Size};
-use parking_lot::Mutex;
-use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
+use fourfold_render::{Capabilities, GpuApi};
+
+use crate::adapter::{self, Choice, Destination};
 
 const MAX_TEXTURE_SIDE: u32 = 16_384;
 const MAX_BUFFER_BYTES: u64 = 1 << 30;
 
-const WHAT_TO_INSTALL: &str = if cfg!(target_os = "linux") {
-    "no GPU adapter was found. Install a Vulkan or OpenGL driver: on Debian and Ubuntu, the packages \
-     `mesa-vulkan-drivers` and `libvulkan1` also work without a GPU"
-} else {
-    "no GPU adapter was found. Install or update the driver for this machine's graphics"
-};
-
-pub trait Window: HasWindowHandle + HasDisplayHandle + fmt::Debug + Send + Sync + 'static {}
-
-impl<W: HasWindowHandle + HasDisplayHandle + fmt::Debug + Send + Sync + 'static> Window for W {}
-
-/// Where frames go.
-#[derive(Debug)]
-pub enum Destination {
-    /// To a texture, on an adapter of this instance or of one of our own.
-    Offscreen(Option<wgpu::Instance>),
-    Window(Arc<dyn Window>),
+/// What the device's callbacks have reported.
+#[derive(Default)]
+struct Trouble {
+    loss: OnceLock<String>,
+    first_error: OnceLock<String>,
 }
 
 pub(crate) struct Gpu {
@@ -34,7 +22,8 @@ pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     limits: wgpu::Limits,
-    failure: Arc<Mutex<Option<String>>>,
+    fallback: bool,
+    trouble: Arc<Trouble>,
 }
 
 pub(crate) fn failed_to_start(message: &str) -> Error {
@@ -42,28 +31,11 @@ pub(crate) fn failed_to_start(message: &str) -> Error {
 }
 
 impl Gpu {
-    pub(crate) fn open(destination: Destination) -> Result<(Self, Option<wgpu::Surface<'static>>)> {
-        let (instance, surface) = match destination {
-            Destination::Offscreen(Some(instance)) => (instance, None),
-            Destination::Offscreen(None) => {
-                (wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
-            }
-            Destination::Window(window) => {
-                // GL cannot present unless it is given the display here.
-                let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(window.clone()));
-                let instance = wgpu::Instance::new(descriptor);
-                // With no driver at all, this is what fails first.
-                let surface = instance.create_surface(window).map_err(|_| failed_to_start(WHAT_TO_INSTALL))?;
-                (instance, Some(surface))
-            }
-        };
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface.as_ref(),
-            ..Default::default()
-        };
-        let adapter =
-            pollster::block_on(instance.request_adapter(&options)).map_err(|_| failed_to_start(WHAT_TO_INSTALL))?;
+    pub(crate) fn open(
+        destination: &Destination,
+        api: Option<GpuApi>,
+    ) -> Result<(Self, Option<wgpu::Surface<'static>>)> {
+        let Choice { adapter, surface, fallback } = adapter::choose(destination, api)?;
         if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
             let message = format!("{} has no storage buffers in vertex shaders", adapter.get_info().name);
             return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));
@@ -85,21 +57,31 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| failed_to_start("the GPU adapter gave no device").caused_by(error))?;
 
-        let failure = Arc::new(Mutex::new(None));
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            _ = on_error.lock().get_or_insert(error.to_string())
-        }));
-        device.set_device_lost_callback(move |_, message| _ = on_loss.lock().get_or_insert(message));
-        Ok((Self { adapter, device, queue, limits, failure }, surface))
+        let trouble = Arc::new(Trouble::default());
+        let (on_error, on_loss) = (trouble.clone(), trouble.clone());
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.first_error.set(error.to_string())));
+        device.set_device_lost_callback(move |reason, message| {
+            _ = on_loss.loss.set(if message.is_empty() { format!("{reason:?}") } else { message });
+        });
+        Ok((Self { adapter, device, queue, limits, fallback, trouble }, surface))
     }
 
-    /// The first error that the device has had.
+    pub(crate) fn capabilities(&self) -> Capabilities {
+        let (info, mut found) = (self.adapter.get_info(), Capabilities::default());
+        (found.api, found.adapter, found.fallback) = (adapter::api_of(info.backend), info.name, self.fallback);
+        found.software = info.device_type == wgpu::DeviceType::Cpu;
+        found.max_texture_side = self.limits.max_texture_dimension_2d;
+        found.gpu_timing = self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        found
+    }
+
+    /// Whether the device has been lost, which explains any other error, or has had an error.
     pub(crate) fn check(&self) -> Result<()> {
-        let failure = self.failure.lock();
-        failure
-            .as_ref()
-            .map_or(Ok(()), |failure| Err(Error::new(ErrorCode::DeviceLost, format!("the GPU failed: {failure}"))))
+        match (self.trouble.loss.get(), self.trouble.first_error.get()) {
+            (Some(loss), _) => Err(Error::new(ErrorCode::DeviceLost, format!("the GPU's device was lost ({loss})"))),
+            (None, Some(error)) => Err(Error::new(ErrorCode::RenderFailed, format!("the GPU failed: {error}"))),
+            (None, None) => Ok(()),
+        }
     }
 
     pub(crate) fn check_picture(&self, size: Size) -> Result<()> {

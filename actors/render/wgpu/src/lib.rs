@@ -1,5 +1,6 @@
 //! The wgpu back end: a shadow pass and a forward pass, to a window or offscreen.
 
+mod adapter;
 mod assets;
 mod device;
 mod globals;
@@ -10,13 +11,15 @@ mod target;
 mod textures;
 mod timer;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use fourfold_messages::{Result, Size};
 use fourfold_profiling::Zone;
-use fourfold_render::{Backend, Picture, Usage};
+use fourfold_render::{Backend, Capabilities, GpuApi, Picture, Usage};
 
+pub use adapter::{Destination, Window};
 use assets::Assets;
 use device::Gpu;
-pub use device::{Destination, Window};
 use passes::{Attachments, Passes};
 use pipelines::Pipelines;
 use scene::SceneBuffers;
@@ -35,8 +38,8 @@ pub struct WgpuBackend {
 
 impl WgpuBackend {
     /// For a window, call this on the thread of its event loop. The result may then move to another.
-    pub fn new(destination: Destination, size: Size, antialias: bool) -> Result<Self> {
-        let (gpu, surface) = Gpu::open(destination)?;
+    pub fn new(destination: &Destination, api: Option<GpuApi>, size: Size, antialias: bool) -> Result<Self> {
+        let (gpu, surface) = Gpu::open(destination, api)?;
         gpu.check_picture(size)?;
         let target = Target::new(&gpu, surface)?;
         let pipelines = Pipelines::new(&gpu, target.format(), if antialias { 4 } else { 1 });
@@ -44,6 +47,14 @@ impl WgpuBackend {
         let (attachments, timer) = (Attachments::new(&gpu, &pipelines), Timer::new(&gpu));
         gpu.check()?;
         Ok(Self { target, scene, assets, pipelines, attachments, timer, gpu })
+    }
+
+    /// Some of wgpu's calls panic if the device is lost under them, and that must come out as the loss that it is.
+    fn on_device<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.gpu.check()?;
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        self.gpu.check()?;
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     fn encode(&mut self, picture: &Picture<'_>, output: &wgpu::TextureView) -> Result<wgpu::CommandEncoder> {
@@ -67,22 +78,34 @@ impl Backend for WgpuBackend {
         self.gpu.check_picture(size)
     }
 
+    fn capabilities(&self) -> Capabilities {
+        self.gpu.capabilities()
+    }
+
+    fn break_device(&mut self) {
+        self.gpu.device.destroy();
+        _ = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
+    }
+
     fn acquire(&mut self, size: Size) -> Result<bool> {
-        self.target.acquire(&self.gpu, size)
+        self.on_device(|this| this.target.acquire(&this.gpu, size))
     }
 
     fn draw(&mut self, picture: &Picture<'_>) -> Result<()> {
-        let output = self.target.view();
-        let encoder = self.encode(picture, &output)?;
-        let _zone = Zone::new("submit");
-        self.target.present(&self.gpu, self.gpu.queue.submit([encoder.finish()]));
-        self.gpu.check()
+        self.on_device(|this| {
+            let encoder = this.encode(picture, &this.target.view())?;
+            let _zone = Zone::new("submit");
+            this.target.present(&this.gpu, this.gpu.queue.submit([encoder.finish()]));
+            Ok(())
+        })
     }
 
     fn capture(&mut self, picture: &Picture<'_>) -> Result<Vec<u8>> {
-        let texture = target::offscreen_texture(&self.gpu, picture.size, self.target.format());
-        let encoder = self.encode(picture, &texture.create_view(&Default::default()))?;
-        target::read_back(&self.gpu, &texture, encoder)
+        self.on_device(|this| {
+            let texture = target::offscreen_texture(&this.gpu, picture.size, this.target.format());
+            let encoder = this.encode(picture, &texture.create_view(&Default::default()))?;
+            target::read_back(&this.gpu, &texture, encoder)
+        })
     }
 
     fn usage(&self) -> Usage {

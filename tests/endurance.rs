@@ -1,0 +1,76 @@
+//! Starting and stopping over and over. It counts the process's threads and heap, so it has a process to itself.
+
+#![cfg(target_os = "linux")]
+
+use std::alloc::System;
+use std::sync::mpsc::channel;
+
+use fourfold::prelude::*;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+fn heap_bytes() -> isize {
+    let stats = HEAP.stats();
+    stats.bytes_allocated as isize - stats.bytes_deallocated as isize
+}
+
+fn our_threads() -> usize {
+    let names = std::fs::read_dir("/proc/self/task")
+        .unwrap()
+        .filter_map(|task| std::fs::read(task.ok()?.path().join("comm")).ok());
+    names.filter(|name| name.starts_with(b"fourfold-")).count()
+}
+
+/// By turns a runtime is dropped before it starts, dropped in the middle of a step, and finished.
+fn cycle(number: usize) -> fourfold::Result<()> {
+    let (mode, (tell, told)) = (Mode::ALL[number % 4], channel());
+    let mut world = World::new();
+    world.spawn((Body::dynamic(), Collider::sphere(1.0)))?;
+    let flag = world.spawn(())?;
+    let track = Track::position(0, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X])?;
+    world.insert(flag, Animator::new([flag], [Clip::new("", [track])]))?;
+    let mut runtime = Runtime::builder(world).mode(mode).pacing(Pacing::Unpaced).solver_threads(2).build()?;
+    let handle = runtime.handle();
+    match number % 3 {
+        0 => drop(runtime),
+        1 if mode != Mode::MainThread => {
+            // The step is held, with its sampling job away, until the stop has been ordered.
+            let watcher = handle.clone();
+            let hold = move |_: &mut World| {
+                _ = tell.send(());
+                while watcher.is_alive() {
+                    std::thread::yield_now();
+                }
+                Ok(())
+            };
+            runtime.edit(|world| world.add_system("hold", Priority::FORCES, hold))?;
+            runtime.start()?;
+            runtime.advance()?;
+            told.recv().unwrap();
+            drop(runtime);
+        }
+        _ => {
+            runtime.pause()?;
+            runtime.start()?;
+            runtime.step(2)?;
+            assert_eq!(runtime.finish()?.stats.steps, 2);
+        }
+    }
+    assert!(handle.query(|_| ()).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_thousand_starts_and_stops_leave_no_thread_and_no_memory_behind() -> fourfold::Result<()> {
+    (0..120).try_for_each(cycle)?;
+    let before = heap_bytes();
+    (0..1000).try_for_each(cycle)?;
+    let grown = heap_bytes() - before;
+    // Rayon's queues free some memory lazily, so there is a little slack, but far less than one runtime's worth.
+    assert!(grown < 200_000, "the heap grew by {grown} bytes");
+    // A thread that has been joined can stay in /proc for a moment.
+    assert!((0..1000).any(|_| our_threads() == 0), "{} threads are left", our_threads());
+    Ok(())
+}
