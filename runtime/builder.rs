@@ -8,6 +8,7 @@ use fourfold_render::Cadence;
 use fourfold_simulation::Settings;
 
 use crate::driver::{Driver, Hooks, Opened, Plan};
+use crate::target::Quality;
 use crate::{
     Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Result, Runtime, Size, Target, Warning, WarningCode, World,
 };
@@ -31,8 +32,7 @@ pub struct Builder {
     pub(crate) size: Option<Size>,
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub(crate) title: String,
-    gpu_api: Option<GpuApi>,
-    antialias: bool,
+    quality: Quality,
     pub(crate) frame_rate: Option<f64>,
     continuous: bool,
     pub(crate) options: Options,
@@ -53,8 +53,7 @@ impl Builder {
             target: None,
             size: None,
             title: "fourfold".into(),
-            gpu_api: None,
-            antialias: true,
+            quality: Quality { api: None, antialias: true },
             frame_rate: None,
             continuous: false,
             options: Options::default(),
@@ -113,12 +112,12 @@ impl Builder {
     /// Draws with this API, or fails at once. The default is the platform's own, and then OpenGL with a warning.
     /// The environment variable `WGPU_BACKEND` wins over both.
     pub fn gpu_api(self, api: GpuApi) -> Self {
-        Self { gpu_api: Some(api), ..self }
+        Self { quality: Quality { api: Some(api), ..self.quality }, ..self }
     }
 
     /// Sets whether edges are smoothed, with four samples to a pixel. The default is true.
     pub fn antialias(self, antialias: bool) -> Self {
-        Self { antialias, ..self }
+        Self { quality: Quality { antialias, ..self.quality }, ..self }
     }
 
     /// Sets the most frames in a second, from 1 to 10,000. The default is the monitor's rate in a window of our
@@ -192,7 +191,7 @@ impl Builder {
 
     pub(crate) fn open_target(&mut self) -> Result<Option<Opened>> {
         let (target, size) = (self.target.take().unwrap_or_default(), self.size.unwrap_or(DEFAULT_SIZE));
-        let opened = target.open(self.gpu_api, size, self.antialias)?;
+        let opened = target.open(self.quality, size)?;
         if let Some(found) = opened.as_ref().map(|opened| opened.backend.capabilities()).filter(|found| found.fallback)
         {
             self.degrade(format!(
@@ -238,7 +237,7 @@ impl Builder {
             },
             render: fourfold_render::Settings { cadence, frame_interval, continuous, size },
         };
-        let runtime = Runtime::new(mode, Driver::launch(self.world, plan, backend, self.hooks)?);
+        let runtime = Runtime::new(mode, self.quality, Driver::launch(self.world, plan, backend, self.hooks)?);
         self.on_build.into_iter().for_each(|take| take(runtime.handle()));
         Ok(runtime)
     }

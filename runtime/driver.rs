@@ -4,6 +4,7 @@
 mod animation;
 mod bell;
 mod crew;
+mod errands;
 mod gpu;
 mod input;
 mod mail;
@@ -42,12 +43,11 @@ const GRACE: Duration = Duration::from_secs(1);
 pub(crate) struct Driver {
     pub(crate) shared: Arc<Shared>,
     crew: Crew,
-    threads: Threads,
     input: Mailbox<FromHost>,
     pub(crate) handle: Handle,
     view: Option<Latest<ViewChange>>,
     /// Keeps the window until the threads have ended.
-    _opener: Option<Opener>,
+    opener: Option<Opener>,
 }
 
 impl Driver {
@@ -59,6 +59,11 @@ impl Driver {
         if let Some(view) = &self.view {
             view.update(|pending| change(pending.get_or_insert_default()));
         }
+    }
+
+    pub(crate) fn retarget(&mut self, target: Opened) {
+        self.opener = Some(target.opener.clone());
+        self.change_view(|view| view.target = Some(target));
     }
 
     pub(crate) fn advance(&mut self) -> Result<Option<Instant>> {
@@ -82,7 +87,9 @@ impl Driver {
             self.advance()?;
             self.crew.bell.wait(Some(Instant::now() + Duration::from_micros(100)));
         }
-        Ok(())
+        // The host may not call again for a long time, and what it has sent must not wait for that.
+        self.crew.poll_relays(&self.shared);
+        self.shared.check()
     }
 
     /// Sends a request, and does the host's work until the answer comes.
@@ -131,7 +138,7 @@ impl Driver {
     fn stop_within(&mut self, patience: Duration) -> Result<()> {
         self.shared.stop(None);
         self.crew.dismiss();
-        self.threads.join(Instant::now() + patience)
+        self.shared.join_threads(Instant::now() + patience)
     }
 }
 

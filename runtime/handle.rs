@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use flume::TrySendError;
 use fourfold_profiling::Zone;
@@ -33,7 +33,9 @@ impl Drop for Ticket {
 /// [`Runtime::edit`](crate::Runtime::edit), and which must not block on a thread that waits for a handle.
 #[derive(Clone)]
 pub struct Handle {
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
+    /// The number of the stage that was asked for last.
+    pub(crate) newest_stage: Arc<AtomicU64>,
     queue: flume::Sender<Request>,
     bell: Arc<Bell>,
     scheduled: Arc<AtomicUsize>,
@@ -41,7 +43,7 @@ pub struct Handle {
 
 impl Handle {
     pub(crate) fn new(shared: Arc<Shared>, queue: flume::Sender<Request>, bell: Arc<Bell>) -> Self {
-        Self { shared, queue, bell, scheduled: Arc::default() }
+        Self { shared, newest_stage: Arc::default(), queue, bell, scheduled: Arc::default() }
     }
 
     /// The latest figures. This never waits for a step or a frame.

@@ -25,12 +25,15 @@
 
 mod builder;
 mod driver;
+#[cfg(feature = "egui")]
+pub mod egui_038;
 mod handle;
 mod mode;
 mod options;
 mod run;
 mod runtime;
 mod screenshot;
+mod stage;
 mod stats;
 mod subscription;
 mod target;
@@ -48,10 +51,10 @@ pub use fourfold_messages::{
 };
 pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent};
 pub use fourfold_simulation::{
-    Animator, AnimatorMut, AnyComponent, Attached, Authority, BodyMut, BodyStatus, Bundle, Click, ClipFinished,
-    ClipKey, CollisionEnded, CollisionStarted, Command, Component, Detached, Event, Input, KeyPressed, KeyReleased,
-    ListenerId, Motion, Name, Pacing, Parent, Priority, Random, RayHit, RayOptions, Resource, Selector, StableId,
-    SystemId, Tag, Time, World,
+    Animator, AnimatorMut, AnyComponent, Attached, Authority, BodyMut, BodyStatus, Bundle, Capability, Click,
+    ClipFinished, ClipKey, CollisionEnded, CollisionStarted, Command, Component, Detached, Event, Grants, Input,
+    KeyPressed, KeyReleased, ListenerId, Manifest, Motion, Name, PLUGIN_API_VERSION, Pacing, Parent, Plugin, Priority,
+    Random, RayHit, RayOptions, Resource, Scope, Selector, StableId, SystemId, Tag, Time, World,
 };
 pub use fourfold_solver::{Body, BodyKind, Collider, Shape};
 pub use glam;
@@ -62,6 +65,7 @@ pub use mode::Mode;
 pub use options::Options;
 pub use runtime::Runtime;
 pub use screenshot::Screenshot;
+pub use stage::{Mount, MountOutcome};
 pub use stats::{Report, Stats};
 pub use subscription::{Delivery, Subscription};
 pub use target::Target;
@@ -77,6 +81,7 @@ pub mod commands {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/embedding.md")]
 struct Manual;
 
 /// What most programs need.

@@ -4,8 +4,10 @@ use std::fmt;
 use std::time::Instant;
 
 use crate::driver::{Driver, Request, Settle};
+use crate::target::Quality;
 use crate::{
-    Builder, Capabilities, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, World,
+    Builder, Capabilities, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, Target,
+    World,
 };
 
 /// A running world and its threads. Dropping it stops them.
@@ -16,6 +18,7 @@ use crate::{
 pub struct Runtime {
     mode: Mode,
     started: bool,
+    quality: Quality,
     driver: Driver,
 }
 
@@ -29,8 +32,8 @@ impl Runtime {
         Builder::new(world)
     }
 
-    pub(crate) fn new(mode: Mode, driver: Driver) -> Self {
-        Self { mode, started: false, driver }
+    pub(crate) fn new(mode: Mode, quality: Quality, driver: Driver) -> Self {
+        Self { mode, started: false, quality, driver }
     }
 
     /// The mode that it runs in.
@@ -51,6 +54,17 @@ impl Runtime {
     /// What it draws with, unless it has no target or the GPU is lost.
     pub fn capabilities(&self) -> Option<Capabilities> {
         self.driver.shared.capabilities()
+    }
+
+    /// Draws somewhere else from now on. This is how a host replaces a device of its own that was lost.
+    ///
+    /// # Errors
+    ///
+    /// The target cannot be opened, or it or the one that the runtime was built with is [`Target::none`].
+    pub fn set_target(&mut self, target: Target) -> Result<()> {
+        let opened = target.open(self.quality, Size::new(1, 1))?.filter(|_| self.driver.is_drawn());
+        self.driver.retarget(opened.ok_or_else(|| misuse("a runtime cannot change between drawing and not drawing"))?);
+        Ok(())
     }
 
     /// Destroys the GPU's device as a driver's reset would, so that a host can test what it does then.

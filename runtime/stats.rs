@@ -32,6 +32,10 @@ pub struct Stats {
     pub gpu_frame_time: Option<Duration>,
     /// The nodes in the scene.
     pub nodes: usize,
+    /// The bodies that the solver holds.
+    pub bodies: usize,
+    /// The colliders that the solver holds.
+    pub colliders: usize,
     /// The bodies that are awake.
     pub active_bodies: usize,
     /// The pairs of colliders that touch.

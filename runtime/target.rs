@@ -28,18 +28,33 @@ impl Target {
     }
 
     #[cfg(feature = "render")]
-    pub(crate) fn open(self, api: Option<GpuApi>, size: Size, antialias: bool) -> Result<Option<Opened>> {
+    pub(crate) fn open(self, Quality { api, antialias }: Quality, size: Size) -> Result<Option<Opened>> {
+        use std::sync::Arc;
+
         let Some(destination) = self.destination else { return Ok(None) };
-        let on_host = matches!(destination, Destination::Window(_));
-        let opener: crate::driver::Opener =
-            std::sync::Arc::new(move |size| Ok(Box::new(WgpuBackend::new(&destination, api, size, antialias)?)));
-        Ok(Some(Opened { backend: opener(size)?, opener, on_host }))
+        let (backend, on_host) =
+            (WgpuBackend::new(&destination, api, size, antialias)?, matches!(destination, Destination::Window(_)));
+        let opener: crate::driver::Opener = Arc::new(move |size| match destination {
+            Destination::Shared(_) => {
+                Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
+            }
+            _ => Ok(Box::new(WgpuBackend::new(&destination, api, size, antialias)?)),
+        });
+        Ok(Some(Opened { backend: Box::new(backend), opener, on_host }))
     }
 
     #[cfg(not(feature = "render"))]
-    pub(crate) fn open(self, _api: Option<GpuApi>, _size: Size, _antialias: bool) -> Result<Option<Opened>> {
+    pub(crate) fn open(self, _quality: Quality, _size: Size) -> Result<Option<Opened>> {
         Ok(None)
     }
+}
+
+/// How to draw, whatever the target.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "render"), expect(dead_code))]
+pub(crate) struct Quality {
+    pub(crate) api: Option<GpuApi>,
+    pub(crate) antialias: bool,
 }
 
 /// For windows that have the traits of raw-window-handle 0.6, as those of winit 0.30 do.
@@ -62,9 +77,22 @@ pub mod rwh_06 {
 /// For hosts that use wgpu 30.
 #[cfg(feature = "render")]
 pub mod wgpu_30 {
+    use fourfold_wgpu::HostDevice;
+    pub use fourfold_wgpu::{Canvas, required_limits};
     pub use wgpu;
 
     use super::{Destination, Target};
+
+    /// A texture on the host's own device, whose limits must include [`required_limits`].
+    ///
+    /// Frames are encoded on the thread that draws, and submitted only inside the host's calls to the runtime. The
+    /// device's error and loss callbacks stay the host's. If it is lost, give its replacement to
+    /// [`Runtime::set_target`](crate::Runtime::set_target).
+    pub fn shared_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> (Target, Canvas) {
+        let canvas = Canvas::default();
+        let host = HostDevice { adapter, device, queue, canvas: canvas.clone() };
+        (Target { destination: Some(Destination::Shared(host)) }, canvas)
+    }
 
     /// A texture on an adapter of this instance, which lets the host choose the back ends and their options.
     pub fn offscreen(instance: wgpu::Instance) -> Target {

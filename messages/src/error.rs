@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use crate::NodeId;
@@ -39,6 +40,8 @@ pub enum ErrorCode {
     RenderFailed,
     /// A file could not be written, or a thread could not be started.
     Io,
+    /// A plugin cannot be installed or uninstalled, or a capability is missing.
+    PluginRefused,
     /// A bounded queue has no room.
     QueueFull,
     /// A system, a handler or an actor panicked.
@@ -122,8 +125,14 @@ macro_rules! require_value {
 }
 pub use require_value as require;
 
+/// Runs code that may be the application's, and turns a panic in it into an error.
+pub fn catching<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(run))
+        .unwrap_or_else(|panic| Err(Error::new(ErrorCode::Panicked, format!("panicked: {}", panic_message(&*panic)))))
+}
+
 /// The text that a caught panic carried.
-pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
+fn panic_message(payload: &(dyn Any + Send)) -> &str {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }
@@ -138,6 +147,8 @@ pub enum WarningCode {
     ComponentReplaced,
     /// A mover or the solver produced a value that is not finite, and was stopped.
     NonFinite,
+    /// A stage could not be built or installed.
+    StageFailed,
     /// A command returned an error.
     CommandFailed,
     /// A command came after the step that it was for.

@@ -18,7 +18,7 @@ mod transform;
 
 pub use camera::{Camera, Orbit, Projection, Ray, View};
 pub use color::Color;
-pub use error::{Error, ErrorCode, Result, Warning, WarningCode, panic_message, require};
+pub use error::{Error, ErrorCode, Result, Warning, WarningCode, catching, require};
 pub use hierarchy::Hierarchy;
 pub use id::{Layers, NodeId};
 pub use input::{Button, InputEvent, Key, Overlay, ResolvedInput, Size, Steering};

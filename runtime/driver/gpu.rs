@@ -4,12 +4,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crossbeam_channel::Receiver;
-use fourfold_render::Backend;
+use fourfold_render::{Backend, Courier};
 
-use super::crew::Station;
-use super::{Latest, Mailbox, Shared};
-use crate::{ErrorCode, GpuEvent, Result, Size, Warning, WarningCode};
+use super::{Latest, Shared};
+use crate::{Capabilities, ErrorCode, GpuEvent, Result, Size, Warning, WarningCode};
 
 /// A GPU that is being reset, or is waking from sleep, is asked again this often.
 const RETRY: Duration = Duration::from_millis(500);
@@ -27,45 +25,58 @@ pub(crate) struct Opened {
     pub(crate) on_host: bool,
 }
 
-/// Opens back ends on the host's thread, for the renderer.
-pub(super) struct SurfaceStation {
-    pub(super) opener: Opener,
-    pub(super) wanted: Receiver<Size>,
-    pub(super) opened: Latest<Result<Box<dyn Backend>>>,
-}
-
-impl Station for SurfaceStation {
-    fn name(&self) -> &'static str {
-        "render"
-    }
-
-    fn poll(&mut self, _: &Shared) -> Result<Option<Duration>> {
-        if let Ok(size) = self.wanted.try_recv() {
-            let backend = (self.opener)(size);
-            self.opened.update(|opened| *opened = Some(backend));
-        }
-        Ok(None)
-    }
-}
-
-pub(super) enum Source {
-    Here(Opener),
-    Host { wanted: Mailbox<Size>, opened: Latest<Result<Box<dyn Backend>>> },
-}
-
 pub(super) struct Gpu {
     backend: Option<Box<dyn Backend>>,
-    source: Source,
+    opener: Opener,
+    on_host: bool,
+    courier: Courier,
+    opened: Latest<Result<Box<dyn Backend>>>,
     on_event: GpuHook,
-    /// While there is no back end, when to ask for one, or `None` if the host has been asked.
+    /// While there is no back end, when to ask for one, or `None` if that is under way.
     ask_at: Option<Duration>,
     /// The earliest that it may ask again, so that a GPU which keeps failing is not rebuilt in a tight loop.
     not_before: Duration,
 }
 
 impl Gpu {
-    pub(super) fn new(backend: Box<dyn Backend>, source: Source, on_event: GpuHook) -> Self {
-        Self { backend: Some(backend), source, on_event, ask_at: None, not_before: Duration::ZERO }
+    pub(super) fn new(
+        target: Opened,
+        courier: Courier,
+        opened: Latest<Result<Box<dyn Backend>>>,
+        on_event: GpuHook,
+        shared: &Shared,
+    ) -> Self {
+        let Opened { backend, opener, on_host } = target;
+        let mut gpu = Self {
+            backend: None,
+            opener,
+            on_host,
+            courier,
+            opened,
+            on_event,
+            ask_at: None,
+            not_before: Duration::ZERO,
+        };
+        gpu.take_on(backend, shared);
+        gpu
+    }
+
+    fn take_on(&mut self, mut backend: Box<dyn Backend>, shared: &Shared) -> Capabilities {
+        let capabilities = backend.capabilities();
+        backend.set_courier(self.courier.clone());
+        shared.set_capabilities(Some(capabilities.clone()));
+        (self.backend, self.ask_at) = (Some(backend), None);
+        capabilities
+    }
+
+    /// Moves to another target.
+    pub(super) fn replace(&mut self, target: Opened, shared: &Shared) {
+        let restored = GpuEvent::Restored(self.take_on(target.backend, shared));
+        (self.on_event)(&restored);
+        // The old opener may hold the last reference to a window.
+        let old = std::mem::replace(&mut self.opener, target.opener);
+        self.courier.post(move || drop(old));
+        self.on_host = target.on_host;
     }
 
     /// Uses the back end. `None` means that it is lost, whether before the call or in it.
@@ -100,26 +111,21 @@ impl Gpu {
 
     /// Works towards a new back end, and returns whether one has just arrived.
     pub(super) fn restore(&mut self, shared: &Shared) -> bool {
-        // The size is checked for each frame, so any that fits will do here.
-        let (now, size) = (shared.now(), Size::new(1, 1));
-        let asking = self.ask_at.take_if(|at| *at <= now).is_some();
-        if asking {
+        let now = shared.now();
+        if self.ask_at.take_if(|at| *at <= now).is_some() {
             self.not_before = now + RETRY;
+            let (opener, opened) = (self.opener.clone(), self.opened.clone());
+            let open = move || {
+                // The size is checked for each frame, so any that fits will do here.
+                let backend = opener(Size::new(1, 1));
+                opened.update(|opened| *opened = Some(backend));
+            };
+            if self.on_host { self.courier.post(open) } else { open() }
         }
-        let answer = match &self.source {
-            Source::Here(opener) => asking.then(|| opener(size)),
-            Source::Host { wanted, opened } => {
-                if asking {
-                    wanted.send(size);
-                }
-                opened.take()
-            }
-        };
-        match answer {
+        match self.opened.take().filter(|_| self.backend.is_none()) {
             Some(Ok(backend)) => {
-                shared.set_capabilities(Some(backend.capabilities()));
-                (self.on_event)(&GpuEvent::Restored(backend.capabilities()));
-                self.backend = Some(backend);
+                let restored = GpuEvent::Restored(self.take_on(backend, shared));
+                (self.on_event)(&restored);
                 return true;
             }
             Some(Err(_)) => self.ask_at = Some(self.not_before),

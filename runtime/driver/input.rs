@@ -49,6 +49,10 @@ impl Station for InputStation {
         "input"
     }
 
+    fn is_relay(&self) -> bool {
+        true
+    }
+
     fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
         if !self.inbox.is_empty() {
             plot(Plot::InputQueue, self.inbox.len() as f64);

@@ -8,7 +8,7 @@ use fourfold_profiling::{Plot, Zone, frame_mark, plot};
 use fourfold_render::{Frame, Picture, RenderActor};
 
 use super::crew::Station;
-use super::gpu::Gpu;
+use super::gpu::{Gpu, Opened};
 use super::{Latest, Mailbox, Reply, Shared};
 use crate::{Error, ErrorCode, Result, Screenshot, Size, Warning, WarningCode};
 
@@ -29,6 +29,7 @@ pub(crate) struct ViewChange {
     pub(crate) visible: Option<bool>,
     pub(crate) redraw: bool,
     pub(crate) break_device: bool,
+    pub(crate) target: Option<Opened>,
 }
 
 pub(super) struct RenderStation {
@@ -164,7 +165,11 @@ impl Station for RenderStation {
     fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
         // Taken first, so that whatever was sent before it is seen below.
         let settle = self.settles.try_recv().ok();
-        if let Some(ViewChange { size, visible, redraw, break_device }) = self.changes.take() {
+        if let Some(ViewChange { size, visible, redraw, break_device, target }) = self.changes.take() {
+            if let Some(target) = target {
+                self.gpu.replace(target, shared);
+                self.actor.resend_all();
+            }
             size.into_iter().for_each(|size| self.resize(size, shared));
             self.visible = visible.unwrap_or(self.visible);
             if break_device {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Bell;
+use super::{Bell, Threads};
 use crate::{Capabilities, Error, ErrorCode, Result, Stats, Warning};
 
 pub(crate) struct Shared {
@@ -19,6 +19,7 @@ pub(crate) struct Shared {
     finished: AtomicBool,
     halted: AtomicBool,
     simulation_thread: Mutex<Option<ThreadId>>,
+    threads: Mutex<Threads>,
     /// The host's is first.
     bells: Vec<Arc<Bell>>,
     on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
@@ -29,7 +30,11 @@ fn stopped_by_host() -> Error {
 }
 
 impl Shared {
-    pub(super) fn new(bells: Vec<Arc<Bell>>, on_warning: Box<dyn Fn(&Warning) + Send + Sync>) -> Self {
+    pub(super) fn new(
+        threads: Threads,
+        bells: Vec<Arc<Bell>>,
+        on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
+    ) -> Self {
         let (stats, capabilities, stopped, finished, halted, simulation_thread) = Default::default();
         Self {
             epoch: Instant::now(),
@@ -39,6 +44,7 @@ impl Shared {
             finished,
             halted,
             simulation_thread,
+            threads: Mutex::new(threads),
             bells,
             on_warning,
         }
@@ -69,8 +75,20 @@ impl Shared {
         *self.capabilities.lock() = capabilities;
     }
 
-    pub(super) fn warn(&self, warning: &Warning) {
+    pub(crate) fn warn(&self, warning: &Warning) {
         (self.on_warning)(warning);
+    }
+
+    /// Starts a thread that stopping will wait for.
+    pub(crate) fn spawn(&self, name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+        let mut threads = self.threads.lock();
+        self.check()?;
+        threads.spawn(name, work)
+    }
+
+    pub(super) fn join_threads(&self, deadline: Instant) -> Result<()> {
+        let mut threads = std::mem::take(&mut *self.threads.lock());
+        threads.join(deadline)
     }
 
     /// Tells every thread to stop. Only the first cause is kept, since later ones follow from it.

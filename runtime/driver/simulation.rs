@@ -137,6 +137,7 @@ impl SimulationStation {
             (stats.steps, stats.simulation_time, stats.nodes) =
                 (world.time().step(), world.time().elapsed(), world.node_count());
             (stats.paused, stats.time_scale) = (tally.playback.paused, tally.playback.time_scale);
+            (stats.bodies, stats.colliders) = (tally.bodies, tally.colliders);
             (stats.active_bodies, stats.contacts) = (tally.active_bodies, tally.contacts);
             (stats.dropped_time, stats.snapshot_buffers) = (tally.playback.dropped_time, tally.buffers);
         });
@@ -177,5 +178,7 @@ impl Drop for SimulationStation {
     /// Handles keep the queue alive, so the replies that wait in it are closed here.
     fn drop(&mut self) {
         self.from_handles.try_iter().for_each(drop);
+        // The run is over, so there is nobody to tell of an error.
+        _ = self.actor.edit(World::unmount);
     }
 }

@@ -25,6 +25,7 @@ fn cannot_start(error: impl std::error::Error + Send + Sync + 'static) -> Error 
 
 impl Threads {
     fn try_spawn(&mut self, name: String, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        self.running.retain(|(thread, _)| !thread.is_finished());
         let (alive, ended) = bounded(0);
         let thread = thread::Builder::new().name(name.clone()).stack_size(STACK_BYTES).spawn(move || {
             let _alive = alive;

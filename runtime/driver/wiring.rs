@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use crossbeam_channel::bounded;
 use fourfold_input::InputActor;
-use fourfold_render::RenderActor;
+use fourfold_render::{Courier, RenderActor};
 use fourfold_simulation::Simulation;
 
 use super::animation::{AnimationStation, Sampler};
 use super::crew::Station;
-use super::gpu::{Gpu, GpuHook, Opened, Source, SurfaceStation};
+use super::errands::ErrandStation;
+use super::gpu::{Gpu, GpuHook, Opened};
 use super::input::InputStation;
 use super::render::{FrameHook, RenderStation};
 use super::simulation::{SimulationStation, ToRenderer};
@@ -123,18 +124,16 @@ impl Driver {
         let renderer = ToRenderer { snapshots: to_renderer, settles: to_settle, spent: from_renderer };
         post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, renderer)));
 
-        let shared = Arc::new(Shared::new(bells.clone(), hooks.on_warning));
+        let shared = Arc::new(Shared::new(threads, bells.clone(), hooks.on_warning));
         let (view_changes, opener) = target.as_ref().map(|target| (changes.clone(), target.opener.clone())).unzip();
-        if let Some(Opened { backend, opener, on_host }) = target {
-            shared.set_capabilities(Some(backend.capabilities()));
-            let source = if on_host && at.render != HOST {
-                let ((to_host, wanted), opened) = (Mailbox::new(1, &bells[HOST]), Latest::new(Some(&bells[at.render])));
-                post(HOST, Box::new(SurfaceStation { opener, wanted, opened: opened.clone() }));
-                Source::Host { wanted: to_host, opened }
-            } else {
-                Source::Here(opener)
-            };
-            let gpu = Gpu::new(backend, source, hooks.on_gpu);
+        if let Some(target) = target {
+            let mut courier = Courier::default();
+            if at.render != HOST {
+                let station;
+                (station, courier) = ErrandStation::new(bells[HOST].clone());
+                post(HOST, Box::new(station));
+            }
+            let gpu = Gpu::new(target, courier, Latest::new(Some(&bells[at.render])), hooks.on_gpu, &shared);
             let (actor, on_frame) = (render_actor, hooks.on_frame);
             let station = RenderStation {
                 actor,
@@ -156,11 +155,10 @@ impl Driver {
             shared.simulate_here();
         }
         // From here on, a failure drops the driver, which stops the threads that have started.
-        let mut driver =
-            Self { shared, crew: crews.remove(HOST), threads, input, handle, view: view_changes, _opener: opener };
+        let driver = Self { shared, crew: crews.remove(HOST), input, handle, view: view_changes, opener };
         for (name, crew) in at.names.iter().zip(crews).filter(|(_, crew)| !crew.stations.is_empty()) {
             let shared = driver.shared.clone();
-            driver.threads.spawn(name, move || crew.work(&shared))?;
+            driver.shared.spawn(name, move || crew.work(&shared))?;
         }
         Ok(driver)
     }

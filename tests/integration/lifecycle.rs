@@ -173,7 +173,9 @@ fn steps_go_on_in_bounded_memory_while_a_frame_is_held() -> Result<()> {
 #[test]
 fn a_view_with_no_pixels_draws_nothing_while_steps_go_on_and_then_recovers() -> Result<()> {
     for &mode in Mode::ALL {
-        let mut runtime = drawn(moving_world(), mode).size(Size::new(0, 0)).pacing(Pacing::Lockstep).start()?;
+        let mut runtime = drawn(moving_world(), mode).size(Size::new(0, 0)).pacing(Pacing::Lockstep).build()?;
+        runtime.pause()?;
+        runtime.start()?;
         runtime.step(30)?;
         assert_refused(runtime.screenshot(), ErrorCode::InvalidValue, "0x0 has no pixels");
         runtime.resize(Size::new(100_000, 10));

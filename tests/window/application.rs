@@ -1,5 +1,5 @@
-//! The application under test: a red cube on blue, which each click turns green or red again. It is a host with its
-//! own event loop when it must break the GPU, and otherwise uses the runtime's window.
+//! The application under test: a red cube on blue, which each click turns green or red again. It runs in the runtime's
+//! own window, in a winit host's, or in eframe's.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -13,9 +13,11 @@ use winit::event::{ElementState, MouseButton, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
-/// The environment variable that makes the test binary be the application. Its value is `HOSTED` or anything else.
+/// The environment variable that makes the test binary be the application. Its value names the host.
 pub(crate) const MARKER: &str = "FOURFOLD_WINDOW_TEST_APPLICATION";
 pub(crate) const HOSTED: &str = "hosted";
+#[cfg(feature = "egui")]
+pub(crate) const EGUI: &str = "egui";
 pub(crate) const TITLE: &str = "fourfold under test";
 pub(crate) const RED: u32 = 0xd0_20_20;
 pub(crate) const GREEN: u32 = 0x20_d0_20;
@@ -81,7 +83,12 @@ fn host(builder: Builder) -> fourfold::Result<()> {
     Ok(())
 }
 
-pub(crate) fn run(hosted: bool) -> ExitCode {
-    let ran = builder().and_then(|builder| if hosted { host(builder) } else { builder.run() });
+pub(crate) fn run(kind: &str) -> ExitCode {
+    let ran = builder().and_then(|builder| match kind {
+        HOSTED => host(builder),
+        #[cfg(feature = "egui")]
+        EGUI => crate::in_egui::host(builder),
+        _ => builder.run(),
+    });
     ran.inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -3,6 +3,8 @@
 
 mod application;
 mod desktop;
+#[cfg(feature = "egui")]
+mod in_egui;
 
 use std::process::ExitCode;
 
@@ -13,8 +15,8 @@ use application::{BLUE, GREEN, RED};
 use desktop::Desktop;
 
 fn main() -> ExitCode {
-    if let Some(kind) = std::env::var_os(application::MARKER) {
-        return application::run(kind == application::HOSTED);
+    if let Ok(kind) = std::env::var(application::MARKER) {
+        return application::run(&kind);
     }
     let trial = |name: String, test: Box<dyn FnOnce() + Send>| {
         Trial::test(name, || {
@@ -25,6 +27,7 @@ fn main() -> ExitCode {
     };
     let cases = Mode::ALL.iter().map(|&mode| (mode, "vulkan")).chain([(Mode::Actors, "gl")]);
     let mut trials: Vec<_> = cases
+        .clone()
         .map(|(mode, backend)| {
             trial(
                 format!("a_window_is_used_and_closed::{mode}::{backend}"),
@@ -38,6 +41,13 @@ fn main() -> ExitCode {
             Box::new(move || survive(mode)),
         ));
     }
+    #[cfg(feature = "egui")]
+    trials.extend(cases.map(|(mode, backend)| {
+        trial(
+            format!("a_view_in_egui_takes_only_its_own_input::{mode}::{backend}"),
+            Box::new(move || in_egui::use_view(mode, backend)),
+        )
+    }));
     trials.push(trial("a_window_with_no_adapter_says_what_to_install".into(), Box::new(no_adapter)));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

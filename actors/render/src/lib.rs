@@ -4,6 +4,7 @@
 mod actor;
 mod batches;
 mod capabilities;
+mod courier;
 mod culling;
 mod frame;
 mod mirror;
@@ -15,6 +16,7 @@ mod skins;
 pub use actor::{Cadence, RenderActor, Settings};
 pub use batches::{Appearance, BatchKey, Coverage};
 pub use capabilities::{Capabilities, GpuApi, GpuEvent};
+pub use courier::{Courier, Errand};
 pub use frame::Frame;
 pub use mirror::Mirror;
 pub use picture::{Backend, Draw, Lamp, Picture, Stale, Usage};

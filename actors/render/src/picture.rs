@@ -7,7 +7,7 @@ use fourfold_messages::{Environment, Result, Size, SlotSet, View};
 use glam::{Affine3A, Vec3};
 
 use crate::batches::Batches;
-use crate::{Appearance, BatchKey, Capabilities, Shadow};
+use crate::{Appearance, BatchKey, Capabilities, Courier, Shadow};
 
 /// Slots are marked as stale in groups of this many, so that uploads are few and long.
 const GROUP: u32 = 64;
@@ -15,6 +15,7 @@ const GROUP: u32 = 64;
 /// Something that draws pictures. After an error whose code is `DeviceLost`, another can take its place.
 pub trait Backend: Send {
     fn capabilities(&self) -> Capabilities;
+    fn set_courier(&mut self, courier: Courier);
     /// Destroys its device, as a driver's reset would.
     fn break_device(&mut self);
     /// Refuses a size that is too large to draw.

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fourfold_animation::SampleJob;
-use fourfold_messages::{Playback, PoseSnapshot, ResolvedInput, Result, Warning, WarningCode};
+use fourfold_messages::{Playback, PoseSnapshot, ResolvedInput, Result, Warning, WarningCode, catching};
 use fourfold_profiling::Zone;
 
 use crate::World;
-use crate::schedule::{Agenda, Phase, Work, guarded};
+use crate::schedule::{Agenda, Phase, Work};
 pub use orders::Order;
 use orders::Orders;
 use pacer::Pacer;
@@ -77,6 +77,10 @@ impl Default for Settings {
 /// Counts for the statistics.
 #[derive(Clone, Copy, Debug)]
 pub struct Tally {
+    /// Bodies in the solver.
+    pub bodies: usize,
+    /// Colliders in the solver.
+    pub colliders: usize,
     /// Bodies that are awake.
     pub active_bodies: usize,
     /// Pairs of colliders that touch.
@@ -142,7 +146,7 @@ impl Simulation {
     /// Changes the world before the next step. The error is that of a panic or of a handler.
     pub fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> R) -> Result<R> {
         self.world.deliver_events()?;
-        let result = guarded(|| Ok(edit(&mut self.world))).map_err(|error| error.context("an edit or a query"))?;
+        let result = catching(|| Ok(edit(&mut self.world))).map_err(|error| error.context("an edit or a query"))?;
         self.world.conclude_call()?;
         Ok(result)
     }
@@ -249,7 +253,7 @@ impl Simulation {
                 }
                 Work::System { name, run, .. } => {
                     let _zone = Zone::new(name);
-                    let outcome = guarded(|| run(&mut self.world)).and_then(|()| self.world.conclude_call());
+                    let outcome = catching(|| run(&mut self.world)).and_then(|()| self.world.conclude_call());
                     outcome.map_err(|error| error.context(format_args!("the system {name:?}")))?;
                 }
             }
@@ -294,7 +298,15 @@ impl Simulation {
     pub fn tally(&self) -> Tally {
         let outcome = &self.world.physics.outcome;
         let (buffers, playback) = (self.publisher.buffers(), self.playback());
-        Tally { active_bodies: outcome.active_bodies, contacts: outcome.touching_pairs, buffers, playback }
+        let (bodies, colliders) = self.world.physics.counts();
+        Tally {
+            bodies,
+            colliders,
+            active_bodies: outcome.active_bodies,
+            contacts: outcome.touching_pairs,
+            buffers,
+            playback,
+        }
     }
 
     fn playback(&self) -> Playback {

@@ -46,7 +46,14 @@ impl World {
     /// platform and one version of fourfold.
     pub fn state_hash(&self) -> u64 {
         let mut digest = Digest::default();
-        digest.add(&(self.time, &self.random, &self.input, &self.stage, &self.labels.layer_names, self.gravity()));
+        digest.add(&(
+            self.time,
+            &self.random,
+            &self.input,
+            &self.presentation,
+            &self.labels.layer_names,
+            self.gravity(),
+        ));
         self.resources.digest(&mut digest);
         self.nodes.vacancies().for_each(|next| digest.add(&next));
         self.nodes().for_each(|node| self.digest_node(node, &mut digest));

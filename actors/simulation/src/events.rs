@@ -5,12 +5,11 @@ use std::collections::VecDeque;
 use std::panic::Location;
 use std::sync::Arc;
 
-use fourfold_messages::{Error, ErrorCode, NodeId, Result};
+use fourfold_messages::{Error, ErrorCode, NodeId, Result, catching};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::World;
-use crate::schedule::guarded;
 
 /// How many events the handlers of one delivery may set off, in all, before it is taken to be a loop.
 const CASCADE_LIMIT: usize = 1_000_000;
@@ -209,7 +208,7 @@ impl World {
             if listener.once {
                 self.events.unlisten(listener.id);
             }
-            let handled = guarded(|| (listener.handler)(self, event));
+            let handled = catching(|| (listener.handler)(self, event));
             handled.map_err(|error| {
                 error.context(format_args!("the handler of {} from {}", posted.name, listener.origin))
             })?;

@@ -10,10 +10,12 @@ mod events;
 mod input;
 mod motion;
 mod physics;
+mod plugins;
 mod random;
 mod resources;
 mod scene;
 mod schedule;
+mod scope;
 mod time;
 mod world;
 
@@ -24,11 +26,13 @@ pub use events::{Event, ListenerId};
 pub use input::{Click, Input, KeyPressed, KeyReleased};
 pub use motion::Motion;
 pub use physics::{BodyMut, BodyStatus, CollisionEnded, CollisionStarted, RayHit, RayOptions};
+pub use plugins::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};
 pub use random::Random;
 pub use resources::Resource;
 pub use scene::{
     AnyComponent, Attached, Authority, Bundle, Component, Detached, Name, Parent, Selector, StableId, Tag,
 };
 pub use schedule::{Priority, SystemId};
+pub use scope::Scope;
 pub use time::Time;
 pub use world::World;

@@ -63,6 +63,11 @@ impl Physics {
         self.bodies.is_empty() && self.colliders.is_empty()
     }
 
+    /// How many bodies and colliders the solver holds.
+    pub(crate) fn counts(&self) -> (usize, usize) {
+        (self.bodies.len(), self.colliders.len())
+    }
+
     pub(crate) fn forget(&mut self, node: NodeId) {
         self.forget_collider(node);
         self.forget_body(node);

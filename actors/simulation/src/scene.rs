@@ -22,4 +22,4 @@ pub(crate) use nodes::Nodes;
 pub use selector::Selector;
 pub(crate) use store::Stores;
 pub use tree::Parent;
-pub(crate) use visuals::Stage;
+pub(crate) use visuals::Presentation;

@@ -1,9 +1,8 @@
 //! Systems, and the order in which a step runs them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use fourfold_messages::{Error, ErrorCode, Result, panic_message};
+use fourfold_messages::Result;
 
 use crate::World;
 
@@ -78,12 +77,6 @@ impl Default for Schedule {
         ];
         Self { agenda: Arc::new(phases.map(|(priority, phase)| (priority, Work::Phase(phase))).into()), next_id: 0 }
     }
-}
-
-/// Runs the application's code, and turns a panic in it into an error.
-pub(crate) fn guarded<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(run))
-        .unwrap_or_else(|panic| Err(Error::new(ErrorCode::Panicked, format!("panicked: {}", panic_message(&*panic)))))
 }
 
 impl World {

@@ -7,11 +7,12 @@ use fourfold_messages::{Error, ErrorCode, NodeId, Result, Warning, WarningCode};
 use crate::animation::Animation;
 use crate::events::Events;
 use crate::physics::Physics;
+use crate::plugins::Plugins;
 use crate::resources::Resources;
-use crate::scene::{Labels, Nodes, Stage, Stores};
+use crate::scene::{Labels, Nodes, Presentation, Stores};
 use crate::schedule::Schedule;
 use crate::time::Controls;
-use crate::{Bundle, Input, Random, Time};
+use crate::{Bundle, Input, Random, Scope, Time};
 
 /// Warnings beyond this many between two reports are dropped.
 const WARNING_LIMIT: usize = 256;
@@ -24,7 +25,9 @@ pub struct World {
     pub(crate) nodes: Nodes,
     pub(crate) stores: Stores,
     pub(crate) labels: Labels,
-    pub(crate) stage: Stage,
+    pub(crate) presentation: Presentation,
+    pub(crate) stage: Scope,
+    pub(crate) plugins: Plugins,
     pub(crate) resources: Resources,
     pub(crate) events: Events,
     pub(crate) schedule: Schedule,

@@ -8,6 +8,7 @@ use fourfold_render::GpuApi;
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 use wgpu::{Backend, Backends};
 
+use crate::HostDevice;
 use crate::device::failed_to_start;
 
 const APIS: [(GpuApi, Backend); 4] = [
@@ -34,6 +35,8 @@ pub enum Destination {
     /// To a texture, on an adapter of this instance or of one of our own.
     Offscreen(Option<wgpu::Instance>),
     Window(Arc<dyn Window>),
+    /// To a texture on the host's device.
+    Shared(HostDevice),
 }
 
 pub(crate) struct Choice {
@@ -69,6 +72,7 @@ fn attempt(destination: &Destination, backends: Backends) -> Option<Choice> {
     let make = |descriptor| wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..descriptor });
     let (instance, surface) = match destination {
         Destination::Offscreen(Some(instance)) => (instance.clone(), None),
+        Destination::Shared(_) => return None,
         Destination::Offscreen(None) => (make(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None),
         Destination::Window(window) => {
             // GL cannot present unless it is given the display here.

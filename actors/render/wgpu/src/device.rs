@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use fourfold_messages::{Error, ErrorCode, Result, Size};
 use fourfold_render::{Capabilities, GpuApi};
 
+use crate::HostDevice;
 use crate::adapter::{self, Choice, Destination};
 
 const MAX_TEXTURE_SIDE: u32 = 16_384;
@@ -17,6 +18,7 @@ struct Trouble {
     first_error: OnceLock<String>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Gpu {
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
@@ -30,11 +32,24 @@ pub(crate) fn failed_to_start(message: &str) -> Error {
     Error::new(ErrorCode::RendererInitializationFailed, message)
 }
 
+/// A host's limits, raised where they must be: WebGL 2's, and three storage buffers of 128 MiB for each stage.
+pub fn required_limits(host: wgpu::Limits) -> wgpu::Limits {
+    let storage = wgpu::Limits {
+        max_storage_buffers_per_shader_stage: 3,
+        max_storage_buffer_binding_size: 128 << 20,
+        ..wgpu::Limits::downlevel_webgl2_defaults()
+    };
+    host.or_better_values_from(&storage)
+}
+
 impl Gpu {
     pub(crate) fn open(
         destination: &Destination,
         api: Option<GpuApi>,
     ) -> Result<(Self, Option<wgpu::Surface<'static>>)> {
+        if let Destination::Shared(host) = destination {
+            return Ok((Self::borrow(host)?, None));
+        }
         let Choice { adapter, surface, fallback } = adapter::choose(destination, api)?;
         if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
             let message = format!("{} has no storage buffers in vertex shaders", adapter.get_info().name);
@@ -64,6 +79,20 @@ impl Gpu {
             _ = on_loss.loss.set(if message.is_empty() { format!("{reason:?}") } else { message });
         });
         Ok((Self { adapter, device, queue, limits, fallback, trouble }, surface))
+    }
+
+    /// The host keeps its own callbacks, so no trouble is ever recorded.
+    fn borrow(host: &HostDevice) -> Result<Self> {
+        let (limits, mut lacking) = (host.device.limits(), Vec::new());
+        required_limits(limits.clone())
+            .check_limits_with_fail_fn(&limits, false, |name, needed, _| lacking.push(format!("{name} of {needed}")));
+        if !lacking.is_empty() {
+            let message =
+                format!("the host's device lacks {}. Request it with `wgpu_30::required_limits`", lacking.join(", "));
+            return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));
+        }
+        let (adapter, device, queue) = (host.adapter.clone(), host.device.clone(), host.queue.clone());
+        Ok(Self { adapter, device, queue, limits, fallback: false, trouble: Arc::default() })
     }
 
     pub(crate) fn capabilities(&self) -> Capabilities {

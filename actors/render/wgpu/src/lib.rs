@@ -7,22 +7,24 @@ mod globals;
 mod passes;
 mod pipelines;
 mod scene;
+mod shared;
 mod target;
 mod textures;
 mod timer;
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
-use fourfold_messages::{Result, Size};
+use fourfold_messages::{Error, ErrorCode, Result, Size, catching};
 use fourfold_profiling::Zone;
-use fourfold_render::{Backend, Capabilities, GpuApi, Picture, Usage};
+use fourfold_render::{Backend, Capabilities, Courier, GpuApi, Picture, Usage};
 
 pub use adapter::{Destination, Window};
 use assets::Assets;
 use device::Gpu;
+pub use device::required_limits;
 use passes::{Attachments, Passes};
 use pipelines::Pipelines;
 use scene::SceneBuffers;
+use shared::SharedTarget;
+pub use shared::{Canvas, HostDevice};
 use target::Target;
 use timer::Timer;
 
@@ -33,6 +35,7 @@ pub struct WgpuBackend {
     pipelines: Pipelines,
     attachments: Attachments,
     timer: Option<Timer>,
+    courier: Courier,
     gpu: Gpu,
 }
 
@@ -41,20 +44,32 @@ impl WgpuBackend {
     pub fn new(destination: &Destination, api: Option<GpuApi>, size: Size, antialias: bool) -> Result<Self> {
         let (gpu, surface) = Gpu::open(destination, api)?;
         gpu.check_picture(size)?;
-        let target = Target::new(&gpu, surface)?;
+        let target = match destination {
+            Destination::Shared(host) => Target::Shared(SharedTarget::new(&gpu, host.canvas.clone())),
+            _ => Target::new(&gpu, surface)?,
+        };
         let pipelines = Pipelines::new(&gpu, target.format(), if antialias { 4 } else { 1 });
         let (scene, assets) = (SceneBuffers::new(&gpu, &pipelines), Assets::new(&gpu));
         let (attachments, timer) = (Attachments::new(&gpu, &pipelines), Timer::new(&gpu));
         gpu.check()?;
-        Ok(Self { target, scene, assets, pipelines, attachments, timer, gpu })
+        Ok(Self { target, scene, assets, pipelines, attachments, timer, courier: Courier::default(), gpu })
     }
 
     /// Some of wgpu's calls panic if the device is lost under them, and that must come out as the loss that it is.
     fn on_device<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.gpu.check()?;
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        let outcome = catching(|| work(self));
         self.gpu.check()?;
-        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+        // On a host's device the loss callback is the host's, so the panic is the only sign.
+        let unexplained =
+            |error: &Error| error.code() == ErrorCode::Panicked && matches!(self.target, Target::Shared(_));
+        outcome.map_err(|error| {
+            if unexplained(&error) {
+                Error::new(ErrorCode::DeviceLost, "the host's device failed").caused_by(error)
+            } else {
+                error
+            }
+        })
     }
 
     fn encode(&mut self, picture: &Picture<'_>, output: &wgpu::TextureView) -> Result<wgpu::CommandEncoder> {
@@ -82,20 +97,24 @@ impl Backend for WgpuBackend {
         self.gpu.capabilities()
     }
 
+    fn set_courier(&mut self, courier: Courier) {
+        self.courier = courier;
+    }
+
     fn break_device(&mut self) {
         self.gpu.device.destroy();
         _ = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
     }
 
     fn acquire(&mut self, size: Size) -> Result<bool> {
-        self.on_device(|this| this.target.acquire(&this.gpu, size))
+        self.on_device(|this| this.target.acquire(&this.gpu, size, &this.courier))
     }
 
     fn draw(&mut self, picture: &Picture<'_>) -> Result<()> {
         self.on_device(|this| {
             let encoder = this.encode(picture, &this.target.view())?;
             let _zone = Zone::new("submit");
-            this.target.present(&this.gpu, this.gpu.queue.submit([encoder.finish()]));
+            this.target.present(&this.gpu, encoder, &this.courier);
             Ok(())
         })
     }
@@ -104,7 +123,14 @@ impl Backend for WgpuBackend {
         self.on_device(|this| {
             let texture = target::offscreen_texture(&this.gpu, picture.size, this.target.format());
             let encoder = this.encode(picture, &texture.create_view(&Default::default()))?;
-            target::read_back(&this.gpu, &texture, encoder)
+            let gpu = this.gpu.clone();
+            let read = move || target::read_back(&gpu, &texture, encoder);
+            let stopped = || Err(Error::new(ErrorCode::InvalidApplicationState, "the runtime has stopped"));
+            if matches!(this.target, Target::Shared(_)) {
+                this.courier.fetch(read).unwrap_or_else(stopped)
+            } else {
+                read()
+            }
         })
     }
 

@@ -1,19 +1,27 @@
 //! Where a frame ends up: a window's surface, a texture, or bytes.
 
+use std::sync::Arc;
+
 use fourfold_messages::{Error, ErrorCode, Result, Size};
 use fourfold_profiling::Zone;
+use fourfold_render::Courier;
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 
 use crate::device::{Gpu, TextureShape, failed_to_start};
+use crate::shared::SharedTarget;
+
+/// Configuring a surface from another thread is not documented as safe there.
+const CONFIGURE_ON_HOST: bool = cfg!(target_os = "macos");
 
 pub(crate) enum Target {
     Window {
         // Before the surface, so that it is dropped first.
         frame: Option<wgpu::SurfaceTexture>,
-        surface: wgpu::Surface<'static>,
+        surface: Arc<wgpu::Surface<'static>>,
         config: wgpu::SurfaceConfiguration,
         configured: bool,
     },
+    Shared(SharedTarget),
     Offscreen {
         texture: wgpu::Texture,
         /// The frames that the GPU may still be working on, oldest first.
@@ -41,18 +49,19 @@ impl Target {
         let (config, format) = (surface.get_default_config(&gpu.adapter, 1, 1).zip(format))
             .ok_or_else(|| failed_to_start("the window's surface has no 8-bit sRGB format"))?;
         let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..config };
-        Ok(Self::Window { frame: None, surface, config, configured: false })
+        Ok(Self::Window { frame: None, surface: Arc::new(surface), config, configured: false })
     }
 
     pub(crate) fn format(&self) -> TextureFormat {
         match self {
             Self::Window { config, .. } => config.format,
-            Self::Offscreen { texture, .. } => texture.format(),
+            Self::Offscreen { texture, .. } | Self::Shared(SharedTarget { drawn: texture, .. }) => texture.format(),
         }
     }
 
-    pub(crate) fn acquire(&mut self, gpu: &Gpu, size: Size) -> Result<bool> {
+    pub(crate) fn acquire(&mut self, gpu: &Gpu, size: Size, courier: &Courier) -> Result<bool> {
         match self {
+            Self::Shared(shared) => Ok(shared.acquire(gpu, size)),
             Self::Offscreen { texture, in_flight } => {
                 if Size::new(texture.width(), texture.height()) != size {
                     *texture = offscreen_texture(gpu, size, texture.format());
@@ -65,7 +74,13 @@ impl Target {
                 *frame = None;
                 if !*configured || Size::new(config.width, config.height) != size {
                     (config.width, config.height, *configured) = (size.width, size.height, true);
-                    surface.configure(&gpu.device, config);
+                    let (surface, device, config) = (surface.clone(), gpu.device.clone(), config.clone());
+                    let configure = move || surface.configure(&device, &config);
+                    if !CONFIGURE_ON_HOST {
+                        configure();
+                    } else if courier.fetch(configure).is_none() {
+                        return Ok(false);
+                    }
                     gpu.check()?;
                 }
                 match surface.get_current_texture() {
@@ -84,15 +99,21 @@ impl Target {
     pub(crate) fn view(&self) -> wgpu::TextureView {
         let texture = match self {
             Self::Window { frame, .. } => &frame.as_ref().expect("a frame is drawn only once it is acquired").texture,
-            Self::Offscreen { texture, .. } => texture,
+            Self::Offscreen { texture, .. } | Self::Shared(SharedTarget { drawn: texture, .. }) => texture,
         };
         texture.create_view(&Default::default())
     }
 
-    pub(crate) fn present(&mut self, gpu: &Gpu, submission: wgpu::SubmissionIndex) {
+    pub(crate) fn present(&mut self, gpu: &Gpu, encoder: wgpu::CommandEncoder, courier: &Courier) {
         match self {
-            Self::Window { frame, .. } => frame.take().into_iter().for_each(|frame| gpu.queue.present(frame)),
-            Self::Offscreen { in_flight, .. } => *in_flight = [in_flight[1].take(), Some(submission)],
+            Self::Window { frame, .. } => {
+                gpu.queue.submit([encoder.finish()]);
+                frame.take().into_iter().for_each(|frame| gpu.queue.present(frame));
+            }
+            Self::Shared(shared) => shared.present(gpu, encoder, courier),
+            Self::Offscreen { in_flight, .. } => {
+                *in_flight = [in_flight[1].take(), Some(gpu.queue.submit([encoder.finish()]))]
+            }
         }
     }
 }

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use fourfold_messages::{Result, WarningCode};
+use fourfold_messages::{Result, WarningCode, catching};
 
-use crate::schedule::guarded;
 use crate::{Command, World};
 
 type Apply = Box<dyn FnOnce(&mut World) -> Result<()> + Send>;
@@ -29,7 +28,7 @@ impl Order {
 
     fn carry_out(self, world: &mut World) -> Result<()> {
         let Self { name, apply, .. } = self;
-        let outcome = guarded(|| Ok(apply(world))).and_then(|applied| world.conclude_call().map(|()| applied));
+        let outcome = catching(|| Ok(apply(world))).and_then(|applied| world.conclude_call().map(|()| applied));
         if let Err(error) = outcome.map_err(|error| error.context(format_args!("the command {name}")))? {
             world.warn(WarningCode::CommandFailed, None, format_args!("the command {name} failed: {error:#}"));
         }

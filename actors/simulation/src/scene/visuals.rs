@@ -9,7 +9,7 @@ use super::Behaviour;
 use crate::{AnyComponent, World};
 
 #[derive(Default, Serialize)]
-pub(crate) struct Stage {
+pub(crate) struct Presentation {
     camera: Option<NodeId>,
     environment: Environment,
     #[serde(skip)]
@@ -49,7 +49,7 @@ impl Behaviour for Orbit {
             old.target != new.target && (old.distance, old.yaw, old.pitch) == (new.distance, new.yaw, new.pitch)
         });
         if world.camera() == Some(node) && !only_retargeted {
-            world.stage.orbit_version = world.stage.orbit_version.wrapping_add(1);
+            world.presentation.orbit_version = world.presentation.orbit_version.wrapping_add(1);
         }
     }
 }
@@ -73,27 +73,28 @@ impl World {
     /// Chooses the camera that the scene is drawn from.
     pub fn set_camera(&mut self, node: NodeId) -> Result<()> {
         self.get::<Camera>(node)?;
-        self.stage.camera = Some(node);
+        self.presentation.camera = Some(node);
         Ok(())
     }
 
     /// The camera that the scene is drawn from: the chosen one while it is enabled, or else the enabled one with
     /// the lowest id.
     pub fn camera(&self) -> Option<NodeId> {
-        let chosen = self.stage.camera.filter(|&node| self.has::<Camera>(node) && self.nodes.is_active(node.slot()));
+        let chosen =
+            self.presentation.camera.filter(|&node| self.has::<Camera>(node) && self.nodes.is_active(node.slot()));
         chosen.or_else(|| self.iter::<Camera>().map(|(node, _)| node).min())
     }
 
     /// Sets the background and the light from the surroundings.
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         environment.check()?;
-        self.stage.environment = environment;
+        self.presentation.environment = environment;
         Ok(())
     }
 
     /// The background and the light from the surroundings.
     pub fn environment(&self) -> Environment {
-        self.stage.environment
+        self.presentation.environment
     }
 
     pub(crate) fn shining_lights(&self) -> impl Iterator<Item = (NodeId, Light)> {
@@ -107,11 +108,15 @@ impl World {
                 node,
                 camera: *self.stores.component(slot)?,
                 orbit: self.stores.component(slot).copied(),
-                orbit_version: self.stage.orbit_version,
+                orbit_version: self.presentation.orbit_version,
             })
         });
         let mut lights = self.shining_lights().fuse();
-        Scenery { viewpoint, lights: std::array::from_fn(|_| lights.next()), environment: self.stage.environment }
+        Scenery {
+            viewpoint,
+            lights: std::array::from_fn(|_| lights.next()),
+            environment: self.presentation.environment,
+        }
     }
 
     pub(crate) fn record(&self, slot: u32) -> Option<NodeRecord> {

@@ -1,0 +1,36 @@
+//! A back end's way to the host's thread.
+
+use std::sync::Arc;
+use std::sync::mpsc::sync_channel;
+
+use fourfold_profiling::Zone;
+
+pub type Errand = Box<dyn FnOnce() + Send>;
+
+/// Has errands run inside the host's calls, in order. The default runs them on the spot.
+#[derive(Clone)]
+pub struct Courier(Arc<dyn Fn(Errand) + Send + Sync>);
+
+impl Default for Courier {
+    fn default() -> Self {
+        Self::new(|errand| errand())
+    }
+}
+
+impl Courier {
+    pub fn new(deliver: impl Fn(Errand) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(deliver))
+    }
+
+    pub fn post(&self, errand: impl FnOnce() + Send + 'static) {
+        (self.0)(Box::new(errand));
+    }
+
+    /// Waits for an errand's result, or gives `None` if the runtime stops first.
+    pub fn fetch<T: Send + 'static>(&self, errand: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+        let _zone = Zone::new("wait_host");
+        let (done, result) = sync_channel(1);
+        self.post(move || _ = done.send(errand()));
+        result.recv().ok()
+    }
+}

@@ -1,0 +1,76 @@
+//! Drawing on a host's device. A submit from another thread while the host configures its surface is a validation
+//! error, so frames are encoded here and submitted inside the host's call.
+
+use std::sync::Arc;
+
+use fourfold_messages::Size;
+use fourfold_render::Courier;
+use parking_lot::Mutex;
+use wgpu::{TextureFormat, TextureUsages};
+
+use crate::device::{Gpu, TextureShape};
+use crate::target::offscreen_texture;
+
+/// Frames that may wait for the host. With one, a frame would be skipped whenever the two clocks crossed.
+const UNSUBMITTED_LIMIT: usize = 2;
+
+/// Where the frames on a host's device appear.
+#[derive(Clone, Debug, Default)]
+pub struct Canvas(Arc<Mutex<Option<wgpu::Texture>>>);
+
+impl Canvas {
+    /// The texture that holds the latest frame, once there is one. It is replaced when the size changes.
+    ///
+    /// Its format is `Rgba8Unorm` and its bytes are sRGB, as egui expects. It can be sampled and copied from.
+    pub fn texture(&self) -> Option<wgpu::Texture> {
+        self.0.lock().clone()
+    }
+}
+
+#[derive(Debug)]
+pub struct HostDevice {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub canvas: Canvas,
+}
+
+pub(crate) struct SharedTarget {
+    pub(crate) drawn: wgpu::Texture,
+    /// A copy, because GL cannot view one texture in two formats.
+    shown: wgpu::Texture,
+    canvas: Canvas,
+    /// Each frame that waits for the host holds a clone.
+    unsubmitted: Arc<()>,
+}
+
+fn textures(gpu: &Gpu, size: Size) -> (wgpu::Texture, wgpu::Texture) {
+    let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
+    let shown = gpu.texture("canvas", size, TextureShape::plain(TextureFormat::Rgba8Unorm, usage));
+    (offscreen_texture(gpu, size, TextureFormat::Rgba8UnormSrgb), shown)
+}
+
+impl SharedTarget {
+    pub(crate) fn new(gpu: &Gpu, canvas: Canvas) -> Self {
+        let (drawn, shown) = textures(gpu, Size::new(1, 1));
+        Self { drawn, shown, canvas, unsubmitted: Arc::default() }
+    }
+
+    pub(crate) fn acquire(&mut self, gpu: &Gpu, size: Size) -> bool {
+        if Size::new(self.drawn.width(), self.drawn.height()) != size {
+            (self.drawn, self.shown) = textures(gpu, size);
+        }
+        Arc::strong_count(&self.unsubmitted) <= UNSUBMITTED_LIMIT
+    }
+
+    pub(crate) fn present(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, courier: &Courier) {
+        encoder.copy_texture_to_texture(self.drawn.as_image_copy(), self.shown.as_image_copy(), self.shown.size());
+        let (commands, queue, waiting) = (encoder.finish(), gpu.queue.clone(), self.unsubmitted.clone());
+        let (canvas, shown) = (self.canvas.clone(), self.shown.clone());
+        courier.post(move || {
+            queue.submit([commands]);
+            *canvas.0.lock() = Some(shown);
+            drop(waiting);
+        });
+    }
+}

@@ -1,0 +1,160 @@
+//! A host's own device, and hosts that hide the view or stop calling.
+
+use std::time::{Duration, Instant};
+
+use fourfold::prelude::*;
+use fourfold::wgpu_30::{self, Canvas, wgpu};
+use fourfold::{ErrorCode, Result, Target};
+
+use crate::support::*;
+
+struct HostGpu {
+    adapter: wgpu::Adapter,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+}
+
+impl HostGpu {
+    fn with(required_limits: wgpu::Limits) -> Self {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        Self { adapter, device, queue }
+    }
+
+    /// With the least that is said to be enough.
+    fn new() -> Self {
+        Self::with(wgpu_30::required_limits(wgpu::Limits::downlevel_webgl2_defaults()))
+    }
+
+    fn target(&self) -> (Target, Canvas) {
+        wgpu_30::shared_device(self.adapter.clone(), self.device.clone(), self.queue.clone())
+    }
+
+    /// The middle pixel of a canvas of 64 by 64.
+    fn middle(&self, canvas: &Canvas) -> Option<[u8; 4]> {
+        let texture = canvas.texture()?;
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 256 * 64,
+            usage,
+            mapped_at_creation: false,
+        });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});
+        self.queue.submit([encoder.finish()]);
+        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        buffer.get_mapped_range(..).unwrap()[256 * 32 + 4 * 32..].first_chunk().copied()
+    }
+}
+
+const ORANGE: [u8; 4] = [0xc0, 0x60, 0x00, 0xff];
+
+fn orange_ball() -> Result<World> {
+    let mut world = World::new();
+    world.set_environment(Environment::default().ambient(Color::BLACK, Color::BLACK))?;
+    world.spawn((Camera::perspective(), Transform::at(0.0, 0.0, 5.0)))?;
+    world.spawn((
+        Mesh::sphere(1.0),
+        Material::new(Color::BLACK).emissive(Color::hex(0xc06000)),
+        Motion::turning(Vec3::Y),
+    ))?;
+    Ok(world)
+}
+
+/// Waits without calling the runtime.
+fn neglect(runtime: &Runtime, done: impl Fn(fourfold::Stats) -> bool) {
+    let began = Instant::now();
+    while !done(runtime.stats()) {
+        assert!(began.elapsed() < PATIENCE, "{} stood still: {:?}", runtime.mode(), runtime.stats());
+        std::thread::park_timeout(Duration::from_millis(2));
+    }
+}
+
+#[test]
+fn frames_appear_on_a_hosts_device_and_on_the_one_that_replaces_it() -> Result<()> {
+    for &mode in Mode::ALL {
+        let (gpu, replacement) = (HostGpu::new(), HostGpu::new());
+        let (target, canvas) = gpu.target();
+        let mut runtime = drawn(orange_ball()?, mode).target(target).start()?;
+        assert_eq!(until(&mut runtime, |_| gpu.middle(&canvas))?, ORANGE);
+        assert_eq!(runtime.screenshot()?.pixel(32, 32), Some(ORANGE));
+
+        gpu.device.destroy();
+        let steps = runtime.stats().steps;
+        until(&mut runtime, |runtime| (runtime.stats().steps > steps + 10).then_some(()))?;
+        let (target, canvas) = replacement.target();
+        runtime.set_target(target)?;
+        assert_eq!(until(&mut runtime, |_| replacement.middle(&canvas))?, ORANGE);
+        runtime.finish()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn nothing_is_submitted_to_a_hosts_device_outside_its_calls_and_steps_do_not_wait_for_them() -> Result<()> {
+    for mode in [Mode::WorkerRendering, Mode::Actors] {
+        let gpu = HostGpu::new();
+        let (target, canvas) = gpu.target();
+        let mut runtime = drawn(orange_ball()?, mode).target(target).build()?;
+        runtime.set_visible(false);
+        runtime.start()?;
+        runtime.query(|_| ())?;
+        let before = canvas.texture();
+        runtime.resize(Size::new(32, 32));
+        runtime.set_visible(true);
+        let frames = runtime.stats().frames;
+        neglect(&runtime, |stats| stats.steps > 30);
+        assert!(canvas.texture() == before && runtime.stats().frames <= frames + 3);
+        until(&mut runtime, |_| canvas.texture().filter(|texture| texture.width() == 32))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_hosts_device_without_storage_buffers_is_refused_with_the_remedy() {
+    let (target, _) = HostGpu::with(wgpu::Limits::downlevel_webgl2_defaults()).target();
+    assert_refused(
+        Runtime::builder(World::new()).target(target).build(),
+        ErrorCode::UnsupportedGpuFeature,
+        "required_limits",
+    );
+}
+
+#[test]
+fn steps_go_on_in_bounded_memory_while_the_host_makes_no_call() -> Result<()> {
+    for mode in [Mode::WorkerRendering, Mode::SplitSimulation, Mode::Actors] {
+        let mut world = moving_world();
+        world.set_time_scale(50.0)?;
+        let runtime = drawn(world, mode).start()?;
+        neglect(&runtime, |stats| stats.steps > 600);
+        assert!(runtime.stats().snapshot_buffers <= 8);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_hidden_view_draws_nothing_and_a_still_scene_draws_once_while_steps_go_on() -> Result<()> {
+    for (mode, hidden) in Mode::ALL.iter().flat_map(|&mode| [(mode, true), (mode, false)]) {
+        let mut world = if hidden { moving_world() } else { World::new() };
+        world.set_time_scale(20.0)?;
+        let mut runtime = drawn(world, mode).build()?;
+        until(&mut runtime, |runtime| (runtime.stats().frames == 1).then_some(()))?;
+        if hidden {
+            runtime.set_visible(false);
+        }
+        runtime.start()?;
+        let stats = until(&mut runtime, |runtime| Some(runtime.stats()).filter(|stats| stats.steps > 200))?;
+        // One frame may have been under way as the view was hidden.
+        assert!(stats.frames <= 1 + u64::from(hidden) && stats.snapshot_buffers <= 8, "{mode}: {stats:?}");
+    }
+    Ok(())
+}
