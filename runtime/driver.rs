@@ -123,7 +123,7 @@ impl Driver {
             if outcome.is_some() || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 // The host has not seen the deadline that this call was given.
                 if next.is_some() {
-                    self.crew.bell.ring();
+                    self.crew.bell.remind();
                 }
                 return Ok(outcome);
             }

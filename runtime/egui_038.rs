@@ -32,6 +32,9 @@ pub fn wgpu_options() -> egui_wgpu::WgpuConfiguration {
 ///
 /// The picture follows the widget's size and scale factor. It gets the pointer while that is over it or a drag began
 /// on it, and keys once it has been clicked. It asks egui to repaint only when the runtime has work for this thread.
+///
+/// A call to the runtime or its handle may ask for that repaint, so, like a call to the context, it must not be made
+/// inside a closure that holds the context's lock, such as that of `Ui::input`.
 pub struct View {
     runtime: Runtime,
     canvas: Canvas,
@@ -54,6 +57,14 @@ impl View {
     /// The runtime.
     pub fn runtime(&mut self) -> &mut Runtime {
         &mut self.runtime
+    }
+
+    /// Moves to another device, after egui's was lost.
+    pub fn set_render_state(&mut self, gpu: &egui_wgpu::RenderState) -> Result<()> {
+        let (target, canvas) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
+        self.runtime.set_target(target)?;
+        (self.canvas, self.gpu, self.texture) = (canvas, gpu.clone(), None);
+        Ok(())
     }
 
     /// Does the runtime's work for this thread. [`show`](Self::show) calls it. In the modes that need the host, call

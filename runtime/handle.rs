@@ -94,7 +94,7 @@ impl Handle {
 
     /// Follows every `E` that is emitted after this call reaches the world. At most `capacity` wait to be read.
     pub fn subscribe<E: Event + Clone>(&self, capacity: usize) -> Result<Subscription<E>> {
-        let (subscription, listen) = Subscription::new(self.shared.clone(), capacity)?;
+        let (subscription, listen) = Subscription::new(self.clone(), capacity)?;
         self.post(listen).map(|()| subscription)
     }
 
@@ -125,7 +125,7 @@ impl Handle {
 
     /// [`subscribe`](Self::subscribe), for a task.
     pub async fn subscribe_async<E: Event + Clone>(&self, capacity: usize) -> Result<Subscription<E>> {
-        let (subscription, listen) = Subscription::new(self.shared.clone(), capacity)?;
+        let (subscription, listen) = Subscription::new(self.clone(), capacity)?;
         self.post_async(listen).await.map(|()| subscription)
     }
 
@@ -146,7 +146,7 @@ impl Handle {
     }
 
     /// Gives the request back if there is no room.
-    fn try_post(&self, request: Request) -> Result<Option<Request>> {
+    pub(crate) fn try_post(&self, request: Request) -> Result<Option<Request>> {
         self.shared.check()?;
         match self.queue.try_send(request) {
             Err(TrySendError::Full(request)) => Ok(Some(request)),

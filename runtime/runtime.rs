@@ -62,6 +62,7 @@ impl Runtime {
     ///
     /// The target cannot be opened, or it or the one that the runtime was built with is [`Target::none`].
     pub fn set_target(&mut self, target: Target) -> Result<()> {
+        self.driver.shared.check()?;
         let opened = target.open(self.quality, Size::new(1, 1))?.filter(|_| self.driver.is_drawn());
         self.driver.retarget(opened.ok_or_else(|| misuse("a runtime cannot change between drawing and not drawing"))?);
         Ok(())

@@ -84,7 +84,7 @@ impl Handle {
     /// Runs `build` on a thread of its own, and then gives what it returns to [`World::mount`], between two steps.
     ///
     /// The present stage runs on meanwhile, and stays if `build` fails. Asking for a stage cancels all that were
-    /// asked for before, so an older one never replaces a newer.
+    /// asked for before, so an older one never replaces a newer. A direct call of [`World::mount`] cancels none.
     pub fn mount<I>(&self, build: impl FnOnce(&Mount) -> Result<I> + Send + 'static) -> Result<Mount>
     where
         I: FnOnce(&mut World, &mut Scope) -> Result<()> + Send + 'static,

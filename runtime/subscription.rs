@@ -1,15 +1,15 @@
 //! Events carried out of the world to a reader that may be slow.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use flume::{TryRecvError, TrySendError};
 use fourfold_messages::require;
 use fourfold_profiling::Zone;
+use parking_lot::Mutex;
 
-use crate::driver::{Request, Shared};
-use crate::{Event, Result, World};
+use crate::driver::Request;
+use crate::{Event, Handle, ListenerId, Result, World};
 
 /// What a [`Subscription`] gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,30 +31,32 @@ pub enum Delivery<E> {
 pub struct Subscription<E> {
     /// Each with the count of those missed just before it.
     events: flume::Receiver<(u64, Delivery<E>)>,
-    /// Missed since the last that found room.
-    missed: Arc<AtomicU64>,
+    /// Missed since the last that found room. Its lock is held over each look at the queue, so that the two agree.
+    missed: Arc<Mutex<u64>>,
     after_gap: Option<Delivery<E>>,
-    shared: Arc<Shared>,
+    listener: Arc<OnceLock<ListenerId>>,
+    handle: Handle,
 }
 
 impl<E: Event + Clone> Subscription<E> {
     /// The reading end, and the request that adds its listener.
-    pub(crate) fn new(shared: Arc<Shared>, capacity: usize) -> Result<(Self, Request)> {
+    pub(crate) fn new(handle: Handle, capacity: usize) -> Result<(Self, Request)> {
         require!(capacity > 0, "a subscription needs room for at least one event");
-        let ((sender, events), missed) = (flume::bounded(capacity), Arc::new(AtomicU64::new(0)));
+        let ((sender, events), missed) = (flume::bounded(capacity), Arc::new(Mutex::new(0)));
         let (gap, listener) = (missed.clone(), Arc::new(OnceLock::new()));
-        let own_id = listener.clone();
+        let (own_id, new_id) = (listener.clone(), listener.clone());
         let forward = move |world: &mut World, event: &E| {
             let delivery = Delivery::Event { step: world.time().step(), event: event.clone() };
-            match sender.try_send((gap.swap(0, Ordering::AcqRel), delivery)) {
-                Err(TrySendError::Full((before, _))) => _ = gap.fetch_add(before + 1, Ordering::AcqRel),
+            let mut gap = gap.lock();
+            match sender.try_send((*gap, delivery)) {
+                Err(TrySendError::Full(_)) => *gap += 1,
                 Err(TrySendError::Disconnected(_)) => _ = own_id.get().map(|&id| world.off(id)),
-                Ok(()) => {}
+                Ok(()) => *gap = 0,
             }
             Ok(())
         };
-        let listen = Request::edit(move |world| _ = listener.set(world.on_any(forward)));
-        Ok((Self { events, missed, after_gap: None, shared }, listen))
+        let listen = Request::edit(move |world| _ = new_id.set(world.on_any(forward)));
+        Ok((Self { events, missed, after_gap: None, listener, handle }, listen))
     }
 
     /// The next delivery, if one is ready.
@@ -63,13 +65,17 @@ impl<E: Event + Clone> Subscription<E> {
             return Ok(Some(delivery));
         }
         // Read first: a subscription that the simulation never got to is not closed by it.
-        let stopped = self.shared.is_stopped();
+        let stopped = self.handle.shared.is_stopped();
+        let mut missed = self.missed.lock();
         let closed = match self.events.try_recv() {
-            Ok(queued) => return self.unpack(Some(queued)).map(Some),
+            Ok(queued) => {
+                drop(missed);
+                return self.unpack(Some(queued)).map(Some);
+            }
             Err(error) => stopped || error == TryRecvError::Disconnected,
         };
-        match self.missed.swap(0, Ordering::AcqRel) {
-            0 if closed => Err(self.shared.cause_of_stop()),
+        match std::mem::take(&mut *missed) {
+            0 if closed => Err(self.handle.shared.cause_of_stop()),
             0 => Ok(None),
             missed => Ok(Some(Delivery::Missed(missed))),
         }
@@ -80,7 +86,7 @@ impl<E: Event + Clone> Subscription<E> {
         if let Some(ready) = self.try_recv()? {
             return Ok(ready);
         }
-        self.shared.check_may_wait()?;
+        self.handle.shared.check_may_wait()?;
         let _zone = Zone::new("wait_event");
         self.unpack(self.events.recv().ok())
     }
@@ -95,12 +101,20 @@ impl<E: Event + Clone> Subscription<E> {
     }
 
     fn unpack(&mut self, queued: Option<(u64, Delivery<E>)>) -> Result<Delivery<E>> {
-        let (missed, delivery) = queued.ok_or_else(|| self.shared.cause_of_stop())?;
+        let (missed, delivery) = queued.ok_or_else(|| self.handle.shared.cause_of_stop())?;
         if missed == 0 {
             return Ok(delivery);
         }
         self.after_gap = Some(delivery);
         Ok(Delivery::Missed(missed))
+    }
+}
+
+impl<E> Drop for Subscription<E> {
+    /// If the queue is full, the listener removes itself at the next event.
+    fn drop(&mut self) {
+        let listener = self.listener.clone();
+        _ = self.handle.try_post(Request::edit(move |world| _ = listener.get().map(|&id| world.off(id))));
     }
 }
 

@@ -39,6 +39,11 @@ impl Bell {
         }
     }
 
+    /// Calls the waker whether or not it has been rung, for work that the host's loop has not been told of.
+    pub(super) fn remind(&self) {
+        self.waker.iter().for_each(|wake| wake());
+    }
+
     /// Call before reading the channels.
     pub(super) fn begin_work(&self) {
         *self.state.lock() = State { rung: false, awake: true };

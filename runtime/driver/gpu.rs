@@ -105,6 +105,10 @@ impl Gpu {
         self.backend.as_ref().map_or(Ok(()), |backend| backend.check_size(size))
     }
 
+    pub(super) fn is_lost(&self) -> bool {
+        self.backend.is_none()
+    }
+
     pub(super) fn break_device(&mut self) {
         self.backend.iter_mut().for_each(|backend| backend.break_device());
     }

@@ -40,6 +40,8 @@ pub(super) struct RenderStation {
     pub(super) snapshots: Receiver<PoseSnapshot>,
     pub(super) spent: Mailbox<PoseSnapshot>,
     pub(super) settles: Receiver<Settle>,
+    /// One that waits for frames that are owed to steps.
+    pub(super) settling: Option<Settle>,
     pub(super) changes: Latest<ViewChange>,
     pub(super) overlay: Latest<Overlay>,
     pub(super) view: Latest<Option<View>>,
@@ -69,7 +71,8 @@ impl RenderStation {
         }
     }
 
-    fn frame(&mut self, shared: &Shared) -> Result<()> {
+    /// Returns false if the frame was put off, for want of a target.
+    fn frame(&mut self, shared: &Shared) -> Result<bool> {
         let zone = Zone::new("render_frame");
         let wanted = self.visible && self.check_size().is_ok();
         let asked = shared.now();
@@ -81,13 +84,13 @@ impl RenderStation {
         let began = shared.now();
         if wanted && !acquired {
             self.actor.postpone(began);
-            return Ok(());
+            return Ok(false);
         }
         self.actor.advance(asked, began);
         self.return_buffers();
         if !wanted {
             self.actor.skipped();
-            return Ok(());
+            return Ok(true);
         }
 
         self.actor.interpolate();
@@ -95,7 +98,7 @@ impl RenderStation {
         let picture = self.actor.picture();
         let Some(usage) = self.gpu.call(shared, |backend| backend.draw(&picture).map(|()| backend.usage()))? else {
             self.actor.skipped();
-            return Ok(());
+            return Ok(true);
         };
         let (submitted, counts) = (shared.now(), count(&picture));
         self.view.update(|view| *view = Some(self.actor.view()));
@@ -108,13 +111,16 @@ impl RenderStation {
         self.actor.drawn(asked, submitted, &mut self.on_frame);
         drop(zone);
         frame_mark();
-        Ok(())
+        Ok(true)
     }
 
     fn settle(&mut self, settle: Settle, shared: &Shared) -> Result<()> {
         self.collect();
         for _ in 0..self.actor.frames_owed() {
-            self.frame(shared)?;
+            if !self.frame(shared)? && !self.gpu.is_lost() {
+                self.settling = Some(settle);
+                return Ok(());
+            }
         }
         self.actor.drain();
         self.view.update(|view| *view = Some(self.actor.aim()));
@@ -132,9 +138,13 @@ impl RenderStation {
                     reply.send(Err(refusal));
                     return Ok(());
                 }
-                let rgba = self.gpu.call(shared, |backend| backend.capture(&self.actor.picture()))?;
+                let rgba = self.gpu.call(shared, |backend| backend.capture(&self.actor.picture()));
+                if rgba.is_err() {
+                    // Its uploads were never submitted. If the fault is the scene's, the next frame ends the run.
+                    self.actor.resend_all();
+                }
                 let lost = || Error::new(ErrorCode::DeviceLost, "there is no picture until the GPU is restored");
-                reply.send(rgba.map(|rgba| Screenshot { size, rgba }).ok_or_else(lost));
+                reply.send(rgba.and_then(|rgba| rgba.ok_or_else(lost)).map(|rgba| Screenshot { size, rgba }));
             }
         }
         Ok(())
@@ -164,7 +174,7 @@ impl Station for RenderStation {
 
     fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
         // Taken first, so that whatever was sent before it is seen below.
-        let settle = self.settles.try_recv().ok();
+        let settle = self.settling.take().or_else(|| self.settles.try_recv().ok());
         if let Some(ViewChange { size, visible, redraw, break_device, target }) = self.changes.take() {
             if let Some(target) = target {
                 self.gpu.replace(target, shared);

@@ -143,6 +143,7 @@ impl Driver {
                 snapshots,
                 spent,
                 settles,
+                settling: None,
                 changes,
                 overlay,
                 view,

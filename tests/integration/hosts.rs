@@ -158,3 +158,14 @@ fn a_hidden_view_draws_nothing_and_a_still_scene_draws_once_while_steps_go_on() 
     }
     Ok(())
 }
+
+#[test]
+fn lockstep_on_a_hosts_device_draws_every_step_before_it_finishes() -> Result<()> {
+    for &mode in Mode::ALL {
+        let builder = drawn(orange_ball()?, mode).target(HostGpu::new().target().0);
+        let mut runtime = builder.pacing(Pacing::Lockstep).step_limit(12).start()?;
+        runtime.wait()?;
+        assert_eq!(runtime.finish()?.stats.frames, 12, "{mode}");
+    }
+    Ok(())
+}

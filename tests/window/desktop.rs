@@ -118,6 +118,11 @@ impl Window<'_> {
         self.desktop.output("xdotool", &commands.split(' ').collect::<Vec<_>>()).unwrap();
     }
 
+    /// Closes it as its close button does. A shortcut could be missed while Openbox is reloading the keyboard map.
+    pub(crate) fn close(&self) {
+        self.desktop.output("wmctrl", &["-i", "-c", &self.id]).unwrap();
+    }
+
     /// Waits until each pixel of the window has its `0xRRGGBB`.
     pub(crate) fn await_pixels(&self, what: &str, expected: &[(usize, usize, u32)]) {
         eventually(what, || {

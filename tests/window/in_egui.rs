@@ -9,10 +9,15 @@ use crate::desktop::Desktop;
 struct App {
     view: View,
     text: String,
+    retargeted: bool,
 }
 
 impl eframe::App for App {
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        // The rest of the test then runs on a target that has replaced the first.
+        if !std::mem::replace(&mut self.retargeted, true) {
+            self.view.set_render_state(frame.wgpu_render_state().unwrap()).unwrap();
+        }
         egui::Panel::left("side").frame(egui::Frame::NONE).resizable(false).exact_size(100.0).show(ui, |ui| {
             ui.add_sized(ui.available_size(), egui::TextEdit::singleline(&mut self.text));
         });
@@ -29,7 +34,7 @@ pub(crate) fn host(builder: Builder) -> fourfold::Result<()> {
     let options = eframe::NativeOptions { viewport, wgpu_options: egui_038::wgpu_options(), ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {
         let view = View::start(builder, &context.egui_ctx, context.wgpu_render_state.as_ref().unwrap())?;
-        Ok(Box::new(App { view, text: String::new() }) as Box<dyn eframe::App>)
+        Ok(Box::new(App { view, text: String::new(), retargeted: false }) as Box<dyn eframe::App>)
     };
     eframe::run_native(TITLE, options, Box::new(create)).unwrap();
     Ok(())
@@ -55,7 +60,7 @@ pub(crate) fn use_view(mode: Mode, backend: &str) {
     window.act(&["key ctrl+plus sleep 0.05"; 10].join(" "));
     window.await_pixels("the zoom", &[(265, 105, GREEN), (250, 200, BLUE), (400, 95, BLUE)]);
 
-    window.act("key alt+F4");
+    window.close();
     let (status, stdout, stderr) = application.finish();
     assert_eq!((status, stderr.matches("paused").count()), (Some(0), 1), "{stderr}");
     assert!(stdout.starts_with("\"a b\""), "{stdout}");

@@ -81,7 +81,7 @@ fn use_window(mode: Mode, backend: &str) {
     window.act("windowactivate --sync WINDOW");
     window.await_pixels("the restored window", &[(115, 200, RED), (100, 200, BLUE)]);
 
-    window.act("key alt+F4");
+    window.close();
     let (status, stdout, stderr) = application.finish();
     assert_eq!(status, Some(0), "{stderr}");
     assert!(stderr.contains("paused") && !stderr.contains("panicked"), "{stderr}");
@@ -104,7 +104,7 @@ fn survive(mode: Mode) {
     window.act("mousemove --window WINDOW 20 20 click 2 sleep 0.2 mousemove --window WINDOW 250 200 click 1");
     window.await_pixels("a click on the new device", &[(155, 105, GREEN), (145, 200, BLUE)]);
 
-    window.act("key alt+F4");
+    window.close();
     let (status, _, stderr) = application.finish();
     assert_eq!(
         (status, stderr.matches("Lost(").count(), stderr.matches("Restored(").count()),

@@ -125,10 +125,13 @@ impl World {
             let mut grants = Grants { offers, taken: Vec::new(), given: Vec::new() };
             let outcome = plugins[index].install(self, &mut scope, &mut grants);
             let Grants { offers, taken, given } = grants;
-            self.plugins.offers.extend(offers);
+            self.plugins.offers.extend(offers.into_iter().filter(|(kind, _)| given.contains(kind)));
             self.plugins.installed.push(Installed { declared, scope, taken, given });
             if let Err(error) = outcome {
-                (before..self.plugins.installed.len()).rev().for_each(|place| self.release_plugin(place));
+                // Releasing one may uninstall others.
+                while self.plugins.installed.len() > before {
+                    self.release_plugin(self.plugins.installed.len() - 1);
+                }
                 return Err(error.context(context));
             }
         }

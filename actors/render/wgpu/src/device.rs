@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use fourfold_messages::{Error, ErrorCode, Result, Size};
+use fourfold_messages::{Error, ErrorCode, Result, Size, catching};
 use fourfold_render::{Capabilities, GpuApi};
 
 use crate::HostDevice;
@@ -81,7 +81,7 @@ impl Gpu {
         Ok((Self { adapter, device, queue, limits, fallback, trouble }, surface))
     }
 
-    /// The host keeps its own callbacks, so no trouble is ever recorded.
+    /// The host keeps its own callbacks, so trouble shows only as a panic.
     fn borrow(host: &HostDevice) -> Result<Self> {
         let (limits, mut lacking) = (host.device.limits(), Vec::new());
         required_limits(limits.clone())
@@ -110,6 +110,13 @@ impl Gpu {
             (Some(loss), _) => Err(Error::new(ErrorCode::DeviceLost, format!("the GPU's device was lost ({loss})"))),
             (None, Some(error)) => Err(Error::new(ErrorCode::RenderFailed, format!("the GPU failed: {error}"))),
             (None, None) => Ok(()),
+        }
+    }
+
+    /// Submits to a host's device, where a panic is the only sign that it is lost.
+    pub(crate) fn submit_for_host(&self, commands: wgpu::CommandBuffer) {
+        if let Err(error) = catching(|| Ok(self.queue.submit([commands]))) {
+            _ = self.trouble.loss.set(error.to_string());
         }
     }
 

@@ -124,7 +124,7 @@ impl Backend for WgpuBackend {
             let texture = target::offscreen_texture(&this.gpu, picture.size, this.target.format());
             let encoder = this.encode(picture, &texture.create_view(&Default::default()))?;
             let gpu = this.gpu.clone();
-            let read = move || target::read_back(&gpu, &texture, encoder);
+            let read = move || catching(|| target::read_back(&gpu, &texture, encoder));
             let stopped = || Err(Error::new(ErrorCode::InvalidApplicationState, "the runtime has stopped"));
             if matches!(this.target, Target::Shared(_)) {
                 this.courier.fetch(read).unwrap_or_else(stopped)

@@ -65,10 +65,10 @@ impl SharedTarget {
 
     pub(crate) fn present(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, courier: &Courier) {
         encoder.copy_texture_to_texture(self.drawn.as_image_copy(), self.shown.as_image_copy(), self.shown.size());
-        let (commands, queue, waiting) = (encoder.finish(), gpu.queue.clone(), self.unsubmitted.clone());
+        let (commands, gpu, waiting) = (encoder.finish(), gpu.clone(), self.unsubmitted.clone());
         let (canvas, shown) = (self.canvas.clone(), self.shown.clone());
         courier.post(move || {
-            queue.submit([commands]);
+            gpu.submit_for_host(commands);
             *canvas.0.lock() = Some(shown);
             drop(waiting);
         });
