@@ -203,8 +203,9 @@ impl RenderActor {
             camera: self.staging.view.map(|view| view.pose),
         });
         if self.settings.cadence == Cadence::Latest {
-            // Unpaced steps are the point, so drawing gets at most a fifth of the time.
-            self.next_frame = self.next_frame.max(now + now.saturating_sub(began) * 4);
+            // Unpaced steps are the point, so drawing gets a fifth of the time. One very slow frame, such as the
+            // first, must not stop the picture for long.
+            self.next_frame = self.next_frame.max(now + (now.saturating_sub(began) * 4).min(Duration::from_secs(1)));
         }
         self.skipped();
     }
