@@ -34,11 +34,12 @@ impl Target {
         let Some(destination) = self.destination else { return Ok(None) };
         let (backend, on_host) =
             (WgpuBackend::new(&destination, api, size, antialias)?, matches!(destination, Destination::Window(_)));
-        let opener: crate::driver::Opener = Arc::new(move |size| match destination {
+        let opener: crate::driver::Opener = Arc::new(move || match destination {
             Destination::Shared(_) => {
                 Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
             }
-            _ => Ok(Box::new(WgpuBackend::new(&destination, api, size, antialias)?)),
+            // The size is checked for each frame, so any that fits will do here.
+            _ => Ok(Box::new(WgpuBackend::new(&destination, api, Size::new(1, 1), antialias)?)),
         });
         Ok(Some(Opened { backend: Box::new(backend), opener, on_host }))
     }

@@ -14,7 +14,7 @@ const RETRY: Duration = Duration::from_millis(500);
 
 /// Opens a back end. It holds the window, if there is one, and the driver keeps a clone until its threads have
 /// ended, so that no worker drops the window.
-pub(crate) type Opener = Arc<dyn Fn(Size) -> Result<Box<dyn Backend>> + Send + Sync>;
+pub(crate) type Opener = Arc<dyn Fn() -> Result<Box<dyn Backend>> + Send + Sync>;
 pub(crate) type GpuHook = Box<dyn FnMut(&GpuEvent) + Send>;
 
 /// A target that has been opened once.
@@ -69,10 +69,15 @@ impl Gpu {
         capabilities
     }
 
+    /// Takes on a back end after the first, and tells the host.
+    fn resume_on(&mut self, backend: Box<dyn Backend>, shared: &Shared) {
+        let restored = GpuEvent::Restored(self.take_on(backend, shared));
+        (self.on_event)(&restored);
+    }
+
     /// Moves to another target.
     pub(super) fn replace(&mut self, target: Opened, shared: &Shared) {
-        let restored = GpuEvent::Restored(self.take_on(target.backend, shared));
-        (self.on_event)(&restored);
+        self.resume_on(target.backend, shared);
         // The old opener may hold the last reference to a window.
         let old = std::mem::replace(&mut self.opener, target.opener);
         self.courier.post(move || drop(old));
@@ -120,16 +125,14 @@ impl Gpu {
             self.not_before = now + RETRY;
             let (opener, opened) = (self.opener.clone(), self.opened.clone());
             let open = move || {
-                // The size is checked for each frame, so any that fits will do here.
-                let backend = opener(Size::new(1, 1));
+                let backend = opener();
                 opened.update(|opened| *opened = Some(backend));
             };
             if self.on_host { self.courier.post(open) } else { open() }
         }
         match self.opened.take().filter(|_| self.backend.is_none()) {
             Some(Ok(backend)) => {
-                let restored = GpuEvent::Restored(self.take_on(backend, shared));
-                (self.on_event)(&restored);
+                self.resume_on(backend, shared);
                 return true;
             }
             Some(Err(_)) => self.ask_at = Some(self.not_before),
