@@ -1,6 +1,7 @@
-//! A view inside an eframe application, on eframe's own device, beside controls and live statistics.
+//! Two views of one runtime inside an eframe application, on eframe's own device, beside controls and live statistics.
 
 use std::error::Error;
+use std::f32::consts::FRAC_PI_2;
 use std::sync::mpsc::{Sender, channel};
 
 use fourfold::egui_038::{self, View, egui};
@@ -52,9 +53,10 @@ fn drop_block(world: &mut World) -> Result<()> {
         .map(drop)
 }
 
-fn scene() -> Result<(World, NodeId)> {
+fn scene() -> Result<(World, NodeId, NodeId)> {
     let mut world = World::new();
     world.spawn((Camera::perspective(), Orbit::around(Vec3::Y * 0.5).distance(11.0).angles(0.5, 0.5)))?;
+    let above = world.spawn((Camera::orthographic(10.0), Orbit::around(Vec3::ZERO).angles(0.0, FRAC_PI_2)))?;
     world.spawn(Light::sun())?;
     let table =
         world.spawn((Mesh::cuboid(7.0, 0.2, 7.0), Collider::cuboid(7.0, 0.2, 7.0), Body::kinematic_velocity()))?;
@@ -65,11 +67,13 @@ fn scene() -> Result<(World, NodeId)> {
             world.find_by_tag("block").find(|&block| world.transform(block).is_ok_and(|at| at.position.y < -30.0));
         fallen.map_or(Ok(()), |block| world.despawn(block))
     });
-    Ok((world, table))
+    Ok((world, table, above))
 }
 
 struct App {
-    view: Option<View>,
+    runtime: Option<Runtime>,
+    view: View,
+    plan: View,
     table: NodeId,
     speed: f32,
     options: Options,
@@ -97,10 +101,10 @@ fn statistics(ui: &mut egui::Ui, stats: &Stats) {
 impl App {
     /// Returns whether the run goes on.
     fn show(&mut self, ui: &mut egui::Ui) -> Result<bool> {
-        let Some(view) = &mut self.view else { return Ok(false) };
-        let (stats, mut controls) = (view.runtime().stats(), Vec::new());
-        egui::Panel::left("controls").default_size(220.0).show(ui, |ui| {
-            ui.heading(format!("fourfold: {}", view.runtime().mode()));
+        let Some(runtime) = &mut self.runtime else { return Ok(false) };
+        let (stats, mut controls) = (runtime.stats(), Vec::new());
+        let side = egui::Panel::left("controls").default_size(220.0).show(ui, |ui| {
+            ui.heading(format!("fourfold: {}", runtime.mode()));
             ui.horizontal(|ui| {
                 controls.extend(ui.button("Drop ten").clicked().then_some(Control::Drop(10)));
                 controls.extend(ui.button("Clear").clicked().then_some(Control::Clear));
@@ -111,10 +115,14 @@ impl App {
             controls.extend(turned.then_some(Control::Turn(self.table, self.speed)));
             ui.separator();
             statistics(ui, &stats);
+            ui.separator();
+            ui.label("From above");
+            ui.allocate_ui(egui::Vec2::splat(ui.available_width()), |ui| self.plan.show(ui, runtime)).inner
         });
-        controls.into_iter().try_for_each(|control| view.runtime().handle().send(control))?;
-        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| view.show(ui)).inner?;
-        Ok(!view.runtime().is_finished())
+        side.inner?;
+        controls.into_iter().try_for_each(|control| runtime.handle().send(control))?;
+        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.view.show(ui, runtime)).inner?;
+        Ok(!runtime.is_finished())
     }
 }
 
@@ -127,12 +135,12 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self) {
-        _ = self.outcome.send(self.view.take().map_or(Ok(()), |view| view.into_runtime().conclude(&self.options)));
+        _ = self.outcome.send(self.runtime.take().map_or(Ok(()), |runtime| runtime.conclude(&self.options)));
     }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (options, (world, table), (outcome, ended)) = (Options::from_args(), scene()?, channel());
+    let (options, (world, table, above), (outcome, ended)) = (Options::from_args(), scene()?, channel());
     let builder = Runtime::builder(world).options(options.clone());
     if options.headless {
         return Ok(builder.run()?);
@@ -140,11 +148,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     let size = options.size.map_or([1000.0, 620.0], |size| [size.width as f32, size.height as f32]);
     let viewport = egui::ViewportBuilder::default().with_inner_size(size);
     let native = eframe::NativeOptions { viewport, wgpu_options: egui_038::wgpu_options(), ..Default::default() };
+    let (mut builder, mut flags) = (Some(builder), options.clone());
     let create = |context: &eframe::CreationContext<'_>| {
         let gpu = context.wgpu_render_state.as_ref().ok_or("eframe is not drawing with wgpu")?;
-        let view = Some(View::start(builder, &context.egui_ctx, gpu)?);
-        Ok(Box::new(App { view, table, speed: 0.0, options, outcome }) as Box<dyn eframe::App>)
+        let mut runtime = egui_038::attach(builder.take().ok_or("a second start")?, &context.egui_ctx).start()?;
+        let (view, plan) = (View::new(&mut runtime, gpu)?, View::new(&mut runtime, gpu)?);
+        runtime.view(plan.id())?.set_camera(above)?;
+        let runtime = Some(runtime);
+        Ok(Box::new(App { runtime, view, plan, table, speed: 0.0, options, outcome }) as Box<dyn eframe::App>)
     };
-    eframe::run_native("fourfold in egui", native, Box::new(create)).map_err(|error| error.to_string())?;
-    Ok(ended.try_recv().unwrap_or(Ok(()))?)
+    match (eframe::run_native("fourfold in egui", native, Box::new(create)), builder) {
+        (Err(eframe::Error::WinitEventLoop(_)), Some(builder)) => {
+            eprintln!("warning: there is no display to open a window on, so it runs headless");
+            (flags.headless, flags.json) = (true, true);
+            Ok(builder.options(flags).run()?)
+        }
+        (Err(error), _) => Err(error.to_string().into()),
+        (Ok(()), _) => Ok(ended.try_recv().unwrap_or(Ok(()))?),
+    }
 }

@@ -11,54 +11,40 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
-type Outcome = Result<(), Box<dyn Error>>;
-
 struct Host {
-    builder: Option<fourfold::Builder>,
     runtime: Option<Runtime>,
     options: Options,
-    outcome: Outcome,
-}
-
-impl Host {
-    fn open(&mut self, event_loop: &ActiveEventLoop) -> Outcome {
-        let Some(builder) = self.builder.take() else { return Ok(()) };
-        let Size { width, height } = self.options.size.unwrap_or(Size::new(960, 600));
-        let attributes = Window::default_attributes()
-            .with_title("A host's own window")
-            .with_inner_size(PhysicalSize::new(width, height));
-        self.runtime = Some(winit_030::attach(builder, Arc::new(event_loop.create_window(attributes)?)).start()?);
-        Ok(())
-    }
-
-    fn exit_if(&mut self, event_loop: &ActiveEventLoop, done: bool, outcome: Outcome) {
-        if done || outcome.is_err() {
-            self.outcome = outcome;
-            event_loop.exit();
-        }
-    }
+    outcome: Result<(), Box<dyn Error>>,
 }
 
 impl ApplicationHandler for Host {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let opened = self.open(event_loop);
-        self.exit_if(event_loop, false, opened);
+        let Some(runtime) = &mut self.runtime else { return };
+        let Size { width, height } = self.options.size.unwrap_or(Size::new(960, 600));
+        let attributes = Window::default_attributes().with_inner_size(PhysicalSize::new(width, height));
+        self.outcome = event_loop.create_window(attributes).map_err(Box::from).and_then(|window| {
+            winit_030::add_view(runtime, Arc::new(window))?;
+            Ok(runtime.start()?)
+        });
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    // A run that has failed gives its error again when it is concluded.
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
         let Some(runtime) = &mut self.runtime else { return };
-        let forwarded = winit_030::forward(runtime, &event);
-        self.exit_if(event_loop, event == WindowEvent::CloseRequested, forwarded.map_err(Box::from));
+        if winit_030::forward(runtime, window, &event).is_err() || event == WindowEvent::CloseRequested {
+            event_loop.exit();
+        }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(runtime) = &mut self.runtime else { return };
-        let (advanced, finished) = (winit_030::advance(runtime, event_loop), runtime.is_finished());
-        self.exit_if(event_loop, finished, advanced.map_err(Box::from));
+        if winit_030::advance(runtime, event_loop).is_err() || runtime.is_finished() || self.outcome.is_err() {
+            event_loop.exit();
+        }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if let Some(runtime) = self.runtime.take() {
+        if let Some(runtime) = self.runtime.take().filter(|_| self.outcome.is_ok()) {
             self.outcome = runtime.conclude(&self.options).map_err(Box::from);
         }
     }
@@ -80,17 +66,16 @@ fn scene() -> fourfold::Result<World> {
     Ok(world)
 }
 
-fn main() -> Outcome {
+fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::from_args();
     let builder = Runtime::builder(scene()?).options(options.clone());
     // With no window to lend, the runtime's own runner does the rest.
     let Some(event_loop) = (!options.headless).then(EventLoop::new).and_then(Result::ok) else {
         return Ok(builder.run()?);
     };
-
     let proxy = event_loop.create_proxy();
-    let builder = Some(builder.on_wake(move || _ = proxy.send_event(())));
-    let mut host = Host { builder, runtime: None, options, outcome: Ok(()) };
+    let runtime = builder.on_wake(move || _ = proxy.send_event(())).build()?;
+    let mut host = Host { runtime: Some(runtime), options, outcome: Ok(()) };
     event_loop.run_app(&mut host)?;
     host.outcome
 }

@@ -10,7 +10,8 @@ use fourfold_simulation::Settings;
 use crate::driver::{Driver, Hooks, Opened, Plan};
 use crate::target::Quality;
 use crate::{
-    Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Result, Runtime, Size, Target, Warning, WarningCode, World,
+    Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Result, Runtime, Size, Target, ViewId, Warning,
+    WarningCode, World,
 };
 
 pub(crate) const DEFAULT_SIZE: Size = Size::new(1280, 720);
@@ -33,7 +34,6 @@ pub struct Builder {
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub(crate) title: String,
     quality: Quality,
-    pub(crate) frame_rate: Option<f64>,
     continuous: bool,
     pub(crate) options: Options,
     pub(crate) hooks: Hooks,
@@ -53,8 +53,7 @@ impl Builder {
             target: None,
             size: None,
             title: "fourfold".into(),
-            quality: Quality { api: None, antialias: true },
-            frame_rate: None,
+            quality: Quality { api: None, antialias: true, frame_rate: None },
             continuous: false,
             options: Options::default(),
             hooks: Hooks::default(),
@@ -93,7 +92,7 @@ impl Builder {
         Self { step_limit: Some(steps), ..self }
     }
 
-    /// Sets where to draw. The default is nowhere, but for [`run`](Self::run), which opens a window.
+    /// Sets where the first view is drawn. The default is to have no view, but for [`run`](Self::run), which opens a window.
     pub fn target(self, target: Target) -> Self {
         Self { target: Some(target), ..self }
     }
@@ -120,10 +119,10 @@ impl Builder {
         Self { quality: Quality { antialias, ..self.quality }, ..self }
     }
 
-    /// Sets the most frames in a second, from 1 to 10,000. The default is the monitor's rate in a window of our
-    /// own, and otherwise 60.
+    /// Sets the most frames in a second, from 1 to 10,000. The default is the monitor's rate in a winit
+    /// window, and otherwise 60.
     pub fn frame_rate(self, per_second: f64) -> Self {
-        Self { frame_rate: Some(per_second), ..self }
+        Self { quality: Quality { frame_rate: Some(per_second), ..self.quality }, ..self }
     }
 
     /// Sets whether frames are drawn even when the picture would not change. The default is false.
@@ -144,8 +143,8 @@ impl Builder {
         self
     }
 
-    /// Calls `tell` when the GPU is lost and when it is restored, on the thread that draws.
-    pub fn on_gpu_event(mut self, tell: impl FnMut(&GpuEvent) + Send + 'static) -> Self {
+    /// Calls `tell` when a view's GPU is lost and when it is restored, on the thread that draws.
+    pub fn on_gpu_event(mut self, tell: impl FnMut(ViewId, &GpuEvent) + Send + 'static) -> Self {
         self.hooks.on_gpu = Box::new(tell);
         self
     }
@@ -191,15 +190,7 @@ impl Builder {
 
     pub(crate) fn open_target(&mut self) -> Result<Option<Opened>> {
         let (target, size) = (self.target.take().unwrap_or_default(), self.size.unwrap_or(DEFAULT_SIZE));
-        let opened = target.open(self.quality, size)?;
-        if let Some(found) = opened.as_ref().map(|opened| opened.backend.capabilities()).filter(|found| found.fallback)
-        {
-            self.degrade(format!(
-                "there is no Vulkan, Metal or DirectX 12 adapter, so {} draws with OpenGL",
-                found.adapter
-            ));
-        }
-        Ok(opened)
+        target.open(self.quality, size, &self.hooks.on_warning)
     }
 
     pub(crate) fn degrade(&self, message: String) {
@@ -210,7 +201,8 @@ impl Builder {
         let Self { mode, fixed_step, max_substeps, step_limit, continuous, .. } = self;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let solver_threads = self.solver_threads.unwrap_or(cores.min(DEFAULT_SOLVER_THREAD_LIMIT));
-        let (frame_rate, pacing) = (self.frame_rate.unwrap_or(DEFAULT_FRAME_RATE), self.pacing.unwrap_or_default());
+        let (frame_rate, pacing) =
+            (self.quality.frame_rate.unwrap_or(DEFAULT_FRAME_RATE), self.pacing.unwrap_or_default());
         require!((1e-6..=10.0).contains(&fixed_step), "the fixed step {fixed_step} is not from 1e-6 to 10 seconds");
         require!((1..=1000).contains(&max_substeps), "the limit of {max_substeps} sub-steps is not from 1 to 1,000");
         require!((1..=256).contains(&solver_threads), "{solver_threads} solver threads is not from 1 to 256");
@@ -223,21 +215,20 @@ impl Builder {
             _ => Cadence::Latest,
         };
         let (frame_interval, size) = (Duration::from_secs_f64(frame_rate.recip()), self.size.unwrap_or(DEFAULT_SIZE));
-        let drawn = backend.is_some();
         let plan = Plan {
             mode,
+            quality: self.quality,
             solver_threads,
             simulation: Settings {
                 fixed_delta: fixed_step,
                 max_substeps,
                 pacing,
                 step_limit,
-                drawn,
                 publish_idle: continuous,
             },
             render: fourfold_render::Settings { cadence, frame_interval, continuous, size },
         };
-        let runtime = Runtime::new(mode, self.quality, Driver::launch(self.world, plan, backend, self.hooks)?);
+        let runtime = Runtime::new(mode, Driver::launch(self.world, plan, backend, self.hooks)?);
         self.on_build.into_iter().for_each(|take| take(runtime.handle()));
         Ok(runtime)
     }

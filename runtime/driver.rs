@@ -9,9 +9,13 @@ mod gpu;
 mod input;
 mod mail;
 mod render;
+mod screen;
 mod shared;
 mod simulation;
+#[cfg(test)]
+mod tests;
 mod threads;
+mod views;
 mod wiring;
 
 use std::sync::Arc;
@@ -22,19 +26,19 @@ use crossbeam_channel::TrySendError;
 pub(crate) use bell::Bell;
 pub(crate) use gpu::{Opened, Opener};
 pub(crate) use mail::Reply;
-pub(crate) use render::Settle;
+pub(crate) use screen::Settle;
 pub(crate) use shared::Shared;
 pub(crate) use simulation::Request;
 pub(crate) use wiring::{Hooks, Plan};
 
-use crate::{Error, ErrorCode, Handle, InputEvent, Result};
+use crate::{Error, ErrorCode, Handle, InputEvent, Result, ViewId};
 use crew::Crew;
 use input::FromHost;
 use mail::{Latest, Mailbox};
-use render::ViewChange;
 use threads::Threads;
+use views::Views;
 
-/// How long stopping waits for an actor that is stuck in the application's code or in a GPU driver.
+/// How long the host waits for an actor that is stuck in the application's code or in a GPU driver.
 const PATIENCE: Duration = Duration::from_secs(15);
 /// After that, how long the others get.
 const GRACE: Duration = Duration::from_secs(1);
@@ -45,34 +49,19 @@ pub(crate) struct Driver {
     crew: Crew,
     input: Mailbox<FromHost>,
     pub(crate) handle: Handle,
-    view: Option<Latest<ViewChange>>,
-    /// Keeps the window until the threads have ended.
-    opener: Option<Opener>,
+    /// Keeps the windows until the threads have ended.
+    views: Views,
 }
 
 impl Driver {
-    pub(crate) fn is_drawn(&self) -> bool {
-        self.view.is_some()
-    }
-
-    pub(crate) fn change_view(&self, change: impl FnOnce(&mut ViewChange)) {
-        if let Some(view) = &self.view {
-            view.update(|pending| change(pending.get_or_insert_default()));
-        }
-    }
-
-    pub(crate) fn retarget(&mut self, target: Opened) {
-        self.opener = Some(target.opener.clone());
-        self.change_view(|view| view.target = Some(target));
-    }
-
     pub(crate) fn advance(&mut self) -> Result<Option<Instant>> {
+        self.shared.host_here();
         let deadline = self.crew.poll(&self.shared);
         self.shared.check().map(|()| deadline)
     }
 
-    pub(crate) fn input(&mut self, event: InputEvent) -> Result<()> {
-        self.post(FromHost::Event(event, self.shared.now()))
+    pub(crate) fn input(&mut self, view: Option<ViewId>, event: InputEvent) -> Result<()> {
+        self.post(FromHost::Event(view, event, self.shared.now()))
     }
 
     /// Sends a request by way of the input actor, so that it cannot overtake input.
@@ -82,7 +71,12 @@ impl Driver {
 
     fn post(&mut self, mut message: FromHost) -> Result<()> {
         self.shared.check()?;
+        let began = Instant::now();
         while let Err(TrySendError::Full(returned)) = self.input.try_send(message) {
+            if began.elapsed() > PATIENCE {
+                let message = format!("the simulation has taken nothing from its full queue for {PATIENCE:?}");
+                return Err(Error::new(ErrorCode::QueueFull, message));
+            }
             message = returned;
             self.advance()?;
             self.crew.bell.wait(Some(Instant::now() + Duration::from_micros(100)));

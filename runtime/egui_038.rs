@@ -1,6 +1,7 @@
 //! A view for egui 0.38, drawn on the host's wgpu device. `examples/embed_egui.rs` is a whole application.
 
 mod events;
+mod wake;
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::time::Instant;
 pub use {egui, egui_wgpu};
 
 use crate::wgpu_30::{self, Canvas};
-use crate::{Builder, Result, Runtime, Size};
+use crate::{Builder, Result, Runtime, Size, ViewId};
 use events::Router;
 
 /// eframe's default wgpu options, with the limits that a [`View`] needs. On OpenGL it otherwise asks for too few.
@@ -28,15 +29,27 @@ pub fn wgpu_options() -> egui_wgpu::WgpuConfiguration {
     options
 }
 
-/// A runtime, and the widget that shows it.
+/// Has a runtime ask egui for a repaint whenever it has work for egui's thread. This takes the builder's `on_wake`.
+pub fn attach(builder: Builder, context: &egui::Context) -> Builder {
+    builder.on_wake(wake::waker(context))
+}
+
+/// Does a runtime's work for this thread. [`View::show`] calls it. In the modes that need the host, call it whenever
+/// no view is shown but the world should go on.
+pub fn advance(runtime: &mut Runtime, context: &egui::Context) -> Result<()> {
+    if let Some(deadline) = runtime.advance()? {
+        context.request_repaint_after(deadline.saturating_duration_since(Instant::now()));
+    }
+    Ok(())
+}
+
+/// A widget that shows one view of a runtime that was built with [`attach`].
 ///
 /// The picture follows the widget's size and scale factor. It gets the pointer while that is over it or a drag began
-/// on it, and keys once it has been clicked. It asks egui to repaint only when the runtime has work for this thread.
-///
-/// A call to the runtime or its handle may ask for that repaint, so, like a call to the context, it must not be made
-/// inside a closure that holds the context's lock, such as that of `Ui::input`.
+/// on it, and keys once it has been clicked. The runtime draws the view until it is hidden or removed by its
+/// [`id`](Self::id), whether or not the widget is shown.
 pub struct View {
-    runtime: Runtime,
+    id: ViewId,
     canvas: Canvas,
     gpu: egui_wgpu::RenderState,
     texture: Option<Registration>,
@@ -45,57 +58,43 @@ pub struct View {
 }
 
 impl View {
-    /// Starts a runtime on egui's device. The builder's target, size and `on_wake` are the view's to set.
-    pub fn start(mut builder: Builder, context: &egui::Context, gpu: &egui_wgpu::RenderState) -> Result<Self> {
+    /// Adds a view to the runtime, on egui's device.
+    pub fn new(runtime: &mut Runtime, gpu: &egui_wgpu::RenderState) -> Result<Self> {
         let (target, canvas) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
-        let (context, size) = (context.clone(), Size::new(0, 0));
-        builder.options.size = None;
-        let runtime = builder.target(target).size(size).on_wake(move || context.request_repaint()).start()?;
-        Ok(Self { runtime, canvas, gpu: gpu.clone(), texture: None, size, router: Router::default() })
+        let size = Size::new(0, 0);
+        let id = runtime.add_view(target, size)?;
+        Ok(Self { id, canvas, gpu: gpu.clone(), texture: None, size, router: Router::default() })
     }
 
-    /// The runtime.
-    pub fn runtime(&mut self) -> &mut Runtime {
-        &mut self.runtime
+    /// The view, for [`Runtime::view`] and [`Runtime::remove_view`].
+    pub fn id(&self) -> ViewId {
+        self.id
     }
 
     /// Moves to another device, after egui's was lost.
-    pub fn set_render_state(&mut self, gpu: &egui_wgpu::RenderState) -> Result<()> {
+    pub fn set_render_state(&mut self, runtime: &mut Runtime, gpu: &egui_wgpu::RenderState) -> Result<()> {
         let (target, canvas) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
-        self.runtime.set_target(target)?;
+        runtime.view(self.id)?.set_target(target)?;
         (self.canvas, self.gpu, self.texture) = (canvas, gpu.clone(), None);
         Ok(())
     }
 
-    /// Does the runtime's work for this thread. [`show`](Self::show) calls it. In the modes that need the host, call
-    /// it whenever the view is not shown but should go on.
-    pub fn advance(&mut self, context: &egui::Context) -> Result<()> {
-        if let Some(deadline) = self.runtime.advance()? {
-            context.request_repaint_after(deadline.saturating_duration_since(Instant::now()));
-        }
-        Ok(())
-    }
-
-    /// Fills the available space with the picture. The error is the one that ended the run.
-    pub fn show(&mut self, ui: &mut egui::Ui) -> Result<egui::Response> {
+    /// Fills the available space with the picture. The error is the one that ended the run, or says that the view
+    /// was removed.
+    pub fn show(&mut self, ui: &mut egui::Ui, runtime: &mut Runtime) -> Result<egui::Response> {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::click_and_drag());
         let pixels = (rect.size() * ui.ctx().pixels_per_point()).round();
-        let size = Size::new(pixels.x as u32, pixels.y as u32);
+        let (size, mut view) = (Size::new(pixels.x as u32, pixels.y as u32), runtime.view(self.id)?);
         if std::mem::replace(&mut self.size, size) != size {
-            self.runtime.resize(size);
+            view.resize(size);
         }
-        self.router.route(&response).into_iter().try_for_each(|event| self.runtime.input(event))?;
-        self.advance(ui.ctx())?;
+        self.router.route(&response).into_iter().try_for_each(|event| view.input(event))?;
+        advance(runtime, ui.ctx())?;
         if let Some(id) = self.registered_texture() {
             let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
             ui.painter().image(id, rect, whole, egui::Color32::WHITE);
         }
         Ok(response)
-    }
-
-    /// Takes the runtime out of the view, to [finish](Runtime::finish) it.
-    pub fn into_runtime(self) -> Runtime {
-        self.runtime
     }
 
     fn registered_texture(&mut self) -> Option<egui::TextureId> {
@@ -124,6 +123,6 @@ impl Drop for Registration {
 
 impl fmt::Debug for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("View").field("runtime", &self.runtime).field("size", &self.size).finish_non_exhaustive()
+        f.debug_struct("View").field("id", &self.id).field("size", &self.size).finish_non_exhaustive()
     }
 }

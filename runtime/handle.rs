@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use flume::TrySendError;
 use fourfold_profiling::Zone;
-use fourfold_simulation::Order;
+use fourfold_simulation::{Order, StageQueue};
 
 use crate::driver::{Bell, Reply, Request, Shared};
 use crate::{Command, Error, ErrorCode, Event, Result, Stats, Subscription, World};
@@ -34,16 +34,15 @@ impl Drop for Ticket {
 #[derive(Clone)]
 pub struct Handle {
     pub(crate) shared: Arc<Shared>,
-    /// The number of the stage that was asked for last.
-    pub(crate) newest_stage: Arc<AtomicU64>,
+    pub(crate) stages: StageQueue,
     queue: flume::Sender<Request>,
     bell: Arc<Bell>,
     scheduled: Arc<AtomicUsize>,
 }
 
 impl Handle {
-    pub(crate) fn new(shared: Arc<Shared>, queue: flume::Sender<Request>, bell: Arc<Bell>) -> Self {
-        Self { shared, newest_stage: Arc::default(), queue, bell, scheduled: Arc::default() }
+    pub(crate) fn new(shared: Arc<Shared>, queue: flume::Sender<Request>, bell: Arc<Bell>, stages: StageQueue) -> Self {
+        Self { shared, stages, queue, bell, scheduled: Arc::default() }
     }
 
     /// The latest figures. This never waits for a step or a frame.

@@ -37,6 +37,7 @@ mod stage;
 mod stats;
 mod subscription;
 mod target;
+mod view;
 #[cfg(feature = "window")]
 mod window;
 #[cfg(feature = "window")]
@@ -46,8 +47,8 @@ pub use fourfold_animation::{Clip, Interpolation, Track};
 pub use fourfold_assets::Model;
 pub use fourfold_messages::{
     AlphaMode, Button, Camera, Color, Environment, Error, ErrorCode, Filter, InputEvent, Key, Layers, Light, Material,
-    Mesh, MeshBuilder, NodeId, Orbit, Projection, Ray, Result, Size, Skin, Texture, Transform, Warning, WarningCode,
-    Wrap,
+    Mesh, MeshBuilder, NodeId, Orbit, Projection, Ray, Result, Size, Skin, Texture, Transform, ViewId, Warning,
+    WarningCode, Wrap,
 };
 pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent};
 pub use fourfold_simulation::{
@@ -71,6 +72,7 @@ pub use subscription::{Delivery, Subscription};
 pub use target::Target;
 #[cfg(feature = "render")]
 pub use target::{rwh_06, wgpu_30};
+pub use view::ViewMut;
 
 /// The built-in commands, for [`Handle::send`].
 pub mod commands {

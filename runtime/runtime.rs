@@ -4,22 +4,20 @@ use std::fmt;
 use std::time::Instant;
 
 use crate::driver::{Driver, Request, Settle};
-use crate::target::Quality;
 use crate::{
-    Builder, Capabilities, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, Target,
-    World,
+    Builder, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, Target, ViewId,
+    ViewMut, World,
 };
 
 /// A running world and its threads. Dropping it stops them.
 ///
-/// A host forwards [`input`](Self::input) and [`resize`](Self::resize), and calls [`advance`](Self::advance) when
+/// A host forwards input and changes of size to each [view](Self::view), and calls [`advance`](Self::advance) when
 /// the time that it returned comes or [`Builder::on_wake`] is called. The calls that reach the world do so in the
 /// order in which they were made, input included. Once the run has failed, each of them returns that error.
 pub struct Runtime {
     mode: Mode,
     started: bool,
-    quality: Quality,
-    driver: Driver,
+    pub(crate) driver: Driver,
 }
 
 fn misuse(message: &str) -> Error {
@@ -32,8 +30,8 @@ impl Runtime {
         Builder::new(world)
     }
 
-    pub(crate) fn new(mode: Mode, quality: Quality, driver: Driver) -> Self {
-        Self { mode, started: false, quality, driver }
+    pub(crate) fn new(mode: Mode, driver: Driver) -> Self {
+        Self { mode, started: false, driver }
     }
 
     /// The mode that it runs in.
@@ -51,26 +49,35 @@ impl Runtime {
         self.driver.shared.stats()
     }
 
-    /// What it draws with, unless it has no target or the GPU is lost.
-    pub fn capabilities(&self) -> Option<Capabilities> {
-        self.driver.shared.capabilities()
-    }
-
-    /// Draws somewhere else from now on. This is how a host replaces a device of its own that was lost.
+    /// Adds a picture of the same world, with a camera, steering and a GPU device of its own. For a window, call it on
+    /// the thread of the event loop.
     ///
     /// # Errors
     ///
-    /// The target cannot be opened, or it or the one that the runtime was built with is [`Target::none`].
-    pub fn set_target(&mut self, target: Target) -> Result<()> {
-        self.driver.shared.check()?;
-        let opened = target.open(self.quality, Size::new(1, 1))?.filter(|_| self.driver.is_drawn());
-        self.driver.retarget(opened.ok_or_else(|| misuse("a runtime cannot change between drawing and not drawing"))?);
-        Ok(())
+    /// The target cannot be opened or is [`Target::none`], or there are 64 views already.
+    pub fn add_view(&mut self, target: Target, size: Size) -> Result<ViewId> {
+        self.driver.add_view(target, size)
     }
 
-    /// Destroys the GPU's device as a driver's reset would, so that a host can test what it does then.
-    pub fn simulate_device_loss(&mut self) {
-        self.driver.change_view(|view| view.break_device = true);
+    /// Removes a view, and waits until its GPU memory is freed and its window let go of. The world runs on.
+    pub fn remove_view(&mut self, view: ViewId) -> Result<()> {
+        self.driver.remove_view(view)
+    }
+
+    /// The views, oldest first. A [`Builder::target`] makes the first.
+    pub fn views(&self) -> impl Iterator<Item = ViewId> {
+        self.driver.views()
+    }
+
+    /// A view, unless it has been removed.
+    pub fn view(&mut self, view: ViewId) -> Result<ViewMut<'_>> {
+        self.driver.check_view(view).map(|()| ViewMut { id: view, driver: &mut self.driver })
+    }
+
+    /// The oldest view, which is the only one that most programs have.
+    pub fn main_view(&mut self) -> Result<ViewMut<'_>> {
+        let oldest = self.views().next();
+        self.view(oldest.ok_or_else(|| misuse("the runtime has no view, because it has no target to draw to"))?)
     }
 
     /// Whether the step limit has been reached, or the world has called `exit`.
@@ -111,8 +118,8 @@ impl Runtime {
             return Err(misuse("the runtime cannot step until it is started"));
         }
         self.driver.call(|reply| Request::Step(count, reply))?;
-        if self.driver.is_drawn() {
-            self.driver.call(|reply| Request::Settle(Settle::Aim(reply)))?;
+        for view in self.views().collect::<Vec<_>>() {
+            self.driver.call(|reply| Request::Settle(view, Settle::Aim(reply)))?;
         }
         Ok(())
     }
@@ -127,27 +134,11 @@ impl Runtime {
         self.driver.call(|reply| Request::answered(change, reply))
     }
 
-    /// Passes on something that the user did. It does not wait for a step.
-    ///
-    /// The pointer is aimed by the picture on screen, so it hits nothing if there is no target. For a script, that
-    /// picture is the world's own state at the start and after [`step`](Self::step) or [`screenshot`](Self::screenshot).
+    /// [`ViewMut::input`] for the [main view](Self::main_view). With no view, keys and buttons still reach the world,
+    /// and the pointer hits nothing.
     pub fn input(&mut self, event: InputEvent) -> Result<()> {
-        self.driver.input(event)
-    }
-
-    /// Sets the size of the picture. While it has no pixels, nothing is drawn and steps go on.
-    pub fn resize(&mut self, size: Size) {
-        self.driver.change_view(|view| view.size = Some(size));
-    }
-
-    /// Says whether the view can be seen. While it cannot, nothing is drawn and steps go on.
-    pub fn set_visible(&mut self, visible: bool) {
-        self.driver.change_view(|view| view.visible = Some(visible));
-    }
-
-    /// Asks for a frame although the scene has not changed, as when the window has been uncovered.
-    pub fn redraw(&mut self) {
-        self.driver.change_view(|view| view.redraw = true);
+        let oldest = self.views().next();
+        self.driver.input(oldest, event)
     }
 
     /// Does the work that the mode leaves to the host's thread, and returns when to call again, or `None` if that
@@ -170,19 +161,16 @@ impl Runtime {
         self.driver.drive_until(Some(deadline), |shared| shared.is_finished().then_some(())).map(drop)
     }
 
-    /// A picture of the world after its latest step and every edit so far, as the user has steered the camera.
+    /// [`ViewMut::screenshot`] of the [main view](Self::main_view).
     pub fn screenshot(&mut self) -> Result<Screenshot> {
-        if !self.driver.is_drawn() {
-            return Err(misuse("there is no picture to capture, because the runtime has no target to draw to"));
-        }
-        self.driver.call(|reply| Request::Settle(Settle::Capture(reply)))
+        self.main_view()?.screenshot()
     }
 
     /// Stops steps, and draws what is left to draw.
     pub(crate) fn wind_down(&mut self) -> Result<()> {
         self.stop()?;
-        if self.driver.is_drawn() {
-            self.driver.last_call(|reply| Request::Settle(Settle::Draw(reply)))?;
+        for view in self.views().collect::<Vec<_>>() {
+            self.driver.last_call(|reply| Request::Settle(view, Settle::Draw(reply)))?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Stages that are built in the background and then mounted.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use fourfold_messages::catching;
@@ -27,7 +27,6 @@ pub struct Mount(Arc<Progress>);
 struct Progress {
     handle: Handle,
     number: u64,
-    newest: Arc<AtomicU64>,
     cancelled: AtomicBool,
     outcome: OnceLock<MountOutcome>,
 }
@@ -40,8 +39,8 @@ impl Mount {
 
     /// Whether the stage is no longer wanted. A long build should check this, and return early.
     pub fn is_cancelled(&self) -> bool {
-        let Progress { handle, number, newest, cancelled, .. } = &*self.0;
-        cancelled.load(Ordering::Acquire) || newest.load(Ordering::Acquire) != *number || !handle.is_alive()
+        let Progress { handle, number, cancelled, .. } = &*self.0;
+        cancelled.load(Ordering::Acquire) || !handle.stages.is_newest(*number) || !handle.is_alive()
     }
 
     /// How it ended, once it has.
@@ -57,7 +56,7 @@ impl Mount {
         let this = self.clone();
         // The last look is on the simulation's thread, where a newer stage would also be mounted.
         let mounted = built.and_then(|install| {
-            self.0.handle.edit(move |world| (!this.is_cancelled()).then(|| world.mount(install)).transpose())?
+            self.0.handle.edit(move |world| (!this.is_cancelled()).then(|| world.mount_queued(install)).transpose())?
         });
         match mounted {
             Ok(Some(())) => MountOutcome::Mounted,
@@ -84,14 +83,13 @@ impl Handle {
     /// Runs `build` on a thread of its own, and then gives what it returns to [`World::mount`], between two steps.
     ///
     /// The present stage runs on meanwhile, and stays if `build` fails. Asking for a stage cancels all that were
-    /// asked for before, so an older one never replaces a newer. A direct call of [`World::mount`] cancels none.
+    /// asked for before, so an older one never replaces a newer.
     pub fn mount<I>(&self, build: impl FnOnce(&Mount) -> Result<I> + Send + 'static) -> Result<Mount>
     where
         I: FnOnce(&mut World, &mut Scope) -> Result<()> + Send + 'static,
     {
-        let (newest, (cancelled, outcome)) = (self.newest_stage.clone(), Default::default());
-        let number = newest.fetch_add(1, Ordering::AcqRel) + 1;
-        let mount = Mount(Arc::new(Progress { handle: self.clone(), number, newest, cancelled, outcome }));
+        let (number, (cancelled, outcome)) = (self.stages.join(), Default::default());
+        let mount = Mount(Arc::new(Progress { handle: self.clone(), number, cancelled, outcome }));
         let worker = mount.clone();
         self.shared.spawn("fourfold-stage", move || _ = worker.0.outcome.set(worker.complete(build)))?;
         Ok(mount)

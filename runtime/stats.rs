@@ -10,7 +10,7 @@ use crate::Mode;
 pub struct Stats {
     /// The steps that have finished.
     pub steps: u64,
-    /// The frames that have been drawn.
+    /// The frames that have been drawn, in all views.
     pub frames: u64,
     /// The wall time since the runtime was built.
     pub real_time: Duration,
@@ -46,9 +46,9 @@ pub struct Stats {
     pub instances: usize,
     /// The triangles that those drew.
     pub triangles: u64,
-    /// The bytes of textures on the GPU, but for the picture itself.
+    /// The bytes of textures on the GPU, in all views, but for the pictures themselves.
     pub texture_memory: u64,
-    /// The bytes of meshes and of per-node data on the GPU.
+    /// The bytes of meshes and of per-node data on the GPU, in all views.
     pub buffer_memory: u64,
     /// The buffers that carry snapshots to the renderer.
     pub snapshot_buffers: usize,

@@ -81,12 +81,13 @@ impl<E: Event + Clone> Subscription<E> {
         }
     }
 
-    /// Waits for the next delivery. On the thread that runs the simulation, having to wait is an error.
+    /// Waits for the next delivery. Having to wait is an error on the thread that runs the simulation, and in
+    /// lockstep on a host's thread that draws or submits the frames.
     pub fn recv(&mut self) -> Result<Delivery<E>> {
         if let Some(ready) = self.try_recv()? {
             return Ok(ready);
         }
-        self.handle.shared.check_may_wait()?;
+        self.handle.shared.check_may_wait_for_steps()?;
         let _zone = Zone::new("wait_event");
         self.unpack(self.events.recv().ok())
     }

@@ -1,18 +1,23 @@
-//! Where a runtime draws.
+//! Where a view is drawn.
 
 #[cfg(feature = "render")]
 use fourfold_wgpu::{Destination, WgpuBackend};
 
 use crate::driver::Opened;
-use crate::{GpuApi, Result, Size};
+use crate::{GpuApi, Result, Size, Warning};
 
-/// Where a runtime draws. The default is nowhere, which needs no GPU and sends no snapshots.
+/// Where a view is drawn. The default is nowhere, which needs no GPU and sends no snapshots.
 ///
 /// With the `render` feature, `rwh_06::window` makes one from a host's window.
 #[derive(Debug, Default)]
 pub struct Target {
     #[cfg(feature = "render")]
     destination: Option<Destination>,
+    /// The toolkit's number for the window.
+    #[cfg(feature = "render")]
+    pub(crate) window: Option<u64>,
+    #[cfg(feature = "render")]
+    pub(crate) refresh_rate: Option<f64>,
 }
 
 impl Target {
@@ -24,16 +29,27 @@ impl Target {
     /// A texture, which [`Runtime::screenshot`](crate::Runtime::screenshot) reads.
     #[cfg(feature = "render")]
     pub fn offscreen() -> Self {
-        Self { destination: Some(Destination::Offscreen(None)) }
+        Self::to(Destination::Offscreen(None))
     }
 
     #[cfg(feature = "render")]
-    pub(crate) fn open(self, Quality { api, antialias }: Quality, size: Size) -> Result<Option<Opened>> {
+    fn to(destination: Destination) -> Self {
+        Self { destination: Some(destination), ..Self::default() }
+    }
+
+    #[cfg(feature = "render")]
+    pub(crate) fn open(self, quality: Quality, size: Size, warn: impl Fn(&Warning)) -> Result<Option<Opened>> {
         use std::sync::Arc;
 
+        let Quality { api, antialias, frame_rate } = quality;
         let Some(destination) = self.destination else { return Ok(None) };
-        let (backend, on_host) =
-            (WgpuBackend::new(&destination, api, size, antialias)?, matches!(destination, Destination::Window(_)));
+        let backend = WgpuBackend::new(&destination, api, size, antialias)?;
+        if let crate::Capabilities { fallback: true, adapter, .. } = fourfold_render::Backend::capabilities(&backend) {
+            let message = format!("there is no Vulkan, Metal or DirectX 12 adapter, so {adapter} draws with OpenGL");
+            warn(&Warning::new(crate::WarningCode::Degraded, None, message));
+        }
+        let on_host = matches!(destination, Destination::Window(_));
+        let on_hosts_device = matches!(destination, Destination::Shared(_));
         let opener: crate::driver::Opener = Arc::new(move || match destination {
             Destination::Shared(_) => {
                 Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
@@ -41,11 +57,18 @@ impl Target {
             // The size is checked for each frame, so any that fits will do here.
             _ => Ok(Box::new(WgpuBackend::new(&destination, api, Size::new(1, 1), antialias)?)),
         });
-        Ok(Some(Opened { backend: Box::new(backend), opener, on_host }))
+        Ok(Some(Opened {
+            backend: Box::new(backend),
+            opener,
+            on_host,
+            on_hosts_device,
+            window: self.window,
+            frame_rate: frame_rate.or(self.refresh_rate),
+        }))
     }
 
     #[cfg(not(feature = "render"))]
-    pub(crate) fn open(self, _quality: Quality, _size: Size) -> Result<Option<Opened>> {
+    pub(crate) fn open(self, _quality: Quality, _size: Size, _warn: impl Fn(&Warning)) -> Result<Option<Opened>> {
         Ok(None)
     }
 }
@@ -56,6 +79,7 @@ impl Target {
 pub(crate) struct Quality {
     pub(crate) api: Option<GpuApi>,
     pub(crate) antialias: bool,
+    pub(crate) frame_rate: Option<f64>,
 }
 
 /// For windows that have the traits of raw-window-handle 0.6, as those of winit 0.30 do.
@@ -69,9 +93,9 @@ pub mod rwh_06 {
     use super::{Destination, Target};
 
     /// A host's window. Build the runtime on the thread of the window's event loop. It keeps the window until
-    /// its threads have ended.
+    /// the view is removed or its threads have ended.
     pub fn window(window: Arc<impl HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static>) -> Target {
-        Target { destination: Some(Destination::Window(window)) }
+        Target::to(Destination::Window(window))
     }
 }
 
@@ -88,15 +112,15 @@ pub mod wgpu_30 {
     ///
     /// Frames are encoded on the thread that draws, and submitted only inside the host's calls to the runtime. The
     /// device's error and loss callbacks stay the host's. If it is lost, give its replacement to
-    /// [`Runtime::set_target`](crate::Runtime::set_target).
+    /// [`ViewMut::set_target`](crate::ViewMut::set_target).
     pub fn shared_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> (Target, Canvas) {
         let canvas = Canvas::default();
         let host = HostDevice { adapter, device, queue, canvas: canvas.clone() };
-        (Target { destination: Some(Destination::Shared(host)) }, canvas)
+        (Target::to(Destination::Shared(host)), canvas)
     }
 
     /// A texture on an adapter of this instance, which lets the host choose the back ends and their options.
     pub fn offscreen(instance: wgpu::Instance) -> Target {
-        Target { destination: Some(Destination::Offscreen(Some(instance))) }
+        Target::to(Destination::Offscreen(Some(instance)))
     }
 }

@@ -75,12 +75,12 @@ impl ApplicationHandler for Host {
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
         let Some(runtime) = &mut self.runtime else { return };
         if matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed) {
             event_loop.exit();
         }
-        let forwarded = winit_030::forward(runtime, &event);
+        let forwarded = winit_030::forward(runtime, window, &event);
         self.check(event_loop, forwarded);
     }
 
@@ -96,7 +96,7 @@ impl ApplicationHandler for Host {
     /// The surface must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(mut runtime) = self.runtime.take() {
-            runtime.set_visible(false);
+            _ = runtime.main_view().map(|mut view| view.set_visible(false));
             self.outcome = runtime.conclude(&self.options);
         }
         self.window = None;

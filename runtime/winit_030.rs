@@ -8,31 +8,56 @@ use winit::dpi::PhysicalSize;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::Window;
+use winit::window::{Window, WindowId};
 
-use crate::{Builder, Button, InputEvent, Key, Result, Runtime, Size, rwh_06};
+use crate::{Builder, Button, InputEvent, Key, Result, Runtime, Size, Target, ViewId, rwh_06};
 
 /// How far a touchpad scrolls for one notch of a wheel.
 const PIXELS_IN_A_NOTCH: f64 = 50.0;
 
-/// Gives a builder the window to draw to, with its size and, unless a frame rate was set, its monitor's rate.
+/// Gives a builder the window of its first view, with its size.
 pub fn attach(mut builder: Builder, window: Arc<Window>) -> Builder {
-    let refresh_rate = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-    let refresh_rate = refresh_rate.map(|rate| f64::from(rate) / 1e3).filter(|rate| (20.0..=1000.0).contains(rate));
-    builder.frame_rate = builder.frame_rate.or(refresh_rate);
     // The window has the last word on its size.
     builder.options.size = None;
-    let PhysicalSize { width, height } = window.inner_size();
-    builder.target(rwh_06::window(window)).size(Size::new(width, height))
+    builder.size(size_of(&window)).target(target(window))
 }
 
-/// Passes on one of the window's events: input, or a change of size or visibility. Closing is left to the host.
-pub fn forward(runtime: &mut Runtime, event: &WindowEvent) -> Result<()> {
+/// Adds a view in another window. Remove it when that window is closed.
+pub fn add_view(runtime: &mut Runtime, window: Arc<Window>) -> Result<ViewId> {
+    let size = size_of(&window);
+    runtime.add_view(target(window), size)
+}
+
+/// A window as a target, whose events [`forward`] will know. Unless a frame rate was set, it has its monitor's.
+pub fn target(window: Arc<Window>) -> Target {
+    let (id, monitor) = (window.id(), window.current_monitor());
+    let refresh_rate = monitor.and_then(|monitor| monitor.refresh_rate_millihertz()).map(|rate| f64::from(rate) / 1e3);
+    let mut target = rwh_06::window(window);
+    target.window = Some(id.into());
+    target.refresh_rate = refresh_rate.filter(|rate| (20.0..=1000.0).contains(rate));
+    target
+}
+
+/// The view that is drawn in a window, if there is one.
+pub fn view_of(runtime: &Runtime, window: WindowId) -> Option<ViewId> {
+    runtime.driver.view_of_window(window.into())
+}
+
+fn size_of(window: &Window) -> Size {
+    let PhysicalSize { width, height } = window.inner_size();
+    Size::new(width, height)
+}
+
+/// Passes on an event to the view in its window: input, or a change of size or visibility. The events of the host's
+/// other windows are ignored, and closing is left to the host.
+pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> Result<()> {
+    let Some(view) = view_of(runtime, window) else { return Ok(()) };
+    let mut view = runtime.view(view)?;
     match *event {
-        WindowEvent::Resized(PhysicalSize { width, height }) => runtime.resize(Size::new(width, height)),
-        WindowEvent::Occluded(occluded) => runtime.set_visible(!occluded),
-        WindowEvent::RedrawRequested => runtime.redraw(),
-        _ => return translate(event).map_or(Ok(()), |event| runtime.input(event)),
+        WindowEvent::Resized(PhysicalSize { width, height }) => view.resize(Size::new(width, height)),
+        WindowEvent::Occluded(occluded) => view.set_visible(!occluded),
+        WindowEvent::RedrawRequested => view.redraw(),
+        _ => return translate(event).map_or(Ok(()), |event| view.input(event)),
     }
     Ok(())
 }

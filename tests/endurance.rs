@@ -1,4 +1,4 @@
-//! Starting and stopping over and over. It counts the process's threads and heap, so it has a process to itself.
+//! Starting and stopping over and over, and running on with nothing to show. It counts the process's threads and heap, so it has a process to itself.
 
 #![cfg(target_os = "linux")]
 
@@ -23,6 +23,21 @@ fn our_threads() -> usize {
     names.filter(|name| name.starts_with(b"fourfold-")).count()
 }
 
+/// The tests take turns with the heap.
+static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+#[cfg(feature = "render")]
+#[path = "no_op.rs"]
+mod no_op;
+
+#[cfg(feature = "render")]
+use no_op::no_op_target;
+
+#[cfg(not(feature = "render"))]
+fn no_op_target() -> fourfold::Target {
+    fourfold::Target::none()
+}
+
 /// By turns a runtime is dropped before it starts, dropped in the middle of a step, and finished.
 fn cycle(number: usize) -> fourfold::Result<()> {
     let (mode, (tell, told)) = (Mode::ALL[number % 4], channel());
@@ -31,7 +46,9 @@ fn cycle(number: usize) -> fourfold::Result<()> {
     let flag = world.spawn(())?;
     let track = Track::position(0, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X])?;
     world.insert(flag, Animator::new([flag], [Clip::new("", [track])]))?;
-    let mut runtime = Runtime::builder(world).mode(mode).pacing(Pacing::Unpaced).solver_threads(2).build()?;
+    let target = if number.is_multiple_of(5) { no_op_target() } else { fourfold::Target::none() };
+    let mut runtime =
+        Runtime::builder(world).mode(mode).target(target).pacing(Pacing::Unpaced).solver_threads(2).build()?;
     let handle = runtime.handle();
     match number % 3 {
         0 => drop(runtime),
@@ -64,6 +81,7 @@ fn cycle(number: usize) -> fourfold::Result<()> {
 
 #[test]
 fn a_thousand_starts_and_stops_leave_no_thread_and_no_memory_behind() -> fourfold::Result<()> {
+    let _turn = TURN.lock();
     (0..120).try_for_each(cycle)?;
     let before = heap_bytes();
     (0..1000).try_for_each(cycle)?;
@@ -72,5 +90,43 @@ fn a_thousand_starts_and_stops_leave_no_thread_and_no_memory_behind() -> fourfol
     assert!(grown < 200_000, "the heap grew by {grown} bytes");
     // A thread that has been joined can stay in /proc for a moment.
     assert!((0..1000).any(|_| our_threads() == 0), "{} threads are left", our_threads());
+    Ok(())
+}
+
+#[cfg(feature = "render")]
+#[test]
+fn memory_stays_flat_while_a_view_is_hidden_empty_resized_in_a_storm_or_neglected() -> fourfold::Result<()> {
+    type Trouble = fn(&mut fourfold::ViewMut<'_>, u32);
+    let troubles: [(&str, Trouble); 4] = [
+        ("hidden", |view, _| view.set_visible(false)),
+        ("empty", |view, _| view.resize(Size::new(0, 0))),
+        ("storm", |view, turn| view.resize(Size::new(1 + turn * 37 % 60, 1 + turn * 53 % 40))),
+        ("neglected", |_, _| {}),
+    ];
+    let _turn = TURN.lock();
+    for (&mode, (name, trouble)) in Mode::ALL.iter().flat_map(|mode| troubles.map(|trouble| (mode, trouble))) {
+        let mut world = World::new();
+        world.spawn(Camera::perspective())?;
+        for _ in 0..200 {
+            world.spawn((Mesh::cuboid(1.0, 1.0, 1.0), Motion::turning(Vec3::Y)))?;
+        }
+        world.set_time_scale(200.0)?;
+        let builder = Runtime::builder(world).mode(mode).target(no_op_target()).size(Size::new(64, 64));
+        let (mut runtime, mut turn) = (builder.on_warning(|_| {}).start()?, 0);
+        let mut heap_at = |steps| {
+            while runtime.stats().steps < steps {
+                turn += 1;
+                trouble(&mut runtime.main_view()?, turn);
+                if name != "neglected" || mode == Mode::MainThread {
+                    runtime.advance()?;
+                }
+                std::thread::yield_now();
+            }
+            Ok::<_, fourfold::Error>(heap_bytes())
+        };
+        // A log of these steps would take 40 MB.
+        let (before, after) = (heap_at(1000)?, heap_at(5000)?);
+        assert!(after - before < 1_000_000, "{name} in {mode}: the heap grew from {before} to {after} bytes");
+    }
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! The benchmark scenarios. Each prints one line of JSON. `docs/performance.md` has the method.
 
 mod measure;
+#[path = "../../tests/no_op.rs"]
+mod no_op;
 mod scenes;
 mod smoothness;
 

@@ -4,20 +4,13 @@ use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
-use fourfold::wgpu_30::{self, wgpu};
 use fourfold::{Builder, Result, Target};
 use serde_json::{Value, json};
 
+use crate::no_op::no_op_target;
+
 const WARM_UP: usize = 60;
 const TIMED: usize = 120;
-
-/// Does all of a frame's work on the CPU, and none on a GPU.
-pub(crate) fn no_op_target() -> Target {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    descriptor.backends = wgpu::Backends::NOOP;
-    descriptor.backend_options.noop.enable = true;
-    wgpu_30::offscreen(wgpu::Instance::new(descriptor))
-}
 
 pub(crate) fn rounded(value: f64) -> f64 {
     (value * 1e4).round() / 1e4

@@ -9,7 +9,8 @@ use fourfold::prelude::*;
 use fourfold::{Builder, Button, InputEvent, Result};
 use serde_json::{Value, json};
 
-use crate::measure::{no_op_target, rounded, spread};
+use crate::measure::{rounded, spread};
+use crate::no_op::no_op_target;
 use crate::scenes::stacks;
 
 /// Two cores take 100 ms or more to step this many boxes when they are packed together.

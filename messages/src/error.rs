@@ -14,7 +14,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorCode {
-    /// The node was despawned, or never belonged to this world.
+    /// The node was despawned or the view removed, or it never belonged here.
     StaleHandle,
     /// The node lacks a component, or the world a resource, that the call needs.
     NotFound,

@@ -1,4 +1,4 @@
-//! Node handles and layer masks.
+//! Handles to nodes and views, and layer masks.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -42,6 +42,23 @@ impl fmt::Debug for NodeId {
 impl fmt::Display for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "node {self:?}")
+    }
+}
+
+/// A handle to one of a runtime's views. It is never used again once the view is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ViewId(u64);
+
+impl ViewId {
+    #[doc(hidden)]
+    pub const fn nth(index: u64) -> Self {
+        Self(index)
+    }
+}
+
+impl fmt::Display for ViewId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "view {}", self.0)
     }
 }
 

@@ -20,7 +20,7 @@ pub use camera::{Camera, Orbit, Projection, Ray, View};
 pub use color::Color;
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode, catching, require};
 pub use hierarchy::Hierarchy;
-pub use id::{Layers, NodeId};
+pub use id::{Layers, NodeId, ViewId};
 pub use input::{Button, InputEvent, Key, Overlay, ResolvedInput, Size, Steering};
 pub use light::{Environment, Light};
 pub use material::{AlphaMode, Maps, Material};

@@ -29,6 +29,10 @@ impl Bell {
         Self { waker: Some(waker), ..Self::default() }
     }
 
+    pub(super) fn is_hosts(&self) -> bool {
+        self.waker.is_some()
+    }
+
     pub(crate) fn ring(&self) {
         let mut state = self.state.lock();
         let must_wake = !std::mem::replace(&mut state.rung, true) && !state.awake;

@@ -4,10 +4,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use fourfold_messages::catching;
 use fourfold_render::{Backend, Courier};
 
 use super::{Latest, Shared};
-use crate::{Capabilities, ErrorCode, GpuEvent, Result, Size, Warning, WarningCode};
+use crate::{Capabilities, ErrorCode, GpuEvent, Result, Size, ViewId, Warning, WarningCode};
 
 /// A GPU that is being reset, or is waking from sleep, is asked again this often.
 const RETRY: Duration = Duration::from_millis(500);
@@ -15,7 +16,6 @@ const RETRY: Duration = Duration::from_millis(500);
 /// Opens a back end. It holds the window, if there is one, and the driver keeps a clone until its threads have
 /// ended, so that no worker drops the window.
 pub(crate) type Opener = Arc<dyn Fn() -> Result<Box<dyn Backend>> + Send + Sync>;
-pub(crate) type GpuHook = Box<dyn FnMut(&GpuEvent) + Send>;
 
 /// A target that has been opened once.
 pub(crate) struct Opened {
@@ -23,15 +23,22 @@ pub(crate) struct Opened {
     pub(crate) opener: Opener,
     /// Whether only the host's thread may open it, as is so of a window on macOS and Windows.
     pub(crate) on_host: bool,
+    pub(crate) on_hosts_device: bool,
+    /// The toolkit's number for the window.
+    pub(crate) window: Option<u64>,
+    pub(crate) frame_rate: Option<f64>,
 }
 
 pub(super) struct Gpu {
+    view: ViewId,
+    on_hosts_device: bool,
     backend: Option<Box<dyn Backend>>,
     opener: Opener,
     on_host: bool,
     courier: Courier,
     opened: Latest<Result<Box<dyn Backend>>>,
-    on_event: GpuHook,
+    /// What the host has yet to be told.
+    pub(super) events: Vec<GpuEvent>,
     /// While there is no back end, when to ask for one, or `None` if that is under way.
     ask_at: Option<Duration>,
     /// The earliest that it may ask again, so that a GPU which keeps failing is not rebuilt in a tight loop.
@@ -40,20 +47,22 @@ pub(super) struct Gpu {
 
 impl Gpu {
     pub(super) fn new(
+        view: ViewId,
         target: Opened,
         courier: Courier,
         opened: Latest<Result<Box<dyn Backend>>>,
-        on_event: GpuHook,
         shared: &Shared,
     ) -> Self {
-        let Opened { backend, opener, on_host } = target;
+        let Opened { backend, opener, on_host, on_hosts_device, .. } = target;
         let mut gpu = Self {
+            view,
+            on_hosts_device,
             backend: None,
             opener,
             on_host,
             courier,
             opened,
-            on_event,
+            events: Vec::new(),
             ask_at: None,
             not_before: Duration::ZERO,
         };
@@ -64,7 +73,7 @@ impl Gpu {
     fn take_on(&mut self, mut backend: Box<dyn Backend>, shared: &Shared) -> Capabilities {
         let capabilities = backend.capabilities();
         backend.set_courier(self.courier.clone());
-        shared.set_capabilities(Some(capabilities.clone()));
+        shared.set_capabilities(self.view, capabilities.clone());
         (self.backend, self.ask_at) = (Some(backend), None);
         capabilities
     }
@@ -72,7 +81,7 @@ impl Gpu {
     /// Takes on a back end after the first, and tells the host.
     fn resume_on(&mut self, backend: Box<dyn Backend>, shared: &Shared) {
         let restored = GpuEvent::Restored(self.take_on(backend, shared));
-        (self.on_event)(&restored);
+        self.events.push(restored);
     }
 
     /// Moves to another target.
@@ -81,7 +90,7 @@ impl Gpu {
         // The old opener may hold the last reference to a window.
         let old = std::mem::replace(&mut self.opener, target.opener);
         self.courier.post(move || drop(old));
-        self.on_host = target.on_host;
+        (self.on_host, self.on_hosts_device) = (target.on_host, target.on_hosts_device);
     }
 
     /// Uses the back end. `None` means that it is lost, whether before the call or in it.
@@ -93,13 +102,13 @@ impl Gpu {
         match self.backend.as_mut().map(|backend| call(&mut **backend)).transpose() {
             Err(error) if error.code() == ErrorCode::DeviceLost => {
                 (self.backend, self.ask_at) = (None, Some(self.not_before));
-                shared.set_capabilities(None);
+                shared.forget_gpu(self.view);
                 shared.warn(&Warning::new(
                     WarningCode::Degraded,
                     None,
                     format!("{error:#}. Drawing resumes once it is back"),
                 ));
-                (self.on_event)(&GpuEvent::Lost(format!("{error:#}")));
+                self.events.push(GpuEvent::Lost(format!("{error:#}")));
                 Ok(None)
             }
             outcome => outcome,
@@ -114,6 +123,11 @@ impl Gpu {
         self.backend.is_none()
     }
 
+    /// Whether a refused frame means only that the host has yet to submit those before it.
+    pub(super) fn is_awaiting_host(&self) -> bool {
+        self.on_hosts_device && !self.is_lost()
+    }
+
     pub(super) fn break_device(&mut self) {
         self.backend.iter_mut().for_each(|backend| backend.break_device());
     }
@@ -125,7 +139,8 @@ impl Gpu {
             self.not_before = now + RETRY;
             let (opener, opened) = (self.opener.clone(), self.opened.clone());
             let open = move || {
-                let backend = opener();
+                // Drivers panic on a window that has been destroyed.
+                let backend = catching(|| opener());
                 opened.update(|opened| *opened = Some(backend));
             };
             if self.on_host { self.courier.post(open) } else { open() }

@@ -1,24 +1,29 @@
 //! What every thread of a runtime can see: the clock, the figures, and whether and why it has stopped.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use fourfold_render::Usage;
 use parking_lot::Mutex;
 
 use super::{Bell, Threads};
-use crate::{Capabilities, Error, ErrorCode, Result, Stats, Warning};
+use crate::{Capabilities, Error, ErrorCode, Result, Stats, ViewId, Warning, WarningCode};
 
 pub(crate) struct Shared {
     epoch: Instant,
     stats: Mutex<Stats>,
-    capabilities: Mutex<Option<Capabilities>>,
+    /// Of each view that has a GPU.
+    gpus: Mutex<BTreeMap<ViewId, (Capabilities, Usage)>>,
     /// Set once, by the first failure or by the host.
     stopped: OnceLock<Error>,
     finished: AtomicBool,
     halted: AtomicBool,
     simulation_thread: Mutex<Option<ThreadId>>,
+    host_thread: Mutex<Option<ThreadId>>,
+    steps_need_host: AtomicBool,
     threads: Mutex<Threads>,
     /// The host's is first.
     bells: Vec<Arc<Bell>>,
@@ -35,11 +40,13 @@ impl Shared {
         bells: Vec<Arc<Bell>>,
         on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
     ) -> Self {
-        let (stats, capabilities, stopped, finished, halted, simulation_thread) = Default::default();
+        let (stats, gpus, stopped, finished, halted, simulation_thread, steps_need_host) = Default::default();
         Self {
             epoch: Instant::now(),
             stats,
-            capabilities,
+            gpus,
+            host_thread: Mutex::new(Some(thread::current().id())),
+            steps_need_host,
             stopped,
             finished,
             halted,
@@ -60,23 +67,40 @@ impl Shared {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        Stats { real_time: self.now(), ..*self.stats.lock() }
+        let mut stats = Stats { real_time: self.now(), ..*self.stats.lock() };
+        for (_, usage) in self.gpus.lock().values() {
+            stats.texture_memory += usage.texture_bytes;
+            stats.buffer_memory += usage.buffer_bytes;
+        }
+        stats
     }
 
     pub(super) fn update_stats(&self, update: impl FnOnce(&mut Stats)) {
         update(&mut self.stats.lock());
     }
 
-    pub(crate) fn capabilities(&self) -> Option<Capabilities> {
-        self.capabilities.lock().clone()
+    pub(crate) fn capabilities(&self, view: ViewId) -> Option<Capabilities> {
+        self.gpus.lock().get(&view).map(|(capabilities, _)| capabilities.clone())
     }
 
-    pub(super) fn set_capabilities(&self, capabilities: Option<Capabilities>) {
-        *self.capabilities.lock() = capabilities;
+    pub(super) fn set_capabilities(&self, view: ViewId, capabilities: Capabilities) {
+        self.gpus.lock().insert(view, (capabilities, Usage::default()));
+    }
+
+    pub(super) fn set_usage(&self, view: ViewId, usage: Usage) {
+        self.gpus.lock().entry(view).and_modify(|(_, old)| *old = usage);
+    }
+
+    pub(super) fn forget_gpu(&self, view: ViewId) {
+        self.gpus.lock().remove(&view);
     }
 
     pub(crate) fn warn(&self, warning: &Warning) {
         (self.on_warning)(warning);
+    }
+
+    pub(crate) fn ignore(&self, message: String) {
+        self.warn(&Warning::new(WarningCode::Ignored, None, message));
     }
 
     /// Starts a thread that stopping will wait for.
@@ -128,6 +152,24 @@ impl Shared {
 
     pub(super) fn simulate_here(&self) {
         *self.simulation_thread.lock() = Some(thread::current().id());
+    }
+
+    pub(super) fn host_here(&self) {
+        *self.host_thread.lock() = Some(thread::current().id());
+    }
+
+    pub(super) fn set_steps_need_host(&self, need: bool) {
+        self.steps_need_host.store(need, Ordering::Release);
+    }
+
+    /// Refuses a wait for a step that would never come.
+    pub(crate) fn check_may_wait_for_steps(&self) -> Result<()> {
+        self.check_may_wait()?;
+        if self.steps_need_host.load(Ordering::Acquire) && *self.host_thread.lock() == Some(thread::current().id()) {
+            let message = "in lockstep the host cannot wait for an event, because steps wait for its frames";
+            return Err(Error::new(ErrorCode::InvalidApplicationState, message));
+        }
+        Ok(())
     }
 
     /// Refuses a wait for the simulation that would never end.

@@ -1,5 +1,6 @@
 //! The simulation actor's station.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
@@ -10,7 +11,7 @@ use fourfold_simulation::{Order, Simulation};
 use super::animation::Sampler;
 use super::crew::Station;
 use super::{Mailbox, Reply, Settle, Shared};
-use crate::{Result, World};
+use crate::{Result, ViewId, World};
 
 /// No step begins once a turn has lasted this long, so that five slow steps do not become one very slow frame.
 const TURN: Duration = Duration::from_millis(25);
@@ -28,7 +29,9 @@ pub(crate) enum Request {
     /// Answered when the steps have run.
     Step(u64, Reply<()>),
     /// Passed to the renderer once it has been sent every change.
-    Settle(Settle),
+    Settle(ViewId, Settle),
+    OpenView(ViewId, Box<Feed>),
+    CloseView(ViewId),
 }
 
 impl Request {
@@ -50,7 +53,9 @@ impl Request {
     }
 }
 
-pub(super) struct ToRenderer {
+/// What passes between the simulation and one view's renderer.
+pub(crate) struct Feed {
+    pub(super) settling: Option<Settle>,
     pub(super) snapshots: Mailbox<PoseSnapshot>,
     pub(super) settles: Mailbox<Settle>,
     pub(super) spent: Receiver<PoseSnapshot>,
@@ -62,11 +67,10 @@ pub(super) struct SimulationStation {
     /// Apart from the host's, so that a flood of commands cannot crowd out input.
     from_handles: flume::Receiver<Request>,
     sampler: Sampler,
-    renderer: ToRenderer,
+    feeds: BTreeMap<ViewId, Feed>,
     answers: Vec<Answer>,
-    /// Only the host makes these requests, and it waits for each.
+    /// Only the host makes this request, and it waits for it.
     stepping: Option<Reply<()>>,
-    settling: Option<Settle>,
 }
 
 impl SimulationStation {
@@ -75,9 +79,9 @@ impl SimulationStation {
         from_host: Receiver<Request>,
         from_handles: flume::Receiver<Request>,
         sampler: Sampler,
-        renderer: ToRenderer,
+        feeds: BTreeMap<ViewId, Feed>,
     ) -> Self {
-        Self { actor, from_host, from_handles, sampler, renderer, answers: Vec::new(), stepping: None, settling: None }
+        Self { actor, from_host, from_handles, sampler, feeds, answers: Vec::new(), stepping: None }
     }
 
     /// Serves what has arrived so far, and no more, so that a flood cannot hold up steps.
@@ -100,7 +104,19 @@ impl SimulationStation {
                     self.actor.edit(|world| world.request_steps(count))?;
                     self.stepping = Some(reply);
                 }
-                Request::Settle(settle) => self.settling = Some(settle),
+                Request::Settle(view, settle) => {
+                    if let Some(feed) = self.feeds.get_mut(&view) {
+                        feed.settling = Some(settle);
+                    }
+                }
+                Request::OpenView(view, feed) => {
+                    self.actor.open_view(view);
+                    self.feeds.insert(view, *feed);
+                }
+                Request::CloseView(view) => {
+                    self.actor.close_view(view);
+                    self.feeds.remove(&view);
+                }
             }
         }
         Ok(())
@@ -125,10 +141,12 @@ impl SimulationStation {
 
     /// Tells the renderer, the figures and whoever waits what has happened.
     fn announce(&mut self, shared: &Shared) {
-        self.renderer.spent.try_iter().for_each(|buffer| self.actor.recycle(buffer));
-        if let Some(snapshot) = self.actor.publish(shared.now(), self.settling.is_some()) {
-            plot(Plot::Lateness, snapshot.lateness.as_secs_f64() * 1e3);
-            self.renderer.snapshots.send(snapshot);
+        for (&view, feed) in &self.feeds {
+            feed.spent.try_iter().for_each(|buffer| self.actor.recycle(view, buffer));
+            if let Some(snapshot) = self.actor.publish(view, shared.now(), feed.settling.is_some()) {
+                plot(Plot::Lateness, snapshot.lateness.as_secs_f64() * 1e3);
+                feed.snapshots.send(snapshot);
+            }
         }
         self.actor.take_warnings().iter().for_each(|warning| shared.warn(warning));
 
@@ -143,8 +161,10 @@ impl SimulationStation {
         });
         shared.set_progress(self.actor.is_finished(), self.actor.is_halted());
         self.answers.drain(..).for_each(|answer| answer());
-        if let Some(settle) = self.settling.take_if(|_| self.actor.is_published()) {
-            self.renderer.settles.send(settle);
+        for (&view, feed) in &mut self.feeds {
+            if let Some(settle) = feed.settling.take_if(|_| self.actor.is_published(view)) {
+                feed.settles.send(settle);
+            }
         }
         if let Some(reply) = self.stepping.take_if(|_| !self.actor.owes_steps()) {
             reply.send(Ok(()));

@@ -1,22 +1,23 @@
 //! Makes the channels, and puts each station on the thread that the mode gives it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_channel::bounded;
 use fourfold_input::InputActor;
-use fourfold_render::{Courier, RenderActor};
+use fourfold_render::Courier;
 use fourfold_simulation::Simulation;
 
 use super::animation::{AnimationStation, Sampler};
 use super::crew::Station;
 use super::errands::ErrandStation;
-use super::gpu::{Gpu, GpuHook, Opened};
 use super::input::InputStation;
-use super::render::{FrameHook, RenderStation};
-use super::simulation::{SimulationStation, ToRenderer};
-use super::{Bell, Crew, Driver, Latest, Mailbox, Shared, Threads};
+use super::render::{FrameHook, GpuHook, RenderStation};
+use super::simulation::SimulationStation;
+use super::views::Views;
+use super::{Bell, Crew, Driver, Latest, Mailbox, Opened, Shared, Threads};
+use crate::target::Quality;
 use crate::{Handle, Mode, Result, Warning, World};
 
 const INPUT_CAPACITY: usize = 1024;
@@ -25,6 +26,7 @@ const HOST: usize = 0;
 
 pub(crate) struct Plan {
     pub(crate) mode: Mode,
+    pub(crate) quality: Quality,
     pub(crate) solver_threads: usize,
     pub(crate) simulation: fourfold_simulation::Settings,
     pub(crate) render: fourfold_render::Settings,
@@ -42,7 +44,7 @@ impl Default for Hooks {
     fn default() -> Self {
         Self {
             on_frame: Box::new(|_| {}),
-            on_gpu: Box::new(|_| {}),
+            on_gpu: Box::new(|_, _| {}),
             on_warning: Box::new(|warning| eprintln!("warning: {warning}")),
             on_wake: Box::new(|| {}),
         }
@@ -80,34 +82,66 @@ impl Placement {
     }
 }
 
+/// The crews of our own threads, with their names.
+pub(super) type Crews = Vec<(&'static str, Crew)>;
+
 impl Driver {
     pub(crate) fn launch(world: World, plan: Plan, target: Option<Opened>, hooks: Hooks) -> Result<Self> {
+        let (driver, crews) = Self::wire(world, plan, target, hooks)?;
+        driver.set_to_work(crews)
+    }
+
+    /// A failure drops the driver, which stops the threads that have started.
+    pub(super) fn set_to_work(self, crews: Crews) -> Result<Self> {
+        for (name, crew) in crews {
+            let shared = self.shared.clone();
+            self.shared.spawn(name, move || crew.work(&shared))?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn wire(world: World, plan: Plan, target: Option<Opened>, hooks: Hooks) -> Result<(Self, Crews)> {
         let at = Placement::of(plan.mode);
         let ours = at.names.iter().map(|_| Bell::default());
         let bells: Vec<_> = [Bell::with_waker(hooks.on_wake)].into_iter().chain(ours).map(Arc::new).collect();
         let mut crews: Vec<_> = bells.iter().map(|bell| Crew { bell: bell.clone(), stations: Vec::new() }).collect();
         let mut post = |thread: usize, station: Box<dyn Station>| crews[thread].stations.push(station);
 
-        let (input, from_host) = Mailbox::new(INPUT_CAPACITY, &bells[at.input]);
+        let (input, inbox) = Mailbox::new(INPUT_CAPACITY, &bells[at.input]);
         let (simulation, requests) = Mailbox::new(REQUEST_CAPACITY, &bells[at.simulation]);
         let (to_simulation, from_handles) = flume::bounded(REQUEST_CAPACITY);
-        let (to_renderer, snapshots) = Mailbox::new(plan.simulation.buffer_limit(), &bells[at.render]);
-        let (spent, from_renderer) = Mailbox::new(plan.simulation.buffer_limit(), &bells[at.simulation]);
-        let (to_settle, settles) = Mailbox::new(1, &bells[at.render]);
-        let (overlay, changes) = (Latest::new(Some(&bells[at.render])), Latest::new(Some(&bells[at.render])));
-        let view = Latest::new(None);
+        let (errands, courier) = (at.render != HOST).then(|| ErrandStation::new(bells[HOST].clone())).unzip();
+
+        let (mut threads, stages) = (Threads::default(), world.stage_queue());
+        let mut actor = Simulation::new(world, plan.simulation, Some(threads.solver_pool(plan.solver_threads)?));
+        let shared = Arc::new(Shared::new(threads, bells.clone(), hooks.on_warning));
+        let mut views = Views {
+            quality: plan.quality,
+            settings: plan.render,
+            buffer_limit: plan.simulation.buffer_limit(),
+            simulation_bell: bells[at.simulation].clone(),
+            render_bell: bells[at.render].clone(),
+            courier: courier.unwrap_or_else(Courier::default),
+            arrivals: Latest::new(Some(&bells[at.render])),
+            links: Default::default(),
+        };
+        let (mut screens, mut sightlines, mut feeds) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        if let Some(target) = target {
+            let (mut screen, sightline, feed) = views.wire(target, plan.render.size, &shared);
+            let id = screen.id();
+            // With the first snapshot handed over here, a click has a view to be aimed by from the very start.
+            actor.open_view(id);
+            actor.publish(id, Duration::ZERO, true).into_iter().for_each(|snapshot| screen.actor.receive(snapshot));
+            screen.view.update(|view| *view = Some(screen.actor.aim()));
+            screens.push(screen);
+            sightlines.insert(id, sightline);
+            feeds.insert(id, feed);
+        }
 
         // Stations that share a thread take their turns in this order.
-        let station = InputStation {
-            actor: InputActor::default(),
-            inbox: from_host,
-            view: view.clone(),
-            overlay: overlay.clone(),
-            simulation,
-            held: VecDeque::new(),
-        };
+        let station =
+            InputStation { actor: InputActor::default(), inbox, sightlines, simulation, held: VecDeque::new() };
         post(at.input, Box::new(station));
-
         let sampler = if at.animation == at.simulation {
             Sampler::InPlace(None)
         } else {
@@ -115,52 +149,16 @@ impl Driver {
             post(at.animation, Box::new(AnimationStation { jobs, results }));
             Sampler::Remote { jobs: to_sampler, results: from_sampler, busy: false }
         };
-        let mut threads = Threads::default();
-        let mut actor = Simulation::new(world, plan.simulation, Some(threads.solver_pool(plan.solver_threads)?));
-        // With the first snapshot handed over here, a click has a view to be aimed by from the very start.
-        let mut render_actor = RenderActor::new(plan.render);
-        actor.publish(Duration::ZERO, true).into_iter().for_each(|snapshot| render_actor.receive(snapshot));
-        view.update(|view| *view = Some(render_actor.aim()));
-        let renderer = ToRenderer { snapshots: to_renderer, settles: to_settle, spent: from_renderer };
-        post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, renderer)));
+        post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, feeds)));
+        errands.into_iter().for_each(|station| post(HOST, Box::new(station)));
+        let (arrivals, on_frame, on_gpu) = (views.arrivals.clone(), hooks.on_frame, hooks.on_gpu);
+        post(at.render, Box::new(RenderStation { screens, arrivals, on_frame, on_gpu }));
 
-        let shared = Arc::new(Shared::new(threads, bells.clone(), hooks.on_warning));
-        let (view_changes, opener) = target.as_ref().map(|target| (changes.clone(), target.opener.clone())).unzip();
-        if let Some(target) = target {
-            let mut courier = Courier::default();
-            if at.render != HOST {
-                let station;
-                (station, courier) = ErrandStation::new(bells[HOST].clone());
-                post(HOST, Box::new(station));
-            }
-            let gpu = Gpu::new(target, courier, Latest::new(Some(&bells[at.render])), hooks.on_gpu, &shared);
-            let (actor, on_frame) = (render_actor, hooks.on_frame);
-            let station = RenderStation {
-                actor,
-                gpu,
-                on_frame,
-                visible: true,
-                snapshots,
-                spent,
-                settles,
-                settling: None,
-                changes,
-                overlay,
-                view,
-            };
-            post(at.render, Box::new(station));
-        }
-
-        let handle = Handle::new(shared.clone(), to_simulation, bells[at.simulation].clone());
+        let handle = Handle::new(shared.clone(), to_simulation, bells[at.simulation].clone(), stages);
         if at.simulation == HOST {
             shared.simulate_here();
         }
-        // From here on, a failure drops the driver, which stops the threads that have started.
-        let driver = Self { shared, crew: crews.remove(HOST), input, handle, view: view_changes, opener };
-        for (name, crew) in at.names.iter().zip(crews).filter(|(_, crew)| !crew.stations.is_empty()) {
-            let shared = driver.shared.clone();
-            driver.shared.spawn(name, move || crew.work(&shared))?;
-        }
-        Ok(driver)
+        let driver = Self { shared, crew: crews.remove(HOST), input, handle, views };
+        Ok((driver, at.names.iter().copied().zip(crews).collect()))
     }
 }

@@ -92,7 +92,7 @@ fn frames_appear_on_a_hosts_device_and_on_the_one_that_replaces_it() -> Result<(
         let steps = runtime.stats().steps;
         until(&mut runtime, |runtime| (runtime.stats().steps > steps + 10).then_some(()))?;
         let (target, canvas) = replacement.target();
-        runtime.set_target(target)?;
+        runtime.main_view()?.set_target(target)?;
         assert_eq!(until(&mut runtime, |_| replacement.middle(&canvas))?, ORANGE);
         runtime.finish()?;
     }
@@ -105,12 +105,12 @@ fn nothing_is_submitted_to_a_hosts_device_outside_its_calls_and_steps_do_not_wai
         let gpu = HostGpu::new();
         let (target, canvas) = gpu.target();
         let mut runtime = drawn(orange_ball()?, mode).target(target).build()?;
-        runtime.set_visible(false);
+        runtime.main_view()?.set_visible(false);
         runtime.start()?;
         runtime.query(|_| ())?;
         let before = canvas.texture();
-        runtime.resize(Size::new(32, 32));
-        runtime.set_visible(true);
+        runtime.main_view()?.resize(Size::new(32, 32));
+        runtime.main_view()?.set_visible(true);
         let frames = runtime.stats().frames;
         neglect(&runtime, |stats| stats.steps > 30);
         assert!(canvas.texture() == before && runtime.stats().frames <= frames + 3);
@@ -149,7 +149,7 @@ fn a_hidden_view_draws_nothing_and_a_still_scene_draws_once_while_steps_go_on() 
         let mut runtime = drawn(world, mode).build()?;
         until(&mut runtime, |runtime| (runtime.stats().frames == 1).then_some(()))?;
         if hidden {
-            runtime.set_visible(false);
+            runtime.main_view()?.set_visible(false);
         }
         runtime.start()?;
         let stats = until(&mut runtime, |runtime| Some(runtime.stats()).filter(|stats| stats.steps > 200))?;
@@ -166,6 +166,62 @@ fn lockstep_on_a_hosts_device_draws_every_step_before_it_finishes() -> Result<()
         let mut runtime = builder.pacing(Pacing::Lockstep).step_limit(12).start()?;
         runtime.wait()?;
         assert_eq!(runtime.finish()?.stats.frames, 12, "{mode}");
+    }
+    Ok(())
+}
+
+#[test]
+fn in_lockstep_a_host_never_waits_for_ever_for_frames_that_only_it_can_bring_about() -> Result<()> {
+    let in_mode = |mode| {
+        let gpu = HostGpu::new();
+        let mut runtime = drawn(orange_ball()?, mode).target(gpu.target().0).pacing(Pacing::Lockstep).start()?;
+        let mut keys = runtime.handle().subscribe::<KeyPressed>(1)?;
+        assert_refused(keys.recv(), ErrorCode::InvalidApplicationState, "cannot wait");
+        runtime.step(2)?;
+        gpu.device.destroy();
+        let before = runtime.stats().steps;
+        runtime.step(20)?;
+        assert_eq!(runtime.finish()?.stats.steps, before + 20);
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let hosts: Vec<_> = Mode::ALL.iter().map(|&mode| scope.spawn(move || in_mode(mode))).collect();
+        hosts.into_iter().try_for_each(|host| host.join().unwrap())
+    })
+}
+
+#[test]
+fn a_host_that_fills_every_queue_of_a_stuck_simulation_gets_an_error() -> Result<()> {
+    let (release, released) = std::sync::mpsc::channel::<()>();
+    let (mut world, released) = (World::new(), std::sync::Mutex::new(released));
+    world.add_system("hold", Priority::UPDATE, move |_| {
+        _ = released.lock().unwrap().recv();
+        Ok(())
+    });
+    let mut runtime = Runtime::builder(world).pacing(Pacing::Unpaced).start()?;
+    assert_refused(std::iter::repeat(()).try_for_each(|()| runtime.resume()), ErrorCode::QueueFull, "taken nothing");
+    drop(release);
+    runtime.finish().map(drop)
+}
+
+#[cfg(feature = "egui")]
+#[test]
+fn a_call_inside_eguis_lock_repaints_and_does_not_deadlock() -> Result<()> {
+    use fourfold::egui_038::{self, egui};
+
+    for &mode in Mode::ALL {
+        let context = egui::Context::default();
+        let mut runtime = egui_038::attach(Runtime::builder(World::new()).mode(mode), &context).build()?;
+        for _ in 0..3 {
+            let mut output = context.run_ui(Default::default(), |ui| {
+                egui_038::advance(&mut runtime, ui.ctx()).unwrap();
+                ui.input(|_| runtime.edit(|world| world.spawn(()))).unwrap().unwrap();
+                ui.input(|_| runtime.pause()).unwrap();
+            });
+            output.textures_delta.clear();
+            assert!(mode != Mode::MainThread || context.has_requested_repaint());
+        }
+        assert_eq!(runtime.stats().nodes, 3);
     }
     Ok(())
 }

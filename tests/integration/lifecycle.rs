@@ -110,11 +110,16 @@ fn a_host_that_only_answers_deadlines_and_wakes_sees_the_run_to_its_end() -> Res
 }
 
 #[test]
-fn a_panic_in_a_system_or_a_frame_hook_comes_back_as_one_error_that_names_it() -> Result<()> {
+fn a_panic_in_a_system_a_handler_or_a_frame_hook_comes_back_as_one_error_that_names_it() -> Result<()> {
     for &mode in Mode::ALL {
         let mut world = moving_world();
         world.add_system("faulty", Priority::FORCES, |_| panic!("out of cheese"));
+        let mut handled = moving_world();
+        handled.spawn(Collider::sphere(1.0))?;
+        handled.spawn((Transform::at(0.0, 1.0, 0.0), Body::dynamic(), Collider::sphere(1.0)))?;
+        handled.on_any(|_, _: &CollisionStarted| panic!("ouch"));
         let faults = [
+            (drawn(handled, mode), "CollisionStarted from tests/integration/lifecycle.rs"),
             (drawn(world, mode), "in the simulation actor: the system \"faulty\": panicked: out of cheese"),
             (drawn(moving_world(), mode).on_frame(|_| panic!("no ink")), "in the render actor: panicked: no ink"),
         ];
@@ -178,10 +183,10 @@ fn a_view_with_no_pixels_draws_nothing_while_steps_go_on_and_then_recovers() -> 
         runtime.start()?;
         runtime.step(30)?;
         assert_refused(runtime.screenshot(), ErrorCode::InvalidValue, "0x0 has no pixels");
-        runtime.resize(Size::new(100_000, 10));
+        runtime.main_view()?.resize(Size::new(100_000, 10));
         assert_refused(runtime.screenshot(), ErrorCode::UnsupportedGpuFeature, "100000x10 is beyond");
         assert_eq!((runtime.stats().steps, runtime.stats().frames), (30, 0));
-        runtime.resize(Size::new(30, 20));
+        runtime.main_view()?.resize(Size::new(30, 20));
         assert_eq!(runtime.screenshot()?.size(), Size::new(30, 20));
         until(&mut runtime, |runtime| (runtime.stats().frames > 0).then_some(()))?;
     }
@@ -246,7 +251,7 @@ fn screenshots_cost_lockstep_no_frame_and_it_still_redraws_once_stopped() -> Res
         }
         runtime.screenshot()?;
         assert_eq!(shown.try_iter().collect::<Vec<_>>(), (1..=300).collect::<Vec<_>>(), "{mode}");
-        runtime.redraw();
+        runtime.main_view()?.redraw();
         assert_eq!(next(&mut runtime, &shown)?, 300);
     }
     Ok(())

@@ -13,6 +13,8 @@ mod lookup;
 mod mirror;
 mod modes;
 mod motion;
+#[path = "../no_op.rs"]
+mod no_op;
 mod physics;
 mod pictures;
 mod playback;
@@ -23,3 +25,4 @@ mod shuffle;
 mod stages;
 mod support;
 mod time;
+mod views;

@@ -7,7 +7,7 @@ use fourfold_render::{Cadence, RenderActor};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::rig::{Rig, ms};
+use crate::rig::{Rig, VIEW, ms};
 use crate::support::slide;
 
 #[derive(Clone, Copy, Debug)]
@@ -164,10 +164,12 @@ proptest! {
         rig.render.drain();
         rig.publish(true);
         rig.render.drain();
-        prop_assert!(rig.simulation.is_published());
+        prop_assert!(rig.simulation.is_published(VIEW));
 
         let mut rebuilt = Rig::new(World::new()).render;
-        rebuilt.receive(rig.simulation.whole_scene());
+        let newcomer = fourfold::ViewId::nth(1);
+        rig.simulation.open_view(newcomer);
+        rebuilt.receive(rig.simulation.publish(newcomer, rig.now, true).unwrap());
         prop_assert_eq!(uploaded.draw(&mut rig.render), Uploaded::default().draw(&mut rebuilt));
         let (drained, rebuilt, world) = (rig.render.mirror(), rebuilt.mirror(), rig.world());
         prop_assert_eq!(drained.records().collect::<Vec<_>>(), rebuilt.records().collect::<Vec<_>>());

@@ -244,12 +244,15 @@ fn the_picture_returns_after_the_device_is_lost_and_the_simulation_never_notices
     let (picture, hash) = (undisturbed.screenshot()?, undisturbed.finish()?.state_hash);
     for &mode in Mode::ALL {
         let (tell, told) = std::sync::mpsc::channel();
-        let mut runtime =
-            scene()?.mode(mode).on_warning(|_| {}).on_gpu_event(move |event| _ = tell.send(event.clone())).start()?;
-        let capabilities = runtime.capabilities().unwrap();
+        let mut runtime = scene()?
+            .mode(mode)
+            .on_warning(|_| {})
+            .on_gpu_event(move |_, event| _ = tell.send(event.clone()))
+            .start()?;
+        let capabilities = runtime.main_view()?.capabilities().unwrap();
         for _ in 0..2 {
             runtime.screenshot()?;
-            runtime.simulate_device_loss();
+            runtime.main_view()?.simulate_device_loss();
             runtime.step(6)?;
             assert!(matches!(next(&mut runtime, &told)?, GpuEvent::Lost(reason) if reason.contains("device was lost")));
             assert_eq!(next(&mut runtime, &told)?, GpuEvent::Restored(capabilities.clone()));
@@ -271,7 +274,7 @@ fn a_named_api_is_used_or_fails_at_once_and_two_runtimes_share_nothing() -> Resu
         runtimes.push((builder(world).gpu_api(api).start()?, api, color));
     }
     while let Some((mut runtime, api, color)) = runtimes.pop() {
-        assert!(runtime.capabilities().is_some_and(|found| found.api == Some(api) && !found.fallback));
+        assert!(runtime.main_view()?.capabilities().is_some_and(|found| found.api == Some(api) && !found.fallback));
         assert_sees(&runtime.screenshot()?, [0.0, 0.0], [color.r, color.g, color.b]);
     }
     let refused = builder(dark_world()).gpu_api(GpuApi::Metal).build();

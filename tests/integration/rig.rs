@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use fourfold::glam::Affine3A;
 use fourfold::prelude::*;
-use fourfold::{InputEvent, Result, Warning};
+use fourfold::{InputEvent, Result, ViewId, Warning};
 use fourfold_input::InputActor;
 use fourfold_render::{Cadence, RenderActor};
 use fourfold_simulation::{Settings, Simulation};
 
+pub(crate) const VIEW: ViewId = ViewId::nth(0);
 pub(crate) const SIZE: Size = Size::new(800, 600);
 
 /// What a frame showed.
@@ -42,14 +43,13 @@ impl Rig {
     }
 
     pub(crate) fn with_cadence(world: World, cadence: Cadence) -> Self {
-        let mut simulation = Simulation::new(world, Settings { drawn: true, ..Settings::default() }, None);
+        let mut simulation = Simulation::new(world, Settings::default(), None);
+        simulation.open_view(VIEW);
         simulation.set_running(true);
-        let render = RenderActor::new(fourfold_render::Settings {
-            cadence,
-            frame_interval: ms(1.0),
-            continuous: false,
-            size: SIZE,
-        });
+        let render = RenderActor::new(
+            VIEW,
+            fourfold_render::Settings { cadence, frame_interval: ms(1.0), continuous: false, size: SIZE },
+        );
         let mut rig = Self {
             now: Duration::ZERO,
             input: InputActor::default(),
@@ -95,9 +95,9 @@ impl Rig {
 
     pub(crate) fn publish(&mut self, urgent: bool) {
         while let Some(buffer) = self.render.take_spent() {
-            self.simulation.recycle(buffer);
+            self.simulation.recycle(VIEW, buffer);
         }
-        self.simulation.publish(self.now, urgent).into_iter().for_each(|snapshot| self.render.receive(snapshot));
+        self.simulation.publish(VIEW, self.now, urgent).into_iter().for_each(|snapshot| self.render.receive(snapshot));
     }
 
     /// The simulation's turn: input, then the steps that are due. Returns how many there were.
@@ -117,7 +117,7 @@ impl Rig {
 
     /// The renderer's turn: a frame, if one is due.
     pub(crate) fn draw(&mut self) {
-        self.input.take_overlay().into_iter().for_each(|overlay| self.render.overlay(overlay));
+        self.input.take_overlay(VIEW).into_iter().for_each(|overlay| self.render.overlay(overlay));
         if self.render.next_frame().is_some_and(|due| due <= self.now) {
             self.render.advance(self.now, self.now);
             self.render.picture();
@@ -126,12 +126,12 @@ impl Rig {
                 let (alpha, render_time, camera) = (frame.alpha(), frame.render_time(), frame.camera_matrix());
                 self.frames.push(Shown { at: frame.real_time(), alpha, render_time, camera, node });
             });
-            self.input.see(self.render.view());
+            self.input.see(VIEW, self.render.view());
         }
     }
 
     pub(crate) fn send(&mut self, event: InputEvent) {
-        self.input.handle(event, self.now);
+        self.input.handle(Some(VIEW), event, self.now);
     }
 
     /// Lets time pass, giving `turn` each millisecond.

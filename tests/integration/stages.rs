@@ -111,3 +111,20 @@ fn a_failed_build_keeps_the_present_stage_and_a_failed_install_leaves_nothing_be
     assert_eq!(warned.try_iter().filter(|&code| code == WarningCode::StageFailed).count(), 2);
     Ok(())
 }
+
+#[test]
+fn mounting_directly_cancels_a_stage_that_is_being_built() -> Result<()> {
+    for &mode in Mode::ALL {
+        let mut runtime = Runtime::builder(World::new()).mode(mode).start()?;
+        let (release, released) = channel::<()>();
+        let older = runtime.handle().mount(move |_| {
+            _ = released.recv();
+            Ok(|world: &mut World, _: &mut Scope| world.spawn(Name::new("older")).map(drop))
+        })?;
+        runtime.edit(|world| world.mount(|_, _| Ok(())))??;
+        drop(release);
+        assert!(matches!(outcome(&mut runtime, &older)?, MountOutcome::Cancelled));
+        assert_eq!(runtime.stats().nodes, 0);
+    }
+    Ok(())
+}

@@ -6,9 +6,10 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
-use fourfold::wgpu_30::{self, wgpu};
-use fourfold::{Builder, ErrorCode, Result, Target};
+use fourfold::{Builder, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
+
+pub(crate) use crate::no_op::no_op_target;
 
 pub(crate) const DT: f32 = 1.0 / 60.0;
 
@@ -51,14 +52,6 @@ pub(crate) fn assert_refused<T: Debug>(result: Result<T>, code: ErrorCode, words
     let error = result.expect_err("it should be refused");
     assert_eq!(error.code(), code, "{error:#}");
     assert!(format!("{error:#}").contains(words), "{error:#} does not say {words:?}");
-}
-
-/// A target that runs the whole renderer and draws nothing.
-pub(crate) fn no_op_target() -> Target {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    descriptor.backends = wgpu::Backends::NOOP;
-    descriptor.backend_options.noop.enable = true;
-    wgpu_30::offscreen(wgpu::Instance::new(descriptor))
 }
 
 /// A clip that takes its first target from the origin to x = 1 in a second.

@@ -3,14 +3,16 @@
 
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
 
-use fourfold::Builder;
 use fourfold::prelude::*;
 use fourfold::winit_030::{self, winit};
+use fourfold::{Builder, GpuEvent, ViewId};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{ElementState, MouseButton, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 /// The environment variable that makes the test binary be the application. Its value names the host.
@@ -19,6 +21,8 @@ pub(crate) const HOSTED: &str = "hosted";
 #[cfg(feature = "egui")]
 pub(crate) const EGUI: &str = "egui";
 pub(crate) const TITLE: &str = "fourfold under test";
+pub(crate) const SECOND_TITLE: &str = "a second view";
+pub(crate) const NEW_TITLE: &str = "a replacement";
 pub(crate) const RED: u32 = 0xd0_20_20;
 pub(crate) const GREEN: u32 = 0x20_d0_20;
 pub(crate) const BLUE: u32 = 0x10_20_80;
@@ -45,41 +49,73 @@ fn builder() -> fourfold::Result<Builder> {
     Ok(Runtime::builder(world).title(TITLE).options(Options::from_args()))
 }
 
-/// The middle button destroys the GPU's device.
-struct Host(Option<Builder>, Option<Runtime>);
+/// The middle button destroys a view's device, and the right one opens a second window. A window whose
+/// surface is lost is replaced.
+struct Host {
+    runtime: Option<Runtime>,
+    events: Receiver<(ViewId, GpuEvent)>,
+    /// The view whose window has been destroyed.
+    orphan: Option<ViewId>,
+}
+
+fn open(event_loop: &ActiveEventLoop, title: &str) -> Arc<Window> {
+    let attributes = Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(320, 240));
+    Arc::new(event_loop.create_window(attributes).unwrap())
+}
 
 impl ApplicationHandler for Host {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let attributes = Window::default_attributes().with_title(TITLE).with_inner_size(PhysicalSize::new(320, 240));
-        let window = Arc::new(event_loop.create_window(attributes).unwrap());
-        self.1 = Some(winit_030::attach(self.0.take().unwrap(), window).start().unwrap());
+        winit_030::add_view(self.runtime.as_mut().unwrap(), open(event_loop, TITLE)).unwrap();
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let runtime = self.1.as_mut().unwrap();
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        let runtime = self.runtime.as_mut().unwrap();
+        let Some(view) = winit_030::view_of(runtime, window) else { return };
         match event {
-            WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::MouseInput { button: MouseButton::Middle, state: ElementState::Pressed, .. } => {
-                runtime.simulate_device_loss()
+            WindowEvent::CloseRequested if runtime.views().count() == 1 => event_loop.exit(),
+            WindowEvent::CloseRequested => runtime.remove_view(view).unwrap(),
+            WindowEvent::Destroyed => {
+                self.orphan = Some(view);
+                runtime.view(view).unwrap().set_visible(true);
             }
-            event => winit_030::forward(runtime, &event).unwrap(),
+            WindowEvent::MouseInput { button: MouseButton::Middle, state: ElementState::Pressed, .. } => {
+                runtime.view(view).unwrap().simulate_device_loss()
+            }
+            WindowEvent::MouseInput { button: MouseButton::Right, state: ElementState::Released, .. } => {
+                winit_030::add_view(runtime, open(event_loop, SECOND_TITLE)).unwrap();
+            }
+            WindowEvent::MouseInput { button: MouseButton::Right, .. } => {}
+            event => winit_030::forward(runtime, window, &event).unwrap(),
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        winit_030::advance(self.1.as_mut().unwrap(), event_loop).unwrap();
+        let runtime = self.runtime.as_mut().unwrap();
+        winit_030::advance(runtime, event_loop).unwrap();
+        let Some(mut view) = self.orphan.map(|view| runtime.view(view).unwrap()) else { return };
+        if self.events.try_iter().last().is_some_and(|(_, event)| matches!(event, GpuEvent::Lost(_))) {
+            view.set_target(winit_030::target(open(event_loop, NEW_TITLE))).unwrap();
+            view.resize(Size::new(320, 240));
+            self.orphan = None;
+        } else {
+            view.redraw();
+        }
+        event_loop.set_control_flow(ControlFlow::wait_duration(Duration::from_millis(20)));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.1.take().unwrap().finish().unwrap();
+        self.runtime.take().unwrap().finish().unwrap();
     }
 }
 
 fn host(builder: Builder) -> fourfold::Result<()> {
-    let event_loop = EventLoop::new().unwrap();
+    let (event_loop, (tell, events)) = (EventLoop::new().unwrap(), channel());
     let proxy = event_loop.create_proxy();
-    let builder = builder.on_wake(move || _ = proxy.send_event(())).on_gpu_event(|event| eprintln!("{event:?}"));
-    event_loop.run_app(&mut Host(Some(builder), None)).unwrap();
+    let builder = builder.on_wake(move || _ = proxy.send_event(())).on_gpu_event(move |view, event| {
+        eprintln!("{event:?}");
+        _ = tell.send((view, event.clone()));
+    });
+    event_loop.run_app(&mut Host { runtime: Some(builder.start()?), events, orphan: None }).unwrap();
     Ok(())
 }
 

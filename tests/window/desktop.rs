@@ -100,6 +100,10 @@ impl Desktop {
         Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
     }
 
+    pub(crate) fn await_no_window(&self, title: &str) {
+        eventually("the window to go", || self.output("xdotool", &["search", "--name", title]).map_or(Ok(()), Err));
+    }
+
     pub(crate) fn find_window(&self, title: &str) -> Window<'_> {
         let id = eventually("the window", || self.output("xdotool", &["search", "--onlyvisible", "--name", title]));
         Window { desktop: self, id }

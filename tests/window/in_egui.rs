@@ -1,12 +1,13 @@
 //! The application in an eframe window: a panel 100 points wide with a text field in it, and the view beside it.
 
 use fourfold::egui_038::{self, View, egui};
-use fourfold::{Builder, Mode};
+use fourfold::{Builder, Mode, Runtime};
 
 use crate::application::{BLUE, EGUI, GREEN, RED, TITLE};
 use crate::desktop::Desktop;
 
 struct App {
+    runtime: Runtime,
     view: View,
     text: String,
     retargeted: bool,
@@ -16,12 +17,14 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         // The rest of the test then runs on a target that has replaced the first.
         if !std::mem::replace(&mut self.retargeted, true) {
-            self.view.set_render_state(frame.wgpu_render_state().unwrap()).unwrap();
+            self.view.set_render_state(&mut self.runtime, frame.wgpu_render_state().unwrap()).unwrap();
         }
         egui::Panel::left("side").frame(egui::Frame::NONE).resizable(false).exact_size(100.0).show(ui, |ui| {
             ui.add_sized(ui.available_size(), egui::TextEdit::singleline(&mut self.text));
         });
-        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.view.show(ui).unwrap());
+        egui::CentralPanel::default()
+            .frame(egui::Frame::NONE)
+            .show(ui, |ui| self.view.show(ui, &mut self.runtime).unwrap());
     }
 
     fn on_exit(&mut self) {
@@ -33,8 +36,9 @@ pub(crate) fn host(builder: Builder) -> fourfold::Result<()> {
     let viewport = egui::ViewportBuilder::default().with_inner_size([420.0, 240.0]);
     let options = eframe::NativeOptions { viewport, wgpu_options: egui_038::wgpu_options(), ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {
-        let view = View::start(builder, &context.egui_ctx, context.wgpu_render_state.as_ref().unwrap())?;
-        Ok(Box::new(App { view, text: String::new(), retargeted: false }) as Box<dyn eframe::App>)
+        let mut runtime = egui_038::attach(builder, &context.egui_ctx).start()?;
+        let view = View::new(&mut runtime, context.wgpu_render_state.as_ref().unwrap())?;
+        Ok(Box::new(App { runtime, view, text: String::new(), retargeted: false }) as Box<dyn eframe::App>)
     };
     eframe::run_native(TITLE, options, Box::new(create)).unwrap();
     Ok(())

@@ -40,6 +40,10 @@ fn main() -> ExitCode {
             format!("a_hosts_window_survives_resizes_and_a_lost_device::{mode}"),
             Box::new(move || survive(mode)),
         ));
+        trials.push(trial(
+            format!("a_second_window_comes_and_goes_and_a_destroyed_one_is_replaced::{mode}"),
+            Box::new(move || change_windows(mode)),
+        ));
     }
     #[cfg(feature = "egui")]
     trials.extend(cases.map(|(mode, backend)| {
@@ -111,6 +115,32 @@ fn survive(mode: Mode) {
         (Some(0), 1, 1),
         "{stderr}"
     );
+}
+
+fn change_windows(mode: Mode) {
+    let desktop = Desktop::start();
+    let application = desktop.launch(application::HOSTED, &["--mode", mode.name()], "vulkan");
+    let first = desktop.find_window(application::TITLE);
+    first.await_pixels("the cube", &[(160, 120, RED)]);
+    first.act("windowmove --sync WINDOW 20 40 mousemove --window WINDOW 20 20 click 3");
+    let second = desktop.find_window(application::SECOND_TITLE);
+    second.act("windowmove --sync WINDOW 500 400");
+    second.await_pixels("the second view", &[(160, 120, RED), (85, 120, BLUE)]);
+
+    second.act("mousemove --window WINDOW 160 120 click 1");
+    second.act("mousemove --window WINDOW 20 200 mousedown 1 mousemove --window WINDOW 80 200 mouseup 1");
+    second.await_pixels("its own orbit", &[(85, 120, GREEN)]);
+    first.await_pixels("the click, and no orbit", &[(160, 120, GREEN), (85, 120, BLUE)]);
+    second.close();
+    desktop.await_no_window(application::SECOND_TITLE);
+
+    // This destroys the window under its surface, without asking.
+    first.act("windowclose WINDOW");
+    let replacement = desktop.find_window(application::NEW_TITLE);
+    replacement.await_pixels("the picture to return", &[(160, 120, GREEN), (20, 20, BLUE)]);
+    replacement.close();
+    let (status, _, stderr) = application.finish();
+    assert!(status == Some(0) && stderr.contains("Lost(") && stderr.contains("Restored("), "{stderr}");
 }
 
 fn no_adapter() {

@@ -6,7 +6,7 @@ mod timeline;
 
 use std::time::Duration;
 
-use fourfold_messages::{Overlay, PoseSnapshot, Size, Steering, View};
+use fourfold_messages::{Overlay, PoseSnapshot, Size, Steering, View, ViewId};
 
 use crate::{Frame, Mirror, Picture};
 use staging::Staging;
@@ -35,9 +35,10 @@ pub struct Settings {
     pub size: Size,
 }
 
-/// The render actor. A frame is [`advance`](Self::advance), [`picture`](Self::picture) and
+/// The render actor, for one view. A frame is [`advance`](Self::advance), [`picture`](Self::picture) and
 /// [`drawn`](Self::drawn), or `advance` and [`skipped`](Self::skipped) when there is nowhere to draw.
 pub struct RenderActor {
+    id: ViewId,
     settings: Settings,
     mirror: Mirror,
     timeline: Timeline,
@@ -55,8 +56,9 @@ pub struct RenderActor {
 }
 
 impl RenderActor {
-    pub fn new(settings: Settings) -> Self {
+    pub fn new(id: ViewId, settings: Settings) -> Self {
         Self {
+            id,
             settings,
             mirror: Mirror::default(),
             timeline: Timeline::new(settings.cadence),
@@ -69,6 +71,10 @@ impl RenderActor {
             last_frame: None,
             frames: 0,
         }
+    }
+
+    pub fn id(&self) -> ViewId {
+        self.id
     }
 
     pub fn receive(&mut self, snapshot: PoseSnapshot) {
@@ -152,10 +158,12 @@ impl RenderActor {
         self.next_frame = if on_time { self.next_frame.min(now) } else { now } + frame_interval;
     }
 
-    /// Takes the place of a frame whose target may be there next time. A step that is owed a frame waits for it.
-    pub fn postpone(&mut self, now: Duration) {
-        self.retry_at = now + self.settings.frame_interval;
-        if self.frames_owed() == 0 {
+    /// Takes the place of a frame whose target may be there next time. If `patient`, a step that is owed a frame
+    /// waits for it.
+    pub fn postpone(&mut self, now: Duration, patient: bool) {
+        let held = patient && self.frames_owed() > 0;
+        self.retry_at = if held { now + self.settings.frame_interval } else { now };
+        if !held {
             self.advance(now, now);
             self.skipped();
         }
@@ -190,6 +198,7 @@ impl RenderActor {
         let halted = std::mem::replace(&mut self.timeline.has_halted, self.timeline.playback.halted);
         let flowed = if halted { unscaled_delta.min(self.settings.frame_interval) } else { unscaled_delta };
         look(&Frame {
+            view: self.id,
             mirror: &self.mirror,
             number: self.frames,
             size: self.settings.size,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
 
-use fourfold_messages::{NodeId, Playback, Size};
+use fourfold_messages::{NodeId, Playback, Size, ViewId};
 use glam::Affine3A;
 
 use crate::Mirror;
@@ -15,6 +15,7 @@ use crate::Mirror;
 /// the steps that changed the picture, or of all of them if frames are continuous.
 #[derive(Clone)]
 pub struct Frame<'a> {
+    pub(crate) view: ViewId,
     pub(crate) mirror: &'a Mirror,
     pub(crate) number: u64,
     pub(crate) size: Size,
@@ -30,7 +31,12 @@ pub struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    /// How many frames have been drawn, counting this one.
+    /// The view that it was drawn for.
+    pub fn view(&self) -> ViewId {
+        self.view
+    }
+
+    /// How many frames the view has drawn, counting this one.
     pub fn number(&self) -> u64 {
         self.number
     }

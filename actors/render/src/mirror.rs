@@ -153,6 +153,11 @@ impl Mirror {
         between.matrix()
     }
 
+    /// Whether any world matrix or look is out of date.
+    pub(crate) fn has_changes(&self) -> bool {
+        !self.unplaced.is_empty() || !self.unstyled.is_empty()
+    }
+
     /// Brings world matrices up to date, and tells `placed` of each that it worked out.
     pub fn place(&mut self, mut placed: impl FnMut(u32, &Affine3A)) {
         let (mut world, mut unplaced) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unplaced));

@@ -1,6 +1,7 @@
 //! The simulation actor. It has no thread, channel or clock: its driver gives it messages and the time, and takes
 //! its sampling jobs, snapshots and deadlines.
 
+mod audience;
 mod orders;
 mod pacer;
 mod publisher;
@@ -9,18 +10,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fourfold_animation::SampleJob;
-use fourfold_messages::{Playback, PoseSnapshot, ResolvedInput, Result, Warning, WarningCode, catching};
+use fourfold_messages::{Playback, ResolvedInput, Result, Warning, WarningCode, catching};
 use fourfold_profiling::Zone;
 
 use crate::World;
 use crate::schedule::{Agenda, Phase, Work};
+use audience::Audience;
 pub use orders::Order;
 use orders::Orders;
 use pacer::Pacer;
-use publisher::Publisher;
 
-/// Edits made between steps ride with the next step if it is this near, and are otherwise published on their own.
-const EDIT_PATIENCE: Duration = Duration::from_millis(50);
 /// The seconds that may be dropped, as by one hitch at start-up, before there is a warning.
 const DROP_TOLERANCE: f64 = 0.5;
 
@@ -48,14 +47,12 @@ pub struct Settings {
     pub pacing: Pacing,
     /// The count of steps at which it is finished.
     pub step_limit: Option<u64>,
-    /// Whether there is a renderer to publish to.
-    pub drawn: bool,
     /// Whether a step that changed nothing is published too.
     pub publish_idle: bool,
 }
 
 impl Settings {
-    /// The most snapshot buffers that there will be. In real time, those of a catch-up wait for the playhead.
+    /// The most snapshot buffers that a view will have. In real time, those of a catch-up wait for the playhead.
     pub fn buffer_limit(&self) -> usize {
         if self.pacing == Pacing::RealTime { self.max_substeps as usize + 3 } else { 2 }
     }
@@ -68,7 +65,6 @@ impl Default for Settings {
             max_substeps: 5,
             pacing: Pacing::RealTime,
             step_limit: None,
-            drawn: false,
             publish_idle: false,
         }
     }
@@ -101,7 +97,7 @@ pub struct Simulation {
     running: Option<bool>,
     orders: Orders,
     pacer: Pacer,
-    publisher: Publisher,
+    audience: Audience,
     agenda: Agenda,
     cursor: usize,
     warned_of_drops: bool,
@@ -112,7 +108,7 @@ impl Simulation {
     pub fn new(mut world: World, settings: Settings, solver_pool: Option<Arc<rayon::ThreadPool>>) -> Self {
         world.time.delta = settings.fixed_delta;
         world.adopted = true;
-        let (pacer, publisher, agenda) = (Pacer::new(&settings), Publisher::new(&settings), Agenda::default());
+        let (pacer, audience, agenda) = (Pacer::new(&settings), Audience::default(), Agenda::default());
         Self {
             world,
             settings,
@@ -120,7 +116,7 @@ impl Simulation {
             running: None,
             orders: Orders::default(),
             pacer,
-            publisher,
+            audience,
             agenda,
             cursor: 0,
             warned_of_drops: false,
@@ -157,11 +153,6 @@ impl Simulation {
         self.orders.take(order, &mut self.world)
     }
 
-    /// Takes back a buffer that the renderer is done with.
-    pub fn recycle(&mut self, buffer: PoseSnapshot) {
-        self.publisher.recycle(buffer);
-    }
-
     /// Whether it reached its limit, or the application ended the run.
     pub fn is_finished(&self) -> bool {
         self.world.controls.exit || self.settings.step_limit.is_some_and(|limit| self.world.time.step >= limit)
@@ -187,11 +178,11 @@ impl Simulation {
     pub fn next_step(&mut self, now: Duration) -> Option<Duration> {
         let (controls, flowing) = (&self.world.controls, self.is_flowing());
         if self.settings.pacing != Pacing::RealTime {
-            let held = self.settings.pacing == Pacing::Lockstep && self.settings.drawn && !self.publisher.has_buffer();
+            let held = self.settings.pacing == Pacing::Lockstep && !self.audience.have_buffers();
             return ((flowing || self.owes_steps()) && !held).then_some(now);
         }
         if let Some(end) = self.pacer.set_rate(if flowing { controls.time_scale } else { 0.0 }, now) {
-            self.publisher.retime(end);
+            self.audience.retime(end);
         }
         if self.owes_steps() { Some(now) } else { self.pacer.due(now) }
     }
@@ -236,7 +227,7 @@ impl Simulation {
     /// Says when the step that has just finished began and ended, which sets the next one's due time.
     pub fn stepped(&mut self, began: Duration, now: Duration) {
         let interval = self.pacer.stepped(began, now);
-        self.publisher.stepped(self.world.time.step, interval);
+        self.audience.stepped(self.world.time.step, interval);
         if self.pacer.dropped() > DROP_TOLERANCE && !std::mem::replace(&mut self.warned_of_drops, true) {
             let message = "steps are not keeping up with the clock, so the simulation runs slower than real time";
             self.world.warn(WarningCode::TimeDropped, None, message);
@@ -268,27 +259,6 @@ impl Simulation {
         self.world.conclude_call()
     }
 
-    /// A snapshot of what the renderer has yet to hear, if it is time for one and a buffer is free. With `urgent`,
-    /// edits do not wait for the next step.
-    pub fn publish(&mut self, now: Duration, urgent: bool) -> Option<PoseSnapshot> {
-        if !self.settings.drawn {
-            return None;
-        }
-        let edits_too = urgent || self.next_step(now).is_none_or(|due| due > now + EDIT_PATIENCE);
-        let playback = self.playback();
-        self.publisher.publish(&mut self.world, playback, now, edits_too)
-    }
-
-    /// Whether the renderer has been sent every change.
-    pub fn is_published(&self) -> bool {
-        !self.settings.drawn || !self.publisher.has_news(&self.world)
-    }
-
-    /// A snapshot that builds the whole scene in an empty mirror.
-    pub fn whole_scene(&self) -> PoseSnapshot {
-        publisher::whole_scene(&self.world)
-    }
-
     /// The warnings since the last call.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         std::mem::take(&mut self.world.warnings)
@@ -297,7 +267,7 @@ impl Simulation {
     /// Counts for the statistics.
     pub fn tally(&self) -> Tally {
         let outcome = &self.world.physics.outcome;
-        let (buffers, playback) = (self.publisher.buffers(), self.playback());
+        let (buffers, playback) = (self.audience.buffers(), self.playback());
         let (bodies, colliders) = self.world.physics.counts();
         Tally {
             bodies,

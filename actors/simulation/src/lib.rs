@@ -33,6 +33,6 @@ pub use scene::{
     AnyComponent, Attached, Authority, Bundle, Component, Detached, Name, Parent, Selector, StableId, Tag,
 };
 pub use schedule::{Priority, SystemId};
-pub use scope::Scope;
+pub use scope::{Scope, StageQueue};
 pub use time::Time;
 pub use world::World;

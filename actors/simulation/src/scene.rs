@@ -18,7 +18,7 @@ pub(crate) use component::Behaviour;
 pub use component::{AnyComponent, Attached, Component, Detached};
 pub(crate) use labels::Labels;
 pub use labels::{Name, StableId, Tag};
-pub(crate) use nodes::Nodes;
+pub(crate) use nodes::{Marks, Nodes};
 pub use selector::Selector;
 pub(crate) use store::Stores;
 pub use tree::Parent;

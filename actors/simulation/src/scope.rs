@@ -1,6 +1,8 @@
 //! Scopes: things put in a world that are taken out together.
 
 use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use fourfold_messages::{NodeId, Result};
 
@@ -58,24 +60,57 @@ impl fmt::Debug for Scope {
     }
 }
 
+/// Counts the requests for a stage, so that one which is still being built can tell that it is no longer the newest.
+#[derive(Clone, Debug, Default)]
+pub struct StageQueue(Arc<AtomicU64>);
+
+impl StageQueue {
+    /// Makes a request, and returns its number.
+    pub fn join(&self) -> u64 {
+        self.0.fetch_add(1, Ordering::AcqRel) + 1
+    }
+
+    /// Whether no request has followed this one.
+    pub fn is_newest(&self, number: u64) -> bool {
+        self.0.load(Ordering::Acquire) == number
+    }
+}
+
 impl World {
-    /// Releases the present stage, and has `install` put in another. A stage is whatever its scope owns.
+    /// Releases the present stage, and has `install` put in another. A stage is whatever its scope owns. Stages
+    /// that are still being built in the background are cancelled.
     ///
     /// # Errors
     ///
     /// Those of `install`. What its scope had taken on is released, which leaves no stage.
     pub fn mount(&mut self, install: impl FnOnce(&mut World, &mut Scope) -> Result<()>) -> Result<()> {
-        self.unmount();
+        self.stage_queue.join();
+        self.mount_queued(install)
+    }
+
+    #[doc(hidden)]
+    pub fn stage_queue(&self) -> StageQueue {
+        self.stage_queue.clone()
+    }
+
+    #[doc(hidden)]
+    pub fn mount_queued(&mut self, install: impl FnOnce(&mut World, &mut Scope) -> Result<()>) -> Result<()> {
+        self.release_stage();
         let mut scope = Scope::new();
         let installed = install(self, &mut scope);
         // In case `install` mounted one itself.
-        self.unmount();
+        self.release_stage();
         self.stage = scope;
-        installed.inspect_err(|_| self.unmount())
+        installed.inspect_err(|_| self.release_stage())
     }
 
-    /// Releases the present stage, if there is one. A runtime does this as it stops.
+    /// Releases the present stage, if there is one, and cancels any that are being built. A runtime does this as it stops.
     pub fn unmount(&mut self) {
+        self.stage_queue.join();
+        self.release_stage();
+    }
+
+    fn release_stage(&mut self) {
         std::mem::take(&mut self.stage).release(self);
     }
 }

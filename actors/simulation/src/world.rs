@@ -12,7 +12,7 @@ use crate::resources::Resources;
 use crate::scene::{Labels, Nodes, Presentation, Stores};
 use crate::schedule::Schedule;
 use crate::time::Controls;
-use crate::{Bundle, Input, Random, Scope, Time};
+use crate::{Bundle, Input, Random, Scope, StageQueue, Time};
 
 /// Warnings beyond this many between two reports are dropped.
 const WARNING_LIMIT: usize = 256;
@@ -27,6 +27,7 @@ pub struct World {
     pub(crate) labels: Labels,
     pub(crate) presentation: Presentation,
     pub(crate) stage: Scope,
+    pub(crate) stage_queue: StageQueue,
     pub(crate) plugins: Plugins,
     pub(crate) resources: Resources,
     pub(crate) events: Events,

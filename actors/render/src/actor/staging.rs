@@ -81,24 +81,24 @@ impl Staging {
 
     /// Carries the mirror's changes into the batches.
     pub(super) fn follow(&mut self, mirror: &mut Mirror) {
-        let _zone = Zone::new("interpolate");
         let Self { batches, skins, stale, .. } = self;
         if std::mem::take(&mut self.handed_over) {
             stale.clear();
         }
-        let mut changed = false;
+        if !mirror.has_changes() {
+            return;
+        }
+        let _zone = Zone::new("interpolate");
         mirror.place(|slot, placement| {
             batches.place(slot, placement, stale);
             skins.note_placed(slot);
-            changed = true;
         });
         mirror.style(|slot, look| {
             let skinned = batches.style(slot, look.as_ref(), stale);
             skins.style(slot, look.filter(|_| skinned).map(|look| look.drawable));
-            changed = true;
         });
         skins.update(mirror, batches, stale);
-        self.changed |= changed;
+        self.changed = true;
     }
 
     fn pose_lamps(&mut self, mirror: &Mirror) -> Option<(usize, Vec3, f32)> {

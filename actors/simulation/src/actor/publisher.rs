@@ -1,14 +1,17 @@
-//! Turns the scene's marks into snapshots, in a small pool of buffers. With none free the marks stay, and a later
+//! Turns one view's marks into snapshots, in a small pool of buffers. With none free the marks stay, and a later
 //! snapshot carries them.
 
 use std::ops::Range;
 use std::time::Duration;
 
-use fourfold_messages::{Light, Mesh, NodeChange, Playback, PoseChange, PoseSnapshot, Scenery, Spin, WarningCode};
+use fourfold_messages::{
+    Light, Mesh, NodeChange, NodeId, Playback, PoseChange, PoseSnapshot, Scenery, Spin, WarningCode,
+};
 use fourfold_profiling::Zone;
 
 use super::{Pacing, Settings};
 use crate::World;
+use crate::scene::{Marks, Nodes};
 
 /// Steps that have run and have not been published.
 struct Unsent {
@@ -18,6 +21,8 @@ struct Unsent {
 }
 
 pub(super) struct Publisher {
+    pub(super) camera: Option<NodeId>,
+    marks: Marks,
     free: Vec<PoseSnapshot>,
     buffers: usize,
     buffer_limit: usize,
@@ -32,9 +37,14 @@ pub(super) struct Publisher {
 }
 
 impl Publisher {
-    pub(super) fn new(settings: &Settings) -> Self {
+    pub(super) fn new(settings: &Settings, world: &World) -> Self {
+        let mut marks = Marks::default();
+        world.nodes().for_each(|node| marks.records.insert(node.slot()));
+        (marks.poses, marks.snaps) = (marks.records.clone(), marks.records.clone());
         let lockstep = settings.pacing == Pacing::Lockstep;
         Self {
+            camera: None,
+            marks,
             free: Vec::new(),
             buffers: 0,
             buffer_limit: settings.buffer_limit(),
@@ -74,10 +84,23 @@ impl Publisher {
         }
     }
 
+    pub(super) fn take_note(&mut self, nodes: &Nodes) {
+        let (ours, new) = (&mut self.marks, &nodes.unpublished.marks);
+        if !ours.poses.is_empty() {
+            new.records.for_each(|slot| _ = nodes.occupant(slot).is_none() && ours.poses.remove(slot));
+        }
+        ours.records.union(&new.records);
+        ours.poses.union(&new.poses);
+        ours.snaps.union(&new.snaps);
+    }
+
     pub(super) fn has_news(&self, world: &World) -> bool {
-        let marks = &world.nodes.unpublished;
+        let marks = &self.marks;
         let idle_step = self.publish_idle && self.unsent.is_some();
-        idle_step || !marks.records.is_empty() || !marks.poses.is_empty() || self.scenery != Some(world.scenery())
+        idle_step
+            || !marks.records.is_empty()
+            || !marks.poses.is_empty()
+            || self.scenery != Some(world.scenery(self.camera))
     }
 
     pub(super) fn publish(
@@ -113,7 +136,7 @@ impl Publisher {
     }
 
     fn fill(&mut self, world: &mut World, snapshot: &mut PoseSnapshot) {
-        let (nodes, marks) = (&world.nodes, &world.nodes.unpublished);
+        let (nodes, marks) = (&world.nodes, &self.marks);
         snapshot.nodes.reserve(marks.records.len());
         marks.records.for_each(|slot| snapshot.nodes.push(NodeChange { slot, record: world.record(slot) }));
         snapshot.poses.reserve(marks.poses.len());
@@ -121,14 +144,10 @@ impl Publisher {
             snapshot.poses.push(PoseChange { transform: *nodes.local(slot), slot, snap: marks.snaps.contains(slot) });
         });
         let steps = (snapshot.steps.end - snapshot.steps.start) as f32;
-        snapshot.spins.extend(marks.spins.iter().map(|spin| Spin { turn: spin.turn * steps, ..*spin }));
+        snapshot.spins.extend(nodes.unpublished.spins.iter().map(|spin| Spin { turn: spin.turn * steps, ..*spin }));
+        self.marks.clear();
 
-        let marks = &mut world.nodes.unpublished;
-        marks.records.clear();
-        marks.poses.clear();
-        marks.snaps.clear();
-
-        let scenery = Some(world.scenery());
+        let scenery = Some(world.scenery(self.camera));
         if self.scenery != scenery {
             (self.scenery, snapshot.scenery) = (scenery.clone(), scenery);
         }
@@ -146,16 +165,5 @@ impl Publisher {
             self.warned_of_lights = true;
             world.warn(WarningCode::Ignored, None, format_args!("only the first {} lights shine", Light::LIMIT));
         }
-    }
-}
-
-pub(super) fn whole_scene(world: &World) -> PoseSnapshot {
-    let slots = || world.nodes().map(|node| node.slot());
-    PoseSnapshot {
-        steps: world.time.step..world.time.step,
-        nodes: slots().map(|slot| NodeChange { slot, record: world.record(slot) }).collect(),
-        poses: slots().map(|slot| PoseChange { transform: *world.nodes.local(slot), slot, snap: true }).collect(),
-        scenery: Some(world.scenery()),
-        ..PoseSnapshot::default()
     }
 }

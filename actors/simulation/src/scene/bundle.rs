@@ -58,7 +58,7 @@ impl Part for Parent {
 impl Part for Layers {
     fn attach(self, world: &mut World, node: NodeId) {
         world.nodes.slots[node.slot() as usize].layers = self;
-        world.nodes.unpublished.records.insert(node.slot());
+        world.nodes.unpublished.marks.records.insert(node.slot());
     }
 }
 

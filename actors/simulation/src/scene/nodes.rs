@@ -50,12 +50,24 @@ impl Node {
     }
 }
 
-/// What the renderer has yet to be told. Marks are by slot, so no amount of churn outgrows the scene.
-#[derive(Default)]
-pub(crate) struct Unpublished {
+/// What a view has yet to be told. Marks are by slot, so no amount of churn outgrows the scene.
+#[derive(Clone, Default)]
+pub(crate) struct Marks {
     pub(crate) records: SlotSet,
     pub(crate) poses: SlotSet,
     pub(crate) snaps: SlotSet,
+}
+
+impl Marks {
+    pub(crate) fn clear(&mut self) {
+        [&mut self.records, &mut self.poses, &mut self.snaps].into_iter().for_each(SlotSet::clear);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Unpublished {
+    /// Those that have not been passed on to the views.
+    pub(crate) marks: Marks,
     /// The latest step's.
     pub(crate) spins: Vec<Spin>,
 }
@@ -103,7 +115,7 @@ impl Nodes {
     /// For a change that the renderer must hear of.
     pub(crate) fn restyle(&mut self, node: NodeId) -> Result<&mut Node> {
         let slot = self.slot(node)?;
-        self.unpublished.records.insert(slot);
+        self.unpublished.marks.records.insert(slot);
         Ok(&mut self.slots[slot as usize])
     }
 
@@ -145,7 +157,7 @@ impl Nodes {
         self.slots[slot as usize] = Node::new(self.slots[slot as usize].generation);
         self.local[slot as usize] = Transform::IDENTITY;
         self.count += 1;
-        self.unpublished.records.insert(slot);
+        self.unpublished.marks.records.insert(slot);
         self.snap(slot);
         self.id(slot)
     }
@@ -155,10 +167,13 @@ impl Nodes {
         self.hierarchy.set_parent(slot, None);
         self.matrices.remove(&slot);
         self.count -= 1;
-        self.unpublished.records.insert(slot);
-        for marks in
-            [&mut self.unpublished.poses, &mut self.unpublished.snaps, &mut self.unresolved, &mut self.unsynced]
-        {
+        self.unpublished.marks.records.insert(slot);
+        for marks in [
+            &mut self.unpublished.marks.poses,
+            &mut self.unpublished.marks.snaps,
+            &mut self.unresolved,
+            &mut self.unsynced,
+        ] {
             marks.remove(slot);
         }
         let node = &mut self.slots[slot as usize];
@@ -176,7 +191,7 @@ impl Nodes {
         self.count_physical(self.hierarchy.parent(slot), -physical);
         self.hierarchy.set_parent(slot, parent);
         self.count_physical(parent, physical);
-        self.unpublished.records.insert(slot);
+        self.unpublished.marks.records.insert(slot);
         self.refresh_active(slot);
         self.snap(slot);
     }
@@ -230,13 +245,13 @@ impl Nodes {
         let node = &mut self.slots[slot as usize];
         node.version = node.version.wrapping_add(1);
         self.unresolved.insert(slot);
-        self.unpublished.poses.insert(slot);
+        self.unpublished.marks.poses.insert(slot);
     }
 
     /// Marks the slot as having jumped to where it is.
     pub(crate) fn snap(&mut self, slot: u32) {
         self.mark_moved(slot);
-        self.unpublished.snaps.insert(slot);
+        self.unpublished.marks.snaps.insert(slot);
         if self.slots[slot as usize].physical > 0 {
             self.unsynced.insert(slot);
             self.jumped.insert(slot);
@@ -261,7 +276,7 @@ impl Nodes {
             Some(matrix) => self.matrices.insert(slot, matrix),
             None => self.matrices.remove(&slot),
         };
-        self.unpublished.records.insert(slot);
+        self.unpublished.marks.records.insert(slot);
         self.snap(slot);
     }
 

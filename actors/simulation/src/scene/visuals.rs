@@ -3,6 +3,7 @@
 use fourfold_messages::{
     Camera, Drawable, Environment, Light, Material, Mesh, NodeId, NodeRecord, Orbit, Result, Scenery, Skin, Viewpoint,
 };
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Behaviour;
@@ -13,7 +14,7 @@ pub(crate) struct Presentation {
     camera: Option<NodeId>,
     environment: Environment,
     #[serde(skip)]
-    orbit_version: u32,
+    orbit_versions: FxHashMap<u32, u32>,
 }
 
 macro_rules! drawn {
@@ -28,7 +29,7 @@ macro_rules! drawn {
             }
 
             fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-                world.nodes.unpublished.records.insert(node.slot());
+                world.nodes.unpublished.marks.records.insert(node.slot());
             }
         }
     )*};
@@ -48,8 +49,9 @@ impl Behaviour for Orbit {
         let only_retargeted = old.zip(world.get::<Self>(node).ok()).is_some_and(|(old, new)| {
             old.target != new.target && (old.distance, old.yaw, old.pitch) == (new.distance, new.yaw, new.pitch)
         });
-        if world.camera() == Some(node) && !only_retargeted {
-            world.presentation.orbit_version = world.presentation.orbit_version.wrapping_add(1);
+        if !only_retargeted {
+            let version = world.presentation.orbit_versions.entry(node.slot()).or_default();
+            *version = version.wrapping_add(1);
         }
     }
 }
@@ -65,12 +67,12 @@ impl Behaviour for Skin {
     }
 
     fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        world.nodes.unpublished.records.insert(node.slot());
+        world.nodes.unpublished.marks.records.insert(node.slot());
     }
 }
 
 impl World {
-    /// Chooses the camera that the scene is drawn from.
+    /// Chooses the camera that the scene is drawn from, in each view that has none of its own.
     pub fn set_camera(&mut self, node: NodeId) -> Result<()> {
         self.get::<Camera>(node)?;
         self.presentation.camera = Some(node);
@@ -80,9 +82,12 @@ impl World {
     /// The camera that the scene is drawn from: the chosen one while it is enabled, or else the enabled one with
     /// the lowest id.
     pub fn camera(&self) -> Option<NodeId> {
-        let chosen =
-            self.presentation.camera.filter(|&node| self.has::<Camera>(node) && self.nodes.is_active(node.slot()));
+        let chosen = self.presentation.camera.filter(|&node| self.can_see(node));
         chosen.or_else(|| self.iter::<Camera>().map(|(node, _)| node).min())
+    }
+
+    fn can_see(&self, node: NodeId) -> bool {
+        self.has::<Camera>(node) && self.nodes.is_active(node.slot())
     }
 
     /// Sets the background and the light from the surroundings.
@@ -101,14 +106,14 @@ impl World {
         self.iter::<Light>().filter(|(node, _)| self.nodes.is_shown(node.slot())).map(|(node, light)| (node, *light))
     }
 
-    pub(crate) fn scenery(&self) -> Scenery {
-        let viewpoint = self.camera().and_then(|node| {
+    pub(crate) fn scenery(&self, camera: Option<NodeId>) -> Scenery {
+        let viewpoint = camera.filter(|&node| self.can_see(node)).or_else(|| self.camera()).and_then(|node| {
             let slot = node.slot();
             Some(Viewpoint {
                 node,
                 camera: *self.stores.component(slot)?,
                 orbit: self.stores.component(slot).copied(),
-                orbit_version: self.presentation.orbit_version,
+                orbit_version: self.presentation.orbit_versions.get(&slot).copied().unwrap_or(0),
             })
         });
         let mut lights = self.shining_lights().fuse();

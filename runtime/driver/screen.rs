@@ -1,0 +1,213 @@
+//! One view's share of the render station: its actor, its GPU and its channels.
+
+use std::time::Duration;
+
+use crossbeam_channel::Receiver;
+use fourfold_messages::{Overlay, PoseSnapshot, View};
+use fourfold_profiling::{Plot, Zone, frame_mark, plot};
+use fourfold_render::{Picture, RenderActor};
+
+use super::gpu::{Gpu, Opened};
+use super::render::FrameHook;
+use super::{Latest, Mailbox, Reply, Shared};
+use crate::{Error, ErrorCode, Result, Screenshot, Size, ViewId};
+
+/// In lockstep, how long steps wait for a target that is lost or refuses frames, before they go on without it.
+const FRAME_PATIENCE: Duration = Duration::from_secs(3);
+
+/// What to do once the picture has caught up with the simulation.
+pub(crate) enum Settle {
+    /// Tells the input actor what clicks are now aimed at.
+    Aim(Reply<()>),
+    Draw(Reply<()>),
+    Capture(Reply<Screenshot>),
+}
+
+/// What the host has said of its view since the renderer last looked.
+#[derive(Default)]
+pub(crate) struct ViewChange {
+    pub(crate) size: Option<Size>,
+    pub(crate) visible: Option<bool>,
+    pub(crate) redraw: bool,
+    pub(crate) break_device: bool,
+    pub(crate) target: Option<Opened>,
+    pub(crate) close: Option<Reply<()>>,
+}
+
+pub(super) struct Screen {
+    pub(super) actor: RenderActor,
+    pub(super) gpu: Gpu,
+    pub(super) visible: bool,
+    pub(super) refused_since: Option<Duration>,
+    pub(super) snapshots: Receiver<PoseSnapshot>,
+    pub(super) spent: Mailbox<PoseSnapshot>,
+    pub(super) settles: Receiver<Settle>,
+    /// One that waits for frames that are owed to steps.
+    pub(super) settling: Option<Settle>,
+    pub(super) changes: Latest<ViewChange>,
+    pub(super) overlay: Latest<Overlay>,
+    pub(super) view: Latest<Option<View>>,
+}
+
+/// Draw calls, instances and triangles.
+fn count(picture: &Picture<'_>) -> (usize, usize, u64) {
+    picture.draws().fold((0, 0, 0), |(calls, instances, triangles), draw| {
+        let each = picture.key(draw).mesh.triangle_count() as u64;
+        (calls + 1, instances + draw.instances.len(), triangles + each * draw.instances.len() as u64)
+    })
+}
+
+impl Screen {
+    pub(super) fn id(&self) -> ViewId {
+        self.actor.id()
+    }
+
+    fn collect(&mut self) {
+        self.snapshots.try_iter().for_each(|snapshot| self.actor.receive(snapshot));
+        self.steer();
+    }
+
+    fn steer(&mut self) {
+        self.overlay.take().into_iter().for_each(|overlay| self.actor.overlay(overlay));
+    }
+
+    fn return_buffers(&mut self) {
+        while let Some(buffer) = self.actor.take_spent() {
+            self.spent.send(buffer);
+        }
+    }
+
+    /// Returns false if the frame was put off, for want of a target.
+    fn frame(&mut self, shared: &Shared, on_frame: &mut FrameHook) -> Result<bool> {
+        let zone = Zone::new("render_frame");
+        let wanted = self.visible && self.check_size().is_ok();
+        let asked = shared.now();
+        let size = self.actor.size();
+        let acquired = wanted && self.gpu.call(shared, |backend| backend.acquire(size))? == Some(true);
+        // Acquiring may have waited for the display, so input and the clock are read after it.
+        self.collect();
+        plot(Plot::SnapshotQueue, self.actor.queued() as f64);
+        let began = shared.now();
+        self.refused_since = self.refused_since.or(Some(began)).filter(|_| wanted && !acquired);
+        if let Some(since) = self.refused_since {
+            self.actor.postpone(began, self.gpu.is_awaiting_host() || began < since + FRAME_PATIENCE);
+            return Ok(false);
+        }
+        self.actor.advance(asked, began);
+        self.return_buffers();
+        if !wanted {
+            self.actor.skipped();
+            return Ok(true);
+        }
+
+        self.actor.interpolate();
+        self.steer();
+        let picture = self.actor.picture();
+        let Some(usage) = self.gpu.call(shared, |backend| backend.draw(&picture).map(|()| backend.usage()))? else {
+            self.actor.skipped();
+            return Ok(true);
+        };
+        let (submitted, counts) = (shared.now(), count(&picture));
+        self.view.update(|view| *view = Some(self.actor.view()));
+        shared.set_usage(self.id(), usage);
+        shared.update_stats(|stats| {
+            stats.frames += 1;
+            (stats.cpu_frame_time, stats.gpu_frame_time) = (submitted - began, usage.gpu_time);
+            (stats.draw_calls, stats.instances, stats.triangles) = counts;
+        });
+        self.actor.drawn(asked, submitted, on_frame);
+        drop(zone);
+        frame_mark();
+        Ok(true)
+    }
+
+    fn settle(&mut self, settle: Settle, shared: &Shared, on_frame: &mut FrameHook) -> Result<()> {
+        self.collect();
+        for _ in 0..self.actor.frames_owed() {
+            if !self.frame(shared, on_frame)? && !self.gpu.is_lost() {
+                self.settling = Some(settle);
+                return Ok(());
+            }
+        }
+        self.actor.drain();
+        self.view.update(|view| *view = Some(self.actor.aim()));
+        match settle {
+            Settle::Aim(reply) => reply.send(Ok(())),
+            Settle::Draw(reply) => {
+                if self.actor.next_frame().is_some() {
+                    self.frame(shared, on_frame)?;
+                }
+                reply.send(Ok(()));
+            }
+            Settle::Capture(reply) => {
+                let size = self.actor.size();
+                if let Err(refusal) = self.check_size() {
+                    reply.send(Err(refusal));
+                    return Ok(());
+                }
+                let rgba = self.gpu.call(shared, |backend| backend.capture(&self.actor.picture()));
+                if rgba.is_err() {
+                    // Its uploads were never submitted. If the fault is the scene's, the next frame ends the run.
+                    self.actor.resend_all();
+                }
+                let lost = || Error::new(ErrorCode::DeviceLost, "there is no picture until the GPU is restored");
+                reply.send(rgba.and_then(|rgba| rgba.ok_or_else(lost)).map(|rgba| Screenshot { size, rgba }));
+            }
+        }
+        Ok(())
+    }
+
+    fn resize(&mut self, size: Size, shared: &Shared) {
+        let fitted = self.gpu.check_size(self.actor.size()).is_ok();
+        self.actor.resize(size);
+        if fitted && let Err(refusal) = self.gpu.check_size(size) {
+            shared.ignore(format!("{refusal}, so nothing is drawn"));
+        }
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let size = self.actor.size();
+        if size.is_empty() {
+            return Err(Error::new(ErrorCode::InvalidValue, format!("a picture of {size} has no pixels to capture")));
+        }
+        self.gpu.check_size(size)
+    }
+
+    /// Does what is due. If the host has removed the view, returns where to say that it has been dropped.
+    pub(super) fn turn(&mut self, shared: &Shared, on_frame: &mut FrameHook) -> Result<Option<Reply<()>>> {
+        // Taken first, so that whatever was sent before it is seen below.
+        let settle = self.settling.take().or_else(|| self.settles.try_recv().ok());
+        if let Some(ViewChange { size, visible, redraw, break_device, target, close }) = self.changes.take() {
+            if close.is_some() {
+                return Ok(close);
+            }
+            if let Some(target) = target {
+                self.gpu.replace(target, shared);
+                self.actor.resend_all();
+            }
+            size.into_iter().for_each(|size| self.resize(size, shared));
+            self.visible = visible.unwrap_or(self.visible);
+            if break_device {
+                self.gpu.break_device();
+            }
+            if redraw || break_device || visible == Some(true) {
+                self.actor.redraw();
+            }
+        }
+        if self.gpu.restore(shared) {
+            self.actor.resend_all();
+        }
+        self.collect();
+        if let Some(settle) = settle {
+            self.settle(settle, shared, on_frame)?;
+        } else if self.actor.next_frame().is_some_and(|due| due <= shared.now()) {
+            self.frame(shared, on_frame)?;
+        }
+        self.return_buffers();
+        Ok(None)
+    }
+
+    pub(super) fn deadline(&self) -> Option<Duration> {
+        self.actor.next_frame().into_iter().chain(self.gpu.deadline()).min()
+    }
+}

@@ -1,0 +1,79 @@
+//! Faults that no code of the application's can cause, put in place of a station.
+
+use std::time::Duration;
+
+use fourfold_render::Cadence;
+
+use super::crew::Station;
+use super::*;
+use crate::prelude::*;
+use crate::target::Quality;
+
+/// Works as the real station does until it is told to panic.
+struct Doomed(Box<dyn Station>, Arc<std::sync::atomic::AtomicBool>);
+
+impl Station for Doomed {
+    fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
+        assert!(!self.1.load(std::sync::atomic::Ordering::Acquire), "a bug");
+        self.0.poll(shared)
+    }
+}
+
+fn plan(mode: Mode) -> Plan {
+    let frame_interval = Duration::from_millis(16);
+    Plan {
+        mode,
+        quality: Quality { api: None, antialias: false, frame_rate: None },
+        solver_threads: 1,
+        simulation: fourfold_simulation::Settings { pacing: Pacing::Unpaced, ..Default::default() },
+        render: fourfold_render::Settings {
+            cadence: Cadence::Latest,
+            frame_interval,
+            continuous: false,
+            size: Size::new(8, 8),
+        },
+    }
+}
+
+#[test]
+fn a_panic_in_any_station_of_any_mode_is_one_error_that_names_it() -> Result<()> {
+    let mut struck = 0;
+    for (&mode, actor) in
+        Mode::ALL.iter().flat_map(|mode| ["input", "simulation", "animation", "render"].map(|a| (mode, a)))
+    {
+        let mut world = World::new();
+        let flag = world.spawn(())?;
+        let track = Track::position(0, Interpolation::Linear, &[0.0, 1.0], &[Vec3::ZERO, Vec3::X])?;
+        world.insert(flag, Animator::new([flag], [Clip::new("", [track])]))?;
+        let (mut driver, mut crews) = Driver::wire(world, plan(mode), None, Hooks::default())?;
+        let (fault, mut bells) = (Arc::default(), Vec::new());
+        for crew in crews.iter_mut().map(|(_, crew)| crew).chain([&mut driver.crew]) {
+            if let Some(place) = crew.stations.iter().position(|station| station.name() == actor) {
+                let station = crew.stations.remove(place);
+                crew.stations.insert(place, Box::new(Doomed(station, Arc::clone(&fault))));
+                bells.push(crew.bell.clone());
+            }
+        }
+        // On a shared thread, sampling is part of the simulation's turn.
+        if bells.is_empty() {
+            continue;
+        }
+        let mut driver = driver.set_to_work(crews)?;
+        driver.request(Request::SetRunning(true))?;
+        while driver.call(|reply| Request::answered(|world| world.time().step(), reply))? < 5 {}
+        fault.store(true, std::sync::atomic::Ordering::Release);
+        bells.iter().for_each(|bell| bell.ring());
+
+        let error = driver.drive_until(None, |_| None::<()>).unwrap_err();
+        assert_eq!(error.to_string(), format!("in the {actor} actor: panicked: a bug"), "{mode}");
+        assert_eq!(driver.handle.query(|_| ()).unwrap_err().to_string(), error.to_string());
+        driver.shut_down()?;
+        struck += 1;
+    }
+    assert_eq!(struck, 14);
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! The host's end of each view, and the channels that join a view to the three actors that it concerns.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fourfold_messages::require;
+use fourfold_render::{Cadence, Courier, RenderActor};
+
+use super::gpu::Gpu;
+use super::input::{FromHost, Sightline};
+use super::screen::{Screen, ViewChange};
+use super::simulation::Feed;
+use super::{Bell, Driver, Latest, Mailbox, Opened, Opener, PATIENCE, Reply, Shared};
+use crate::target::Quality;
+use crate::{Error, ErrorCode, Result, Size, Target, ViewId};
+
+/// Each has a GPU device and a copy of the scene.
+const VIEW_LIMIT: usize = 64;
+
+struct Link {
+    changes: Latest<ViewChange>,
+    /// Keeps the window until the renderer has let go of it.
+    opener: Opener,
+    #[cfg_attr(not(feature = "window"), expect(dead_code))]
+    window: Option<u64>,
+    on_hosts_device: bool,
+}
+
+pub(super) struct Views {
+    pub(super) quality: Quality,
+    pub(super) settings: fourfold_render::Settings,
+    pub(super) buffer_limit: usize,
+    pub(super) simulation_bell: Arc<Bell>,
+    pub(super) render_bell: Arc<Bell>,
+    pub(super) courier: Courier,
+    /// Views on their way to the render station.
+    pub(super) arrivals: Latest<Vec<Screen>>,
+    pub(super) links: Links,
+}
+
+#[derive(Default)]
+pub(super) struct Links {
+    open: BTreeMap<ViewId, Link>,
+    issued: u64,
+}
+
+impl Views {
+    /// Makes a view's three ends.
+    pub(super) fn wire(&mut self, target: Opened, size: Size, shared: &Shared) -> (Screen, Sightline, Feed) {
+        let id = ViewId::nth(self.links.issued);
+        self.links.issued += 1;
+        let render = &self.render_bell;
+        let (to_renderer, snapshots) = Mailbox::new(self.buffer_limit, render);
+        let (spent, from_renderer) = Mailbox::new(self.buffer_limit, &self.simulation_bell);
+        let (to_settle, settles) = Mailbox::new(1, render);
+        let (overlay, changes, view) = (Latest::new(Some(render)), Latest::new(Some(render)), Latest::new(None));
+
+        self.link(id, changes.clone(), &target, shared);
+        let sightline = Sightline { view: view.clone(), overlay: overlay.clone() };
+        let interval = target.frame_rate.map(|rate| Duration::from_secs_f64(rate.recip()));
+        let frame_interval = interval.unwrap_or(self.settings.frame_interval);
+        let screen = Screen {
+            actor: RenderActor::new(id, fourfold_render::Settings { size, frame_interval, ..self.settings }),
+            gpu: Gpu::new(id, target, self.courier.clone(), Latest::new(Some(&self.render_bell)), shared),
+            visible: true,
+            refused_since: None,
+            snapshots,
+            spent,
+            settles,
+            settling: None,
+            changes,
+            overlay,
+            view,
+        };
+        (screen, sightline, Feed { snapshots: to_renderer, settles: to_settle, spent: from_renderer, settling: None })
+    }
+
+    fn link(&mut self, id: ViewId, changes: Latest<ViewChange>, target: &Opened, shared: &Shared) {
+        let Opened { opener, window, on_hosts_device, .. } = target;
+        let link = Link { changes, opener: opener.clone(), window: *window, on_hosts_device: *on_hosts_device };
+        self.links.open.insert(id, link);
+        self.note_dependence(shared);
+    }
+
+    fn note_dependence(&self, shared: &Shared) {
+        let lockstep = self.settings.cadence == Cadence::EveryStep;
+        let host_draws = self.render_bell.is_hosts();
+        shared.set_steps_need_host(lockstep && self.links.open.values().any(|link| host_draws || link.on_hosts_device));
+    }
+}
+
+impl Driver {
+    /// Oldest first.
+    pub(crate) fn views(&self) -> impl Iterator<Item = ViewId> {
+        self.views.links.open.keys().copied()
+    }
+
+    #[cfg(feature = "window")]
+    pub(crate) fn view_of_window(&self, window: u64) -> Option<ViewId> {
+        self.views.links.open.iter().find(|(_, link)| link.window == Some(window)).map(|(id, _)| *id)
+    }
+
+    pub(crate) fn check_view(&self, id: ViewId) -> Result<()> {
+        let stale = || Error::new(ErrorCode::StaleHandle, format!("{id} was removed, or never existed here"));
+        self.views.links.open.get(&id).map(drop).ok_or_else(stale)
+    }
+
+    pub(crate) fn change_view(&self, id: ViewId, change: impl FnOnce(&mut ViewChange)) {
+        if let Some(link) = self.views.links.open.get(&id) {
+            link.changes.update(|pending| change(pending.get_or_insert_default()));
+        }
+    }
+
+    fn open(&self, target: Target, size: Size) -> Result<Opened> {
+        self.shared.check()?;
+        let opened = target.open(self.views.quality, size, |warning| self.shared.warn(warning))?;
+        opened.ok_or_else(|| Error::new(ErrorCode::InvalidValue, "a view needs a target other than `Target::none`"))
+    }
+
+    pub(crate) fn add_view(&mut self, target: Target, size: Size) -> Result<ViewId> {
+        require!(self.views().count() < VIEW_LIMIT, "a runtime has at most {VIEW_LIMIT} views");
+        let target = self.open(target, size)?;
+        let (screen, sightline, feed) = self.views.wire(target, size, &self.shared);
+        let id = screen.id();
+        self.views.arrivals.update(|arrivals| arrivals.get_or_insert_default().push(screen));
+        self.post(FromHost::OpenView(id, sightline, feed)).map(|()| id)
+    }
+
+    pub(crate) fn retarget(&mut self, id: ViewId, target: Target) -> Result<()> {
+        let target = self.open(target, Size::new(1, 1))?;
+        let changes = self.views.links.open[&id].changes.clone();
+        self.views.link(id, changes, &target, &self.shared);
+        self.change_view(id, |view| view.target = Some(target));
+        Ok(())
+    }
+
+    pub(crate) fn remove_view(&mut self, id: ViewId) -> Result<()> {
+        self.check_view(id)?;
+        self.post(FromHost::CloseView(id))?;
+        let (reply, closed) = Reply::new(Some(self.crew.bell.clone()));
+        self.change_view(id, |view| view.close = Some(reply));
+        if self.drive_until(Some(Instant::now() + PATIENCE), |_| closed.try_recv().ok())?.is_none() {
+            let message = format!("the renderer did not let go of {id} within {PATIENCE:?}");
+            return Err(Error::new(ErrorCode::InvalidApplicationState, message));
+        }
+        drop(self.views.links.open.remove(&id).map(|link| link.opener));
+        self.views.note_dependence(&self.shared);
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! Views: the pictures of one runtime, each with its own target, camera, steering and size.
+
+use std::fmt;
+
+use crate::driver::{Driver, Request, Settle};
+use crate::{Camera, Capabilities, InputEvent, NodeId, Result, Screenshot, Size, Target, ViewId};
+
+/// One of a runtime's views, from [`Runtime::view`](crate::Runtime::view).
+pub struct ViewMut<'a> {
+    pub(crate) id: ViewId,
+    pub(crate) driver: &'a mut Driver,
+}
+
+impl ViewMut<'_> {
+    /// Which view it is.
+    pub fn id(&self) -> ViewId {
+        self.id
+    }
+
+    /// Passes on something that the user did in this view. It does not wait for a step.
+    ///
+    /// The pointer is aimed by the picture on screen. For a script, that picture is the world's own state after
+    /// [`Runtime::step`](crate::Runtime::step) or [`screenshot`](Self::screenshot).
+    pub fn input(&mut self, event: InputEvent) -> Result<()> {
+        self.driver.input(Some(self.id), event)
+    }
+
+    /// Sets the size of the picture. While it has no pixels, nothing is drawn and steps go on.
+    pub fn resize(&mut self, size: Size) {
+        self.driver.change_view(self.id, |view| view.size = Some(size));
+    }
+
+    /// Says whether the view can be seen. While it cannot, nothing is drawn and steps go on.
+    pub fn set_visible(&mut self, visible: bool) {
+        self.driver.change_view(self.id, |view| view.visible = Some(visible));
+    }
+
+    /// Asks for a frame although the scene has not changed, as when the window has been uncovered.
+    pub fn redraw(&mut self) {
+        self.driver.change_view(self.id, |view| view.redraw = true);
+    }
+
+    /// Looks through a node's [`Camera`], or with `None` through [the world's](crate::World::camera), as it also does
+    /// while that node is disabled or gone. The choice is the host's, and is no part of the world's state.
+    ///
+    /// It does not wait for a step, so a node that has no camera gives a warning and not an error.
+    pub fn set_camera(&mut self, camera: impl Into<Option<NodeId>>) -> Result<()> {
+        let (id, camera, shared) = (self.id, camera.into(), self.driver.shared.clone());
+        self.driver.request(Request::Call(Box::new(move |simulation| {
+            match camera.map(|node| simulation.world().get::<Camera>(node)).transpose() {
+                Ok(_) => simulation.set_view_camera(id, camera),
+                Err(error) => shared.ignore(format!("a view keeps its camera: {error}")),
+            }
+            Ok(None)
+        })))
+    }
+
+    /// A picture of the world after its latest step and every edit so far, as the user has steered the camera.
+    pub fn screenshot(&mut self) -> Result<Screenshot> {
+        self.driver.call(|reply| Request::Settle(self.id, Settle::Capture(reply)))
+    }
+
+    /// What it draws with, unless the GPU is lost.
+    pub fn capabilities(&self) -> Option<Capabilities> {
+        self.driver.shared.capabilities(self.id)
+    }
+
+    /// Draws somewhere else from now on, with the same camera and steering. This is how a host replaces a window or
+    /// a device of its own that was lost.
+    ///
+    /// # Errors
+    ///
+    /// The target cannot be opened, or is [`Target::none`].
+    pub fn set_target(&mut self, target: Target) -> Result<()> {
+        self.driver.retarget(self.id, target)
+    }
+
+    /// Destroys the view's GPU device as a driver's reset would, so that a host can test what it does then.
+    pub fn simulate_device_loss(&mut self) {
+        self.driver.change_view(self.id, |view| view.break_device = true);
+    }
+}
+
+impl fmt::Debug for ViewMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ViewMut").field(&self.id).finish()
+    }
+}

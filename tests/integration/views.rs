@@ -1,0 +1,123 @@
+//! Several views of one runtime.
+
+use std::sync::mpsc::channel;
+
+use fourfold::prelude::*;
+use fourfold::{Button, ErrorCode, InputEvent, Result, Screenshot, Target, ViewId};
+
+use crate::support::*;
+
+const SIZE: Size = Size::new(64, 64);
+const RED: [u8; 4] = [0xc0, 0x60, 0, 0xff];
+const GREEN: [u8; 4] = [0, 0xc0, 0x60, 0xff];
+
+/// A red cube before the world's camera, and a green one before a second camera, whose node is returned.
+fn two_scenes() -> Result<(World, NodeId)> {
+    let (mut world, mut camera) = (World::new(), None);
+    world.set_environment(Environment::default().ambient(Color::BLACK, Color::BLACK))?;
+    for (name, color, place) in [("red", 0xc06000, Vec3::ZERO), ("green", 0x00c060, Vec3::Y * 50.0)] {
+        camera = Some(world.spawn((Camera::orthographic(4.0), Orbit::around(place).angles(0.0, 0.0)))?);
+        let glow = Material::new(Color::BLACK).emissive(Color::hex(color));
+        let cube = (Mesh::cuboid(2.0, 2.0, 2.0), Collider::cuboid(2.0, 2.0, 2.0));
+        let cube = world.spawn((Transform::from(place), cube, glow))?;
+        world.on(cube, move |world, _: &Click| log(world, name))?;
+    }
+    world.set_paused(true);
+    Ok((world, camera.unwrap()))
+}
+
+fn middle(picture: Screenshot) -> [u8; 4] {
+    picture.pixel(picture.size().width / 2, picture.size().height / 2).unwrap()
+}
+
+fn send(runtime: &mut Runtime, view: ViewId, events: &[InputEvent]) -> Result<()> {
+    events.iter().try_for_each(|&event| runtime.view(view)?.input(event))
+}
+
+#[test]
+fn each_view_has_its_own_camera_size_steering_and_clicks() -> Result<()> {
+    let (press, release) = (InputEvent::PointerPressed(Button::Primary), InputEvent::PointerReleased(Button::Primary));
+    for &mode in Mode::ALL {
+        let (world, camera) = two_scenes()?;
+        let mut runtime = drawn(world, mode).target(Target::offscreen()).start()?;
+        let first = runtime.main_view()?.id();
+        runtime.step(3)?;
+        let second = runtime.add_view(Target::offscreen(), Size::new(32, 48))?;
+        assert_eq!(middle(runtime.view(second)?.screenshot()?), RED);
+
+        let hash = runtime.query(World::state_hash)?;
+        runtime.view(second)?.set_camera(camera)?;
+        let pictures = [runtime.view(first)?.screenshot()?, runtime.view(second)?.screenshot()?];
+        assert_eq!(
+            pictures.clone().map(|picture| (picture.size(), middle(picture))),
+            [(SIZE, RED), (Size::new(32, 48), GREEN)]
+        );
+
+        send(&mut runtime, second, &[InputEvent::Scrolled(3.0)])?;
+        assert_ne!(runtime.view(second)?.screenshot()?, pictures[1]);
+        assert_eq!(
+            (runtime.view(first)?.screenshot()?, runtime.query(World::state_hash)?),
+            (pictures[0].clone(), hash)
+        );
+
+        send(&mut runtime, second, &[InputEvent::PointerMoved(Vec2::new(16.0, 24.0)), press, release])?;
+        send(&mut runtime, first, &[InputEvent::PointerMoved(Vec2::splat(32.0)), press, release])?;
+        assert_eq!(runtime.query(logged)?, ["green", "red"]);
+
+        runtime.edit(move |world| world.despawn(camera))??;
+        assert_eq!(middle(runtime.view(second)?.screenshot()?), RED);
+    }
+    Ok(())
+}
+
+#[test]
+fn removing_a_view_frees_its_memory_and_its_keys_and_the_world_runs_on() -> Result<()> {
+    for &mode in Mode::ALL {
+        let mut runtime = Runtime::builder(moving_world()).mode(mode).pacing(Pacing::Lockstep).start()?;
+        for _ in 0..3 {
+            let view = runtime.add_view(no_op_target(), SIZE)?;
+            runtime.view(view)?.input(InputEvent::KeyPressed(Key::W))?;
+            runtime.step(4)?;
+            assert!(runtime.stats().buffer_memory > 0 && runtime.query(|world| world.input().key_held(Key::W))?);
+            runtime.remove_view(view)?;
+            runtime.step(4)?;
+            let stats = runtime.stats();
+            assert_eq!((stats.buffer_memory, stats.texture_memory, stats.snapshot_buffers), (0, 0, 0));
+            assert!(!runtime.query(|world| world.input().key_held(Key::W))?);
+            assert_refused(runtime.view(view), ErrorCode::StaleHandle, "was removed");
+        }
+        assert_refused(runtime.add_view(Target::none(), SIZE), ErrorCode::InvalidValue, "needs a target");
+    }
+    Ok(())
+}
+
+#[test]
+fn in_lockstep_every_view_draws_every_step_and_one_that_is_hidden_holds_up_none() -> Result<()> {
+    for &mode in Mode::ALL {
+        let (show, shown) = channel();
+        let builder = drawn(moving_world(), mode).pacing(Pacing::Lockstep).step_limit(50);
+        let mut runtime = builder.on_frame(move |frame| _ = show.send((frame.view(), frame.step()))).build()?;
+        runtime.add_view(no_op_target(), SIZE)?;
+        let hidden = runtime.add_view(no_op_target(), SIZE)?;
+        runtime.view(hidden)?.set_visible(false);
+        let views: Vec<_> = runtime.views().collect();
+        runtime.start()?;
+        runtime.wait()?;
+        runtime.finish()?;
+        let frames: Vec<_> = shown.try_iter().filter(|&(_, step)| step > 0).collect();
+        let steps = |view| frames.iter().filter(|frame| frame.0 == view).map(|frame| frame.1).collect::<Vec<_>>();
+        assert_eq!(views.into_iter().map(steps).collect::<Vec<_>>(), [(1..=50).collect(), (1..=50).collect(), vec![]]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_late_word_that_one_view_lost_the_focus_leaves_the_keys_of_another_held() -> Result<()> {
+    let mut runtime = drawn(moving_world(), Mode::Actors).start()?;
+    let (first, second) = (runtime.main_view()?.id(), runtime.add_view(no_op_target(), SIZE)?);
+    send(&mut runtime, first, &[InputEvent::KeyPressed(Key::A)])?;
+    send(&mut runtime, second, &[InputEvent::KeyPressed(Key::B)])?;
+    send(&mut runtime, first, &[InputEvent::FocusLost])?;
+    assert_eq!(runtime.query(|world| [Key::A, Key::B].map(|key| world.input().key_held(key)))?, [false, true]);
+    Ok(())
+}
