@@ -60,6 +60,7 @@ fn scene() -> Result<(World, NodeId, NodeId)> {
     world.spawn(Light::sun())?;
     let table =
         world.spawn((Mesh::cuboid(7.0, 0.2, 7.0), Collider::cuboid(7.0, 0.2, 7.0), Body::kinematic_velocity()))?;
+    world.register_command::<Control>()?;
     Control::Drop(40).apply(&mut world)?;
     world.on_any(|world, click: &Click| world.body_mut(click.node)?.apply_impulse(Vec3::Y * 1.5));
     world.add_system("remove the fallen", Priority::UPDATE, |world| {
@@ -99,9 +100,8 @@ fn statistics(ui: &mut egui::Ui, stats: &Stats) {
 }
 
 impl App {
-    /// Returns whether the run goes on.
-    fn show(&mut self, ui: &mut egui::Ui) -> Result<bool> {
-        let Some(runtime) = &mut self.runtime else { return Ok(false) };
+    fn show(&mut self, ui: &mut egui::Ui) -> Result<()> {
+        let Some(runtime) = &mut self.runtime else { return Ok(()) };
         let (stats, mut controls) = (runtime.stats(), Vec::new());
         let side = egui::Panel::left("controls").default_size(220.0).show(ui, |ui| {
             ui.heading(format!("fourfold: {}", runtime.mode()));
@@ -121,15 +121,25 @@ impl App {
         });
         side.inner?;
         controls.into_iter().try_for_each(|control| runtime.handle().send(control))?;
-        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.view.show(ui, runtime)).inner?;
-        Ok(!runtime.is_finished())
+        egui::CentralPanel::default()
+            .frame(egui::Frame::NONE)
+            .show(ui, |ui| self.view.show(ui, runtime))
+            .inner
+            .map(drop)
     }
 }
 
 impl eframe::App for App {
+    // An error is reported again by `conclude`.
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        let Some(runtime) = &mut self.runtime else { return };
+        if egui_038::advance(runtime, context).is_err() || runtime.is_finished() {
+            context.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        // An error is reported again by `conclude`.
-        if !self.show(ui).unwrap_or(false) {
+        if self.show(ui).is_err() {
             ui.ctx().send_viewport_cmd(egui::ViewportCommand::Close);
         }
     }

@@ -67,11 +67,15 @@ fn scene() -> fourfold::Result<World> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let options = Options::from_args();
+    let mut options = Options::from_args();
     let builder = Runtime::builder(scene()?).options(options.clone());
     // With no window to lend, the runtime's own runner does the rest.
     let Some(event_loop) = (!options.headless).then(EventLoop::new).and_then(Result::ok) else {
-        return Ok(builder.run()?);
+        if !std::mem::replace(&mut options.headless, true) {
+            eprintln!("warning: there is no display to open a window on, so it runs headless");
+            options.json = true;
+        }
+        return Ok(builder.options(options).run()?);
     };
     let proxy = event_loop.create_proxy();
     let runtime = builder.on_wake(move || _ = proxy.send_event(())).build()?;

@@ -1,16 +1,17 @@
 //! The choices that are made once, before a runtime starts.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use fourfold_messages::require;
 use fourfold_render::Cadence;
 use fourfold_simulation::Settings;
 
-use crate::driver::{Driver, Hooks, Opened, Plan};
+use crate::driver::{Driver, Hooks, Opened, Plan, Tape};
 use crate::target::Quality;
 use crate::{
-    Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Result, Runtime, Size, Target, ViewId, Warning,
+    Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Recording, Result, Runtime, Size, Target, ViewId, Warning,
     WarningCode, World,
 };
 
@@ -35,6 +36,7 @@ pub struct Builder {
     pub(crate) title: String,
     quality: Quality,
     continuous: bool,
+    pub(crate) tape: Option<Tape>,
     pub(crate) options: Options,
     pub(crate) hooks: Hooks,
     pub(crate) on_build: Option<Box<dyn FnOnce(Handle) + Send>>,
@@ -55,6 +57,7 @@ impl Builder {
             title: "fourfold".into(),
             quality: Quality { api: None, antialias: true, frame_rate: None },
             continuous: false,
+            tape: None,
             options: Options::default(),
             hooks: Hooks::default(),
             on_build: None,
@@ -130,6 +133,22 @@ impl Builder {
         Self { continuous, ..self }
     }
 
+    /// Records the run to a file, from the moment that it starts. The file is written as the run goes, so it is good
+    /// up to the last whole step even if the process is killed.
+    pub fn record(self, path: impl Into<PathBuf>) -> Self {
+        Self { tape: Some(Tape::Record(path.into())), ..self }
+    }
+
+    /// Plays a recording in place of live input and commands, and checks the state after each step. The scene and the
+    /// length of a step come from the recording, and the systems and listeners from this builder's world.
+    ///
+    /// The run finishes at the recording's end unless it is paused, and fails with
+    /// [`ReplayDiverged`](crate::ErrorCode::ReplayDiverged) at the first step that differs. The user can steer the
+    /// camera, and keys work the player: see [`Runtime::seek`] for a host's own controls.
+    pub fn replay(self, recording: Recording) -> Self {
+        Self { tape: Some(Tape::Replay(recording)), ..self }
+    }
+
     /// Takes command-line options. Those that were given win over the builder's other calls. `headless`,
     /// `screenshot` and `json` are for [`run`](Self::run).
     pub fn options(self, options: Options) -> Self {
@@ -169,7 +188,7 @@ impl Builder {
 
     /// Opens the GPU and starts the threads. No step runs until [`Runtime::start`].
     pub fn build(mut self) -> Result<Runtime> {
-        self.apply_options();
+        self.apply_options()?;
         let backend = self.open_target()?;
         self.build_on(backend)
     }
@@ -182,10 +201,13 @@ impl Builder {
     }
 
     /// Moves the options that have a builder call to where that call puts them.
-    pub(crate) fn apply_options(&mut self) {
+    pub(crate) fn apply_options(&mut self) -> Result<()> {
         self.mode = self.options.mode.take().unwrap_or(self.mode);
         self.step_limit = self.options.steps.take().or(self.step_limit);
         self.size = self.options.size.take().or(self.size);
+        let replay = self.options.replay.take().map(Recording::open).transpose()?.map(Tape::Replay);
+        self.tape = replay.or(self.options.record.take().map(Tape::Record)).or(self.tape.take());
+        Ok(())
     }
 
     pub(crate) fn open_target(&mut self) -> Result<Option<Opened>> {
@@ -216,6 +238,7 @@ impl Builder {
         };
         let (frame_interval, size) = (Duration::from_secs_f64(frame_rate.recip()), self.size.unwrap_or(DEFAULT_SIZE));
         let plan = Plan {
+            tape: self.tape,
             mode,
             quality: self.quality,
             solver_threads,

@@ -8,6 +8,7 @@ mod errands;
 mod gpu;
 mod input;
 mod mail;
+mod reel;
 mod render;
 mod screen;
 mod shared;
@@ -28,8 +29,8 @@ pub(crate) use gpu::{Opened, Opener};
 pub(crate) use mail::Reply;
 pub(crate) use screen::Settle;
 pub(crate) use shared::Shared;
-pub(crate) use simulation::Request;
-pub(crate) use wiring::{Hooks, Plan};
+pub(crate) use simulation::{Intent, Request};
+pub(crate) use wiring::{Hooks, Plan, Tape};
 
 use crate::{Error, ErrorCode, Handle, InputEvent, Result, ViewId};
 use crew::Crew;
@@ -57,6 +58,7 @@ impl Driver {
     pub(crate) fn advance(&mut self) -> Result<Option<Instant>> {
         self.shared.host_here();
         let deadline = self.crew.poll(&self.shared);
+        self.views.sweep();
         self.shared.check().map(|()| deadline)
     }
 

@@ -34,8 +34,8 @@ pub fn attach(builder: Builder, context: &egui::Context) -> Builder {
     builder.on_wake(wake::waker(context))
 }
 
-/// Does a runtime's work for this thread. [`View::show`] calls it. In the modes that need the host, call it whenever
-/// no view is shown but the world should go on.
+/// Does a runtime's work for this thread. [`View::show`] calls it. Call it also whenever no view is shown: in
+/// eframe that means from `App::logic`, which is all that runs while the window is minimised.
 pub fn advance(runtime: &mut Runtime, context: &egui::Context) -> Result<()> {
     if let Some(deadline) = runtime.advance()? {
         context.request_repaint_after(deadline.saturating_duration_since(Instant::now()));
@@ -46,8 +46,8 @@ pub fn advance(runtime: &mut Runtime, context: &egui::Context) -> Result<()> {
 /// A widget that shows one view of a runtime that was built with [`attach`].
 ///
 /// The picture follows the widget's size and scale factor. It gets the pointer while that is over it or a drag began
-/// on it, and keys once it has been clicked. The runtime draws the view until it is hidden or removed by its
-/// [`id`](Self::id), whether or not the widget is shown.
+/// on it, and keys once it has been clicked. The runtime draws the view until it is hidden or
+/// [removed](Self::remove), whether or not the widget is shown.
 pub struct View {
     id: ViewId,
     canvas: Canvas,
@@ -66,9 +66,14 @@ impl View {
         Ok(Self { id, canvas, gpu: gpu.clone(), texture: None, size, router: Router::default() })
     }
 
-    /// The view, for [`Runtime::view`] and [`Runtime::remove_view`].
+    /// The view, for [`Runtime::view`].
     pub fn id(&self) -> ViewId {
         self.id
+    }
+
+    /// Takes the view out of the runtime. Dropping the widget does not.
+    pub fn remove(self, runtime: &mut Runtime) -> Result<()> {
+        runtime.remove_view(self.id)
     }
 
     /// Moves to another device, after egui's was lost.

@@ -8,7 +8,7 @@ use flume::TrySendError;
 use fourfold_profiling::Zone;
 use fourfold_simulation::{Order, StageQueue};
 
-use crate::driver::{Bell, Reply, Request, Shared};
+use crate::driver::{Bell, Intent, Reply, Request, Shared};
 use crate::{Command, Error, ErrorCode, Event, Result, Stats, Subscription, World};
 
 /// How many commands may wait for their steps.
@@ -78,14 +78,22 @@ impl Handle {
 
     /// Reads the world, and waits for the answer. [`World::time`] says which step it is from.
     pub fn query<R: Send + 'static>(&self, read: impl FnOnce(&World) -> R + Send + 'static) -> Result<R> {
-        self.edit(|world| read(world))
+        self.call(Intent::Control, |world| read(world))
     }
 
-    /// Changes the world, and waits until that is done.
+    /// Changes the world, and waits until that is done. A recording holds commands, and cannot hold this.
     pub fn edit<R: Send + 'static>(&self, change: impl FnOnce(&mut World) -> R + Send + 'static) -> Result<R> {
+        self.call(Intent::Edit, change)
+    }
+
+    fn call<R: Send + 'static>(
+        &self,
+        intent: Intent,
+        call: impl FnOnce(&mut World) -> R + Send + 'static,
+    ) -> Result<R> {
         self.shared.check_may_wait()?;
         let (reply, answer) = Reply::new(None);
-        self.post(Request::answered(change, reply))?;
+        self.post(Request::answered(intent, call, reply))?;
         let _zone = Zone::new("wait_reply");
         // A request that arrives after the simulation has emptied its queue for the last time gets no answer.
         self.answered(if self.is_alive() { answer.recv().ok() } else { answer.try_recv().ok() })
@@ -109,7 +117,7 @@ impl Handle {
 
     /// [`query`](Self::query), for a task.
     pub async fn query_async<R: Send + 'static>(&self, read: impl FnOnce(&World) -> R + Send + 'static) -> Result<R> {
-        self.edit_async(|world| read(world)).await
+        self.call_async(Intent::Control, |world| read(world)).await
     }
 
     /// [`edit`](Self::edit), for a task. Once the request is queued, dropping the future does not cancel it.
@@ -117,8 +125,16 @@ impl Handle {
         &self,
         change: impl FnOnce(&mut World) -> R + Send + 'static,
     ) -> Result<R> {
+        self.call_async(Intent::Edit, change).await
+    }
+
+    async fn call_async<R: Send + 'static>(
+        &self,
+        intent: Intent,
+        call: impl FnOnce(&mut World) -> R + Send + 'static,
+    ) -> Result<R> {
         let (reply, answer) = Reply::new(None);
-        self.post_async(Request::answered(change, reply)).await?;
+        self.post_async(Request::answered(intent, call, reply)).await?;
         self.answered(if self.is_alive() { answer.recv_async().await.ok() } else { answer.try_recv().ok() })
     }
 

@@ -1,4 +1,4 @@
-//! A scene runtime that desktop applications embed. One scene holds 3D, animation and physics, and input,
+//! A scene runtime that desktop applications embed. One scene holds 3D, animation, and 2D and 3D physics, and input,
 //! simulation, animation and rendering run as four actors, on whichever threads the [`Mode`] says.
 //!
 //! Build a [`World`], then give it to a [`Runtime`]. [`Builder::run`] opens a window for it; a host that has its own
@@ -52,12 +52,18 @@ pub use fourfold_messages::{
 };
 pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent};
 pub use fourfold_simulation::{
-    Animator, AnimatorMut, AnyComponent, Attached, Authority, BodyMut, BodyStatus, Bundle, Capability, Click,
-    ClipFinished, ClipKey, CollisionEnded, CollisionStarted, Command, Component, Detached, Event, Grants, Input,
-    KeyPressed, KeyReleased, ListenerId, Manifest, Motion, Name, PLUGIN_API_VERSION, Pacing, Parent, Plugin, Priority,
-    Random, RayHit, RayOptions, Resource, Scope, Selector, StableId, SystemId, Tag, Time, World,
+    Animator, AnimatorMut, AnyComponent, Attached, Authority, BodyMut, BodyStatus, Bundle, Capability, Character,
+    Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted, CollisionStayed, Command, Component, CustomField,
+    DebugDraw, Detached, Event, Falloff, Field, FieldKind, Grants, Handler, Hit, Input, JointBroken, KeyPressed,
+    KeyReleased, ListenerId, Manifest, Motion, Name, PLUGIN_API_VERSION, Pacing, Parent, Plugin, Priority, Probe,
+    QueryOptions, Random, Recording, Resource, Scope, Selector, Snapshot, StableId, SystemId, Tag, Time,
+    TriggerEntered, TriggerExited, Volume, World,
 };
-pub use fourfold_solver::{Body, BodyKind, Collider, Shape};
+pub use fourfold_solver::{
+    AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
+    JointStatus, LengthUnit, MassUnit, Motor, PhysicsFeature, PhysicsMaterial, PhysicsWorld, Pin, Shape, ShapePart,
+    Sleep, SoftBody, SoftShape, SolverCapabilities, Spring, TimeUnit, Units,
+};
 pub use glam;
 
 pub use builder::Builder;
@@ -83,6 +89,8 @@ pub mod commands {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/physics.md")]
+#[doc = include_str!("../docs/replay.md")]
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
 
@@ -91,9 +99,10 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
 
     pub use crate::{
-        Animator, Authority, Body, Camera, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color, Command,
-        Component, Environment, Event, Interpolation, Key, KeyPressed, Layers, Light, Material, Mesh, Mode, Model,
-        Motion, Name, NodeId, Options, Orbit, Pacing, Parent, Priority, Ray, Resource, Runtime, Size, Skin, StableId,
-        Tag, Track, Transform, World,
+        Animator, Authority, Body, Camera, Character, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color,
+        Command, Component, DebugDraw, Environment, Event, Field, Interpolation, Joint, Key, KeyPressed, Layers, Light,
+        Material, Mesh, Mode, Model, Motion, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority,
+        QueryOptions, Ray, Resource, Runtime, Shape, Size, Skin, SoftBody, StableId, Tag, Track, Transform,
+        TriggerEntered, TriggerExited, World,
     };
 }

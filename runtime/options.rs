@@ -34,6 +34,14 @@ pub struct Options {
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
 
+    /// Record the run to a file
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
+    pub record: Option<PathBuf>,
+
+    /// Play a recording to its end, and fail at the first step that differs
+    #[arg(long, value_name = "FILE")]
+    pub replay: Option<PathBuf>,
+
     /// At exit, print one line of JSON about the run
     #[arg(long)]
     pub json: bool,

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use fourfold_messages::require;
 
+use crate::driver::Tape;
 use crate::{Builder, Error, ErrorCode, Options, Pacing, Result, Runtime};
 
 /// How long a run lasts when it has no end of its own, and nobody can see it to close it.
@@ -20,7 +21,7 @@ impl Builder {
     /// display it says so, runs briefly without one, and prints its report. With neither a window nor a handle,
     /// a pause ends the run.
     pub fn run(mut self) -> Result<()> {
-        self.apply_options();
+        self.apply_options()?;
         if let Some(size) = self.size {
             require!(!size.is_empty(), "a window of {size} has no pixels. It needs at least one each way");
             require!(
@@ -48,7 +49,8 @@ impl Builder {
 
     fn run_headless(mut self) -> Result<()> {
         let (options, steps_wanted) = (self.options.clone(), self.step_limit);
-        if self.step_limit.is_none() && (options.json || options.screenshot.is_some()) {
+        let has_end = self.step_limit.is_some() || matches!(self.tape, Some(Tape::Replay(_)));
+        if !has_end && (options.json || options.screenshot.is_some()) {
             self.degrade(format!("stopping after {BRIEF_RUN_STEPS} steps. Give --steps for another number"));
             self.step_limit = Some(BRIEF_RUN_STEPS);
         }

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::time::Instant;
 
-use crate::driver::{Driver, Request, Settle};
+use crate::driver::{Driver, Intent, Reply, Request, Settle};
 use crate::{
-    Builder, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, Target, ViewId,
-    ViewMut, World,
+    Builder, DebugDraw, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, Target,
+    ViewId, ViewMut, World,
 };
 
 /// A running world and its threads. Dropping it stops them.
@@ -49,7 +49,7 @@ impl Runtime {
         self.driver.shared.stats()
     }
 
-    /// Adds a picture of the same world, with a camera, steering and a GPU device of its own. For a window, call it on
+    /// Adds a picture of the same world, with a camera and steering of its own. For a window, call it on
     /// the thread of the event loop.
     ///
     /// # Errors
@@ -80,7 +80,8 @@ impl Runtime {
         self.view(oldest.ok_or_else(|| misuse("the runtime has no view, because it has no target to draw to"))?)
     }
 
-    /// Whether the step limit has been reached, or the world has called `exit`.
+    /// Whether the step limit has been reached, the world has called `exit`, or a replay that is not paused is at
+    /// its end.
     pub fn is_finished(&self) -> bool {
         self.driver.shared.is_finished()
     }
@@ -102,22 +103,46 @@ impl Runtime {
 
     /// Pauses the world. This does not wait for a step that is under way.
     pub fn pause(&mut self) -> Result<()> {
-        self.driver.request(Request::edit(|world| world.set_paused(true)))
+        self.driver.request(Request::control(|world| world.set_paused(true)))
     }
 
     /// Ends a pause.
     pub fn resume(&mut self) -> Result<()> {
-        self.driver.request(Request::edit(|world| world.set_paused(false)))
+        self.driver.request(Request::control(|world| world.set_paused(false)))
     }
 
     /// Pauses the world, runs `count` steps, and waits for them. It runs fewer if the run finishes first.
     ///
     /// For an exact count from the start, pause the world before the runtime is started.
     pub fn step(&mut self, count: u64) -> Result<()> {
+        self.travel(|reply| Request::Step(count, reply))
+    }
+
+    /// Pauses a [replay](Builder::replay), takes it forwards or backwards to the moment when `step` of its steps had
+    /// run, and waits until it is there. The steps on the way are not drawn.
+    ///
+    /// # Errors
+    ///
+    /// It is not a replay, or the recording is shorter.
+    pub fn seek(&mut self, step: u64) -> Result<()> {
+        self.travel(|reply| Request::Seek(step, reply))
+    }
+
+    /// Sets how many seconds are simulated in each real one, as [`World::set_time_scale`] does.
+    pub fn set_time_scale(&mut self, scale: f64) -> Result<()> {
+        self.driver.call(|reply| Request::answered(Intent::Control, move |world| world.set_time_scale(scale), reply))?
+    }
+
+    /// Sets what is drawn over the picture, as [`World::set_debug_draw`] does.
+    pub fn set_debug_draw(&mut self, wanted: DebugDraw) -> Result<()> {
+        self.driver.request(Request::control(move |world| world.set_debug_draw(wanted)))
+    }
+
+    fn travel(&mut self, request: impl FnOnce(Reply<()>) -> Request) -> Result<()> {
         if !self.started {
             return Err(misuse("the runtime cannot step until it is started"));
         }
-        self.driver.call(|reply| Request::Step(count, reply))?;
+        self.driver.call(request)?;
         for view in self.views().collect::<Vec<_>>() {
             self.driver.call(|reply| Request::Settle(view, Settle::Aim(reply)))?;
         }
@@ -126,12 +151,13 @@ impl Runtime {
 
     /// Reads the world between two steps, and waits for the answer.
     pub fn query<R: Send + 'static>(&mut self, read: impl FnOnce(&World) -> R + Send + 'static) -> Result<R> {
-        self.edit(|world| read(world))
+        self.driver.call(|reply| Request::answered(Intent::Control, |world| read(world), reply))
     }
 
-    /// Changes the world between two steps, and waits until that is done.
+    /// Changes the world between two steps, and waits until that is done. A recording holds commands, and cannot
+    /// hold this.
     pub fn edit<R: Send + 'static>(&mut self, change: impl FnOnce(&mut World) -> R + Send + 'static) -> Result<R> {
-        self.driver.call(|reply| Request::answered(change, reply))
+        self.driver.call(|reply| Request::answered(Intent::Edit, change, reply))
     }
 
     /// [`ViewMut::input`] for the [main view](Self::main_view). With no view, keys and buttons still reach the world,
@@ -187,8 +213,10 @@ impl Runtime {
     /// The run had failed, or one of its threads did not answer within 15 seconds and was left behind.
     pub fn finish(mut self) -> Result<Report> {
         self.wind_down()?;
+        self.driver.last_call(Request::EndRecording)?;
         let digests = |world: &mut World| (world.state_hash(), world.checksum());
-        let (state_hash, checksum) = self.driver.last_call(|reply| Request::answered(digests, reply))?;
+        let (state_hash, checksum) =
+            self.driver.last_call(|reply| Request::answered(Intent::Control, digests, reply))?;
         self.driver.shut_down()?;
         Ok(Report { mode: self.mode, stats: self.stats(), state_hash, checksum })
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::Mode;
 
-/// Figures from the latest step and the latest frame.
+/// Figures from the latest step, and from the latest frame of any view.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
@@ -36,6 +36,10 @@ pub struct Stats {
     pub bodies: usize,
     /// The colliders that the solver holds.
     pub colliders: usize,
+    /// The joints that acted in the latest step.
+    pub joints: usize,
+    /// About how many bytes the solvers hold.
+    pub solver_memory: u64,
     /// The bodies that are awake.
     pub active_bodies: usize,
     /// The pairs of colliders that touch.
@@ -50,6 +54,8 @@ pub struct Stats {
     pub texture_memory: u64,
     /// The bytes of meshes and of per-node data on the GPU, in all views.
     pub buffer_memory: u64,
+    /// How many steps of its recording a replay has played.
+    pub replayed: Option<u64>,
     /// The buffers that carry snapshots to the renderer.
     pub snapshot_buffers: usize,
 }

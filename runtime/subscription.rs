@@ -1,7 +1,7 @@
 //! Events carried out of the world to a reader that may be slow.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use flume::{TryRecvError, TrySendError};
 use fourfold_messages::require;
@@ -9,7 +9,7 @@ use fourfold_profiling::Zone;
 use parking_lot::Mutex;
 
 use crate::driver::Request;
-use crate::{Event, Handle, ListenerId, Result, World};
+use crate::{Event, Handle, Result, World};
 
 /// What a [`Subscription`] gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,29 +34,28 @@ pub struct Subscription<E> {
     /// Missed since the last that found room. Its lock is held over each look at the queue, so that the two agree.
     missed: Arc<Mutex<u64>>,
     after_gap: Option<Delivery<E>>,
-    listener: Arc<OnceLock<ListenerId>>,
+    /// The world goes on forwarding for as long as this lasts.
+    _token: Arc<()>,
     handle: Handle,
 }
 
 impl<E: Event + Clone> Subscription<E> {
-    /// The reading end, and the request that adds its listener.
+    /// The reading end, and the request that has the world forward to it.
     pub(crate) fn new(handle: Handle, capacity: usize) -> Result<(Self, Request)> {
         require!(capacity > 0, "a subscription needs room for at least one event");
         let ((sender, events), missed) = (flume::bounded(capacity), Arc::new(Mutex::new(0)));
-        let (gap, listener) = (missed.clone(), Arc::new(OnceLock::new()));
-        let (own_id, new_id) = (listener.clone(), listener.clone());
-        let forward = move |world: &mut World, event: &E| {
+        let (gap, token) = (missed.clone(), Arc::new(()));
+        let lasts = Arc::downgrade(&token);
+        let forward = move |world: &World, event: &E| {
             let delivery = Delivery::Event { step: world.time().step(), event: event.clone() };
             let mut gap = gap.lock();
             match sender.try_send((*gap, delivery)) {
                 Err(TrySendError::Full(_)) => *gap += 1,
-                Err(TrySendError::Disconnected(_)) => _ = own_id.get().map(|&id| world.off(id)),
-                Ok(()) => *gap = 0,
+                _ => *gap = 0,
             }
-            Ok(())
         };
-        let listen = Request::edit(move |world| _ = new_id.set(world.on_any(forward)));
-        Ok((Self { events, missed, after_gap: None, listener, handle }, listen))
+        let listen = Request::control(move |world| world.observe(lasts, forward));
+        Ok((Self { events, missed, after_gap: None, _token: token, handle }, listen))
     }
 
     /// The next delivery, if one is ready.
@@ -108,14 +107,6 @@ impl<E: Event + Clone> Subscription<E> {
         }
         self.after_gap = Some(delivery);
         Ok(Delivery::Missed(missed))
-    }
-}
-
-impl<E> Drop for Subscription<E> {
-    /// If the queue is full, the listener removes itself at the next event.
-    fn drop(&mut self) {
-        let listener = self.listener.clone();
-        _ = self.handle.try_post(Request::edit(move |world| _ = listener.get().map(|&id| world.off(id))));
     }
 }
 

@@ -66,7 +66,8 @@ impl ViewMut<'_> {
     }
 
     /// Draws somewhere else from now on, with the same camera and steering. This is how a host replaces a window or
-    /// a device of its own that was lost.
+    /// a device of its own that was lost. The view is then visible, keeps its size, and gives
+    /// [`GpuEvent::Restored`](crate::GpuEvent::Restored).
     ///
     /// # Errors
     ///

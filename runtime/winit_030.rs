@@ -22,7 +22,7 @@ pub fn attach(mut builder: Builder, window: Arc<Window>) -> Builder {
     builder.size(size_of(&window)).target(target(window))
 }
 
-/// Adds a view in another window. Remove it when that window is closed.
+/// Adds a view in a window. Remove it when that window is closed.
 pub fn add_view(runtime: &mut Runtime, window: Arc<Window>) -> Result<ViewId> {
     let size = size_of(&window);
     runtime.add_view(target(window), size)

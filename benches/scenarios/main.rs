@@ -3,6 +3,7 @@
 mod measure;
 #[path = "../../tests/no_op.rs"]
 mod no_op;
+mod rollback;
 mod scenes;
 mod smoothness;
 
@@ -15,6 +16,8 @@ enum Scenario {
     Tree,
     TreeIdle,
     Bodies,
+    BodiesCloth,
+    Rollback,
     Cubes,
     CubesIdle,
     Foxes,
@@ -40,7 +43,7 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Tree | Scenario::TreeIdle => 111_111,
         Scenario::Bodies => 5_000,
         Scenario::Cubes | Scenario::CubesIdle => 100_000,
-        Scenario::Foxes => 1_000,
+        Scenario::Foxes | Scenario::BodiesCloth | Scenario::Rollback => 1_000,
         Scenario::Stall => smoothness::PACKED_BOXES,
         Scenario::StallCrowd => smoothness::LOOSE_BOXES,
         Scenario::Jitter => 1,
@@ -49,6 +52,8 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Tree => measure::steps(scenes::spinning(scenes::tree(count)?), options),
         Scenario::TreeIdle => measure::steps(scenes::tree(count)?, options),
         Scenario::Bodies => measure::steps(scenes::pile(count)?, options),
+        Scenario::BodiesCloth => measure::steps(scenes::with_cloth(scenes::pile(count)?)?, options),
+        Scenario::Rollback => rollback::rollback(scenes::pile(count)?, options),
         Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::CubesIdle => measure::frames(scenes::cubes(count)?, options),
         Scenario::Foxes => measure::frames(scenes::foxes(count)?, options),

@@ -49,6 +49,15 @@ pub(crate) fn pile(count: usize) -> Result<World> {
     Ok(world)
 }
 
+/// Adds a cloth of 16 by 16 squares that drapes over a ball, away from the rest, and never sleeps.
+pub(crate) fn with_cloth(mut world: World) -> Result<World> {
+    world.set_physics(world.physics().sleep(None))?;
+    world.spawn((Transform::at(100.0, 0.5, 0.0), Collider::sphere(0.5)))?;
+    let level = Transform::at(100.0, 1.1, 0.0).rotation(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2));
+    world.spawn((level, SoftBody::cloth(2.0, 2.0).segments(16)))?;
+    Ok(world)
+}
+
 /// A world with a camera that looks down on a square grid, and the grid's places.
 fn grid(count: usize) -> Result<(World, impl Iterator<Item = Transform>)> {
     let side = (count as f32).sqrt().ceil() as usize;

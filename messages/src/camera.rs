@@ -71,7 +71,7 @@ impl Camera {
     #[doc(hidden)]
     pub fn half_height_at(&self, distance: f32) -> f32 {
         match self.projection {
-            Projection::Perspective { fov } => distance * (fov / 2.0).tan(),
+            Projection::Perspective { fov } => distance * libm::tanf(fov / 2.0),
             Projection::Orthographic { height } => height / 2.0,
         }
     }

@@ -29,7 +29,7 @@ impl Color {
 
     /// From sRGB components between 0 and 1, as a colour picker shows them.
     pub fn srgb(r: f32, g: f32, b: f32) -> Self {
-        let decode = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+        let decode = |c: f32| if c <= 0.04045 { c / 12.92 } else { libm::powf((c + 0.055) / 1.055, 2.4) };
         Self::linear(decode(r), decode(g), decode(b))
     }
 

@@ -28,6 +28,14 @@ pub enum ErrorCode {
     InvalidApplicationState,
     /// A model is missing or damaged, or needs a feature that is not supported.
     AssetLoadFailed,
+    /// A snapshot or a recording is damaged, is not one, or is from another program or solver.
+    InvalidData,
+    /// A snapshot or a recording is in a newer format than this version reads.
+    UnsupportedVersion,
+    /// A replay came to another state than the run that was recorded.
+    ReplayDiverged,
+    /// The solver of that physics world has no such shape, joint or soft body.
+    UnsupportedPhysicsFeature,
     /// There is no display, or the window could not be made.
     WindowFailed,
     /// There is no usable GPU adapter, device or surface.
@@ -38,7 +46,7 @@ pub enum ErrorCode {
     DeviceLost,
     /// The GPU ran out of memory, or refused a frame.
     RenderFailed,
-    /// A file could not be written, or a thread could not be started.
+    /// A file could not be read or written, or a thread could not be started.
     Io,
     /// A plugin cannot be installed or uninstalled, or a capability is missing.
     PluginRefused,
@@ -147,6 +155,10 @@ pub enum WarningCode {
     ComponentReplaced,
     /// A mover or the solver produced a value that is not finite, and was stopped.
     NonFinite,
+    /// A mass ratio, a size or a distance is beyond what the solver handles well.
+    Unstable,
+    /// The recording will not replay in full, or was made by another version.
+    NotReplayable,
     /// A stage could not be built or installed.
     StageFailed,
     /// A command returned an error.

@@ -45,7 +45,8 @@ impl fmt::Display for NodeId {
     }
 }
 
-/// A handle to one of a runtime's views. It is never used again once the view is removed.
+/// A handle to one of a runtime's views. It is never used again once the view is removed, and means
+/// nothing to another runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ViewId(u64);
 
@@ -79,6 +80,17 @@ impl Layers {
     #[doc(hidden)]
     pub fn nth(index: usize) -> Option<Self> {
         (index < 64).then(|| Self(1 << index))
+    }
+
+    /// The set whose layers are these bits. The lowest is [`DEFAULT`](Self::DEFAULT), and a world hands out the others
+    /// in order, one for each name.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    /// A bit for each layer.
+    pub const fn bits(self) -> u64 {
+        self.0
     }
 
     /// Whether the two sets share a layer.

@@ -85,7 +85,7 @@ pub enum InputEvent {
 }
 
 /// Input as the simulation sees it: free of pixels, so that nothing in a step depends on the window.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ResolvedInput {
     Key {
         key: Key,

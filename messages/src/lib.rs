@@ -1,6 +1,7 @@
 //! All that crosses a thread: ids, poses, snapshots, input, mesh and material data, and errors.
 
 mod camera;
+pub mod codec;
 mod color;
 mod error;
 mod hierarchy;
@@ -9,7 +10,7 @@ mod input;
 mod light;
 mod material;
 mod mesh;
-mod primitives;
+pub mod shelf;
 mod skin;
 mod slot_set;
 mod snapshot;
@@ -24,9 +25,11 @@ pub use id::{Layers, NodeId, ViewId};
 pub use input::{Button, InputEvent, Key, Overlay, ResolvedInput, Size, Steering};
 pub use light::{Environment, Light};
 pub use material::{AlphaMode, Maps, Material};
-pub use mesh::{Influence, Mesh, MeshBuilder, Sphere, Vertex};
+pub use mesh::{Influence, Mesh, MeshBuilder, Sphere, Topology, Vertex};
 pub use skin::Skin;
 pub use slot_set::SlotSet;
-pub use snapshot::{Drawable, NodeChange, NodeRecord, Playback, PoseChange, PoseSnapshot, Scenery, Spin, Viewpoint};
+pub use snapshot::{
+    Drawable, Guide, NodeChange, NodeRecord, Playback, PoseChange, PoseSnapshot, Scenery, Spin, Viewpoint,
+};
 pub use texture::{Filter, Texture, Wrap};
 pub use transform::Transform;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Color, Result, Texture, require};
 
 /// What a material does with alpha.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum AlphaMode {
     /// Ignores it.
@@ -20,7 +20,7 @@ pub enum AlphaMode {
 }
 
 /// A material's textures. Each multiplies the value of the same name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Maps {
     pub color: Option<Texture>,
     pub metallic_roughness: Option<Texture>,
@@ -32,7 +32,7 @@ pub struct Maps {
 /// A component that says how its node's mesh looks. A mesh without one is light grey.
 ///
 /// Nodes with equal meshes and textures are drawn together, whatever their colours and other numbers.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Material {
     /// The base colour. What its alpha does depends on `alpha_mode`.
@@ -47,6 +47,8 @@ pub struct Material {
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn too.
     pub double_sided: bool,
+    /// Whether it shows its colour as it is, whatever the lights.
+    pub unlit: bool,
     maps: Option<Arc<Maps>>,
 }
 
@@ -66,8 +68,16 @@ impl Material {
             emissive: Color::BLACK,
             alpha_mode: if color.a < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
             double_sided: false,
+            unlit: false,
             maps: None,
         }
+    }
+
+    /// Exactly this colour, whatever the lights, as suits flat shapes. It casts no shadow.
+    pub const fn unlit(color: Color) -> Self {
+        let mut material = Self::new(color);
+        material.unlit = true;
+        material
     }
 
     /// Sets how metallic it is.

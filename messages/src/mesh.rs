@@ -1,14 +1,21 @@
-//! Triangle meshes, and their validation.
+//! Meshes of triangles or lines.
+
+mod builder;
+mod deform;
+mod flat;
+mod primitives;
+mod stored;
 
 use std::fmt;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec2, Vec3};
-use serde::{Serialize, Serializer};
-use xxhash_rust::xxh3::Xxh3;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use crate::{Color, Result, require};
+use crate::{Result, require};
+pub use builder::MeshBuilder;
 
 /// A vertex as the GPU reads it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -43,13 +50,57 @@ impl Sphere {
     }
 }
 
-struct Geometry {
-    id: u64,
-    vertices: Vec<Vertex>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Topology {
+    Triangles,
+    Lines,
+}
+
+impl Topology {
+    fn check(self, indices: &[u32], vertices: usize) -> Result<()> {
+        let (each, name) = if self == Self::Lines { (2, "lines") } else { (3, "triangles") };
+        let corners = indices.len();
+        require!(corners > 0 && corners.is_multiple_of(each), "{corners} corners do not make a whole number of {name}");
+        let highest = indices.iter().copied().max().unwrap_or(0);
+        require!((highest as usize) < vertices, "index {highest} is beyond the mesh's {vertices} vertices");
+        Ok(())
+    }
+}
+
+/// What a mesh shares with its deformations.
+struct Frame {
+    family: u64,
+    topology: Topology,
     influences: Vec<Influence>,
     indices: Vec<u32>,
+}
+
+struct Geometry {
+    id: u64,
+    frame: Arc<Frame>,
+    vertices: Vec<Vertex>,
     bounds: Sphere,
     joint_bounds: Vec<Option<Sphere>>,
+}
+
+impl Geometry {
+    fn new(frame: Arc<Frame>, vertices: Vec<Vertex>) -> Self {
+        let mut moved_by: Vec<Vec<Vec3>> = Vec::new();
+        for (vertex, influence) in vertices.iter().zip(&frame.influences) {
+            for (joint, _) in influence.joints.into_iter().zip(influence.weights).filter(|(_, weight)| *weight > 0.0) {
+                let joint = usize::from(joint);
+                moved_by.resize_with(moved_by.len().max(joint + 1), Vec::new);
+                moved_by[joint].push(vertex.position);
+            }
+        }
+        Self {
+            id: xxh3_64_with_seed(cast_slice(&vertices), frame.family),
+            bounds: Sphere::around(vertices.iter().map(|vertex| vertex.position)).unwrap_or_default(),
+            joint_bounds: moved_by.iter().map(|points| Sphere::around(points.iter().copied())).collect(),
+            frame,
+            vertices,
+        }
+    }
 }
 
 /// A component that gives its node a shape to draw. It is immutable, and clones share the data.
@@ -68,42 +119,52 @@ impl Mesh {
     /// # Ok::<(), fourfold_messages::Error>(())
     /// ```
     pub fn builder(positions: Vec<Vec3>) -> MeshBuilder {
-        MeshBuilder { positions, normals: None, uvs: None, colors: None, joints: None, weights: None, indices: None }
+        MeshBuilder::new(positions)
     }
 
-    pub(crate) fn from_parts(vertices: Vec<Vertex>, influences: Vec<Influence>, indices: Vec<u32>) -> Self {
-        let mut digest = Xxh3::with_seed(vertices.len() as u64);
-        [cast_slice(&vertices), cast_slice(&influences), cast_slice(&indices)]
-            .into_iter()
-            .for_each(|b| digest.update(b));
+    /// A line one pixel wide through the points, in order.
+    ///
+    /// # Errors
+    ///
+    /// There are fewer than two points, or one is not finite.
+    pub fn polyline(points: Vec<Vec3>) -> Result<Self> {
+        require!(points.len() >= 2, "a line needs two points, and this has {}", points.len());
+        let indices = (1..points.len() as u32).flat_map(|end| [end - 1, end]).collect();
+        Self::builder(points).lines().indices(indices).build()
+    }
 
-        let mut moved_by: Vec<Vec<Vec3>> = Vec::new();
-        for (vertex, influence) in vertices.iter().zip(&influences) {
-            for (joint, _) in influence.joints.into_iter().zip(influence.weights).filter(|(_, weight)| *weight > 0.0) {
-                let joint = usize::from(joint);
-                moved_by.resize_with(moved_by.len().max(joint + 1), Vec::new);
-                moved_by[joint].push(vertex.position);
-            }
-        }
-        Self(Arc::new(Geometry {
-            id: digest.digest(),
-            bounds: Sphere::around(vertices.iter().map(|vertex| vertex.position)).unwrap_or_default(),
-            joint_bounds: moved_by.iter().map(|points| Sphere::around(points.iter().copied())).collect(),
-            vertices,
-            influences,
-            indices,
-        }))
+    fn from_parts(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
+        Self::assemble(Topology::Triangles, vertices, Vec::new(), indices)
+    }
+
+    fn assemble(topology: Topology, vertices: Vec<Vertex>, influences: Vec<Influence>, indices: Vec<u32>) -> Self {
+        let mut digest = Xxh3::with_seed(vertices.len() as u64 * 2 + topology as u64);
+        let uvs: Vec<Vec2> = vertices.iter().map(|vertex| vertex.uv).collect();
+        [cast_slice(&uvs), cast_slice(&influences), cast_slice(&indices)].into_iter().for_each(|b| digest.update(b));
+        let frame = Frame { family: digest.digest(), topology, influences, indices };
+        Self(Arc::new(Geometry::new(Arc::new(frame), vertices)))
     }
 
     /// How many triangles it has.
     pub fn triangle_count(&self) -> usize {
-        self.0.indices.len() / 3
+        if self.topology() == Topology::Triangles { self.indices().len() / 3 } else { 0 }
     }
 
     /// A digest of the content.
     #[doc(hidden)]
     pub fn id(&self) -> u64 {
         self.0.id
+    }
+
+    /// A digest of all but where the vertices are and their normals and colours.
+    #[doc(hidden)]
+    pub fn family(&self) -> u64 {
+        self.0.frame.family
+    }
+
+    #[doc(hidden)]
+    pub fn topology(&self) -> Topology {
+        self.0.frame.topology
     }
 
     #[doc(hidden)]
@@ -114,12 +175,12 @@ impl Mesh {
     /// One for each vertex, or none if the mesh is rigid.
     #[doc(hidden)]
     pub fn influences(&self) -> &[Influence] {
-        &self.0.influences
+        &self.0.frame.influences
     }
 
     #[doc(hidden)]
     pub fn indices(&self) -> &[u32] {
-        &self.0.indices
+        &self.0.frame.indices
     }
 
     #[doc(hidden)]
@@ -148,105 +209,8 @@ impl PartialEq for Mesh {
     }
 }
 
-/// Writes a reference, the digest of the content, and not the content itself.
-impl Serialize for Mesh {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.id().serialize(serializer)
-    }
-}
-
 impl fmt::Debug for Mesh {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Mesh({} triangles)", self.triangle_count())
-    }
-}
-
-/// Gathers a mesh's attributes, each with one value for each position.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct MeshBuilder {
-    positions: Vec<Vec3>,
-    normals: Option<Vec<Vec3>>,
-    uvs: Option<Vec<Vec2>>,
-    colors: Option<Vec<Color>>,
-    joints: Option<Vec<[u16; 4]>>,
-    weights: Option<Vec<[f32; 4]>>,
-    indices: Option<Vec<u32>>,
-}
-
-impl MeshBuilder {
-    /// Three vertices for each triangle, counter-clockwise from the front. The default takes them in order.
-    pub fn indices(self, indices: Vec<u32>) -> Self {
-        Self { indices: Some(indices), ..self }
-    }
-
-    /// Normals. Without them each triangle is shaded flat.
-    pub fn normals(self, normals: Vec<Vec3>) -> Self {
-        Self { normals: Some(normals), ..self }
-    }
-
-    /// Texture coordinates, from the image's top left corner.
-    pub fn uvs(self, uvs: Vec<Vec2>) -> Self {
-        Self { uvs: Some(uvs), ..self }
-    }
-
-    /// Colours that multiply the material's. Components are clamped between 0 and 1.
-    pub fn colors(self, colors: Vec<Color>) -> Self {
-        Self { colors: Some(colors), ..self }
-    }
-
-    /// Up to four joints of the node's skin that move each vertex, and their weights, which are scaled to sum to one.
-    pub fn skinning(self, joints: Vec<[u16; 4]>, weights: Vec<[f32; 4]>) -> Self {
-        Self { joints: Some(joints), weights: Some(weights), ..self }
-    }
-
-    /// Checks the attributes and makes the mesh.
-    pub fn build(self) -> Result<Mesh> {
-        let count = self.positions.len();
-        for (name, len) in [
-            ("normals", self.normals.as_ref().map(Vec::len)),
-            ("texture coordinates", self.uvs.as_ref().map(Vec::len)),
-            ("colours", self.colors.as_ref().map(Vec::len)),
-            ("sets of joints", self.joints.as_ref().map(Vec::len)),
-            ("sets of weights", self.weights.as_ref().map(Vec::len)),
-        ] {
-            let len = len.unwrap_or(count);
-            require!(len == count, "the mesh has {count} positions but {len} {name}");
-        }
-        let indices = self.indices.unwrap_or_else(|| (0..count as u32).collect());
-        require!(
-            !indices.is_empty() && indices.len().is_multiple_of(3),
-            "{} corners do not make a whole number of triangles",
-            indices.len()
-        );
-        let highest = indices.iter().copied().max().unwrap_or(0);
-        require!((highest as usize) < count, "index {highest} is beyond the mesh's {count} vertices");
-
-        let vertex = |index: usize| {
-            let position = self.positions[index];
-            // The shader takes a zero normal to mean the triangle's own.
-            let normal = self.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[index].normalize_or_zero());
-            let uv = self.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[index]);
-            let Color { r, g, b, a } = self.colors.as_ref().map_or(Color::WHITE, |colors| colors[index]);
-            require!(position.is_finite() && uv.is_finite(), "vertex {index} is not finite");
-            Ok(Vertex { position, normal, uv, color: [r, g, b, a].map(|part| (part * 65535.0).round() as u16) })
-        };
-        let vertices = (0..count).map(vertex).collect::<Result<_>>()?;
-
-        let (joints, weights) = self.joints.zip(self.weights).unwrap_or_default();
-        let influences = joints.into_iter().zip(weights).enumerate().map(|(index, (joints, weights))| {
-            let sum: f32 = weights.iter().sum();
-            require!(
-                sum.is_finite() && weights.iter().all(|weight| *weight >= 0.0),
-                "vertex {index} has a joint weight that is negative or not finite"
-            );
-            // Exporters leave unweighted vertices in, and other viewers bind those to their first joint.
-            let weights = if sum > 0.0 { weights.map(|weight| weight / sum) } else { [1.0, 0.0, 0.0, 0.0] };
-            let joints = std::array::from_fn(|i| if weights[i] > 0.0 { joints[i] } else { 0 });
-            Ok(Influence { joints, weights })
-        });
-        let mesh = Mesh::from_parts(vertices, influences.collect::<Result<_>>()?, indices);
-        mesh.check()?;
-        Ok(mesh)
     }
 }

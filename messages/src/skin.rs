@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Affine3A;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{NodeId, Result, require};
 
@@ -11,7 +11,7 @@ use crate::{NodeId, Result, require};
 ///
 /// The joints alone place the mesh: its own node's transform does not. While the skin has fewer joints than the
 /// mesh names, or one of them has been despawned, the mesh is drawn rigid at its own node.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Skin {
     joints: Arc<[NodeId]>,
     inverse_binds: Arc<[Affine3A]>,

@@ -1,11 +1,12 @@
 //! The one ordered stream from the simulation to the renderer. Times are measured from the runtime's start.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
 
-use crate::{Camera, Environment, Layers, Light, Material, Mesh, NodeId, Orbit, Skin, Transform};
+use crate::{Camera, Color, Environment, Layers, Light, Material, Mesh, NodeId, Orbit, Skin, Transform};
 
 /// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
 #[derive(Debug, Default)]
@@ -110,6 +111,16 @@ pub struct Scenery {
     pub viewpoint: Option<Viewpoint>,
     pub lights: [Option<(NodeId, Light)>; Light::LIMIT],
     pub environment: Environment,
+    pub guides: Arc<[Guide]>,
+}
+
+/// A line that is drawn over the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Guide {
+    pub ends: [Vec3; 2],
+    /// The node whose space it is in, and which it therefore follows smoothly. `None` is world space.
+    pub node: Option<NodeId>,
+    pub color: Color,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,13 +4,14 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Result, Size, require};
+use crate::{Result, Size, require, shelf};
 
 /// What a texture shows outside 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Wrap {
     /// It tiles.
@@ -23,7 +24,7 @@ pub enum Wrap {
 }
 
 /// How a texture looks when it is magnified.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Filter {
     /// Smooth.
@@ -42,8 +43,9 @@ struct Pixels {
 /// An immutable image and the way to sample it. Clones share the pixels.
 ///
 /// The bytes are sRGB where a material uses it as a colour, and linear elsewhere.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Texture {
+    #[serde(serialize_with = "shelve", deserialize_with = "fetch")]
     pixels: Arc<Pixels>,
     wrap: [Wrap; 2],
     filter: Filter,
@@ -107,11 +109,22 @@ impl Hash for Texture {
     }
 }
 
-/// Writes a reference, the digest of the pixels, and not the pixels themselves.
-impl Serialize for Texture {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.id(), self.sampling()).serialize(serializer)
-    }
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    width: u32,
+    height: u32,
+    rgba: ByteBuf,
+}
+
+fn shelve<S: Serializer>(pixels: &Arc<Pixels>, serializer: S) -> Result<S::Ok, S::Error> {
+    let Size { width, height } = pixels.size;
+    shelf::shelve(pixels.id, || Stored { width, height, rgba: pixels.rgba.clone().into() }, serializer)
+}
+
+fn fetch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Pixels>, D::Error> {
+    shelf::fetch(deserializer, |Stored { width, height, rgba }| {
+        Ok(Texture::from_rgba(Size::new(width, height), rgba.into_vec())?.pixels)
+    })
 }
 
 impl fmt::Debug for Texture {

@@ -33,7 +33,6 @@ pub(super) struct Gpu {
     view: ViewId,
     on_hosts_device: bool,
     backend: Option<Box<dyn Backend>>,
-    opener: Opener,
     on_host: bool,
     courier: Courier,
     opened: Latest<Result<Box<dyn Backend>>>,
@@ -43,6 +42,8 @@ pub(super) struct Gpu {
     ask_at: Option<Duration>,
     /// The earliest that it may ask again, so that a GPU which keeps failing is not rebuilt in a tight loop.
     not_before: Duration,
+    /// Last, since its going tells the host that no surface is left on the window.
+    opener: Opener,
 }
 
 impl Gpu {

@@ -32,6 +32,7 @@ impl Station for RenderStation {
             if let Some(closed) = screen.turn(shared, &mut self.on_frame)? {
                 self.screens.remove(index);
                 shared.forget_gpu(id);
+                shared.update_stats(|stats| (stats.draw_calls, stats.instances, stats.triangles) = (0, 0, 0));
                 closed.send(Ok(()));
                 continue;
             }

@@ -182,6 +182,10 @@ impl Screen {
                 return Ok(close);
             }
             if let Some(target) = target {
+                target
+                    .frame_rate
+                    .into_iter()
+                    .for_each(|rate| self.actor.set_frame_interval(Duration::from_secs_f64(rate.recip())));
                 self.gpu.replace(target, shared);
                 self.actor.resend_all();
             }

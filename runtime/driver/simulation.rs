@@ -10,6 +10,7 @@ use fourfold_simulation::{Order, Simulation};
 
 use super::animation::Sampler;
 use super::crew::Station;
+use super::reel::Reel;
 use super::{Mailbox, Reply, Settle, Shared};
 use crate::{Result, ViewId, World};
 
@@ -28,26 +29,43 @@ pub(crate) enum Request {
     Call(Call),
     /// Answered when the steps have run.
     Step(u64, Reply<()>),
+    /// Answered when the replay is there.
+    Seek(u64, Reply<()>),
+    EndRecording(Reply<()>),
     /// Passed to the renderer once it has been sent every change.
     Settle(ViewId, Settle),
     OpenView(ViewId, Box<Feed>),
     CloseView(ViewId),
 }
 
+/// Whether a call may change the state, which a recording must then own up to.
+#[derive(Clone, Copy)]
+pub(crate) enum Intent {
+    Edit,
+    Control,
+}
+
 impl Request {
-    pub(crate) fn edit(change: impl FnOnce(&mut World) + Send + 'static) -> Self {
-        Self::Call(Box::new(|simulation| simulation.edit(change).map(|()| None)))
+    pub(crate) fn control(call: impl FnOnce(&mut World) + Send + 'static) -> Self {
+        Self::Call(Box::new(|simulation| simulation.control(call).map(|()| None)))
     }
 
     pub(crate) fn answered<R: Send + 'static>(
-        change: impl FnOnce(&mut World) -> R + Send + 'static,
+        intent: Intent,
+        call: impl FnOnce(&mut World) -> R + Send + 'static,
         reply: Reply<R>,
     ) -> Self {
-        Self::Call(Box::new(|simulation| match simulation.edit(change) {
-            Ok(answer) => Ok(Some(Box::new(|| reply.send(Ok(answer))))),
-            Err(error) => {
-                reply.send(Err(error.clone()));
-                Err(error)
+        Self::Call(Box::new(move |simulation| {
+            let outcome = match intent {
+                Intent::Edit => simulation.edit(call),
+                Intent::Control => simulation.control(call),
+            };
+            match outcome {
+                Ok(answer) => Ok(Some(Box::new(|| reply.send(Ok(answer))))),
+                Err(error) => {
+                    reply.send(Err(error.clone()));
+                    Err(error)
+                }
             }
         }))
     }
@@ -68,6 +86,7 @@ pub(super) struct SimulationStation {
     from_handles: flume::Receiver<Request>,
     sampler: Sampler,
     feeds: BTreeMap<ViewId, Feed>,
+    reel: Option<Reel>,
     answers: Vec<Answer>,
     /// Only the host makes this request, and it waits for it.
     stepping: Option<Reply<()>>,
@@ -80,8 +99,9 @@ impl SimulationStation {
         from_handles: flume::Receiver<Request>,
         sampler: Sampler,
         feeds: BTreeMap<ViewId, Feed>,
+        reel: Option<Reel>,
     ) -> Self {
-        Self { actor, from_host, from_handles, sampler, feeds, answers: Vec::new(), stepping: None }
+        Self { actor, from_host, from_handles, sampler, feeds, reel, answers: Vec::new(), stepping: None }
     }
 
     /// Serves what has arrived so far, and no more, so that a flood cannot hold up steps.
@@ -97,12 +117,20 @@ impl SimulationStation {
         {
             match request {
                 Request::Input(input) => self.actor.input(input)?,
-                Request::SetRunning(running) => self.actor.set_running(running),
+                Request::SetRunning(running) => self.actor.set_running(running)?,
                 Request::Order(order) => self.actor.order(order)?,
                 Request::Call(call) => self.answers.extend(call(&mut self.actor)?),
                 Request::Step(count, reply) => {
-                    self.actor.edit(|world| world.request_steps(count))?;
+                    self.actor.control(|world| world.request_steps(count))?;
                     self.stepping = Some(reply);
+                }
+                Request::Seek(step, reply) => match self.actor.seek(step) {
+                    Ok(()) => self.stepping = Some(reply),
+                    Err(refusal) => reply.send(Err(refusal)),
+                },
+                Request::EndRecording(reply) => {
+                    let last = self.actor.end_recording();
+                    reply.send(last.and_then(|last| self.reel.take().map_or(Ok(()), |mut reel| reel.write(&last))));
                 }
                 Request::Settle(view, settle) => {
                     if let Some(feed) = self.feeds.get_mut(&view) {
@@ -140,7 +168,8 @@ impl SimulationStation {
     }
 
     /// Tells the renderer, the figures and whoever waits what has happened.
-    fn announce(&mut self, shared: &Shared) {
+    fn announce(&mut self, shared: &Shared) -> Result<()> {
+        self.record()?;
         for (&view, feed) in &self.feeds {
             feed.spent.try_iter().for_each(|buffer| self.actor.recycle(view, buffer));
             if let Some(snapshot) = self.actor.publish(view, shared.now(), feed.settling.is_some()) {
@@ -156,6 +185,7 @@ impl SimulationStation {
                 (world.time().step(), world.time().elapsed(), world.node_count());
             (stats.paused, stats.time_scale) = (tally.playback.paused, tally.playback.time_scale);
             (stats.bodies, stats.colliders) = (tally.bodies, tally.colliders);
+            (stats.joints, stats.solver_memory, stats.replayed) = (tally.joints, tally.solver_bytes, tally.replayed);
             (stats.active_bodies, stats.contacts) = (tally.active_bodies, tally.contacts);
             (stats.dropped_time, stats.snapshot_buffers) = (tally.playback.dropped_time, tally.buffers);
         });
@@ -169,6 +199,11 @@ impl SimulationStation {
         if let Some(reply) = self.stepping.take_if(|_| !self.actor.owes_steps()) {
             reply.send(Ok(()));
         }
+        Ok(())
+    }
+
+    fn record(&mut self) -> Result<()> {
+        self.reel.as_mut().map_or(Ok(()), |reel| reel.write(&self.actor.take_recorded()))
     }
 }
 
@@ -182,7 +217,7 @@ impl Station for SimulationStation {
         let turn_ends = shared.now() + TURN;
         loop {
             self.serve()?;
-            self.announce(shared);
+            self.announce(shared)?;
             let now = shared.now();
             match self.actor.next_step(now) {
                 Some(due) if due <= now && now < turn_ends && !shared.is_stopped() => self.step(shared)?,
@@ -198,7 +233,8 @@ impl Drop for SimulationStation {
     /// Handles keep the queue alive, so the replies that wait in it are closed here.
     fn drop(&mut self) {
         self.from_handles.try_iter().for_each(drop);
-        // The run is over, so there is nobody to tell of an error.
-        _ = self.actor.edit(World::unmount);
+        // The run is over, so there is nobody to tell of an error. If it failed, what led up to that is recorded.
+        _ = self.record();
+        _ = self.actor.control(World::unmount);
     }
 }

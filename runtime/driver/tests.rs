@@ -26,6 +26,7 @@ impl Station for Doomed {
 fn plan(mode: Mode) -> Plan {
     let frame_interval = Duration::from_millis(16);
     Plan {
+        tape: None,
         mode,
         quality: Quality { api: None, antialias: false, frame_rate: None },
         solver_threads: 1,
@@ -64,7 +65,7 @@ fn a_panic_in_any_station_of_any_mode_is_one_error_that_names_it() -> Result<()>
         }
         let mut driver = driver.set_to_work(crews)?;
         driver.request(Request::SetRunning(true))?;
-        while driver.call(|reply| Request::answered(|world| world.time().step(), reply))? < 5 {}
+        while driver.call(|reply| Request::answered(Intent::Control, |world| world.time().step(), reply))? < 5 {}
         fault.store(true, std::sync::atomic::Ordering::Release);
         bells.iter().for_each(|bell| bell.ring());
 

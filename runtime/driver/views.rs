@@ -43,6 +43,8 @@ pub(super) struct Views {
 pub(super) struct Links {
     open: BTreeMap<ViewId, Link>,
     issued: u64,
+    /// Those of targets that have been replaced or removed, until the renderer has let go of them.
+    retired: Vec<Opener>,
 }
 
 impl Views {
@@ -79,8 +81,13 @@ impl Views {
     fn link(&mut self, id: ViewId, changes: Latest<ViewChange>, target: &Opened, shared: &Shared) {
         let Opened { opener, window, on_hosts_device, .. } = target;
         let link = Link { changes, opener: opener.clone(), window: *window, on_hosts_device: *on_hosts_device };
-        self.links.open.insert(id, link);
+        self.links.retired.extend(self.links.open.insert(id, link).map(|old| old.opener));
         self.note_dependence(shared);
+    }
+
+    /// Drops the windows that nothing else has, here on the host's thread.
+    pub(super) fn sweep(&mut self) {
+        self.links.retired.retain(|opener| Arc::strong_count(opener) > 1);
     }
 
     fn note_dependence(&self, shared: &Shared) {
@@ -131,7 +138,7 @@ impl Driver {
         let target = self.open(target, Size::new(1, 1))?;
         let changes = self.views.links.open[&id].changes.clone();
         self.views.link(id, changes, &target, &self.shared);
-        self.change_view(id, |view| view.target = Some(target));
+        self.change_view(id, |view| (view.target, view.visible) = (Some(target), Some(true)));
         Ok(())
     }
 
@@ -140,12 +147,13 @@ impl Driver {
         self.post(FromHost::CloseView(id))?;
         let (reply, closed) = Reply::new(Some(self.crew.bell.clone()));
         self.change_view(id, |view| view.close = Some(reply));
+        self.views.links.retired.extend(self.views.links.open.remove(&id).map(|link| link.opener));
+        self.views.note_dependence(&self.shared);
         if self.drive_until(Some(Instant::now() + PATIENCE), |_| closed.try_recv().ok())?.is_none() {
             let message = format!("the renderer did not let go of {id} within {PATIENCE:?}");
             return Err(Error::new(ErrorCode::InvalidApplicationState, message));
         }
-        drop(self.views.links.open.remove(&id).map(|link| link.opener));
-        self.views.note_dependence(&self.shared);
+        self.views.sweep();
         Ok(())
     }
 }

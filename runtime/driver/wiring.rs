@@ -1,6 +1,7 @@
 //! Makes the channels, and puts each station on the thread that the mode gives it.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,18 +14,25 @@ use super::animation::{AnimationStation, Sampler};
 use super::crew::Station;
 use super::errands::ErrandStation;
 use super::input::InputStation;
+use super::reel::Reel;
 use super::render::{FrameHook, GpuHook, RenderStation};
 use super::simulation::SimulationStation;
 use super::views::Views;
 use super::{Bell, Crew, Driver, Latest, Mailbox, Opened, Shared, Threads};
 use crate::target::Quality;
-use crate::{Handle, Mode, Result, Warning, World};
+use crate::{Handle, Mode, Recording, Result, Warning, World};
 
 const INPUT_CAPACITY: usize = 1024;
 const REQUEST_CAPACITY: usize = 1024;
 const HOST: usize = 0;
 
+pub(crate) enum Tape {
+    Record(PathBuf),
+    Replay(Recording),
+}
+
 pub(crate) struct Plan {
+    pub(crate) tape: Option<Tape>,
     pub(crate) mode: Mode,
     pub(crate) quality: Quality,
     pub(crate) solver_threads: usize,
@@ -114,6 +122,14 @@ impl Driver {
 
         let (mut threads, stages) = (Threads::default(), world.stage_queue());
         let mut actor = Simulation::new(world, plan.simulation, Some(threads.solver_pool(plan.solver_threads)?));
+        let reel = match plan.tape {
+            Some(Tape::Record(path)) => {
+                actor.record();
+                Some(Reel::open(path)?)
+            }
+            Some(Tape::Replay(recording)) => actor.replay(recording).map(|()| None)?,
+            None => None,
+        };
         let shared = Arc::new(Shared::new(threads, bells.clone(), hooks.on_warning));
         let mut views = Views {
             quality: plan.quality,
@@ -149,7 +165,7 @@ impl Driver {
             post(at.animation, Box::new(AnimationStation { jobs, results }));
             Sampler::Remote { jobs: to_sampler, results: from_sampler, busy: false }
         };
-        post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, feeds)));
+        post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, feeds, reel)));
         errands.into_iter().for_each(|station| post(HOST, Box::new(station)));
         let (arrivals, on_frame, on_gpu) = (views.arrivals.clone(), hooks.on_frame, hooks.on_gpu);
         post(at.render, Box::new(RenderStation { screens, arrivals, on_frame, on_gpu }));

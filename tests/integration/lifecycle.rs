@@ -60,7 +60,8 @@ fn another_thread_edits_queries_and_reads_the_statistics() -> Result<()> {
         let handle = runtime.handle();
         let guest = thread::spawn(move || {
             let wall = handle.edit(|world| world.spawn(Collider::sphere(1.0)))??;
-            let hit = handle.query(|world| world.cast_ray(Ray::new(Vec3::Z * 5.0, Vec3::NEG_Z)))??;
+            let hit =
+                handle.query(|world| world.cast_ray(Ray::new(Vec3::Z * 5.0, Vec3::NEG_Z), QueryOptions::new()))??;
             assert_eq!(hit.map(|hit| hit.node), Some(wall));
             handle.query(|_| ()).map(|()| handle)
         });

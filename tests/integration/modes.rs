@@ -19,7 +19,8 @@ fn drop_body(world: &mut World) -> Result<()> {
     let random = world.random();
     let place =
         Transform::from(random.point(Vec3::new(-3.0, 1.0, -3.0), Vec3::new(3.0, 6.0, 3.0))).rotation(random.rotation());
-    let shape = [Collider::sphere(0.35), Collider::cuboid(0.6, 0.6, 0.6), Collider::capsule(0.2, 0.5)][random.index(3)];
+    let shape =
+        [Collider::sphere(0.35), Collider::cuboid(0.6, 0.6, 0.6), Collider::capsule(0.2, 0.5)][random.index(3)].clone();
     world.spawn((place, Body::dynamic(), shape, Mesh::cuboid(0.6, 0.6, 0.6), Health(0))).map(drop)
 }
 

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use fourfold::prelude::*;
-use fourfold::{BodyKind, ErrorCode, RayOptions, Result};
+use fourfold::{BodyKind, ErrorCode, Result};
 
 use crate::rig::Rig;
 use crate::support::*;
@@ -96,7 +96,7 @@ fn a_bounce_uses_the_larger_restitution_and_a_slide_the_mean_friction() -> Resul
 fn a_position_driven_body_pushes_what_is_in_its_way() -> Result<()> {
     let (mut world, _) = floored();
     let cube = Collider::cuboid(1.0, 1.0, 1.0);
-    world.spawn((Transform::at(0.0, 0.5, 0.0), Motion::moving(Vec3::X), Body::kinematic_position(), cube))?;
+    world.spawn((Transform::at(0.0, 0.5, 0.0), Motion::moving(Vec3::X), Body::kinematic_position(), cube.clone()))?;
     let pushed = world.spawn((Transform::at(2.0, 0.5, 0.0), Body::dynamic(), cube))?;
     let mut rig = Rig::new(world);
     rig.steps(180);
@@ -111,28 +111,29 @@ fn a_ray_sees_each_edit_before_the_next_step() -> Result<()> {
     let debris = world.layer("debris")?;
     let body = world.spawn(Body::dynamic())?;
     let ball = world.spawn((Parent(body), Transform::at(0.0, 3.0, 0.0), Collider::sphere(1.0), debris))?;
-    let hit = world.cast_ray(down_from(0.0))?.unwrap();
+    let hit = world.cast_ray(down_from(0.0), QueryOptions::new())?.unwrap();
     assert_eq!(
         (hit.node, hit.body, hit.distance, hit.point, hit.normal),
         (ball, Some(body), 6.0, Vec3::Y * 4.0, Vec3::Y)
     );
 
-    let first = |world: &World, x, options| world.cast_ray_with(down_from(x), options).unwrap().map(|hit| hit.node);
-    assert_eq!(first(&world, 0.0, RayOptions::new().reach(5.0)), None);
-    assert_eq!(first(&world, 0.0, RayOptions::new().layers(Layers::DEFAULT)), Some(floor));
+    let first = |world: &World, x, options| world.cast_ray(down_from(x), options).unwrap().map(|hit| hit.node);
+    assert_eq!(first(&world, 0.0, QueryOptions::new().reach(5.0)), None);
+    assert_eq!(first(&world, 0.0, QueryOptions::new().layers(Layers::DEFAULT)), Some(floor));
     world.teleport(body, Transform::at(20.0, 0.0, 0.0))?;
-    assert_eq!([0.0, 20.0].map(|x| first(&world, x, RayOptions::new())), [Some(floor), Some(ball)]);
+    assert_eq!([0.0, 20.0].map(|x| first(&world, x, QueryOptions::new())), [Some(floor), Some(ball)]);
     world.set_enabled(body, false)?;
-    assert_eq!(first(&world, 20.0, RayOptions::new()), Some(floor));
+    assert_eq!(first(&world, 20.0, QueryOptions::new()), Some(floor));
     world.set_enabled(body, true)?;
-    assert_eq!(first(&world, 20.0, RayOptions::new()), Some(ball));
-    assert_eq!(
-        world.cast_ray_with(down_from(20.0), RayOptions::new().filter(&|node| node != ball))?.unwrap().node,
-        floor
-    );
+    assert_eq!(first(&world, 20.0, QueryOptions::new()), Some(ball));
+    assert_eq!(world.cast_ray(down_from(20.0), QueryOptions::new().filter(&|node| node != ball))?.unwrap().node, floor);
     world.despawn(body)?;
-    assert_eq!(first(&world, 20.0, RayOptions::new()), Some(floor));
-    assert_refused(world.cast_ray(Ray::new(Vec3::ZERO, Vec3::ZERO)), ErrorCode::InvalidValue, "no direction");
+    assert_eq!(first(&world, 20.0, QueryOptions::new()), Some(floor));
+    assert_refused(
+        world.cast_ray(Ray::new(Vec3::ZERO, Vec3::ZERO), QueryOptions::new()),
+        ErrorCode::InvalidValue,
+        "no direction",
+    );
     Ok(())
 }
 
@@ -214,7 +215,7 @@ fn each_side_hears_a_collision_start_and_end() -> Result<()> {
         assert_near(hit.point, Vec3::X * 2.0, 0.05);
         assert_near(hit.normal, Vec3::Y, 1e-4);
         let momentum = world.body(body)?.mass * (2.0 * 9.81 * 0.5_f32).sqrt();
-        assert!(hit.impulse > 0.5 * momentum && hit.impulse < 1.5 * momentum, "{} for {momentum}", hit.impulse);
+        assert!(hit.impulse.y > 0.5 * momentum && hit.impulse.y < 1.5 * momentum, "{} for {momentum}", hit.impulse);
         log(world, "body")
     })?;
     world.on(floor, |world, hit: &CollisionStarted| log(world, format!("floor {}", hit.normal.y.round())))?;
@@ -253,7 +254,7 @@ fn a_collider_changes_size_and_friction_without_losing_its_contacts() -> Result<
         world.teleport(cube, world.transform(cube)?.scale(Vec3::new(2.0, 1.0, 2.0)))?;
         [cube, floor]
             .into_iter()
-            .try_for_each(|node| world.modify(node, |collider: &mut Collider| collider.friction = 0.0))?;
+            .try_for_each(|node| world.modify(node, |collider: &mut Collider| collider.material.friction = 0.0))?;
         world.body_mut(cube)?.apply_impulse(Vec3::X * 4.0)
     });
     rig.steps(60);

@@ -281,3 +281,59 @@ fn a_named_api_is_used_or_fails_at_once_and_two_runtimes_share_nothing() -> Resu
     crate::support::assert_refused(refused, ErrorCode::RendererInitializationFailed, "for Metal");
     Ok(())
 }
+
+#[test]
+fn flat_meshes_and_lines_show_their_own_colour_in_the_dark() -> Result<()> {
+    let mut world = dark_world();
+    let ell = [[0.0, 0.0], [1.5, 0.0], [1.5, 0.5], [0.5, 0.5], [0.5, 1.5], [0.0, 1.5]].map(Vec2::from);
+    world.spawn((Mesh::polygon(&ell)?, Material::unlit(RED)))?;
+    world.spawn((Mesh::circle(0.5), Material::unlit(BLUE), Transform::at(-1.0, 1.0, 0.0)))?;
+    let level = -1.0 - 0.5 / 16.0;
+    let line = Mesh::polyline(vec![Vec3::new(-1.5, level, 0.0), Vec3::new(1.5, level, 0.0)])?;
+    world.spawn((line, Material::unlit(BLUE)))?;
+    let mut runtime = builder(world).antialias(false).start()?;
+    let picture = runtime.screenshot()?;
+    [[1.25, 0.25], [0.25, 1.25]].into_iter().for_each(|at| assert_sees(&picture, at, [0.5, 0.0, 0.0]));
+    [[-1.3, 1.0], [0.0, level], [1.4, level]].into_iter().for_each(|at| assert_sees(&picture, at, [0.0, 0.0, 0.5]));
+    let empty = [[0.8, 0.8], [-1.45, 1.45], [0.0, level + 0.1], [1.7, level]];
+    empty.into_iter().for_each(|at| assert_sees(&picture, at, [0.0; 3]));
+    Ok(())
+}
+
+#[test]
+fn a_deformed_mesh_is_drawn_where_it_now_is_and_takes_no_more_memory() -> Result<()> {
+    let (mut world, rest) = (dark_world(), Mesh::rectangle(0.5, 0.5));
+    let node = world.spawn((rest.clone(), Material::unlit(RED)))?;
+    let (mut runtime, mut memory) = (builder(world).start()?, Vec::new());
+    for x in [-1.5, -0.5, 0.5, 1.5] {
+        let moved = rest.deformed(rest.positions().map(|point| point + Vec3::X * x))?;
+        runtime.edit(move |world| world.modify(node, |mesh: &mut Mesh| *mesh = moved))??;
+        runtime.step(1)?;
+        let picture = runtime.screenshot()?;
+        assert_sees(&picture, [x, 0.0], [0.5, 0.0, 0.0]);
+        assert_sees(&picture, [x - 0.45, 0.0], [0.0; 3]);
+        memory.push(runtime.stats().buffer_memory);
+    }
+    assert_eq!(memory[1], memory[3]);
+    Ok(())
+}
+
+#[test]
+fn debug_drawing_outlines_a_collider_over_what_hides_it_in_every_mode_and_goes_again() -> Result<()> {
+    for &mode in Mode::ALL {
+        let mut world = dark_world();
+        world.spawn((Body::dynamic(), Collider::cuboid(2.06, 2.06, 2.0)))?;
+        world.spawn((tile(4.0, 0.0, 0.0, 3.0), glowing(BLUE)))?;
+        let mut runtime = builder(world).mode(mode).antialias(false).start()?;
+        let hash = runtime.query(World::state_hash)?;
+        runtime.set_debug_draw(DebugDraw::ALL)?;
+        let picture = runtime.screenshot()?;
+        let edge = seen(&picture, 1.03, 0.5);
+        assert!(edge.y > 0.3 && edge.y > edge.x && edge.y > edge.z, "{edge} in {mode}");
+        assert_sees(&picture, [0.6, 0.6], [0.0, 0.0, 0.5]);
+        assert_eq!(runtime.query(World::state_hash)?, hash);
+        runtime.set_debug_draw(DebugDraw::NONE)?;
+        assert_sees(&runtime.screenshot()?, [1.03, 0.5], [0.0, 0.0, 0.5]);
+    }
+    Ok(())
+}

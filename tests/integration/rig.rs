@@ -45,7 +45,7 @@ impl Rig {
     pub(crate) fn with_cadence(world: World, cadence: Cadence) -> Self {
         let mut simulation = Simulation::new(world, Settings::default(), None);
         simulation.open_view(VIEW);
-        simulation.set_running(true);
+        simulation.set_running(true).unwrap();
         let render = RenderActor::new(
             VIEW,
             fourfold_render::Settings { cadence, frame_interval: ms(1.0), continuous: false, size: SIZE },

@@ -17,6 +17,8 @@ use winit::window::{Window, WindowId};
 
 /// The environment variable that makes the test binary be the application. Its value names the host.
 pub(crate) const MARKER: &str = "FOURFOLD_WINDOW_TEST_APPLICATION";
+/// In its own window, and each click also drops a ball on the cube.
+pub(crate) const WITH_BODIES: &str = "bodies";
 pub(crate) const HOSTED: &str = "hosted";
 #[cfg(feature = "egui")]
 pub(crate) const EGUI: &str = "egui";
@@ -34,7 +36,12 @@ fn builder() -> fourfold::Result<Builder> {
     world.spawn((Camera::orthographic(4.0), Orbit::around(Vec3::ZERO).angles(0.0, 0.0)))?;
     let glow = Material::new(black).emissive(Color::hex(RED));
     let cube = world.spawn((Mesh::cuboid(2.0, 2.0, 2.0), Collider::cuboid(2.0, 2.0, 2.0), glow))?;
-    world.on(cube, |world, click: &Click| {
+    let drops_balls = std::env::var(MARKER).is_ok_and(|kind| kind == WITH_BODIES);
+    world.on(cube, move |world, click: &Click| {
+        if drops_balls {
+            let above = Transform::at(click.point.x, 1.5, click.point.y);
+            world.spawn((above, Mesh::sphere(0.2), Body::dynamic(), Collider::sphere(0.2).restitution(0.7)))?;
+        }
         world.modify(click.node, |material: &mut Material| {
             material.emissive = Color::hex(if material.emissive == Color::hex(RED) { GREEN } else { RED });
         })

@@ -5,6 +5,7 @@ mod application;
 mod desktop;
 #[cfg(feature = "egui")]
 mod in_egui;
+mod recorded;
 
 use std::process::ExitCode;
 
@@ -52,6 +53,8 @@ fn main() -> ExitCode {
             Box::new(move || in_egui::use_view(mode, backend)),
         )
     }));
+    trials.push(trial("a_run_with_clicks_replays_in_every_mode".into(), Box::new(recorded::replays_in_every_mode)));
+    trials.push(trial("a_killed_run_plays_up_to_the_kill".into(), Box::new(recorded::plays_up_to_a_kill)));
     trials.push(trial("a_window_with_no_adapter_says_what_to_install".into(), Box::new(no_adapter)));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

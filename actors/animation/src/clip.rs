@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use fourfold_messages::shelf;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::Track;
+use crate::track::StoredTrack;
 
 #[derive(Debug)]
 struct Content {
@@ -51,9 +53,26 @@ impl Clip {
     }
 }
 
-/// Writes a reference, the digest of the content, and not the content itself.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    name: String,
+    duration: f32,
+    tracks: Vec<StoredTrack>,
+}
+
+/// Writes a reference, the digest of the content. A snapshot or a recording holds the content itself once.
 impl Serialize for Clip {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.id.serialize(serializer)
+        let Content { id, name, duration, tracks } = &*self.0;
+        let tracks = || tracks.iter().map(StoredTrack::of).collect();
+        shelf::shelve(*id, || Stored { name: name.clone(), duration: *duration, tracks: tracks() }, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Clip {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        shelf::fetch(deserializer, |Stored { name, duration, tracks }| {
+            Ok(Self::lasting(duration, name, tracks.into_iter().map(StoredTrack::checked).collect::<Result<_, _>>()?))
+        })
     }
 }

@@ -2,11 +2,11 @@
 
 use fourfold_messages::{Result, Transform, require};
 use glam::{Quat, Vec3, Vec4};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 /// How a track passes from one key to the next, as in glTF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Interpolation {
     /// Each key holds until the next.
@@ -19,7 +19,7 @@ pub enum Interpolation {
 }
 
 /// The part of a transform that a track moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Property {
     Position,
     Rotation,
@@ -47,6 +47,29 @@ pub struct Track {
     interpolation: Interpolation,
     times: Vec<f32>,
     values: Vec<Vec4>,
+}
+
+/// A track in a snapshot or a recording.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredTrack {
+    target: usize,
+    property: Property,
+    interpolation: Interpolation,
+    times: Vec<f32>,
+    values: Vec<Vec4>,
+}
+
+impl StoredTrack {
+    pub(crate) fn of(track: &Track) -> Self {
+        let Track { target, property, interpolation, times, values } = track.clone();
+        Self { target, property, interpolation, times, values }
+    }
+
+    /// The values are kept as they are, since normalising a rotation a second time can change its last bit.
+    pub(crate) fn checked(self) -> Result<Track> {
+        let checked = Track::new(self.target, self.property, self.interpolation, &self.times, self.values.clone())?;
+        Ok(Track { values: self.values, ..checked })
+    }
 }
 
 impl Track {

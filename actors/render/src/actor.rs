@@ -108,6 +108,10 @@ impl RenderActor {
         self.outdated = true;
     }
 
+    pub fn set_frame_interval(&mut self, interval: Duration) {
+        self.settings.frame_interval = interval;
+    }
+
     /// Asks for a frame although nothing has changed, as when a window has been uncovered.
     pub fn redraw(&mut self) {
         self.outdated = true;

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use fourfold_messages::{AlphaMode, Layers, Maps, Mesh, Sphere};
+use fourfold_messages::{AlphaMode, Layers, Maps, Mesh, Sphere, Topology};
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
@@ -26,13 +26,15 @@ pub struct BatchKey {
     pub coverage: Coverage,
     pub double_sided: bool,
     pub skinned: bool,
+    /// It then casts no shadow either.
+    pub unlit: bool,
 }
 
 impl Eq for BatchKey {}
 
 impl Hash for BatchKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.mesh.id(), &self.maps, self.coverage, self.double_sided, self.skinned).hash(state);
+        (self.mesh.id(), &self.maps, self.coverage, self.double_sided, self.skinned, self.unlit).hash(state);
     }
 }
 
@@ -115,7 +117,7 @@ impl Batches {
             self.remove(slot, stale);
             return false;
         };
-        let (mesh, material) = (&look.drawable.mesh, &look.drawable.material);
+        let (mesh, material) = (&look.mesh, &look.drawable.material);
         let (coverage, alpha_cutoff) = match material.alpha_mode {
             AlphaMode::Blend => (Coverage::Blended, 0.0),
             AlphaMode::Mask(cutoff) => (Coverage::Masked, cutoff),
@@ -126,6 +128,7 @@ impl Batches {
             maps: material.maps().cloned(),
             coverage: if look.opacity < 1.0 { Coverage::Blended } else { coverage },
             double_sided: material.double_sided,
+            unlit: material.unlit || mesh.topology() == Topology::Lines,
             skinned: look.drawable.skin.is_some() && !mesh.influences().is_empty(),
         };
         let skinned = key.skinned;

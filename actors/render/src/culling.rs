@@ -58,7 +58,7 @@ impl DrawLists {
                 continue;
             }
             gather(number, &batch.items, &frustum, &mut self.instances, &mut self.opaque);
-            if let Some(shadow) = &shadow {
+            if let Some(shadow) = shadow.as_ref().filter(|_| !batch.key.unlit) {
                 gather(number, &batch.items, shadow, &mut self.instances, &mut self.shadow);
             }
         }

@@ -2,7 +2,7 @@
 //! then composes them, and its cost follows what moved.
 
 use fourfold_messages::{
-    Drawable, Hierarchy, Layers, NodeChange, NodeId, NodeRecord, PoseSnapshot, Scenery, SlotSet, Transform,
+    Drawable, Hierarchy, Layers, Mesh, NodeChange, NodeId, NodeRecord, PoseSnapshot, Scenery, SlotSet, Transform,
 };
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -24,6 +24,8 @@ impl Tint {
 /// A node that is to be drawn, and how, once its ancestors have had their say.
 pub(crate) struct Look<'a> {
     pub(crate) drawable: &'a Drawable,
+    /// On its way from the shape before, if it is changing shape.
+    pub(crate) mesh: Mesh,
     pub(crate) color: Vec4,
     pub(crate) opacity: f32,
     pub(crate) layers: Layers,
@@ -44,6 +46,8 @@ pub struct Mirror {
     spins: FxHashMap<u32, Vec3>,
     /// The previous tints of the slots whose tint is changing.
     fading: FxHashMap<u32, Tint>,
+    /// The previous meshes of the slots whose mesh is changing shape.
+    morphing: FxHashMap<u32, Mesh>,
     /// The blend that `world` and `opacities` were worked out for.
     alpha: f32,
     world: Vec<Affine3A>,
@@ -70,6 +74,7 @@ impl Mirror {
                 self.moving.insert(slot);
             } else {
                 self.moving.remove(slot);
+                self.morphing.remove(&slot);
                 self.unplaced.insert(slot);
             }
         }
@@ -102,6 +107,11 @@ impl Mirror {
                 Some((old, new)) if Tint::of(old) != Tint::of(new) => self.fading.insert(slot, Tint::of(old)),
                 _ => self.fading.remove(&slot),
             };
+            let meshes = same.and_then(|(old, new)| Some((&old.drawable.as_ref()?.mesh, &new.drawable.as_ref()?.mesh)));
+            match meshes.filter(|(old, new)| stepped && old != new && old.family() == new.family()) {
+                Some((old, _)) => self.morphing.insert(slot, old.clone()),
+                None => self.morphing.remove(&slot),
+            };
             if record.as_ref().is_some_and(|record| record.matrix.is_some()) {
                 self.with_matrix.insert(slot);
             } else {
@@ -120,17 +130,18 @@ impl Mirror {
     pub fn blend(&mut self, alpha: f32) {
         self.alpha = alpha;
         self.unplaced.union(&self.moving);
-        self.fading.keys().for_each(|&slot| self.unstyled.insert(slot));
+        self.fading.keys().chain(self.morphing.keys()).for_each(|&slot| self.unstyled.insert(slot));
         if alpha >= 1.0 {
             self.moving.clear();
             self.spins.clear();
             self.fading.clear();
+            self.morphing.clear();
         }
     }
 
-    /// Whether nothing is between two poses or two tints.
+    /// Whether nothing is between two poses, two tints or two shapes.
     pub fn is_at_rest(&self) -> bool {
-        self.moving.is_empty() && self.fading.is_empty()
+        self.moving.is_empty() && self.fading.is_empty() && self.morphing.is_empty()
     }
 
     #[inline]
@@ -187,7 +198,19 @@ impl Mirror {
             self.opacities[index] = opacity;
             let (layers, placement) = (record.layers, &self.world[index]);
             let drawable = record.drawable.as_ref().filter(|_| opacity > 0.0);
-            styled(slot, drawable.map(|drawable| Look { drawable, color, opacity, layers, placement }));
+            let shape =
+                |to: &Mesh| self.morphing.get(&slot).map_or_else(|| to.clone(), |from| from.towards(to, self.alpha));
+            styled(
+                slot,
+                drawable.map(|drawable| Look {
+                    drawable,
+                    mesh: shape(&drawable.mesh),
+                    color,
+                    opacity,
+                    layers,
+                    placement,
+                }),
+            );
         });
     }
 

@@ -131,6 +131,8 @@ pub struct Picture<'a> {
     /// From far to near.
     pub blended: &'a [Draw],
     pub shadow_casters: &'a [Draw],
+    /// The place and the colour of each end of the lines that are drawn over it.
+    pub guides: &'a [[Vec3; 2]],
     pub stale: &'a Stale,
     pub(crate) batches: &'a Batches,
 }

@@ -4,13 +4,16 @@
 mod audience;
 mod orders;
 mod pacer;
+mod player;
 mod publisher;
+mod recorder;
+mod tape;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use fourfold_animation::SampleJob;
-use fourfold_messages::{Playback, ResolvedInput, Result, Warning, WarningCode, catching};
+use fourfold_messages::{Playback, Result, Warning, WarningCode, catching};
 use fourfold_profiling::Zone;
 
 use crate::World;
@@ -19,6 +22,7 @@ use audience::Audience;
 pub use orders::Order;
 use orders::Orders;
 use pacer::Pacer;
+use tape::Tape;
 
 /// The seconds that may be dropped, as by one hitch at start-up, before there is a warning.
 const DROP_TOLERANCE: f64 = 0.5;
@@ -81,6 +85,12 @@ pub struct Tally {
     pub active_bodies: usize,
     /// Pairs of colliders that touch.
     pub contacts: usize,
+    /// Joints that act.
+    pub joints: usize,
+    /// About how much memory the solvers hold.
+    pub solver_bytes: u64,
+    /// How many steps of a recording have been played.
+    pub replayed: Option<u64>,
     /// Snapshot buffers that exist.
     pub buffers: usize,
     /// The state of the clock.
@@ -96,6 +106,9 @@ pub struct Simulation {
     /// `None` until it is first started.
     running: Option<bool>,
     orders: Orders,
+    tape: Tape,
+    /// Whether the present step is outside the clock's reckoning.
+    is_extra: bool,
     pacer: Pacer,
     audience: Audience,
     agenda: Agenda,
@@ -115,6 +128,8 @@ impl Simulation {
             solver_pool,
             running: None,
             orders: Orders::default(),
+            tape: Tape::None,
+            is_extra: false,
             pacer,
             audience,
             agenda,
@@ -129,44 +144,44 @@ impl Simulation {
     }
 
     /// Starts or stops stepping, whatever the world's own pause says.
-    pub fn set_running(&mut self, running: bool) {
-        self.running = Some(running);
+    pub fn set_running(&mut self, running: bool) -> Result<()> {
+        if running {
+            self.start_tape()?;
+        }
+        self.running = Some(running).filter(|_| running || self.running.is_some());
+        Ok(())
     }
 
-    /// Applies input before the next step, and runs its handlers.
-    pub fn input(&mut self, input: ResolvedInput) -> Result<()> {
-        self.world.apply_input(input)?;
-        self.world.conclude_call()
-    }
-
-    /// Changes the world before the next step. The error is that of a panic or of a handler.
-    pub fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> R) -> Result<R> {
-        self.world.deliver_events()?;
-        let result = catching(|| Ok(edit(&mut self.world))).map_err(|error| error.context("an edit or a query"))?;
-        self.world.conclude_call()?;
-        Ok(result)
-    }
-
-    /// Applies a command, now or before its step. The error is that of a panic or of a handler.
-    pub fn order(&mut self, order: Order) -> Result<()> {
-        self.world.deliver_events()?;
-        self.orders.take(order, &mut self.world)
-    }
-
-    /// Whether it reached its limit, or the application ended the run.
+    /// Whether it reached its limit, the application ended the run, or a replay ran to its end.
     pub fn is_finished(&self) -> bool {
-        self.world.controls.exit || self.settings.step_limit.is_some_and(|limit| self.world.time.step >= limit)
+        let controls = &self.world.controls;
+        let limited = self.settings.step_limit.is_some_and(|limit| self.world.time.step >= limit);
+        controls.exit || limited || (self.is_played_out() && !controls.paused)
+    }
+
+    fn is_played_out(&self) -> bool {
+        self.tape.player().is_some_and(|player| player.is_at_end())
+    }
+
+    fn may_step(&self) -> bool {
+        self.running == Some(true) && !self.is_finished() && !self.is_played_out()
+    }
+
+    /// Whether steps are owed that are not to be seen.
+    fn is_catching_up(&self) -> bool {
+        (self.world.controls.catch_up > 0 || self.tape.player().is_some_and(|player| player.is_seeking()))
+            && self.may_step()
     }
 
     /// Whether steps that were asked for have yet to run, and can.
     pub fn owes_steps(&self) -> bool {
-        self.world.controls.steps_wanted > 0 && self.running == Some(true) && !self.is_finished()
+        self.is_catching_up() || (self.world.controls.steps_wanted > 0 && self.may_step())
     }
 
     /// Whether steps come of their own accord.
     fn is_flowing(&self) -> bool {
         let controls = &self.world.controls;
-        self.running == Some(true) && !controls.paused && controls.time_scale > 0.0 && !self.is_finished()
+        self.may_step() && !controls.paused && controls.time_scale > 0.0
     }
 
     /// Whether it has been started, and no step will come unless a message brings it about.
@@ -178,7 +193,8 @@ impl Simulation {
     pub fn next_step(&mut self, now: Duration) -> Option<Duration> {
         let (controls, flowing) = (&self.world.controls, self.is_flowing());
         if self.settings.pacing != Pacing::RealTime {
-            let held = self.settings.pacing == Pacing::Lockstep && !self.audience.have_buffers();
+            let held =
+                self.settings.pacing == Pacing::Lockstep && !self.audience.have_buffers() && !self.is_catching_up();
             return ((flowing || self.owes_steps()) && !held).then_some(now);
         }
         if let Some(end) = self.pacer.set_rate(if flowing { controls.time_scale } else { 0.0 }, now) {
@@ -189,16 +205,21 @@ impl Simulation {
 
     /// Runs a step up to the solve. If there is sampling that can overlap it, `send` gets the job.
     pub fn begin(&mut self, send: impl FnOnce(SampleJob)) -> Result<()> {
+        self.is_extra = self.is_catching_up();
         let controls = &mut self.world.controls;
-        controls.steps_wanted = controls.steps_wanted.saturating_sub(1);
+        let owed = if self.is_extra { &mut controls.catch_up } else { &mut controls.steps_wanted };
+        *owed = owed.saturating_sub(1);
         self.world.nodes.unpublished.spins.clear();
-        self.world.deliver_events()?;
-        self.orders.carry_out_due(&mut self.world)?;
+        self.before_step()?;
+        self.world.stepping = true;
         (self.agenda, self.cursor) = (self.world.schedule.agenda.clone(), 0);
         self.run_systems_until(Some(Phase::Animate))?;
         self.run_phase("animation_advance", |world| world.advance_animators(send))?;
         self.run_systems_until(Some(Phase::Move))?;
-        self.run_phase("motion", World::integrate_motion)?;
+        self.run_phase("motion", |world| {
+            world.integrate_motion();
+            world.move_characters();
+        })?;
         self.run_systems_until(Some(Phase::Solve))
     }
 
@@ -215,18 +236,19 @@ impl Simulation {
         self.run_phase("animation_join", |world| world.join_animators(job))?;
         self.run_systems_until(Some(Phase::Notify))?;
         self.run_phase("events", |world| {
-            world.post_collision_events();
+            world.post_physics_events();
             world.post_clip_events();
         })?;
         self.run_systems_until(None)?;
         self.world.input.end_step();
         self.world.time.step += 1;
-        Ok(())
+        self.world.stepping = false;
+        self.after_step()
     }
 
     /// Says when the step that has just finished began and ended, which sets the next one's due time.
     pub fn stepped(&mut self, began: Duration, now: Duration) {
-        let interval = self.pacer.stepped(began, now);
+        let interval = if self.is_extra { now..now } else { self.pacer.stepped(began, now) };
         self.audience.stepped(self.world.time.step, interval);
         if self.pacer.dropped() > DROP_TOLERANCE && !std::mem::replace(&mut self.warned_of_drops, true) {
             let message = "steps are not keeping up with the clock, so the simulation runs slower than real time";
@@ -266,14 +288,16 @@ impl Simulation {
 
     /// Counts for the statistics.
     pub fn tally(&self) -> Tally {
-        let outcome = &self.world.physics.outcome;
         let (buffers, playback) = (self.audience.buffers(), self.playback());
-        let (bodies, colliders) = self.world.physics.counts();
+        let (bodies, colliders, census) = self.world.physics.census();
         Tally {
             bodies,
             colliders,
-            active_bodies: outcome.active_bodies,
-            contacts: outcome.touching_pairs,
+            active_bodies: census.active_bodies,
+            contacts: census.touching_pairs,
+            joints: census.joints,
+            solver_bytes: census.bytes,
+            replayed: self.tape.player().map(|player| player.position),
             buffers,
             playback,
         }

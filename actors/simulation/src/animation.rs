@@ -15,7 +15,7 @@ use crate::scene::Nodes;
 use crate::{Authority, World};
 
 /// For each track of a clip, what it writes, or `None` if another animator got there first.
-type Binding = Arc<[Option<(NodeId, Property)>]>;
+pub(crate) type Binding = Arc<[Option<(NodeId, Property)>]>;
 
 #[derive(Default)]
 struct Batch {
@@ -48,6 +48,21 @@ impl Animation {
                 nodes.release(target.slot(), Authority::Animation);
             }
         }
+    }
+
+    pub(crate) fn binding(&self, animator: NodeId) -> Option<Binding> {
+        self.bindings.get(&animator).cloned()
+    }
+
+    /// Takes on a stored binding.
+    pub(crate) fn adopt(&mut self, animator: NodeId, binding: Binding) {
+        self.claims.extend(binding.iter().flatten().map(|&claim| (claim, animator)));
+        self.bindings.insert(animator, binding);
+    }
+
+    /// The batches are empty between steps.
+    pub(crate) fn assume(&mut self, other: &Self) {
+        (self.bindings, self.claims) = (other.bindings.clone(), other.claims.clone());
     }
 
     pub(crate) fn digest(&self, animator: NodeId, digest: &mut Digest) {

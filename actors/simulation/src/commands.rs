@@ -1,6 +1,6 @@
 //! Commands: changes to a world as plain data, which any thread can send.
 
-use fourfold_messages::{NodeId, Result, Transform};
+use fourfold_messages::{NodeId, Result, Transform, codec};
 use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -10,12 +10,38 @@ use crate::{Authority, World};
 /// A change that is applied between two steps.
 ///
 /// Its sender does not wait for it, so an error from it becomes a warning and the run goes on. A panic ends the run.
+/// To be replayed from a recording, its type must be [registered](World::register_command).
 pub trait Command: Serialize + DeserializeOwned + Send + 'static {
-    /// The name that messages know it by.
+    /// The name that recordings and messages know it by.
     const NAME: &'static str;
 
     /// Makes the change.
     fn apply(self, world: &mut World) -> Result<()>;
+}
+
+/// A command of a type that the caller does not know.
+pub(crate) trait AnyCommand: Send {
+    fn name(&self) -> &'static str;
+    fn encode(&self) -> Result<Vec<u8>>;
+    fn run(self: Box<Self>, world: &mut World) -> Result<()>;
+}
+
+impl<C: Command> AnyCommand for C {
+    fn name(&self) -> &'static str {
+        C::NAME
+    }
+
+    fn encode(&self) -> Result<Vec<u8>> {
+        codec::encode(self)
+    }
+
+    fn run(self: Box<Self>, world: &mut World) -> Result<()> {
+        self.apply(world)
+    }
+}
+
+pub(crate) fn load_command<C: Command>(bytes: &[u8]) -> Result<Box<dyn AnyCommand>> {
+    Ok(Box::new(codec::decode::<C>(bytes)?))
 }
 
 macro_rules! command {

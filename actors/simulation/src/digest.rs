@@ -40,7 +40,7 @@ fn checksum(numbers: impl IntoIterator<Item = f64>) -> u32 {
 
 impl World {
     /// A digest of the exact bits of all that can affect a later step or the picture: nodes, components, resources,
-    /// bodies, held keys, random state and the count of steps. It is worked out on each call.
+    /// bodies, joints, soft bodies, held keys, random state and the count of steps. It is worked out on each call.
     ///
     /// Two runs with the same inputs agree on it after every step, in any mode and on any number of threads, on one
     /// platform and one version of fourfold.
@@ -52,7 +52,7 @@ impl World {
             &self.input,
             &self.presentation,
             &self.labels.layer_names,
-            self.gravity(),
+            self.physics(),
         ));
         self.resources.digest(&mut digest);
         self.nodes.vacancies().for_each(|next| digest.add(&next));
@@ -87,7 +87,7 @@ impl World {
     /// The fourJS checksum: 32-bit FNV-1a over each body's position, rotation and two velocities, rounded to
     /// millionths, in the order in which the bodies were made.
     pub fn checksum(&self) -> u32 {
-        checksum(self.physics.bodies_by_age().flat_map(|body| {
+        checksum(self.physics.bodies_by_age().flat_map(|(_, body)| {
             let (position, rotation) = (body.pose.position.to_array(), body.pose.rotation.to_array());
             let velocities = body.velocity.to_array().into_iter().chain(body.angular_velocity.to_array());
             position.into_iter().chain(rotation).chain(velocities).map(f64::from)

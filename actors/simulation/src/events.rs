@@ -1,13 +1,17 @@
-//! Typed events, and their listeners.
+//! Typed events, and their delivery.
+
+mod listeners;
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::VecDeque;
-use std::panic::Location;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use fourfold_messages::{Error, ErrorCode, NodeId, Result, catching};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+pub use listeners::ListenerId;
+pub(crate) use listeners::{Binder, StoredListeners, bind_handler};
+use listeners::{Listener, Listeners};
 
 use crate::World;
 
@@ -25,45 +29,52 @@ pub trait Event: Send + Sync + 'static {
     const BUBBLES: bool = false;
 }
 
-/// A handle to a listener, for removing it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ListenerId {
-    node: Option<NodeId>,
-    serial: u64,
-}
+/// A listener that is a type with a name, and captures nothing. Unlike a closure, it can be found again for a stored
+/// snapshot in which it listens on a node that the loading world does not have.
+pub trait Handler: 'static {
+    /// The name that snapshots know it by. No two types in a world may share one.
+    const NAME: &'static str;
+    /// What it listens for.
+    type Event: Event;
 
-type Handler = dyn Fn(&mut World, &dyn Any) -> Result<()> + Send + Sync;
+    /// Takes one event.
+    fn handle(world: &mut World, event: &Self::Event) -> Result<()>;
+}
 
 #[derive(Clone)]
-struct Listener {
-    id: ListenerId,
-    kind: TypeId,
-    once: bool,
-    /// Where it was added, which is all the name that it has.
-    origin: &'static Location<'static>,
-    handler: Arc<Handler>,
-}
-
 struct Posted {
     node: Option<NodeId>,
     bubbles: bool,
     name: &'static str,
-    event: Box<dyn Any + Send + Sync>,
+    event: Arc<dyn Any + Send + Sync>,
+}
+
+type Watch = dyn Fn(&World, &dyn Any) + Send + Sync;
+
+/// It hears events and can change nothing, so it is no part of the state. It lasts as long as its token.
+struct Observer {
+    kind: TypeId,
+    token: Weak<()>,
+    watch: Box<Watch>,
 }
 
 #[derive(Default)]
 pub(crate) struct Events {
-    /// By node, with the world's under `None`.
-    listeners: FxHashMap<Option<NodeId>, Vec<Listener>>,
-    counts: FxHashMap<TypeId, usize>,
+    pub(crate) listeners: Listeners,
+    observers: Vec<Observer>,
     queue: VecDeque<Posted>,
     delivering: bool,
-    next_serial: u64,
 }
 
 impl Events {
     pub(crate) fn is_heard<E: Event>(&self) -> bool {
-        self.counts.get(&TypeId::of::<E>()).is_some_and(|&count| count > 0)
+        let kind = TypeId::of::<E>();
+        self.listeners.hear(kind)
+            || self.observers.iter().any(|each| each.kind == kind && each.token.strong_count() > 0)
+    }
+
+    pub(crate) fn has_waiting(&self) -> bool {
+        self.queue.iter().any(|posted| self.listeners.hear((*posted.event).type_id()))
     }
 
     /// Queues an event for [`World::deliver_events`]. It is not even made if nothing listens for its type.
@@ -73,43 +84,13 @@ impl Events {
                 node,
                 bubbles: E::BUBBLES,
                 name: type_name::<E>(),
-                event: Box::new(event()),
+                event: Arc::new(event()),
             });
         }
     }
 
-    #[track_caller]
-    fn listen<E: Event>(
-        &mut self,
-        node: Option<NodeId>,
-        once: bool,
-        handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
-    ) -> ListenerId {
-        let (id, kind) = (ListenerId { node, serial: self.next_serial }, TypeId::of::<E>());
-        self.next_serial += 1;
-        *self.counts.entry(kind).or_default() += 1;
-        let handler =
-            move |world: &mut World, event: &dyn Any| event.downcast_ref().map_or(Ok(()), |e| handler(world, e));
-        self.listeners.entry(node).or_default().push(Listener {
-            id,
-            kind,
-            once,
-            origin: Location::caller(),
-            handler: Arc::new(handler),
-        });
-        id
-    }
-
-    fn unlisten(&mut self, id: ListenerId) -> Option<()> {
-        let listeners = self.listeners.get_mut(&id.node)?;
-        let removed = listeners.remove(listeners.iter().position(|listener| listener.id == id)?);
-        self.counts.get_mut(&removed.kind).map(|count| *count -= 1)
-    }
-
-    pub(crate) fn forget(&mut self, node: NodeId) {
-        for listener in self.listeners.remove(&Some(node)).unwrap_or_default() {
-            self.counts.entry(listener.kind).and_modify(|count| *count -= 1);
-        }
+    pub(crate) fn assume(&mut self, other: &Self) {
+        (self.listeners, self.queue) = (other.listeners.clone(), other.queue.clone());
     }
 }
 
@@ -122,7 +103,7 @@ impl World {
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> Result<ListenerId> {
         self.nodes.slot(node)?;
-        Ok(self.events.listen(Some(node), false, handler))
+        Ok(self.events.listeners.add(Some(node), Listener::new(false, handler)))
     }
 
     /// Calls `handler` with the next `E` that is emitted on a node.
@@ -133,7 +114,7 @@ impl World {
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> Result<ListenerId> {
         self.nodes.slot(node)?;
-        Ok(self.events.listen(Some(node), true, handler))
+        Ok(self.events.listeners.add(Some(node), Listener::new(true, handler)))
     }
 
     /// Calls `handler` with each `E`, whether it is emitted on a node or on the world.
@@ -142,7 +123,7 @@ impl World {
         &mut self,
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> ListenerId {
-        self.events.listen(None, false, handler)
+        self.events.listeners.add(None, Listener::new(false, handler))
     }
 
     /// Calls `handler` with the next `E`, whether it is emitted on a node or on the world.
@@ -151,12 +132,31 @@ impl World {
         &mut self,
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> ListenerId {
-        self.events.listen(None, true, handler)
+        self.events.listeners.add(None, Listener::new(true, handler))
+    }
+
+    /// Has a [`Handler`] take each of its events on a node, or with `None` wherever they are emitted.
+    #[track_caller]
+    pub fn add_handler<H: Handler>(&mut self, node: impl Into<Option<NodeId>>) -> Result<ListenerId> {
+        let node = node.into();
+        node.map(|node| self.nodes.slot(node)).transpose()?;
+        self.register_handler::<H>()?;
+        Ok(self.events.listeners.add(node, bind_handler::<H>()))
+    }
+
+    /// Shows `watch` each `E` before any listener has it, for as long as `token` lasts.
+    #[doc(hidden)]
+    pub fn observe<E: Event>(&mut self, token: Weak<()>, watch: impl Fn(&World, &E) + Send + Sync + 'static) {
+        let watch = Box::new(move |world: &World, event: &dyn Any| {
+            event.downcast_ref().into_iter().for_each(|e| watch(world, e))
+        });
+        self.events.observers.retain(|observer| observer.token.strong_count() > 0);
+        self.events.observers.push(Observer { kind: TypeId::of::<E>(), token, watch });
     }
 
     /// Removes a listener, and returns whether it was still there.
     pub fn off(&mut self, listener: ListenerId) -> bool {
-        self.events.unlisten(listener).is_some()
+        self.events.listeners.remove(listener).is_some()
     }
 
     /// Emits an event on a node, or with `None` on the world, and returns the first error of a handler.
@@ -182,7 +182,7 @@ impl World {
     fn drain_events(&mut self) -> Result<()> {
         let mut allowance = self.events.queue.len() + CASCADE_LIMIT;
         while let Some(posted) = self.events.queue.pop_front() {
-            allowance -= 1;
+            allowance = allowance.saturating_sub(1);
             self.dispatch(&posted)?;
             if self.events.queue.len() > allowance {
                 let message =
@@ -199,16 +199,16 @@ impl World {
             posted.node.filter(|&node| self.contains(node)).map(|node| self.nodes.hierarchy.lineage(node.slot()));
         let nodes = lineage.into_iter().flatten().take(if posted.bubbles { usize::MAX } else { 1 });
         let audience: SmallVec<[Listener; 4]> = (nodes.map(|slot| Some(self.nodes.id(slot))).chain([None]))
-            .filter_map(|node| self.events.listeners.get(&node))
-            .flatten()
+            .flat_map(|node| self.events.listeners.of(node))
             .filter(|listener| listener.kind == event.type_id())
             .cloned()
             .collect();
+        self.events.observers.iter().for_each(|observer| (observer.watch)(self, event));
         for listener in audience {
             if listener.once {
-                self.events.unlisten(listener.id);
+                self.events.listeners.remove(listener.id);
             }
-            let handled = catching(|| (listener.handler)(self, event));
+            let handled = catching(|| (listener.call)(self, event));
             handled.map_err(|error| {
                 error.context(format_args!("the handler of {} from {}", posted.name, listener.origin))
             })?;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use fourfold_messages::{Button, Key, NodeId, Ray, ResolvedInput, Result};
 use glam::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::{Event, RayOptions, World};
+use crate::{Event, World};
 
 /// A key went down. It is emitted on the world, before the next step, and also during a pause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct KeyReleased {
 
 impl Event for KeyReleased {}
 
-/// A visible collider was clicked. It is emitted on that node and bubbles, before the next step, and also during
+/// A visible collider that is not a sensor was clicked. It is emitted on that node and bubbles, before the next step, and also during
 /// a pause.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -39,7 +39,7 @@ pub struct Click {
     pub body: Option<NodeId>,
     /// The button.
     pub button: Button,
-    /// Where the collider was hit, in world space.
+    /// Where the collider was hit, in world space, whichever physics world it is in.
     pub point: Vec3,
     /// The ray from the camera, with a direction of unit length.
     pub ray: Ray,
@@ -49,14 +49,14 @@ impl Event for Click {
     const BUBBLES: bool = true;
 }
 
-#[derive(Clone, Debug, Serialize)]
-struct Switches<T> {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Switches<T: Ord> {
     held: BTreeSet<T>,
     pressed: BTreeSet<T>,
     released: BTreeSet<T>,
 }
 
-impl<T> Default for Switches<T> {
+impl<T: Ord> Default for Switches<T> {
     fn default() -> Self {
         Self { held: BTreeSet::new(), pressed: BTreeSet::new(), released: BTreeSet::new() }
     }
@@ -80,13 +80,13 @@ impl<T: Copy + Ord> Switches<T> {
 
 /// The keys and buttons, as of this step. Each press and each release is seen by exactly one step, and a tap
 /// between two steps shows as both.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Input {
     keys: Switches<Key>,
     buttons: Switches<Button>,
     /// It depends on the display, so it is outside the state hash.
     #[serde(skip)]
-    pointer: Option<Ray>,
+    pub(crate) pointer: Option<Ray>,
 }
 
 impl Input {
@@ -143,9 +143,7 @@ impl World {
             ResolvedInput::Button { button, down } => _ = self.input.buttons.set(button, down),
             ResolvedInput::Pointer(ray) => self.input.pointer = ray,
             ResolvedInput::Click { button, ray, layers } => {
-                let shown = |node: NodeId| self.nodes.is_shown(node.slot());
-                // A camera with no size gives a ray that cannot be cast, which is a click on nothing.
-                if let Ok(Some(hit)) = self.cast_ray_with(ray, RayOptions::new().layers(layers).filter(&shown)) {
+                if let Some(hit) = self.pick(ray, layers) {
                     self.events.post(Some(hit.node), || Click {
                         node: hit.node,
                         body: hit.body,

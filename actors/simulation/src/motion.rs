@@ -4,7 +4,7 @@ use fourfold_messages::{NodeId, Result, WarningCode, require};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::scene::Behaviour;
+use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, Authority, World};
 
 /// A component that moves and turns its node, in its parent's axes, and collides with nothing.
@@ -101,7 +101,7 @@ impl AnyComponent for Motion {}
 impl Behaviour for Motion {
     const TYPE_NAME: &'static str = "Motion";
 
-    fn validate(&self, _: &World) -> Result<()> {
+    fn validate(&self, _: &World, _: Site) -> Result<()> {
         for vector in [self.velocity, self.angular_velocity, self.acceleration, self.angular_acceleration] {
             require!(vector.is_finite(), "the motion's velocity or acceleration {vector} is not finite");
         }

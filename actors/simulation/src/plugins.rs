@@ -102,6 +102,19 @@ pub(crate) struct Plugins {
     offers: Offers,
 }
 
+impl Plugins {
+    /// A copy for a snapshot.
+    pub(crate) fn share(&self) -> Self {
+        let share = |Installed { declared, scope, taken, given }: &Installed| Installed {
+            declared: declared.clone(),
+            scope: scope.share(),
+            taken: taken.clone(),
+            given: given.clone(),
+        };
+        Self { installed: self.installed.iter().map(share).collect(), offers: self.offers.clone() }
+    }
+}
+
 impl World {
     /// Offers a capability to plugins.
     pub fn provide<C: Capability>(&mut self, capability: C) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 
-use fourfold_messages::{Error, ErrorCode, Result, require};
+use fourfold_messages::{Error, ErrorCode, Result, codec};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,24 +12,53 @@ use crate::digest::Digest;
 
 /// State of which a world has one. It is part of the state hash, as a [`Component`](crate::Component) is.
 pub trait Resource: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// The name that messages know it by. No two types in a world may share one.
+    /// The name that snapshots and messages know it by. No two types in a world may share one.
     const NAME: &'static str;
 }
 
 trait AnyResource: Any + Send + Sync {
     fn digest(&self, digest: &mut Digest);
+    fn duplicate(&self) -> Box<dyn AnyResource>;
+    fn encode(&self) -> Result<Vec<u8>>;
 }
 
 impl<T: Resource> AnyResource for T {
     fn digest(&self, digest: &mut Digest) {
         digest.add(&(T::NAME, self));
     }
+
+    fn duplicate(&self) -> Box<dyn AnyResource> {
+        Box::new(self.clone())
+    }
+
+    fn encode(&self) -> Result<Vec<u8>> {
+        codec::encode(self)
+    }
 }
 
-#[derive(Default)]
+impl Clone for Box<dyn AnyResource> {
+    fn clone(&self) -> Self {
+        self.duplicate()
+    }
+}
+
+pub(crate) fn load_resource<T: Resource>(resources: &mut Resources, bytes: &[u8]) -> Result<()> {
+    resources.0.insert(T::NAME, Box::new(codec::decode::<T>(bytes)?));
+    Ok(())
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Resources(BTreeMap<&'static str, Box<dyn AnyResource>>);
 
 impl Resources {
+    pub(crate) fn encoded(&self) -> impl Iterator<Item = (&'static str, Result<Vec<u8>>)> {
+        self.0.iter().map(|(name, resource)| (*name, resource.encode()))
+    }
+
+    pub(crate) fn discard(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     pub(crate) fn digest(&self, digest: &mut Digest) {
         self.0.values().for_each(|resource| resource.digest(digest));
     }
@@ -42,8 +71,7 @@ fn missing<T: Resource>() -> Error {
 impl World {
     /// Adds a resource, or replaces the one of its type.
     pub fn insert_resource<T: Resource>(&mut self, resource: T) -> Result<()> {
-        let free = !self.resources.0.contains_key(T::NAME) || self.resource::<T>().is_ok();
-        require!(free, "another type of resource is named {}", T::NAME);
+        self.register_resource::<T>()?;
         self.resources.0.insert(T::NAME, Box::new(resource));
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use fourfold_messages::Result;
+use fourfold_messages::{Error, ErrorCode, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::World;
 
@@ -18,11 +19,11 @@ impl Priority {
     pub const UPDATE: Self = Self(200);
     /// Clips advance, and those that move bodies or colliders are applied.
     pub const ANIMATION: Self = Self(300);
-    /// [`Motion`](crate::Motion) components move their nodes.
+    /// [`Motion`](crate::Motion) components, and then characters, move their nodes.
     pub const KINEMATICS: Self = Self(400);
     /// For pushing bodies.
     pub const FORCES: Self = Self(500);
-    /// The solver moves bodies.
+    /// Fields push bodies, and the solver moves them.
     pub const PHYSICS: Self = Self(600);
     /// The other clips, sampled meanwhile on the animation actor, are applied.
     pub const POSES: Self = Self(650);
@@ -30,14 +31,14 @@ impl Priority {
     pub const CONSTRAINTS: Self = Self(700);
     /// For measuring.
     pub const SENSORS: Self = Self(800);
-    /// Collision and clip events are delivered.
+    /// Collision, trigger, joint and clip events are delivered.
     pub const EVENTS: Self = Self(900);
     /// For seeing the step as it will be drawn.
     pub const LAST: Self = Self(1000);
 }
 
 /// A handle to a system, for removing it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SystemId(u64);
 
 /// The runtime's own work in a step.
@@ -61,6 +62,7 @@ pub(crate) enum Work {
 /// A step works from its own reference to the list, so changes take effect in the next.
 pub(crate) type Agenda = Arc<Vec<(Priority, Work)>>;
 
+#[derive(Clone)]
 pub(crate) struct Schedule {
     pub(crate) agenda: Agenda,
     next_id: u64,
@@ -79,8 +81,50 @@ impl Default for Schedule {
     }
 }
 
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct StoredSchedule {
+    /// Each one's id, priority and name, in the order in which they run.
+    systems: Vec<(SystemId, i32, Arc<str>)>,
+    next_id: u64,
+}
+
+impl StoredSchedule {
+    pub(crate) fn of(schedule: &Schedule) -> Self {
+        let systems = schedule.systems().map(|(priority, id, name, _)| (id, priority.0, name.clone()));
+        Self { systems: systems.collect(), next_id: schedule.next_id }
+    }
+
+    /// Of several systems with one name, each is the one with its id.
+    pub(crate) fn bind(self, program: &Schedule) -> Result<Schedule> {
+        let mut schedule = Schedule { next_id: self.next_id, ..Schedule::default() };
+        for (id, priority, name) in self.systems {
+            let found =
+                program.systems().filter(|(.., known, _)| **known == name).max_by_key(|&(_, known, ..)| known == id);
+            let lacking = || Error::new(ErrorCode::InvalidData, format!("this world lacks its system {name:?}"));
+            let run = found.ok_or_else(lacking)?.3.clone();
+            schedule.insert(Priority(priority), Work::System { id, name, run });
+        }
+        Ok(schedule)
+    }
+}
+
+impl Schedule {
+    fn systems(&self) -> impl Iterator<Item = (Priority, SystemId, &Arc<str>, &Arc<SystemFn>)> {
+        self.agenda.iter().filter_map(|(priority, work)| match work {
+            Work::System { id, name, run } => Some((*priority, *id, name, run)),
+            Work::Phase(_) => None,
+        })
+    }
+
+    fn insert(&mut self, priority: Priority, work: Work) {
+        let agenda = Arc::make_mut(&mut self.agenda);
+        agenda.insert(agenda.partition_point(|(other, _)| *other <= priority), (priority, work));
+    }
+}
+
 impl World {
-    /// Runs `system` in every step, from the next one on. The name labels its profiling zone and its errors.
+    /// Runs `system` in every step, from the next one on. The name labels its profiling zone and its errors, and
+    /// a stored snapshot finds it again by that.
     ///
     /// State that changes belongs in components and resources. An error or a panic ends the run.
     pub fn add_system(
@@ -91,9 +135,7 @@ impl World {
     ) -> SystemId {
         let id = SystemId(self.schedule.next_id);
         self.schedule.next_id += 1;
-        let agenda = Arc::make_mut(&mut self.schedule.agenda);
-        let place = agenda.partition_point(|(other, _)| *other <= priority);
-        agenda.insert(place, (priority, Work::System { id, name: name.into(), run: Arc::new(system) }));
+        self.schedule.insert(priority, Work::System { id, name: name.into(), run: Arc::new(system) });
         id
     }
 

@@ -1,20 +1,58 @@
 //! Scopes: things put in a world that are taken out together.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use fourfold_messages::{NodeId, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::{ListenerId, Resource, SystemId, World};
 
 type Release = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
+/// What a scope owns that a snapshot can hold.
+#[derive(Clone, Serialize, Deserialize)]
+enum Part {
+    Node(NodeId),
+    System(SystemId),
+    Listener(ListenerId),
+    Resource(String),
+}
+
+#[derive(Clone)]
+enum Owned {
+    Part(Part),
+    /// Snapshots share it, and it is called once in all.
+    Deferred(Arc<Mutex<Option<Release>>>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredScope(Vec<Part>);
+
+impl StoredScope {
+    pub(crate) fn of(scope: &Scope) -> Self {
+        Self(
+            scope
+                .0
+                .iter()
+                .filter_map(|owned| if let Owned::Part(part) = owned { Some(part.clone()) } else { None })
+                .collect(),
+        )
+    }
+
+    /// The closures are those of the program's scope.
+    pub(crate) fn bind(self, program: &Scope) -> Scope {
+        let closures = program.0.iter().filter(|owned| matches!(owned, Owned::Deferred(_))).cloned();
+        Scope(closures.chain(self.0.into_iter().map(Owned::Part)).collect())
+    }
+}
+
 /// Owns nodes, systems, listeners, resources and anything else, and releases each once, last first.
 ///
 /// What has already been removed by other means is passed over. Dropping a scope leaves its things in the world.
 #[derive(Default)]
-pub struct Scope(Vec<Release>);
+pub struct Scope(Vec<Owned>);
 
 impl Scope {
     /// A scope that owns nothing.
@@ -24,33 +62,49 @@ impl Scope {
 
     /// Will despawn a node, with all below it. Returns the node.
     pub fn own_node(&mut self, node: NodeId) -> NodeId {
-        self.defer(move |world| _ = world.despawn(node));
+        self.0.push(Owned::Part(Part::Node(node)));
         node
     }
 
     /// Will remove a system.
     pub fn own_system(&mut self, system: SystemId) {
-        self.defer(move |world| _ = world.remove_system(system));
+        self.0.push(Owned::Part(Part::System(system)));
     }
 
     /// Will remove a listener.
     pub fn own_listener(&mut self, listener: ListenerId) {
-        self.defer(move |world| _ = world.off(listener));
+        self.0.push(Owned::Part(Part::Listener(listener)));
     }
 
     /// Will remove the resource of a type.
     pub fn own_resource<T: Resource>(&mut self) {
-        self.defer(|world| _ = world.remove_resource::<T>());
+        self.0.push(Owned::Part(Part::Resource(T::NAME.into())));
     }
 
-    /// Will call `release`.
+    /// Will call `release`. It is not called again if a restored snapshot brings the scope back.
     pub fn defer(&mut self, release: impl FnOnce(&mut World) + Send + Sync + 'static) {
-        self.0.push(Box::new(release));
+        self.0.push(Owned::Deferred(Arc::new(Mutex::new(Some(Box::new(release))))));
     }
 
     /// Releases everything, in the reverse of the order in which it was taken on.
     pub fn release(self, world: &mut World) {
-        self.0.into_iter().rev().for_each(|release| release(world));
+        for owned in self.0.into_iter().rev() {
+            match owned {
+                Owned::Part(Part::Node(node)) => _ = world.despawn(node),
+                Owned::Part(Part::System(system)) => _ = world.remove_system(system),
+                Owned::Part(Part::Listener(listener)) => _ = world.off(listener),
+                Owned::Part(Part::Resource(name)) => world.resources.discard(&name),
+                Owned::Deferred(held) => {
+                    let release = held.lock().ok().and_then(|mut held| held.take());
+                    release.into_iter().for_each(|release| release(world));
+                }
+            }
+        }
+    }
+
+    /// A copy for a snapshot.
+    pub(crate) fn share(&self) -> Self {
+        Self(self.0.clone())
     }
 }
 

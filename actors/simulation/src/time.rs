@@ -1,12 +1,12 @@
 //! Simulation time, and the controls that decide when steps run.
 
 use fourfold_messages::{Result, require};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::World;
 
 /// Time as a step sees it. It derives from the count of steps, never from a clock.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Time {
     pub(crate) step: u64,
     pub(crate) delta: f64,
@@ -36,16 +36,18 @@ impl Time {
 }
 
 /// These choose when steps run and not what they do, so they are outside the state hash.
+#[derive(Clone, Copy)]
 pub(crate) struct Controls {
     pub(crate) paused: bool,
     pub(crate) time_scale: f64,
     pub(crate) steps_wanted: u64,
+    pub(crate) catch_up: u64,
     pub(crate) exit: bool,
 }
 
 impl Default for Controls {
     fn default() -> Self {
-        Self { paused: false, time_scale: 1.0, steps_wanted: 0, exit: false }
+        Self { paused: false, time_scale: 1.0, steps_wanted: 0, catch_up: 0, exit: false }
     }
 }
 
@@ -69,6 +71,12 @@ impl World {
     pub fn request_steps(&mut self, count: u64) {
         self.controls.paused = true;
         self.controls.steps_wanted = self.controls.steps_wanted.saturating_add(count);
+    }
+
+    /// Asks for this many steps at once, on top of those that the clock brings, and draws none of them. This is how a
+    /// world comes back to the present after a [restore](Self::restore).
+    pub fn catch_up(&mut self, count: u64) {
+        self.controls.catch_up = self.controls.catch_up.saturating_add(count);
     }
 
     /// Sets how many seconds are simulated in each real one: 0, which stands still, or from a millionth to 1,000.

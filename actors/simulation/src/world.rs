@@ -6,8 +6,9 @@ use fourfold_messages::{Error, ErrorCode, NodeId, Result, Warning, WarningCode};
 
 use crate::animation::Animation;
 use crate::events::Events;
-use crate::physics::Physics;
+use crate::physics::{Cautions, Guides, Physics};
 use crate::plugins::Plugins;
+use crate::registry::Registry;
 use crate::resources::Resources;
 use crate::scene::{Labels, Nodes, Presentation, Stores};
 use crate::schedule::Schedule;
@@ -16,6 +17,8 @@ use crate::{Bundle, Input, Random, Scope, StageQueue, Time};
 
 /// Warnings beyond this many between two reports are dropped.
 const WARNING_LIMIT: usize = 256;
+
+type Deferred = Box<dyn FnOnce(&mut World) -> Result<()> + Send + Sync>;
 
 /// One scene, with the systems, handlers and physics that change it.
 ///
@@ -41,6 +44,11 @@ pub struct World {
     pub(crate) warnings: Vec<Warning>,
     /// Whether a runtime has taken it on.
     pub(crate) adopted: bool,
+    pub(crate) stepping: bool,
+    pub(crate) after_step: Vec<Deferred>,
+    pub(crate) registry: Registry,
+    pub(crate) cautions: Cautions,
+    pub(crate) guides: Guides,
 }
 
 impl World {
@@ -51,7 +59,7 @@ impl World {
 
     /// Adds a node made of a component, a [`Transform`](fourfold_messages::Transform), a label, or a tuple of them.
     pub fn spawn(&mut self, bundle: impl Bundle) -> Result<NodeId> {
-        bundle.check(self, None).map_err(|error| error.context("cannot spawn the node"))?;
+        bundle.check(self, self.site(None, bundle.parent())).map_err(|error| error.context("cannot spawn the node"))?;
         let node = self.nodes.spawn();
         bundle.attach(self, node);
         self.sync_physics();
@@ -61,7 +69,9 @@ impl World {
     /// Adds to a node whatever [`spawn`](Self::spawn) takes. Replacing a component gives a warning.
     pub fn insert(&mut self, node: NodeId, bundle: impl Bundle) -> Result<()> {
         self.nodes.slot(node)?;
-        bundle.check(self, Some(node)).map_err(|error| error.context(self.describe(node)))?;
+        bundle
+            .check(self, self.site(Some(node), bundle.parent()))
+            .map_err(|error| error.context(self.describe(node)))?;
         bundle.attach(self, node);
         self.sync_physics();
         Ok(())
@@ -74,10 +84,11 @@ impl World {
         let doomed: Vec<u32> = self.nodes.hierarchy.subtree(root).collect();
         for slot in doomed.into_iter().rev() {
             let node = self.nodes.id(slot);
+            self.retire_field(node);
             self.physics.forget(node);
             self.animation.unbind(node, &mut self.nodes);
             self.labels.forget(node);
-            self.events.forget(node);
+            self.events.listeners.forget(node);
             self.stores.discard(node, &mut self.events);
             self.nodes.despawn(slot);
         }
@@ -101,6 +112,7 @@ impl World {
 
     /// Follows each call into the application's code.
     pub(crate) fn conclude_call(&mut self) -> Result<()> {
+        self.guides.outdated = true;
         self.deliver_events()?;
         if !self.adopted {
             let message = "a running world cannot be replaced by another. Despawn its nodes, or start a new runtime";

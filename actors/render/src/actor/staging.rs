@@ -2,7 +2,7 @@
 
 use fourfold_messages::{NodeId, Projection, Size, Steering, Transform, View, Viewpoint};
 use fourfold_profiling::Zone;
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 
 use crate::batches::Batches;
 use crate::culling::DrawLists;
@@ -20,6 +20,7 @@ pub(super) struct Staging {
     /// Whether the batches have changed since they were culled.
     changed: bool,
     lamps: Vec<Lamp>,
+    guides: Vec<[Vec3; 2]>,
     pub(super) view: Option<View>,
     /// The camera, and the version of its orbit.
     rig: Option<(NodeId, u32)>,
@@ -40,6 +41,7 @@ impl Staging {
         let changed = std::mem::take(&mut self.changed);
         self.handed_over = true;
         let caster = self.pose_lamps(mirror);
+        self.pose_guides(mirror);
         if changed || (view, caster) != (self.view, self.caster) {
             let _zone = Zone::new("cull");
             (self.view, self.caster, self.stale.instances) = (view, caster, true);
@@ -60,6 +62,7 @@ impl Staging {
             opaque: &self.lists.opaque,
             blended: &self.lists.blended,
             shadow_casters: &self.lists.shadow,
+            guides: &self.guides,
             stale: &self.stale,
             batches: &self.batches,
         }
@@ -99,6 +102,17 @@ impl Staging {
         });
         skins.update(mirror, batches, stale);
         self.changed = true;
+    }
+
+    fn pose_guides(&mut self, mirror: &Mirror) {
+        self.guides.clear();
+        for guide in mirror.scenery().guides.iter() {
+            let Some(matrix) = guide.node.map_or(Some(&Affine3A::IDENTITY), |node| mirror.world_matrix(node)) else {
+                continue;
+            };
+            self.guides
+                .extend(guide.ends.map(|end| [matrix.transform_point3(end), Vec4::from(guide.color).truncate()]));
+        }
     }
 
     fn pose_lamps(&mut self, mirror: &Mirror) -> Option<(usize, Vec3, f32)> {

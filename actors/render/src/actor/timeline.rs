@@ -78,7 +78,7 @@ impl Timeline {
     fn apply(&mut self, mut snapshot: PoseSnapshot, mirror: &mut Mirror) {
         if !snapshot.steps.is_empty() {
             (self.steps, self.interval, self.first_alpha) = (snapshot.steps.clone(), snapshot.interval.clone(), 0.0);
-        } else if snapshot.steps.end > self.steps.end {
+        } else if snapshot.steps.end != self.steps.end {
             self.steps = snapshot.steps.clone();
         }
         self.playback = snapshot.playback;

@@ -11,9 +11,11 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use crate::device::Gpu;
 use crate::pipelines::Pipelines;
+use crate::scene::SceneBuffers;
 use crate::textures::Textures;
 
 pub(crate) struct GpuMesh {
+    family: u64,
     pub(crate) vertices: wgpu::Buffer,
     pub(crate) influences: Option<wgpu::Buffer>,
     pub(crate) indices: wgpu::Buffer,
@@ -27,7 +29,8 @@ impl GpuMesh {
         };
         let influences = Some(mesh.influences()).filter(|influences| !influences.is_empty());
         Ok(Self {
-            vertices: upload(bytemuck::cast_slice(mesh.vertices()), BufferUsages::VERTEX)?,
+            family: mesh.family(),
+            vertices: upload(bytemuck::cast_slice(mesh.vertices()), BufferUsages::VERTEX | BufferUsages::COPY_DST)?,
             influences: influences.map(|all| upload(bytemuck::cast_slice(all), BufferUsages::VERTEX)).transpose()?,
             indices: upload(bytemuck::cast_slice(mesh.indices()), BufferUsages::INDEX)?,
         })
@@ -57,6 +60,7 @@ impl Assets {
         gpu: &Gpu,
         pipelines: &Pipelines,
         picture: &Picture<'_>,
+        scene: &mut SceneBuffers,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
         if !picture.stale.batches {
@@ -64,9 +68,17 @@ impl Assets {
         }
         let (mut old_meshes, mut old_maps) = (std::mem::take(&mut self.meshes), std::mem::take(&mut self.maps));
         self.textures.retain(picture.keys().filter_map(|key| key.maps.as_deref()));
+        self.meshes.extend(picture.keys().filter_map(|key| old_meshes.remove_entry(&key.mesh.id())));
+        // A mesh that has changed shape takes over the buffers of one that is no longer drawn.
+        let mut spare = FxHashMap::<u64, Vec<GpuMesh>>::default();
+        old_meshes.into_values().for_each(|old| spare.entry(old.family).or_default().push(old));
         for BatchKey { mesh, maps, .. } in picture.keys() {
             if let Entry::Vacant(entry) = self.meshes.entry(mesh.id()) {
-                entry.insert(old_meshes.remove(&mesh.id()).map_or_else(|| GpuMesh::new(gpu, mesh), Ok)?);
+                let reused = spare.get_mut(&mesh.family()).and_then(Vec::pop);
+                reused
+                    .iter()
+                    .for_each(|old| scene.refill(encoder, &old.vertices, bytemuck::cast_slice(mesh.vertices())));
+                entry.insert(reused.map_or_else(|| GpuMesh::new(gpu, mesh), Ok)?);
             }
             if !self.maps.contains_key(maps) {
                 let bind = || self.textures.bind(gpu, &pipelines.maps_layout, maps.as_deref(), encoder);

@@ -76,7 +76,7 @@ impl WgpuBackend {
         let _zone = Zone::new("encode");
         let Self { gpu, scene, assets, pipelines, attachments, timer, .. } = self;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        assets.update(gpu, pipelines, picture, &mut encoder)?;
+        assets.update(gpu, pipelines, picture, scene, &mut encoder)?;
         scene.update(gpu, pipelines, picture, &mut encoder)?;
         attachments.update(gpu, pipelines, picture);
         let queries = timer.as_mut().and_then(Timer::begin);

@@ -132,6 +132,11 @@ impl Passes<'_> {
         pass.set_pipeline(self.pipelines.background(self.gpu));
         pass.draw(0..3, 0..1);
         self.draw(&mut pass, Pass::Forward, picture.blended);
+        if !picture.guides.is_empty() && picture.view.is_some() {
+            pass.set_pipeline(self.pipelines.guides(self.gpu));
+            pass.set_vertex_buffer(0, self.scene.guides());
+            pass.draw(0..picture.guides.len() as u32, 0..1);
+        }
     }
 
     fn draw(&mut self, pass: &mut wgpu::RenderPass<'_>, kind: Pass, draws: &[Draw]) {

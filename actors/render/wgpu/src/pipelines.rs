@@ -1,6 +1,6 @@
 //! Bind group layouts, and pipelines, each made when a draw first needs it.
 
-use fourfold_messages::{Influence, Vertex};
+use fourfold_messages::{Influence, Topology, Vertex};
 use fourfold_render::{BatchKey, Coverage};
 use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat, vertex_attr_array};
@@ -15,6 +15,7 @@ const SOURCE: &str = concat!(
     include_str!("passes/forward.wgsl"),
     include_str!("passes/shadow.wgsl"),
     include_str!("passes/background.wgsl"),
+    include_str!("passes/guides.wgsl"),
 );
 
 const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
@@ -49,12 +50,15 @@ pub(crate) struct Variant {
     textured: bool,
     double_sided: bool,
     mirrored: bool,
+    unlit: bool,
+    lines: bool,
 }
 
 impl Variant {
     pub(crate) fn new(pass: Pass, key: &BatchKey, mirrored: bool) -> Self {
-        let BatchKey { coverage, skinned, double_sided, .. } = *key;
-        Self { pass, coverage, skinned, textured: key.maps.is_some(), double_sided, mirrored }
+        let BatchKey { coverage, skinned, double_sided, unlit, .. } = *key;
+        let lines = key.mesh.topology() == Topology::Lines;
+        Self { pass, coverage, skinned, textured: key.maps.is_some(), double_sided, mirrored, unlit, lines }
     }
 }
 
@@ -66,6 +70,7 @@ pub(crate) struct Pipelines {
     pub(crate) shadow_layout: wgpu::BindGroupLayout,
     shader: wgpu::ShaderModule,
     background: Option<wgpu::RenderPipeline>,
+    guides: Option<wgpu::RenderPipeline>,
     variants: FxHashMap<Variant, wgpu::RenderPipeline>,
 }
 
@@ -113,6 +118,7 @@ impl Pipelines {
             shadow_layout: group_layout(gpu, ShaderStages::FRAGMENT, &shadow),
             shader: gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("fourfold"), source }),
             background: None,
+            guides: None,
             variants: FxHashMap::default(),
         }
     }
@@ -126,32 +132,54 @@ impl Pipelines {
         })
     }
 
+    /// A pipeline that needs only the frame's globals, and leaves depth alone.
+    fn plain(
+        &self,
+        gpu: &Gpu,
+        name: &str,
+        buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
+        topology: wgpu::PrimitiveTopology,
+        compare: wgpu::CompareFunction,
+    ) -> wgpu::RenderPipeline {
+        let (module, compilation_options) = (&self.shader, wgpu::PipelineCompilationOptions::default());
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(name),
+            layout: Some(&self.layout(gpu, 1)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(&format!("{name}_vertex")),
+                compilation_options: compilation_options.clone(),
+                buffers,
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(&format!("{name}_fragment")),
+                compilation_options,
+                targets: &[Some(self.format.into())],
+            }),
+            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+            depth_stencil: depth_state(false, compare, 0.0),
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+
     pub(crate) fn background(&mut self, gpu: &Gpu) -> &wgpu::RenderPipeline {
-        let pipeline = self.background.take().unwrap_or_else(|| {
-            let (module, compilation_options) = (&self.shader, wgpu::PipelineCompilationOptions::default());
-            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some("background"),
-                layout: Some(&self.layout(gpu, 1)),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some("background_vertex"),
-                    compilation_options: compilation_options.clone(),
-                    buffers: &[],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some("background_fragment"),
-                    compilation_options,
-                    targets: &[Some(self.format.into())],
-                }),
-                primitive: Default::default(),
-                depth_stencil: depth_state(false, wgpu::CompareFunction::GreaterEqual, 0.0),
-                multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-                multiview_mask: None,
-                cache: None,
-            })
-        });
+        let (topology, compare) = (wgpu::PrimitiveTopology::TriangleList, wgpu::CompareFunction::GreaterEqual);
+        let pipeline = self.background.take().unwrap_or_else(|| self.plain(gpu, "background", &[], topology, compare));
         self.background.insert(pipeline)
+    }
+
+    pub(crate) fn guides(&mut self, gpu: &Gpu) -> &wgpu::RenderPipeline {
+        let ends = [Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<[f32; 6]>() as u64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+        })];
+        let (topology, compare) = (wgpu::PrimitiveTopology::LineList, wgpu::CompareFunction::Always);
+        let pipeline = self.guides.take().unwrap_or_else(|| self.plain(gpu, "guide", &ends, topology, compare));
+        self.guides.insert(pipeline)
     }
 
     pub(crate) fn variant(&mut self, gpu: &Gpu, variant: Variant) -> &wgpu::RenderPipeline {
@@ -163,10 +191,15 @@ impl Pipelines {
 
     fn build(&self, gpu: &Gpu, variant: Variant) -> wgpu::RenderPipeline {
         let _zone = fourfold_profiling::Zone::new("build_pipeline");
-        let Variant { pass, coverage, skinned, textured, double_sided, mirrored } = variant;
+        let Variant { pass, coverage, skinned, textured, double_sided, mirrored, unlit, lines } = variant;
         let (forward, blended) = (pass == Pass::Forward, coverage == Coverage::Blended);
-        let constants = [("TEXTURED", textured), ("CUT_OUT", coverage != Coverage::Opaque), ("SHADOW_PASS", !forward)]
-            .map(|(name, on)| (name, f64::from(u8::from(on))));
+        let constants = [
+            ("TEXTURED", textured),
+            ("CUT_OUT", coverage != Coverage::Opaque),
+            ("UNLIT", unlit),
+            ("SHADOW_PASS", !forward),
+        ]
+        .map(|(name, on)| (name, f64::from(u8::from(on))));
         let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let blend = blended.then_some(wgpu::BlendState::ALPHA_BLENDING);
         let targets = [Some(wgpu::ColorTargetState { blend, ..self.format.into() })];
@@ -191,9 +224,10 @@ impl Pipelines {
                 (Pass::Shadow, _) => Some(fragment("shadow_fragment", &[])),
             },
             primitive: wgpu::PrimitiveState {
+                topology: if lines { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList },
                 front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
                 // An open surface casts a shadow from either side.
-                cull_mode: (forward && !double_sided).then_some(wgpu::Face::Back),
+                cull_mode: (forward && !double_sided && !lines).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: depth_state(!blended, wgpu::CompareFunction::GreaterEqual, if forward { 0.0 } else { -2.0 }),

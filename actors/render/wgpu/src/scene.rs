@@ -27,6 +27,19 @@ impl Column {
     }
 }
 
+fn write(
+    belt: &mut StagingBelt,
+    encoder: &mut wgpu::CommandEncoder,
+    buffer: &wgpu::Buffer,
+    start: usize,
+    bytes: &[u8],
+) {
+    for (offset, piece) in (start..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
+        let size = wgpu::BufferSize::new(piece.len() as u64).expect("chunks are not empty");
+        belt.write_buffer(encoder, buffer, offset as u64, size).copy_from_slice(piece);
+    }
+}
+
 struct Upload<'a> {
     gpu: &'a Gpu,
     belt: &'a mut StagingBelt,
@@ -50,10 +63,7 @@ impl Upload<'_> {
 
     fn write<T: NoUninit>(&mut self, column: &Column, values: &[T], run: Range<usize>) {
         let bytes: &[u8] = bytemuck::cast_slice(values.get(run.start..run.end.min(values.len())).unwrap_or_default());
-        for (offset, piece) in (run.start * size_of::<T>()..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
-            let size = wgpu::BufferSize::new(piece.len() as u64).expect("chunks are not empty");
-            self.belt.write_buffer(self.encoder, &column.buffer, offset as u64, size).copy_from_slice(piece);
-        }
+        write(self.belt, self.encoder, &column.buffer, run.start * size_of::<T>(), bytes);
     }
 
     fn whole<T: NoUninit>(&mut self, column: &mut Column, values: &[T], stale: bool) -> Result<()> {
@@ -69,6 +79,7 @@ pub(crate) struct SceneBuffers {
     /// In the order of their bindings: globals, placements, appearances and the palette.
     bound: [Column; 4],
     instances: Column,
+    guides: Column,
     pub(crate) bind_group: wgpu::BindGroup,
 }
 
@@ -86,7 +97,9 @@ impl SceneBuffers {
         ];
         let (belt, bind_group) =
             (StagingBelt::new(gpu.device.clone(), CHUNK_BYTES as u64), bind(gpu, pipelines, &bound));
-        Self { belt, bound, instances: Column::new(gpu, "the instances", BufferUsages::VERTEX), bind_group }
+        let [instances, guides] =
+            ["the instances", "the debug lines"].map(|label| Column::new(gpu, label, BufferUsages::VERTEX));
+        Self { belt, bound, instances, guides, bind_group }
     }
 
     pub(crate) fn update(
@@ -107,6 +120,7 @@ impl SceneBuffers {
         }
         upload.whole(palette, picture.palette, picture.stale.palette)?;
         upload.whole(&mut self.instances, picture.instances, picture.stale.instances)?;
+        upload.whole(&mut self.guides, picture.guides, true)?;
         if upload.replaced_any {
             self.bind_group = bind(gpu, pipelines, &self.bound);
         }
@@ -114,11 +128,20 @@ impl SceneBuffers {
         Ok(())
     }
 
+    /// Fills a buffer in the frame's own order. Call it before [`Self::update`].
+    pub(crate) fn refill(&mut self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, bytes: &[u8]) {
+        write(&mut self.belt, encoder, buffer, 0, bytes);
+    }
+
+    pub(crate) fn guides(&self) -> wgpu::BufferSlice<'_> {
+        self.guides.buffer.slice(..)
+    }
+
     pub(crate) fn instances(&self) -> wgpu::BufferSlice<'_> {
         self.instances.buffer.slice(..)
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.bound.iter().chain([&self.instances]).map(|column| column.buffer.size()).sum()
+        self.bound.iter().chain([&self.instances, &self.guides]).map(|column| column.buffer.size()).sum()
     }
 }

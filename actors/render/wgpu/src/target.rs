@@ -20,6 +20,8 @@ pub(crate) enum Target {
         surface: Arc<wgpu::Surface<'static>>,
         config: wgpu::SurfaceConfiguration,
         configured: bool,
+        /// An errand that is to configure the surface holds a clone.
+        configuring: Arc<()>,
     },
     Shared(SharedTarget),
     Offscreen {
@@ -49,7 +51,13 @@ impl Target {
         let (config, format) = (surface.get_default_config(&gpu.adapter, 1, 1).zip(format))
             .ok_or_else(|| failed_to_start("the window's surface has no 8-bit sRGB format"))?;
         let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..config };
-        Ok(Self::Window { frame: None, surface: Arc::new(surface), config, configured: false })
+        Ok(Self::Window {
+            frame: None,
+            surface: Arc::new(surface),
+            config,
+            configured: false,
+            configuring: Arc::default(),
+        })
     }
 
     pub(crate) fn format(&self) -> TextureFormat {
@@ -69,19 +77,24 @@ impl Target {
                 in_flight[0].take().map_or(Ok(()), |submission| gpu.wait(submission))?;
                 Ok(true)
             }
-            Self::Window { frame, surface, config, configured } => {
+            Self::Window { frame, surface, config, configured, configuring } => {
                 let _zone = Zone::new("wait_surface");
                 *frame = None;
-                if !*configured || Size::new(config.width, config.height) != size {
+                let waits = |configuring: &Arc<()>| Arc::strong_count(configuring) > 1;
+                if !waits(configuring) && (!*configured || Size::new(config.width, config.height) != size) {
                     (config.width, config.height, *configured) = (size.width, size.height, true);
                     let (surface, device, config) = (surface.clone(), gpu.device.clone(), config.clone());
-                    let configure = move || surface.configure(&device, &config);
-                    if !CONFIGURE_ON_HOST {
-                        configure();
-                    } else if courier.fetch(configure).is_none() {
-                        return Ok(false);
-                    }
-                    gpu.check()?;
+                    let under_way = configuring.clone();
+                    let configure = move || {
+                        surface.configure(&device, &config);
+                        drop((surface, under_way));
+                    };
+                    // It is not waited for, since the simulation may be on this thread and the host waiting for that.
+                    if CONFIGURE_ON_HOST { courier.post(configure) } else { configure() }
+                }
+                gpu.check()?;
+                if waits(configuring) {
+                    return Ok(false);
                 }
                 match surface.get_current_texture() {
                     CurrentSurfaceTexture::Success(texture) => *frame = Some(texture),

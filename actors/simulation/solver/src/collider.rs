@@ -1,115 +1,179 @@
 //! The collider component.
 
-use fourfold_messages::{Result, require};
-use glam::Vec3;
+use fourfold_messages::{Layers, Mesh, Result, require};
+use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// A solid, centred on its node. The sizes mean what those of the mesh with the same name do.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Shape {
-    /// A box.
-    Cuboid {
-        /// Its full side lengths.
-        size: Vec3,
-    },
-    /// A ball.
-    Sphere {
-        /// Its radius.
-        radius: f32,
-    },
-    /// A cylinder along Y with round ends.
-    Capsule {
-        /// Its radius.
-        radius: f32,
-        /// The length of the straight part.
-        length: f32,
-    },
-}
+use crate::{PhysicsMaterial, PhysicsWorld, Pose, Shape, is_positive};
 
-/// A component that makes its node solid, and lets rays and clicks hit it.
+/// A component that makes its node solid, and lets queries and clicks hit it.
 ///
 /// It belongs to the body on its node or on the nearest ancestor, and is static if there is none. It takes its
-/// node's world scale; a round shape stays round, and takes the largest.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// node's scale; a round shape stays round, and takes the largest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Collider {
     /// The solid.
     pub shape: Shape,
-    /// The coefficient of friction, 0.5 by default. A contact uses the mean of the two.
-    pub friction: f32,
-    /// The share of speed that a bounce keeps, 0 by default. A contact uses the larger of the two.
-    pub restitution: f32,
-    /// Mass for each unit of volume, 1 by default.
-    pub density: f32,
+    /// Where the shape is, in its node's space.
+    pub offset: Vec3,
+    /// How the shape is turned, in its node's space.
+    pub rotation: Quat,
+    /// How it slides, bounces and weighs.
+    pub material: PhysicsMaterial,
+    /// A density that takes the place of the material's.
+    pub density: Option<f32>,
+    /// Whether things pass through it and set off trigger events. A sensor has no mass.
+    pub sensor: bool,
+    /// The groups that it is in, [`Layers::DEFAULT`] by default.
+    pub groups: Layers,
+    /// The groups that it touches, all by default. Two colliders touch only if each one's mask admits the other.
+    pub mask: Layers,
+}
+
+impl From<Shape> for Collider {
+    fn from(shape: Shape) -> Self {
+        Self::new(shape)
+    }
 }
 
 impl Collider {
     /// A collider of a shape.
-    pub const fn new(shape: Shape) -> Self {
-        Self { shape, friction: 0.5, restitution: 0.0, density: 1.0 }
+    pub fn new(shape: Shape) -> Self {
+        Self {
+            shape,
+            offset: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            material: PhysicsMaterial::default(),
+            density: None,
+            sensor: false,
+            groups: Layers::DEFAULT,
+            mask: Layers::ALL,
+        }
     }
 
-    /// A box of these full side lengths.
-    pub const fn cuboid(width: f32, height: f32, depth: f32) -> Self {
-        Self::new(Shape::Cuboid { size: Vec3::new(width, height, depth) })
+    /// [`Shape::cuboid`], as a collider.
+    pub fn cuboid(width: f32, height: f32, depth: f32) -> Self {
+        Shape::cuboid(width, height, depth).into()
     }
 
-    /// A ball.
-    pub const fn sphere(radius: f32) -> Self {
-        Self::new(Shape::Sphere { radius })
+    /// [`Shape::sphere`], as a collider.
+    pub fn sphere(radius: f32) -> Self {
+        Shape::sphere(radius).into()
     }
 
-    /// A cylinder along Y with round ends. `length` is that of the straight part.
-    pub const fn capsule(radius: f32, length: f32) -> Self {
-        Self::new(Shape::Capsule { radius, length })
+    /// [`Shape::capsule`], as a collider.
+    pub fn capsule(radius: f32, length: f32) -> Self {
+        Shape::capsule(radius, length).into()
     }
 
-    /// Sets the coefficient of friction.
+    /// [`Shape::cylinder`], as a collider.
+    pub fn cylinder(radius: f32, height: f32) -> Self {
+        Shape::cylinder(radius, height).into()
+    }
+
+    /// [`Shape::cone`], as a collider.
+    pub fn cone(radius: f32, height: f32) -> Self {
+        Shape::cone(radius, height).into()
+    }
+
+    /// [`Shape::rectangle`], as a collider.
+    pub fn rectangle(width: f32, height: f32) -> Self {
+        Shape::rectangle(width, height).into()
+    }
+
+    /// [`Shape::circle`], as a collider.
+    pub fn circle(radius: f32) -> Self {
+        Shape::circle(radius).into()
+    }
+
+    /// [`Shape::polygon`], as a collider.
+    pub fn polygon(corners: &[Vec2]) -> Self {
+        Shape::polygon(corners).into()
+    }
+
+    /// [`Shape::convex_hull`] of a mesh's vertices, as a collider.
+    pub fn convex_hull(mesh: &Mesh) -> Self {
+        Shape::convex_hull(mesh.positions()).into()
+    }
+
+    /// [`Shape::triangle_mesh`], as a collider.
+    pub fn triangle_mesh(mesh: &Mesh) -> Self {
+        Shape::triangle_mesh(mesh).into()
+    }
+
+    /// Moves the shape from its node's origin.
     #[must_use]
-    pub const fn friction(self, friction: f32) -> Self {
-        Self { friction, ..self }
+    pub fn offset(self, offset: Vec3) -> Self {
+        Self { offset, ..self }
     }
 
-    /// Sets the share of speed that a bounce keeps.
+    /// Turns the shape.
     #[must_use]
-    pub const fn restitution(self, restitution: f32) -> Self {
-        Self { restitution, ..self }
+    pub fn rotation(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
     }
 
-    /// Sets the density.
+    /// Sets the whole material.
     #[must_use]
-    pub const fn density(self, density: f32) -> Self {
-        Self { density, ..self }
+    pub fn material(self, material: PhysicsMaterial) -> Self {
+        Self { material, ..self }
+    }
+
+    /// Sets the material's coefficient of friction.
+    #[must_use]
+    pub fn friction(mut self, friction: f32) -> Self {
+        self.material.friction = friction;
+        self
+    }
+
+    /// Sets the share of speed that the material keeps in a bounce.
+    #[must_use]
+    pub fn restitution(mut self, restitution: f32) -> Self {
+        self.material.restitution = restitution;
+        self
+    }
+
+    /// Sets the density, whatever the material's.
+    #[must_use]
+    pub fn density(self, density: f32) -> Self {
+        Self { density: Some(density), ..self }
+    }
+
+    /// Makes it a sensor.
+    #[must_use]
+    pub fn sensor(self) -> Self {
+        Self { sensor: true, ..self }
+    }
+
+    /// Sets the groups that it is in.
+    #[must_use]
+    pub fn groups(self, groups: Layers) -> Self {
+        Self { groups, ..self }
+    }
+
+    /// Sets the groups that it touches.
+    #[must_use]
+    pub fn mask(self, mask: Layers) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Where the shape is on a node of this scale, and the scale along its own axes.
+    #[doc(hidden)]
+    pub fn seat(&self, scale: Vec3) -> (Pose, Vec3) {
+        crate::shape::seat(self.offset, self.rotation, scale)
     }
 
     #[doc(hidden)]
-    #[must_use]
-    pub fn scaled(self, scale: Vec3) -> Self {
-        let scale = scale.abs();
-        let shape = match self.shape {
-            Shape::Cuboid { size } => Shape::Cuboid { size: size * scale },
-            Shape::Sphere { radius } => Shape::Sphere { radius: radius * scale.max_element() },
-            Shape::Capsule { radius, length } => {
-                Shape::Capsule { radius: radius * scale.x.max(scale.z), length: length * scale.y }
-            }
-        };
-        Self { shape, ..self }
-    }
-
-    #[doc(hidden)]
-    pub fn check(&self) -> Result<()> {
-        let positive = |value: f32| value > 0.0 && value.is_finite();
-        let Self { shape, friction, restitution, density } = *self;
-        let solid = match shape {
-            Shape::Cuboid { size } => size.to_array().into_iter().all(positive),
-            Shape::Sphere { radius } => positive(radius),
-            Shape::Capsule { radius, length } => positive(radius) && (length == 0.0 || positive(length)),
-        };
-        require!(solid, "the collider's sizes must be positive and finite, and it is a {shape:?}");
-        require!(friction == 0.0 || positive(friction), "the collider's friction {friction} is negative or not finite");
-        require!((0.0..=1.0).contains(&restitution), "the collider's restitution {restitution} is not between 0 and 1");
-        require!(positive(density), "the collider's density must be positive, not {density}");
+    pub fn check(&self, world: &PhysicsWorld) -> Result<()> {
+        self.shape.check(world)?;
+        self.material.check()?;
+        let density = self.density.unwrap_or(1.0);
+        require!(is_positive(density), "the collider's density must be positive, not {density}");
+        require!(
+            self.offset.is_finite() && self.rotation.length_squared().is_normal(),
+            "the collider's offset or rotation is not finite, or its rotation is zero"
+        );
         Ok(())
     }
 }

@@ -35,8 +35,10 @@ impl Audience {
 
     /// Moves the scene's marks to every view.
     fn share_marks(&mut self, world: &mut World) {
-        self.0.values_mut().for_each(|publisher| publisher.take_note(&world.nodes));
+        self.0.values_mut().for_each(|publisher| publisher.take_note(&world.nodes, world.time.step));
         world.nodes.unpublished.marks.clear();
+        world.nodes.unpublished.rewound = false;
+        world.refresh_guides();
     }
 }
 
@@ -67,6 +69,9 @@ impl Simulation {
     /// A snapshot of what a view has yet to hear, if it is time for one and a buffer is free. With `urgent`, edits
     /// do not wait for the next step.
     pub fn publish(&mut self, view: ViewId, now: Duration, urgent: bool) -> Option<PoseSnapshot> {
+        if self.is_catching_up() {
+            return None;
+        }
         let edits_too = urgent || self.next_step(now).is_none_or(|due| due > now + EDIT_PATIENCE);
         let playback = self.playback();
         self.audience.share_marks(&mut self.world);

@@ -72,8 +72,9 @@ impl Publisher {
 
     /// Notes that `finished` steps have now run, the last to be shown over `interval`.
     pub(super) fn stepped(&mut self, finished: u64, interval: Range<Duration>) {
+        let last = finished.saturating_sub(1);
         let (first, start) =
-            self.unsent.as_ref().map_or((finished - 1, interval.start), |u| (u.steps.start, u.interval.start));
+            self.unsent.as_ref().map_or((last, interval.start), |u| (u.steps.start.min(last), u.interval.start));
         self.unsent = Some(Unsent { steps: first..finished, interval: start..interval.end, last_due: interval.start });
     }
 
@@ -84,8 +85,11 @@ impl Publisher {
         }
     }
 
-    pub(super) fn take_note(&mut self, nodes: &Nodes) {
+    pub(super) fn take_note(&mut self, nodes: &Nodes, step: u64) {
         let (ours, new) = (&mut self.marks, &nodes.unpublished.marks);
+        if let Some(unsent) = self.unsent.as_mut().filter(|_| nodes.unpublished.rewound) {
+            unsent.steps = step.saturating_sub(1)..step;
+        }
         if !ours.poses.is_empty() {
             new.records.for_each(|slot| _ = nodes.occupant(slot).is_none() && ours.poses.remove(slot));
         }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use fourfold_animation::{Clip, Play, Property};
 use fourfold_messages::{Error, ErrorCode, NodeId, Result, require};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::scene::Behaviour;
+use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, Event, World};
 
 /// A component that plays one of its clips on a list of nodes.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Animator {
     targets: Arc<[NodeId]>,
     clips: Arc<[Clip]>,
@@ -134,7 +134,7 @@ impl AnyComponent for Animator {}
 impl Behaviour for Animator {
     const TYPE_NAME: &'static str = "Animator";
 
-    fn validate(&self, _: &World) -> Result<()> {
+    fn validate(&self, _: &World, _: Site) -> Result<()> {
         require!(self.speed.is_finite(), "the animator's speed {} is not finite", self.speed);
         require!(self.clock.is_finite(), "the animator's time {} is not finite", self.clock);
         for clip in self.clips.iter() {

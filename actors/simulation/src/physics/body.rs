@@ -1,12 +1,12 @@
 //! Reading and pushing a body.
 
 use fourfold_messages::{NodeId, Result, require};
-use fourfold_solver::Push;
-use glam::Vec3;
+use fourfold_solver::{BodyState, Push};
+use glam::{Mat3, Vec3};
 
 use crate::World;
 
-/// How a body is moving, in world space.
+/// How a body is moving, in the space of its physics world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyStatus {
@@ -14,15 +14,28 @@ pub struct BodyStatus {
     pub velocity: Vec3,
     /// The axis times the radians turned in a second.
     pub angular_velocity: Vec3,
-    /// Its mass, from those of its colliders that are enabled.
+    /// Its mass, as it was given or from those of its colliders that are enabled.
     pub mass: f32,
-    /// Whether it is not being simulated, having been under 0.01 m/s and 0.01 rad/s for half a second.
+    /// Where its centre of mass is.
+    pub center_of_mass: Vec3,
+    /// Its inertia tensor about that, along its own axes.
+    pub inertia: Mat3,
+    /// Whether it is not being simulated.
     pub sleeping: bool,
 }
 
-/// A body to push. Vectors are in world space, and each call takes effect at once and wakes the body.
+impl BodyStatus {
+    /// The velocity of the part of it that is at a point.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.angular_velocity.cross(point - self.center_of_mass)
+    }
+}
+
+/// A body to push. Vectors are in the space of its physics world, and each push wakes the body.
 ///
-/// Impulses move only dynamic bodies, and velocities also velocity-driven ones. A disabled body refuses impulses.
+/// An impulse or a velocity takes effect at once. A force acts throughout the coming solve and then ends, so a system
+/// applies it in every step. Both move only dynamic bodies, and velocities also velocity-driven ones. A disabled body
+/// takes only velocities.
 #[derive(Debug)]
 pub struct BodyMut<'a> {
     world: &'a mut World,
@@ -36,9 +49,43 @@ impl BodyMut<'_> {
         // A disabled body has given up its colliders, and with them its mass.
         let applies = matches!(push, Push::Velocity(_) | Push::AngularVelocity(_))
             || self.world.nodes.is_active(self.node.slot());
-        require!(applies, "{}: a disabled body takes no impulse. Enable it first", self.world.describe(self.node));
-        self.world.physics.solver.push_body(self.node, push);
+        require!(
+            applies,
+            "{}: a disabled body takes no impulse or force. Enable it first",
+            self.world.describe(self.node)
+        );
+        self.send(push);
         Ok(())
+    }
+
+    fn send(&mut self, push: Push) {
+        let physics = &mut self.world.physics;
+        physics.solver_mut(physics.links.bodies[&self.node].space).push_body(self.node, push);
+    }
+
+    /// Pushes it through its centre of mass.
+    pub fn apply_force(&mut self, force: Vec3) -> Result<()> {
+        self.push(&[force], Push::Force(force))
+    }
+
+    /// Pushes it at a point, which also turns it.
+    pub fn apply_force_at(&mut self, force: Vec3, point: Vec3) -> Result<()> {
+        self.push(&[force, point], Push::ForceAt { force, point })
+    }
+
+    /// Turns it.
+    pub fn apply_torque(&mut self, torque: Vec3) -> Result<()> {
+        self.push(&[torque], Push::Torque(torque))
+    }
+
+    /// Has it simulated again, with all that it touches.
+    pub fn wake(&mut self) {
+        self.send(Push::Wake);
+    }
+
+    /// Stops a dynamic body where it is, until something that is awake touches it or it is woken.
+    pub fn sleep(&mut self) {
+        self.send(Push::Sleep);
     }
 
     /// Changes its momentum.
@@ -71,14 +118,17 @@ impl World {
     /// How a node's body is moving.
     pub fn body(&self, node: NodeId) -> Result<BodyStatus> {
         self.nodes.slot(node)?;
-        let state = self.physics.solver.body(node).ok_or_else(|| self.lacks(node, "Body"))?;
-        let (velocity, angular_velocity) = (state.velocity, state.angular_velocity);
-        Ok(BodyStatus { velocity, angular_velocity, mass: state.mass, sleeping: state.sleeping })
+        let state = self.physics.body(node).ok_or_else(|| self.lacks(node, "Body"))?;
+        let BodyState { velocity, angular_velocity, mass, center_of_mass, sleeping, .. } = state;
+        let solver = self.physics.spaces[&self.physics.links.bodies[&node].space].solver();
+        let inertia = solver.inertia(node).unwrap_or(Mat3::ZERO);
+        Ok(BodyStatus { velocity, angular_velocity, mass, center_of_mass, inertia, sleeping })
     }
 
     /// A node's body, to push.
     pub fn body_mut(&mut self, node: NodeId) -> Result<BodyMut<'_>> {
-        self.body(node)?;
+        self.nodes.slot(node)?;
+        self.physics.links.bodies.get(&node).ok_or_else(|| self.lacks(node, "Body"))?;
         Ok(BodyMut { world: self, node })
     }
 }

@@ -1,70 +1,158 @@
-//! Collision events.
+//! Collision and trigger events.
 
 use fourfold_messages::NodeId;
-use fourfold_solver::ContactChange;
+use fourfold_solver::{ContactChange, ContactPoint, Detail, Phase};
 use glam::Vec3;
 
+use super::{JointBroken, Physics};
 use crate::{Event, World};
 
-/// Two colliders began to touch, and at least one belongs to a dynamic body.
-///
-/// Each side hears of it once, on its body's node or, if it has no body, on its collider's. A listener on the whole
-/// world therefore hears twice. Events come after the solve, in the order of the colliders' ids. A node may have
-/// been despawned by an earlier system or handler.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CollisionStarted {
-    /// The node that hears it.
-    pub node: NodeId,
-    /// The node that hears it on the other side.
-    pub other: NodeId,
-    /// The node with this side's collider.
-    pub collider: NodeId,
-    /// The node with the other side's collider.
-    pub other_collider: NodeId,
-    /// The middle of the contact, in world space.
-    pub point: Vec3,
-    /// The direction in which this side is pushed.
-    pub normal: Vec3,
-    /// The size of the impulse between them in this step. It is zero if they have only come within reach.
-    pub impulse: f32,
+macro_rules! event {
+    ($(#[$doc:meta])* $name:ident $(, $copy:ident)? { $($fields:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, $($copy,)? Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// The node that hears it.
+            pub node: NodeId,
+            /// The node that hears it on the other side. It may have been despawned.
+            pub other: NodeId,
+            /// The node with this side's collider.
+            pub collider: NodeId,
+            /// The node with the other side's collider, which may have been despawned.
+            pub other_collider: NodeId,
+            $($fields)*
+        }
+
+        impl Event for $name {}
+    };
+    ($(#[$doc:meta])* $name:ident with contact) => {
+        event! {
+            $(#[$doc])*
+            $name {
+                /// The middle of the contact, in the space of the physics world.
+                pub point: Vec3,
+                /// The direction in which this side is pushed.
+                pub normal: Vec3,
+                /// The impulse that pushed this side away over the step, without that of friction. It is zero if they
+                /// have only come within reach.
+                pub impulse: Vec3,
+                /// This side's velocity at the contact, less the other's. At the start it is that before the blow.
+                pub relative_velocity: Vec3,
+                /// Each place where they touch. A soft body has none.
+                pub contacts: Vec<ContactPoint>,
+            }
+        }
+    };
 }
 
-impl Event for CollisionStarted {}
-
-/// Two colliders ceased to touch, or one was removed. It is delivered as [`CollisionStarted`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct CollisionEnded {
-    /// The node that hears it.
-    pub node: NodeId,
-    /// The node that hears it on the other side. It may have been despawned.
-    pub other: NodeId,
-    /// The node with this side's collider.
-    pub collider: NodeId,
-    /// The node with the other side's collider, which may have been despawned.
-    pub other_collider: NodeId,
+event! {
+    /// Two colliders came within 2 cm of each other, and at least one belongs to a dynamic body.
+    ///
+    /// Each side hears of it once, on its body's node or, if it has no body, on its collider's. A listener on the whole
+    /// world therefore hears twice. Events come after the solve: those of each physics world in the order of the
+    /// colliders' ids, triggers among them, and then its broken joints.
+    CollisionStarted with contact
 }
 
-impl Event for CollisionEnded {}
+event! {
+    /// Two colliders still touch, and are not asleep. It is delivered in each step as [`CollisionStarted`] is.
+    CollisionStayed with contact
+}
+
+event! {
+    /// Two colliders ceased to touch, or one was removed. It is delivered as [`CollisionStarted`] is.
+    CollisionEnded, Copy {}
+}
+
+event! {
+    /// A collider began to overlap a sensor, and at least one of the two is on a body that is not static.
+    ///
+    /// It is emitted on the sensor's own node, so `node` and `collider` are the same. `other` is the body's node, or
+    /// the collider's if it has none.
+    TriggerEntered, Copy {}
+}
+
+event! {
+    /// A collider ceased to overlap a sensor, or was removed. It is delivered as [`TriggerEntered`] is.
+    TriggerExited, Copy {}
+}
+
+impl Physics {
+    /// The node that stands for a collider in one of the latest solve's contacts: its body's, as it was then.
+    fn spokesman(&self, collider: NodeId, phase: Phase) -> NodeId {
+        let links = &self.links;
+        let gone =
+            links.removed_earlier.get(&collider).filter(|_| phase == Phase::Ended).or(links.removed.get(&collider));
+        gone.copied().unwrap_or_else(|| self.body_of(collider)).unwrap_or(collider)
+    }
+}
 
 impl World {
-    pub(crate) fn post_collision_events(&mut self) {
-        if !self.events.is_heard::<CollisionStarted>() && !self.events.is_heard::<CollisionEnded>() {
-            return;
+    pub(super) fn contact_detail(&self) -> Detail {
+        let events = &self.events;
+        let changes = [
+            events.is_heard::<CollisionStarted>(),
+            events.is_heard::<CollisionEnded>(),
+            events.is_heard::<TriggerEntered>(),
+            events.is_heard::<TriggerExited>(),
+        ];
+        match (events.is_heard::<CollisionStayed>(), changes.contains(&true)) {
+            (true, _) => Detail::All,
+            (false, true) => Detail::Changes,
+            (false, false) => Detail::None,
         }
-        for &ContactChange { a, b, touch } in &self.physics.outcome.contacts {
-            for (collider, other_collider, sign) in [(a, b, -1.0), (b, a, 1.0)] {
-                let [node, other] = [collider, other_collider]
-                    .map(|side| self.physics.body_in_contact(side, touch.is_some()).unwrap_or(side));
-                match touch {
-                    _ if self.nodes.live(node).is_none() => {}
-                    Some(touch) => self.events.post(Some(node), || {
-                        let (point, normal, impulse) = (touch.point, touch.normal * sign, touch.impulse);
-                        CollisionStarted { node, other, collider, other_collider, point, normal, impulse }
-                    }),
-                    None => self.events.post(Some(node), || CollisionEnded { node, other, collider, other_collider }),
+    }
+
+    pub(crate) fn post_physics_events(&mut self) {
+        let (physics, events) = (&self.physics, &mut self.events);
+        for outcome in physics.spaces.values().map(|space| &space.outcome) {
+            for &ContactChange { a, b, phase, sensed, ref touch } in &outcome.contacts {
+                for (collider, other_collider) in [(a, b), (b, a)] {
+                    let node = if sensed { collider } else { physics.spokesman(collider, phase) };
+                    let other = physics.spokesman(other_collider, phase);
+                    let is_sensor = || physics.links.colliders.get(&node).is_some_and(|link| link.collider.sensor);
+                    if self.nodes.live(node).is_none() || (sensed && !is_sensor()) {
+                        continue;
+                    }
+                    macro_rules! post {
+                        ($name:ident) => {
+                            events.post(Some(node), || $name { node, other, collider, other_collider })
+                        };
+                        ($name:ident with contact) => {
+                            events.post(Some(node), || {
+                                let mut touch = touch.clone();
+                                if collider == a {
+                                    touch.flip();
+                                }
+                                let fourfold_solver::Touch { point, normal, impulse, relative_velocity, points } =
+                                    touch;
+                                let contacts = points.into_vec();
+                                $name {
+                                    node,
+                                    other,
+                                    collider,
+                                    other_collider,
+                                    point,
+                                    normal,
+                                    impulse,
+                                    relative_velocity,
+                                    contacts,
+                                }
+                            })
+                        };
+                    }
+                    match (sensed, phase) {
+                        (true, Phase::Ended) => post!(TriggerExited),
+                        (true, _) => post!(TriggerEntered),
+                        (false, Phase::Began) => post!(CollisionStarted with contact),
+                        (false, Phase::Stayed) => post!(CollisionStayed with contact),
+                        (false, Phase::Ended) => post!(CollisionEnded),
+                    }
                 }
+            }
+            for &(node, status) in &outcome.broken {
+                events.post(Some(node), || JointBroken { node, force: status.force, torque: status.torque });
             }
         }
     }

@@ -1,8 +1,11 @@
-//! Between a node's transform, which may be scaled, pivoted and under a parent, and the solver's rigid pose.
+//! Between a node's transform, which may be scaled, pivoted and under a parent, and the solver's rigid pose in the
+//! space of its physics world.
 
-use fourfold_solver::Pose;
+use fourfold_messages::NodeId;
+use fourfold_solver::{Dimension, Pose};
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
+use super::SpaceId;
 use crate::scene::Nodes;
 
 /// A collider is never scaled thinner than this, so that it keeps a volume.
@@ -14,34 +17,59 @@ fn rotation_of(matrix3: Mat3A) -> Quat {
     if rotation.is_finite() { rotation } else { Quat::IDENTITY }
 }
 
-/// A node's pose in the world, unless its ancestors' scales overflow.
-pub(super) fn pose(nodes: &Nodes, slot: u32) -> Option<Pose> {
+/// From a node's space to its physics world's.
+pub(super) fn matrix(nodes: &Nodes, slot: u32, space: SpaceId) -> Affine3A {
+    let Some(top) = space else { return nodes.world_matrix(slot) };
+    let between = nodes.hierarchy.lineage(slot).skip(1).take_while(|&above| above != top.slot());
+    between.fold(nodes.local_matrix(slot), |below, above| nodes.local_matrix(above) * below)
+}
+
+/// The parent, unless its space is the physics world's.
+#[inline]
+fn carrier(nodes: &Nodes, slot: u32, space: SpaceId) -> Option<u32> {
+    nodes.hierarchy.parent(slot).filter(|&parent| Some(parent) != space.map(NodeId::slot))
+}
+
+/// A node's pose, unless its ancestors' scales overflow.
+pub(super) fn pose(nodes: &Nodes, slot: u32, space: SpaceId) -> Option<Pose> {
     let own = nodes.matrix(slot).map_or(nodes.local(slot).rotation, |matrix| rotation_of(matrix.matrix3));
-    let rotation = match nodes.hierarchy.parent(slot) {
-        Some(parent) => rotation_of(nodes.world_matrix(parent).matrix3 * Mat3A::from_quat(own)),
+    let rotation = match carrier(nodes, slot, space) {
+        Some(parent) => rotation_of(matrix(nodes, parent, space).matrix3 * Mat3A::from_quat(own)),
         None => own,
     };
-    let position = Vec3::from(nodes.world_matrix(slot).translation);
+    let position = Vec3::from(matrix(nodes, slot, space).translation);
     position.is_finite().then_some(Pose { position, rotation })
 }
 
-pub(super) fn scale(nodes: &Nodes, slot: u32) -> Vec3 {
-    let scale = if nodes.hierarchy.parent(slot).is_none() && nodes.matrix(slot).is_none() {
-        nodes.local(slot).scale.abs()
-    } else {
-        let axes = nodes.world_matrix(slot).matrix3;
-        Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length())
-    };
-    scale.clamp(Vec3::splat(THINNEST), Vec3::splat(THINNEST.recip()))
+/// A pose as a solver of that dimension has it.
+pub(super) fn seen_in(dimension: Dimension, pose: Pose) -> Pose {
+    if dimension == Dimension::Two { pose.flattened() } else { pose }
 }
 
-/// Gives a node the transform that puts it at `pose`. `turn` is the step's rotation, about world axes.
+pub(super) fn scale(nodes: &Nodes, slot: u32, space: SpaceId) -> Vec3 {
+    let scale = if carrier(nodes, slot, space).is_none() && nodes.matrix(slot).is_none() {
+        nodes.local(slot).scale
+    } else {
+        let axes = matrix(nodes, slot, space).matrix3;
+        Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length())
+    };
+    solid_scale(scale)
+}
+
+pub(super) fn solid_scale(scale: Vec3) -> Vec3 {
+    scale.abs().clamp(Vec3::splat(THINNEST), Vec3::splat(THINNEST.recip()))
+}
+
+/// Gives a node the transform that puts it at `pose`. `turn` is the step's rotation, about the physics world's axes.
 #[inline]
-pub(super) fn write_pose(nodes: &mut Nodes, slot: u32, pose: Pose, mut turn: Vec3) {
-    let mut transform = *nodes.local(slot);
+pub(super) fn write_pose(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimension), mut pose: Pose, mut turn: Vec3) {
+    let ((space, dimension), mut transform) = (world, *nodes.local(slot));
+    if dimension == Dimension::Two {
+        pose.position.z = matrix(nodes, slot, space).translation.z;
+    }
     (transform.position, transform.rotation) = (pose.position, pose.rotation);
-    if let Some(parent) = nodes.hierarchy.parent(slot) {
-        let to_parent = nodes.world_matrix(parent).inverse();
+    if let Some(parent) = carrier(nodes, slot, space) {
+        let to_parent = matrix(nodes, parent, space).inverse();
         transform.position = to_parent.transform_point3(pose.position);
         transform.rotation = rotation_of(to_parent.matrix3 * Mat3A::from_quat(pose.rotation));
         turn = to_parent.transform_vector3(turn).normalize_or_zero()

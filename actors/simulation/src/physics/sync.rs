@@ -1,28 +1,29 @@
-//! Keeps the solver in line with the scene. Every edit ends here, so a query sees it at once.
+//! Keeps the solvers in line with the scene. Every edit ends here, so a query sees it at once.
 
 use fourfold_messages::{NodeId, Result};
 use fourfold_solver::{Body, BodyKind, Collider, Pose, Push};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
-use super::{BodyLink, ColliderLink, rigid};
-use crate::scene::Behaviour;
+use super::{BodyLink, Character, ColliderLink, SpaceId, rigid};
+use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, Authority, World};
 
-/// A scale or an offset that is worked out from matrices wanders by about this much without having changed.
-const ROUNDING: f32 = 1e-5;
+/// A scale or an offset that is worked out from matrices wanders by about this share without having changed.
+pub(super) const ROUNDING: f32 = 1e-5;
 
 impl AnyComponent for Body {}
 
 impl Behaviour for Body {
     const TYPE_NAME: &'static str = "Body";
+    const PHYSICAL: bool = true;
 
-    fn validate(&self, _: &World) -> Result<()> {
-        self.check()
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        self.check(world.settings_at(site))
     }
 
     fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
         let new = world.stores.component::<Self>(node.slot()).copied();
-        world.count_part(node, old.is_some(), new.is_some());
+        world.nodes.unsynced.insert(node.slot());
         if new.is_some_and(|body| body.kind.moves_its_node()) {
             world.nodes.claim(node.slot(), Authority::Physics);
         } else {
@@ -32,9 +33,9 @@ impl Behaviour for Body {
         let velocities = |body: &Self| (body.initial_velocity, body.initial_angular_velocity);
         if old.is_some_and(|old| velocities(old) != velocities(&new)) {
             // Its kind must change first, or a body that was static would ignore them.
-            world.sync_body(node, false);
-            world.physics.solver.push_body(node, Push::Velocity(new.initial_velocity));
-            world.physics.solver.push_body(node, Push::AngularVelocity(new.initial_angular_velocity));
+            let space = world.space_of(node.slot());
+            world.sync_body(node, space, false);
+            world.physics.set_velocities(node, space, velocities(&new));
         }
     }
 }
@@ -43,26 +44,28 @@ impl AnyComponent for Collider {}
 
 impl Behaviour for Collider {
     const TYPE_NAME: &'static str = "Collider";
+    const PHYSICAL: bool = true;
 
-    fn validate(&self, _: &World) -> Result<()> {
-        self.check()
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        self.check(world.settings_at(site))
     }
 
-    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
-        let present = world.has::<Self>(node);
-        world.count_part(node, old.is_some(), present);
-        if !present {
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.nodes.unsynced.insert(node.slot());
+        if !world.has::<Self>(node) {
             world.physics.forget_collider(node);
         }
     }
 }
 
-impl World {
-    fn count_part(&mut self, node: NodeId, had: bool, has: bool) {
-        self.nodes.count_physical(Some(node.slot()), i32::from(has) - i32::from(had));
-        self.nodes.unsynced.insert(node.slot());
+impl super::Physics {
+    pub(super) fn set_velocities(&mut self, node: NodeId, space: SpaceId, (linear, angular): (Vec3, Vec3)) {
+        self.solver_mut(space).push_body(node, Push::Velocity(linear));
+        self.solver_mut(space).push_body(node, Push::AngularVelocity(angular));
     }
+}
 
+impl World {
     #[inline]
     pub(crate) fn sync_physics(&mut self) {
         while let Some(root) = self.nodes.unsynced.pop() {
@@ -70,69 +73,108 @@ impl World {
         }
     }
 
+    /// Tells the solvers of whatever they have no link to.
+    pub(super) fn resync_physics(&mut self) {
+        let roots: Vec<_> =
+            self.nodes().map(NodeId::slot).filter(|&slot| self.nodes.hierarchy.parent(slot).is_none()).collect();
+        roots.into_iter().for_each(|root| self.sync_subtree(root));
+    }
+
     fn sync_subtree(&mut self, root: u32) {
         let jumped = self.nodes.jumped.remove(root);
         let mut walk = Some(root);
         while let Some(slot) = walk {
-            let physical = self.nodes.slots[slot as usize].physical > 0;
-            if physical {
-                self.sync_body(self.nodes.id(slot), jumped);
-                self.sync_collider(self.nodes.id(slot));
+            let (node, mut descend) = (self.nodes.id(slot), self.nodes.slots[slot as usize].physical > 0);
+            if descend {
+                let space = self.space_of(slot);
+                self.sync_body(node, space, jumped);
+                self.sync_collider(node, space);
+                self.sync_soft(node, space, jumped);
+                self.sync_field(node, space);
             }
-            walk = self.nodes.hierarchy.next_in(root, slot, physical);
+            // What is in a physics world does not notice its node move.
+            if let Some(inner) = self.physics.spaces.get_mut(&Some(node)) {
+                let active = self.nodes.is_active(slot);
+                descend &= inner.synced.replace(active) != Some(active);
+            }
+            walk = self.nodes.hierarchy.next_in(root, slot, descend);
         }
     }
 
-    pub(super) fn sync_body(&mut self, node: NodeId, jumped: bool) {
+    pub(super) fn sync_body(&mut self, node: NodeId, space: SpaceId, jumped: bool) {
         let slot = node.slot();
-        let Some(mut body) = self.stores.component::<Body>(slot).copied() else { return };
-        let Some(pose) = rigid::pose(&self.nodes, slot) else { return };
+        let implied = || self.stores.component::<Character>(slot).map(|_| Body::kinematic_position());
+        let Some(mut body) = self.stores.component::<Body>(slot).copied().or_else(implied) else { return };
+        let Some(pose) = rigid::pose(&self.nodes, slot, space) else { return };
         if body.kind.moves_its_node() && !self.may_write(slot, Authority::Physics) {
             body.kind = BodyKind::KinematicPosition;
         }
-        let (physics, Body { kind, can_sleep, .. }) = (&mut self.physics, body);
-        let link = physics.bodies.entry(node).or_insert_with(|| {
-            physics.solver.add_body(node, &body, pose);
-            physics.next_serial += 1;
-            BodyLink { serial: physics.next_serial, kind, can_sleep, enabled: true }
+        let (physics, enabled) = (&mut self.physics, self.nodes.is_active(slot));
+        let link = physics.links.bodies.get(&node).copied().filter(|link| link.space == space).unwrap_or_else(|| {
+            let before = physics.body(node).or(physics.homeless.remove(&node));
+            physics.forget_body(node);
+            physics.solver_mut(space).add_body(node, &body, pose);
+            before
+                .into_iter()
+                .for_each(|was| physics.set_velocities(node, space, (was.velocity, was.angular_velocity)));
+            physics.links.next_serial += 1;
+            let link = BodyLink { serial: physics.links.next_serial, space, body, enabled: true };
+            physics.links.bodies.insert(node, link);
+            link
         });
-        let wanted = BodyLink { serial: link.serial, kind, can_sleep, enabled: self.nodes.is_active(slot) };
-        if std::mem::replace(link, wanted) != wanted {
-            physics.solver.configure_body(node, kind, can_sleep, wanted.enabled);
+        if (link.body, link.enabled) != (body, enabled) {
+            physics.links.bodies.insert(node, BodyLink { body, enabled, ..link });
+            physics.solver_mut(space).configure_body(node, &body, enabled);
         }
-        physics.solver.place_body(node, pose, jumped);
+        physics.solver_mut(space).place_body(node, pose, jumped);
+        self.check_distance(node, pose.position);
     }
 
-    fn sync_collider(&mut self, node: NodeId) {
+    fn sync_collider(&mut self, node: NodeId, space: SpaceId) {
         let (slot, nodes, physics) = (node.slot(), &self.nodes, &mut self.physics);
-        let Some(&collider) = self.stores.component::<Collider>(slot) else { return };
-        let body =
-            nodes.hierarchy.lineage(slot).map(|slot| nodes.id(slot)).find(|above| physics.bodies.contains_key(above));
+        let Some(collider) = self.stores.component::<Collider>(slot) else { return };
+        let settings = physics.spaces[&space].settings;
+        let within = nodes.hierarchy.lineage(slot).map(|slot| nodes.id(slot)).take_while(|&above| Some(above) != space);
+        let body = within.filter_map(|above| Some((above, physics.links.bodies.get(&above)?.serial))).next();
+        let placed = |slot| rigid::pose(nodes, slot, space).map(|pose| rigid::seen_in(settings.dimension, pose));
         let pose = match body {
-            Some(body) if body == node => Some(Pose { position: Vec3::ZERO, rotation: Quat::IDENTITY }),
-            Some(body) => {
-                rigid::pose(nodes, slot).zip(rigid::pose(nodes, body.slot())).map(|(own, body)| own.relative_to(body))
-            }
-            None => rigid::pose(nodes, slot),
+            Some((body, _)) if body == node => Some(Pose::IDENTITY),
+            Some((body, _)) => placed(slot).zip(placed(body.slot())).map(|(own, body)| own.relative_to(body)),
+            None => placed(slot),
         };
         let Some(pose) = pose.filter(|_| nodes.is_active(slot)) else { return physics.forget_collider(node) };
-        let scale = rigid::scale(nodes, slot);
-        if let Some(link) = physics.colliders.get_mut(&node).filter(|link| link.body == body) {
-            if link.collider != collider || !(link.scale / scale).abs_diff_eq(Vec3::ONE, ROUNDING) {
-                (link.collider, link.scale) = (collider, scale);
-                physics.solver.update_collider(node, &collider.scaled(scale));
+        let (seat, scale) = collider.seat(rigid::scale(nodes, slot, space));
+        let pose = if seat == Pose::IDENTITY { pose } else { pose * seat };
+
+        let kept =
+            |link: &&mut ColliderLink| (link.space, link.body, link.collider.sensor) == (space, body, collider.sensor);
+        if let (Some(link), Some(held)) =
+            (physics.links.colliders.get_mut(&node).filter(kept), physics.spaces.get_mut(&space))
+        {
+            let rescaled = !(link.scale / scale).abs_diff_eq(Vec3::ONE, ROUNDING);
+            let reshape = (rescaled || link.collider.shape != collider.shape).then_some(scale);
+            if rescaled || link.collider != *collider {
+                (link.collider, link.scale) = (collider.clone(), reshape.unwrap_or(link.scale));
+                held.solver_mut().update_collider(node, collider, reshape);
             }
             let slack = if body.is_some() { ROUNDING } else { 0.0 };
-            if !(link.pose.position.abs_diff_eq(pose.position, slack)
+            if !(link.pose.position.abs_diff_eq(pose.position, slack * settings.metre())
                 && link.pose.rotation.abs_diff_eq(pose.rotation, slack))
             {
                 link.pose = pose;
-                physics.solver.place_collider(node, pose);
+                held.solver_mut().place_collider(node, pose);
+            }
+            if reshape.is_none() {
+                return;
             }
         } else {
             physics.forget_collider(node);
-            physics.solver.add_collider(node, &collider.scaled(scale), body, pose);
-            physics.colliders.insert(node, ColliderLink { collider, scale, body, pose });
+            physics.solver_mut(space).add_collider(node, collider, scale, body.map(|(body, _)| body), pose);
+            physics.links.colliders.insert(node, ColliderLink { space, collider: collider.clone(), scale, body, pose });
+        }
+        match body {
+            Some((body, _)) => self.check_size(node, body),
+            None => self.check_distance(node, pose.position),
         }
     }
 }

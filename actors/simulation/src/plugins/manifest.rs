@@ -57,6 +57,7 @@ impl Manifest {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Declared {
     pub(super) name: String,
     version: Version,

@@ -29,7 +29,7 @@ pub enum Authority {
     Network,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Ownership {
     Unnamed,
     Claimed(Authority),

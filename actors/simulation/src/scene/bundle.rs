@@ -2,6 +2,7 @@
 
 use fourfold_messages::{Layers, NodeId, Result, Transform, WarningCode};
 
+use super::Site;
 use crate::{AnyComponent, Authority, Name, Parent, StableId, Tag, World};
 
 /// Something to put on a node: a component, a `Transform`, `Layers`, a [`Parent`], a [`Name`], a [`Tag`], a
@@ -13,8 +14,12 @@ impl<T: Part> Bundle for T {}
 /// Nothing outside the crate can name it, which seals [`Bundle`].
 #[allow(unreachable_pub)]
 pub trait Part {
-    /// `node` is `None` for one that has yet to be spawned.
-    fn check(&self, _world: &World, _node: Option<NodeId>) -> Result<()> {
+    /// The parent that it gives its node.
+    fn parent(&self) -> Option<NodeId> {
+        None
+    }
+
+    fn check(&self, _world: &World, _site: Site) -> Result<()> {
         Ok(())
     }
 
@@ -22,8 +27,8 @@ pub trait Part {
 }
 
 impl<T: AnyComponent> Part for T {
-    fn check(&self, world: &World, _: Option<NodeId>) -> Result<()> {
-        self.validate(world)
+    fn check(&self, world: &World, site: Site) -> Result<()> {
+        self.validate(world, site)
     }
 
     fn attach(self, world: &mut World, node: NodeId) {
@@ -35,7 +40,7 @@ impl<T: AnyComponent> Part for T {
 }
 
 impl Part for Transform {
-    fn check(&self, _: &World, _: Option<NodeId>) -> Result<()> {
+    fn check(&self, _: &World, _: Site) -> Result<()> {
         self.checked().map(drop)
     }
 
@@ -46,8 +51,12 @@ impl Part for Transform {
 }
 
 impl Part for Parent {
-    fn check(&self, world: &World, node: Option<NodeId>) -> Result<()> {
-        world.check_parent(node, self.0)
+    fn parent(&self) -> Option<NodeId> {
+        Some(self.0)
+    }
+
+    fn check(&self, world: &World, site: Site) -> Result<()> {
+        world.check_parent(site.node, self.0)
     }
 
     fn attach(self, world: &mut World, node: NodeId) {
@@ -81,8 +90,8 @@ impl Part for Tag {
 }
 
 impl Part for StableId {
-    fn check(&self, world: &World, node: Option<NodeId>) -> Result<()> {
-        world.check_stable_id(node, &self.0)
+    fn check(&self, world: &World, site: Site) -> Result<()> {
+        world.check_stable_id(site.node, &self.0)
     }
 
     fn attach(self, world: &mut World, node: NodeId) {
@@ -91,8 +100,12 @@ impl Part for StableId {
 }
 
 impl<B: Part> Part for Option<B> {
-    fn check(&self, world: &World, node: Option<NodeId>) -> Result<()> {
-        self.as_ref().map_or(Ok(()), |part| part.check(world, node))
+    fn parent(&self) -> Option<NodeId> {
+        self.as_ref()?.parent()
+    }
+
+    fn check(&self, world: &World, site: Site) -> Result<()> {
+        self.as_ref().map_or(Ok(()), |part| part.check(world, site))
     }
 
     fn attach(self, world: &mut World, node: NodeId) {
@@ -111,10 +124,15 @@ macro_rules! tuples {
     ($first:ident $($rest:ident)*) => {
         #[allow(non_snake_case)]
         impl<$first: Part, $($rest: Part),*> Part for ($first, $($rest,)*) {
-            fn check(&self, world: &World, node: Option<NodeId>) -> Result<()> {
+            fn parent(&self) -> Option<NodeId> {
                 let ($first, $($rest,)*) = self;
-                $first.check(world, node)?;
-                $($rest.check(world, node)?;)*
+                [$first.parent(), $($rest.parent()),*].into_iter().flatten().last()
+            }
+
+            fn check(&self, world: &World, site: Site) -> Result<()> {
+                let ($first, $($rest,)*) = self;
+                $first.check(world, site)?;
+                $($rest.check(world, site)?;)*
                 Ok(())
             }
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use fourfold_messages::{NodeId, Result, require};
+use fourfold_messages::{NodeId, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -14,8 +14,18 @@ use crate::{Event, World};
 /// It is part of the state hash, through `Serialize`, so keep it free of anything whose order or value differs from
 /// run to run: use a `BTreeMap` and not a `HashMap`.
 pub trait Component: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// The name that selectors and messages know it by. No two types in a world may share one.
+    /// The name that selectors, snapshots and messages know it by. No two types in a world may share one.
     const NAME: &'static str;
+}
+
+/// Where something is about to be put.
+#[derive(Clone, Copy)]
+#[allow(unreachable_pub)]
+pub struct Site {
+    /// `None` for a node that has yet to be spawned.
+    pub(crate) node: Option<NodeId>,
+    /// The slot of the parent that it will have.
+    pub(crate) parent: Option<u32>,
 }
 
 /// What the world does about a type of component. Nothing outside the crate can name it, which seals
@@ -23,8 +33,14 @@ pub trait Component: Clone + Serialize + DeserializeOwned + Send + Sync + 'stati
 #[allow(unreachable_pub)]
 pub trait Behaviour: Sized {
     const TYPE_NAME: &'static str;
+    /// Whether a solver must hear when its node moves.
+    const PHYSICAL: bool = false;
 
-    fn validate(&self, _world: &World) -> Result<()> {
+    fn validate(&self, _world: &World, _site: Site) -> Result<()> {
+        Ok(())
+    }
+
+    fn check_removal(_world: &World, _node: NodeId) -> Result<()> {
         Ok(())
     }
 
@@ -33,22 +49,17 @@ pub trait Behaviour: Sized {
 }
 
 /// A built-in component, or one of the application's own.
-pub trait AnyComponent: Behaviour + Clone + Serialize + Send + Sync + 'static {}
+pub trait AnyComponent: Behaviour + Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
 
 impl<T: Component> Behaviour for T {
     const TYPE_NAME: &'static str = T::NAME;
 
-    fn validate(&self, world: &World) -> Result<()> {
-        let taken = || BUILT_IN_NAMES.contains(&T::NAME) || world.stores.named(T::NAME).is_some();
-        require!(world.stores.get::<T>().is_some() || !taken(), "another type of component is named {}", T::NAME);
-        Ok(())
+    fn validate(&self, world: &World, _: Site) -> Result<()> {
+        if world.stores.get::<T>().is_some() { Ok(()) } else { world.registry.components.check::<T>(T::NAME) }
     }
 }
 
 impl<T: Component> AnyComponent for T {}
-
-const BUILT_IN_NAMES: [&str; 10] =
-    ["Animator", "Body", "Camera", "Collider", "Light", "Material", "Mesh", "Motion", "Orbit", "Skin"];
 
 /// A node gained a `T`. It is delivered when the system, handler or edit that added it returns.
 #[derive(Debug)]
@@ -93,7 +104,7 @@ impl World {
     pub fn modify<T: AnyComponent>(&mut self, node: NodeId, change: impl FnOnce(&mut T)) -> Result<()> {
         let mut component = self.get::<T>(node)?.clone();
         change(&mut component);
-        component.validate(self).map_err(|error| error.context(self.describe(node)))?;
+        component.validate(self, self.site(Some(node), None)).map_err(|error| error.context(self.describe(node)))?;
         self.put(node, component);
         self.sync_physics();
         Ok(())
@@ -102,8 +113,12 @@ impl World {
     /// Takes a component off a node.
     pub fn remove<T: AnyComponent>(&mut self, node: NodeId) -> Result<T> {
         let slot = self.nodes.slot(node)?;
+        if self.has::<T>(node) {
+            T::check_removal(self, node).map_err(|error| error.context(self.describe(node)))?;
+        }
         let removed = self.stores.get_mut().and_then(|store| store.remove(slot));
         let component: T = removed.ok_or_else(|| self.lacks(node, T::TYPE_NAME))?;
+        self.nodes.count_physical(Some(slot), -i32::from(T::PHYSICAL));
         T::changed(self, node, Some(&component));
         self.sync_physics();
         self.events.post(Some(node), || Detached { node, component: component.clone() });
@@ -126,9 +141,19 @@ impl World {
         self.stores.get::<T>().into_iter().flat_map(Store::iter).map(|(node, _)| node)
     }
 
+    /// Where a node is, or will be under a parent that its bundle names.
+    pub(crate) fn site(&self, node: Option<NodeId>, parent: Option<NodeId>) -> Site {
+        let present = || self.nodes.hierarchy.parent(node?.slot());
+        Site { node, parent: parent.filter(|&parent| self.contains(parent)).map(NodeId::slot).or_else(present) }
+    }
+
     /// Stores a checked component, and returns whether it replaced one.
     pub(super) fn put<T: AnyComponent>(&mut self, node: NodeId, component: T) -> bool {
+        if self.stores.get::<T>().is_none() {
+            _ = self.registry.add_component::<T>();
+        }
         let old = self.stores.insert(node, component);
+        self.nodes.count_physical(Some(node.slot()), i32::from(T::PHYSICAL && old.is_none()));
         T::changed(self, node, old.as_ref());
         if old.is_none() {
             self.events.post(Some(node), || Attached::<T> { node, kind: PhantomData });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fourfold_messages::{Error, ErrorCode, Layers, NodeId, Result};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::World;
@@ -38,7 +38,7 @@ label! {
     StableId
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Label {
     name: Option<Arc<str>>,
     id: Option<Arc<str>>,
@@ -46,7 +46,7 @@ pub(crate) struct Label {
     metadata: BTreeMap<String, Value>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Index(FxHashMap<Arc<str>, BTreeSet<NodeId>>);
 
 impl Index {
@@ -71,7 +71,7 @@ impl Index {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Labels {
     pub(crate) of_node: FxHashMap<NodeId, Label>,
     names: Index,
@@ -93,6 +93,14 @@ impl Labels {
     pub(super) fn add_tag(&mut self, node: NodeId, tag: Arc<str>) {
         self.tags.add(&tag, node);
         self.of_node.entry(node).or_default().tags.insert(tag);
+    }
+
+    /// Takes on a stored label.
+    pub(crate) fn adopt(&mut self, node: NodeId, label: Label) {
+        label.name.iter().for_each(|name| self.names.add(name, node));
+        label.id.iter().for_each(|id| self.ids.add(id, node));
+        label.tags.iter().for_each(|tag| self.tags.add(tag, node));
+        self.of_node.insert(node, label);
     }
 
     pub(crate) fn forget(&mut self, node: NodeId) {

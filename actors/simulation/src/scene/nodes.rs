@@ -26,7 +26,7 @@ pub(crate) struct Node {
     has_matrix: bool,
     pub(crate) opacity: f32,
     pub(crate) layers: Layers,
-    /// How many bodies and colliders are on it or below it.
+    /// How many bodies, colliders and other physical parts are on it or below it.
     pub(crate) physical: u32,
     pub(crate) version: u32,
 }
@@ -68,11 +68,13 @@ impl Marks {
 pub(crate) struct Unpublished {
     /// Those that have not been passed on to the views.
     pub(crate) marks: Marks,
+    /// Whether a snapshot has been restored, so that steps which have not been published never happened.
+    pub(crate) rewound: bool,
     /// The latest step's.
     pub(crate) spins: Vec<Spin>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Nodes {
     pub(crate) slots: Vec<Node>,
     pub(crate) hierarchy: Hierarchy,
@@ -91,6 +93,33 @@ pub(crate) struct Nodes {
 }
 
 impl Nodes {
+    /// Slots of these generations, each with a plain node or none, unless one of `free` is in use or is there twice.
+    pub(super) fn vacant(slots: impl Iterator<Item = (NonZeroU32, bool)>, free: Vec<u32>) -> Option<Self> {
+        let slots: Vec<_> = slots.map(|(generation, alive)| Node { alive, ..Node::new(generation) }).collect();
+        let mut seen = SlotSet::default();
+        for &slot in &free {
+            slots.get(slot as usize).filter(|node| !node.alive && !seen.contains(slot))?;
+            seen.insert(slot);
+        }
+        let (local, count) = (vec![Transform::IDENTITY; slots.len()], slots.iter().filter(|node| node.alive).count());
+        let mut nodes = Self { local, count, free, ..Self::default() };
+        nodes.hierarchy.grow(slots.len());
+        nodes.slots = slots;
+        Some(nodes)
+    }
+
+    /// Marks every slot as having jumped, after a restore that replaced `before` slots.
+    pub(crate) fn republish(&mut self, before: usize) {
+        self.unpublished = Unpublished { rewound: true, ..Unpublished::default() };
+        for slot in 0..before.max(self.slots.len()) as u32 {
+            self.unpublished.marks.records.insert(slot);
+            if self.occupant(slot).is_some() {
+                self.unpublished.marks.poses.insert(slot);
+            }
+        }
+        self.unpublished.marks.snaps = self.unpublished.marks.poses.clone();
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.count
     }
@@ -125,7 +154,7 @@ impl Nodes {
     }
 
     pub(crate) fn occupant(&self, slot: u32) -> Option<NodeId> {
-        self.slots[slot as usize].alive.then(|| self.id(slot))
+        self.slots.get(slot as usize)?.alive.then(|| self.id(slot))
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = NodeId> {

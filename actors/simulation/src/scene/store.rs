@@ -2,17 +2,18 @@
 
 use std::any::{Any, TypeId};
 
-use fourfold_messages::NodeId;
+use fourfold_messages::{NodeId, Result, codec};
 use rustc_hash::FxHashMap;
 
 use crate::digest::Digest;
 use crate::events::Events;
-use crate::{AnyComponent, Detached};
+use crate::{AnyComponent, Detached, World};
 
 const ABSENT: u32 = u32::MAX;
 
 /// The order is that of insertion, but for a removal, which moves the last into the gap. It depends on nothing
 /// but the calls that were made.
+#[derive(Clone)]
 pub(crate) struct Store<T> {
     values: Vec<T>,
     nodes: Vec<NodeId>,
@@ -73,6 +74,8 @@ pub(crate) trait AnyStore: Any + Send + Sync {
     fn contains(&self, slot: u32) -> bool;
     fn discard(&mut self, node: NodeId, events: &mut Events);
     fn digest(&self, slot: u32, digest: &mut Digest);
+    fn duplicate(&self) -> Box<dyn AnyStore>;
+    fn encode(&self) -> Result<Vec<u8>>;
 }
 
 impl<T: AnyComponent> AnyStore for Store<T> {
@@ -99,9 +102,33 @@ impl<T: AnyComponent> AnyStore for Store<T> {
             digest.add(&(T::TYPE_NAME, place as u32, &self.values[place]));
         }
     }
+
+    fn duplicate(&self) -> Box<dyn AnyStore> {
+        Box::new(self.clone())
+    }
+
+    fn encode(&self) -> Result<Vec<u8>> {
+        codec::encode(&self.iter().collect::<Vec<_>>())
+    }
 }
 
-#[derive(Default)]
+impl Clone for Box<dyn AnyStore> {
+    fn clone(&self) -> Self {
+        self.duplicate()
+    }
+}
+
+/// Puts back what [`AnyStore::encode`] wrote. What follows from a component is stored too, so nothing is told of it.
+pub(crate) fn load_store<T: AnyComponent>(world: &mut World, bytes: &[u8]) -> Result<()> {
+    for (node, component) in codec::decode::<Vec<(NodeId, T)>>(bytes)? {
+        let slot = world.nodes.slot(node).map_err(crate::archive::damaged)?;
+        let is_new = world.stores.insert(node, component).is_none();
+        world.nodes.count_physical(Some(slot), i32::from(T::PHYSICAL && is_new));
+    }
+    Ok(())
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Stores {
     /// In order of name, so that digests do not depend on which type was used first.
     stores: Vec<Box<dyn AnyStore>>,

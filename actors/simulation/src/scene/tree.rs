@@ -13,12 +13,12 @@ impl World {
     ///
     /// # Errors
     ///
-    /// The parent is the node itself or is below it.
+    /// The parent is the node itself or is below it, or is in a physics world that could not take what would move.
     pub fn set_parent(&mut self, node: NodeId, parent: impl Into<Option<NodeId>>) -> Result<()> {
         let (slot, parent) = (self.nodes.slot(node)?, parent.into());
-        if let Some(parent) = parent {
-            self.check_parent(Some(node), parent).map_err(|error| error.context(self.describe(node)))?;
-        }
+        let checked =
+            parent.map_or_else(|| self.check_reparent(slot, None), |parent| self.check_parent(Some(node), parent));
+        checked.map_err(|error| error.context(self.describe(node)))?;
         self.nodes.set_parent(slot, parent.map(NodeId::slot));
         self.sync_physics();
         Ok(())
@@ -33,7 +33,7 @@ impl World {
             let message = format!("putting it under {} would make a cycle", self.describe(parent));
             return Err(Error::new(ErrorCode::InvalidSceneGraph, message));
         }
-        Ok(())
+        self.check_reparent(slot, Some(parent.slot()))
     }
 
     /// A node's parent, unless it is a root.

@@ -4,17 +4,24 @@ use fourfold_messages::{
     Camera, Drawable, Environment, Light, Material, Mesh, NodeId, NodeRecord, Orbit, Result, Scenery, Skin, Viewpoint,
 };
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Behaviour;
+use super::{Behaviour, Site};
 use crate::{AnyComponent, World};
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Presentation {
     camera: Option<NodeId>,
     environment: Environment,
     #[serde(skip)]
     orbit_versions: FxHashMap<u32, u32>,
+}
+
+impl Presentation {
+    /// The user's steering outlasts a restore.
+    pub(crate) fn assume(&mut self, other: &Self) {
+        (self.camera, self.environment) = (other.camera, other.environment);
+    }
 }
 
 macro_rules! drawn {
@@ -24,7 +31,7 @@ macro_rules! drawn {
         impl Behaviour for $kind {
             const TYPE_NAME: &'static str = stringify!($kind);
 
-            fn validate(&self, _: &World) -> Result<()> {
+            fn validate(&self, _: &World, _: Site) -> Result<()> {
                 self.check()
             }
 
@@ -41,7 +48,7 @@ impl AnyComponent for Orbit {}
 impl Behaviour for Orbit {
     const TYPE_NAME: &'static str = "Orbit";
 
-    fn validate(&self, _: &World) -> Result<()> {
+    fn validate(&self, _: &World, _: Site) -> Result<()> {
         self.check()
     }
 
@@ -61,7 +68,7 @@ impl AnyComponent for Skin {}
 impl Behaviour for Skin {
     const TYPE_NAME: &'static str = "Skin";
 
-    fn validate(&self, world: &World) -> Result<()> {
+    fn validate(&self, world: &World, _: Site) -> Result<()> {
         self.check()?;
         self.joints().iter().try_for_each(|&joint| world.nodes.slot(joint).map(drop))
     }
@@ -121,6 +128,7 @@ impl World {
             viewpoint,
             lights: std::array::from_fn(|_| lights.next()),
             environment: self.presentation.environment,
+            guides: self.guides.lines.clone(),
         }
     }
 
@@ -134,11 +142,15 @@ impl World {
             opacity: node.opacity,
             layers: node.layers,
             matrix: self.nodes.matrix(slot).copied().map(Box::new),
-            drawable: self.stores.component::<Mesh>(slot).map(|mesh| Drawable {
-                mesh: mesh.clone(),
-                material: self.stores.component(slot).cloned().unwrap_or_default(),
-                skin: self.stores.component(slot).cloned(),
-            }),
+            drawable: self.drawable(id),
         })
+    }
+
+    fn drawable(&self, node: NodeId) -> Option<Drawable> {
+        let (slot, soft) = (node.slot(), self.soft_mesh(node));
+        let mut material: Material = self.stores.component(slot).cloned().unwrap_or_default();
+        material.double_sided |= soft.is_some();
+        let mesh = soft.or_else(|| self.stores.component(slot).cloned())?;
+        Some(Drawable { mesh, material, skin: self.stores.component(slot).cloned() })
     }
 }

@@ -50,6 +50,12 @@ fn forward_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @locati
         discard;
     }
 
+    let opacity = in.emissive_opacity.a;
+    let alpha = select(opacity * saturate(color.a), -opacity, opacity < 0.0);
+    if UNLIT {
+        return vec4f(color.rgb + emissive, alpha);
+    }
+
     let f0 = mix(vec3f(0.04), color.rgb, metallic);
     let surface = Surface(normal * side, towards_eye, color.rgb * (1.0 - metallic), f0, max(roughness, 0.06));
     var light = emissive + ambient(surface) * occlusion;
@@ -60,7 +66,5 @@ fn forward_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @locati
         }
         light += reflected(surface, globals.towards_light[lamp].xyz) * illuminance;
     }
-    let opacity = in.emissive_opacity.a;
-    let alpha = select(opacity * saturate(color.a), -opacity, opacity < 0.0);
     return vec4f(tone_map(light), alpha);
 }

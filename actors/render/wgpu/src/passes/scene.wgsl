@@ -2,6 +2,7 @@
 
 override TEXTURED: bool = false;
 override CUT_OUT: bool = false;
+override UNLIT: bool = false;
 override SHADOW_PASS: bool = false;
 
 struct Globals {

@@ -1,0 +1,167 @@
+//! Soft bodies. What is asked of one waits in its entry until a step begins.
+
+use fourfold_messages::NodeId;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::dim::{self, DIMENSION, narrow, widen};
+use super::{Rapier, hooks, pack, rp};
+use crate::{Particle, Pose, Shape, SoftBody, SoftForm, SoftShape};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub(super) soft: SoftBody,
+    pub(super) handle: Option<rp::SoftBodyHandle>,
+    scale: Vec3,
+    pose: Pose,
+    /// Where it was built, which its ties are measured from.
+    origin: Pose,
+    enabled: bool,
+    /// Its particles, until it has been made.
+    start: Vec<Particle>,
+    /// The particles that follow its node, and where in that they are.
+    pinned: Vec<(usize, Vec3)>,
+    pub(super) kicks: Vec<Vec3>,
+    moved: bool,
+    wakes: bool,
+}
+
+fn at_rest(soft: &SoftBody, scale: Vec3) -> (rp::SoftBodyBuilder, Vec<[u32; 3]>) {
+    let SoftShape::Rope { from, to, radius } = soft.shape else { return dim::soft_surface(soft, scale) };
+    let rope = rp::SoftBodyBuilder::rope(narrow(from * scale), narrow(to * scale), soft.segments as usize + 1);
+    (rope.particle_radius(Shape::scaled_radius(radius, scale, true, DIMENSION)), Vec::new())
+}
+
+pub(super) fn form(soft: &SoftBody, scale: Vec3) -> SoftForm {
+    let (builder, triangles) = at_rest(soft, scale);
+    SoftForm { points: builder.positions.into_iter().map(widen).collect(), triangles }
+}
+
+impl Entry {
+    pub(super) fn new(soft: &SoftBody, scale: Vec3, pose: Pose, particles: Option<Vec<Particle>>) -> Self {
+        let rest = form(soft, scale).points;
+        let still = || rest.iter().map(|&point| Particle { position: pose * point, velocity: Vec3::ZERO }).collect();
+        let start = particles.filter(|particles| particles.len() == rest.len()).unwrap_or_else(still);
+        let (soft, (handle, pinned, kicks, moved, wakes)) = (soft.clone(), Default::default());
+        Self { soft, handle, scale, pose, origin: pose, enabled: true, start, pinned, kicks, moved, wakes }
+    }
+
+    pub(super) fn place(&mut self, pose: Pose, enabled: bool) {
+        self.moved |= std::mem::replace(&mut self.pose, pose) != pose;
+        self.enabled = enabled;
+    }
+
+    pub(super) fn kick(&mut self, changes: &[Vec3], wake: bool) {
+        self.kicks.resize(self.kicks.len().max(changes.len()), Vec3::ZERO);
+        self.kicks.iter_mut().zip(changes).for_each(|(kick, change)| *kick += change);
+        self.wakes |= wake;
+    }
+
+    pub(super) fn particles(&self, world: &rp::PhysicsWorld) -> Vec<Particle> {
+        let Some(handle) = self.handle else { return self.start.clone() };
+        let particles = world.soft_bodies[handle].particles().iter();
+        particles.map(|each| Particle { position: widen(each.position()), velocity: widen(each.velocity()) }).collect()
+    }
+}
+
+impl Rapier {
+    fn make_soft(&mut self, node: NodeId, entry: &mut Entry) -> rp::SoftBodyHandle {
+        let (soft, settings) = (&entry.soft, &self.book.settings);
+        let (mut builder, _) = at_rest(soft, entry.scale);
+        let rest: Vec<_> = builder.positions.iter().copied().map(widen).collect();
+        let held = |pin: &crate::Pin| crate::Pin { ends: pin.ends.map(|end| end * entry.scale), ..*pin }.held(&rest);
+        let pinned = soft.pins.iter().filter(|pin| pin.body.is_none()).flat_map(held);
+        entry.pinned = pinned.map(|index| (index, rest[index])).collect();
+        builder.positions = rest.iter().map(|&point| narrow(entry.origin * point)).collect();
+        builder.material.edge_softness = rp::SpringCoefficients::new(soft.stiffness, 1.0);
+        builder.material.bend_softness = rp::SpringCoefficients::new(soft.bend_stiffness, 1.0);
+        let surface = rp::ColliderBuilder::ball(1.0)
+            .density(0.0)
+            .friction(soft.friction)
+            .collision_groups(hooks::groups(soft.groups, soft.mask))
+            .active_hooks(hooks::wanted(soft.groups, false))
+            .active_events(rp::ActiveEvents::COLLISION_EVENTS)
+            .user_data(pack(node));
+        let builder = (builder.mass(soft.mass.unwrap_or(settings.kilogram())))
+            .pinned_particles(entry.pinned.iter().map(|&(index, _)| index as u32))
+            .linear_damping(soft.damping)
+            .self_contacts(soft.self_collision)
+            .can_sleep(settings.sleep.is_some())
+            .surface_collider(surface)
+            .user_data(pack(node));
+        let ties: Vec<_> = (soft.pins.iter())
+            .filter_map(|pin| Some((self.handle(pin.body?)?, held(pin))))
+            .flat_map(|(body, indices)| indices.into_iter().map(move |index| (index, body)))
+            .collect();
+        let handle = self.world.insert_soft_body(builder);
+        let made = &mut self.world.soft_bodies[handle];
+        for (index, particle) in std::mem::take(&mut entry.start).into_iter().enumerate() {
+            made.set_particle_position(index, narrow(particle.position));
+            made.set_particle_velocity(index, narrow(particle.velocity));
+        }
+        ties.into_iter().for_each(|(index, body)| made.attach_particle(index, body, &self.world.bodies));
+        handle
+    }
+
+    /// Rapier carries over some of a soft body's contacts without serialising them: the impulses on its vertices, and
+    /// all that a sleeping pair had. So that a loaded solver is no different, a step that may have left any drops them.
+    /// Nothing but a round trip through bytes reaches them.
+    pub(super) fn drop_unsaved_contacts(&mut self, were_awake: &[NodeId]) {
+        let world = &self.world;
+        let dozed = |collider: rp::ColliderHandle| {
+            let body = world.colliders.get(collider).and_then(rp::Collider::parent);
+            body.is_some_and(|body| world.bodies[body].is_sleeping() && self.awake.contains(&body))
+        };
+        let has_some = |soft: &rp::SoftBody| {
+            let surfaces = world.bodies[soft.root_body()].colliders().iter();
+            let mut pairs = surfaces.flat_map(|&surface| world.contact_pairs_with(surface));
+            if soft.is_sleeping() {
+                were_awake.contains(&super::unpack(soft.user_data))
+                    || pairs.any(|pair| dozed(pair.collider1) || dozed(pair.collider2))
+            } else {
+                pairs.flat_map(rp::ContactPair::manifolds).any(|manifold| !manifold.points.is_empty())
+            }
+        };
+        if world.soft_bodies.iter().any(|(_, soft)| has_some(soft)) {
+            let copy = postcard::to_stdvec(&world.narrow_phase).and_then(|bytes| postcard::from_bytes(&bytes));
+            self.world.narrow_phase = copy.expect("Rapier reads what it writes");
+        }
+    }
+
+    /// Carries out all that has been asked of soft bodies, for a step of `delta`.
+    pub(super) fn prepare_softs(&mut self, delta: f32) {
+        for handle in std::mem::take(&mut self.book.doomed_softs) {
+            for &collider in self.world.bodies[self.world.soft_bodies[handle].root_body()].colliders() {
+                self.book.removed.insert(collider, super::unpack(self.world.colliders[collider].user_data));
+            }
+            self.world.remove_soft_body(handle);
+        }
+        let mut softs = std::mem::take(&mut self.book.softs);
+        for (&node, entry) in &mut softs {
+            let handle = entry.handle.unwrap_or_else(|| self.make_soft(node, entry));
+            entry.handle = Some(handle);
+            let pins_move = std::mem::take(&mut entry.moved) && !entry.pinned.is_empty();
+            let held = &self.world.soft_bodies[handle];
+            let pins_moved = entry.pinned.iter().any(|&(index, _)| widen(held.particle_velocity(index)) != Vec3::ZERO);
+            let wakes = std::mem::take(&mut entry.wakes) || pins_move;
+            if !(wakes || pins_moved || held.is_enabled() != entry.enabled || !entry.kicks.is_empty()) {
+                continue;
+            }
+            let soft = &mut self.world.soft_bodies[handle];
+            if soft.is_enabled() != entry.enabled {
+                soft.set_enabled(entry.enabled);
+            }
+            for &(index, at) in entry.pinned.iter().filter(|_| pins_move || pins_moved) {
+                let way = narrow(entry.pose * at) - soft.particle_position(index);
+                soft.set_particle_velocity(index, if pins_move { way / delta } else { Default::default() });
+            }
+            for (index, kick) in entry.kicks.drain(..).enumerate().take(soft.num_particles()) {
+                soft.apply_particle_impulse(index, narrow(kick) * soft.particles()[index].mass(), false);
+            }
+            if wakes {
+                soft.wake_up();
+            }
+        }
+        self.book.softs = softs;
+    }
+}

@@ -1,0 +1,110 @@
+//! One step.
+//!
+//! Rapier tells only of the last of its substeps, and lets nothing run between them. While there is a motor, a gear or a
+//! joint that can break, each substep is therefore a whole step of Rapier's, which repeats its collision detection.
+
+use super::dim::{narrow_pose, widen, widen_pose, widen_spin};
+use super::{Rapier, joints, rp, unpack};
+use crate::{Detail, Moved, Outcome, Pose};
+
+pub(super) fn step(solver: &mut Rapier, delta: f32, detail: Detail, outcome: &mut Outcome) {
+    outcome.clear();
+    for handle in std::mem::take(&mut solver.book.doomed_bodies) {
+        solver.world.remove_body(handle);
+    }
+    solver.prepare_softs(delta);
+    solver.awake.clear();
+    solver.awake.extend(solver.world.islands.active_bodies());
+    solver.keep_movers_awake();
+    solver.keep_motors_awake();
+    solver.log.detail = detail;
+    outcome.deformed.extend(solver.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(solver, node)));
+
+    let drives = solver.drives();
+    let breakable = |entry: &joints::Entry| entry.spec.joint.break_force.or(entry.spec.joint.break_torque).is_some();
+    let iterations = solver.book.settings.iterations;
+    let passes = if !drives.is_empty() || solver.book.joints.values().any(breakable) { iterations } else { 1 };
+    let (pass_time, substep) = (delta / passes as f32, delta / iterations as f32);
+    let parameters = &mut solver.world.integration_parameters;
+    (parameters.dt, parameters.num_solver_iterations) = (pass_time, (iterations / passes) as usize);
+
+    let journeys = solver.journeys(passes > 1);
+    for count in 1..=passes {
+        solver.travel(&journeys, count as f32 / passes as f32);
+        solver.warm_start_drives(&drives, substep);
+        solver.world.step_with_events(&solver.book, &solver.log);
+        solver.measure_joints(pass_time, substep, count);
+        solver.solve_drives(&drives, substep, count);
+        solver.resist_rolling();
+        solver.gather_contacts(outcome);
+        let (world, failed) = (&solver.world, solver.world.quarantine());
+        outcome.failed.extend(
+            failed.bodies().iter().filter_map(|&body| world.bodies.get(body)).map(|body| unpack(body.user_data)),
+        );
+        outcome.failed.extend(
+            failed
+                .soft_bodies()
+                .iter()
+                .filter_map(|&soft| world.soft_bodies.get(soft))
+                .map(|soft| unpack(soft.user_data)),
+        );
+    }
+    solver.close_contacts(outcome);
+    solver.drop_unsaved_contacts(&outcome.deformed);
+    solver.conclude(outcome);
+}
+
+type Journey = (rp::RigidBodyHandle, Pose, rp::Pose);
+
+impl Rapier {
+    /// Where each position-driven body is and is going, if it must be led there pass by pass.
+    fn journeys(&mut self, wanted: bool) -> Vec<Journey> {
+        let travelling = std::mem::take(&mut self.book.travelling).into_iter().filter(|_| wanted);
+        let journey = |handle| {
+            let body: &rp::RigidBody = &self.world.bodies[handle];
+            (handle, widen_pose(body.position()), *body.next_position())
+        };
+        travelling.filter_map(|node| self.handle(node)).map(journey).collect()
+    }
+
+    fn travel(&mut self, journeys: &[Journey], share: f32) {
+        for &(handle, from, end) in journeys {
+            let to = widen_pose(&end);
+            let (position, rotation) =
+                (from.position.lerp(to.position, share), from.rotation.slerp(to.rotation, share));
+            let next = if share < 1.0 { narrow_pose(Pose { position, rotation }) } else { end };
+            self.world.bodies[handle].set_next_kinematic_position(next);
+        }
+    }
+
+    fn conclude(&mut self, outcome: &mut Outcome) {
+        let bodies = &self.world.bodies;
+        let active = self.world.islands.active_bodies().filter_map(|handle| bodies.get(handle));
+        let dozed = self.awake.iter().filter_map(|&handle| bodies.get(handle)).filter(|body| body.is_sleeping());
+        outcome.moved.extend(active.chain(dozed).filter(|body| !body.is_soft_frame()).map(|body| Moved {
+            node: unpack(body.user_data),
+            pose: widen_pose(body.position()),
+            angular_velocity: widen_spin(body.angvel()),
+        }));
+        outcome.failed.sort_unstable();
+        outcome.deformed.extend(self.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(self, node)));
+
+        for handle in self.book.forced.drain(..) {
+            let Some(body) = self.world.bodies.get_mut(handle) else { continue };
+            outcome.forced.push((unpack(body.user_data), widen(body.user_force()), widen_spin(body.user_torque())));
+            body.reset_forces(false);
+            body.reset_torques(false);
+        }
+        let mut newly_joined = Vec::new();
+        for (&node, entry) in &mut self.book.joints {
+            let (joint, status) = (&entry.spec.joint, entry.status);
+            if joint.break_force.is_some_and(|limit| status.force.length() > limit)
+                || joint.break_torque.is_some_and(|limit| status.torque.length() > limit)
+            {
+                outcome.broken.push((node, status));
+            }
+            newly_joined.extend(std::mem::take(&mut entry.is_new).then_some(entry.bodies));
+        }
+        newly_joined.into_iter().for_each(|[a, b]| self.compare_masses(a, b, outcome));
+    }
+}

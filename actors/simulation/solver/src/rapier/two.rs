@@ -1,0 +1,133 @@
+//! What is particular to Rapier in 2D.
+
+#[path = "adapter/mod.rs"]
+mod adapter;
+
+use fourfold_messages::Mesh;
+use glam::{Mat3, Quat, Vec2, Vec3};
+use rapier2d::parry::shape::{Compound, CompoundFlags, Polyline, PolylineFlags};
+use rapier2d::parry::transformation::convex_hull;
+use rapier2d::{self as engine, prelude as rp};
+
+pub(super) use adapter::Rapier;
+
+use crate::rapier::two as dim;
+use crate::shape::triangles;
+use crate::{Axes, Dimension, Pose, Shape, SoftBody, SoftShape};
+
+const DIMENSION: Dimension = Dimension::Two;
+/// For each of Rapier's joint axes, whether it turns, and which of the frame's axes it is.
+const AXES: [(bool, usize); 3] = [(false, 0), (false, 1), (true, 2)];
+
+fn narrow(vector: Vec3) -> rp::Vector {
+    vector.truncate()
+}
+
+fn widen(vector: rp::Vector) -> Vec3 {
+    vector.extend(0.0)
+}
+
+fn narrow_spin(spin: Vec3) -> f32 {
+    spin.z
+}
+
+fn widen_spin(spin: f32) -> Vec3 {
+    Vec3::new(0.0, 0.0, spin)
+}
+
+fn narrow_pose(pose: Pose) -> rp::Pose {
+    let half = pose.flattened().rotation;
+    let rotation = rp::Rotation::from_cos_sin_unchecked(half.w * half.w - half.z * half.z, 2.0 * half.w * half.z);
+    rp::Pose::from_parts(pose.position.truncate(), rotation)
+}
+
+fn widen_pose(pose: &rp::Pose) -> Pose {
+    let (cos, sin) = (pose.rotation.re, pose.rotation.im);
+    let half = if cos >= 0.0 { Vec2::new(sin, 1.0 + cos) } else { Vec2::new(1.0 - cos, sin) }.normalize();
+    Pose { position: pose.translation.extend(0.0), rotation: Quat::from_xyzw(0.0, 0.0, half.x, half.y) }
+}
+
+fn locked_axes(translation: Axes, rotation: Axes) -> rp::LockedAxes {
+    let mut locked = rp::LockedAxes::from_bits_truncate(translation.bits() & 3);
+    locked.set(rp::LockedAxes::ROTATION_LOCKED, rotation.bits() & Axes::Z.bits() != 0);
+    locked
+}
+
+fn mass_properties(center: Vec3, mass: f32, inertia: Mat3) -> rp::MassProperties {
+    rp::MassProperties::new(center.truncate(), mass, inertia.z_axis.z)
+}
+
+fn inertia(properties: &rp::MassProperties) -> Mat3 {
+    Mat3::from_diagonal(widen_spin(properties.principal_inertia()))
+}
+
+/// The change of angular velocity that an angular impulse makes.
+fn turned_by(body: &rp::RigidBody, impulse: Vec3) -> Vec3 {
+    widen_spin(body.mass_properties().effective_world_inv_inertia * impulse.z)
+}
+
+fn joint_impulses(joint: &rp::ImpulseJoint) -> [f32; 3] {
+    std::array::from_fn(|axis| joint.impulses[axis])
+}
+
+/// The shapes that 3D has no twin of, or builds another way.
+fn build(shape: &Shape, scale: Vec3) -> Option<rp::SharedShape> {
+    let line = |points: &[Vec2], closed: bool| {
+        let mut points: Vec<_> = points.iter().map(|&point| point * scale.truncate()).collect();
+        points.dedup();
+        let closed = closed && points.len() > 2;
+        points.truncate(points.len() - usize::from(closed && points.first() == points.last()));
+        let count = points.len() as u32;
+        // Rapier's open side is to the right, so each segment is reversed.
+        let segments = (0..count - u32::from(!closed)).map(|from| [(from + 1) % count, from]).collect();
+        (count > 1).then_some((points, Some(segments)))
+    };
+    match shape {
+        Shape::Polygon { corners } => fill(&Mesh::polygon(corners).ok()?, scale),
+        Shape::TriangleMesh { mesh } => fill(mesh, scale),
+        Shape::Polyline { points } => {
+            line(points, false).map(|(points, joins)| rp::SharedShape::polyline(points, joins))
+        }
+        Shape::Chain { points, closed } => line(points, *closed)
+            .map(|(points, joins)| rp::SharedShape::new(Polyline::with_flags(points, joins, PolylineFlags::ORIENTED))),
+        _ => None,
+    }
+}
+
+/// One convex shape if the triangles make one, and otherwise each of them.
+fn fill(mesh: &Mesh, scale: Vec3) -> Option<rp::SharedShape> {
+    let flat = triangles(mesh).map(|corners| corners.map(|corner| narrow(corner * scale)));
+    let pieces: Vec<_> = flat.filter_map(|corners| rp::SharedShape::convex_hull(&corners)).collect();
+    let hull = rp::SharedShape::convex_hull(&mesh.positions().map(|at| narrow(at * scale)).collect::<Vec<_>>())?;
+    let area = |shape: &rp::SharedShape| shape.mass_properties(1.0).mass();
+    if pieces.is_empty() || (pieces.iter().map(area).sum::<f32>() / area(&hull) - 1.0).abs() < 1e-4 {
+        return Some(hull);
+    }
+    Some(compound(pieces.into_iter().map(|piece| (rp::Pose::IDENTITY, piece)).collect()))
+}
+
+fn compound(parts: Vec<(rp::Pose, rp::SharedShape)>) -> rp::SharedShape {
+    rp::SharedShape::new(Compound::with_flags(parts, CompoundFlags::FIX_INTERNAL_EDGES, None))
+}
+
+/// A volume at rest, and its triangles.
+fn soft_surface(soft: &SoftBody, scale: Vec3) -> (rp::SoftBodyBuilder, Vec<[u32; 3]>) {
+    let size = match soft.shape {
+        SoftShape::Cuboid { size } => size.with_z(0.0) * scale,
+        SoftShape::Cloth { size } => size.extend(0.0) * scale,
+        SoftShape::Sphere { radius } | SoftShape::Rope { radius, .. } => {
+            let (radius, corners) = (radius * scale.x.max(scale.y), 3 * soft.segments);
+            let ring = rp::SoftBodyBuilder::disk(Vec2::ZERO, radius, corners as usize).particle_radius(radius / 25.0);
+            return (ring, (2..corners).map(|corner| [0, corner - 1, corner]).collect());
+        }
+    };
+    let [x, y, _] = soft.grid(size);
+    let grid =
+        rp::SoftBodyBuilder::grid(Vec2::ZERO, narrow(size) / 2.0, x, y).particle_radius(size.x.min(size.y) / 50.0);
+    let triangles = grid.cells.clone();
+    (grid, triangles)
+}
+
+pub(crate) fn flat_hull(points: &[Vec3]) -> Vec<Vec2> {
+    convex_hull(&points.iter().copied().map(narrow).collect::<Vec<_>>())
+}

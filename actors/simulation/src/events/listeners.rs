@@ -1,0 +1,166 @@
+//! Who listens for what, and how a stored snapshot finds them again.
+
+use std::any::{Any, TypeId, type_name};
+use std::panic::Location;
+use std::sync::Arc;
+
+use fourfold_messages::{Error, ErrorCode, NodeId, Result};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Events, Handler};
+use crate::World;
+use crate::registry::Registry;
+
+/// A handle to a listener, for removing it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ListenerId {
+    serial: u64,
+    node: Option<NodeId>,
+}
+
+type Call = dyn Fn(&mut World, &dyn Any) -> Result<()> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct Listener {
+    pub(super) id: ListenerId,
+    pub(super) kind: TypeId,
+    pub(super) once: bool,
+    event: &'static str,
+    /// That of a [`Handler`].
+    name: Option<&'static str>,
+    /// Where it was added, which is all the name that a closure has.
+    pub(super) origin: &'static Location<'static>,
+    pub(super) call: Arc<Call>,
+}
+
+impl Listener {
+    #[track_caller]
+    pub(super) fn new<E: Event>(
+        once: bool,
+        call: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let call =
+            Arc::new(move |world: &mut World, event: &dyn Any| event.downcast_ref().map_or(Ok(()), |e| call(world, e)));
+        let (id, kind, event) = (ListenerId { serial: 0, node: None }, TypeId::of::<E>(), type_name::<E>());
+        Self { id, kind, once, event, name: None, origin: Location::caller(), call }
+    }
+}
+
+pub(crate) type Binder = fn() -> Listener;
+
+#[track_caller]
+pub(crate) fn bind_handler<H: Handler>() -> Listener {
+    Listener { name: Some(H::NAME), ..Listener::new(false, H::handle) }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Listeners {
+    /// By node, with the world's under `None`.
+    by_node: FxHashMap<Option<NodeId>, Vec<Listener>>,
+    counts: FxHashMap<TypeId, usize>,
+    next_serial: u64,
+}
+
+impl Listeners {
+    pub(super) fn hear(&self, kind: TypeId) -> bool {
+        self.counts.get(&kind).is_some_and(|&count| count > 0)
+    }
+
+    pub(super) fn of(&self, node: Option<NodeId>) -> &[Listener] {
+        self.by_node.get(&node).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn add(&mut self, node: Option<NodeId>, listener: Listener) -> ListenerId {
+        let id = ListenerId { node, serial: self.next_serial };
+        self.next_serial += 1;
+        self.put(Listener { id, ..listener });
+        id
+    }
+
+    fn put(&mut self, listener: Listener) {
+        *self.counts.entry(listener.kind).or_default() += 1;
+        self.by_node.entry(listener.id.node).or_default().push(listener);
+    }
+
+    pub(super) fn remove(&mut self, id: ListenerId) -> Option<()> {
+        let listeners = self.by_node.get_mut(&id.node)?;
+        let removed = listeners.remove(listeners.iter().position(|listener| listener.id == id)?);
+        self.counts.get_mut(&removed.kind).map(|count| *count -= 1)
+    }
+
+    pub(crate) fn forget(&mut self, node: NodeId) {
+        for listener in self.by_node.remove(&Some(node)).unwrap_or_default() {
+            self.counts.entry(listener.kind).and_modify(|count| *count -= 1);
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredListener {
+    id: ListenerId,
+    handler: Option<String>,
+    /// Only for messages, since a type's name may change with the compiler.
+    event: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredListeners {
+    listeners: Vec<StoredListener>,
+    next_serial: u64,
+}
+
+impl StoredListeners {
+    pub(crate) fn of(events: &Events) -> Self {
+        let stored = |each: &Listener| StoredListener {
+            id: each.id,
+            handler: each.name.map(String::from),
+            event: each.event.into(),
+        };
+        let mut listeners: Vec<_> = events.listeners.by_node.values().flatten().map(stored).collect();
+        listeners.sort_unstable_by_key(|listener| listener.id);
+        Self { listeners, next_serial: events.listeners.next_serial }
+    }
+
+    fn closures(&self) -> impl Iterator<Item = ListenerId> {
+        self.listeners.iter().filter(|listener| listener.handler.is_none()).map(|listener| listener.id)
+    }
+
+    pub(crate) fn has_closures_of(&self, program: &Events) -> bool {
+        self.closures().eq(Self::of(program).closures())
+    }
+
+    /// Its handlers, and the program's closures in place of its own.
+    pub(crate) fn with_closures_of(mut self, program: &Events) -> Self {
+        let theirs = Self::of(program);
+        self.listeners.retain(|listener| listener.handler.is_some());
+        self.listeners.extend(theirs.listeners.into_iter().filter(|listener| listener.handler.is_none()));
+        self.listeners.sort_by_key(|listener| listener.id);
+        Self { next_serial: self.next_serial.max(self.closures().last().map_or(0, |id| id.serial + 1)), ..self }
+    }
+
+    pub(crate) fn bind(self, program: &Events, registry: &Registry) -> Result<Listeners> {
+        let mut bound = Listeners { next_serial: self.next_serial, ..Listeners::default() };
+        for StoredListener { id, handler, event } in self.listeners {
+            let lacking = || {
+                let on = id.node.map_or("the world".into(), |node| node.to_string());
+                let message = format!(
+                    "this world lacks its listener for {event} on {on}. One that is added or removed as the program runs \
+                     must be a `Handler`"
+                );
+                Error::new(ErrorCode::InvalidData, message)
+            };
+            bound.put(match handler {
+                Some(name) => Listener { id, ..registry.handlers.find(&name)?.1() },
+                None => program
+                    .listeners
+                    .of(id.node)
+                    .iter()
+                    .find(|listener| listener.id == id)
+                    .cloned()
+                    .ok_or_else(lacking)?,
+            });
+        }
+        Ok(bound)
+    }
+}

@@ -1,0 +1,204 @@
+//! The character controller.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+
+use fourfold_messages::{NodeId, Result, require};
+use fourfold_solver::{PhysicsFeature, Pose, Stride};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::cautions::Caution;
+use super::rigid;
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, Authority, World};
+
+/// A component that walks its node's collider through the scene. It falls, slides along walls, climbs steps and
+/// slopes, rides platforms, and pushes dynamic bodies, which cannot push it back.
+///
+/// It needs no [`Body`](fourfold_solver::Body). Up is against the gravity of its physics world, or +Y if there is none.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Character {
+    /// The velocity at which it tries to walk, until this is changed.
+    pub walk: Vec3,
+    /// The steepest slope that it climbs and does not slide down, 45 degrees by default.
+    pub max_slope: f32,
+    /// The highest step that it climbs, and the deepest that it follows down. `None` is a sixth of its size.
+    pub step_height: Option<f32>,
+    /// The mass with which it pushes bodies. `None` is that of its collider.
+    pub mass: Option<f32>,
+    /// What gravity is multiplied by, 1 by default.
+    pub gravity_scale: f32,
+    rise: f32,
+    velocity: Vec3,
+    grounded: bool,
+}
+
+impl Default for Character {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Character {
+    /// A character that stands still.
+    pub const fn new() -> Self {
+        Self {
+            walk: Vec3::ZERO,
+            max_slope: FRAC_PI_4,
+            step_height: None,
+            mass: None,
+            gravity_scale: 1.0,
+            rise: 0.0,
+            velocity: Vec3::ZERO,
+            grounded: false,
+        }
+    }
+
+    /// Sets the velocity at which it tries to walk.
+    #[must_use]
+    pub const fn walk(self, walk: Vec3) -> Self {
+        Self { walk, ..self }
+    }
+
+    /// Sets the steepest slope that it climbs.
+    #[must_use]
+    pub const fn max_slope(self, max_slope: f32) -> Self {
+        Self { max_slope, ..self }
+    }
+
+    /// Sets the highest step that it climbs.
+    #[must_use]
+    pub const fn step_height(self, height: f32) -> Self {
+        Self { step_height: Some(height), ..self }
+    }
+
+    /// Sets the mass with which it pushes bodies.
+    #[must_use]
+    pub const fn mass(self, mass: f32) -> Self {
+        Self { mass: Some(mass), ..self }
+    }
+
+    /// Sets what gravity is multiplied by.
+    #[must_use]
+    pub const fn gravity_scale(self, gravity_scale: f32) -> Self {
+        Self { gravity_scale, ..self }
+    }
+
+    /// Sends it upwards at a speed, whether or not it [is on the ground](Self::is_grounded).
+    pub fn jump(&mut self, speed: f32) {
+        (self.rise, self.grounded) = (speed, false);
+    }
+
+    /// Whether it stood on something after its latest move.
+    pub fn is_grounded(&self) -> bool {
+        self.grounded
+    }
+
+    /// The velocity of its latest move.
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+}
+
+impl AnyComponent for Character {}
+
+impl Behaviour for Character {
+    const TYPE_NAME: &'static str = "Character";
+    const PHYSICAL: bool = true;
+
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        world.settings_at(site).capabilities().require(PhysicsFeature::Characters)?;
+        let motion = self.walk.length_squared() + self.rise * self.rise + self.gravity_scale;
+        require!(motion.is_finite(), "the character's walk, jump or gravity scale is too large or not finite");
+        require!(
+            (0.0..=FRAC_PI_2).contains(&self.max_slope),
+            "the slope {} is not from 0 to pi/2 radians",
+            self.max_slope
+        );
+        for value in self.step_height.into_iter().chain(self.mass) {
+            require!(
+                value >= 0.0 && value.is_finite(),
+                "the character's step height or mass {value} is negative or not finite"
+            );
+        }
+        Ok(())
+    }
+
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        match (old.is_some(), world.has::<Self>(node)) {
+            (true, true) => return,
+            (_, true) => _ = world.nodes.claim(node.slot(), Authority::Kinematic),
+            (_, false) => {
+                world.nodes.release(node.slot(), Authority::Kinematic);
+                world.physics.forget_body(node);
+            }
+        }
+        world.nodes.unsynced.insert(node.slot());
+    }
+}
+
+impl World {
+    pub(crate) fn move_characters(&mut self) {
+        self.sync_physics();
+        for (node, character) in
+            self.iter::<Character>().map(|(node, character)| (node, *character)).collect::<Vec<_>>()
+        {
+            if let Some(moved) =
+                self.may_write(node.slot(), Authority::Kinematic).then(|| self.stride(node, character)).flatten()
+            {
+                self.stores
+                    .get_mut()
+                    .and_then(|store| store.get_mut(node.slot()))
+                    .into_iter()
+                    .for_each(|held| *held = moved);
+            }
+        }
+    }
+
+    fn stride(&mut self, node: NodeId, mut character: Character) -> Option<Character> {
+        let Some(link) = self.physics.links.colliders.get(&node) else {
+            self.caution(
+                Caution::ShapelessCharacter,
+                node,
+                "a character needs a collider on its own node, and stays put",
+            );
+            return None;
+        };
+        let (id, space, delta) = (link.space, &self.physics.spaces[&link.space], self.time.delta());
+        let (settings, solver) = (space.settings, space.solver());
+        let pose = rigid::seen_in(settings.dimension, rigid::pose(&self.nodes, node.slot(), id)?);
+        let gravity =
+            rigid::seen_in(settings.dimension, Pose { position: settings.gravity, ..Pose::IDENTITY }).position;
+        let (up, fall) = ((-gravity).normalize_or(Vec3::Y), gravity.length() * character.gravity_scale * delta);
+        let step_height = character.step_height.unwrap_or(solver.collider_size(node)? / 6.0);
+        let stride = Stride {
+            pose: pose * link.pose,
+            translation: (character.walk + up * (character.rise - fall / 2.0)) * delta,
+            up,
+            max_slope: character.max_slope,
+            step_height,
+            snap_distance: if character.rise > 0.0 || fall <= 0.0 { 0.0 } else { step_height },
+            mass: character.mass.unwrap_or(solver.body(node)?.mass),
+            delta,
+        };
+        let strode = self.physics.solver_mut(id).move_character(node, &stride);
+        (character.velocity, character.grounded) =
+            (strode.translation / delta, strode.grounded && character.rise <= 0.0);
+        let stopped = character.grounded || (strode.hit_ceiling && character.rise > 0.0);
+        character.rise = if stopped { 0.0 } else { character.rise - fall };
+
+        let (before, position) = (self.nodes.slots[node.slot() as usize].version, pose.position + strode.translation);
+        rigid::write_pose(
+            &mut self.nodes,
+            node.slot(),
+            (id, settings.dimension),
+            Pose { position, ..pose },
+            Vec3::ZERO,
+        );
+        if self.nodes.slots[node.slot() as usize].version != before {
+            self.nodes.unsynced.insert(node.slot());
+        }
+        Some(character)
+    }
+}

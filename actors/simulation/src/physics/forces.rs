@@ -1,0 +1,200 @@
+//! Applies each field to what is in it.
+
+use fourfold_messages::{Layers, NodeId, Result, require};
+use fourfold_solver::{Body, BodyKind, BodyState, Dimension, Pose, Push};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Field, FieldKind, Probe, SpaceId, Volume, rigid};
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, World};
+
+/// A field as it stands in its physics world.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Placed {
+    field: Field,
+    slot: u32,
+    space: SpaceId,
+    flat: bool,
+    pose: Pose,
+    scale: Vec3,
+}
+
+impl Placed {
+    fn local(&self, point: Vec3) -> Vec3 {
+        self.pose.rotation.conjugate() * (point - self.pose.position)
+    }
+
+    /// A liquid holds what is above it too, since that may reach into it.
+    fn holds(&self, point: Vec3) -> bool {
+        let mut at = self.local(point) / self.scale;
+        if matches!(self.field.kind, FieldKind::Buoyancy { .. }) {
+            at.y = at.y.min(0.0);
+        }
+        match self.field.volume {
+            Volume::Everywhere => true,
+            Volume::Sphere(radius) => at.length() <= radius,
+            Volume::Cuboid(size) => (at.abs() * 2.0).cmple(size).bitmask() | u32::from(self.flat) << 2 == 7,
+        }
+    }
+
+    fn force(&self, world: &World, node: NodeId, point: Vec3, velocity: Vec3, mass: f32) -> Vec3 {
+        // A force that lasts through the substeps neither feeds nor drains an orbit if it is that of their mean start.
+        let substeps = world.physics.spaces[&self.space].settings.iterations as f32;
+        let point = point + velocity * world.time.delta() * (0.5 - 0.5 / substeps);
+        let (position, velocity) = (self.local(point), self.pose.rotation.conjugate() * velocity);
+        let probe = Probe { node, position, velocity, mass, time: world.time.elapsed() };
+        let force = match &self.field.kind {
+            FieldKind::Custom { name } => {
+                world.registry.fields.get(&**name).map_or(Vec3::ZERO, |sample| sample(world, self.slot, &probe))
+            }
+            _ => self.field.force(&probe, world.time.delta()),
+        };
+        self.pose.rotation * force * self.field.strength_at(position.length())
+    }
+
+    fn push(&self, world: &World, node: NodeId, state: &BodyState) -> (Vec3, Vec3) {
+        let FieldKind::Buoyancy { density, drag } = self.field.kind else {
+            return (self.force(world, node, state.center_of_mass, state.velocity, state.mass), Vec3::ZERO);
+        };
+        let (space, up) = (&world.physics.spaces[&self.space], self.pose.rotation * Vec3::Y);
+        let level = match self.field.volume {
+            Volume::Everywhere => 0.0,
+            Volume::Sphere(radius) => radius,
+            Volume::Cuboid(size) => size.y / 2.0,
+        };
+        let (wet, middle) = space.solver().displacement(node, self.pose.position + up * level * self.scale.y, up);
+        let lift = -space.settings.gravity * density * wet;
+        // It is damped by how much of its own weight of liquid it displaces, which is all of it when it floats.
+        let rate = drag * (density * wet / state.mass).min(1.0);
+        let rate = rate / (1.0 + rate * world.time.delta());
+        let turning = state.pose.rotation.conjugate() * state.angular_velocity;
+        let momentum = state.pose.rotation * (space.solver().inertia(node).unwrap_or_default() * turning);
+        let strength = self.field.strength_at(self.local(state.center_of_mass).length());
+        let torque = (middle - state.center_of_mass).cross(lift) - momentum * rate;
+        ((lift - state.velocity * state.mass * rate) * strength, torque * strength)
+    }
+}
+
+impl AnyComponent for Field {}
+
+impl Behaviour for Field {
+    const TYPE_NAME: &'static str = "Field";
+    const PHYSICAL: bool = true;
+
+    fn validate(&self, world: &World, _: Site) -> Result<()> {
+        if let FieldKind::Custom { name } = &self.kind {
+            let known = self.sampler.is_some() || world.registry.fields.contains_key(&**name);
+            require!(known, "there is no custom field named {name}. Make it with `Field::custom`");
+        }
+        self.check()
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        if let Some(Self { kind: FieldKind::Custom { name }, sampler: Some(sampler), .. }) =
+            world.stores.component(node.slot())
+        {
+            world.registry.fields.insert(name.to_string(), *sampler);
+        }
+        world.retire_field(node);
+        world.nodes.unsynced.insert(node.slot());
+    }
+}
+
+impl World {
+    fn place_field(&self, node: NodeId, field: Field, space: SpaceId) -> Option<Placed> {
+        let (slot, dimension) = (node.slot(), self.physics.spaces[&space].settings.dimension);
+        let (pose, scale) =
+            (rigid::seen_in(dimension, rigid::pose(&self.nodes, slot, space)?), rigid::scale(&self.nodes, slot, space));
+        Some(Placed { field, slot, space, flat: dimension == Dimension::Two, pose, scale })
+    }
+
+    fn is_subject(&self, node: NodeId, placed: &Placed) -> bool {
+        let layers = placed.field.layers;
+        self.nodes
+            .live(node)
+            .is_some_and(|found| found.active && (layers == Layers::ALL || found.layers.intersects(layers)))
+    }
+
+    /// The dynamic bodies in a field, but for one that carries it.
+    fn bodies_in<'a>(&'a self, placed: &'a Placed) -> impl Iterator<Item = (NodeId, BodyState)> {
+        let links = &self.physics.links.bodies;
+        let carrier = self
+            .nodes
+            .hierarchy
+            .lineage(placed.slot)
+            .map(|slot| self.nodes.id(slot))
+            .find(|node| links.contains_key(node));
+        let is_free = move |node: &NodeId| {
+            let link = links.get(node).filter(|link| link.space == placed.space && link.body.kind == BodyKind::Dynamic);
+            link.is_some() && Some(*node) != carrier && self.is_subject(*node, placed)
+        };
+        let states =
+            self.find_by_component::<Body>().filter(is_free).filter_map(|node| Some((node, self.physics.body(node)?)));
+        states.filter(|(_, state)| placed.holds(state.center_of_mass))
+    }
+
+    fn softs_in(&self, placed: &Placed) -> Vec<NodeId> {
+        let softs = self.physics.links.softs.iter();
+        softs
+            .filter(|&(&node, link)| link.space == placed.space && self.is_subject(node, placed))
+            .map(|(&node, _)| node)
+            .collect()
+    }
+
+    /// Wakes what is in a field that has moved, and what it has left.
+    pub(super) fn sync_field(&mut self, node: NodeId, space: SpaceId) {
+        let Some(field) = self.stores.component::<Field>(node.slot()).cloned() else { return };
+        self.retire_field(node);
+        if let Some(placed) = self.place_field(node, field, space) {
+            self.rouse(&placed);
+            self.physics.links.fields.insert(node, placed);
+        }
+    }
+
+    pub(crate) fn retire_field(&mut self, node: NodeId) {
+        let was = self.physics.links.fields.remove(&node).filter(|was| self.physics.spaces.contains_key(&was.space));
+        was.into_iter().for_each(|was| self.rouse(&was));
+    }
+
+    fn rouse(&mut self, placed: &Placed) {
+        let space = placed.space;
+        let sleepers: Vec<_> =
+            self.bodies_in(placed).filter(|(_, state)| state.sleeping).map(|(node, _)| node).collect();
+        sleepers.into_iter().for_each(|node| self.physics.solver_mut(space).push_body(node, Push::Wake));
+        self.softs_in(placed).into_iter().for_each(|node| self.physics.solver_mut(space).kick_soft(node, &[], true));
+    }
+
+    pub(super) fn apply_fields(&mut self) {
+        let place = |(node, _)| self.physics.links.fields.get(&node).cloned();
+        let (fields, mut pushes): (Vec<_>, _) = (self.iter::<Field>().filter_map(place).collect(), Vec::new());
+        for placed in fields {
+            let (restless, space) = (placed.field.is_restless(), placed.space);
+            let awake = self.bodies_in(&placed).filter(|(_, state)| restless || !state.sleeping);
+            pushes.extend(awake.map(|(node, state)| (node, state.sleeping, placed.push(self, node, &state))));
+            for (node, sleeping, (force, torque)) in pushes.drain(..) {
+                if (force, torque) != Default::default() {
+                    let push = if sleeping { Push::Force(force) } else { Push::Nudge { force, torque } };
+                    self.physics.solver_mut(space).push_body(node, push);
+                }
+            }
+            for node in self.softs_in(&placed) {
+                let held = &self.physics.spaces[&space];
+                if !restless && held.solver().is_soft_asleep(node) {
+                    continue;
+                }
+                let mass = self.physics.links.softs[&node].soft.mass.unwrap_or(held.settings.kilogram());
+                let kick = |particle: fourfold_solver::Particle| {
+                    let force = placed
+                        .holds(particle.position)
+                        .then(|| placed.force(self, node, particle.position, particle.velocity, mass));
+                    force.unwrap_or_default() * self.time.delta() / mass
+                };
+                let kicks: Vec<_> = held.solver().particles(node).into_iter().map(kick).collect();
+                if kicks.iter().any(|&kick| kick != Vec3::ZERO) {
+                    self.physics.solver_mut(space).kick_soft(node, &kicks, restless);
+                }
+            }
+        }
+    }
+}

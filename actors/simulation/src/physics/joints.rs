@@ -1,0 +1,171 @@
+//! Joints in the scene: fixing them to their bodies, and telling the solvers which ones act.
+
+use fourfold_messages::{NodeId, Result, require};
+use fourfold_solver::{Body, Joint, JointKind, JointSpec, JointStatus, Pose};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Character, Physics, SpaceId, rigid};
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, Event, World};
+
+/// A joint's load passed its limit, and it has been removed. It is emitted on the node that it was on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointBroken {
+    /// The node that had the joint.
+    pub node: NodeId,
+    /// The force in its last step.
+    pub force: Vec3,
+    /// The torque in its last step.
+    pub torque: Vec3,
+}
+
+impl Event for JointBroken {}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Told {
+    pub(super) space: SpaceId,
+    joint: Joint,
+    /// Of its bodies.
+    serials: [Option<u64>; 2],
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct JointLink {
+    /// On the base and on the body.
+    pub(super) frames: [Pose; 2],
+    /// Where it stood when it last acted.
+    pub(super) position: f32,
+    pub(super) told: Option<Told>,
+}
+
+impl Physics {
+    pub(super) fn joint(&self, node: NodeId) -> Option<JointStatus> {
+        self.spaces[&self.links.joints.get(&node)?.told?.space].solver().joint(node)
+    }
+
+    pub(super) fn forget_joint(&mut self, node: NodeId) {
+        let told = self.links.joints.remove(&node).and_then(|link| link.told);
+        self.links.lapsed_joints.extend(told.map(|told| (told.space, node)));
+    }
+}
+
+fn is_gear(joint: &Joint) -> bool {
+    matches!(joint.kind, JointKind::Gear { .. })
+}
+
+impl AnyComponent for Joint {}
+
+impl Behaviour for Joint {
+    const TYPE_NAME: &'static str = "Joint";
+
+    fn validate(&self, world: &World, _: Site) -> Result<()> {
+        require!(!is_gear(self) || self.base.is_some(), "a gear needs two joints");
+        for end in self.base.into_iter().chain([self.body]) {
+            if is_gear(self) {
+                let kind = world.get::<Self>(end).map_err(|error| error.context("a gear couples two joints"))?.kind;
+                let coupled = matches!(kind, JointKind::Hinge { .. } | JointKind::Slider { .. });
+                require!(
+                    coupled,
+                    "a gear couples hinges and sliders, and the joint of {} is neither",
+                    world.describe(end)
+                );
+            } else if !world.has::<Character>(end) {
+                world.get::<Body>(end).map_err(|error| error.context("a joint ties bodies, or one body to no base"))?;
+            }
+        }
+        let [base, body] = world.jointed(self);
+        let body = body.unwrap_or(self.body);
+        require!(base != Some(body), "the joint has {} at both ends", world.describe(body));
+        let space = world.physics_world_of(body)?;
+        if let Some(base) = base {
+            require!(
+                world.physics_world_of(base)? == space,
+                "a joint cannot cross two physics worlds, and {} and {} are in different ones",
+                world.describe(base),
+                world.describe(body)
+            );
+        }
+        self.check(&world.physics.spaces[&space].settings)
+    }
+
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        let Some(&joint) = world.stores.component::<Self>(node.slot()) else { return world.physics.forget_joint(node) };
+        let space = world.jointed(&joint)[1].and_then(|body| world.space_of(body.slot()));
+        let dimension = world.physics.spaces[&space].settings.dimension;
+        let geometry = |joint: &Self| (joint.base, joint.body, joint.feature(), joint.ends(dimension));
+        if old.is_some_and(|old| geometry(old) == geometry(&joint)) {
+            return;
+        }
+        let (ends, bodies) = (joint.ends(dimension), [joint.base, Some(joint.body)]);
+        let frames = [0, 1].map(|side| {
+            let body = bodies[side]
+                .filter(|_| !is_gear(&joint))
+                .and_then(|body| rigid::pose(&world.nodes, body.slot(), space));
+            body.map_or(ends[side], |body| ends[side].relative_to(rigid::seen_in(dimension, body)))
+        });
+        let spans =
+            matches!(joint.kind, JointKind::Distance { .. } | JointKind::Rope { .. } | JointKind::Spring { .. });
+        let position = if spans { ends[0].position.distance(ends[1].position) } else { 0.0 };
+        world.physics.forget_joint(node);
+        world.physics.links.joints.insert(node, JointLink { frames, position, told: None });
+    }
+}
+
+impl World {
+    /// How a node's joint stands, and the load on it. One that did not act in the latest step has no load.
+    pub fn joint(&self, node: NodeId) -> Result<JointStatus> {
+        self.get::<Joint>(node)?;
+        let mut idle = JointStatus::default();
+        idle.position = self.physics.links.joints.get(&node).map_or(0.0, |link| link.position);
+        Ok(self.physics.joint(node).unwrap_or(idle))
+    }
+
+    /// The two bodies that a joint ties. A gear's are those that its joints move.
+    pub(super) fn jointed(&self, joint: &Joint) -> [Option<NodeId>; 2] {
+        let moved = |end: NodeId| if is_gear(joint) { Some(self.get::<Joint>(end).ok()?.body) } else { Some(end) };
+        [joint.base, Some(joint.body)].map(|end| end.and_then(moved))
+    }
+
+    /// What a solver should have of a joint, if it can act.
+    fn wanted(&self, node: NodeId, joint: &Joint) -> Option<Told> {
+        let links = &self.physics.links;
+        let acts = |end: &NodeId| {
+            let told = links.joints.get(end).and_then(|link| link.told);
+            told.is_some_and(|told| matches!(told.joint.kind, JointKind::Hinge { .. } | JointKind::Slider { .. }))
+        };
+        if !self.nodes.is_active(node.slot()) || (is_gear(joint) && !joint.base.iter().chain([&joint.body]).all(acts)) {
+            return None;
+        }
+        let ([base, body], live) = (self.jointed(joint), |end| links.bodies.get(&end).filter(|link| link.enabled));
+        let body = live(body?)?;
+        let base = match base {
+            Some(base) => Some(live(base).filter(|base| base.space == body.space)?.serial),
+            None => None,
+        };
+        Some(Told { space: body.space, joint: *joint, serials: [base, Some(body.serial)] })
+    }
+
+    pub(super) fn reconcile_joints(&mut self) {
+        for (space, node) in std::mem::take(&mut self.physics.links.lapsed_joints) {
+            self.physics.solver_mut(space).remove_joint(node);
+        }
+        let Some(store) = self.stores.get::<Joint>() else { return };
+        for (node, joint) in
+            [false, true].into_iter().flat_map(|gears| store.iter().filter(move |(_, joint)| is_gear(joint) == gears))
+        {
+            let (wanted, physics) = (self.wanted(node, joint), &mut self.physics);
+            let Some(&link) = physics.links.joints.get(&node).filter(|link| link.told != wanted) else { continue };
+            let position = physics.joint(node).map_or(link.position, |status| status.position);
+            if let Some(told) = link.told.filter(|told| wanted.is_none_or(|wanted| wanted.space != told.space)) {
+                physics.solver_mut(told.space).remove_joint(node);
+            }
+            if let Some(Told { space, .. }) = wanted {
+                let joint = joint.seen_in(physics.spaces[&space].settings.dimension);
+                physics.solver_mut(space).set_joint(node, &JointSpec { joint, frames: link.frames }, position);
+            }
+            physics.links.joints.insert(node, JointLink { position, told: wanted, ..link });
+        }
+    }
+}

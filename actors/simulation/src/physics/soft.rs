@@ -1,0 +1,136 @@
+//! Soft bodies in the scene.
+
+use fourfold_messages::{Mesh, NodeId, Result, require};
+use fourfold_solver::{Body, Particle, Pose, SoftBody};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::sync::ROUNDING;
+use super::{Physics, SpaceId, rigid, soft_mesh};
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, World};
+
+/// A soft body as the solver was last told of it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SoftLink {
+    pub(super) space: SpaceId,
+    pub(super) soft: SoftBody,
+    scale: Vec3,
+    pose: Pose,
+    /// What its drawn meshes are deformations of.
+    mesh: Option<Mesh>,
+}
+
+impl Physics {
+    pub(super) fn forget_soft(&mut self, node: NodeId) {
+        if let Some(link) = self.links.softs.remove(&node) {
+            self.solver_mut(link.space).remove_soft(node);
+        }
+    }
+
+    /// Puts a soft body's particles where a snapshot has them.
+    pub(super) fn reshape_soft(&mut self, node: NodeId, particles: Vec<Particle>, enabled: bool) {
+        let Some(SoftLink { space, soft, scale, pose, .. }) = self.links.softs.get(&node).cloned() else { return };
+        let solver = self.solver_mut(space);
+        solver.remove_soft(node);
+        solver.add_soft(node, &soft, scale, pose, Some(particles));
+        solver.place_soft(node, pose, enabled);
+    }
+}
+
+impl AnyComponent for SoftBody {}
+
+impl Behaviour for SoftBody {
+    const TYPE_NAME: &'static str = "SoftBody";
+    const PHYSICAL: bool = true;
+
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        for body in self.pins.iter().filter_map(|pin| pin.body) {
+            world.get::<Body>(body).map_err(|error| error.context("a soft body is tied to rigid bodies"))?;
+            let is_near = world.space_of(body.slot()) == world.space_under(site.parent);
+            require!(
+                is_near,
+                "a soft body cannot be tied to {}, which is in another physics world",
+                world.describe(body)
+            );
+        }
+        self.check(world.settings_at(site))
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.physics.forget_soft(node);
+        world.nodes.unsynced.insert(node.slot());
+        world.nodes.unpublished.marks.records.insert(node.slot());
+    }
+}
+
+impl World {
+    /// Where each particle of a node's soft body is, in the space of its physics world. A rope's run from its start to
+    /// its end.
+    pub fn soft_body_points(&self, node: NodeId) -> Result<Vec<Vec3>> {
+        self.get::<SoftBody>(node)?;
+        Ok(self.particles(node).into_iter().map(|particle| particle.position).collect())
+    }
+
+    /// Changes the velocity of each particle of a node's soft body, as the next step begins, by what `change` gives for
+    /// its position.
+    pub fn kick_soft_body(&mut self, node: NodeId, change: impl FnMut(Vec3) -> Vec3) -> Result<()> {
+        let changes: Vec<_> = self.soft_body_points(node)?.into_iter().map(change).collect();
+        let finite = changes.iter().all(|change| change.length_squared().is_finite());
+        require!(finite, "{}: a change of velocity is too large or not finite", self.describe(node));
+        let space = self.space_of(node.slot());
+        self.physics.solver_mut(space).kick_soft(node, &changes, true);
+        Ok(())
+    }
+
+    pub(super) fn particles(&self, node: NodeId) -> Vec<Particle> {
+        let link = self.physics.links.softs.get(&node);
+        link.map_or(Vec::new(), |link| self.physics.spaces[&link.space].solver().particles(node))
+    }
+
+    pub(super) fn sync_soft(&mut self, node: NodeId, space: SpaceId, jumped: bool) {
+        let (slot, physics) = (node.slot(), &mut self.physics);
+        let Some((soft, pose)) = self
+            .stores
+            .component::<SoftBody>(slot)
+            .and_then(|soft| Some((soft, rigid::pose(&self.nodes, slot, space)?)))
+        else {
+            return;
+        };
+        let dimension = physics.spaces[&space].settings.dimension;
+        let (pose, scale) = (rigid::seen_in(dimension, pose), rigid::scale(&self.nodes, slot, space));
+        let kept = |link: &&mut SoftLink| {
+            link.space == space
+                && (link.scale / scale).abs_diff_eq(Vec3::ONE, ROUNDING)
+                && (!jumped || link.pose == pose)
+        };
+        if let Some(link) = physics.links.softs.get_mut(&node).filter(kept) {
+            link.pose = pose;
+        } else {
+            physics.forget_soft(node);
+            let solver = physics.solver_mut(space);
+            solver.add_soft(node, soft, scale, pose, None);
+            let mesh = soft_mesh::at_rest(soft, solver.soft_form(soft, scale), dimension).ok();
+            physics.links.softs.insert(node, SoftLink { space, soft: soft.clone(), scale, pose, mesh });
+        }
+        physics.solver_mut(space).place_soft(node, pose, self.nodes.is_active(slot));
+        self.nodes.unpublished.marks.records.insert(slot);
+    }
+
+    /// A soft body as it now is, in its node's space. It is made only when there is a view to publish it to.
+    pub(crate) fn soft_mesh(&self, node: NodeId) -> Option<Mesh> {
+        let link = self.physics.links.softs.get(&node)?;
+        let (matrix, dimension) =
+            (rigid::matrix(&self.nodes, node.slot(), link.space), self.physics.spaces[&link.space].settings.dimension);
+        let (inwards, flat) = (matrix.inverse(), dimension == fourfold_solver::Dimension::Two);
+        let local = |particle: Particle| {
+            inwards.transform_point3(if flat {
+                particle.position.with_z(matrix.translation.z)
+            } else {
+                particle.position
+            })
+        };
+        let points: Vec<_> = self.particles(node).into_iter().map(local).collect();
+        link.mesh.as_ref()?.deformed(soft_mesh::vertices(&link.soft, points, dimension)).ok()
+    }
+}

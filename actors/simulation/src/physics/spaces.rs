@@ -1,0 +1,202 @@
+//! Physics worlds: which one a node is in, and what may move from one to another.
+
+use fourfold_messages::{NodeId, Result, require};
+use fourfold_solver::{Body, Collider, Joint, Outcome, PhysicsWorld, SoftBody, Solver, new_solver};
+use glam::Vec3;
+
+use super::{Physics, SpaceId};
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, World};
+
+pub(super) struct Space {
+    pub(super) settings: PhysicsWorld,
+    solver: Box<dyn Solver>,
+    /// Whether the solver has been told anything since its last step.
+    pub(super) stirred: bool,
+    /// Whether its node was enabled when what is in it was last synchronised, or `None` if that is due in any case.
+    pub(super) synced: Option<bool>,
+    pub(super) outcome: Outcome,
+}
+
+impl Space {
+    pub(super) fn new(settings: PhysicsWorld) -> Self {
+        Self::of(settings, new_solver(&settings), false, None)
+    }
+
+    pub(super) fn of(settings: PhysicsWorld, solver: Box<dyn Solver>, stirred: bool, synced: Option<bool>) -> Self {
+        Self { settings, solver, stirred, synced, outcome: Outcome::default() }
+    }
+
+    pub(super) fn solver(&self) -> &dyn Solver {
+        &*self.solver
+    }
+
+    pub(super) fn solver_mut(&mut self) -> &mut dyn Solver {
+        self.stirred = true;
+        &mut *self.solver
+    }
+
+    /// Where everything sleeps and nothing has changed, the pool is not even woken.
+    pub(super) fn step(&mut self, delta: f32, detail: fourfold_solver::Detail, pool: Option<&rayon::ThreadPool>) {
+        if !std::mem::take(&mut self.stirred) && self.solver.census().active_bodies == 0 {
+            return self.outcome.clear();
+        }
+        let mut step = || self.solver.step(delta, detail, &mut self.outcome);
+        match pool {
+            Some(pool) => pool.install(step),
+            None => step(),
+        }
+    }
+}
+
+impl Clone for Space {
+    fn clone(&self) -> Self {
+        Self::of(self.settings, self.solver.duplicate(), self.stirred, self.synced)
+    }
+}
+
+impl Physics {
+    /// Drops a world, with the links to whatever was in it.
+    pub(super) fn close_space(&mut self, space: SpaceId) {
+        if let Some(closed) = self.spaces.remove(&space) {
+            let links = &mut self.links;
+            let homeless = links.bodies.extract_if(|_, link| link.space == space);
+            self.homeless.extend(homeless.filter_map(|(node, _)| Some((node, closed.solver.body(node)?))));
+            links.colliders.retain(|_, link| link.space != space);
+            links.softs.retain(|_, link| link.space != space);
+            links.lapsed_joints.retain(|&(of, _)| of != space);
+            links.joints.values_mut().for_each(|link| _ = link.told.take_if(|told| told.space == space));
+        }
+    }
+
+    /// Returns whether the world is a new one, which has yet to be told what is in it.
+    fn open_space(&mut self, id: SpaceId, settings: PhysicsWorld) -> bool {
+        let kind = |world: &PhysicsWorld| (world.dimension, world.units.length, world.units.mass);
+        match self.spaces.get_mut(&id).filter(|space| kind(&space.settings) == kind(&settings)) {
+            Some(space) if space.settings == settings => return false,
+            Some(space) => {
+                space.settings = settings;
+                space.solver_mut().configure(&settings);
+                return false;
+            }
+            None => self.close_space(id),
+        }
+        self.spaces.insert(id, Space::new(settings));
+        true
+    }
+}
+
+impl AnyComponent for PhysicsWorld {}
+
+impl Behaviour for PhysicsWorld {
+    const TYPE_NAME: &'static str = "PhysicsWorld";
+
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        self.check()?;
+        let Some(node) = site.node else { return Ok(()) };
+        if world.get::<Self>(node).is_ok_and(|old| old.dimension == self.dimension) {
+            return Ok(());
+        }
+        let space = world.space_under(Some(node.slot()));
+        world.check_move(self, |slot| {
+            world.space_of(slot) == space
+                && world.nodes.hierarchy.lineage(slot).skip(1).any(|above| above == node.slot())
+        })
+    }
+
+    fn check_removal(world: &World, node: NodeId) -> Result<()> {
+        let outer = &world.physics.spaces[&world.space_of(node.slot())].settings;
+        world.check_move(outer, |slot| world.space_of(slot) == Some(node))
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        match world.stores.component::<Self>(node.slot()) {
+            Some(&settings) => _ = world.physics.open_space(Some(node), settings),
+            None => world.physics.close_space(Some(node)),
+        }
+        world.nodes.unsynced.insert(node.slot());
+    }
+}
+
+impl World {
+    /// The settings of the scene's own physics world.
+    pub fn physics(&self) -> PhysicsWorld {
+        self.physics.spaces[&None].settings
+    }
+
+    /// Sets up the scene's own physics world, which is 3D by default.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range, or the world holds something that the new dimension does not have.
+    pub fn set_physics(&mut self, settings: PhysicsWorld) -> Result<()> {
+        settings.check()?;
+        if settings.dimension != self.physics().dimension {
+            self.check_move(&settings, |slot| self.space_of(slot).is_none())?;
+        }
+        if self.physics.open_space(None, settings) {
+            self.resync_physics();
+        }
+        Ok(())
+    }
+
+    /// Sets the acceleration of free fall in the scene's own physics world.
+    pub fn set_gravity(&mut self, gravity: Vec3) -> Result<()> {
+        self.set_physics(self.physics().gravity(gravity))
+    }
+
+    /// The acceleration of free fall in the scene's own physics world, 9.81 down by default.
+    pub fn gravity(&self) -> Vec3 {
+        self.physics().gravity
+    }
+
+    /// The node of the physics world that a node is in, or `None` if that is the scene's own.
+    pub fn physics_world_of(&self, node: NodeId) -> Result<Option<NodeId>> {
+        Ok(self.space_of(self.nodes.slot(node)?))
+    }
+
+    /// A world's own node is outside it, so that a table can be a body and carry a game.
+    pub(super) fn space_of(&self, slot: u32) -> SpaceId {
+        self.space_under(self.nodes.hierarchy.parent(slot))
+    }
+
+    pub(super) fn space_under(&self, parent: Option<u32>) -> SpaceId {
+        let lineage =
+            parent.filter(|_| self.physics.spaces.len() > 1).map(|parent| self.nodes.hierarchy.lineage(parent));
+        lineage?.map(|slot| self.nodes.id(slot)).find(|&node| self.physics.spaces.contains_key(&Some(node)))
+    }
+
+    pub(super) fn settings_at(&self, site: Site) -> &PhysicsWorld {
+        &self.physics.spaces[&self.space_under(site.parent)].settings
+    }
+
+    /// Refuses a new parent in whose physics world a node, or something below it, could not be.
+    pub(crate) fn check_reparent(&self, root: u32, parent: Option<u32>) -> Result<()> {
+        let (from, to) = (self.space_of(root), self.space_under(parent));
+        if from == to || self.nodes.slots[root as usize].physical == 0 {
+            return Ok(());
+        }
+        self.check_move(&self.physics.spaces[&to].settings, |slot| {
+            self.space_of(slot) == from && self.nodes.hierarchy.lineage(slot).any(|above| above == root)
+        })
+    }
+
+    fn check_move(&self, to: &PhysicsWorld, moves: impl Fn(u32) -> bool) -> Result<()> {
+        fn each<T: 'static>(world: &World, check: impl Fn(NodeId, &T) -> Result<()>) -> Result<()> {
+            let mut all = world.stores.get().into_iter().flat_map(|store| store.iter());
+            all.try_for_each(|(node, part)| check(node, part).map_err(|error| error.context(world.describe(node))))
+        }
+        let moves = |node: NodeId| self.contains(node) && moves(node.slot());
+        each(self, |node, body: &Body| if moves(node) { body.check(to) } else { Ok(()) })?;
+        each(self, |node, collider: &Collider| if moves(node) { collider.check(to) } else { Ok(()) })?;
+        each(self, |node, soft: &SoftBody| if moves(node) { soft.check(to) } else { Ok(()) })?;
+        each(self, |_, joint: &Joint| {
+            let [base, body] = self.jointed(joint).map(|end| end.filter(|&end| self.contains(end)).map(moves));
+            require!(
+                base.zip(body).is_none_or(|(base, body)| base == body),
+                "its joint would cross two physics worlds"
+            );
+            if body == Some(true) { joint.check(to) } else { Ok(()) }
+        })
+    }
+}

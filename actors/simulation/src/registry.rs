@@ -1,0 +1,127 @@
+//! The types that a snapshot or a recording may name, and how to read each back.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+
+use fourfold_messages::{Camera, Error, ErrorCode, Light, Material, Mesh, Orbit, Result, Skin, require};
+use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
+
+use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, Teleport, load_command};
+use crate::events::{Binder, bind_handler};
+use crate::physics::{Sampler, sample_custom};
+use crate::resources::{Resources, load_resource};
+use crate::scene::load_store;
+use crate::{
+    Animator, AnyComponent, Character, Command, Component, CustomField, Field, Handler, Motion, Resource, World,
+};
+
+/// Readers by name. A name belongs to the first type that has it.
+#[derive(Clone)]
+pub(crate) struct Kinds<F> {
+    what: &'static str,
+    by_name: BTreeMap<&'static str, (TypeId, F)>,
+}
+
+impl<F: Copy> Kinds<F> {
+    fn new(what: &'static str) -> Self {
+        Self { what, by_name: BTreeMap::new() }
+    }
+
+    pub(crate) fn check<T: 'static>(&self, name: &str) -> Result<()> {
+        let is_free = self.by_name.get(name).is_none_or(|(kind, _)| *kind == TypeId::of::<T>());
+        require!(is_free, "another type of {} is named {name}", self.what);
+        Ok(())
+    }
+
+    pub(crate) fn add<T: 'static>(&mut self, name: &'static str, reader: F) -> Result<()> {
+        self.check::<T>(name)?;
+        self.by_name.insert(name, (TypeId::of::<T>(), reader));
+        Ok(())
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Result<(&'static str, F)> {
+        self.by_name.get_key_value(name).map(|(name, (_, reader))| (*name, *reader)).ok_or_else(|| {
+            let what = self.what;
+            Error::new(
+                ErrorCode::InvalidData,
+                format!("this world knows no {what} named {name}. Call `register_{what}` first"),
+            )
+        })
+    }
+}
+
+type ComponentReader = fn(&mut World, &[u8]) -> Result<()>;
+type ResourceReader = fn(&mut Resources, &[u8]) -> Result<()>;
+type CommandReader = fn(&[u8]) -> Result<Box<dyn AnyCommand>>;
+
+/// It is the program's and not the state's, so a restore leaves it alone.
+#[derive(Clone)]
+pub(crate) struct Registry {
+    pub(crate) components: Kinds<ComponentReader>,
+    pub(crate) resources: Kinds<ResourceReader>,
+    pub(crate) commands: Kinds<CommandReader>,
+    pub(crate) handlers: Kinds<Binder>,
+    pub(crate) fields: BTreeMap<String, Sampler>,
+}
+
+impl Registry {
+    pub(crate) fn add_component<T: AnyComponent>(&mut self) -> Result<()> {
+        self.components.add::<T>(T::TYPE_NAME, load_store::<T>)
+    }
+
+    fn add_command<C: Command>(&mut self) -> Result<()> {
+        self.commands.add::<C>(C::NAME, load_command::<C>)
+    }
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let mut registry = Self {
+            components: Kinds::new("component"),
+            resources: Kinds::new("resource"),
+            commands: Kinds::new("command"),
+            handlers: Kinds::new("handler"),
+            fields: BTreeMap::new(),
+        };
+        macro_rules! add {
+            ($how:ident: $($kind:ident)*) => {
+                $(registry.$how::<$kind>().expect("built-in names differ");)*
+            };
+        }
+        add!(add_component: Animator Body Camera Character Collider Field Joint Light Material Mesh Motion Orbit);
+        add!(add_component: PhysicsWorld Skin SoftBody);
+        add!(add_command: ApplyImpulse Despawn Drive Teleport);
+        registry
+    }
+}
+
+/// To read a snapshot or a recording, a world must know each of the application's types in it. Each call refuses a
+/// name that another type has.
+impl World {
+    /// Makes a type of component known. One that has ever been on a node of this world already is.
+    pub fn register_component<T: Component>(&mut self) -> Result<()> {
+        self.registry.add_component::<T>()
+    }
+
+    /// Makes a type of resource known. One that has ever been in this world already is.
+    pub fn register_resource<T: Resource>(&mut self) -> Result<()> {
+        self.registry.resources.add::<T>(T::NAME, load_resource::<T>)
+    }
+
+    /// Makes a type of command known, so that a recording which holds it can be replayed.
+    pub fn register_command<C: Command>(&mut self) -> Result<()> {
+        self.registry.add_command::<C>()
+    }
+
+    /// Makes a handler known. One that has ever listened in this world already is.
+    pub fn register_handler<H: Handler>(&mut self) -> Result<()> {
+        self.registry.handlers.add::<H>(H::NAME, bind_handler::<H>)
+    }
+
+    /// Makes a custom field, and its component, known. One that has ever been in this world already is.
+    pub fn register_field<T: CustomField>(&mut self) -> Result<()> {
+        self.register_component::<T>()?;
+        self.registry.fields.insert(T::NAME.into(), sample_custom::<T>);
+        Ok(())
+    }
+}

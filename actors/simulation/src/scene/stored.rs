@@ -1,0 +1,82 @@
+//! The nodes in a stored snapshot.
+
+use std::num::NonZeroU32;
+
+use fourfold_messages::{Layers, Result, Transform};
+use glam::Affine3A;
+use serde::{Deserialize, Serialize};
+
+use super::Nodes;
+use super::authority::Ownership;
+use crate::archive::damaged;
+
+#[derive(Serialize, Deserialize)]
+struct StoredNode {
+    transform: Transform,
+    matrix: Option<Affine3A>,
+    children: Vec<u32>,
+    visible: bool,
+    enabled: bool,
+    opacity: f32,
+    layers: Layers,
+    owner: Ownership,
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredNodes {
+    /// Each with its generation.
+    slots: Vec<(NonZeroU32, Option<StoredNode>)>,
+    /// The slots that the next spawns will get, last first.
+    free: Vec<u32>,
+}
+
+impl StoredNodes {
+    pub(crate) fn of(nodes: &Nodes) -> Self {
+        let slots = (0..).zip(&nodes.slots).map(|(slot, node)| {
+            let stored = nodes.occupant(slot).map(|_| StoredNode {
+                transform: *nodes.local(slot),
+                matrix: nodes.matrix(slot).copied(),
+                children: nodes.hierarchy.children(slot).collect(),
+                visible: node.visible,
+                enabled: node.enabled,
+                opacity: node.opacity,
+                layers: node.layers,
+                owner: node.owner,
+                version: node.version,
+            });
+            (nodes.id(slot).generation(), stored)
+        });
+        Self { slots: slots.collect(), free: nodes.vacancies().map(|id| id.slot()).collect() }
+    }
+
+    pub(crate) fn build(self) -> Result<Nodes> {
+        let mut nodes =
+            Nodes::vacant(self.slots.iter().map(|(generation, node)| (*generation, node.is_some())), self.free)
+                .ok_or_else(|| damaged("a slot is both free and in use"))?;
+        let living = || (0..).zip(&self.slots).filter_map(|(slot, (_, node))| Some((slot, node.as_ref()?)));
+        for (slot, stored) in living() {
+            nodes.write(slot, stored.transform.checked().map(|_| stored.transform).map_err(damaged)?);
+            nodes.set_matrix(slot, stored.matrix);
+            let node = &mut nodes.slots[slot as usize];
+            (node.visible, node.enabled, node.opacity) = (stored.visible, stored.enabled, stored.opacity);
+            (node.layers, node.owner, node.version) = (stored.layers, stored.owner, stored.version);
+            for &child in &stored.children {
+                if nodes.occupant(child).is_none() || nodes.hierarchy.parent(child).is_some() {
+                    return Err(damaged("a node has two parents, or is missing"));
+                }
+                nodes.hierarchy.set_parent(child, Some(slot));
+            }
+        }
+        let roots = living().map(|(slot, _)| slot).filter(|&slot| nodes.hierarchy.parent(slot).is_none());
+        let reached: Vec<u32> = roots.flat_map(|root| nodes.hierarchy.subtree(root)).collect();
+        if reached.len() != nodes.len() {
+            return Err(damaged("its nodes make a cycle"));
+        }
+        for slot in reached {
+            let above = nodes.hierarchy.parent(slot).is_none_or(|parent| nodes.is_active(parent));
+            nodes.slots[slot as usize].active = above && nodes.slots[slot as usize].enabled;
+        }
+        Ok(nodes)
+    }
+}

@@ -1,0 +1,157 @@
+//! Snapshots of a whole world, and going back to one.
+
+use std::fmt;
+use std::sync::Arc;
+
+use fourfold_messages::{Error, ErrorCode, Result, WarningCode, require};
+
+use crate::archive::{self, Code, Kind, Writer};
+use crate::{Time, World};
+
+/// A world as it was between two steps: its nodes and the ids to come, its components, resources, animation, physics,
+/// input and random state, and its systems, listeners, stage and plugins. Clones share it.
+///
+/// It leaves out what only chooses when steps run or what is seen: the pause, the time scale, debug drawing, views and
+/// subscriptions. State that a closure has captured is not the world's, and is left out too.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(crate) world: Arc<World>,
+    /// Why it is not exactly what was saved, if it is not.
+    pub(crate) flaw: Option<String>,
+}
+
+impl Snapshot {
+    /// The world's time when it was taken.
+    pub fn time(&self) -> Time {
+        self.world.time
+    }
+
+    /// The world as it was, to read.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The snapshot with its meshes, textures and clips, for [`World::load_snapshot`].
+    ///
+    /// # Errors
+    ///
+    /// One of the application's types cannot be serialised, or events were waiting to be delivered when it was taken.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut writer = Writer::new(Kind::Snapshot);
+        writer.snapshot(&self.world).map_err(|error| error.context("cannot save the snapshot"))?;
+        Ok(writer.take())
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Snapshot").field(&self.world).finish()
+    }
+}
+
+impl World {
+    /// Copies the whole state. Meshes, textures, clips and shapes are shared and not copied.
+    ///
+    /// # Errors
+    ///
+    /// A step is under way. A system can call this by way of [`after_step`](Self::after_step).
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        self.check_between_steps("take")?;
+        let mut copy = Self::new();
+        copy.assume(self);
+        Ok(Snapshot { world: Arc::new(copy), flaw: None })
+    }
+
+    /// Goes back, or forward, to a snapshot. With the same inputs, the same steps then follow as did before.
+    ///
+    /// Ids go back too, so one that was handed out after the snapshot was taken may be handed out again.
+    ///
+    /// # Errors
+    ///
+    /// A step is under way, or the snapshot's steps were of another length than this runtime's.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.check_between_steps("restore")?;
+        let (ours, theirs) = (self.time.delta, snapshot.world.time);
+        require!(
+            !self.adopted || theirs.step == 0 || theirs.delta == ours,
+            "the snapshot's steps last {} s, and this runtime's last {ours} s",
+            theirs.delta
+        );
+        let slots = self.nodes.slots.len();
+        self.assume(&snapshot.world);
+        self.nodes.republish(slots);
+        self.guides.outdated = true;
+        if self.adopted {
+            self.time.delta = ours;
+        }
+        snapshot.flaw.iter().for_each(|flaw| self.warn(WarningCode::NotReplayable, None, flaw));
+        Ok(())
+    }
+
+    /// Reads what [`Snapshot::to_bytes`] wrote, here or in another run of the same program. This world is not changed.
+    ///
+    /// Bytes hold no code, so it comes from this world: a system by its name, a [`Handler`](crate::Handler) by its name,
+    /// and any other listener by its id. The plugins stay this world's. If the bytes are from another version, the
+    /// solver starts afresh from the bodies' poses and velocities, and restoring gives a warning.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are damaged, are not a snapshot, or are in a newer format, or this world lacks a solver, a system, a
+    /// listener or a [registered type](Self::register_component) that they name.
+    pub fn load_snapshot(&self, bytes: &[u8]) -> Result<Snapshot> {
+        let loaded = archive::read_snapshot(bytes)
+            .and_then(|(mut shelf, packed)| archive::unpack(&packed, &mut shelf, self, Code::Bind));
+        loaded.map(|loaded| loaded.snapshot).map_err(|error| error.context("cannot load the snapshot"))
+    }
+
+    /// Calls `work` once the present step is over, or if none is under way the next. It may take or restore a snapshot,
+    /// and is not itself part of one. An error or a panic in it ends the run.
+    pub fn after_step(&mut self, work: impl FnOnce(&mut World) -> Result<()> + Send + Sync + 'static) {
+        self.after_step.push(Box::new(work));
+    }
+
+    fn check_between_steps(&self, verb: &str) -> Result<()> {
+        if self.stepping {
+            let message = format!("cannot {verb} a snapshot in the middle of a step. Use `after_step`");
+            return Err(Error::new(ErrorCode::InvalidApplicationState, message));
+        }
+        Ok(())
+    }
+
+    /// Takes on another world's state. It names every field, so that a new one must be put on one side or the other.
+    fn assume(&mut self, other: &Self) {
+        let Self {
+            nodes,
+            stores,
+            labels,
+            presentation,
+            stage,
+            plugins,
+            resources,
+            events,
+            schedule,
+            physics,
+            animation,
+            input,
+            random,
+            time,
+            registry: _,
+            stage_queue: _,
+            controls: _,
+            warnings: _,
+            cautions: _,
+            guides: _,
+            after_step: _,
+            adopted: _,
+            stepping: _,
+        } = other;
+        (self.nodes, self.stores, self.labels) = (nodes.clone(), stores.clone(), labels.clone());
+        (self.stage, self.plugins, self.resources) = (stage.share(), plugins.share(), resources.clone());
+        (self.schedule, self.physics, self.input) = (schedule.clone(), physics.clone(), input.clone());
+        (self.random, self.time) = (random.clone(), *time);
+        self.presentation.assume(presentation);
+        self.events.assume(events);
+        self.animation.assume(animation);
+        other.registry.fields.iter().for_each(|(name, &sample)| _ = self.registry.fields.insert(name.clone(), sample));
+    }
+}

@@ -1,0 +1,103 @@
+//! Meshes from the application's own arrays, checked.
+
+use glam::{Vec2, Vec3};
+
+use super::{Influence, Mesh, Topology, Vertex};
+use crate::{Color, Result, require};
+
+/// Gathers a mesh's attributes, each with one value for each position.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct MeshBuilder {
+    topology: Topology,
+    positions: Vec<Vec3>,
+    normals: Option<Vec<Vec3>>,
+    uvs: Option<Vec<Vec2>>,
+    colors: Option<Vec<Color>>,
+    joints: Option<Vec<[u16; 4]>>,
+    weights: Option<Vec<[f32; 4]>>,
+    indices: Option<Vec<u32>>,
+}
+
+impl MeshBuilder {
+    pub(super) fn new(positions: Vec<Vec3>) -> Self {
+        let (normals, uvs, colors, joints, weights, indices) = Default::default();
+        Self { topology: Topology::Triangles, positions, normals, uvs, colors, joints, weights, indices }
+    }
+
+    /// Makes each two vertices a line, one pixel wide, in place of each three a triangle. Lines are not lit, and
+    /// cast no shadow.
+    pub fn lines(self) -> Self {
+        Self { topology: Topology::Lines, ..self }
+    }
+
+    /// Three vertices for each triangle, counter-clockwise from the front, or two for each line. The default
+    /// takes them in order.
+    pub fn indices(self, indices: Vec<u32>) -> Self {
+        Self { indices: Some(indices), ..self }
+    }
+
+    /// Normals. Without them each triangle is shaded flat.
+    pub fn normals(self, normals: Vec<Vec3>) -> Self {
+        Self { normals: Some(normals), ..self }
+    }
+
+    /// Texture coordinates, from the image's top left corner.
+    pub fn uvs(self, uvs: Vec<Vec2>) -> Self {
+        Self { uvs: Some(uvs), ..self }
+    }
+
+    /// Colours that multiply the material's. Components are clamped between 0 and 1.
+    pub fn colors(self, colors: Vec<Color>) -> Self {
+        Self { colors: Some(colors), ..self }
+    }
+
+    /// Up to four joints of the node's skin that move each vertex, and their weights, which are scaled to sum to one.
+    pub fn skinning(self, joints: Vec<[u16; 4]>, weights: Vec<[f32; 4]>) -> Self {
+        Self { joints: Some(joints), weights: Some(weights), ..self }
+    }
+
+    /// Checks the attributes and makes the mesh.
+    pub fn build(self) -> Result<Mesh> {
+        let count = self.positions.len();
+        for (name, len) in [
+            ("normals", self.normals.as_ref().map(Vec::len)),
+            ("texture coordinates", self.uvs.as_ref().map(Vec::len)),
+            ("colours", self.colors.as_ref().map(Vec::len)),
+            ("sets of joints", self.joints.as_ref().map(Vec::len)),
+            ("sets of weights", self.weights.as_ref().map(Vec::len)),
+        ] {
+            let len = len.unwrap_or(count);
+            require!(len == count, "the mesh has {count} positions but {len} {name}");
+        }
+        let indices = self.indices.unwrap_or_else(|| (0..count as u32).collect());
+        self.topology.check(&indices, count)?;
+
+        let vertex = |index: usize| {
+            let position = self.positions[index];
+            // The shader takes a zero normal to mean the triangle's own.
+            let normal = self.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[index].normalize_or_zero());
+            let uv = self.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[index]);
+            let Color { r, g, b, a } = self.colors.as_ref().map_or(Color::WHITE, |colors| colors[index]);
+            require!(position.is_finite() && uv.is_finite(), "vertex {index} is not finite");
+            Ok(Vertex { position, normal, uv, color: [r, g, b, a].map(|part| (part * 65535.0).round() as u16) })
+        };
+        let vertices = (0..count).map(vertex).collect::<Result<_>>()?;
+
+        let (joints, weights) = self.joints.zip(self.weights).unwrap_or_default();
+        let influences = joints.into_iter().zip(weights).enumerate().map(|(index, (joints, weights))| {
+            let sum: f32 = weights.iter().sum();
+            require!(
+                sum.is_finite() && weights.iter().all(|weight| *weight >= 0.0),
+                "vertex {index} has a joint weight that is negative or not finite"
+            );
+            // Exporters leave unweighted vertices in, and other viewers bind those to their first joint.
+            let weights = if sum > 0.0 { weights.map(|weight| weight / sum) } else { [1.0, 0.0, 0.0, 0.0] };
+            let joints = std::array::from_fn(|i| if weights[i] > 0.0 { joints[i] } else { 0 });
+            Ok(Influence { joints, weights })
+        });
+        let mesh = Mesh::assemble(self.topology, vertices, influences.collect::<Result<_>>()?, indices);
+        mesh.check()?;
+        Ok(mesh)
+    }
+}

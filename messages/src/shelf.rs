@@ -1,0 +1,87 @@
+//! Meshes, textures and clips serialise as the digest of their content. Their content goes on a shelf, once however
+//! many values refer to it. Serde has no way to pass one along, so it is lent to the thread for the length of a call.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::de::{DeserializeOwned, Error as _};
+use serde::ser::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{Result, codec};
+
+thread_local! {
+    static LENT: RefCell<Option<Shelf>> = const { RefCell::new(None) };
+}
+
+/// Content by digest.
+#[derive(Clone, Default)]
+pub struct Shelf {
+    /// Content that has been handed on is left empty, so that it is not encoded again.
+    encoded: BTreeMap<u64, Arc<[u8]>>,
+    fresh: Vec<u64>,
+    decoded: BTreeMap<u64, Arc<dyn Any + Send + Sync>>,
+}
+
+impl Shelf {
+    /// Has whatever `work` serialises put its content here, and whatever it deserialises find it here.
+    pub fn lend<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        struct Loan<'a>(&'a mut Shelf, Option<Shelf>);
+
+        impl Drop for Loan<'_> {
+            fn drop(&mut self) {
+                *self.0 = LENT.replace(self.1.take()).unwrap_or_default();
+            }
+        }
+        let outer = LENT.replace(Some(std::mem::take(self)));
+        let _loan = Loan(self, outer);
+        work()
+    }
+
+    /// Hands on the content that was serialised for the first time since the last call.
+    pub fn take_fresh(&mut self) -> impl Iterator<Item = (u64, Arc<[u8]>)> {
+        self.fresh.drain(..).map(|id| (id, self.encoded.insert(id, Arc::default()).unwrap_or_default()))
+    }
+
+    pub fn stock(&mut self, id: u64, content: &[u8]) {
+        self.encoded.insert(id, content.into());
+    }
+}
+
+/// Serialises a reference to content, and shelves the content if there is a shelf.
+pub fn shelve<S: Serializer, C: Serialize>(
+    id: u64,
+    content: impl FnOnce() -> C,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    if LENT.with_borrow(|shelf| shelf.as_ref().is_some_and(|shelf| !shelf.encoded.contains_key(&id))) {
+        let bytes = codec::encode(&content()).map_err(S::Error::custom)?;
+        LENT.with_borrow_mut(|shelf| {
+            if let Some(shelf) = shelf {
+                shelf.encoded.insert(id, bytes.into());
+                shelf.fresh.push(id);
+            }
+        });
+    }
+    id.serialize(serializer)
+}
+
+/// Deserialises a reference, and gives what `build` made of its content.
+pub fn fetch<'de, D: Deserializer<'de>, C: DeserializeOwned, T: Clone + Send + Sync + 'static>(
+    deserializer: D,
+    build: impl FnOnce(C) -> Result<T>,
+) -> Result<T, D::Error> {
+    let id = u64::deserialize(deserializer)?;
+    if let Some(known) = LENT.with_borrow(|shelf| shelf.as_ref()?.decoded.get(&id)?.downcast_ref::<T>().cloned()) {
+        return Ok(known);
+    }
+    let bytes = LENT.with_borrow(|shelf| shelf.as_ref()?.encoded.get(&id).cloned());
+    let bytes = bytes.ok_or_else(|| {
+        D::Error::custom("a mesh, a texture or a clip can be read only from the snapshot or recording that holds it")
+    })?;
+    let built = codec::decode(&bytes).and_then(build).map_err(|error| D::Error::custom(format!("{error:#}")))?;
+    LENT.with_borrow_mut(|shelf| shelf.as_mut().map(|shelf| shelf.decoded.insert(id, Arc::new(built.clone()))));
+    Ok(built)
+}

@@ -1,0 +1,61 @@
+//! One suite for every solver, through the public API. Each test runs in a 2D and in a 3D world, in the XY plane,
+//! against a closed form.
+
+mod bodies;
+mod contacts;
+mod fields;
+mod joints;
+mod queries;
+mod soft;
+mod walking;
+
+use fourfold::prelude::*;
+use fourfold::{Dimension, Result};
+
+use crate::rig::Rig;
+
+const G: f32 = 9.81;
+
+fn in_each(test: impl Fn(World) -> Result<()>) -> Result<()> {
+    [Dimension::Two, Dimension::Three].into_iter().try_for_each(|dimension| {
+        // A failing test shows what it printed.
+        println!("in {dimension:?} dimensions");
+        let mut world = World::new();
+        world.set_physics(PhysicsWorld::new(dimension))?;
+        test(world)
+    })
+}
+
+fn is_flat(world: &World) -> bool {
+    world.physics().dimension == Dimension::Two
+}
+
+/// Its top is at y = 0.
+fn floor(world: &mut World) -> Result<NodeId> {
+    world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(200.0, 1.0, 200.0)))
+}
+
+/// A unit cube of 1 kg.
+fn block(world: &mut World, x: f32, y: f32) -> Result<NodeId> {
+    world.spawn((Transform::at(x, y, 0.0), Body::dynamic(), Collider::cuboid(1.0, 1.0, 1.0)))
+}
+
+#[track_caller]
+fn assert_within(found: f32, expected: f32, share: f32) {
+    assert!((found - expected).abs() <= share * expected.abs(), "{found} is not within {share} of {expected}");
+}
+
+/// The mean time between the upward zero crossings of a reading, over some steps.
+fn period(rig: &mut Rig, steps: usize, read: impl Fn(&World) -> f32) -> f32 {
+    let (mut before, mut crossings) = (read(rig.world()), Vec::new());
+    for step in 0..steps {
+        rig.steps(1);
+        let now = read(rig.world());
+        if before < 0.0 && now >= 0.0 {
+            crossings.push(step as f32 + before / (before - now));
+        }
+        before = now;
+    }
+    assert!(crossings.len() > 2, "it crossed zero only at {crossings:?}");
+    (crossings[crossings.len() - 1] - crossings[0]) / (crossings.len() - 1) as f32 * crate::support::DT
+}

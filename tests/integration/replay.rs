@@ -1,0 +1,157 @@
+//! Recording a run, and playing it back.
+
+use std::path::{Path, PathBuf};
+
+use fourfold::prelude::*;
+use fourfold::{Builder, Button, Delivery, ErrorCode, InputEvent, Recording, Result, WarningCode};
+use tempfile::TempDir;
+
+use crate::junkyard::{Toss, junkyard};
+use crate::support::*;
+
+fn paused(seed: u64, mode: Mode) -> Result<Builder> {
+    let mut world = junkyard(seed, false)?;
+    world.set_paused(true);
+    Ok(drawn(world, mode).pacing(Pacing::Unpaced))
+}
+
+/// Records a run of `steps` with keys, clicks and commands, some in a pause, and returns its last hash.
+fn record(folder: &Path, steps: u64) -> Result<(PathBuf, u64)> {
+    let path = folder.join("run.rec");
+    let mut runtime = paused(8, Mode::Actors)?.fixed_step(0.02).record(&path).build()?;
+    runtime.edit(|world| world.spawn(Name::new("added before the start")))??;
+    runtime.start()?;
+    runtime.handle().send_at(7, Toss(3.0))?;
+    for round in 0..4 {
+        runtime.input(InputEvent::PointerMoved(Vec2::new(32.0, 28.0 + round as f32 * 3.0)))?;
+        for event in [InputEvent::PointerPressed(Button::Primary), InputEvent::PointerReleased(Button::Primary)] {
+            runtime.input(event)?;
+        }
+        runtime.handle().send(Toss(2.0))?;
+        runtime.step(steps / 4)?;
+        runtime.input(InputEvent::KeyPressed(Key::A))?;
+        runtime.input(InputEvent::KeyReleased(Key::A))?;
+    }
+    Ok((path, runtime.finish()?.state_hash))
+}
+
+#[test]
+fn a_recording_replays_to_the_same_hash_in_every_mode_whatever_is_done_meanwhile() -> Result<()> {
+    let folder = TempDir::new().unwrap();
+    let (path, hash) = record(folder.path(), 80)?;
+    let recording = Recording::open(&path)?;
+    assert!(recording.steps() == 80 && recording.is_complete() && recording.first_edit().is_none());
+    assert!(recording.solvers().any(|solver| solver.starts_with("rapier3d 0.")));
+    for &mode in Mode::ALL {
+        // Another seed and another length of step: the scene is the recording's.
+        let mut runtime = paused(9, mode)?.replay(recording.clone()).start()?;
+        runtime.handle().send(Toss(1.0))?;
+        runtime.input(InputEvent::KeyPressed(Key::B))?;
+        runtime.resume()?;
+        runtime.wait()?;
+        let report = runtime.finish()?;
+        assert_eq!((report.state_hash, report.stats.steps, report.stats.simulation_time), (hash, 80, 1.6), "{mode}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_player_seeks_and_steps_both_ways_by_call_or_by_key() -> Result<()> {
+    let folder = TempDir::new().unwrap();
+    let (path, last) = record(folder.path(), 640)?;
+    let recording = Recording::open(path)?;
+    for &mode in Mode::ALL {
+        let mut runtime = paused(8, mode)?.replay(recording.clone()).start()?;
+        let mut bumps = runtime.handle().subscribe::<CollisionStarted>(60)?;
+        let here = |runtime: &mut Runtime| {
+            Ok::<_, fourfold::Error>((runtime.query(World::state_hash)?, runtime.stats().replayed))
+        };
+        runtime.seek(603)?;
+        let missed = std::iter::from_fn(|| bumps.try_recv().unwrap()).any(|bump| matches!(bump, Delivery::Missed(_)));
+        assert!(!missed, "it did not start from the snapshot at step 600");
+        for step in [603, 602, 70, 71, 69, 1, 610] {
+            runtime.seek(step)?;
+            assert_eq!(here(&mut runtime)?, (recording.state_hash(step).unwrap(), Some(step)), "{mode}");
+        }
+        runtime.step(2)?;
+        for key in [Key::ArrowLeft, Key::ArrowLeft, Key::ArrowLeft, Key::ArrowRight, Key::ArrowDown] {
+            runtime.input(InputEvent::KeyPressed(key))?;
+        }
+        runtime.step(0)?;
+        assert_eq!((here(&mut runtime)?.1, runtime.stats().time_scale), (Some(610), 0.5));
+        runtime.step(100)?;
+        assert_eq!((here(&mut runtime)?, runtime.is_finished()), ((last, Some(640)), false));
+        assert_refused(runtime.seek(641), ErrorCode::InvalidValue, "ends at step 640");
+    }
+    assert_refused(paused(8, Mode::Actors)?.start()?.seek(0), ErrorCode::InvalidApplicationState, "only a replay");
+    Ok(())
+}
+
+#[test]
+fn divergence_names_its_first_step_and_an_edit_that_caused_it() -> Result<()> {
+    let folder = TempDir::new().unwrap();
+    let (path, _) = record(folder.path(), 40)?;
+    let play = |world| {
+        let mut runtime = drawn(world, Mode::Actors).pacing(Pacing::Unpaced).replay(Recording::open(&path)?).start()?;
+        runtime.wait()
+    };
+    let mut altered = junkyard(8, false)?;
+    altered.add_system("alter", Priority::UPDATE, |world| {
+        if world.time().step() == 22 { world.spawn(()).map(drop) } else { Ok(()) }
+    });
+    assert_refused(play(altered), ErrorCode::ReplayDiverged, "diverged in step 23");
+
+    let (tell, told) = std::sync::mpsc::channel();
+    let mut runtime =
+        paused(8, Mode::MainThread)?.record(&path).on_warning(move |warning| _ = tell.send(warning.code)).start()?;
+    runtime.step(5)?;
+    runtime.edit(|world| world.set_gravity(Vec3::Y))??;
+    runtime.step(5)?;
+    runtime.finish()?;
+    assert_eq!(told.try_iter().filter(|&code| code == WarningCode::NotReplayable).count(), 1);
+    assert_refused(
+        play(junkyard(8, false)?),
+        ErrorCode::ReplayDiverged,
+        "step 6: the bodies differ. The run was changed after step 5 by an edit",
+    );
+    Ok(())
+}
+
+#[test]
+fn a_recording_that_is_cut_anywhere_plays_up_to_the_cut_and_a_damaged_one_is_refused() -> Result<()> {
+    let folder = TempDir::new().unwrap();
+    let (path, _) = record(folder.path(), 40)?;
+    let bytes = std::fs::read(&path).unwrap();
+    let mut lengths = Vec::new();
+    for short in [1, 300, 777, 1500] {
+        let cut = Recording::from_bytes(&bytes[..bytes.len() - short])?;
+        let mut runtime =
+            drawn(junkyard(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(cut.clone()).start()?;
+        runtime.wait()?;
+        assert_eq!((Some(runtime.finish()?.state_hash), cut.is_complete()), (cut.state_hash(cut.steps()), false));
+        lengths.push(cut.steps());
+    }
+    assert!(lengths[0] == 40 && lengths.is_sorted_by(|a, b| a > b), "{lengths:?}");
+
+    let mut damaged = bytes.clone();
+    damaged[bytes.len() - 500] ^= 1;
+    assert_refused(Recording::from_bytes(&damaged), ErrorCode::InvalidData, "fails its check");
+    assert_refused(Recording::from_bytes(&bytes[..200]), ErrorCode::InvalidData, "before its starting world");
+    assert_refused(
+        Recording::from_bytes(&[&bytes[..8], &[9; 4]].concat()),
+        ErrorCode::UnsupportedVersion,
+        "reads up to 1",
+    );
+    assert_refused(Recording::open(folder.path().join("none.rec")), ErrorCode::Io, "none.rec");
+    let foreign = Runtime::builder(World::new()).replay(Recording::open(&path)?).build();
+    assert_refused(foreign, ErrorCode::InvalidData, "no command named Toss. Call `register_command`");
+    assert_refused(
+        Runtime::builder(World::new()).record(folder.path().join("no/such.rec")).build(),
+        ErrorCode::Io,
+        "such.rec",
+    );
+
+    drop(Runtime::builder(World::new()).record(&path).build()?);
+    assert!(std::fs::read(&path).unwrap() == bytes, "a run that never started took the older file's place");
+    Ok(())
+}
