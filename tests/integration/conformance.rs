@@ -3,6 +3,7 @@
 
 mod bodies;
 mod contacts;
+mod edits;
 mod fields;
 mod joints;
 mod queries;

@@ -155,3 +155,28 @@ fn a_recording_that_is_cut_anywhere_plays_up_to_the_cut_and_a_damaged_one_is_ref
     assert!(std::fs::read(&path).unwrap() == bytes, "a run that never started took the older file's place");
     Ok(())
 }
+
+#[test]
+fn work_that_waits_for_a_step_is_not_lost_by_seeking() -> Result<()> {
+    fn spawn_for_ever(world: &mut World) -> Result<()> {
+        world.after_step(spawn_for_ever);
+        world.spawn(()).map(drop)
+    }
+    let program = || {
+        let mut world = World::new();
+        world.after_step(spawn_for_ever);
+        world.set_paused(true);
+        Runtime::builder(world).pacing(Pacing::Unpaced)
+    };
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("run.rec");
+    let mut runtime = program().record(&path).start()?;
+    runtime.step(610)?;
+    runtime.finish()?;
+    let mut runtime = program().replay(Recording::open(&path)?).start()?;
+    for step in [605, 3, 130, 125] {
+        runtime.seek(step)?;
+        assert_eq!(runtime.query(World::node_count)? as u64, step);
+    }
+    Ok(())
+}

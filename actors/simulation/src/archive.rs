@@ -11,6 +11,7 @@ use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use recording::Recording;
+pub(crate) use recording::SIZE_LIMIT;
 pub(crate) use state::{Code, Loaded, unpack};
 
 use crate::World;
@@ -107,12 +108,14 @@ fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
 pub(crate) struct Writer {
     bytes: Vec<u8>,
     shelf: Shelf,
+    /// How many bytes have been taken.
+    pub(crate) taken: u64,
 }
 
 impl Writer {
     pub(crate) fn new(kind: Kind) -> Self {
         let mut writer =
-            Self { bytes: [&kind.signature()[..], &VERSION.to_le_bytes()].concat(), shelf: Shelf::default() };
+            Self { bytes: [&kind.signature()[..], &VERSION.to_le_bytes()].concat(), shelf: Shelf::default(), taken: 0 };
         let solvers =
             [fourfold_solver::Dimension::Two, fourfold_solver::Dimension::Three].map(fourfold_solver::capabilities);
         let solvers = solvers.iter().map(|solver| format!("{} {}", solver.name, solver.version)).collect();
@@ -146,6 +149,7 @@ impl Writer {
 
     /// What has been written since the last call.
     pub(crate) fn take(&mut self) -> Vec<u8> {
+        self.taken += self.bytes.len() as u64;
         std::mem::take(&mut self.bytes)
     }
 }

@@ -76,9 +76,9 @@ struct Links {
     next_serial: u64,
     /// Joints that have gone, of which their solvers hear just before the next step.
     lapsed_joints: Vec<(SpaceId, NodeId)>,
-    /// The bodies of colliders that were removed since the latest solve, and before it, whose contacts end in it.
-    removed: FxHashMap<NodeId, Option<NodeId>>,
-    removed_earlier: FxHashMap<NodeId, Option<NodeId>>,
+    /// The colliders that were removed since the latest solve, and before it, whose contacts end in it.
+    removed: FxHashMap<NodeId, collisions::Removed>,
+    removed_earlier: FxHashMap<NodeId, collisions::Removed>,
 }
 
 #[derive(Clone)]
@@ -135,7 +135,8 @@ impl Physics {
 
     fn forget_collider(&mut self, node: NodeId) {
         if let Some(link) = self.links.colliders.remove(&node) {
-            self.links.removed.entry(node).or_insert(link.body.map(|(body, _)| body));
+            let (body, sensor) = (link.body.map(|(body, _)| body), link.collider.sensor);
+            self.links.removed.entry(node).or_insert(collisions::Removed { body, sensor });
             self.solver_mut(link.space).remove_collider(node);
         }
     }

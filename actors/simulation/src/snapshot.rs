@@ -106,8 +106,8 @@ impl World {
 
     /// Calls `work` once the present step is over, or if none is under way the next. It may take or restore a snapshot,
     /// and is not itself part of one. An error or a panic in it ends the run.
-    pub fn after_step(&mut self, work: impl FnOnce(&mut World) -> Result<()> + Send + Sync + 'static) {
-        self.after_step.push(Box::new(work));
+    pub fn after_step(&mut self, work: impl Fn(&mut World) -> Result<()> + Send + Sync + 'static) {
+        self.after_step.push(Arc::new(work));
     }
 
     fn check_between_steps(&self, verb: &str) -> Result<()> {

@@ -18,7 +18,7 @@ use crate::{Bundle, Input, Random, Scope, StageQueue, Time};
 /// Warnings beyond this many between two reports are dropped.
 const WARNING_LIMIT: usize = 256;
 
-type Deferred = Box<dyn FnOnce(&mut World) -> Result<()> + Send + Sync>;
+pub(crate) type Deferred = std::sync::Arc<dyn Fn(&mut World) -> Result<()> + Send + Sync>;
 
 /// One scene, with the systems, handlers and physics that change it.
 ///

@@ -10,6 +10,7 @@ use fourfold_profiling::Zone;
 use super::orders::carry_out;
 use crate::archive::{Cause, Code, Digests, Loaded, Pace, unpack};
 use crate::time::Controls;
+use crate::world::Deferred;
 use crate::{DebugDraw, Recording, Snapshot, World};
 
 /// A step back replays at most this many steps, once that part has been played.
@@ -30,7 +31,8 @@ pub(super) struct Player {
     goal: u64,
     /// Whether what followed the last step has been played.
     ended: bool,
-    keyframes: BTreeMap<u64, Snapshot>,
+    /// Each with the work that was waiting for the next step.
+    keyframes: BTreeMap<u64, (Snapshot, Vec<Deferred>)>,
     /// The viewer's own, while the world has those that were recorded.
     controls: Controls,
 }
@@ -77,7 +79,7 @@ impl Player {
         }
         world.restore(&snapshot)?;
         self.same_code = same_code;
-        self.keyframes.insert(0, snapshot);
+        self.keyframes.insert(0, (snapshot, world.after_step.clone()));
         self.play_ending(world)
     }
 
@@ -104,7 +106,7 @@ impl Player {
         self.position += 1;
         self.compare(world, self.recording.0.steps[self.position as usize - 1].digests, "in")?;
         if self.position.is_multiple_of(KEYFRAME_INTERVAL) && !self.keyframes.contains_key(&self.position) {
-            self.keyframes.insert(self.position, world.snapshot()?);
+            self.keyframes.insert(self.position, (world.snapshot()?, world.after_step.clone()));
             let farthest = self.keyframes.keys().skip(1).copied().max_by_key(|at| at.abs_diff(self.position));
             farthest.filter(|_| self.keyframes.len() > KEYFRAME_LIMIT).map(|at| self.keyframes.remove(&at));
         }
@@ -176,14 +178,16 @@ impl Player {
         // One that names a listener which the program has yet to add is no use, and the steps before it are run.
         let loaded = stored.filter(|_| self.same_code && self.exact).and_then(|(&at, packed)| {
             let mut program = World::new();
-            program.restore(self.keyframes.get(&0)?).ok()?;
+            program.restore(&self.keyframes.get(&0)?.0).ok()?;
             program.registry = world.registry.clone();
-            Some((at, unpack(packed, &mut self.shelf, &program, Code::Bind).ok()?.snapshot))
+            let snapshot = unpack(packed, &mut self.shelf, &program, Code::Bind).ok()?.snapshot;
+            snapshot.flaw.is_none().then_some((at, snapshot))
         });
-        self.keyframes.extend(loaded.filter(|(_, snapshot)| snapshot.flaw.is_none()));
+        self.keyframes.extend(loaded.map(|(at, snapshot)| (at, (snapshot, Vec::new()))));
         match self.keyframes.range(..=goal).next_back() {
-            Some((&at, snapshot)) if at > self.position || goal < self.position => {
+            Some((&at, (snapshot, waiting))) if at > self.position || goal < self.position => {
                 world.restore(snapshot)?;
+                world.after_step.clone_from(waiting);
                 self.position = at;
                 self.play_ending(world)
             }

@@ -6,7 +6,7 @@ use fourfold_messages::{ResolvedInput, Result, WarningCode};
 use fourfold_profiling::Zone;
 
 use crate::World;
-use crate::archive::{Cause, Digests, Entry, Kind, Pace, Writer};
+use crate::archive::{Cause, Digests, Entry, Kind, Pace, SIZE_LIMIT, Writer};
 use crate::commands::AnyCommand;
 
 /// How many steps there are from one snapshot to the next, for a player to seek by.
@@ -17,6 +17,7 @@ pub(super) struct Recorder {
     steps: u64,
     pace: Option<Pace>,
     edited: bool,
+    overlong: bool,
     unregistered: BTreeSet<&'static str>,
 }
 
@@ -24,7 +25,7 @@ impl Recorder {
     pub(super) fn begin(world: &World) -> Result<Self> {
         let mut writer = Writer::new(Kind::Recording);
         writer.snapshot(world).map_err(|error| error.context("cannot record the world"))?;
-        Ok(Self { writer, steps: 0, pace: None, edited: false, unregistered: BTreeSet::new() })
+        Ok(Self { writer, steps: 0, pace: None, edited: false, overlong: false, unregistered: BTreeSet::new() })
     }
 
     /// Comes before each cause and each step.
@@ -62,12 +63,16 @@ impl Recorder {
         self.writer.write(&Entry::Edit)
     }
 
-    pub(super) fn stepped(&mut self, world: &World) -> Result<()> {
+    pub(super) fn stepped(&mut self, world: &mut World) -> Result<()> {
         let _zone = Zone::new("record");
         self.steps += 1;
         self.writer.write(&Entry::Step(Digests::of(world)))?;
-        if self.steps.is_multiple_of(SNAPSHOT_INTERVAL) {
+        // Work that waits for the next step is code, and a player could not carry on without it.
+        if self.steps.is_multiple_of(SNAPSHOT_INTERVAL) && world.after_step.is_empty() {
             self.writer.snapshot(world).map_err(|error| error.context("cannot record the world"))?;
+        }
+        if self.writer.taken > SIZE_LIMIT && !std::mem::replace(&mut self.overlong, true) {
+            world.warn(WarningCode::NotReplayable, None, "the recording has passed 4 GiB, and a replay ends here");
         }
         Ok(())
     }

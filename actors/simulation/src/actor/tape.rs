@@ -147,7 +147,7 @@ impl Simulation {
         }
         match &mut self.tape {
             Tape::Playing(player) => player.after_step(&mut self.world),
-            tape => tape.record(|recorder| recorder.stepped(&self.world)),
+            tape => tape.record(|recorder| recorder.stepped(&mut self.world)),
         }
     }
 }

@@ -13,7 +13,7 @@ use serde_bytes::ByteBuf;
 
 use super::{Cause, Digests, Entry, Kind, Pace, damaged, read};
 
-const SIZE_LIMIT: u64 = 4 << 30;
+pub(crate) const SIZE_LIMIT: u64 = 4 << 30;
 
 pub(crate) struct Step {
     /// What came before it.
@@ -41,7 +41,7 @@ pub(crate) struct Content {
 pub struct Recording(pub(crate) Arc<Content>);
 
 impl Recording {
-    /// Reads a file of up to 4 GiB. One whose process was killed holds the steps up to the kill.
+    /// Reads a file, or the first 4 GiB of it. One whose process was killed holds the steps up to the kill.
     ///
     /// # Errors
     ///
@@ -50,10 +50,6 @@ impl Recording {
         let (path, mut bytes) = (path.as_ref(), Vec::new());
         let unreadable = |error| Error::new(ErrorCode::Io, "it cannot be read").caused_by(error);
         let opened = std::fs::File::open(path).map_err(unreadable).and_then(|mut file| {
-            fourfold_messages::require!(
-                file.metadata().map_err(unreadable)?.len() <= SIZE_LIMIT,
-                "it is over the limit of 4 GiB"
-            );
             // The signature first, so that a large file of another kind is refused at once.
             file.by_ref().take(12).read_to_end(&mut bytes).map_err(unreadable)?;
             read(&bytes, Kind::Recording, drop)?;

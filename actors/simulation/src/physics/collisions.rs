@@ -78,13 +78,27 @@ event! {
     TriggerExited, Copy {}
 }
 
+/// What a collider was when it was removed.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(super) struct Removed {
+    pub(super) body: Option<NodeId>,
+    pub(super) sensor: bool,
+}
+
 impl Physics {
+    fn as_removed(&self, collider: NodeId, phase: Phase) -> Option<&Removed> {
+        let earlier = self.links.removed_earlier.get(&collider).filter(|_| phase == Phase::Ended);
+        earlier.or(self.links.removed.get(&collider))
+    }
+
+    fn was_sensor(&self, collider: NodeId, phase: Phase) -> bool {
+        let is_sensor = || self.links.colliders.get(&collider).is_some_and(|link| link.collider.sensor);
+        self.as_removed(collider, phase).map_or_else(is_sensor, |was| was.sensor)
+    }
+
     /// The node that stands for a collider in one of the latest solve's contacts: its body's, as it was then.
     fn spokesman(&self, collider: NodeId, phase: Phase) -> NodeId {
-        let links = &self.links;
-        let gone =
-            links.removed_earlier.get(&collider).filter(|_| phase == Phase::Ended).or(links.removed.get(&collider));
-        gone.copied().unwrap_or_else(|| self.body_of(collider)).unwrap_or(collider)
+        self.as_removed(collider, phase).map_or_else(|| self.body_of(collider), |was| was.body).unwrap_or(collider)
     }
 }
 
@@ -111,8 +125,7 @@ impl World {
                 for (collider, other_collider) in [(a, b), (b, a)] {
                     let node = if sensed { collider } else { physics.spokesman(collider, phase) };
                     let other = physics.spokesman(other_collider, phase);
-                    let is_sensor = || physics.links.colliders.get(&node).is_some_and(|link| link.collider.sensor);
-                    if self.nodes.live(node).is_none() || (sensed && !is_sensor()) {
+                    if self.nodes.live(node).is_none() || (sensed && !physics.was_sensor(node, phase)) {
                         continue;
                     }
                     macro_rules! post {

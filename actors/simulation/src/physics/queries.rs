@@ -119,7 +119,8 @@ impl Query<'_> {
         };
         let meets = |asked: Layers, has: Layers| asked == Layers::ALL || asked.intersects(has);
         let is_ignored = |&ignored: &NodeId| ignored == node || Some(ignored) == self.world.physics.body_of(node);
-        meets(options.layers, found.layers)
+        self.world.nodes.is_active(node.slot())
+            && meets(options.layers, found.layers)
             && meets(options.mask, groups)
             && meets(options.groups, mask)
             && (options.sensors || !sensor)

@@ -17,6 +17,7 @@ pub(super) struct SoftLink {
     pub(super) soft: SoftBody,
     scale: Vec3,
     pose: Pose,
+    active: bool,
     /// What its drawn meshes are deformations of.
     mesh: Option<Mesh>,
 }
@@ -99,21 +100,23 @@ impl World {
         };
         let dimension = physics.spaces[&space].settings.dimension;
         let (pose, scale) = (rigid::seen_in(dimension, pose), rigid::scale(&self.nodes, slot, space));
+        // Being switched on or off counts as a jump, and is no reason to start again.
+        let active = self.nodes.is_active(slot);
         let kept = |link: &&mut SoftLink| {
             link.space == space
                 && (link.scale / scale).abs_diff_eq(Vec3::ONE, ROUNDING)
-                && (!jumped || link.pose == pose)
+                && (!jumped || (link.pose == pose && !(link.active && active)))
         };
         if let Some(link) = physics.links.softs.get_mut(&node).filter(kept) {
-            link.pose = pose;
+            (link.pose, link.active) = (pose, active);
         } else {
             physics.forget_soft(node);
             let solver = physics.solver_mut(space);
             solver.add_soft(node, soft, scale, pose, None);
             let mesh = soft_mesh::at_rest(soft, solver.soft_form(soft, scale), dimension).ok();
-            physics.links.softs.insert(node, SoftLink { space, soft: soft.clone(), scale, pose, mesh });
+            physics.links.softs.insert(node, SoftLink { space, soft: soft.clone(), scale, pose, active, mesh });
         }
-        physics.solver_mut(space).place_soft(node, pose, self.nodes.is_active(slot));
+        physics.solver_mut(space).place_soft(node, pose, active);
         self.nodes.unpublished.marks.records.insert(slot);
     }
 

@@ -189,7 +189,11 @@ impl World {
         let moves = |node: NodeId| self.contains(node) && moves(node.slot());
         each(self, |node, body: &Body| if moves(node) { body.check(to) } else { Ok(()) })?;
         each(self, |node, collider: &Collider| if moves(node) { collider.check(to) } else { Ok(()) })?;
-        each(self, |node, soft: &SoftBody| if moves(node) { soft.check(to) } else { Ok(()) })?;
+        each(self, |node, soft: &SoftBody| {
+            let mut tied = soft.pins.iter().filter_map(|pin| pin.body).filter(|&body| self.contains(body));
+            require!(tied.all(|body| moves(body) == moves(node)), "its tie would cross two physics worlds");
+            if moves(node) { soft.check(to) } else { Ok(()) }
+        })?;
         each(self, |_, joint: &Joint| {
             let [base, body] = self.jointed(joint).map(|end| end.filter(|&end| self.contains(end)).map(moves));
             require!(

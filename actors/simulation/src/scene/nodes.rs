@@ -202,6 +202,7 @@ impl Nodes {
             &mut self.unpublished.marks.snaps,
             &mut self.unresolved,
             &mut self.unsynced,
+            &mut self.jumped,
         ] {
             marks.remove(slot);
         }

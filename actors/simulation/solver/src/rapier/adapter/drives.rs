@@ -19,7 +19,7 @@ const RECOVERY: f32 = 0.2;
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Drive {
     /// What a gear's second joint's position is when its first's is zero, once the two have meshed.
-    offset: Option<f32>,
+    pub(super) offset: Option<f32>,
     /// The torque or force on the driven joint.
     pub(super) effort: f32,
 }

@@ -51,6 +51,8 @@ struct Book {
     /// What is to be removed as the next step begins.
     doomed_bodies: Vec<rp::RigidBodyHandle>,
     doomed_softs: Vec<rp::SoftBodyHandle>,
+    /// The soft bodies removed since the last step, in case their nodes get others.
+    replaced_softs: BTreeMap<NodeId, soft::Entry>,
     /// The nodes of colliders removed since the last step, whose contacts end in the next.
     removed: FxHashMap<rp::ColliderHandle, NodeId>,
     /// The colliders that resist rolling or spinning.
@@ -197,11 +199,15 @@ impl Solver for Rapier {
     }
 
     fn add_soft(&mut self, node: NodeId, soft: &SoftBody, scale: Vec3, pose: Pose, particles: Option<Vec<Particle>>) {
-        self.book.softs.insert(node, soft::Entry::new(soft, scale, pose, particles));
+        let mut entry = soft::Entry::new(soft, scale, pose, particles);
+        self.book.replaced_softs.remove(&node).iter().for_each(|old| entry.succeed(old));
+        self.book.softs.insert(node, entry);
     }
 
     fn remove_soft(&mut self, node: NodeId) {
-        self.book.doomed_softs.extend(self.book.softs.remove(&node).and_then(|entry| entry.handle));
+        let Some(entry) = self.book.softs.remove(&node) else { return };
+        self.book.doomed_softs.extend(entry.handle);
+        self.book.replaced_softs.insert(node, entry);
     }
 
     fn place_soft(&mut self, node: NodeId, pose: Pose, enabled: bool) {

@@ -12,7 +12,11 @@ use crate::{Admit, Dimension, Impact, Pose};
 const CELLS: usize = 4;
 
 fn ask<R>(solver: &Rapier, admit: Admit<'_>, question: impl FnOnce(rp::QueryPipeline<'_>) -> R) -> R {
-    let admit = |_, collider: &rp::Collider| collider.is_enabled() && admit(unpack(collider.user_data));
+    let doomed: Vec<_> =
+        solver.book.doomed_softs.iter().map(|&soft| Some(solver.world.soft_bodies[soft].root_body())).collect();
+    let admit = |_, collider: &rp::Collider| {
+        collider.is_enabled() && !doomed.contains(&collider.parent()) && admit(unpack(collider.user_data))
+    };
     question(solver.world.query_pipeline_with_filter(rp::QueryFilter::new().predicate(&admit)))
 }
 

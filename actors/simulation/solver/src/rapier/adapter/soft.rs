@@ -14,9 +14,10 @@ pub(super) struct Entry {
     pub(super) handle: Option<rp::SoftBodyHandle>,
     scale: Vec3,
     pose: Pose,
-    /// Where it was built, which its ties are measured from.
+    /// Where it was built.
     origin: Pose,
-    enabled: bool,
+    pub(super) enabled: bool,
+    ties: Vec<Tie>,
     /// Its particles, until it has been made.
     start: Vec<Particle>,
     /// The particles that follow its node, and where in that they are.
@@ -24,6 +25,16 @@ pub(super) struct Entry {
     pub(super) kicks: Vec<Vec3>,
     moved: bool,
     wakes: bool,
+}
+
+/// A particle that is fixed to a body, while that exists and is enabled.
+#[derive(Clone, Serialize, Deserialize)]
+struct Tie {
+    particle: usize,
+    body: NodeId,
+    /// In the body's own frame, from when it was first tied.
+    anchor: Option<Vec3>,
+    holds: Option<rp::RigidBodyHandle>,
 }
 
 fn at_rest(soft: &SoftBody, scale: Vec3) -> (rp::SoftBodyBuilder, Vec<[u32; 3]>) {
@@ -42,8 +53,23 @@ impl Entry {
         let rest = form(soft, scale).points;
         let still = || rest.iter().map(|&point| Particle { position: pose * point, velocity: Vec3::ZERO }).collect();
         let start = particles.filter(|particles| particles.len() == rest.len()).unwrap_or_else(still);
-        let (soft, (handle, pinned, kicks, moved, wakes)) = (soft.clone(), Default::default());
-        Self { soft, handle, scale, pose, origin: pose, enabled: true, start, pinned, kicks, moved, wakes }
+        let (mut pinned, mut ties) = (Vec::new(), Vec::new());
+        for pin in &soft.pins {
+            let held = crate::Pin { ends: pin.ends.map(|end| end * scale), ..*pin }.held(&rest).into_iter();
+            match pin.body {
+                Some(body) => ties.extend(held.map(|particle| Tie { particle, body, anchor: None, holds: None })),
+                None => pinned.extend(held.map(|index| (index, rest[index]))),
+            }
+        }
+        let (soft, (handle, kicks, moved, wakes)) = (soft.clone(), Default::default());
+        Self { soft, handle, scale, pose, origin: pose, enabled: true, ties, start, pinned, kicks, moved, wakes }
+    }
+
+    /// Keeps the anchors of the soft body that this one replaces, since their bodies may have moved on.
+    pub(super) fn succeed(&mut self, old: &Self) {
+        for (new, old) in self.ties.iter_mut().zip(&old.ties).filter(|_| self.soft.pins == old.soft.pins) {
+            new.anchor = old.anchor.filter(|_| new.body == old.body);
+        }
     }
 
     pub(super) fn place(&mut self, pose: Pose, enabled: bool) {
@@ -69,9 +95,6 @@ impl Rapier {
         let (soft, settings) = (&entry.soft, &self.book.settings);
         let (mut builder, _) = at_rest(soft, entry.scale);
         let rest: Vec<_> = builder.positions.iter().copied().map(widen).collect();
-        let held = |pin: &crate::Pin| crate::Pin { ends: pin.ends.map(|end| end * entry.scale), ..*pin }.held(&rest);
-        let pinned = soft.pins.iter().filter(|pin| pin.body.is_none()).flat_map(held);
-        entry.pinned = pinned.map(|index| (index, rest[index])).collect();
         builder.positions = rest.iter().map(|&point| narrow(entry.origin * point)).collect();
         builder.material.edge_softness = rp::SpringCoefficients::new(soft.stiffness, 1.0);
         builder.material.bend_softness = rp::SpringCoefficients::new(soft.bend_stiffness, 1.0);
@@ -89,18 +112,33 @@ impl Rapier {
             .can_sleep(settings.sleep.is_some())
             .surface_collider(surface)
             .user_data(pack(node));
-        let ties: Vec<_> = (soft.pins.iter())
-            .filter_map(|pin| Some((self.handle(pin.body?)?, held(pin))))
-            .flat_map(|(body, indices)| indices.into_iter().map(move |index| (index, body)))
-            .collect();
         let handle = self.world.insert_soft_body(builder);
         let made = &mut self.world.soft_bodies[handle];
         for (index, particle) in std::mem::take(&mut entry.start).into_iter().enumerate() {
             made.set_particle_position(index, narrow(particle.position));
             made.set_particle_velocity(index, narrow(particle.velocity));
         }
-        ties.into_iter().for_each(|(index, body)| made.attach_particle(index, body, &self.world.bodies));
         handle
+    }
+
+    fn retie(&mut self, handle: rp::SoftBodyHandle, ties: &mut [Tie]) {
+        let able = |tie: &Tie| self.handle(tie.body).filter(|&body| self.world.bodies[body].is_enabled());
+        if ties.iter().all(|tie| tie.holds == able(tie)) {
+            return;
+        }
+        ties.iter_mut().for_each(|tie| tie.holds = able(tie));
+        let (soft, bodies) = (&mut self.world.soft_bodies[handle], &self.world.bodies);
+        ties.iter().for_each(|tie| _ = soft.detach_particle(tie.particle));
+        for tie in ties {
+            let Some(body) = tie.holds else { continue };
+            // Rapier takes the anchor from where the particle is.
+            let (place, frame) = (soft.particle_position(tie.particle), bodies[body].position());
+            let anchor = *tie.anchor.get_or_insert_with(|| widen(frame.inverse_transform_point(place)));
+            soft.set_particle_position(tie.particle, frame.transform_point(narrow(anchor)));
+            soft.attach_particle(tie.particle, body, bodies);
+            soft.set_particle_position(tie.particle, place);
+        }
+        soft.wake_up();
     }
 
     /// Rapier carries over some of a soft body's contacts without serialising them: the impulses on its vertices, and
@@ -130,6 +168,7 @@ impl Rapier {
 
     /// Carries out all that has been asked of soft bodies, for a step of `delta`.
     pub(super) fn prepare_softs(&mut self, delta: f32) {
+        self.book.replaced_softs.clear();
         for handle in std::mem::take(&mut self.book.doomed_softs) {
             for &collider in self.world.bodies[self.world.soft_bodies[handle].root_body()].colliders() {
                 self.book.removed.insert(collider, super::unpack(self.world.colliders[collider].user_data));
@@ -140,6 +179,7 @@ impl Rapier {
         for (&node, entry) in &mut softs {
             let handle = entry.handle.unwrap_or_else(|| self.make_soft(node, entry));
             entry.handle = Some(handle);
+            self.retie(handle, &mut entry.ties);
             let pins_move = std::mem::take(&mut entry.moved) && !entry.pinned.is_empty();
             let held = &self.world.soft_bodies[handle];
             let pins_moved = entry.pinned.iter().any(|&(index, _)| widen(held.particle_velocity(index)) != Vec3::ZERO);

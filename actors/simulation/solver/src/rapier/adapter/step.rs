@@ -87,6 +87,7 @@ impl Rapier {
             angular_velocity: widen_spin(body.angvel()),
         }));
         outcome.failed.sort_unstable();
+        outcome.failed.iter().for_each(|&node| _ = self.book.softs.entry(node).and_modify(|soft| soft.enabled = false));
         outcome.deformed.extend(self.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(self, node)));
 
         for handle in self.book.forced.drain(..) {
