@@ -20,7 +20,7 @@ mod sync;
 use std::collections::BTreeMap;
 
 use fourfold_messages::NodeId;
-use fourfold_solver::{Body, BodyState, Census, Collider, PhysicsWorld, Pose, Solver};
+use fourfold_solver::{Body, BodyState, Census, Collider, PhysicsWorld, Pose, Shared, Solver};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -68,8 +68,8 @@ struct ColliderLink {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Links {
-    bodies: FxHashMap<NodeId, BodyLink>,
-    colliders: FxHashMap<NodeId, ColliderLink>,
+    bodies: Shared<FxHashMap<NodeId, BodyLink>>,
+    colliders: Shared<FxHashMap<NodeId, ColliderLink>>,
     joints: BTreeMap<NodeId, JointLink>,
     softs: BTreeMap<NodeId, SoftLink>,
     fields: BTreeMap<NodeId, forces::Placed>,

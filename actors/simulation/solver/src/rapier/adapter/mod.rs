@@ -39,8 +39,8 @@ pub(in crate::rapier) struct Rapier {
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Book {
     settings: PhysicsWorld,
-    bodies: FxHashMap<NodeId, bodies::Entry>,
-    colliders: FxHashMap<NodeId, colliders::Entry>,
+    bodies: Shared<FxHashMap<NodeId, bodies::Entry>>,
+    colliders: Shared<FxHashMap<NodeId, colliders::Entry>>,
     joints: BTreeMap<NodeId, joints::Entry>,
     softs: BTreeMap<NodeId, soft::Entry>,
     /// What a joint with no base is fixed to.
