@@ -48,7 +48,7 @@ features! {
 pub enum Determinism {
     /// On one kind of processor and operating system.
     SamePlatform,
-    /// On any that keeps to IEEE 754.
+    /// On any that keeps to IEEE 754, by the solver's own account.
     CrossPlatform,
 }
 
