@@ -19,7 +19,7 @@ const RECOVERY: f32 = 0.2;
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Drive {
     /// What a gear's second joint's position is when its first's is zero, once the two have meshed.
-    pub(super) offset: Option<f32>,
+    offset: Option<f32>,
     /// The torque or force on the driven joint.
     pub(super) effort: f32,
 }
@@ -80,6 +80,20 @@ impl Rapier {
                 let (body, share) = (&mut self.world.bodies[side.bodies[end]], impulse * side.weight * sign);
                 body.apply_impulse(narrow(row.linear * share), false);
                 body.apply_torque_impulse(narrow_spin(row.angular[end] * share), false);
+            }
+        }
+    }
+
+    /// A joint that was removed and has come back counts its position from there.
+    pub(super) fn remesh_gears(&mut self) {
+        let gone = std::mem::take(&mut self.book.unmeshed);
+        if gone.is_empty() {
+            return;
+        }
+        for entry in self.book.joints.values_mut() {
+            let joint = &entry.spec.joint;
+            if joint.base.into_iter().chain([joint.body]).any(|end| gone.contains(&end)) {
+                entry.drive.offset = None;
             }
         }
     }

@@ -152,9 +152,7 @@ pub(super) fn remove(solver: &mut Rapier, node: NodeId) {
     for handle in entry.spring.into_iter().chain([entry.handle]) {
         solver.world.impulse_joints.remove(handle, false);
     }
-    // If it comes back, it counts its position from there.
-    let geared = |gear: &&mut Entry| gear.spec.joint.base == Some(node) || gear.spec.joint.body == node;
-    solver.book.joints.values_mut().filter(geared).for_each(|gear| gear.drive.offset = None);
+    solver.book.unmeshed.insert(node);
     solver.rejoined(entry.bodies);
 }
 

@@ -55,6 +55,8 @@ struct Book {
     replaced_softs: BTreeMap<NodeId, soft::Entry>,
     /// The nodes of colliders removed since the last step, whose contacts end in the next.
     removed: FxHashMap<rp::ColliderHandle, NodeId>,
+    /// The joints removed since the last step, whose gears must mesh afresh.
+    unmeshed: BTreeSet<NodeId>,
     /// The colliders that resist rolling or spinning.
     rollers: BTreeSet<NodeId>,
     /// Whether any joint has asked for more passes.

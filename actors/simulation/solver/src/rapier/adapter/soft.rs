@@ -67,7 +67,10 @@ impl Entry {
 
     /// Keeps the anchors of the soft body that this one replaces, since their bodies may have moved on.
     pub(super) fn succeed(&mut self, old: &Self) {
-        for (new, old) in self.ties.iter_mut().zip(&old.ties).filter(|_| self.soft.pins == old.soft.pins) {
+        if self.soft.pins != old.soft.pins {
+            return;
+        }
+        for (new, old) in self.ties.iter_mut().zip(&old.ties) {
             new.anchor = old.anchor.filter(|_| new.body == old.body);
         }
     }

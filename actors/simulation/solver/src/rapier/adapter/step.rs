@@ -20,6 +20,7 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, detail: Detail, outcome: &mu
     solver.log.detail = detail;
     outcome.deformed.extend(solver.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(solver, node)));
 
+    solver.remesh_gears();
     let drives = solver.drives();
     let breakable = |entry: &joints::Entry| entry.spec.joint.break_force.or(entry.spec.joint.break_torque).is_some();
     let iterations = solver.book.settings.iterations;
