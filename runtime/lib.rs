@@ -43,21 +43,27 @@ mod window;
 #[cfg(feature = "window")]
 pub mod winit_030;
 
-pub use fourfold_animation::{Clip, Interpolation, Track};
+pub use fourfold_animation::{Animatable, BoneLimit, Clip, Easing, Interpolation, Property, Track, ValueKind};
 pub use fourfold_assets::Model;
 pub use fourfold_messages::{
-    AlphaMode, Button, Camera, Color, Environment, Error, ErrorCode, Filter, InputEvent, Key, Layers, Light, Material,
-    Mesh, MeshBuilder, NodeId, Orbit, Projection, Ray, Result, Size, Skin, Texture, Transform, ViewId, Warning,
-    WarningCode, Wrap,
+    AlphaMode, Button, Camera, Color, Environment, Error, ErrorCode, Filter, FirstPerson, Fly, InputEvent, Key, Layers,
+    Light, Material, Mesh, MeshBuilder, MorphWeights, NodeId, Orbit, Projection, Ray, Result, Size, Skin, Texture,
+    Trackball, Transform, ViewId, Warning, WarningCode, Wrap,
+};
+pub use fourfold_motion::{
+    GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
 };
 pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent};
 pub use fourfold_simulation::{
-    Animator, AnimatorMut, AnyComponent, Attached, Authority, BodyMut, BodyStatus, Bundle, Capability, Character,
-    Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted, CollisionStayed, Command, Component, CustomField,
-    DebugDraw, Detached, Event, Falloff, Field, FieldKind, Grants, Handler, Hit, Input, JointBroken, KeyPressed,
-    KeyReleased, ListenerId, Manifest, Motion, Name, PLUGIN_API_VERSION, Pacing, Parent, Plugin, Priority, Probe,
-    QueryOptions, Random, Recording, Resource, Scope, Selector, Snapshot, StableId, SystemId, Tag, Time,
-    TriggerEntered, TriggerExited, Volume, World,
+    Agent, AnimationLayer, Animator, AnimatorMut, AnyComponent, Arrived, Attached, Authority, BlendTree, BodyMut,
+    BodyStatus, Bundle, Capability, Character, Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted,
+    CollisionStayed, Command, Component, Condition, CustomField, DebugDraw, Detached, Event, Falloff, Felt, Field,
+    FieldKind, Follow, FollowPath, Goal, Grants, Handler, Hit, Ik, Input, JointBroken, JointCommand, KeyPressed,
+    KeyReleased, LayerId, ListenerId, LookAt, Manifest, MarkerReached, Moment, Motion, MoveTo, Name,
+    PLUGIN_API_VERSION, Pacing, Parameter, Parent, Plugin, Priority, Probe, QueryOptions, Ragdoll, Random, Recording,
+    ReducedMotion, Repeat, Resource, RootMotion, RotateTo, Scope, Selector, Shake, Snapshot, SpringArm, StableId,
+    State, StateEntered, StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished,
+    TimelineMut, Transition, Trigger, TriggerEntered, TriggerExited, Tween, Volume, World,
 };
 pub use fourfold_solver::{
     AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
@@ -100,9 +106,10 @@ pub mod prelude {
 
     pub use crate::{
         Animator, Authority, Body, Camera, Character, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color,
-        Command, Component, DebugDraw, Environment, Event, Field, Interpolation, Joint, Key, KeyPressed, Layers, Light,
-        Material, Mesh, Mode, Model, Motion, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority,
-        QueryOptions, Ray, Resource, Runtime, Shape, Size, Skin, SoftBody, StableId, Tag, Track, Transform,
-        TriggerEntered, TriggerExited, World,
+        Command, Component, DebugDraw, Easing, Environment, Event, Field, FirstPerson, Fly, Follow, FollowPath,
+        Interpolation, Joint, Key, KeyPressed, Layers, Light, LookAt, MarkerReached, Material, Mesh, Mode, Model,
+        Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority, Property, QueryOptions,
+        Ray, Repeat, Resource, RotateTo, Runtime, Shape, Size, Skin, SoftBody, StableId, Tag, Timeline, Track,
+        Trajectory, Transform, TriggerEntered, TriggerExited, Tween, World,
     };
 }

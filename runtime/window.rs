@@ -55,8 +55,9 @@ impl Host {
             event_loop.create_window(attributes).map_err(|error| failed("the window could not be made", error))?;
         let window = self.window.insert(Arc::new(window));
         let (builder, proxy) = (winit_030::attach(builder, window.clone()), self.proxy.clone());
-        self.runtime = Some(builder.on_wake(move || _ = proxy.send_event(())).start()?);
-        Ok(())
+        let mut runtime = builder.on_wake(move || _ = proxy.send_event(())).build()?;
+        winit_030::forward_preferences(&mut runtime)?;
+        self.runtime.insert(runtime).start()
     }
 
     fn check(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {

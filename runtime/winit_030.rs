@@ -1,6 +1,7 @@
 //! For hosts whose event loop is winit 0.30's. `examples/embed_winit.rs` is a whole one.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::Vec2;
 pub use winit;
@@ -14,6 +15,9 @@ use crate::{Builder, Button, InputEvent, Key, Result, Runtime, Size, Target, Vie
 
 /// How far a touchpad scrolls for one notch of a wheel.
 const PIXELS_IN_A_NOTCH: f64 = 50.0;
+
+/// How long the platform may take to tell its preferences.
+const PREFERENCES_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// Gives a builder the window of its first view, with its size.
 pub fn attach(mut builder: Builder, window: Arc<Window>) -> Builder {
@@ -60,6 +64,13 @@ pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> 
         _ => return translate(event).map_or(Ok(()), |event| view.input(event)),
     }
     Ok(())
+}
+
+/// Asks the platform whether the user wants less motion, and passes that on as input. Call it on the event loop's thread.
+pub fn forward_preferences(runtime: &mut Runtime) -> Result<()> {
+    let preferences = mundy::Preferences::once_blocking(mundy::Interest::ReducedMotion, PREFERENCES_TIMEOUT);
+    let reduces = preferences.is_some_and(|preferences| preferences.reduced_motion == mundy::ReducedMotion::Reduce);
+    runtime.input(InputEvent::PrefersReducedMotion(reduces))
 }
 
 /// For `about_to_wait`: advances the runtime, and has the loop sleep until it is next needed. A host with deadlines

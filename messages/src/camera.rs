@@ -1,12 +1,12 @@
-//! Cameras, the orbit rig, and the view that a frame was drawn from.
+//! Cameras, and the view that a frame was drawn from.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+use std::f32::consts::{FRAC_PI_4, PI};
 
 use glam::camera::rh::proj::directx;
-use glam::{Affine3A, EulerRot, Mat4, Quat, Vec2, Vec3};
+use glam::{Affine3A, Mat4, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Layers, Result, Size, Transform, require};
+use crate::{CameraRig, Layers, NodeId, Result, Sight, Size, require};
 
 /// How a camera maps space to the picture. The width follows the picture's shape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,63 +93,6 @@ impl Camera {
     }
 }
 
-/// A component that lets the user swing a camera around a point: drag to turn, drag with another button to pan,
-/// and scroll to zoom.
-///
-/// The rig is posed for each drawn frame, in the space of the node's parent, and takes the place of the node's
-/// transform in the picture. The user's steering never reaches the scene, so it works during a pause or a slow step.
-/// A change to the target alone keeps the steering. Any other setting of the component, even to the same value, puts
-/// the camera where it says. To follow a node smoothly, make the camera its child.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Orbit {
-    /// The point that the camera looks at.
-    pub target: Vec3,
-    /// The distance from the target.
-    pub distance: f32,
-    /// The angle about +Y. At zero the camera is on the target's +Z side.
-    pub yaw: f32,
-    /// The angle above the horizon.
-    pub pitch: f32,
-}
-
-impl Orbit {
-    /// Ten units from `target`, a little above it and to one side.
-    pub const fn around(target: Vec3) -> Self {
-        Self { target, distance: 10.0, yaw: 0.5, pitch: 0.35 }
-    }
-
-    /// Sets the distance from the target.
-    #[must_use]
-    pub const fn distance(self, distance: f32) -> Self {
-        Self { distance, ..self }
-    }
-
-    /// Sets the angle about +Y and the angle above the horizon.
-    #[must_use]
-    pub const fn angles(self, yaw: f32, pitch: f32) -> Self {
-        Self { yaw, pitch, ..self }
-    }
-
-    /// Where it puts the camera.
-    pub fn transform(&self) -> Transform {
-        let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0);
-        Transform::from(self.target + rotation * Vec3::Z * self.distance).rotation(rotation)
-    }
-
-    #[doc(hidden)]
-    pub fn check(&self) -> Result<()> {
-        require!(self.target.is_finite() && self.yaw.is_finite(), "the orbit {self:?} is not finite");
-        require!(
-            self.distance > 0.0 && self.distance.is_finite(),
-            "the orbit's distance must be positive, not {}",
-            self.distance
-        );
-        require!(self.pitch.abs() <= FRAC_PI_2, "the orbit's pitch {} is beyond a quarter turn in radians", self.pitch);
-        Ok(())
-    }
-}
-
 /// A half-line in world space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ray {
@@ -169,13 +112,18 @@ impl Ray {
 /// What is on screen: the camera as it was posed for a frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
+    pub node: NodeId,
     pub camera: Camera,
-    /// From the camera's space to the world's, without scale.
+    /// From the camera's space to the picture's, without scale.
     pub pose: Affine3A,
-    /// The rig as the scene has it, before any steering.
-    pub orbit: Option<Orbit>,
-    /// Counts the times that the scene has changed its camera or set its orbit.
-    pub rig: u64,
+    /// The reference frame that the camera is in.
+    pub frame: Option<NodeId>,
+    /// From the camera's space to that frame's, or with none to the world's.
+    pub pose_in_frame: Affine3A,
+    /// As the scene has it, before any steering.
+    pub rig: Option<CameraRig>,
+    /// Counts the times that the scene has changed its camera or set its rig.
+    pub rig_count: u64,
     pub size: Size,
 }
 
@@ -198,11 +146,11 @@ impl View {
     }
 
     /// The ray through a pixel, starting on the near plane.
-    pub fn ray(&self, pixel: Vec2) -> Ray {
+    pub fn sight(&self, pixel: Vec2) -> Sight {
         let size = Vec2::new(self.size.width as f32, self.size.height as f32);
         let across = (pixel / size * 2.0 - 1.0) * Vec2::new(self.aspect(), -1.0);
         let at = |distance: f32| (across * self.camera.half_height_at(distance)).extend(-distance);
-        let direction = self.pose.transform_vector3(at(1.0) - at(0.0)).normalize();
-        Ray::new(self.pose.transform_point3(at(self.camera.near)), direction)
+        let direction = self.pose_in_frame.transform_vector3(at(1.0) - at(0.0)).normalize();
+        Sight { ray: Ray::new(self.pose_in_frame.transform_point3(at(self.camera.near)), direction), frame: self.frame }
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Layers, Orbit, Ray};
+use crate::{Layers, NodeId, Ray, Steering};
 
 /// A size in physical pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +82,8 @@ pub enum InputEvent {
     KeyReleased(Key),
     /// The view lost the keyboard. Held keys and buttons are released, and drags end.
     FocusLost,
+    /// Whether the user has asked the platform for less motion.
+    PrefersReducedMotion(bool),
 }
 
 /// Input as the simulation sees it: free of pixels, so that nothing in a step depends on the window.
@@ -96,24 +98,28 @@ pub enum ResolvedInput {
         down: bool,
     },
     /// The ray under the pointer, if it is over the view.
-    Pointer(Option<Ray>),
+    Pointer(Option<Sight>),
     /// A press and release with no drag between them, and the layers that the camera showed.
     Click {
         button: Button,
-        ray: Ray,
+        sight: Sight,
         layers: Layers,
     },
     ReleaseAll,
+    /// Where the user has turned a first-person camera.
+    Look {
+        camera: NodeId,
+        yaw: f32,
+        pitch: f32,
+    },
+    PrefersReducedMotion(bool),
 }
 
-/// Where the user has taken an orbit rig.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Steering {
-    /// The steering lapses when the view's rig is no longer this one.
-    pub rig: u64,
-    /// The scene's value.
-    pub authored: Orbit,
-    pub steered: Orbit,
+/// A ray from the camera, in the space of its reference frame, where it is precise and stays with what it points at.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sight {
+    pub ray: Ray,
+    pub frame: Option<NodeId>,
 }
 
 /// What the input actor tells the renderer directly. Only the latest matters.

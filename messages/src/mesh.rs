@@ -35,6 +35,14 @@ pub struct Influence {
     pub weights: [f32; 4],
 }
 
+/// How a morph target changes a vertex.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Shift {
+    pub position: Vec3,
+    pub normal: Vec3,
+}
+
 /// A bounding sphere.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sphere {
@@ -73,6 +81,8 @@ struct Frame {
     topology: Topology,
     influences: Vec<Influence>,
     indices: Vec<u32>,
+    shifts: Vec<Shift>,
+    reaches: Vec<f32>,
 }
 
 struct Geometry {
@@ -134,20 +144,47 @@ impl Mesh {
     }
 
     fn from_parts(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
-        Self::assemble(Topology::Triangles, vertices, Vec::new(), indices)
+        Self::assemble(Topology::Triangles, vertices, Vec::new(), indices, Vec::new())
     }
 
-    fn assemble(topology: Topology, vertices: Vec<Vertex>, influences: Vec<Influence>, indices: Vec<u32>) -> Self {
+    fn assemble(
+        topology: Topology,
+        vertices: Vec<Vertex>,
+        influences: Vec<Influence>,
+        indices: Vec<u32>,
+        shifts: Vec<Shift>,
+    ) -> Self {
         let mut digest = Xxh3::with_seed(vertices.len() as u64 * 2 + topology as u64);
         let uvs: Vec<Vec2> = vertices.iter().map(|vertex| vertex.uv).collect();
-        [cast_slice(&uvs), cast_slice(&influences), cast_slice(&indices)].into_iter().for_each(|b| digest.update(b));
-        let frame = Frame { family: digest.digest(), topology, influences, indices };
+        [cast_slice(&uvs), cast_slice(&influences), cast_slice(&indices), cast_slice(&shifts)]
+            .into_iter()
+            .for_each(|b| digest.update(b));
+        let reach = |target: &[Shift]| target.iter().map(|shift| shift.position.length()).fold(0.0, f32::max);
+        let reaches = shifts.chunks(vertices.len().max(1)).map(reach).collect();
+        let frame = Frame { family: digest.digest(), topology, influences, indices, shifts, reaches };
         Self(Arc::new(Geometry::new(Arc::new(frame), vertices)))
     }
 
     /// How many triangles it has.
     pub fn triangle_count(&self) -> usize {
         if self.topology() == Topology::Triangles { self.indices().len() / 3 } else { 0 }
+    }
+
+    /// How many morph targets it has.
+    pub fn morph_target_count(&self) -> usize {
+        self.morph_reaches().len()
+    }
+
+    /// For each morph target, the farthest that it moves a vertex.
+    #[doc(hidden)]
+    pub fn morph_reaches(&self) -> &[f32] {
+        &self.0.frame.reaches
+    }
+
+    /// For each morph target in turn, one for each vertex.
+    #[doc(hidden)]
+    pub fn shifts(&self) -> &[Shift] {
+        &self.0.frame.shifts
     }
 
     /// A digest of the content.

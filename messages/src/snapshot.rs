@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DQuat, DVec3, Vec3};
 
-use crate::{Camera, Color, Environment, Layers, Light, Material, Mesh, NodeId, Orbit, Skin, Transform};
+use crate::{
+    Camera, CameraRig, Color, Environment, Layers, Light, Material, Mesh, MorphWeights, NodeId, Skin, Transform,
+};
 
 /// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
 #[derive(Debug, Default)]
@@ -23,6 +25,8 @@ pub struct PoseSnapshot {
     pub nodes: Vec<NodeChange>,
     pub poses: Vec<PoseChange>,
     pub spins: Vec<Spin>,
+    /// Those among `poses` that are reference frames, in full precision.
+    pub frames: Vec<(u32, FramePose)>,
     pub scenery: Option<Scenery>,
 }
 
@@ -39,6 +43,7 @@ impl PoseSnapshot {
         recycle(&mut self.nodes);
         recycle(&mut self.poses);
         self.spins.clear();
+        self.frames.clear();
         self.scenery = None;
         self.retime = None;
     }
@@ -78,6 +83,7 @@ pub struct NodeRecord {
     pub layers: Layers,
     /// A local matrix that takes the place of the pose.
     pub matrix: Option<Box<Affine3A>>,
+    pub is_frame: bool,
     pub drawable: Option<Drawable>,
 }
 
@@ -86,6 +92,7 @@ pub struct Drawable {
     pub mesh: Mesh,
     pub material: Material,
     pub skin: Option<Skin>,
+    pub morph: Option<MorphWeights>,
 }
 
 /// A node's new local transform.
@@ -95,6 +102,12 @@ pub struct PoseChange {
     pub slot: u32,
     /// Whether the node jumped there, and must not be shown on the way.
     pub snap: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FramePose {
+    pub origin: DVec3,
+    pub rotation: DQuat,
 }
 
 /// A turn too large for the two poses to tell which way it went.
@@ -127,7 +140,9 @@ pub struct Guide {
 pub struct Viewpoint {
     pub node: NodeId,
     pub camera: Camera,
-    pub orbit: Option<Orbit>,
-    /// Changes whenever the application takes the orbit back from the user.
-    pub orbit_version: u32,
+    pub rig: Option<CameraRig>,
+    /// Changes whenever the application takes the rig back from the user.
+    pub rig_version: u32,
+    /// What a spring arm and a shake add, along the camera's own axes.
+    pub offset: Transform,
 }

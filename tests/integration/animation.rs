@@ -38,7 +38,7 @@ fn linear_rotation_keys_take_the_short_arc_at_constant_speed() {
 fn cubic_keys_follow_the_hermite_basis_with_tangents_scaled_by_the_interval() {
     let (start, leaving, arriving, end) = (Vec3::X, Vec3::Y * 3.0, Vec3::Z * -2.0, Vec3::X * 5.0);
     let track =
-        Track::scale(0, Interpolation::Cubic, &[0.0, 2.0], &[Vec3::ONE, start, leaving, arriving, end, Vec3::ONE]);
+        Track::scale(0, Interpolation::Hermite, &[0.0, 2.0], &[Vec3::ONE, start, leaving, arriving, end, Vec3::ONE]);
     let t = 0.25_f32;
     let expected = (2.0 * t.powi(3) - 3.0 * t * t + 1.0) * start
         + 2.0 * (t.powi(3) - 2.0 * t * t + t) * leaving

@@ -176,7 +176,7 @@ proptest! {
         prop_assert_eq!(drained.scenery(), rebuilt.scenery());
         prop_assert_eq!(drained.records().count(), world.node_count());
         for node in world.nodes() {
-            prop_assert_eq!(drained.world_matrix(node), Some(&world.world_matrix(node).unwrap()));
+            prop_assert_eq!(drained.world_matrix(node), Some(world.world_matrix(node).unwrap()));
             prop_assert_eq!(drained.opacity(node), rebuilt.opacity(node));
         }
     }

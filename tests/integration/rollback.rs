@@ -111,7 +111,7 @@ fn a_restore_is_shown_at_once_with_nothing_left_over_and_keeps_subscriptions() -
     rig.run(60);
     let (world, mirror) = (rig.world(), rig.render.mirror());
     assert_eq!(mirror.records().count(), world.node_count());
-    assert!(world.nodes().all(|node| mirror.world_matrix(node).copied() == world.world_matrix(node).ok()));
+    assert!(world.nodes().all(|node| mirror.world_matrix(node) == world.world_matrix(node).ok()));
 
     let mut runtime = Runtime::builder(World::new()).start()?;
     let empty = runtime.query(World::snapshot)??;

@@ -1,20 +1,22 @@
 //! Named sets of tracks.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use fourfold_messages::shelf;
+use fourfold_messages::{Result, codec, require, shelf};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Track;
 use crate::track::StoredTrack;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Content {
-    id: u64,
+    id: OnceLock<u64>,
     name: String,
     duration: f32,
     tracks: Vec<Track>,
+    /// In order of time.
+    markers: Vec<(f32, Arc<str>)>,
 }
 
 /// Tracks that play together. It is immutable, and clones share the keys.
@@ -31,10 +33,21 @@ impl Clip {
     #[doc(hidden)]
     pub fn lasting(duration: f32, name: String, tracks: Vec<Track>) -> Self {
         let duration = tracks.iter().map(Track::end).fold(duration, f32::max);
-        let mut digest = Xxh3::with_seed(duration.to_bits().into());
-        digest.update(name.as_bytes());
-        tracks.iter().for_each(|track| track.digest(&mut digest));
-        Self(Arc::new(Content { id: digest.digest(), name, duration, tracks }))
+        Self(Arc::new(Content { id: OnceLock::new(), name, duration, tracks, markers: Vec::new() }))
+    }
+
+    /// This clip with an event, such as a footfall, at a time within it. An animator emits `MarkerReached` each time
+    /// that it plays forwards past it.
+    pub fn marker(mut self, time: f32, name: &str) -> Result<Self> {
+        let duration = self.duration();
+        require!(
+            (0.0..=duration).contains(&time),
+            "the marker {name:?} at {time} s is outside the clip's {duration} s"
+        );
+        let Content { id, markers, .. } = Arc::make_mut(&mut self.0);
+        markers.insert(markers.partition_point(|(other, _)| *other <= time), (time, name.into()));
+        id.take();
+        Ok(self)
     }
 
     /// Its name.
@@ -43,13 +56,26 @@ impl Clip {
     }
 
     /// Its length in seconds.
+    #[inline]
     pub fn duration(&self) -> f32 {
         self.0.duration
     }
 
     /// Its tracks.
+    #[inline]
     pub fn tracks(&self) -> &[Track] {
         &self.0.tracks
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn markers(&self) -> &[(f32, Arc<str>)] {
+        &self.0.markers
+    }
+
+    fn stored(&self) -> Stored {
+        let Content { name, duration, tracks, markers, .. } = (*self.0).clone();
+        Stored { name, duration, tracks: tracks.into_iter().map(StoredTrack).collect(), markers }
     }
 }
 
@@ -58,21 +84,23 @@ struct Stored {
     name: String,
     duration: f32,
     tracks: Vec<StoredTrack>,
+    markers: Vec<(f32, Arc<str>)>,
 }
 
 /// Writes a reference, the digest of the content. A snapshot or a recording holds the content itself once.
 impl Serialize for Clip {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Content { id, name, duration, tracks } = &*self.0;
-        let tracks = || tracks.iter().map(StoredTrack::of).collect();
-        shelf::shelve(*id, || Stored { name: name.clone(), duration: *duration, tracks: tracks() }, serializer)
+        let digest = || xxh3_64(&codec::encode(&self.stored()).expect("plain numbers and text can be encoded"));
+        shelf::shelve(*self.0.id.get_or_init(digest), || self.stored(), serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Clip {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        shelf::fetch(deserializer, |Stored { name, duration, tracks }| {
-            Ok(Self::lasting(duration, name, tracks.into_iter().map(StoredTrack::checked).collect::<Result<_, _>>()?))
+        shelf::fetch(deserializer, |Stored { name, duration, tracks, markers }| {
+            let tracks = tracks.into_iter().map(|StoredTrack(track)| track.check().map(|()| track));
+            let clip = Self::lasting(duration, name, tracks.collect::<Result<_>>()?);
+            markers.iter().try_fold(clip, |clip, (time, name)| clip.marker(*time, name))
         })
     }
 }

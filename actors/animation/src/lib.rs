@@ -1,10 +1,20 @@
-//! The animation actor. It holds no state: a [`SampleJob`] is clips and times in, and values out, so it gives the
-//! same answer on any thread.
+//! The animation actor. It holds no state: a [`SampleJob`] is clips, times and weights in, and values out, so it gives
+//! the same answer on any thread.
 
 mod clip;
+mod easing;
+mod ik;
 mod job;
+mod property;
+mod repertoire;
+mod root;
 mod track;
 
 pub use clip::Clip;
-pub use job::{Play, Sample, SampleJob};
-pub use track::{Interpolation, Property, Track};
+pub use easing::Easing;
+pub use ik::{Bone, BoneLimit, reach_with_chain, reach_with_two};
+pub use job::{Figure, Pass, Play, Rig, Sample, SampleJob};
+pub use property::{Animatable, Channel, Property, ValueKind};
+pub use repertoire::Repertoire;
+pub use root::{Root, Stride};
+pub use track::{Interpolation, Track};

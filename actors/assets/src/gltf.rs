@@ -36,11 +36,8 @@ pub(crate) fn import(path: &Path) -> Result<Model> {
         document.ignored_extensions().map(|name| format!("the extension {name} is ignored")).collect();
     let scene = scene::import(&document, &mut omissions)?;
     let clips = document.root.animations.iter().enumerate().map(|(index, animation)| {
-        within(
-            format_args!("animation {index}"),
-            animation::import(&document, animation, &scene.places, &mut omissions),
-        )
+        within(format_args!("animation {index}"), animation::import(&document, animation, &scene))
     });
-    let clips = clips.collect::<Result<_>>()?;
+    let clips = clips.collect::<Result<Vec<_>>>()?.into();
     Ok(Model { nodes: scene.nodes, skins: scene.skins, clips, omissions: omissions.into_iter().collect() })
 }

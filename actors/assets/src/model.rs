@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use fourfold_animation::Clip;
-use fourfold_messages::{Material, Mesh, Result, Transform};
+use fourfold_animation::{Clip, Repertoire};
+use fourfold_messages::{Material, Mesh, MorphWeights, Result, Transform};
 use glam::{Affine3A, Vec3};
 
 #[derive(Clone, Debug)]
@@ -15,6 +15,7 @@ pub struct ModelNode {
     pub transform: Transform,
     pub parts: Vec<(Mesh, Material)>,
     pub skin: Option<usize>,
+    pub morph: Option<MorphWeights>,
 }
 
 #[derive(Clone, Debug)]
@@ -29,7 +30,7 @@ pub struct ModelSkin {
 pub struct Model {
     pub(crate) nodes: Vec<ModelNode>,
     pub(crate) skins: Vec<ModelSkin>,
-    pub(crate) clips: Arc<[Clip]>,
+    pub(crate) clips: Repertoire,
     pub(crate) omissions: Vec<String>,
 }
 
@@ -46,7 +47,7 @@ impl Model {
 
     /// Its clips, in the file's order.
     pub fn clips(&self) -> &[Clip] {
-        &self.clips
+        self.clips.clips()
     }
 
     /// How many nodes its scene has.
@@ -100,7 +101,7 @@ impl Model {
     }
 
     #[doc(hidden)]
-    pub fn parts(&self) -> (&[ModelNode], &[ModelSkin], &Arc<[Clip]>) {
+    pub fn parts(&self) -> (&[ModelNode], &[ModelSkin], &Repertoire) {
         (&self.nodes, &self.skins, &self.clips)
     }
 }

@@ -1,9 +1,9 @@
 //! The input actor. It follows the pointer, tells clicks from drags, and steers cameras. The simulation gets
 //! resolved events, and the renderer an overlay that does not wait for a step.
 
-mod orbit;
 mod outbox;
 mod pointer;
+mod rigs;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -51,7 +51,7 @@ impl InputActor {
         let resolved = match event {
             InputEvent::PointerMoved(position) if position.is_finite() => {
                 self.hovered = view;
-                pointer.move_to(position, stamp)
+                return pointer.move_to(position, stamp, &mut self.outbox);
             }
             InputEvent::PointerPressed(button) => {
                 pointer.press(button);
@@ -63,10 +63,14 @@ impl InputActor {
             }
             InputEvent::PointerLeft => (self.hovered == view).then_some(ResolvedInput::Pointer(None)),
             InputEvent::Scrolled(notches) if notches.is_finite() => return pointer.scroll(notches, stamp),
-            InputEvent::KeyPressed(key) => Some(ResolvedInput::Key { key, down: true }),
-            InputEvent::KeyReleased(key) => Some(ResolvedInput::Key { key, down: false }),
+            InputEvent::KeyPressed(key) | InputEvent::KeyReleased(key) => {
+                let down = event == InputEvent::KeyPressed(key);
+                pointer.set_key(key, down, stamp);
+                Some(ResolvedInput::Key { key, down })
+            }
+            InputEvent::PrefersReducedMotion(prefers) => Some(ResolvedInput::PrefersReducedMotion(prefers)),
             InputEvent::FocusLost => {
-                pointer.cancel();
+                pointer.cancel(stamp);
                 self.focused.is_none_or(|focused| Some(focused) == view).then_some(ResolvedInput::ReleaseAll)
             }
             _ => None,

@@ -1,12 +1,13 @@
 //! Input that waits for a busy simulation, in bounded memory.
 
 use std::collections::VecDeque;
+use std::mem::discriminant;
 
 use fourfold_messages::ResolvedInput;
 
 const LIMIT: usize = 4096;
 
-/// Events in order of arrival. A run of pointer moves is kept as its last.
+/// Events in order of arrival. Of a run of pointer moves and looks, the last of each is kept.
 #[derive(Debug, Default)]
 pub struct Outbox {
     events: VecDeque<ResolvedInput>,
@@ -15,7 +16,9 @@ pub struct Outbox {
 
 impl Outbox {
     pub(crate) fn push(&mut self, event: ResolvedInput) {
-        if let (Some(last @ ResolvedInput::Pointer(_)), ResolvedInput::Pointer(_)) = (self.events.back_mut(), event) {
+        let merges = |event: &ResolvedInput| matches!(event, ResolvedInput::Pointer(_) | ResolvedInput::Look { .. });
+        let mut run = self.events.iter_mut().rev().take_while(|earlier| merges(earlier));
+        if let Some(last) = run.find(|earlier| discriminant(*earlier) == discriminant(&event)) {
             *last = event;
         } else if self.events.len() < LIMIT {
             self.events.push_back(event);

@@ -7,6 +7,7 @@ mod timeline;
 use std::time::Duration;
 
 use fourfold_messages::{Overlay, PoseSnapshot, Size, Steering, View, ViewId};
+use glam::Vec3;
 
 use crate::{Frame, Mirror, Picture};
 use staging::Staging;
@@ -48,6 +49,8 @@ pub struct RenderActor {
     unshown_input: Option<Duration>,
     /// Whether the picture would differ from the last that was drawn.
     outdated: bool,
+    /// When the frame in hand got its target.
+    now: Duration,
     next_frame: Duration,
     /// When to try again for a target that was not to be had.
     retry_at: Duration,
@@ -66,6 +69,7 @@ impl RenderActor {
             steering: None,
             unshown_input: None,
             outdated: false,
+            now: Duration::ZERO,
             next_frame: Duration::ZERO,
             retry_at: Duration::ZERO,
             last_frame: None,
@@ -138,12 +142,16 @@ impl RenderActor {
 
     /// What a picture would be seen from now, without making one.
     pub fn aim(&mut self) -> Option<View> {
-        self.staging.aim(&mut self.mirror, self.steering, self.settings.size)
+        self.staging.aim(&mut self.mirror, self.steering.map(|steering| steering.at(self.now)), self.settings.size)
     }
 
     /// When the next frame is due, or `None` if the picture would not change.
     pub fn next_frame(&self) -> Option<Duration> {
-        let asked = self.outdated || (self.settings.continuous && self.timeline.has_begun());
+        let flies =
+            |(steering, view): (Steering, View)| steering.flight != Vec3::ZERO && steering.rig_count == view.rig_count;
+        let asked = self.outdated
+            || self.steering.zip(self.view()).is_some_and(flies)
+            || (self.settings.continuous && self.timeline.has_begun());
         if self.settings.cadence == Cadence::EveryStep {
             let between_steps = (asked && self.timeline.playback.halted).then_some(self.next_frame);
             return if self.queued() > 0 { Some(self.retry_at) } else { between_steps };
@@ -156,6 +164,7 @@ impl RenderActor {
         // A simulation on this thread has had no turn during the wait, so it has nothing for a later moment.
         let moment = if self.settings.cadence == Cadence::Current { began } else { now };
         self.timeline.advance(moment, &mut self.mirror);
+        self.now = now;
         let Settings { frame_interval, .. } = self.settings;
         // Frames keep their phase through ordinary lateness, and do not hurry to make up for a long wait.
         let on_time = now < self.next_frame + frame_interval;
@@ -191,7 +200,7 @@ impl RenderActor {
 
     /// The picture for where it has played to. The back end must take in all that it says is stale.
     pub fn picture(&mut self) -> Picture<'_> {
-        self.staging.prepare(&mut self.mirror, self.steering, self.settings.size)
+        self.staging.prepare(&mut self.mirror, self.steering.map(|steering| steering.at(self.now)), self.settings.size)
     }
 
     /// Ends a frame that began at `began` and was submitted at `now`.

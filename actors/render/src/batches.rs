@@ -51,6 +51,9 @@ pub struct Appearance {
     pub alpha_cutoff: f32,
     /// Where the node's joints begin in the palette.
     pub first_joint: u32,
+    /// Where its run of morph terms begins and ends.
+    pub morph_terms: [u32; 2],
+    padding: [u32; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -146,7 +149,7 @@ impl Batches {
             metallic: material.metallic,
             roughness: material.roughness,
             alpha_cutoff,
-            first_joint: appearance.first_joint,
+            ..*appearance
         };
         stale.mark_appearance(slot);
         skinned

@@ -109,12 +109,17 @@ impl Frame<'_> {
 
     /// Where the frame shows a node, if it knows of the node.
     pub fn world_matrix(&self, node: NodeId) -> Option<Affine3A> {
-        self.mirror.world_matrix(node).copied()
+        self.mirror.world_matrix(node)
+    }
+
+    /// Where the frame shows a node as seen from the camera, which is precise however far out both are.
+    pub fn view_matrix(&self, node: NodeId) -> Option<Affine3A> {
+        Some(self.camera?.inverse() * *self.mirror.placement(node)?)
     }
 
     /// Where the camera was, with the user's steering.
     pub fn camera_matrix(&self) -> Option<Affine3A> {
-        self.camera
+        self.camera.map(|pose| self.mirror.in_world(&pose))
     }
 }
 

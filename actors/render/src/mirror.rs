@@ -1,11 +1,16 @@
 //! The renderer's own copy of the scene, with each node's previous and current pose. It interpolates local poses,
 //! then composes them, and its cost follows what moved.
 
+mod anchor;
+
 use fourfold_messages::{
-    Drawable, Hierarchy, Layers, Mesh, NodeChange, NodeId, NodeRecord, PoseSnapshot, Scenery, SlotSet, Transform,
+    Drawable, Hierarchy, Layers, Mesh, MorphWeights, NodeChange, NodeId, NodeRecord, PoseSnapshot, Scenery, SlotSet,
+    Transform,
 };
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use rustc_hash::FxHashMap;
+
+use anchor::Anchor;
 
 /// The parts of a node's look that are interpolated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +31,8 @@ pub(crate) struct Look<'a> {
     pub(crate) drawable: &'a Drawable,
     /// On its way from the shape before, if it is changing shape.
     pub(crate) mesh: Mesh,
+    /// The morph weights that it is leaving, and how far it has come from them.
+    pub(crate) morph_before: Option<(&'a MorphWeights, f32)>,
     pub(crate) color: Vec4,
     pub(crate) opacity: f32,
     pub(crate) layers: Layers,
@@ -47,9 +54,15 @@ pub struct Mirror {
     /// The previous tints of the slots whose tint is changing.
     fading: FxHashMap<u32, Tint>,
     /// The previous meshes of the slots whose mesh is changing shape.
-    morphing: FxHashMap<u32, Mesh>,
+    deforming: FxHashMap<u32, Mesh>,
+    /// The previous weights of the slots whose morph weights are changing.
+    reweighted: FxHashMap<u32, MorphWeights>,
+    /// The camera's previous offset, if that is changing.
+    offset_before: Option<Transform>,
+    anchor: Anchor,
     /// The blend that `world` and `opacities` were worked out for.
     alpha: f32,
+    /// In the picture's space, which is the world's with its origin moved near the camera.
     world: Vec<Affine3A>,
     /// Multiplied down the tree, and zero for what is hidden.
     opacities: Vec<f32>,
@@ -74,12 +87,16 @@ impl Mirror {
                 self.moving.insert(slot);
             } else {
                 self.moving.remove(slot);
-                self.morphing.remove(&slot);
+                self.deforming.remove(&slot);
                 self.unplaced.insert(slot);
             }
         }
         self.spins.extend(snapshot.spins.iter().filter(|_| stepped).map(|spin| (spin.slot, spin.turn)));
+        snapshot.frames.iter().for_each(|&(slot, pose)| self.anchor.pose_frame(slot, pose));
         if let Some(scenery) = snapshot.scenery.take() {
+            let both =
+                self.scenery.viewpoint.zip(scenery.viewpoint).filter(|(old, new)| stepped && old.node == new.node);
+            self.offset_before = both.filter(|(old, new)| old.offset != new.offset).map(|(old, _)| old.offset);
             self.scenery = scenery;
         }
         snapshot.clear();
@@ -109,9 +126,16 @@ impl Mirror {
             };
             let meshes = same.and_then(|(old, new)| Some((&old.drawable.as_ref()?.mesh, &new.drawable.as_ref()?.mesh)));
             match meshes.filter(|(old, new)| stepped && old != new && old.family() == new.family()) {
-                Some((old, _)) => self.morphing.insert(slot, old.clone()),
-                None => self.morphing.remove(&slot),
+                Some((old, _)) => self.deforming.insert(slot, old.clone()),
+                None => self.deforming.remove(&slot),
             };
+            let weights = same.and_then(|(old, new)| Some((old.drawable.as_ref()?, new.drawable.as_ref()?)));
+            match weights.filter(|(old, new)| stepped && old.morph != new.morph).and_then(|(old, _)| old.morph.clone())
+            {
+                Some(old) => self.reweighted.insert(slot, old),
+                None => self.reweighted.remove(&slot),
+            };
+            self.anchor.restructure(slot, record.as_ref());
             if record.as_ref().is_some_and(|record| record.matrix.is_some()) {
                 self.with_matrix.insert(slot);
             } else {
@@ -130,22 +154,29 @@ impl Mirror {
     pub fn blend(&mut self, alpha: f32) {
         self.alpha = alpha;
         self.unplaced.union(&self.moving);
-        self.fading.keys().chain(self.morphing.keys()).for_each(|&slot| self.unstyled.insert(slot));
+        (self.fading.keys().chain(self.deforming.keys()).chain(self.reweighted.keys()))
+            .for_each(|&slot| self.unstyled.insert(slot));
         if alpha >= 1.0 {
             self.moving.clear();
             self.spins.clear();
             self.fading.clear();
-            self.morphing.clear();
+            self.deforming.clear();
+            self.reweighted.clear();
+            self.offset_before = None;
         }
     }
 
     /// Whether nothing is between two poses, two tints or two shapes.
     pub fn is_at_rest(&self) -> bool {
-        self.moving.is_empty() && self.fading.is_empty() && self.morphing.is_empty()
+        self.moving.is_empty()
+            && self.fading.is_empty()
+            && self.deforming.is_empty()
+            && self.reweighted.is_empty()
+            && self.offset_before.is_none()
     }
 
     #[inline]
-    fn local_matrix(&self, slot: u32) -> Affine3A {
+    pub(crate) fn local_matrix(&self, slot: u32) -> Affine3A {
         let index = slot as usize;
         if self.with_matrix.contains(slot)
             && let Some(NodeRecord { matrix: Some(matrix), .. }) = &self.records[index]
@@ -166,15 +197,19 @@ impl Mirror {
 
     /// Whether any world matrix or look is out of date.
     pub(crate) fn has_changes(&self) -> bool {
-        !self.unplaced.is_empty() || !self.unstyled.is_empty()
+        !self.unplaced.is_empty() || !self.unstyled.is_empty() || self.camera_frame() != self.anchor.frame
     }
 
     /// Brings world matrices up to date, and tells `placed` of each that it worked out.
     pub fn place(&mut self, mut placed: impl FnMut(u32, &Affine3A)) {
+        self.weigh_anchor();
         let (mut world, mut unplaced) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unplaced));
         self.hierarchy.propagate(&mut unplaced, |slot, parent| {
             let local = self.local_matrix(slot);
-            let matrix = parent.map_or(local, |parent| world[parent as usize] * local);
+            let mut matrix = parent.map_or(local, |parent| world[parent as usize] * local);
+            if self.anchor.is_used() {
+                matrix = self.anchored(slot, parent, matrix);
+            }
             world[slot as usize] = matrix;
             placed(slot, &matrix);
         });
@@ -199,12 +234,13 @@ impl Mirror {
             let (layers, placement) = (record.layers, &self.world[index]);
             let drawable = record.drawable.as_ref().filter(|_| opacity > 0.0);
             let shape =
-                |to: &Mesh| self.morphing.get(&slot).map_or_else(|| to.clone(), |from| from.towards(to, self.alpha));
+                |to: &Mesh| self.deforming.get(&slot).map_or_else(|| to.clone(), |from| from.towards(to, self.alpha));
             styled(
                 slot,
                 drawable.map(|drawable| Look {
                     drawable,
                     mesh: shape(&drawable.mesh),
+                    morph_before: self.reweighted.get(&slot).map(|before| (before, self.alpha)),
                     color,
                     opacity,
                     layers,
@@ -214,23 +250,33 @@ impl Mirror {
         });
     }
 
-    /// Where a node is shown.
+    /// Where in the world a node is shown.
+    pub fn world_matrix(&self, node: NodeId) -> Option<Affine3A> {
+        self.placement(node).map(|placement| self.in_world(placement))
+    }
+
+    /// Where a node is in the picture's space.
     #[inline]
-    pub fn world_matrix(&self, node: NodeId) -> Option<&Affine3A> {
+    pub(crate) fn placement(&self, node: NodeId) -> Option<&Affine3A> {
         let index = node.slot() as usize;
         (*self.ids.get(index)? == Some(node)).then(|| &self.world[index])
     }
 
     /// The opacity that a node is shown with, which is zero if it is hidden.
     pub fn opacity(&self, node: NodeId) -> Option<f32> {
-        self.world_matrix(node).map(|_| self.opacities[node.slot() as usize])
+        self.placement(node).map(|_| self.opacities[node.slot() as usize])
     }
 
-    pub(crate) fn parent_matrix(&self, node: NodeId) -> Affine3A {
-        self.hierarchy.parent(node.slot()).map_or(Affine3A::IDENTITY, |parent| self.world[parent as usize])
+    pub(crate) fn parent_placement(&self, node: NodeId) -> Affine3A {
+        self.hierarchy.parent(node.slot()).map_or(self.world_placement(), |parent| self.world[parent as usize])
     }
 
-    /// World matrices by slot.
+    /// What a spring arm and a shake add to the camera now.
+    pub(crate) fn camera_offset(&self, to: Transform) -> Transform {
+        self.offset_before.map_or(to, |from| from.lerp(&to, self.alpha))
+    }
+
+    /// By slot.
     pub(crate) fn placements(&self) -> &[Affine3A] {
         &self.world
     }

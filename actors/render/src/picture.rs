@@ -7,7 +7,7 @@ use fourfold_messages::{Environment, Result, Size, SlotSet, View};
 use glam::{Affine3A, Vec3};
 
 use crate::batches::Batches;
-use crate::{Appearance, BatchKey, Capabilities, Courier, Shadow};
+use crate::{Appearance, BatchKey, Capabilities, Courier, MorphTerm, Shadow};
 
 /// Slots are marked as stale in groups of this many, so that uploads are few and long.
 const GROUP: u32 = 64;
@@ -60,6 +60,7 @@ pub struct Stale {
     placements: SlotSet,
     appearances: SlotSet,
     pub palette: bool,
+    pub morphs: bool,
     pub instances: bool,
     /// Whether a batch was made or has gone.
     pub batches: bool,
@@ -102,13 +103,13 @@ impl Stale {
             self.mark_placement(slot);
             self.mark_appearance(slot);
         }
-        (self.palette, self.instances, self.batches) = (true, true, true);
+        (self.palette, self.morphs, self.instances, self.batches) = (true, true, true, true);
     }
 
     pub(crate) fn clear(&mut self) {
         self.placements.clear();
         self.appearances.clear();
-        (self.palette, self.instances, self.batches) = (false, false, false);
+        (self.palette, self.morphs, self.instances, self.batches) = (false, false, false, false);
     }
 }
 
@@ -120,11 +121,13 @@ pub struct Picture<'a> {
     pub environment: Environment,
     pub lamps: &'a [Lamp],
     pub shadow: Option<Shadow>,
-    /// World matrices, by slot.
+    /// By slot.
     pub placements: &'a [Affine3A],
     /// By slot.
     pub appearances: &'a [Appearance],
     pub palette: &'a [Affine3A],
+    /// The morph targets that are shown, in runs that the appearances refer to.
+    pub morphs: &'a [MorphTerm],
     /// Slots, in runs that the draws refer to.
     pub instances: &'a [u32],
     pub opaque: &'a [Draw],

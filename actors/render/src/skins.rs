@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use fourfold_messages::{Drawable, Mesh, Skin, SlotSet};
+use fourfold_messages::{Drawable, Mesh, Skin, SlotSet, Sphere};
 use glam::{Affine3A, Vec3A, Vec4};
 
 use crate::batches::{Batches, place_sphere};
+use crate::morphs::Morphs;
 use crate::{Mirror, Stale};
 
 #[derive(Default)]
@@ -34,7 +35,7 @@ impl Skins {
         };
     }
 
-    pub(crate) fn update(&mut self, mirror: &Mirror, batches: &mut Batches, stale: &mut Stale) {
+    pub(crate) fn update(&mut self, mirror: &Mirror, morphs: &Morphs, batches: &mut Batches, stale: &mut Stale) {
         let restyled = std::mem::take(&mut self.restyled);
         if restyled {
             let joints = self.by_slot.values().map(|(mesh, _)| mesh.joint_bounds().len()).sum();
@@ -56,7 +57,8 @@ impl Skins {
                 share.fill(mirror.placements()[slot as usize]);
             }
             if let Some(item) = batches.item(slot) {
-                (item.bounds, item.mirrored) = (bounds(share, mesh), share[0].matrix3.determinant() < 0.0);
+                (item.bounds, item.mirrored) =
+                    (bounds(share, mesh, morphs.swell(slot)), share[0].matrix3.determinant() < 0.0);
             }
             if std::mem::replace(&mut batches.appearances[slot as usize].first_joint, first as u32) != first as u32 {
                 stale.mark_appearance(slot);
@@ -71,16 +73,20 @@ impl Skins {
 fn pose(share: &mut [Affine3A], skin: &Skin, mirror: &Mirror) -> Option<()> {
     let joints = skin.joints().get(..share.len())?.iter().zip(skin.inverse_binds());
     for (matrix, (&joint, inverse_bind)) in share.iter_mut().zip(joints) {
-        *matrix = *mirror.world_matrix(joint)? * *inverse_bind;
+        *matrix = *mirror.placement(joint)? * *inverse_bind;
     }
     Some(())
 }
 
 /// A vertex is a weighted mean of its places under each of its joints, so it is inside the box around them all.
-fn bounds(share: &[Affine3A], mesh: &Mesh) -> Vec4 {
+fn bounds(share: &[Affine3A], mesh: &Mesh, swell: f32) -> Vec4 {
     let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
     for (matrix, sphere) in share.iter().zip(mesh.joint_bounds()) {
-        let Some(sphere) = sphere.map(|sphere| place_sphere(sphere, matrix)) else { continue };
+        let Some(sphere) =
+            sphere.map(|sphere| place_sphere(Sphere { radius: sphere.radius + swell, ..sphere }, matrix))
+        else {
+            continue;
+        };
         let center = Vec3A::from_vec4(sphere);
         (low, high) = (low.min(center - sphere.w), high.max(center + sphere.w));
     }

@@ -214,11 +214,14 @@ impl Simulation {
         self.world.stepping = true;
         (self.agenda, self.cursor) = (self.world.schedule.agenda.clone(), 0);
         self.run_systems_until(Some(Phase::Animate))?;
-        self.run_phase("animation_advance", |world| world.advance_animators(send))?;
+        self.run_phase("animation_advance", |world| world.advance_animation(send))?;
         self.run_systems_until(Some(Phase::Move))?;
         self.run_phase("motion", |world| {
-            world.integrate_motion();
+            world.advance_frames();
+            world.move_early();
+            world.walk_cameras();
             world.move_characters();
+            world.advance_blends();
         })?;
         self.run_systems_until(Some(Phase::Solve))
     }
@@ -234,14 +237,29 @@ impl Simulation {
         self.run_systems_until(Some(Phase::Join))?;
         let job = receive()?;
         self.run_phase("animation_join", |world| world.join_animators(job))?;
+        self.run_systems_until(Some(Phase::Constrain))?;
+        self.run_phase("constraints", |world| {
+            world.show_simulated();
+            world.move_late();
+            world.show_targets();
+            world.sync_physics();
+            world.aim_lookers();
+            world.solve_chains();
+            world.advance_cameras();
+        })?;
         self.run_systems_until(Some(Phase::Notify))?;
+        let mut ended = Vec::new();
         self.run_phase("events", |world| {
             world.post_physics_events();
-            world.post_clip_events();
+            ended = world.post_animation_events();
         })?;
+        if !ended.is_empty() {
+            self.run_phase("sweep", |world| ended.into_iter().for_each(|node| world.sweep_timeline(node)))?;
+        }
         self.run_systems_until(None)?;
         self.world.input.end_step();
         self.world.time.step += 1;
+        self.world.nodes.step = self.world.time.step;
         self.world.stepping = false;
         self.after_step()
     }

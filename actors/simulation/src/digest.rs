@@ -75,12 +75,12 @@ impl World {
             nodes.slots[slot as usize],
             nodes.local(slot),
             nodes.matrix(slot),
+            nodes.trail(slot),
             nodes.hierarchy.parent(slot),
         ));
         nodes.hierarchy.children(slot).for_each(|child| digest.add(&child));
         digest.add(&self.labels.of_node.get(&node));
         self.stores.all().for_each(|store| store.digest(slot, digest));
-        self.animation.digest(node, digest);
         self.physics.digest(node, digest);
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fourfold_messages::{Button, Key, NodeId, Ray, ResolvedInput, Result};
+use fourfold_messages::{Button, Key, NodeId, Ray, ResolvedInput, Result, Sight};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,8 @@ pub struct Click {
     pub button: Button,
     /// Where the collider was hit, in world space, whichever physics world it is in.
     pub point: Vec3,
+    /// The same place in the space of the collider's physics world, where it is precise however far out that is.
+    pub local_point: Vec3,
     /// The ray from the camera, with a direction of unit length.
     pub ray: Ray,
 }
@@ -84,6 +86,7 @@ impl<T: Copy + Ord> Switches<T> {
 pub struct Input {
     keys: Switches<Key>,
     buttons: Switches<Button>,
+    pub(crate) prefers_reduced_motion: bool,
     /// It depends on the display, so it is outside the state hash.
     #[serde(skip)]
     pub(crate) pointer: Option<Ray>,
@@ -141,16 +144,14 @@ impl World {
         match input {
             ResolvedInput::Key { key, down } => self.set_key(key, down),
             ResolvedInput::Button { button, down } => _ = self.input.buttons.set(button, down),
-            ResolvedInput::Pointer(ray) => self.input.pointer = ray,
-            ResolvedInput::Click { button, ray, layers } => {
-                if let Some(hit) = self.pick(ray, layers) {
-                    self.events.post(Some(hit.node), || Click {
-                        node: hit.node,
-                        body: hit.body,
-                        button,
-                        point: hit.point,
-                        ray,
-                    });
+            ResolvedInput::Pointer(sight) => self.input.pointer = sight.and_then(|sight| self.ray_in(sight, None)),
+            ResolvedInput::Look { camera, yaw, pitch } => self.look(camera, yaw, pitch),
+            ResolvedInput::PrefersReducedMotion(prefers) => self.input.prefers_reduced_motion = prefers,
+            ResolvedInput::Click { button, sight, layers } => {
+                if let Some(((hit, space), ray)) = self.pick(sight, layers).zip(self.ray_in(sight, None)) {
+                    let point = self.carry_point(hit.point.as_dvec3(), space.map(NodeId::slot), None).as_vec3();
+                    let click = Click { node: hit.node, body: hit.body, button, point, local_point: hit.point, ray };
+                    self.events.post(Some(hit.node), || click);
                 }
             }
             ResolvedInput::ReleaseAll => {
@@ -160,6 +161,14 @@ impl World {
             }
         }
         self.deliver_events()
+    }
+
+    /// A ray from the camera in a node's space, or the world's, unless the frame that it was seen in has gone.
+    pub(crate) fn ray_in(&self, Sight { ray, frame }: Sight, space: Option<NodeId>) -> Option<Ray> {
+        let (from, to) = (frame.map(|frame| self.nodes.slot(frame)).transpose().ok()?, space.map(NodeId::slot));
+        let [origin, ahead] =
+            [0.0, 1.0].map(|far| self.carry_point(ray.origin.as_dvec3() + ray.direction.as_dvec3() * far, from, to));
+        Some(Ray::new(origin.as_vec3(), (ahead - origin).as_vec3()))
     }
 
     fn set_key(&mut self, key: Key, down: bool) {

@@ -5,9 +5,12 @@
 mod actor;
 mod animation;
 mod archive;
+mod blending;
+mod cameras;
 mod commands;
 mod digest;
 mod events;
+mod frames;
 mod input;
 mod motion;
 mod physics;
@@ -23,12 +26,19 @@ mod time;
 mod world;
 
 pub use actor::{Order, Pacing, Settings, Simulation, Tally};
-pub use animation::{Animator, AnimatorMut, ClipFinished, ClipKey};
+pub use animation::{
+    AnimationLayer, Animator, AnimatorMut, BlendTree, ClipFinished, ClipKey, Condition, Ik, LayerId, MarkerReached,
+    Moment, Parameter, ReducedMotion, Repeat, RootMotion, State, StateEntered, StateMachine, Timeline,
+    TimelineFinished, TimelineMut, Transition, Trigger, Tween,
+};
 pub use archive::Recording;
+pub use blending::Ragdoll;
+pub use cameras::{Shake, SpringArm};
 pub use commands::{ApplyImpulse, Command, Despawn, Drive, Teleport};
 pub use events::{Event, Handler, ListenerId};
+pub use frames::{Felt, Surface, SurfaceHit};
 pub use input::{Click, Input, KeyPressed, KeyReleased};
-pub use motion::Motion;
+pub use motion::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt, Motion, MoveTo, RotateTo, Steer};
 pub use physics::{
     BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, CustomField, DebugDraw, Falloff,
     Field, FieldKind, Hit, JointBroken, Probe, QueryOptions, TriggerEntered, TriggerExited, Volume,

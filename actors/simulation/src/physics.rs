@@ -9,6 +9,7 @@ mod field;
 mod forces;
 mod joints;
 mod queries;
+mod riders;
 mod rigid;
 mod soft;
 mod soft_mesh;
@@ -20,7 +21,7 @@ mod sync;
 use std::collections::BTreeMap;
 
 use fourfold_messages::NodeId;
-use fourfold_solver::{Body, BodyState, Census, Collider, PhysicsWorld, Pose, Shared, Solver};
+use fourfold_solver::{Body, BodyState, Census, Collider, PhysicsWorld, Pose, Push, Shared, Solver};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -43,7 +44,7 @@ use soft::SoftLink;
 use spaces::Space;
 
 /// A physics world, by its node. The scene's own has none.
-type SpaceId = Option<NodeId>;
+pub(crate) type SpaceId = Option<NodeId>;
 
 /// A body as the solver was last told of it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,7 +121,18 @@ impl Physics {
         self.spaces.get_mut(&space).expect("a link's space exists").solver_mut()
     }
 
-    fn body(&self, node: NodeId) -> Option<BodyState> {
+    /// Whether the solver moves a node's body, and not the other way round.
+    pub(crate) fn moves(&self, node: NodeId) -> bool {
+        self.links.bodies.get(&node).is_some_and(|link| link.body.kind.moves_its_node())
+    }
+
+    pub(crate) fn push(&mut self, node: NodeId, push: Push) {
+        if let Some(space) = self.links.bodies.get(&node).map(|link| link.space) {
+            self.solver_mut(space).push_body(node, push);
+        }
+    }
+
+    pub(crate) fn body(&self, node: NodeId) -> Option<BodyState> {
         self.spaces[&self.links.bodies.get(&node)?.space].solver().body(node)
     }
 
@@ -147,7 +159,7 @@ impl Physics {
         }
     }
 
-    fn body_of(&self, collider: NodeId) -> Option<NodeId> {
+    pub(crate) fn body_of(&self, collider: NodeId) -> Option<NodeId> {
         self.links.colliders.get(&collider)?.body.map(|(body, _)| body)
     }
 

@@ -3,16 +3,24 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 
-use fourfold_messages::{Camera, Error, ErrorCode, Light, Material, Mesh, Orbit, Result, Skin, require};
+use fourfold_messages::{
+    Camera, Error, ErrorCode, FirstPerson, Fly, Light, Material, Mesh, MorphWeights, Orbit, Result, Skin, Trackball,
+    require,
+};
+use fourfold_motion::ReferenceFrame;
 use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
 
+use crate::animation::Accessor;
+use crate::blending::Blend;
 use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, Teleport, load_command};
 use crate::events::{Binder, bind_handler};
+use crate::frames::Inertia;
 use crate::physics::{Sampler, sample_custom};
 use crate::resources::{Resources, load_resource};
 use crate::scene::load_store;
 use crate::{
-    Animator, AnyComponent, Character, Command, Component, CustomField, Field, Handler, Motion, Resource, World,
+    Agent, Animator, AnyComponent, Character, Command, Component, CustomField, Field, Follow, FollowPath, Handler, Ik,
+    JointCommand, LookAt, Motion, MoveTo, Resource, RotateTo, Shake, SpringArm, Surface, Timeline, World,
 };
 
 /// Readers by name. A name belongs to the first type that has it.
@@ -62,6 +70,8 @@ pub(crate) struct Registry {
     pub(crate) commands: Kinds<CommandReader>,
     pub(crate) handlers: Kinds<Binder>,
     pub(crate) fields: BTreeMap<String, Sampler>,
+    /// By the digest of the name.
+    pub(crate) properties: BTreeMap<u64, Accessor>,
 }
 
 impl Registry {
@@ -82,14 +92,19 @@ impl Default for Registry {
             commands: Kinds::new("command"),
             handlers: Kinds::new("handler"),
             fields: BTreeMap::new(),
+            properties: BTreeMap::new(),
         };
         macro_rules! add {
             ($how:ident: $($kind:ident)*) => {
                 $(registry.$how::<$kind>().expect("built-in names differ");)*
             };
         }
-        add!(add_component: Animator Body Camera Character Collider Field Joint Light Material Mesh Motion Orbit);
-        add!(add_component: PhysicsWorld Skin SoftBody);
+        add!(add_component: Camera Light Material Mesh MorphWeights Skin);
+        add!(add_component: FirstPerson Fly Orbit Shake SpringArm Trackball);
+        add!(add_component: Animator Blend Ik Timeline);
+        add!(add_component: Agent Follow FollowPath JointCommand LookAt Motion MoveTo RotateTo);
+        add!(add_component: Body Character Collider Field Joint PhysicsWorld SoftBody);
+        add!(add_component: Inertia ReferenceFrame Surface);
         add!(add_command: ApplyImpulse Despawn Drive Teleport);
         registry
     }

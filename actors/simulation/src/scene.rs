@@ -10,6 +10,7 @@ mod placement;
 mod selector;
 mod store;
 mod stored;
+mod trail;
 mod tree;
 mod visuals;
 

@@ -17,9 +17,9 @@ impl Priority {
     pub const INPUT: Self = Self(100);
     /// For the application's logic, before anything has moved.
     pub const UPDATE: Self = Self(200);
-    /// Clips advance, and those that move bodies or colliders are applied.
+    /// Clips and timelines advance. Timelines, and the clips that move bodies or colliders, are applied.
     pub const ANIMATION: Self = Self(300);
-    /// [`Motion`](crate::Motion) components, and then characters, move their nodes.
+    /// Reference frames, kinematic movers and then characters move their nodes.
     pub const KINEMATICS: Self = Self(400);
     /// For pushing bodies.
     pub const FORCES: Self = Self(500);
@@ -27,11 +27,11 @@ impl Priority {
     pub const PHYSICS: Self = Self(600);
     /// The other clips, sampled meanwhile on the animation actor, are applied.
     pub const POSES: Self = Self(650);
-    /// For adjusting poses once everything has moved.
+    /// Blends are mixed, and followers, look-at, inverse kinematics and camera arms adjust the finished poses.
     pub const CONSTRAINTS: Self = Self(700);
     /// For measuring.
     pub const SENSORS: Self = Self(800);
-    /// Collision, trigger, joint and clip events are delivered.
+    /// Collision, trigger, joint and animation events are delivered.
     pub const EVENTS: Self = Self(900);
     /// For seeing the step as it will be drawn.
     pub const LAST: Self = Self(1000);
@@ -48,6 +48,7 @@ pub(crate) enum Phase {
     Move,
     Solve,
     Join,
+    Constrain,
     Notify,
 }
 
@@ -75,6 +76,7 @@ impl Default for Schedule {
             (Priority::KINEMATICS, Phase::Move),
             (Priority::PHYSICS, Phase::Solve),
             (Priority::POSES, Phase::Join),
+            (Priority::CONSTRAINTS, Phase::Constrain),
             (Priority::EVENTS, Phase::Notify),
         ];
         Self { agenda: Arc::new(phases.map(|(priority, phase)| (priority, Work::Phase(phase))).into()), next_id: 0 }

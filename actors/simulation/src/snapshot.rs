@@ -141,6 +141,7 @@ impl World {
             warnings: _,
             cautions: _,
             guides: _,
+            scratch: _,
             after_step: _,
             adopted: _,
             stepping: _,
@@ -152,6 +153,7 @@ impl World {
         self.presentation.assume(presentation);
         self.events.assume(events);
         self.animation.assume(animation);
+        self.registry.properties.extend(other.registry.properties.clone());
         other.registry.fields.iter().for_each(|(name, &sample)| _ = self.registry.fields.insert(name.clone(), sample));
     }
 }

@@ -6,6 +6,7 @@ use fourfold_messages::{Error, ErrorCode, NodeId, Result, Warning, WarningCode};
 
 use crate::animation::Animation;
 use crate::events::Events;
+use crate::motion::Crowd;
 use crate::physics::{Cautions, Guides, Physics};
 use crate::plugins::Plugins;
 use crate::registry::Registry;
@@ -19,6 +20,14 @@ use crate::{Bundle, Input, Random, Scope, StageQueue, Time};
 const WARNING_LIMIT: usize = 256;
 
 pub(crate) type Deferred = std::sync::Arc<dyn Fn(&mut World) -> Result<()> + Send + Sync>;
+
+/// Buffers that a step reuses. Nothing in them lasts from one use to the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub(crate) crowd: Crowd,
+    pub(crate) slots: Vec<u32>,
+    pub(crate) strides: Vec<(NodeId, fourfold_animation::Stride)>,
+}
 
 /// One scene, with the systems, handlers and physics that change it.
 ///
@@ -49,6 +58,7 @@ pub struct World {
     pub(crate) registry: Registry,
     pub(crate) cautions: Cautions,
     pub(crate) guides: Guides,
+    pub(crate) scratch: Scratch,
 }
 
 impl World {
@@ -86,7 +96,7 @@ impl World {
             let node = self.nodes.id(slot);
             self.retire_field(node);
             self.physics.forget(node);
-            self.animation.unbind(node, &mut self.nodes);
+            self.release_claims(node);
             self.labels.forget(node);
             self.events.listeners.forget(node);
             self.stores.discard(node, &mut self.events);

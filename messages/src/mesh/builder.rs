@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Influence, Mesh, Topology, Vertex};
+use super::{Influence, Mesh, Shift, Topology, Vertex};
 use crate::{Color, Result, require};
 
 /// Gathers a mesh's attributes, each with one value for each position.
@@ -17,12 +17,13 @@ pub struct MeshBuilder {
     joints: Option<Vec<[u16; 4]>>,
     weights: Option<Vec<[f32; 4]>>,
     indices: Option<Vec<u32>>,
+    targets: Vec<(Vec<Vec3>, Option<Vec<Vec3>>)>,
 }
 
 impl MeshBuilder {
     pub(super) fn new(positions: Vec<Vec3>) -> Self {
-        let (normals, uvs, colors, joints, weights, indices) = Default::default();
-        Self { topology: Topology::Triangles, positions, normals, uvs, colors, joints, weights, indices }
+        let (normals, uvs, colors, joints, weights, indices, targets) = Default::default();
+        Self { topology: Topology::Triangles, positions, normals, uvs, colors, joints, weights, indices, targets }
     }
 
     /// Makes each two vertices a line, one pixel wide, in place of each three a triangle. Lines are not lit, and
@@ -55,6 +56,13 @@ impl MeshBuilder {
     /// Up to four joints of the node's skin that move each vertex, and their weights, which are scaled to sum to one.
     pub fn skinning(self, joints: Vec<[u16; 4]>, weights: Vec<[f32; 4]>) -> Self {
         Self { joints: Some(joints), weights: Some(weights), ..self }
+    }
+
+    /// Adds a morph target: what it adds to each position at a weight of 1, and perhaps to each normal. There may be any
+    /// number, and [`MorphWeights`](crate::MorphWeights) mixes them on the GPU.
+    pub fn morph_target(mut self, positions: Vec<Vec3>, normals: Option<Vec<Vec3>>) -> Self {
+        self.targets.push((positions, normals));
+        self
     }
 
     /// Checks the attributes and makes the mesh.
@@ -96,7 +104,24 @@ impl MeshBuilder {
             let joints = std::array::from_fn(|i| if weights[i] > 0.0 { joints[i] } else { 0 });
             Ok(Influence { joints, weights })
         });
-        let mesh = Mesh::assemble(self.topology, vertices, influences.collect::<Result<_>>()?, indices);
+        let mut shifts = Vec::new();
+        for (target, (positions, normals)) in self.targets.iter().enumerate() {
+            for list in normals.iter().chain([positions]) {
+                require!(
+                    list.len() == count,
+                    "the mesh has {count} positions but its morph target {target} has {}",
+                    list.len()
+                );
+                require!(
+                    list.iter().all(|shift| shift.length().is_finite()),
+                    "morph target {target} is too large or not finite"
+                );
+            }
+            let normal =
+                |index: usize| normals.as_ref().filter(|_| self.normals.is_some()).map_or(Vec3::ZERO, |all| all[index]);
+            shifts.extend((0..count).map(|index| Shift { position: positions[index], normal: normal(index) }));
+        }
+        let mesh = Mesh::assemble(self.topology, vertices, influences.collect::<Result<_>>()?, indices, shifts);
         mesh.check()?;
         Ok(mesh)
     }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
 
-use super::{Influence, Mesh, Topology, Vertex};
+use super::{Influence, Mesh, Shift, Topology, Vertex};
 use crate::{require, shelf};
 
 /// The arrays are as the GPU reads them, little-endian.
@@ -14,6 +14,7 @@ struct Stored {
     vertices: ByteBuf,
     influences: ByteBuf,
     indices: ByteBuf,
+    shifts: ByteBuf,
 }
 
 fn bytes(values: &[impl Pod]) -> ByteBuf {
@@ -28,6 +29,7 @@ impl Serialize for Mesh {
             vertices: bytes(self.vertices()),
             influences: bytes(self.influences()),
             indices: bytes(self.indices()),
+            shifts: bytes(self.shifts()),
         };
         shelf::shelve(self.id(), content, serializer)
     }
@@ -41,7 +43,9 @@ impl<'de> Deserialize<'de> for Mesh {
             let indices: Vec<u32> = pod_collect_to_vec(&stored.indices);
             stored.topology.check(&indices, vertices.len())?;
             require!(influences.is_empty() || influences.len() == vertices.len(), "the mesh's joints are cut short");
-            Ok(Self::assemble(stored.topology, vertices, influences, indices))
+            let shifts: Vec<Shift> = pod_collect_to_vec(&stored.shifts);
+            require!(shifts.len().is_multiple_of(vertices.len()), "the mesh's morph targets are cut short");
+            Ok(Self::assemble(stored.topology, vertices, influences, indices, shifts))
         })
     }
 }

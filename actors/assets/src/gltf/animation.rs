@@ -1,20 +1,15 @@
 //! Animations, as clips whose targets are the model's nodes.
 
-use fourfold_animation::{Clip, Interpolation, Track};
+use fourfold_animation::{Clip, Interpolation, Property, Track};
 use fourfold_messages::Result;
 use glam::{Quat, Vec3};
-use gltf::json::animation::{Animation, Interpolation as Curve, Property};
+use gltf::json::animation::{Animation, Interpolation as Curve, Property as Path};
 
 use super::document::{Document, known};
-use super::{Omissions, damaged, within};
+use super::scene::Scene;
+use super::{damaged, within};
 
-/// `places` gives, for each node of the file, its index in the model.
-pub(super) fn import(
-    document: &Document,
-    animation: &Animation,
-    places: &[Option<usize>],
-    omissions: &mut Omissions,
-) -> Result<Clip> {
+pub(super) fn import(document: &Document, animation: &Animation, scene: &Scene) -> Result<Clip> {
     let (mut tracks, mut duration) = (Vec::new(), 0.0_f32);
     for (index, channel) in animation.channels.iter().enumerate() {
         let sampler = animation.samplers.get(channel.sampler.value());
@@ -23,21 +18,28 @@ pub(super) fn import(
         duration = times.iter().copied().filter(|time| time.is_finite()).fold(duration, f32::max);
 
         document.get("node", channel.target.node)?;
-        let Some(target) = places[channel.target.node.value()] else { continue };
+        let Some(target) = scene.places[channel.target.node.value()] else { continue };
         let interpolation = match known("interpolation", &sampler.interpolation)? {
             Curve::Step => Interpolation::Step,
             Curve::Linear => Interpolation::Linear,
-            Curve::CubicSpline => Interpolation::Cubic,
+            Curve::CubicSpline => Interpolation::Hermite,
         };
         let vectors = || document.floats(sampler.output, Vec3::from_array);
         let track = match known("target path", &channel.target.path)? {
-            Property::Translation => Track::position(target, interpolation, &times, &vectors()?),
-            Property::Scale => Track::scale(target, interpolation, &times, &vectors()?),
-            Property::Rotation => {
+            Path::Translation => Track::position(target, interpolation, &times, &vectors()?),
+            Path::Scale => Track::scale(target, interpolation, &times, &vectors()?),
+            Path::Rotation => {
                 Track::rotation(target, interpolation, &times, &document.floats(sampler.output, Quat::from_array)?)
             }
-            Property::MorphTargetWeights => {
-                omissions.insert("morph weights are not animated".into());
+            Path::MorphTargetWeights => {
+                let count = scene.nodes[target].morph.as_ref().map_or(0, |morph| morph.weights().len());
+                let weights = document.floats(sampler.output, |[weight]| weight)?;
+                for which in 0..count {
+                    document.spend(times.len())?;
+                    let own: Vec<f32> = weights.iter().skip(which).step_by(count).copied().collect();
+                    let track = Track::new(target, Property::morph_weight(which as u32), interpolation, &times, &own);
+                    tracks.push(within(format_args!("channel {index}"), track)?);
+                }
                 continue;
             }
         };

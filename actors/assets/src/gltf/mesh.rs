@@ -38,15 +38,19 @@ pub(super) fn import(
     if indices.is_empty() {
         return Ok(None);
     }
-    if primitive.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
-        omissions.insert("morph targets are not applied".into());
-    }
     if attribute(Semantic::Joints(1)).is_some() {
         omissions.insert("only the first four joints of a vertex move it".into());
     }
 
     let (material, uv_set) = materials.import(primitive.material, omissions)?;
+    let count = positions.len();
     let mut mesh = Mesh::builder(positions).indices(indices);
+    for target in primitive.targets.iter().flatten() {
+        document.spend(count)?;
+        let shifts = |accessor: Option<_>| accessor.map(|found| document.floats(found, Vec3::from_array)).transpose();
+        let positions = shifts(target.positions)?.unwrap_or_else(|| vec![Vec3::ZERO; count]);
+        mesh = mesh.morph_target(positions, shifts(target.normals)?);
+    }
     if let Some(normals) = attribute(Semantic::Normals) {
         mesh = mesh.normals(document.floats(normals, Vec3::from_array)?);
     }

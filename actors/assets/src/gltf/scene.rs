@@ -1,6 +1,6 @@
 //! The default scene's nodes, parents first, and the skins that bind them.
 
-use fourfold_messages::{Material, Mesh, Result, Transform};
+use fourfold_messages::{Material, Mesh, MorphWeights, Result, Transform};
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::{self, Index};
 
@@ -55,7 +55,12 @@ pub(super) fn import(document: &Document, omissions: &mut Omissions) -> Result<S
             omissions.insert("cameras are not imported".into());
         }
         let skin = source.skin.map(|index| index.value());
-        Ok(ModelNode { name: source.name.clone(), parent, transform: transform(source).checked()?, parts, skin })
+        let targets = parts.iter().map(|(mesh, _)| mesh.morph_target_count()).max().filter(|&count| count > 0);
+        let given = source.weights.as_ref().or_else(|| document.root.meshes[source.mesh?.value()].weights.as_ref());
+        let weights = given.into_iter().flatten().copied().chain(std::iter::repeat(0.0));
+        let morph = targets.map(|count| MorphWeights::new(weights.take(count).collect::<Vec<_>>()));
+        morph.iter().try_for_each(MorphWeights::check)?;
+        Ok(ModelNode { name: source.name.clone(), parent, transform: transform(source).checked()?, parts, skin, morph })
     };
     let nodes = order.iter().map(|&(index, parent)| {
         within(format_args!("node {index}"), node(&document.root.nodes[index.value()], parent))

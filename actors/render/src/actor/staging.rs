@@ -2,10 +2,11 @@
 
 use fourfold_messages::{NodeId, Projection, Size, Steering, Transform, View, Viewpoint};
 use fourfold_profiling::Zone;
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 use crate::batches::Batches;
 use crate::culling::DrawLists;
+use crate::morphs::Morphs;
 use crate::skins::Skins;
 use crate::{Lamp, Mirror, Picture, Shadow, Stale};
 
@@ -13,6 +14,7 @@ use crate::{Lamp, Mirror, Picture, Shadow, Stale};
 pub(super) struct Staging {
     batches: Batches,
     skins: Skins,
+    morphs: Morphs,
     lists: DrawLists,
     stale: Stale,
     /// Whether a back end has been given `stale`.
@@ -22,7 +24,7 @@ pub(super) struct Staging {
     lamps: Vec<Lamp>,
     guides: Vec<[Vec3; 2]>,
     pub(super) view: Option<View>,
-    /// The camera, and the version of its orbit.
+    /// The camera, and the version of its rig.
     rig: Option<(NodeId, u32)>,
     rigs_seen: u64,
     /// The lamp that casts shadows, the way to it, and their reach.
@@ -58,6 +60,7 @@ impl Staging {
             placements: &mirror.placements()[..self.batches.appearances.len()],
             appearances: &self.batches.appearances,
             palette: &self.skins.palette,
+            morphs: &self.morphs.terms,
             instances: &self.lists.instances,
             opaque: &self.lists.opaque,
             blended: &self.lists.blended,
@@ -77,14 +80,14 @@ impl Staging {
     pub(super) fn aim(&mut self, mirror: &mut Mirror, steering: Option<Steering>, size: Size) -> Option<View> {
         self.follow(mirror);
         let viewpoint = mirror.scenery().viewpoint;
-        let rig = viewpoint.map(|viewpoint| (viewpoint.node, viewpoint.orbit_version));
+        let rig = viewpoint.map(|viewpoint| (viewpoint.node, viewpoint.rig_version));
         self.rigs_seen += u64::from(std::mem::replace(&mut self.rig, rig) != rig);
         pose_camera(viewpoint.filter(|_| !size.is_empty())?, self.rigs_seen, mirror, steering, size)
     }
 
     /// Carries the mirror's changes into the batches.
     pub(super) fn follow(&mut self, mirror: &mut Mirror) {
-        let Self { batches, skins, stale, .. } = self;
+        let Self { batches, skins, morphs, stale, .. } = self;
         if std::mem::take(&mut self.handed_over) {
             stale.clear();
         }
@@ -98,16 +101,19 @@ impl Staging {
         });
         mirror.style(|slot, look| {
             let skinned = batches.style(slot, look.as_ref(), stale);
+            morphs.style(slot, look.as_ref(), skinned);
             skins.style(slot, look.filter(|_| skinned).map(|look| look.drawable));
         });
-        skins.update(mirror, batches, stale);
+        morphs.update(mirror, batches, stale);
+        skins.update(mirror, morphs, batches, stale);
         self.changed = true;
     }
 
     fn pose_guides(&mut self, mirror: &Mirror) {
         self.guides.clear();
+        let world = mirror.world_placement();
         for guide in mirror.scenery().guides.iter() {
-            let Some(matrix) = guide.node.map_or(Some(&Affine3A::IDENTITY), |node| mirror.world_matrix(node)) else {
+            let Some(matrix) = guide.node.map_or(Some(&world), |node| mirror.placement(node)) else {
                 continue;
             };
             self.guides
@@ -119,7 +125,7 @@ impl Staging {
         self.lamps.clear();
         let mut caster = None;
         for (node, light) in mirror.scenery().lights.iter().flatten() {
-            let direction = mirror.world_matrix(*node).map(|matrix| matrix.transform_vector3(-light.direction));
+            let direction = mirror.placement(*node).map(|matrix| matrix.transform_vector3(-light.direction));
             let Some(towards_light) = direction.and_then(Vec3::try_normalize) else { continue };
             caster = caster.or(light.shadows.map(|reach| (self.lamps.len(), towards_light, reach)));
             self.lamps.push(Lamp { towards_light, illuminance: Vec4::from(light.color).truncate() * light.intensity });
@@ -130,27 +136,33 @@ impl Staging {
 
 fn pose_camera(
     viewpoint: Viewpoint,
-    rig: u64,
+    rig_count: u64,
     mirror: &Mirror,
     steering: Option<Steering>,
     size: Size,
 ) -> Option<View> {
-    let Viewpoint { node, mut camera, orbit, .. } = viewpoint;
-    let mut matrix = *mirror.world_matrix(node)?;
-    if let Some(authored) = orbit {
-        let mut steered = authored;
-        if let Some(steering) = steering.filter(|steering| steering.rig == rig) {
-            steered = steering.steered;
-            steered.target += authored.target - steering.authored.target;
+    let Viewpoint { node, mut camera, rig, offset, .. } = viewpoint;
+    let mut matrix = *mirror.placement(node)?;
+    if let Some(mut authored) = rig {
+        let steering = steering.filter(|steering| steering.rig_count == rig_count);
+        let (mut steered, mut as_steered) = steering.map_or((authored, authored), |it| (it.steered, it.authored));
+        if let (Some((target, distance)), Some(now), Some(then)) =
+            (steered.focus(), authored.focus(), as_steered.focus())
+        {
+            *target += *now.0 - *then.0;
+            if let Projection::Orthographic { height } = &mut camera.projection {
+                // Distance does nothing to this projection, so zooming changes the height in its place.
+                *height *= std::mem::replace(distance, *now.1) / *now.1;
+            }
         }
-        if let Projection::Orthographic { height } = &mut camera.projection {
-            // Distance does nothing to this projection, so zooming changes the height in its place.
-            *height *= std::mem::replace(&mut steered.distance, authored.distance) / authored.distance;
-        }
-        matrix = mirror.parent_matrix(node) * steered.transform().matrix();
+        let own = mirror.local_matrix(node.slot()).translation.into();
+        matrix = mirror.parent_placement(node) * steered.transform(own).matrix();
     }
     let (position, forward) = (Vec3::from(matrix.translation), -Vec3::from(matrix.z_axis));
     let rotation = Transform::IDENTITY.looking_at(forward, matrix.y_axis.into()).rotation;
-    let pose = Transform::from(position).rotation(rotation).matrix();
-    pose.is_finite().then_some(View { camera, pose, orbit, rig, size })
+    let pose = Transform::from(position).rotation(rotation).matrix() * mirror.camera_offset(offset).matrix();
+    let frame = mirror.camera_frame();
+    let pose_in_frame =
+        frame.and_then(|frame| mirror.placement(frame)).map_or(mirror.in_world(&pose), |frame| frame.inverse() * pose);
+    pose.is_finite().then_some(View { node, camera, pose, frame, pose_in_frame, rig, rig_count, size })
 }

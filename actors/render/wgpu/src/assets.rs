@@ -19,16 +19,21 @@ pub(crate) struct GpuMesh {
     pub(crate) vertices: wgpu::Buffer,
     pub(crate) influences: Option<wgpu::Buffer>,
     pub(crate) indices: wgpu::Buffer,
+    pub(crate) shifts: Option<(wgpu::Buffer, wgpu::BindGroup)>,
 }
 
 impl GpuMesh {
-    fn new(gpu: &Gpu, mesh: &Mesh) -> Result<Self> {
+    fn new(gpu: &Gpu, pipelines: &Pipelines, mesh: &Mesh) -> Result<Self> {
         let upload = |contents: &[u8], usage| {
             gpu.check_buffer("a mesh", contents.len() as u64, usage)?;
             Ok(gpu.device.create_buffer_init(&BufferInitDescriptor { label: Some("mesh"), contents, usage }))
         };
         let influences = Some(mesh.influences()).filter(|influences| !influences.is_empty());
+        let shifts = Some(mesh.shifts()).filter(|shifts| !shifts.is_empty());
+        let shifts = shifts.map(|all| upload(bytemuck::cast_slice(all), BufferUsages::STORAGE)).transpose()?;
+        let bind = |buffer: &wgpu::Buffer| gpu.bind_group(&pipelines.shifts_layout, [buffer.as_entire_binding()]);
         Ok(Self {
+            shifts: shifts.map(|buffer| (buffer.clone(), bind(&buffer))),
             family: mesh.family(),
             vertices: upload(bytemuck::cast_slice(mesh.vertices()), BufferUsages::VERTEX | BufferUsages::COPY_DST)?,
             influences: influences.map(|all| upload(bytemuck::cast_slice(all), BufferUsages::VERTEX)).transpose()?,
@@ -37,7 +42,8 @@ impl GpuMesh {
     }
 
     fn bytes(&self) -> u64 {
-        [&self.vertices, &self.indices].into_iter().chain(&self.influences).map(wgpu::Buffer::size).sum()
+        let shifts = self.shifts.as_ref().map(|(buffer, _)| buffer);
+        [&self.vertices, &self.indices].into_iter().chain(&self.influences).chain(shifts).map(wgpu::Buffer::size).sum()
     }
 }
 
@@ -78,7 +84,7 @@ impl Assets {
                 reused
                     .iter()
                     .for_each(|old| scene.refill(encoder, &old.vertices, bytemuck::cast_slice(mesh.vertices())));
-                entry.insert(reused.map_or_else(|| GpuMesh::new(gpu, mesh), Ok)?);
+                entry.insert(reused.map_or_else(|| GpuMesh::new(gpu, pipelines, mesh), Ok)?);
             }
             if !self.maps.contains_key(maps) {
                 let bind = || self.textures.bind(gpu, &pipelines.maps_layout, maps.as_deref(), encoder);

@@ -32,10 +32,10 @@ pub(crate) fn failed_to_start(message: &str) -> Error {
     Error::new(ErrorCode::RendererInitializationFailed, message)
 }
 
-/// A host's limits, raised where they must be: WebGL 2's, and three storage buffers of 128 MiB for each stage.
+/// A host's limits, raised where they must be: WebGL 2's, and five storage buffers of 128 MiB for each stage.
 pub fn required_limits(host: wgpu::Limits) -> wgpu::Limits {
     let storage = wgpu::Limits {
-        max_storage_buffers_per_shader_stage: 3,
+        max_storage_buffers_per_shader_stage: 5,
         max_storage_buffer_binding_size: 128 << 20,
         ..wgpu::Limits::downlevel_webgl2_defaults()
     };

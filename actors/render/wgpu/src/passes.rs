@@ -151,6 +151,9 @@ impl Passes<'_> {
             if let Some(influences) = &mesh.influences {
                 pass.set_vertex_buffer(2, influences.slice(..));
             }
+            if let Some((_, shifts)) = &mesh.shifts {
+                pass.set_bind_group(3, shifts, &[]);
+            }
             pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
             pass.draw_indexed(0..key.mesh.indices().len() as u32, 0, draw.instances.clone());
         }

@@ -47,6 +47,7 @@ pub(crate) struct Variant {
     pass: Pass,
     coverage: Coverage,
     skinned: bool,
+    morphed: bool,
     textured: bool,
     double_sided: bool,
     mirrored: bool,
@@ -57,8 +58,8 @@ pub(crate) struct Variant {
 impl Variant {
     pub(crate) fn new(pass: Pass, key: &BatchKey, mirrored: bool) -> Self {
         let BatchKey { coverage, skinned, double_sided, unlit, .. } = *key;
-        let lines = key.mesh.topology() == Topology::Lines;
-        Self { pass, coverage, skinned, textured: key.maps.is_some(), double_sided, mirrored, unlit, lines }
+        let (lines, morphed) = (key.mesh.topology() == Topology::Lines, key.mesh.morph_target_count() > 0);
+        Self { pass, coverage, skinned, morphed, textured: key.maps.is_some(), double_sided, mirrored, unlit, lines }
     }
 }
 
@@ -68,6 +69,7 @@ pub(crate) struct Pipelines {
     pub(crate) scene_layout: wgpu::BindGroupLayout,
     pub(crate) maps_layout: wgpu::BindGroupLayout,
     pub(crate) shadow_layout: wgpu::BindGroupLayout,
+    pub(crate) shifts_layout: wgpu::BindGroupLayout,
     shader: wgpu::ShaderModule,
     background: Option<wgpu::RenderPipeline>,
     guides: Option<wgpu::RenderPipeline>,
@@ -112,10 +114,11 @@ impl Pipelines {
             scene_layout: group_layout(
                 gpu,
                 ShaderStages::VERTEX_FRAGMENT,
-                &[buffer(BufferBindingType::Uniform), column, column, column],
+                &[buffer(BufferBindingType::Uniform), column, column, column, column],
             ),
             maps_layout: group_layout(gpu, ShaderStages::FRAGMENT, &map.repeat(5)),
             shadow_layout: group_layout(gpu, ShaderStages::FRAGMENT, &shadow),
+            shifts_layout: group_layout(gpu, ShaderStages::VERTEX, &[column]),
             shader: gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("fourfold"), source }),
             background: None,
             guides: None,
@@ -123,11 +126,12 @@ impl Pipelines {
         }
     }
 
-    /// A layout of the first `groups` of the scene, the maps and the shadow map.
-    fn layout(&self, gpu: &Gpu, groups: usize) -> wgpu::PipelineLayout {
-        let all = [&self.scene_layout, &self.maps_layout, &self.shadow_layout].map(Some);
+    /// A layout of the first `groups` of the scene, the maps and the shadow map, and perhaps a mesh's morph targets.
+    fn layout(&self, gpu: &Gpu, groups: usize, morphed: bool) -> wgpu::PipelineLayout {
+        let mut all = [&self.scene_layout, &self.maps_layout, &self.shadow_layout, &self.shifts_layout].map(Some);
+        all[groups..3].fill(None);
         gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &all[..groups],
+            bind_group_layouts: &all[..if morphed { 4 } else { groups }],
             ..Default::default()
         })
     }
@@ -144,7 +148,7 @@ impl Pipelines {
         let (module, compilation_options) = (&self.shader, wgpu::PipelineCompilationOptions::default());
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(name),
-            layout: Some(&self.layout(gpu, 1)),
+            layout: Some(&self.layout(gpu, 1, false)),
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some(&format!("{name}_vertex")),
@@ -191,7 +195,7 @@ impl Pipelines {
 
     fn build(&self, gpu: &Gpu, variant: Variant) -> wgpu::RenderPipeline {
         let _zone = fourfold_profiling::Zone::new("build_pipeline");
-        let Variant { pass, coverage, skinned, textured, double_sided, mirrored, unlit, lines } = variant;
+        let Variant { pass, coverage, skinned, morphed, textured, double_sided, mirrored, unlit, lines } = variant;
         let (forward, blended) = (pass == Pass::Forward, coverage == Coverage::Blended);
         let constants = [
             ("TEXTURED", textured),
@@ -211,10 +215,15 @@ impl Pipelines {
         };
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(if forward { "forward" } else { "shadow" }),
-            layout: Some(&self.layout(gpu, if forward { 3 } else { 2 })),
+            layout: Some(&self.layout(gpu, if forward { 3 } else { 2 }, morphed)),
             vertex: wgpu::VertexState {
                 module: &self.shader,
-                entry_point: Some(if skinned { "skinned_vertex" } else { "rigid_vertex" }),
+                entry_point: Some(match (skinned, morphed) {
+                    (false, false) => "rigid_vertex",
+                    (false, true) => "morphed_vertex",
+                    (true, false) => "skinned_vertex",
+                    (true, true) => "morphed_skinned_vertex",
+                }),
                 compilation_options: compilation_options.clone(),
                 buffers: &VERTEX_BUFFERS[..if skinned { 3 } else { 2 }],
             },

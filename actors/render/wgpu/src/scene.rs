@@ -76,8 +76,8 @@ impl Upload<'_> {
 
 pub(crate) struct SceneBuffers {
     belt: StagingBelt,
-    /// In the order of their bindings: globals, placements, appearances and the palette.
-    bound: [Column; 4],
+    /// In the order of their bindings: globals, placements, appearances, the palette and the morph terms.
+    bound: [Column; 5],
     instances: Column,
     guides: Column,
     pub(crate) bind_group: wgpu::BindGroup,
@@ -94,6 +94,7 @@ impl SceneBuffers {
             Column::new(gpu, "the nodes' matrices", BufferUsages::STORAGE),
             Column::new(gpu, "the nodes' materials", BufferUsages::STORAGE),
             Column::new(gpu, "the joints' matrices", BufferUsages::STORAGE),
+            Column::new(gpu, "the morph weights", BufferUsages::STORAGE),
         ];
         let (belt, bind_group) =
             (StagingBelt::new(gpu.device.clone(), CHUNK_BYTES as u64), bind(gpu, pipelines, &bound));
@@ -110,7 +111,7 @@ impl SceneBuffers {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
         let mut upload = Upload { gpu, belt: &mut self.belt, encoder, replaced_any: false };
-        let [globals, placements, appearances, palette] = &mut self.bound;
+        let [globals, placements, appearances, palette, morphs] = &mut self.bound;
         upload.whole(globals, &[Globals::of(picture)], true)?;
         if !upload.grow(placements, picture.placements)? {
             picture.stale.placements(|run| upload.write(placements, picture.placements, run));
@@ -119,6 +120,7 @@ impl SceneBuffers {
             picture.stale.appearances(|run| upload.write(appearances, picture.appearances, run));
         }
         upload.whole(palette, picture.palette, picture.stale.palette)?;
+        upload.whole(morphs, picture.morphs, picture.stale.morphs)?;
         upload.whole(&mut self.instances, picture.instances, picture.stale.instances)?;
         upload.whole(&mut self.guides, picture.guides, true)?;
         if upload.replaced_any {

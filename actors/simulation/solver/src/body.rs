@@ -147,6 +147,12 @@ impl Body {
         Self::new(BodyKind::KinematicVelocity)
     }
 
+    /// Sets what moves it.
+    #[must_use]
+    pub const fn kind(self, kind: BodyKind) -> Self {
+        Self { kind, ..self }
+    }
+
     /// Sets the velocity that it starts with.
     #[must_use]
     pub const fn velocity(self, initial_velocity: Vec3) -> Self {

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::time::Duration;
 
 use fourfold_messages::{
-    Light, Mesh, NodeChange, NodeId, Playback, PoseChange, PoseSnapshot, Scenery, Spin, WarningCode,
+    FramePose, Light, Mesh, NodeChange, NodeId, Playback, PoseChange, PoseSnapshot, Scenery, Spin, WarningCode,
 };
+use fourfold_motion::ReferenceFrame;
 use fourfold_profiling::Zone;
 
 use super::{Pacing, Settings};
@@ -147,6 +148,10 @@ impl Publisher {
         marks.poses.for_each(|slot| {
             snapshot.poses.push(PoseChange { transform: *nodes.local(slot), slot, snap: marks.snaps.contains(slot) });
         });
+        let frames = world.stores.each::<ReferenceFrame>().filter(|(node, _)| marks.poses.contains(node.slot()));
+        snapshot
+            .frames
+            .extend(frames.map(|(node, it)| (node.slot(), FramePose { origin: it.origin, rotation: it.rotation })));
         let steps = (snapshot.steps.end - snapshot.steps.start) as f32;
         snapshot.spins.extend(nodes.unpublished.spins.iter().map(|spin| Spin { turn: spin.turn * steps, ..*spin }));
         self.marks.clear();

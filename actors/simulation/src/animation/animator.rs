@@ -1,28 +1,50 @@
-//! The animator component, and its controls.
+//! The animator component, and what it holds of the scene.
+
+mod controls;
+mod layer;
+mod machine;
+mod parameter;
+mod root_motion;
+mod tree;
+mod voice;
 
 use std::sync::Arc;
 
-use fourfold_animation::{Clip, Play, Property};
-use fourfold_messages::{Error, ErrorCode, NodeId, Result, require};
+use fourfold_animation::{Channel, Clip, Figure, Repertoire, Rig, SampleJob};
+use fourfold_messages::{NodeId, Result, WarningCode, require};
+use glam::Vec4;
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 
+pub use controls::{AnimatorMut, ClipKey};
+pub use layer::{AnimationLayer, LayerId};
+pub use machine::{State, StateEntered, StateMachine, Transition};
+pub use parameter::{Condition, Parameter, Trigger};
+pub use root_motion::RootMotion;
+pub use tree::BlendTree;
+
+use super::News;
+use super::claims::Holder;
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, Event, World};
+use layer::Layer;
+use parameter::Parameters;
+use voice::{Source, Tick, Voice};
 
-/// A component that plays one of its clips on a list of nodes.
+/// A component that plays and blends clips on a list of nodes. [`World::animator_mut`] has its controls.
+///
+/// It holds each property that it animates. One that another animator holds is refused, with one warning, until that lets go.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Animator {
-    targets: Arc<[NodeId]>,
-    clips: Arc<[Clip]>,
-    playing: Option<usize>,
+    rig: Arc<Rig>,
+    /// The first is the base.
+    layers: SmallVec<[Layer; 1]>,
+    parameters: Parameters,
     speed: f32,
     looping: bool,
-    /// The clock is `origin + steps * dt * speed`, so that error does not build up.
-    origin: f64,
-    steps: u64,
-    clock: f64,
-    /// Whether the clock was set since the last step.
-    cut: bool,
+    decorative: bool,
+    /// Whether what it holds may not be what it needs.
+    unsettled: bool,
 }
 
 /// A clip that does not loop reached its end. It is emitted on the animator's node, and the pose stays.
@@ -37,95 +59,117 @@ pub struct ClipFinished {
 
 impl Event for ClipFinished {}
 
-/// Picks one of an animator's clips. It is made from an index or a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ClipKey<'a> {
-    /// By its place in the list.
-    Index(usize),
-    /// By its name.
-    Name(&'a str),
-}
-
-impl From<usize> for ClipKey<'_> {
-    fn from(index: usize) -> Self {
-        Self::Index(index)
-    }
-}
-
-impl<'a> From<&'a str> for ClipKey<'a> {
-    fn from(name: &'a str) -> Self {
-        Self::Name(name)
-    }
-}
-
 impl Animator {
     /// An animator that plays its first clip in a loop. A track's target is an index into `targets`.
-    pub fn new(targets: impl Into<Arc<[NodeId]>>, clips: impl Into<Arc<[Clip]>>) -> Self {
-        let (targets, clips) = (targets.into(), clips.into());
-        let playing = (!clips.is_empty()).then_some(0);
-        Self { targets, clips, playing, speed: 1.0, looping: true, origin: 0.0, steps: 0, clock: 0.0, cut: true }
+    pub fn new(targets: impl Into<Arc<[NodeId]>>, clips: impl IntoIterator<Item = Clip>) -> Self {
+        Self::of(targets.into(), Vec::from_iter(clips).into())
+    }
+
+    pub(crate) fn of(targets: Arc<[NodeId]>, repertoire: Repertoire) -> Self {
+        let (count, mut base) = (repertoire.channels().len(), Layer::new(1.0));
+        base.voices.extend(repertoire.clips().first().map(|_| Voice::new(Source::Clip(0), true, 1.0, 0.0)));
+        let rig =
+            Arc::new(Rig { repertoire, targets, rest: vec![Vec4::W; count], held: vec![None; count], root: None });
+        let (layers, parameters) = (smallvec![base], Parameters::default());
+        Self { rig, layers, parameters, speed: 1.0, looping: true, decorative: false, unsettled: false }
     }
 
     /// Plays nothing until it is told to.
     #[must_use]
-    pub fn stopped(self) -> Self {
-        Self { playing: None, ..self }
+    pub fn stopped(mut self) -> Self {
+        self.layers[0].silence();
+        self
     }
 
     /// Its clips.
     pub fn clips(&self) -> &[Clip] {
-        &self.clips
+        self.rig.repertoire.clips()
     }
 
-    /// The index of the clip that it plays.
+    /// The index of the clip that it plays or is fading to, unless that is a blend.
     pub fn playing(&self) -> Option<usize> {
-        self.playing
+        self.layers[0].voices.last()?.source.only_clip()
     }
 
-    /// The seconds into that clip.
+    /// The seconds into that clip, or that blend.
     pub fn time(&self) -> f32 {
-        let duration = self.duration();
-        let looped = self.looping && duration > 0.0;
-        (if looped { self.clock.rem_euclid(duration) } else { self.clock.clamp(0.0, duration) }) as f32
+        self.layers[0].voices.last().map_or(0.0, Voice::time)
     }
 
-    /// How many seconds of the clip pass in each simulated one.
+    /// The state that a layer's machine is in or is fading to.
+    pub fn state(&self, layer: LayerId) -> Option<&str> {
+        self.layers.get(layer.0)?.state()
+    }
+
+    /// Whether a layer is in the middle of a cross-fade.
+    pub fn is_fading(&self, layer: LayerId) -> bool {
+        self.layers.get(layer.0).is_some_and(Layer::is_fading)
+    }
+
+    /// How many seconds of its clips pass in each simulated one.
     pub fn speed(&self) -> f32 {
         self.speed
     }
 
-    /// Whether the clip starts again at its end.
+    /// Whether a clip that it is told to play starts again at its end.
     pub fn is_looping(&self) -> bool {
         self.looping
     }
 
-    fn duration(&self) -> f64 {
-        self.playing.map_or(0.0, |clip| self.clips[clip].duration().into())
+    pub(super) fn channels(&self) -> impl Iterator<Item = Channel> {
+        self.rig.repertoire.channels().iter().map(|&(_, channel)| channel)
     }
 
-    fn set_clock(&mut self, time: f32) {
-        (self.origin, self.clock, self.steps) = (time.into(), time.into(), 0);
+    pub(super) fn held(&self) -> impl Iterator<Item = (NodeId, Channel)> {
+        self.rig.held.iter().zip(self.channels()).filter_map(|(&node, channel)| Some((node?, channel)))
     }
 
-    pub(super) fn channels(&self) -> Option<impl Iterator<Item = (NodeId, Property)>> {
-        let channels = self.clips[self.playing?].tracks().iter().map(|track| track.channel());
-        Some(channels.map(|(target, property)| (self.targets[target], property)))
+    pub(super) fn lose(&mut self, node: NodeId, channel: Channel) {
+        let Rig { held, repertoire, .. } = Arc::make_mut(&mut self.rig);
+        for (held, _) in held.iter_mut().zip(repertoire.channels()).filter(|(_, (_, own))| *own == channel) {
+            held.take_if(|held| *held == node);
+        }
+        self.unsettled = true;
     }
 
-    pub(super) fn advance(&mut self, dt: f64) -> Option<Play> {
-        let clip = self.clips[self.playing?].clone();
-        let (previous, lap) = (self.time(), (self.clock / self.duration()).floor());
-        self.steps += 1;
-        self.clock = self.origin + self.steps as f64 * dt * f64::from(self.speed);
-        let wrapped = self.looping && lap != (self.clock / self.duration()).floor();
-        Some(Play { clip, time: self.time(), previous, wrapped, cut: std::mem::take(&mut self.cut) })
+    /// For each channel, whether any layer may animate it.
+    fn needs(&self) -> Vec<bool> {
+        let repertoire = &self.rig.repertoire;
+        let mut needs = vec![false; repertoire.channels().len()];
+        for layer in &self.layers {
+            for &place in layer.clips().flat_map(|clip| repertoire.places(clip)) {
+                needs[place as usize] |= layer.moves(repertoire.channels()[place as usize].0);
+            }
+        }
+        needs
     }
 
-    pub(super) fn has_ended(&self) -> bool {
-        // A duration is an f32, so a clip of whole steps is compared as one.
-        let past = if self.speed < 0.0 { self.clock <= 1e-6 } else { self.clock as f32 >= self.duration() as f32 };
-        past && !self.looping && !self.cut
+    /// The base layer's clip, if that has run out.
+    fn ended(&self) -> Option<usize> {
+        let base = Some(&self.layers[0]).filter(|base| base.state().is_none() && !base.is_fading())?;
+        base.voices.last().filter(|voice| voice.is_over(self.speed))?.source.only_clip()
+    }
+
+    /// Advances every layer, and adds its figure to a job, unless it has nothing to play.
+    #[inline]
+    fn advance(&mut self, node: NodeId, delta: f64, reduced: bool, job: &mut SampleJob, news: &mut Vec<News>) {
+        let speed = if reduced && self.decorative { 0.0 } else { self.speed };
+        let first = job.passes.len();
+        let mut tick = Tick {
+            node,
+            delta,
+            speed,
+            clips: self.rig.repertoire.clips(),
+            parameters: &mut self.parameters,
+            job,
+            news,
+        };
+        for (index, layer) in self.layers.iter_mut().enumerate() {
+            self.unsettled |= layer.advance(LayerId(index), &mut tick);
+        }
+        self.parameters.spend_triggers();
+        job.figures.push(Figure { rig: self.rig.clone(), passes: first..job.passes.len() });
+        news.extend(self.ended().map(|_| News::ClipEnded(node)));
     }
 }
 
@@ -134,103 +178,100 @@ impl AnyComponent for Animator {}
 impl Behaviour for Animator {
     const TYPE_NAME: &'static str = "Animator";
 
-    fn validate(&self, _: &World, _: Site) -> Result<()> {
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
         require!(self.speed.is_finite(), "the animator's speed {} is not finite", self.speed);
-        require!(self.clock.is_finite(), "the animator's time {} is not finite", self.clock);
-        for clip in self.clips.iter() {
-            let (needed, given) = (clip.tracks().iter().map(|track| track.channel().0).max(), self.targets.len());
-            if let Some(target) = needed {
-                require!(
-                    target < given,
-                    "the clip {:?} moves target {target}, and the animator has {given}",
-                    clip.name()
-                );
+        let (targets, present) = (&self.rig.targets, site.node.and_then(|node| world.get::<Self>(node).ok()));
+        if present.is_some_and(|present| Arc::ptr_eq(&present.rig, &self.rig)) {
+            return Ok(());
+        }
+        for (index, clip) in self.clips().iter().enumerate() {
+            for &place in self.rig.repertoire.places(index) {
+                let ((target, channel), name, given) =
+                    (self.rig.repertoire.channels()[place as usize], clip.name(), targets.len());
+                require!(target < given, "the clip {name:?} moves target {target}, and the animator has {given}");
+                let checked = world.check_channel(targets[target], channel, site.node);
+                checked.map_err(|error| error.context(format_args!("the clip {name:?}")))?;
             }
         }
         Ok(())
     }
 
     fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
-        let same = old.zip(world.stores.component::<Self>(node.slot())).is_some_and(|(old, new)| {
-            Arc::ptr_eq(&old.targets, &new.targets) && Arc::ptr_eq(&old.clips, &new.clips) && old.playing == new.playing
-        });
-        if !same {
-            world.bind_animator(node);
+        let new = world.stores.component_mut::<Self>(node.slot());
+        if !old.zip(new.as_deref()).is_some_and(|(old, new)| Arc::ptr_eq(&old.rig, &new.rig)) {
+            new.into_iter().for_each(|new| Arc::make_mut(&mut new.rig).held.fill(None));
+            old.into_iter().flat_map(Self::held).for_each(|(target, channel)| world.free_channel(target, channel));
+            old.iter().for_each(|old| world.end_root_motion(node, &old.rig));
         }
-    }
-}
-
-/// The controls of a node's [`Animator`]. The pose follows in the next step.
-#[derive(Debug)]
-pub struct AnimatorMut<'a> {
-    world: &'a mut World,
-    node: NodeId,
-}
-
-impl AnimatorMut<'_> {
-    fn change(&mut self, change: impl FnOnce(&mut Animator)) -> Result<&mut Self> {
-        self.world.modify(self.node, change).map(|()| self)
-    }
-
-    /// Plays a clip, by index or by name, from its start, or from its end if the speed is negative.
-    pub fn play<'k>(&mut self, clip: impl Into<ClipKey<'k>>) -> Result<&mut Self> {
-        let clips = self.world.get::<Animator>(self.node)?.clips();
-        let (found, wanted) = match clip.into() {
-            ClipKey::Index(index) => ((index < clips.len()).then_some(index), index.to_string()),
-            ClipKey::Name(name) => (clips.iter().position(|clip| clip.name() == name), format!("{name:?}")),
-        };
-        let index = found.ok_or_else(|| {
-            let names: Vec<&str> = clips.iter().map(Clip::name).collect();
-            Error::new(
-                ErrorCode::NotFound,
-                format!("{} has no clip {wanted}, only {names:?}", self.world.describe(self.node)),
-            )
-        })?;
-        self.change(|animator| {
-            (animator.playing, animator.cut) = (Some(index), true);
-            animator.set_clock(if animator.speed < 0.0 { animator.duration() as f32 } else { 0.0 });
-        })
-    }
-
-    /// Leaves the nodes as they are, and gives them up.
-    pub fn stop(&mut self) -> Result<&mut Self> {
-        self.change(|animator| animator.playing = None)
-    }
-
-    /// Jumps to a time in the clip that is playing, in seconds.
-    pub fn seek(&mut self, time: f32) -> Result<&mut Self> {
-        self.change(|animator| {
-            animator.set_clock(time);
-            animator.cut = true;
-        })
-    }
-
-    /// Sets how many seconds of the clip pass in each simulated one. Zero holds it, and less plays it backwards.
-    pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self> {
-        self.change(|animator| {
-            // A clip that has yet to begin begins at its end if it is to play backwards.
-            let reversed = animator.cut && animator.clock == 0.0 && speed < 0.0;
-            animator.set_clock(if reversed { animator.duration() as f32 } else { animator.time() });
-            animator.speed = speed;
-        })
-    }
-
-    /// Sets whether the clip starts again at its end. If not, the animator stops there and emits [`ClipFinished`].
-    pub fn set_looping(&mut self, looping: bool) -> Result<&mut Self> {
-        self.change(|animator| {
-            // A loop's end and its start are one time, so a clock that was just set is left as it is.
-            if !animator.cut {
-                animator.set_clock(animator.time());
-            }
-            animator.looping = looping;
-        })
+        world.bind_animator(node, true);
     }
 }
 
 impl World {
-    /// The controls of a node's animator.
-    pub fn animator_mut(&mut self, node: NodeId) -> Result<AnimatorMut<'_>> {
-        self.get::<Animator>(node)?;
-        Ok(AnimatorMut { world: self, node })
+    /// Claims what an animator needs and can have, and gives up the rest.
+    fn bind_animator(&mut self, node: NodeId, aloud: bool) {
+        let Some(animator) = self.stores.component::<Animator>(node.slot()) else { return };
+        let (needs, mut rig, mut refused) = (animator.needs(), animator.rig.clone(), None);
+        for (place, needed) in needs.into_iter().enumerate() {
+            let (target, channel) = rig.repertoire.channels()[place];
+            let target = rig.targets[target];
+            match (rig.held[place], needed && self.contains(target)) {
+                (Some(_), false) => {
+                    Arc::make_mut(&mut rig).held[place] = None;
+                    self.free_channel(target, channel);
+                }
+                (None, true) => match self.holder(target, channel) {
+                    Some(holder) => refused = Some((target, channel, holder)),
+                    None => {
+                        let Rig { held, rest, .. } = Arc::make_mut(&mut rig);
+                        (held[place], rest[place]) =
+                            (Some(target), self.read_channel(target, channel).unwrap_or(Vec4::W));
+                        self.take_channel(target, channel, Holder::Animator(node));
+                    }
+                },
+                _ => {}
+            }
+        }
+        let mut was_refused = false;
+        self.stores.edit(node, |animator: &mut Animator| {
+            (animator.rig, was_refused) = (rig, std::mem::replace(&mut animator.unsettled, refused.is_some()));
+        });
+        if let Some((target, channel, holder)) = refused.filter(|_| aloud && !was_refused) {
+            let (holder, channel) = (self.describe_holder(holder), self.describe_channel(channel));
+            let message = format!("{holder} holds its {channel}, so the animator of {node} is refused");
+            self.warn(WarningCode::AuthorityConflict, Some(target), message);
+        }
+    }
+
+    pub(super) fn advance_animators(&mut self) {
+        let (delta, reduced, has_physics) = (self.time.delta, self.is_motion_reduced(), !self.physics.is_empty());
+        let unsettled = self.stores.each::<Animator>().filter(|(_, animator)| animator.unsettled).map(|(node, _)| node);
+        unsettled.collect::<Vec<_>>().into_iter().for_each(|node| self.bind_animator(node, false));
+
+        let Some(store) = self.stores.get_mut::<Animator>() else { return };
+        let (animation, nodes, mut strides) =
+            (&mut self.animation, &self.nodes, std::mem::take(&mut self.scratch.strides));
+        for (node, animator) in store.iter_mut().filter(|(node, _)| nodes.is_active(node.slot())) {
+            if animator.layers.iter().any(|layer| !layer.voices.is_empty()) {
+                let physical = |&target: &NodeId| nodes.live(target).is_some_and(|node| node.physical > 0);
+                let feeds_physics = has_physics && animator.rig.held.iter().flatten().any(physical);
+                let job = if feeds_physics { &mut animation.early } else { &mut animation.late };
+                animator.advance(node, delta, reduced, job, &mut animation.news);
+                if animator.rig.root.is_some() {
+                    strides.extend(root_motion::stride(nodes, node, job).map(|stride| (node, stride)));
+                }
+            }
+        }
+        strides.drain(..).for_each(|(node, stride)| self.take_stride(node, stride));
+        self.scratch.strides = strides;
+    }
+
+    /// Stops an animator whose clip ran out in this step, and says so.
+    pub(super) fn finish_clip(&mut self, node: NodeId) {
+        if let Some(clip) = self.get::<Animator>(node).ok().and_then(Animator::ended)
+            && self.animator_mut(node).and_then(|mut animator| animator.stop().map(drop)).is_ok()
+        {
+            self.events.post(Some(node), || ClipFinished { node, clip });
+        }
     }
 }

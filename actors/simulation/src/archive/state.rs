@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use fourfold_animation::Channel;
 use fourfold_messages::shelf::Shelf;
 use fourfold_messages::{Error, ErrorCode, NodeId, Ray, Result, catching, codec, require};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::{damaged, inflate};
-use crate::animation::Binding;
 use crate::events::StoredListeners;
 use crate::physics::StoredPhysics;
 use crate::scene::{Label, Presentation, StoredNodes};
@@ -29,7 +29,8 @@ struct State {
     labels: Vec<(NodeId, Label)>,
     components: Vec<(String, ByteBuf)>,
     resources: Vec<(String, ByteBuf)>,
-    animators: Vec<(NodeId, Binding)>,
+    /// The names of the fields that may be animated, by their digests.
+    properties: Vec<(u64, String)>,
     physics: StoredPhysics,
     systems: StoredSchedule,
     listeners: StoredListeners,
@@ -53,7 +54,7 @@ pub(super) fn encode(world: &World) -> Result<Vec<u8>> {
         labels: world.nodes().filter_map(|node| Some((node, world.labels.of_node.get(&node)?.clone()))).collect(),
         components: stores.map(|store| named(store.name(), store.encode())).collect::<Result<_>>()?,
         resources: world.resources.encoded().map(|(name, bytes)| named(name, bytes)).collect::<Result<_>>()?,
-        animators: world.nodes().filter_map(|node| Some((node, world.animation.binding(node)?))).collect(),
+        properties: world.registry.properties.iter().map(|(&id, field)| (id, field.name.clone())).collect(),
         physics: StoredPhysics::of(world)?,
         systems: StoredSchedule::of(&world.schedule),
         listeners: StoredListeners::of(&world.events),
@@ -90,6 +91,7 @@ fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
     (world.input, world.labels.layer_names) = (state.input, state.layers);
     (world.input.pointer, world.registry) = (state.pointer, registry.clone());
     world.nodes = state.nodes.build()?;
+    world.nodes.step = state.time.step;
     state.labels.into_iter().for_each(|(node, label)| world.labels.adopt(node, label));
     for (name, bytes) in &state.components {
         registry.components.find(name)?.1(&mut world, bytes)
@@ -107,7 +109,15 @@ fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
             return Err(Error::new(ErrorCode::InvalidData, message));
         }
     }
-    state.animators.into_iter().for_each(|(node, binding)| world.animation.adopt(node, binding));
+    for channel in world.rebuild_claims() {
+        if let Channel::Field(id, _) = channel
+            && !registry.properties.contains_key(&id)
+        {
+            let name = state.properties.iter().find(|(known, _)| *known == id).map_or("", |(_, name)| name);
+            let message = format!("this world knows no property named {name}. Call `property` first");
+            return Err(Error::new(ErrorCode::InvalidData, message));
+        }
+    }
     let stranger = state.physics.install(&mut world)?;
 
     let same_code =

@@ -59,8 +59,7 @@ impl BodyMut<'_> {
     }
 
     fn send(&mut self, push: Push) {
-        let physics = &mut self.world.physics;
-        physics.solver_mut(physics.links.bodies[&self.node].space).push_body(self.node, push);
+        self.world.physics.push(self.node, push);
     }
 
     /// Pushes it through its centre of mass.

@@ -128,17 +128,22 @@ impl Behaviour for Character {
     fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
         match (old.is_some(), world.has::<Self>(node)) {
             (true, true) => return,
-            (_, true) => _ = world.nodes.claim(node.slot(), Authority::Kinematic),
-            (_, false) => {
-                world.nodes.release(node.slot(), Authority::Kinematic);
-                world.physics.forget_body(node);
-            }
+            (_, true) => {}
+            (_, false) => world.physics.forget_body(node),
         }
+        world.review_movers(node);
         world.nodes.unsynced.insert(node.slot());
     }
 }
 
 impl World {
+    /// Has a node's character, if it has one, walk at a velocity in its parent's space.
+    pub(crate) fn walk_character(&mut self, node: NodeId, velocity: Vec3) {
+        let walk = self.parent_in_space(node.slot()).transform_vector3(velocity);
+        self.stores
+            .edit(node, |character: &mut Character| character.walk = if walk.is_finite() { walk } else { Vec3::ZERO });
+    }
+
     pub(crate) fn move_characters(&mut self) {
         self.sync_physics();
         for (node, character) in
@@ -168,8 +173,8 @@ impl World {
         let (id, space, delta) = (link.space, &self.physics.spaces[&link.space], self.time.delta());
         let (settings, solver) = (space.settings, space.solver());
         let pose = rigid::seen_in(settings.dimension, rigid::pose(&self.nodes, node.slot(), id)?);
-        let gravity =
-            rigid::seen_in(settings.dimension, Pose { position: settings.gravity, ..Pose::IDENTITY }).position;
+        let felt = Pose { position: self.gravity_at(id, pose.position, 1.0), ..Pose::IDENTITY };
+        let gravity = rigid::seen_in(settings.dimension, felt).position;
         let (up, fall) = ((-gravity).normalize_or(Vec3::Y), gravity.length() * character.gravity_scale * delta);
         let step_height = character.step_height.unwrap_or(solver.collider_size(node)? / 6.0);
         let stride = Stride {
@@ -189,6 +194,7 @@ impl World {
         character.rise = if stopped { 0.0 } else { character.rise - fall };
 
         let (before, position) = (self.nodes.slots[node.slot() as usize].version, pose.position + strode.translation);
+        self.nodes.leave_trail(node.slot());
         rigid::write_pose(
             &mut self.nodes,
             node.slot(),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fourfold_messages::{Layers, NodeId, Ray, Result, Transform, require};
+use fourfold_messages::{Layers, NodeId, Ray, Result, Sight, Transform, require};
 use fourfold_solver::{Dimension, Impact, PhysicsFeature, Pose, Shape, Solver};
 use glam::Vec3;
 use rustc_hash::FxHashSet;
@@ -85,6 +85,13 @@ impl<'a> QueryOptions<'a> {
     /// Only the colliders for whose nodes `filter` is true.
     pub const fn filter(self, filter: &'a (dyn Fn(NodeId) -> bool + Sync)) -> Self {
         Self { filter: Some(filter), ..self }
+    }
+}
+
+impl QueryOptions<'_> {
+    /// For one straight piece of a longer way.
+    pub(crate) fn part(self, covered: f32, length: f32) -> Self {
+        self.reach(if self.reach >= 0.0 { (self.reach - covered).clamp(0.0, length) } else { self.reach })
     }
 }
 
@@ -253,14 +260,12 @@ impl World {
             .map(|found| query.hit(found)))
     }
 
-    /// The nearest visible collider of any physics world along a ray. The ray and the point are in world space.
-    pub(crate) fn pick(&self, ray: Ray, layers: Layers) -> Option<Hit> {
+    /// The nearest visible collider of any physics world along a ray from the camera, and that world.
+    pub(crate) fn pick(&self, sight: Sight, layers: Layers) -> Option<(Hit, SpaceId)> {
         let shown = |node: NodeId| self.nodes.is_shown(node.slot());
         let hits = self.physics.spaces.iter().filter_map(|(&id, space)| {
             let options = QueryOptions::new().within(id).layers(layers).filter(&shown);
-            let outwards = id.map_or(glam::Affine3A::IDENTITY, |node| self.nodes.world_matrix(node.slot()));
-            let inwards = outwards.inverse();
-            let local = Ray::new(inwards.transform_point3(ray.origin), inwards.transform_vector3(ray.direction));
+            let local = self.ray_in(sight, id)?;
             let hit = if space.settings.dimension == Dimension::Three {
                 self.cast_ray(local, options).ok()??
             } else {
@@ -273,9 +278,8 @@ impl World {
                     self.colliders_at(point, options).ok()?.into_iter().max_by(|a, b| front(a).total_cmp(&front(b)))?;
                 Hit { node, body: self.physics.body_of(node), distance: along, point, normal: Vec3::Z }
             };
-            let point = outwards.transform_point3(hit.point);
-            Some(Hit { point, distance: point.distance(ray.origin), ..hit })
+            Some((Hit { distance: hit.point.distance(local.origin) / local.direction.length(), ..hit }, id))
         });
-        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
+        hits.min_by(|a, b| a.0.distance.total_cmp(&b.0.distance))
     }
 }

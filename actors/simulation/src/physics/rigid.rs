@@ -26,7 +26,7 @@ pub(super) fn matrix(nodes: &Nodes, slot: u32, space: SpaceId) -> Affine3A {
 
 /// The parent, unless its space is the physics world's.
 #[inline]
-fn carrier(nodes: &Nodes, slot: u32, space: SpaceId) -> Option<u32> {
+pub(super) fn carrier(nodes: &Nodes, slot: u32, space: SpaceId) -> Option<u32> {
     nodes.hierarchy.parent(slot).filter(|&parent| Some(parent) != space.map(NodeId::slot))
 }
 

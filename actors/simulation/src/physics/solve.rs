@@ -14,6 +14,7 @@ impl World {
         links.removed.clear();
         self.reconcile_joints();
         self.apply_fields();
+        self.apply_inertia();
         let (delta, detail) = (self.time.delta(), self.contact_detail());
         self.physics.spaces.values_mut().for_each(|space| space.step(delta, detail, pool));
 
@@ -59,6 +60,17 @@ impl World {
         self.physics.spaces.entry(id).and_modify(|space| space.outcome = outcome);
     }
 
+    /// Puts a node where the solver has its body.
+    pub(crate) fn follow_body(&mut self, slot: u32) {
+        let (world, body) =
+            ((self.space_of(slot), self.physics_settings(slot).dimension), self.physics.body(self.nodes.id(slot)));
+        body.into_iter().for_each(|body| rigid::write_pose(&mut self.nodes, slot, world, body.pose, Vec3::ZERO));
+    }
+
+    pub(crate) fn carry_riders(&mut self, slot: u32) {
+        self.follow_carrier(self.nodes.id(slot), (self.space_of(slot), self.physics_settings(slot).dimension));
+    }
+
     /// Below a body that the solver moved, a body that it also moves stays where the solver has it, and anything else
     /// goes with its node.
     fn follow_carrier(&mut self, carrier: NodeId, world: (SpaceId, Dimension)) {
@@ -66,11 +78,11 @@ impl World {
         while let Some(slot) = walk {
             let node = self.nodes.id(slot);
             match (self.physics.links.bodies.get(&node), self.physics.body(node)) {
-                _ if node == carrier => {}
+                _ if node == carrier || self.is_simulated_blend(slot) => {}
                 (Some(link), Some(state)) if link.body.kind.moves_its_node() => {
                     rigid::write_pose(&mut self.nodes, slot, world, state.pose, Vec3::ZERO);
                 }
-                (Some(_), _) => self.sync_body(node, world.0, false),
+                (Some(_), _) => _ = self.sync_body(node, world.0, false),
                 _ => {}
             }
             self.sync_soft(node, world.0, false);

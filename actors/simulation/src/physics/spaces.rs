@@ -2,9 +2,9 @@
 
 use fourfold_messages::{NodeId, Result, require};
 use fourfold_solver::{Body, Collider, Joint, Outcome, PhysicsWorld, SoftBody, Solver, new_solver};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
-use super::{Physics, SpaceId};
+use super::{Physics, SpaceId, rigid};
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, World};
 
@@ -156,14 +156,25 @@ impl World {
     }
 
     /// A world's own node is outside it, so that a table can be a body and carry a game.
-    pub(super) fn space_of(&self, slot: u32) -> SpaceId {
+    pub(crate) fn space_of(&self, slot: u32) -> SpaceId {
         self.space_under(self.nodes.hierarchy.parent(slot))
     }
 
-    pub(super) fn space_under(&self, parent: Option<u32>) -> SpaceId {
+    pub(crate) fn space_under(&self, parent: Option<u32>) -> SpaceId {
         let lineage =
             parent.filter(|_| self.physics.spaces.len() > 1).map(|parent| self.nodes.hierarchy.lineage(parent));
         lineage?.map(|slot| self.nodes.id(slot)).find(|&node| self.physics.spaces.contains_key(&Some(node)))
+    }
+
+    pub(crate) fn physics_settings(&self, slot: u32) -> &PhysicsWorld {
+        &self.physics.spaces[&self.space_of(slot)].settings
+    }
+
+    /// From the space of a node's parent to that of its physics world.
+    pub(crate) fn parent_in_space(&self, slot: u32) -> Affine3A {
+        let space = self.space_of(slot);
+        rigid::carrier(&self.nodes, slot, space)
+            .map_or(Affine3A::IDENTITY, |parent| rigid::matrix(&self.nodes, parent, space))
     }
 
     pub(super) fn settings_at(&self, site: Site) -> &PhysicsWorld {

@@ -122,7 +122,7 @@ impl StoredPhysics {
     fn rebuild(self, world: &mut World) {
         world.physics.spaces.extend(self.spaces.iter().map(|stored| (stored.node, Space::new(stored.settings))));
         let alive: Vec<_> = self.bodies.into_iter().filter(|body| world.contains(body.node)).collect();
-        alive.iter().for_each(|body| world.sync_body(body.node, world.space_of(body.node.slot()), true));
+        alive.iter().for_each(|body| _ = world.sync_body(body.node, world.space_of(body.node.slot()), true));
         world.resync_physics();
         for StoredBody { node, velocity, angular_velocity, force, torque, sleeping } in alive {
             let space = world.space_of(node.slot());

@@ -1,6 +1,7 @@
 //! Keeps the solvers in line with the scene. Every edit ends here, so a query sees it at once.
 
 use fourfold_messages::{NodeId, Result};
+use fourfold_motion::ReferenceFrame;
 use fourfold_solver::{Body, BodyKind, Collider, Pose, Push};
 use glam::Vec3;
 
@@ -82,12 +83,16 @@ impl World {
 
     fn sync_subtree(&mut self, root: u32) {
         let jumped = self.nodes.jumped.remove(root);
-        let mut walk = Some(root);
+        let (mut walk, mut blends) = (Some(root), smallvec::SmallVec::<[u32; 4]>::new());
         while let Some(slot) = walk {
             let (node, mut descend) = (self.nodes.id(slot), self.nodes.slots[slot as usize].physical > 0);
             if descend {
                 let space = self.space_of(slot);
-                self.sync_body(node, space, jumped);
+                if self.sync_body(node, space, jumped)
+                    && !self.nodes.hierarchy.lineage(slot).any(|above| blends.last() == Some(&above))
+                {
+                    blends.push(slot);
+                }
                 self.sync_collider(node, space);
                 self.sync_soft(node, space, jumped);
                 self.sync_field(node, space);
@@ -99,14 +104,31 @@ impl World {
             }
             walk = self.nodes.hierarchy.next_in(root, slot, descend);
         }
+        blends.into_iter().for_each(|slot| self.show_bodies(slot));
     }
 
-    pub(super) fn sync_body(&mut self, node: NodeId, space: SpaceId, jumped: bool) {
+    /// Puts a node's body where the node is, moving as `motion` says in the space of its physics world.
+    pub(crate) fn launch(&mut self, node: NodeId, motion: ReferenceFrame) {
+        let space = self.space_of(node.slot());
+        self.sync_body(node, space, true);
+        self.sync_collider(node, space);
+        if let Some(body) = self.physics.body(node).filter(|_| self.physics.moves(node)) {
+            let spin = motion.spin.as_vec3();
+            let velocity = motion.velocity.as_vec3() + spin.cross(body.center_of_mass - body.pose.position);
+            if velocity.is_finite() && spin.is_finite() {
+                self.physics.set_velocities(node, space, (velocity, spin));
+            }
+        }
+    }
+
+    /// Returns whether the body stayed where it was, because it is only part of a blend. Its node must then be posed again.
+    pub(super) fn sync_body(&mut self, node: NodeId, space: SpaceId, jumped: bool) -> bool {
         let slot = node.slot();
         let implied = || self.stores.component::<Character>(slot).map(|_| Body::kinematic_position());
-        let Some(mut body) = self.stores.component::<Body>(slot).copied().or_else(implied) else { return };
-        let Some(pose) = rigid::pose(&self.nodes, slot, space) else { return };
-        if body.kind.moves_its_node() && !self.may_write(slot, Authority::Physics) {
+        let Some(mut body) = self.stores.component::<Body>(slot).copied().or_else(implied) else { return false };
+        let Some(pose) = rigid::pose(&self.nodes, slot, space) else { return false };
+        let blended = self.blend_of(slot).map(|blend| blend.is_simulated());
+        if body.kind.moves_its_node() && !blended.unwrap_or_else(|| self.may_write(slot, Authority::Physics)) {
             body.kind = BodyKind::KinematicPosition;
         }
         let (physics, enabled) = (&mut self.physics, self.nodes.is_active(slot));
@@ -126,8 +148,12 @@ impl World {
             physics.links.bodies.insert(node, BodyLink { body, enabled, ..link });
             physics.solver_mut(space).configure_body(node, &body, enabled);
         }
+        if blended == Some(true) && body.kind.moves_its_node() && !jumped {
+            return true;
+        }
         physics.solver_mut(space).place_body(node, pose, jumped);
         self.check_distance(node, pose.position);
+        false
     }
 
     fn sync_collider(&mut self, node: NodeId, space: SpaceId) {

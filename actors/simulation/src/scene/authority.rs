@@ -15,18 +15,20 @@ use crate::World;
 pub enum Authority {
     /// The application. A node that is set to this is never claimed.
     Manual,
-    /// An [`Animator`](crate::Animator).
+    /// An [`Animator`](crate::Animator) or a [`Timeline`](crate::Timeline).
     Animation,
-    /// A [`Motion`](crate::Motion).
+    /// A [`Motion`](crate::Motion), a [`Character`](crate::Character), or another of the movers that need no solver.
     Kinematic,
     /// The solver, for a dynamic or velocity-driven body.
     Physics,
-    /// A system that mixes animation and physics, through [`World::drive`].
+    /// A mix of its movers' pose and its body's, from [`World::set_blend`], or a gradual [`World::hand_over`].
     Blended,
     /// A system that enforces a constraint, through [`World::drive`].
     Constraint,
     /// State that arrives from elsewhere, through [`World::drive`].
     Network,
+    /// Its `ReferenceFrame`.
+    Frame,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +36,8 @@ pub(crate) enum Ownership {
     Unnamed,
     Claimed(Authority),
     Named(Authority),
+    /// Named by a handover, after which the other movers expect to be refused.
+    Handed(Authority),
 }
 
 impl Nodes {
@@ -41,7 +45,7 @@ impl Nodes {
     pub(crate) fn owner(&self, slot: u32) -> Option<Authority> {
         match self.slots[slot as usize].owner {
             Ownership::Unnamed => None,
-            Ownership::Claimed(owner) | Ownership::Named(owner) => Some(owner),
+            Ownership::Claimed(owner) | Ownership::Named(owner) | Ownership::Handed(owner) => Some(owner),
         }
     }
 
@@ -60,8 +64,18 @@ impl Nodes {
         }
     }
 
-    pub(super) fn name_owner(&mut self, slot: u32, owner: Option<Authority>) {
+    pub(crate) fn name_owner(&mut self, slot: u32, owner: Option<Authority>) {
         self.set_ownership(slot, owner.map_or(Ownership::Unnamed, Ownership::Named));
+    }
+
+    pub(crate) fn hand_to(&mut self, slot: u32, owner: Authority) {
+        self.set_ownership(slot, Ownership::Handed(owner));
+    }
+
+    /// Returns whether `writer` has yet to be warned off the node.
+    pub(crate) fn mark_warned(&mut self, slot: u32, writer: Authority) -> bool {
+        let (warned, bit) = (&mut self.slots[slot as usize].warned, 1 << writer as u8);
+        std::mem::replace(warned, *warned | bit) & bit == 0
     }
 
     fn set_ownership(&mut self, slot: u32, owner: Ownership) {
@@ -78,6 +92,7 @@ impl Nodes {
     #[inline]
     pub(super) fn is_new_conflict(&self, slot: u32, writer: Authority) -> bool {
         self.owner(slot).is_some_and(|owner| owner != writer)
+            && (writer == Authority::Manual || !matches!(self.slots[slot as usize].owner, Ownership::Handed(_)))
             && self.slots[slot as usize].warned & 1 << writer as u8 == 0
     }
 }
@@ -88,9 +103,12 @@ impl World {
         Ok(self.nodes.owner(self.nodes.slot(node)?).unwrap_or(Authority::Manual))
     }
 
-    /// Names the owner of a node's transform, or with `None` leaves it to be claimed.
+    /// Names the owner of a node's transform, or with `None` leaves it to be claimed. To carry its velocity across, use
+    /// [`hand_over`](Self::hand_over).
     pub fn set_authority(&mut self, node: NodeId, authority: impl Into<Option<Authority>>) -> Result<()> {
-        self.nodes.name_owner(self.nodes.slot(node)?, authority.into());
+        let slot = self.nodes.slot(node)?;
+        self.check_not_frame(slot)?;
+        self.nodes.name_owner(slot, authority.into());
         self.sync_physics();
         Ok(())
     }
@@ -119,7 +137,7 @@ impl World {
 
     fn warn_of_conflict(&mut self, slot: u32, writer: Authority, outcome: &str) {
         if let Some(owner) = self.nodes.owner(slot).filter(|_| self.nodes.is_new_conflict(slot, writer)) {
-            self.nodes.slots[slot as usize].warned |= 1 << writer as u8;
+            self.nodes.mark_warned(slot, writer);
             let message = format_args!("{owner:?} owns its transform, and a {writer:?} write {outcome}");
             self.warn(WarningCode::AuthorityConflict, Some(self.nodes.id(slot)), message);
         }

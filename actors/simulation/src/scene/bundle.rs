@@ -32,7 +32,7 @@ impl<T: AnyComponent> Part for T {
     }
 
     fn attach(self, world: &mut World, node: NodeId) {
-        if world.put(node, self) {
+        if world.put(node, self) && !T::REPLACEABLE {
             let message = format_args!("its {} was replaced. Use `modify` to change one", T::TYPE_NAME);
             world.warn(WarningCode::ComponentReplaced, Some(node), message);
         }
@@ -40,13 +40,15 @@ impl<T: AnyComponent> Part for T {
 }
 
 impl Part for Transform {
-    fn check(&self, _: &World, _: Site) -> Result<()> {
+    fn check(&self, world: &World, site: Site) -> Result<()> {
+        site.node.map_or(Ok(()), |node| world.check_not_frame(node.slot()))?;
         self.checked().map(drop)
     }
 
     fn attach(self, world: &mut World, node: NodeId) {
         world.nodes.write(node.slot(), self.checked().unwrap_or_default());
         world.nodes.snap(node.slot());
+        world.set_target(node.slot(), *world.nodes.local(node.slot()));
     }
 }
 
@@ -61,6 +63,7 @@ impl Part for Parent {
 
     fn attach(self, world: &mut World, node: NodeId) {
         world.nodes.set_parent(node.slot(), Some(self.0.slot()));
+        world.settle_frames(node.slot());
     }
 }
 

@@ -35,6 +35,8 @@ pub trait Behaviour: Sized {
     const TYPE_NAME: &'static str;
     /// Whether a solver must hear when its node moves.
     const PHYSICAL: bool = false;
+    /// Whether it is an order, which a new one is expected to replace.
+    const REPLACEABLE: bool = false;
 
     fn validate(&self, _world: &World, _site: Site) -> Result<()> {
         Ok(())
@@ -148,7 +150,7 @@ impl World {
     }
 
     /// Stores a checked component, and returns whether it replaced one.
-    pub(super) fn put<T: AnyComponent>(&mut self, node: NodeId, component: T) -> bool {
+    pub(crate) fn put<T: AnyComponent>(&mut self, node: NodeId, component: T) -> bool {
         if self.stores.get::<T>().is_none() {
             _ = self.registry.add_component::<T>();
         }

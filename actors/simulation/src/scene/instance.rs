@@ -21,7 +21,12 @@ impl World {
         let mut nodes = Vec::with_capacity(sources.len());
         for source in sources {
             let parent = Parent(source.parent.map_or(root, |parent| nodes[parent]));
-            nodes.push(self.spawn((parent, source.transform, source.name.as_ref().map(Name::new)))?);
+            nodes.push(self.spawn((
+                parent,
+                source.transform,
+                source.name.as_ref().map(Name::new),
+                source.morph.clone(),
+            ))?);
         }
         for (source, &node) in sources.iter().zip(&nodes) {
             let skin = source.skin.map(|skin| &skins[skin]).map(|skin| {
@@ -37,6 +42,6 @@ impl World {
                 }
             }
         }
-        self.insert(root, (!clips.is_empty()).then(|| Animator::new(nodes, clips.clone()).stopped()))
+        self.insert(root, (!clips.clips().is_empty()).then(|| Animator::of(nodes.into(), clips.clone()).stopped()))
     }
 }

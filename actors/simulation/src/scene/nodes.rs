@@ -9,6 +9,7 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::authority::Ownership;
+use super::trail::Trail;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Node {
@@ -79,6 +80,10 @@ pub(crate) struct Nodes {
     pub(crate) slots: Vec<Node>,
     pub(crate) hierarchy: Hierarchy,
     local: Vec<Transform>,
+    /// It reaches only as far as the last slot that has had one.
+    pub(super) trails: Vec<Trail>,
+    /// How many steps have finished.
+    pub(crate) step: u64,
     matrices: FxHashMap<u32, Affine3A>,
     /// Right for a slot unless it or an ancestor is in `unresolved`. It grows only when it is resolved.
     world: Vec<Affine3A>,
@@ -146,6 +151,11 @@ impl Nodes {
         let slot = self.slot(node)?;
         self.unpublished.marks.records.insert(slot);
         Ok(&mut self.slots[slot as usize])
+    }
+
+    /// For a change that the renderer must hear of in a node's children too.
+    pub(crate) fn restyle_family(&mut self, slot: u32) {
+        self.hierarchy.children(slot).chain([slot]).for_each(|slot| self.unpublished.marks.records.insert(slot));
     }
 
     #[inline]
@@ -281,6 +291,7 @@ impl Nodes {
     /// Marks the slot as having jumped to where it is.
     pub(crate) fn snap(&mut self, slot: u32) {
         self.mark_moved(slot);
+        self.trails.get_mut(slot as usize).into_iter().for_each(|trail| *trail = Trail::default());
         self.unpublished.marks.snaps.insert(slot);
         if self.slots[slot as usize].physical > 0 {
             self.unsynced.insert(slot);

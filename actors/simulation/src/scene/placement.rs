@@ -14,18 +14,21 @@ impl World {
     /// Moves a node. It is drawn travelling there over the step.
     ///
     /// The write lands whoever owns the transform, and the owner carries on from it, but an owner other than
-    /// [`Authority::Manual`] gives one warning. [`teleport`](Self::teleport) and [`drive`](Self::drive) do not.
+    /// [`Authority::Manual`] gives one warning. [`teleport`](Self::teleport) and [`drive`](Self::drive) do not. On a
+    /// [blended](Self::set_blend) node it sets the pose target.
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) -> Result<()> {
         let (slot, transform) = self.admit(node, transform)?;
-        self.note_direct_write(slot);
-        self.nodes.write(slot, transform);
+        if self.blend_of(slot).is_none() {
+            self.note_direct_write(slot);
+        }
+        self.put_down(slot, transform, false);
         self.sync_physics();
         Ok(())
     }
 
     /// Changes part of a node's transform, as [`set_transform`](Self::set_transform) would.
     pub fn update_transform(&mut self, node: NodeId, change: impl FnOnce(&mut Transform)) -> Result<()> {
-        let mut transform = self.transform(node)?;
+        let mut transform = self.pose_target(node)?;
         change(&mut transform);
         self.set_transform(node, transform)
     }
@@ -35,6 +38,7 @@ impl World {
         let (slot, transform) = self.admit(node, transform)?;
         self.nodes.write(slot, transform);
         self.nodes.snap(slot);
+        self.set_target(slot, transform);
         self.sync_physics();
         Ok(())
     }
@@ -44,16 +48,17 @@ impl World {
     /// A node whose owner was never named is claimed. One that has another owner stays where it is, with one warning.
     pub fn drive(&mut self, node: NodeId, authority: Authority, transform: Transform) -> Result<bool> {
         let (slot, transform) = self.admit(node, transform)?;
-        let allowed = self.may_write(slot, authority);
+        let allowed = self.grip(slot, authority).is_some();
         if allowed {
-            self.nodes.write(slot, transform);
+            self.put_down(slot, transform, false);
             self.sync_physics();
         }
         Ok(allowed)
     }
 
     /// Calls `change` with the component and the transform of each enabled node that has a `T`. This is the fast
-    /// way to move many nodes, and each write is as [`set_transform`](Self::set_transform)'s.
+    /// way to move many nodes, and each write is as [`set_transform`](Self::set_transform)'s, except that a node with no
+    /// collider on or below it is not known to have a velocity.
     ///
     /// # Errors
     ///
@@ -72,6 +77,7 @@ impl World {
                 owned.push(slot);
             }
             match transform.checked() {
+                Ok(transform) if self.nodes.slots[slot as usize].physical > 0 => self.nodes.travel(slot, transform),
                 Ok(transform) => self.nodes.write(slot, transform),
                 Err(error) => refused = refused.or(Some((node, error))),
             }
@@ -87,6 +93,7 @@ impl World {
     /// node [`Authority::Manual`].
     pub fn set_local_matrix(&mut self, node: NodeId, matrix: impl Into<Option<Affine3A>>) -> Result<()> {
         let (slot, matrix) = (self.nodes.slot(node)?, matrix.into());
+        self.check_not_frame(slot)?;
         if let Some(matrix) = matrix {
             require!(matrix.is_finite(), "{}: the matrix {matrix} is not finite", self.describe(node));
             self.nodes.name_owner(slot, Some(Authority::Manual));
@@ -118,6 +125,8 @@ impl World {
     }
 
     fn admit(&self, node: NodeId, transform: Transform) -> Result<(u32, Transform)> {
-        Ok((self.nodes.slot(node)?, transform.checked().map_err(|error| error.context(self.describe(node)))?))
+        let slot = self.nodes.slot(node)?;
+        self.check_not_frame(slot)?;
+        Ok((slot, transform.checked().map_err(|error| error.context(self.describe(node)))?))
     }
 }

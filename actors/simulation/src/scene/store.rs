@@ -150,6 +150,36 @@ impl Stores {
         self.get()?.get(slot)
     }
 
+    #[inline]
+    pub(crate) fn component_mut<T: 'static>(&mut self, slot: u32) -> Option<&mut T> {
+        self.get_mut()?.get_mut(slot)
+    }
+
+    /// Changes the component of a node that exists, if it has one, with no check and no word to anything.
+    #[inline]
+    pub(crate) fn edit<T: 'static>(&mut self, node: NodeId, change: impl FnOnce(&mut T)) {
+        if let Some(component) = self.component_mut(node.slot()) {
+            change(component);
+        }
+    }
+
+    /// Removes a component of the runtime's own, which nothing else knows of.
+    pub(crate) fn take<T: 'static>(&mut self, node: NodeId) -> Option<T> {
+        self.get_mut()?.remove(node.slot())
+    }
+
+    /// By its place in the order, for a walk that needs the whole world between one and the next.
+    #[inline]
+    pub(crate) fn nth_mut<T: 'static>(&mut self, index: usize) -> Option<(NodeId, &mut T)> {
+        let store = self.get_mut::<T>()?;
+        Some((*store.nodes.get(index)?, &mut store.values[index]))
+    }
+
+    /// Every `T`, on an enabled node or not.
+    pub(crate) fn each<T: 'static>(&self) -> impl Iterator<Item = (NodeId, &T)> {
+        self.get().into_iter().flat_map(Store::iter)
+    }
+
     pub(super) fn insert<T: AnyComponent>(&mut self, node: NodeId, value: T) -> Option<T> {
         if let Some(store) = self.get_mut() {
             return store.insert(node, value);

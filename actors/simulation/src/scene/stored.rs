@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Nodes;
 use super::authority::Ownership;
+use super::trail::Trail;
 use crate::archive::damaged;
 
 #[derive(Serialize, Deserialize)]
 struct StoredNode {
     transform: Transform,
     matrix: Option<Affine3A>,
+    trail: Option<Trail>,
     children: Vec<u32>,
     visible: bool,
     enabled: bool,
@@ -37,6 +39,7 @@ impl StoredNodes {
             let stored = nodes.occupant(slot).map(|_| StoredNode {
                 transform: *nodes.local(slot),
                 matrix: nodes.matrix(slot).copied(),
+                trail: nodes.trail(slot).copied(),
                 children: nodes.hierarchy.children(slot).collect(),
                 visible: node.visible,
                 enabled: node.enabled,
@@ -58,6 +61,7 @@ impl StoredNodes {
         for (slot, stored) in living() {
             nodes.write(slot, stored.transform.checked().map(|_| stored.transform).map_err(damaged)?);
             nodes.set_matrix(slot, stored.matrix);
+            stored.trail.into_iter().for_each(|trail| nodes.set_trail(slot, trail));
             let node = &mut nodes.slots[slot as usize];
             (node.visible, node.enabled, node.opacity) = (stored.visible, stored.enabled, stored.opacity);
             (node.layers, node.owner, node.version) = (stored.layers, stored.owner, stored.version);

@@ -1,6 +1,7 @@
 //! The hierarchy, and the switches that pass down it.
 
 use fourfold_messages::{Error, ErrorCode, NodeId, Result, require};
+use fourfold_motion::ReferenceFrame;
 
 use crate::World;
 
@@ -9,19 +10,26 @@ use crate::World;
 pub struct Parent(pub NodeId);
 
 impl World {
-    /// Makes a node the last child of `parent`, or a root. It keeps its local transform.
+    /// Makes a node the last child of `parent`, or a root. It keeps its local transform, where [`reparent`](Self::reparent)
+    /// keeps its place in the world.
     ///
     /// # Errors
     ///
-    /// The parent is the node itself or is below it, or is in a physics world that could not take what would move.
+    /// The parent is the node itself or is below it, or is in a physics world that could not take what would move, or the
+    /// node is a reference frame and the parent is not.
     pub fn set_parent(&mut self, node: NodeId, parent: impl Into<Option<NodeId>>) -> Result<()> {
         let (slot, parent) = (self.nodes.slot(node)?, parent.into());
-        let checked =
-            parent.map_or_else(|| self.check_reparent(slot, None), |parent| self.check_parent(Some(node), parent));
-        checked.map_err(|error| error.context(self.describe(node)))?;
+        self.check_new_parent(node, parent)?;
         self.nodes.set_parent(slot, parent.map(NodeId::slot));
+        self.settle_frames(slot);
         self.sync_physics();
         Ok(())
+    }
+
+    pub(crate) fn check_new_parent(&self, node: NodeId, parent: Option<NodeId>) -> Result<()> {
+        let checked = parent
+            .map_or_else(|| self.check_reparent(node.slot(), None), |parent| self.check_parent(Some(node), parent));
+        checked.map_err(|error| error.context(self.describe(node)))
     }
 
     pub(super) fn check_parent(&self, node: Option<NodeId>, parent: NodeId) -> Result<()> {
@@ -32,6 +40,9 @@ impl World {
         if slot == parent.slot() || (!is_leaf && lineage.any(|above| above == slot)) {
             let message = format!("putting it under {} would make a cycle", self.describe(parent));
             return Err(Error::new(ErrorCode::InvalidSceneGraph, message));
+        }
+        if self.stores.component::<ReferenceFrame>(slot).is_some() {
+            self.check_frame_parent(Some(parent.slot()))?;
         }
         self.check_reparent(slot, Some(parent.slot()))
     }

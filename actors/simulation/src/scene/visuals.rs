@@ -1,26 +1,29 @@
 //! The components that are drawn, and the settings of the picture as a whole.
 
 use fourfold_messages::{
-    Camera, Drawable, Environment, Light, Material, Mesh, NodeId, NodeRecord, Orbit, Result, Scenery, Skin, Viewpoint,
+    Camera, Drawable, Environment, Light, Material, Mesh, MorphWeights, NodeId, NodeRecord, Result, Scenery, Skin,
+    Viewpoint,
 };
+use fourfold_motion::ReferenceFrame;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Behaviour, Site};
-use crate::{AnyComponent, World};
+use crate::{AnyComponent, ReducedMotion, World};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Presentation {
     camera: Option<NodeId>,
     environment: Environment,
+    pub(crate) reduced_motion: ReducedMotion,
     #[serde(skip)]
-    orbit_versions: FxHashMap<u32, u32>,
+    pub(crate) rig_versions: FxHashMap<u32, u32>,
 }
 
 impl Presentation {
     /// The user's steering outlasts a restore.
     pub(crate) fn assume(&mut self, other: &Self) {
-        (self.camera, self.environment) = (other.camera, other.environment);
+        (self.camera, self.environment, self.reduced_motion) = (other.camera, other.environment, other.reduced_motion);
     }
 }
 
@@ -43,23 +46,17 @@ macro_rules! drawn {
 }
 drawn!(Mesh Material Camera Light);
 
-impl AnyComponent for Orbit {}
+impl AnyComponent for MorphWeights {}
 
-impl Behaviour for Orbit {
-    const TYPE_NAME: &'static str = "Orbit";
+impl Behaviour for MorphWeights {
+    const TYPE_NAME: &'static str = "MorphWeights";
 
     fn validate(&self, _: &World, _: Site) -> Result<()> {
         self.check()
     }
 
-    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
-        let only_retargeted = old.zip(world.get::<Self>(node).ok()).is_some_and(|(old, new)| {
-            old.target != new.target && (old.distance, old.yaw, old.pitch) == (new.distance, new.yaw, new.pitch)
-        });
-        if !only_retargeted {
-            let version = world.presentation.orbit_versions.entry(node.slot()).or_default();
-            *version = version.wrapping_add(1);
-        }
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.nodes.restyle_family(node.slot());
     }
 }
 
@@ -119,8 +116,9 @@ impl World {
             Some(Viewpoint {
                 node,
                 camera: *self.stores.component(slot)?,
-                orbit: self.stores.component(slot).copied(),
-                orbit_version: self.presentation.orbit_versions.get(&slot).copied().unwrap_or(0),
+                rig: self.camera_rig(slot),
+                rig_version: self.presentation.rig_versions.get(&slot).copied().unwrap_or(0),
+                offset: self.camera_offset(slot),
             })
         });
         let mut lights = self.shining_lights().fuse();
@@ -142,6 +140,7 @@ impl World {
             opacity: node.opacity,
             layers: node.layers,
             matrix: self.nodes.matrix(slot).copied().map(Box::new),
+            is_frame: self.has::<ReferenceFrame>(id),
             drawable: self.drawable(id),
         })
     }
@@ -150,7 +149,9 @@ impl World {
         let (slot, soft) = (node.slot(), self.soft_mesh(node));
         let mut material: Material = self.stores.component(slot).cloned().unwrap_or_default();
         material.double_sided |= soft.is_some();
-        let mesh = soft.or_else(|| self.stores.component(slot).cloned())?;
-        Some(Drawable { mesh, material, skin: self.stores.component(slot).cloned() })
+        let mesh: Mesh = soft.or_else(|| self.stores.component(slot).cloned())?;
+        let family = self.nodes.hierarchy.lineage(slot).take(if mesh.morph_target_count() > 0 { 2 } else { 0 });
+        let morph = family.filter_map(|slot| self.stores.component::<MorphWeights>(slot)).next().cloned();
+        Some(Drawable { mesh, material, skin: self.stores.component(slot).cloned(), morph })
     }
 }

@@ -33,15 +33,25 @@ struct Appearance {
     roughness: f32,
     alpha_cutoff: f32,
     first_joint: u32,
+    morph_terms: vec2u,
+}
+
+struct MorphTerm {
+    first_shift: u32,
+    weight: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
 @group(0) @binding(1) var<storage> placements: array<mat4x3f>;
 @group(0) @binding(2) var<storage> appearances: array<Appearance>;
 @group(0) @binding(3) var<storage> palette: array<mat4x3f>;
+@group(0) @binding(4) var<storage> morph_terms: array<MorphTerm>;
 
 @group(1) @binding(0) var color_map: texture_2d<f32>;
 @group(1) @binding(1) var color_sampler: sampler;
+
+// What each morph target adds to each vertex: three numbers of position, then three of normal.
+@group(3) @binding(0) var<storage> shifts: array<f32>;
 
 struct Vertex {
     @location(0) slot: u32,
@@ -88,17 +98,48 @@ fn place(vertex: Vertex, m: mat4x3f) -> Fragment {
     return out;
 }
 
+fn morph(rest: Vertex, index: u32) -> Vertex {
+    var vertex = rest;
+    let run = appearances[vertex.slot].morph_terms;
+    for (var next = run.x; next < run.y; next++) {
+        let term = morph_terms[next];
+        let at = (term.first_shift + index) * 6u;
+        vertex.position += vec3f(shifts[at], shifts[at + 1u], shifts[at + 2u]) * term.weight;
+        vertex.normal += vec3f(shifts[at + 3u], shifts[at + 4u], shifts[at + 5u]) * term.weight;
+    }
+    return vertex;
+}
+
+fn skin(vertex: Vertex, joints: vec4u, weights: vec4f) -> Fragment {
+    let at = joints + appearances[vertex.slot].first_joint;
+    let blended = palette[at.x] * weights.x + palette[at.y] * weights.y
+        + palette[at.z] * weights.z + palette[at.w] * weights.w;
+    return place(vertex, blended);
+}
+
 @vertex
 fn rigid_vertex(vertex: Vertex) -> Fragment {
     return place(vertex, placements[vertex.slot]);
 }
 
 @vertex
+fn morphed_vertex(vertex: Vertex, @builtin(vertex_index) index: u32) -> Fragment {
+    return place(morph(vertex, index), placements[vertex.slot]);
+}
+
+@vertex
 fn skinned_vertex(vertex: Vertex, @location(5) joints: vec4u, @location(6) weights: vec4f) -> Fragment {
-    let at = joints + appearances[vertex.slot].first_joint;
-    let blended = palette[at.x] * weights.x + palette[at.y] * weights.y
-        + palette[at.z] * weights.z + palette[at.w] * weights.w;
-    return place(vertex, blended);
+    return skin(vertex, joints, weights);
+}
+
+@vertex
+fn morphed_skinned_vertex(
+    vertex: Vertex,
+    @location(5) joints: vec4u,
+    @location(6) weights: vec4f,
+    @builtin(vertex_index) index: u32,
+) -> Fragment {
+    return skin(morph(vertex, index), joints, weights);
 }
 
 fn base_color(in: Fragment) -> vec4f {

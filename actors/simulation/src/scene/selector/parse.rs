@@ -8,7 +8,7 @@ use super::{Selector, Step, Term};
 use crate::Authority;
 
 const MAX_BYTES: usize = 1024;
-const AUTHORITIES: [(&str, Authority); 7] = [
+const AUTHORITIES: [(&str, Authority); 8] = [
     ("manual", Authority::Manual),
     ("animation", Authority::Animation),
     ("kinematic", Authority::Kinematic),
@@ -16,6 +16,7 @@ const AUTHORITIES: [(&str, Authority); 7] = [
     ("blended", Authority::Blended),
     ("constraint", Authority::Constraint),
     ("network", Authority::Network),
+    ("frame", Authority::Frame),
 ];
 
 impl FromStr for Selector {

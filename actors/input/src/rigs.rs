@@ -1,0 +1,53 @@
+//! What drags, the wheel and keys do to a camera rig.
+
+use std::collections::BTreeSet;
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use fourfold_messages::{Button, CameraRig, FirstPerson, Fly, Key, Steering, View};
+use glam::{Quat, Vec2, Vec3};
+
+/// The distance is multiplied by this for each notch of the wheel, and the speed of flight divided.
+const ZOOM_STEP: f32 = 0.9;
+/// How many times less or more than the scene's distance or speed the user may have.
+const ZOOM_RANGE: f32 = 50.0;
+const HURRY: f32 = 4.0;
+
+/// A drag as long as the view is high makes half a turn. A pan keeps whatever is as far away as the target under the pointer.
+pub(crate) fn drag(rig: &mut CameraRig, view: &View, button: Button, drag: Vec2) {
+    let (height, rotation) = (view.size.height as f32, rig.transform(Vec3::ZERO).rotation);
+    if let Some((target, distance)) = rig.focus().filter(|_| button != Button::Primary) {
+        *target += rotation * Vec3::new(-drag.x, drag.y, 0.0) * (2.0 * view.camera.half_height_at(*distance) / height);
+        return;
+    }
+    let angles = drag * (PI / height);
+    let (yaw, pitch, rise) = match rig {
+        CameraRig::Orbit(orbit) => (&mut orbit.yaw, &mut orbit.pitch, angles.y),
+        CameraRig::Fly(Fly { yaw, pitch, .. }) | CameraRig::FirstPerson(FirstPerson { yaw, pitch, .. }) => {
+            (yaw, pitch, -angles.y)
+        }
+        CameraRig::Trackball(ball) => {
+            ball.rotation = (rotation * Quat::from_scaled_axis(Vec3::new(-angles.y, -angles.x, 0.0))).normalize();
+            return;
+        }
+    };
+    (*yaw, *pitch) = ((*yaw - angles.x) % TAU, (*pitch + rise).clamp(-FRAC_PI_2, FRAC_PI_2));
+}
+
+pub(crate) fn scroll(steering: &mut Steering, notches: f32) {
+    let zoom = |value: &mut f32, authored: f32, notches: f32| {
+        *value = (*value * ZOOM_STEP.powf(notches)).clamp(authored / ZOOM_RANGE, authored * ZOOM_RANGE);
+    };
+    if let (CameraRig::Fly(steered), CameraRig::Fly(authored)) = (&mut steering.steered, steering.authored) {
+        zoom(&mut steered.speed, authored.speed, -notches);
+    } else if let Some(((_, distance), (_, authored))) = steering.steered.focus().zip(steering.authored.focus()) {
+        zoom(distance, *authored, notches);
+    }
+}
+
+pub(crate) fn flight(rig: CameraRig, held: &BTreeSet<Key>) -> Vec3 {
+    let CameraRig::Fly(fly) = rig else { return Vec3::ZERO };
+    let axis = |less, more| f32::from(i8::from(held.contains(&more)) - i8::from(held.contains(&less)));
+    let level = fly.transform().rotation * Vec3::new(axis(Key::A, Key::D), 0.0, axis(Key::W, Key::S));
+    let hurry = if held.contains(&Key::ShiftLeft) || held.contains(&Key::ShiftRight) { HURRY } else { 1.0 };
+    (level + Vec3::Y * axis(Key::Q, Key::E)).clamp_length_max(1.0) * fly.speed * hurry
+}

@@ -1,0 +1,83 @@
+//! The morph targets that the GPU mixes, and the bounds of morphed nodes.
+
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+use fourfold_messages::{MorphWeights, Sphere};
+
+use crate::batches::{Batches, place_sphere};
+use crate::mirror::Look;
+use crate::{Mirror, Stale};
+
+/// A target whose weight is not zero, as the GPU reads it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct MorphTerm {
+    /// Where the target begins among its mesh's shifts.
+    first_shift: u32,
+    weight: f32,
+}
+
+#[derive(Default)]
+struct Morphed {
+    terms: Vec<MorphTerm>,
+    /// The farthest that they can move a vertex.
+    swell: f32,
+    /// The mesh's, unless a skin places it.
+    bounds: Option<Sphere>,
+}
+
+#[derive(Default)]
+pub(crate) struct Morphs {
+    by_slot: BTreeMap<u32, Morphed>,
+    pub(crate) terms: Vec<MorphTerm>,
+    restyled: bool,
+}
+
+impl Morphs {
+    pub(crate) fn swell(&self, slot: u32) -> f32 {
+        self.by_slot.get(&slot).map_or(0.0, |morphed| morphed.swell)
+    }
+
+    pub(crate) fn style(&mut self, slot: u32, look: Option<&Look<'_>>, skinned: bool) {
+        let Some(look) = look.filter(|look| look.mesh.morph_target_count() > 0) else {
+            self.restyled |= self.by_slot.remove(&slot).is_some();
+            return;
+        };
+        self.restyled = true;
+        let morphed = self.by_slot.entry(slot).or_default();
+        (morphed.swell, morphed.bounds) = (0.0, (!skinned).then(|| look.mesh.bounds()));
+        morphed.terms.clear();
+        for (target, reach) in look.mesh.morph_reaches().iter().enumerate() {
+            let weight_in = |weights: &MorphWeights| weights.weights().get(target).copied().unwrap_or(0.0);
+            let mut weight = look.drawable.morph.as_ref().map_or(0.0, weight_in);
+            if let Some((before, alpha)) = look.morph_before {
+                weight += (weight_in(before) - weight) * (1.0 - alpha);
+            }
+            if weight != 0.0 {
+                morphed.terms.push(MorphTerm { first_shift: (target * look.mesh.vertices().len()) as u32, weight });
+                morphed.swell += weight.abs() * reach;
+            }
+        }
+    }
+
+    pub(crate) fn update(&mut self, mirror: &Mirror, batches: &mut Batches, stale: &mut Stale) {
+        let restyled = std::mem::take(&mut self.restyled);
+        if restyled {
+            self.terms.clear();
+            stale.morphs = true;
+        }
+        for (&slot, morphed) in &self.by_slot {
+            if restyled {
+                let first = self.terms.len() as u32;
+                self.terms.extend(&morphed.terms);
+                batches.appearances[slot as usize].morph_terms = [first, self.terms.len() as u32];
+                stale.mark_appearance(slot);
+            }
+            if let Some((item, bounds)) = batches.item(slot).zip(morphed.bounds) {
+                let swollen = Sphere { radius: bounds.radius + morphed.swell, ..bounds };
+                item.bounds = place_sphere(swollen, &mirror.placements()[slot as usize]);
+            }
+        }
+    }
+}

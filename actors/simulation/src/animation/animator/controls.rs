@@ -1,0 +1,230 @@
+//! An animator's controls.
+
+use std::sync::Arc;
+
+use fourfold_animation::Clip;
+use fourfold_messages::{Error, ErrorCode, NodeId, Result, require};
+
+use super::layer::{Layer, Programme};
+use super::parameter::Kind;
+use super::voice::{Source, Voice};
+use super::{AnimationLayer, Animator, BlendTree, LayerId, Parameter, RootMotion, StateMachine, Trigger};
+use crate::World;
+
+/// Picks one of an animator's clips. It is made from an index or a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClipKey<'a> {
+    /// By its place in the list.
+    Index(usize),
+    /// By its name.
+    Name(&'a str),
+}
+
+impl From<usize> for ClipKey<'_> {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl<'a> From<&'a str> for ClipKey<'a> {
+    fn from(name: &'a str) -> Self {
+        Self::Name(name)
+    }
+}
+
+impl ClipKey<'_> {
+    pub(super) fn find(self, clips: &[Clip]) -> Result<usize> {
+        let (found, wanted) = match self {
+            Self::Index(index) => ((index < clips.len()).then_some(index), index.to_string()),
+            Self::Name(name) => (clips.iter().position(|clip| clip.name() == name), format!("{name:?}")),
+        };
+        found.ok_or_else(|| {
+            let names: Vec<&str> = clips.iter().map(Clip::name).collect();
+            Error::new(ErrorCode::NotFound, format!("its animator has no clip {wanted}, only {names:?}"))
+        })
+    }
+}
+
+fn check_fade(seconds: f32) -> Result<()> {
+    require!(seconds >= 0.0 && seconds.is_finite(), "the fade's {seconds} s are negative or not finite");
+    Ok(())
+}
+
+fn check_weight(weight: f32) -> Result<()> {
+    require!((0.0..=1.0).contains(&weight), "the layer's weight {weight} is not from 0 to 1");
+    Ok(())
+}
+
+/// The controls of a node's [`Animator`]. The pose follows in the next step.
+#[derive(Debug)]
+pub struct AnimatorMut<'a> {
+    world: &'a mut World,
+    node: NodeId,
+}
+
+impl AnimatorMut<'_> {
+    /// For a change that checks all that it needs before it writes anything, and needs no other properties.
+    fn adjust(&mut self, change: impl FnOnce(&mut Animator) -> Result<()>) -> Result<&mut Self> {
+        let outcome = self.world.stores.component_mut(self.node.slot()).map_or(Ok(()), change);
+        outcome.map_err(|error| error.context(self.world.describe(self.node))).map(|()| self)
+    }
+
+    /// For a change to what it plays.
+    fn recast(&mut self, change: impl FnOnce(&mut Animator) -> Result<()>) -> Result<&mut Self> {
+        self.adjust(|animator| {
+            let mut changed = animator.clone();
+            change(&mut changed).map(|()| *animator = changed)
+        })?;
+        self.world.bind_animator(self.node, true);
+        self.world.sync_physics();
+        Ok(self)
+    }
+
+    /// Cuts to a clip, by index or by name, from its start, or from its end if the speed is negative.
+    pub fn play<'k>(&mut self, clip: impl Into<ClipKey<'k>>) -> Result<&mut Self> {
+        self.recast(|animator| {
+            let source = Source::Clip(clip.into().find(animator.clips())?);
+            animator.layers[0].play(Voice::new(source, animator.looping, 1.0, 0.0));
+            Ok(())
+        })
+    }
+
+    /// Fades to a clip or a blend, from whatever it plays, or from the pose that the nodes have if that is nothing.
+    pub fn cross_fade(&mut self, to: impl Into<BlendTree>, seconds: f32) -> Result<&mut Self> {
+        self.recast(|animator| {
+            check_fade(seconds)?;
+            let source = to.into().resolve(animator.rig.repertoire.clips(), &mut animator.parameters)?;
+            animator.layers[0].play(Voice::new(source, animator.looping, 1.0, seconds));
+            Ok(())
+        })
+    }
+
+    /// Fades to a state machine's first state over this many seconds, and leaves the base layer to the machine.
+    pub fn run(&mut self, machine: &StateMachine, seconds: f32) -> Result<&mut Self> {
+        self.recast(|animator| {
+            check_fade(seconds)?;
+            let machine = machine.resolve(animator.rig.repertoire.clips(), &mut animator.parameters)?;
+            animator.layers[0].run(machine, seconds);
+            Ok(())
+        })
+    }
+
+    /// Stops the base layer. The nodes that no other layer moves stay as they are, and it gives them up.
+    pub fn stop(&mut self) -> Result<&mut Self> {
+        let rig = self.world.get::<Animator>(self.node)?.rig.clone();
+        self.world.end_root_motion(self.node, &rig);
+        self.recast(|animator| {
+            animator.layers[0].silence();
+            Ok(())
+        })
+    }
+
+    /// Jumps to a time in what the base layer plays, in seconds. No marker fires on the way.
+    pub fn seek(&mut self, time: f32) -> Result<&mut Self> {
+        self.adjust(|animator| {
+            require!(time.is_finite(), "the animator's time {time} is not finite");
+            animator.layers[0].voices.last_mut().into_iter().for_each(|voice| voice.seek(time));
+            Ok(())
+        })
+    }
+
+    /// Sets how many seconds of its clips pass in each simulated one. Zero holds them, and less plays them backwards.
+    pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self> {
+        self.adjust(|animator| {
+            require!(speed.is_finite(), "the animator's speed {speed} is not finite");
+            animator.speed = speed;
+            Ok(())
+        })
+    }
+
+    /// Sets whether a clip that it is told to play starts again at its end. If not, it stops there and emits
+    /// [`ClipFinished`](super::ClipFinished). A machine's states say for themselves.
+    pub fn set_looping(&mut self, looping: bool) -> Result<&mut Self> {
+        self.adjust(|animator| {
+            let base = Some(&mut animator.layers[0]).filter(|base| base.state().is_none());
+            base.and_then(|base| base.voices.last_mut()).into_iter().for_each(|voice| voice.set_looping(looping));
+            animator.looping = looping;
+            Ok(())
+        })
+    }
+
+    /// Marks it as only for show, so that it stands still while [motion is reduced](World::is_motion_reduced).
+    pub fn set_decorative(&mut self, decorative: bool) -> Result<&mut Self> {
+        self.adjust(|animator| {
+            animator.decorative = decorative;
+            Ok(())
+        })
+    }
+
+    /// Sets a number that one of its blends or machines uses.
+    pub fn set(&mut self, parameter: Parameter<f32>, value: f32) -> Result<&mut Self> {
+        self.adjust(|animator| animator.parameters.set(parameter.0, Kind::Number, value))
+    }
+
+    /// Sets a Boolean that one of its machines uses.
+    pub fn switch(&mut self, parameter: Parameter<bool>, on: bool) -> Result<&mut Self> {
+        self.adjust(|animator| animator.parameters.set(parameter.0, Kind::Switch, on.into()))
+    }
+
+    /// Sets a trigger that one of its machines waits for.
+    pub fn trigger(&mut self, trigger: Trigger) -> Result<&mut Self> {
+        self.adjust(|animator| animator.parameters.set(trigger.0, Kind::Trigger, 1.0))
+    }
+
+    /// Takes back a trigger that no transition has used.
+    pub fn reset_trigger(&mut self, trigger: Trigger) -> Result<&mut Self> {
+        self.adjust(|animator| animator.parameters.set(trigger.0, Kind::Trigger, 0.0))
+    }
+
+    /// Lays a layer over those that it has.
+    pub fn add_layer(&mut self, layer: AnimationLayer) -> Result<LayerId> {
+        let id = LayerId(self.world.get::<Animator>(self.node)?.layers.len());
+        layer.mask.iter().flatten().try_for_each(|&node| self.world.nodes.slot(node).map(drop))?;
+        self.recast(|animator| {
+            check_weight(layer.weight)?;
+            let (rig, parameters, mut added) = (&animator.rig, &mut animator.parameters, Layer::new(layer.weight));
+            match &layer.programme {
+                Programme::Loop(tree) => {
+                    added.play(Voice::new(tree.resolve(rig.repertoire.clips(), parameters)?, true, 1.0, 0.0))
+                }
+                Programme::Machine(machine) => added.run(machine.resolve(rig.repertoire.clips(), parameters)?, 0.0),
+            }
+            added.mask =
+                layer.mask.map(|mask| rig.targets.iter().map(|target| mask.contains(target)).collect::<Arc<_>>());
+            added.additive = layer.additive;
+            animator.layers.push(added);
+            Ok(())
+        })?;
+        Ok(id)
+    }
+
+    /// Sets how much of a layer shows, from 0 to 1.
+    pub fn set_weight(&mut self, layer: LayerId, weight: f32) -> Result<&mut Self> {
+        self.adjust(|animator| {
+            check_weight(weight)?;
+            let missing = || Error::new(ErrorCode::NotFound, format!("its animator has no layer {}", layer.0));
+            animator.layers.get_mut(layer.0).ok_or_else(missing)?.weight = weight;
+            Ok(())
+        })
+    }
+
+    /// Has the base layer's travel move the animator's own node, or with `None` stay in the pose.
+    pub fn set_root_motion(&mut self, motion: impl Into<Option<RootMotion>>) -> Result<&mut Self> {
+        let rig = self.world.get::<Animator>(self.node)?.rig.clone();
+        let root = motion.into().map(|motion| motion.resolve(self.world, self.node, &rig)).transpose()?;
+        self.world.end_root_motion(self.node, &rig);
+        self.adjust(|animator| {
+            Arc::make_mut(&mut animator.rig).root = root;
+            Ok(())
+        })
+    }
+}
+
+impl World {
+    /// The controls of a node's animator.
+    pub fn animator_mut(&mut self, node: NodeId) -> Result<AnimatorMut<'_>> {
+        self.get::<Animator>(node)?;
+        Ok(AnimatorMut { world: self, node })
+    }
+}

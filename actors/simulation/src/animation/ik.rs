@@ -1,0 +1,152 @@
+//! Inverse kinematics in the scene.
+
+use fourfold_animation::{Bone, BoneLimit, reach_with_chain, reach_with_two};
+use fourfold_messages::{NodeId, Result, require};
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, World};
+
+const BONE_LIMIT: usize = 64;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Limit {
+    bone: NodeId,
+    limit: BoneLimit,
+    /// The bone's rotation when the limit was put on it.
+    rest: Option<Quat>,
+}
+
+/// A component that turns the bones above its node, so that the node reaches another. It works on the step's finished
+/// pose, whatever animates that, and claims nothing. Bones should have no pivot, and the same scale along each axis.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
+pub struct Ik {
+    /// The node to reach.
+    pub target: NodeId,
+    /// How much of the way it goes, from 0 to 1, which is the default.
+    pub weight: f32,
+    bones: usize,
+    pole: Option<NodeId>,
+    aligned: bool,
+    limits: Vec<Limit>,
+    /// Each bone's rotation before and after the last solve. One that nothing has turned since starts again from the first.
+    last: Vec<[Quat; 2]>,
+}
+
+impl Ik {
+    /// Turns the node's parent and grandparent, as for an arm or a leg. It is solved exactly.
+    pub const fn two_bone(target: NodeId) -> Self {
+        Self::chain(target, 2)
+    }
+
+    /// Turns from 1 to 64 of the node's ancestors. More than two are solved by iteration.
+    pub const fn chain(target: NodeId, bones: usize) -> Self {
+        Self { target, weight: 1.0, bones, pole: None, aligned: false, limits: Vec::new(), last: Vec::new() }
+    }
+
+    /// Has the middle joint of two bones point towards a node.
+    pub fn pole(self, pole: NodeId) -> Self {
+        Self { pole: Some(pole), ..self }
+    }
+
+    /// Sets how much of the way it goes.
+    pub fn weight(self, weight: f32) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// Also turns the node as its target is turned, as for a foot on a slope.
+    pub fn aligned(self) -> Self {
+        Self { aligned: true, ..self }
+    }
+
+    /// Limits one of the bones, from the rotation that it has when this is put on the node.
+    pub fn limit(mut self, bone: NodeId, limit: BoneLimit) -> Self {
+        self.limits.push(Limit { bone, limit, rest: None });
+        self
+    }
+
+    /// Returns `None` if it has lost a bone or its target.
+    fn solve(&mut self, world: &mut World, tip: NodeId) -> Option<()> {
+        let mut slots: SmallVec<[u32; 8]> = world.nodes.hierarchy.lineage(tip.slot()).take(self.bones + 1).collect();
+        slots.reverse();
+        let base = world.nodes.hierarchy.parent(*slots.first().filter(|_| slots.len() > self.bones)?);
+        let locate = |node| Some(world.seen_from(Some(world.nodes.slot(node).ok()?), base));
+        let (target, pole) = (locate(self.target)?, self.pole.and_then(locate).map(|pole| pole.origin.as_vec3()));
+
+        let (mut bones, mut scale) = (SmallVec::<[Bone; 8]>::new(), Vec3::ONE);
+        self.last.resize(slots.len(), [Quat::from_array([0.0; 4]); 2]);
+        for (&slot, [before, after]) in slots.iter().zip(&mut self.last) {
+            let local = world.nodes.local(slot);
+            *before = if local.rotation == *after { *before } else { local.rotation };
+            let limit = self.limits.iter().find(|limit| limit.bone == world.nodes.id(slot));
+            let limit = limit.and_then(|limit| Some((limit.limit, limit.rest?)));
+            bones.push(Bone { offset: local.position * scale, rotation: *before, limit });
+            scale *= local.scale;
+        }
+        match <&mut [Bone; 3]>::try_from(&mut bones[..]) {
+            Ok(three) => reach_with_two(three, target.origin.as_vec3(), pole),
+            Err(_) => reach_with_chain(&mut bones, target.origin.as_vec3()),
+        }
+        if let Some((tip, above)) = bones.split_last_mut().filter(|_| self.aligned) {
+            tip.rotation =
+                above.iter().map(|bone| bone.rotation).product::<Quat>().conjugate() * target.rotation.as_quat();
+        }
+        let turned = self.bones + usize::from(self.aligned);
+        for ((&slot, bone), [before, after]) in slots.iter().zip(&bones).zip(&mut self.last).take(turned) {
+            world.constrain(slot, |share| before.slerp(bone.rotation, share * self.weight));
+            *after = world.nodes.local(slot).rotation;
+        }
+        Some(())
+    }
+}
+
+impl AnyComponent for Ik {}
+
+impl Behaviour for Ik {
+    const TYPE_NAME: &'static str = "Ik";
+
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        let Self { bones, weight, .. } = *self;
+        require!((1..=BONE_LIMIT).contains(&bones), "a chain of {bones} bones is not from 1 to {BONE_LIMIT}");
+        require!((0.0..=1.0).contains(&weight), "the weight {weight} is not from 0 to 1");
+        require!(self.pole.is_none() || bones == 2, "a pole needs a chain of two bones, not {bones}");
+        let chain: Vec<u32> =
+            site.parent.iter().flat_map(|&parent| world.nodes.hierarchy.lineage(parent)).take(bones).collect();
+        require!(chain.len() == bones, "a chain of {bones} bones needs as many ancestors, and it has {}", chain.len());
+        for node in self.pole.into_iter().chain([self.target]) {
+            let slot = world.nodes.slot(node).map_err(|error| error.context("its target or pole"))?;
+            let is_carried = world.nodes.hierarchy.lineage(slot).any(|above| chain.contains(&above));
+            require!(!is_carried, "{} moves with the chain, so it cannot guide it", world.describe(node));
+        }
+        self.limits.iter().try_for_each(|Limit { bone, limit, .. }| {
+            require!(
+                chain.contains(&world.nodes.slot(*bone)?),
+                "{} has a limit, and is not in the chain",
+                world.describe(*bone)
+            );
+            limit.check()
+        })
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        for limit in world.stores.component_mut::<Self>(node.slot()).into_iter().flat_map(|ik| &mut ik.limits) {
+            limit.rest.get_or_insert(world.nodes.local(limit.bone.slot()).rotation);
+        }
+    }
+}
+
+impl World {
+    pub(crate) fn solve_chains(&mut self) {
+        for index in 0.. {
+            let Some((node, ik)) = self.stores.nth_mut::<Ik>(index) else { break };
+            if self.nodes.is_active(node.slot()) {
+                let mut taken = std::mem::replace(ik, Ik::two_bone(node));
+                taken.solve(self, node);
+                self.stores.edit(node, |ik| *ik = taken);
+            }
+        }
+    }
+}

@@ -1,0 +1,331 @@
+//! Playing a timeline, and its controls.
+
+use std::sync::{Arc, OnceLock};
+
+use fourfold_animation::Channel;
+use fourfold_messages::{NodeId, Result, WarningCode};
+use glam::Vec4;
+use serde::{Deserialize, Serialize};
+
+use super::plan::{self, Plan};
+use super::{Moment, Timeline};
+use crate::animation::claims::Holder;
+use crate::animation::clock::{Clock, slack};
+use crate::animation::{MarkerReached, News};
+use crate::scene::{Behaviour, Site};
+use crate::{Animator, AnyComponent, Event, World};
+
+/// A timeline played to its end, or backwards to its start. It is emitted on its node. The values stay, and it gives up
+/// its properties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TimelineFinished {
+    /// The timeline's node.
+    pub node: NodeId,
+}
+
+impl Event for TimelineFinished {}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Status {
+    #[default]
+    Playing,
+    Paused,
+    Finished,
+}
+
+/// What a timeline found when it first played.
+#[derive(Debug, Serialize, Deserialize)]
+struct Outset {
+    bases: Vec<(NodeId, Channel, Vec4)>,
+    #[serde(skip)]
+    plan: OnceLock<Plan>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Player {
+    status: Status,
+    /// `None` until it first plays or is told a time.
+    clock: Option<Clock>,
+    outset: Option<Arc<Outset>>,
+    /// What later timelines have taken from it.
+    lost: Vec<(NodeId, Channel)>,
+    /// Whether its node is despawned when it ends.
+    transient: bool,
+}
+
+impl Player {
+    pub(super) fn waiting(playing: bool) -> Self {
+        Self { status: if playing { Status::Playing } else { Status::Paused }, ..Self::default() }
+    }
+
+    pub(super) fn is_playing(&self) -> bool {
+        self.status == Status::Playing
+    }
+}
+
+impl Timeline {
+    /// The seconds into its present lap.
+    pub fn time(&self) -> f32 {
+        self.cycle.place(self.clock().now()).1 as f32
+    }
+
+    /// Whether it is neither paused nor finished.
+    pub fn is_playing(&self) -> bool {
+        self.player.is_playing()
+    }
+
+    /// Whether it has played to an end.
+    pub fn is_finished(&self) -> bool {
+        self.player.status == Status::Finished
+    }
+
+    fn clock(&self) -> Clock {
+        self.player.clock.unwrap_or_else(|| Clock::starting(self.cycle.start(self.speed)))
+    }
+
+    /// It may name a property more than once.
+    pub(in crate::animation) fn held(&self) -> impl Iterator<Item = (NodeId, Channel)> {
+        self.bindings().filter(|binding| !self.is_finished() && !self.player.lost.contains(binding))
+    }
+
+    /// Moves the clock, and returns the span that it crossed.
+    #[inline]
+    fn advance(&mut self, delta: f64, reduced: bool) -> [f64; 2] {
+        let (mut clock, total) = (self.clock(), self.cycle.total());
+        let stride = match reduced && self.decorative {
+            true if total.is_finite() && self.speed != 0.0 => (total + delta).copysign(self.speed.into()),
+            true => 0.0,
+            false => delta * f64::from(self.speed),
+        };
+        let span = clock.advance(stride);
+        let held = self.cycle.hold(clock.now());
+        self.player.clock = Some(if held == clock.now() { clock } else { Clock::at(held) });
+        span
+    }
+}
+
+impl AnyComponent for Timeline {}
+
+impl Behaviour for Timeline {
+    const TYPE_NAME: &'static str = "Timeline";
+
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        self.check()?;
+        let present = site.node.and_then(|node| world.get::<Self>(node).ok());
+        if present.is_some_and(|present| Arc::ptr_eq(&present.entries, &self.entries)) {
+            return Ok(());
+        }
+        self.bindings().try_for_each(|(node, channel)| world.check_channel(node, channel, site.node))
+    }
+
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        let new = world.stores.component_mut::<Self>(node.slot());
+        let kept = old.zip(new.as_deref()).filter(|(old, new)| Arc::ptr_eq(&old.entries, &new.entries));
+        if kept.is_some_and(|(old, new)| old.is_finished() == new.is_finished() && old.player.lost == new.player.lost) {
+            return;
+        }
+        let overlap = new.as_ref().filter(|_| kept.is_none()).and_then(|new| plan::overlap(&new.entries));
+        let wanted: Vec<_> = new.map_or_else(Vec::new, |new| {
+            new.player.lost.clear();
+            new.held().collect()
+        });
+        old.into_iter().flat_map(Self::held).for_each(|(target, channel)| world.free_channel(target, channel));
+        wanted.into_iter().for_each(|(target, channel)| world.seize(target, channel, node));
+        if let Some((target, channel)) = overlap {
+            let message =
+                format!("two tweens of its {} overlap, and the later one wins", world.describe_channel(channel));
+            world.warn(WarningCode::AuthorityConflict, Some(target), message);
+        }
+    }
+}
+
+impl World {
+    /// Plays a tween or a timeline on a new node, which is despawned when it ends or has nothing left to animate.
+    /// Despawn that node to stop it sooner.
+    ///
+    /// # Errors
+    ///
+    /// A value or a time is not finite, a label is unknown, or a node or a component that it animates is not there.
+    pub fn animate(&mut self, timeline: impl Into<Timeline>) -> Result<NodeId> {
+        let mut timeline = timeline.into();
+        timeline.player.transient = true;
+        self.spawn(timeline)
+    }
+
+    /// The controls of a node's timeline.
+    pub fn timeline_mut(&mut self, node: NodeId) -> Result<TimelineMut<'_>> {
+        self.get::<Timeline>(node)?;
+        Ok(TimelineMut { world: self, node })
+    }
+
+    fn seize(&mut self, target: NodeId, channel: Channel, timeline: NodeId) {
+        if let Some(loser) = self.holder(target, channel).filter(|&holder| holder != Holder::Timeline(timeline)) {
+            match loser {
+                Holder::Animator(node) => self.stores.edit(node, |it: &mut Animator| it.lose(target, channel)),
+                Holder::Timeline(node) => {
+                    self.stores.edit(node, |it: &mut Timeline| it.player.lost.push((target, channel)))
+                }
+            }
+            let (winner, loser) = (self.describe_holder(Holder::Timeline(timeline)), self.describe_holder(loser));
+            let message = format!("{winner} takes its {} from {loser}", self.describe_channel(channel));
+            self.warn(WarningCode::AuthorityConflict, Some(target), message);
+        }
+        self.take_channel(target, channel, Holder::Timeline(timeline));
+    }
+
+    pub(in crate::animation) fn advance_timelines(&mut self) {
+        let (delta, reduced) = (self.time.delta, self.is_motion_reduced());
+        for index in 0.. {
+            let Some((node, timeline)) = self.stores.nth_mut::<Timeline>(index) else { break };
+            if timeline.is_playing() && self.nodes.is_active(node.slot()) {
+                let before = timeline.clock().now();
+                let span = timeline.advance(delta, reduced);
+                let is_over = timeline.cycle.is_over(timeline.clock().now(), timeline.speed) && timeline.speed != 0.0;
+                let (has_markers, is_spent) = self.show_timeline(node, Some(before));
+                if let Some(timeline) = self.stores.component::<Timeline>(node.slot()).filter(|_| has_markers) {
+                    let markers = timeline.markers_in(span, false);
+                    self.animation.news.extend(markers.map(|name| News::Marker(MarkerReached { node, name })));
+                }
+                if is_over || is_spent {
+                    self.animation.news.push(News::TimelineEnded(node));
+                }
+            }
+        }
+    }
+
+    fn begin_timeline(&mut self, node: NodeId) {
+        let mut keys: Vec<_> = self.get::<Timeline>(node).into_iter().flat_map(Timeline::bindings).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let base = |(target, channel)| (target, channel, self.read_channel(target, channel).unwrap_or_default());
+        let outset = Outset { bases: keys.into_iter().map(base).collect(), plan: OnceLock::new() };
+        self.stores.edit(node, |timeline: &mut Timeline| timeline.player.outset = Some(Arc::new(outset)));
+    }
+
+    /// Applies the values of its present time, to which it played from `before` or else jumped. Returns whether it has
+    /// markers, and whether it is transient and has nothing left to do.
+    #[inline]
+    fn show_timeline(&mut self, node: NodeId, before: Option<f64>) -> (bool, bool) {
+        let is_first = self.stores.component(node.slot()).is_some_and(|it: &Timeline| it.player.outset.is_none());
+        if is_first {
+            self.begin_timeline(node);
+        }
+        let Some(timeline) = self.stores.component::<Timeline>(node.slot()) else { return (false, false) };
+        let (Timeline { entries, cycle, player, .. }, now) = (timeline, timeline.clock().now());
+        let Some(outset) = &player.outset else { return (false, false) };
+        let plan = outset.plan.get_or_init(|| Plan::new(entries, *cycle, &outset.bases));
+        let places = [before.unwrap_or(now), now].map(|time| cycle.place(time));
+        let mut changes = std::mem::take(&mut self.animation.changes);
+        for (index, lane) in plan.lanes.iter().enumerate() {
+            if self.nodes.live(lane.node).is_some() && !player.lost.contains(&(lane.node, lane.channel)) {
+                let mut sample = plan.value(lane, places);
+                sample.snap |= before.is_none() || (is_first && plan.departs(lane, places[0].1, outset.bases[index].2));
+                changes.push((lane.node, lane.channel, sample));
+            }
+        }
+        let outcome =
+            (plan.has_markers, player.transient && changes.is_empty() && !plan.lanes.is_empty() && !plan.has_markers);
+        self.write_channels(changes.drain(..));
+        self.animation.changes = changes;
+        outcome
+    }
+
+    /// Ends a timeline, unless a system has since sent it elsewhere, and returns whether it did.
+    pub(in crate::animation) fn finish_timeline(&mut self, node: NodeId) -> bool {
+        let is_due = |timeline: &Timeline| {
+            timeline.cycle.is_over(timeline.clock().now(), timeline.speed)
+                || (timeline.player.transient && timeline.held().all(|(target, _)| !self.contains(target)))
+        };
+        let finished = self.get(node).is_ok_and(is_due)
+            && self.modify(node, |timeline: &mut Timeline| timeline.player.status = Status::Finished).is_ok();
+        if finished {
+            self.events.post(Some(node), || TimelineFinished { node });
+        }
+        finished
+    }
+
+    /// Despawns the node of a timeline that was only lent one, unless a handler has started it again.
+    pub(crate) fn sweep_timeline(&mut self, node: NodeId) {
+        if self.get(node).is_ok_and(|timeline: &Timeline| timeline.is_finished() && timeline.player.transient) {
+            _ = self.despawn(node);
+        }
+    }
+}
+
+/// The controls of a node's [`Timeline`].
+#[derive(Debug)]
+pub struct TimelineMut<'a> {
+    world: &'a mut World,
+    node: NodeId,
+}
+
+impl TimelineMut<'_> {
+    fn change(&mut self, change: impl FnOnce(&mut Timeline)) -> Result<&mut Self> {
+        self.world.modify(self.node, change).map(|()| self)
+    }
+
+    /// Plays on from where it is.
+    pub fn play(&mut self) -> Result<&mut Self> {
+        self.change(|timeline| {
+            if !timeline.is_finished() || !timeline.cycle.is_over(timeline.clock().now(), timeline.speed) {
+                timeline.player.status = Status::Playing;
+            }
+        })
+    }
+
+    /// Plays from its start, or from its end if its speed is negative, with the starting values that it first found.
+    pub fn restart(&mut self) -> Result<&mut Self> {
+        self.change(|timeline| {
+            (timeline.player.clock, timeline.player.status) = (None, Status::Playing);
+            timeline.player.lost.clear();
+        })?;
+        self.show()
+    }
+
+    /// Holds it where it is. It keeps its properties.
+    pub fn pause(&mut self) -> Result<&mut Self> {
+        self.change(|timeline| {
+            if timeline.is_playing() {
+                timeline.player.status = Status::Paused;
+            }
+        })
+    }
+
+    /// Sets how many of its seconds pass in each simulated one. Under zero, it plays backwards.
+    pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self> {
+        self.change(|timeline| timeline.speed = speed)
+    }
+
+    /// Plays the other way from where it is, even if it has finished.
+    pub fn reverse(&mut self) -> Result<&mut Self> {
+        self.change(|timeline| (timeline.speed, timeline.player.status) = (-timeline.speed, Status::Playing))
+    }
+
+    /// Jumps to a time or a label, and applies its values at once, so it can be scrubbed during a pause. A time beyond
+    /// the first lap counts on through the repeats. A finished timeline is left paused there.
+    pub fn seek<'m>(&mut self, moment: impl Into<Moment<'m>>) -> Result<&mut Self> {
+        let (node, timeline) = (self.node, self.world.get::<Timeline>(self.node)?);
+        let (clock, time) = (timeline.clock(), timeline.cycle.hold(timeline.resolve(moment.into())?));
+        let from = clock.now() + if clock.fresh { -slack(clock.now()) } else { slack(clock.now()) };
+        let markers = (time > clock.now()).then(|| timeline.markers_in([from, time + slack(time)], true));
+        self.change(|timeline| {
+            timeline.player.clock = Some(if time == clock.now() { clock } else { Clock::at(time) });
+            if timeline.is_finished() {
+                timeline.player.status = Status::Paused;
+            }
+        })?;
+        markers
+            .into_iter()
+            .flatten()
+            .for_each(|name| self.world.events.post(Some(node), || MarkerReached { node, name }));
+        self.show()
+    }
+
+    fn show(&mut self) -> Result<&mut Self> {
+        self.world.show_timeline(self.node, None);
+        self.world.show_blends();
+        self.world.sync_physics();
+        Ok(self)
+    }
+}

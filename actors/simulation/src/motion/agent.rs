@@ -1,0 +1,244 @@
+//! Agents, which steer by what they want, alone or in flocks.
+
+use std::sync::Arc;
+
+use fourfold_messages::{NodeId, Result, Transform, require};
+use fourfold_motion::{Limits, Neighbours, PathPlanner};
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::steer::Situation;
+use super::{FollowPath, MoveTo, Mover, Progress, RotateTo, Steer, check_direction, check_vector, facing, short_turn};
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, Character, World};
+
+/// The most radians a second by which an agent's node turns to face its way.
+const TURN_RATE: f32 = 10.0;
+
+/// A component that moves its node, in its parent's space, towards the weighted mean of the velocities that its behaviours
+/// want. With no wish, it stops. On a node with a [`Character`] it walks that, and so collides.
+///
+/// Agents with the same parent and the same flock see each other.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct Agent {
+    limits: Limits,
+    behaviours: Arc<Vec<(Steer, f32)>>,
+    flock: u32,
+    normal: Option<Vec3>,
+    /// The node's axis that leads, and up.
+    facing: Option<[Vec3; 2]>,
+    route: Arc<[Vec3]>,
+    /// How many of the route's corners it has passed.
+    passed: usize,
+    /// `None` until it has taken up the node's own.
+    velocity: Option<Vec3>,
+    whim: Option<Vec3>,
+}
+
+impl Agent {
+    /// An agent with these limits, which wants nothing yet.
+    pub fn new(max_speed: f32, max_acceleration: f32) -> Self {
+        let limits = Limits { speed: max_speed, acceleration: Some(max_acceleration) };
+        let (behaviours, route) = Default::default();
+        Self { limits, behaviours, flock: 0, normal: None, facing: None, route, passed: 0, velocity: None, whim: None }
+    }
+
+    /// Adds a behaviour, with a weight against the others.
+    pub fn steer(mut self, behaviour: Steer, weight: f32) -> Self {
+        self.behaviours_mut().push((behaviour, weight));
+        self
+    }
+
+    /// Adds separation, alignment and cohesion with the agents within a distance, in proportions that flock well.
+    pub fn flocking(self, reach: f32) -> Self {
+        self.steer(Steer::Separate(reach / 2.0), 3.0).steer(Steer::Align(reach), 1.0).steer(Steer::Cohere(reach), 0.4)
+    }
+
+    /// Sets the flock that it belongs to. The default is 0.
+    pub fn flock(self, flock: u32) -> Self {
+        Self { flock, ..self }
+    }
+
+    /// Keeps it in the plane across `normal`: `Vec3::Y` on the ground, or `Vec3::Z` in 2D.
+    pub fn in_plane(self, normal: Vec3) -> Self {
+        Self { normal: Some(normal), ..self }
+    }
+
+    /// Points one of the node's own axes along its way, with its +Y towards `up`.
+    pub fn facing(self, forward: Vec3, up: Vec3) -> Self {
+        Self { facing: Some([forward, up]), ..self }
+    }
+
+    /// Its behaviours with their weights, to change.
+    pub fn behaviours_mut(&mut self) -> &mut Vec<(Steer, f32)> {
+        Arc::make_mut(&mut self.behaviours)
+    }
+
+    /// Has it also want, with a weight of 1, to pass these points and stop at the last, where it has
+    /// [arrived](super::Arrived).
+    pub fn set_route(&mut self, route: impl Into<Arc<[Vec3]>>) {
+        (self.route, self.passed) = (route.into(), 0);
+    }
+
+    /// The points that it has yet to reach.
+    pub fn route(&self) -> &[Vec3] {
+        self.route.get(self.passed..).unwrap_or_default()
+    }
+
+    /// The velocity of its latest step.
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity.unwrap_or_default()
+    }
+
+    fn flat(&self, vector: Vec3) -> Vec3 {
+        self.normal.map_or(vector, |normal| vector.reject_from(normal))
+    }
+
+    /// The velocity that its route wants. It slows for a corner by how sharp that is, so as not to swing wide.
+    fn follow_route(&mut self, agent: &Situation, delta: f32) -> Option<Vec3> {
+        let (most, speed) = (self.limits.acceleration? * delta, agent.velocity.length());
+        loop {
+            let offset = self.flat(*self.route().first()? - agent.position);
+            let is_last = self.route().len() == 1;
+            let is_there = match is_last {
+                true => speed <= most * 2.0 && offset.length() <= self.limits.speed * delta,
+                false => offset.length() <= self.limits.speed * delta * 3.0,
+            };
+            if !is_there {
+                let onwards = self.route().get(1).map_or(Vec3::ZERO, |&next| self.flat(next - self.route()[0]));
+                let straightness = offset.normalize_or_zero().dot(onwards.normalize_or_zero()).max(0.0);
+                let through = self.limits.closing(onwards, delta).length() * straightness * straightness;
+                let closing = self.limits.closing(offset, delta);
+                return Some(closing.normalize_or_zero() * (closing.length_squared() + through * through).sqrt());
+            }
+            self.passed += 1;
+        }
+    }
+}
+
+impl AnyComponent for Agent {}
+
+impl Behaviour for Agent {
+    const TYPE_NAME: &'static str = "Agent";
+
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        let old = site.node.and_then(|node| world.get::<Self>(node).ok());
+        for &(behaviour, weight) in self.behaviours.iter() {
+            require!(
+                weight >= 0.0 && weight.is_finite(),
+                "the weight {weight} of {behaviour:?} is negative or not finite"
+            );
+            behaviour
+                .check(world, old.is_none_or(|old| old.behaviours.iter().all(|(known, _)| *known != behaviour)))?;
+        }
+        self.facing.into_iter().flatten().chain(self.normal).try_for_each(|axis| check_direction("axis", axis))?;
+        self.route.iter().try_for_each(|&point| check_vector("route's point", point))?;
+        self.limits.check()
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.review_movers(node);
+    }
+}
+
+impl Mover for Agent {
+    const LEAVES: bool = false;
+
+    fn is_outranked(world: &World, node: NodeId) -> bool {
+        world.has::<MoveTo>(node) || world.has::<FollowPath>(node)
+    }
+
+    fn idle(&mut self) {
+        self.velocity = None;
+    }
+
+    fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {
+        let (delta, had_route) = (world.time.delta(), !self.route().is_empty());
+        let velocity = self.velocity.unwrap_or_else(|| self.flat(world.own_motion(node.slot()).0));
+        let rate = |(behaviour, _): &(Steer, f32)| if let Steer::Wander(rate) = behaviour { Some(*rate) } else { None };
+        if let Some(rate) = self.whim.map_or(Some(1.0), |_| self.behaviours.iter().find_map(rate)) {
+            let nudge = world.random.point(Vec3::NEG_ONE, Vec3::ONE) * rate * (1.5 * delta).sqrt();
+            self.whim = Some(self.flat(self.whim.unwrap_or_default() + nudge).normalize_or_zero());
+        }
+        let whim = self.whim.unwrap_or_default();
+        let agent = Situation { node, position: transform.position, velocity, limits: self.limits, whim };
+        let of_route = self.follow_route(&agent, delta).map(|wish| (wish, 1.0));
+        let wishes =
+            self.behaviours.iter().filter_map(|&(behaviour, weight)| Some((behaviour.wish(world, &agent)?, weight)));
+        let (sum, total) = wishes
+            .chain(of_route)
+            .fold((Vec3::ZERO, 0.0), |sum, (wish, weight)| (sum.0 + wish * weight, sum.1 + weight));
+        let velocity = self.limits.towards(velocity, self.flat(sum / total.max(f32::MIN_POSITIVE)), delta);
+        self.velocity = Some(velocity);
+        if world.has::<Character>(node) {
+            world.walk_character(node, velocity);
+        } else {
+            transform.position += velocity * delta;
+        }
+        let is_under_way = velocity.length() > 0.01 * self.limits.speed && !world.has::<RotateTo>(node);
+        if let Some([forward, up]) = self.facing.filter(|_| is_under_way) {
+            let turn = short_turn(facing(forward, velocity, up) * transform.rotation.conjugate());
+            transform.rotation =
+                (Quat::from_scaled_axis(turn.clamp_length_max(TURN_RATE * delta)) * transform.rotation).normalize();
+        }
+        if had_route && self.route().is_empty() { Progress::Arrived } else { Progress::Moved }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    node: NodeId,
+    /// Its parent's slot, and its flock.
+    company: (Option<u32>, u32),
+    position: Vec3,
+    velocity: Vec3,
+}
+
+/// The agents as they were before any of them moved in this step, in the order of their ids.
+#[derive(Default)]
+pub(crate) struct Crowd {
+    members: Vec<Member>,
+    index: Neighbours,
+}
+
+impl Crowd {
+    /// Adds up `term` of the way to each of an agent's neighbours and its velocity, if there are any.
+    #[inline]
+    pub(super) fn sum(&self, node: NodeId, reach: f32, term: impl Fn(Vec3, Vec3) -> Vec3) -> Option<Vec3> {
+        let (own, mut sum) = (self.members[self.members.binary_search_by_key(&node, |member| member.node).ok()?], None);
+        self.index.around(own.position, reach, |index, offset| {
+            let other = &self.members[index];
+            if other.company == own.company && other.node != node {
+                *sum.get_or_insert(Vec3::ZERO) += term(offset, other.velocity);
+            }
+        });
+        sum
+    }
+}
+
+impl World {
+    pub(super) fn gather_crowd(&mut self) {
+        let (mut crowd, mut reach) = (std::mem::take(&mut self.scratch.crowd), 0.0);
+        crowd.members.clear();
+        for (node, agent) in self.iter::<Agent>() {
+            reach = agent.behaviours.iter().map(|(behaviour, _)| behaviour.reach()).fold(reach, f32::max);
+            let (company, position) =
+                ((self.nodes.hierarchy.parent(node.slot()), agent.flock), self.nodes.local(node.slot()).position);
+            crowd.members.push(Member { node, company, position, velocity: agent.velocity() });
+        }
+        if reach > 0.0 {
+            crowd.members.sort_unstable_by_key(|member| member.node);
+            crowd.index.rebuild(crowd.members.iter().map(|member| member.position), reach);
+        }
+        self.scratch.crowd = crowd;
+    }
+
+    /// Has a planner find an agent's route to a place in its parent's space. Returns whether there is one. If not, the
+    /// agent keeps the route that it had.
+    pub fn navigate(&mut self, agent: NodeId, planner: &(impl PathPlanner + ?Sized), to: Vec3) -> Result<bool> {
+        self.get::<Agent>(agent)?;
+        let Some(route) = planner.plan(self.transform(agent)?.position, to)? else { return Ok(false) };
+        self.modify(agent, |agent: &mut Agent| agent.set_route(route)).map(|()| true)
+    }
+}

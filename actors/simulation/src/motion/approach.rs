@@ -1,0 +1,135 @@
+//! Moving or turning to a stop, within limits.
+
+use fourfold_messages::{NodeId, Result, Transform, require};
+use fourfold_motion::Limits;
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{Mover, Progress, check_vector, short_turn};
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, World};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Approach {
+    limits: Limits,
+    /// `None` until it has taken up the node's own.
+    velocity: Option<Vec3>,
+}
+
+impl Approach {
+    const fn new(speed: f32) -> Self {
+        Self { limits: Limits { speed, acceleration: None }, velocity: None }
+    }
+
+    /// This step's move, or `None` if that is the whole of `offset` and it can stop there.
+    fn step(&mut self, offset: Vec3, delta: f32, present: impl FnOnce() -> Vec3) -> Option<Vec3> {
+        let velocity = self.limits.approach(self.velocity.unwrap_or_else(present), offset, delta);
+        self.velocity = Some(velocity);
+        let can_stop = self.limits.acceleration.is_none_or(|most| velocity.length() <= most * delta * 1.001);
+        (!can_stop || (velocity * delta).distance(offset) > 1e-3 * offset.length()).then_some(velocity * delta)
+    }
+}
+
+/// A component that takes its node to a place in its parent's space, as fast as its limits allow, and then
+/// [leaves](super::Arrived). It starts with the velocity that the node has. A new one replaces it without a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct MoveTo {
+    /// The place.
+    pub position: Vec3,
+    approach: Approach,
+}
+
+impl MoveTo {
+    /// To a place, at most this fast.
+    pub const fn new(position: Vec3, max_speed: f32) -> Self {
+        Self { position, approach: Approach::new(max_speed) }
+    }
+
+    /// Has it speed up, turn and brake at most this hard.
+    pub const fn max_acceleration(mut self, acceleration: f32) -> Self {
+        self.approach.limits.acceleration = Some(acceleration);
+        self
+    }
+}
+
+impl AnyComponent for MoveTo {}
+
+impl Behaviour for MoveTo {
+    const TYPE_NAME: &'static str = "MoveTo";
+    const REPLACEABLE: bool = true;
+
+    fn validate(&self, _: &World, _: Site) -> Result<()> {
+        check_vector("destination", self.position).and(self.approach.limits.check())
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.review_movers(node);
+    }
+}
+
+impl Mover for MoveTo {
+    fn idle(&mut self) {
+        self.approach.velocity = None;
+    }
+
+    fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {
+        let present = || world.own_motion(node.slot()).0;
+        let step = self.approach.step(self.position - transform.position, world.time.delta(), present);
+        transform.position = step.map_or(self.position, |step| transform.position + step);
+        if step.is_some() { Progress::Moved } else { Progress::Arrived }
+    }
+}
+
+/// A component that turns its node the short way to a rotation, as [`MoveTo`] moves it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct RotateTo {
+    /// The rotation.
+    pub rotation: Quat,
+    approach: Approach,
+}
+
+impl RotateTo {
+    /// To a rotation, by at most this many radians a second.
+    pub const fn new(rotation: Quat, max_speed: f32) -> Self {
+        Self { rotation, approach: Approach::new(max_speed) }
+    }
+
+    /// Has its angular velocity change at most this fast.
+    pub const fn max_acceleration(mut self, acceleration: f32) -> Self {
+        self.approach.limits.acceleration = Some(acceleration);
+        self
+    }
+}
+
+impl AnyComponent for RotateTo {}
+
+impl Behaviour for RotateTo {
+    const TYPE_NAME: &'static str = "RotateTo";
+    const REPLACEABLE: bool = true;
+
+    fn validate(&self, _: &World, _: Site) -> Result<()> {
+        require!(self.rotation.length_squared().is_normal(), "the rotation {} is zero or not finite", self.rotation);
+        self.approach.limits.check()
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.review_movers(node);
+    }
+}
+
+impl Mover for RotateTo {
+    fn idle(&mut self) {
+        self.approach.velocity = None;
+    }
+
+    fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {
+        let (offset, present) =
+            (short_turn(self.rotation * transform.rotation.conjugate()), || world.own_motion(node.slot()).1);
+        let step = self.approach.step(offset, world.time.delta(), present);
+        transform.rotation =
+            step.map_or(self.rotation, |step| Quat::from_scaled_axis(step) * transform.rotation).normalize();
+        if step.is_some() { Progress::Moved } else { Progress::Arrived }
+    }
+}

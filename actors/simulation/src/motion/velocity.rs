@@ -1,0 +1,206 @@
+//! Motion by velocity and acceleration, without physics.
+
+use fourfold_messages::{NodeId, Result, Transform, WarningCode, require};
+use fourfold_motion::Integrator;
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::scene::{Behaviour, Site};
+use crate::{AnyComponent, Authority, World};
+
+/// A component that moves and turns its node, in its parent's axes, and collides with nothing.
+///
+/// By default, in each step a velocity becomes `(velocity + acceleration * dt) / (1 + damping * dt)`, is held to its limit, and
+/// then moves the node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Motion {
+    /// In units a second.
+    pub velocity: Vec3,
+    /// The axis times the radians turned in a second.
+    pub angular_velocity: Vec3,
+    /// The change of velocity in a second.
+    pub acceleration: Vec3,
+    /// The change of angular velocity in a second.
+    pub angular_acceleration: Vec3,
+    /// How fast velocity dies away, per second.
+    pub damping: f32,
+    /// How fast angular velocity dies away, per second.
+    pub angular_damping: f32,
+    /// The highest speed.
+    pub max_speed: Option<f32>,
+    /// The highest angular speed.
+    pub max_angular_speed: Option<f32>,
+    /// The lowest and the highest corner of a box that the position cannot leave. It stops against the sides.
+    pub bounds: Option<[Vec3; 2]>,
+    /// How it takes a step.
+    pub integrator: Integrator,
+}
+
+impl Motion {
+    /// Moving at a velocity.
+    pub fn moving(velocity: Vec3) -> Self {
+        Self { velocity, ..Self::default() }
+    }
+
+    /// Turning at an angular velocity.
+    pub fn turning(angular_velocity: Vec3) -> Self {
+        Self { angular_velocity, ..Self::default() }
+    }
+
+    /// Sets the angular velocity.
+    #[must_use]
+    pub const fn angular_velocity(self, angular_velocity: Vec3) -> Self {
+        Self { angular_velocity, ..self }
+    }
+
+    /// Sets the acceleration.
+    #[must_use]
+    pub const fn acceleration(self, acceleration: Vec3) -> Self {
+        Self { acceleration, ..self }
+    }
+
+    /// Sets the angular acceleration.
+    #[must_use]
+    pub const fn angular_acceleration(self, angular_acceleration: Vec3) -> Self {
+        Self { angular_acceleration, ..self }
+    }
+
+    /// Sets the damping.
+    #[must_use]
+    pub const fn damping(self, damping: f32) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Sets the angular damping.
+    #[must_use]
+    pub const fn angular_damping(self, angular_damping: f32) -> Self {
+        Self { angular_damping, ..self }
+    }
+
+    /// Sets the highest speed.
+    #[must_use]
+    pub const fn max_speed(self, speed: f32) -> Self {
+        Self { max_speed: Some(speed), ..self }
+    }
+
+    /// Sets the highest angular speed.
+    #[must_use]
+    pub const fn max_angular_speed(self, speed: f32) -> Self {
+        Self { max_angular_speed: Some(speed), ..self }
+    }
+
+    /// Sets the box that the position cannot leave.
+    #[must_use]
+    pub const fn bounds(self, low: Vec3, high: Vec3) -> Self {
+        Self { bounds: Some([low, high]), ..self }
+    }
+
+    /// Sets how it takes a step.
+    #[must_use]
+    pub const fn integrator(self, integrator: Integrator) -> Self {
+        Self { integrator, ..self }
+    }
+
+    /// The step's move, and the velocity after it.
+    #[inline]
+    fn carry(&self, velocity: Vec3, acceleration: Vec3, damping: f32, limit: Option<f32>, dt: f32) -> (Vec3, Vec3) {
+        let hold = |vector: Vec3, time: f32| limit.map_or(vector, |limit| vector.clamp_length_max(limit * time));
+        if self.integrator == Integrator::SemiImplicitEuler {
+            let velocity = hold((velocity + acceleration * dt) / (1.0 + damping * dt), 1.0);
+            return (velocity * dt, velocity);
+        }
+        let (moved, velocity) =
+            self.integrator.step((Vec3::ZERO, velocity), 0.0, dt, |_, _, velocity| acceleration - velocity * damping);
+        (hold(moved, dt), hold(velocity, 1.0))
+    }
+
+    /// The transform after a step, and the turn in it. If that is not finite, it stops.
+    #[inline]
+    fn advance(&mut self, mut transform: Transform, dt: f32) -> Option<(Transform, Vec3)> {
+        let (moved, turn);
+        (moved, self.velocity) = self.carry(self.velocity, self.acceleration, self.damping, self.max_speed, dt);
+        (turn, self.angular_velocity) = self.carry(
+            self.angular_velocity,
+            self.angular_acceleration,
+            self.angular_damping,
+            self.max_angular_speed,
+            dt,
+        );
+        transform.position += moved;
+        if let Some([low, high]) = self.bounds {
+            let held = transform.position.clamp(low, high);
+            self.velocity = Vec3::select(held.cmpeq(transform.position), self.velocity, Vec3::ZERO);
+            transform.position = held;
+        }
+        if turn != Vec3::ZERO {
+            transform.rotation = (Quat::from_scaled_axis(turn) * transform.rotation).normalize();
+        }
+        transform.checked().map(|transform| (transform, turn)).map_err(|_| *self = Self::default()).ok()
+    }
+}
+
+impl AnyComponent for Motion {}
+
+impl Behaviour for Motion {
+    const TYPE_NAME: &'static str = "Motion";
+
+    fn validate(&self, _: &World, _: Site) -> Result<()> {
+        for vector in [self.velocity, self.angular_velocity, self.acceleration, self.angular_acceleration] {
+            require!(vector.is_finite(), "the motion's velocity or acceleration {vector} is not finite");
+        }
+        for value in
+            [self.damping, self.angular_damping].into_iter().chain(self.max_speed).chain(self.max_angular_speed)
+        {
+            require!(
+                value >= 0.0 && value.is_finite(),
+                "the motion's damping or limit {value} is negative or not finite"
+            );
+        }
+        let [low, high] = self.bounds.unwrap_or_default();
+        require!(low.cmple(high).all(), "the motion's bounds from {low} to {high} are inside out");
+        Ok(())
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.review_movers(node);
+    }
+}
+
+impl World {
+    pub(super) fn integrate_motion(&mut self) {
+        let Some(store) = self.stores.get_mut::<Motion>() else { return };
+        let (nodes, dt) = (&mut self.nodes, self.time.delta());
+        let (mut others, mut overflowed) = (std::mem::take(&mut self.scratch.slots), Vec::new());
+        others.clear();
+        for (node, motion) in store.iter_mut() {
+            let slot = node.slot();
+            if !nodes.is_active(slot) {
+                continue;
+            }
+            if !nodes.claim(slot, Authority::Kinematic) {
+                others.push(slot);
+            } else if let Some((transform, turn)) = motion.advance(*nodes.local(slot), dt) {
+                nodes.travel(slot, transform);
+                nodes.note_turn(slot, turn);
+            } else {
+                overflowed.push(node);
+            }
+        }
+        for &slot in &others {
+            let Some(target) = self.grip(slot, Authority::Kinematic) else { continue };
+            match self.stores.component_mut(slot).and_then(|motion: &mut Motion| motion.advance(target, dt)) {
+                Some((target, _)) => self.put_down(slot, target, false),
+                None => overflowed.push(self.nodes.id(slot)),
+            }
+        }
+        self.scratch.slots = others;
+        for node in overflowed {
+            self.warn(
+                WarningCode::NonFinite,
+                Some(node),
+                "its motion left the range of finite numbers, and was stopped",
+            );
+        }
+    }
+}

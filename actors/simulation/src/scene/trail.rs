@@ -1,0 +1,72 @@
+//! Where each node that a mover has written was a step ago, from which any handover knows its velocity.
+
+use fourfold_messages::Transform;
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::Nodes;
+use crate::motion::short_turn;
+use crate::{Authority, Motion, World};
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Trail {
+    position: Vec3,
+    rotation: [f32; 4],
+    /// The count of steps from which it is out of date.
+    expiry: u64,
+}
+
+impl Nodes {
+    /// What is written in a step holds through the next, until that writes it too.
+    pub(crate) fn trail(&self, slot: u32) -> Option<&Trail> {
+        self.trails.get(slot as usize).filter(|trail| trail.expiry > self.step)
+    }
+
+    #[inline]
+    pub(super) fn set_trail(&mut self, slot: u32, trail: Trail) {
+        if self.trails.len() <= slot as usize {
+            self.trails.resize(slot as usize + 1, Trail::default());
+        }
+        self.trails[slot as usize] = trail;
+    }
+
+    /// Notes where a node is, unless it has moved in this step already.
+    #[inline]
+    pub(crate) fn leave_trail(&mut self, slot: u32) {
+        let expiry = self.step + 2;
+        if self.trails.get(slot as usize).is_none_or(|trail| trail.expiry != expiry) {
+            let Transform { position, rotation, .. } = *self.local(slot);
+            self.set_trail(slot, Trail { position, rotation: rotation.to_array(), expiry });
+        }
+    }
+
+    /// Makes it seem that a node came to where it is with this velocity and angular velocity.
+    pub(crate) fn feign_trail(&mut self, slot: u32, (velocity, spin): (Vec3, Vec3), delta: f32) {
+        let Transform { position, rotation, .. } = *self.local(slot);
+        let rotation = (Quat::from_scaled_axis(-spin * delta) * rotation).to_array();
+        self.set_trail(slot, Trail { position: position - velocity * delta, rotation, expiry: self.step + 1 });
+    }
+
+    /// Stores a checked transform that the node has travelled to.
+    #[inline]
+    pub(crate) fn travel(&mut self, slot: u32, transform: Transform) {
+        self.leave_trail(slot);
+        self.write(slot, transform);
+    }
+}
+
+impl World {
+    /// The velocity of a node's position and its angular velocity, in its parent's space, unless the solver moves it.
+    pub(crate) fn own_motion(&self, slot: u32) -> (Vec3, Vec3) {
+        let (local, delta) = (self.nodes.local(slot), self.time.delta());
+        let (velocity, spin) = self.nodes.trail(slot).map_or((Vec3::ZERO, Vec3::ZERO), |trail| {
+            let turn = short_turn(local.rotation * Quat::from_array(trail.rotation).conjugate());
+            ((local.position - trail.position) / delta, turn / delta)
+        });
+        // A motion knows its own exactly, and its turns may be too fast for two poses to tell.
+        let moves = self.nodes.owner(slot) == Some(Authority::Kinematic) && self.nodes.is_active(slot);
+        let motion = self.stores.component::<Motion>(slot).copied().filter(|_| moves).unwrap_or_default();
+        let or = |known: Vec3, measured: Vec3| if known == Vec3::ZERO { measured } else { known };
+        (or(motion.velocity, velocity), or(motion.angular_velocity, spin))
+    }
+}
