@@ -3,6 +3,7 @@
 mod measure;
 #[path = "../../tests/no_op.rs"]
 mod no_op;
+mod players;
 mod rollback;
 mod scenes;
 mod smoothness;
@@ -21,6 +22,9 @@ enum Scenario {
     Cubes,
     CubesIdle,
     Foxes,
+    Tweens,
+    Timelines,
+    Flock,
     Stall,
     StallCrowd,
     Jitter,
@@ -41,7 +45,8 @@ struct Arguments {
 fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(usize, Value)> {
     let count = count.unwrap_or(match scenario {
         Scenario::Tree | Scenario::TreeIdle => 111_111,
-        Scenario::Bodies => 5_000,
+        Scenario::Bodies | Scenario::Flock => 5_000,
+        Scenario::Tweens | Scenario::Timelines => 20_000,
         Scenario::Cubes | Scenario::CubesIdle => 100_000,
         Scenario::Foxes | Scenario::BodiesCloth | Scenario::Rollback => 1_000,
         Scenario::Stall => smoothness::PACKED_BOXES,
@@ -57,6 +62,9 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::CubesIdle => measure::frames(scenes::cubes(count)?, options),
         Scenario::Foxes => measure::frames(scenes::foxes(count)?, options),
+        Scenario::Tweens => measure::steps(players::clips(count)?, options),
+        Scenario::Timelines => measure::steps(players::timelines(count)?, options),
+        Scenario::Flock => measure::steps(players::flock(count)?, options),
         Scenario::Stall => smoothness::stall(count, 1.0, options),
         Scenario::StallCrowd => smoothness::stall(count, 1.4, options),
         Scenario::Jitter => smoothness::jitter(options),

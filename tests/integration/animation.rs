@@ -1,5 +1,9 @@
 //! Clips, against glTF's formulas.
 
+mod mixing;
+mod reaching;
+mod tweens;
+
 use fourfold::prelude::*;
 use fourfold::{ClipFinished, ErrorCode, Result};
 

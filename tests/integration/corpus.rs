@@ -1,7 +1,7 @@
 //! Public glTF samples. These tests read the folder that `FOURFOLD_CORPUS` names.
 
 use fourfold::prelude::*;
-use fourfold::{ErrorCode, Result, Target};
+use fourfold::{ErrorCode, MorphWeights, Result, Target};
 use serde_json::{Value, json};
 
 use crate::rig::Rig;
@@ -36,17 +36,63 @@ fn every_sample_imports_with_its_known_counts_or_is_refused_by_extension() {
 
 #[test]
 #[ignore = "needs FOURFOLD_CORPUS"]
-fn the_interpolation_samples_scales_follow_their_three_curves() -> Result<()> {
+fn the_interpolation_samples_nine_clips_give_the_poses_of_gltfs_formulas() -> Result<()> {
     let model = Model::load(corpus_file("gltf/InterpolationTest/InterpolationTest.glb"))?;
-    // Each goes from 1 to 0 over its first interval, the cubic one with flat tangents.
-    for (clip, at_a_quarter) in [("Step Scale", 1.0), ("Linear Scale", 0.75), ("CubicSpline Scale", 0.84375)] {
-        let mut rig = Rig::new(World::new());
-        let root = rig.edit(|world| world.spawn_model(&model, ()));
-        rig.edit(|world| world.animator_mut(root)?.play(clip)?.set_speed(0.0)?.seek(0.125).map(drop));
-        rig.steps(1);
-        let cube = rig.world().select("[authority=animation]")?[0];
-        assert_near(rig.world().transform(cube)?.scale, Vec3::splat(at_a_quarter), 1e-5);
+    // A quarter of the way through the first interval, which lasts half a second.
+    let (t, span) = (0.25_f32, 0.5);
+    let basis = [
+        2.0 * t.powi(3) - 3.0 * t * t + 1.0,
+        t.powi(3) - 2.0 * t * t + t,
+        3.0 * t * t - 2.0 * t.powi(3),
+        t.powi(3) - t * t,
+    ];
+    // The file's cubic scales and positions have flat tangents, and its rotations have (0, 0, 0, 1).
+    let (start, end) = (Quat::IDENTITY, Quat::from_rotation_z(-std::f32::consts::FRAC_PI_4));
+    let cubic = (start * (basis[0] + span * (basis[1] + basis[3])) + end * basis[2]).normalize();
+    for (curve, share, rotation) in [
+        ("Step", 0.0, start),
+        ("Linear", t, Quat::from_rotation_z(-t * std::f32::consts::FRAC_PI_4)),
+        ("CubicSpline", basis[2], cubic),
+    ] {
+        let pose = |property: &str| {
+            let mut rig = Rig::new(World::new());
+            let root = rig.edit(|world| world.spawn_model(&model, ()));
+            rig.edit(|world| {
+                world
+                    .animator_mut(root)?
+                    .play(&*format!("{curve} {property}"))?
+                    .set_speed(0.0)?
+                    .seek(t * span)
+                    .map(drop)
+            });
+            rig.steps(1);
+            rig.world().transform(rig.world().select("[authority=animation]")?[0])
+        };
+        assert_near(pose("Scale")?.scale, Vec3::splat(1.0 - share), 1e-5);
+        assert!((pose("Translation")?.position.y - (6.8 + 4.0 * share)).abs() < 1e-5, "{curve}");
+        assert_near(pose("Rotation")?.rotation * Vec3::X, rotation * Vec3::X, 1e-5);
     }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn the_morph_samples_bring_their_weights_and_animate_them() -> Result<()> {
+    let weights =
+        |world: &World| world.iter::<MorphWeights>().map(|(_, morph)| morph.weights().to_vec()).collect::<Vec<_>>();
+    let mut rig = Rig::new(World::new());
+    let [still, cube] = ["MorphPrimitivesTest/MorphPrimitivesTest.gltf", "AnimatedMorphCube/AnimatedMorphCube.gltf"]
+        .map(|name| Model::load(corpus_file("gltf").join(name)).unwrap());
+    assert_eq!([still.omissions(), cube.omissions()].concat(), [""; 0]);
+    let root = rig.edit(|world| world.spawn_model(&still, ()).and_then(|_| world.spawn_model(&cube, ())));
+    assert_eq!(weights(rig.world()), [vec![0.5], vec![0.0, 0.0]]);
+    rig.edit(|world| world.animator_mut(root)?.play(0).map(drop));
+    let mut highest = Vec2::ZERO;
+    for _ in 0..250 {
+        rig.steps(1);
+        highest = highest.max(Vec2::from_slice(&weights(rig.world())[1]));
+    }
+    assert!(highest.min_element() > 0.99, "{highest}");
     Ok(())
 }
 

@@ -2,18 +2,23 @@
 
 mod animation;
 mod authority;
+mod cameras;
+mod circus;
 mod command;
 mod conformance;
 mod corpus;
 mod events;
+mod frames;
 mod gltf;
 mod handle;
+mod handover;
 mod hosts;
 mod junkyard;
 mod lifecycle;
 mod lookup;
 mod mirror;
 mod modes;
+mod morphs;
 mod motion;
 #[path = "../no_op.rs"]
 mod no_op;

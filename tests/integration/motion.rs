@@ -1,5 +1,9 @@
 //! The motion component, against closed forms.
 
+mod mathematics;
+mod movers;
+mod steering;
+
 use std::f32::consts::FRAC_PI_2;
 
 use fourfold::prelude::*;

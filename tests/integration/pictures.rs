@@ -12,7 +12,7 @@ const RED: Color = Color::linear(0.5, 0.0, 0.0);
 const BLUE: Color = Color::linear(0.0, 0.0, 0.5);
 
 /// A black world, seen down -Z by a camera with 16 pixels to a unit and the origin at pixel (32, 32).
-fn dark_world() -> World {
+pub(crate) fn dark_world() -> World {
     let mut world = World::new();
     let black = Color::BLACK;
     world.set_environment(Environment::default().background(black, black).ambient(black, black)).unwrap();
@@ -30,11 +30,11 @@ fn tile(side: f32, x: f32, y: f32, z: f32) -> impl Bundle {
     (Mesh::cuboid(side, side, 0.01), Transform::at(x, y, z))
 }
 
-fn builder(world: World) -> Builder {
+pub(crate) fn builder(world: World) -> Builder {
     Runtime::builder(world).target(Target::offscreen()).size(Size::new(64, 64))
 }
 
-fn draw(world: World) -> Result<(Screenshot, Stats)> {
+pub(crate) fn draw(world: World) -> Result<(Screenshot, Stats)> {
     let mut runtime = builder(world).start()?;
     Ok((runtime.screenshot()?, runtime.finish()?.stats))
 }
@@ -48,7 +48,7 @@ fn seen(picture: &Screenshot, x: f32, y: f32) -> Vec3 {
 }
 
 #[track_caller]
-fn assert_sees(picture: &Screenshot, [x, y]: [f32; 2], expected: [f32; 3]) {
+pub(crate) fn assert_sees(picture: &Screenshot, [x, y]: [f32; 2], expected: [f32; 3]) {
     crate::support::assert_near(seen(picture, x, y), expected.into(), 0.012);
 }
 

@@ -21,6 +21,8 @@ pub(crate) struct Shown {
     pub(crate) camera: Option<Affine3A>,
     /// The node that the rig watches.
     pub(crate) node: Option<Affine3A>,
+    /// That node, from the camera.
+    pub(crate) seen: Option<Affine3A>,
 }
 
 pub(crate) struct Rig {
@@ -40,6 +42,22 @@ impl Rig {
     /// Started at time zero, with frames at up to 1,000 a second.
     pub(crate) fn new(world: World) -> Self {
         Self::with_cadence(world, Cadence::Current)
+    }
+
+    /// With one node.
+    pub(crate) fn with(bundle: impl fourfold::Bundle) -> (Self, NodeId) {
+        let mut rig = Self::new(World::new());
+        let node = rig.edit(|world| world.spawn(bundle));
+        (rig, node)
+    }
+
+    /// Where a node is now, and after each of some steps.
+    pub(crate) fn film(&mut self, node: NodeId, steps: usize) -> Vec<Vec3> {
+        let shoot = |step: usize| {
+            self.steps(step.min(1));
+            crate::support::position(self.world(), node)
+        };
+        (0..=steps).map(shoot).collect()
     }
 
     pub(crate) fn with_cadence(world: World, cadence: Cadence) -> Self {
@@ -124,7 +142,8 @@ impl Rig {
             self.render.drawn(self.now, self.now, |frame| {
                 let node = self.watched.and_then(|node| frame.world_matrix(node));
                 let (alpha, render_time, camera) = (frame.alpha(), frame.render_time(), frame.camera_matrix());
-                self.frames.push(Shown { at: frame.real_time(), alpha, render_time, camera, node });
+                let seen = self.watched.and_then(|node| frame.view_matrix(node));
+                self.frames.push(Shown { at: frame.real_time(), alpha, render_time, camera, node, seen });
             });
             self.input.see(VIEW, self.render.view());
         }

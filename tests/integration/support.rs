@@ -34,6 +34,20 @@ pub(crate) fn log(world: &mut World, entry: impl ToString) -> Result<()> {
     world.insert_resource(entries)
 }
 
+/// Logs an entry with the number of the step that is under way, counting from one.
+pub(crate) fn stamp(world: &mut World, entry: &str) -> Result<()> {
+    log(world, format!("{} {entry}", world.time().step() + 1))
+}
+
+/// How fast a value changed in each step.
+pub(crate) fn rates(film: &[Vec3]) -> Vec<Vec3> {
+    film.windows(2).map(|pair| (pair[1] - pair[0]) / DT).collect()
+}
+
+pub(crate) fn fastest(film: &[Vec3]) -> f32 {
+    rates(film).into_iter().map(Vec3::length).fold(0.0, f32::max)
+}
+
 pub(crate) fn logged(world: &World) -> Vec<String> {
     world.resource::<Log>().map(|entries| entries.0.clone()).unwrap_or_default()
 }

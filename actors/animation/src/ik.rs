@@ -6,7 +6,7 @@ use fourfold_messages::{Result, require};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-const MOST_PASSES: usize = 64;
+const MOST_PASSES: usize = 128;
 /// A chain has arrived when it is within this share of its length.
 const TOLERANCE: f32 = 1e-4;
 

@@ -41,6 +41,8 @@ pub(crate) struct Blend {
     fade: Option<Fade>,
     /// Who gets the node when the fade ends.
     heir: Option<Authority>,
+    /// During a handover, the one mover that may write the target.
+    writer: Option<Authority>,
     /// What has the rest of the pose, if the body does not.
     coast: Option<Coast>,
     /// The frequency of the spring that pulls its body to the target, and where in its physics world that last was.
@@ -64,6 +66,7 @@ impl Blend {
             share,
             fade: None,
             heir: None,
+            writer: None,
             coast: None,
             stiffness: 0.0,
             pulled_to: None,
@@ -77,7 +80,7 @@ impl Blend {
     }
 
     fn admits(&self, mover: Authority) -> bool {
-        self.coast.is_none() || self.heir == Some(mover)
+        self.writer.is_none_or(|writer| writer == mover)
     }
 }
 

@@ -61,7 +61,7 @@ impl Gpu {
             max_texture_dimension_2d: offered.max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
             max_buffer_size: offered.max_buffer_size.min(MAX_BUFFER_BYTES),
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size.min(MAX_BUFFER_BYTES),
-            ..wgpu::Limits::downlevel_defaults()
+            ..required_limits(wgpu::Limits::downlevel_defaults())
         };
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("fourfold"),

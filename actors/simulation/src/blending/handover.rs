@@ -37,9 +37,10 @@ impl World {
         }
         let (in_space, own) = (self.seen_in_space(slot), self.motion_in_parent(slot));
         let (transform, target) = (*self.nodes.local(slot), self.aimed(slot));
-        let mut blend = Blend { heir: Some(to), ..Blend::new(transform, 0.0) };
+        let mut blend = Blend { heir: Some(to), writer: Some(to), ..Blend::new(transform, 0.0) };
         if to == Authority::Physics {
             let body = self.get::<Body>(node).copied().unwrap_or(Body::dynamic());
+            blend.writer = self.blend_of(slot).map_or(self.nodes.owner(slot), |blend| blend.writer);
             self.nodes.hand_to(slot, to);
             self.put(node, body.kind(BodyKind::Dynamic));
             (blend.share, blend.target) = (1.0, target);
@@ -106,7 +107,7 @@ impl World {
                 seconds,
                 steps: 0,
             });
-            (blend.fade, blend.share, blend.heir) = (fade, fade.map_or(share, |fade| fade.from), None);
+            blend = Blend { fade, share: fade.map_or(share, |fade| fade.from), heir: None, writer: None, ..blend };
             self.put(body, blend);
             self.nodes.hand_to(slot, Authority::Blended);
             if was_simulated && !blend.is_simulated() {

@@ -7,7 +7,7 @@ use super::{Blend, Fade};
 use crate::motion::smooth;
 use crate::{Authority, World};
 
-/// By the end of its fade, a coasting pose has lost about this many factors of e of its speed.
+/// By the end of its fade, a coasting pose has lost about this many factors of e of its speed. It brakes gently at first.
 const BRAKING: f32 = 3.0;
 
 impl Blend {
@@ -18,7 +18,7 @@ impl Blend {
         let progress = *steps as f32 * delta / *seconds;
         self.share = if progress < 0.9999 { *from + (*to - *from) * smooth(progress) } else { *to };
         if let Some(coast) = &mut self.coast {
-            let kept = 1.0 / (1.0 + BRAKING * delta / *seconds);
+            let kept = 1.0 / (1.0 + 2.0 * BRAKING * progress * delta / *seconds);
             (coast.velocity, coast.spin) = (coast.velocity * kept, coast.spin * kept);
             coast.transform.position += coast.velocity * delta;
             coast.transform.rotation =

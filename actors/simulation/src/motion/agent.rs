@@ -162,7 +162,8 @@ impl Mover for Agent {
             self.whim = Some(self.flat(self.whim.unwrap_or_default() + nudge).normalize_or_zero());
         }
         let whim = self.whim.unwrap_or_default();
-        let agent = Situation { node, position: transform.position, velocity, limits: self.limits, whim };
+        let agent =
+            Situation { node, position: transform.position, velocity, limits: self.limits, normal: self.normal, whim };
         let of_route = self.follow_route(&agent, delta).map(|wish| (wish, 1.0));
         let wishes =
             self.behaviours.iter().filter_map(|&(behaviour, weight)| Some((behaviour.wish(world, &agent)?, weight)));

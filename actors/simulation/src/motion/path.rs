@@ -85,7 +85,11 @@ impl FollowPath {
             *reached = if self.looping && end > 0.0 { (*reached - end) % end } else { end };
         }
         self.distance = self.distance.filter(|_| self.speed.is_some());
-        self.time = self.distance.map_or(self.time, |distance| trajectory.time_at(distance as f32).into());
+        self.time = match self.distance {
+            Some(_) if passed && !self.looping => trajectory.duration().into(),
+            Some(distance) => trajectory.time_at(distance as f32).into(),
+            None => self.time,
+        };
         passed
     }
 }

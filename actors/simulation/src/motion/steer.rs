@@ -42,6 +42,7 @@ pub(super) struct Situation {
     pub(super) position: Vec3,
     pub(super) velocity: Vec3,
     pub(super) limits: Limits,
+    pub(super) normal: Option<Vec3>,
     /// Of unit length.
     pub(super) whim: Vec3,
 }
@@ -107,15 +108,26 @@ impl Steer {
     }
 }
 
-/// Slides along the first collider ahead, and away from it the more the nearer it is.
+/// Slides along the nearest collider that a feeler meets, and away from it the more the nearer it is.
 fn avoid(world: &World, agent: &Situation, reach: f32) -> Option<Vec3> {
     let (slot, heading) = (agent.node.slot(), agent.velocity.try_normalize()?);
     let (space, outwards) = (world.space_of(slot), world.parent_in_space(slot));
-    let ray = Ray::new(outwards.transform_point3(agent.position), outwards.transform_vector3(heading * reach));
     let is_other = |node: NodeId| world.nodes.hierarchy.lineage(node.slot()).all(|above| above != slot);
-    let options = QueryOptions::new().within(space).reach(ray.direction.length()).filter(&is_other);
-    let hit = world.cast_ray(ray, options).ok()??;
-    let normal = outwards.inverse().transform_vector3(hit.normal).try_normalize()?;
-    let along = heading.reject_from_normalized(normal).normalize_or(agent.whim.reject_from_normalized(normal));
-    Some((along + normal * (1.0 - hit.distance / ray.direction.length())).normalize_or(normal) * agent.limits.speed)
+    let feel = |feeler: Vec3| {
+        let ray = Ray::new(outwards.transform_point3(agent.position), outwards.transform_vector3(feeler * reach));
+        let options = QueryOptions::new().within(space).reach(ray.direction.length()).filter(&is_other);
+        world.cast_ray(ray, options).ok()?.map(|hit| (hit.distance / ray.direction.length(), hit.normal))
+    };
+    // Short feelers to the sides keep it from grazing what the long one has just cleared.
+    let (side, other) = agent
+        .normal
+        .map_or(heading.any_orthonormal_pair(), |normal| (heading.cross(normal).normalize_or_zero(), Vec3::ZERO));
+    let aside = [side, -side, other, -other]
+        .into_iter()
+        .filter(|&side| side != Vec3::ZERO)
+        .map(|side| heading * 0.3 + side * 0.2);
+    let (share, normal) = aside.chain([heading]).filter_map(feel).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let normal = outwards.inverse().transform_vector3(normal).try_normalize()?;
+    let along = heading.reject_from_normalized(normal).normalize_or(side);
+    Some((along + normal * (1.0 - share)).normalize_or(normal) * agent.limits.speed)
 }
