@@ -95,7 +95,10 @@ pub mod commands {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/animation.md")]
+#[doc = include_str!("../docs/motion.md")]
 #[doc = include_str!("../docs/physics.md")]
+#[doc = include_str!("../docs/frames.md")]
 #[doc = include_str!("../docs/replay.md")]
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;

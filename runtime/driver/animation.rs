@@ -1,5 +1,6 @@
 //! The animation actor's station, and the simulation's way to it.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
@@ -21,7 +22,7 @@ impl Station for AnimationStation {
     }
 
     fn poll(&mut self, _: &Shared) -> Result<Option<Duration>> {
-        if let Ok(mut job) = self.jobs.try_recv() {
+        while let Ok(mut job) = self.jobs.try_recv() {
             job.run();
             _ = self.results.send(job);
         }
@@ -31,8 +32,8 @@ impl Station for AnimationStation {
 
 /// Where a step's sampling is done.
 pub(super) enum Sampler {
-    InPlace(Option<SampleJob>),
-    Remote { jobs: Mailbox<SampleJob>, results: Receiver<SampleJob>, busy: bool },
+    InPlace(VecDeque<SampleJob>),
+    Remote { jobs: Mailbox<SampleJob>, results: Receiver<SampleJob> },
 }
 
 impl Sampler {
@@ -40,25 +41,21 @@ impl Sampler {
         match self {
             Self::InPlace(done) => {
                 job.run();
-                *done = Some(job);
+                done.push_back(job);
             }
-            Self::Remote { jobs, busy, .. } => {
-                jobs.send(job);
-                *busy = true;
-            }
+            Self::Remote { jobs, .. } => jobs.send(job),
         }
     }
 
-    /// Waits for the job that was sent, if one was.
-    pub(super) fn receive(&mut self, shared: &Shared) -> Result<Option<SampleJob>> {
-        match self {
-            Self::InPlace(done) => Ok(done.take()),
-            Self::Remote { busy: false, .. } => Ok(None),
-            Self::Remote { results, busy, .. } => {
+    /// Waits for the oldest job that was sent.
+    pub(super) fn receive(&mut self, shared: &Shared) -> Result<SampleJob> {
+        let job = match self {
+            Self::InPlace(done) => done.pop_front(),
+            Self::Remote { results, .. } => {
                 let _zone = Zone::new("wait_animation");
-                *busy = false;
-                results.recv().map(Some).map_err(|_| shared.cause_of_stop())
+                results.recv().ok()
             }
-        }
+        };
+        job.ok_or_else(|| shared.cause_of_stop())
     }
 }

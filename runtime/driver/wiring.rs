@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_channel::bounded;
+use fourfold_animation::SampleJob;
 use fourfold_input::InputActor;
 use fourfold_render::Courier;
 use fourfold_simulation::Simulation;
@@ -159,11 +160,12 @@ impl Driver {
             InputStation { actor: InputActor::default(), inbox, sightlines, simulation, held: VecDeque::new() };
         post(at.input, Box::new(station));
         let sampler = if at.animation == at.simulation {
-            Sampler::InPlace(None)
+            Sampler::InPlace(Default::default())
         } else {
-            let ((to_sampler, jobs), (results, from_sampler)) = (Mailbox::new(1, &bells[at.animation]), bounded(1));
+            let ((to_sampler, jobs), (results, from_sampler)) =
+                (Mailbox::new(SampleJob::PARTS, &bells[at.animation]), bounded(SampleJob::PARTS));
             post(at.animation, Box::new(AnimationStation { jobs, results }));
-            Sampler::Remote { jobs: to_sampler, results: from_sampler, busy: false }
+            Sampler::Remote { jobs: to_sampler, results: from_sampler }
         };
         post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, feeds, reel)));
         errands.into_iter().for_each(|station| post(HOST, Box::new(station)));

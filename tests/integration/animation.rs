@@ -130,3 +130,35 @@ fn a_clip_told_to_play_backwards_before_it_begins_starts_from_its_end() {
     rig.steps(15);
     assert_near(position(rig.world(), node), Vec3::X * 0.75, 1e-6);
 }
+
+#[test]
+fn a_crowd_that_comes_and_goes_is_posed_as_each_would_be_alone() -> Result<()> {
+    let keys = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+    let zigzag = Clip::new("zigzag", [Track::position(0, Interpolation::Linear, &[0.0, 0.1, 0.2, 0.3], &keys)?]);
+    let (mut rig, mut crowd) = (Rig::new(World::new()), Vec::new());
+    for step in 0..40 {
+        rig.edit(|world| {
+            for _ in 0..if step == 0 { 1500 } else { 9 } {
+                let (node, clips) = (world.spawn(())?, [zigzag.clone(), slide()]);
+                world.insert(node, Animator::new([node], clips))?;
+                let speed = world.random().range(-2.0..2.0);
+                crowd.push(world.animator_mut(node)?.set_speed(speed).map(|_| node)?);
+            }
+            let [leaver, changer] = [(); 2].map(|()| world.random().index(crowd.len() - 1));
+            world.despawn(crowd.swap_remove(leaver))?;
+            world.animator_mut(crowd[changer])?.play(step % 2).map(drop)
+        });
+        rig.steps(1);
+        for &node in &crowd {
+            let animator = rig.world().get::<Animator>(node)?;
+            let (time, key) = (animator.time(), ((animator.time() * 10.0) as usize).min(2));
+            let zigzag = keys[key].lerp(keys[key + 1], time * 10.0 - key as f32);
+            assert_near(
+                position(rig.world(), node),
+                if animator.playing() == Some(0) { zigzag } else { Vec3::X * time },
+                1e-5,
+            );
+        }
+    }
+    Ok(())
+}

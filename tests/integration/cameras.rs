@@ -85,6 +85,7 @@ fn walker(camera: impl Bundle) -> (Rig, NodeId, NodeId) {
 #[test]
 fn a_first_person_view_turns_at_once_during_a_slow_step_and_then_walks_its_character_that_way() -> Result<()> {
     let (mut rig, node, walker) = walker(FirstPerson::new().walking(3.0));
+    let saved = rig.world().snapshot()?;
     drag(&mut rig, Vec2::new(FRAC_PI_2, -0.5));
     stall(&mut rig, 2);
     assert_near(-Vec3::from(camera(&rig).z_axis), Vec3::new(0.5_f32.cos(), 0.5_f32.sin(), 0.0), 1e-5);
@@ -93,6 +94,9 @@ fn a_first_person_view_turns_at_once_during_a_slow_step_and_then_walks_its_chara
     assert!((rig.world().get::<FirstPerson>(node)?.yaw + FRAC_PI_2).abs() < 1e-5);
     assert_near(position(rig.world(), walker), Vec3::X * 3.0, 0.06);
     assert_near(place(&rig), Vec3::X * 3.0, 0.11);
+    rig.edit(|world| world.restore(&saved));
+    rig.run(50);
+    assert_near(camera(&rig).z_axis.into(), Vec3::Z, 1e-6);
     Ok(())
 }
 

@@ -246,3 +246,26 @@ fn a_picture_1000_km_out_is_the_picture_at_the_origin_in_every_mode() -> Result<
     }
     Ok(())
 }
+
+#[test]
+fn a_character_keeps_a_decks_velocity_until_it_lands_and_a_stretched_node_keeps_its_shape() -> Result<()> {
+    let (mut rig, ship, _) = deck(at(0.0, 5.0, 0.0).velocity(DVec3::X * 4.0), 0.5, Vec3::Z * 9.0);
+    let sailor = rig.edit(|world| {
+        world.spawn((Parent(ship), Transform::at(0.0, 0.5, 0.0), Character::new().walk(Vec3::Z), Collider::sphere(0.5)))
+    });
+    rig.edit(|world| world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(90.0, 1.0, 90.0))));
+    rig.steps(20);
+    rig.edit(|world| world.reparent(sailor, None));
+    let velocities = rates(&rig.film(sailor, 90));
+    assert_near(velocities[30].with_y(0.0), Vec3::new(4.0, 0.0, 1.0), 0.01);
+    assert_near(velocities[89], Vec3::Z, 0.01);
+
+    let mut world = World::new();
+    let stretched = world.spawn(Transform::IDENTITY.scale(Vec3::new(10.0, 1.0, 1.0)))?;
+    let child = world
+        .spawn((Parent(stretched), Transform::at(1.0, 2.0, 3.0).rotation(Quat::from_rotation_z(FRAC_PI_2 as f32))))?;
+    let before = world.world_matrix(child)?;
+    world.reparent(child, None)?;
+    assert!(world.world_matrix(child)?.abs_diff_eq(before, 1e-4));
+    Ok(())
+}

@@ -197,3 +197,67 @@ fn a_ragdoll_falls_with_its_velocity_holds_together_and_gets_back_to_its_animati
     });
     Ok(())
 }
+
+#[test]
+fn a_handover_or_a_blend_that_interrupts_another_makes_no_jump_even_late_in_a_step() {
+    use Authority::{Animation, Kinematic, Physics};
+    let changes: [fn(&mut World, NodeId) -> Result<()>; 6] = [
+        |world, node| world.hand_over(node, Animation, 1.0),
+        |world, node| world.hand_over(node, Kinematic, 0.5),
+        |world, node| world.hand_over(node, Physics, 0.5),
+        |world, node| world.set_blend(node, 0.0, 0.0),
+        |world, node| world.set_blend(node, 0.5, 0.5),
+        |world, node| world.spawn(Transform::at(5.0, 0.0, 0.0)).and_then(|parent| world.reparent(node, parent)),
+    ];
+    for (first, second) in (0..5).flat_map(|first| (0..6).map(move |second| (first, second))) {
+        // Animation is in the parent's space, so a new parent moves what that shows.
+        if second == 5 && first != 1 {
+            continue;
+        }
+        let (mut rig, node) = contested();
+        rig.edit(|world| {
+            world.remove::<Motion>(node)?;
+            world.insert(node, MoveTo::new(Vec3::X * 90.0, 3.0).max_acceleration(2.0))?;
+            world.hand_over(node, Animation, 0.0)?;
+            Ok(world.add_system("change", Priority::LAST, move |world| match world.time().step() {
+                10 => changes[first](world, node),
+                25 => changes[second](world, node),
+                _ => Ok(()),
+            }))
+        });
+        let film = rig.film(node, 100);
+        assert!(fastest(&film[..40]) < 9.0, "{first} then {second}: {}", fastest(&film[..40]));
+        assert!(first >= 4 || second == 4 || fastest(&rates(&film[23..29])) * DT < 0.5, "{first} then {second}");
+    }
+}
+
+#[test]
+fn neither_a_placement_nor_a_teleport_is_taken_for_a_velocity() -> Result<()> {
+    let (mut rig, node) = Rig::with(());
+    rig.edit(|world| {
+        world
+            .set_transform(node, Transform::at(5.0, 0.0, 0.0))
+            .and(world.set_transform(node, Transform::at(10.0, 0.0, 0.0)))?;
+        world.insert(node, MoveTo::new(Vec3::ZERO, 2.0).max_acceleration(4.0))
+    });
+    assert!(fastest(&rig.film(node, 60)) < 2.001);
+
+    let (mut rig, node) = Rig::with(Body::dynamic());
+    rig.edit(|world| world.set_blend(node, 0.0, 0.0).and_then(|()| world.set_pose_stiffness(node, 20.0)));
+    rig.steps(10);
+    rig.edit(|world| world.teleport(node, Transform::at(50.0, 0.0, 0.0)));
+    assert!(fastest(&rig.film(node, 30)) < 0.5);
+    Ok(())
+}
+
+#[test]
+fn a_mover_that_comes_after_a_handover_is_warned_of_and_losing_its_body_frees_a_node() -> Result<()> {
+    let (mut rig, node) = Rig::with(Body::dynamic());
+    rig.edit(|world| {
+        world.hand_over(node, Authority::Physics, 0.0).and_then(|()| world.insert(node, Motion::moving(Vec3::X)))
+    });
+    assert_eq!((rig.film(node, 9)[9].x, rig.warnings().len()), (0.0, 1));
+    rig.edit(|world| world.set_blend(node, 0.0, 0.0).and_then(|()| world.remove::<Body>(node)));
+    assert!((rig.film(node, 60)[60].x - 1.0).abs() < 1e-5);
+    Ok(())
+}

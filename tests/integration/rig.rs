@@ -1,6 +1,6 @@
 //! All four actors on one thread, in virtual time. A stall is an actor that is not given its turn.
 
-use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use fourfold::glam::Affine3A;
@@ -95,13 +95,11 @@ impl Rig {
 
     /// Runs one step, due or not, that ends `cost` from now.
     pub(crate) fn try_step(&mut self, cost: Duration) -> Result<()> {
-        let away = RefCell::new(None);
-        self.simulation.begin(|job| *away.borrow_mut() = Some(job))?;
+        let mut away = VecDeque::new();
+        self.simulation.begin(|job| away.push_back(job))?;
         self.simulation.solve()?;
-        self.simulation.finish(|| {
-            away.borrow_mut().iter_mut().for_each(|job| job.run());
-            Ok(away.take())
-        })?;
+        away.iter_mut().for_each(|job| job.run());
+        self.simulation.finish(|| Ok(away.pop_front().unwrap()))?;
         self.simulation.stepped(self.now, self.now + cost);
         Ok(())
     }

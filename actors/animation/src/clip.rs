@@ -37,7 +37,7 @@ impl Clip {
     }
 
     /// This clip with an event, such as a footfall, at a time within it. An animator emits `MarkerReached` each time
-    /// that it plays forwards past it.
+    /// that it plays forwards past it, unless it is in a blend tree and another clip there is heavier.
     pub fn marker(mut self, time: f32, name: &str) -> Result<Self> {
         let duration = self.duration();
         require!(

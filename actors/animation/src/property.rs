@@ -106,6 +106,16 @@ impl Channel {
         }
     }
 
+    /// Itself, and the others that set some of the same numbers.
+    pub fn rivals(self) -> impl Iterator<Item = Self> {
+        let others: &[Self] = match self {
+            Self::Position => &[Self::X, Self::Y, Self::Z],
+            Self::X | Self::Y | Self::Z => &[Self::Position],
+            _ => &[],
+        };
+        others.iter().copied().chain([self])
+    }
+
     /// Whether it is part of a transform.
     #[inline]
     pub fn places(self) -> bool {

@@ -161,22 +161,51 @@ impl Track {
         self.interpolation == Interpolation::Step
     }
 
+    /// The two keys around a time, or the one that holds then. A curve between them is not kept.
+    #[inline]
+    pub(crate) fn segment(&self, time: f32) -> (Segment, Option<usize>) {
+        let next = self.times.partition_point(|&key| key <= time);
+        let (previous, is_held) = (next.saturating_sub(1), next == 0 || next == self.times.len() || self.is_stepped());
+        let start = if next == 0 { f32::NEG_INFINITY } else { self.times[previous] };
+        let end = self.times.get(next).copied().unwrap_or(f32::INFINITY);
+        let (from, to) = (self.key(previous), self.key(if is_held { previous } else { next }));
+        let curve = (!is_held && self.interpolation == Interpolation::Hermite).then_some(previous);
+        (Segment { from, to, start, end, mixing: (!is_held).then(|| self.channel.kind()) }, curve)
+    }
+
     #[inline]
     pub(crate) fn sample(&self, time: f32) -> Vec4 {
-        let next = self.times.partition_point(|&key| key <= time);
-        let previous = next.saturating_sub(1);
-        if next == 0 || next == self.times.len() || self.is_stepped() {
-            return self.key(previous);
-        }
-        let span = self.times[next] - self.times[previous];
-        let t = (time - self.times[previous]) / span;
-        let (from, to, kind) = (self.key(previous), self.key(next), self.channel.kind());
-        if self.interpolation != Interpolation::Hermite {
-            return kind.mix(from, to, t);
-        }
-        let (leaving, arriving) = (self.values[previous * 3 + 2] * span, self.values[next * 3] * span);
+        let (segment, curve) = self.segment(time);
+        let (Segment { from, to, start, end, mixing }, Some(key)) = (segment, curve) else {
+            return segment.value(time);
+        };
+        let (span, t) = (end - start, (time - start) / (end - start));
+        let (leaving, arriving) = (self.values[key * 3 + 2] * span, self.values[key * 3 + 3] * span);
         let value =
             from + (to - from) * (t * t * (3.0 - 2.0 * t)) + (leaving * (1.0 - t) - arriving * t) * (t * (1.0 - t));
-        if kind == ValueKind::Rotation { value.normalize_or(from) } else { value }
+        if mixing == Some(ValueKind::Rotation) { value.normalize_or(from) } else { value }
+    }
+}
+
+/// A straight or still stretch of a track. The default holds no time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Segment {
+    from: Vec4,
+    to: Vec4,
+    start: f32,
+    end: f32,
+    mixing: Option<ValueKind>,
+}
+
+impl Segment {
+    #[inline]
+    pub(crate) fn holds(&self, time: f32) -> bool {
+        self.start <= time && time < self.end
+    }
+
+    #[inline]
+    pub(crate) fn value(&self, time: f32) -> Vec4 {
+        self.mixing
+            .map_or(self.from, |kind| kind.mix(self.from, self.to, (time - self.start) / (self.end - self.start)))
     }
 }

@@ -203,8 +203,8 @@ impl Simulation {
         if self.owes_steps() { Some(now) } else { self.pacer.due(now) }
     }
 
-    /// Runs a step up to the solve. If there is sampling that can overlap it, `send` gets the job.
-    pub fn begin(&mut self, send: impl FnOnce(SampleJob)) -> Result<()> {
+    /// Runs a step up to the solve. If there is sampling that can overlap it, `send` gets it, in up to [`SampleJob::PARTS`] jobs.
+    pub fn begin(&mut self, send: impl FnMut(SampleJob)) -> Result<()> {
         self.is_extra = self.is_catching_up();
         let controls = &mut self.world.controls;
         let owed = if self.is_extra { &mut controls.catch_up } else { &mut controls.steps_wanted };
@@ -232,11 +232,12 @@ impl Simulation {
         self.run_phase("physics_solve", |world| world.solve(pool.as_deref()))
     }
 
-    /// Runs the rest of the step. `receive` gives back the job, sampled, if one was sent.
-    pub fn finish(&mut self, receive: impl FnOnce() -> Result<Option<SampleJob>>) -> Result<()> {
+    /// Runs the rest of the step. `receive` gives back each job that was sent, sampled and in order.
+    pub fn finish(&mut self, mut receive: impl FnMut() -> Result<SampleJob>) -> Result<()> {
         self.run_systems_until(Some(Phase::Join))?;
-        let job = receive()?;
-        self.run_phase("animation_join", |world| world.join_animators(job))?;
+        let mut joined = Ok(());
+        self.run_phase("animation_join", |world| joined = world.join_animators(&mut receive))?;
+        joined?;
         self.run_systems_until(Some(Phase::Constrain))?;
         self.run_phase("constraints", |world| {
             world.show_simulated();
@@ -248,14 +249,11 @@ impl Simulation {
             world.advance_cameras();
         })?;
         self.run_systems_until(Some(Phase::Notify))?;
-        let mut ended = Vec::new();
         self.run_phase("events", |world| {
             world.post_physics_events();
-            ended = world.post_animation_events();
+            world.post_animation_events();
         })?;
-        if !ended.is_empty() {
-            self.run_phase("sweep", |world| ended.into_iter().for_each(|node| world.sweep_timeline(node)))?;
-        }
+        self.world.finish_animations().and_then(|()| self.world.conclude_call())?;
         self.run_systems_until(None)?;
         self.world.input.end_step();
         self.world.time.step += 1;

@@ -10,8 +10,8 @@ mod timeline;
 
 use std::sync::Arc;
 
-use fourfold_animation::SampleJob;
-use fourfold_messages::NodeId;
+use fourfold_animation::{Figure, SampleJob};
+use fourfold_messages::{NodeId, Result};
 
 pub use animator::{
     AnimationLayer, Animator, AnimatorMut, BlendTree, ClipFinished, ClipKey, Condition, LayerId, Parameter, RootMotion,
@@ -25,7 +25,8 @@ pub use timeline::{Moment, Timeline, TimelineFinished, TimelineMut, Tween};
 
 use crate::{Event, World};
 use channels::Change;
-use claims::Claims;
+use claims::{Claims, Holder};
+pub(crate) use timeline::Lent;
 
 /// A clip or a timeline played forwards past a marker. It is emitted on the node of the animator or the timeline, in the
 /// step that reaches it.
@@ -44,37 +45,43 @@ impl Event for MarkerReached {}
 enum News {
     Marker(MarkerReached),
     State(StateEntered),
-    ClipEnded(NodeId),
-    TimelineEnded(NodeId),
 }
 
-/// All but the claims is empty between steps.
+/// Only the claims are state.
 #[derive(Default)]
 pub(crate) struct Animation {
     claims: Claims,
     /// What moves bodies or colliders, and so is sampled before the solve.
     early: SampleJob,
-    /// The rest, which is sampled during it.
-    late: SampleJob,
+    /// The rest, which is sampled during it. With many animators it is in several parts, so that one is sampled while the next
+    /// is made and the one before is applied.
+    late: [SampleJob; SampleJob::PARTS],
+    /// Which of those are away.
+    sent: Vec<usize>,
     changes: Vec<Change>,
     news: Vec<News>,
+    /// The nodes whose clip or timeline has run out.
+    ended: Vec<NodeId>,
+    /// Whether any claim has ended since the step's sampling began.
+    revised: bool,
+    /// Whether it is known that every animator holds what it needs.
+    settled: bool,
 }
 
 impl Animation {
     pub(crate) fn assume(&mut self, other: &Self) {
         self.claims.clone_from(&other.claims);
+        self.settled = false;
     }
 }
 
 impl World {
-    /// Advances every clock, and gives `send` the job for the animators that physics does not need, if any. The others
+    /// Advances every clock, and gives `send` the jobs for the animators that physics does not need. The others
     /// and the timelines are applied now.
-    pub(crate) fn advance_animation(&mut self, send: impl FnOnce(SampleJob)) {
-        self.advance_animators();
-        if !self.animation.late.figures.is_empty() {
-            send(std::mem::take(&mut self.animation.late));
-        }
-        if !self.animation.early.figures.is_empty() {
+    pub(crate) fn advance_animation(&mut self, send: impl FnMut(SampleJob)) {
+        self.advance_animators(send);
+        self.animation.early.forget_the_rest();
+        if !self.animation.early.figures().is_empty() {
             let mut early = std::mem::take(&mut self.animation.early);
             early.run();
             self.animation.early = self.apply_samples(early);
@@ -82,36 +89,50 @@ impl World {
         self.advance_timelines();
     }
 
-    pub(crate) fn join_animators(&mut self, job: Option<SampleJob>) {
-        if let Some(job) = job {
-            self.animation.late = self.apply_samples(job);
+    pub(crate) fn join_animators(&mut self, mut receive: impl FnMut() -> Result<SampleJob>) -> Result<()> {
+        for index in 0..self.animation.sent.len() {
+            let part = self.animation.sent[index];
+            self.animation.late[part] = self.apply_samples(receive()?);
         }
+        self.animation.sent.clear();
+        Ok(())
     }
 
     /// Returns the job, emptied for reuse.
     fn apply_samples(&mut self, mut job: SampleJob) -> SampleJob {
-        let mut first = 0;
-        for rig in job.figures.iter().map(|figure| &figure.rig) {
-            let samples = rig.held.iter().zip(rig.repertoire.channels()).zip(&job.samples[first..]);
-            self.write_channels(samples.filter_map(|((&node, &(_, channel)), &sample)| Some((node?, channel, sample))));
-            first += rig.held.len();
+        for Figure { node, channels, .. } in job.figures() {
+            let samples = job.outputs[channels.clone()].iter().zip(&job.samples[channels.clone()]);
+            let changes = samples.filter_map(|(&(target, channel), &sample)| Some((target?, channel, sample)));
+            if self.animation.revised {
+                let is_held =
+                    |&(target, channel, _): &Change| self.holder(target, channel) == Some(Holder::Animator(*node));
+                self.write_channels(changes.filter(is_held).collect::<Vec<_>>().into_iter(), false);
+            } else {
+                self.write_channels(changes, false);
+            }
         }
         job.clear();
         job
     }
 
-    /// Posts the step's events, and returns the nodes of the timelines that ended in it.
-    pub(crate) fn post_animation_events(&mut self) -> Vec<NodeId> {
-        let (mut news, mut ended) = (std::mem::take(&mut self.animation.news), Vec::new());
-        for item in news.drain(..) {
-            match item {
+    pub(crate) fn post_animation_events(&mut self) {
+        for news in self.animation.news.drain(..) {
+            match news {
                 News::Marker(event) => self.events.post(Some(event.node), || event),
                 News::State(event) => self.events.post(Some(event.node), || event),
-                News::ClipEnded(node) => self.finish_clip(node),
-                News::TimelineEnded(node) => ended.extend(self.finish_timeline(node).then_some(node)),
             }
         }
-        self.animation.news = news;
-        ended
+    }
+
+    /// Ends the clips and timelines that ran out. The handlers of their last markers have had the chance to send them on.
+    pub(crate) fn finish_animations(&mut self) -> Result<()> {
+        let ended = std::mem::take(&mut self.animation.ended);
+        for &node in &ended {
+            self.finish_clip(node);
+            self.finish_timeline(node);
+        }
+        self.deliver_events()?;
+        ended.into_iter().for_each(|node| self.sweep_timeline(node));
+        self.deliver_events()
     }
 }

@@ -18,6 +18,8 @@ use crate::{AnyComponent, Authority, World};
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Fade {
     from: f32,
+    /// How fast the share was changing, so that a fade which interrupts another makes no jump in velocity.
+    rate: f32,
     to: f32,
     seconds: f32,
     steps: u32,
@@ -38,6 +40,7 @@ pub(crate) struct Blend {
     target: Transform,
     /// The target's share of the pose.
     share: f32,
+    rate: f32,
     fade: Option<Fade>,
     /// Who gets the node when the fade ends.
     heir: Option<Authority>,
@@ -64,6 +67,7 @@ impl Blend {
         Self {
             target,
             share,
+            rate: 0.0,
             fade: None,
             heir: None,
             writer: None,
@@ -72,6 +76,10 @@ impl Blend {
             pulled_to: None,
             apart: Quat::IDENTITY,
         }
+    }
+
+    fn fade_to(&self, to: f32, seconds: f32) -> Fade {
+        Fade { from: self.share, rate: self.rate, to, seconds, steps: 0 }
     }
 
     /// Whether its body is dynamic. With all of the pose the target's, the body follows the node.
@@ -106,6 +114,11 @@ impl World {
         self.blend_of(slot).map_or(*self.nodes.local(slot), |blend| blend.target)
     }
 
+    /// Whether a mover owns a node, or is being handed it.
+    pub(crate) fn is_moved_by(&self, slot: u32, mover: Authority) -> bool {
+        self.blend_of(slot).map_or(self.nodes.owner(slot), |blend| blend.writer) == Some(mover)
+    }
+
     /// Claims a node for a mover, and gives the transform to carry on from. If it cannot, it warns once.
     #[inline]
     pub(crate) fn grip(&mut self, slot: u32, mover: Authority) -> Option<Transform> {
@@ -135,6 +148,31 @@ impl World {
 
     pub(crate) fn set_target(&mut self, slot: u32, transform: Transform) {
         self.stores.component_mut(slot).into_iter().for_each(|blend: &mut Blend| blend.target = transform);
+    }
+
+    /// Starts a blend again from where its node has just been put, and perhaps from a new velocity and angular velocity.
+    pub(crate) fn rebase_blend(&mut self, slot: u32, motion: Option<(Vec3, Vec3)>) {
+        let (transform, Some(blend)) = (*self.nodes.local(slot), self.stores.component_mut::<Blend>(slot)) else {
+            return;
+        };
+        blend.target = transform;
+        if let Some(coast) = &mut blend.coast {
+            let (velocity, spin) = motion.unwrap_or((coast.velocity, coast.spin));
+            *coast = Coast { transform, velocity, spin };
+        }
+    }
+
+    /// Has a pull take no jump of its target for travel.
+    pub(crate) fn slacken_pull(&mut self, node: NodeId) {
+        self.stores.edit(node, |blend: &mut Blend| blend.pulled_to = None);
+    }
+
+    /// Frees a node whose body the solver no longer moves from what needed that.
+    pub(crate) fn end_blend(&mut self, node: NodeId) {
+        if self.blend_of(node.slot()).is_some_and(|blend| blend.coast.is_none()) {
+            self.stores.take::<Blend>(node);
+            self.nodes.name_owner(node.slot(), None);
+        }
     }
 
     /// Turns a node for a constraint, which works on top of animation and kinematics. `rotation` is told how much of the

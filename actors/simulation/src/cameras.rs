@@ -3,7 +3,9 @@
 mod arm;
 mod shake;
 
-use fourfold_messages::{CameraRig, FirstPerson, Fly, Key, NodeId, Orbit, Result, Trackball, Transform};
+use fourfold_messages::{
+    CameraRig, FirstPerson, Fly, Key, NodeId, Orbit, Result, Trackball, Transform, WarningCode, require,
+};
 use glam::{Quat, Vec3};
 
 pub use arm::SpringArm;
@@ -11,6 +13,14 @@ pub use shake::Shake;
 
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, Character, World};
+
+const SECOND_RIG: &str = "it has another rig that the user steers, and only one can work";
+const UNGUARDED: &str =
+    "the scene cannot know where the user has steered its rig, so an arm cannot guard it. Use `FirstPerson`";
+
+fn suits_arm(rig: CameraRig) -> bool {
+    matches!(rig, CameraRig::FirstPerson(_))
+}
 
 macro_rules! steered {
     ($($kind:ident)*) => {
@@ -21,14 +31,18 @@ macro_rules! steered {
                 const TYPE_NAME: &'static str = stringify!($kind);
 
                 fn validate(&self, world: &World, site: Site) -> Result<()> {
-                    let other = site.node.and_then(|node| world.camera_rig(node.slot()));
-                    let is_free = matches!(other, None | Some(CameraRig::$kind(_)));
-                    fourfold_messages::require!(is_free, "it has another rig that the user steers. Remove that first");
+                    if let Some(node) = site.node.filter(|&node| !world.has::<Self>(node)) {
+                        require!(world.camera_rig(node.slot()).is_none(), "{SECOND_RIG}");
+                        require!(!world.has::<SpringArm>(node) || suits_arm(CameraRig::$kind(*self)), "{UNGUARDED}");
+                    }
                     CameraRig::$kind(*self).check()
                 }
 
                 fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
                     world.review_rig(node, old.copied().map(CameraRig::$kind));
+                    if old.is_none() {
+                        world.warn_of_rigs(node);
+                    }
                 }
             }
         )*
@@ -36,6 +50,15 @@ macro_rules! steered {
         impl World {
             pub(crate) fn camera_rig(&self, slot: u32) -> Option<CameraRig> {
                 None$(.or_else(|| self.stores.component(slot).copied().map(CameraRig::$kind)))*
+            }
+
+            /// The parts of one bundle are checked apart, so they may still disagree.
+            fn warn_of_rigs(&mut self, node: NodeId) {
+                if 0 $(+ u8::from(self.has::<$kind>(node)))* > 1 {
+                    self.warn(WarningCode::Ignored, Some(node), SECOND_RIG);
+                } else if self.has::<SpringArm>(node) && !self.camera_rig(node.slot()).is_none_or(suits_arm) {
+                    self.warn(WarningCode::Ignored, Some(node), UNGUARDED);
+                }
             }
         }
     };
@@ -51,8 +74,21 @@ impl World {
             Some(old == new)
         });
         if retargeted != Some(true) {
-            let version = self.presentation.rig_versions.entry(node.slot()).or_default();
-            *version = version.wrapping_add(1);
+            self.take_rig_back(node);
+        }
+    }
+
+    fn take_rig_back(&mut self, node: NodeId) {
+        let version = self.presentation.rig_versions.entry(node.slot()).or_default();
+        *version = version.wrapping_add(1);
+    }
+
+    /// A first-person camera's angles are state, so the picture must go with them to a world that is about to be restored.
+    pub(crate) fn rewind_looks(&mut self, to: &Self) {
+        for (node, person) in to.stores.each::<FirstPerson>() {
+            if self.get(node).ok() != Some(person) {
+                self.take_rig_back(node);
+            }
         }
     }
 
@@ -85,7 +121,7 @@ impl World {
                 |less, more| f32::from(i8::from(self.input.key_held(more)) - i8::from(self.input.key_held(less)));
             let wish = Quat::from_rotation_y(person.yaw) * Vec3::new(axis(Key::A, Key::D), 0.0, axis(Key::W, Key::S));
             let way = self.parent_in_space(node.slot()).transform_vector3(wish).normalize_or_zero();
-            self.stores.edit(walker, |character: &mut Character| character.walk = way * speed);
+            self.stores.edit(walker, |character: &mut Character| character.drive(way * speed));
         }
     }
 

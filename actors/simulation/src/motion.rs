@@ -28,6 +28,9 @@ pub use velocity::Motion;
 
 use crate::{AnyComponent, Authority, Character, Event, World};
 
+/// A line of followers is put in order up to this length, which also ends a ring of them.
+const LEADER_LIMIT: usize = 64;
+
 /// A `T` has done what it was told. It is emitted on its node.
 ///
 /// A [`MoveTo`], a [`RotateTo`] or a [`FollowPath`] has then been removed. An [`Agent`] or a [`JointCommand`] stays.
@@ -70,6 +73,17 @@ impl Goal {
             Self::Node(_) => Ok(()),
             Self::Point(point) => check_vector("goal", point),
         }
+    }
+
+    /// Refuses a node that would move with whatever follows it.
+    fn check_leads(self, world: &World, follower: Option<NodeId>) -> Result<()> {
+        if let (Self::Node(leader), Some(follower)) = (self, follower)
+            && world.contains(leader)
+        {
+            let mut lineage = world.nodes.hierarchy.lineage(leader.slot());
+            require!(lineage.all(|above| above != follower.slot()), "it cannot follow itself, or a node below it");
+        }
+        Ok(())
     }
 
     /// Its position and velocity, in the space of a node's parent.
@@ -128,75 +142,118 @@ trait Mover: AnyComponent {
         false
     }
 
-    /// Whether it follows another node, and so must wait until that has moved.
-    fn is_late(&self) -> bool {
-        false
+    /// The node that it follows, and so must wait for.
+    fn leader(&self) -> Option<NodeId> {
+        None
     }
 
-    /// It did not move the node in this step, so it must take up whatever velocity the node has when it next does.
-    fn idle(&mut self) {}
+    /// Sets its velocity, or with `None` has it take up the node's own when it next moves that.
+    fn take_up(&mut self, _velocity: Option<Vec3>) {}
 
     fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress;
 }
 
 impl World {
-    /// Has a node claimed while it has a mover, after one was added or removed.
-    pub(crate) fn review_movers(&mut self, node: NodeId) {
-        let places = self.has::<MoveTo>(node)
+    /// Whether a mover sets a node's position, where a [`Motion`] only adds to it.
+    fn is_placed(&self, node: NodeId) -> bool {
+        self.has::<MoveTo>(node)
             || self.has::<FollowPath>(node)
             || self.has::<Agent>(node)
-            || self.has::<Follow>(node);
-        if places || self.has::<Motion>(node) || self.has::<RotateTo>(node) || self.has::<Character>(node) {
-            self.nodes.claim(node.slot(), Authority::Kinematic);
-        } else {
+            || self.has::<Follow>(node)
+            || self.has::<Character>(node)
+    }
+
+    /// Has a node claimed while it has a mover, after one was added, changed or removed.
+    pub(crate) fn review_movers(&mut self, node: NodeId, added: bool) {
+        if added {
+            self.nodes.claim_anew(node.slot(), Authority::Kinematic);
+        } else if !(self.is_placed(node) || self.has::<Motion>(node) || self.has::<RotateTo>(node)) {
             self.nodes.release(node.slot(), Authority::Kinematic);
         }
     }
 
-    /// Has a node's movers take up a velocity and an angular velocity in its parent's space. Its [`Motion`] does only if it is to move it.
-    pub(crate) fn set_own_motion(&mut self, node: NodeId, motion: (Vec3, Vec3), is_kinematic: bool) {
-        self.nodes.feign_trail(node.slot(), motion, self.time.delta());
-        self.stores.edit(node, MoveTo::idle);
-        self.stores.edit(node, RotateTo::idle);
-        self.stores.edit(node, Agent::idle);
-        self.stores.edit(node, Follow::idle);
-        if is_kinematic && motion.0.is_finite() && motion.1.is_finite() {
-            self.stores.edit(node, |own: &mut Motion| (own.velocity, own.angular_velocity) = motion);
+    /// Has a node's movers take up a velocity and an angular velocity in its parent's space, if they are to move it. Its [`Motion`]
+    /// gets what no other does.
+    pub(crate) fn set_own_motion(&mut self, node: NodeId, (velocity, spin): (Vec3, Vec3), is_kinematic: bool) {
+        self.nodes.feign_trail(node.slot(), (velocity, spin), self.time.delta());
+        if !(is_kinematic && velocity.is_finite() && spin.is_finite()) {
+            return;
         }
+        self.stores.edit(node, |mover: &mut MoveTo| mover.take_up(Some(velocity)));
+        self.stores.edit(node, |mover: &mut Agent| mover.take_up(Some(velocity)));
+        self.stores.edit(node, |mover: &mut Follow| mover.take_up(Some(velocity)));
+        self.stores.edit(node, |mover: &mut RotateTo| mover.take_up(Some(spin)));
+        let (is_placed, is_turned) = (self.is_placed(node), self.has::<RotateTo>(node));
+        self.stores.edit(node, |motion: &mut Motion| {
+            motion.velocity = if is_placed { motion.velocity } else { velocity };
+            motion.angular_velocity = if is_turned { motion.angular_velocity } else { spin };
+        });
     }
 
     /// The movers that do not wait for the solve.
     pub(crate) fn move_early(&mut self) {
         self.integrate_motion();
-        self.run_movers::<MoveTo>(false);
-        self.run_movers::<FollowPath>(false);
+        self.run_movers::<MoveTo>();
+        self.run_movers::<FollowPath>();
         self.gather_crowd();
-        self.run_movers::<Agent>(false);
-        self.run_movers::<RotateTo>(false);
+        self.run_movers::<Agent>();
+        self.run_movers::<RotateTo>();
         self.command_joints();
     }
 
+    /// The movers that follow another node, each after those that move what it follows.
     pub(crate) fn move_late(&mut self) {
-        self.run_movers::<FollowPath>(true);
-        self.run_movers::<Follow>(true);
+        let mut order = std::mem::take(&mut self.scratch.followers);
+        let paths = self.iter::<FollowPath>().filter(|(_, path)| path.leader().is_some()).map(|(node, _)| (node, true));
+        for (node, is_path) in paths.chain(self.iter::<Follow>().map(|(node, _)| (node, false))) {
+            let leaders = std::iter::successors(Some(node), |&node| self.late_carrier(self.leader_of(node)?));
+            order.push((leaders.take(LEADER_LIMIT).count(), node, is_path));
+        }
+        order.sort_unstable();
+        for (_, node, is_path) in order.drain(..) {
+            if is_path {
+                self.step_mover::<FollowPath>(node)
+            } else {
+                self.step_mover::<Follow>(node)
+            };
+        }
+        self.scratch.followers = order;
     }
 
-    fn run_movers<T: Mover>(&mut self, late: bool) {
-        let mut arrived = Vec::new();
-        for index in 0.. {
-            let Some((node, mover)) = self.stores.nth_mut::<T>(index) else { break };
-            if self.nodes.is_active(node.slot()) && mover.is_late() == late {
-                let mut mover = mover.clone();
-                arrived.extend((self.run_mover(node, &mut mover) == Some(Progress::Arrived)).then_some(node));
-                self.stores.edit(node, |held| *held = mover);
-            }
+    fn leader_of(&self, node: NodeId) -> Option<NodeId> {
+        let slot = node.slot();
+        self.stores
+            .component(slot)
+            .and_then(FollowPath::leader)
+            .or_else(|| self.stores.component(slot).and_then(Follow::leader))
+    }
+
+    /// The nearest node that follows another, on or above this one.
+    fn late_carrier(&self, node: NodeId) -> Option<NodeId> {
+        let mut lineage =
+            self.nodes.hierarchy.lineage(self.nodes.live(node).map(|_| node.slot())?).map(|slot| self.nodes.id(slot));
+        lineage.find(|&above| self.leader_of(above).is_some())
+    }
+
+    fn run_movers<T: Mover>(&mut self) {
+        let mut index = 0;
+        while let Some((node, mover)) = self.stores.nth_mut::<T>(index) {
+            let has_left = self.nodes.is_active(node.slot()) && mover.leader().is_none() && self.step_mover::<T>(node);
+            // The last takes the place of one that leaves.
+            index += usize::from(!has_left);
         }
-        for node in arrived {
-            if T::LEAVES {
-                _ = self.remove::<T>(node);
-            }
+    }
+
+    /// Returns whether the mover has left.
+    fn step_mover<T: Mover>(&mut self, node: NodeId) -> bool {
+        let Some(mut mover) = self.stores.component::<T>(node.slot()).cloned() else { return false };
+        let arrived = self.run_mover(node, &mut mover) == Some(Progress::Arrived);
+        self.stores.edit(node, |held| *held = mover);
+        let has_left = arrived && T::LEAVES && self.remove::<T>(node).is_ok();
+        if arrived {
             self.announce_arrival::<T>(node);
         }
+        has_left
     }
 
     fn run_mover<T: Mover>(&mut self, node: NodeId, mover: &mut T) -> Option<Progress> {
@@ -211,7 +268,7 @@ impl World {
         let progress = gripped.as_mut().map(|transform| mover.advance(self, node, transform));
         match gripped.map(Transform::checked) {
             Some(Ok(transform)) => self.put_down(slot, transform, progress == Some(Progress::Jumped)),
-            _ => mover.idle(),
+            _ => mover.take_up(None),
         }
         progress
     }

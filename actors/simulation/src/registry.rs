@@ -10,7 +10,7 @@ use fourfold_messages::{
 use fourfold_motion::ReferenceFrame;
 use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
 
-use crate::animation::Accessor;
+use crate::animation::{Accessor, Lent};
 use crate::blending::Blend;
 use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, Teleport, load_command};
 use crate::events::{Binder, bind_handler};
@@ -101,7 +101,7 @@ impl Default for Registry {
         }
         add!(add_component: Camera Light Material Mesh MorphWeights Skin);
         add!(add_component: FirstPerson Fly Orbit Shake SpringArm Trackball);
-        add!(add_component: Animator Blend Ik Timeline);
+        add!(add_component: Animator Blend Ik Lent Timeline);
         add!(add_component: Agent Follow FollowPath JointCommand LookAt Motion MoveTo RotateTo);
         add!(add_component: Body Character Collider Field Joint PhysicsWorld SoftBody);
         add!(add_component: Inertia ReferenceFrame Surface);

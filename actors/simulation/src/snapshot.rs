@@ -78,6 +78,7 @@ impl World {
             theirs.delta
         );
         let slots = self.nodes.slots.len();
+        self.rewind_looks(&snapshot.world);
         self.assume(&snapshot.world);
         self.nodes.republish(slots);
         self.guides.outdated = true;

@@ -26,6 +26,8 @@ pub(crate) type Deferred = std::sync::Arc<dyn Fn(&mut World) -> Result<()> + Sen
 pub(crate) struct Scratch {
     pub(crate) crowd: Crowd,
     pub(crate) slots: Vec<u32>,
+    pub(crate) followers: Vec<(usize, NodeId, bool)>,
+    pub(crate) rotations: rustc_hash::FxHashMap<u32, glam::Quat>,
     pub(crate) strides: Vec<(NodeId, fourfold_animation::Stride)>,
 }
 

@@ -247,3 +247,29 @@ fn root_motion_carries_a_figure_on_through_its_loops_round_a_circle_and_up_to_a_
     assert!(rig.warnings().is_empty());
     Ok(())
 }
+
+#[test]
+fn a_clip_that_ends_under_a_layer_keeps_its_pose_and_removing_the_layer_frees_the_node() -> Result<()> {
+    let (mut rig, node) = posed([slide().marker(1.0, "end")?]);
+    let layer =
+        rig.edit(|world| world.animator_mut(node)?.play("slide")?.add_layer(AnimationLayer::looping("y").weight(0.5)));
+    rig.steps(30);
+    rig.edit(|world| world.animator_mut(node)?.set_looping(false).map(drop));
+    assert_near(rig.film(node, 90)[90], Vec3::new(0.5, 0.5, 0.0), 1e-6);
+    assert_eq!((logged(rig.world()), rig.world().get::<Animator>(node)?.playing()), (vec!["60 end".to_owned()], None));
+    rig.edit(|world| world.animator_mut(node)?.cross_fade_layer(layer, "z", 0.1).map(drop));
+    assert_near(rig.film(node, 9)[9], Vec3::new(0.5, 0.0, 0.5), 1e-6);
+    rig.edit(|world| world.animator_mut(node)?.remove_layer(layer).map(drop));
+    assert_eq!((fastest(&rig.film(node, 5)), rig.world().authority(node)?), (0.0, Authority::Manual));
+    Ok(())
+}
+
+#[test]
+fn an_animator_that_is_stopped_while_it_is_being_sampled_writes_and_holds_nothing() -> Result<()> {
+    let (mut rig, node) = posed([]);
+    rig.edit(|world| {
+        Ok(world.add_system("stop", Priority::FORCES, move |world| world.animator_mut(node)?.stop().map(drop)))
+    });
+    assert_eq!((rig.film(node, 2)[2], rig.world().authority(node)?), (Vec3::ZERO, Authority::Manual));
+    Ok(())
+}

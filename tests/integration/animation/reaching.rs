@@ -82,3 +82,12 @@ fn half_a_weight_stays_half_way_over_an_animation_or_none_and_a_bad_chain_is_ref
         Ok(())
     });
 }
+
+#[test]
+fn two_chains_that_share_a_bone_do_not_build_up() {
+    let (mut rig, joints, target) = chain(&[1.0], Vec3::Y);
+    rig.edit(|world| world.insert(joints[1], Ik::chain(target, 1).weight(0.5)));
+    rig.edit(|world| world.spawn((Parent(joints[0]), Transform::at(1.0, 0.0, 0.0), Ik::chain(target, 1).weight(0.5))));
+    rig.steps(30);
+    assert_near(angle(&rig, joints[0]), Vec3::Z * 0.75 * std::f32::consts::FRAC_PI_2, 1e-4);
+}

@@ -257,3 +257,41 @@ fn a_bad_timeline_is_refused_with_the_cause() -> Result<()> {
     assert_eq!(world.node_count(), 1);
     Ok(())
 }
+
+#[test]
+fn a_marker_at_the_end_of_a_loop_waits_for_the_end_and_its_handler_can_send_the_timeline_back() {
+    let lap = || Timeline::new().marker(0.5, "lap").repeat(Repeat::Forever);
+    for timeline in [lap(), Timeline::new().then(lap())] {
+        let (mut rig, _) = playing(|_| timeline);
+        rig.steps(60);
+        assert_eq!(logged(rig.world()), ["30 lap", "60 lap"]);
+    }
+    let (mut rig, node) = playing(|_| Timeline::new().marker(0.5, "again"));
+    rig.edit(|world| world.once(node, |world, end: &MarkerReached| world.timeline_mut(end.node)?.seek(0.25).map(drop)));
+    rig.steps(60);
+    assert_eq!(logged(rig.world()), ["30 again", "45 again", "45 finished"]);
+}
+
+#[test]
+fn an_axis_carries_on_from_a_whole_position_and_takes_it_from_another_tween_which_does_not_finish() {
+    let (mut rig, node) = playing(|node| {
+        Timeline::from(Tween::to(node, Property::POSITION, Vec3::ONE * 4.0, 1.0)).then(slide_x(node, 8.0, 1.0))
+    });
+    let film = rig.film(node, 120);
+    assert_eq!([film[30], film[90]], [Vec3::ONE * 2.0, Vec3::new(6.0, 4.0, 4.0)]);
+
+    let first = rig.edit(|world| world.animate(Tween::to(node, Property::POSITION, Vec3::ZERO, 1.0)));
+    rig.edit(|world| world.on(first, |world, _: &TimelineFinished| log(world, "interrupted")));
+    rig.edit(|world| world.animate(slide_x(node, 9.0, 1.0)).and(world.set_enabled(node, false)));
+    assert_eq!((rig.film(node, 70)[70], rig.warnings().len()), (Vec3::new(9.0, 4.0, 4.0), 1));
+    assert_eq!((logged(rig.world()), rig.world().node_count()), (vec!["120 finished".to_owned()], 1));
+}
+
+#[test]
+fn reversing_at_the_start_stays_there_and_the_end_is_that_of_the_last_lap() {
+    let (mut rig, node) = playing(|node| Timeline::from(slide_x(node, 1.0, 1.0)).repeat(Repeat::Times(3)).paused());
+    rig.edit(|world| world.timeline_mut(node)?.reverse().map(drop));
+    assert_eq!(fastest(&rig.film(node, 5)), 0.0);
+    rig.edit(|world| world.timeline_mut(node)?.seek(Moment::End).map(drop));
+    assert_eq!(position(rig.world(), node), Vec3::X);
+}

@@ -149,3 +149,11 @@ fn a_predicted_throw_lands_where_and_when_the_body_does() -> Result<()> {
     assert_near(rig.film(ball, 60)[60], path.position(1.0), 0.025);
     Ok(())
 }
+
+#[test]
+fn a_line_of_followers_has_no_lag_in_whatever_order_they_were_added() {
+    let (mut rig, leader) = Rig::with(Motion::moving(Vec3::X * 6.0));
+    let [first, second] = [(); 2].map(|()| rig.edit(|world| world.spawn(())));
+    rig.edit(|world| world.insert(first, Follow::new(second)).and(world.insert(second, Follow::new(leader))));
+    assert_eq!(rig.film(first, 9)[9], position(rig.world(), leader));
+}

@@ -102,4 +102,6 @@ fn an_agent_on_a_character_is_stopped_by_a_wall() {
     rig.edit(|world| world.spawn((Transform::at(0.0, -1.0, 0.0), Collider::cuboid(40.0, 1.0, 40.0))));
     rig.edit(|world| world.spawn((Transform::at(4.0, 0.0, 0.0), Collider::cuboid(1.0, 9.0, 40.0))));
     assert_near(rig.film(node, 120)[120], Vec3::X * 3.0, 0.05);
+    rig.edit(|world| world.remove::<Agent>(node).and(world.teleport(node, Transform::IDENTITY)));
+    assert_near(rig.film(node, 30)[30], Vec3::ZERO, 0.02);
 }

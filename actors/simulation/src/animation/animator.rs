@@ -10,7 +10,7 @@ mod voice;
 
 use std::sync::Arc;
 
-use fourfold_animation::{Channel, Clip, Figure, Repertoire, Rig, SampleJob};
+use fourfold_animation::{Channel, Clip, Repertoire, Rig, SampleJob};
 use fourfold_messages::{NodeId, Result, WarningCode, require};
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,9 @@ use layer::Layer;
 use parameter::Parameters;
 use voice::{Source, Tick, Voice};
 
+/// A job with fewer animators than this is not worth a wake-up of its own.
+const LEAST_IN_A_PART: usize = 128;
+
 /// A component that plays and blends clips on a list of nodes. [`World::animator_mut`] has its controls.
 ///
 /// It holds each property that it animates. One that another animator holds is refused, with one warning, until that lets go.
@@ -45,6 +48,8 @@ pub struct Animator {
     decorative: bool,
     /// Whether what it holds may not be what it needs.
     unsettled: bool,
+    /// Whether its rig has a root, so that a step need not fetch the rig to know.
+    strides: bool,
 }
 
 /// A clip that does not loop reached its end. It is emitted on the animator's node, and the pose stays.
@@ -71,7 +76,7 @@ impl Animator {
         let rig =
             Arc::new(Rig { repertoire, targets, rest: vec![Vec4::W; count], held: vec![None; count], root: None });
         let (layers, parameters) = (smallvec![base], Parameters::default());
-        Self { rig, layers, parameters, speed: 1.0, looping: true, decorative: false, unsettled: false }
+        Self { rig, layers, parameters, speed: 1.0, looping: true, decorative: false, unsettled: false, strides: false }
     }
 
     /// Plays nothing until it is told to.
@@ -88,12 +93,12 @@ impl Animator {
 
     /// The index of the clip that it plays or is fading to, unless that is a blend.
     pub fn playing(&self) -> Option<usize> {
-        self.layers[0].voices.last()?.source.only_clip()
+        self.layers[0].leader()?.source.only_clip()
     }
 
     /// The seconds into that clip, or that blend.
     pub fn time(&self) -> f32 {
-        self.layers[0].voices.last().map_or(0.0, Voice::time)
+        self.layers[0].leader().map_or(0.0, Voice::time)
     }
 
     /// The state that a layer's machine is in or is fading to.
@@ -147,7 +152,7 @@ impl Animator {
     /// The base layer's clip, if that has run out.
     fn ended(&self) -> Option<usize> {
         let base = Some(&self.layers[0]).filter(|base| base.state().is_none() && !base.is_fading())?;
-        base.voices.last().filter(|voice| voice.is_over(self.speed))?.source.only_clip()
+        base.leader().filter(|voice| voice.is_over(self.speed))?.source.only_clip()
     }
 
     /// Advances every layer, and adds its figure to a job, unless it has nothing to play.
@@ -155,21 +160,12 @@ impl Animator {
     fn advance(&mut self, node: NodeId, delta: f64, reduced: bool, job: &mut SampleJob, news: &mut Vec<News>) {
         let speed = if reduced && self.decorative { 0.0 } else { self.speed };
         let first = job.passes.len();
-        let mut tick = Tick {
-            node,
-            delta,
-            speed,
-            clips: self.rig.repertoire.clips(),
-            parameters: &mut self.parameters,
-            job,
-            news,
-        };
+        let mut tick = Tick { node, delta, speed, rig: &self.rig, parameters: &mut self.parameters, job, news };
         for (index, layer) in self.layers.iter_mut().enumerate() {
             self.unsettled |= layer.advance(LayerId(index), &mut tick);
         }
         self.parameters.spend_triggers();
-        job.figures.push(Figure { rig: self.rig.clone(), passes: first..job.passes.len() });
-        news.extend(self.ended().map(|_| News::ClipEnded(node)));
+        job.add(node, &self.rig, first..job.passes.len());
     }
 }
 
@@ -220,7 +216,11 @@ impl World {
                     Arc::make_mut(&mut rig).held[place] = None;
                     self.free_channel(target, channel);
                 }
-                (None, true) => match self.holder(target, channel) {
+                (None, true) => match self
+                    .rival(target, channel, Holder::Animator(node))
+                    .map(|(_, holder)| holder)
+                    .or(self.holder(target, channel))
+                {
                     Some(holder) => refused = Some((target, channel, holder)),
                     None => {
                         let Rig { held, rest, .. } = Arc::make_mut(&mut rig);
@@ -232,6 +232,7 @@ impl World {
                 _ => {}
             }
         }
+        self.animation.settled &= refused.is_none();
         let mut was_refused = false;
         self.stores.edit(node, |animator: &mut Animator| {
             (animator.rig, was_refused) = (rig, std::mem::replace(&mut animator.unsettled, refused.is_some()));
@@ -243,25 +244,43 @@ impl World {
         }
     }
 
-    pub(super) fn advance_animators(&mut self) {
+    pub(super) fn advance_animators(&mut self, mut send: impl FnMut(SampleJob)) {
         let (delta, reduced, has_physics) = (self.time.delta, self.is_motion_reduced(), !self.physics.is_empty());
-        let unsettled = self.stores.each::<Animator>().filter(|(_, animator)| animator.unsettled).map(|(node, _)| node);
-        unsettled.collect::<Vec<_>>().into_iter().for_each(|node| self.bind_animator(node, false));
+        if !std::mem::replace(&mut self.animation.settled, true) {
+            let unsettled =
+                self.stores.each::<Animator>().filter(|(_, animator)| animator.unsettled).map(|(node, _)| node);
+            unsettled.collect::<Vec<_>>().into_iter().for_each(|node| self.bind_animator(node, false));
+        }
+
+        self.animation.revised = false;
 
         let Some(store) = self.stores.get_mut::<Animator>() else { return };
         let (animation, nodes, mut strides) =
             (&mut self.animation, &self.nodes, std::mem::take(&mut self.scratch.strides));
-        for (node, animator) in store.iter_mut().filter(|(node, _)| nodes.is_active(node.slot())) {
-            if animator.layers.iter().any(|layer| !layer.voices.is_empty()) {
+        let mut animators = store.iter_mut();
+        let size = animators.len().div_ceil(SampleJob::PARTS).next_multiple_of(LEAST_IN_A_PART);
+        for (part, late) in animation.late.iter_mut().enumerate() {
+            for (node, animator) in animators.by_ref().take(size) {
+                if !nodes.is_active(node.slot()) || animator.layers.iter().all(|layer| layer.leader().is_none()) {
+                    continue;
+                }
                 let physical = |&target: &NodeId| nodes.live(target).is_some_and(|node| node.physical > 0);
                 let feeds_physics = has_physics && animator.rig.held.iter().flatten().any(physical);
-                let job = if feeds_physics { &mut animation.early } else { &mut animation.late };
+                let job = if feeds_physics { &mut animation.early } else { &mut *late };
                 animator.advance(node, delta, reduced, job, &mut animation.news);
-                if animator.rig.root.is_some() {
+                animation.settled &= !animator.unsettled;
+                animation.ended.extend(animator.ended().map(|_| node));
+                if animator.strides && animator.layers[0].leader().is_some() {
                     strides.extend(root_motion::stride(nodes, node, job).map(|stride| (node, stride)));
                 }
             }
+            late.forget_the_rest();
+            if !late.figures().is_empty() {
+                animation.sent.push(part);
+                send(std::mem::take(late));
+            }
         }
+        drop(animators);
         strides.drain(..).for_each(|(node, stride)| self.take_stride(node, stride));
         self.scratch.strides = strides;
     }

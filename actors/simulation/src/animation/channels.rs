@@ -95,12 +95,12 @@ impl World {
 
     /// Applies changes, of which those to one node are together.
     #[inline]
-    pub(super) fn write_channels(&mut self, changes: impl Iterator<Item = Change>) {
+    pub(super) fn write_channels(&mut self, changes: impl Iterator<Item = Change>, disabled_too: bool) {
         let mut open: Option<Placing> = None;
         for (node, channel, Sample { value, snap }) in changes {
             if open.as_ref().is_none_or(|open| open.node != node || !channel.places()) {
                 open.take().into_iter().for_each(|done| self.close(done));
-                if !self.nodes.live(node).is_some_and(|node| node.active) {
+                if !self.nodes.live(node).is_some_and(|node| node.active || disabled_too) {
                     continue;
                 }
                 if !channel.places() {

@@ -19,6 +19,13 @@ impl World {
         self.animation.claims.get(&(node, channel)).copied()
     }
 
+    /// A claim of another holder's that would fight with one on this property.
+    pub(super) fn rival(&self, node: NodeId, channel: Channel, own: Holder) -> Option<(Channel, Holder)> {
+        channel
+            .rivals()
+            .find_map(|channel| Some((channel, self.holder(node, channel).filter(|&holder| holder != own)?)))
+    }
+
     pub(super) fn describe_holder(&self, holder: Holder) -> String {
         match holder {
             Holder::Animator(node) => format!("the animator of {}", self.describe(node)),
@@ -29,12 +36,13 @@ impl World {
     pub(super) fn take_channel(&mut self, node: NodeId, channel: Channel, holder: Holder) {
         self.animation.claims.insert((node, channel), holder);
         if channel.places() && self.contains(node) {
-            self.nodes.claim(node.slot(), Authority::Animation);
+            self.nodes.claim_anew(node.slot(), Authority::Animation);
         }
     }
 
     pub(super) fn free_channel(&mut self, node: NodeId, channel: Channel) {
         self.animation.claims.remove(&(node, channel));
+        self.animation.revised = true;
         self.release_if_unclaimed(node);
     }
 

@@ -122,7 +122,7 @@ impl Cycle {
     #[inline]
     fn within(&self, lap: f64, time: f64) -> f64 {
         let time = if lap == 0.0 { time } else { time - lap * self.length };
-        if self.ping_pong && lap % 2.0 != 0.0 { self.length - time } else { time }
+        if self.ping_pong && lap as i64 % 2 != 0 { self.length - time } else { time }
     }
 
     /// The lap that a time is in, and the time within that.
@@ -133,8 +133,15 @@ impl Cycle {
     }
 
     /// Gives a span as each lap that it touches has it, in order of play. The ends are not cut to the lap.
-    pub(super) fn spans(self, [from, to]: [f64; 2]) -> impl Iterator<Item = [f64; 2]> {
-        let (first, last) = (self.lap(from), self.lap(to));
+    ///
+    /// `outset` is the speed at which the clock left its start, if the span may reach back past that, and otherwise zero. An
+    /// endless loop has laps on the other side of its start too, which are not played.
+    pub(super) fn spans(self, [from, to]: [f64; 2], outset: f32) -> impl Iterator<Item = [f64; 2]> {
+        let [first, last] = [from, to].map(|time| match self.lap(time) {
+            lap if outset > 0.0 => lap.max(0.0),
+            lap if outset < 0.0 && self.laps()[0] < 0.0 => lap.min(-1.0),
+            lap => lap,
+        });
         let laps = (0..((last - first).abs() as usize).saturating_add(1).min(LAP_LIMIT)).map(|count| count as f64);
         laps.map(move |count| [from, to].map(|time| self.within(first + count.copysign(last - first), time)))
     }

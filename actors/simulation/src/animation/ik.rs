@@ -3,6 +3,7 @@
 use fourfold_animation::{Bone, BoneLimit, reach_with_chain, reach_with_two};
 use fourfold_messages::{NodeId, Result, require};
 use glam::{Quat, Vec3};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -32,8 +33,8 @@ pub struct Ik {
     pole: Option<NodeId>,
     aligned: bool,
     limits: Vec<Limit>,
-    /// Each bone's rotation before and after the last solve. One that nothing has turned since starts again from the first.
-    last: Vec<[Quat; 2]>,
+    /// Each bone that it turned in the last step, with its rotation before and after.
+    last: Vec<(NodeId, [Quat; 2])>,
 }
 
 impl Ik {
@@ -69,7 +70,8 @@ impl Ik {
     }
 
     /// Returns `None` if it has lost a bone or its target.
-    fn solve(&mut self, world: &mut World, tip: NodeId) -> Option<()> {
+    fn solve(&mut self, world: &mut World, tip: NodeId, rotations: &mut FxHashMap<u32, Quat>) -> Option<()> {
+        self.last.clear();
         let mut slots: SmallVec<[u32; 8]> = world.nodes.hierarchy.lineage(tip.slot()).take(self.bones + 1).collect();
         slots.reverse();
         let base = world.nodes.hierarchy.parent(*slots.first().filter(|_| slots.len() > self.bones)?);
@@ -77,13 +79,12 @@ impl Ik {
         let (target, pole) = (locate(self.target)?, self.pole.and_then(locate).map(|pole| pole.origin.as_vec3()));
 
         let (mut bones, mut scale) = (SmallVec::<[Bone; 8]>::new(), Vec3::ONE);
-        self.last.resize(slots.len(), [Quat::from_array([0.0; 4]); 2]);
-        for (&slot, [before, after]) in slots.iter().zip(&mut self.last) {
+        for &slot in &slots {
             let local = world.nodes.local(slot);
-            *before = if local.rotation == *after { *before } else { local.rotation };
+            let rotation = *rotations.entry(slot).or_insert(local.rotation);
             let limit = self.limits.iter().find(|limit| limit.bone == world.nodes.id(slot));
             let limit = limit.and_then(|limit| Some((limit.limit, limit.rest?)));
-            bones.push(Bone { offset: local.position * scale, rotation: *before, limit });
+            bones.push(Bone { offset: local.position * scale, rotation, limit });
             scale *= local.scale;
         }
         match <&mut [Bone; 3]>::try_from(&mut bones[..]) {
@@ -95,9 +96,12 @@ impl Ik {
                 above.iter().map(|bone| bone.rotation).product::<Quat>().conjugate() * target.rotation.as_quat();
         }
         let turned = self.bones + usize::from(self.aligned);
-        for ((&slot, bone), [before, after]) in slots.iter().zip(&bones).zip(&mut self.last).take(turned) {
+        for (&slot, bone) in slots.iter().zip(&bones).take(turned) {
+            let before = rotations[&slot];
             world.constrain(slot, |share| before.slerp(bone.rotation, share * self.weight));
-            *after = world.nodes.local(slot).rotation;
+            let after = world.nodes.local(slot).rotation;
+            rotations.insert(slot, after);
+            self.last.push((world.nodes.id(slot), [before, after]));
         }
         Some(())
     }
@@ -140,13 +144,23 @@ impl Behaviour for Ik {
 
 impl World {
     pub(crate) fn solve_chains(&mut self) {
+        // A bone that nothing has turned since the last solve starts again from where it was before that, or weights would build up.
+        let mut rotations = std::mem::take(&mut self.scratch.rotations);
+        rotations.clear();
+        for &(bone, [before, after]) in self.stores.each::<Ik>().rev().flat_map(|(_, ik)| ik.last.iter()) {
+            if self.contains(bone) {
+                let rotation = rotations.entry(bone.slot()).or_insert(self.nodes.local(bone.slot()).rotation);
+                *rotation = if *rotation == after { before } else { *rotation };
+            }
+        }
         for index in 0.. {
             let Some((node, ik)) = self.stores.nth_mut::<Ik>(index) else { break };
             if self.nodes.is_active(node.slot()) {
                 let mut taken = std::mem::replace(ik, Ik::two_bone(node));
-                taken.solve(self, node);
+                taken.solve(self, node, &mut rotations);
                 self.stores.edit(node, |ik| *ik = taken);
             }
         }
+        self.scratch.rotations = rotations;
     }
 }

@@ -11,6 +11,7 @@ use fourfold_animation::{Animatable, Channel};
 use fourfold_messages::{Error, ErrorCode, NodeId, Result, require};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use player::Lent;
 pub use player::{TimelineFinished, TimelineMut};
 pub use tween::Tween;
 
@@ -81,7 +82,8 @@ fn level(mut entries: &[Entry]) -> impl Iterator<Item = (&Entry, &[Entry])> {
 /// of its time, so it can be scrubbed and reversed.
 ///
 /// From when it is put on a node until it ends, it holds every property that it animates, and takes them from any other
-/// timeline or animator, with a warning. Of two of its own tweens of one property, the later to start wins.
+/// timeline or animator, with a warning. Of two of its own tweens of one property, the later to start wins. It
+/// stands still while its own node is disabled, and animates other nodes whether they are or not.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Timeline {

@@ -4,7 +4,7 @@ use fourfold_messages::{NodeId, Result, require};
 use fourfold_motion::ReferenceFrame;
 use fourfold_solver::{Body, BodyKind};
 
-use super::{Blend, Coast, Fade};
+use super::{Blend, Coast};
 use crate::{Authority, Character, World};
 
 fn check_seconds(seconds: f32) -> Result<()> {
@@ -37,10 +37,24 @@ impl World {
         }
         let (in_space, own) = (self.seen_in_space(slot), self.motion_in_parent(slot));
         let (transform, target) = (*self.nodes.local(slot), self.aimed(slot));
+        let before = self.blend_of(slot).copied();
+        // A character starts from where it is, and a body from where a handover that it interrupts has got to.
+        let is_coasting = before.is_some_and(|blend| blend.coast.is_some());
+        let is_sudden = if to == Authority::Physics {
+            is_coasting
+        } else {
+            to == Authority::Kinematic && self.has::<Character>(node)
+        };
+        let seconds = if is_sudden { 0.0 } else { seconds };
+        if let Some(blend) = before.filter(|blend| to == Authority::Physics && seconds > 0.0 && blend.is_simulated()) {
+            let fade = Some(blend.fade_to(0.0, seconds));
+            self.put(node, Blend { fade, heir: Some(to), ..blend });
+            return Ok(());
+        }
         let mut blend = Blend { heir: Some(to), writer: Some(to), ..Blend::new(transform, 0.0) };
         if to == Authority::Physics {
             let body = self.get::<Body>(node).copied().unwrap_or(Body::dynamic());
-            blend.writer = self.blend_of(slot).map_or(self.nodes.owner(slot), |blend| blend.writer);
+            blend.writer = before.map_or(self.nodes.owner(slot), |blend| blend.writer);
             self.nodes.hand_to(slot, to);
             self.put(node, body.kind(BodyKind::Dynamic));
             (blend.share, blend.target) = (1.0, target);
@@ -49,13 +63,16 @@ impl World {
             self.set_own_motion(node, own, to == Authority::Kinematic);
         }
         if seconds > 0.0 {
-            blend.fade = Some(Fade { from: blend.share, to: 1.0 - blend.share, seconds, steps: 0 });
+            blend.fade = Some(blend.fade_to(1.0 - blend.share, seconds));
             self.put(node, blend);
         } else {
             _ = self.stores.take::<Blend>(node);
         }
         self.nodes.hand_to(slot, if seconds > 0.0 { Authority::Blended } else { to });
         self.launch(node, in_space);
+        if to == Authority::Kinematic {
+            self.launch_character(node, in_space.velocity.as_vec3(), None);
+        }
         self.sync_physics();
         Ok(())
     }
@@ -89,8 +106,8 @@ impl World {
     /// physics'. The share gets there smoothly over the seconds.
     ///
     /// The nodes' animators, tweens and other movers then write their [pose targets](Self::pose_target). At 1 a body follows its
-    /// target and pushes others. Under 1 it is simulated, starting with the velocity that it had, so falling to 0 at once makes no
-    /// jump. Rising to 1 needs time, since the body may be anywhere.
+    /// target and pushes others. Under 1 it is simulated, starting with the velocity that it had. Falling to 0 at once makes no
+    /// jump, since the body then starts from the pose that was shown. Rising needs time, since the body may be anywhere.
     pub fn set_blend(&mut self, node: NodeId, share: f32, seconds: f32) -> Result<()> {
         require!((0.0..=1.0).contains(&share), "{}: the blend {share} is not from 0 to 1", self.describe(node));
         check_seconds(seconds).map_err(|error| error.context(self.describe(node)))?;
@@ -99,22 +116,27 @@ impl World {
         let mut retyped = Vec::new();
         for (body, motion) in bodies.into_iter().zip(motions) {
             let (slot, was_simulated) = (body.slot(), self.physics.moves(body));
-            let new = Blend::new(self.aimed(slot), if was_simulated { 0.0 } else { 1.0 });
-            let mut blend = self.blend_of(slot).copied().filter(|blend| blend.coast.is_none()).unwrap_or(new);
-            let fade = (seconds > 0.0 && share != blend.share).then_some(Fade {
-                from: blend.share,
-                to: share,
-                seconds,
-                steps: 0,
-            });
-            blend = Blend { fade, share: fade.map_or(share, |fade| fade.from), heir: None, writer: None, ..blend };
+            let mut blend = match self.blend_of(slot) {
+                Some(&blend) if blend.coast.is_none() => blend,
+                coasting => Blend::new(self.aimed(slot), if was_simulated || coasting.is_some() { 0.0 } else { 1.0 }),
+            };
+            let drops = seconds == 0.0 && share == 0.0 && blend.share > 0.0;
+            let fade = (seconds > 0.0 && share != blend.share).then_some(blend.fade_to(share, seconds));
+            blend = Blend {
+                fade,
+                rate: fade.map_or(0.0, |fade| fade.rate),
+                share: fade.map_or(share, |fade| fade.from),
+                heir: None,
+                writer: None,
+                ..blend
+            };
             self.put(body, blend);
             self.nodes.hand_to(slot, Authority::Blended);
             if was_simulated && !blend.is_simulated() {
                 self.nodes.write(slot, blend.target);
                 self.nodes.snap(slot);
             }
-            retyped.extend((was_simulated != blend.is_simulated()).then_some((body, motion)));
+            retyped.extend((drops || was_simulated != blend.is_simulated()).then_some((body, motion)));
         }
         retyped.into_iter().for_each(|(body, motion)| self.launch(body, motion));
         self.sync_physics();

@@ -13,10 +13,12 @@ const BRAKING: f32 = 3.0;
 impl Blend {
     /// Returns whether its fade ended.
     fn advance(&mut self, delta: f32) -> bool {
-        let Some(Fade { from, to, seconds, steps }) = &mut self.fade else { return false };
+        let Some(Fade { from, rate, to, seconds, steps }) = &mut self.fade else { return false };
         *steps += 1;
         let progress = *steps as f32 * delta / *seconds;
-        self.share = if progress < 0.9999 { *from + (*to - *from) * smooth(progress) } else { *to };
+        let carried = *rate * *seconds * progress * (1.0 - progress) * (1.0 - progress);
+        let share = (*from + (*to - *from) * smooth(progress) + carried).clamp(0.0, 1.0);
+        (self.share, self.rate) = if progress < 0.9999 { (share, (share - self.share) / delta) } else { (*to, 0.0) };
         if let Some(coast) = &mut self.coast {
             let kept = 1.0 / (1.0 + 2.0 * BRAKING * progress * delta / *seconds);
             (coast.velocity, coast.spin) = (coast.velocity * kept, coast.spin * kept);
@@ -81,8 +83,10 @@ impl World {
             }
             self.stores.take::<Blend>(node);
             self.nodes.hand_to(slot, heir);
-            // The solver has its body where it should be already.
-            self.nodes.unsynced.remove(slot);
+            if heir == Authority::Physics {
+                // The solver has its body where it should be already.
+                self.nodes.unsynced.remove(slot);
+            }
         }
     }
 

@@ -1,10 +1,11 @@
 //! The spring arm.
 
-use fourfold_messages::{CameraRig, Layers, NodeId, Result, Transform, require};
+use fourfold_messages::{Layers, NodeId, Result, Transform, require};
 use fourfold_solver::Shape;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::{UNGUARDED, suits_arm};
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, QueryOptions, World};
 
@@ -67,12 +68,15 @@ impl Behaviour for SpringArm {
             "the arm's recovery {} is negative or not finite",
             self.recovery
         );
-        let rig = site.node.and_then(|node| world.camera_rig(node.slot()));
-        require!(
-            matches!(rig, None | Some(CameraRig::FirstPerson(_))),
-            "the scene cannot know where the user has steered its rig, so an arm cannot guard it. Use `FirstPerson`"
-        );
+        let rig = site.node.filter(|&node| !world.has::<Self>(node)).and_then(|node| world.camera_rig(node.slot()));
+        require!(rig.is_none_or(suits_arm), "{UNGUARDED}");
         Ok(())
+    }
+
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        if old.is_none() {
+            world.warn_of_rigs(node);
+        }
     }
 }
 

@@ -91,6 +91,11 @@ impl Agent {
         self.velocity.unwrap_or_default()
     }
 
+    /// How far it looks for other agents.
+    fn reach(&self) -> f32 {
+        self.behaviours.iter().map(|(behaviour, _)| behaviour.reach()).fold(0.0, f32::max)
+    }
+
     fn flat(&self, vector: Vec3) -> Vec3 {
         self.normal.map_or(vector, |normal| vector.reject_from(normal))
     }
@@ -137,8 +142,8 @@ impl Behaviour for Agent {
         self.limits.check()
     }
 
-    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        world.review_movers(node);
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        world.review_movers(node, old.is_none());
     }
 }
 
@@ -149,8 +154,8 @@ impl Mover for Agent {
         world.has::<MoveTo>(node) || world.has::<FollowPath>(node)
     }
 
-    fn idle(&mut self) {
-        self.velocity = None;
+    fn take_up(&mut self, velocity: Option<Vec3>) {
+        self.velocity = velocity.map(|velocity| self.flat(velocity));
     }
 
     fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {
@@ -160,6 +165,9 @@ impl Mover for Agent {
         if let Some(rate) = self.whim.map_or(Some(1.0), |_| self.behaviours.iter().find_map(rate)) {
             let nudge = world.random.point(Vec3::NEG_ONE, Vec3::ONE) * rate * (1.5 * delta).sqrt();
             self.whim = Some(self.flat(self.whim.unwrap_or_default() + nudge).normalize_or_zero());
+        }
+        if self.reach() > 0.0 {
+            world.scratch.crowd.look_around(node, self.reach());
         }
         let whim = self.whim.unwrap_or_default();
         let agent =
@@ -201,20 +209,30 @@ struct Member {
 pub(crate) struct Crowd {
     members: Vec<Member>,
     index: Neighbours,
+    seen: Vec<(Vec3, Vec3)>,
 }
 
 impl Crowd {
-    /// Adds up `term` of the way to each of an agent's neighbours and its velocity, if there are any.
-    #[inline]
-    pub(super) fn sum(&self, node: NodeId, reach: f32, term: impl Fn(Vec3, Vec3) -> Vec3) -> Option<Vec3> {
-        let (own, mut sum) = (self.members[self.members.binary_search_by_key(&node, |member| member.node).ok()?], None);
+    /// Notes the way to each agent of this one's flock that is within reach, and its velocity.
+    fn look_around(&mut self, node: NodeId, reach: f32) {
+        self.seen.clear();
+        let Ok(own) = self.members.binary_search_by_key(&node, |member| member.node).map(|index| self.members[index])
+        else {
+            return;
+        };
         self.index.around(own.position, reach, |index, offset| {
             let other = &self.members[index];
             if other.company == own.company && other.node != node {
-                *sum.get_or_insert(Vec3::ZERO) += term(offset, other.velocity);
+                self.seen.push((offset, other.velocity));
             }
         });
-        sum
+    }
+
+    /// Adds up `term` of those that were last noted and are within reach, if there are any.
+    #[inline]
+    pub(super) fn sum(&self, reach: f32, term: impl Fn(Vec3, Vec3) -> Vec3) -> Option<Vec3> {
+        let near = self.seen.iter().filter(|(offset, _)| offset.length_squared() <= reach * reach);
+        near.map(|&(offset, velocity)| term(offset, velocity)).reduce(|sum, term| sum + term)
     }
 }
 
@@ -223,7 +241,7 @@ impl World {
         let (mut crowd, mut reach) = (std::mem::take(&mut self.scratch.crowd), 0.0);
         crowd.members.clear();
         for (node, agent) in self.iter::<Agent>() {
-            reach = agent.behaviours.iter().map(|(behaviour, _)| behaviour.reach()).fold(reach, f32::max);
+            reach = agent.reach().max(reach);
             let (company, position) =
                 ((self.nodes.hierarchy.parent(node.slot()), agent.flock), self.nodes.local(node.slot()).position);
             crowd.members.push(Member { node, company, position, velocity: agent.velocity() });

@@ -63,14 +63,14 @@ impl Behaviour for MoveTo {
         check_vector("destination", self.position).and(self.approach.limits.check())
     }
 
-    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        world.review_movers(node);
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        world.review_movers(node, old.is_none());
     }
 }
 
 impl Mover for MoveTo {
-    fn idle(&mut self) {
-        self.approach.velocity = None;
+    fn take_up(&mut self, velocity: Option<Vec3>) {
+        self.approach.velocity = velocity;
     }
 
     fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {
@@ -114,14 +114,14 @@ impl Behaviour for RotateTo {
         self.approach.limits.check()
     }
 
-    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        world.review_movers(node);
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        world.review_movers(node, old.is_none());
     }
 }
 
 impl Mover for RotateTo {
-    fn idle(&mut self) {
-        self.approach.velocity = None;
+    fn take_up(&mut self, velocity: Option<Vec3>) {
+        self.approach.velocity = velocity;
     }
 
     fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {

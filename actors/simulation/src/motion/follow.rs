@@ -65,18 +65,13 @@ impl Behaviour for Follow {
         let is_new =
             site.node.and_then(|node| world.get::<Self>(node).ok()).is_none_or(|old| old.target != self.target);
         Goal::Node(self.target).check(world, is_new)?;
-        let carries =
-            |node: NodeId| world.nodes.hierarchy.lineage(self.target.slot()).any(|above| above == node.slot());
-        fourfold_messages::require!(
-            !is_new || !site.node.is_some_and(carries),
-            "it cannot follow itself, or a node below it"
-        );
+        Goal::Node(self.target).check_leads(world, site.node)?;
         check_vector("offset", self.offset).and(check_vector("offset", self.local_offset))?;
         self.limits.map_or(Ok(()), Limits::check)
     }
 
-    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        world.review_movers(node);
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        world.review_movers(node, old.is_none());
     }
 }
 
@@ -85,12 +80,12 @@ impl Mover for Follow {
         world.has::<MoveTo>(node) || world.has::<FollowPath>(node) || world.has::<Agent>(node)
     }
 
-    fn is_late(&self) -> bool {
-        true
+    fn leader(&self) -> Option<NodeId> {
+        Some(self.target)
     }
 
-    fn idle(&mut self) {
-        self.velocity = None;
+    fn take_up(&mut self, velocity: Option<Vec3>) {
+        self.velocity = velocity;
     }
 
     fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {

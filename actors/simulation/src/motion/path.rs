@@ -100,7 +100,7 @@ impl Behaviour for FollowPath {
     const TYPE_NAME: &'static str = "FollowPath";
     const REPLACEABLE: bool = true;
 
-    fn validate(&self, world: &World, _: Site) -> Result<()> {
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
         let (speed, time) = (self.speed.unwrap_or(0.0), self.time);
         require!(speed >= 0.0 && speed.is_finite(), "its speed {speed} is negative or not finite");
         require!(
@@ -108,11 +108,11 @@ impl Behaviour for FollowPath {
             "the trajectory has no time {time}"
         );
         self.facing.into_iter().flatten().try_for_each(|axis| check_direction("forward or up", axis))?;
-        self.around.check(world, !self.begun)
+        self.around.check(world, !self.begun).and(self.around.check_leads(world, site.node))
     }
 
-    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        world.review_movers(node);
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        world.review_movers(node, old.is_none());
     }
 }
 
@@ -121,8 +121,8 @@ impl Mover for FollowPath {
         world.has::<MoveTo>(node)
     }
 
-    fn is_late(&self) -> bool {
-        matches!(self.around, Goal::Node(_))
+    fn leader(&self) -> Option<NodeId> {
+        if let Goal::Node(node) = self.around { Some(node) } else { None }
     }
 
     fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {

@@ -92,11 +92,11 @@ impl Steer {
             Self::Separate(reach) => {
                 // Two at one place part along their own whims.
                 let away = |offset: Vec3| (-offset).normalize_or(agent.whim) * (1.0 - offset.length() / reach);
-                let push = crowd.sum(agent.node, reach, |offset, _| away(offset))?;
+                let push = crowd.sum(reach, |offset, _| away(offset))?;
                 return Some(velocity + push.clamp_length_max(1.0) * limits.speed);
             }
-            Self::Align(reach) => crowd.sum(agent.node, reach, |_, velocity| velocity)?,
-            Self::Cohere(reach) => crowd.sum(agent.node, reach, |offset, _| offset)?,
+            Self::Align(reach) => crowd.sum(reach, |_, velocity| velocity)?,
+            Self::Cohere(reach) => crowd.sum(reach, |offset, _| offset)?,
             Self::Contain(low, high) => {
                 let stop = position + velocity * velocity.length() / limits.acceleration?;
                 let back = (stop.clamp(low, high) - stop).try_normalize()?;

@@ -162,8 +162,8 @@ impl Behaviour for Motion {
         Ok(())
     }
 
-    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        world.review_movers(node);
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        world.review_movers(node, old.is_none());
     }
 }
 

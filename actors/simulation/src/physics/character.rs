@@ -30,6 +30,10 @@ pub struct Character {
     /// What gravity is multiplied by, 1 by default.
     pub gravity_scale: f32,
     rise: f32,
+    /// What root motion, an agent or the keys add to its walk in this step.
+    driven: Vec3,
+    /// What it keeps of a deck's or a mover's velocity, until it lands.
+    drift: Vec3,
     velocity: Vec3,
     grounded: bool,
 }
@@ -50,6 +54,8 @@ impl Character {
             mass: None,
             gravity_scale: 1.0,
             rise: 0.0,
+            driven: Vec3::ZERO,
+            drift: Vec3::ZERO,
             velocity: Vec3::ZERO,
             grounded: false,
         }
@@ -99,6 +105,15 @@ impl Character {
     pub fn velocity(&self) -> Vec3 {
         self.velocity
     }
+
+    /// The part of that which is its own doing.
+    pub(crate) fn own_velocity(&self) -> Vec3 {
+        self.velocity - self.drift
+    }
+
+    pub(crate) fn drive(&mut self, velocity: Vec3) {
+        self.driven += if velocity.is_finite() { velocity } else { Vec3::ZERO };
+    }
 }
 
 impl AnyComponent for Character {}
@@ -131,17 +146,29 @@ impl Behaviour for Character {
             (_, true) => {}
             (_, false) => world.physics.forget_body(node),
         }
-        world.review_movers(node);
+        world.review_movers(node, old.is_none());
         world.nodes.unsynced.insert(node.slot());
     }
 }
 
 impl World {
-    /// Has a node's character, if it has one, walk at a velocity in its parent's space.
+    /// Has a node's character, if it has one, add a velocity in its parent's space to its walk, in this step.
     pub(crate) fn walk_character(&mut self, node: NodeId, velocity: Vec3) {
         let walk = self.parent_in_space(node.slot()).transform_vector3(velocity);
-        self.stores
-            .edit(node, |character: &mut Character| character.walk = if walk.is_finite() { walk } else { Vec3::ZERO });
+        self.stores.edit(node, |character: &mut Character| character.drive(walk));
+    }
+
+    /// Has a node's character, if it has one, go on at a velocity in its physics world, of which `own`, or else its walk, is its own doing.
+    pub(crate) fn launch_character(&mut self, node: NodeId, velocity: Vec3, own: Option<Vec3>) {
+        let up = -self
+            .gravity_at(self.space_of(node.slot()), self.seen_in_space(node.slot()).origin.as_vec3(), 1.0)
+            .normalize_or(Vec3::NEG_Y);
+        if velocity.is_finite() {
+            self.stores.edit(node, |character: &mut Character| {
+                character.drift = (velocity - own.unwrap_or(character.walk)).reject_from_normalized(up);
+                (character.rise, character.velocity) = (velocity.dot(up), velocity);
+            });
+        }
     }
 
     pub(crate) fn move_characters(&mut self) {
@@ -158,6 +185,7 @@ impl World {
                     .into_iter()
                     .for_each(|held| *held = moved);
             }
+            self.stores.edit(node, |character: &mut Character| character.driven = Vec3::ZERO);
         }
     }
 
@@ -179,7 +207,8 @@ impl World {
         let step_height = character.step_height.unwrap_or(solver.collider_size(node)? / 6.0);
         let stride = Stride {
             pose: pose * link.pose,
-            translation: (character.walk + up * (character.rise - fall / 2.0)) * delta,
+            translation: (character.walk + character.driven + character.drift + up * (character.rise - fall / 2.0))
+                * delta,
             up,
             max_slope: character.max_slope,
             step_height,
@@ -190,6 +219,7 @@ impl World {
         let strode = self.physics.solver_mut(id).move_character(node, &stride);
         (character.velocity, character.grounded) =
             (strode.translation / delta, strode.grounded && character.rise <= 0.0);
+        character.drift = if character.grounded { Vec3::ZERO } else { character.drift };
         let stopped = character.grounded || (strode.hit_ceiling && character.rise > 0.0);
         character.rise = if stopped { 0.0 } else { character.rise - fall };
 

@@ -29,6 +29,8 @@ impl Behaviour for Body {
             world.nodes.claim(node.slot(), Authority::Physics);
         } else {
             world.nodes.release(node.slot(), Authority::Physics);
+            world.nodes.take_back(node.slot(), Authority::Physics);
+            world.end_blend(node);
         }
         let Some(new) = new else { return world.physics.forget_body(node) };
         let velocities = |body: &Self| (body.initial_velocity, body.initial_angular_velocity);
@@ -128,6 +130,9 @@ impl World {
         let Some(mut body) = self.stores.component::<Body>(slot).copied().or_else(implied) else { return false };
         let Some(pose) = rigid::pose(&self.nodes, slot, space) else { return false };
         let blended = self.blend_of(slot).map(|blend| blend.is_simulated());
+        if blended.is_some() && jumped {
+            self.slacken_pull(node);
+        }
         if body.kind.moves_its_node() && !blended.unwrap_or_else(|| self.may_write(slot, Authority::Physics)) {
             body.kind = BodyKind::KinematicPosition;
         }

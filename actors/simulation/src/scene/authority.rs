@@ -36,8 +36,8 @@ pub(crate) enum Ownership {
     Unnamed,
     Claimed(Authority),
     Named(Authority),
-    /// Named by a handover, after which the other movers expect to be refused.
-    Handed(Authority),
+    /// Named by a handover, with the kinds of mover that were there and expect to be refused, as bits.
+    Handed(Authority, u8),
 }
 
 impl Nodes {
@@ -45,7 +45,7 @@ impl Nodes {
     pub(crate) fn owner(&self, slot: u32) -> Option<Authority> {
         match self.slots[slot as usize].owner {
             Ownership::Unnamed => None,
-            Ownership::Claimed(owner) | Ownership::Named(owner) | Ownership::Handed(owner) => Some(owner),
+            Ownership::Claimed(owner) | Ownership::Named(owner) | Ownership::Handed(owner, _) => Some(owner),
         }
     }
 
@@ -69,7 +69,22 @@ impl Nodes {
     }
 
     pub(crate) fn hand_to(&mut self, slot: u32, owner: Authority) {
-        self.set_ownership(slot, Ownership::Handed(owner));
+        self.set_ownership(slot, Ownership::Handed(owner, !(1 << Authority::Manual as u8)));
+    }
+
+    /// Leaves a node that was handed to `owner` to be claimed.
+    pub(crate) fn take_back(&mut self, slot: u32, owner: Authority) {
+        if matches!(self.slots[slot as usize].owner, Ownership::Handed(handed, _) if handed == owner) {
+            self.set_ownership(slot, Ownership::Unnamed);
+        }
+    }
+
+    /// Claims a node for a mover that has just been put on it, which no earlier handover excuses from a warning.
+    pub(crate) fn claim_anew(&mut self, slot: u32, mover: Authority) {
+        if let Ownership::Handed(_, excused) = &mut self.slots[slot as usize].owner {
+            *excused &= !(1 << mover as u8);
+        }
+        self.claim(slot, mover);
     }
 
     /// Returns whether `writer` has yet to be warned off the node.
@@ -90,9 +105,9 @@ impl Nodes {
 
     /// Whether the node has an owner other than `writer`, of which `writer` has not been warned.
     #[inline]
-    pub(super) fn is_new_conflict(&self, slot: u32, writer: Authority) -> bool {
+    fn is_new_conflict(&self, slot: u32, writer: Authority) -> bool {
         self.owner(slot).is_some_and(|owner| owner != writer)
-            && (writer == Authority::Manual || !matches!(self.slots[slot as usize].owner, Ownership::Handed(_)))
+            && !matches!(self.slots[slot as usize].owner, Ownership::Handed(_, excused) if excused & 1 << writer as u8 != 0)
             && self.slots[slot as usize].warned & 1 << writer as u8 == 0
     }
 }

@@ -48,7 +48,7 @@ impl Part for Transform {
     fn attach(self, world: &mut World, node: NodeId) {
         world.nodes.write(node.slot(), self.checked().unwrap_or_default());
         world.nodes.snap(node.slot());
-        world.set_target(node.slot(), *world.nodes.local(node.slot()));
+        world.rebase_blend(node.slot(), None);
     }
 }
 

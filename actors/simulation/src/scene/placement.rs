@@ -18,10 +18,12 @@ impl World {
     /// [blended](Self::set_blend) node it sets the pose target.
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) -> Result<()> {
         let (slot, transform) = self.admit(node, transform)?;
-        if self.blend_of(slot).is_none() {
+        if self.blend_of(slot).is_some() {
+            self.set_target(slot, transform);
+        } else {
             self.note_direct_write(slot);
+            self.nodes.place(slot, transform);
         }
-        self.put_down(slot, transform, false);
         self.sync_physics();
         Ok(())
     }
@@ -38,7 +40,7 @@ impl World {
         let (slot, transform) = self.admit(node, transform)?;
         self.nodes.write(slot, transform);
         self.nodes.snap(slot);
-        self.set_target(slot, transform);
+        self.rebase_blend(slot, None);
         self.sync_physics();
         Ok(())
     }
@@ -73,18 +75,22 @@ impl World {
             }
             let mut transform = *self.nodes.local(slot);
             change(node, component, &mut transform);
-            if self.nodes.is_new_conflict(slot, Authority::Manual) && transform != *self.nodes.local(slot) {
-                owned.push(slot);
+            if self.nodes.owner(slot).is_some_and(|owner| owner != Authority::Manual) {
+                owned.extend((transform != *self.nodes.local(slot)).then_some((node, transform)));
+                continue;
             }
             match transform.checked() {
-                Ok(transform) if self.nodes.slots[slot as usize].physical > 0 => self.nodes.travel(slot, transform),
+                Ok(transform) if self.nodes.slots[slot as usize].physical > 0 => self.nodes.place(slot, transform),
                 Ok(transform) => self.nodes.write(slot, transform),
                 Err(error) => refused = refused.or(Some((node, error))),
             }
         }
-        owned.into_iter().for_each(|slot| self.note_direct_write(slot));
+        let mut outcome = refused.map_or(Ok(()), |(node, error)| Err(error.context(self.describe(node))));
+        for (node, transform) in owned {
+            outcome = outcome.and(self.set_transform(node, transform));
+        }
         self.sync_physics();
-        refused.map_or(Ok(()), |(node, error)| Err(error.context(self.describe(node))))
+        outcome
     }
 
     /// Gives a node a local matrix, which may shear, in place of its transform, or takes it away with `None`.

@@ -36,11 +36,11 @@ impl<T> Store<T> {
         self.place(slot).map(|place| &mut self.values[place])
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (NodeId, &T)> {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (NodeId, &T)> {
         self.nodes.iter().copied().zip(&self.values)
     }
 
-    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (NodeId, &mut T)> {
+    pub(crate) fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (NodeId, &mut T)> {
         self.nodes.iter().copied().zip(&mut self.values)
     }
 
@@ -176,7 +176,7 @@ impl Stores {
     }
 
     /// Every `T`, on an enabled node or not.
-    pub(crate) fn each<T: 'static>(&self) -> impl Iterator<Item = (NodeId, &T)> {
+    pub(crate) fn each<T: 'static>(&self) -> impl DoubleEndedIterator<Item = (NodeId, &T)> {
         self.get().into_iter().flat_map(Store::iter)
     }
 

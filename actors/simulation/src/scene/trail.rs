@@ -14,6 +14,8 @@ pub(crate) struct Trail {
     rotation: [f32; 4],
     /// The count of steps from which it is out of date.
     expiry: u64,
+    /// Whether the node was only put somewhere, and so has no velocity.
+    placed: bool,
 }
 
 impl Nodes {
@@ -36,7 +38,7 @@ impl Nodes {
         let expiry = self.step + 2;
         if self.trails.get(slot as usize).is_none_or(|trail| trail.expiry != expiry) {
             let Transform { position, rotation, .. } = *self.local(slot);
-            self.set_trail(slot, Trail { position, rotation: rotation.to_array(), expiry });
+            self.set_trail(slot, Trail { position, rotation: rotation.to_array(), expiry, placed: false });
         }
     }
 
@@ -44,7 +46,23 @@ impl Nodes {
     pub(crate) fn feign_trail(&mut self, slot: u32, (velocity, spin): (Vec3, Vec3), delta: f32) {
         let Transform { position, rotation, .. } = *self.local(slot);
         let rotation = (Quat::from_scaled_axis(-spin * delta) * rotation).to_array();
-        self.set_trail(slot, Trail { position: position - velocity * delta, rotation, expiry: self.step + 1 });
+        self.set_trail(
+            slot,
+            Trail { position: position - velocity * delta, rotation, expiry: self.step + 1, placed: false },
+        );
+    }
+
+    /// Stores a checked transform that the application set. Only one that it sets step after step counts as motion.
+    pub(super) fn place(&mut self, slot: u32, transform: Transform) {
+        let expiry = self.step + 2;
+        let is_moving = self.trail(slot).is_some_and(|trail| !trail.placed || trail.expiry != expiry);
+        self.travel(slot, transform);
+        if !is_moving {
+            self.set_trail(
+                slot,
+                Trail { position: transform.position, rotation: transform.rotation.to_array(), expiry, placed: true },
+            );
+        }
     }
 
     /// Stores a checked transform that the node has travelled to.

@@ -56,6 +56,13 @@ fn check_weight(weight: f32) -> Result<()> {
     Ok(())
 }
 
+impl Animator {
+    fn layer_mut(&mut self, id: LayerId) -> Result<&mut Layer> {
+        let layer = self.layers.get_mut(id.0).filter(|layer| id == LayerId::BASE || !layer.voices.is_empty());
+        layer.ok_or_else(|| Error::new(ErrorCode::NotFound, format!("its animator has no layer {}", id.0)))
+    }
+}
+
 /// The controls of a node's [`Animator`]. The pose follows in the next step.
 #[derive(Debug)]
 pub struct AnimatorMut<'a> {
@@ -115,7 +122,10 @@ impl AnimatorMut<'_> {
         let rig = self.world.get::<Animator>(self.node)?.rig.clone();
         self.world.end_root_motion(self.node, &rig);
         self.recast(|animator| {
-            animator.layers[0].silence();
+            match &mut animator.layers[..] {
+                [base] => base.silence(),
+                layers => layers[0].freeze(),
+            }
             Ok(())
         })
     }
@@ -199,13 +209,33 @@ impl AnimatorMut<'_> {
         Ok(id)
     }
 
-    /// Sets how much of a layer shows, from 0 to 1.
+    /// Fades a layer to a clip or a blend that loops, from whatever it plays.
+    pub fn cross_fade_layer(&mut self, layer: LayerId, to: impl Into<BlendTree>, seconds: f32) -> Result<&mut Self> {
+        self.recast(|animator| {
+            check_fade(seconds)?;
+            let source = to.into().resolve(animator.rig.repertoire.clips(), &mut animator.parameters)?;
+            animator.layer_mut(layer).map(|layer| layer.play(Voice::new(source, true, 1.0, seconds)))
+        })
+    }
+
+    /// Takes away a layer that was added. The nodes that no other layer moves stay as they are, and it gives them up. A later
+    /// layer may get its id.
+    pub fn remove_layer(&mut self, layer: LayerId) -> Result<&mut Self> {
+        self.recast(|animator| {
+            require!(layer != LayerId::BASE, "the base layer cannot be removed. Use `stop`");
+            animator.layer_mut(layer)?.silence();
+            while animator.layers[1..].last().is_some_and(|layer| layer.voices.is_empty()) {
+                animator.layers.pop();
+            }
+            Ok(())
+        })
+    }
+
+    /// Sets how much of a layer shows, from 0 to 1. At 0 its markers do not fire.
     pub fn set_weight(&mut self, layer: LayerId, weight: f32) -> Result<&mut Self> {
         self.adjust(|animator| {
             check_weight(weight)?;
-            let missing = || Error::new(ErrorCode::NotFound, format!("its animator has no layer {}", layer.0));
-            animator.layers.get_mut(layer.0).ok_or_else(missing)?.weight = weight;
-            Ok(())
+            animator.layer_mut(layer).map(|layer| layer.weight = weight)
         })
     }
 
@@ -215,7 +245,7 @@ impl AnimatorMut<'_> {
         let root = motion.into().map(|motion| motion.resolve(self.world, self.node, &rig)).transpose()?;
         self.world.end_root_motion(self.node, &rig);
         self.adjust(|animator| {
-            Arc::make_mut(&mut animator.rig).root = root;
+            (Arc::make_mut(&mut animator.rig).root, animator.strides) = (root, root.is_some());
             Ok(())
         })
     }

@@ -80,6 +80,8 @@ pub(super) struct Layer {
     /// Oldest first. Each fades in over the mix of those before it, so a fade that is interrupted makes no jump.
     pub(super) voices: SmallVec<[Voice; 1]>,
     running: Option<Running>,
+    /// Whether it has stopped, and its voices only keep their last pose under the other layers.
+    frozen: bool,
     pub(super) weight: f32,
     pub(super) additive: bool,
     pub(super) mask: Option<Arc<[bool]>>,
@@ -87,7 +89,7 @@ pub(super) struct Layer {
 
 impl Layer {
     pub(super) fn new(weight: f32) -> Self {
-        Self { voices: SmallVec::new(), running: None, weight, additive: false, mask: None }
+        Self { voices: SmallVec::new(), running: None, frozen: false, weight, additive: false, mask: None }
     }
 
     pub(super) fn silence(&mut self) {
@@ -95,7 +97,19 @@ impl Layer {
         self.running = None;
     }
 
+    pub(super) fn freeze(&mut self) {
+        self.voices.iter_mut().for_each(Voice::freeze);
+        (self.running, self.frozen) = (None, true);
+    }
+
+    /// What it plays or is fading to.
+    #[inline]
+    pub(super) fn leader(&self) -> Option<&Voice> {
+        self.voices.last().filter(|_| !self.frozen)
+    }
+
     fn push(&mut self, voice: Voice) {
+        self.frozen = false;
         if voice.presence() == 1.0 {
             self.voices.clear();
         } else if self.voices.len() == VOICE_LIMIT {
@@ -122,13 +136,13 @@ impl Layer {
 
     #[inline]
     pub(super) fn is_fading(&self) -> bool {
-        self.voices.last().is_some_and(|voice| voice.presence() < 1.0)
+        self.leader().is_some_and(|voice| voice.presence() < 1.0)
     }
 
     /// Every clip that it plays, or that its machine may.
     pub(super) fn clips(&self) -> impl Iterator<Item = usize> {
         let possible = self.running.iter().flat_map(|running| running.machine.clips());
-        self.voices.iter().flat_map(|voice| voice.source.clips()).chain(possible)
+        self.voices.iter().filter(|_| !self.frozen).flat_map(|voice| voice.source.clips()).chain(possible)
     }
 
     pub(super) fn moves(&self, target: usize) -> bool {
@@ -157,11 +171,10 @@ impl Layer {
             self.take_transition(id, tick);
         }
         let (first, mut left, mut hidden) = (tick.job.plays.len(), 1.0, 0);
-        let count = self.voices.len();
         for (index, voice) in self.voices.iter_mut().enumerate().rev() {
-            voice.fade_in(tick.delta);
+            voice.fade_in(if self.frozen { 0.0 } else { tick.delta });
             let presence = voice.presence();
-            voice.advance(left * presence, index + 1 == count, tick);
+            voice.advance(left * presence, self.weight > 0.0, tick);
             left *= 1.0 - presence;
             if presence == 1.0 {
                 hidden = index;

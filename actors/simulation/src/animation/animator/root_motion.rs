@@ -18,7 +18,7 @@ pub struct RootMotion {
 }
 
 impl RootMotion {
-    /// The travel of this bone, usually the hips, across the XZ plane of the animator's node.
+    /// The travel of the position track of this bone, usually the hips, across the XZ plane of the animator's node.
     pub const fn of(bone: NodeId) -> Self {
         Self { bone, turns: false }
     }
@@ -52,7 +52,7 @@ fn to_figure(nodes: &Nodes, bone: u32, figure: NodeId) -> Option<Affine3A> {
 
 /// How far the job's last figure goes in this step, in the space of its own node.
 pub(super) fn stride(nodes: &Nodes, node: NodeId, job: &SampleJob) -> Option<Stride> {
-    let figure = job.figures.last()?;
+    let figure = job.figures().last()?;
     let (root, base) = (figure.rig.root?, &job.passes[figure.passes.start]);
     let bone = nodes.slot(figure.rig.targets[root.target]).ok()?;
     let outwards = to_figure(nodes, bone, node)?;
@@ -86,7 +86,6 @@ impl World {
 
     pub(super) fn end_root_motion(&mut self, node: NodeId, rig: &Rig) {
         if rig.root.is_some() {
-            self.walk_character(node, Vec3::ZERO);
             self.release_if_unclaimed(node);
         }
     }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use fourfold_animation::{Clip, Play, SampleJob};
+use fourfold_animation::{Clip, Play, Rig, SampleJob};
 use fourfold_messages::NodeId;
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 
 use super::parameter::Parameters;
 use super::tree::Tree;
@@ -33,7 +34,7 @@ pub(super) struct Tick<'a> {
     pub(super) node: NodeId,
     pub(super) delta: f64,
     pub(super) speed: f32,
-    pub(super) clips: &'a [Clip],
+    pub(super) rig: &'a Rig,
     pub(super) parameters: &'a mut Parameters,
     pub(super) job: &'a mut SampleJob,
     pub(super) news: &'a mut Vec<News>,
@@ -54,12 +55,15 @@ pub(super) struct Voice {
     /// The simulated seconds over which it fades in, and how many of them have passed.
     fade: f32,
     faded: f64,
+    /// Whether it is known to be one clip with no markers, so that a step need not fetch the clip.
+    is_plain: bool,
 }
 
 impl Voice {
     pub(super) fn new(source: Source, looping: bool, speed: f32, fade: f32) -> Self {
         let cycle = Cycle::once(0.0);
-        let mut voice = Self { source, cycle, clock: None, speed, cut: fade == 0.0, age: 0.0, fade, faded: 0.0 };
+        let mut voice =
+            Self { source, cycle, clock: None, speed, cut: fade == 0.0, age: 0.0, fade, faded: 0.0, is_plain: false };
         voice.set_looping(looping);
         voice
     }
@@ -70,7 +74,11 @@ impl Voice {
     }
 
     pub(super) fn seek(&mut self, time: f32) {
-        (self.clock, self.cut) = (Some(Clock::at(time.into())), true);
+        (self.clock, self.cut, self.age) = (Some(Clock::at(time.into())), true, time.abs().into());
+    }
+
+    pub(super) fn freeze(&mut self) {
+        self.speed = 0.0;
     }
 
     pub(super) fn set_looping(&mut self, looping: bool) {
@@ -110,45 +118,58 @@ impl Voice {
         self.faded = (self.faded + delta).min(self.fade.into());
     }
 
-    /// Takes a step, and adds its plays to the job. If it `leads`, its heaviest clip's markers fire.
+    /// Moves the clock. Returns the play of a clip as long as the voice, the span that was crossed, and the speed if it began there.
     #[inline]
-    pub(super) fn advance(&mut self, weight: f32, leads: bool, tick: &mut Tick<'_>) {
-        let (clips, first) = (tick.clips, tick.job.plays.len());
-        let play = |(clip, weight)| Play { clip, time: 0.0, previous: 0.0, laps: 0, cut: false, weight };
-        let length = match &self.source {
-            Source::Clip(clip) => {
-                tick.job.plays.push(play((*clip, 1.0)));
-                clips[*clip].duration().into()
-            }
-            Source::Tree(tree) => {
-                tick.job.plays.extend(tree.weigh(tick.parameters).filter(|(_, weight)| *weight > 0.0).map(play));
-                // A still pose has no pace, and leaves it to the others.
-                let timed = tick.job.plays[first..].iter().map(|play| (play.weight, clips[play.clip].duration()));
-                let (weight, sum) = timed
-                    .filter(|(_, length)| *length > 0.0)
-                    .fold((0.0, 0.0), |sum, (w, length)| (sum.0 + w, sum.1 + w * length));
-                if weight > 0.0 { f64::from(sum / weight) } else { self.cycle.length }
-            }
-        };
+    fn run_clock(&mut self, tick: &Tick<'_>) -> (Play, [f64; 2], f32) {
         let speed = tick.speed * self.speed;
-        let old = std::mem::replace(&mut self.cycle.length, length);
-        let clock = self.clock.get_or_insert_with(|| Clock::starting(if speed < 0.0 { length } else { 0.0 }));
-        if old != length && old > 0.0 {
-            clock.set(clock.now() / old * length);
-        }
-        let before = self.cycle.place(clock.now());
+        let clock =
+            self.clock.get_or_insert_with(|| Clock::starting(if speed < 0.0 { self.cycle.length } else { 0.0 }));
+        let (before, outset) = (self.cycle.place(clock.now()), if clock.fresh { speed.max(0.0) } else { 0.0 });
         let span = clock.advance(tick.delta * f64::from(speed));
         let (now, held) = (self.cycle.place(clock.now()), self.cycle.hold(clock.now()));
         if held != clock.now() {
             clock.set(held);
         }
         self.age += tick.delta * f64::from(speed.abs());
+        let (time, previous, laps) = (now.1 as f32, before.1 as f32, (now.0 - before.0) as i32);
+        (Play { clip: 0, time, previous, laps, cut: std::mem::take(&mut self.cut), weight: 1.0 }, span, outset)
+    }
 
-        let (plays, cut) = (&mut tick.job.plays[first..], std::mem::take(&mut self.cut));
-        let stretch = |clip: &Clip| if length > 0.0 { f64::from(clip.duration()) / length } else { 0.0 };
-        let heaviest = plays.iter().reduce(|best, play| if play.weight > best.weight { play } else { best });
-        if let Some(clip) = heaviest.map(|play| &clips[play.clip]).filter(|clip| leads && !clip.markers().is_empty()) {
-            for [from, to] in self.cycle.spans(span).map(|span| span.map(|time| time * stretch(clip))) {
+    /// Takes a step, and adds its plays to the job. If it is `heard`, its heaviest clip's markers fire.
+    #[inline]
+    pub(super) fn advance(&mut self, weight: f32, heard: bool, tick: &mut Tick<'_>) {
+        match self.source {
+            Source::Clip(clip) if self.is_plain => {
+                let (play, ..) = self.run_clock(tick);
+                tick.job.plays.push(Play { clip, weight, ..play });
+            }
+            _ => self.advance_mix(weight, heard, tick),
+        }
+    }
+
+    fn advance_mix(&mut self, weight: f32, heard: bool, tick: &mut Tick<'_>) {
+        let clips = tick.rig.repertoire.clips();
+        let mix: SmallVec<[(usize, f32); 8]> = match &self.source {
+            Source::Clip(clip) => smallvec![(*clip, 1.0)],
+            Source::Tree(tree) => tree.weigh(tick.parameters).filter(|(_, share)| *share > 0.0).collect(),
+        };
+        self.is_plain = self.source.only_clip().is_some_and(|clip| clips[clip].markers().is_empty());
+
+        // A still pose has no pace, and leaves it to the others.
+        let timed =
+            mix.iter().map(|&(clip, share)| (share, clips[clip].duration())).filter(|(_, length)| *length > 0.0);
+        let (shares, sum) = timed.fold((0.0, 0.0), |sum, (share, length)| (sum.0 + share, sum.1 + share * length));
+        let (old, length) = (self.cycle.length, if shares > 0.0 { f64::from(sum / shares) } else { self.cycle.length });
+        self.cycle.length = length;
+        if let Some(clock) = self.clock.as_mut().filter(|_| old != length && old > 0.0) {
+            clock.set(clock.now() / old * length);
+        }
+
+        let (play, span, outset) = self.run_clock(tick);
+        let stretch = |clip: &Clip| if length > 0.0 { f64::from(clip.duration()) / length } else { 1.0 };
+        let heaviest = mix.iter().reduce(|best, other| if other.1 > best.1 { other } else { best });
+        if let Some(clip) = heaviest.map(|&(clip, _)| &clips[clip]).filter(|clip| heard && !clip.markers().is_empty()) {
+            for [from, to] in self.cycle.spans(span, outset).map(|span| span.map(|time| time * stretch(clip))) {
                 let crossed =
                     clip.markers().iter().filter(|(time, _)| from < f64::from(*time) && f64::from(*time) <= to);
                 tick.news.extend(
@@ -156,10 +177,10 @@ impl Voice {
                 );
             }
         }
-        for play in plays {
-            let [previous, time] = [before.1, now.1].map(|time| (time * stretch(&clips[play.clip])) as f32);
-            *play =
-                Play { time, previous, laps: (now.0 - before.0) as i32, cut, weight: play.weight * weight, ..*play };
-        }
+        tick.job.plays.extend(mix.into_iter().map(|(clip, share)| {
+            let [time, previous] =
+                [play.time, play.previous].map(|time| (f64::from(time) * stretch(&clips[clip])) as f32);
+            Play { clip, time, previous, weight: share * weight, ..play }
+        }));
     }
 }

@@ -14,8 +14,8 @@ struct Search {
 
 impl Search {
     /// Every level's time is linear in the outermost's, so a share of one's span is that share of all.
-    fn visit(&mut self, entries: &[Entry], cycle: Cycle, span: [f64; 2]) {
-        for [from, to] in cycle.spans(span) {
+    fn visit(&mut self, entries: &[Entry], cycle: Cycle, span: [f64; 2], outset: f32) {
+        for [from, to] in cycle.spans(span, outset) {
             let Some(left) = self.laps_left.checked_sub(1) else { return };
             self.laps_left = left;
             for (&Entry { start, ref item }, nested) in level(entries) {
@@ -26,7 +26,12 @@ impl Search {
                     Item::Nested { cycle, speed, .. } => {
                         let end = start + cycle.total() / f64::from(speed.abs());
                         if from.max(to) >= start && from.min(to) <= end {
-                            self.visit_nested(nested, cycle, speed, [from - start, to - start]);
+                            self.visit(
+                                nested,
+                                cycle,
+                                [from, to].map(|time| cycle.start(speed) + (time - start) * f64::from(speed)),
+                                speed,
+                            );
                         }
                     }
                     _ => {}
@@ -34,21 +39,18 @@ impl Search {
             }
         }
     }
-
-    fn visit_nested(&mut self, entries: &[Entry], cycle: Cycle, speed: f32, [from, to]: [f64; 2]) {
-        let first = self.found.len();
-        self.visit(entries, cycle, [from, to].map(|time| cycle.start(speed) + time * f64::from(speed)));
-        // An endless timeline has laps before its start too, and those are not played.
-        let is_early = |(share, _): &mut (f64, _)| from + (to - from) * *share < -1e-9;
-        self.found.extract_if(first.., is_early).for_each(drop);
-    }
 }
 
 impl Timeline {
     /// The markers in a span of its clock, in the order in which they are crossed.
-    pub(super) fn markers_in(&self, span: [f64; 2], seeking: bool) -> impl Iterator<Item = Arc<str>> + use<> {
+    pub(super) fn markers_in(
+        &self,
+        span: [f64; 2],
+        outset: f32,
+        seeking: bool,
+    ) -> impl Iterator<Item = Arc<str>> + use<> {
         let mut search = Search { seeking, laps_left: LAP_LIMIT + self.entries.len(), found: Vec::new() };
-        search.visit(&self.entries, self.cycle, span);
+        search.visit(&self.entries, self.cycle, span, outset);
         search.found.sort_by(|a, b| a.0.total_cmp(&b.0));
         search.found.into_iter().map(|(_, name)| name)
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fourfold_animation::{Channel, Sample, ValueKind};
 use fourfold_messages::NodeId;
 use glam::Vec4;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tween::{AnyTween, Leg};
 use super::{Entry, Item, level};
@@ -40,8 +40,8 @@ struct Piece {
 
 #[derive(Debug)]
 pub(super) struct Lane {
-    pub(super) node: NodeId,
-    pub(super) channel: Channel,
+    node: NodeId,
+    channel: Channel,
     pieces: Range<usize>,
     /// Whether its value ever jumps, other than at the end of the whole timeline's lap.
     jumps: bool,
@@ -61,16 +61,30 @@ enum Draft {
     Nested { start: f64, speed: f32, cycle: Cycle, drafts: Vec<(f64, Self)> },
 }
 
-/// Sorts the entries by property, each with the time at which it takes over.
-fn draft(entries: &[Entry]) -> FxHashMap<(NodeId, Channel), Vec<(f64, Draft)>> {
-    let mut lanes = FxHashMap::<_, Vec<_>>::default();
+type Drafts = FxHashMap<(NodeId, Channel), Vec<(f64, Draft)>>;
+
+/// Sorts the entries by property, each with the time at which it takes over. If one axis of a node's position is tweened
+/// alone, all its position's tweens are taken axis by axis.
+fn draft(entries: &[Entry]) -> Drafts {
+    let on_axis = |entry: &Entry| match entry.item {
+        Item::Tween(AnyTween { node, channel: Channel::X | Channel::Y | Channel::Z, .. }) => Some(node),
+        _ => None,
+    };
+    draft_level(entries, &entries.iter().filter_map(on_axis).collect())
+}
+
+fn draft_level(entries: &[Entry], by_axis: &FxHashSet<NodeId>) -> Drafts {
+    let mut lanes = Drafts::default();
     for (&Entry { start, ref item }, nested) in level(entries) {
+        let mut add =
+            |tween: AnyTween| lanes.entry((tween.node, tween.channel)).or_default().push((start, Draft::Tween(tween)));
         match *item {
-            Item::Tween(tween) => {
-                lanes.entry((tween.node, tween.channel)).or_default().push((start, Draft::Tween(tween)))
+            Item::Tween(tween) if tween.channel == Channel::Position && by_axis.contains(&tween.node) => {
+                tween.by_axis().into_iter().for_each(add);
             }
+            Item::Tween(tween) => add(tween),
             Item::Nested { cycle, speed, .. } => {
-                for (key, drafts) in draft(nested) {
+                for (key, drafts) in draft_level(nested, by_axis) {
                     let lead = if speed > 0.0 { drafts[0].0 / f64::from(speed) } else { 0.0 };
                     lanes.entry(key).or_default().push((start + lead, Draft::Nested { start, speed, cycle, drafts }));
                 }
@@ -80,6 +94,13 @@ fn draft(entries: &[Entry]) -> FxHashMap<(NodeId, Channel), Vec<(f64, Draft)>> {
     }
     lanes.values_mut().for_each(|drafts| drafts.sort_by(|a, b| a.0.total_cmp(&b.0)));
     lanes
+}
+
+/// The properties that a plan will have lanes for, in order.
+pub(super) fn lanes(entries: &[Entry]) -> Vec<(NodeId, Channel)> {
+    let mut keys: Vec<_> = draft(entries).into_keys().collect();
+    keys.sort_unstable();
+    keys
 }
 
 /// A property of which two tweens at one level run at once.
@@ -93,6 +114,32 @@ pub(super) fn overlap(entries: &[Entry]) -> Option<(NodeId, Channel)> {
         })
     }
     draft(entries).into_iter().filter(|(_, drafts)| overlaps(drafts)).map(|(key, _)| key).min()
+}
+
+#[inline]
+fn share_of(leg: &Leg, start: f64, time: f64) -> f32 {
+    let elapsed = time - start;
+    if elapsed + slack(time) >= f64::from(leg.duration) { 1.0 } else { (elapsed as f32 / leg.duration).max(0.0) }
+}
+
+/// A lane, with the tween that it was last in. While time stays in that, the plan need not be fetched from memory.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cursor {
+    pub(super) node: NodeId,
+    pub(super) channel: Channel,
+    /// With the times at which it takes over and is taken over from.
+    leg: Option<(Leg, [f64; 2])>,
+}
+
+impl Cursor {
+    /// What [`Plan::value`] gives, if both places are in the tween.
+    #[inline]
+    pub(super) fn value(&self, [before, now]: [(f64, f64); 2]) -> Option<Sample> {
+        let (leg, [start, end]) = self.leg.as_ref().filter(|_| before.0 == now.0)?;
+        let is_within = |time: f64| (*start..*end).contains(&(time + slack(time)));
+        (is_within(before.1) && is_within(now.1))
+            .then(|| Sample { value: leg.value(self.channel.kind(), share_of(leg, *start, now.1)), snap: false })
+    }
 }
 
 fn differ(kind: ValueKind, a: Vec4, b: Vec4) -> bool {
@@ -158,10 +205,8 @@ impl Plan {
     fn sample(&self, kind: ValueKind, piece: &Piece, time: f64) -> (Vec4, i64) {
         match &piece.shape {
             Shape::Leg(leg) => {
-                let elapsed = time - piece.start;
-                let is_over = elapsed + slack(time) >= f64::from(leg.duration);
-                let share = if is_over { 1.0 } else { (elapsed as f32 / leg.duration).max(0.0) };
-                (leg.value(kind, share), i64::from(piece.jumps) - i64::from(leg.duration == 0.0 && !is_over))
+                let share = share_of(leg, piece.start, time);
+                (leg.value(kind, share), i64::from(piece.jumps) - i64::from(leg.duration == 0.0 && share < 1.0))
             }
             Shape::Group(group) => {
                 let (value, stretch) = self.sample_group(kind, group, time);
@@ -185,6 +230,14 @@ impl Plan {
         let snap = (lane.jumps_at_wrap && before.0 != now.0)
             || (lane.jumps && self.follow(kind, pieces, before.1).1 != stretch);
         Sample { value, snap }
+    }
+
+    pub(super) fn cursor(&self, lane: &Lane, time: f64) -> Cursor {
+        let (pieces, reached) = (&self.pieces[lane.pieces.clone()], time + slack(time));
+        let next = pieces.partition_point(|piece| piece.start <= reached).max(1);
+        let times = [pieces[next - 1].start, pieces.get(next).map_or(f64::INFINITY, |piece| piece.start)];
+        let leg = if let Shape::Leg(leg) = pieces[next - 1].shape { Some((leg, times)) } else { None };
+        Cursor { node: lane.node, channel: lane.channel, leg }
     }
 
     /// Whether a lane's value at a time is far from another.

@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use fourfold_animation::Channel;
-use fourfold_messages::{NodeId, Result, WarningCode};
+use fourfold_messages::{NodeId, Result, WarningCode, require};
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
-use super::plan::{self, Plan};
+use super::plan::{self, Cursor, Plan};
 use super::{Moment, Timeline};
 use crate::animation::claims::Holder;
 use crate::animation::clock::{Clock, slack};
@@ -50,8 +50,24 @@ pub(super) struct Player {
     outset: Option<Arc<Outset>>,
     /// What later timelines have taken from it.
     lost: Vec<(NodeId, Channel)>,
-    /// Whether its node is despawned when it ends.
-    transient: bool,
+    /// One for each of the plan's lanes, and whether it has markers. No result depends on what these keep.
+    #[serde(skip)]
+    cursors: Option<(Vec<Cursor>, bool)>,
+}
+
+/// Marks a node that was spawned only to carry a timeline.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Lent;
+
+impl AnyComponent for Lent {}
+
+impl Behaviour for Lent {
+    const TYPE_NAME: &'static str = "Lent";
+}
+
+#[inline]
+fn is_lost(lost: &[(NodeId, Channel)], node: NodeId, channel: Channel) -> bool {
+    lost.iter().any(|&(of, lost)| of == node && lost.rivals().any(|rival| rival == channel))
 }
 
 impl Player {
@@ -141,16 +157,15 @@ impl Behaviour for Timeline {
 }
 
 impl World {
-    /// Plays a tween or a timeline on a new node, which is despawned when it ends or has nothing left to animate.
+    /// Plays a tween or a timeline on a new node, which is despawned when it ends. One that has nothing left to animate goes
+    /// at once, without [`TimelineFinished`], unless it has markers to fire and an end.
     /// Despawn that node to stop it sooner.
     ///
     /// # Errors
     ///
     /// A value or a time is not finite, a label is unknown, or a node or a component that it animates is not there.
     pub fn animate(&mut self, timeline: impl Into<Timeline>) -> Result<NodeId> {
-        let mut timeline = timeline.into();
-        timeline.player.transient = true;
-        self.spawn(timeline)
+        self.spawn((timeline.into(), Lent))
     }
 
     /// The controls of a node's timeline.
@@ -160,7 +175,9 @@ impl World {
     }
 
     fn seize(&mut self, target: NodeId, channel: Channel, timeline: NodeId) {
-        if let Some(loser) = self.holder(target, channel).filter(|&holder| holder != Holder::Timeline(timeline)) {
+        while let Some((channel, loser)) = self.rival(target, channel, Holder::Timeline(timeline)) {
+            self.animation.claims.remove(&(target, channel));
+            (self.animation.revised, self.animation.settled) = (true, false);
             match loser {
                 Holder::Animator(node) => self.stores.edit(node, |it: &mut Animator| it.lose(target, channel)),
                 Holder::Timeline(node) => {
@@ -179,75 +196,86 @@ impl World {
         for index in 0.. {
             let Some((node, timeline)) = self.stores.nth_mut::<Timeline>(index) else { break };
             if timeline.is_playing() && self.nodes.is_active(node.slot()) {
-                let before = timeline.clock().now();
+                let (before, outset) =
+                    (timeline.clock().now(), if timeline.clock().fresh { timeline.speed } else { 0.0 });
                 let span = timeline.advance(delta, reduced);
                 let is_over = timeline.cycle.is_over(timeline.clock().now(), timeline.speed) && timeline.speed != 0.0;
                 let (has_markers, is_spent) = self.show_timeline(node, Some(before));
-                if let Some(timeline) = self.stores.component::<Timeline>(node.slot()).filter(|_| has_markers) {
-                    let markers = timeline.markers_in(span, false);
+                if has_markers && let Some(timeline) = self.stores.component::<Timeline>(node.slot()) {
+                    let markers = timeline.markers_in(span, outset, false);
                     self.animation.news.extend(markers.map(|name| News::Marker(MarkerReached { node, name })));
                 }
-                if is_over || is_spent {
-                    self.animation.news.push(News::TimelineEnded(node));
+                if is_over || (is_spent && self.has::<Lent>(node)) {
+                    self.animation.ended.push(node);
                 }
             }
         }
     }
 
     fn begin_timeline(&mut self, node: NodeId) {
-        let mut keys: Vec<_> = self.get::<Timeline>(node).into_iter().flat_map(Timeline::bindings).collect();
-        keys.sort_unstable();
-        keys.dedup();
+        let keys = self.get(node).map_or(Vec::new(), |timeline: &Timeline| plan::lanes(&timeline.entries));
         let base = |(target, channel)| (target, channel, self.read_channel(target, channel).unwrap_or_default());
         let outset = Outset { bases: keys.into_iter().map(base).collect(), plan: OnceLock::new() };
         self.stores.edit(node, |timeline: &mut Timeline| timeline.player.outset = Some(Arc::new(outset)));
     }
 
     /// Applies the values of its present time, to which it played from `before` or else jumped. Returns whether it has
-    /// markers, and whether it is transient and has nothing left to do.
+    /// markers, and whether it has nothing left to do.
     #[inline]
     fn show_timeline(&mut self, node: NodeId, before: Option<f64>) -> (bool, bool) {
-        let is_first = self.stores.component(node.slot()).is_some_and(|it: &Timeline| it.player.outset.is_none());
+        let mut found = self.stores.component_mut::<Timeline>(node.slot());
+        let is_first = found.as_ref().is_some_and(|timeline| timeline.player.outset.is_none());
         if is_first {
             self.begin_timeline(node);
+            found = self.stores.component_mut(node.slot());
         }
-        let Some(timeline) = self.stores.component::<Timeline>(node.slot()) else { return (false, false) };
-        let (Timeline { entries, cycle, player, .. }, now) = (timeline, timeline.clock().now());
-        let Some(outset) = &player.outset else { return (false, false) };
-        let plan = outset.plan.get_or_init(|| Plan::new(entries, *cycle, &outset.bases));
+        let Some(timeline) = found else { return (false, false) };
+        let (now, Timeline { entries, cycle, player, .. }) = (timeline.clock().now(), timeline);
+        let Player { outset: Some(outset), cursors, lost, .. } = player else { return (false, false) };
+        let plan = || outset.plan.get_or_init(|| Plan::new(entries, *cycle, &outset.bases));
         let places = [before.unwrap_or(now), now].map(|time| cycle.place(time));
+        let (cursors, has_markers) = cursors.get_or_insert_with(|| {
+            (plan().lanes.iter().map(|lane| plan().cursor(lane, places[1].1)).collect(), plan().has_markers)
+        });
         let mut changes = std::mem::take(&mut self.animation.changes);
-        for (index, lane) in plan.lanes.iter().enumerate() {
-            if self.nodes.live(lane.node).is_some() && !player.lost.contains(&(lane.node, lane.channel)) {
-                let mut sample = plan.value(lane, places);
-                sample.snap |= before.is_none() || (is_first && plan.departs(lane, places[0].1, outset.bases[index].2));
-                changes.push((lane.node, lane.channel, sample));
+        for (index, cursor) in cursors.iter_mut().enumerate() {
+            if self.nodes.live(cursor.node).is_some() && !is_lost(lost, cursor.node, cursor.channel) {
+                let mut sample = cursor.value(places).unwrap_or_else(|| {
+                    *cursor = plan().cursor(&plan().lanes[index], places[1].1);
+                    plan().value(&plan().lanes[index], places)
+                });
+                sample.snap |= before.is_none()
+                    || (is_first && plan().departs(&plan().lanes[index], places[0].1, outset.bases[index].2));
+                changes.push((cursor.node, cursor.channel, sample));
             }
         }
         let outcome =
-            (plan.has_markers, player.transient && changes.is_empty() && !plan.lanes.is_empty() && !plan.has_markers);
-        self.write_channels(changes.drain(..));
+            (*has_markers, changes.is_empty() && !cursors.is_empty() && !(*has_markers && cycle.total().is_finite()));
+        self.write_channels(changes.drain(..), true);
         self.animation.changes = changes;
         outcome
     }
 
-    /// Ends a timeline, unless a system has since sent it elsewhere, and returns whether it did.
-    pub(in crate::animation) fn finish_timeline(&mut self, node: NodeId) -> bool {
-        let is_due = |timeline: &Timeline| {
-            timeline.cycle.is_over(timeline.clock().now(), timeline.speed)
-                || (timeline.player.transient && timeline.held().all(|(target, _)| !self.contains(target)))
-        };
-        let finished = self.get(node).is_ok_and(is_due)
-            && self.modify(node, |timeline: &mut Timeline| timeline.player.status = Status::Finished).is_ok();
-        if finished {
+    /// Ends a timeline, unless it has since been sent elsewhere.
+    pub(in crate::animation) fn finish_timeline(&mut self, node: NodeId) {
+        let Ok(timeline) = self.get::<Timeline>(node) else { return };
+        let is_over = timeline.is_playing()
+            && timeline.speed != 0.0
+            && timeline.cycle.is_over(timeline.clock().now(), timeline.speed);
+        let is_live = |(target, channel)| self.contains(target) && !is_lost(&timeline.player.lost, target, channel);
+        let is_spent =
+            self.has::<Lent>(node) && timeline.bindings().next().is_some() && !timeline.bindings().any(is_live);
+        if is_over || is_spent {
+            _ = self.modify(node, |timeline: &mut Timeline| timeline.player.status = Status::Finished);
+        }
+        if is_over {
             self.events.post(Some(node), || TimelineFinished { node });
         }
-        finished
     }
 
     /// Despawns the node of a timeline that was only lent one, unless a handler has started it again.
-    pub(crate) fn sweep_timeline(&mut self, node: NodeId) {
-        if self.get(node).is_ok_and(|timeline: &Timeline| timeline.is_finished() && timeline.player.transient) {
+    pub(in crate::animation) fn sweep_timeline(&mut self, node: NodeId) {
+        if self.has::<Lent>(node) && self.get(node).is_ok_and(Timeline::is_finished) {
             _ = self.despawn(node);
         }
     }
@@ -299,16 +327,22 @@ impl TimelineMut<'_> {
 
     /// Plays the other way from where it is, even if it has finished.
     pub fn reverse(&mut self) -> Result<&mut Self> {
-        self.change(|timeline| (timeline.speed, timeline.player.status) = (-timeline.speed, Status::Playing))
+        self.change(|timeline| {
+            timeline.player.clock = Some(timeline.clock());
+            (timeline.speed, timeline.player.status) = (-timeline.speed, Status::Playing);
+        })
     }
 
     /// Jumps to a time or a label, and applies its values at once, so it can be scrubbed during a pause. A time beyond
-    /// the first lap counts on through the repeats. A finished timeline is left paused there.
+    /// the first lap counts on through the repeats, and the end is that of the last. A finished timeline is left paused there.
     pub fn seek<'m>(&mut self, moment: impl Into<Moment<'m>>) -> Result<&mut Self> {
         let (node, timeline) = (self.node, self.world.get::<Timeline>(self.node)?);
-        let (clock, time) = (timeline.clock(), timeline.cycle.hold(timeline.resolve(moment.into())?));
+        let (clock, moment, total) = (timeline.clock(), moment.into(), timeline.cycle.total());
+        require!(moment != Moment::End || total.is_finite(), "a timeline that repeats for ever has no end");
+        let time = if moment == Moment::End { total } else { timeline.cycle.hold(timeline.resolve(moment)?) };
         let from = clock.now() + if clock.fresh { -slack(clock.now()) } else { slack(clock.now()) };
-        let markers = (time > clock.now()).then(|| timeline.markers_in([from, time + slack(time)], true));
+        let markers =
+            (time > clock.now()).then(|| timeline.markers_in([from, time + slack(time)], clock.fresh.into(), true));
         self.change(|timeline| {
             timeline.player.clock = Some(if time == clock.now() { clock } else { Clock::at(time) });
             if timeline.is_finished() {

@@ -105,6 +105,19 @@ impl AnyTween {
         Ok(())
     }
 
+    /// A tween of a position, as one for each axis.
+    pub(super) fn by_axis(self) -> [Self; 3] {
+        [(0, Channel::X), (1, Channel::Y), (2, Channel::Z)].map(|(axis, channel)| {
+            let part = |value: Vec4| value[axis].to_parts();
+            let end = match self.end {
+                End::To(value) => End::To(part(value)),
+                End::By(change) => End::By(part(change)),
+                turn @ End::Turn(_) => turn,
+            };
+            Self { channel, from: self.from.map(part), end, ..self }
+        })
+    }
+
     pub(super) fn starting(&self, present: Vec4) -> Leg {
         let (mut from, rotates) = (self.from.unwrap_or(present), self.channel.kind() == ValueKind::Rotation);
         from = if rotates { from.normalize_or(Vec4::W) } else { from };
