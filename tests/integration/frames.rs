@@ -269,3 +269,16 @@ fn a_character_keeps_a_decks_velocity_until_it_lands_and_a_stretched_node_keeps_
     assert!(world.world_matrix(child)?.abs_diff_eq(before, 1e-4));
     Ok(())
 }
+
+#[test]
+fn a_character_in_the_air_is_left_behind_by_a_deck_that_lurches() {
+    let (mut rig, ship, _) = deck(at(0.0, 0.0, 0.0), 0.5, Vec3::Z * 9.0);
+    let sailor = rig.edit(|world| {
+        world.spawn((Parent(ship), Transform::at(0.0, 0.5, 0.0), Character::new(), Collider::sphere(0.5)))
+    });
+    rig.steps(5);
+    rig.edit(|world| world.modify(sailor, |character: &mut Character| character.jump(6.0)));
+    rig.steps(10);
+    rig.edit(|world| world.modify(ship, |frame: &mut ReferenceFrame| frame.velocity.x += 3.0));
+    assert_near(rates(&rig.film(sailor, 20))[19], Vec3::Y * (6.0 - 9.81 * 29.5 * DT), 1e-3);
+}

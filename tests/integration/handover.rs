@@ -135,7 +135,7 @@ pub(crate) fn puppet(world: &mut World) -> Result<(NodeId, Vec<NodeId>)> {
         bone(elbow, side * 26.0, 0.0).and(bone(knee, 0.0, -42.0))?;
     }
     let knee = BoneLimit::Hinge { axis: Vec3::X, angles: [0.0, 2.2] };
-    assert_eq!(world.add_ragdoll(&Ragdoll::new(bones.clone()).limit(bones[6], knee).limit(bones[12], knee))?.len(), 15);
+    assert_eq!(world.add_ragdoll(&Ragdoll::below(hips).limit(bones[6], knee).limit(bones[12], knee))?.len(), 15);
     let swing =
         [0.0, 0.4, 0.0, -0.4, 0.0].map(|angle| Quat::from_rotation_x(angle) * Quat::from_rotation_y(angle / 2.0));
     let tracks =
@@ -260,4 +260,28 @@ fn a_mover_that_comes_after_a_handover_is_warned_of_and_losing_its_body_frees_a_
     rig.edit(|world| world.set_blend(node, 0.0, 0.0).and_then(|()| world.remove::<Body>(node)));
     assert!((rig.film(node, 60)[60].x - 1.0).abs() < 1e-5);
     Ok(())
+}
+
+#[test]
+fn a_character_and_its_own_ragdoll_do_not_push_each_other() -> Result<()> {
+    let mut world = World::new();
+    let (figure, bones) = puppet(&mut world)?;
+    world.remove::<Motion>(figure)?;
+    let player = world.spawn((Transform::at(0.0, 0.91, 0.0), Character::new(), Collider::capsule(0.3, 1.2)))?;
+    world.reparent(figure, player)?;
+    let mut rig = Rig::new(world);
+    assert!(fastest(&rig.film(player, 30)) < 0.2);
+    rig.edit(|world| world.set_blend(figure, 0.0, 0.0).and_then(|()| world.set_pose_stiffness(figure, 30.0)));
+    assert_near(rig.film(bones[0], 60)[60], Vec3::Y * 1.3, 0.05);
+    Ok(())
+}
+
+#[test]
+fn a_cut_to_an_animation_that_is_elsewhere_does_not_fling_what_the_node_touches() {
+    let (mut rig, node) = Rig::with((Body::dynamic().gravity_scale(0.0), Collider::cuboid(1.0, 1.0, 1.0)));
+    let parts = (Transform::at(1.0, 0.0, 0.0), Body::dynamic().gravity_scale(0.0), Collider::cuboid(1.0, 1.0, 1.0));
+    let neighbour = rig.edit(|world| world.animate(Tween::by(node, Property::X, 6.0, 1.0)).and(world.spawn(parts)));
+    rig.steps(30);
+    rig.edit(|world| world.hand_over(node, Authority::Animation, 0.0));
+    assert!(fastest(&rig.film(neighbour, 10)) < 1.0 && position(rig.world(), node).x > 3.9);
 }

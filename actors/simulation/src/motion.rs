@@ -118,10 +118,10 @@ pub(crate) fn short_turn(turn: Quat) -> Vec3 {
     turn.xyz().normalize_or_zero() * (2.0 * libm::atan2f(turn.xyz().length(), turn.w.abs())).copysign(turn.w)
 }
 
-/// The rotation that points one of a node's own axes along `direction`, with its +Y as near to `up` as it can be.
+/// The rotation that points one of a node's own axes along `direction`, with its own `up` as near to the parent's as it can be.
 fn facing(forward: Vec3, direction: Vec3, up: Vec3) -> Quat {
     let basis = |ahead, up| Transform::IDENTITY.looking_at(ahead, up).rotation;
-    (basis(direction, up) * basis(forward, Vec3::Y).conjugate()).normalize()
+    (basis(direction, up) * basis(forward, up).conjugate()).normalize()
 }
 
 /// What a mover did in a step.

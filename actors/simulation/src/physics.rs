@@ -64,6 +64,8 @@ struct ColliderLink {
     scale: Vec3,
     /// With its serial number.
     body: Option<(NodeId, u64)>,
+    /// The character above that body.
+    character: Option<NodeId>,
     pose: Pose,
 }
 

@@ -157,3 +157,13 @@ fn a_line_of_followers_has_no_lag_in_whatever_order_they_were_added() {
     rig.edit(|world| world.insert(first, Follow::new(second)).and(world.insert(second, Follow::new(leader))));
     assert_eq!(rig.film(first, 9)[9], position(rig.world(), leader));
 }
+
+#[test]
+fn with_z_up_a_node_turns_only_in_the_plane() -> Result<()> {
+    let (mut rig, node) = Rig::with(LookAt::new(Vec3::new(-3.0, 3.0, 0.0)).axes(Vec3::X, Vec3::Z));
+    rig.steps(1);
+    assert!(
+        rig.world().transform(node)?.rotation.angle_between(Quat::from_rotation_z(0.75 * std::f32::consts::PI)) < 1e-3
+    );
+    Ok(())
+}

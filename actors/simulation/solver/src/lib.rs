@@ -32,7 +32,7 @@ pub use settings::{Dimension, PhysicsWorld, Sleep};
 pub use shape::{Shape, ShapePart};
 pub use shared::Shared;
 pub use soft::{Particle, Pin, SoftBody, SoftForm, SoftShape};
-pub use solver::{Admit, BodyState, Census, Impact, Push, Solver, Stride, Strode};
+pub use solver::{Admit, BodyState, Census, Impact, Kin, Push, Solver, Stride, Strode};
 pub use units::{AngleUnit, LengthUnit, MassUnit, TimeUnit, Units};
 
 fn is_positive(value: f32) -> bool {

@@ -49,6 +49,14 @@ pub enum Push {
     Sleep,
 }
 
+/// What a collider belongs to.
+#[derive(Clone, Copy, Debug)]
+pub struct Kin {
+    pub body: Option<NodeId>,
+    /// The character that carries that body, and whose own collider it does not touch.
+    pub character: Option<NodeId>,
+}
+
 /// Where a query met a collider.
 #[derive(Clone, Copy, Debug)]
 pub struct Impact {
@@ -115,8 +123,8 @@ pub trait Solver: Send + Sync {
     /// How much of a body's volume is behind a plane, and the middle of that part.
     fn displacement(&self, node: NodeId, point: Vec3, normal: Vec3) -> (f32, Vec3);
 
-    /// Adds a collider, whose offset is already in `pose` and `scale`. Its pose is relative to `body` if it has one.
-    fn add_collider(&mut self, node: NodeId, collider: &Collider, scale: Vec3, body: Option<NodeId>, pose: Pose);
+    /// Adds a collider, whose offset is already in `pose` and `scale`. Its pose is relative to its body if it has one.
+    fn add_collider(&mut self, node: NodeId, collider: &Collider, scale: Vec3, kin: Kin, pose: Pose);
     /// Changes a collider, and with a scale its shape. It keeps its contacts, and stays a sensor or a solid.
     fn update_collider(&mut self, node: NodeId, collider: &Collider, reshape: Option<Vec3>);
     fn remove_collider(&mut self, node: NodeId);

@@ -22,6 +22,8 @@ struct Limit {
 
 /// A component that turns the bones above its node, so that the node reaches another. It works on the step's finished
 /// pose, whatever animates that, and claims nothing. Bones should have no pivot, and the same scale along each axis.
+///
+/// On blended bones it counts as far as their animation does. It does not change their pose targets, so a stiff pose ignores it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Ik {

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use fourfold_animation::BoneLimit;
-use fourfold_messages::{NodeId, Result, require};
+use fourfold_messages::{Mesh, NodeId, Result, require};
 use fourfold_solver::{Body, Collider, Dimension, Joint, Shape};
 use glam::{Affine3A, Quat, Vec3};
 
@@ -24,6 +24,8 @@ const TWIST: f32 = 0.4;
 #[must_use]
 pub struct Ragdoll {
     bones: Vec<NodeId>,
+    /// The node below which its bones are to be found.
+    top: Option<NodeId>,
     mass: Option<f32>,
     radius: Option<f32>,
     radii: Vec<(NodeId, f32)>,
@@ -74,9 +76,21 @@ impl Limb {
 }
 
 impl Ragdoll {
-    /// A ragdoll of these nodes, such as the joints of a skin or all that is below the hips.
+    /// A ragdoll of these nodes, from the hips down. A root bone that stays on the ground would be a limb too, so leave it out.
     pub fn new(bones: impl IntoIterator<Item = NodeId>) -> Self {
-        Self { bones: bones.into_iter().collect(), mass: None, radius: None, radii: Vec::new(), limits: Vec::new() }
+        Self {
+            bones: bones.into_iter().collect(),
+            top: None,
+            mass: None,
+            radius: None,
+            radii: Vec::new(),
+            limits: Vec::new(),
+        }
+    }
+
+    /// A ragdoll of a node, usually the hips, and of all below it that have no mesh.
+    pub fn below(hips: NodeId) -> Self {
+        Self { top: Some(hips), ..Self::new([hips]) }
     }
 
     /// Sets its whole mass, which is 70 kg by default.
@@ -183,6 +197,9 @@ impl World {
     }
 
     fn build_ragdoll(&mut self, ragdoll: &Ragdoll) -> Result<Vec<NodeId>> {
+        let below = ragdoll.top.map(|top| self.traverse(top)).transpose()?.into_iter().flatten().skip(1);
+        let bones = ragdoll.bones.iter().copied().chain(below.filter(|&node| !self.has::<Mesh>(node))).collect();
+        let ragdoll = &Ragdoll { bones, ..ragdoll.clone() };
         ragdoll.check(self)?;
         let limbs = ragdoll.limbs(self);
         require!(!limbs.is_empty(), "its bones are all at one place, or none is below another");

@@ -58,6 +58,11 @@ impl Inertia {
         self.inwards(gravity.as_dvec3()) - self.acceleration_at(point)
     }
 
+    /// The same, without what the frame's speeding up adds.
+    pub(crate) fn steady_gravity_at(&self, point: Vec3, gravity: Vec3) -> Vec3 {
+        self.inwards(gravity.as_dvec3()) - self.spin.cross(self.spin.cross(point))
+    }
+
     /// The Coriolis acceleration, as the turn that it gives a velocity in one step, so that it adds no speed.
     pub(crate) fn deflection(&self, velocity: Vec3, delta: f32) -> Vec3 {
         (Quat::from_scaled_axis(self.spin * -2.0 * delta) * velocity - velocity) / delta

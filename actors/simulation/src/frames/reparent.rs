@@ -15,6 +15,8 @@ impl World {
     /// another mover with a velocity. A `Character` keeps it until it lands. A node with none of them then rests in its new parent. A transform
     /// cannot shear, so a node that a stretched parent skews comes out square.
     ///
+    /// Tweens, clips, paths and goals that are points are in the parent's space, and will go on in the new one's. End them first.
+    ///
     /// # Errors
     ///
     /// As for [`set_parent`](Self::set_parent), or the new parent is scaled to nothing.

@@ -65,7 +65,7 @@ impl Agent {
         Self { normal: Some(normal), ..self }
     }
 
-    /// Points one of the node's own axes along its way, with its +Y towards `up`.
+    /// Points one of the node's own axes along its way, and keeps its `up` axis near the parent's: +Y on the ground, or +Z in 2D.
     pub fn facing(self, forward: Vec3, up: Vec3) -> Self {
         Self { facing: Some([forward, up]), ..self }
     }

@@ -9,7 +9,7 @@ use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, World};
 
 /// A component that turns its node towards a goal, after everything has moved. It claims nothing, so the node can be
-/// animated or moved as well.
+/// animated or moved as well. On a blended node it counts as far as the animation does, and the body does not feel it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct LookAt {
@@ -23,12 +23,12 @@ pub struct LookAt {
 }
 
 impl LookAt {
-    /// Points -Z at a node or a point, with +Y up.
+    /// Points -Z at a node, or at a point in the space of its parent, with +Y up.
     pub fn new(goal: impl Into<Goal>) -> Self {
         Self { goal: goal.into(), forward: Vec3::NEG_Z, up: Vec3::Y, max_speed: None, last: None }
     }
 
-    /// Sets which of the node's own axes points at the goal, and which way in its parent's space its +Y leans.
+    /// Sets which of the node's own axes points at the goal, and which it keeps near the same axis of its parent's. In 2D, `up` is +Z.
     pub const fn axes(self, forward: Vec3, up: Vec3) -> Self {
         Self { forward, up, ..self }
     }

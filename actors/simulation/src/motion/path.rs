@@ -54,7 +54,7 @@ impl FollowPath {
         Self { around: center.into(), ..self }
     }
 
-    /// Points one of the node's own axes along the way, with its +Y towards `up`. A camera looks along `Vec3::NEG_Z`.
+    /// Points one of the node's own axes along the way, and keeps its `up` axis near the parent's: +Y on the ground, or +Z in 2D. A camera looks along `Vec3::NEG_Z`.
     pub fn facing(self, forward: Vec3, up: Vec3) -> Self {
         Self { facing: Some([forward, up]), ..self }
     }

@@ -160,9 +160,7 @@ impl World {
 
     /// Has a node's character, if it has one, go on at a velocity in its physics world, of which `own`, or else its walk, is its own doing.
     pub(crate) fn launch_character(&mut self, node: NodeId, velocity: Vec3, own: Option<Vec3>) {
-        let up = -self
-            .gravity_at(self.space_of(node.slot()), self.seen_in_space(node.slot()).origin.as_vec3(), 1.0)
-            .normalize_or(Vec3::NEG_Y);
+        let (up, _) = self.footing(self.space_of(node.slot()), self.seen_in_space(node.slot()).origin.as_vec3(), 1.0);
         if velocity.is_finite() {
             self.stores.edit(node, |character: &mut Character| {
                 character.drift = (velocity - own.unwrap_or(character.walk)).reject_from_normalized(up);
@@ -201,9 +199,11 @@ impl World {
         let (id, space, delta) = (link.space, &self.physics.spaces[&link.space], self.time.delta());
         let (settings, solver) = (space.settings, space.solver());
         let pose = rigid::seen_in(settings.dimension, rigid::pose(&self.nodes, node.slot(), id)?);
-        let felt = Pose { position: self.gravity_at(id, pose.position, 1.0), ..Pose::IDENTITY };
-        let gravity = rigid::seen_in(settings.dimension, felt).position;
-        let (up, fall) = ((-gravity).normalize_or(Vec3::Y), gravity.length() * character.gravity_scale * delta);
+        let (up, gravity) = self.footing(id, pose.position, character.gravity_scale);
+        let fall = -gravity.dot(up) * delta;
+        if !character.grounded {
+            character.drift += gravity.reject_from_normalized(up) * delta;
+        }
         let step_height = character.step_height.unwrap_or(solver.collider_size(node)? / 6.0);
         let stride = Stride {
             pose: pose * link.pose,

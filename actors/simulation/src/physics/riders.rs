@@ -1,7 +1,7 @@
 //! The forces that a physics world feels when its node is a moving frame.
 
 use fourfold_messages::NodeId;
-use fourfold_solver::{Body, BodyKind, Particle, Push};
+use fourfold_solver::{Body, BodyKind, Dimension, Particle, Push};
 use glam::{Mat3, Vec3};
 
 use super::SpaceId;
@@ -15,6 +15,16 @@ impl World {
         space
             .and_then(|node| self.stores.component::<Inertia>(node.slot()))
             .map_or(gravity, |frame| frame.gravity_at(point, gravity))
+    }
+
+    /// Which way is up for a character, and its acceleration when nothing holds it. A tilt or a steady spin changes which way is up, and
+    /// a lurch does not.
+    pub(super) fn footing(&self, space: SpaceId, point: Vec3, scale: f32) -> (Vec3, Vec3) {
+        let settings = &self.physics.spaces[&space].settings;
+        let frame = space.and_then(|node| self.stores.component::<Inertia>(node.slot()));
+        let steady = frame.map_or(settings.gravity, |frame| frame.steady_gravity_at(point, settings.gravity));
+        let flat = |vector: Vec3| if settings.dimension == Dimension::Two { vector.with_z(0.0) } else { vector };
+        ((-flat(steady)).normalize_or(Vec3::Y), flat(self.gravity_at(space, point, scale)))
     }
 
     pub(super) fn apply_inertia(&mut self) {

@@ -209,7 +209,7 @@ impl World {
             let [base, body] = self.jointed(joint).map(|end| end.filter(|&end| self.contains(end)).map(moves));
             require!(
                 base.zip(body).is_none_or(|(base, body)| base == body),
-                "its joint would cross two physics worlds"
+                "its joint would cross two physics worlds. Put both its bodies under one node, and move that"
             );
             if body == Some(true) { joint.check(to) } else { Ok(()) }
         })

@@ -2,7 +2,7 @@
 
 use fourfold_messages::{NodeId, Result};
 use fourfold_motion::ReferenceFrame;
-use fourfold_solver::{Body, BodyKind, Collider, Pose, Push};
+use fourfold_solver::{Body, BodyKind, Collider, Kin, Pose, Push};
 use glam::Vec3;
 
 use super::{BodyLink, Character, ColliderLink, SpaceId, rigid};
@@ -167,6 +167,11 @@ impl World {
         let settings = physics.spaces[&space].settings;
         let within = nodes.hierarchy.lineage(slot).map(|slot| nodes.id(slot)).take_while(|&above| Some(above) != space);
         let body = within.filter_map(|above| Some((above, physics.links.bodies.get(&above)?.serial))).next();
+        let characters = self.stores.get::<Character>().filter(|_| !collider.sensor).zip(body);
+        let character = characters.and_then(|(all, (body, _))| {
+            nodes.hierarchy.lineage(body.slot()).skip(1).find(|&above| all.get(above).is_some())
+        });
+        let character = character.map(|slot| nodes.id(slot));
         let placed = |slot| rigid::pose(nodes, slot, space).map(|pose| rigid::seen_in(settings.dimension, pose));
         let pose = match body {
             Some((body, _)) if body == node => Some(Pose::IDENTITY),
@@ -177,8 +182,9 @@ impl World {
         let (seat, scale) = collider.seat(rigid::scale(nodes, slot, space));
         let pose = if seat == Pose::IDENTITY { pose } else { pose * seat };
 
-        let kept =
-            |link: &&mut ColliderLink| (link.space, link.body, link.collider.sensor) == (space, body, collider.sensor);
+        let kept = |link: &&mut ColliderLink| {
+            (link.space, link.body, link.character, link.collider.sensor) == (space, body, character, collider.sensor)
+        };
         if let (Some(link), Some(held)) =
             (physics.links.colliders.get_mut(&node).filter(kept), physics.spaces.get_mut(&space))
         {
@@ -200,8 +206,17 @@ impl World {
             }
         } else {
             physics.forget_collider(node);
-            physics.solver_mut(space).add_collider(node, collider, scale, body.map(|(body, _)| body), pose);
-            physics.links.colliders.insert(node, ColliderLink { space, collider: collider.clone(), scale, body, pose });
+            physics.solver_mut(space).add_collider(
+                node,
+                collider,
+                scale,
+                Kin { body: body.map(|(body, _)| body), character },
+                pose,
+            );
+            physics
+                .links
+                .colliders
+                .insert(node, ColliderLink { space, collider: collider.clone(), scale, body, character, pose });
         }
         match body {
             Some((body, _)) => self.check_size(node, body),

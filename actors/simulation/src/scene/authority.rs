@@ -136,7 +136,7 @@ impl World {
             self.warn_of_conflict(
                 slot,
                 mover,
-                "is refused. Remove one of the two, or name the owner with `set_authority`",
+                "is refused. Remove one of the two, move a child node in its place, or use `hand_over` or `set_blend`",
             );
         }
         allowed
@@ -153,7 +153,7 @@ impl World {
     fn warn_of_conflict(&mut self, slot: u32, writer: Authority, outcome: &str) {
         if let Some(owner) = self.nodes.owner(slot).filter(|_| self.nodes.is_new_conflict(slot, writer)) {
             self.nodes.mark_warned(slot, writer);
-            let message = format_args!("{owner:?} owns its transform, and a {writer:?} write {outcome}");
+            let message = format_args!("{owner:?} owns its transform, and a write by {writer:?} {outcome}");
             self.warn(WarningCode::AuthorityConflict, Some(self.nodes.id(slot)), message);
         }
     }

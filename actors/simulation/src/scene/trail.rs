@@ -8,14 +8,26 @@ use super::Nodes;
 use crate::motion::short_turn;
 use crate::{Authority, Motion, World};
 
+/// After a handover, a first move this many times as long as the last is a jump, which must not fling what the node touches.
+const CUT: f32 = 3.0;
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Trail {
     position: Vec3,
     rotation: [f32; 4],
     /// The count of steps from which it is out of date.
     expiry: u64,
-    /// Whether the node was only put somewhere, and so has no velocity.
-    placed: bool,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Cause {
+    #[default]
+    Travel,
+    /// The node was only put somewhere, and so has no velocity.
+    Placement,
+    /// It has a new owner, which may want it somewhere else altogether.
+    Handover,
 }
 
 impl Nodes {
@@ -36,9 +48,9 @@ impl Nodes {
     #[inline]
     pub(crate) fn leave_trail(&mut self, slot: u32) {
         let expiry = self.step + 2;
-        if self.trails.get(slot as usize).is_none_or(|trail| trail.expiry != expiry) {
+        if self.trails.get(slot as usize).is_none_or(|trail| trail.expiry != expiry || trail.cause == Cause::Handover) {
             let Transform { position, rotation, .. } = *self.local(slot);
-            self.set_trail(slot, Trail { position, rotation: rotation.to_array(), expiry, placed: false });
+            self.set_trail(slot, Trail { position, rotation: rotation.to_array(), expiry, cause: Cause::Travel });
         }
     }
 
@@ -48,19 +60,24 @@ impl Nodes {
         let rotation = (Quat::from_scaled_axis(-spin * delta) * rotation).to_array();
         self.set_trail(
             slot,
-            Trail { position: position - velocity * delta, rotation, expiry: self.step + 1, placed: false },
+            Trail { position: position - velocity * delta, rotation, expiry: self.step + 2, cause: Cause::Handover },
         );
     }
 
     /// Stores a checked transform that the application set. Only one that it sets step after step counts as motion.
     pub(super) fn place(&mut self, slot: u32, transform: Transform) {
         let expiry = self.step + 2;
-        let is_moving = self.trail(slot).is_some_and(|trail| !trail.placed || trail.expiry != expiry);
+        let is_moving = self.trail(slot).is_some_and(|trail| trail.cause != Cause::Placement || trail.expiry != expiry);
         self.travel(slot, transform);
         if !is_moving {
             self.set_trail(
                 slot,
-                Trail { position: transform.position, rotation: transform.rotation.to_array(), expiry, placed: true },
+                Trail {
+                    position: transform.position,
+                    rotation: transform.rotation.to_array(),
+                    expiry,
+                    cause: Cause::Placement,
+                },
             );
         }
     }
@@ -68,8 +85,18 @@ impl Nodes {
     /// Stores a checked transform that the node has travelled to.
     #[inline]
     pub(crate) fn travel(&mut self, slot: u32, transform: Transform) {
+        let from = self.local(slot).position;
+        let is_cut = |trail: &Trail| {
+            trail.cause == Cause::Handover
+                && transform.position.distance(from)
+                    > CUT * from.distance(trail.position) + 1e-4 * from.length().max(1.0)
+        };
+        let is_cut = self.trail(slot).is_some_and(is_cut) && self.slots[slot as usize].physical > 0;
         self.leave_trail(slot);
         self.write(slot, transform);
+        if is_cut {
+            self.snap(slot);
+        }
     }
 }
 

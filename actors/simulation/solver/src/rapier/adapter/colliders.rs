@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::dim::narrow_pose;
 use super::{Rapier, hooks, pack, rp, shapes, unpack};
-use crate::{Collider, Combine, PhysicsMaterial, Pose};
+use crate::{Collider, Combine, Kin, PhysicsMaterial, Pose};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub(super) handle: rp::ColliderHandle,
     pub(super) material: PhysicsMaterial,
     pub(super) groups: [Layers; 2],
+    pub(super) character: Option<NodeId>,
     pub(super) mass: rp::MassProperties,
     pub(super) volume: f32,
     bytes: u64,
@@ -23,7 +24,7 @@ pub(super) fn add(
     node: NodeId,
     collider: &Collider,
     scale: Vec3,
-    body: Option<NodeId>,
+    Kin { body, character }: Kin,
     pose: Pose,
 ) {
     // A sensor also notices characters and whatever else is kinematic.
@@ -38,7 +39,7 @@ pub(super) fn add(
         .user_data(pack(node));
     let handle = solver.world.insert_collider(built, body.and_then(|body| solver.handle(body)));
     let (material, groups, mass) = Default::default();
-    solver.book.colliders.insert(node, Entry { handle, material, groups, mass, volume: 0.0, bytes: 0 });
+    solver.book.colliders.insert(node, Entry { handle, material, groups, character, mass, volume: 0.0, bytes: 0 });
     update(solver, node, collider, None);
 }
 
@@ -56,7 +57,11 @@ pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, res
         Some(Combine::Maximum) => rp::CoefficientCombineRule::Max,
     });
     held.set_collision_groups(hooks::groups(collider.groups, collider.mask));
-    held.set_active_hooks(hooks::wanted(collider.groups, material.restitution_combine.is_some()));
+    held.set_active_hooks(hooks::wanted(
+        collider.groups,
+        entry.character.is_some(),
+        material.restitution_combine.is_some(),
+    ));
 
     let density = collider.density.or(material.density).unwrap_or(book.settings.default_density());
     entry.mass = if collider.sensor { Default::default() } else { held.shape().mass_properties(density) };

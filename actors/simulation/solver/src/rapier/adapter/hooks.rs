@@ -1,5 +1,5 @@
-//! The two rules that Rapier cannot state for itself: 64 groups where it has 32, and a chosen rule for restitution
-//! that wins over the default one. Only the colliders that need a hook pay for it.
+//! The rules that Rapier cannot state for itself: 64 groups where it has 32, a character's own limbs, and a chosen rule for
+//! restitution that wins over the default one. Only the colliders that need a hook pay for it.
 
 use fourfold_messages::Layers;
 
@@ -15,10 +15,10 @@ pub(super) fn groups(groups: Layers, mask: Layers) -> rp::InteractionGroups {
     rp::InteractionGroups::all().with_memberships(fold(groups)).with_filter(fold(mask))
 }
 
-pub(super) fn wanted(groups: Layers, chooses_restitution: bool) -> rp::ActiveHooks {
+pub(super) fn wanted(groups: Layers, is_carried: bool, chooses_restitution: bool) -> rp::ActiveHooks {
     let mut hooks = rp::ActiveHooks::empty();
     let filters = rp::ActiveHooks::FILTER_CONTACT_PAIRS | rp::ActiveHooks::FILTER_INTERSECTION_PAIR;
-    hooks.set(filters, groups.bits() >> EXACT != 0);
+    hooks.set(filters, is_carried || groups.bits() >> EXACT != 0);
     hooks.set(rp::ActiveHooks::MODIFY_SOLVER_CONTACTS, chooses_restitution);
     hooks
 }
@@ -30,7 +30,14 @@ impl Book {
             let soft = || self.softs.get(&node).map(|entry| [entry.soft.groups, entry.soft.mask]);
             self.colliders.get(&node).map(|entry| entry.groups).or_else(soft)
         };
-        groups(a).zip(groups(b)).is_some_and(|(a, b)| a[0].intersects(b[1]) && b[0].intersects(a[1]))
+        let carries = |character: &rp::Collider, limb: &rp::Collider| {
+            self.colliders
+                .get(&unpack(limb.user_data))
+                .is_some_and(|entry| entry.character == Some(unpack(character.user_data)))
+        };
+        !carries(a, b)
+            && !carries(b, a)
+            && groups(a).zip(groups(b)).is_some_and(|(a, b)| a[0].intersects(b[1]) && b[0].intersects(a[1]))
     }
 }
 

@@ -163,8 +163,8 @@ impl Solver for Rapier {
         queries::displacement(self, node, point, normal)
     }
 
-    fn add_collider(&mut self, node: NodeId, collider: &Collider, scale: Vec3, body: Option<NodeId>, pose: Pose) {
-        colliders::add(self, node, collider, scale, body, pose);
+    fn add_collider(&mut self, node: NodeId, collider: &Collider, scale: Vec3, kin: crate::Kin, pose: Pose) {
+        colliders::add(self, node, collider, scale, kin, pose);
     }
 
     fn update_collider(&mut self, node: NodeId, collider: &Collider, reshape: Option<Vec3>) {

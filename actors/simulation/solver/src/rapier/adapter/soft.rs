@@ -105,7 +105,7 @@ impl Rapier {
             .density(0.0)
             .friction(soft.friction)
             .collision_groups(hooks::groups(soft.groups, soft.mask))
-            .active_hooks(hooks::wanted(soft.groups, false))
+            .active_hooks(hooks::wanted(soft.groups, false, false))
             .active_events(rp::ActiveEvents::COLLISION_EVENTS)
             .user_data(pack(node));
         let builder = (builder.mass(soft.mass.unwrap_or(settings.kilogram())))
