@@ -53,6 +53,9 @@ pub use fourfold_messages::{
 pub use fourfold_motion::{
     GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
 };
+pub use fourfold_path::{
+    Cap, FillRule, Join, Path, PathBuilder, PathOperation, PathPoint, Segment, Stroke, StrokeAlign,
+};
 pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent};
 pub use fourfold_simulation::{
     Agent, AnimationLayer, Animator, AnimatorMut, AnyComponent, Arrived, Attached, Authority, BlendTree, BodyMut,
@@ -97,6 +100,7 @@ pub mod commands {
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/motion.md")]
+#[doc = include_str!("../docs/paths.md")]
 #[doc = include_str!("../docs/physics.md")]
 #[doc = include_str!("../docs/frames.md")]
 #[doc = include_str!("../docs/replay.md")]

@@ -22,6 +22,7 @@ mod morphs;
 mod motion;
 #[path = "../no_op.rs"]
 mod no_op;
+mod paths;
 mod physics;
 mod pictures;
 mod playback;

@@ -175,7 +175,7 @@ impl Mirror {
             && self.offset_before.is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn local_matrix(&self, slot: u32) -> Affine3A {
         let index = slot as usize;
         if self.with_matrix.contains(slot)

@@ -120,7 +120,7 @@ impl World {
     }
 
     /// Claims a node for a mover, and gives the transform to carry on from. If it cannot, it warns once.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn grip(&mut self, slot: u32, mover: Authority) -> Option<Transform> {
         match self.blend_of(slot) {
             Some(blend) => blend.admits(mover).then_some(blend.target),
@@ -129,7 +129,7 @@ impl World {
     }
 
     /// Stores the checked transform of a mover that has a grip.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put_down(&mut self, slot: u32, transform: Transform, jumped: bool) {
         match self.blend_of(slot).map(|blend| blend.share == 1.0 && blend.fade.is_none()) {
             None => self.nodes.travel(slot, transform),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fourfold_animation::{Animatable, Channel, Property, Sample};
-use fourfold_messages::{Color, Error, ErrorCode, Material, MorphWeights, NodeId, Result, Transform};
+use fourfold_messages::{Color, Error, ErrorCode, Material, MorphWeights, NodeId, Result};
 use glam::Vec4;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -20,14 +20,6 @@ pub(crate) struct Accessor {
     pub(crate) name: String,
     read: Arc<Read>,
     write: Arc<Write>,
-}
-
-/// A transform that is being put together from a run of channels.
-struct Placing {
-    node: NodeId,
-    /// `None` if the node is not animation's to move.
-    transform: Option<Transform>,
-    snap: bool,
 }
 
 impl World {
@@ -95,32 +87,28 @@ impl World {
 
     /// Applies changes, of which those to one node are together.
     #[inline]
-    pub(super) fn write_channels(&mut self, changes: impl Iterator<Item = Change>, disabled_too: bool) {
-        let mut open: Option<Placing> = None;
-        for (node, channel, Sample { value, snap }) in changes {
-            if open.as_ref().is_none_or(|open| open.node != node || !channel.places()) {
-                open.take().into_iter().for_each(|done| self.close(done));
-                if !self.nodes.live(node).is_some_and(|node| node.active || disabled_too) {
-                    continue;
-                }
-                if !channel.places() {
-                    self.write_value(node, channel, value);
-                    continue;
-                }
-                open = Some(Placing { node, transform: self.grip(node.slot(), Authority::Animation), snap: false });
+    pub(super) fn write_channels(&mut self, mut changes: impl Iterator<Item = Change>, disabled_too: bool) {
+        let mut next = changes.next();
+        while let Some((node, mut channel, mut sample)) = next {
+            next = changes.next();
+            if !self.nodes.live(node).is_some_and(|node| node.active || disabled_too) {
+                continue;
             }
-            if let Some(Placing { transform: Some(transform), snap: snaps, .. }) = &mut open {
-                channel.write(value, transform);
-                *snaps |= snap;
+            if !channel.places() {
+                self.write_value(node, channel, sample.value);
+                continue;
             }
-        }
-        open.into_iter().for_each(|done| self.close(done));
-    }
-
-    #[inline]
-    fn close(&mut self, Placing { node, transform, snap }: Placing) {
-        // Keys are finite, but a spline between huge ones need not be.
-        if let Some(Ok(transform)) = transform.map(Transform::checked) {
+            let Some(mut transform) = self.grip(node.slot(), Authority::Animation) else { continue };
+            let mut snap = false;
+            loop {
+                // Keys are finite, but a spline between huge ones need not be.
+                if sample.value.is_finite() {
+                    channel.write(sample.value, &mut transform);
+                    snap |= sample.snap;
+                }
+                let Some(more) = next.filter(|&(other, channel, _)| other == node && channel.places()) else { break };
+                ((_, channel, sample), next) = (more, changes.next());
+            }
             self.put_down(node.slot(), transform, snap);
         }
     }

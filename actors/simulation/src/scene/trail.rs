@@ -91,7 +91,7 @@ impl Nodes {
                 && transform.position.distance(from)
                     > CUT * from.distance(trail.position) + 1e-4 * from.length().max(1.0)
         };
-        let is_cut = self.trail(slot).is_some_and(is_cut) && self.slots[slot as usize].physical > 0;
+        let is_cut = self.slots[slot as usize].physical > 0 && self.trail(slot).is_some_and(is_cut);
         self.leave_trail(slot);
         self.write(slot, transform);
         if is_cut {

@@ -139,7 +139,7 @@ impl Leg {
         let progress = self.easing.apply(share);
         match kind {
             ValueKind::Rotation => {
-                (Quat::from_scaled_axis(self.to.truncate() * progress) * Quat::from_vec4(self.from)).into()
+                (Quat::from_scaled_axis(self.to.truncate() * progress) * Quat::from_vec4(self.from)).normalize().into()
             }
             _ if share >= 1.0 => self.to,
             ValueKind::Discrete => (self.from + (self.to - self.from) * progress).round(),

@@ -1,0 +1,168 @@
+//! The outline of a line drawn along a path.
+
+use fourfold_messages::{Result, require};
+use kurbo::{PathEl, StrokeOpts};
+use serde::{Deserialize, Serialize};
+
+use crate::path::REACH;
+use crate::{FillRule, Path, PathOperation};
+
+const DASH_LIMIT: f32 = 100_000.0;
+
+/// How a stroke ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Cap {
+    /// Flat, just at the end.
+    #[default]
+    Butt,
+    /// With half a circle.
+    Round,
+    /// Flat, half its width beyond the end.
+    Square,
+}
+
+/// How the outside of a corner is filled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Join {
+    /// To a point.
+    #[default]
+    Miter,
+    /// With an arc.
+    Round,
+    /// With a straight cut.
+    Bevel,
+}
+
+/// Which side of a path a stroke is on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum StrokeAlign {
+    /// Half on each.
+    #[default]
+    Center,
+    /// Within what the path fills. Its contours must be closed.
+    Inside,
+    /// Outside what the path fills. Its contours must be closed.
+    Outside,
+}
+
+/// The form of a line along a path. Its defaults are SVG's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct Stroke {
+    /// Its width.
+    pub width: f32,
+    /// Which side of the path it is on.
+    pub align: StrokeAlign,
+    /// How it and each of its dashes ends.
+    pub cap: Cap,
+    /// How it turns corners.
+    pub join: Join,
+    /// A mitre that would be longer than this many widths is bevelled. It is at least 1, and 4 by default.
+    pub miter_limit: f32,
+    /// The lengths of its dashes and gaps in turn, which repeat along each contour. With none, or all zero, it is solid.
+    pub dashes: Vec<f32>,
+    /// How far into those each contour starts.
+    pub dash_offset: f32,
+}
+
+impl Stroke {
+    /// A solid line of this width.
+    pub const fn new(width: f32) -> Self {
+        Self {
+            width,
+            align: StrokeAlign::Center,
+            cap: Cap::Butt,
+            join: Join::Miter,
+            miter_limit: 4.0,
+            dashes: Vec::new(),
+            dash_offset: 0.0,
+        }
+    }
+
+    /// Sets which side of the path it is on.
+    pub fn align(self, align: StrokeAlign) -> Self {
+        Self { align, ..self }
+    }
+
+    /// Sets how it ends.
+    pub fn cap(self, cap: Cap) -> Self {
+        Self { cap, ..self }
+    }
+
+    /// Sets how it turns corners.
+    pub fn join(self, join: Join) -> Self {
+        Self { join, ..self }
+    }
+
+    /// Sets how long a mitre may be, in widths.
+    pub fn miter_limit(self, miter_limit: f32) -> Self {
+        Self { miter_limit, ..self }
+    }
+
+    /// Sets the lengths of its dashes and gaps, and how far into them each contour starts.
+    pub fn dashed(self, dashes: impl Into<Vec<f32>>, dash_offset: f32) -> Self {
+        Self { dashes: dashes.into(), dash_offset, ..self }
+    }
+
+    fn check(&self, path: &Path) -> Result<()> {
+        for length in self.dashes.iter().chain([&self.width]) {
+            require!(
+                (0.0..=REACH).contains(length),
+                "the stroke's width or dash {length} is negative, too large or not finite"
+            );
+        }
+        require!(
+            (1.0..=REACH).contains(&self.miter_limit),
+            "the mitre limit {} is under 1 or not finite",
+            self.miter_limit
+        );
+        require!(self.dash_offset.is_finite(), "the dash offset {} is not finite", self.dash_offset);
+        let period: f32 = self.dashes.iter().sum();
+        let count = if period > 0.0 { path.length() / period * self.dashes.len() as f32 / 2.0 } else { 0.0 };
+        require!(count <= DASH_LIMIT, "{count:.0} dashes is over the limit of {DASH_LIMIT}");
+        require!(
+            self.align == StrokeAlign::Center
+                || path.curve().subpaths().all(|contour| contour.last() == Some(&PathEl::ClosePath)),
+            "an open contour has no inside or outside for a stroke to be on"
+        );
+        Ok(())
+    }
+}
+
+impl Path {
+    /// The path that fills what a stroke along this one covers. A stroke has at most 100,000 dashes.
+    pub fn stroked(&self, stroke: &Stroke, tolerance: f32) -> Result<Self> {
+        stroke.check(self)?;
+        // One side of a stroke that is twice as wide.
+        let (widths, keep) = match stroke.align {
+            StrokeAlign::Center => (1.0, None),
+            StrokeAlign::Inside => (2.0, Some(PathOperation::Intersect)),
+            StrokeAlign::Outside => (2.0, Some(PathOperation::Subtract)),
+        };
+        let cap = match stroke.cap {
+            Cap::Butt => kurbo::Cap::Butt,
+            Cap::Round => kurbo::Cap::Round,
+            Cap::Square => kurbo::Cap::Square,
+        };
+        let join = match stroke.join {
+            Join::Miter => kurbo::Join::Miter,
+            Join::Round => kurbo::Join::Round,
+            Join::Bevel => kurbo::Join::Bevel,
+        };
+        let style = kurbo::Stroke::new(f64::from(stroke.width) * widths)
+            .with_caps(cap)
+            .with_join(join)
+            .with_miter_limit(stroke.miter_limit.into());
+        let style = style.with_dashes(stroke.dash_offset.into(), stroke.dashes.iter().map(|&dash| f64::from(dash)));
+        let accuracy = self.tolerance(tolerance, stroke.width)? / widths;
+        let drawn = self.curve().iter().filter(|_| stroke.width > 0.0);
+        let outline = self
+            .redrawn(kurbo::stroke(drawn, &style, &StrokeOpts::default(), accuracy))?
+            .with_fill_rule(FillRule::NonZero);
+        keep.map_or(Ok(outline.clone()), |keep| outline.combine(keep, self, tolerance / 2.0))
+    }
+}
