@@ -66,7 +66,8 @@ pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> 
     Ok(())
 }
 
-/// Asks the platform whether the user wants less motion, and passes that on as input. Call it on the event loop's thread.
+/// Asks the platform whether the user wants less motion, and passes that on as input. Call it on the event loop's
+/// thread.
 pub fn forward_preferences(runtime: &mut Runtime) -> Result<()> {
     let preferences = mundy::Preferences::once_blocking(mundy::Interest::ReducedMotion, PREFERENCES_TIMEOUT);
     let reduces = preferences.is_some_and(|preferences| preferences.reduced_motion == mundy::ReducedMotion::Reduce);

@@ -1,4 +1,5 @@
-//! A ship 1,000 km from the origin. Its cargo feels it surge, turn and roll, and keeps its velocity when it goes overboard.
+//! A ship 1,000 km from the origin. Its cargo feels it surge, turn and roll, and keeps its velocity when it goes
+//! overboard.
 
 mod ship;
 

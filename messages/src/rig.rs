@@ -91,7 +91,8 @@ impl Trackball {
 /// A component that lets the user fly a camera: drag to look, W, A, S and D to move, Q and E to sink and rise, shift to
 /// hurry, and scroll to change the speed.
 ///
-/// As with [`Orbit`], it takes the place of the node's transform in the picture, and the steering never reaches the scene.
+/// As with [`Orbit`], it takes the place of the node's transform in the picture, and the steering never reaches the
+/// scene.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]
@@ -131,8 +132,8 @@ impl Fly {
 /// A component that lets the user drag to look around from its node's place. Put the node under a `Character`, and add
 /// a `SpringArm` for a view from behind.
 ///
-/// It takes the place of the node's rotation in the picture, and answers at once during a pause or a slow step. The angles
-/// also reach this component as recorded input, so systems can read them.
+/// It takes the place of the node's rotation in the picture, and answers at once during a pause or a slow step. The
+/// angles also reach this component as recorded input, so systems can read them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]

@@ -9,7 +9,8 @@ use crate::support::*;
 
 const TARGETS: usize = 100;
 
-/// A square of side 0.5, out of sight at x = -10, each of whose targets but the last moves it right by 0.1. The last lifts it.
+/// A square of side 0.5, out of sight at x = -10, each of whose targets but the last moves it right by 0.1. The last
+/// lifts it.
 fn square() -> MeshBuilder {
     let corners =
         [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| Vec3::new(x / 4.0 - 10.0, y / 4.0, 0.0));

@@ -88,8 +88,9 @@ struct Share {
 
 /// Figures in, and a sample for each channel of each out, in the same order.
 ///
-/// With many figures, the time goes in fetching their rigs and keys from all over memory. So from one step to the next the job
-/// keeps, side by side, what it needs of each figure that is still in its place. No result depends on what it has kept.
+/// With many figures, the time goes in fetching their rigs and keys from all over memory. So from one step to the next
+/// the job keeps, side by side, what it needs of each figure that is still in its place. No result depends on what it
+/// has kept.
 #[derive(Debug, Default)]
 pub struct SampleJob {
     figures: Vec<Figure>,

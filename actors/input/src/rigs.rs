@@ -12,7 +12,8 @@ const ZOOM_STEP: f32 = 0.9;
 const ZOOM_RANGE: f32 = 50.0;
 const HURRY: f32 = 4.0;
 
-/// A drag as long as the view is high makes half a turn. A pan keeps whatever is as far away as the target under the pointer.
+/// A drag as long as the view is high makes half a turn. A pan keeps whatever is as far away as the target under the
+/// pointer.
 pub(crate) fn drag(rig: &mut CameraRig, view: &View, button: Button, drag: Vec2) {
     let (height, rotation) = (view.size.height as f32, rig.transform(Vec3::ZERO).rotation);
     if let Some((target, distance)) = rig.focus().filter(|_| button != Button::Primary) {

@@ -203,7 +203,8 @@ impl Simulation {
         if self.owes_steps() { Some(now) } else { self.pacer.due(now) }
     }
 
-    /// Runs a step up to the solve. If there is sampling that can overlap it, `send` gets it, in up to [`SampleJob::PARTS`] jobs.
+    /// Runs a step up to the solve. If there is sampling that can overlap it, `send` gets it, in up to
+    /// [`SampleJob::PARTS`] jobs.
     pub fn begin(&mut self, send: impl FnMut(SampleJob)) -> Result<()> {
         self.is_extra = self.is_catching_up();
         let controls = &mut self.world.controls;

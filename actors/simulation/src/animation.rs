@@ -28,8 +28,8 @@ use channels::Change;
 use claims::{Claims, Holder};
 pub(crate) use timeline::Lent;
 
-/// A clip or a timeline played forwards past a marker. It is emitted on the node of the animator or the timeline, in the
-/// step that reaches it.
+/// A clip or a timeline played forwards past a marker. It is emitted on the node of the animator or the timeline, in
+/// the step that reaches it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MarkerReached {
@@ -53,8 +53,8 @@ pub(crate) struct Animation {
     claims: Claims,
     /// What moves bodies or colliders, and so is sampled before the solve.
     early: SampleJob,
-    /// The rest, which is sampled during it. With many animators it is in several parts, so that one is sampled while the next
-    /// is made and the one before is applied.
+    /// The rest, which is sampled during it. With many animators it is in several parts, so that one is sampled while
+    /// the next is made and the one before is applied.
     late: [SampleJob; SampleJob::PARTS],
     /// Which of those are away.
     sent: Vec<usize>,
@@ -124,7 +124,8 @@ impl World {
         }
     }
 
-    /// Ends the clips and timelines that ran out. The handlers of their last markers have had the chance to send them on.
+    /// Ends the clips and timelines that ran out. The handlers of their last markers have had the chance to send them
+    /// on.
     pub(crate) fn finish_animations(&mut self) -> Result<()> {
         let ended = std::mem::take(&mut self.animation.ended);
         for &node in &ended {

@@ -1,4 +1,5 @@
-//! Nodes whose pose is a mix: of their movers' target with their body's pose, or with where they were going before a handover.
+//! Nodes whose pose is a mix: of their movers' target with their body's pose, or with where they were going before a
+//! handover.
 
 mod handover;
 mod pull;
@@ -150,7 +151,8 @@ impl World {
         self.stores.component_mut(slot).into_iter().for_each(|blend: &mut Blend| blend.target = transform);
     }
 
-    /// Starts a blend again from where its node has just been put, and perhaps from a new velocity and angular velocity.
+    /// Starts a blend again from where its node has just been put, and perhaps from a new velocity and angular
+    /// velocity.
     pub(crate) fn rebase_blend(&mut self, slot: u32, motion: Option<(Vec3, Vec3)>) {
         let (transform, Some(blend)) = (*self.nodes.local(slot), self.stores.component_mut::<Blend>(slot)) else {
             return;
@@ -175,8 +177,8 @@ impl World {
         }
     }
 
-    /// Turns a node for a constraint, which works on top of animation and kinematics. `rotation` is told how much of the
-    /// node's pose is theirs.
+    /// Turns a node for a constraint, which works on top of animation and kinematics. `rotation` is told how much of
+    /// the node's pose is theirs.
     pub(crate) fn constrain(&mut self, slot: u32, rotation: impl FnOnce(f32) -> Quat) {
         let share = match (self.blend_of(slot), self.nodes.owner(slot)) {
             (Some(blend), _) => blend.share,

@@ -83,7 +83,8 @@ impl World {
         *version = version.wrapping_add(1);
     }
 
-    /// A first-person camera's angles are state, so the picture must go with them to a world that is about to be restored.
+    /// A first-person camera's angles are state, so the picture must go with them to a world that is about to be
+    /// restored.
     pub(crate) fn rewind_looks(&mut self, to: &Self) {
         for (node, person) in to.stores.each::<FirstPerson>() {
             if self.get(node).ok() != Some(person) {

@@ -28,8 +28,8 @@ pub struct KeyReleased {
 
 impl Event for KeyReleased {}
 
-/// A visible collider that is not a sensor was clicked. It is emitted on that node and bubbles, before the next step, and also during
-/// a pause.
+/// A visible collider that is not a sensor was clicked. It is emitted on that node and bubbles, before the next step,
+/// and also during a pause.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Click {

@@ -118,7 +118,8 @@ pub(crate) fn short_turn(turn: Quat) -> Vec3 {
     turn.xyz().normalize_or_zero() * (2.0 * libm::atan2f(turn.xyz().length(), turn.w.abs())).copysign(turn.w)
 }
 
-/// The rotation that points one of a node's own axes along `direction`, with its own `up` as near to the parent's as it can be.
+/// The rotation that points one of a node's own axes along `direction`, with its own `up` as near to the parent's as it
+/// can be.
 fn facing(forward: Vec3, direction: Vec3, up: Vec3) -> Quat {
     let basis = |ahead, up| Transform::IDENTITY.looking_at(ahead, up).rotation;
     (basis(direction, up) * basis(forward, up).conjugate()).normalize()
@@ -172,8 +173,8 @@ impl World {
         }
     }
 
-    /// Has a node's movers take up a velocity and an angular velocity in its parent's space, if they are to move it. Its [`Motion`]
-    /// gets what no other does.
+    /// Has a node's movers take up a velocity and an angular velocity in its parent's space, if they are to move it.
+    /// Its [`Motion`] gets what no other does.
     pub(crate) fn set_own_motion(&mut self, node: NodeId, (velocity, spin): (Vec3, Vec3), is_kinematic: bool) {
         self.nodes.feign_trail(node.slot(), (velocity, spin), self.time.delta());
         if !(is_kinematic && velocity.is_finite() && spin.is_finite()) {

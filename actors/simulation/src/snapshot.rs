@@ -91,9 +91,9 @@ impl World {
 
     /// Reads what [`Snapshot::to_bytes`] wrote, here or in another run of the same program. This world is not changed.
     ///
-    /// Bytes hold no code, so it comes from this world: a system by its name, a [`Handler`](crate::Handler) by its name,
-    /// and any other listener by its id. The plugins stay this world's. If the bytes are from another version, the
-    /// solver starts afresh from the bodies' poses and velocities, and restoring gives a warning.
+    /// Bytes hold no code, so it comes from this world: a system by its name, a [`Handler`](crate::Handler) by its
+    /// name, and any other listener by its id. The plugins stay this world's. If the bytes are from another version,
+    /// the solver starts afresh from the bodies' poses and velocities, and restoring gives a warning.
     ///
     /// # Errors
     ///

@@ -58,8 +58,8 @@ impl MeshBuilder {
         Self { joints: Some(joints), weights: Some(weights), ..self }
     }
 
-    /// Adds a morph target: what it adds to each position at a weight of 1, and perhaps to each normal. There may be any
-    /// number, and [`MorphWeights`](crate::MorphWeights) mixes them on the GPU.
+    /// Adds a morph target: what it adds to each position at a weight of 1, and perhaps to each normal. There may be
+    /// any number, and [`MorphWeights`](crate::MorphWeights) mixes them on the GPU.
     pub fn morph_target(mut self, positions: Vec<Vec3>, normals: Option<Vec<Vec3>>) -> Self {
         self.targets.push((positions, normals));
         self

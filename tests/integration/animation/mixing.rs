@@ -71,7 +71,8 @@ fn a_cross_fade_is_smooth_from_rest_and_when_it_is_interrupted() {
     }
     film.extend(&rig.film(node, 45)[1..]);
     assert_eq!(film.last(), Some(&Vec3::Y));
-    // One fade between two tips reaches a speed of 2.1 and an acceleration of 8.5, and up to three overlap. A cut would be 85 and 5,000.
+    // One fade between two tips reaches a speed of 2.1 and an acceleration of 8.5, and up to three overlap. A cut would
+    // be 85 and 5,000.
     assert!(fastest(&film) < 3.0 && fastest(&rates(&film)) < 15.0, "{}", fastest(&rates(&film)));
 }
 

@@ -43,14 +43,14 @@ impl PathBuilder {
         self.add(Segment::Cubic(first, second, to))
     }
 
-    /// Adds a part of a circle, from the angle `start` through `sweep`, which is at most a turn either way. A line joins it to an
-    /// open contour, and otherwise it begins one.
+    /// Adds a part of a circle, from the angle `start` through `sweep`, which is at most a turn either way. A line
+    /// joins it to an open contour, and otherwise it begins one.
     pub fn arc(self, center: Vec2, radius: f32, start: f32, sweep: f32) -> Self {
         self.elliptical_arc(center, Vec2::splat(radius), 0.0, start, sweep)
     }
 
-    /// Adds a part of an ellipse whose own axes are turned by `tilt`, as [`arc`](Self::arc) does. The angles are those of the circle that
-    /// it is stretched from.
+    /// Adds a part of an ellipse whose own axes are turned by `tilt`, as [`arc`](Self::arc) does. The angles are those
+    /// of the circle that it is stretched from.
     pub fn elliptical_arc(mut self, center: Vec2, radii: Vec2, tilt: f32, start: f32, sweep: f32) -> Self {
         let is_sound =
             radii.cmpge(Vec2::ZERO).all() && radii.max_element() <= REACH && (tilt + start + sweep).is_finite();

@@ -55,8 +55,8 @@ impl Path {
         }))
     }
 
-    /// It with fewer segments: runs of lines lose the corners that make little difference, and smooth runs of curves are fitted with
-    /// longer ones.
+    /// It with fewer segments: runs of lines lose the corners that make little difference, and smooth runs of curves
+    /// are fitted with longer ones.
     pub fn simplified(&self, tolerance: f32) -> Result<Self> {
         let (tolerance, mut elements) = (self.tolerance(tolerance, 0.0)?, Vec::new());
         let is_line = |piece: &PathSeg| matches!(piece, PathSeg::Line(_));

@@ -9,8 +9,8 @@ use crate::path::narrow;
 use crate::{FillRule, Path};
 
 impl Path {
-    /// What it fills, as a flat mesh in the XY plane that faces +Z. No two triangles overlap, so it can be translucent. Its texture
-    /// coordinates span the path's box.
+    /// What it fills, as a flat mesh in the XY plane that faces +Z. No two triangles overlap, so it can be translucent.
+    /// Its texture coordinates span the path's box.
     ///
     /// # Errors
     ///

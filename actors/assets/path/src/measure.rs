@@ -41,8 +41,8 @@ fn point_of(piece: PathSeg, t: f64, distance: f64) -> PathPoint {
     PathPoint { position: narrow(piece.eval(t)), tangent, distance: distance as f32 }
 }
 
-/// How many more times a piece passes upwards than downwards to the right of a point. It bisects, because kurbo's own count solves
-/// for the height, and goes wrong on a cubic whose height is really a quadratic.
+/// How many more times a piece passes upwards than downwards to the right of a point. It bisects, because kurbo's own
+/// count solves for the height, and goes wrong on a cubic whose height is really a quadratic.
 fn crossings(piece: PathSeg, point: Point) -> i32 {
     let is_above = |t: f64| (if t < 1.0 { piece.eval(t) } else { piece.end() }).y > point.y;
     let crossing = |stretch: std::ops::Range<f64>| {

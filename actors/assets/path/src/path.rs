@@ -93,9 +93,9 @@ pub(crate) struct Content {
 
 /// Contours of lines and curves in the plane, with +Y up. It is immutable, and clones share it.
 ///
-/// A path has at most 1,048,576 segments, and its points are finite and within a billion units of the origin. Whatever would
-/// make another gives an error. A `tolerance` is how far the result may be from the exact one. It must be positive, and is taken as
-/// no finer than a millionth of the path's size.
+/// A path has at most 1,048,576 segments, and its points are finite and within a billion units of the origin. Whatever
+/// would make another gives an error. A `tolerance` is how far the result may be from the exact one. It must be
+/// positive, and is taken as no finer than a millionth of the path's size.
 ///
 /// ```
 /// # use fourfold_path::{Path, PathOperation};
@@ -148,7 +148,8 @@ impl Path {
         PathBuilder::default()
     }
 
-    /// A path of these segments. One that follows a close starts where that contour did, and one that comes first at the origin.
+    /// A path of these segments. One that follows a close starts where that contour did, and one that comes first at
+    /// the origin.
     pub fn from_segments(segments: impl IntoIterator<Item = Segment>) -> Result<Self> {
         let (mut kept, mut start) = (Vec::new(), Vec2::ZERO);
         for (index, segment) in segments.into_iter().enumerate() {

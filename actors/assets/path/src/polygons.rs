@@ -57,8 +57,8 @@ impl Path {
         Ok(kurbo::Shape::area(drawn(self.regions(self.tolerance(tolerance, 0.0)?)?)?.curve()) as f32)
     }
 
-    /// Its fill put together with another's, each by its own rule, as straight lines. Outlines run anticlockwise and holes the other
-    /// way, and none crosses another.
+    /// Its fill put together with another's, each by its own rule, as straight lines. Outlines run anticlockwise and
+    /// holes the other way, and none crosses another.
     pub fn combine(&self, operation: PathOperation, other: &Self, tolerance: f32) -> Result<Self> {
         let [first, second] = [self, other].map(|path| path.regions(path.tolerance(tolerance, 0.0)?));
         let rule = match operation {
@@ -70,8 +70,9 @@ impl Path {
         drawn(first?.overlay(&second?, rule, Winding::NonZero))
     }
 
-    /// Its fill grown by a distance, or under zero shrunk, as straight lines. `join` shapes the corners that this opens. A round one
-    /// is true to about a ten-thousandth of the distance at best, and a mitre is cut off where it would reach four times that far.
+    /// Its fill grown by a distance, or under zero shrunk, as straight lines. `join` shapes the corners that this
+    /// opens. A round one is true to about a ten-thousandth of the distance at best, and a mitre is cut off where it
+    /// would reach four times that far.
     pub fn offset(&self, distance: f32, join: Join, tolerance: f32) -> Result<Self> {
         require!(distance.abs() <= REACH, "the offset {distance} is not finite or is beyond {REACH:e}");
         // Half of the tolerance is for the curves, and half for the joins.

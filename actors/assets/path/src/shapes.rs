@@ -39,8 +39,8 @@ impl Path {
         Self::rounded_rectangle(width, height, [0.0; 4])
     }
 
-    /// A rectangle about the origin whose corners have these radii, anticlockwise from the top right. Radii that do not fit
-    /// shrink together until they do.
+    /// A rectangle about the origin whose corners have these radii, anticlockwise from the top right. Radii that do not
+    /// fit shrink together until they do.
     pub fn rounded_rectangle(width: f32, height: f32, radii: [f32; 4]) -> Result<Self> {
         check_sizes(&[width, height]).and(check_sizes(&radii))?;
         let room = |corner: usize| [width, height][corner % 2] / (radii[corner] + radii[(corner + 1) % 4]);

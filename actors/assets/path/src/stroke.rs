@@ -63,7 +63,8 @@ pub struct Stroke {
     pub join: Join,
     /// A mitre that would be longer than this many widths is bevelled. It is at least 1, and 4 by default.
     pub miter_limit: f32,
-    /// The lengths of its dashes and gaps in turn, which repeat along each contour. With none, or all zero, it is solid.
+    /// The lengths of its dashes and gaps in turn, which repeat along each contour. With none, or all zero, it is
+    /// solid.
     pub dashes: Vec<f32>,
     /// How far into those each contour starts.
     pub dash_offset: f32,

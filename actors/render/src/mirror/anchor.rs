@@ -1,5 +1,5 @@
-//! Reference frames in the mirror. They are composed in `f64`, and the picture's origin rides with the camera's frame, so
-//! that what is near the camera has small coordinates however far out it is.
+//! Reference frames in the mirror. They are composed in `f64`, and the picture's origin rides with the camera's frame,
+//! so that what is near the camera has small coordinates however far out it is.
 
 use fourfold_messages::{FramePose, NodeId, NodeRecord, SlotSet};
 use glam::{Affine3A, DAffine3, DVec3};

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 /// A place and its motion as seen from another, in `f64`.
 ///
 /// As a component it makes its node a moving frame, such as a ship's deck. The node moves by its velocity and spin in
-/// each step, and what is below it keeps its precision however far out it goes. Its parent must be another frame, or none.
-/// A `PhysicsWorld` on the same node feels it accelerate, turn and tilt.
+/// each step, and what is below it keeps its precision however far out it goes. Its parent must be another frame, or
+/// none. A `PhysicsWorld` on the same node feels it accelerate, turn and tilt.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]

@@ -2,7 +2,8 @@
 
 use glam::{IVec3, Vec3};
 
-/// Points in a hashed grid of cubes. Rebuilding reuses its memory, and the order of a search depends only on the points.
+/// Points in a hashed grid of cubes. Rebuilding reuses its memory, and the order of a search depends only on the
+/// points.
 #[derive(Debug, Default)]
 pub struct Neighbours {
     side: f32,

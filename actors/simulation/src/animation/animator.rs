@@ -36,7 +36,8 @@ const LEAST_IN_A_PART: usize = 128;
 
 /// A component that plays and blends clips on a list of nodes. [`World::animator_mut`] has its controls.
 ///
-/// It holds each property that it animates. One that another animator holds is refused, with one warning, until that lets go.
+/// It holds each property that it animates. One that another animator holds is refused, with one warning, until that
+/// lets go.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Animator {
     rig: Arc<Rig>,

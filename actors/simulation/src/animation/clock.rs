@@ -134,8 +134,8 @@ impl Cycle {
 
     /// Gives a span as each lap that it touches has it, in order of play. The ends are not cut to the lap.
     ///
-    /// `outset` is the speed at which the clock left its start, if the span may reach back past that, and otherwise zero. An
-    /// endless loop has laps on the other side of its start too, which are not played.
+    /// `outset` is the speed at which the clock left its start, if the span may reach back past that, and otherwise
+    /// zero. An endless loop has laps on the other side of its start too, which are not played.
     pub(super) fn spans(self, [from, to]: [f64; 2], outset: f32) -> impl Iterator<Item = [f64; 2]> {
         let [first, last] = [from, to].map(|time| match self.lap(time) {
             lap if outset > 0.0 => lap.max(0.0),

@@ -23,7 +23,8 @@ struct Limit {
 /// A component that turns the bones above its node, so that the node reaches another. It works on the step's finished
 /// pose, whatever animates that, and claims nothing. Bones should have no pivot, and the same scale along each axis.
 ///
-/// On blended bones it counts as far as their animation does. It does not change their pose targets, so a stiff pose ignores it.
+/// On blended bones it counts as far as their animation does. It does not change their pose targets, so a stiff pose
+/// ignores it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Ik {
@@ -146,7 +147,8 @@ impl Behaviour for Ik {
 
 impl World {
     pub(crate) fn solve_chains(&mut self) {
-        // A bone that nothing has turned since the last solve starts again from where it was before that, or weights would build up.
+        // A bone that nothing has turned since the last solve starts again from where it was before that, or weights
+        // would build up.
         let mut rotations = std::mem::take(&mut self.scratch.rotations);
         rotations.clear();
         for &(bone, [before, after]) in self.stores.each::<Ik>().rev().flat_map(|(_, ik)| ik.last.iter()) {

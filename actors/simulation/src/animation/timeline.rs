@@ -235,8 +235,8 @@ impl Timeline {
         Self { player: Player::waiting(false), ..self }
     }
 
-    /// Marks it as only for show. While [motion is reduced](crate::World::is_motion_reduced) it goes straight to its end,
-    /// firing its markers, or stands still if it has no end. A nested timeline follows the one that it is in.
+    /// Marks it as only for show. While [motion is reduced](crate::World::is_motion_reduced) it goes straight to its
+    /// end, firing its markers, or stands still if it has no end. A nested timeline follows the one that it is in.
     pub fn decorative(self) -> Self {
         Self { decorative: true, ..self }
     }

@@ -13,8 +13,8 @@ fn check_seconds(seconds: f32) -> Result<()> {
 }
 
 impl World {
-    /// Gives a node to another owner, which takes up the velocity that it has. The movers that lose it stay on the node, are
-    /// refused without a warning, and can be given it back.
+    /// Gives a node to another owner, which takes up the velocity that it has. The movers that lose it stay on the
+    /// node, are refused without a warning, and can be given it back.
     ///
     /// | To | What happens |
     /// | --- | --- |
@@ -22,7 +22,8 @@ impl World {
     /// | `Kinematic` | Its `Motion` or other mover starts from its velocity, so zero seconds is smooth for all but a path. |
     /// | Any other | Over the seconds, the pose passes from where it was going to what the new owner writes. Zero is a cut. |
     ///
-    /// Until the seconds have passed, its authority is `Blended`. A dynamic body that physics does not own follows its node.
+    /// Until the seconds have passed, its authority is `Blended`. A dynamic body that physics does not own follows its
+    /// node.
     ///
     /// # Errors
     ///
@@ -105,9 +106,10 @@ impl World {
     /// Sets how much of the pose of each dynamic body on and below a node is its animation's, from 0 to 1. The rest is
     /// physics'. The share gets there smoothly over the seconds.
     ///
-    /// The nodes' animators, tweens and other movers then write their [pose targets](Self::pose_target). At 1 a body follows its
-    /// target and pushes others. Under 1 it is simulated, starting with the velocity that it had. Falling to 0 at once makes no
-    /// jump, since the body then starts from the pose that was shown. Rising needs time, since the body may be anywhere.
+    /// The nodes' animators, tweens and other movers then write their [pose targets](Self::pose_target). At 1 a body
+    /// follows its target and pushes others. Under 1 it is simulated, starting with the velocity that it had. Falling
+    /// to 0 at once makes no jump, since the body then starts from the pose that was shown. Rising needs time, since
+    /// the body may be anywhere.
     pub fn set_blend(&mut self, node: NodeId, share: f32, seconds: f32) -> Result<()> {
         require!((0.0..=1.0).contains(&share), "{}: the blend {share} is not from 0 to 1", self.describe(node));
         check_seconds(seconds).map_err(|error| error.context(self.describe(node)))?;
@@ -143,9 +145,9 @@ impl World {
         Ok(())
     }
 
-    /// Has each blended body on and below a node pulled to its pose target while it is simulated, by a spring that does not
-    /// overshoot, of this many radians a second. At a blend of 0 and a stiffness of about 20, a figure plays its animation and
-    /// still gives way to blows, joints and walls. The default of zero leaves it limp.
+    /// Has each blended body on and below a node pulled to its pose target while it is simulated, by a spring that does
+    /// not overshoot, of this many radians a second. At a blend of 0 and a stiffness of about 20, a figure plays its
+    /// animation and still gives way to blows, joints and walls. The default of zero leaves it limp.
     pub fn set_pose_stiffness(&mut self, node: NodeId, stiffness: f32) -> Result<()> {
         require!(
             (0.0..=1e6).contains(&stiffness),

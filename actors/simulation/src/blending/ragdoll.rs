@@ -18,8 +18,8 @@ const TWIST: f32 = 0.4;
 
 /// How to make a skeleton fall. [`World::add_ragdoll`] builds it.
 ///
-/// Each bone gets a body, with a capsule to each of the bones below it, and a joint to the bone above. A bone that ends a limb
-/// reaches on by half of the one before. A very short bone gets nothing, and rides with the one above.
+/// Each bone gets a body, with a capsule to each of the bones below it, and a joint to the bone above. A bone that ends
+/// a limb reaches on by half of the one before. A very short bone gets nothing, and rides with the one above.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ragdoll {
@@ -76,7 +76,8 @@ impl Limb {
 }
 
 impl Ragdoll {
-    /// A ragdoll of these nodes, from the hips down. A root bone that stays on the ground would be a limb too, so leave it out.
+    /// A ragdoll of these nodes, from the hips down. A root bone that stays on the ground would be a limb too, so leave
+    /// it out.
     pub fn new(bones: impl IntoIterator<Item = NodeId>) -> Self {
         Self {
             bones: bones.into_iter().collect(),
@@ -98,7 +99,8 @@ impl Ragdoll {
         Self { mass: Some(mass), ..self }
     }
 
-    /// Sets the radius of its limbs. By default it suits the skeleton's size. Limbs that would overlap at rest are made thinner.
+    /// Sets the radius of its limbs. By default it suits the skeleton's size. Limbs that would overlap at rest are made
+    /// thinner.
     pub fn radius(self, radius: f32) -> Self {
         Self { radius: Some(radius), ..self }
     }
@@ -184,10 +186,11 @@ impl Ragdoll {
 }
 
 impl World {
-    /// Builds a ragdoll on a skeleton as it stands, which should be its rest pose, and returns the bones that got bodies.
+    /// Builds a ragdoll on a skeleton as it stands, which should be its rest pose, and returns the bones that got
+    /// bodies.
     ///
-    /// It starts at a [blend](Self::set_blend) of 1, and so follows its animation and pushes what it touches. A blend of 0 lets it
-    /// fall, and 1 over a second brings it back.
+    /// It starts at a [blend](Self::set_blend) of 1, and so follows its animation and pushes what it touches. A blend
+    /// of 0 lets it fall, and 1 over a second brings it back.
     ///
     /// # Errors
     ///

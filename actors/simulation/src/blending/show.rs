@@ -7,7 +7,8 @@ use super::{Blend, Fade};
 use crate::motion::smooth;
 use crate::{Authority, World};
 
-/// By the end of its fade, a coasting pose has lost about this many factors of e of its speed. It brakes gently at first.
+/// By the end of its fade, a coasting pose has lost about this many factors of e of its speed. It brakes gently at
+/// first.
 const BRAKING: f32 = 3.0;
 
 impl Blend {
@@ -124,7 +125,8 @@ impl World {
     }
 
     /// Poses a simulated blend, with all that are above and below it. Each is first put where its body is, which gives
-    /// the bodies' poses relative to each other. Mixing those keeps a limb's length, where mixing world poses would not.
+    /// the bodies' poses relative to each other. Mixing those keeps a limb's length, where mixing world poses would
+    /// not.
     pub(crate) fn show_bodies(&mut self, slot: u32) {
         let (top, mut members) = (self.top_of_blend(slot), std::mem::take(&mut self.scratch.slots));
         members.clear();

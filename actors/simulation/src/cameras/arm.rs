@@ -9,10 +9,11 @@ use super::{UNGUARDED, suits_arm};
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, QueryOptions, World};
 
-/// A component that draws its node's camera back from the node, along the way that it looks, as far as no collider is in the
-/// way. It shortens at once and lengthens gently. The colliders of the bodies above the node do not count.
+/// A component that draws its node's camera back from the node, along the way that it looks, as far as no collider is
+/// in the way. It shortens at once and lengthens gently. The colliders of the bodies above the node do not count.
 ///
-/// The node is the point that the camera looks at, so put it under what is to be seen. Add a `FirstPerson` for the user to swing it.
+/// The node is the point that the camera looks at, so put it under what is to be seen. Add a `FirstPerson` for the user
+/// to swing it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct SpringArm {

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, World};
 
-/// A component that shakes the picture of its node's camera, on top of any rig, and leaves the node alone. It dies away and is then
-/// removed. A new one replaces it without a warning. While [motion is reduced](World::is_motion_reduced) it does nothing.
+/// A component that shakes the picture of its node's camera, on top of any rig, and leaves the node alone. It dies away
+/// and is then removed. A new one replaces it without a warning. While [motion is reduced](World::is_motion_reduced) it
+/// does nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Shake {

@@ -125,11 +125,11 @@ impl World {
         }
     }
 
-    /// What something at rest at a point of a reference frame felt in the latest step. A deck that lurches ahead pushes it back, and
-    /// one that lists tips its gravity towards the low side.
+    /// What something at rest at a point of a reference frame felt in the latest step. A deck that lurches ahead pushes
+    /// it back, and one that lists tips its gravity towards the low side.
     ///
-    /// True gravity is that of the `PhysicsWorld` on the frame's node, or else the scene's. It is along the axes of the nearest
-    /// inertial frame on or above the node, or else the world's.
+    /// True gravity is that of the `PhysicsWorld` on the frame's node, or else the scene's. It is along the axes of the
+    /// nearest inertial frame on or above the node, or else the world's.
     pub fn felt_at(&self, frame: NodeId, point: Vec3) -> Result<Felt> {
         self.get::<ReferenceFrame>(frame)?;
         let (inertia, settings) =

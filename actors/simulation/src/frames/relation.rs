@@ -1,5 +1,5 @@
-//! One node's place and motion as another sees it. The way goes through their lowest common ancestor and never the root, so
-//! how far out the two are makes no difference.
+//! One node's place and motion as another sees it. The way goes through their lowest common ancestor and never the
+//! root, so how far out the two are makes no difference.
 
 use fourfold_messages::{NodeId, Result, Transform};
 use fourfold_motion::ReferenceFrame;
@@ -136,12 +136,12 @@ impl World {
         node.map(|node| self.nodes.slot(node)).transpose()
     }
 
-    /// Where one node is and how it moves, as seen from another, or with `None` from the world. Either may be a reference
-    /// frame or any other node. It is worked out in `f64` through their lowest common ancestor, so it is as exact far out as
-    /// near the origin.
+    /// Where one node is and how it moves, as seen from another, or with `None` from the world. Either may be a
+    /// reference frame or any other node. It is worked out in `f64` through their lowest common ancestor, so it is as
+    /// exact far out as near the origin.
     ///
-    /// A node's velocity is that of its frame, body or `Motion`, or else how far it was moved in the latest step. The result has
-    /// no scale: a scaled node counts in where the nodes below it are, and not in the result's own `point`.
+    /// A node's velocity is that of its frame, body or `Motion`, or else how far it was moved in the latest step. The
+    /// result has no scale: a scaled node counts in where the nodes below it are, and not in the result's own `point`.
     pub fn relative(&self, of: impl Into<Option<NodeId>>, from: impl Into<Option<NodeId>>) -> Result<ReferenceFrame> {
         Ok(self.seen_from(self.slot_or_world(of.into())?, self.slot_or_world(from.into())?))
     }

@@ -8,14 +8,15 @@ use super::relation::pivot_motion;
 use crate::{Authority, Character, World};
 
 impl World {
-    /// Puts a node under another, or with `None` at the root, where it is and moving as it does in the world. Whatever steps off
-    /// a moving deck keeps the deck's velocity.
+    /// Puts a node under another, or with `None` at the root, where it is and moving as it does in the world. Whatever
+    /// steps off a moving deck keeps the deck's velocity.
     ///
-    /// The motion is kept by a reference frame, by each body that the solver moves, on the node or below it, and by a `Motion` or
-    /// another mover with a velocity. A `Character` keeps it until it lands. A node with none of them then rests in its new parent. A transform
-    /// cannot shear, so a node that a stretched parent skews comes out square.
+    /// The motion is kept by a reference frame, by each body that the solver moves, on the node or below it, and by a
+    /// `Motion` or another mover with a velocity. A `Character` keeps it until it lands. A node with none of them then
+    /// rests in its new parent. A transform cannot shear, so a node that a stretched parent skews comes out square.
     ///
-    /// Tweens, clips, paths and goals that are points are in the parent's space, and will go on in the new one's. End them first.
+    /// Tweens, clips, paths and goals that are points are in the parent's space, and will go on in the new one's. End
+    /// them first.
     ///
     /// # Errors
     ///

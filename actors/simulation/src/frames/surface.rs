@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, World};
 
-/// A component that makes a rectangle of its node's XZ plane a floor for [`World::pick_surface`]. It reaches from the node's
-/// origin along +X and +Z, and faces +Y. To put one elsewhere in a frame, give it a node of its own there.
+/// A component that makes a rectangle of its node's XZ plane a floor for [`World::pick_surface`]. It reaches from the
+/// node's origin along +X and +Z, and faces +Y. To put one elsewhere in a frame, give it a node of its own there.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]
@@ -67,11 +67,12 @@ pub struct SurfaceHit {
 }
 
 impl World {
-    /// The nearest enabled surface that a ray meets from the front. The ray is in the space of a node, or with `None` the world's.
+    /// The nearest enabled surface that a ray meets from the front. The ray is in the space of a node, or with `None`
+    /// the world's.
     ///
-    /// Of hits within [`Surface::TIE`] of the nearest, it picks the highest priority, then the one in the innermost frame, then the
-    /// lowest `StableId`, and only then the lowest `NodeId`. So a lift's floor that is flush with its deck is the lift's, whichever was
-    /// made first.
+    /// Of hits within [`Surface::TIE`] of the nearest, it picks the highest priority, then the one in the innermost
+    /// frame, then the lowest `StableId`, and only then the lowest `NodeId`. So a lift's floor that is flush with its
+    /// deck is the lift's, whichever was made first.
     pub fn pick_surface(
         &self,
         space: impl Into<Option<NodeId>>,

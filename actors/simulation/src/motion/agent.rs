@@ -15,8 +15,8 @@ use crate::{AnyComponent, Character, World};
 /// The most radians a second by which an agent's node turns to face its way.
 const TURN_RATE: f32 = 10.0;
 
-/// A component that moves its node, in its parent's space, towards the weighted mean of the velocities that its behaviours
-/// want. With no wish, it stops. On a node with a [`Character`] it walks that, and so collides.
+/// A component that moves its node, in its parent's space, towards the weighted mean of the velocities that its
+/// behaviours want. With no wish, it stops. On a node with a [`Character`] it walks that, and so collides.
 ///
 /// Agents with the same parent and the same flock see each other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,7 +65,8 @@ impl Agent {
         Self { normal: Some(normal), ..self }
     }
 
-    /// Points one of the node's own axes along its way, and keeps its `up` axis near the parent's: +Y on the ground, or +Z in 2D.
+    /// Points one of the node's own axes along its way, and keeps its `up` axis near the parent's: +Y on the ground, or
+    /// +Z in 2D.
     pub fn facing(self, forward: Vec3, up: Vec3) -> Self {
         Self { facing: Some([forward, up]), ..self }
     }

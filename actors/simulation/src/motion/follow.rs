@@ -12,8 +12,8 @@ use crate::{AnyComponent, World};
 /// A move this many times longer than any velocity explains is a target that has been teleported.
 const JUMP: f32 = 10.0;
 
-/// A component that keeps its node with another, after everything else has moved. With a [`LookAt`](super::LookAt) it is a
-/// chase camera.
+/// A component that keeps its node with another, after everything else has moved. With a [`LookAt`](super::LookAt) it
+/// is a chase camera.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Follow {

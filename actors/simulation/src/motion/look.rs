@@ -28,7 +28,8 @@ impl LookAt {
         Self { goal: goal.into(), forward: Vec3::NEG_Z, up: Vec3::Y, max_speed: None, last: None }
     }
 
-    /// Sets which of the node's own axes points at the goal, and which it keeps near the same axis of its parent's. In 2D, `up` is +Z.
+    /// Sets which of the node's own axes points at the goal, and which it keeps near the same axis of its parent's. In
+    /// 2D, `up` is +Z.
     pub const fn axes(self, forward: Vec3, up: Vec3) -> Self {
         Self { forward, up, ..self }
     }

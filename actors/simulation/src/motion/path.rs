@@ -9,8 +9,9 @@ use super::{Goal, MoveTo, Mover, Progress, RotateTo, check_direction, facing};
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, World};
 
-/// A component that carries its node along a trajectory in its parent's space, and then [leaves](super::Arrived). The node
-/// jumps to the start, unless it is [handed over](World::hand_over) gradually. A new one replaces it without a warning.
+/// A component that carries its node along a trajectory in its parent's space, and then [leaves](super::Arrived). The
+/// node jumps to the start, unless it is [handed over](World::hand_over) gradually. A new one replaces it without a
+/// warning.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct FollowPath {
@@ -54,7 +55,8 @@ impl FollowPath {
         Self { around: center.into(), ..self }
     }
 
-    /// Points one of the node's own axes along the way, and keeps its `up` axis near the parent's: +Y on the ground, or +Z in 2D. A camera looks along `Vec3::NEG_Z`.
+    /// Points one of the node's own axes along the way, and keeps its `up` axis near the parent's: +Y on the ground, or
+    /// +Z in 2D. A camera looks along `Vec3::NEG_Z`.
     pub fn facing(self, forward: Vec3, up: Vec3) -> Self {
         Self { facing: Some([forward, up]), ..self }
     }

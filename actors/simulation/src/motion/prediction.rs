@@ -11,9 +11,9 @@ use crate::{Hit, Motion, QueryOptions, World};
 const PIECES: usize = 128;
 
 impl World {
-    /// Where a node will go in the next seconds, in the space of its physics world, if nothing gets in its way. A dynamic
-    /// body's centre of mass falls, a [`Motion`] keeps its acceleration, and anything else its velocity. Damping and fields are
-    /// left out.
+    /// Where a node will go in the next seconds, in the space of its physics world, if nothing gets in its way. A
+    /// dynamic body's centre of mass falls, a [`Motion`] keeps its acceleration, and anything else its velocity.
+    /// Damping and fields are left out.
     pub fn predict(&self, node: NodeId, seconds: f32) -> Result<Trajectory> {
         let slot = self.nodes.slot(node)?;
         if let Some(body) =

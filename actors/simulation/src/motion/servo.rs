@@ -18,8 +18,9 @@ enum Order {
     Speed(f32),
 }
 
-/// A component that works the motor of its node's hinge or slider, as a servo does. It [says](super::Arrived) when it first gets
-/// there, and goes on holding. A new one replaces it without a warning, and without it the motor keeps its last speed.
+/// A component that works the motor of its node's hinge or slider, as a servo does. It [says](super::Arrived) when it
+/// first gets there, and goes on holding. A new one replaces it without a warning, and without it the motor keeps its
+/// last speed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct JointCommand {

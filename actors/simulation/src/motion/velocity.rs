@@ -10,8 +10,8 @@ use crate::{AnyComponent, Authority, World};
 
 /// A component that moves and turns its node, in its parent's axes, and collides with nothing.
 ///
-/// By default, in each step a velocity becomes `(velocity + acceleration * dt) / (1 + damping * dt)`, is held to its limit, and
-/// then moves the node.
+/// By default, in each step a velocity becomes `(velocity + acceleration * dt) / (1 + damping * dt)`, is held to its
+/// limit, and then moves the node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Motion {

@@ -158,7 +158,8 @@ impl World {
         self.stores.edit(node, |character: &mut Character| character.drive(walk));
     }
 
-    /// Has a node's character, if it has one, go on at a velocity in its physics world, of which `own`, or else its walk, is its own doing.
+    /// Has a node's character, if it has one, go on at a velocity in its physics world, of which `own`, or else its
+    /// walk, is its own doing.
     pub(crate) fn launch_character(&mut self, node: NodeId, velocity: Vec3, own: Option<Vec3>) {
         let (up, _) = self.footing(self.space_of(node.slot()), self.seen_in_space(node.slot()).origin.as_vec3(), 1.0);
         if velocity.is_finite() {

@@ -17,8 +17,8 @@ impl World {
             .map_or(gravity, |frame| frame.gravity_at(point, gravity))
     }
 
-    /// Which way is up for a character, and its acceleration when nothing holds it. A tilt or a steady spin changes which way is up, and
-    /// a lurch does not.
+    /// Which way is up for a character, and its acceleration when nothing holds it. A tilt or a steady spin changes
+    /// which way is up, and a lurch does not.
     pub(super) fn footing(&self, space: SpaceId, point: Vec3, scale: f32) -> (Vec3, Vec3) {
         let settings = &self.physics.spaces[&space].settings;
         let frame = space.and_then(|node| self.stores.component::<Inertia>(node.slot()));

@@ -123,7 +123,8 @@ impl World {
         }
     }
 
-    /// Returns whether the body stayed where it was, because it is only part of a blend. Its node must then be posed again.
+    /// Returns whether the body stayed where it was, because it is only part of a blend. Its node must then be posed
+    /// again.
     pub(super) fn sync_body(&mut self, node: NodeId, space: SpaceId, jumped: bool) -> bool {
         let slot = node.slot();
         let implied = || self.stores.component::<Character>(slot).map(|_| Body::kinematic_position());

@@ -58,8 +58,8 @@ impl World {
         Ok(allowed)
     }
 
-    /// Calls `change` with the component and the transform of each enabled node that has a `T`. This is the fast
-    /// way to move many nodes, and each write is as [`set_transform`](Self::set_transform)'s, except that a node with no
+    /// Calls `change` with the component and the transform of each enabled node that has a `T`. This is the fast way to
+    /// move many nodes, and each write is as [`set_transform`](Self::set_transform)'s, except that a node with no
     /// collider on or below it is not known to have a velocity.
     ///
     /// # Errors

@@ -8,7 +8,8 @@ use super::Nodes;
 use crate::motion::short_turn;
 use crate::{Authority, Motion, World};
 
-/// After a handover, a first move this many times as long as the last is a jump, which must not fling what the node touches.
+/// After a handover, a first move this many times as long as the last is a jump, which must not fling what the node
+/// touches.
 const CUT: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -10,13 +10,13 @@ use crate::World;
 pub struct Parent(pub NodeId);
 
 impl World {
-    /// Makes a node the last child of `parent`, or a root. It keeps its local transform, where [`reparent`](Self::reparent)
-    /// keeps its place in the world.
+    /// Makes a node the last child of `parent`, or a root. It keeps its local transform, where
+    /// [`reparent`](Self::reparent) keeps its place in the world.
     ///
     /// # Errors
     ///
-    /// The parent is the node itself or is below it, or is in a physics world that could not take what would move, or the
-    /// node is a reference frame and the parent is not.
+    /// The parent is the node itself or is below it, or is in a physics world that could not take what would move, or
+    /// the node is a reference frame and the parent is not.
     pub fn set_parent(&mut self, node: NodeId, parent: impl Into<Option<NodeId>>) -> Result<()> {
         let (slot, parent) = (self.nodes.slot(node)?, parent.into());
         self.check_new_parent(node, parent)?;

@@ -218,8 +218,8 @@ impl AnimatorMut<'_> {
         })
     }
 
-    /// Takes away a layer that was added. The nodes that no other layer moves stay as they are, and it gives them up. A later
-    /// layer may get its id.
+    /// Takes away a layer that was added. The nodes that no other layer moves stay as they are, and it gives them up. A
+    /// later layer may get its id.
     pub fn remove_layer(&mut self, layer: LayerId) -> Result<&mut Self> {
         self.recast(|animator| {
             require!(layer != LayerId::BASE, "the base layer cannot be removed. Use `stop`");

@@ -129,8 +129,8 @@ impl Route {
     }
 }
 
-/// States, and the transitions between them. It starts in its first state. In each step it takes at most one transition,
-/// the first in the list that can be taken. Any number of animators can run it.
+/// States, and the transitions between them. It starts in its first state. In each step it takes at most one
+/// transition, the first in the list that can be taken. Any number of animators can run it.
 #[derive(Clone, Debug)]
 pub struct StateMachine {
     states: Vec<State>,

@@ -8,8 +8,8 @@ use crate::motion::short_turn;
 use crate::scene::Nodes;
 use crate::{Authority, Character, World};
 
-/// Takes a bone's travel over the ground out of the pose, and moves the animator's node by it, so that a looping walk goes
-/// on and does not jump back. A [`Character`] on that node is walked by it, and so still collides.
+/// Takes a bone's travel over the ground out of the pose, and moves the animator's node by it, so that a looping walk
+/// goes on and does not jump back. A [`Character`] on that node is walked by it, and so still collides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct RootMotion {

@@ -52,8 +52,8 @@ impl BlendTree {
         Self(Branch::Space { axes: vec![parameter.0], points })
     }
 
-    /// Mixes those whose places, which may be laid out in any way, are around the two parameters. At its own place, each
-    /// plays alone.
+    /// Mixes those whose places, which may be laid out in any way, are around the two parameters. At its own place,
+    /// each plays alone.
     pub fn plane<T: Into<Self>>(
         x: Parameter<f32>,
         y: Parameter<f32>,

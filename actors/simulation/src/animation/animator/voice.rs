@@ -118,7 +118,8 @@ impl Voice {
         self.faded = (self.faded + delta).min(self.fade.into());
     }
 
-    /// Moves the clock. Returns the play of a clip as long as the voice, the span that was crossed, and the speed if it began there.
+    /// Moves the clock. Returns the play of a clip as long as the voice, the span that was crossed, and the speed if it
+    /// began there.
     #[inline]
     fn run_clock(&mut self, tick: &Tick<'_>) -> (Play, [f64; 2], f32) {
         let speed = tick.speed * self.speed;

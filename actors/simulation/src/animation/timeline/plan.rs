@@ -63,8 +63,8 @@ enum Draft {
 
 type Drafts = FxHashMap<(NodeId, Channel), Vec<(f64, Draft)>>;
 
-/// Sorts the entries by property, each with the time at which it takes over. If one axis of a node's position is tweened
-/// alone, all its position's tweens are taken axis by axis.
+/// Sorts the entries by property, each with the time at which it takes over. If one axis of a node's position is
+/// tweened alone, all its position's tweens are taken axis by axis.
 fn draft(entries: &[Entry]) -> Drafts {
     let on_axis = |entry: &Entry| match entry.item {
         Item::Tween(AnyTween { node, channel: Channel::X | Channel::Y | Channel::Z, .. }) => Some(node),

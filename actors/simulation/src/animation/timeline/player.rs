@@ -157,9 +157,9 @@ impl Behaviour for Timeline {
 }
 
 impl World {
-    /// Plays a tween or a timeline on a new node, which is despawned when it ends. One that has nothing left to animate goes
-    /// at once, without [`TimelineFinished`], unless it has markers to fire and an end.
-    /// Despawn that node to stop it sooner.
+    /// Plays a tween or a timeline on a new node, which is despawned when it ends. One that has nothing left to animate
+    /// goes at once, without [`TimelineFinished`], unless it has markers to fire and an end. Despawn that node to stop
+    /// it sooner.
     ///
     /// # Errors
     ///
@@ -334,7 +334,8 @@ impl TimelineMut<'_> {
     }
 
     /// Jumps to a time or a label, and applies its values at once, so it can be scrubbed during a pause. A time beyond
-    /// the first lap counts on through the repeats, and the end is that of the last. A finished timeline is left paused there.
+    /// the first lap counts on through the repeats, and the end is that of the last. A finished timeline is left paused
+    /// there.
     pub fn seek<'m>(&mut self, moment: impl Into<Moment<'m>>) -> Result<&mut Self> {
         let (node, timeline) = (self.node, self.world.get::<Timeline>(self.node)?);
         let (clock, moment, total) = (timeline.clock(), moment.into(), timeline.cycle.total());

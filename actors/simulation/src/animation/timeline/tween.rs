@@ -25,11 +25,11 @@ pub(super) struct AnyTween {
     end: End,
 }
 
-/// A change of one property of one node over some seconds. Give it to [`World::animate`](crate::World::animate), or put it
-/// in a [`Timeline`](crate::Timeline) to delay, repeat or chain it.
+/// A change of one property of one node over some seconds. Give it to [`World::animate`](crate::World::animate), or put
+/// it in a [`Timeline`](crate::Timeline) to delay, repeat or chain it.
 ///
-/// Unless it is told where to start [`from`](Self::from), it starts from the value that its timeline has by then, or that the
-/// node had when the timeline first played.
+/// Unless it is told where to start [`from`](Self::from), it starts from the value that its timeline has by then, or
+/// that the node had when the timeline first played.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Tween<T>(AnyTween, PhantomData<T>);

@@ -1,5 +1,5 @@
-//! The rules that Rapier cannot state for itself: 64 groups where it has 32, a character's own limbs, and a chosen rule for
-//! restitution that wins over the default one. Only the colliders that need a hook pay for it.
+//! The rules that Rapier cannot state for itself: 64 groups where it has 32, a character's own limbs, and a chosen rule
+//! for restitution that wins over the default one. Only the colliders that need a hook pay for it.
 
 use fourfold_messages::Layers;
 
