@@ -59,8 +59,8 @@ impl PathBuilder {
         }
         let sweep = f64::from(sweep.clamp(-TAU, TAU));
         let arc = kurbo::Arc::new(widen(center), widen(radii).to_vec2(), start.into(), sweep, tilt.into());
-        let (tolerance, mut elements) = (f64::from(radii.max_element()).max(1e-30) * 1e-6, Vec::new());
-        elements.extend(kurbo::Shape::path_elements(&arc, tolerance));
+        let tolerance = f64::from(radii.max_element()).max(1e-30) * 1e-6;
+        let elements: Vec<_> = kurbo::Shape::path_elements(&arc, tolerance).collect();
         let first = elements.first().and_then(kurbo::PathEl::end_point).map_or(center, narrow);
         self.segments.extend(match self.segments.last() {
             None | Some(Segment::Close) => Some(Segment::Move(first)),

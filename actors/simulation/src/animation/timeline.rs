@@ -1,5 +1,6 @@
 //! Timelines: tweens, markers and other timelines, placed in time.
 
+mod controls;
 mod markers;
 mod plan;
 mod player;
@@ -11,8 +12,9 @@ use fourfold_animation::{Animatable, Channel};
 use fourfold_messages::{Error, ErrorCode, NodeId, Result, require};
 use serde::{Deserialize, Serialize};
 
+pub use controls::TimelineMut;
 pub(crate) use player::Lent;
-pub use player::{TimelineFinished, TimelineMut};
+pub use player::TimelineFinished;
 pub use tween::Tween;
 
 use super::clock::{Cycle, Repeat};

@@ -101,7 +101,7 @@ fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
         registry.resources.find(name)?.1(&mut world.resources, bytes)
             .map_err(|error| error.context(format_args!("the resource {name}")))?;
     }
-    for (_, field) in world.stores.get::<Field>().into_iter().flat_map(|store| store.iter()) {
+    for (_, field) in world.stores.each::<Field>() {
         if let FieldKind::Custom { name } = &field.kind
             && !registry.fields.contains_key(&**name)
         {

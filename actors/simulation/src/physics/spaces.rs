@@ -194,7 +194,7 @@ impl World {
 
     fn check_move(&self, to: &PhysicsWorld, moves: impl Fn(u32) -> bool) -> Result<()> {
         fn each<T: 'static>(world: &World, check: impl Fn(NodeId, &T) -> Result<()>) -> Result<()> {
-            let mut all = world.stores.get().into_iter().flat_map(|store| store.iter());
+            let mut all = world.stores.each();
             all.try_for_each(|(node, part)| check(node, part).map_err(|error| error.context(world.describe(node))))
         }
         let moves = |node: NodeId| self.contains(node) && moves(node.slot());

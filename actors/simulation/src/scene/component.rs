@@ -129,7 +129,7 @@ impl World {
 
     /// Each enabled node that has a `T`, with it. The order is the same in every run.
     pub fn iter<T: AnyComponent>(&self) -> impl Iterator<Item = (NodeId, &T)> {
-        self.stores.get().into_iter().flat_map(Store::iter).filter(|(node, _)| self.nodes.is_active(node.slot()))
+        self.stores.each().filter(|(node, _)| self.nodes.is_active(node.slot()))
     }
 
     /// Each enabled node that has a `T`, with it to change.
@@ -140,7 +140,7 @@ impl World {
 
     /// Every node that has a `T`, enabled or not.
     pub fn find_by_component<T: AnyComponent>(&self) -> impl Iterator<Item = NodeId> {
-        self.stores.get::<T>().into_iter().flat_map(Store::iter).map(|(node, _)| node)
+        self.stores.each::<T>().map(|(node, _)| node)
     }
 
     /// Where a node is, or will be under a parent that its bundle names.

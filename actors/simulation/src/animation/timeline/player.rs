@@ -1,16 +1,16 @@
-//! Playing a timeline, and its controls.
+//! Playing a timeline.
 
 use std::sync::{Arc, OnceLock};
 
 use fourfold_animation::Channel;
-use fourfold_messages::{NodeId, Result, WarningCode, require};
+use fourfold_messages::{NodeId, Result, WarningCode};
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
+use super::Timeline;
 use super::plan::{self, Cursor, Plan};
-use super::{Moment, Timeline};
 use crate::animation::claims::Holder;
-use crate::animation::clock::{Clock, slack};
+use crate::animation::clock::Clock;
 use crate::animation::{MarkerReached, News};
 use crate::scene::{Behaviour, Site};
 use crate::{Animator, AnyComponent, Event, World};
@@ -27,7 +27,7 @@ pub struct TimelineFinished {
 impl Event for TimelineFinished {}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-enum Status {
+pub(super) enum Status {
     #[default]
     Playing,
     Paused,
@@ -44,12 +44,12 @@ struct Outset {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Player {
-    status: Status,
+    pub(super) status: Status,
     /// `None` until it first plays or is told a time.
-    clock: Option<Clock>,
+    pub(super) clock: Option<Clock>,
     outset: Option<Arc<Outset>>,
     /// What later timelines have taken from it.
-    lost: Vec<(NodeId, Channel)>,
+    pub(super) lost: Vec<(NodeId, Channel)>,
     /// One for each of the plan's lanes, and whether it has markers. No result depends on what these keep.
     #[serde(skip)]
     cursors: Option<(Vec<Cursor>, bool)>,
@@ -96,7 +96,7 @@ impl Timeline {
         self.player.status == Status::Finished
     }
 
-    fn clock(&self) -> Clock {
+    pub(super) fn clock(&self) -> Clock {
         self.player.clock.unwrap_or_else(|| Clock::starting(self.cycle.start(self.speed)))
     }
 
@@ -168,12 +168,6 @@ impl World {
         self.spawn((timeline.into(), Lent))
     }
 
-    /// The controls of a node's timeline.
-    pub fn timeline_mut(&mut self, node: NodeId) -> Result<TimelineMut<'_>> {
-        self.get::<Timeline>(node)?;
-        Ok(TimelineMut { world: self, node })
-    }
-
     fn seize(&mut self, target: NodeId, channel: Channel, timeline: NodeId) {
         while let Some((channel, loser)) = self.rival(target, channel, Holder::Timeline(timeline)) {
             self.animation.claims.remove(&(target, channel));
@@ -222,7 +216,7 @@ impl World {
     /// Applies the values of its present time, to which it played from `before` or else jumped. Returns whether it has
     /// markers, and whether it has nothing left to do.
     #[inline]
-    fn show_timeline(&mut self, node: NodeId, before: Option<f64>) -> (bool, bool) {
+    pub(super) fn show_timeline(&mut self, node: NodeId, before: Option<f64>) -> (bool, bool) {
         let mut found = self.stores.component_mut::<Timeline>(node.slot());
         let is_first = found.as_ref().is_some_and(|timeline| timeline.player.outset.is_none());
         if is_first {
@@ -278,89 +272,5 @@ impl World {
         if self.has::<Lent>(node) && self.get(node).is_ok_and(Timeline::is_finished) {
             _ = self.despawn(node);
         }
-    }
-}
-
-/// The controls of a node's [`Timeline`].
-#[derive(Debug)]
-pub struct TimelineMut<'a> {
-    world: &'a mut World,
-    node: NodeId,
-}
-
-impl TimelineMut<'_> {
-    fn change(&mut self, change: impl FnOnce(&mut Timeline)) -> Result<&mut Self> {
-        self.world.modify(self.node, change).map(|()| self)
-    }
-
-    /// Plays on from where it is.
-    pub fn play(&mut self) -> Result<&mut Self> {
-        self.change(|timeline| {
-            if !timeline.is_finished() || !timeline.cycle.is_over(timeline.clock().now(), timeline.speed) {
-                timeline.player.status = Status::Playing;
-            }
-        })
-    }
-
-    /// Plays from its start, or from its end if its speed is negative, with the starting values that it first found.
-    pub fn restart(&mut self) -> Result<&mut Self> {
-        self.change(|timeline| {
-            (timeline.player.clock, timeline.player.status) = (None, Status::Playing);
-            timeline.player.lost.clear();
-        })?;
-        self.show()
-    }
-
-    /// Holds it where it is. It keeps its properties.
-    pub fn pause(&mut self) -> Result<&mut Self> {
-        self.change(|timeline| {
-            if timeline.is_playing() {
-                timeline.player.status = Status::Paused;
-            }
-        })
-    }
-
-    /// Sets how many of its seconds pass in each simulated one. Under zero, it plays backwards.
-    pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self> {
-        self.change(|timeline| timeline.speed = speed)
-    }
-
-    /// Plays the other way from where it is, even if it has finished.
-    pub fn reverse(&mut self) -> Result<&mut Self> {
-        self.change(|timeline| {
-            timeline.player.clock = Some(timeline.clock());
-            (timeline.speed, timeline.player.status) = (-timeline.speed, Status::Playing);
-        })
-    }
-
-    /// Jumps to a time or a label, and applies its values at once, so it can be scrubbed during a pause. A time beyond
-    /// the first lap counts on through the repeats, and the end is that of the last. A finished timeline is left paused
-    /// there.
-    pub fn seek<'m>(&mut self, moment: impl Into<Moment<'m>>) -> Result<&mut Self> {
-        let (node, timeline) = (self.node, self.world.get::<Timeline>(self.node)?);
-        let (clock, moment, total) = (timeline.clock(), moment.into(), timeline.cycle.total());
-        require!(moment != Moment::End || total.is_finite(), "a timeline that repeats for ever has no end");
-        let time = if moment == Moment::End { total } else { timeline.cycle.hold(timeline.resolve(moment)?) };
-        let from = clock.now() + if clock.fresh { -slack(clock.now()) } else { slack(clock.now()) };
-        let markers =
-            (time > clock.now()).then(|| timeline.markers_in([from, time + slack(time)], clock.fresh.into(), true));
-        self.change(|timeline| {
-            timeline.player.clock = Some(if time == clock.now() { clock } else { Clock::at(time) });
-            if timeline.is_finished() {
-                timeline.player.status = Status::Paused;
-            }
-        })?;
-        markers
-            .into_iter()
-            .flatten()
-            .for_each(|name| self.world.events.post(Some(node), || MarkerReached { node, name }));
-        self.show()
-    }
-
-    fn show(&mut self) -> Result<&mut Self> {
-        self.world.show_timeline(self.node, None);
-        self.world.show_blends();
-        self.world.sync_physics();
-        Ok(self)
     }
 }
