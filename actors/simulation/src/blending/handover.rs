@@ -54,10 +54,10 @@ impl World {
         }
         let mut blend = Blend { heir: Some(to), writer: Some(to), ..Blend::new(transform, 0.0) };
         if to == Authority::Physics {
-            let body = self.get::<Body>(node).copied().unwrap_or(Body::dynamic());
+            let body = self.dynamic_body(node);
             blend.writer = before.map_or(self.nodes.owner(slot), |blend| blend.writer);
             self.nodes.hand_to(slot, to);
-            self.put(node, body.kind(BodyKind::Dynamic));
+            self.put(node, body);
             (blend.share, blend.target) = (1.0, target);
         } else {
             blend.coast = Some(Coast { transform, velocity: own.0, spin: own.1 });
@@ -86,10 +86,14 @@ impl World {
         );
         if to == Authority::Physics {
             require!(!self.has::<Character>(node), "it is a character. Remove that first");
-            let body = self.get::<Body>(node).copied().unwrap_or(Body::dynamic()).kind(BodyKind::Dynamic);
-            body.check(self.physics_settings(node.slot()))?;
+            self.dynamic_body(node).check(self.physics_settings(node.slot()))?;
         }
         Ok(())
+    }
+
+    /// The body that a node has once it is handed to physics.
+    fn dynamic_body(&self, node: NodeId) -> Body {
+        self.get::<Body>(node).copied().unwrap_or(Body::dynamic()).kind(BodyKind::Dynamic)
     }
 
     fn is_dynamic(&self, node: NodeId) -> bool {

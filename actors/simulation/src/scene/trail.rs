@@ -45,24 +45,27 @@ impl Nodes {
         self.trails[slot as usize] = trail;
     }
 
+    /// A trail from this pose, written in this step.
+    #[inline]
+    fn trail_from(&self, position: Vec3, rotation: Quat, cause: Cause) -> Trail {
+        Trail { position, rotation: rotation.to_array(), expiry: self.step + 2, cause }
+    }
+
     /// Notes where a node is, unless it has moved in this step already.
     #[inline]
     pub(crate) fn leave_trail(&mut self, slot: u32) {
         let expiry = self.step + 2;
         if self.trails.get(slot as usize).is_none_or(|trail| trail.expiry != expiry || trail.cause == Cause::Handover) {
             let Transform { position, rotation, .. } = *self.local(slot);
-            self.set_trail(slot, Trail { position, rotation: rotation.to_array(), expiry, cause: Cause::Travel });
+            self.set_trail(slot, self.trail_from(position, rotation, Cause::Travel));
         }
     }
 
     /// Makes it seem that a node came to where it is with this velocity and angular velocity.
     pub(crate) fn feign_trail(&mut self, slot: u32, (velocity, spin): (Vec3, Vec3), delta: f32) {
         let Transform { position, rotation, .. } = *self.local(slot);
-        let rotation = (Quat::from_scaled_axis(-spin * delta) * rotation).to_array();
-        self.set_trail(
-            slot,
-            Trail { position: position - velocity * delta, rotation, expiry: self.step + 2, cause: Cause::Handover },
-        );
+        let rotation = Quat::from_scaled_axis(-spin * delta) * rotation;
+        self.set_trail(slot, self.trail_from(position - velocity * delta, rotation, Cause::Handover));
     }
 
     /// Stores a checked transform that the application set. Only one that it sets step after step counts as motion.
@@ -71,15 +74,7 @@ impl Nodes {
         let is_moving = self.trail(slot).is_some_and(|trail| trail.cause != Cause::Placement || trail.expiry != expiry);
         self.travel(slot, transform);
         if !is_moving {
-            self.set_trail(
-                slot,
-                Trail {
-                    position: transform.position,
-                    rotation: transform.rotation.to_array(),
-                    expiry,
-                    cause: Cause::Placement,
-                },
-            );
+            self.set_trail(slot, self.trail_from(transform.position, transform.rotation, Cause::Placement));
         }
     }
 

@@ -81,6 +81,11 @@ impl Player {
 }
 
 impl Timeline {
+    /// Whether it has reached the end that it is running towards.
+    fn has_run_out(&self) -> bool {
+        self.speed != 0.0 && self.cycle.is_over(self.clock().now(), self.speed)
+    }
+
     /// The seconds into its present lap.
     pub fn time(&self) -> f32 {
         self.cycle.place(self.clock().now()).1 as f32
@@ -193,7 +198,7 @@ impl World {
                 let (before, outset) =
                     (timeline.clock().now(), if timeline.clock().fresh { timeline.speed } else { 0.0 });
                 let span = timeline.advance(delta, reduced);
-                let is_over = timeline.cycle.is_over(timeline.clock().now(), timeline.speed) && timeline.speed != 0.0;
+                let is_over = timeline.has_run_out();
                 let (has_markers, is_spent) = self.show_timeline(node, Some(before));
                 if has_markers && let Some(timeline) = self.stores.component::<Timeline>(node.slot()) {
                     let markers = timeline.markers_in(span, outset, false);
@@ -253,9 +258,7 @@ impl World {
     /// Ends a timeline, unless it has since been sent elsewhere.
     pub(in crate::animation) fn finish_timeline(&mut self, node: NodeId) {
         let Ok(timeline) = self.get::<Timeline>(node) else { return };
-        let is_over = timeline.is_playing()
-            && timeline.speed != 0.0
-            && timeline.cycle.is_over(timeline.clock().now(), timeline.speed);
+        let is_over = timeline.is_playing() && timeline.has_run_out();
         let is_live = |(target, channel)| self.contains(target) && !is_lost(&timeline.player.lost, target, channel);
         let is_spent =
             self.has::<Lent>(node) && timeline.bindings().next().is_some() && !timeline.bindings().any(is_live);
