@@ -4,7 +4,8 @@ use std::error::Error;
 use std::sync::Arc;
 
 use fourfold::prelude::*;
-use fourfold::winit_030::{self, winit};
+use fourfold::ui::{Layout, Toggle, Toggled};
+use fourfold::winit_030::{self, Accessibility, winit};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
@@ -13,6 +14,7 @@ use winit::window::{Window, WindowId};
 
 struct Host {
     runtime: Option<Runtime>,
+    accessibility: Option<Accessibility>,
     options: Options,
     outcome: Result<(), Box<dyn Error>>,
 }
@@ -22,8 +24,12 @@ impl ApplicationHandler for Host {
         let Some(runtime) = &mut self.runtime else { return };
         let Size { width, height } = self.options.size.unwrap_or(Size::new(960, 600));
         let attributes = Window::default_attributes().with_inner_size(PhysicalSize::new(width, height));
-        self.outcome = event_loop.create_window(attributes).map_err(Box::from).and_then(|window| {
-            winit_030::add_view(runtime, Arc::new(window))?;
+        // Screen readers must be joined before the window is first shown.
+        let window = event_loop.create_window(attributes.with_visible(false)).map(Arc::new);
+        self.outcome = window.map_err(Box::from).and_then(|window| {
+            winit_030::add_view(runtime, window.clone())?;
+            self.accessibility = Some(Accessibility::new(runtime, event_loop, window.clone())?);
+            window.set_visible(true);
             Ok(runtime.start()?)
         });
     }
@@ -31,6 +37,7 @@ impl ApplicationHandler for Host {
     // A run that has failed gives its error again when it is concluded.
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
         let Some(runtime) = &mut self.runtime else { return };
+        self.accessibility.iter_mut().for_each(|accessibility| accessibility.forward(&event));
         if winit_030::forward(runtime, window, &event).is_err() || event == WindowEvent::CloseRequested {
             event_loop.exit();
         }
@@ -38,7 +45,9 @@ impl ApplicationHandler for Host {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(runtime) = &mut self.runtime else { return };
-        if winit_030::advance(runtime, event_loop).is_err() || runtime.is_finished() || self.outcome.is_err() {
+        let advanced = winit_030::advance(runtime, event_loop)
+            .and_then(|()| self.accessibility.iter_mut().try_for_each(|accessibility| accessibility.update(runtime)));
+        if advanced.is_err() || runtime.is_finished() || self.outcome.is_err() {
             event_loop.exit();
         }
     }
@@ -63,6 +72,11 @@ fn scene() -> fourfold::Result<World> {
             world.body_mut(click.node)?.apply_impulse_at(click.ray.direction * 6.0, click.point)
         })?;
     }
+    let pause = world.spawn((Toggle::new("Pause"), Layout::row().at(16.0, 16.0)))?;
+    world.on(pause, |world, toggled: &Toggled| {
+        world.set_paused(toggled.on);
+        Ok(())
+    })?;
     Ok(world)
 }
 
@@ -79,7 +93,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let proxy = event_loop.create_proxy();
     let runtime = builder.on_wake(move || _ = proxy.send_event(())).build()?;
-    let mut host = Host { runtime: Some(runtime), options, outcome: Ok(()) };
+    let mut host = Host { runtime: Some(runtime), accessibility: None, options, outcome: Ok(()) };
     event_loop.run_app(&mut host)?;
     host.outcome
 }

@@ -4,12 +4,13 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use fourfold_messages::require;
+use fourfold_messages::{Extent, require};
 use fourfold_render::Cadence;
 use fourfold_simulation::Settings;
 
 use crate::driver::{Driver, Hooks, Opened, Plan, Tape};
 use crate::target::Quality;
+use crate::view::check_scale_factor;
 use crate::{
     Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Recording, Result, Runtime, Size, Target, ViewId, Warning,
     WarningCode, World,
@@ -23,7 +24,7 @@ const DEFAULT_SOLVER_THREAD_LIMIT: usize = 8;
 /// Configures a [`Runtime`]. Values are checked when it is built.
 #[must_use]
 pub struct Builder {
-    world: World,
+    pub(crate) world: World,
     mode: Mode,
     pub(crate) pacing: Option<Pacing>,
     fixed_step: f64,
@@ -32,6 +33,7 @@ pub struct Builder {
     pub(crate) step_limit: Option<u64>,
     pub(crate) target: Option<Target>,
     pub(crate) size: Option<Size>,
+    scale_factor: f32,
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub(crate) title: String,
     quality: Quality,
@@ -54,6 +56,7 @@ impl Builder {
             step_limit: None,
             target: None,
             size: None,
+            scale_factor: 1.0,
             title: "fourfold".into(),
             quality: Quality { api: None, antialias: true, frame_rate: None },
             continuous: false,
@@ -106,6 +109,11 @@ impl Builder {
         Self { size: Some(size), ..self }
     }
 
+    /// Sets how many physical pixels a logical one is, from 0.1 to 32. The default is 1, and a winit window has its own.
+    pub fn scale_factor(self, scale_factor: f32) -> Self {
+        Self { scale_factor, ..self }
+    }
+
     /// Sets the title of the window that [`run`](Self::run) opens.
     pub fn title(self, title: impl Into<String>) -> Self {
         Self { title: title.into(), ..self }
@@ -117,7 +125,8 @@ impl Builder {
         Self { quality: Quality { api: Some(api), ..self.quality }, ..self }
     }
 
-    /// Sets whether edges are smoothed, with four samples to a pixel. The default is true.
+    /// Sets whether the edges of meshes and sprites are smoothed, with four samples to a pixel. The default is true.
+    /// Those of shapes and text always are.
     pub fn antialias(self, antialias: bool) -> Self {
         Self { quality: Quality { antialias, ..self.quality }, ..self }
     }
@@ -237,6 +246,7 @@ impl Builder {
             _ => Cadence::Latest,
         };
         let (frame_interval, size) = (Duration::from_secs_f64(frame_rate.recip()), self.size.unwrap_or(DEFAULT_SIZE));
+        let extent = Extent { size, scale_factor: check_scale_factor(self.scale_factor)? };
         let plan = Plan {
             tape: self.tape,
             mode,
@@ -249,7 +259,7 @@ impl Builder {
                 step_limit,
                 publish_idle: continuous,
             },
-            render: fourfold_render::Settings { cadence, frame_interval, continuous, size },
+            render: fourfold_render::Settings { cadence, frame_interval, continuous, extent },
         };
         let runtime = Runtime::new(mode, Driver::launch(self.world, plan, backend, self.hooks)?);
         self.on_build.into_iter().for_each(|take| take(runtime.handle()));

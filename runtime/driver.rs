@@ -5,9 +5,12 @@ mod animation;
 mod bell;
 mod crew;
 mod errands;
+#[cfg(feature = "gamepad")]
+mod gamepads;
 mod gpu;
 mod input;
 mod mail;
+mod notices;
 mod reel;
 mod render;
 mod screen;
@@ -27,6 +30,7 @@ use crossbeam_channel::TrySendError;
 pub(crate) use bell::Bell;
 pub(crate) use gpu::{Opened, Opener};
 pub(crate) use mail::Reply;
+pub(crate) use notices::Noticeboard;
 pub(crate) use screen::Settle;
 pub(crate) use shared::Shared;
 pub(crate) use simulation::{Intent, Request};
@@ -59,6 +63,8 @@ impl Driver {
         self.shared.host_here();
         let deadline = self.crew.poll(&self.shared);
         self.views.sweep();
+        #[cfg(feature = "window")]
+        self.serve_panes();
         self.shared.check().map(|()| deadline)
     }
 

@@ -1,6 +1,7 @@
 //! A view for egui 0.38, drawn on the host's wgpu device. `examples/embed_egui.rs` is a whole application.
 
 mod events;
+mod services;
 mod wake;
 
 use std::fmt;
@@ -12,6 +13,7 @@ pub use {egui, egui_wgpu};
 use crate::wgpu_30::{self, Canvas};
 use crate::{Builder, Result, Runtime, Size, ViewId};
 use events::Router;
+use services::Services;
 
 /// eframe's default wgpu options, with the limits that a [`View`] needs. On OpenGL it otherwise asks for too few.
 pub fn wgpu_options() -> egui_wgpu::WgpuConfiguration {
@@ -53,8 +55,10 @@ pub struct View {
     canvas: Canvas,
     gpu: egui_wgpu::RenderState,
     texture: Option<Registration>,
-    size: Size,
+    /// With the scale factor.
+    size: (Size, f32),
     router: Router,
+    services: Services,
 }
 
 impl View {
@@ -63,7 +67,15 @@ impl View {
         let (target, canvas) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
         let size = Size::new(0, 0);
         let id = runtime.add_view(target, size)?;
-        Ok(Self { id, canvas, gpu: gpu.clone(), texture: None, size, router: Router::default() })
+        Ok(Self {
+            id,
+            canvas,
+            gpu: gpu.clone(),
+            texture: None,
+            size: (size, 1.0),
+            router: Router::default(),
+            services: Services::default(),
+        })
     }
 
     /// The view, for [`Runtime::view`].
@@ -88,13 +100,18 @@ impl View {
     /// was removed.
     pub fn show(&mut self, ui: &mut egui::Ui, runtime: &mut Runtime) -> Result<egui::Response> {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::click_and_drag());
-        let pixels = (rect.size() * ui.ctx().pixels_per_point()).round();
+        let scale_factor = ui.ctx().pixels_per_point();
+        let pixels = (rect.size() * scale_factor).round();
         let (size, mut view) = (Size::new(pixels.x as u32, pixels.y as u32), runtime.view(self.id)?);
-        if std::mem::replace(&mut self.size, size) != size {
+        if std::mem::replace(&mut self.size, (size, scale_factor)) != (size, scale_factor) {
             view.resize(size);
+            view.set_scale_factor(scale_factor)?;
         }
-        self.router.route(&response).into_iter().try_for_each(|event| view.input(event))?;
+        let has_widgets =
+            view.driver.notices(self.id).read().widgets.0.spots.iter().any(|spot| spot.widget.takes_focus());
+        self.router.route(&response, view.wishes(), has_widgets).into_iter().try_for_each(|event| view.input(event))?;
         advance(runtime, ui.ctx())?;
+        self.services.serve(&response, &mut runtime.view(self.id)?)?;
         if let Some(id) = self.registered_texture() {
             let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
             ui.painter().image(id, rect, whole, egui::Color32::WHITE);

@@ -1,4 +1,4 @@
-//! A scene runtime that desktop applications embed. One scene holds 3D, animation, and 2D and 3D physics, and input,
+//! A scene runtime that desktop applications embed. One scene holds 2D, 3D, animation, physics and widgets, and input,
 //! simulation, animation and rendering run as four actors, on whichever threads the [`Mode`] says.
 //!
 //! Build a [`World`], then give it to a [`Runtime`]. [`Builder::run`] opens a window for it; a host that has its own
@@ -23,11 +23,13 @@
 
 #![warn(missing_docs)]
 
+pub mod accesskit_025;
 mod builder;
 mod driver;
 #[cfg(feature = "egui")]
 pub mod egui_038;
 mod handle;
+mod harness;
 mod mode;
 mod options;
 mod run;
@@ -45,10 +47,13 @@ pub mod winit_030;
 
 pub use fourfold_animation::{Animatable, BoneLimit, Clip, Easing, Interpolation, Property, Track, ValueKind};
 pub use fourfold_assets::Model;
+pub use fourfold_graphics::{Atlas, Flipbook, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text, TextAlign};
 pub use fourfold_messages::{
-    AlphaMode, Button, Camera, Color, Environment, Error, ErrorCode, Filter, FirstPerson, Fly, InputEvent, Key, Layers,
-    Light, Material, Mesh, MeshBuilder, MorphWeights, NodeId, Orbit, Projection, Ray, Result, Size, Skin, Texture,
-    Trackball, Transform, ViewId, Warning, WarningCode, Wrap,
+    AlphaMode, Assist, Blending, Camera, Color, Contact, ContactPhase, Depth, EditCommand, Environment, Error,
+    ErrorCode, Filter, FirstPerson, Fly, Font, GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm,
+    ImagePaint, InputEvent, Key, Layers, Light, Material, Mesh, MeshBuilder, MorphWeights, NodeId, Orbit, Paint,
+    PointerButton, PointerKind, Projection, Ray, Rect, Result, ScreenOrigin, Sight, Size, Skin, Space, Stacking,
+    Texture, Trackball, Transform, ViewId, Warning, WarningCode, Wishes, Wrap,
 };
 pub use fourfold_motion::{
     GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
@@ -60,23 +65,27 @@ pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent};
 pub use fourfold_simulation::{
     Agent, AnimationLayer, Animator, AnimatorMut, AnyComponent, Arrived, Attached, Authority, BlendTree, BodyMut,
     BodyStatus, Bundle, Capability, Character, Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted,
-    CollisionStayed, Command, Component, Condition, CustomField, DebugDraw, Detached, Event, Falloff, Felt, Field,
-    FieldKind, Follow, FollowPath, Goal, Grants, Handler, Hit, Ik, Input, JointBroken, JointCommand, KeyPressed,
+    CollisionStayed, Command, Component, Condition, CustomField, CustomHitTest, DebugDraw, Detached, DoubleClick, Drag,
+    DragEnd, DragStart, Draggable, Event, Falloff, Felt, Field, FieldKind, Follow, FollowPath, GamepadPressed,
+    GamepadReleased, Goal, Grants, Handler, Hit, HitTest, Ik, Input, JointBroken, JointCommand, KeyPressed,
     KeyReleased, LayerId, ListenerId, LookAt, Manifest, MarkerReached, Moment, Motion, MoveTo, Name,
-    PLUGIN_API_VERSION, Pacing, Parameter, Parent, Plugin, Priority, Probe, QueryOptions, Ragdoll, Random, Recording,
-    ReducedMotion, Repeat, Resource, RootMotion, RotateTo, Scope, Selector, Shake, Snapshot, SpringArm, StableId,
-    State, StateEntered, StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished,
-    TimelineMut, Transition, Trigger, TriggerEntered, TriggerExited, Tween, Volume, World,
+    PLUGIN_API_VERSION, Pacing, Parameter, Parent, Pick, Pinch, Plugin, PointerDown, PointerEnter, PointerLeave,
+    PointerMove, PointerUp, Priority, Probe, QueryOptions, Ragdoll, Random, Recording, ReducedMotion, Repeat, Resource,
+    RootMotion, Rotate, RotateTo, Scope, Selector, Shake, Snapshot, SpringArm, StableId, State, StateEntered,
+    StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished, TimelineMut, Transition,
+    Trigger, TriggerEntered, TriggerExited, Tween, Typed, Volume, Wheel, World,
 };
 pub use fourfold_solver::{
     AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
     JointStatus, LengthUnit, MassUnit, Motor, PhysicsFeature, PhysicsMaterial, PhysicsWorld, Pin, Shape, ShapePart,
     Sleep, SoftBody, SoftShape, SolverCapabilities, Spring, TimeUnit, Units,
 };
+pub use fourfold_svg::{Drawing, SvgExport};
 pub use glam;
 
 pub use builder::Builder;
 pub use handle::Handle;
+pub use harness::Harness;
 pub use mode::Mode;
 pub use options::Options;
 pub use runtime::Runtime;
@@ -94,12 +103,25 @@ pub mod commands {
     pub use fourfold_simulation::{ApplyImpulse, Despawn, Drive, Teleport};
 }
 
+/// Widgets: their controls, their layout, their theme and their events.
+pub mod ui {
+    pub use fourfold_messages::ui::{
+        Accessible, Align, Arrangement, Button, Canvas, Checkbox, Direction, Disabled, Edges, Image, Label, Layout,
+        Length, List, Menu, Panel, Position, Progress, Radio, Role, ScrollView, Slider, TextInput, Theme, Toggle,
+        Tooltip, Viewport,
+    };
+    pub use fourfold_simulation::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
+}
+
 /// Runs the examples in the manual as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/motion.md")]
+#[doc = include_str!("../docs/2d.md")]
+#[doc = include_str!("../docs/input.md")]
+#[doc = include_str!("../docs/ui.md")]
 #[doc = include_str!("../docs/paths.md")]
 #[doc = include_str!("../docs/physics.md")]
 #[doc = include_str!("../docs/frames.md")]
@@ -113,10 +135,10 @@ pub mod prelude {
 
     pub use crate::{
         Animator, Authority, Body, Camera, Character, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color,
-        Command, Component, DebugDraw, Easing, Environment, Event, Field, FirstPerson, Fly, Follow, FollowPath,
-        Interpolation, Joint, Key, KeyPressed, Layers, Light, LookAt, MarkerReached, Material, Mesh, Mode, Model,
-        Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority, Property, QueryOptions,
-        Ray, Repeat, Resource, RotateTo, Runtime, Shape, Size, Skin, SoftBody, StableId, Tag, Timeline, Track,
-        Trajectory, Transform, TriggerEntered, TriggerExited, Tween, World,
+        Command, Component, DebugDraw, Draggable, Easing, Environment, Event, Field, FirstPerson, Fly, Follow,
+        FollowPath, Interpolation, Joint, Key, KeyPressed, Layers, Light, LookAt, MarkerReached, Material, Mesh, Mode,
+        Model, Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority, Property,
+        QueryOptions, Ray, Repeat, Resource, RotateTo, Runtime, Shape, Shape2d, Size, Skin, SoftBody, Space, Sprite,
+        StableId, Tag, Text, Timeline, Track, Trajectory, Transform, TriggerEntered, TriggerExited, Tween, World,
     };
 }

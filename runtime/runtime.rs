@@ -144,7 +144,7 @@ impl Runtime {
         }
         self.driver.call(request)?;
         for view in self.views().collect::<Vec<_>>() {
-            self.driver.call(|reply| Request::Settle(view, Settle::Aim(reply)))?;
+            self.view(view)?.settle()?;
         }
         Ok(())
     }
@@ -165,6 +165,12 @@ impl Runtime {
     pub fn input(&mut self, event: InputEvent) -> Result<()> {
         let oldest = self.views().next();
         self.driver.input(oldest, event)
+    }
+
+    /// Starts a thread that passes on what gamepads do, as input. Call it once. [`Builder::run`] does, for its window.
+    #[cfg(feature = "gamepad")]
+    pub fn listen_to_gamepads(&mut self) -> Result<()> {
+        self.driver.listen_to_gamepads()
     }
 
     /// Does the work that the mode leaves to the host's thread, and returns when to call again, or `None` if that

@@ -44,9 +44,9 @@ pub struct Stats {
     pub active_bodies: usize,
     /// The pairs of colliders that touch.
     pub contacts: usize,
-    /// The draw calls for meshes, in all passes.
+    /// The draw calls for meshes and 2D content, in all passes.
     pub draw_calls: usize,
-    /// The meshes that those drew.
+    /// The meshes that those drew, and the fills, strokes, sprites and glyphs.
     pub instances: usize,
     /// The triangles that those drew.
     pub triangles: u64,

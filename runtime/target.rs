@@ -1,22 +1,31 @@
 //! Where a view is drawn.
 
+use std::sync::Arc;
+
+use fourfold_render::{Backend, Blank};
 #[cfg(feature = "render")]
 use fourfold_wgpu::{Destination, WgpuBackend};
 
-use crate::driver::Opened;
-use crate::{GpuApi, Result, Size, Warning};
+use crate::driver::{Opened, Opener};
+use crate::{GpuApi, Result, Size, Warning, WarningCode};
+
+#[derive(Debug, Default)]
+enum Place {
+    #[default]
+    Nowhere,
+    Blank,
+    #[cfg(feature = "render")]
+    Gpu(Destination),
+}
 
 /// Where a view is drawn. The default is nowhere, which needs no GPU and sends no snapshots.
 ///
 /// With the `render` feature, `rwh_06::window` makes one from a host's window.
 #[derive(Debug, Default)]
 pub struct Target {
-    #[cfg(feature = "render")]
-    destination: Option<Destination>,
-    /// The toolkit's number for the window.
-    #[cfg(feature = "render")]
-    pub(crate) window: Option<u64>,
-    #[cfg(feature = "render")]
+    place: Place,
+    #[cfg(feature = "window")]
+    pub(crate) window: Option<Arc<winit::window::Window>>,
     pub(crate) refresh_rate: Option<f64>,
 }
 
@@ -24,6 +33,11 @@ impl Target {
     /// Nowhere.
     pub fn none() -> Self {
         Self::default()
+    }
+
+    /// A view that is laid out and can be pointed at, but has no picture and needs no GPU.
+    pub fn blank() -> Self {
+        Self { place: Place::Blank, ..Self::default() }
     }
 
     /// A texture, which [`Runtime::screenshot`](crate::Runtime::screenshot) reads.
@@ -34,42 +48,44 @@ impl Target {
 
     #[cfg(feature = "render")]
     fn to(destination: Destination) -> Self {
-        Self { destination: Some(destination), ..Self::default() }
+        Self { place: Place::Gpu(destination), ..Self::default() }
     }
 
-    #[cfg(feature = "render")]
+    #[cfg_attr(not(feature = "render"), expect(unused_variables))]
     pub(crate) fn open(self, quality: Quality, size: Size, warn: impl Fn(&Warning)) -> Result<Option<Opened>> {
-        use std::sync::Arc;
-
-        let Quality { api, antialias, frame_rate } = quality;
-        let Some(destination) = self.destination else { return Ok(None) };
-        let backend = WgpuBackend::new(&destination, api, size, antialias)?;
-        if let crate::Capabilities { fallback: true, adapter, .. } = fourfold_render::Backend::capabilities(&backend) {
-            let message = format!("there is no Vulkan, Metal or DirectX 12 adapter, so {adapter} draws with OpenGL");
-            warn(&Warning::new(crate::WarningCode::Degraded, None, message));
-        }
-        let on_host = matches!(destination, Destination::Window(_));
-        let on_hosts_device = matches!(destination, Destination::Shared(_));
-        let opener: crate::driver::Opener = Arc::new(move || match destination {
-            Destination::Shared(_) => {
-                Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
-            }
-            // The size is checked for each frame, so any that fits will do here.
-            _ => Ok(Box::new(WgpuBackend::new(&destination, api, Size::new(1, 1), antialias)?)),
-        });
-        Ok(Some(Opened {
-            backend: Box::new(backend),
+        let opened = |backend: Box<dyn Backend>, opener: Opener| Opened {
+            backend,
             opener,
-            on_host,
-            on_hosts_device,
+            on_host: false,
+            on_hosts_device: false,
+            #[cfg(feature = "window")]
             window: self.window,
-            frame_rate: frame_rate.or(self.refresh_rate),
-        }))
-    }
-
-    #[cfg(not(feature = "render"))]
-    pub(crate) fn open(self, _quality: Quality, _size: Size, _warn: impl Fn(&Warning)) -> Result<Option<Opened>> {
-        Ok(None)
+            frame_rate: quality.frame_rate.or(self.refresh_rate),
+        };
+        let opened = match self.place {
+            Place::Nowhere => return Ok(None),
+            Place::Blank => opened(Box::new(Blank), Arc::new(|| Ok(Box::new(Blank)))),
+            #[cfg(feature = "render")]
+            Place::Gpu(destination) => {
+                let Quality { api, antialias, .. } = quality;
+                let backend = Box::new(WgpuBackend::new(&destination, api, size, antialias)?);
+                let on_host = matches!(destination, Destination::Window(_));
+                let on_hosts_device = matches!(destination, Destination::Shared(_));
+                let opener: Opener = Arc::new(move || match destination {
+                    Destination::Shared(_) => {
+                        Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
+                    }
+                    // The size is checked for each frame, so any that fits will do here.
+                    _ => Ok(Box::new(WgpuBackend::new(&destination, api, Size::new(1, 1), antialias)?)),
+                });
+                Opened { on_host, on_hosts_device, ..opened(backend, opener) }
+            }
+        };
+        if let crate::Capabilities { fallback: true, adapter, .. } = opened.backend.capabilities() {
+            let message = format!("there is no Vulkan, Metal or DirectX 12 adapter, so {adapter} draws with OpenGL");
+            warn(&Warning::new(WarningCode::Degraded, None, message));
+        }
+        Ok(Some(opened))
     }
 }
 

@@ -2,8 +2,16 @@
 
 use std::fmt;
 
-use crate::driver::{Driver, Request, Settle};
-use crate::{Camera, Capabilities, InputEvent, NodeId, Result, Screenshot, Size, Target, ViewId};
+use fourfold_messages::{Seen, require};
+use glam::Vec2;
+
+use crate::driver::{Driver, Intent, Request, Settle};
+use crate::{Camera, Capabilities, InputEvent, NodeId, Pick, Result, Screenshot, Size, Target, ViewId, Wishes};
+
+pub(crate) fn check_scale_factor(factor: f32) -> Result<f32> {
+    require!((0.1..=32.0).contains(&factor), "the scale factor {factor} is not from 0.1 to 32");
+    Ok(factor)
+}
 
 /// One of a runtime's views, from [`Runtime::view`](crate::Runtime::view).
 pub struct ViewMut<'a> {
@@ -28,6 +36,36 @@ impl ViewMut<'_> {
     /// Sets the size of the picture. While it has no pixels, nothing is drawn and steps go on.
     pub fn resize(&mut self, size: Size) {
         self.driver.change_view(self.id, |view| view.size = Some(size));
+    }
+
+    /// Sets how many physical pixels a logical one is, from 0.1 to 32.
+    pub fn set_scale_factor(&mut self, factor: f32) -> Result<()> {
+        check_scale_factor(factor)
+            .map(|factor| self.driver.change_view(self.id, |view| view.scale_factor = Some(factor)))
+    }
+
+    /// What it wants of its window. The host is woken when that changes. A winit window and an egui view see to it
+    /// themselves.
+    pub fn wishes(&self) -> Wishes {
+        self.driver.notices(self.id).read().wishes
+    }
+
+    /// What the user has cut or copied since the last call, for the clipboard. The host is woken when there is some.
+    pub fn take_copied(&mut self) -> Option<String> {
+        self.driver.notices(self.id).read().copied.take()
+    }
+
+    /// What it shows of the world after the latest step and every edit so far.
+    pub(crate) fn settle(&mut self) -> Result<Seen> {
+        self.driver.call(|reply| Request::Settle(self.id, Settle::Aim(reply)))
+    }
+
+    /// What [`World::pick`](crate::World::pick) finds at a physical pixel of the view, looking through a viewport if one is
+    /// there. It waits for the simulation.
+    pub fn pick(&mut self, pixel: Vec2) -> Result<Option<Pick>> {
+        let seen = self.settle()?;
+        let aim = seen.aim(pixel, seen.widgets.at(pixel).map(|spot| spot.node));
+        self.driver.call(|reply| Request::answered(Intent::Control, move |world| world.pick(aim?.sight), reply))
     }
 
     /// Says whether the view can be seen. While it cannot, nothing is drawn and steps go on.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::error::EventLoopError;
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
@@ -29,7 +29,15 @@ pub(crate) fn open_display() -> Result<Result<EventLoop<()>, &'static str>> {
 
 pub(crate) fn run(event_loop: EventLoop<()>, builder: Builder) -> Result<()> {
     let (options, proxy) = (builder.options.clone(), event_loop.create_proxy());
-    let mut host = Host { builder: Some(builder), options, proxy, runtime: None, window: None, outcome: Ok(()) };
+    let mut host = Host {
+        builder: Some(builder),
+        options,
+        proxy,
+        accessibility: None,
+        runtime: None,
+        window: None,
+        outcome: Ok(()),
+    };
     let looped = event_loop.run_app(&mut host);
     host.outcome.and(looped.map_err(|error| failed("the event loop failed", error)))
 }
@@ -38,6 +46,7 @@ struct Host {
     builder: Option<Builder>,
     options: Options,
     proxy: EventLoopProxy<()>,
+    accessibility: Option<winit_030::Accessibility>,
     runtime: Option<Runtime>,
     /// After the runtime, so that the renderer never holds the last reference and drops it on a worker.
     window: Option<Arc<Window>>,
@@ -46,7 +55,7 @@ struct Host {
 
 impl Host {
     fn open(&mut self, event_loop: &ActiveEventLoop, builder: Builder) -> Result<()> {
-        let attributes = Window::default_attributes().with_title(&builder.title);
+        let attributes = Window::default_attributes().with_title(&builder.title).with_visible(false);
         let attributes = match builder.size {
             Some(size) => attributes.with_inner_size(PhysicalSize::new(size.width, size.height)),
             None => attributes.with_inner_size(LogicalSize::new(DEFAULT_SIZE.width, DEFAULT_SIZE.height)),
@@ -56,7 +65,11 @@ impl Host {
         let window = self.window.insert(Arc::new(window));
         let (builder, proxy) = (winit_030::attach(builder, window.clone()), self.proxy.clone());
         let mut runtime = builder.on_wake(move || _ = proxy.send_event(())).build()?;
+        self.accessibility = Some(winit_030::Accessibility::new(&runtime, event_loop, window.clone())?);
+        window.set_visible(true);
         winit_030::forward_preferences(&mut runtime)?;
+        #[cfg(feature = "gamepad")]
+        runtime.listen_to_gamepads()?;
         self.runtime.insert(runtime).start()
     }
 
@@ -81,13 +94,20 @@ impl ApplicationHandler for Host {
         if matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed) {
             event_loop.exit();
         }
+        self.accessibility.iter_mut().for_each(|accessibility| accessibility.forward(&event));
         let forwarded = winit_030::forward(runtime, window, &event);
+        self.check(event_loop, forwarded);
+    }
+
+    fn device_event(&mut self, event_loop: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        let forwarded = self.runtime.as_mut().map_or(Ok(()), |runtime| winit_030::forward_device(runtime, &event));
         self.check(event_loop, forwarded);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(runtime) = &mut self.runtime else { return };
-        let advanced = winit_030::advance(runtime, event_loop);
+        let advanced = winit_030::advance(runtime, event_loop)
+            .and_then(|()| self.accessibility.iter_mut().try_for_each(|accessibility| accessibility.update(runtime)));
         if runtime.is_finished() {
             event_loop.exit();
         }
@@ -100,6 +120,6 @@ impl ApplicationHandler for Host {
             _ = runtime.main_view().map(|mut view| view.set_visible(false));
             self.outcome = runtime.conclude(&self.options);
         }
-        self.window = None;
+        (self.accessibility, self.window) = (None, None);
     }
 }

@@ -1,50 +1,53 @@
 //! For hosts whose event loop is winit 0.30's. `examples/embed_winit.rs` is a whole one.
 
+mod accessibility;
+mod events;
+mod pane;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec2;
 pub use winit;
 use winit::dpi::PhysicalSize;
-use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Window, WindowId};
 
-use crate::{Builder, Button, InputEvent, Key, Result, Runtime, Size, Target, ViewId, rwh_06};
-
-/// How far a touchpad scrolls for one notch of a wheel.
-const PIXELS_IN_A_NOTCH: f64 = 50.0;
+use crate::{Builder, InputEvent, Result, Runtime, Size, Target, ViewId, rwh_06};
+pub use accessibility::Accessibility;
+pub(crate) use pane::Pane;
 
 /// How long the platform may take to tell its preferences.
 const PREFERENCES_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// Gives a builder the window of its first view, with its size.
+/// Gives a builder the window of its first view, with its size and scale factor.
 pub fn attach(mut builder: Builder, window: Arc<Window>) -> Builder {
     // The window has the last word on its size.
     builder.options.size = None;
-    builder.size(size_of(&window)).target(target(window))
+    builder.size(size_of(&window)).scale_factor(window.scale_factor() as f32).target(target(window))
 }
 
 /// Adds a view in a window. Remove it when that window is closed.
 pub fn add_view(runtime: &mut Runtime, window: Arc<Window>) -> Result<ViewId> {
-    let size = size_of(&window);
-    runtime.add_view(target(window), size)
+    let view = runtime.add_view(target(window.clone()), size_of(&window))?;
+    runtime.view(view)?.set_scale_factor(window.scale_factor() as f32).map(|()| view)
 }
 
 /// A window as a target, whose events [`forward`] will know. Unless a frame rate was set, it has its monitor's.
+/// The runtime sees to its clipboard, its input method and its cursor as it advances.
 pub fn target(window: Arc<Window>) -> Target {
-    let (id, monitor) = (window.id(), window.current_monitor());
+    let monitor = window.current_monitor();
     let refresh_rate = monitor.and_then(|monitor| monitor.refresh_rate_millihertz()).map(|rate| f64::from(rate) / 1e3);
-    let mut target = rwh_06::window(window);
-    target.window = Some(id.into());
+    let mut target = rwh_06::window(window.clone());
+    target.window = Some(window);
     target.refresh_rate = refresh_rate.filter(|rate| (20.0..=1000.0).contains(rate));
     target
 }
 
 /// The view that is drawn in a window, if there is one.
 pub fn view_of(runtime: &Runtime, window: WindowId) -> Option<ViewId> {
-    runtime.driver.view_of_window(window.into())
+    runtime.driver.panes().find(|(_, pane)| pane.window.id() == window).map(|(view, _)| view)
 }
 
 fn size_of(window: &Window) -> Size {
@@ -52,18 +55,35 @@ fn size_of(window: &Window) -> Size {
     Size::new(width, height)
 }
 
-/// Passes on an event to the view in its window: input, or a change of size or visibility. The events of the host's
+/// Passes on an event to the view in its window: input, or a change of size, scale or visibility. The events of the host's
 /// other windows are ignored, and closing is left to the host.
 pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> Result<()> {
     let Some(view) = view_of(runtime, window) else { return Ok(()) };
+    let Some(pane) = runtime.driver.pane(view) else { return Ok(()) };
+    let mut inputs = events::translate(event, pane.window.scale_factor() as f32);
+    match event {
+        WindowEvent::ModifiersChanged(modifiers) => pane.modifiers = modifiers.state(),
+        WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+            inputs[1] = events::typed(event, pane.modifiers, || pane.paste());
+        }
+        _ => {}
+    }
     let mut view = runtime.view(view)?;
     match *event {
         WindowEvent::Resized(PhysicalSize { width, height }) => view.resize(Size::new(width, height)),
         WindowEvent::Occluded(occluded) => view.set_visible(!occluded),
         WindowEvent::RedrawRequested => view.redraw(),
-        _ => return translate(event).map_or(Ok(()), |event| view.input(event)),
+        WindowEvent::ScaleFactorChanged { scale_factor, .. } => view.set_scale_factor(scale_factor as f32)?,
+        _ => {}
     }
-    Ok(())
+    inputs.into_iter().flatten().try_for_each(|input| view.input(input))
+}
+
+/// For `device_event`: passes on the mouse's own motion to a view that has locked the pointer.
+pub fn forward_device(runtime: &mut Runtime, event: &DeviceEvent) -> Result<()> {
+    let locked = runtime.driver.panes().find(|(_, pane)| pane.granted.lock_pointer).map(|(view, _)| view);
+    let (DeviceEvent::MouseMotion { delta: (x, y) }, Some(view)) = (event, locked) else { return Ok(()) };
+    runtime.view(view)?.input(InputEvent::MouseMoved(Vec2::new(*x as f32, *y as f32)))
 }
 
 /// Asks the platform whether the user wants less motion, and passes that on as input. Call it on the event loop's
@@ -79,63 +99,4 @@ pub fn forward_preferences(runtime: &mut Runtime) -> Result<()> {
 pub fn advance(runtime: &mut Runtime, event_loop: &ActiveEventLoop) -> Result<()> {
     event_loop.set_control_flow(runtime.advance()?.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     Ok(())
-}
-
-fn translate(event: &WindowEvent) -> Option<InputEvent> {
-    Some(match *event {
-        WindowEvent::CursorMoved { position, .. } => {
-            InputEvent::PointerMoved(Vec2::new(position.x as f32, position.y as f32))
-        }
-        WindowEvent::CursorLeft { .. } => InputEvent::PointerLeft,
-        WindowEvent::MouseInput { state, button: which, .. } => match state {
-            ElementState::Pressed => InputEvent::PointerPressed(button(which)?),
-            ElementState::Released => InputEvent::PointerReleased(button(which)?),
-        },
-        WindowEvent::MouseWheel { delta, .. } => InputEvent::Scrolled(match delta {
-            MouseScrollDelta::LineDelta(_, lines) => lines,
-            MouseScrollDelta::PixelDelta(pixels) => (pixels.y / PIXELS_IN_A_NOTCH) as f32,
-        }),
-        // A key that was already down when the window gained focus was not pressed at it.
-        WindowEvent::KeyboardInput {
-            event: KeyEvent { physical_key: PhysicalKey::Code(code), state, repeat: false, .. },
-            is_synthetic: false,
-            ..
-        } => match state {
-            ElementState::Pressed => InputEvent::KeyPressed(key(code)?),
-            ElementState::Released => InputEvent::KeyReleased(key(code)?),
-        },
-        WindowEvent::Focused(false) => InputEvent::FocusLost,
-        _ => return None,
-    })
-}
-
-fn button(button: MouseButton) -> Option<Button> {
-    match button {
-        MouseButton::Left => Some(Button::Primary),
-        MouseButton::Right => Some(Button::Secondary),
-        MouseButton::Middle => Some(Button::Middle),
-        _ => None,
-    }
-}
-
-fn key(code: KeyCode) -> Option<Key> {
-    macro_rules! keys {
-        ($($code:ident $letter:ident)*; $($same:ident)*) => {
-            match code {
-                $(KeyCode::$code => Some(Key::$letter),)*
-                $(KeyCode::$same => Some(Key::$same),)*
-                _ => None,
-            }
-        };
-    }
-    keys! {
-        KeyA A KeyB B KeyC C KeyD D KeyE E KeyF F KeyG G KeyH H KeyI I KeyJ J KeyK K KeyL L KeyM M
-        KeyN N KeyO O KeyP P KeyQ Q KeyR R KeyS S KeyT T KeyU U KeyV V KeyW W KeyX X KeyY Y KeyZ Z;
-        Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9
-        F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12
-        ArrowLeft ArrowRight ArrowUp ArrowDown Home End PageUp PageDown Insert Delete
-        Space Enter Escape Tab Backspace
-        Backquote Minus Equal BracketLeft BracketRight Backslash Semicolon Quote Comma Period Slash
-        ShiftLeft ShiftRight ControlLeft ControlRight AltLeft AltRight SuperLeft SuperRight
-    }
 }

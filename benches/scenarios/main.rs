@@ -1,5 +1,6 @@
 //! The benchmark scenarios. Each prints one line of JSON. `docs/performance.md` has the method.
 
+mod flat;
 mod measure;
 #[path = "../../tests/no_op.rs"]
 mod no_op;
@@ -22,6 +23,10 @@ enum Scenario {
     Cubes,
     CubesIdle,
     Foxes,
+    Sprites,
+    Shapes,
+    Glyphs,
+    Widgets,
     Tweens,
     Timelines,
     Flock,
@@ -45,9 +50,10 @@ struct Arguments {
 fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(usize, Value)> {
     let count = count.unwrap_or(match scenario {
         Scenario::Tree | Scenario::TreeIdle => 111_111,
-        Scenario::Bodies | Scenario::Flock => 5_000,
-        Scenario::Tweens | Scenario::Timelines => 20_000,
-        Scenario::Cubes | Scenario::CubesIdle => 100_000,
+        Scenario::Bodies | Scenario::Flock | Scenario::Widgets => 5_000,
+        Scenario::Tweens | Scenario::Timelines | Scenario::Glyphs => 20_000,
+        Scenario::Shapes => 50_000,
+        Scenario::Cubes | Scenario::CubesIdle | Scenario::Sprites => 100_000,
         Scenario::Foxes | Scenario::BodiesCloth | Scenario::Rollback => 1_000,
         Scenario::Stall => smoothness::PACKED_BOXES,
         Scenario::StallCrowd => smoothness::LOOSE_BOXES,
@@ -62,6 +68,10 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::CubesIdle => measure::frames(scenes::cubes(count)?, options),
         Scenario::Foxes => measure::frames(scenes::foxes(count)?, options),
+        Scenario::Sprites => measure::frames(flat::sprites(count)?, options),
+        Scenario::Shapes => measure::frames(flat::shapes(count)?, options),
+        Scenario::Glyphs => measure::frames(flat::glyphs(count)?, options),
+        Scenario::Widgets => flat::widgets(count, options),
         Scenario::Tweens => measure::steps(players::clips(count)?, options),
         Scenario::Timelines => measure::steps(players::timelines(count)?, options),
         Scenario::Flock => measure::steps(players::flock(count)?, options),

@@ -6,7 +6,7 @@ use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
-use fourfold::{Builder, Button, InputEvent, Result};
+use fourfold::{Builder, InputEvent, PointerButton, Result};
 use serde_json::{Value, json};
 
 use crate::measure::{rounded, spread};
@@ -65,7 +65,7 @@ fn drag_while_stalled(world: World, mode: Mode) -> Result<Value> {
     runtime.wait_until(Instant::now() + WARM_UP)?;
 
     runtime.input(InputEvent::PointerMoved(Vec2::ZERO))?;
-    runtime.input(InputEvent::PointerPressed(Button::Primary))?;
+    runtime.input(InputEvent::PointerPressed(PointerButton::Primary))?;
     let (began, steps_before) = (Instant::now(), runtime.stats().steps);
     let moves = TIMED.div_duration_f64(MOVE_INTERVAL) as u32;
     // A move counts from when it was due, so any delay in the host's own loop counts against it.

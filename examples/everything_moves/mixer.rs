@@ -7,6 +7,8 @@ use fourfold::{Bundle, Result};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const PODIUM_HEIGHT: f32 = 1.6;
+pub(crate) const MOTOR_SPEED: f32 = 0.7;
+pub(crate) const MOTOR_TORQUE: f32 = 1e6;
 const RADIUS: f32 = 7.0;
 const BODIES: usize = 300;
 const WALL_PIECES: usize = 40;
@@ -20,7 +22,7 @@ impl Component for Loose {
     const NAME: &'static str = "Loose";
 }
 
-fn block(width: f32, height: f32, depth: f32, color: u32) -> impl Bundle {
+pub(crate) fn block(width: f32, height: f32, depth: f32, color: u32) -> impl Bundle {
     (
         Mesh::cuboid(width, height, depth),
         Collider::cuboid(width, height, depth),
@@ -40,7 +42,8 @@ fn drop_point(world: &mut World, highest: f32) -> Transform {
         .rotation(random.rotation())
 }
 
-pub(crate) fn spawn(world: &mut World) -> Result<()> {
+/// Returns the node of the motor's joint.
+pub(crate) fn spawn(world: &mut World) -> Result<NodeId> {
     world.spawn((Transform::at(0.0, -0.25, 0.0), block(16.5, 0.5, 16.5, 0x5a6784)))?;
     world.spawn((Transform::at(0.0, PODIUM_HEIGHT / 2.0, 0.0), block(2.2, PODIUM_HEIGHT, 2.2, 0xdfe4ee)))?;
     for piece in 0..WALL_PIECES {
@@ -52,12 +55,15 @@ pub(crate) fn spawn(world: &mut World) -> Result<()> {
     }
 
     // The paddles have no body of their own, so they are part of the hub's.
-    let hub = world.spawn(Body::kinematic_velocity().angular_velocity(Vec3::Y * 0.7))?;
+    let hub = world.spawn(Body::dynamic().mass(40.0))?;
     for paddle in 0..3 {
-        let mut place = around(TAU * paddle as f32 / 3.0, 4.2, 0.3);
+        let mut place = around(TAU * paddle as f32 / 3.0, 4.2, 0.42);
         place.rotation *= Quat::from_rotation_z(-0.6);
         world.spawn((Parent(hub), place, block(1.2, 0.1, 5.0, 0x2c3550)))?;
     }
+
+    crate::exhibits::caption(world, "Motorised hinge", (Parent(hub), around(TAU * 2.0 / 3.0, 5.5, 1.6)))?;
+    let motor = world.spawn(Joint::hinge(None, hub, Vec3::ZERO, Vec3::Y).motor(MOTOR_SPEED, MOTOR_TORQUE))?;
 
     let shapes = [
         (Mesh::cuboid(0.5, 0.5, 0.5), Collider::cuboid(0.5, 0.5, 0.5)),
@@ -68,7 +74,8 @@ pub(crate) fn spawn(world: &mut World) -> Result<()> {
         let place = drop_point(world, 24.0);
         let color = Color::hex(PALETTE[world.random().index(PALETTE.len())]);
         let body = Body::dynamic().angular_velocity(place.rotation * Vec3::X * FRAC_PI_2);
-        world.spawn((place, mesh, Material::new(color).roughness(0.35), body, collider.restitution(0.3), Loose))?;
+        let look = (mesh, Material::new(color).roughness(0.35));
+        world.spawn((place, look, body, collider.restitution(0.3).density(4.0), Draggable::new(), Loose))?;
     }
 
     world.add_system("return strays", Priority::UPDATE, |world| {
@@ -79,5 +86,5 @@ pub(crate) fn spawn(world: &mut World) -> Result<()> {
         world.teleport(stray, Transform::from(place.position.with_y(14.0)))?;
         world.body_mut(stray)?.set_velocity(Vec3::ZERO)
     });
-    Ok(())
+    Ok(motor)
 }

@@ -1,12 +1,12 @@
-//! Cameras, and the view that a frame was drawn from.
+//! Cameras and rays.
 
 use std::f32::consts::{FRAC_PI_4, PI};
 
 use glam::camera::rh::proj::directx;
-use glam::{Affine3A, Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{CameraRig, Layers, NodeId, Result, Sight, Size, require};
+use crate::{Extent, Layers, Result, require};
 
 /// How a camera maps space to the picture. The width follows the picture's shape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,45 @@ pub enum Projection {
         /// The distance from the bottom of the picture to its top.
         height: f32,
     },
+    /// Orthographic, and just large enough to hold a rectangle, whatever the picture's shape.
+    Fit {
+        /// The rectangle's width.
+        width: f32,
+        /// Its height.
+        height: f32,
+    },
+    /// One unit is one pixel.
+    Screen {
+        /// Where the camera's own place is in the picture.
+        origin: ScreenOrigin,
+        /// Whether the pixels are the display's own, and not logical ones.
+        physical: bool,
+    },
+    /// Orthographic, with depth drawn on a slant, as in a cabinet drawing.
+    Oblique {
+        /// The distance from the bottom of the picture to its top.
+        height: f32,
+        /// How far right and up a thing moves for each unit that it is farther away.
+        slant: Vec2,
+        /// The distance at which things do not move.
+        distance: f32,
+    },
+    /// A matrix from the camera's space to clip space, with +Y up and depth from 0 near to 1 far. It sets its own range
+    /// and aspect.
+    Custom(Mat4),
+}
+
+/// Where a screen camera's origin is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ScreenOrigin {
+    /// At the top left, with +Y down.
+    #[default]
+    TopLeft,
+    /// At the bottom left, with +Y up.
+    BottomLeft,
+    /// In the middle, with +Y up.
+    Center,
 }
 
 /// A component that makes its node a point of view, looking along -Z.
@@ -49,6 +88,23 @@ impl Camera {
         Self { projection: Projection::Orthographic { height }, ..Self::perspective() }
     }
 
+    /// A camera for 2D that always has a rectangle of this size in view. It sees 1,000 units behind it too, so it can
+    /// stay at the origin.
+    pub const fn fit(width: f32, height: f32) -> Self {
+        Self::perspective().projection(Projection::Fit { width, height }).clip(-1000.0, 1000.0)
+    }
+
+    /// A camera for 2D whose unit is a logical pixel. It sees 1,000 units behind it too.
+    pub const fn screen(origin: ScreenOrigin) -> Self {
+        Self::perspective().projection(Projection::Screen { origin, physical: false }).clip(-1000.0, 1000.0)
+    }
+
+    /// Sets how space maps to the picture.
+    #[must_use]
+    pub const fn projection(self, projection: Projection) -> Self {
+        Self { projection, ..self }
+    }
+
     /// Makes it a perspective camera with this vertical angle, in radians.
     #[must_use]
     pub const fn fov(self, fov: f32) -> Self {
@@ -67,12 +123,28 @@ impl Camera {
         Self { layers, ..self }
     }
 
-    /// Half the picture's height, in scene units, at a distance from the camera.
-    #[doc(hidden)]
-    pub fn half_height_at(&self, distance: f32) -> f32 {
+    /// From its space to clip space, with depth reversed.
+    pub(crate) fn matrix(&self, extent: Extent) -> Mat4 {
+        let (Self { near, far, .. }, size) = (*self, extent.size.as_vec2());
+        let across = |low: Vec2, high: Vec2| directx::orthographic(low.x, high.x, low.y, high.y, far, near);
+        let centred = |height: f32| across(size / size.y * -height / 2.0, size / size.y * height / 2.0);
         match self.projection {
-            Projection::Perspective { fov } => distance * libm::tanf(fov / 2.0),
-            Projection::Orthographic { height } => height / 2.0,
+            Projection::Perspective { fov } => directx::perspective(fov, size.x / size.y, far, near),
+            Projection::Orthographic { height } => centred(height),
+            Projection::Fit { width, height } => centred(height.max(width * size.y / size.x)),
+            Projection::Oblique { height, slant, distance } => {
+                let (z_axis, w_axis) = ((-slant).extend(1.0).extend(0.0), (-slant * distance).extend(0.0).extend(1.0));
+                centred(height) * Mat4::from_cols(Vec4::X, Vec4::Y, z_axis, w_axis)
+            }
+            Projection::Screen { origin, physical } => {
+                let size = if physical { size } else { extent.logical() };
+                match origin {
+                    ScreenOrigin::TopLeft => across(size.with_x(0.0), size.with_y(0.0)),
+                    ScreenOrigin::BottomLeft => across(Vec2::ZERO, size),
+                    ScreenOrigin::Center => centred(size.y),
+                }
+            }
+            Projection::Custom(matrix) => Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::NEG_Z, Vec4::Z + Vec4::W) * matrix,
         }
     }
 
@@ -85,10 +157,16 @@ impl Camera {
                 require!(fov > 0.0 && fov < PI, "the camera's angle {fov} is not between 0 and pi radians");
                 require!(near > 0.0, "a perspective camera's near distance must be positive, not {near}");
             }
-            Projection::Orthographic { height } => {
+            Projection::Orthographic { height } | Projection::Oblique { height, .. } => {
                 require!(height > 0.0 && height.is_finite(), "the camera's height must be positive, not {height}");
             }
+            Projection::Fit { width, height } => {
+                require!(width > 0.0 && height > 0.0, "the camera's size must be positive, not {width} by {height}");
+            }
+            Projection::Screen { .. } | Projection::Custom(_) => {}
         }
+        let matrix = self.matrix(Extent { size: crate::Size::new(1, 1), scale_factor: 1.0 }).as_dmat4();
+        require!(matrix.determinant().is_normal(), "the camera's projection is flat or not finite");
         Ok(())
     }
 }
@@ -106,51 +184,5 @@ impl Ray {
     /// A ray from `origin` along `direction`.
     pub const fn new(origin: Vec3, direction: Vec3) -> Self {
         Self { origin, direction }
-    }
-}
-
-/// What is on screen: the camera as it was posed for a frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
-    pub node: NodeId,
-    pub camera: Camera,
-    /// From the camera's space to the picture's, without scale.
-    pub pose: Affine3A,
-    /// The reference frame that the camera is in.
-    pub frame: Option<NodeId>,
-    /// From the camera's space to that frame's, or with none to the world's.
-    pub pose_in_frame: Affine3A,
-    /// As the scene has it, before any steering.
-    pub rig: Option<CameraRig>,
-    /// Counts the times that the scene has changed its camera or set its rig.
-    pub rig_count: u64,
-    pub size: Size,
-}
-
-impl View {
-    pub fn aspect(&self) -> f32 {
-        self.size.width as f32 / self.size.height as f32
-    }
-
-    /// From world space to clip space. Depth is reversed, 1 near and 0 far, which suits a float depth buffer.
-    pub fn clip_from_world(&self) -> Mat4 {
-        let Camera { near, far, .. } = self.camera;
-        let projection = match self.camera.projection {
-            Projection::Perspective { fov } => directx::perspective(fov, self.aspect(), far, near),
-            Projection::Orthographic { height } => {
-                let half = Vec2::new(self.aspect(), 1.0) * height / 2.0;
-                directx::orthographic(-half.x, half.x, -half.y, half.y, far, near)
-            }
-        };
-        projection * Mat4::from(self.pose.inverse())
-    }
-
-    /// The ray through a pixel, starting on the near plane.
-    pub fn sight(&self, pixel: Vec2) -> Sight {
-        let size = Vec2::new(self.size.width as f32, self.size.height as f32);
-        let across = (pixel / size * 2.0 - 1.0) * Vec2::new(self.aspect(), -1.0);
-        let at = |distance: f32| (across * self.camera.half_height_at(distance)).extend(-distance);
-        let direction = self.pose_in_frame.transform_vector3(at(1.0) - at(0.0)).normalize();
-        Sight { ray: Ray::new(self.pose_in_frame.transform_point3(at(self.camera.near)), direction), frame: self.frame }
     }
 }

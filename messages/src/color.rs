@@ -1,7 +1,11 @@
 //! Colours, held in linear light.
 
+use std::str::FromStr;
+
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
+
+use crate::{Error, ErrorCode};
 
 /// A colour in linear light with sRGB primaries, and straight alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +25,9 @@ impl Color {
     pub const WHITE: Self = Self::linear(1.0, 1.0, 1.0);
     /// Black.
     pub const BLACK: Self = Self::linear(0.0, 0.0, 0.0);
+
+    /// Black with no alpha.
+    pub const TRANSPARENT: Self = Self::BLACK.alpha(0.0);
 
     /// From linear components.
     pub const fn linear(r: f32, g: f32, b: f32) -> Self {
@@ -45,9 +52,38 @@ impl Color {
         Self { a, ..self }
     }
 
-    pub(crate) fn is_valid(self) -> bool {
+    /// Its red, green and blue as sRGB from 0 to 1, and its alpha.
+    pub fn to_srgb(self) -> [f32; 4] {
+        let encode = |c: f32| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * libm::powf(c, 1.0 / 2.4) - 0.055 };
+        [encode(self.r), encode(self.g), encode(self.b), self.a].map(|part| part.clamp(0.0, 1.0))
+    }
+
+    /// The same as bytes.
+    pub fn to_srgb_bytes(self) -> [u8; 4] {
+        self.to_srgb().map(|part| (part * 255.0).round() as u8)
+    }
+
+    /// The colour a share of the way to another, in linear light.
+    #[must_use]
+    pub fn mix(self, other: Self, share: f32) -> Self {
+        Vec4::from(self).lerp(other.into(), share).to_array().into()
+    }
+
+    #[doc(hidden)]
+    pub fn is_valid(self) -> bool {
         let parts = Vec4::from(self);
         parts.is_finite() && parts.min_element() >= 0.0
+    }
+}
+
+/// Reads a CSS colour, such as `#4466ff`, `tomato` or `rgb(0 0 0 / 50%)`.
+impl FromStr for Color {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let refusal = |error| Error::new(ErrorCode::InvalidValue, format!("{text:?} is not a colour")).caused_by(error);
+        let [r, g, b, a] = csscolorparser::parse(text).map_err(refusal)?.clamp().to_array();
+        Ok(Self::srgb(r, g, b).alpha(a))
     }
 }
 

@@ -50,6 +50,10 @@ impl Hierarchy {
         successors(link(self.links[slot as usize].first_child), |&child| link(self.links[child as usize].next))
     }
 
+    pub fn last_child(&self, slot: u32) -> Option<u32> {
+        link(self.links[slot as usize].last_child)
+    }
+
     /// The slot and all below it, parents first.
     pub fn subtree(&self, root: u32) -> impl Iterator<Item = u32> {
         successors(Some(root), move |&slot| self.next_in(root, slot, true))

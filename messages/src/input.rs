@@ -1,44 +1,19 @@
-//! Input as the host reports it, and as the input actor passes it on.
+//! Input as the host reports it.
 
-use std::fmt;
-use std::time::Duration;
+mod keys;
+mod resolved;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Layers, NodeId, Ray, Steering};
+use crate::NodeId;
+pub use keys::{GamepadAxis, GamepadButton, GamepadChange, Key};
+pub use resolved::{Aim, Overlay, ResolvedInput, Seen, Wishes};
 
-/// A size in physical pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Size {
-    /// The width.
-    pub width: u32,
-    /// The height.
-    pub height: u32,
-}
-
-impl Size {
-    /// A size of `width` by `height`.
-    pub const fn new(width: u32, height: u32) -> Self {
-        Self { width, height }
-    }
-
-    /// Whether it has no pixels, as a minimised window has.
-    pub const fn is_empty(self) -> bool {
-        self.width == 0 || self.height == 0
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
-    }
-}
-
-/// A pointer's button.
+/// A pointer's button. A finger or a pen on the surface is the primary one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum Button {
+pub enum PointerButton {
     /// Usually the left one.
     Primary,
     /// Usually the right one.
@@ -47,85 +22,134 @@ pub enum Button {
     Middle,
 }
 
-/// A key by its place on the keyboard, named for what a US layout has there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// What the user points with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PointerKind {
+    /// A mouse or a touchpad.
+    #[default]
+    Mouse,
+    /// A finger on the screen.
+    Touch,
+    /// A pen.
+    Pen,
+}
+
+/// How far a [`Contact`] has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ContactPhase {
+    /// It has touched the surface.
+    Began,
+    /// It has moved. A pen may do that above the surface.
+    Moved,
+    /// It has lifted.
+    Ended,
+    /// The platform has taken it back, so it is no click.
+    Cancelled,
+}
+
+/// A finger or a pen. The first one down is the pointer, and a second finger makes a pinch.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Contact {
+    /// Tells it from the others that are down.
+    pub id: u64,
+    /// What it is.
+    pub kind: PointerKind,
+    /// How far it has got.
+    pub phase: ContactPhase,
+    /// In physical pixels from the view's top left corner.
+    pub position: Vec2,
+    /// From 0 to 1.
+    pub pressure: f32,
+}
+
+impl Contact {
+    /// A finger, pressing fully.
+    pub const fn finger(id: u64, phase: ContactPhase, position: Vec2) -> Self {
+        Self { id, kind: PointerKind::Touch, phase, position, pressure: 1.0 }
+    }
+
+    /// A pen.
+    pub const fn pen(id: u64, phase: ContactPhase, position: Vec2, pressure: f32) -> Self {
+        Self { id, kind: PointerKind::Pen, phase, position, pressure }
+    }
+}
+
+/// A command to a text input. The host finds these, since their keys depend on the platform and the layout. What
+/// is pasted comes as [`InputEvent::Text`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs)]
-#[rustfmt::skip]
-pub enum Key {
-    A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q, R, S, T, U, V, W, X, Y, Z,
-    Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9,
-    F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
-    ArrowLeft, ArrowRight, ArrowUp, ArrowDown, Home, End, PageUp, PageDown, Insert, Delete,
-    Space, Enter, Escape, Tab, Backspace,
-    Backquote, Minus, Equal, BracketLeft, BracketRight, Backslash, Semicolon, Quote, Comma, Period, Slash,
-    ShiftLeft, ShiftRight, ControlLeft, ControlRight, AltLeft, AltRight, SuperLeft, SuperRight,
+pub enum EditCommand {
+    Copy,
+    Cut,
+    SelectAll,
+    Undo,
+    Redo,
+}
+
+/// What a screen reader or another aid asks of a widget.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Assist {
+    /// Gives it the keyboard, and scrolls to it.
+    Focus,
+    /// Does what a click does.
+    Activate,
+    /// Sets a slider.
+    SetNumber(f32),
+    /// Moves a slider by this many steps.
+    Nudge(i32),
+    /// Sets a text input.
+    SetText(String),
+    /// Chooses an item of a list or a menu.
+    Choose(usize),
 }
 
 /// Something that the user did, as plain data.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum InputEvent {
-    /// The pointer is at this place, in physical pixels from the view's top left corner.
+    /// The mouse is at this place, in physical pixels from the view's top left corner.
     PointerMoved(Vec2),
+    /// The mouse itself moved this far. It turns a camera that has locked the pointer, and is otherwise ignored.
+    MouseMoved(Vec2),
     /// A button went down where the pointer last was.
-    PointerPressed(Button),
+    PointerPressed(PointerButton),
     /// A button came up.
-    PointerReleased(Button),
+    PointerReleased(PointerButton),
     /// The pointer left the view. A drag goes on.
     PointerLeft,
+    /// A finger or a pen.
+    Contact(Contact),
     /// The wheel turned by this many notches. Away from the user is positive.
     Scrolled(f32),
-    /// A key went down. Repeats while it is held are ignored.
+    /// The wheel or a touchpad scrolled sideways by this many notches. Positive moves content to the right.
+    ScrolledAcross(f32),
+    /// Two fingers on a touchpad grew apart by this factor.
+    Pinched(f32),
+    /// Two fingers on a touchpad turned anticlockwise by this angle.
+    Rotated(f32),
+    /// A key went down.
     KeyPressed(Key),
+    /// A held key repeated, which only widgets heed.
+    KeyRepeated(Key),
     /// A key came up.
     KeyReleased(Key),
+    /// Text was typed, pasted, or committed by an input method.
+    Text(String),
+    /// An input method has this text under way. It is empty once there is none.
+    Composing(String),
+    /// A shortcut for a text input.
+    Edit(EditCommand),
+    /// The gamepad of this number changed.
+    Gamepad(u32, GamepadChange),
+    /// An aid asked something of a widget.
+    Assist(NodeId, Assist),
     /// The view lost the keyboard. Held keys and buttons are released, and drags end.
     FocusLost,
     /// Whether the user has asked the platform for less motion.
     PrefersReducedMotion(bool),
-}
-
-/// Input as the simulation sees it: free of pixels, so that nothing in a step depends on the window.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ResolvedInput {
-    Key {
-        key: Key,
-        down: bool,
-    },
-    Button {
-        button: Button,
-        down: bool,
-    },
-    /// The ray under the pointer, if it is over the view.
-    Pointer(Option<Sight>),
-    /// A press and release with no drag between them, and the layers that the camera showed.
-    Click {
-        button: Button,
-        sight: Sight,
-        layers: Layers,
-    },
-    ReleaseAll,
-    /// Where the user has turned a first-person camera.
-    Look {
-        camera: NodeId,
-        yaw: f32,
-        pitch: f32,
-    },
-    PrefersReducedMotion(bool),
-}
-
-/// A ray from the camera, in the space of its reference frame, where it is precise and stays with what it points at.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sight {
-    pub ray: Ray,
-    pub frame: Option<NodeId>,
-}
-
-/// What the input actor tells the renderer directly. Only the latest matters.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Overlay {
-    pub steering: Steering,
-    /// The arrival of the input that it reflects.
-    pub stamp: Duration,
 }

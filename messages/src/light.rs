@@ -80,11 +80,22 @@ impl Light {
     }
 }
 
+/// How translucent colours, and the edges of shapes, mix with what is under them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Blending {
+    /// As light does, which suits a lit scene.
+    #[default]
+    Linear,
+    /// As sRGB numbers, as in a browser or a drawing program. It costs one more pass over the picture.
+    Srgb,
+}
+
 /// What is behind the scene, and the soft light that reaches it from above and below.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Environment {
-    /// The background at the top of the picture.
+    /// The background at the top of the picture. Its alpha shows in screenshots and textures, and not in windows.
     pub top: Color,
     /// The background at the bottom of the picture.
     pub bottom: Color,
@@ -92,6 +103,8 @@ pub struct Environment {
     pub sky: Color,
     /// The light from below.
     pub ground: Color,
+    /// How colours mix.
+    pub blending: Blending,
 }
 
 impl Default for Environment {
@@ -101,6 +114,7 @@ impl Default for Environment {
             bottom: Color::linear(0.11, 0.14, 0.2),
             sky: Color::linear(0.36, 0.42, 0.54),
             ground: Color::linear(0.14, 0.125, 0.11),
+            blending: Blending::Linear,
         }
     }
 }
@@ -116,6 +130,12 @@ impl Environment {
     #[must_use]
     pub const fn ambient(self, sky: Color, ground: Color) -> Self {
         Self { sky, ground, ..self }
+    }
+
+    /// Sets how colours mix.
+    #[must_use]
+    pub const fn blending(self, blending: Blending) -> Self {
+        Self { blending, ..self }
     }
 
     #[doc(hidden)]

@@ -167,3 +167,9 @@ impl Material {
         Ok(())
     }
 }
+
+impl Maps {
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        [&self.color, &self.metallic_roughness, &self.normal, &self.occlusion, &self.emissive].into_iter().flatten()
+    }
+}

@@ -26,12 +26,19 @@ pub struct Orbit {
     pub yaw: f32,
     /// The angle above the horizon.
     pub pitch: f32,
+    /// Whether a drag turns it. Otherwise every drag pans.
+    pub turns: bool,
 }
 
 impl Orbit {
     /// Ten units from `target`, a little above it and to one side.
     pub const fn around(target: Vec3) -> Self {
-        Self { target, distance: 10.0, yaw: 0.5, pitch: 0.35 }
+        Self { target, distance: 10.0, yaw: 0.5, pitch: 0.35, turns: true }
+    }
+
+    /// Facing the XY plane at `target`, for a 2D scene that the user may pan and zoom.
+    pub const fn facing(target: Vec3) -> Self {
+        Self { turns: false, ..Self::around(target).angles(0.0, 0.0) }
     }
 
     /// Sets the distance from the target.
@@ -105,17 +112,24 @@ pub struct Fly {
     pub pitch: f32,
     /// In units for each real second, 5 by default.
     pub speed: f32,
+    /// Whether a click locks the pointer, so that the mouse looks around with no button down, until Escape.
+    pub locks_pointer: bool,
 }
 
 impl Fly {
     /// At a position, looking along -Z.
     pub const fn at(position: Vec3) -> Self {
-        Self { position, yaw: 0.0, pitch: 0.0, speed: 5.0 }
+        Self { position, yaw: 0.0, pitch: 0.0, speed: 5.0, locks_pointer: false }
     }
 
     /// Sets the angle about +Y and the angle by which it looks up.
     pub const fn angles(self, yaw: f32, pitch: f32) -> Self {
         Self { yaw, pitch, ..self }
+    }
+
+    /// Has a click lock the pointer.
+    pub const fn locking_pointer(self) -> Self {
+        Self { locks_pointer: true, ..self }
     }
 
     /// Sets the speed.
@@ -144,6 +158,8 @@ pub struct FirstPerson {
     pub pitch: f32,
     /// The speed at which W, A, S and D walk the nearest `Character` on or above the node.
     pub walk_speed: Option<f32>,
+    /// Whether a click locks the pointer, so that the mouse looks around with no button down, until Escape.
+    pub locks_pointer: bool,
 }
 
 impl FirstPerson {
@@ -155,6 +171,11 @@ impl FirstPerson {
     /// Sets the angle about +Y and the angle by which it looks up.
     pub const fn angles(self, yaw: f32, pitch: f32) -> Self {
         Self { yaw, pitch, ..self }
+    }
+
+    /// Has a click lock the pointer.
+    pub const fn locking_pointer(self) -> Self {
+        Self { locks_pointer: true, ..self }
     }
 
     /// Has the keys walk its character at this speed.
@@ -177,6 +198,13 @@ pub enum CameraRig {
 }
 
 impl CameraRig {
+    pub fn locks_pointer(self) -> bool {
+        matches!(
+            self,
+            Self::Fly(Fly { locks_pointer: true, .. }) | Self::FirstPerson(FirstPerson { locks_pointer: true, .. })
+        )
+    }
+
     /// The point that it circles, and its distance.
     pub fn focus(&mut self) -> Option<(&mut Vec3, &mut f32)> {
         match self {

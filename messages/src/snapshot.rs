@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
+use crate::ui::{Theme, Widget};
 use crate::{
-    Camera, CameraRig, Color, Environment, Layers, Light, Material, Mesh, MorphWeights, NodeId, Skin, Transform,
+    Art, Camera, CameraRig, Color, Environment, Footing, Layers, Light, Material, Mesh, MorphWeights, NodeId, Skin,
+    Stencil, Transform,
 };
 
 /// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
@@ -77,6 +79,8 @@ pub struct NodeChange {
 pub struct NodeRecord {
     pub id: NodeId,
     pub parent: Option<u32>,
+    /// Of two siblings, or two roots, the one with the higher number was added later.
+    pub arrival: u64,
     /// Whether the node itself is visible and enabled.
     pub shown: bool,
     pub opacity: f32,
@@ -85,6 +89,16 @@ pub struct NodeRecord {
     pub matrix: Option<Box<Affine3A>>,
     pub is_frame: bool,
     pub drawable: Option<Drawable>,
+    pub dressing: Option<Box<Dressing>>,
+}
+
+/// What only some nodes have: 2D content, a mask, a widget, a space or a stacking.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dressing {
+    pub footing: Footing,
+    pub art: Option<Art>,
+    pub mask: Option<Stencil>,
+    pub widget: Option<Arc<Widget>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -122,9 +136,17 @@ pub struct Spin {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scenery {
     pub viewpoint: Option<Viewpoint>,
+    /// The other enabled cameras.
+    pub cameras: Vec<Viewpoint>,
     pub lights: [Option<(NodeId, Light)>; Light::LIMIT],
     pub environment: Environment,
     pub guides: Arc<[Guide]>,
+    pub theme: Arc<Theme>,
+    pub focus: Option<NodeId>,
+    /// The serial of the last action on a widget that the simulation has had.
+    pub acknowledged: u64,
+    /// Whether a node has the pointer, or would take it on a press.
+    pub pointer_held: bool,
 }
 
 /// A line that is drawn over the picture.

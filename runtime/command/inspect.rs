@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
-use fourfold::{Error, ErrorCode, Model, Result};
+use fourfold::{Error, ErrorCode, Result};
 use serde::Serialize;
 
-#[derive(Serialize)]
+use crate::Content;
+
+#[derive(Default, Serialize)]
 struct Contents<'a> {
     nodes: usize,
     triangles: usize,
@@ -19,16 +21,19 @@ struct Animation<'a> {
     duration: f32,
 }
 
-pub(crate) fn print(model: &Model, json: bool) -> Result<()> {
-    let contents = Contents {
-        nodes: model.node_count(),
-        triangles: model.triangle_count(),
-        joints_per_skin: model.joints_per_skin().collect(),
-        animations: model
-            .clips()
-            .iter()
-            .map(|clip| Animation { name: clip.name(), duration: clip.duration() })
-            .collect(),
+pub(crate) fn print(content: &Content, json: bool) -> Result<()> {
+    let contents = match content {
+        Content::Model(model) => Contents {
+            nodes: model.node_count(),
+            triangles: model.triangle_count(),
+            joints_per_skin: model.joints_per_skin().collect(),
+            animations: model
+                .clips()
+                .iter()
+                .map(|clip| Animation { name: clip.name(), duration: clip.duration() })
+                .collect(),
+        },
+        Content::Drawing(drawing) => Contents { nodes: drawing.node_count(), ..Contents::default() },
     };
     write(&contents, json, io::stdout().lock())
         .map_err(|error| Error::new(ErrorCode::Io, "cannot print").caused_by(error))

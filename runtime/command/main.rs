@@ -3,27 +3,27 @@
 mod inspect;
 mod view;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use fourfold::{Model, Options};
+use fourfold::{Drawing, Model, Options, Result};
 
-/// Views and inspects models.
+/// Views and inspects models and drawings.
 #[derive(Parser)]
 #[command(name = "fourfold", version)]
 enum Command {
-    /// Open a model, framed and lit, and play its first clip
+    /// Open a drawing, or a model, framed and lit and playing its first clip
     #[command(after_help = view::CONTROLS)]
     View {
-        /// A .gltf or .glb file
+        /// A .gltf, .glb or .svg file
         file: PathBuf,
         #[command(flatten)]
         options: Options,
     },
-    /// Say what a model holds once it is imported
+    /// Say what a file holds once it is imported
     Inspect {
-        /// A .gltf or .glb file
+        /// A .gltf, .glb or .svg file
         file: PathBuf,
         /// Print one line of JSON
         #[arg(long)]
@@ -31,17 +31,30 @@ enum Command {
     },
 }
 
+enum Content {
+    Model(Model),
+    Drawing(Drawing),
+}
+
+impl Content {
+    fn load(file: &Path) -> Result<Self> {
+        let is_svg = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+        let content = if is_svg { Self::Drawing(Drawing::load(file)?) } else { Self::Model(Model::load(file)?) };
+        let omissions = match &content {
+            Self::Model(model) => model.omissions(),
+            Self::Drawing(drawing) => drawing.omissions(),
+        };
+        omissions.iter().for_each(|omission| eprintln!("warning: {}: {omission}", file.display()));
+        Ok(content)
+    }
+}
+
 fn main() -> ExitCode {
     let command = Command::parse();
     let (Command::View { file, .. } | Command::Inspect { file, .. }) = &command;
-    let outcome = Model::load(file).and_then(|model| {
-        for omission in model.omissions() {
-            eprintln!("warning: {}: {omission}", file.display());
-        }
-        match &command {
-            Command::View { options, .. } => view::run(&model, file, options.clone()),
-            Command::Inspect { json, .. } => inspect::print(&model, *json),
-        }
+    let outcome = Content::load(file).and_then(|content| match &command {
+        Command::View { options, .. } => view::run(&content, file, options.clone()),
+        Command::Inspect { json, .. } => inspect::print(&content, *json),
     });
     outcome.map_or_else(
         |error| {

@@ -2,40 +2,59 @@
 
 use std::path::Path;
 
-use fourfold::Result;
 use fourfold::prelude::*;
+use fourfold::{Blending, Drawing, Result};
 
-pub(crate) const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom.\n\
+use crate::Content;
+
+pub(crate) const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom. A drawing only pans and zooms.\n\
     Space pauses, the full stop takes one step, N plays the next clip, and Escape quits.";
 
 /// The half-angle of the camera's view, across its shorter side.
 const HALF_ANGLE: f32 = 0.32;
 
-pub(crate) fn run(model: &Model, file: &Path, options: Options) -> Result<()> {
+pub(crate) fn run(content: &Content, file: &Path, options: Options) -> Result<()> {
     let mut world = World::new();
-    let root = world.spawn_model(model, ())?;
-    let clips = model.clips().len();
-    if clips > 0 {
-        world.animator_mut(root)?.play(0)?;
+    match content {
+        Content::Model(model) => {
+            stage(&mut world, model, options.size.map_or(1.0, |size| size.width as f32 / size.height as f32))?
+        }
+        Content::Drawing(drawing) => hang(&mut world, drawing)?,
     }
-    let aspect = options.size.map_or(1.0, |size| size.width as f32 / size.height as f32);
-    frame(&mut world, model, aspect)?;
-
-    world.on_any(move |world, pressed: &KeyPressed| {
+    world.on_any(|world, pressed: &KeyPressed| {
         match pressed.key {
             Key::Space => world.set_paused(!world.is_paused()),
             Key::Period => world.request_steps(1),
             Key::Escape => world.exit(),
-            Key::N if clips > 0 => {
-                let next = world.get::<Animator>(root)?.playing().map_or(0, |clip| (clip + 1) % clips);
-                world.animator_mut(root)?.play(next)?;
-            }
             _ => {}
         }
         Ok(())
     });
     let name = file.file_name().unwrap_or_default().display();
     Runtime::builder(world).title(format!("{name} - fourfold")).options(options).run()
+}
+
+/// The background is white in a window, and transparent in a screenshot.
+fn hang(world: &mut World, drawing: &Drawing) -> Result<()> {
+    let (size, clear) = (drawing.size(), Color::WHITE.alpha(0.0));
+    world.set_environment(Environment::default().background(clear, clear).blending(Blending::Srgb))?;
+    world.spawn((Camera::fit(size.x, size.y), Orbit::facing(Vec3::ZERO)))?;
+    world.spawn_drawing(drawing, ()).map(drop)
+}
+
+fn stage(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
+    let (root, clips) = (world.spawn_model(model, ())?, model.clips().len());
+    if clips > 0 {
+        world.animator_mut(root)?.play(0)?;
+    }
+    world.on_any(move |world, pressed: &KeyPressed| {
+        if pressed.key == Key::N && clips > 0 {
+            let next = world.get::<Animator>(root)?.playing().map_or(0, |clip| (clip + 1) % clips);
+            world.animator_mut(root)?.play(next)?;
+        }
+        Ok(())
+    });
+    frame(world, model, aspect)
 }
 
 /// Adds a camera that has the whole model in view, and lights that suit its size.

@@ -24,8 +24,8 @@ pub(crate) struct Opened {
     /// Whether only the host's thread may open it, as is so of a window on macOS and Windows.
     pub(crate) on_host: bool,
     pub(crate) on_hosts_device: bool,
-    /// The toolkit's number for the window.
-    pub(crate) window: Option<u64>,
+    #[cfg(feature = "window")]
+    pub(crate) window: Option<Arc<winit::window::Window>>,
     pub(crate) frame_rate: Option<f64>,
 }
 

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use crossbeam_channel::Receiver;
 use fourfold_input::InputActor;
-use fourfold_messages::{Overlay, View};
+use fourfold_messages::{Overlay, Seen};
 use fourfold_profiling::{Plot, Zone, plot};
 
 use super::crew::Station;
+use super::notices::Noticeboard;
 use super::simulation::Feed;
 use super::{Latest, Mailbox, Request, Shared};
 use crate::{InputEvent, Result, ViewId, Warning, WarningCode};
@@ -26,9 +27,10 @@ pub(super) enum FromHost {
     CloseView(ViewId),
 }
 
-/// What passes between the input actor and one view's renderer.
+/// What passes between the input actor and one view's renderer and host.
 pub(super) struct Sightline {
-    pub(super) view: Latest<Option<View>>,
+    pub(super) seen: Latest<Seen>,
+    pub(super) notices: Noticeboard,
     pub(super) overlay: Latest<Overlay>,
 }
 
@@ -42,17 +44,25 @@ pub(super) struct InputStation {
 }
 
 impl InputStation {
-    fn handle(&mut self, id: Option<ViewId>, event: InputEvent, stamp: Duration) {
-        let Some((&id, sightline)) = id.and_then(|id| self.sightlines.get_key_value(&id)) else {
-            return self.actor.handle(None, event, stamp);
-        };
-        sightline.view.take().into_iter().for_each(|view| self.actor.see(id, view));
-        self.actor.handle(Some(id), event, stamp);
-        if let Some(newest) = self.actor.take_overlay(id) {
-            // The stamp of an overlay that the renderer has not taken stays, so that latency is not understated.
-            let stamp = |old: Option<Overlay>| old.map_or(newest.stamp, |old| old.stamp);
-            sightline.overlay.update(|old| *old = Some(Overlay { stamp: stamp(*old), ..newest }));
+    /// Takes in what the views have shown since it last looked.
+    fn look(&mut self, shared: &Shared) {
+        while let Some((id, seen)) = self.sightlines.iter().find_map(|(id, line)| Some((*id, line.seen.take()?))) {
+            self.actor.see(id, seen, shared.now());
+            self.tell(id);
         }
+    }
+
+    /// Passes on what the actor has for a view's renderer and host.
+    fn tell(&mut self, id: ViewId) {
+        let Some(sightline) = self.sightlines.get(&id) else { return };
+        let seat = self.actor.seat(id);
+        if let Some(newest) = seat.take_overlay() {
+            // The stamp of an overlay that the renderer has not taken stays, so that latency is not understated.
+            sightline
+                .overlay
+                .update(|old| *old = Some(Overlay { stamp: old.as_ref().unwrap_or(&newest).stamp, ..newest }));
+        }
+        sightline.notices.post(seat);
     }
 
     fn hold(&mut self, request: Request) {
@@ -83,13 +93,18 @@ impl Station for InputStation {
         if !self.inbox.is_empty() {
             plot(Plot::InputQueue, self.inbox.len() as f64);
         }
+        self.look(shared);
         self.forward();
         while self.held.len() < HELD_LIMIT
             && let Ok(message) = self.inbox.try_recv()
         {
             let _zone = Zone::new("input");
+            self.look(shared);
             match message {
-                FromHost::Event(view, event, stamp) => self.handle(view, event, stamp),
+                FromHost::Event(view, event, stamp) => {
+                    self.actor.handle(view.filter(|id| self.sightlines.contains_key(id)), event, stamp);
+                    view.into_iter().for_each(|id| self.tell(id));
+                }
                 FromHost::Request(request) => self.hold(request),
                 FromHost::OpenView(id, sightline, feed) => {
                     self.sightlines.insert(id, sightline);

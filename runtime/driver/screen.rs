@@ -1,15 +1,17 @@
 //! One view's share of the render station: its actor, its GPU and its channels.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
-use fourfold_messages::{Overlay, PoseSnapshot, View};
+use fourfold_messages::ui::WidgetMap;
+use fourfold_messages::{Overlay, PoseSnapshot, Seen};
 use fourfold_profiling::{Plot, Zone, frame_mark, plot};
-use fourfold_render::{Picture, RenderActor};
+use fourfold_render::{Counts, RenderActor};
 
 use super::gpu::{Gpu, Opened};
 use super::render::FrameHook;
-use super::{Latest, Mailbox, Reply, Shared};
+use super::{Bell, Latest, Mailbox, Reply, Shared};
 use crate::{Error, ErrorCode, Result, Screenshot, Size, ViewId};
 
 /// In lockstep, how long steps wait for a target that is lost or refuses frames, before they go on without it.
@@ -18,7 +20,7 @@ const FRAME_PATIENCE: Duration = Duration::from_secs(3);
 /// What to do once the picture has caught up with the simulation.
 pub(crate) enum Settle {
     /// Tells the input actor what clicks are now aimed at.
-    Aim(Reply<()>),
+    Aim(Reply<Seen>),
     Draw(Reply<()>),
     Capture(Reply<Screenshot>),
 }
@@ -27,6 +29,7 @@ pub(crate) enum Settle {
 #[derive(Default)]
 pub(crate) struct ViewChange {
     pub(crate) size: Option<Size>,
+    pub(crate) scale_factor: Option<f32>,
     pub(crate) visible: Option<bool>,
     pub(crate) redraw: bool,
     pub(crate) break_device: bool,
@@ -46,15 +49,10 @@ pub(super) struct Screen {
     pub(super) settling: Option<Settle>,
     pub(super) changes: Latest<ViewChange>,
     pub(super) overlay: Latest<Overlay>,
-    pub(super) view: Latest<Option<View>>,
-}
-
-/// Draw calls, instances and triangles.
-fn count(picture: &Picture<'_>) -> (usize, usize, u64) {
-    picture.draws().fold((0, 0, 0), |(calls, instances, triangles), draw| {
-        let each = picture.key(draw).mesh.triangle_count() as u64;
-        (calls + 1, instances + draw.instances.len(), triangles + each * draw.instances.len() as u64)
-    })
+    pub(super) seen: Latest<Seen>,
+    pub(super) input_bell: Arc<Bell>,
+    /// The widgets, and whether the pointer was held, when the input actor was last woken.
+    pub(super) told: (Arc<WidgetMap>, bool),
 }
 
 impl Screen {
@@ -69,6 +67,17 @@ impl Screen {
 
     fn steer(&mut self) {
         self.overlay.take().into_iter().for_each(|overlay| self.actor.overlay(overlay));
+    }
+
+    /// Tells the input actor what is on screen. A camera that has only moved is not worth waking it for.
+    pub(super) fn report(&mut self, shared: &Shared) {
+        let seen = self.actor.seen();
+        let before = std::mem::replace(&mut self.told, (seen.widgets.clone(), seen.pointer_held));
+        self.seen.update(|old| *old = Some(seen));
+        if !Arc::ptr_eq(&before.0, &self.told.0) || before.1 != self.told.1 {
+            self.input_bell.ring();
+        }
+        self.actor.take_warnings().for_each(|warning| shared.warn(&warning));
     }
 
     fn return_buffers(&mut self) {
@@ -102,18 +111,18 @@ impl Screen {
 
         self.actor.interpolate();
         self.steer();
-        let picture = self.actor.picture();
-        let Some(usage) = self.gpu.call(shared, |backend| backend.draw(&picture).map(|()| backend.usage()))? else {
+        let mut film = self.actor.film()?;
+        let Some(usage) = self.gpu.call(shared, |backend| backend.draw(&mut film).map(|()| backend.usage()))? else {
             self.actor.skipped();
             return Ok(true);
         };
-        let (submitted, counts) = (shared.now(), count(&picture));
-        self.view.update(|view| *view = Some(self.actor.view()));
+        let (submitted, Counts { draw_calls, instances, triangles }) = (shared.now(), self.actor.counts());
+        self.report(shared);
         shared.set_usage(self.id(), usage);
         shared.update_stats(|stats| {
             stats.frames += 1;
             (stats.cpu_frame_time, stats.gpu_frame_time) = (submitted - began, usage.gpu_time);
-            (stats.draw_calls, stats.instances, stats.triangles) = counts;
+            (stats.draw_calls, stats.instances, stats.triangles) = (draw_calls, instances, triangles);
         });
         self.actor.drawn(asked, submitted, on_frame);
         drop(zone);
@@ -130,9 +139,10 @@ impl Screen {
             }
         }
         self.actor.drain();
-        self.view.update(|view| *view = Some(self.actor.aim()));
+        self.actor.aim();
+        self.report(shared);
         match settle {
-            Settle::Aim(reply) => reply.send(Ok(())),
+            Settle::Aim(reply) => reply.send(Ok(self.actor.seen())),
             Settle::Draw(reply) => {
                 if self.actor.next_frame().is_some() {
                     self.frame(shared, on_frame)?;
@@ -145,7 +155,7 @@ impl Screen {
                     reply.send(Err(refusal));
                     return Ok(());
                 }
-                let rgba = self.gpu.call(shared, |backend| backend.capture(&self.actor.picture()));
+                let rgba = self.gpu.call(shared, |backend| backend.capture(&mut self.actor.film()?));
                 if rgba.is_err() {
                     // Its uploads were never submitted. If the fault is the scene's, the next frame ends the run.
                     self.actor.resend_all();
@@ -177,7 +187,9 @@ impl Screen {
     pub(super) fn turn(&mut self, shared: &Shared, on_frame: &mut FrameHook) -> Result<Option<Reply<()>>> {
         // Taken first, so that whatever was sent before it is seen below.
         let settle = self.settling.take().or_else(|| self.settles.try_recv().ok());
-        if let Some(ViewChange { size, visible, redraw, break_device, target, close }) = self.changes.take() {
+        if let Some(ViewChange { size, scale_factor, visible, redraw, break_device, target, close }) =
+            self.changes.take()
+        {
             if close.is_some() {
                 return Ok(close);
             }
@@ -190,6 +202,7 @@ impl Screen {
                 self.actor.resend_all();
             }
             size.into_iter().for_each(|size| self.resize(size, shared));
+            scale_factor.into_iter().for_each(|factor| self.actor.set_scale_factor(factor));
             self.visible = visible.unwrap_or(self.visible);
             if break_device {
                 self.gpu.break_device();

@@ -35,7 +35,7 @@ fn plan(mode: Mode) -> Plan {
             cadence: Cadence::Latest,
             frame_interval,
             continuous: false,
-            size: Size::new(8, 8),
+            extent: fourfold_messages::Extent { size: Size::new(8, 8), scale_factor: 1.0 },
         },
     }
 }

@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use fourfold_messages::require;
+use fourfold_messages::{Extent, require};
 use fourfold_render::{Cadence, Courier, RenderActor};
 
 use super::gpu::Gpu;
 use super::input::{FromHost, Sightline};
 use super::screen::{Screen, ViewChange};
 use super::simulation::Feed;
-use super::{Bell, Driver, Latest, Mailbox, Opened, Opener, PATIENCE, Reply, Shared};
+use super::{Bell, Driver, Latest, Mailbox, Noticeboard, Opened, Opener, PATIENCE, Reply, Shared};
 use crate::target::Quality;
+#[cfg(feature = "window")]
+use crate::winit_030::Pane;
 use crate::{Error, ErrorCode, Result, Size, Target, ViewId};
 
 /// Each has a GPU device and a copy of the scene.
@@ -22,8 +24,9 @@ struct Link {
     changes: Latest<ViewChange>,
     /// Keeps the window until the renderer has let go of it.
     opener: Opener,
-    #[cfg_attr(not(feature = "window"), expect(dead_code))]
-    window: Option<u64>,
+    notices: Noticeboard,
+    #[cfg(feature = "window")]
+    pane: Option<Pane>,
     on_hosts_device: bool,
 }
 
@@ -31,6 +34,8 @@ pub(super) struct Views {
     pub(super) quality: Quality,
     pub(super) settings: fourfold_render::Settings,
     pub(super) buffer_limit: usize,
+    pub(super) host_bell: Arc<Bell>,
+    pub(super) input_bell: Arc<Bell>,
     pub(super) simulation_bell: Arc<Bell>,
     pub(super) render_bell: Arc<Bell>,
     pub(super) courier: Courier,
@@ -49,21 +54,22 @@ pub(super) struct Links {
 
 impl Views {
     /// Makes a view's three ends.
-    pub(super) fn wire(&mut self, target: Opened, size: Size, shared: &Shared) -> (Screen, Sightline, Feed) {
+    pub(super) fn wire(&mut self, mut target: Opened, extent: Extent, shared: &Shared) -> (Screen, Sightline, Feed) {
         let id = ViewId::nth(self.links.issued);
         self.links.issued += 1;
         let render = &self.render_bell;
         let (to_renderer, snapshots) = Mailbox::new(self.buffer_limit, render);
         let (spent, from_renderer) = Mailbox::new(self.buffer_limit, &self.simulation_bell);
         let (to_settle, settles) = Mailbox::new(1, render);
-        let (overlay, changes, view) = (Latest::new(Some(render)), Latest::new(Some(render)), Latest::new(None));
+        let (overlay, changes, seen) = (Latest::new(Some(render)), Latest::new(Some(render)), Latest::new(None));
 
-        self.link(id, changes.clone(), &target, shared);
-        let sightline = Sightline { view: view.clone(), overlay: overlay.clone() };
+        let notices = Noticeboard::new(self.host_bell.clone());
+        self.link(id, (changes.clone(), notices.clone()), &mut target, shared);
+        let sightline = Sightline { seen: seen.clone(), notices, overlay: overlay.clone() };
         let interval = target.frame_rate.map(|rate| Duration::from_secs_f64(rate.recip()));
         let frame_interval = interval.unwrap_or(self.settings.frame_interval);
         let screen = Screen {
-            actor: RenderActor::new(id, fourfold_render::Settings { size, frame_interval, ..self.settings }),
+            actor: RenderActor::new(id, fourfold_render::Settings { extent, frame_interval, ..self.settings }),
             gpu: Gpu::new(id, target, self.courier.clone(), Latest::new(Some(&self.render_bell)), shared),
             visible: true,
             refused_since: None,
@@ -73,14 +79,28 @@ impl Views {
             settling: None,
             changes,
             overlay,
-            view,
+            seen,
+            input_bell: self.input_bell.clone(),
+            told: Default::default(),
         };
         (screen, sightline, Feed { snapshots: to_renderer, settles: to_settle, spent: from_renderer, settling: None })
     }
 
-    fn link(&mut self, id: ViewId, changes: Latest<ViewChange>, target: &Opened, shared: &Shared) {
-        let Opened { opener, window, on_hosts_device, .. } = target;
-        let link = Link { changes, opener: opener.clone(), window: *window, on_hosts_device: *on_hosts_device };
+    fn link(
+        &mut self,
+        id: ViewId,
+        (changes, notices): (Latest<ViewChange>, Noticeboard),
+        target: &mut Opened,
+        shared: &Shared,
+    ) {
+        let link = Link {
+            changes,
+            notices,
+            opener: target.opener.clone(),
+            #[cfg(feature = "window")]
+            pane: target.window.take().map(Pane::new),
+            on_hosts_device: target.on_hosts_device,
+        };
         self.links.retired.extend(self.links.open.insert(id, link).map(|old| old.opener));
         self.note_dependence(shared);
     }
@@ -104,8 +124,26 @@ impl Driver {
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn view_of_window(&self, window: u64) -> Option<ViewId> {
-        self.views.links.open.iter().find(|(_, link)| link.window == Some(window)).map(|(id, _)| *id)
+    pub(crate) fn panes(&self) -> impl Iterator<Item = (ViewId, &Pane)> {
+        self.views.links.open.iter().filter_map(|(id, link)| Some((*id, link.pane.as_ref()?)))
+    }
+
+    #[cfg(feature = "window")]
+    pub(crate) fn pane(&mut self, id: ViewId) -> Option<&mut Pane> {
+        self.views.links.open.get_mut(&id)?.pane.as_mut()
+    }
+
+    /// Has each of winit's windows do what its view wants.
+    #[cfg(feature = "window")]
+    pub(super) fn serve_panes(&mut self) {
+        for Link { pane, notices, .. } in self.views.links.open.values_mut() {
+            pane.iter_mut().for_each(|pane| pane.serve(notices, &self.shared));
+        }
+    }
+
+    /// Those of a view that exists.
+    pub(crate) fn notices(&self, id: ViewId) -> &Noticeboard {
+        &self.views.links.open[&id].notices
     }
 
     pub(crate) fn check_view(&self, id: ViewId) -> Result<()> {
@@ -128,16 +166,16 @@ impl Driver {
     pub(crate) fn add_view(&mut self, target: Target, size: Size) -> Result<ViewId> {
         require!(self.views().count() < VIEW_LIMIT, "a runtime has at most {VIEW_LIMIT} views");
         let target = self.open(target, size)?;
-        let (screen, sightline, feed) = self.views.wire(target, size, &self.shared);
+        let (screen, sightline, feed) = self.views.wire(target, Extent { size, scale_factor: 1.0 }, &self.shared);
         let id = screen.id();
         self.views.arrivals.update(|arrivals| arrivals.get_or_insert_default().push(screen));
         self.post(FromHost::OpenView(id, sightline, feed)).map(|()| id)
     }
 
     pub(crate) fn retarget(&mut self, id: ViewId, target: Target) -> Result<()> {
-        let target = self.open(target, Size::new(1, 1))?;
-        let changes = self.views.links.open[&id].changes.clone();
-        self.views.link(id, changes, &target, &self.shared);
+        let mut target = self.open(target, Size::new(1, 1))?;
+        let Link { changes, notices, .. } = &self.views.links.open[&id];
+        self.views.link(id, (changes.clone(), notices.clone()), &mut target, &self.shared);
         self.change_view(id, |view| (view.target, view.visible) = (Some(target), Some(true)));
         Ok(())
     }

@@ -136,6 +136,8 @@ impl Driver {
             quality: plan.quality,
             settings: plan.render,
             buffer_limit: plan.simulation.buffer_limit(),
+            host_bell: bells[HOST].clone(),
+            input_bell: bells[at.input].clone(),
             simulation_bell: bells[at.simulation].clone(),
             render_bell: bells[at.render].clone(),
             courier: courier.unwrap_or_else(Courier::default),
@@ -144,12 +146,13 @@ impl Driver {
         };
         let (mut screens, mut sightlines, mut feeds) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         if let Some(target) = target {
-            let (mut screen, sightline, feed) = views.wire(target, plan.render.size, &shared);
+            let (mut screen, sightline, feed) = views.wire(target, plan.render.extent, &shared);
             let id = screen.id();
             // With the first snapshot handed over here, a click has a view to be aimed by from the very start.
             actor.open_view(id);
             actor.publish(id, Duration::ZERO, true).into_iter().for_each(|snapshot| screen.actor.receive(snapshot));
-            screen.view.update(|view| *view = Some(screen.actor.aim()));
+            screen.actor.aim();
+            screen.report(&shared);
             screens.push(screen);
             sightlines.insert(id, sightline);
             feeds.insert(id, feed);

@@ -1,9 +1,9 @@
 //! Which of egui's events are the view's, and what they are in our terms.
 
-use egui::{Event, MouseWheelUnit, PointerButton, Response};
+use egui::{Event, ImeEvent, MouseWheelUnit, Response};
 use glam::Vec2;
 
-use crate::{Button, InputEvent, Key};
+use crate::{EditCommand, InputEvent, Key, PointerButton, Wishes};
 
 /// How far a touchpad scrolls for one notch of a wheel, in points.
 const POINTS_IN_A_NOTCH: f32 = 50.0;
@@ -11,13 +11,13 @@ const POINTS_IN_A_NOTCH: f32 = 50.0;
 #[derive(Default)]
 pub(super) struct Router {
     /// The buttons that went down on the view. Until they come up, it has the pointer wherever that goes.
-    held: Vec<Button>,
+    held: Vec<PointerButton>,
     had_pointer: bool,
     had_focus: bool,
 }
 
 impl Router {
-    pub(super) fn route(&mut self, response: &Response) -> Vec<InputEvent> {
+    pub(super) fn route(&mut self, response: &Response, wishes: Wishes, has_widgets: bool) -> Vec<InputEvent> {
         let (context, rect) = (&response.ctx, response.rect);
         let scale = context.pixels_per_point();
         let at =
@@ -29,8 +29,9 @@ impl Router {
         }
         let focused = response.has_focus();
         if focused {
-            let arrows = egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
-            context.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
+            let (tab, escape) = (has_widgets, wishes.caret.is_some() || wishes.lock_pointer);
+            let kept = egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, tab, escape };
+            context.memory_mut(|memory| memory.set_focus_lock_filter(response.id, kept));
         }
 
         let mut routed = Vec::new();
@@ -49,15 +50,24 @@ impl Router {
                     _ => {}
                 },
                 Event::MouseWheel { unit, delta, .. } if over => {
-                    let notches = if unit == MouseWheelUnit::Point { delta.y / POINTS_IN_A_NOTCH } else { delta.y };
-                    routed.push(InputEvent::Scrolled(notches));
+                    let egui::Vec2 { x, y } =
+                        if unit == MouseWheelUnit::Point { delta / POINTS_IN_A_NOTCH } else { delta };
+                    routed.extend((y != 0.0).then_some(InputEvent::Scrolled(y)));
+                    routed.extend((x != 0.0).then_some(InputEvent::ScrolledAcross(x)));
                 }
-                Event::Key { key: logical, physical_key, pressed, repeat: false, .. } if focused => {
-                    let event = if pressed { InputEvent::KeyPressed } else { InputEvent::KeyReleased };
-                    routed.extend(key(physical_key.unwrap_or(logical)).map(event));
+                Event::Zoom(factor) if over => routed.push(InputEvent::Pinched(factor)),
+                Event::Rotate(clockwise) if over => routed.push(InputEvent::Rotated(-clockwise)),
+                Event::MouseMoved(way) if wishes.lock_pointer => {
+                    routed.push(InputEvent::MouseMoved(Vec2::new(way.x, way.y)))
                 }
+                Event::Paste(text) if focused && wishes.caret.is_some() => routed.push(InputEvent::Text(text)),
+                event if focused => routed.extend(typed(event).into_iter().flatten()),
                 _ => {}
             }
+        }
+        // egui makes a pointer of the first finger, and a gesture of more.
+        if let Some(touch) = context.multi_touch().filter(|_| over) {
+            routed.extend([InputEvent::Pinched(touch.zoom_delta), InputEvent::Rotated(-touch.rotation_delta)]);
         }
         if std::mem::replace(&mut self.had_pointer, over) && !over {
             routed.push(InputEvent::PointerLeft);
@@ -70,11 +80,37 @@ impl Router {
     }
 }
 
-fn button(button: PointerButton) -> Option<Button> {
+fn typed(event: Event) -> [Option<InputEvent>; 2] {
+    let one = match event {
+        Event::Key { key: logical, physical_key, pressed, repeat, modifiers } => {
+            let event = match (pressed, repeat) {
+                (true, false) => InputEvent::KeyPressed,
+                (true, true) => InputEvent::KeyRepeated,
+                (false, _) => InputEvent::KeyReleased,
+            };
+            let command = match logical {
+                _ if !(pressed && modifiers.command) => None,
+                egui::Key::A => Some(EditCommand::SelectAll),
+                egui::Key::Z if !modifiers.shift => Some(EditCommand::Undo),
+                egui::Key::Z | egui::Key::Y => Some(EditCommand::Redo),
+                _ => None,
+            };
+            return [key(physical_key.unwrap_or(logical)).map(event), command.map(InputEvent::Edit)];
+        }
+        Event::Text(text) | Event::Ime(ImeEvent::Commit(text)) => Some(InputEvent::Text(text)),
+        Event::Ime(ImeEvent::Preedit { text, .. }) => Some(InputEvent::Composing(text)),
+        Event::Copy => Some(InputEvent::Edit(EditCommand::Copy)),
+        Event::Cut => Some(InputEvent::Edit(EditCommand::Cut)),
+        _ => None,
+    };
+    [one, None]
+}
+
+fn button(button: egui::PointerButton) -> Option<PointerButton> {
     match button {
-        PointerButton::Primary => Some(Button::Primary),
-        PointerButton::Secondary => Some(Button::Secondary),
-        PointerButton::Middle => Some(Button::Middle),
+        egui::PointerButton::Primary => Some(PointerButton::Primary),
+        egui::PointerButton::Secondary => Some(PointerButton::Secondary),
+        egui::PointerButton::Middle => Some(PointerButton::Middle),
         _ => None,
     }
 }

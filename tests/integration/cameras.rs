@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use fourfold::glam::Affine3A;
 use fourfold::prelude::*;
-use fourfold::{Bundle, Button, ErrorCode, InputEvent, ReducedMotion, Result, Shake, SpringArm, Trackball};
+use fourfold::{Bundle, ErrorCode, InputEvent, PointerButton, ReducedMotion, Result, Shake, SpringArm, Trackball};
 
 use crate::rig::Rig;
 use crate::support::*;
@@ -26,9 +26,9 @@ fn place(rig: &Rig) -> Vec3 {
 /// The view is 600 pixels high, and a drag as long makes half a turn.
 fn drag(rig: &mut Rig, angles: Vec2) {
     rig.send(InputEvent::PointerMoved(Vec2::ZERO));
-    rig.send(InputEvent::PointerPressed(Button::Primary));
+    rig.send(InputEvent::PointerPressed(PointerButton::Primary));
     rig.send(InputEvent::PointerMoved(angles / PI * 600.0));
-    rig.send(InputEvent::PointerReleased(Button::Primary));
+    rig.send(InputEvent::PointerReleased(PointerButton::Primary));
 }
 
 /// Time passes in the middle of one slow step.

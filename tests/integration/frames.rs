@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use fourfold::glam::{DQuat, DVec3};
 use fourfold::prelude::*;
-use fourfold::{Button, ErrorCode, InputEvent, ReferenceFrame, Result, Surface, Target};
+use fourfold::{ErrorCode, InputEvent, PointerButton, ReferenceFrame, Result, Surface, Target};
 
 use crate::rig::Rig;
 use crate::support::*;
@@ -195,7 +195,7 @@ fn voyage(origin: DVec3) -> Result<(World, NodeId)> {
         PhysicsWorld::new_3d(),
     ))?;
     world.spawn((Parent(deck), Camera::perspective(), Orbit::around(Vec3::X * 0.013).distance(0.5)))?;
-    let parts = (Transform::at(0.013, 0.0, 0.0), Mesh::cuboid(0.03, 0.03, 0.03), Collider::sphere(0.015));
+    let parts = (Transform::at(0.013, 0.0, 0.0), Mesh::sphere(0.015), Collider::sphere(0.015));
     let cargo = world.spawn((Parent(deck), parts))?;
     world.spawn((ReferenceFrame::at(origin + DVec3::new(0.25, 0.0, -0.1)), Mesh::sphere(0.04)))?;
     world.spawn(Light::sun())?;
@@ -222,7 +222,7 @@ fn a_deck_1000_km_out_does_not_shimmer_and_can_be_clicked_to_the_millimetre() ->
         rig.send(InputEvent::PointerMoved(Vec2::new(x, 300.0)));
         [InputEvent::PointerPressed, InputEvent::PointerReleased]
             .into_iter()
-            .for_each(|event| rig.send(event(Button::Primary)));
+            .for_each(|event| rig.send(event(PointerButton::Primary)));
     }
     rig.run(50);
     assert_eq!(logged(rig.world()), ["0.015"]);

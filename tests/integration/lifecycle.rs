@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
-use fourfold::{Button, ErrorCode, InputEvent, Result};
+use fourfold::{ErrorCode, InputEvent, PointerButton, Result};
 
 use crate::support::*;
 
@@ -152,7 +152,7 @@ fn frames_follow_the_pointer_while_a_step_is_held() -> Result<()> {
         next(&mut runtime, &held)?;
         let steps = runtime.stats().steps;
         runtime.input(InputEvent::PointerMoved(Vec2::ZERO))?;
-        runtime.input(InputEvent::PointerPressed(Button::Primary))?;
+        runtime.input(InputEvent::PointerPressed(PointerButton::Primary))?;
         for round in 1..=5 {
             // Far more than the simulation's queue holds.
             (0..2000).try_for_each(|_| runtime.input(InputEvent::PointerMoved(Vec2::X * 10.0 * round as f32)))?;

@@ -105,7 +105,8 @@ struct Uploaded {
 impl Uploaded {
     /// Returns each instance that is drawn: its slot, its batch, its look and its matrix.
     fn draw(&mut self, render: &mut RenderActor) -> Vec<String> {
-        let picture = render.picture();
+        let mut film = render.film().unwrap();
+        let picture = film.own_picture();
         let count = picture.placements.len();
         self.placements.resize(count, Affine3A::ZERO);
         self.appearances.resize(count, Default::default());
@@ -115,7 +116,11 @@ impl Uploaded {
             .stale
             .appearances(|run| within(run).for_each(|slot| self.appearances[slot] = picture.appearances[slot]));
         let mut drawn = Vec::new();
-        for draw in picture.draws() {
+        let blended = picture.tiers.iter().flat_map(|tier| &tier.layered).filter_map(|draw| match draw {
+            fourfold_render::Layered::Meshes(draw) => Some(draw),
+            fourfold_render::Layered::Marks(_) => None,
+        });
+        for draw in picture.tiers.iter().flat_map(|tier| &tier.opaque).chain(blended).chain(picture.shadow_casters) {
             let key = picture.key(draw);
             for &slot in &picture.instances[draw.instances.start as usize..draw.instances.end as usize] {
                 let mut look = self.appearances[slot as usize];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::mpsc::channel;
 
 use fourfold::prelude::*;
-use fourfold::{Button, InputEvent, Result};
+use fourfold::{InputEvent, PointerButton, Result};
 
 use crate::support::*;
 
@@ -74,8 +74,8 @@ fn history(mut world: World, mode: Mode, solver_threads: usize) -> Result<Vec<St
     let mut runtime = builder.size(Size::new(200, 200)).start()?;
     for burst in 0..12 {
         runtime.input(InputEvent::PointerMoved(Vec2::new(50.0 + 9.0 * burst as f32, 100.0)))?;
-        runtime.input(InputEvent::PointerPressed(Button::Primary))?;
-        runtime.input(InputEvent::PointerReleased(Button::Primary))?;
+        runtime.input(InputEvent::PointerPressed(PointerButton::Primary))?;
+        runtime.input(InputEvent::PointerReleased(PointerButton::Primary))?;
         runtime.input(if burst % 2 == 0 { InputEvent::KeyPressed(Key::X) } else { InputEvent::KeyReleased(Key::X) })?;
         runtime.step(15)?;
     }

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 use std::time::Duration;
 
 use fourfold::prelude::*;
-use fourfold::{Bundle, Button, InputEvent, KeyReleased, Random, Result};
+use fourfold::{Bundle, InputEvent, KeyReleased, PointerButton, Random, Result};
 use fourfold_render::Cadence;
 
 use crate::rig::{Rig, SIZE, VIEW, ms};
@@ -26,15 +26,15 @@ const MIDDLE: Vec2 = Vec2::new(400.0, 300.0);
 
 fn click(rig: &mut Rig, at: Vec2) {
     rig.send(InputEvent::PointerMoved(at));
-    rig.send(InputEvent::PointerPressed(Button::Primary));
-    rig.send(InputEvent::PointerReleased(Button::Primary));
+    rig.send(InputEvent::PointerPressed(PointerButton::Primary));
+    rig.send(InputEvent::PointerReleased(PointerButton::Primary));
 }
 
 #[test]
 fn a_tap_within_one_step_is_seen_by_exactly_one_step_as_a_press_and_a_release() {
     let mut world = World::new();
     world.add_system("watch", Priority::INPUT, |world| {
-        let (input, button) = (world.input(), Button::Primary);
+        let (input, button) = (world.input(), PointerButton::Primary);
         let key = [input.key_pressed(Key::A), input.key_released(Key::A), input.key_held(Key::A)];
         assert_eq!(key, [input.button_pressed(button), input.button_released(button), input.button_held(button)]);
         log(world, format!("{key:?}"))
@@ -42,10 +42,10 @@ fn a_tap_within_one_step_is_seen_by_exactly_one_step_as_a_press_and_a_release() 
     let mut rig = Rig::new(world);
     rig.run(2);
     rig.send(InputEvent::KeyPressed(Key::A));
-    rig.send(InputEvent::PointerPressed(Button::Primary));
+    rig.send(InputEvent::PointerPressed(PointerButton::Primary));
     rig.run(5);
     rig.send(InputEvent::KeyReleased(Key::A));
-    rig.send(InputEvent::PointerReleased(Button::Primary));
+    rig.send(InputEvent::PointerReleased(PointerButton::Primary));
     rig.run(5);
     // Three steps run at once, to catch up.
     rig.now = ms(51.0);
@@ -79,10 +79,10 @@ fn a_click_reaches_the_collider_under_it_and_a_drag_does_not() {
     click(&mut rig, MIDDLE);
     click(&mut rig, Vec2::ZERO);
     rig.send(InputEvent::PointerMoved(MIDDLE));
-    rig.send(InputEvent::PointerPressed(Button::Primary));
+    rig.send(InputEvent::PointerPressed(PointerButton::Primary));
     rig.send(InputEvent::PointerMoved(MIDDLE + 20.0));
     rig.send(InputEvent::PointerMoved(MIDDLE));
-    rig.send(InputEvent::PointerReleased(Button::Primary));
+    rig.send(InputEvent::PointerReleased(PointerButton::Primary));
     rig.run(20);
     rig.edit(|world| world.set_visible(ball, false));
     click(&mut rig, MIDDLE);
@@ -196,7 +196,7 @@ fn the_camera_moves_in_every_frame_while_the_simulation_is_blocked() {
     rig.run(100);
     let (hash, frames) = (rig.world().state_hash(), rig.frames.len());
     rig.send(InputEvent::PointerMoved(Vec2::ZERO));
-    rig.send(InputEvent::PointerPressed(Button::Primary));
+    rig.send(InputEvent::PointerPressed(PointerButton::Primary));
     for pixels in 6..=300 {
         rig.send(InputEvent::PointerMoved(Vec2::X * pixels as f32));
         rig.pass(1, Rig::draw);
@@ -205,7 +205,7 @@ fn the_camera_moves_in_every_frame_while_the_simulation_is_blocked() {
         assert_near(camera.into(), Vec3::new(yaw.sin(), 0.0, yaw.cos()) * 10.0, 1e-3);
     }
     assert_eq!((rig.frames.len() - frames, rig.world().state_hash()), (295, hash));
-    assert_eq!(std::iter::from_fn(|| rig.input.outbox.pop()).count(), 3, "the moves wait as one");
+    assert_eq!(std::iter::from_fn(|| rig.input.outbox.pop()).count(), 4, "the moves wait as one");
 }
 
 #[test]
@@ -218,7 +218,7 @@ fn the_wheel_zooms_a_drag_pans_and_a_new_orbit_takes_the_camera_back() {
     rig.send(InputEvent::Scrolled(2.0));
     assert_near(eye(&mut rig), Vec3::Z * 8.1, 1e-4);
     rig.send(InputEvent::PointerMoved(MIDDLE));
-    rig.send(InputEvent::PointerPressed(Button::Secondary));
+    rig.send(InputEvent::PointerPressed(PointerButton::Secondary));
     rig.send(InputEvent::PointerMoved(MIDDLE.with_y(0.0)));
     assert_near(eye(&mut rig), Vec3::new(0.0, -8.1 * (PI / 8.0).tan(), 8.1), 1e-4);
     rig.edit(|world| world.modify(world.camera().unwrap(), |_: &mut Orbit| {}));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fourfold::prelude::*;
-use fourfold::{Builder, Button, Delivery, ErrorCode, InputEvent, Recording, Result, WarningCode};
+use fourfold::{Builder, Delivery, ErrorCode, InputEvent, PointerButton, Recording, Result, WarningCode};
 use tempfile::TempDir;
 
 use crate::junkyard::{Toss, junkyard};
@@ -24,7 +24,9 @@ fn record(folder: &Path, steps: u64) -> Result<(PathBuf, u64)> {
     runtime.handle().send_at(7, Toss(3.0))?;
     for round in 0..4 {
         runtime.input(InputEvent::PointerMoved(Vec2::new(32.0, 28.0 + round as f32 * 3.0)))?;
-        for event in [InputEvent::PointerPressed(Button::Primary), InputEvent::PointerReleased(Button::Primary)] {
+        for event in
+            [InputEvent::PointerPressed(PointerButton::Primary), InputEvent::PointerReleased(PointerButton::Primary)]
+        {
             runtime.input(event)?;
         }
         runtime.handle().send(Toss(2.0))?;
@@ -123,7 +125,7 @@ fn a_recording_that_is_cut_anywhere_plays_up_to_the_cut_and_a_damaged_one_is_ref
     let (path, _) = record(folder.path(), 40)?;
     let bytes = std::fs::read(&path).unwrap();
     let mut lengths = Vec::new();
-    for short in [1, 300, 777, 1500] {
+    for short in [1, 300, 777, 2500] {
         let cut = Recording::from_bytes(&bytes[..bytes.len() - short])?;
         let mut runtime =
             drawn(junkyard(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(cut.clone()).start()?;

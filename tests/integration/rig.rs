@@ -7,6 +7,7 @@ use fourfold::glam::Affine3A;
 use fourfold::prelude::*;
 use fourfold::{InputEvent, Result, ViewId, Warning};
 use fourfold_input::InputActor;
+use fourfold_messages::Extent;
 use fourfold_render::{Cadence, RenderActor};
 use fourfold_simulation::{Settings, Simulation};
 
@@ -66,7 +67,12 @@ impl Rig {
         simulation.set_running(true).unwrap();
         let render = RenderActor::new(
             VIEW,
-            fourfold_render::Settings { cadence, frame_interval: ms(1.0), continuous: false, size: SIZE },
+            fourfold_render::Settings {
+                cadence,
+                frame_interval: ms(1.0),
+                continuous: false,
+                extent: Extent { size: SIZE, scale_factor: 1.0 },
+            },
         );
         let mut rig = Self {
             now: Duration::ZERO,
@@ -133,17 +139,17 @@ impl Rig {
 
     /// The renderer's turn: a frame, if one is due.
     pub(crate) fn draw(&mut self) {
-        self.input.take_overlay(VIEW).into_iter().for_each(|overlay| self.render.overlay(overlay));
+        self.input.seat(VIEW).take_overlay().into_iter().for_each(|overlay| self.render.overlay(overlay));
         if self.render.next_frame().is_some_and(|due| due <= self.now) {
             self.render.advance(self.now, self.now);
-            self.render.picture();
+            self.render.film().unwrap().own_picture();
             self.render.drawn(self.now, self.now, |frame| {
                 let node = self.watched.and_then(|node| frame.world_matrix(node));
                 let (alpha, render_time, camera) = (frame.alpha(), frame.render_time(), frame.camera_matrix());
                 let seen = self.watched.and_then(|node| frame.view_matrix(node));
                 self.frames.push(Shown { at: frame.real_time(), alpha, render_time, camera, node, seen });
             });
-            self.input.see(VIEW, self.render.view());
+            self.input.see(VIEW, self.render.seen(), self.now);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Several physics worlds in one scene.
 
 use fourfold::prelude::*;
-use fourfold::{Button, ErrorCode, InputEvent, Result};
+use fourfold::{ErrorCode, InputEvent, PointerButton, Result};
 
 use crate::rig::Rig;
 use crate::support::*;
@@ -82,8 +82,8 @@ fn a_click_finds_the_nearest_collider_of_any_world_and_passes_through_sensors() 
     rig.run(5);
     for x in [600.0, 500.0] {
         rig.send(InputEvent::PointerMoved(Vec2::new(x, 300.0)));
-        rig.send(InputEvent::PointerPressed(Button::Primary));
-        rig.send(InputEvent::PointerReleased(Button::Primary));
+        rig.send(InputEvent::PointerPressed(PointerButton::Primary));
+        rig.send(InputEvent::PointerReleased(PointerButton::Primary));
     }
     rig.run(5);
     assert_eq!(logged(rig.world()), ["disc [2.0, 0.0, 1.0]", "wall [1.0, 0.0, -2.5]"]);

@@ -52,6 +52,10 @@ pub(crate) fn logged(world: &World) -> Vec<String> {
     world.resource::<Log>().map(|entries| entries.0.clone()).unwrap_or_default()
 }
 
+pub(crate) fn take_log(world: &mut World) -> Vec<String> {
+    world.remove_resource::<Log>().unwrap_or_default().0
+}
+
 pub(crate) fn position(world: &World, node: NodeId) -> Vec3 {
     world.world_matrix(node).unwrap().translation.into()
 }

@@ -3,7 +3,7 @@
 use std::sync::mpsc::channel;
 
 use fourfold::prelude::*;
-use fourfold::{Button, ErrorCode, InputEvent, Result, Screenshot, Target, ViewId};
+use fourfold::{ErrorCode, InputEvent, PointerButton, Result, Screenshot, Target, ViewId};
 
 use crate::support::*;
 
@@ -31,12 +31,13 @@ fn middle(picture: Screenshot) -> [u8; 4] {
 }
 
 fn send(runtime: &mut Runtime, view: ViewId, events: &[InputEvent]) -> Result<()> {
-    events.iter().try_for_each(|&event| runtime.view(view)?.input(event))
+    events.iter().try_for_each(|event| runtime.view(view)?.input(event.clone()))
 }
 
 #[test]
 fn each_view_has_its_own_camera_size_steering_and_clicks() -> Result<()> {
-    let (press, release) = (InputEvent::PointerPressed(Button::Primary), InputEvent::PointerReleased(Button::Primary));
+    let (press, release) =
+        (InputEvent::PointerPressed(PointerButton::Primary), InputEvent::PointerReleased(PointerButton::Primary));
     for &mode in Mode::ALL {
         let (world, camera) = two_scenes()?;
         let mut runtime = drawn(world, mode).target(Target::offscreen()).start()?;
@@ -60,8 +61,8 @@ fn each_view_has_its_own_camera_size_steering_and_clicks() -> Result<()> {
             (pictures[0].clone(), hash)
         );
 
-        send(&mut runtime, second, &[InputEvent::PointerMoved(Vec2::new(16.0, 24.0)), press, release])?;
-        send(&mut runtime, first, &[InputEvent::PointerMoved(Vec2::splat(32.0)), press, release])?;
+        send(&mut runtime, second, &[InputEvent::PointerMoved(Vec2::new(16.0, 24.0)), press.clone(), release.clone()])?;
+        send(&mut runtime, first, &[InputEvent::PointerMoved(Vec2::splat(32.0)), press.clone(), release.clone()])?;
         assert_eq!(runtime.query(logged)?, ["green", "red"]);
 
         runtime.edit(move |world| world.despawn(camera))??;

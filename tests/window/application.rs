@@ -19,6 +19,7 @@ use winit::window::{Window, WindowId};
 pub(crate) const MARKER: &str = "FOURFOLD_WINDOW_TEST_APPLICATION";
 /// In its own window, and each click also drops a ball on the cube.
 pub(crate) const WITH_BODIES: &str = "bodies";
+pub(crate) const CONTROLS: &str = "controls";
 pub(crate) const HOSTED: &str = "hosted";
 #[cfg(feature = "egui")]
 pub(crate) const EGUI: &str = "egui";
@@ -29,7 +30,7 @@ pub(crate) const RED: u32 = 0xd0_20_20;
 pub(crate) const GREEN: u32 = 0x20_d0_20;
 pub(crate) const BLUE: u32 = 0x10_20_80;
 
-fn builder() -> fourfold::Result<Builder> {
+fn cube() -> fourfold::Result<World> {
     let mut world = World::new();
     let (blue, black) = (Color::hex(BLUE), Color::BLACK);
     world.set_environment(Environment::default().background(blue, blue).ambient(black, black))?;
@@ -53,7 +54,7 @@ fn builder() -> fourfold::Result<Builder> {
         }
         Ok(())
     });
-    Ok(Runtime::builder(world).title(TITLE).options(Options::from_args()))
+    Ok(world)
 }
 
 /// The middle button destroys a view's device, and the right one opens a second window. A window whose
@@ -127,7 +128,9 @@ fn host(builder: Builder) -> fourfold::Result<()> {
 }
 
 pub(crate) fn run(kind: &str) -> ExitCode {
-    let ran = builder().and_then(|builder| match kind {
+    let world = if kind == CONTROLS { crate::controls::world() } else { cube() };
+    let builder = world.map(|world| Runtime::builder(world).title(TITLE).options(Options::from_args()));
+    let ran = builder.and_then(|builder| match kind {
         HOSTED => host(builder),
         #[cfg(feature = "egui")]
         EGUI => crate::in_egui::host(builder),

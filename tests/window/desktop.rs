@@ -55,6 +55,7 @@ pub(crate) struct Desktop {
     processes: Vec<Process>,
     display: String,
     folder: TempDir,
+    scale_factor: usize,
 }
 
 impl Desktop {
@@ -66,7 +67,8 @@ impl Desktop {
             .arg(folder.path());
         let mut server = Process::spawn(server.stdout(Stdio::piped()).stderr(Stdio::null()));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb names its display");
-        let mut desktop = Self { processes: vec![server], display: format!(":{}", number.unwrap()), folder };
+        let mut desktop =
+            Self { processes: vec![server], display: format!(":{}", number.unwrap()), folder, scale_factor: 1 };
 
         let ready = desktop.folder.path().join("ready");
         let mut manager = desktop.command("openbox");
@@ -78,6 +80,10 @@ impl Desktop {
         desktop.processes.insert(0, Process::spawn(&mut manager));
         eventually("the window manager", || ready.metadata().map_err(|error| error.to_string()));
         desktop
+    }
+
+    pub(crate) fn scaled(self, scale_factor: usize) -> Self {
+        Self { scale_factor, ..self }
     }
 
     fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
@@ -97,6 +103,7 @@ impl Desktop {
     pub(crate) fn launch(&self, kind: &str, arguments: &[&str], backend: &str) -> Process {
         let mut command = self.command(std::env::current_exe().unwrap());
         command.args(arguments).env(MARKER, kind).env("WGPU_BACKEND", backend);
+        command.env("WINIT_X11_SCALE_FACTOR", self.scale_factor.to_string());
         Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
     }
 

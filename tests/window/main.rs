@@ -2,6 +2,7 @@
 //! binary again as the application.
 
 mod application;
+mod controls;
 mod desktop;
 #[cfg(feature = "egui")]
 mod in_egui;
@@ -45,6 +46,10 @@ fn main() -> ExitCode {
             format!("a_second_window_comes_and_goes_and_a_destroyed_one_is_replaced::{mode}"),
             Box::new(move || change_windows(mode)),
         ));
+    }
+    for (mode, scale) in Mode::ALL.iter().flat_map(|&mode| [(mode, 1), (mode, 2)]) {
+        let name = format!("a_button_a_slider_a_text_input_and_a_drag_work::{mode}::scale_{scale}");
+        trials.push(trial(name, Box::new(move || controls::work(mode, scale))));
     }
     #[cfg(feature = "egui")]
     trials.extend(cases.map(|(mode, backend)| {

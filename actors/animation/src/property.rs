@@ -213,7 +213,8 @@ impl Property<f32> {
 }
 
 impl Property<Color> {
-    /// Its material's base colour, mixed in linear light.
+    /// Its material's base colour, or else its sprite's tint or the plain colour of its shape, line or text. It is mixed
+    /// in linear light.
     pub const COLOR: Self = Self::of(Channel::Color);
     /// The light that its material gives off.
     pub const EMISSIVE: Self = Self::of(Channel::Emissive);

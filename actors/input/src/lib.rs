@@ -1,23 +1,25 @@
-//! The input actor. It follows the pointer, tells clicks from drags, and steers cameras. The simulation gets
-//! resolved events, and the renderer an overlay that does not wait for a step.
+//! The input actor. It follows the pointer, tells clicks from drags, works widgets and steers cameras. The simulation
+//! gets resolved events, and the renderer an overlay that does not wait for a step.
 
+mod desk;
 mod outbox;
-mod pointer;
 mod rigs;
+mod seat;
+mod steerer;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use fourfold_messages::{InputEvent, Overlay, ResolvedInput, View, ViewId};
+use fourfold_messages::{Contact, ContactPhase, InputEvent, ResolvedInput, Seen, ViewId};
 
 pub use outbox::Outbox;
-use pointer::Pointer;
+pub use seat::Seat;
 
 /// The world has one keyboard and one pointer, whichever view they come through. `None` stands for no view, as when
 /// a script drives a runtime that draws nothing.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct InputActor {
-    pointers: BTreeMap<Option<ViewId>, Pointer>,
+    seats: BTreeMap<Option<ViewId>, Seat>,
     /// The view that the pointer last moved over, and the one that last had a press. Toolkits may tell the view that
     /// lost either only after the one that gained it.
     hovered: Option<ViewId>,
@@ -28,8 +30,10 @@ pub struct InputActor {
 
 impl InputActor {
     /// Learns what a view shows.
-    pub fn see(&mut self, id: ViewId, view: Option<View>) {
-        self.pointers.entry(Some(id)).or_default().see(view);
+    pub fn see(&mut self, id: ViewId, seen: Seen, now: Duration) {
+        // A canvas has one size, which is that in the oldest view.
+        let is_oldest = self.seats.keys().flatten().all(|other| *other >= id);
+        self.seats.entry(Some(id)).or_default().see(seen, is_oldest, now, &mut self.outbox);
     }
 
     /// Lets go of whatever was held through a view that has been removed.
@@ -37,49 +41,39 @@ impl InputActor {
         for event in [InputEvent::PointerLeft, InputEvent::FocusLost] {
             self.handle(Some(id), event, Duration::ZERO);
         }
-        self.pointers.remove(&Some(id));
+        self.seats.remove(&Some(id));
     }
 
     /// Takes an event that arrived at `stamp`.
     pub fn handle(&mut self, view: Option<ViewId>, event: InputEvent, stamp: Duration) {
-        if matches!(event, InputEvent::PointerPressed(_) | InputEvent::KeyPressed(_))
-            && std::mem::replace(&mut self.focused, view).is_some_and(|before| Some(before) != view)
-        {
+        let is_press = matches!(
+            event,
+            InputEvent::PointerPressed(_)
+                | InputEvent::KeyPressed(_)
+                | InputEvent::Contact(Contact { phase: ContactPhase::Began, .. })
+        );
+        if is_press && std::mem::replace(&mut self.focused, view).is_some_and(|before| Some(before) != view) {
             self.outbox.push(ResolvedInput::ReleaseAll);
         }
-        let pointer = self.pointers.entry(view).or_default();
-        let resolved = match event {
-            InputEvent::PointerMoved(position) if position.is_finite() => {
+        let own = match event {
+            InputEvent::PointerMoved(_) | InputEvent::Contact(_) => {
                 self.hovered = view;
-                return pointer.move_to(position, stamp, &mut self.outbox);
-            }
-            InputEvent::PointerPressed(button) => {
-                pointer.press(button);
-                Some(ResolvedInput::Button { button, down: true })
-            }
-            InputEvent::PointerReleased(button) => {
-                self.outbox.push(ResolvedInput::Button { button, down: false });
-                pointer.release(button)
+                None
             }
             InputEvent::PointerLeft => (self.hovered == view).then_some(ResolvedInput::Pointer(None)),
-            InputEvent::Scrolled(notches) if notches.is_finite() => return pointer.scroll(notches, stamp),
-            InputEvent::KeyPressed(key) | InputEvent::KeyReleased(key) => {
-                let down = event == InputEvent::KeyPressed(key);
-                pointer.set_key(key, down, stamp);
-                Some(ResolvedInput::Key { key, down })
-            }
-            InputEvent::PrefersReducedMotion(prefers) => Some(ResolvedInput::PrefersReducedMotion(prefers)),
             InputEvent::FocusLost => {
-                pointer.cancel(stamp);
-                self.focused.is_none_or(|focused| Some(focused) == view).then_some(ResolvedInput::ReleaseAll)
+                self.focused.is_none_or(|it| Some(it) == view).then_some(ResolvedInput::ReleaseAll)
             }
+            InputEvent::Gamepad(gamepad, change) => Some(ResolvedInput::Gamepad(gamepad, change)),
+            InputEvent::PrefersReducedMotion(prefers) => Some(ResolvedInput::PrefersReducedMotion(prefers)),
             _ => None,
         };
-        resolved.into_iter().for_each(|resolved| self.outbox.push(resolved));
+        self.seats.entry(view).or_default().handle(event, stamp, &mut self.outbox);
+        own.into_iter().for_each(|resolved| self.outbox.push(resolved));
     }
 
-    /// A view's overlay, if it changed since the last call.
-    pub fn take_overlay(&mut self, id: ViewId) -> Option<Overlay> {
-        self.pointers.get_mut(&Some(id))?.overlay.take()
+    /// What it has for a view's renderer and host.
+    pub fn seat(&mut self, id: ViewId) -> &mut Seat {
+        self.seats.entry(Some(id)).or_default()
     }
 }

@@ -1,26 +1,39 @@
 //! Input that waits for a busy simulation, in bounded memory.
 
 use std::collections::VecDeque;
-use std::mem::discriminant;
+use std::mem::{Discriminant, discriminant};
 
-use fourfold_messages::ResolvedInput;
+use fourfold_messages::ui::{Action, Value};
+use fourfold_messages::{NodeId, ResolvedInput};
 
 const LIMIT: usize = 4096;
 
-/// Events in order of arrival. Of a run of pointer moves and looks, the last of each is kept.
+/// Events in order of arrival. Of a run of pointer moves, looks, slides and scrolls, the last of each is kept.
 #[derive(Debug, Default)]
 pub struct Outbox {
     events: VecDeque<ResolvedInput>,
     dropped: usize,
+    serial: u64,
+}
+
+/// What an event sets, if a later one that sets the same makes it needless.
+fn setting(event: &ResolvedInput) -> Option<(Discriminant<ResolvedInput>, Option<NodeId>)> {
+    let node = match *event {
+        ResolvedInput::Pointer(_) => None,
+        ResolvedInput::Look { camera: node, .. }
+        | ResolvedInput::Widget { action: Action::Set(node, Value::Number(_) | Value::Scroll(_)), .. } => Some(node),
+        _ => return None,
+    };
+    Some((discriminant(event), node))
 }
 
 impl Outbox {
     pub(crate) fn push(&mut self, event: ResolvedInput) {
-        let merges = |event: &ResolvedInput| matches!(event, ResolvedInput::Pointer(_) | ResolvedInput::Look { .. });
-        let mut run = self.events.iter_mut().rev().take_while(|earlier| merges(earlier));
-        if let Some(last) = run.find(|earlier| discriminant(*earlier) == discriminant(&event)) {
-            *last = event;
-        } else if self.events.len() < LIMIT {
+        let mut run = self.events.iter().rev().map_while(setting);
+        if let Some(back) = setting(&event).and_then(|own| run.position(|earlier| earlier == own)) {
+            self.events.remove(self.events.len() - 1 - back);
+        }
+        if self.events.len() < LIMIT {
             self.events.push_back(event);
         } else {
             // A dropped release would leave its key down for ever.
@@ -29,6 +42,13 @@ impl Outbox {
             }
             self.dropped += 1;
         }
+    }
+
+    /// Returns the action's serial.
+    pub(crate) fn act(&mut self, action: Action) -> u64 {
+        self.serial += 1;
+        self.push(ResolvedInput::Widget { action, serial: self.serial });
+        self.serial
     }
 
     /// The oldest event.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use fourfold_messages::{Button, CameraRig, FirstPerson, Fly, Key, Steering, View};
+use fourfold_messages::{CameraRig, FirstPerson, Fly, Key, Orbit, PointerButton, Steering, View};
 use glam::{Quat, Vec2, Vec3};
 
 /// The distance is multiplied by this for each notch of the wheel, and the speed of flight divided.
@@ -14,10 +14,12 @@ const HURRY: f32 = 4.0;
 
 /// A drag as long as the view is high makes half a turn. A pan keeps whatever is as far away as the target under the
 /// pointer.
-pub(crate) fn drag(rig: &mut CameraRig, view: &View, button: Button, drag: Vec2) {
-    let (height, rotation) = (view.size.height as f32, rig.transform(Vec3::ZERO).rotation);
-    if let Some((target, distance)) = rig.focus().filter(|_| button != Button::Primary) {
-        *target += rotation * Vec3::new(-drag.x, drag.y, 0.0) * (2.0 * view.camera.half_height_at(*distance) / height);
+pub(crate) fn drag(rig: &mut CameraRig, view: &View, button: PointerButton, drag: Vec2) {
+    let (height, rotation) = (view.extent.size.height as f32, rig.transform(Vec3::ZERO).rotation);
+    let pans = button != PointerButton::Primary || matches!(rig, CameraRig::Orbit(Orbit { turns: false, .. }));
+    let drag = if view.eye().y_down { drag.with_y(-drag.y) } else { drag };
+    if let Some((target, distance)) = rig.focus().filter(|_| pans) {
+        *target += rotation * Vec3::new(-drag.x, drag.y, 0.0) * (2.0 * view.half_height_at(*distance) / height);
         return;
     }
     let angles = drag * (PI / height);
@@ -32,6 +34,11 @@ pub(crate) fn drag(rig: &mut CameraRig, view: &View, button: Button, drag: Vec2)
         }
     };
     (*yaw, *pitch) = ((*yaw - angles.x) % TAU, (*pitch + rise).clamp(-FRAC_PI_2, FRAC_PI_2));
+}
+
+/// The notches of the wheel that zoom as a pinch by this factor does.
+pub(crate) fn notches_of(pinch: f32) -> f32 {
+    -pinch.log(ZOOM_STEP)
 }
 
 pub(crate) fn scroll(steering: &mut Steering, notches: f32) {

@@ -1,15 +1,16 @@
 //! The render actor. It has no thread, channel or clock: its driver gives it snapshots and the time, and takes its
 //! pictures, its spent buffers and its deadlines.
 
+mod cameras;
 mod staging;
 mod timeline;
 
 use std::time::Duration;
 
-use fourfold_messages::{Overlay, PoseSnapshot, Size, Steering, View, ViewId};
-use glam::Vec3;
+use fourfold_messages::{Extent, Overlay, PoseSnapshot, Result, Seen, Size, ViewId, Warning};
 
-use crate::{Frame, Mirror, Picture};
+use crate::{Counts, Frame, Mirror};
+pub use staging::Film;
 use staging::Staging;
 use timeline::Timeline;
 
@@ -33,10 +34,10 @@ pub struct Settings {
     pub frame_interval: Duration,
     /// Whether to draw even when nothing has changed.
     pub continuous: bool,
-    pub size: Size,
+    pub extent: Extent,
 }
 
-/// The render actor, for one view. A frame is [`advance`](Self::advance), [`picture`](Self::picture) and
+/// The render actor, for one view. A frame is [`advance`](Self::advance), [`film`](Self::film) and
 /// [`drawn`](Self::drawn), or `advance` and [`skipped`](Self::skipped) when there is nowhere to draw.
 pub struct RenderActor {
     id: ViewId,
@@ -44,8 +45,7 @@ pub struct RenderActor {
     mirror: Mirror,
     timeline: Timeline,
     staging: Staging,
-    steering: Option<Steering>,
-    /// The arrival of the oldest steering that no frame has shown.
+    /// The arrival of the oldest input that no frame has shown.
     unshown_input: Option<Duration>,
     /// Whether the picture would differ from the last that was drawn.
     outdated: bool,
@@ -66,7 +66,6 @@ impl RenderActor {
             mirror: Mirror::default(),
             timeline: Timeline::new(settings.cadence),
             staging: Staging::default(),
-            steering: None,
             unshown_input: None,
             outdated: false,
             now: Duration::ZERO,
@@ -102,13 +101,19 @@ impl RenderActor {
     }
 
     pub fn overlay(&mut self, overlay: Overlay) {
-        self.steering = Some(overlay.steering);
+        self.staging.cameras.steering = overlay.steering;
+        self.staging.interface.set_feedback(overlay.feedback);
         self.unshown_input = self.unshown_input.or(Some(overlay.stamp));
         self.outdated = true;
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.settings.size = size;
+        self.settings.extent.size = size;
+        self.outdated = true;
+    }
+
+    pub fn set_scale_factor(&mut self, scale_factor: f32) {
+        self.settings.extent.scale_factor = scale_factor;
         self.outdated = true;
     }
 
@@ -128,35 +133,43 @@ impl RenderActor {
     }
 
     pub fn size(&self) -> Size {
-        self.settings.size
+        self.settings.extent.size
     }
 
     pub fn mirror(&self) -> &Mirror {
         &self.mirror
     }
 
-    /// What the last picture was seen from.
-    pub fn view(&self) -> Option<View> {
-        self.staging.view
+    /// What the last film, or the last call of [`aim`](Self::aim), showed.
+    pub fn seen(&self) -> Seen {
+        self.staging.seen(&self.mirror)
     }
 
-    /// What a picture would be seen from now, without making one.
-    pub fn aim(&mut self) -> Option<View> {
-        self.staging.aim(&mut self.mirror, self.steering.map(|steering| steering.at(self.now)), self.settings.size)
+    /// Works out what a frame would show now, without making one.
+    pub fn aim(&mut self) {
+        self.staging.aim(&mut self.mirror, self.now, self.settings.extent);
+    }
+
+    /// Of the pictures that were taken from the last film.
+    pub fn counts(&self) -> Counts {
+        self.staging.counts
+    }
+
+    pub fn take_warnings(&mut self) -> impl Iterator<Item = Warning> {
+        self.staging.take_warnings()
     }
 
     /// When the next frame is due, or `None` if the picture would not change.
     pub fn next_frame(&self) -> Option<Duration> {
-        let flies =
-            |(steering, view): (Steering, View)| steering.flight != Vec3::ZERO && steering.rig_count == view.rig_count;
         let asked = self.outdated
-            || self.steering.zip(self.view()).is_some_and(flies)
+            || self.staging.cameras.is_flying()
             || (self.settings.continuous && self.timeline.has_begun());
+        let later = self.staging.interface.due(self.now).map(|due| due.max(self.next_frame));
         if self.settings.cadence == Cadence::EveryStep {
-            let between_steps = (asked && self.timeline.playback.halted).then_some(self.next_frame);
+            let between_steps = asked.then_some(self.next_frame).or(later).filter(|_| self.timeline.playback.halted);
             return if self.queued() > 0 { Some(self.retry_at) } else { between_steps };
         }
-        (asked || self.queued() > 0 || !self.mirror.is_at_rest()).then_some(self.next_frame)
+        (asked || self.queued() > 0 || !self.mirror.is_at_rest()).then_some(self.next_frame).or(later)
     }
 
     /// Plays on to the moment that a frame shows, which was begun at `began` and got its target at `now`.
@@ -192,15 +205,18 @@ impl RenderActor {
         self.timeline.drain(&mut self.mirror);
     }
 
-    /// Does the share of [`picture`](Self::picture) that does not depend on the camera, so that steering which
-    /// arrives meanwhile can still be shown.
+    /// Does the share of [`film`](Self::film) that does not depend on the camera, so that steering which arrives
+    /// meanwhile can still be shown.
     pub fn interpolate(&mut self) {
+        self.staging.interface.update(&mut self.mirror, self.settings.extent);
         self.staging.follow(&mut self.mirror);
     }
 
-    /// The picture for where it has played to. The back end must take in all that it says is stale.
-    pub fn picture(&mut self) -> Picture<'_> {
-        self.staging.prepare(&mut self.mirror, self.steering.map(|steering| steering.at(self.now)), self.settings.size)
+    /// The pictures for where it has played to.
+    pub fn film(&mut self) -> Result<Film<'_>> {
+        self.aim();
+        self.staging.plan(&self.mirror)?;
+        Ok(Film { staging: &mut self.staging, mirror: &mut self.mirror })
     }
 
     /// Ends a frame that began at `began` and was submitted at `now`.
@@ -214,7 +230,7 @@ impl RenderActor {
             view: self.id,
             mirror: &self.mirror,
             number: self.frames,
-            size: self.settings.size,
+            size: self.size(),
             real_time: now,
             unscaled_delta,
             flowed,
@@ -222,7 +238,7 @@ impl RenderActor {
             steps: self.timeline.steps.clone(),
             alpha: self.timeline.alpha,
             playback: self.timeline.playback,
-            camera: self.staging.view.map(|view| view.pose),
+            camera: self.staging.view().map(|view| view.pose),
         });
         if self.settings.cadence == Cadence::Latest {
             // Unpaced steps are the point, so drawing gets a fifth of the time. One very slow frame, such as the

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use fourfold_messages::{AlphaMode, Layers, Maps, Mesh, Sphere, Topology};
+use fourfold_messages::{AlphaMode, Depth, Layers, Maps, Mesh, Sphere, Tier, Topology};
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
@@ -28,6 +28,10 @@ pub struct BatchKey {
     pub skinned: bool,
     /// It then casts no shadow either.
     pub unlit: bool,
+    pub tier: Tier,
+    /// Whether what is nearer hides it.
+    pub tested: bool,
+    pub(crate) on_screen: bool,
 }
 
 impl Eq for BatchKey {}
@@ -35,6 +39,7 @@ impl Eq for BatchKey {}
 impl Hash for BatchKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.mesh.id(), &self.maps, self.coverage, self.double_sided, self.skinned, self.unlit).hash(state);
+        (self.tier, self.tested, self.on_screen).hash(state);
     }
 }
 
@@ -126,13 +131,17 @@ impl Batches {
             AlphaMode::Mask(cutoff) => (Coverage::Masked, cutoff),
             _ => (Coverage::Opaque, 0.0),
         };
+        let tested = look.setting.stacking.depth != Depth::Ignored;
         let key = BatchKey {
             mesh: mesh.clone(),
             maps: material.maps().cloned(),
-            coverage: if look.opacity < 1.0 { Coverage::Blended } else { coverage },
+            coverage: if look.opacity < 1.0 || !tested { Coverage::Blended } else { coverage },
             double_sided: material.double_sided,
             unlit: material.unlit || mesh.topology() == Topology::Lines,
             skinned: look.drawable.skin.is_some() && !mesh.influences().is_empty(),
+            tier: look.setting.tier(),
+            tested,
+            on_screen: look.setting.is_on_screen(),
         };
         let skinned = key.skinned;
         if self.seat(slot).is_none_or(|(batch, _)| batch.key != key) {

@@ -1,88 +1,124 @@
-//! From batches to draw calls: what is inside a view, opaque first, then blended from far to near.
+//! From batches and flats to draw calls: what is inside a view, opaque first, then the rest in the order of its layers.
 
-use fourfold_messages::{Layers, View};
-use glam::{Mat4, Vec3A, Vec4};
+mod layering;
+
+use fourfold_messages::{Layers, Texture, Tier, clip_from_tier};
+use glam::{Mat4, Vec4};
 
 use crate::batches::{Batches, Item};
-use crate::{Coverage, Draw};
+use crate::flats::Flats;
+use crate::shots::Shot;
+use crate::{Coverage, Draw, Mirror, TierDraws};
+use layering::{Entry, Thing};
 
 /// The six planes of a view, facing inwards, arranged so that one multiplication tests four.
+#[derive(Clone, Copy)]
 struct Frustum {
     sides: Mat4,
     ends: Mat4,
-    layers: Layers,
 }
 
 impl Frustum {
-    fn new(clip_from_world: Mat4, layers: Layers) -> Self {
+    fn new(clip_from_world: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
         let unit = |plane: Vec4| plane / plane.truncate().length().max(f32::MIN_POSITIVE);
         let stack =
             |planes: [Vec4; 4]| Mat4::from_cols_array_2d(&planes.map(|plane| unit(plane).to_array())).transpose();
-        Self { sides: stack([w + x, w - x, w + y, w - y]), ends: stack([z, w - z, z, z]), layers }
+        Self { sides: stack([w + x, w - x, w + y, w - y]), ends: stack([z, w - z, z, z]) }
     }
 
     #[inline]
-    fn sees(&self, item: &Item) -> bool {
-        let center = item.bounds.with_w(1.0);
-        let nearest = (self.sides * center).min(self.ends * center);
-        nearest.cmpge(Vec4::splat(-item.bounds.w)).all() && item.layers.intersects(self.layers)
+    fn sees(&self, sphere: Vec4) -> bool {
+        let center = sphere.with_w(1.0);
+        (self.sides * center).min(self.ends * center).cmpge(Vec4::splat(-sphere.w)).all()
     }
 }
 
 #[derive(Default)]
 pub(crate) struct DrawLists {
-    /// Slots, in runs that the draws refer to.
+    /// Slots of meshes and numbers of marks, in runs that the draws refer to.
     pub(crate) instances: Vec<u32>,
-    pub(crate) opaque: Vec<Draw>,
-    pub(crate) blended: Vec<Draw>,
+    pub(crate) tiers: [TierDraws; 4],
     pub(crate) shadow: Vec<Draw>,
-    /// Depth, batch and item.
-    unsorted: Vec<(f32, u32, Item)>,
+    unsorted: Vec<Entry>,
 }
 
 impl DrawLists {
-    pub(crate) fn rebuild(&mut self, batches: &Batches, view: Option<&View>, shadow: Option<Mat4>) {
+    pub(crate) fn rebuild(
+        &mut self,
+        mirror: &Mirror,
+        batches: &Batches,
+        flats: &Flats,
+        shot: &Shot,
+        shadow: Option<Mat4>,
+    ) {
         self.instances.clear();
-        [&mut self.opaque, &mut self.blended, &mut self.shadow].into_iter().for_each(Vec::clear);
-        let Some(view) = view else { return };
-        let frustum = Frustum::new(view.clip_from_world(), view.camera.layers);
-        let shadow = shadow.map(|clip_from_world| Frustum::new(clip_from_world, view.camera.layers));
+        self.shadow.clear();
+        let frusta = Tier::ALL.map(|tier| clip_from_tier(tier, shot.view.as_ref(), shot.extent).map(Frustum::new));
+        let (shadow, y_down) = (shadow.map(Frustum::new), shot.view.is_some_and(|view| view.eye().y_down));
+        for (tier, draws) in Tier::ALL.into_iter().zip(&mut self.tiers) {
+            draws.opaque.clear();
+            draws.layered.clear();
+            draws.turned_over = y_down || tier == Tier::Overlay;
+        }
+        let is_withheld = |texture: &Texture| shot.withheld.contains(&texture.id());
+
         for (number, batch) in (0..).zip(&batches.list) {
             let Some(batch) = batch else { continue };
-            if batch.key.coverage == Coverage::Blended {
-                let depth = |item: &Item| Vec3A::from_vec4(item.bounds).dot(view.pose.matrix3.z_axis);
-                self.unsorted.extend(
-                    batch.items.iter().filter(|item| frustum.sees(item)).map(|item| (depth(item), number, *item)),
-                );
+            let (key, layers) = (&batch.key, shot.layers(batch.key.on_screen));
+            let Some(frustum) = &frusta[key.tier as usize] else { continue };
+            if !shot.withheld.is_empty() && key.maps.iter().any(|maps| maps.textures().any(is_withheld)) {
                 continue;
             }
-            gather(number, &batch.items, &frustum, &mut self.instances, &mut self.opaque);
-            if let Some(shadow) = shadow.as_ref().filter(|_| !batch.key.unlit) {
-                gather(number, &batch.items, shadow, &mut self.instances, &mut self.shadow);
+            if key.coverage == Coverage::Blended {
+                let seen =
+                    batch.items.iter().filter(|item| item.layers.intersects(layers) && frustum.sees(item.bounds));
+                self.unsorted.extend(seen.map(|item| {
+                    let thing = Thing::Mesh { batch: number, mirrored: item.mirrored };
+                    Entry::new(mirror, item.slot, Some(item.bounds.truncate()), thing)
+                }));
+                continue;
+            }
+            gather(
+                number,
+                &batch.items,
+                (frustum, layers),
+                &mut self.instances,
+                &mut self.tiers[key.tier as usize].opaque,
+            );
+            if let Some(shadow) = shadow.as_ref().filter(|_| !key.unlit && key.tier != Tier::Overlay) {
+                gather(number, &batch.items, (shadow, layers), &mut self.instances, &mut self.shadow);
             }
         }
-        self.unsorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.2.slot.cmp(&b.2.slot)));
-        for run in self.unsorted.chunk_by(|a, b| (a.1, a.2.mirrored) == (b.1, b.2.mirrored)) {
-            let start = self.instances.len() as u32;
-            self.instances.extend(run.iter().map(|(.., item)| item.slot));
-            self.blended.push(Draw {
-                batch: run[0].1,
-                instances: start..self.instances.len() as u32,
-                mirrored: run[0].2.mirrored,
-            });
+
+        let placements = mirror.placements();
+        for (slot, flat) in flats.in_order() {
+            let is_seen = flat.layers.intersects(shot.layers(flat.on_screen))
+                && frusta[flat.tier as usize]
+                    .as_ref()
+                    .is_some_and(|it| it.sees(flat.bounds(&placements[slot as usize])))
+                && (shot.withheld.is_empty() || !flats.images_of(flat).any(is_withheld));
+            if is_seen {
+                self.unsorted.push(Entry::new(mirror, slot, None, Thing::Flat));
+            }
         }
-        self.unsorted.clear();
+        self.layer(flats, shot.feed.is_none());
     }
 }
 
-fn gather(batch: u32, items: &[Item], frustum: &Frustum, instances: &mut Vec<u32>, draws: &mut Vec<Draw>) {
+fn gather(
+    batch: u32,
+    items: &[Item],
+    (frustum, layers): (&Frustum, Layers),
+    instances: &mut Vec<u32>,
+    draws: &mut Vec<Draw>,
+) {
     for mirrored in [false, true] {
         let (start, mut any_others) = (instances.len() as u32, false);
         for item in items {
             if item.mirrored != mirrored {
                 any_others = true;
-            } else if frustum.sees(item) {
+            } else if frustum.sees(item.bounds) && item.layers.intersects(layers) {
                 instances.push(item.slot);
             }
         }

@@ -2,15 +2,19 @@
 //! then composes them, and its cost follows what moved.
 
 mod anchor;
+mod order;
+mod spaces;
 
 use fourfold_messages::{
-    Drawable, Hierarchy, Layers, Mesh, MorphWeights, NodeChange, NodeId, NodeRecord, PoseSnapshot, Scenery, SlotSet,
-    Transform,
+    Art, Drawable, Dressing, Hierarchy, Layers, Mesh, MorphWeights, NodeChange, NodeId, NodeRecord, PoseSnapshot,
+    Scenery, Setting, SlotSet, Transform,
 };
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use anchor::Anchor;
+use order::Order;
+use spaces::Spaces;
 
 /// The parts of a node's look that are interpolated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +41,22 @@ pub(crate) struct Look<'a> {
     pub(crate) opacity: f32,
     pub(crate) layers: Layers,
     pub(crate) placement: &'a Affine3A,
+    pub(crate) setting: Setting,
+}
+
+/// The same for what is not a mesh.
+pub(crate) struct Coat<'a> {
+    pub(crate) node: NodeId,
+    pub(crate) dressing: &'a Dressing,
+    /// The art whose colours it is leaving, and how far it has come from them.
+    pub(crate) art_before: Option<(&'a Art, f32)>,
+    pub(crate) opacity: f32,
+    pub(crate) layers: Layers,
+    pub(crate) setting: Setting,
+}
+
+fn art_of(record: &NodeRecord) -> Option<&Art> {
+    record.dressing.as_ref()?.art.as_ref()
 }
 
 #[derive(Default)]
@@ -57,9 +77,15 @@ pub struct Mirror {
     deforming: FxHashMap<u32, Mesh>,
     /// The previous weights of the slots whose morph weights are changing.
     reweighted: FxHashMap<u32, MorphWeights>,
+    /// The previous art of the slots whose art is changing colour.
+    recoloring: FxHashMap<u32, Art>,
     /// The camera's previous offset, if that is changing.
     offset_before: Option<Transform>,
     anchor: Anchor,
+    order: Order,
+    spaces: Spaces,
+    /// The slots whose records have changed, of those that are widgets or were.
+    rewidgeted: SlotSet,
     /// The blend that `world` and `opacities` were worked out for.
     alpha: f32,
     /// In the picture's space, which is the world's with its origin moved near the camera.
@@ -112,12 +138,13 @@ impl Mirror {
         self.world.resize(count, Affine3A::IDENTITY);
         self.opacities.resize(count, 0.0);
 
-        // Links change in slot order, so there may be a cycle for a while. Nothing walks them until all are made.
         for NodeChange { slot, record } in changes {
             let (slot, index) = (*slot, *slot as usize);
-            let parent = record.as_ref().and_then(|record| record.parent);
-            if parent != self.hierarchy.parent(slot) {
-                self.hierarchy.set_parent(slot, parent);
+            self.order.note(slot, self.records[index].as_ref(), record.as_ref());
+            self.spaces.note(slot, self.records[index].as_ref(), record.as_ref());
+            let is_widget = |record: &NodeRecord| record.dressing.as_ref().is_some_and(|it| it.widget.is_some());
+            if self.records[index].iter().chain(&*record).any(is_widget) {
+                self.rewidgeted.insert(slot);
             }
             let same = self.records[index].as_ref().zip(record.as_ref()).filter(|(old, new)| old.id == new.id);
             match same.filter(|(old, new)| stepped && old.drawable.is_some() == new.drawable.is_some()) {
@@ -135,6 +162,11 @@ impl Mirror {
                 Some(old) => self.reweighted.insert(slot, old),
                 None => self.reweighted.remove(&slot),
             };
+            let arts = same.and_then(|(old, new)| art_of(old).zip(art_of(new)));
+            match arts.filter(|(old, new)| stepped && old.recolors(new)) {
+                Some((old, _)) => self.recoloring.insert(slot, old.clone()),
+                None => self.recoloring.remove(&slot),
+            };
             self.anchor.restructure(slot, record.as_ref());
             if record.as_ref().is_some_and(|record| record.matrix.is_some()) {
                 self.with_matrix.insert(slot);
@@ -148,13 +180,15 @@ impl Mirror {
             self.ids[index] = record.as_ref().map(|record| record.id);
             self.records[index] = record.take();
         }
+        self.relink();
+        self.settle_spaces();
     }
 
     /// Sets how far the picture is from the previous poses to the current. At 1 everything comes to rest.
     pub fn blend(&mut self, alpha: f32) {
         self.alpha = alpha;
         self.unplaced.union(&self.moving);
-        (self.fading.keys().chain(self.deforming.keys()).chain(self.reweighted.keys()))
+        (self.fading.keys().chain(self.deforming.keys()).chain(self.reweighted.keys()).chain(self.recoloring.keys()))
             .for_each(|&slot| self.unstyled.insert(slot));
         if alpha >= 1.0 {
             self.moving.clear();
@@ -162,6 +196,7 @@ impl Mirror {
             self.fading.clear();
             self.deforming.clear();
             self.reweighted.clear();
+            self.recoloring.clear();
             self.offset_before = None;
         }
     }
@@ -172,6 +207,7 @@ impl Mirror {
             && self.fading.is_empty()
             && self.deforming.is_empty()
             && self.reweighted.is_empty()
+            && self.recoloring.is_empty()
             && self.offset_before.is_none()
     }
 
@@ -207,7 +243,9 @@ impl Mirror {
         self.hierarchy.propagate(&mut unplaced, |slot, parent| {
             let local = self.local_matrix(slot);
             let mut matrix = parent.map_or(local, |parent| world[parent as usize] * local);
-            if self.anchor.is_used() {
+            if self.spaces.begins_at(slot) {
+                matrix = self.place_in_space(slot, parent.map(|parent| (parent, &world[parent as usize])), local);
+            } else if self.anchor.is_used() {
                 matrix = self.anchored(slot, parent, matrix);
             }
             world[slot as usize] = matrix;
@@ -216,13 +254,13 @@ impl Mirror {
         (self.world, self.unplaced) = (world, unplaced);
     }
 
-    /// Brings visibility and opacity up to date, and tells `styled` the look of each slot that may have changed.
-    pub(crate) fn style(&mut self, mut styled: impl FnMut(u32, Option<Look<'_>>)) {
+    /// Brings visibility and opacity up to date, and tells `styled` of each slot that may have changed, and its parent.
+    pub(crate) fn style(&mut self, mut styled: impl FnMut(u32, Option<u32>, Option<Look<'_>>, Option<Coat<'_>>)) {
         self.hierarchy.propagate(&mut self.unstyled, |slot, parent| {
             let index = slot as usize;
             self.opacities[index] = 0.0;
             let Some(record) = self.records[index].as_ref().filter(|record| record.shown) else {
-                return styled(slot, None);
+                return styled(slot, parent, None, None);
             };
             let Tint { mut color, mut opacity } = Tint::of(record);
             if let Some(from) = self.fading.get(&slot) {
@@ -231,12 +269,13 @@ impl Mirror {
             }
             opacity *= parent.map_or(1.0, |parent| self.opacities[parent as usize]);
             self.opacities[index] = opacity;
-            let (layers, placement) = (record.layers, &self.world[index]);
+            let (layers, placement, setting) = (record.layers, &self.world[index], self.spaces.setting(slot));
             let drawable = record.drawable.as_ref().filter(|_| opacity > 0.0);
             let shape =
                 |to: &Mesh| self.deforming.get(&slot).map_or_else(|| to.clone(), |from| from.towards(to, self.alpha));
             styled(
                 slot,
+                parent,
                 drawable.map(|drawable| Look {
                     drawable,
                     mesh: shape(&drawable.mesh),
@@ -245,9 +284,31 @@ impl Mirror {
                     opacity,
                     layers,
                     placement,
+                    setting,
+                }),
+                record.dressing.as_deref().filter(|_| opacity > 0.0).map(|dressing| Coat {
+                    node: record.id,
+                    dressing,
+                    art_before: self.recoloring.get(&slot).map(|before| (before, self.alpha)),
+                    opacity,
+                    layers,
+                    setting,
                 }),
             );
         });
+    }
+
+    /// Has a slot styled again, though its record is the same.
+    pub(crate) fn restyle(&mut self, slot: u32) {
+        self.unstyled.insert(slot);
+    }
+
+    pub(crate) fn take_rewidgeted(&mut self) -> Option<u32> {
+        self.rewidgeted.pop()
+    }
+
+    pub(crate) fn record(&self, slot: u32) -> Option<&NodeRecord> {
+        self.records.get(slot as usize)?.as_ref()
     }
 
     /// Where in the world a node is shown.

@@ -1,6 +1,6 @@
 //! Fits the sun's shadow map to whichever is smaller, the scene or the near part of the view.
 
-use fourfold_messages::View;
+use fourfold_messages::{Tier, View};
 use glam::camera::rh::proj::directx;
 use glam::{Mat3A, Mat4, Vec2, Vec3, Vec3A};
 
@@ -27,7 +27,12 @@ impl Shadow {
         let light_from_world = Mat3A::from_cols(x.into(), y.into(), towards_light.into()).transpose();
 
         let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        let items = batches.list.iter().flatten().flat_map(|batch| &batch.items);
+        let items = batches
+            .list
+            .iter()
+            .flatten()
+            .filter(|batch| batch.key.tier != Tier::Overlay)
+            .flat_map(|batch| &batch.items);
         for item in items.filter(|item| item.layers.intersects(view.camera.layers) && item.bounds.is_finite()) {
             let center = light_from_world * Vec3A::from_vec4(item.bounds);
             (low, high) = (low.min(center - item.bounds.w), high.max(center + item.bounds.w));
@@ -35,7 +40,7 @@ impl Shadow {
 
         // A sphere around the near part of the view keeps its size as the camera turns.
         let far = reach.min(view.camera.far);
-        let spread = |distance: f32| view.camera.half_height_at(distance) * Vec2::new(view.aspect(), 1.0).length();
+        let spread = |distance: f32| view.half_height_at(distance) * Vec2::new(view.aspect(), 1.0).length();
         let middle = ((far * far + spread(far).powi(2) - spread(0.0).powi(2)) / (2.0 * far)).min(far);
         let radius = Vec2::new(far - middle, spread(far)).length().max(Vec2::new(middle, spread(0.0)).length());
         let focus = light_from_world * view.pose.transform_point3a(Vec3A::NEG_Z * middle);

@@ -218,6 +218,8 @@ impl Simulation {
         self.run_phase("animation_advance", |world| world.advance_animation(send))?;
         self.run_systems_until(Some(Phase::Move))?;
         self.run_phase("motion", |world| {
+            world.advance_flipbooks();
+            world.weigh_grab();
             world.advance_frames();
             world.move_early();
             world.walk_cameras();

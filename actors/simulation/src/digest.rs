@@ -48,6 +48,7 @@ impl World {
         let mut digest = Digest::default();
         digest.add(&(
             self.time,
+            self.nodes.arrivals,
             &self.random,
             &self.input,
             &self.presentation,

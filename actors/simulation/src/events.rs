@@ -64,6 +64,8 @@ pub(crate) struct Events {
     observers: Vec<Observer>,
     queue: VecDeque<Posted>,
     delivering: bool,
+    /// Whether the event in hand is to go no further than its present node.
+    stopped: bool,
 }
 
 impl Events {
@@ -104,6 +106,24 @@ impl World {
     ) -> Result<ListenerId> {
         self.nodes.slot(node)?;
         Ok(self.events.listeners.add(Some(node), Listener::new(false, handler)))
+    }
+
+    /// Calls `handler` with each `E` on its way down to a node at or below this one, before any listener from
+    /// [`on`](Self::on) has it. The highest node is first. An event that does not bubble has no way down but its own node.
+    #[track_caller]
+    pub fn on_capture<E: Event>(
+        &mut self,
+        node: NodeId,
+        handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<ListenerId> {
+        self.nodes.slot(node)?;
+        Ok(self.events.listeners.add(Some(node), Listener::new(false, handler).capturing()))
+    }
+
+    /// In a handler, keeps the event from every later node and from the world. The other listeners of this node still
+    /// have it.
+    pub fn stop_propagation(&mut self) {
+        self.events.stopped = true;
     }
 
     /// Calls `handler` with the next `E` that is emitted on a node.
@@ -198,13 +218,24 @@ impl World {
         let lineage =
             posted.node.filter(|&node| self.contains(node)).map(|node| self.nodes.hierarchy.lineage(node.slot()));
         let nodes = lineage.into_iter().flatten().take(if posted.bubbles { usize::MAX } else { 1 });
-        let audience: SmallVec<[Listener; 4]> = (nodes.map(|slot| Some(self.nodes.id(slot))).chain([None]))
+        let mut audience: SmallVec<[Listener; 4]> = (nodes.map(|slot| Some(self.nodes.id(slot))).chain([None]))
             .flat_map(|node| self.events.listeners.of(node))
             .filter(|listener| listener.kind == event.type_id())
             .cloned()
             .collect();
         self.events.observers.iter().for_each(|observer| (observer.watch)(self, event));
+        if audience.iter().any(|listener| listener.captures) {
+            let by_node = audience.chunk_by(|a, b| a.id.node() == b.id.node());
+            let down = by_node.rev().flatten().filter(|listener| listener.captures);
+            audience = down.chain(audience.iter().filter(|listener| !listener.captures)).cloned().collect();
+        }
+        let mut place = None;
+        self.events.stopped = false;
         for listener in audience {
+            let here = Some((listener.id.node(), listener.captures));
+            if std::mem::replace(&mut place, here) != here && self.events.stopped {
+                break;
+            }
             if listener.once {
                 self.events.listeners.remove(listener.id);
             }

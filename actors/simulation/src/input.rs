@@ -1,55 +1,25 @@
 //! Input as steps and handlers see it.
 
-use std::collections::BTreeSet;
+mod dragging;
+mod events;
+mod pointer;
 
-use fourfold_messages::{Button, Key, NodeId, Ray, ResolvedInput, Result, Sight};
-use glam::Vec3;
+use std::collections::{BTreeMap, BTreeSet};
+
+use fourfold_messages::{
+    GamepadAxis, GamepadButton, GamepadChange, Key, NodeId, PointerButton, Ray, ResolvedInput, Result, Sight,
+};
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, World};
-
-/// A key went down. It is emitted on the world, before the next step, and also during a pause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct KeyPressed {
-    /// The key.
-    pub key: Key,
-}
-
-impl Event for KeyPressed {}
-
-/// A key came up, or the view lost the keyboard while it was down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct KeyReleased {
-    /// The key.
-    pub key: Key,
-}
-
-impl Event for KeyReleased {}
-
-/// A visible collider that is not a sensor was clicked. It is emitted on that node and bubbles, before the next step,
-/// and also during a pause.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Click {
-    /// The node with the collider.
-    pub node: NodeId,
-    /// The node with the body that the collider belongs to.
-    pub body: Option<NodeId>,
-    /// The button.
-    pub button: Button,
-    /// Where the collider was hit, in world space, whichever physics world it is in.
-    pub point: Vec3,
-    /// The same place in the space of the collider's physics world, where it is precise however far out that is.
-    pub local_point: Vec3,
-    /// The ray from the camera, with a direction of unit length.
-    pub ray: Ray,
-}
-
-impl Event for Click {
-    const BUBBLES: bool = true;
-}
+use crate::World;
+pub use dragging::Draggable;
+use dragging::Grab;
+pub use events::{
+    Click, DoubleClick, Drag, DragEnd, DragStart, GamepadPressed, GamepadReleased, KeyPressed, KeyReleased, Pinch,
+    PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed, Wheel,
+};
+pub(crate) use pointer::Pointing;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Switches<T: Ord> {
@@ -85,11 +55,17 @@ impl<T: Copy + Ord> Switches<T> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Input {
     keys: Switches<Key>,
-    buttons: Switches<Button>,
+    buttons: Switches<PointerButton>,
     pub(crate) prefers_reduced_motion: bool,
-    /// It depends on the display, so it is outside the state hash.
+    gamepad_buttons: Switches<(u32, GamepadButton)>,
+    gamepad_axes: BTreeMap<u32, BTreeMap<GamepadAxis, f32>>,
+    scrolled: Vec2,
+    /// The logarithm of the pinch since the step before, and the angle.
+    gesture: Vec2,
+    pub(crate) focus: Option<NodeId>,
+    grab: Option<Grab>,
     #[serde(skip)]
-    pub(crate) pointer: Option<Ray>,
+    pub(crate) pointing: Pointing,
 }
 
 impl Input {
@@ -109,28 +85,71 @@ impl Input {
     }
 
     /// Whether a button is down.
-    pub fn button_held(&self, button: Button) -> bool {
+    pub fn button_held(&self, button: PointerButton) -> bool {
         self.buttons.held.contains(&button)
     }
 
     /// Whether a button went down since the step before.
-    pub fn button_pressed(&self, button: Button) -> bool {
+    pub fn button_pressed(&self, button: PointerButton) -> bool {
         self.buttons.pressed.contains(&button)
     }
 
     /// Whether a button came up since the step before.
-    pub fn button_released(&self, button: Button) -> bool {
+    pub fn button_released(&self, button: PointerButton) -> bool {
         self.buttons.released.contains(&button)
     }
 
     /// The ray under the pointer when it last moved, unless it has left the view.
     pub fn pointer(&self) -> Option<Ray> {
-        self.pointer
+        self.pointing.ray
+    }
+
+    /// The same, for [`World::pick`].
+    pub fn sight(&self) -> Option<Sight> {
+        self.pointing.aim.map(|aim| aim.sight)
+    }
+
+    /// The notches that the wheel turned since the step before, to the right and away from the user, but for those that
+    /// widgets used.
+    pub fn scrolled(&self) -> Vec2 {
+        self.scrolled
+    }
+
+    /// How many times as far apart two fingers are as at the step before.
+    pub fn pinched(&self) -> f32 {
+        libm::expf(self.gesture.x)
+    }
+
+    /// How far two fingers have turned anticlockwise since the step before.
+    pub fn rotated(&self) -> f32 {
+        self.gesture.y
+    }
+
+    /// Whether a button of the gamepad with this number is down. The first is 0.
+    pub fn gamepad_held(&self, gamepad: u32, button: GamepadButton) -> bool {
+        self.gamepad_buttons.held.contains(&(gamepad, button))
+    }
+
+    /// Whether it went down since the step before.
+    pub fn gamepad_pressed(&self, gamepad: u32, button: GamepadButton) -> bool {
+        self.gamepad_buttons.pressed.contains(&(gamepad, button))
+    }
+
+    /// Whether it came up since the step before.
+    pub fn gamepad_released(&self, gamepad: u32, button: GamepadButton) -> bool {
+        self.gamepad_buttons.released.contains(&(gamepad, button))
+    }
+
+    /// Where a stick or a trigger is. It is zero for a gamepad that is not there.
+    pub fn gamepad_axis(&self, gamepad: u32, axis: GamepadAxis) -> f32 {
+        self.gamepad_axes.get(&gamepad).and_then(|axes| axes.get(&axis)).copied().unwrap_or(0.0)
     }
 
     pub(crate) fn end_step(&mut self) {
         self.keys.end_step();
         self.buttons.end_step();
+        self.gamepad_buttons.end_step();
+        (self.scrolled, self.gesture) = Default::default();
     }
 }
 
@@ -140,31 +159,63 @@ impl World {
         &self.input
     }
 
-    pub(crate) fn apply_input(&mut self, input: ResolvedInput) -> Result<()> {
-        match input {
+    pub(crate) fn apply_input(&mut self, input: &ResolvedInput) -> Result<()> {
+        match *input {
             ResolvedInput::Key { key, down } => self.set_key(key, down),
-            ResolvedInput::Button { button, down } => _ = self.input.buttons.set(button, down),
-            ResolvedInput::Pointer(sight) => self.input.pointer = sight.and_then(|sight| self.ray_in(sight, None)),
-            ResolvedInput::Look { camera, yaw, pitch } => self.look(camera, yaw, pitch),
-            ResolvedInput::PrefersReducedMotion(prefers) => self.input.prefers_reduced_motion = prefers,
-            ResolvedInput::Click { button, sight, layers } => {
-                if let Some(((hit, space), ray)) = self.pick(sight, layers).zip(self.ray_in(sight, None)) {
-                    let point = self.carry_point(hit.point.as_dvec3(), space.map(NodeId::slot), None).as_vec3();
-                    let click = Click { node: hit.node, body: hit.body, button, point, local_point: hit.point, ray };
-                    self.events.post(Some(hit.node), || click);
+            ResolvedInput::Text(ref text) => self.events.post(self.focus(), || Typed { text: text.clone() }),
+            ResolvedInput::Gamepad(gamepad, change) => self.change_gamepad(gamepad, change),
+            ResolvedInput::Button { button, down, aim } => {
+                // A press on a widget is the widget's alone.
+                self.input.buttons.set(button, down && aim.is_none_or(|aim| aim.widget.is_none() || aim.sees_through));
+                match (down, aim) {
+                    (true, Some(aim)) => self.press_pointer(button, aim),
+                    (true, None) => {}
+                    (false, _) => self.lift_pointer(Some(button), aim),
                 }
             }
+            ResolvedInput::Pointer(aim) => self.move_pointer(aim),
+            ResolvedInput::DragBegan => self.begin_drag(),
+            ResolvedInput::Click { button, aim, double } => self.click(button, &aim, double),
+            ResolvedInput::Wheel { notches, aim } => self.turn_wheel(notches, &aim),
+            ResolvedInput::Gesture { scale, angle, aim } => self.gesture(scale, angle, &aim),
+            ResolvedInput::Look { camera, yaw, pitch } => self.look(camera, yaw, pitch),
+            ResolvedInput::PrefersReducedMotion(prefers) => self.input.prefers_reduced_motion = prefers,
+            ResolvedInput::Widget { ref action, .. } => self.act(action),
             ResolvedInput::ReleaseAll => {
                 let buttons = &mut self.input.buttons;
                 buttons.released.append(&mut buttons.held);
                 self.input.keys.held.clone().into_iter().for_each(|key| self.set_key(key, false));
+                self.lift_pointer(None, None);
             }
         }
         self.deliver_events()
     }
 
+    fn change_gamepad(&mut self, gamepad: u32, change: GamepadChange) {
+        let (focus, input) = (self.focus(), &mut self.input);
+        match change {
+            GamepadChange::Pressed(button) if input.gamepad_buttons.set((gamepad, button), true) => {
+                self.events.post(focus, || GamepadPressed { gamepad, button });
+            }
+            GamepadChange::Released(button) if input.gamepad_buttons.set((gamepad, button), false) => {
+                self.events.post(focus, || GamepadReleased { gamepad, button });
+            }
+            GamepadChange::Moved(axis, value) if value.is_finite() => {
+                input.gamepad_axes.entry(gamepad).or_default().insert(axis, value.clamp(-1.0, 1.0));
+            }
+            GamepadChange::Disconnected => {
+                input.gamepad_axes.remove(&gamepad);
+                for (_, button) in input.gamepad_buttons.held.clone().into_iter().filter(|held| held.0 == gamepad) {
+                    self.change_gamepad(gamepad, GamepadChange::Released(button));
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// A ray from the camera in a node's space, or the world's, unless the frame that it was seen in has gone.
-    pub(crate) fn ray_in(&self, Sight { ray, frame }: Sight, space: Option<NodeId>) -> Option<Ray> {
+    pub(crate) fn ray_in(&self, Sight { ray, frame, .. }: Sight, space: Option<NodeId>) -> Option<Ray> {
+        let ray = ray?;
         let (from, to) = (frame.map(|frame| self.nodes.slot(frame)).transpose().ok()?, space.map(NodeId::slot));
         let [origin, ahead] =
             [0.0, 1.0].map(|far| self.carry_point(ray.origin.as_dvec3() + ray.direction.as_dvec3() * far, from, to));
@@ -173,8 +224,8 @@ impl World {
 
     fn set_key(&mut self, key: Key, down: bool) {
         match (self.input.keys.set(key, down), down) {
-            (true, true) => self.events.post(None, || KeyPressed { key }),
-            (true, false) => self.events.post(None, || KeyReleased { key }),
+            (true, true) => self.events.post(self.focus(), || KeyPressed { key }),
+            (true, false) => self.events.post(self.focus(), || KeyReleased { key }),
             (false, _) => {}
         }
     }

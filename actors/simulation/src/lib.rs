@@ -14,6 +14,7 @@ mod frames;
 mod input;
 mod motion;
 mod physics;
+mod picking;
 mod plugins;
 mod random;
 mod registry;
@@ -23,6 +24,7 @@ mod schedule;
 mod scope;
 mod snapshot;
 mod time;
+mod widgets;
 mod world;
 
 pub use actor::{Order, Pacing, Settings, Simulation, Tally};
@@ -37,12 +39,16 @@ pub use cameras::{Shake, SpringArm};
 pub use commands::{ApplyImpulse, Command, Despawn, Drive, Teleport};
 pub use events::{Event, Handler, ListenerId};
 pub use frames::{Felt, Surface, SurfaceHit};
-pub use input::{Click, Input, KeyPressed, KeyReleased};
+pub use input::{
+    Click, DoubleClick, Drag, DragEnd, DragStart, Draggable, GamepadPressed, GamepadReleased, Input, KeyPressed,
+    KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed, Wheel,
+};
 pub use motion::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt, Motion, MoveTo, RotateTo, Steer};
 pub use physics::{
     BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, CustomField, DebugDraw, Falloff,
     Field, FieldKind, Hit, JointBroken, Probe, QueryOptions, TriggerEntered, TriggerExited, Volume,
 };
+pub use picking::{CustomHitTest, HitTest, Pick};
 pub use plugins::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};
 pub use random::Random;
 pub use resources::Resource;
@@ -53,4 +59,5 @@ pub use schedule::{Priority, SystemId};
 pub use scope::{Scope, StageQueue};
 pub use snapshot::Snapshot;
 pub use time::Time;
+pub use widgets::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
 pub use world::World;

@@ -3,9 +3,11 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 
+use fourfold_graphics::{Flipbook, Mask, PointCloud, Polyline, Shape2d, Sprite, Text};
+use fourfold_messages::ui::{Accessible, Disabled, Layout, Tooltip};
 use fourfold_messages::{
-    Camera, Error, ErrorCode, FirstPerson, Fly, Light, Material, Mesh, MorphWeights, Orbit, Result, Skin, Trackball,
-    require,
+    Camera, Error, ErrorCode, FirstPerson, Fly, Light, Material, Mesh, MorphWeights, Orbit, Result, Skin, Space,
+    Stacking, Trackball, require,
 };
 use fourfold_motion::ReferenceFrame;
 use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
@@ -16,11 +18,13 @@ use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, Teleport, load_c
 use crate::events::{Binder, bind_handler};
 use crate::frames::Inertia;
 use crate::physics::{Sampler, sample_custom};
+use crate::picking::Tester;
 use crate::resources::{Resources, load_resource};
 use crate::scene::load_store;
 use crate::{
-    Agent, Animator, AnyComponent, Character, Command, Component, CustomField, Field, Follow, FollowPath, Handler, Ik,
-    JointCommand, LookAt, Motion, MoveTo, Resource, RotateTo, Shake, SpringArm, Surface, Timeline, World,
+    Agent, Animator, AnyComponent, Character, Command, Component, CustomField, Draggable, Field, Follow, FollowPath,
+    Handler, HitTest, Ik, JointCommand, LookAt, Motion, MoveTo, Resource, RotateTo, Shake, SpringArm, Surface,
+    Timeline, World,
 };
 
 /// Readers by name. A name belongs to the first type that has it.
@@ -70,6 +74,7 @@ pub(crate) struct Registry {
     pub(crate) commands: Kinds<CommandReader>,
     pub(crate) handlers: Kinds<Binder>,
     pub(crate) fields: BTreeMap<String, Sampler>,
+    pub(crate) testers: BTreeMap<&'static str, Tester>,
     /// By the digest of the name.
     pub(crate) properties: BTreeMap<u64, Accessor>,
 }
@@ -92,6 +97,7 @@ impl Default for Registry {
             commands: Kinds::new("command"),
             handlers: Kinds::new("handler"),
             fields: BTreeMap::new(),
+            testers: BTreeMap::new(),
             properties: BTreeMap::new(),
         };
         macro_rules! add {
@@ -105,6 +111,9 @@ impl Default for Registry {
         add!(add_component: Agent Follow FollowPath JointCommand LookAt Motion MoveTo RotateTo);
         add!(add_component: Body Character Collider Field Joint PhysicsWorld SoftBody);
         add!(add_component: Inertia ReferenceFrame Surface);
+        add!(add_component: Flipbook Mask PointCloud Polyline Shape2d Space Sprite Stacking Text);
+        add!(add_component: Accessible Disabled Draggable HitTest Layout Tooltip);
+        registry.add_controls();
         add!(add_command: ApplyImpulse Despawn Drive Teleport);
         registry
     }

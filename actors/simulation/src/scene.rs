@@ -3,6 +3,8 @@
 mod authority;
 mod bundle;
 mod component;
+mod drawings;
+mod graphics;
 mod instance;
 mod labels;
 mod nodes;
@@ -15,9 +17,11 @@ mod tree;
 mod visuals;
 
 pub use authority::Authority;
+pub(crate) use authority::Ownership;
 pub use bundle::Bundle;
 pub use component::{AnyComponent, Attached, Component, Detached};
 pub(crate) use component::{Behaviour, Site};
+pub(crate) use graphics::dressing;
 pub(crate) use labels::{Label, Labels};
 pub use labels::{Name, StableId, Tag};
 pub(crate) use nodes::{Marks, Nodes};

@@ -155,6 +155,7 @@ impl World {
         self.events.assume(events);
         self.animation.assume(animation);
         self.registry.properties.extend(other.registry.properties.clone());
+        self.registry.testers.extend(&other.registry.testers);
         other.registry.fields.iter().for_each(|(name, &sample)| _ = self.registry.fields.insert(name.clone(), sample));
     }
 }

@@ -6,6 +6,7 @@ mod builder;
 mod edit;
 mod fill;
 mod measure;
+mod outline;
 mod path;
 mod polygons;
 mod shapes;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::PathBuilder;
 use crate::measure::Ruler;
+use crate::outline::Outlines;
 
 /// The most segments that a path may have.
 pub(crate) const SEGMENT_LIMIT: usize = 1 << 20;
@@ -89,6 +90,7 @@ pub(crate) struct Content {
     segments: Vec<Segment>,
     curve: BezPath,
     pub(crate) ruler: OnceLock<Ruler>,
+    pub(crate) outlines: Outlines,
 }
 
 /// Contours of lines and curves in the plane, with +Y up. It is immutable, and clones share it.
@@ -132,7 +134,7 @@ impl TryFrom<Stored> for Path {
 
 impl PartialEq for Path {
     fn eq(&self, other: &Self) -> bool {
-        (self.segments(), self.rule) == (other.segments(), other.rule)
+        self.rule == other.rule && (Arc::ptr_eq(&self.content, &other.content) || self.segments() == other.segments())
     }
 }
 
@@ -170,10 +172,7 @@ impl Path {
             require!(kept.len() <= SEGMENT_LIMIT, "the path has more than the limit of {SEGMENT_LIMIT} segments");
         }
         let curve = kept.iter().map(|segment| segment.element()).collect();
-        Ok(Self {
-            content: Arc::new(Content { segments: kept, curve, ruler: OnceLock::new() }),
-            rule: FillRule::NonZero,
-        })
+        Ok(Self { content: Arc::new(Content { segments: kept, curve, ..Content::default() }), rule: FillRule::NonZero })
     }
 
     /// Its segments. Each contour begins with a move.

@@ -70,6 +70,12 @@ pub struct Stroke {
     pub dash_offset: f32,
 }
 
+impl From<f32> for Stroke {
+    fn from(width: f32) -> Self {
+        Self::new(width)
+    }
+}
+
 impl Stroke {
     /// A solid line of this width.
     pub const fn new(width: f32) -> Self {
@@ -109,6 +115,16 @@ impl Stroke {
         Self { dashes: dashes.into(), dash_offset, ..self }
     }
 
+    /// Dashes and gaps in pairs. A dash of no length takes `least` from its gap, so that it has a direction for its caps.
+    fn dash_pattern(&self, least: f64) -> Vec<f64> {
+        let lengths = self.dashes.repeat(1 + self.dashes.len() % 2);
+        let pair = |&[dash, gap]: &[f32; 2]| {
+            let taken = if dash == 0.0 { least.min(gap.into()) } else { 0.0 };
+            [f64::from(dash) + taken, f64::from(gap) - taken]
+        };
+        lengths.as_chunks().0.iter().flat_map(pair).collect()
+    }
+
     fn check(&self, path: &Path) -> Result<()> {
         for length in self.dashes.iter().chain([&self.width]) {
             require!(
@@ -137,13 +153,18 @@ impl Stroke {
 impl Path {
     /// The path that fills what a stroke along this one covers. A stroke has at most 100,000 dashes.
     pub fn stroked(&self, stroke: &Stroke, tolerance: f32) -> Result<Self> {
+        let outline = self.stroked_both_sides(stroke, tolerance)?;
+        match stroke.align {
+            StrokeAlign::Center => Ok(outline),
+            StrokeAlign::Inside => outline.combine(PathOperation::Intersect, self, tolerance / 2.0),
+            StrokeAlign::Outside => outline.combine(PathOperation::Subtract, self, tolerance / 2.0),
+        }
+    }
+
+    /// A stroke on one side of the path is that side of this one, which is twice as wide.
+    pub(crate) fn stroked_both_sides(&self, stroke: &Stroke, tolerance: f32) -> Result<Self> {
         stroke.check(self)?;
-        // One side of a stroke that is twice as wide.
-        let (widths, keep) = match stroke.align {
-            StrokeAlign::Center => (1.0, None),
-            StrokeAlign::Inside => (2.0, Some(PathOperation::Intersect)),
-            StrokeAlign::Outside => (2.0, Some(PathOperation::Subtract)),
-        };
+        let widths = if stroke.align == StrokeAlign::Center { 1.0 } else { 2.0 };
         let cap = match stroke.cap {
             Cap::Butt => kurbo::Cap::Butt,
             Cap::Round => kurbo::Cap::Round,
@@ -158,12 +179,17 @@ impl Path {
             .with_caps(cap)
             .with_join(join)
             .with_miter_limit(stroke.miter_limit.into());
-        let style = style.with_dashes(stroke.dash_offset.into(), stroke.dashes.iter().map(|&dash| f64::from(dash)));
         let accuracy = self.tolerance(tolerance, stroke.width)? / widths;
-        let drawn = self.curve().iter().filter(|_| stroke.width > 0.0);
-        let outline = self
+        let style = style.with_dashes(stroke.dash_offset.into(), stroke.dash_pattern(accuracy / 8.0));
+        // A contour of no length has caps all the same, as in SVG, if it is given a direction.
+        let drawn = self.curve().subpaths().filter(|_| stroke.width > 0.0).flat_map(|contour| {
+            let is_dot = contour.len() > 1 && kurbo::Shape::bounding_box(&contour).size() == kurbo::Size::ZERO;
+            let is_capped = is_dot && stroke.cap != Cap::Butt;
+            let dot = contour[0].end_point().filter(|_| is_capped).map(|at| PathEl::LineTo(at + (accuracy / 8.0, 0.0)));
+            contour[..if is_dot { 1 } else { contour.len() }].iter().copied().chain(dot)
+        });
+        Ok(self
             .redrawn(kurbo::stroke(drawn, &style, &StrokeOpts::default(), accuracy))?
-            .with_fill_rule(FillRule::NonZero);
-        keep.map_or(Ok(outline.clone()), |keep| outline.combine(keep, self, tolerance / 2.0))
+            .with_fill_rule(FillRule::NonZero))
     }
 }

@@ -1,10 +1,10 @@
-//! The GPU's copies of meshes and of sets of maps. Each lasts as long as a batch uses it.
+//! The GPU's copies of meshes, of sets of maps and of sets of images. Each lasts as long as the scene uses it.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use fourfold_messages::{Maps, Mesh, Result};
-use fourfold_render::{BatchKey, Picture};
+use fourfold_messages::{Maps, Mesh, Result, Texture};
+use fourfold_render::{BatchKey, IMAGE_LIMIT, Images, Layered, Picture};
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
@@ -12,7 +12,10 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use crate::device::Gpu;
 use crate::pipelines::Pipelines;
 use crate::scene::SceneBuffers;
-use crate::textures::Textures;
+use crate::textures::{Role, Textures, roles};
+
+/// Culling makes new sets of images as the camera moves, so the old are forgotten once there are this many.
+const IMAGE_SET_LIMIT: usize = 4096;
 
 pub(crate) struct GpuMesh {
     family: u64,
@@ -31,7 +34,7 @@ impl GpuMesh {
         let influences = Some(mesh.influences()).filter(|influences| !influences.is_empty());
         let shifts = Some(mesh.shifts()).filter(|shifts| !shifts.is_empty());
         let shifts = shifts.map(|all| upload(bytemuck::cast_slice(all), BufferUsages::STORAGE)).transpose()?;
-        let bind = |buffer: &wgpu::Buffer| gpu.bind_group(&pipelines.shifts_layout, [buffer.as_entire_binding()]);
+        let bind = |buffer: &wgpu::Buffer| gpu.bind_group(&pipelines.layouts.shifts, [buffer.as_entire_binding()]);
         Ok(Self {
             shifts: shifts.map(|buffer| (buffer.clone(), bind(&buffer))),
             family: mesh.family(),
@@ -50,15 +53,15 @@ impl GpuMesh {
 pub(crate) struct Assets {
     meshes: FxHashMap<u64, GpuMesh>,
     maps: FxHashMap<Option<Arc<Maps>>, wgpu::BindGroup>,
+    images: FxHashMap<Images, wgpu::BindGroup>,
     textures: Textures,
     buffer_bytes: u64,
-    texture_bytes: u64,
 }
 
 impl Assets {
-    pub(crate) fn new(gpu: &Gpu) -> Self {
-        let (meshes, maps) = Default::default();
-        Self { meshes, maps, textures: Textures::new(gpu), buffer_bytes: 0, texture_bytes: 0 }
+    pub(crate) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
+        let (meshes, maps, images) = Default::default();
+        Self { meshes, maps, images, textures: Textures::new(gpu, pipelines.format), buffer_bytes: 0 }
     }
 
     pub(crate) fn update(
@@ -69,11 +72,31 @@ impl Assets {
         scene: &mut SceneBuffers,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
+        if picture.stale.batches || picture.stale.images {
+            let maps = picture.keys().flat_map(|key| roles(key.maps.as_deref()));
+            self.textures.retain(maps.chain(picture.images().map(|image| (Some(image), Role::Picture))));
+        }
+        if picture.stale.images || self.images.len() > IMAGE_SET_LIMIT {
+            self.images.clear();
+        }
+        for draw in picture.tiers.iter().flat_map(|tier| &tier.layered) {
+            if let Layered::Marks(draw) = draw
+                && !self.images.contains_key(&draw.images)
+            {
+                let numbers: [u32; IMAGE_LIMIT] =
+                    std::array::from_fn(|index| draw.images.numbers().get(index).copied().unwrap_or(u32::MAX));
+                let (contents, usage) = (bytemuck::cast_slice(&numbers), BufferUsages::UNIFORM);
+                let buffer =
+                    gpu.device.create_buffer_init(&BufferInitDescriptor { label: Some("images"), contents, usage });
+                let used = numbers.map(|number| (picture.image(number), Role::Picture));
+                let group = self.textures.bind(gpu, &pipelines.layouts.images, (&used, Some(&buffer)), encoder)?;
+                self.images.insert(draw.images.clone(), group);
+            }
+        }
         if !picture.stale.batches {
             return Ok(());
         }
         let (mut old_meshes, mut old_maps) = (std::mem::take(&mut self.meshes), std::mem::take(&mut self.maps));
-        self.textures.retain(picture.keys().filter_map(|key| key.maps.as_deref()));
         self.meshes.extend(picture.keys().filter_map(|key| old_meshes.remove_entry(&key.mesh.id())));
         // A mesh that has changed shape takes over the buffers of one that is no longer drawn.
         let mut spare = FxHashMap::<u64, Vec<GpuMesh>>::default();
@@ -87,12 +110,12 @@ impl Assets {
                 entry.insert(reused.map_or_else(|| GpuMesh::new(gpu, pipelines, mesh), Ok)?);
             }
             if !self.maps.contains_key(maps) {
-                let bind = || self.textures.bind(gpu, &pipelines.maps_layout, maps.as_deref(), encoder);
+                let bind =
+                    || self.textures.bind(gpu, &pipelines.layouts.maps, (&roles(maps.as_deref()), None), encoder);
                 self.maps.insert(maps.clone(), old_maps.remove(maps).map_or_else(bind, Ok)?);
             }
         }
-        (self.buffer_bytes, self.texture_bytes) =
-            (self.meshes.values().map(GpuMesh::bytes).sum(), self.textures.bytes());
+        self.buffer_bytes = self.meshes.values().map(GpuMesh::bytes).sum();
         Ok(())
     }
 
@@ -100,11 +123,25 @@ impl Assets {
         (&self.meshes[&key.mesh.id()], &self.maps[&key.maps])
     }
 
+    pub(crate) fn images(&self, images: &Images) -> &wgpu::BindGroup {
+        &self.images[images]
+    }
+
+    /// What a camera draws into.
+    pub(crate) fn feed(
+        &mut self,
+        gpu: &Gpu,
+        feed: &Texture,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<wgpu::TextureView> {
+        Ok(self.textures.image(gpu, feed, Role::Picture, encoder)?.create_view(&Default::default()))
+    }
+
     pub(crate) fn buffer_bytes(&self) -> u64 {
         self.buffer_bytes
     }
 
     pub(crate) fn texture_bytes(&self) -> u64 {
-        self.texture_bytes
+        self.textures.bytes()
     }
 }

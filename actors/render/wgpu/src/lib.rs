@@ -1,9 +1,11 @@
-//! The wgpu back end: a shadow pass and a forward pass, to a window or offscreen.
+//! The wgpu back end: it carries out a frame's plan of passes, to a window or offscreen.
 
 mod adapter;
+mod alpha;
 mod assets;
 mod device;
 mod globals;
+mod layouts;
 mod passes;
 mod pipelines;
 mod scene;
@@ -11,10 +13,11 @@ mod shared;
 mod target;
 mod textures;
 mod timer;
+mod transients;
 
 use fourfold_messages::{Error, ErrorCode, Result, Size, catching};
 use fourfold_profiling::Zone;
-use fourfold_render::{Backend, Capabilities, Courier, GpuApi, Picture, Usage};
+use fourfold_render::{Backend, Capabilities, Courier, Film, GpuApi, Pass, Usage};
 
 pub use adapter::{Destination, Window};
 use assets::Assets;
@@ -27,13 +30,14 @@ use shared::SharedTarget;
 pub use shared::{Canvas, HostDevice};
 use target::Target;
 use timer::Timer;
+use transients::Transients;
 
 pub struct WgpuBackend {
     target: Target,
     scene: SceneBuffers,
     assets: Assets,
     pipelines: Pipelines,
-    attachments: Attachments,
+    transients: Transients,
     timer: Option<Timer>,
     courier: Courier,
     gpu: Gpu,
@@ -49,10 +53,10 @@ impl WgpuBackend {
             _ => Target::new(&gpu, surface)?,
         };
         let pipelines = Pipelines::new(&gpu, target.format(), if antialias { 4 } else { 1 });
-        let (scene, assets) = (SceneBuffers::new(&gpu, &pipelines), Assets::new(&gpu));
-        let (attachments, timer) = (Attachments::new(&gpu, &pipelines), Timer::new(&gpu));
+        let (scene, assets) = (SceneBuffers::new(&gpu, &pipelines), Assets::new(&gpu, &pipelines));
+        let (transients, timer) = (Transients::new(&gpu, &pipelines), Timer::new(&gpu));
         gpu.check()?;
-        Ok(Self { target, scene, assets, pipelines, attachments, timer, courier: Courier::default(), gpu })
+        Ok(Self { target, scene, assets, pipelines, transients, timer, courier: Courier::default(), gpu })
     }
 
     /// Some of wgpu's calls panic if the device is lost under them, and that must come out as the loss that it is.
@@ -72,15 +76,53 @@ impl WgpuBackend {
         })
     }
 
-    fn encode(&mut self, picture: &Picture<'_>, output: &wgpu::TextureView) -> Result<wgpu::CommandEncoder> {
+    /// If `opaque`, nothing is to show through the view's own picture.
+    fn encode(
+        &mut self,
+        film: &mut Film<'_>,
+        output: &wgpu::TextureView,
+        opaque: bool,
+    ) -> Result<wgpu::CommandEncoder> {
         let _zone = Zone::new("encode");
-        let Self { gpu, scene, assets, pipelines, attachments, timer, .. } = self;
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        assets.update(gpu, pipelines, picture, scene, &mut encoder)?;
-        scene.update(gpu, pipelines, picture, &mut encoder)?;
-        attachments.update(gpu, pipelines, picture);
-        let queries = timer.as_mut().and_then(Timer::begin);
-        Passes { gpu, picture, scene, assets, pipelines, attachments, queries }.encode(output, &mut encoder);
+        let Self { gpu, scene, assets, pipelines, transients, timer, .. } = self;
+        let (plan, mut encoder) = (film.plan(), gpu.device.create_command_encoder(&Default::default()));
+        transients.update(gpu, pipelines, &plan.textures)?;
+        let (queries, mut begun) = (timer.as_mut().and_then(Timer::begin), 0);
+        for run in plan.passes.chunk_by(|a, b| a.0 == b.0) {
+            let (picture, is_own) = (film.picture(run[0].0), run[0].0 + 1 == plan.shot_count());
+            assets.update(gpu, pipelines, &picture, scene, &mut encoder)?;
+            scene.update(gpu, pipelines, &picture, opaque && is_own, &mut encoder)?;
+            for (_, pass) in run {
+                begun += 1;
+                let ends = [(begun == 1).then_some(0), (begun == plan.passes.len()).then_some(1)];
+                let timestamps =
+                    queries.filter(|_| ends != [None; 2]).map(|query_set| wgpu::RenderPassTimestampWrites {
+                        query_set,
+                        beginning_of_pass_write_index: ends[0],
+                        end_of_pass_write_index: ends[1],
+                    });
+                let feed = match pass {
+                    Pass::Forward { feed, encoded: None, .. } | Pass::Decode { feed, .. } => feed.as_ref(),
+                    _ => None,
+                };
+                let feed = feed.map(|feed| assets.feed(gpu, feed, &mut encoder)).transpose()?;
+                let mut passes = Passes { gpu, picture: &picture, scene, assets, pipelines };
+                let output = feed.as_ref().unwrap_or(output);
+                match *pass {
+                    Pass::Decode { encoded, .. } => {
+                        passes.decode(&mut encoder, transients.group(encoded), output, timestamps)
+                    }
+                    Pass::Shadow { map } => passes.shadow(&mut encoder, transients.view(map), timestamps),
+                    Pass::Forward { depth, samples, shadow_map, encoded, .. } => {
+                        let output = encoded.and_then(|number| transients.view(number)).unwrap_or(output);
+                        let shadows = transients.shadow_group(shadow_map);
+                        let [depth, samples] = [depth, samples].map(|number| transients.view(number));
+                        passes.forward(&mut encoder, &Attachments { output, samples, depth, shadows }, timestamps);
+                    }
+                }
+            }
+        }
+        scene.finish(&mut encoder);
         if let Some(timer) = timer {
             timer.end(&mut encoder);
         }
@@ -110,19 +152,19 @@ impl Backend for WgpuBackend {
         self.on_device(|this| this.target.acquire(&this.gpu, size, &this.courier))
     }
 
-    fn draw(&mut self, picture: &Picture<'_>) -> Result<()> {
+    fn draw(&mut self, film: &mut Film<'_>) -> Result<()> {
         self.on_device(|this| {
-            let encoder = this.encode(picture, &this.target.view())?;
+            let encoder = this.encode(film, &this.target.view(), matches!(this.target, Target::Window { .. }))?;
             let _zone = Zone::new("submit");
             this.target.present(&this.gpu, encoder, &this.courier);
             Ok(())
         })
     }
 
-    fn capture(&mut self, picture: &Picture<'_>) -> Result<Vec<u8>> {
+    fn capture(&mut self, film: &mut Film<'_>) -> Result<Vec<u8>> {
         self.on_device(|this| {
-            let texture = target::offscreen_texture(&this.gpu, picture.size, this.target.format());
-            let encoder = this.encode(picture, &texture.create_view(&Default::default()))?;
+            let texture = target::offscreen_texture(&this.gpu, film.size(), this.target.format());
+            let encoder = this.encode(film, &texture.create_view(&Default::default()), false)?;
             let gpu = this.gpu.clone();
             let read = move || catching(|| target::read_back(&gpu, &texture, encoder));
             let stopped = || Err(Error::new(ErrorCode::InvalidApplicationState, "the runtime has stopped"));
@@ -136,7 +178,7 @@ impl Backend for WgpuBackend {
 
     fn usage(&self) -> Usage {
         Usage {
-            texture_bytes: self.assets.texture_bytes() + self.attachments.bytes(),
+            texture_bytes: self.assets.texture_bytes() + self.transients.bytes(),
             buffer_bytes: self.assets.buffer_bytes() + self.scene.bytes(),
             gpu_time: self.timer.as_ref().and_then(Timer::latest),
         }

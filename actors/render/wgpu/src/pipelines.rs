@@ -1,21 +1,36 @@
-//! Bind group layouts, and pipelines, each made when a draw first needs it.
+//! Pipelines, each made when a draw first needs it.
 
-use fourfold_messages::{Influence, Topology, Vertex};
-use fourfold_render::{BatchKey, Coverage};
+use std::cell::OnceCell;
+
+use fourfold_messages::{Blending, Influence, Topology, Vertex};
+use fourfold_render::{BatchKey, Coverage, MarkStyle};
 use rustc_hash::FxHashMap;
-use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat, vertex_attr_array};
+use wgpu::{BlendState, CompareFunction, PrimitiveTopology, TextureFormat, vertex_attr_array};
 
 use crate::device::Gpu;
+use crate::layouts::Layouts;
 
 pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
-const SOURCE: &str = concat!(
+const MESH_SOURCE: &str = concat!(
+    include_str!("passes/globals.wgsl"),
+    include_str!("passes/color.wgsl"),
     include_str!("passes/scene.wgsl"),
     include_str!("passes/lighting.wgsl"),
     include_str!("passes/forward.wgsl"),
     include_str!("passes/shadow.wgsl"),
     include_str!("passes/background.wgsl"),
+    include_str!("passes/decode.wgsl"),
     include_str!("passes/guides.wgsl"),
+);
+
+const MARK_SOURCE: &str = concat!(
+    include_str!("passes/globals.wgsl"),
+    include_str!("passes/color.wgsl"),
+    include_str!("passes/coverage.wgsl"),
+    include_str!("passes/paints.wgsl"),
+    include_str!("passes/marks.wgsl"),
+    include_str!("passes/strands.wgsl"),
 );
 
 const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
@@ -36,211 +51,243 @@ const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
     }),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Pass {
-    Shadow,
-    Forward,
-}
+const GUIDE_BUFFERS: [Option<wgpu::VertexBufferLayout>; 1] = [Some(wgpu::VertexBufferLayout {
+    array_stride: size_of::<[f32; 6]>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+})];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Variant {
-    pass: Pass,
+pub(crate) struct MeshStyle {
+    pub(crate) casts_shadow: bool,
+    pub(crate) tested: bool,
+    pub(crate) mirrored: bool,
     coverage: Coverage,
     skinned: bool,
     morphed: bool,
     textured: bool,
     double_sided: bool,
-    mirrored: bool,
     unlit: bool,
     lines: bool,
 }
 
-impl Variant {
-    pub(crate) fn new(pass: Pass, key: &BatchKey, mirrored: bool) -> Self {
-        let BatchKey { coverage, skinned, double_sided, unlit, .. } = *key;
+impl MeshStyle {
+    pub(crate) fn of(key: &BatchKey) -> Self {
+        let BatchKey { coverage, skinned, double_sided, unlit, tested, .. } = *key;
         let (lines, morphed) = (key.mesh.topology() == Topology::Lines, key.mesh.morph_target_count() > 0);
-        Self { pass, coverage, skinned, morphed, textured: key.maps.is_some(), double_sided, mirrored, unlit, lines }
+        let (casts_shadow, mirrored, textured) = (false, false, key.maps.is_some());
+        Self { casts_shadow, tested, mirrored, coverage, skinned, morphed, textured, double_sided, unlit, lines }
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Variant {
+    Mesh(MeshStyle),
+    Marks {
+        style: MarkStyle,
+        textured: bool,
+    },
+    Background,
+    /// Clears depth, and leaves colour.
+    Wipe,
+    Guides,
+    Decode,
+}
+
+/// All that pipelines differ in.
+struct Recipe<'a> {
+    module: &'a wgpu::ShaderModule,
+    groups: Vec<Option<&'a wgpu::BindGroupLayout>>,
+    vertex: &'static str,
+    fragment: Option<&'static str>,
+    switches: Vec<(&'static str, bool)>,
+    buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
+    primitive: wgpu::PrimitiveState,
+    target: Option<wgpu::ColorTargetState>,
+    multisampled: bool,
+    has_depth: bool,
+    tests_depth: bool,
+    writes_depth: bool,
+    bias: wgpu::DepthBiasState,
 }
 
 pub(crate) struct Pipelines {
     pub(crate) format: TextureFormat,
     pub(crate) samples: u32,
-    pub(crate) scene_layout: wgpu::BindGroupLayout,
-    pub(crate) maps_layout: wgpu::BindGroupLayout,
-    pub(crate) shadow_layout: wgpu::BindGroupLayout,
-    pub(crate) shifts_layout: wgpu::BindGroupLayout,
-    shader: wgpu::ShaderModule,
-    background: Option<wgpu::RenderPipeline>,
-    guides: Option<wgpu::RenderPipeline>,
-    variants: FxHashMap<Variant, wgpu::RenderPipeline>,
+    pub(crate) layouts: Layouts,
+    mesh_shader: wgpu::ShaderModule,
+    mark_shader: OnceCell<wgpu::ShaderModule>,
+    variants: FxHashMap<(Variant, Blending), wgpu::RenderPipeline>,
 }
 
-fn group_layout(gpu: &Gpu, visibility: ShaderStages, types: &[BindingType]) -> wgpu::BindGroupLayout {
-    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-}
-
-fn depth_state(write: bool, compare: wgpu::CompareFunction, slope_scale: f32) -> Option<wgpu::DepthStencilState> {
-    Some(wgpu::DepthStencilState {
-        format: DEPTH,
-        depth_write_enabled: Some(write),
-        depth_compare: Some(compare),
-        stencil: Default::default(),
-        bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
-    })
+fn compile(gpu: &Gpu, source: &'static str) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("fourfold"), source })
 }
 
 impl Pipelines {
     pub(crate) fn new(gpu: &Gpu, format: TextureFormat, samples: u32) -> Self {
-        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let texture = |sample_type| BindingType::Texture {
-            sample_type,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let column = buffer(BufferBindingType::Storage { read_only: true });
-        let map = [
-            texture(wgpu::TextureSampleType::Float { filterable: true }),
-            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        ];
-        let shadow =
-            [texture(wgpu::TextureSampleType::Depth), BindingType::Sampler(wgpu::SamplerBindingType::Comparison)];
-        let source = wgpu::ShaderSource::Wgsl(SOURCE.into());
+        let (mark_shader, variants) = Default::default();
         Self {
             format,
             samples,
-            scene_layout: group_layout(
-                gpu,
-                ShaderStages::VERTEX_FRAGMENT,
-                &[buffer(BufferBindingType::Uniform), column, column, column, column],
-            ),
-            maps_layout: group_layout(gpu, ShaderStages::FRAGMENT, &map.repeat(5)),
-            shadow_layout: group_layout(gpu, ShaderStages::FRAGMENT, &shadow),
-            shifts_layout: group_layout(gpu, ShaderStages::VERTEX, &[column]),
-            shader: gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("fourfold"), source }),
-            background: None,
-            guides: None,
-            variants: FxHashMap::default(),
+            layouts: Layouts::new(gpu),
+            mesh_shader: compile(gpu, MESH_SOURCE),
+            mark_shader,
+            variants,
         }
     }
 
-    /// A layout of the first `groups` of the scene, the maps and the shadow map, and perhaps a mesh's morph targets.
-    fn layout(&self, gpu: &Gpu, groups: usize, morphed: bool) -> wgpu::PipelineLayout {
-        let mut all = [&self.scene_layout, &self.maps_layout, &self.shadow_layout, &self.shifts_layout].map(Some);
-        all[groups..3].fill(None);
-        gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &all[..if morphed { 4 } else { groups }],
-            ..Default::default()
-        })
-    }
-
-    /// A pipeline that needs only the frame's globals, and leaves depth alone.
-    fn plain(
-        &self,
-        gpu: &Gpu,
-        name: &str,
-        buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
-        topology: wgpu::PrimitiveTopology,
-        compare: wgpu::CompareFunction,
-    ) -> wgpu::RenderPipeline {
-        let (module, compilation_options) = (&self.shader, wgpu::PipelineCompilationOptions::default());
-        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(name),
-            layout: Some(&self.layout(gpu, 1, false)),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(&format!("{name}_vertex")),
-                compilation_options: compilation_options.clone(),
-                buffers,
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(&format!("{name}_fragment")),
-                compilation_options,
-                targets: &[Some(self.format.into())],
-            }),
-            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-            depth_stencil: depth_state(false, compare, 0.0),
-            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-            multiview_mask: None,
-            cache: None,
-        })
-    }
-
-    pub(crate) fn background(&mut self, gpu: &Gpu) -> &wgpu::RenderPipeline {
-        let (topology, compare) = (wgpu::PrimitiveTopology::TriangleList, wgpu::CompareFunction::GreaterEqual);
-        let pipeline = self.background.take().unwrap_or_else(|| self.plain(gpu, "background", &[], topology, compare));
-        self.background.insert(pipeline)
-    }
-
-    pub(crate) fn guides(&mut self, gpu: &Gpu) -> &wgpu::RenderPipeline {
-        let ends = [Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<[f32; 6]>() as u64,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3],
-        })];
-        let (topology, compare) = (wgpu::PrimitiveTopology::LineList, wgpu::CompareFunction::Always);
-        let pipeline = self.guides.take().unwrap_or_else(|| self.plain(gpu, "guide", &ends, topology, compare));
-        self.guides.insert(pipeline)
-    }
-
-    pub(crate) fn variant(&mut self, gpu: &Gpu, variant: Variant) -> &wgpu::RenderPipeline {
-        if !self.variants.contains_key(&variant) {
-            self.variants.insert(variant, self.build(gpu, variant));
+    pub(crate) fn variant(&mut self, gpu: &Gpu, variant: Variant, blending: Blending) -> &wgpu::RenderPipeline {
+        if !self.variants.contains_key(&(variant, blending)) {
+            let _zone = fourfold_profiling::Zone::new("build_pipeline");
+            let mut recipe = self.recipe(gpu, variant);
+            recipe.switches.push(("ENCODED", blending == Blending::Srgb));
+            recipe.target.iter_mut().for_each(|target| target.format = self.format_for(blending));
+            self.variants.insert((variant, blending), self.build(gpu, recipe));
         }
-        &self.variants[&variant]
+        &self.variants[&(variant, blending)]
     }
 
-    fn build(&self, gpu: &Gpu, variant: Variant) -> wgpu::RenderPipeline {
-        let _zone = fourfold_profiling::Zone::new("build_pipeline");
-        let Variant { pass, coverage, skinned, morphed, textured, double_sided, mirrored, unlit, lines } = variant;
-        let (forward, blended) = (pass == Pass::Forward, coverage == Coverage::Blended);
-        let constants = [
-            ("TEXTURED", textured),
-            ("CUT_OUT", coverage != Coverage::Opaque),
-            ("UNLIT", unlit),
-            ("SHADOW_PASS", !forward),
-        ]
-        .map(|(name, on)| (name, f64::from(u8::from(on))));
-        let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let blend = blended.then_some(wgpu::BlendState::ALPHA_BLENDING);
-        let targets = [Some(wgpu::ColorTargetState { blend, ..self.format.into() })];
-        let fragment = |entry_point, targets| wgpu::FragmentState {
-            module: &self.shader,
-            entry_point: Some(entry_point),
-            compilation_options: compilation_options.clone(),
-            targets,
+    pub(crate) fn format_for(&self, blending: Blending) -> TextureFormat {
+        if blending == Blending::Srgb { self.format.remove_srgb_suffix() } else { self.format }
+    }
+
+    fn recipe(&self, gpu: &Gpu, variant: Variant) -> Recipe<'_> {
+        let background = Recipe {
+            module: &self.mesh_shader,
+            groups: vec![Some(&self.layouts.scene)],
+            vertex: "background_vertex",
+            fragment: Some("background_fragment"),
+            switches: Vec::new(),
+            buffers: &[],
+            primitive: Default::default(),
+            target: Some(self.format.into()),
+            multisampled: true,
+            has_depth: true,
+            tests_depth: true,
+            writes_depth: false,
+            bias: Default::default(),
         };
-        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(if forward { "forward" } else { "shadow" }),
-            layout: Some(&self.layout(gpu, if forward { 3 } else { 2 }, morphed)),
-            vertex: wgpu::VertexState {
-                module: &self.shader,
-                entry_point: Some(match (skinned, morphed) {
-                    (false, false) => "rigid_vertex",
-                    (false, true) => "morphed_vertex",
-                    (true, false) => "skinned_vertex",
-                    (true, true) => "morphed_skinned_vertex",
-                }),
-                compilation_options: compilation_options.clone(),
-                buffers: &VERTEX_BUFFERS[..if skinned { 3 } else { 2 }],
+        match variant {
+            Variant::Background => background,
+            Variant::Wipe => Recipe {
+                target: Some(wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..self.format.into() }),
+                tests_depth: false,
+                writes_depth: true,
+                ..background
             },
-            fragment: match (pass, coverage) {
-                (Pass::Forward, _) => Some(fragment("forward_fragment", &targets)),
-                (Pass::Shadow, Coverage::Opaque) => None,
-                (Pass::Shadow, _) => Some(fragment("shadow_fragment", &[])),
+            Variant::Guides => Recipe {
+                vertex: "guide_vertex",
+                fragment: Some("guide_fragment"),
+                buffers: &GUIDE_BUFFERS,
+                primitive: wgpu::PrimitiveState { topology: PrimitiveTopology::LineList, ..Default::default() },
+                tests_depth: false,
+                ..background
             },
+            Variant::Decode => Recipe {
+                groups: vec![Some(&self.layouts.encoded)],
+                fragment: Some("decode_fragment"),
+                multisampled: false,
+                has_depth: false,
+                ..background
+            },
+            Variant::Mesh(style) => self.mesh_recipe(style),
+            Variant::Marks { style, textured } => Recipe {
+                module: self.mark_shader.get_or_init(|| compile(gpu, MARK_SOURCE)),
+                groups: vec![Some(&self.layouts.marks), Some(&self.layouts.images)],
+                vertex: if style.strand { "strand_vertex" } else { "mark_vertex" },
+                fragment: Some(if style.strand { "strand_fragment" } else { "mark_fragment" }),
+                switches: vec![("TEXTURED", textured), ("CURVED", style.curved), ("MASKED", style.masked)],
+                buffers: &VERTEX_BUFFERS[..1],
+                target: Some(self.blending(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING))),
+                tests_depth: style.tested,
+                writes_depth: style.solid,
+                // So that a mark that lies on a mesh is over it.
+                bias: wgpu::DepthBiasState { constant: 32, slope_scale: 0.5, clamp: 0.0 },
+                ..background
+            },
+        }
+    }
+
+    fn blending(&self, blend: Option<BlendState>) -> wgpu::ColorTargetState {
+        wgpu::ColorTargetState { blend, ..self.format.into() }
+    }
+
+    fn mesh_recipe(&self, style: MeshStyle) -> Recipe<'_> {
+        let MeshStyle { casts_shadow, coverage, skinned, morphed, lines, .. } = style;
+        let (forward, blended, layouts) = (!casts_shadow, coverage == Coverage::Blended, &self.layouts);
+        let mut groups =
+            vec![Some(&layouts.scene), Some(&layouts.maps), forward.then_some(&layouts.shadow), Some(&layouts.shifts)];
+        groups.truncate(if morphed { 4 } else { 2 + usize::from(forward) });
+        Recipe {
+            module: &self.mesh_shader,
+            groups,
+            vertex: match (skinned, morphed) {
+                (false, false) => "rigid_vertex",
+                (false, true) => "morphed_vertex",
+                (true, false) => "skinned_vertex",
+                (true, true) => "morphed_skinned_vertex",
+            },
+            fragment: if forward {
+                Some("forward_fragment")
+            } else {
+                (coverage != Coverage::Opaque).then_some("shadow_fragment")
+            },
+            switches: vec![
+                ("TEXTURED", style.textured),
+                ("CUT_OUT", coverage != Coverage::Opaque),
+                ("UNLIT", style.unlit),
+                ("SHADOW_PASS", casts_shadow),
+            ],
+            buffers: &VERTEX_BUFFERS[..if skinned { 3 } else { 2 }],
             primitive: wgpu::PrimitiveState {
-                topology: if lines { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList },
-                front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                topology: if lines { PrimitiveTopology::LineList } else { PrimitiveTopology::TriangleList },
+                front_face: if style.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
                 // An open surface casts a shadow from either side.
-                cull_mode: (forward && !double_sided && !lines).then_some(wgpu::Face::Back),
+                cull_mode: (forward && !style.double_sided && !lines).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: depth_state(!blended, wgpu::CompareFunction::GreaterEqual, if forward { 0.0 } else { -2.0 }),
-            multisample: wgpu::MultisampleState { count: if forward { self.samples } else { 1 }, ..Default::default() },
+            target: forward.then(|| self.blending(blended.then_some(BlendState::ALPHA_BLENDING))),
+            multisampled: forward,
+            has_depth: true,
+            tests_depth: style.tested,
+            writes_depth: !blended,
+            bias: wgpu::DepthBiasState { slope_scale: if forward { 0.0 } else { -2.0 }, ..Default::default() },
+        }
+    }
+
+    fn build(&self, gpu: &Gpu, recipe: Recipe<'_>) -> wgpu::RenderPipeline {
+        let Recipe { module, groups, vertex, fragment, switches, buffers, primitive, target, bias, .. } = recipe;
+        let constants: Vec<_> = switches.into_iter().map(|(name, on)| (name, f64::from(u8::from(on)))).collect();
+        let options = || wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
+        let targets = [target];
+        let targets = if targets[0].is_some() { &targets[..] } else { &[] };
+        let count = if recipe.multisampled { self.samples } else { 1 };
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(vertex),
+            layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState { module, entry_point: Some(vertex), compilation_options: options(), buffers },
+            fragment: fragment.map(|name| wgpu::FragmentState {
+                module,
+                entry_point: Some(name),
+                compilation_options: options(),
+                targets,
+            }),
+            primitive,
+            depth_stencil: recipe.has_depth.then_some(wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(recipe.writes_depth),
+                depth_compare: Some(if recipe.tests_depth {
+                    CompareFunction::GreaterEqual
+                } else {
+                    CompareFunction::Always
+                }),
+                stencil: Default::default(),
+                bias,
+            }),
+            multisample: wgpu::MultisampleState { count, ..Default::default() },
             multiview_mask: None,
             cache: None,
         })

@@ -76,15 +76,22 @@ impl Upload<'_> {
 
 pub(crate) struct SceneBuffers {
     belt: StagingBelt,
-    /// In the order of their bindings: globals, placements, appearances, the palette and the morph terms.
-    bound: [Column; 5],
+    /// In the order of their bindings: globals, placements, appearances, the palette and the morph terms; and
+    /// then the marks and their words, which are bound with the first two.
+    bound: [Column; 7],
     instances: Column,
     guides: Column,
-    pub(crate) bind_group: wgpu::BindGroup,
+    /// For meshes, and for marks.
+    pub(crate) bind_groups: [wgpu::BindGroup; 2],
 }
 
-fn bind(gpu: &Gpu, pipelines: &Pipelines, columns: &[Column]) -> wgpu::BindGroup {
-    gpu.bind_group(&pipelines.scene_layout, columns.iter().map(|column| column.buffer.as_entire_binding()))
+fn bind(gpu: &Gpu, pipelines: &Pipelines, columns: &[Column]) -> [wgpu::BindGroup; 2] {
+    let size = wgpu::BufferSize::new(size_of::<Globals>() as u64);
+    let globals = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &columns[0].buffer, offset: 0, size });
+    [(&pipelines.layouts.scene, &[1, 2, 3, 4][..]), (&pipelines.layouts.marks, &[1, 5, 6])].map(|(layout, rest)| {
+        let rest = rest.iter().map(|&index| columns[index].buffer.as_entire_binding());
+        gpu.bind_group(layout, [globals.clone()].into_iter().chain(rest))
+    })
 }
 
 impl SceneBuffers {
@@ -95,12 +102,14 @@ impl SceneBuffers {
             Column::new(gpu, "the nodes' materials", BufferUsages::STORAGE),
             Column::new(gpu, "the joints' matrices", BufferUsages::STORAGE),
             Column::new(gpu, "the morph weights", BufferUsages::STORAGE),
+            Column::new(gpu, "the 2D marks", BufferUsages::STORAGE),
+            Column::new(gpu, "the outlines, gradients and points", BufferUsages::STORAGE),
         ];
-        let (belt, bind_group) =
+        let (belt, bind_groups) =
             (StagingBelt::new(gpu.device.clone(), CHUNK_BYTES as u64), bind(gpu, pipelines, &bound));
         let [instances, guides] =
             ["the instances", "the debug lines"].map(|label| Column::new(gpu, label, BufferUsages::VERTEX));
-        Self { belt, bound, instances, guides, bind_group }
+        Self { belt, bound, instances, guides, bind_groups }
     }
 
     pub(crate) fn update(
@@ -108,29 +117,40 @@ impl SceneBuffers {
         gpu: &Gpu,
         pipelines: &Pipelines,
         picture: &Picture<'_>,
+        opaque: bool,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
         let mut upload = Upload { gpu, belt: &mut self.belt, encoder, replaced_any: false };
-        let [globals, placements, appearances, palette, morphs] = &mut self.bound;
-        upload.whole(globals, &[Globals::of(picture)], true)?;
+        let [globals, placements, appearances, palette, morphs, marks, words] = &mut self.bound;
+        upload.whole(globals, &Globals::pair(picture, opaque), true)?;
         if !upload.grow(placements, picture.placements)? {
             picture.stale.placements(|run| upload.write(placements, picture.placements, run));
         }
         if !upload.grow(appearances, picture.appearances)? {
             picture.stale.appearances(|run| upload.write(appearances, picture.appearances, run));
         }
+        if !upload.grow(marks, picture.marks)? {
+            picture.stale.marks(|run| upload.write(marks, picture.marks, run));
+        }
+        if !upload.grow(words, picture.words)? {
+            picture.stale.words(|run| upload.write(words, picture.words, run));
+        }
         upload.whole(palette, picture.palette, picture.stale.palette)?;
         upload.whole(morphs, picture.morphs, picture.stale.morphs)?;
         upload.whole(&mut self.instances, picture.instances, picture.stale.instances)?;
         upload.whole(&mut self.guides, picture.guides, true)?;
         if upload.replaced_any {
-            self.bind_group = bind(gpu, pipelines, &self.bound);
+            self.bind_groups = bind(gpu, pipelines, &self.bound);
         }
-        self.belt.finish_and_recall_on_submit(encoder);
         Ok(())
     }
 
-    /// Fills a buffer in the frame's own order. Call it before [`Self::update`].
+    /// Ends a frame's uploads.
+    pub(crate) fn finish(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.belt.finish_and_recall_on_submit(encoder);
+    }
+
+    /// Fills a buffer in the frame's own order.
     pub(crate) fn refill(&mut self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, bytes: &[u8]) {
         write(&mut self.belt, encoder, buffer, 0, bytes);
     }

@@ -154,5 +154,5 @@ pub(crate) fn read_back(gpu: &Gpu, texture: &wgpu::Texture, mut encoder: wgpu::C
     if texture.format() == TextureFormat::Bgra8UnormSrgb {
         pixels.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
     }
-    Ok(pixels)
+    Ok(crate::alpha::straightened(pixels))
 }

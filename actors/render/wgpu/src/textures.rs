@@ -1,31 +1,46 @@
-//! Uploaded textures with their mipmaps, and samplers.
+//! Uploaded textures with their mipmaps, those that cameras draw into, and samplers.
 
 use fourfold_messages::{Filter, Maps, Result, Size, Texture, Wrap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
+use crate::alpha;
 use crate::device::{Gpu, TextureShape, texture_bytes};
 
-const COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
-const DATA: TextureFormat = TextureFormat::Rgba8Unorm;
+/// What a texture is read as. A camera's picture is `Picture` wherever it is read.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Color,
+    Data,
+    /// Colour that is multiplied by its alpha, for marks.
+    Picture,
+}
 
-/// The maps in the order of their bindings, each with the format that it is read in.
-fn roles(maps: &Maps) -> [(Option<&Texture>, TextureFormat); 5] {
+pub(crate) type Usage<'a> = (Option<&'a Texture>, Role);
+
+/// The maps in the order of their bindings.
+pub(crate) fn roles(maps: Option<&Maps>) -> [Usage<'_>; 5] {
+    let Some(maps) = maps else { return [(None, Role::Data); 5] };
     [
-        (&maps.color, COLOR),
-        (&maps.metallic_roughness, DATA),
-        (&maps.normal, DATA),
-        (&maps.occlusion, DATA),
-        (&maps.emissive, COLOR),
+        (&maps.color, Role::Color),
+        (&maps.metallic_roughness, Role::Data),
+        (&maps.normal, Role::Data),
+        (&maps.occlusion, Role::Data),
+        (&maps.emissive, Role::Color),
     ]
-    .map(|(texture, format)| (texture.as_ref(), format))
+    .map(|(texture, role)| (texture.as_ref(), role))
+}
+
+fn key(texture: &Texture, role: Role) -> (u64, Role) {
+    (texture.id(), if texture.feed().is_some() { Role::Picture } else { role })
 }
 
 pub(crate) struct Textures {
-    uploaded: FxHashMap<(u64, TextureFormat), wgpu::Texture>,
+    uploaded: FxHashMap<(u64, Role), wgpu::Texture>,
     samplers: FxHashMap<([Wrap; 2], Filter), wgpu::Sampler>,
     blitters: FxHashMap<TextureFormat, TextureBlitter>,
+    feed_format: TextureFormat,
     /// Stands in for a missing map. It changes nothing that it multiplies, and the shader knows it as a normal map
     /// by its being far from unit length.
     white: wgpu::Texture,
@@ -40,29 +55,30 @@ fn upload(gpu: &Gpu, size: Size, rgba: &[u8], format: TextureFormat) -> wgpu::Te
 }
 
 impl Textures {
-    pub(crate) fn new(gpu: &Gpu) -> Self {
+    pub(crate) fn new(gpu: &Gpu, feed_format: TextureFormat) -> Self {
         let (uploaded, samplers, blitters) = Default::default();
-        Self { uploaded, samplers, blitters, white: upload(gpu, Size::new(1, 1), &[255; 4], DATA) }
+        let white = upload(gpu, Size::new(1, 1), &[255; 4], TextureFormat::Rgba8Unorm);
+        Self { uploaded, samplers, blitters, feed_format, white }
     }
 
-    /// Frees the textures that none of these sets has.
-    pub(crate) fn retain<'a>(&mut self, sets: impl Iterator<Item = &'a Maps>) {
-        let used: FxHashSet<_> =
-            sets.flat_map(roles).filter_map(|(texture, format)| Some((texture?.id(), format))).collect();
+    /// Frees all but these.
+    pub(crate) fn retain<'a>(&mut self, used: impl Iterator<Item = Usage<'a>>) {
+        let used: FxHashSet<_> = used.filter_map(|(texture, role)| Some(key(texture?, role))).collect();
         self.uploaded.retain(|key, _| used.contains(key));
     }
 
+    /// A group with a view and a sampler for each, and perhaps then a buffer.
     pub(crate) fn bind(
         &mut self,
         gpu: &Gpu,
         layout: &wgpu::BindGroupLayout,
-        maps: Option<&Maps>,
+        (used, last): (&[Usage<'_>], Option<&wgpu::Buffer>),
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<wgpu::BindGroup> {
         let mut pairs = Vec::new();
-        for (texture, format) in roles(maps.unwrap_or(&Maps::default())) {
+        for &(texture, role) in used {
             let image = match texture {
-                Some(texture) => self.image(gpu, texture, format, encoder)?,
+                Some(texture) => self.image(gpu, texture, role, encoder)?,
                 None => &self.white,
             };
             let view = image.create_view(&Default::default());
@@ -71,19 +87,25 @@ impl Textures {
         let resources = pairs
             .iter()
             .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
-        Ok(gpu.bind_group(layout, resources))
+        Ok(gpu.bind_group(layout, resources.chain(last.map(wgpu::Buffer::as_entire_binding))))
     }
 
-    fn image(
+    pub(crate) fn image(
         &mut self,
         gpu: &Gpu,
         source: &Texture,
-        format: TextureFormat,
+        role: Role,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<&wgpu::Texture> {
         gpu.check_texture("a texture", source.size())?;
-        Ok(self.uploaded.entry((source.id(), format)).or_insert_with(|| {
-            let texture = upload(gpu, source.size(), source.rgba(), format);
+        Ok(self.uploaded.entry(key(source, role)).or_insert_with(|| {
+            if source.feed().is_some() {
+                let shape = TextureShape::plain(self.feed_format, TextureUsages::TEXTURE_BINDING);
+                return gpu.texture("a camera's picture", source.size(), shape);
+            }
+            let format = if role == Role::Data { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba8UnormSrgb };
+            let rgba = if role == Role::Picture { alpha::multiplied(source.rgba()) } else { source.rgba().into() };
+            let texture = upload(gpu, source.size(), &rgba, format);
             let build =
                 || TextureBlitterBuilder::new(&gpu.device, format).sample_type(wgpu::FilterMode::Linear).build();
             let blitter = self.blitters.entry(format).or_insert_with(build);

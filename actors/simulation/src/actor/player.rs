@@ -130,7 +130,7 @@ impl Player {
         for (pace, cause) in &self.recording.0.causes[causes] {
             set_pace(world, *pace);
             match cause {
-                Cause::Input(input) => world.apply_input(*input).and_then(|()| world.conclude_call())?,
+                Cause::Input(input) => world.apply_input(input).and_then(|()| world.conclude_call())?,
                 Cause::Command { name, bytes } => {
                     let (name, read) = world.registry.commands.find(name)?;
                     let command = self.shelf.lend(|| read(bytes));

@@ -72,14 +72,17 @@ impl Simulation {
     /// Applies input before the next step, and runs its handlers.
     pub fn input(&mut self, input: ResolvedInput) -> Result<()> {
         self.start_recording()?;
-        match (&mut self.tape, input) {
-            (Tape::Playing(player), ResolvedInput::Key { key, down: true }) if self.running.is_some() => {
+        if let ResolvedInput::Widget { serial, .. } = input {
+            self.world.presentation.acknowledged = serial;
+        }
+        match (&mut self.tape, &input) {
+            (Tape::Playing(player), &ResolvedInput::Key { key, down: true }) if self.running.is_some() => {
                 player.press(&mut self.world, key)
             }
             (Tape::Playing(_), _) => Ok(()),
             (tape, _) => {
-                tape.record(|recorder| recorder.input(&self.world, input))?;
-                self.world.apply_input(input)?;
+                tape.record(|recorder| recorder.input(&self.world, input.clone()))?;
+                self.world.apply_input(&input)?;
                 self.world.conclude_call()
             }
         }

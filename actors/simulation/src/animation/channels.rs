@@ -69,7 +69,9 @@ impl World {
         Ok(match channel {
             Channel::Opacity => self.opacity(node)?.to_parts(),
             Channel::Visible => self.is_visible(node)?.to_parts(),
-            Channel::Color => material()?.color.into(),
+            Channel::Color => {
+                material().map(|it| it.color).or_else(|lack| self.graphic_color(slot).ok_or(lack))?.into()
+            }
             Channel::Emissive => material()?.emissive.into(),
             Channel::Metallic => material()?.metallic.to_parts(),
             Channel::Roughness => material()?.roughness.to_parts(),
@@ -139,6 +141,7 @@ impl World {
                 write.into_iter().for_each(|write| _ = write(self, node, value));
                 false
             }
+            Channel::Color if !self.has::<Material>(node) => self.recolor_graphic(slot, Color::from_parts(value)),
             _ => self.stores.component_mut::<Material>(slot).is_some_and(|material| match channel {
                 Channel::Color => set(&mut material.color, Color::from_parts(value)),
                 Channel::Emissive => set(&mut material.emissive, Color::from_parts(value)),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use fourfold_animation::Channel;
 use fourfold_messages::shelf::Shelf;
-use fourfold_messages::{Error, ErrorCode, NodeId, Ray, Result, catching, codec, require};
+use fourfold_messages::{Error, ErrorCode, NodeId, Result, catching, codec, require};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::{damaged, inflate};
 use crate::events::StoredListeners;
+use crate::input::Pointing;
 use crate::physics::StoredPhysics;
 use crate::scene::{Label, Presentation, StoredNodes};
 use crate::schedule::StoredSchedule;
@@ -22,7 +23,7 @@ struct State {
     time: Time,
     random: Random,
     input: Input,
-    pointer: Option<Ray>,
+    pointing: Pointing,
     presentation: Presentation,
     layers: Vec<String>,
     nodes: StoredNodes,
@@ -47,7 +48,7 @@ pub(super) fn encode(world: &World) -> Result<Vec<u8>> {
         time: world.time,
         random: world.random.clone(),
         input: world.input.clone(),
-        pointer: world.input.pointer,
+        pointing: world.input.pointing.clone(),
         presentation: world.presentation.clone(),
         layers: world.labels.layer_names.clone(),
         nodes: StoredNodes::of(&world.nodes),
@@ -89,7 +90,7 @@ fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
     }
     (world.time, world.random, world.presentation) = (state.time, state.random, state.presentation);
     (world.input, world.labels.layer_names) = (state.input, state.layers);
-    (world.input.pointer, world.registry) = (state.pointer, registry.clone());
+    (world.input.pointing, world.registry) = (state.pointing, registry.clone());
     world.nodes = state.nodes.build()?;
     world.nodes.step = state.time.step;
     state.labels.into_iter().for_each(|(node, label)| world.labels.adopt(node, label));

@@ -26,6 +26,8 @@ pub(crate) struct Listener {
     pub(super) id: ListenerId,
     pub(super) kind: TypeId,
     pub(super) once: bool,
+    /// Whether it hears an event on its way down.
+    pub(super) captures: bool,
     event: &'static str,
     /// That of a [`Handler`].
     name: Option<&'static str>,
@@ -43,7 +45,17 @@ impl Listener {
         let call =
             Arc::new(move |world: &mut World, event: &dyn Any| event.downcast_ref().map_or(Ok(()), |e| call(world, e)));
         let (id, kind, event) = (ListenerId { serial: 0, node: None }, TypeId::of::<E>(), type_name::<E>());
-        Self { id, kind, once, event, name: None, origin: Location::caller(), call }
+        Self { id, kind, once, captures: false, event, name: None, origin: Location::caller(), call }
+    }
+
+    pub(super) fn capturing(self) -> Self {
+        Self { captures: true, ..self }
+    }
+}
+
+impl ListenerId {
+    pub(super) fn node(self) -> Option<NodeId> {
+        self.node
     }
 }
 

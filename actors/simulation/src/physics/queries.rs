@@ -8,7 +8,7 @@ use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 use super::{SpaceId, rigid};
-use crate::World;
+use crate::{HitTest, World};
 
 /// Where a query met a collider, in the space of its physics world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -260,11 +260,13 @@ impl World {
             .map(|found| query.hit(found)))
     }
 
-    /// The nearest visible collider of any physics world along a ray from the camera, and that world.
-    pub(crate) fn pick(&self, sight: Sight, layers: Layers) -> Option<(Hit, SpaceId)> {
-        let shown = |node: NodeId| self.nodes.is_shown(node.slot());
+    /// The nearest visible collider of any physics world along a sight: its slot, and how far along.
+    pub(crate) fn pick_collider(&self, sight: Sight) -> Option<(u32, f32)> {
+        let shown = |node: NodeId| {
+            self.nodes.is_shown(node.slot()) && matches!(self.hit_test(node.slot()), HitTest::Auto | HitTest::Collider)
+        };
         let hits = self.physics.spaces.iter().filter_map(|(&id, space)| {
-            let options = QueryOptions::new().within(id).layers(layers).filter(&shown);
+            let options = QueryOptions::new().within(id).layers(sight.layers).filter(&shown);
             let local = self.ray_in(sight, id)?;
             let hit = if space.settings.dimension == Dimension::Three {
                 self.cast_ray(local, options).ok()??
@@ -278,8 +280,8 @@ impl World {
                     self.colliders_at(point, options).ok()?.into_iter().max_by(|a, b| front(a).total_cmp(&front(b)))?;
                 Hit { node, body: self.physics.body_of(node), distance: along, point, normal: Vec3::Z }
             };
-            Some((Hit { distance: hit.point.distance(local.origin) / local.direction.length(), ..hit }, id))
+            Some((hit.node.slot(), hit.point.distance(local.origin) / local.direction.length()))
         });
-        hits.min_by(|a, b| a.0.distance.total_cmp(&b.0.distance))
+        hits.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 }

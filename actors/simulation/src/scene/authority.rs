@@ -93,7 +93,7 @@ impl Nodes {
         std::mem::replace(warned, *warned | bit) & bit == 0
     }
 
-    fn set_ownership(&mut self, slot: u32, owner: Ownership) {
+    pub(crate) fn set_ownership(&mut self, slot: u32, owner: Ownership) {
         let node = &mut self.slots[slot as usize];
         if std::mem::replace(&mut node.owner, owner) != owner {
             node.warned = 0;

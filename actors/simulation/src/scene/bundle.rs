@@ -1,6 +1,6 @@
 //! What `spawn` and `insert` take. All of a bundle is checked before any of it is attached.
 
-use fourfold_messages::{Layers, NodeId, Result, Transform, WarningCode};
+use fourfold_messages::{Layers, NodeId, Result, Transform, WarningCode, require};
 
 use super::Site;
 use crate::{AnyComponent, Authority, Name, Parent, StableId, Tag, World};
@@ -19,6 +19,11 @@ pub trait Part {
         None
     }
 
+    /// How many controls it has.
+    fn controls(&self) -> usize {
+        0
+    }
+
     fn check(&self, _world: &World, _site: Site) -> Result<()> {
         Ok(())
     }
@@ -27,6 +32,10 @@ pub trait Part {
 }
 
 impl<T: AnyComponent> Part for T {
+    fn controls(&self) -> usize {
+        T::IS_CONTROL.into()
+    }
+
     fn check(&self, world: &World, site: Site) -> Result<()> {
         self.validate(world, site)
     }
@@ -107,6 +116,10 @@ impl<B: Part> Part for Option<B> {
         self.as_ref()?.parent()
     }
 
+    fn controls(&self) -> usize {
+        self.as_ref().map_or(0, B::controls)
+    }
+
     fn check(&self, world: &World, site: Site) -> Result<()> {
         self.as_ref().map_or(Ok(()), |part| part.check(world, site))
     }
@@ -132,7 +145,13 @@ macro_rules! tuples {
                 [$first.parent(), $($rest.parent()),*].into_iter().flatten().last()
             }
 
+            fn controls(&self) -> usize {
+                let ($first, $($rest,)*) = self;
+                $first.controls() $(+ $rest.controls())*
+            }
+
             fn check(&self, world: &World, site: Site) -> Result<()> {
+                require!(self.controls() <= 1, "a node has one control. Put another control on a child");
                 let ($first, $($rest,)*) = self;
                 $first.check(world, site)?;
                 $($rest.check(world, site)?;)*

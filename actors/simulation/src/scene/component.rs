@@ -35,6 +35,10 @@ pub trait Behaviour: Sized {
     const TYPE_NAME: &'static str;
     /// Whether a solver must hear when its node moves.
     const PHYSICAL: bool = false;
+    /// Whether the renderer hears of it in a node's dressing.
+    const DRESSES: bool = false;
+    /// A node has at most one component of which this is true.
+    const IS_CONTROL: bool = false;
     /// Whether it is an order, which a new one is expected to replace.
     const REPLACEABLE: bool = false;
 
@@ -155,6 +159,7 @@ impl World {
             _ = self.registry.add_component::<T>();
         }
         let old = self.stores.insert(node, component);
+        self.nodes.slots[node.slot() as usize].dressed |= T::DRESSES;
         self.nodes.count_physical(Some(node.slot()), i32::from(T::PHYSICAL && old.is_none()));
         T::changed(self, node, old.as_ref());
         if old.is_none() {

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::authority::Ownership;
 use super::trail::Trail;
+use crate::picking::SharedIndex;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Node {
@@ -25,6 +26,11 @@ pub(crate) struct Node {
     pub(crate) warned: u8,
     /// Whether a matrix takes the place of its transform.
     has_matrix: bool,
+    /// Whether it has ever had a component of its dressing. The rest are spared looking for each.
+    #[serde(skip)]
+    pub(crate) dressed: bool,
+    /// When it was spawned or last given a parent, which orders roots as well as siblings.
+    pub(crate) arrival: u64,
     pub(crate) opacity: f32,
     pub(crate) layers: Layers,
     /// How many bodies, colliders and other physical parts are on it or below it.
@@ -43,6 +49,8 @@ impl Node {
             owner: Ownership::Unnamed,
             warned: 0,
             has_matrix: false,
+            dressed: false,
+            arrival: 0,
             opacity: 1.0,
             layers: Layers::DEFAULT,
             physical: 0,
@@ -90,6 +98,8 @@ pub(crate) struct Nodes {
     unresolved: SlotSet,
     free: Vec<u32>,
     count: usize,
+    pub(crate) arrivals: u64,
+    pub(crate) index: SharedIndex,
     pub(crate) unpublished: Unpublished,
     /// Roots of subtrees that the solver has yet to hear of.
     pub(crate) unsynced: SlotSet,
@@ -153,6 +163,18 @@ impl Nodes {
         Ok(&mut self.slots[slot as usize])
     }
 
+    /// For a change to what a node draws.
+    pub(crate) fn reshape(&mut self, slot: u32) {
+        self.unpublished.marks.records.insert(slot);
+        self.index.outdate(slot);
+    }
+
+    fn arrive(&mut self, slot: u32) {
+        self.arrivals += 1;
+        self.slots[slot as usize].arrival = self.arrivals;
+        self.unpublished.marks.records.insert(slot);
+    }
+
     /// For a change that the renderer must hear of in a node's children too.
     pub(crate) fn restyle_family(&mut self, slot: u32) {
         self.hierarchy.children(slot).chain([slot]).for_each(|slot| self.unpublished.marks.records.insert(slot));
@@ -196,7 +218,7 @@ impl Nodes {
         self.slots[slot as usize] = Node::new(self.slots[slot as usize].generation);
         self.local[slot as usize] = Transform::IDENTITY;
         self.count += 1;
-        self.unpublished.marks.records.insert(slot);
+        self.arrive(slot);
         self.snap(slot);
         self.id(slot)
     }
@@ -206,7 +228,7 @@ impl Nodes {
         self.hierarchy.set_parent(slot, None);
         self.matrices.remove(&slot);
         self.count -= 1;
-        self.unpublished.marks.records.insert(slot);
+        self.reshape(slot);
         for marks in [
             &mut self.unpublished.marks.poses,
             &mut self.unpublished.marks.snaps,
@@ -231,7 +253,7 @@ impl Nodes {
         self.count_physical(self.hierarchy.parent(slot), -physical);
         self.hierarchy.set_parent(slot, parent);
         self.count_physical(parent, physical);
-        self.unpublished.marks.records.insert(slot);
+        self.arrive(slot);
         self.refresh_active(slot);
         self.snap(slot);
     }
@@ -285,6 +307,7 @@ impl Nodes {
         let node = &mut self.slots[slot as usize];
         node.version = node.version.wrapping_add(1);
         self.unresolved.insert(slot);
+        self.index.outdate(slot);
         self.unpublished.marks.poses.insert(slot);
     }
 

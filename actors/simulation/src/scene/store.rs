@@ -123,6 +123,7 @@ pub(crate) fn load_store<T: AnyComponent>(world: &mut World, bytes: &[u8]) -> Re
     for (node, component) in codec::decode::<Vec<(NodeId, T)>>(bytes)? {
         let slot = world.nodes.slot(node).map_err(crate::archive::damaged)?;
         let is_new = world.stores.insert(node, component).is_none();
+        world.nodes.slots[slot as usize].dressed |= T::DRESSES;
         world.nodes.count_physical(Some(slot), i32::from(T::PHYSICAL && is_new));
     }
     Ok(())

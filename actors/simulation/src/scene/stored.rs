@@ -23,6 +23,7 @@ struct StoredNode {
     layers: Layers,
     owner: Ownership,
     version: u32,
+    arrival: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,6 +32,7 @@ pub(crate) struct StoredNodes {
     slots: Vec<(NonZeroU32, Option<StoredNode>)>,
     /// The slots that the next spawns will get, last first.
     free: Vec<u32>,
+    arrivals: u64,
 }
 
 impl StoredNodes {
@@ -47,16 +49,18 @@ impl StoredNodes {
                 layers: node.layers,
                 owner: node.owner,
                 version: node.version,
+                arrival: node.arrival,
             });
             (nodes.id(slot).generation(), stored)
         });
-        Self { slots: slots.collect(), free: nodes.vacancies().map(|id| id.slot()).collect() }
+        Self { slots: slots.collect(), free: nodes.vacancies().map(|id| id.slot()).collect(), arrivals: nodes.arrivals }
     }
 
     pub(crate) fn build(self) -> Result<Nodes> {
         let mut nodes =
             Nodes::vacant(self.slots.iter().map(|(generation, node)| (*generation, node.is_some())), self.free)
                 .ok_or_else(|| damaged("a slot is both free and in use"))?;
+        nodes.arrivals = self.arrivals;
         let living = || (0..).zip(&self.slots).filter_map(|(slot, (_, node))| Some((slot, node.as_ref()?)));
         for (slot, stored) in living() {
             nodes.write(slot, stored.transform.checked().map(|_| stored.transform).map_err(damaged)?);
@@ -65,6 +69,7 @@ impl StoredNodes {
             let node = &mut nodes.slots[slot as usize];
             (node.visible, node.enabled, node.opacity) = (stored.visible, stored.enabled, stored.opacity);
             (node.layers, node.owner, node.version) = (stored.layers, stored.owner, stored.version);
+            node.arrival = stored.arrival;
             for &child in &stored.children {
                 if nodes.occupant(child).is_none() || nodes.hierarchy.parent(child).is_some() {
                     return Err(damaged("a node has two parents, or is missing"));

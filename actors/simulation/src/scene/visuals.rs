@@ -1,5 +1,8 @@
 //! The components that are drawn, and the settings of the picture as a whole.
 
+use std::sync::Arc;
+
+use fourfold_messages::ui::{Theme, Viewport};
 use fourfold_messages::{
     Camera, Drawable, Environment, Light, Material, Mesh, MorphWeights, NodeId, NodeRecord, Result, Scenery, Skin,
     Viewpoint,
@@ -16,6 +19,10 @@ pub(crate) struct Presentation {
     camera: Option<NodeId>,
     environment: Environment,
     pub(crate) reduced_motion: ReducedMotion,
+    pub(crate) theme: Arc<Theme>,
+    /// The serial of the last action on a widget that has arrived.
+    #[serde(skip)]
+    pub(crate) acknowledged: u64,
     #[serde(skip)]
     pub(crate) rig_versions: FxHashMap<u32, u32>,
 }
@@ -24,6 +31,7 @@ impl Presentation {
     /// The user's steering outlasts a restore.
     pub(crate) fn assume(&mut self, other: &Self) {
         (self.camera, self.environment, self.reduced_motion) = (other.camera, other.environment, other.reduced_motion);
+        self.theme = other.theme.clone();
     }
 }
 
@@ -39,7 +47,7 @@ macro_rules! drawn {
             }
 
             fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-                world.nodes.unpublished.marks.records.insert(node.slot());
+                world.nodes.reshape(node.slot());
             }
         }
     )*};
@@ -71,7 +79,7 @@ impl Behaviour for Skin {
     }
 
     fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        world.nodes.unpublished.marks.records.insert(node.slot());
+        world.nodes.reshape(node.slot());
     }
 }
 
@@ -83,11 +91,12 @@ impl World {
         Ok(())
     }
 
-    /// The camera that the scene is drawn from: the chosen one while it is enabled, or else the enabled one with
-    /// the lowest id.
+    /// The camera that the scene is drawn from: the chosen one while it is enabled, or else of the enabled ones that
+    /// no [`Viewport`] shows, that with the lowest id.
     pub fn camera(&self) -> Option<NodeId> {
         let chosen = self.presentation.camera.filter(|&node| self.can_see(node));
-        chosen.or_else(|| self.iter::<Camera>().map(|(node, _)| node).min())
+        let is_free = |&node: &NodeId| self.stores.each::<Viewport>().all(|(_, viewport)| viewport.camera != node);
+        chosen.or_else(|| self.iter::<Camera>().map(|(node, _)| node).filter(is_free).min())
     }
 
     fn can_see(&self, node: NodeId) -> bool {
@@ -111,7 +120,8 @@ impl World {
     }
 
     pub(crate) fn scenery(&self, camera: Option<NodeId>) -> Scenery {
-        let viewpoint = camera.filter(|&node| self.can_see(node)).or_else(|| self.camera()).and_then(|node| {
+        let main = camera.filter(|&node| self.can_see(node)).or_else(|| self.camera());
+        let viewpoint = |node: NodeId| {
             let slot = node.slot();
             Some(Viewpoint {
                 node,
@@ -120,13 +130,19 @@ impl World {
                 rig_version: self.presentation.rig_versions.get(&slot).copied().unwrap_or(0),
                 offset: self.camera_offset(slot),
             })
-        });
+        };
+        let others = self.iter::<Camera>().map(|(node, _)| node).filter(|&node| Some(node) != main);
         let mut lights = self.shining_lights().fuse();
         Scenery {
-            viewpoint,
+            viewpoint: main.and_then(viewpoint),
+            cameras: others.filter_map(viewpoint).collect(),
             lights: std::array::from_fn(|_| lights.next()),
             environment: self.presentation.environment,
             guides: self.guides.lines.clone(),
+            theme: self.presentation.theme.clone(),
+            focus: self.focus(),
+            acknowledged: self.presentation.acknowledged,
+            pointer_held: self.is_pointer_held(),
         }
     }
 
@@ -136,12 +152,14 @@ impl World {
         Some(NodeRecord {
             id,
             parent: self.nodes.hierarchy.parent(slot),
+            arrival: node.arrival,
             shown: node.visible && node.enabled,
             opacity: node.opacity,
             layers: node.layers,
             matrix: self.nodes.matrix(slot).copied().map(Box::new),
             is_frame: self.has::<ReferenceFrame>(id),
             drawable: self.drawable(id),
+            dressing: self.dressing(slot),
         })
     }
 
@@ -150,8 +168,13 @@ impl World {
         let mut material: Material = self.stores.component(slot).cloned().unwrap_or_default();
         material.double_sided |= soft.is_some();
         let mesh: Mesh = soft.or_else(|| self.stores.component(slot).cloned())?;
-        let family = self.nodes.hierarchy.lineage(slot).take(if mesh.morph_target_count() > 0 { 2 } else { 0 });
-        let morph = family.filter_map(|slot| self.stores.component::<MorphWeights>(slot)).next().cloned();
+        let morph = self.morph_weights(slot, &mesh).cloned();
         Some(Drawable { mesh, material, skin: self.stores.component(slot).cloned(), morph })
+    }
+
+    /// Those of a mesh's node, or of its parent.
+    pub(crate) fn morph_weights(&self, slot: u32, mesh: &Mesh) -> Option<&MorphWeights> {
+        let mut family = self.nodes.hierarchy.lineage(slot).take(if mesh.morph_target_count() > 0 { 2 } else { 0 });
+        family.find_map(|slot| self.stores.component(slot))
     }
 }

@@ -1,4 +1,5 @@
-// One triangle at the far plane, drawn after what is opaque so that it shades only what is left.
+// One triangle at the far plane, drawn after what is opaque so that it shades only what is left. With
+// its colour masked off, it also wipes the depth buffer between tiers.
 
 struct Backdrop {
     @builtin(position) clip: vec4f,
@@ -15,5 +16,6 @@ fn background_vertex(@builtin(vertex_index) index: u32) -> Backdrop {
 fn background_fragment(in: Backdrop) -> @location(0) vec4f {
     // Mixing the roots makes the gradient look even.
     let root = mix(sqrt(globals.bottom.rgb), sqrt(globals.top.rgb), in.height);
-    return vec4f(root * root, 1.0);
+    let alpha = saturate(mix(globals.bottom.a, globals.top.a, in.height));
+    return written(vec4f(root * root * alpha, alpha));
 }

@@ -53,7 +53,7 @@ fn forward_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @locati
     let opacity = in.emissive_opacity.a;
     let alpha = select(opacity * saturate(color.a), -opacity, opacity < 0.0);
     if UNLIT {
-        return vec4f(color.rgb + emissive, alpha);
+        return written_straight(color.rgb + emissive, alpha);
     }
 
     let f0 = mix(vec3f(0.04), color.rgb, metallic);
@@ -66,5 +66,5 @@ fn forward_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @locati
         }
         light += reflected(surface, globals.towards_light[lamp].xyz) * illuminance;
     }
-    return vec4f(tone_map(light), alpha);
+    return written_straight(tone_map(light), alpha);
 }

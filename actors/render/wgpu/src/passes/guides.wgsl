@@ -12,5 +12,5 @@ fn guide_vertex(@location(0) position: vec3f, @location(1) color: vec3f) -> Guid
 
 @fragment
 fn guide_fragment(in: GuideFragment) -> @location(0) vec4f {
-    return vec4f(in.color, 1.0);
+    return written_straight(in.color, 1.0);
 }

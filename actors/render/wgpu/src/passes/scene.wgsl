@@ -1,28 +1,9 @@
-// What both passes share: the frame's data, the vertex stages, and a surface's base colour.
+// What both passes share: the nodes' data, the vertex stages, and a surface's base colour.
 
 override TEXTURED: bool = false;
 override CUT_OUT: bool = false;
 override UNLIT: bool = false;
 override SHADOW_PASS: bool = false;
-
-struct Globals {
-    clip_from_world: mat4x4f,
-    shadow_from_world: mat4x4f,
-    // The camera's position, or with w = 0 the direction towards an orthographic one.
-    eye: vec4f,
-    // Its dot product with a point is the point's distance in front of the camera.
-    depth_plane: vec4f,
-    top: vec4f,
-    bottom: vec4f,
-    sky: vec4f,
-    ground: vec4f,
-    towards_light: array<vec4f, 4>,
-    illuminance: array<vec4f, 4>,
-    lamps: u32,
-    shadow_lamp: u32,
-    shadow_texel: f32,
-    shadow_reach: f32,
-}
 
 struct Appearance {
     color: vec4f,
@@ -41,8 +22,6 @@ struct MorphTerm {
     weight: f32,
 }
 
-@group(0) @binding(0) var<uniform> globals: Globals;
-@group(0) @binding(1) var<storage> placements: array<mat4x3f>;
 @group(0) @binding(2) var<storage> appearances: array<Appearance>;
 @group(0) @binding(3) var<storage> palette: array<mat4x3f>;
 @group(0) @binding(4) var<storage> morph_terms: array<MorphTerm>;

@@ -1,0 +1,27 @@
+//! The components that are drawn as marks: shapes, sprites, text, wide lines and points, and the masks over them.
+
+#![warn(missing_docs)]
+
+mod mask;
+mod shape;
+mod sprite;
+mod strands;
+mod text;
+
+pub use mask::Mask;
+pub use shape::Shape2d;
+pub use sprite::{Atlas, Flipbook, Sprite};
+pub use strands::{PointCloud, Polyline};
+pub use text::{BUILT_IN_FONTS, Face, Motion, Paragraph, Span, Text, TextAlign, TextLine, installed_font};
+
+use fourfold_messages::{Art, Color, Result};
+
+/// A component that comes down to marks.
+pub trait Graphic {
+    /// Refuses what cannot be drawn.
+    fn check(&self) -> Result<()>;
+    /// Its marks. It must have passed the check.
+    fn art(&self) -> Art;
+    /// The colour that `Property::COLOR` animates, if it has one.
+    fn color_mut(&mut self) -> Option<&mut Color>;
+}

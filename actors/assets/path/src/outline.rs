@@ -1,0 +1,77 @@
+//! A path as the renderer draws it. It is worked out once, and kept with the path.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use fourfold_messages::{Form, Outline, Region, Result};
+use glam::Vec2;
+use kurbo::{ParamCurve, PathEl, PathSeg, Shape};
+
+use crate::path::narrow;
+use crate::{FillRule, Path, Stroke, StrokeAlign};
+
+/// How far a quadratic may be from the cubic that it stands for, as a share of that cubic's size.
+const FIDELITY: f64 = 1e-4;
+/// How far the edge of a stroke may be from the true one, as a share of its width.
+const STROKE_FIDELITY: f32 = 1e-3;
+const STROKES_KEPT: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Outlines {
+    fill: OnceLock<Option<Outline>>,
+    /// The latest last.
+    strokes: Mutex<Vec<(Stroke, Option<Outline>)>>,
+}
+
+fn quadratics(contour: &[PathEl], curves: &mut Vec<[Vec2; 3]>) {
+    for segment in kurbo::segments(contour.iter().copied().chain([PathEl::ClosePath])) {
+        match segment {
+            PathSeg::Line(line) => curves.push([line.p0, line.eval(0.5), line.p1].map(narrow)),
+            PathSeg::Quad(quad) => curves.push([quad.p0, quad.p1, quad.p2].map(narrow)),
+            PathSeg::Cubic(cubic) => {
+                let accuracy = (cubic.bounding_box().size().max_side() * FIDELITY).max(1e-30);
+                let first = curves.len();
+                curves.extend(cubic.to_quads(accuracy).map(|(.., quad)| [quad.p0, quad.p1, quad.p2].map(narrow)));
+                // Rounding must leave no gap, or a ray would slip through it.
+                let mut start = narrow(cubic.p0);
+                curves[first..].iter_mut().for_each(|curve| curve[0] = std::mem::replace(&mut start, curve[2]));
+                curves.last_mut().into_iter().for_each(|curve| curve[2] = narrow(cubic.p3));
+            }
+        }
+    }
+}
+
+impl Path {
+    /// What it fills, unless that is nothing.
+    #[doc(hidden)]
+    pub fn region(&self) -> Option<Region> {
+        let outline = self.content.outlines.fill.get_or_init(|| {
+            let mut curves = Vec::new();
+            self.curve().subpaths().for_each(|contour| quadratics(contour, &mut curves));
+            Outline::new(curves)
+        });
+        Some(Region { outline: outline.clone()?, even_odd: self.fill_rule() == FillRule::EvenOdd })
+    }
+
+    /// What a stroke along it covers, unless that is nothing.
+    #[doc(hidden)]
+    pub fn stroke_form(&self, stroke: &Stroke) -> Result<Option<Form>> {
+        let mut kept = self.content.outlines.strokes.lock().unwrap_or_else(PoisonError::into_inner);
+        let outline = match kept.iter().find(|(known, _)| known == stroke) {
+            Some((_, outline)) => outline.clone(),
+            None => {
+                let both_sides = self.stroked_both_sides(stroke, (stroke.width * STROKE_FIDELITY).max(1e-30))?;
+                let outline = both_sides.region().map(|region| region.outline);
+                if kept.len() == STROKES_KEPT {
+                    _ = kept.remove(0);
+                }
+                kept.push((stroke.clone(), outline.clone()));
+                outline
+            }
+        };
+        let Some(region) = outline.map(|outline| Region { outline, even_odd: false }) else { return Ok(None) };
+        Ok(match (stroke.align, self.region()) {
+            (StrokeAlign::Center, _) | (StrokeAlign::Outside, None) => Some(Form::Region(region)),
+            (side, by) => by.map(|by| Form::Trimmed { region, by, inside: side == StrokeAlign::Inside }),
+        })
+    }
+}

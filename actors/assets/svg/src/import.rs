@@ -1,0 +1,197 @@
+//! From usvg's tree to nodes.
+
+mod convert;
+mod masks;
+mod parse;
+
+use std::collections::BTreeSet;
+use std::path::Path as FilePath;
+
+use fourfold_graphics::{Graphic, Mask, Shape2d};
+use fourfold_messages::{Error, ErrorCode, Paint, Rect, Result, catching};
+use glam::{Affine2, Vec2};
+use usvg::{Group, ImageKind, Node};
+
+use crate::{Drawing, DrawingNode};
+use convert::{affine, rect};
+
+pub(crate) const BYTE_LIMIT: usize = 64 << 20;
+const NODE_LIMIT: usize = 1_000_000;
+/// The most tiles of a pattern that one shape may show.
+const TILE_LIMIT: f32 = 10_000.0;
+
+fn refusal(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::AssetLoadFailed, message)
+}
+
+pub(crate) fn import(text: &str, folder: Option<&FilePath>) -> Result<Drawing> {
+    let (tree, omissions) = catching(|| parse::parse(text, folder))?;
+    let (size, mut importer) = (Vec2::new(tree.size().width(), tree.size().height()), Importer::default());
+    importer.omissions = omissions;
+    // SVG's +Y is down, and its origin is in a corner.
+    let upright = Affine2::from_scale(Vec2::new(1.0, -1.0)) * Affine2::from_translation(-size / 2.0);
+    let page = importer.add(None, upright)?;
+    importer.nodes[page].mask = Some(Mask::rect(Rect { min: Vec2::ZERO, max: size })?);
+    importer.group(tree.root(), page)?;
+    Ok(Drawing { size, nodes: importer.nodes, omissions: importer.omissions.into_iter().collect() })
+}
+
+#[derive(Default)]
+struct Importer {
+    nodes: Vec<DrawingNode>,
+    omissions: BTreeSet<String>,
+    images: convert::Images,
+}
+
+/// Whether any two of the things that it paints cover each other.
+fn overlaps_itself(group: &Group) -> bool {
+    let mut covered: Option<Rect> = None;
+    group.children().iter().any(|child| {
+        let bounds = child.abs_stroke_bounding_box().map(|it| Rect::new(it.x(), it.y(), it.width(), it.height()));
+        let meets = covered.zip(bounds).is_some_and(|(before, next)| before.overlaps(next));
+        covered = covered.into_iter().chain(bounds).reduce(Rect::union);
+        meets
+            || match child {
+                Node::Group(group) => overlaps_itself(group),
+                Node::Path(path) => path.fill().is_some() && path.stroke().is_some(),
+                _ => false,
+            }
+    })
+}
+
+impl Importer {
+    fn omit(&mut self, what: impl Into<String>) {
+        self.omissions.insert(what.into());
+    }
+
+    /// Leaves out what cannot be drawn, and says why.
+    fn keep<T>(&mut self, converted: Result<T>) -> Option<T> {
+        converted.inspect_err(|error| self.omit(format!("an element is left out: {error:#}"))).ok()
+    }
+
+    fn add(&mut self, parent: impl Into<Option<usize>>, transform: Affine2) -> Result<usize> {
+        if self.nodes.len() == NODE_LIMIT {
+            return Err(refusal(format!("it makes more than the limit of {NODE_LIMIT} nodes")));
+        }
+        let parent = parent.into();
+        self.nodes.push(DrawingNode { name: None, parent, transform, opacity: 1.0, mask: None, shape: None });
+        Ok(self.nodes.len() - 1)
+    }
+
+    fn add_named(&mut self, parent: usize, id: &str, transform: Affine2) -> Result<usize> {
+        let node = self.add(parent, transform)?;
+        self.nodes[node].name = (!id.is_empty()).then(|| id.into());
+        Ok(node)
+    }
+
+    /// Gives the node that what is under the mask goes below. A node has one mask, so a second takes a child.
+    fn mask(&mut self, mut node: usize, mask: Mask) -> Result<usize> {
+        if self.nodes[node].mask.is_some() {
+            node = self.add(node, Affine2::IDENTITY)?;
+        }
+        let checked = mask.check().map(|()| mask);
+        self.nodes[node].mask = Some(self.keep(checked).unwrap_or_default());
+        Ok(node)
+    }
+
+    fn note_effects(&mut self, group: &Group) {
+        if !group.filters().is_empty() {
+            self.omit("filters are not supported, so what has one is drawn without it");
+        }
+        if group.blend_mode() != usvg::BlendMode::Normal {
+            self.omit(format!("the blend mode {} is not supported, and is drawn as normal", group.blend_mode()));
+        }
+        if (group.opacity().get() < 1.0 || group.mask().is_some()) && overlaps_itself(group) {
+            self.omit("a group's opacity or mask fades each of its shapes apart, so they show through each other");
+        }
+    }
+
+    fn group(&mut self, group: &Group, parent: usize) -> Result<()> {
+        let transform = affine(group.transform());
+        if !transform.inverse().is_finite() {
+            return Ok(());
+        }
+        self.note_effects(group);
+        let mut node = self.add_named(parent, group.id(), transform)?;
+        self.nodes[node].opacity = group.opacity().get();
+        for mask in self.masks_of(group) {
+            node = self.mask(node, mask)?;
+        }
+        group.children().iter().try_for_each(|child| match child {
+            Node::Group(group) => self.group(group, node),
+            Node::Text(text) => self.group(text.flattened(), node),
+            Node::Path(path) if path.is_visible() => self.path(path, node),
+            Node::Image(image) if image.is_visible() => match image.kind() {
+                ImageKind::SVG(tree) => self.group(tree.root(), node),
+                _ => {
+                    let (shape, own) = (self.image(image), self.add_named(node, image.id(), Affine2::IDENTITY)?);
+                    self.nodes[own].shape = shape;
+                    Ok(())
+                }
+            },
+            _ => Ok(()),
+        })
+    }
+
+    fn path(&mut self, source: &usvg::Path, parent: usize) -> Result<()> {
+        let (node, layers) = (self.add_named(parent, source.id(), Affine2::IDENTITY)?, self.layers(source));
+        match layers.as_slice() {
+            [(only, None)] => self.nodes[node].shape = Some(only.clone()),
+            [(fill, None), (line, None)] if fill.fill.is_some() => {
+                let mut both = fill.clone();
+                both.stroke.clone_from(&line.stroke);
+                self.nodes[node].shape = Some(both);
+            }
+            _ => {
+                for (shape, pattern) in layers {
+                    let layer = self.add(node, Affine2::IDENTITY)?;
+                    match pattern {
+                        Some(pattern) => self.tile(shape, pattern, layer)?,
+                        None => self.nodes[layer].shape = Some(shape),
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies a pattern's content across a shape, which masks it. It therefore stays sharp at any zoom.
+    fn tile(&mut self, shape: Shape2d, pattern: &usvg::Pattern, node: usize) -> Result<()> {
+        let (tile, transform) = (rect(pattern.rect()), affine(pattern.transform()));
+        let Some((low, high)) = shape.art().bounds(false).filter(|_| transform.inverse().is_finite()) else {
+            return Ok(());
+        };
+        let area = Rect { min: low.truncate(), max: high.truncate() }.transformed(transform.inverse());
+        let first = ((area.min - tile.min) / tile.size()).floor();
+        let counts = ((area.max - tile.min) / tile.size()).ceil() - first;
+        if !(..=TILE_LIMIT).contains(&counts.max(Vec2::ONE).element_product()) {
+            self.omit(format!("a pattern with more than {TILE_LIMIT} tiles in one shape is left out"));
+            return Ok(());
+        }
+        self.mask(node, Mask::shape(shape))?;
+        let (edge, mut original) = (Mask::rect(Rect { min: Vec2::ZERO, max: tile.size() })?, 0..0);
+        for (column, row) in (0..counts.y as u32).flat_map(|row| (0..counts.x as u32).map(move |at| (at, row))) {
+            let corner = tile.min + (first + Vec2::new(column as f32, row as f32)) * tile.size();
+            let copy = self.add(node, transform * Affine2::from_translation(corner))?;
+            self.mask(copy, edge.clone())?;
+            if (column, row) == (0, 0) {
+                self.group(pattern.root(), copy)?;
+                original = copy + 1..self.nodes.len();
+                continue;
+            }
+            for index in original.clone() {
+                let (added, shift) = (self.add(None, Affine2::IDENTITY)?, copy + 1 - original.start);
+                let parent = self.nodes[index].parent.map(|parent| parent + shift);
+                self.nodes[added] = DrawingNode { parent, ..self.nodes[index].clone() };
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Changes each of a shape's paints.
+fn repaint(mut shape: Shape2d, change: impl Fn(Paint) -> Paint) -> Shape2d {
+    shape.fill = shape.fill.map(&change);
+    shape.stroke = shape.stroke.map(|(stroke, paint)| (stroke, change(paint)));
+    shape
+}

@@ -1,0 +1,10 @@
+//! Reading SVG files as nodes, and writing 2D content as SVG.
+
+#![warn(missing_docs)]
+
+mod drawing;
+mod export;
+mod import;
+
+pub use drawing::{Drawing, DrawingNode};
+pub use export::{Content, Item, SvgExport, SvgWriter};

@@ -1,0 +1,146 @@
+//! The user at one view. Each event goes to the widgets first, and what they leave to the cameras and the scene.
+
+mod fingers;
+mod pointer;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fourfold_messages::ui::{Feedback, WidgetMap};
+use fourfold_messages::{CameraRig, InputEvent, Key, Overlay, PointerKind, ResolvedInput, Seen, Wishes};
+use glam::Vec2;
+
+use crate::Outbox;
+use crate::desk::{Desk, Modifiers};
+use crate::steerer::Steerer;
+use fingers::Fingers;
+use pointer::Pointer;
+
+#[derive(Default)]
+pub struct Seat {
+    seen: Seen,
+    pointer: Pointer,
+    fingers: Fingers,
+    steerer: Steerer,
+    desk: Desk,
+    /// The keys that went down through this view, but for those that widgets took.
+    held: BTreeSet<Key>,
+    /// When the event in hand arrived.
+    stamp: Duration,
+    /// What the renderer was last told.
+    feedback: Arc<Feedback>,
+    overlay: Option<Overlay>,
+}
+
+impl Seat {
+    pub(crate) fn see(&mut self, seen: Seen, sizes_canvases: bool, now: Duration, outbox: &mut Outbox) {
+        self.stamp = now;
+        self.steerer.see(&seen);
+        let is_new = !Arc::ptr_eq(&seen.widgets, &self.desk.map);
+        self.seen = seen;
+        self.pointer.locked &= self.seen.view.and_then(|view| view.rig).is_some_and(CameraRig::locks_pointer);
+        if self.seen.pointer_held {
+            self.unsteer(outbox);
+        }
+        if is_new {
+            self.desk.see(self.seen.widgets.clone(), sizes_canvases);
+            self.desk.hover(self.pointer.hovering(), now);
+        }
+        self.conclude(outbox);
+    }
+
+    pub(crate) fn handle(&mut self, event: InputEvent, stamp: Duration, outbox: &mut Outbox) {
+        self.stamp = stamp;
+        match event {
+            InputEvent::PointerMoved(position) if position.is_finite() && !self.pointer.locked => {
+                self.pointer.tool = (PointerKind::Mouse, 1.0);
+                self.move_to(position, outbox);
+            }
+            InputEvent::MouseMoved(way) if way.is_finite() && self.pointer.locked => self.look(way, outbox),
+            InputEvent::PointerPressed(button) => self.press(button, outbox),
+            InputEvent::PointerReleased(button) => self.release(button, true, outbox),
+            InputEvent::PointerLeft => {
+                self.pointer.last_click = None;
+                self.leave();
+            }
+            InputEvent::Contact(contact) if contact.position.is_finite() => self.touch(contact, outbox),
+            InputEvent::Scrolled(notches) if notches.is_finite() => self.scroll(Vec2::Y * notches, outbox),
+            InputEvent::ScrolledAcross(notches) if notches.is_finite() => self.scroll(Vec2::X * notches, outbox),
+            InputEvent::Pinched(scale) => self.gesture(scale, 0.0, Vec2::ZERO, outbox),
+            InputEvent::Rotated(angle) => self.gesture(1.0, angle, Vec2::ZERO, outbox),
+            InputEvent::KeyPressed(Key::Escape) if self.pointer.locked => self.pointer.locked = false,
+            InputEvent::KeyPressed(key) if !self.desk.key(key, self.modifiers(), false, stamp) => {
+                self.set_key(key, true, outbox)
+            }
+            InputEvent::KeyRepeated(key) => _ = self.desk.key(key, self.modifiers(), true, stamp),
+            InputEvent::KeyReleased(key) => {
+                self.desk.key_up();
+                self.set_key(key, false, outbox);
+            }
+            InputEvent::Text(text) if !self.desk.type_text(&text) => outbox.push(ResolvedInput::Text(text)),
+            InputEvent::Composing(text) => self.desk.compose(&text),
+            InputEvent::Edit(command) => self.desk.edit(command),
+            InputEvent::Assist(node, request) => self.desk.assist(node, request),
+            InputEvent::FocusLost => {
+                self.held.clear();
+                self.steerer.fly(stamp, &self.held);
+                self.pointer.cancel();
+                self.fingers = Fingers::default();
+                self.desk.cancel();
+            }
+            _ => {}
+        }
+        self.conclude(outbox);
+    }
+
+    fn modifiers(&self) -> Modifiers {
+        let any = |keys: &[Key]| keys.iter().any(|key| self.held.contains(key));
+        Modifiers {
+            shift: any(&[Key::ShiftLeft, Key::ShiftRight]),
+            by_word: any(&[Key::ControlLeft, Key::ControlRight, Key::AltLeft, Key::AltRight]),
+            by_line: any(&[Key::SuperLeft, Key::SuperRight]),
+        }
+    }
+
+    fn set_key(&mut self, key: Key, down: bool, outbox: &mut Outbox) {
+        _ = if down { self.held.insert(key) } else { self.held.remove(&key) };
+        self.steerer.fly(self.stamp, &self.held);
+        outbox.push(ResolvedInput::Key { key, down });
+    }
+
+    /// Sends what the widgets have done, and makes an overlay if anything that the renderer shows has changed.
+    fn conclude(&mut self, outbox: &mut Outbox) {
+        self.desk.settle(outbox);
+        let is_new = self.desk.feedback != *self.feedback;
+        if is_new {
+            self.feedback = Arc::new(self.desk.feedback.clone());
+        }
+        if std::mem::take(&mut self.steerer.has_changed) || is_new {
+            let (steering, feedback) = (self.steerer.steerings.clone(), self.feedback.clone());
+            self.overlay = Some(Overlay { steering, feedback, stamp: self.stamp });
+        }
+    }
+
+    /// The overlay, if it changed since the last call.
+    pub fn take_overlay(&mut self) -> Option<Overlay> {
+        self.overlay.take()
+    }
+
+    /// What the user last cut or copied, if anything since the last call.
+    pub fn take_copied(&mut self) -> Option<String> {
+        self.desk.copied.take()
+    }
+
+    pub fn wishes(&self) -> Wishes {
+        let mut wishes = Wishes::default();
+        (wishes.caret, wishes.over_text, wishes.lock_pointer) =
+            (self.desk.caret(), self.desk.is_over_text(), self.pointer.locked);
+        wishes
+    }
+
+    /// The widgets on screen, and what the user is doing to them.
+    pub fn widgets(&self) -> (&Arc<WidgetMap>, &Arc<Feedback>) {
+        (&self.desk.map, &self.feedback)
+    }
+}

@@ -1,0 +1,38 @@
+//! A back end that draws nothing, for a view that only has to be laid out and pointed at.
+
+use fourfold_messages::{Error, ErrorCode, Result, Size};
+
+use crate::{Backend, Capabilities, Courier, Film, Usage};
+
+pub struct Blank;
+
+impl Backend for Blank {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
+    }
+
+    fn set_courier(&mut self, _: Courier) {}
+
+    fn break_device(&mut self) {}
+
+    fn check_size(&self, _: Size) -> Result<()> {
+        Ok(())
+    }
+
+    fn acquire(&mut self, _: Size) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn draw(&mut self, film: &mut Film<'_>) -> Result<()> {
+        (0..film.plan().shot_count()).for_each(|shot| _ = film.picture(shot));
+        Ok(())
+    }
+
+    fn capture(&mut self, _: &mut Film<'_>) -> Result<Vec<u8>> {
+        Err(Error::new(ErrorCode::InvalidApplicationState, "a blank target has no picture. Use `Target::offscreen`"))
+    }
+
+    fn usage(&self) -> Usage {
+        Usage::default()
+    }
+}

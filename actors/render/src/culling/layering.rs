@@ -1,0 +1,94 @@
+//! Sorts blended meshes and 2D content together, and joins neighbours into as few draws as it can.
+
+use std::ops::Range;
+
+use fourfold_messages::Tier;
+use glam::Vec3;
+
+use super::DrawLists;
+use crate::flats::{Flat, Flats};
+use crate::{Draw, Images, Layered, MarkDraw, MarkStyle, Mirror};
+
+#[derive(Clone, Copy)]
+pub(super) enum Thing {
+    Mesh { batch: u32, mirrored: bool },
+    Flat,
+}
+
+pub(super) struct Entry {
+    /// Tier, layer and nearness, then order and rank, each as a number that rises.
+    key: [u64; 2],
+    slot: u32,
+    thing: Thing,
+}
+
+impl Entry {
+    #[inline]
+    pub(super) fn new(mirror: &Mirror, slot: u32, middle: Option<Vec3>, thing: Thing) -> Self {
+        let setting = mirror.setting(slot);
+        // Subtracting from zero leaves no negative zero.
+        let bits = (0.0 - mirror.layered_depth(slot, &setting, middle)).to_bits();
+        let nearness = bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31);
+        let layer = (setting.tier() as u32) << 16 | u32::from(setting.stacking.layer.cast_unsigned() ^ 1 << 15);
+        let order = setting.stacking.order.cast_unsigned() ^ 1 << 31;
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let rank = mirror.rank(slot) << 1 | u32::from(matches!(thing, Thing::Flat));
+        Self { key: [pair(layer, nearness), pair(order, rank)], slot, thing }
+    }
+}
+
+impl DrawLists {
+    pub(super) fn layer(&mut self, flats: &Flats, with_floating: bool) {
+        let mut entries = std::mem::take(&mut self.unsorted);
+        entries.sort_unstable_by_key(|entry| entry.key);
+        for &Entry { key, slot, thing } in &entries {
+            match thing {
+                Thing::Flat => self.push_flat(flats, flats.at(slot)),
+                Thing::Mesh { batch, mirrored } => {
+                    self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, slot, mirrored)
+                }
+            }
+        }
+        flats.floating().filter(|_| with_floating).for_each(|flat| self.push_flat(flats, flat));
+        entries.clear();
+        self.unsorted = entries;
+    }
+
+    fn push_mesh(&mut self, tier: Tier, batch: u32, slot: u32, mirrored: bool) {
+        let (start, draws) = (self.instances.len() as u32, &mut self.tiers[tier as usize].layered);
+        self.instances.push(slot);
+        match draws.last_mut() {
+            Some(Layered::Meshes(draw)) if (draw.batch, draw.mirrored) == (batch, mirrored) => draw.instances.end += 1,
+            _ => draws.push(Layered::Meshes(Draw { batch, instances: start..start + 1, mirrored })),
+        }
+    }
+
+    #[inline]
+    fn push_flat(&mut self, flats: &Flats, flat: &Flat) {
+        if !flat.has_strands {
+            return self.push_marks(flat, flat.marks.clone(), flat.style, 6);
+        }
+        for mark in flat.marks.clone() {
+            let (style, vertices) = flats.marks()[mark as usize].drawn_as(flat.style);
+            self.push_marks(flat, mark..mark + 1, style, vertices);
+        }
+    }
+
+    #[inline]
+    fn push_marks(&mut self, flat: &Flat, marks: Range<u32>, style: MarkStyle, vertices: u32) {
+        let (start, draws) = (self.instances.len() as u32, &mut self.tiers[flat.tier as usize].layered);
+        self.instances.extend(marks);
+        let end = self.instances.len() as u32;
+        if let Some(Layered::Marks(draw)) = draws.last_mut()
+            && (draw.instances.end, draw.vertices) == (start, vertices)
+            && let Some(joined) = draw.style.joined(style)
+            && draw.images.include(&flat.images)
+        {
+            (draw.instances.end, draw.style) = (end, joined);
+            return;
+        }
+        let mut images = Images::default();
+        images.include(&flat.images);
+        draws.push(Layered::Marks(MarkDraw { instances: start..end, vertices, style, images }));
+    }
+}

@@ -1,0 +1,263 @@
+//! The marks of every node that has any, kept as the GPU reads them. Moving a node changes none of them.
+
+mod arena;
+mod encoding;
+mod recipe;
+mod stock;
+
+use std::ops::Range;
+
+use fourfold_messages::{Art, Depth, Layers, SlotSet, Texture, Tier, Warning, WarningCode, Word};
+use glam::{Affine3A, Vec3A, Vec4};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::interface::Skin;
+use crate::mirror::Coat;
+use crate::{MarkStyle, Mirror, Stale};
+use arena::Arena;
+pub use encoding::GpuMark;
+use encoding::NO_MASK;
+use recipe::Recipe;
+use stock::Stock;
+
+/// How many images one draw call can read.
+pub const IMAGE_LIMIT: usize = 8;
+const MASK_LIMIT: u32 = 16;
+
+/// The numbers of the images that a draw reads.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Images(SmallVec<[u32; IMAGE_LIMIT]>);
+
+impl Images {
+    pub fn numbers(&self) -> &[u32] {
+        &self.0
+    }
+
+    /// Adds those that it lacks, unless there is no room for them all.
+    #[inline]
+    pub(crate) fn include(&mut self, numbers: &[u32]) -> bool {
+        let before = self.0.len();
+        for number in numbers {
+            if !self.0.contains(number) {
+                self.0.push(*number);
+            }
+        }
+        let fits = self.0.len() <= IMAGE_LIMIT;
+        if !fits {
+            self.0.truncate(before);
+        }
+        fits
+    }
+}
+
+/// What culling needs of a node's marks.
+#[derive(Clone, Default)]
+pub(crate) struct Flat {
+    /// The middle of a box round them, and half its size.
+    extent: [Vec3A; 2],
+    pub(crate) marks: Range<u32>,
+    /// Those of its masks too.
+    pub(crate) images: SmallVec<[u32; 4]>,
+    pub(crate) layers: Layers,
+    pub(crate) tier: Tier,
+    pub(crate) style: MarkStyle,
+    pub(crate) on_screen: bool,
+    pub(crate) has_strands: bool,
+}
+
+impl Flat {
+    /// A sphere round it. A strand's width is in pixels, so none is known for one.
+    #[inline]
+    pub(crate) fn bounds(&self, placement: &Affine3A) -> Vec4 {
+        let radius = if self.has_strands { f32::MAX } else { (placement.matrix3.abs() * self.extent[1]).length() };
+        placement.transform_point3a(self.extent[0]).extend(radius)
+    }
+}
+
+/// The masks on a node and above it.
+#[derive(Clone, PartialEq)]
+struct Masks {
+    innermost: u32,
+    depth: u32,
+    images: SmallVec<[u32; 4]>,
+}
+
+impl Default for Masks {
+    fn default() -> Self {
+        Self { innermost: NO_MASK, depth: 0, images: SmallVec::new() }
+    }
+}
+
+/// All of the arena that a node has, and the art whose stock it holds.
+#[derive(Default)]
+struct Holding {
+    run: Range<u32>,
+    arts: SmallVec<[Art; 1]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Flats {
+    marks: Arena<GpuMark>,
+    stock: Stock,
+    /// By slot.
+    flats: Vec<Flat>,
+    holdings: Vec<Holding>,
+    held: SlotSet,
+    /// For the slots that are under any.
+    masks: FxHashMap<u32, Masks>,
+    /// The slots that show a camera's picture.
+    feeding: SlotSet,
+    /// The slots with something to draw, in the tree's order, and the version of that order.
+    order: Vec<u32>,
+    ordered: Option<u64>,
+    /// Menus and tooltips, which are over everything.
+    floating: Vec<(Flat, Holding)>,
+    pub(crate) warnings: Vec<Warning>,
+    has_warned: bool,
+}
+
+impl Flats {
+    pub(crate) fn is_used(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    /// One more than the highest slot that has had marks.
+    pub(crate) fn slot_count(&self) -> usize {
+        self.flats.len()
+    }
+
+    #[inline]
+    pub(crate) fn place(&self, slot: u32, stale: &mut Stale) {
+        if self.held.contains(slot) {
+            stale.mark_placement(slot);
+        }
+    }
+
+    /// Parents must come first.
+    #[inline]
+    pub(crate) fn style(
+        &mut self,
+        slot: u32,
+        parent: Option<u32>,
+        coat: Option<(Coat<'_>, Option<&Skin>)>,
+        stale: &mut Stale,
+    ) {
+        if coat.is_some() || self.held.contains(slot) || !self.masks.is_empty() {
+            self.restyle(slot, parent, coat, stale);
+        }
+    }
+
+    fn restyle(&mut self, slot: u32, parent: Option<u32>, coat: Option<(Coat<'_>, Option<&Skin>)>, stale: &mut Stale) {
+        let (index, mut masks) =
+            (slot as usize, parent.and_then(|it| self.masks.get(&it)).cloned().unwrap_or_default());
+        let old = if self.held.remove(slot) { std::mem::take(&mut self.holdings[index]) } else { Holding::default() };
+        self.marks.give_back(old.run.clone());
+        let (mut flat, mut holding) = Default::default();
+        if let Some((Coat { node, dressing, art_before: before, opacity, layers, setting }, skin)) = coat {
+            let stencils = [dressing.mask.as_ref(), skin.and_then(|skin| skin.clip.as_ref())];
+            let arts = [skin.map(|skin| &skin.under), skin.map(|skin| &skin.within), dressing.art.as_ref()];
+            (flat, holding) = self.build(&Recipe { slot, stencils, arts, before, opacity, setting }, &mut masks, stale);
+            flat.layers = layers;
+            if (masks.depth > MASK_LIMIT || flat.images.len() > IMAGE_LIMIT) && !flat.marks.is_empty() {
+                flat.marks = 0..0;
+                let message = format!(
+                    "{node} is not drawn, because it is under more than {MASK_LIMIT} masks, or under masks with over {} images",
+                    IMAGE_LIMIT - 1
+                );
+                let is_first = !std::mem::replace(&mut self.has_warned, true);
+                self.warnings.extend(is_first.then(|| Warning::new(WarningCode::Ignored, Some(node), message)));
+            }
+        }
+        // Released last, so that what the old and the new share stays where it is.
+        self.release(&old, stale);
+        _ = if masks.depth > 0 { self.masks.insert(slot, masks) } else { self.masks.remove(&slot) };
+        self.keep(slot, flat, holding, stale);
+    }
+
+    fn keep(&mut self, slot: u32, flat: Flat, holding: Holding, stale: &mut Stale) {
+        let index = slot as usize;
+        if !holding.run.is_empty() {
+            self.flats.resize_with(self.flats.len().max(index + 1), Flat::default);
+            self.holdings.resize_with(self.flats.len(), Holding::default);
+            self.holdings[index] = holding;
+            self.held.insert(slot);
+            stale.mark_placement(slot);
+        }
+        self.feeding.remove(slot);
+        if !flat.marks.is_empty() && self.images_of(&flat).any(|image| image.feed().is_some()) {
+            self.feeding.insert(slot);
+        }
+        if let Some(kept) = self.flats.get_mut(index) {
+            self.ordered = self.ordered.filter(|_| kept.marks.is_empty() == flat.marks.is_empty());
+            *kept = flat;
+        }
+    }
+
+    fn release(&mut self, holding: &Holding, stale: &mut Stale) {
+        holding.arts.iter().flat_map(Art::marks).for_each(|mark| self.stock.release(mark, stale));
+    }
+
+    /// Replaces what floats. Each art is in the space of a slot.
+    pub(crate) fn set_floating(&mut self, floating: &[(u32, Art)], mirror: &Mirror, stale: &mut Stale) {
+        for (_, holding) in std::mem::take(&mut self.floating) {
+            self.marks.give_back(holding.run.clone());
+            self.release(&holding, stale);
+        }
+        for &(slot, ref art) in floating {
+            let (mut setting, arts) = (mirror.setting(slot), [Some(art), None, None]);
+            setting.stacking.depth = Depth::Ignored;
+            let recipe = Recipe { slot, stencils: [None; 2], arts, before: None, opacity: 1.0, setting };
+            let (flat, holding) = self.build(&recipe, &mut Masks::default(), stale);
+            self.floating.push((Flat { tier: mirror.setting(slot).tier(), ..flat }, holding));
+            self.flats.resize_with(self.flats.len().max(slot as usize + 1), Flat::default);
+            stale.mark_placement(slot);
+        }
+    }
+
+    /// Follows the tree's order, as of this version of it.
+    pub(crate) fn arrange(&mut self, mirror: &Mirror, version: u64) {
+        if self.ordered.replace(version) != Some(version) {
+            let is_drawn = |slot: &&u32| self.flats.get(**slot as usize).is_some_and(|flat| !flat.marks.is_empty());
+            self.order.clear();
+            self.order.extend(mirror.walk().iter().filter(is_drawn));
+        }
+    }
+
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = (u32, &Flat)> {
+        self.order.iter().filter(|_| self.is_used()).map(|&slot| (slot, self.at(slot)))
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, slot: u32) -> &Flat {
+        &self.flats[slot as usize]
+    }
+
+    pub(crate) fn floating(&self) -> impl Iterator<Item = &Flat> {
+        self.floating.iter().map(|(flat, _)| flat)
+    }
+
+    pub(crate) fn each_feeding<'a>(&'a self, mut visit: impl FnMut(&'a Flat)) {
+        self.feeding.for_each(|slot| visit(self.at(slot)));
+    }
+
+    pub(crate) fn images_of<'a>(&'a self, flat: &'a Flat) -> impl Iterator<Item = &'a Texture> {
+        flat.images.iter().filter_map(|&number| self.image(number))
+    }
+
+    pub(crate) fn image(&self, number: u32) -> Option<&Texture> {
+        self.stock.images.get(number as usize)?.as_ref()
+    }
+
+    pub(crate) fn images(&self) -> impl Iterator<Item = &Texture> {
+        self.stock.images.iter().flatten()
+    }
+
+    pub(crate) fn marks(&self) -> &[GpuMark] {
+        &self.marks.items
+    }
+
+    pub(crate) fn words(&self) -> &[Word] {
+        &self.stock.words.items
+    }
+}

@@ -1,0 +1,137 @@
+//! A mark as the GPU reads it. `marks.wgsl` declares the same struct and flags.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use fourfold_messages::{Form, Mark, Paint, Rect};
+use glam::{Affine2, Mat2, Vec2, Vec4};
+
+use crate::MarkStyle;
+
+pub(super) const NO_MASK: u32 = u32::MAX;
+
+const ROUNDED: u32 = 1;
+const OUTLINED: u32 = 1 << 1;
+const EVEN_ODD: u32 = 1 << 2;
+const TRIMMED: u32 = 1 << 3;
+const TRIM_EVEN_ODD: u32 = 1 << 4;
+const TRIM_OUTSIDE: u32 = 1 << 5;
+const GLYPH: u32 = 1 << 6;
+const LINE: u32 = 1 << 7;
+const DOTS: u32 = 1 << 8;
+const GRADIENT: u32 = 1 << 9;
+const IMAGE: u32 = 1 << 10;
+const REGION: u32 = 1 << 11;
+/// It is turned over if the camera's +Y is down.
+const UPRIGHT: u32 = 1 << 12;
+const BY_LUMINANCE: u32 = 1 << 13;
+
+/// A mask is one of these too, whose `outline` and `trim` are the first of its marks and the one after its last.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct GpuMark {
+    /// From the form's coordinates to the node's.
+    linear: [f32; 4],
+    shift: Vec2,
+    slot: u32,
+    mask: u32,
+    bounds: [f32; 4],
+    color: [f32; 4],
+    flags: u32,
+    outline: u32,
+    /// Or the bits of a rounded rectangle's blur, or how many segments or dots a strand has.
+    trim: u32,
+    /// A gradient's first word, or an image's number.
+    ink: u32,
+    /// From the form's coordinates to the gradient's, or to shares of the image.
+    ink_linear: [f32; 4],
+    ink_shift: Vec2,
+    /// Or half a strand's width.
+    radius: f32,
+    band: f32,
+    /// The shares of the image that may be read.
+    region: [f32; 4],
+}
+
+fn corners(Rect { min, max }: Rect) -> [f32; 4] {
+    [min.x, min.y, max.x, max.y]
+}
+
+fn flag(flag: u32, on: bool) -> u32 {
+    if on { flag } else { 0 }
+}
+
+impl GpuMark {
+    pub(super) fn of_mask(slot: u32, outer: u32, marks: Range<u32>, by_luminance: bool) -> Self {
+        let flags = flag(BY_LUMINANCE, by_luminance);
+        Self { slot, mask: outer, flags, outline: marks.start, trim: marks.end, ..Self::zeroed() }
+    }
+
+    pub(super) fn new(
+        mark: &Mark,
+        [outline, trim, ink]: [u32; 3],
+        [slot, mask]: [u32; 2],
+        color: Vec4,
+        y_down: Option<bool>,
+    ) -> Self {
+        let Affine2 { matrix2, translation: shift } = mark.placement(y_down.unwrap_or(false));
+        let (linear, bounds, color) = (matrix2.to_cols_array(), corners(mark.form.bounds()), color.to_array());
+        let mut it = Self { linear, shift, slot, mask, bounds, color, outline, trim, ink, ..Self::zeroed() };
+        it.flags = flag(UPRIGHT, mark.upright && y_down.is_none()) | it.shape(&mark.form) | it.paint(&mark.paint);
+        it
+    }
+
+    fn shape(&mut self, form: &Form) -> u32 {
+        match *form {
+            Form::Tile(_) => 0,
+            Form::Rounded { rect, radius, band, blur } => {
+                (self.radius, self.band, self.trim) =
+                    (radius.min(rect.size().min_element() / 2.0), band, blur.to_bits());
+                ROUNDED
+            }
+            Form::Region(ref region) => OUTLINED | flag(EVEN_ODD, region.even_odd),
+            Form::Trimmed { ref region, ref by, inside } => {
+                let trim = TRIMMED | flag(TRIM_EVEN_ODD, by.even_odd) | flag(TRIM_OUTSIDE, !inside);
+                OUTLINED | flag(EVEN_ODD, region.even_odd) | trim
+            }
+            Form::Glyph(_) => OUTLINED | GLYPH,
+            Form::Strand { ref strand, width, joined } => {
+                (self.radius, self.trim) = (width / 2.0, strand.words().len() as u32 - u32::from(joined));
+                if joined { LINE } else { DOTS }
+            }
+        }
+    }
+
+    fn paint(&mut self, paint: &Paint) -> u32 {
+        let (ink, flags) = match paint {
+            Paint::Gradient(gradient) => (gradient.transform.inverse(), GRADIENT),
+            Paint::Image(image) => {
+                let shares = Affine2::from_mat2(Mat2::from_diagonal(image.texture.size().as_vec2().recip()));
+                // Half a pixel in, so that filtering reads nothing of the frames around it.
+                self.region = corners(image.region.unwrap_or_default().grown(-0.5).transformed(shares));
+                (shares * image.transform.inverse(), IMAGE | flag(REGION, image.region.is_some()))
+            }
+            _ => return 0,
+        };
+        (self.ink_linear, self.ink_shift) = (ink.matrix2.to_cols_array(), ink.translation);
+        flags
+    }
+
+    pub(super) fn image(&self) -> Option<u32> {
+        (self.flags & IMAGE != 0).then_some(self.ink)
+    }
+
+    pub(super) fn is_curved(&self) -> bool {
+        self.flags & (OUTLINED | GRADIENT) != 0
+    }
+
+    pub(super) fn is_strand(&self) -> bool {
+        self.flags & (LINE | DOTS) != 0
+    }
+
+    /// The style that draws it, given that of its node's other marks, and how many vertices it has.
+    pub(crate) fn drawn_as(&self, style: MarkStyle) -> (MarkStyle, u32) {
+        let solid = self.flags & DOTS != 0 && style.tested;
+        if self.is_strand() { (MarkStyle { strand: true, solid, ..style }, 6 * self.trim) } else { (style, 6) }
+    }
+}

@@ -1,0 +1,176 @@
+// Marks: each is a quad round a form, filled with a paint and cut by the masks above it.
+
+override TEXTURED: bool = false;
+override CURVED: bool = false;
+override MASKED: bool = false;
+
+const NO_MASK = 0xffffffffu;
+
+const ROUNDED = 1u;
+const OUTLINED = 2u;
+const EVEN_ODD = 4u;
+const TRIMMED = 8u;
+const TRIM_EVEN_ODD = 16u;
+const TRIM_OUTSIDE = 32u;
+const GLYPH = 64u;
+const LINE = 128u;
+const DOTS = 256u;
+const GRADIENT = 512u;
+const IMAGE = 1024u;
+const REGION = 2048u;
+const UPRIGHT = 4096u;
+const BY_LUMINANCE = 8192u;
+
+const LUMA = vec3f(0.2126, 0.7152, 0.0722);
+
+// As `GpuMark`.
+struct Mark {
+    axes: vec4f,
+    shift: vec2f,
+    slot: u32,
+    mask: u32,
+    bounds: vec4f,
+    color: vec4f,
+    flags: u32,
+    outline: u32,
+    trim: u32,
+    ink: u32,
+    ink_axes: vec4f,
+    ink_shift: vec2f,
+    radius: f32,
+    band: f32,
+    region: vec4f,
+}
+
+@group(0) @binding(2) var<storage> marks: array<Mark>;
+
+struct MarkFragment {
+    @builtin(position) clip: vec4f,
+    @location(0) at: vec2f,
+    @location(1) @interpolate(flat, either) mark: u32,
+}
+
+fn has(flags: u32, flag: u32) -> bool {
+    return (flags & flag) != 0u;
+}
+
+// From a mark's coordinates to clip space.
+fn project(index: u32) -> mat3x4f {
+    let mark = marks[index];
+    let node = placements[mark.slot];
+    let up = node[1] * select(1.0, globals.up, has(mark.flags, UPRIGHT));
+    return globals.clip_from_world * mat3x4f(
+        vec4f(node[0] * mark.axes.x + up * mark.axes.y, 0.0),
+        vec4f(node[0] * mark.axes.z + up * mark.axes.w, 0.0),
+        vec4f(node[0] * mark.shift.x + up * mark.shift.y + node[3], 1.0),
+    );
+}
+
+// Of a quad's six vertices.
+fn corner_of(vertex: u32) -> vec2f {
+    return vec2f(f32((0x32u >> vertex) & 1u), f32((0x2cu >> vertex) & 1u));
+}
+
+@vertex
+fn mark_vertex(@location(0) index: u32, @builtin(vertex_index) vertex: u32) -> MarkFragment {
+    let to_clip = project(index);
+    let corner = corner_of(vertex);
+    let bounds = marks[index].bounds;
+    var at = select(bounds.xy, bounds.zw, corner > vec2f(0.5));
+    let clip = to_clip * vec3f(at, 1.0);
+    if has(marks[index].flags, ROUNDED | OUTLINED) && clip.w > 0.0 {
+        // Out by a pixel and a half, so that every sample of a pixel that the edge touches is inside.
+        let scale = globals.size * 0.5 / clip.w;
+        let x = (to_clip[0].xy - clip.xy * (to_clip[0].w / clip.w)) * scale;
+        let y = (to_clip[1].xy - clip.xy * (to_clip[1].w / clip.w)) * scale;
+        let area = max(abs(x.x * y.y - x.y * y.x), max(0.05 * length(x) * length(y), 1e-30));
+        let before_the_camera = 0.25 * clip.w / max(abs(vec2f(to_clip[0].w, to_clip[1].w)), vec2f(1e-20));
+        at += (corner * 2.0 - 1.0) * min(1.5 * vec2f(length(y), length(x)) / area, before_the_camera);
+    }
+    return MarkFragment(to_clip * vec3f(at, 1.0), at, index);
+}
+
+fn mark_coverage(index: u32, pixel: Pixel) -> f32 {
+    let mark = marks[index];
+    if has(mark.flags, ROUNDED) {
+        return rounded_coverage(mark.bounds, mark.radius, mark.band, bitcast<f32>(mark.trim), pixel);
+    }
+    var coverage = 1.0;
+    if CURVED && has(mark.flags, OUTLINED) {
+        for (var trims = 0u; trims <= u32(has(mark.flags, TRIMMED)); trims++) {
+            let even_odd = has(mark.flags, select(EVEN_ODD, TRIM_EVEN_ODD, trims == 1u));
+            let share = outline_coverage(select(mark.outline, mark.trim, trims == 1u), even_odd, pixel);
+            coverage *= select(share, 1.0 - share, trims == 1u && has(mark.flags, TRIM_OUTSIDE));
+        }
+        if !ENCODED && has(mark.flags, GLYPH) {
+            // Blending in linear light would make dark text thin and light text bold.
+            let lightness = sqrt(saturate(dot(mark.color.rgb, LUMA)));
+            let share = clamp(coverage, 1e-6, 1.0 - 1e-6);
+            coverage = mix(1.0 - pow(1.0 - share, 1.8), pow(share, 1.3), lightness);
+        }
+    }
+    return coverage;
+}
+
+// What a mark adds to a pixel, multiplied by its alpha.
+fn shade(index: u32, pixel: Pixel) -> vec4f {
+    let mark = marks[index];
+    let color = vec4f(mark.color.rgb, 1.0) * saturate(mark.color.a) * mark_coverage(index, pixel);
+    let to_ink = mat2x2f(mark.ink_axes.xy, mark.ink_axes.zw);
+    var at = to_ink * pixel.at + mark.ink_shift;
+    if CURVED && has(mark.flags, GRADIENT) && color.a > 0.0 {
+        return color * gradient_color(mark.ink, at);
+    }
+    if TEXTURED && has(mark.flags, IMAGE) {
+        at = select(at, min(max(at, mark.region.xy), mark.region.zw), has(mark.flags, REGION));
+        return color * image_color(mark.ink, Pixel(at, to_ink * pixel.across, to_ink * pixel.down));
+    }
+    return color;
+}
+
+// What one of a mask's marks adds at a place in the picture.
+fn shade_from_afar(index: u32, place: vec2f) -> vec4f {
+    let to_clip = project(index);
+    let to_pixels = mat3x3f(vec3f(globals.size.x, 0.0, 0.0), vec3f(0.0, -globals.size.y, 0.0), vec3f(globals.size - 2.0 * place, 2.0));
+    let m = to_pixels * mat3x3f(to_clip[0].xyw, to_clip[1].xyw, to_clip[2].xyw);
+    // The inverse, but for its scale. This pixel is the origin.
+    let back = transpose(mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])));
+    if back[2].z * dot(m[0], cross(m[1], m[2])) <= 0.0 {
+        return vec4f(0.0);
+    }
+    let at = back[2].xy / back[2].z;
+    let pixel = Pixel(at, (back[0].xy - at * back[0].z) / back[2].z, (back[1].xy - at * back[1].z) / back[2].z);
+    let bounds = marks[index].bounds;
+    let is_tile = !has(marks[index].flags, ROUNDED | OUTLINED);
+    let slack = select(abs(pixel.across) + abs(pixel.down), vec2f(0.0), is_tile);
+    if any(at < bounds.xy - slack) || any(at >= bounds.zw + slack) {
+        return vec4f(0.0);
+    }
+    return shade(index, pixel);
+}
+
+// The share that a mask, and those that it is under, let through.
+fn unmasked(innermost: u32, place: vec2f) -> f32 {
+    var share = 1.0;
+    for (var mask = innermost; mask != NO_MASK && share > 0.0; mask = marks[mask].mask) {
+        var content = vec4f(0.0);
+        for (var index = marks[mask].outline; index < marks[mask].trim; index++) {
+            let over = shade_from_afar(index, place);
+            content = over + content * (1.0 - over.a);
+        }
+        share *= content.a;
+        if has(marks[mask].flags, BY_LUMINANCE) {
+            share *= saturate(dot(to_srgb(content.rgb / max(content.a, 1e-6)), LUMA));
+        }
+    }
+    return share;
+}
+
+@fragment
+fn mark_fragment(in: MarkFragment) -> @location(0) vec4f {
+    var color = shade(in.mark, Pixel(in.at, dpdx(in.at), dpdy(in.at)));
+    if MASKED && color.a > 0.0 {
+        color *= unmasked(marks[in.mark].mask, in.clip.xy);
+    }
+    return written(color);
+}

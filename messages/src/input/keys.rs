@@ -1,0 +1,51 @@
+//! The keys of a keyboard and the controls of a gamepad.
+
+use serde::{Deserialize, Serialize};
+
+/// A key by its place on the keyboard, named for what a US layout has there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+#[rustfmt::skip]
+pub enum Key {
+    A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q, R, S, T, U, V, W, X, Y, Z,
+    Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9,
+    F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
+    ArrowLeft, ArrowRight, ArrowUp, ArrowDown, Home, End, PageUp, PageDown, Insert, Delete,
+    Space, Enter, Escape, Tab, Backspace,
+    Backquote, Minus, Equal, BracketLeft, BracketRight, Backslash, Semicolon, Quote, Comma, Period, Slash,
+    ShiftLeft, ShiftRight, ControlLeft, ControlRight, AltLeft, AltRight, SuperLeft, SuperRight,
+}
+
+/// A gamepad's button, by its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+#[rustfmt::skip]
+pub enum GamepadButton {
+    South, East, North, West, DPadUp, DPadDown, DPadLeft, DPadRight,
+    LeftBumper, RightBumper, LeftTrigger, RightTrigger, LeftStick, RightStick, Select, Start, Mode,
+}
+
+/// A gamepad's stick, from -1 to 1 with right and up positive, or its trigger, from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+#[rustfmt::skip]
+pub enum GamepadAxis {
+    LeftX, LeftY, RightX, RightY, LeftTrigger, RightTrigger,
+}
+
+/// What a gamepad did.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum GamepadChange {
+    /// A button went down.
+    Pressed(GamepadButton),
+    /// A button came up.
+    Released(GamepadButton),
+    /// A stick or a trigger moved.
+    Moved(GamepadAxis, f32),
+    /// It was unplugged, which lets go of everything.
+    Disconnected,
+}

@@ -1,0 +1,176 @@
+//! A view's widgets as a tree for AccessKit 0.25. Our own window and an egui view need none of this, and a winit host
+//! uses `winit_030::Accessibility`.
+
+use std::sync::Arc;
+
+pub use accesskit;
+use accesskit::{Action, ActionData, ActionRequest, Live, Node, Role, TreeId, TreeInfo, TreeUpdate};
+use fourfold_messages::ui::{self, Control, Feedback, Spot, WidgetMap};
+
+use crate::{Assist, InputEvent, Rect, Result, ViewMut};
+
+const ROOT: accesskit::NodeId = accesskit::NodeId(0);
+/// How many of a list's items are in the tree, around the one that is selected or first in view.
+const ITEM_LIMIT: usize = 200;
+
+/// A widget's slot, and one more than the number of an item of it.
+fn id_of(spot: &Spot, item: Option<usize>) -> accesskit::NodeId {
+    accesskit::NodeId((u64::from(spot.node.slot()) + 1) | item.map_or(0, |item| item as u64 + 1) << 32)
+}
+
+/// Follows one view's widgets.
+#[derive(Debug, Default)]
+pub struct Tree {
+    last: Option<(Arc<WidgetMap>, Arc<Feedback>)>,
+}
+
+impl Tree {
+    /// One that has yet to give an update.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The whole tree, in physical pixels, unless it is as it was at the last call. The host is woken when it next changes.
+    pub fn update(&mut self, view: &mut ViewMut<'_>) -> Option<TreeUpdate> {
+        let mut notices = view.driver.notices(view.id).read();
+        notices.watched = true;
+        let (map, feedback) = notices.widgets.clone();
+        drop(notices);
+        let before = self.last.replace((map.clone(), feedback.clone()));
+        let is_same = before.is_some_and(|before| Arc::ptr_eq(&before.0, &map) && Arc::ptr_eq(&before.1, &feedback));
+        (!is_same).then(|| describe(&map, &feedback))
+    }
+
+    /// Passes on what an aid asks of a node of the last update.
+    pub fn perform(&self, view: &mut ViewMut<'_>, request: &ActionRequest) -> Result<()> {
+        let (slot, item) = (request.target_node.0 as u32, (request.target_node.0 >> 32).checked_sub(1));
+        let spot = self.last.iter().flat_map(|(map, _)| &map.spots).find(|spot| id_of(spot, None).0 == u64::from(slot));
+        let assist = match (request.action, &request.data, item) {
+            (Action::Click, _, Some(item)) => Assist::Choose(item as usize),
+            (Action::Click | Action::Expand, ..) => Assist::Activate,
+            (Action::Focus | Action::ScrollIntoView, ..) => Assist::Focus,
+            (Action::Increment, ..) => Assist::Nudge(1),
+            (Action::Decrement, ..) => Assist::Nudge(-1),
+            (Action::SetValue, Some(ActionData::NumericValue(number)), _) => Assist::SetNumber(*number as f32),
+            (Action::SetValue, Some(ActionData::Value(text)), _) => Assist::SetText(text.to_string()),
+            _ => return Ok(()),
+        };
+        spot.map_or(Ok(()), |spot| view.input(InputEvent::Assist(spot.node, assist)))
+    }
+}
+
+fn describe(map: &WidgetMap, feedback: &Feedback) -> TreeUpdate {
+    let mut nodes = vec![(ROOT, Node::new(Role::Window))];
+    let (mut items, mut focus) = (Vec::new(), ROOT);
+    for spot in &map.spots {
+        let control = spot.widget.control.as_ref().map(|it| feedback.control(spot.node, it, map.acknowledged));
+        let popup = feedback.popup.filter(|popup| popup.node == spot.node);
+        let (mut node, all) = (widget(spot, control.as_ref()), control.as_ref().map_or(&[][..], Control::items));
+        let (role, current, first) = match &control {
+            Some(Control::List(list)) => {
+                (Role::ListBoxOption, list.selected, (list.offset / f64::from(map.metrics().row)) as usize)
+            }
+            Some(Control::Menu(menu)) => {
+                node.set_expanded(popup.is_some());
+                (Role::MenuListOption, popup.map_or(menu.selected, |popup| popup.highlighted), 0)
+            }
+            _ => (Role::Unknown, None, 0),
+        };
+        let first = current.unwrap_or(first).saturating_sub(ITEM_LIMIT / 2);
+        for (index, label) in all.iter().enumerate().skip(first).take(ITEM_LIMIT) {
+            let mut item = Node::new(role);
+            item.set_label(label.as_str());
+            item.set_selected(current == Some(index));
+            item.set_position_in_set(index);
+            item.add_action(Action::Click);
+            node.set_size_of_set(all.len());
+            node.push_child(id_of(spot, Some(index)));
+            items.push((id_of(spot, Some(index)), item));
+        }
+        if feedback.focus(map.focus, map.acknowledged) == Some(spot.node) {
+            let has_rows = popup.is_some() || role == Role::ListBoxOption;
+            focus = id_of(spot, current.filter(|&index| has_rows && index < all.len()));
+        }
+        nodes[spot.parent.map_or(0, |parent| parent + 1)].1.push_child(id_of(spot, None));
+        nodes.push((id_of(spot, None), node));
+    }
+    nodes.append(&mut items);
+    TreeUpdate { nodes, tree: Some(TreeInfo::new(ROOT)), tree_id: TreeId::ROOT, focus }
+}
+
+fn role(spot: &Spot) -> Role {
+    match (spot.widget.accessible.role, &spot.widget.control) {
+        (Some(ui::Role::Heading), _) => Role::Heading,
+        (Some(ui::Role::Dialog), _) => Role::Dialog,
+        (Some(ui::Role::Toolbar), _) => Role::Toolbar,
+        (Some(ui::Role::Status), _) => Role::Status,
+        (Some(ui::Role::Button), _) | (None, Some(Control::Button(_))) => Role::Button,
+        (Some(_), _) | (_, Some(Control::Panel(_) | Control::Viewport(_))) => Role::Group,
+        (_, Some(Control::Canvas(_))) => Role::Canvas,
+        (_, Some(Control::Checkbox(_))) => Role::CheckBox,
+        (_, Some(Control::Image(_))) => Role::Image,
+        (_, Some(Control::Label(_))) => Role::Label,
+        (_, Some(Control::List(_))) => Role::ListBox,
+        (_, Some(Control::Menu(_))) => Role::ComboBox,
+        (_, Some(Control::Progress(_))) => Role::ProgressIndicator,
+        (_, Some(Control::Radio(_))) => Role::RadioButton,
+        (_, Some(Control::ScrollView(_))) => Role::ScrollView,
+        (_, Some(Control::Slider(_))) => Role::Slider,
+        (_, Some(Control::TextInput(_))) => Role::TextInput,
+        (_, Some(Control::Toggle(_))) => Role::Switch,
+        (_, None) => Role::GenericContainer,
+    }
+}
+
+fn widget(spot: &Spot, control: Option<&Control>) -> Node {
+    let (mut node, widget) = (Node::new(role(spot)), &spot.widget);
+    let Rect { min, max } = spot.pixels(spot.rect());
+    node.set_bounds(accesskit::Rect::new(min.x.into(), min.y.into(), max.x.into(), max.y.into()));
+    match node.role() {
+        Role::Label => node.set_value(widget.name()),
+        _ if widget.name().is_empty() => {}
+        _ => node.set_label(widget.name()),
+    }
+    if let Some(description) = widget.accessible.description.as_ref().or(widget.tooltip.as_ref().map(|it| &it.text)) {
+        node.set_description(description.as_str());
+    }
+    if node.role() == Role::Status {
+        node.set_live(Live::Polite);
+    }
+    if widget.clips() {
+        node.set_clips_children();
+    }
+    control.and_then(Control::flag).into_iter().for_each(|on| node.set_toggled(on.into()));
+    let mut numbers = |[value, min, max]: [f32; 3]| {
+        node.set_numeric_value(value.into());
+        node.set_min_numeric_value(min.into());
+        node.set_max_numeric_value(max.into());
+    };
+    let actions: &[Action] = match control {
+        Some(Control::Progress(progress)) => {
+            numbers([progress.value, 0.0, 1.0]);
+            &[]
+        }
+        Some(Control::Slider(slider)) => {
+            numbers([slider.value, slider.min, slider.max]);
+            node.set_numeric_value_step(slider.stride().into());
+            &[Action::SetValue, Action::Increment, Action::Decrement]
+        }
+        Some(Control::TextInput(input)) => {
+            node.set_value(input.text.as_str());
+            &[Action::SetValue]
+        }
+        Some(Control::Menu(menu)) => {
+            menu.selected.into_iter().for_each(|index| node.set_value(menu.items[index].as_str()));
+            &[Action::Click, Action::Expand]
+        }
+        Some(Control::List(_) | Control::ScrollView(_) | Control::Canvas(_)) => &[],
+        _ => &[Action::Click],
+    };
+    if spot.disabled {
+        node.set_disabled();
+    } else if widget.takes_focus() {
+        actions.iter().chain(&[Action::Focus, Action::ScrollIntoView]).for_each(|&action| node.add_action(action));
+    }
+    node
+}

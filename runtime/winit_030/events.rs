@@ -1,0 +1,130 @@
+//! winit's input in our terms.
+
+use glam::Vec2;
+use winit::dpi::PhysicalPosition;
+use winit::event::{ElementState, Force, Ime, KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
+
+use crate::{Contact, ContactPhase, EditCommand, InputEvent, Key, PointerButton};
+
+/// How far a touchpad scrolls for one notch of a wheel, in logical pixels.
+const PIXELS_IN_A_NOTCH: f32 = 50.0;
+
+fn vector(position: PhysicalPosition<f64>) -> Vec2 {
+    Vec2::new(position.x as f32, position.y as f32)
+}
+
+/// All but what a key types.
+pub(super) fn translate(event: &WindowEvent, scale_factor: f32) -> [Option<InputEvent>; 2] {
+    let one = match *event {
+        WindowEvent::CursorMoved { position, .. } => Some(InputEvent::PointerMoved(vector(position))),
+        WindowEvent::CursorLeft { .. } => Some(InputEvent::PointerLeft),
+        WindowEvent::MouseInput { state: ElementState::Pressed, button: which, .. } => {
+            button(which).map(InputEvent::PointerPressed)
+        }
+        WindowEvent::MouseInput { button: which, .. } => button(which).map(InputEvent::PointerReleased),
+        WindowEvent::MouseWheel { delta, .. } => {
+            let Vec2 { x, y } = match delta {
+                MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
+                MouseScrollDelta::PixelDelta(pixels) => vector(pixels) / (PIXELS_IN_A_NOTCH * scale_factor),
+            };
+            return [
+                (y != 0.0).then_some(InputEvent::Scrolled(y)),
+                (x != 0.0).then_some(InputEvent::ScrolledAcross(x)),
+            ];
+        }
+        WindowEvent::PinchGesture { delta, .. } => Some(InputEvent::Pinched(1.0 + delta as f32)),
+        WindowEvent::RotationGesture { delta, .. } => Some(InputEvent::Rotated(delta.to_radians())),
+        WindowEvent::Touch(touch) => Some(InputEvent::Contact(contact(touch))),
+        // A key that was already down when the window gained focus was not pressed at it.
+        WindowEvent::KeyboardInput {
+            event: KeyEvent { physical_key: PhysicalKey::Code(code), state, repeat, .. },
+            is_synthetic: false,
+            ..
+        } => key(code).map(match state {
+            ElementState::Pressed if repeat => InputEvent::KeyRepeated,
+            ElementState::Pressed => InputEvent::KeyPressed,
+            ElementState::Released => InputEvent::KeyReleased,
+        }),
+        WindowEvent::Ime(Ime::Preedit(ref text, _)) => Some(InputEvent::Composing(text.clone())),
+        WindowEvent::Ime(Ime::Disabled) => Some(InputEvent::Composing(String::new())),
+        WindowEvent::Ime(Ime::Commit(ref text)) => Some(InputEvent::Text(text.clone())),
+        WindowEvent::Focused(false) => Some(InputEvent::FocusLost),
+        _ => None,
+    };
+    [one, None]
+}
+
+fn contact(Touch { id, phase, location, force, .. }: Touch) -> Contact {
+    let phase = match phase {
+        TouchPhase::Started => ContactPhase::Began,
+        TouchPhase::Moved => ContactPhase::Moved,
+        TouchPhase::Ended => ContactPhase::Ended,
+        TouchPhase::Cancelled => ContactPhase::Cancelled,
+    };
+    let pressure = force.map_or(1.0, |force| force.normalized() as f32);
+    let mut contact = Contact::pen(id, phase, vector(location), pressure);
+    // Its slant is all that winit tells of a pen.
+    if !matches!(force, Some(Force::Calibrated { altitude_angle: Some(_), .. })) {
+        contact.kind = crate::PointerKind::Touch;
+    }
+    contact
+}
+
+/// What a key that has gone down types or commands. `paste` reads the clipboard.
+pub(super) fn typed(
+    event: &KeyEvent,
+    modifiers: ModifiersState,
+    paste: impl FnOnce() -> Option<String>,
+) -> Option<InputEvent> {
+    let commands =
+        if cfg!(target_os = "macos") { modifiers.super_key() } else { modifiers.control_key() && !modifiers.alt_key() };
+    if !commands {
+        let text = event.text.as_ref().filter(|text| !text.contains(char::is_control))?;
+        return Some(InputEvent::Text(text.to_string()));
+    }
+    // A layout with no Latin letters has its shortcuts where a US one does.
+    let latin = event.logical_key.to_text().filter(|text| text.is_ascii()).map(str::to_ascii_lowercase);
+    let is = |letter, code| latin.as_ref().map_or(event.physical_key == code, |latin| latin == letter);
+    let shortcuts = [
+        ("c", KeyCode::KeyC, EditCommand::Copy),
+        ("x", KeyCode::KeyX, EditCommand::Cut),
+        ("a", KeyCode::KeyA, EditCommand::SelectAll),
+        ("y", KeyCode::KeyY, EditCommand::Redo),
+        ("z", KeyCode::KeyZ, if modifiers.shift_key() { EditCommand::Redo } else { EditCommand::Undo }),
+    ];
+    let command = shortcuts.into_iter().find(|&(letter, code, _)| is(letter, code)).map(|(.., command)| command);
+    if is("v", KeyCode::KeyV) { paste().map(InputEvent::Text) } else { command.map(InputEvent::Edit) }
+}
+
+fn button(button: MouseButton) -> Option<PointerButton> {
+    match button {
+        MouseButton::Left => Some(PointerButton::Primary),
+        MouseButton::Right => Some(PointerButton::Secondary),
+        MouseButton::Middle => Some(PointerButton::Middle),
+        _ => None,
+    }
+}
+
+fn key(code: KeyCode) -> Option<Key> {
+    macro_rules! keys {
+        ($($code:ident $letter:ident)*; $($same:ident)*) => {
+            match code {
+                $(KeyCode::$code => Some(Key::$letter),)*
+                $(KeyCode::$same => Some(Key::$same),)*
+                _ => None,
+            }
+        };
+    }
+    keys! {
+        KeyA A KeyB B KeyC C KeyD D KeyE E KeyF F KeyG G KeyH H KeyI I KeyJ J KeyK K KeyL L KeyM M
+        KeyN N KeyO O KeyP P KeyQ Q KeyR R KeyS S KeyT T KeyU U KeyV V KeyW W KeyX X KeyY Y KeyZ Z
+        NumpadEnter Enter;
+        Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9
+        F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12
+        ArrowLeft ArrowRight ArrowUp ArrowDown Home End PageUp PageDown Insert Delete
+        Space Enter Escape Tab Backspace
+        Backquote Minus Equal BracketLeft BracketRight Backslash Semicolon Quote Comma Period Slash
+        ShiftLeft ShiftRight ControlLeft ControlRight AltLeft AltRight SuperLeft SuperRight
+    }
+}
