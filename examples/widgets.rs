@@ -25,22 +25,18 @@ fn main() -> Result<()> {
 
     // Events bubble, so one listener on the page hears every control.
     let say = move |world: &mut World, text: String| world.modify(status, |label: &mut Label| label.text = text);
-    world.on(page, move |world, it: &Activated| say(world, format!("{} was activated", it.node)))?;
-    world.on(page, move |world, it: &Toggled| {
-        say(world, format!("{} is {}", it.node, if it.on { "on" } else { "off" }))
-    })?;
-    world.on(page, move |world, it: &ValueChanged| say(world, format!("{} is at {:.2}", it.node, it.value)))?;
-    world.on(page, move |world, it: &TextChanged| {
-        say(world, format!("{} has {} characters", it.node, it.text.chars().count()))
-    })?;
-    world.on(page, move |world, it: &Selected| say(world, format!("{} chose item {}", it.node, it.index)))?;
+    world.on(page, move |world, _: &Activated| say(world, "Activated".into()))?;
+    world.on(page, move |world, it: &Toggled| say(world, format!("Turned {}", if it.on { "on" } else { "off" })))?;
+    world.on(page, move |world, it: &ValueChanged| say(world, format!("Slid to {:.2}", it.value)))?;
+    world.on(page, move |world, it: &TextChanged| say(world, format!("{} characters", it.text.chars().count())))?;
+    world.on(page, move |world, it: &Selected| say(world, format!("Chose item {}", it.index + 1)))?;
 
     wear(&mut world, Theme::dark())?;
     Runtime::builder(world).title("Widgets").options(Options::from_args()).run()
 }
 
 fn wear(world: &mut World, theme: Theme) -> Result<()> {
-    let ground = theme.sunken.mix(theme.raised, 0.1);
+    let ground = if theme.sunken.g < theme.raised.g { theme.sunken } else { theme.raised };
     world.set_environment(Environment::default().background(ground, ground))?;
     world.set_theme(theme)
 }

@@ -99,6 +99,10 @@ pub struct Dressing {
     pub art: Option<Art>,
     pub mask: Option<Stencil>,
     pub widget: Option<Arc<Widget>>,
+    /// For the widgets on and below it.
+    pub disabled: bool,
+    /// Whether the pointer passes through those, if it has a say.
+    pub intangible: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -15,7 +15,7 @@ pub enum Space {
     World,
     /// Logical pixels from the view's top left corner, with +Y down, over the whole scene, whatever its layers.
     Screen,
-    /// As `Screen`, in the picture of each camera that sees its layers.
+    /// As `Screen`, in the picture of each camera that sees its layers. For a widget it is `Screen`.
     Viewport,
     /// That of the camera that is drawing it.
     Camera,

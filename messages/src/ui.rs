@@ -108,7 +108,6 @@ pub struct Widget {
     pub layout: Layout,
     pub tooltip: Option<Tooltip>,
     pub accessible: Accessible,
-    pub disabled: bool,
 }
 
 impl Widget {

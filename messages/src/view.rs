@@ -108,6 +108,9 @@ pub struct Sight {
     /// In logical pixels of the whole view.
     #[doc(hidden)]
     pub on_screen: Option<Vec2>,
+    /// A widget that it stops at, and the place in that. It then sees only what the widget holds.
+    #[doc(hidden)]
+    pub within: Option<(NodeId, Vec2)>,
 }
 
 impl Sight {
@@ -127,6 +130,7 @@ impl Sight {
             eye: None,
             in_viewport: Some(place),
             on_screen: Some(place),
+            within: None,
         }
     }
 

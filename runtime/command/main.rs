@@ -38,7 +38,9 @@ enum Content {
 
 impl Content {
     fn load(file: &Path) -> Result<Self> {
-        let is_svg = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+        let is_svg = file
+            .extension()
+            .is_some_and(|extension| ["svg", "svgz"].iter().any(|it| extension.eq_ignore_ascii_case(it)));
         let content = if is_svg { Self::Drawing(Drawing::load(file)?) } else { Self::Model(Model::load(file)?) };
         let omissions = match &content {
             Self::Model(model) => model.omissions(),

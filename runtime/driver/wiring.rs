@@ -123,6 +123,7 @@ impl Driver {
 
         let (mut threads, stages) = (Threads::default(), world.stage_queue());
         let mut actor = Simulation::new(world, plan.simulation, Some(threads.solver_pool(plan.solver_threads)?));
+        let input_actor = InputActor::new(matches!(plan.tape, Some(Tape::Replay(_))));
         let reel = match plan.tape {
             Some(Tape::Record(path)) => {
                 actor.record();
@@ -159,8 +160,7 @@ impl Driver {
         }
 
         // Stations that share a thread take their turns in this order.
-        let station =
-            InputStation { actor: InputActor::default(), inbox, sightlines, simulation, held: VecDeque::new() };
+        let station = InputStation { actor: input_actor, inbox, sightlines, simulation, held: VecDeque::new() };
         post(at.input, Box::new(station));
         let sampler = if at.animation == at.simulation {
             Sampler::InPlace(Default::default())

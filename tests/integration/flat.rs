@@ -45,12 +45,16 @@ fn a_shape_covers_its_area_wherever_it_is_and_at_any_zoom() -> Result<()> {
 fn strokes_have_the_areas_of_their_alignments_caps_joins_and_dashes() -> Result<()> {
     let mut easel = Easel::new()?;
     let (line, frame) = (Path::line(Vec2::X * -20.0, Vec2::X * 20.0)?, Path::rectangle(30.0, 30.0)?);
+    let (retraced, tiny) =
+        (Path::polygon([Vec2::X * -20.0, Vec2::X * 20.0, Vec2::ZERO])?, Path::rectangle(10.0, 10.0)?);
     let wide = || Stroke::new(8.0);
     for (path, stroke, area) in [
         (&line, wide(), 320.0),
         (&line, wide().cap(Cap::Square), 384.0),
         (&line, wide().cap(Cap::Round), 320.0 + 16.0 * PI),
         (&line, wide().dashed([6.0, 4.0], 0.0), 192.0),
+        (&retraced, Stroke::new(9.0), 360.0),
+        (&tiny, Stroke::new(40.0).join(Join::Round), 100.0 + 800.0 + 400.0 * PI),
         (&frame, wide().join(Join::Miter), 960.0),
         (&frame, wide().join(Join::Bevel), 928.0),
         (&frame, wide().join(Join::Round), 896.0 + 16.0 * PI),

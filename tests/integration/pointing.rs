@@ -1,6 +1,7 @@
 //! The events of the pointer, of fingers and of gamepads, and dragging. A unit of these scenes is a pixel.
 
 use fourfold::prelude::*;
+use fourfold::ui::{Canvas, Layout};
 use fourfold::{
     Contact, ContactPhase, DoubleClick, Drag, DragEnd, DragStart, GamepadAxis, GamepadButton, GamepadChange,
     GamepadPressed, GamepadReleased, InputEvent, Pinch, PointerButton, PointerDown, PointerEnter, PointerLeave,
@@ -61,7 +62,12 @@ fn an_event_goes_down_and_then_up_and_can_be_stopped_during_a_pause() -> Result<
     let mut rig = started(world);
     assert_eq!(play(&mut rig, [to(210.0, 195.0), PRESS, RELEASE]), ["capture", "target [10, -5]", "bubble"]);
     assert_eq!(play(&mut rig, [PRESS, RELEASE]).last().unwrap(), "double");
-    rig.edit(|world| world.on_capture(card, |world, _: &Click| Ok(world.stop_propagation())));
+    rig.edit(|world| {
+        world.on_capture(card, |world, _: &Click| {
+            world.stop_propagation();
+            Ok(())
+        })
+    });
     assert_eq!(play(&mut rig, [PRESS, RELEASE]), ["capture"]);
     assert_eq!(play(&mut rig, [to(10.0, 10.0), PRESS, RELEASE]), [""; 0]);
     Ok(())
@@ -179,5 +185,39 @@ fn a_body_is_thrown_at_the_pointers_speed_and_the_camera_is_not_steered() -> Res
         assert_eq!((rig.world().authority(ball)?, rig.frames.last().unwrap().camera), (Authority::Physics, camera));
         assert_near(rates(&rig.film(ball, 1))[0], Vec3::X * speed, 0.3);
     }
+    Ok(())
+}
+
+#[test]
+fn a_billboard_and_what_a_canvas_holds_are_dragged_without_a_jump() -> Result<()> {
+    let mut world = World::new();
+    // A hundred pixels to a metre.
+    world.spawn((Camera::orthographic(6.0), Transform::at(0.0, 0.0, 5.0)))?;
+    let pin = world.spawn((Space::PixelBillboard, square(100.0, RED), Draggable::new()))?;
+    let canvas = world.spawn((Canvas::new(), Layout::column().size(200.0, 200.0)))?;
+    let dot = world.spawn((Parent(canvas), square(40.0, RED), Draggable::new()))?;
+    note(&mut world, canvas, move |click: &Click| (click.node == dot).to_string())?;
+    let mut rig = started(world);
+    play(&mut rig, [to(440.0, 300.0), PRESS, to(540.0, 300.0), RELEASE]);
+    assert_near(position(rig.world(), pin), Vec3::X, 1e-3);
+    assert_eq!(play(&mut rig, [to(20.0, 20.0), PRESS, RELEASE, to(110.0, 110.0), PRESS, RELEASE]), ["false", "true"]);
+    play(&mut rig, [PRESS, to(140.0, 160.0), RELEASE]);
+    assert_near(position(rig.world(), dot), Vec3::new(30.0, 50.0, 0.0), 1e-3);
+    Ok(())
+}
+
+#[test]
+fn a_drag_gives_a_blend_back_and_does_not_outlive_its_button_in_a_snapshot() -> Result<()> {
+    let (mut world, [card, _]) = table()?;
+    world.insert(card, (Draggable::new().throws(false), Body::dynamic().gravity_scale(0.0), Collider::sphere(1.0)))?;
+    world.set_blend(card, 0.0, 0.0)?;
+    let mut rig = started(world);
+    play(&mut rig, [to(200.0, 200.0), PRESS, to(300.0, 200.0)]);
+    let snapshot = rig.world().snapshot()?;
+    play(&mut rig, [RELEASE]);
+    rig.edit(|world| world.restore(&snapshot));
+    play(&mut rig, [to(500.0, 500.0)]);
+    assert_near(position(rig.world(), card), Vec3::new(300.0, 200.0, 0.0), 0.01);
+    assert_eq!(rig.world().authority(card)?, Authority::Blended);
     Ok(())
 }

@@ -198,3 +198,35 @@ fn a_bad_widget_is_refused_with_its_cause() -> Result<()> {
     assert_eq!(world.node_count(), 0);
     Ok(())
 }
+
+#[test]
+fn a_plain_node_disables_hides_or_lets_the_pointer_through_the_widgets_below_it() -> Result<()> {
+    let mut form = Form::new()?;
+    let group = form.add(())?;
+    form.world.spawn((Parent(group), Button::new("Inner")))?;
+    let below = form.add(Button::new("Below"))?;
+    form.world.spawn(Camera::fit(1.0, 1.0))?;
+    let wall = form.world.spawn(crate::easel::square(9.0, [0; 4]))?;
+    form.world.on(wall, |world, _: &Click| log(world, "wall"))?;
+    let mut harness = Harness::new(form.world)?;
+    harness.runtime().edit(move |world| world.insert(group, Disabled))??;
+    assert_refused(harness.click("Inner"), ErrorCode::InvalidValue, "disabled");
+    harness.click_at(Vec2::splat(10.0))?;
+    harness.runtime().edit(move |world| world.insert(group, fourfold::HitTest::None))??;
+    harness.click_at(Vec2::splat(10.0))?;
+    assert_eq!(heard(&mut harness), ["wall"]);
+    harness.runtime().edit(move |world| world.set_visible(group, false))??;
+    assert_eq!(rect(&mut harness, below).min.y, 0.0);
+    Ok(())
+}
+
+#[test]
+fn a_finger_scrolls_a_long_menu() -> Result<()> {
+    let (mut harness, _) = Form::with(Menu::new("Many", (0..30).map(|item| item.to_string())))?;
+    harness.click("Many")?;
+    let swipe = [(ContactPhase::Began, 330.0), (ContactPhase::Moved, 50.0), (ContactPhase::Ended, 50.0)];
+    harness.send(swipe.map(|(phase, y)| InputEvent::Contact(Contact::finger(0, phase, Vec2::new(50.0, y)))))?;
+    harness.click_at(Vec2::splat(50.0))?;
+    assert_eq!(heard(&mut harness), ["item 10"]);
+    Ok(())
+}

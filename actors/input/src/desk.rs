@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use fourfold_messages::ui::{Action, Control, Feedback, Popup, Spot, Value, WidgetMap};
 use fourfold_messages::{Assist, NodeId, Size};
+use glam::Vec2;
 
 use crate::Outbox;
 use editor::Editor;
@@ -39,8 +40,8 @@ pub(crate) struct Desk {
     editor: Option<Editor>,
     /// The widget with a tooltip that the pointer is over, whether or not that is showing.
     resting_on: Option<NodeId>,
-    /// The pixels that each canvas was last said to have.
-    canvases: BTreeMap<NodeId, Size>,
+    /// The size and the pixels that each canvas was last said to have.
+    canvases: BTreeMap<NodeId, (Vec2, Size)>,
     unsent: Vec<Action>,
 }
 
@@ -56,8 +57,8 @@ impl Desk {
         {
             let pixels = (spot.size * map.scale_factor * map.theme.scale).round();
             let pixels = Size::new(pixels.x as u32, pixels.y as u32);
-            self.canvases.insert(spot.node, pixels);
-            if known.get(&spot.node) != Some(&pixels) && !pixels.is_empty() {
+            self.canvases.insert(spot.node, (spot.size, pixels));
+            if known.get(&spot.node) != Some(&(spot.size, pixels)) && !pixels.is_empty() {
                 self.unsent.push(Action::Resize(spot.node, spot.size, pixels));
             }
         }
@@ -123,7 +124,7 @@ impl Desk {
     fn radios<'a>(map: &'a WidgetMap, spot: &'a Spot) -> impl Iterator<Item = &'a Spot> {
         map.spots
             .iter()
-            .filter(|other| other.parent == spot.parent && matches!(other.widget.control, Some(Control::Radio(_))))
+            .filter(|other| other.holder == spot.holder && matches!(other.widget.control, Some(Control::Radio(_))))
     }
 
     /// Does what a click does.

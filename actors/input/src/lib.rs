@@ -24,11 +24,17 @@ pub struct InputActor {
     /// lost either only after the one that gained it.
     hovered: Option<ViewId>,
     focused: Option<ViewId>,
+    /// Whether keys pass the widgets by, because they work a recording's player.
+    is_replaying: bool,
     /// What waits for the simulation.
     pub outbox: Outbox,
 }
 
 impl InputActor {
+    pub fn new(is_replaying: bool) -> Self {
+        Self { is_replaying, ..Self::default() }
+    }
+
     /// Learns what a view shows.
     pub fn see(&mut self, id: ViewId, seen: Seen, now: Duration) {
         // A canvas has one size, which is that in the oldest view.
@@ -68,7 +74,12 @@ impl InputActor {
             InputEvent::PrefersReducedMotion(prefers) => Some(ResolvedInput::PrefersReducedMotion(prefers)),
             _ => None,
         };
-        self.seats.entry(view).or_default().handle(event, stamp, &mut self.outbox);
+        let seat = self.seats.entry(view).or_default();
+        match event {
+            InputEvent::KeyPressed(key) if self.is_replaying => seat.bypass_widgets(key, stamp, &mut self.outbox),
+            InputEvent::KeyRepeated(_) | InputEvent::Text(_) if self.is_replaying => {}
+            event => seat.handle(event, stamp, &mut self.outbox),
+        }
         own.into_iter().for_each(|resolved| self.outbox.push(resolved));
     }
 

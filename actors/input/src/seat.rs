@@ -94,6 +94,13 @@ impl Seat {
         self.conclude(outbox);
     }
 
+    /// Takes a key that has gone down, whatever has the focus.
+    pub(crate) fn bypass_widgets(&mut self, key: Key, stamp: Duration, outbox: &mut Outbox) {
+        (self.stamp, self.pointer.locked) = (stamp, self.pointer.locked && key != Key::Escape);
+        self.set_key(key, true, outbox);
+        self.conclude(outbox);
+    }
+
     fn modifiers(&self) -> Modifiers {
         let any = |keys: &[Key]| keys.iter().any(|key| self.held.contains(key));
         Modifiers {

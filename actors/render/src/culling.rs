@@ -6,10 +6,13 @@ use fourfold_messages::{Layers, Texture, Tier, clip_from_tier};
 use glam::{Mat4, Vec4};
 
 use crate::batches::{Batches, Item};
-use crate::flats::Flats;
+use crate::flats::{Flats, Windows};
 use crate::shots::Shot;
 use crate::{Coverage, Draw, Mirror, TierDraws};
 use layering::{Entry, Thing};
+
+/// Marks that are over this many pixels each way do not share a draw that needs a costlier shader than they do.
+const LARGE: f32 = 96.0;
 
 /// The six planes of a view, facing inwards, arranged so that one multiplication tests four.
 #[derive(Clone, Copy)]
@@ -41,6 +44,8 @@ pub(crate) struct DrawLists {
     pub(crate) tiers: [TierDraws; 4],
     pub(crate) shadow: Vec<Draw>,
     unsorted: Vec<Entry>,
+    /// Whether the last draw of marks has a large one.
+    is_heavy: bool,
 }
 
 impl DrawLists {
@@ -54,7 +59,8 @@ impl DrawLists {
     ) {
         self.instances.clear();
         self.shadow.clear();
-        let frusta = Tier::ALL.map(|tier| clip_from_tier(tier, shot.view.as_ref(), shot.extent).map(Frustum::new));
+        let clips = Tier::ALL.map(|tier| clip_from_tier(tier, shot.view.as_ref(), shot.extent));
+        let frusta = clips.map(|clip| clip.map(Frustum::new));
         let (shadow, y_down) = (shadow.map(Frustum::new), shot.view.is_some_and(|view| view.eye().y_down));
         for (tier, draws) in Tier::ALL.into_iter().zip(&mut self.tiers) {
             draws.opaque.clear();
@@ -91,15 +97,20 @@ impl DrawLists {
             }
         }
 
-        let placements = mirror.placements();
+        let (placements, height) = (mirror.placements(), shot.extent.size.height as f32);
+        let mut windows = Windows::new(flats, placements);
+        // For each tier, what gives the radius that is large at a point.
+        let gauges = clips
+            .map(|clip| clip.map_or(Vec4::ZERO, |it| it.row(3) * LARGE / (height * it.row(1).truncate().length())));
         for (slot, flat) in flats.in_order() {
+            let (tier, sphere) = (flat.tier as usize, flat.bounds(&placements[slot as usize]));
             let is_seen = flat.layers.intersects(shot.layers(flat.on_screen))
-                && frusta[flat.tier as usize]
-                    .as_ref()
-                    .is_some_and(|it| it.sees(flat.bounds(&placements[slot as usize])))
+                && frusta[tier].as_ref().is_some_and(|it| it.sees(sphere))
                 && (shot.withheld.is_empty() || !flats.images_of(flat).any(is_withheld));
-            if is_seen {
-                self.unsorted.push(Entry::new(mirror, slot, None, Thing::Flat));
+            let clip = clips[tier].as_ref().filter(|_| is_seen);
+            if let Some(masked) = clip.and_then(|clip| windows.is_masked(flat, sphere, clip)) {
+                let is_large = sphere.w * flat.squatness > gauges[tier].dot(sphere.with_w(1.0));
+                self.unsorted.push(Entry::new(mirror, slot, None, Thing::Flat { masked, is_large }));
             }
         }
         self.layer(flats, shot.feed.is_none());

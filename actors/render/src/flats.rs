@@ -4,6 +4,7 @@ mod arena;
 mod encoding;
 mod recipe;
 mod stock;
+mod windows;
 
 use std::ops::Range;
 
@@ -18,8 +19,9 @@ use crate::{MarkStyle, Mirror, Stale};
 use arena::Arena;
 pub use encoding::GpuMark;
 use encoding::NO_MASK;
-use recipe::Recipe;
+use recipe::{Recipe, Rest};
 use stock::Stock;
+pub(crate) use windows::Windows;
 
 /// How many images one draw call can read.
 pub const IMAGE_LIMIT: usize = 8;
@@ -56,7 +58,13 @@ impl Images {
 pub(crate) struct Flat {
     /// The middle of a box round them, and half its size.
     extent: [Vec3A; 2],
+    /// Its shorter side, as a share of its diagonal.
+    pub(crate) squatness: f32,
     pub(crate) marks: Range<u32>,
+    /// How many of the first need neither curves nor images, as the plate behind a widget's text does not.
+    pub(crate) plain: u32,
+    /// The innermost mask on all of its marks and that on any, if they and those above are rectangles.
+    windows: Option<[u32; 2]>,
     /// Those of its masks too.
     pub(crate) images: SmallVec<[u32; 4]>,
     pub(crate) layers: Layers,
@@ -80,12 +88,14 @@ impl Flat {
 struct Masks {
     innermost: u32,
     depth: u32,
+    are_rectangles: bool,
+    are_curved: bool,
     images: SmallVec<[u32; 4]>,
 }
 
 impl Default for Masks {
     fn default() -> Self {
-        Self { innermost: NO_MASK, depth: 0, images: SmallVec::new() }
+        Self { innermost: NO_MASK, depth: 0, are_rectangles: true, are_curved: false, images: SmallVec::new() }
     }
 }
 
@@ -94,6 +104,8 @@ impl Default for Masks {
 struct Holding {
     run: Range<u32>,
     arts: SmallVec<[Art; 1]>,
+    /// Kept under a mask, since a scroll view's bar restyles all that is in it.
+    rest: Option<Box<Rest>>,
 }
 
 #[derive(Default)]
@@ -151,14 +163,21 @@ impl Flats {
     fn restyle(&mut self, slot: u32, parent: Option<u32>, coat: Option<(Coat<'_>, Option<&Skin>)>, stale: &mut Stale) {
         let (index, mut masks) =
             (slot as usize, parent.and_then(|it| self.masks.get(&it)).cloned().unwrap_or_default());
+        let coat = coat.map(|(Coat { node, dressing, art_before: before, opacity, layers, setting }, skin)| {
+            let stencils = [dressing.mask.as_ref(), skin.and_then(|skin| skin.clip.as_ref())];
+            let arts = [skin.map(|skin| &skin.under), skin.map(|skin| &skin.within), dressing.art.as_ref()];
+            (node, Recipe { slot, stencils, arts, before, opacity, layers, setting })
+        });
+        if self.held.contains(slot)
+            && coat.as_ref().is_some_and(|(_, recipe)| recipe.made(&self.holdings[index], &masks))
+        {
+            return;
+        }
         let old = if self.held.remove(slot) { std::mem::take(&mut self.holdings[index]) } else { Holding::default() };
         self.marks.give_back(old.run.clone());
         let (mut flat, mut holding) = Default::default();
-        if let Some((Coat { node, dressing, art_before: before, opacity, layers, setting }, skin)) = coat {
-            let stencils = [dressing.mask.as_ref(), skin.and_then(|skin| skin.clip.as_ref())];
-            let arts = [skin.map(|skin| &skin.under), skin.map(|skin| &skin.within), dressing.art.as_ref()];
-            (flat, holding) = self.build(&Recipe { slot, stencils, arts, before, opacity, setting }, &mut masks, stale);
-            flat.layers = layers;
+        if let Some((node, recipe)) = coat {
+            (flat, holding) = self.build(&recipe, &mut masks, stale);
             if (masks.depth > MASK_LIMIT || flat.images.len() > IMAGE_LIMIT) && !flat.marks.is_empty() {
                 flat.marks = 0..0;
                 let message = format!(
@@ -207,7 +226,8 @@ impl Flats {
         for &(slot, ref art) in floating {
             let (mut setting, arts) = (mirror.setting(slot), [Some(art), None, None]);
             setting.stacking.depth = Depth::Ignored;
-            let recipe = Recipe { slot, stencils: [None; 2], arts, before: None, opacity: 1.0, setting };
+            let recipe =
+                Recipe { slot, stencils: [None; 2], arts, before: None, opacity: 1.0, layers: Layers::ALL, setting };
             let (flat, holding) = self.build(&recipe, &mut Masks::default(), stale);
             self.floating.push((Flat { tier: mirror.setting(slot).tier(), ..flat }, holding));
             self.flats.resize_with(self.flats.len().max(slot as usize + 1), Flat::default);

@@ -88,6 +88,7 @@ impl Interface {
         self.warnings.extend(self.boxes.link(mirror, &mut self.unskinned));
         if self.boxes.lay_out() | std::mem::take(&mut self.scrolled) {
             self.place(mirror);
+            self.surveyed = None;
         }
         while let Some(slot) = self.unskinned.pop() {
             self.reskin(slot, mirror);

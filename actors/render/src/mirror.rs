@@ -59,6 +59,12 @@ fn art_of(record: &NodeRecord) -> Option<&Art> {
     record.dressing.as_ref()?.art.as_ref()
 }
 
+/// Whether a node is shown, whether it is disabled, and whether it says that the pointer passes through it.
+pub(crate) fn bequest(record: &NodeRecord) -> (bool, bool, Option<bool>) {
+    let dressing = record.dressing.as_ref();
+    (record.shown, dressing.is_some_and(|it| it.disabled), dressing.and_then(|it| it.intangible))
+}
+
 #[derive(Default)]
 pub struct Mirror {
     records: Vec<Option<NodeRecord>>,
@@ -86,6 +92,8 @@ pub struct Mirror {
     spaces: Spaces,
     /// The slots whose records have changed, of those that are widgets or were.
     rewidgeted: SlotSet,
+    /// Whether a node has been shown, hidden, enabled or disabled, in a way that widgets may inherit.
+    pub(crate) regrouped: bool,
     /// The blend that `world` and `opacities` were worked out for.
     alpha: f32,
     /// In the picture's space, which is the world's with its origin moved near the camera.
@@ -147,6 +155,9 @@ impl Mirror {
                 self.rewidgeted.insert(slot);
             }
             let same = self.records[index].as_ref().zip(record.as_ref()).filter(|(old, new)| old.id == new.id);
+            self.regrouped |= same.is_some_and(|(old, new)| {
+                bequest(old) != bequest(new) && (is_widget(new) || self.hierarchy.last_child(slot).is_some())
+            });
             match same.filter(|(old, new)| stepped && old.drawable.is_some() == new.drawable.is_some()) {
                 Some((old, new)) if Tint::of(old) != Tint::of(new) => self.fading.insert(slot, Tint::of(old)),
                 _ => self.fading.remove(&slot),

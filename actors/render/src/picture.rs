@@ -56,7 +56,9 @@ pub struct MarkStyle {
     pub strand: bool,
     /// Whether they hide what is drawn later and is farther.
     pub solid: bool,
+    /// Whether any is under a mask that is more than a rectangle which is level on the screen.
     pub masked: bool,
+    pub textured: bool,
     /// Whether any has an outline or a gradient.
     pub curved: bool,
 }
@@ -65,7 +67,12 @@ impl MarkStyle {
     /// One that serves both, if any does.
     #[inline]
     pub(crate) fn joined(self, other: Self) -> Option<Self> {
-        let both = Self { masked: self.masked || other.masked, curved: self.curved || other.curved, ..self };
+        let both = Self {
+            masked: self.masked || other.masked,
+            curved: self.curved || other.curved,
+            textured: self.textured || other.textured,
+            ..self
+        };
         ((self.tested, self.strand, self.solid) == (other.tested, other.strand, other.solid)).then_some(both)
     }
 }

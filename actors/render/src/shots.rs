@@ -57,6 +57,13 @@ pub(crate) fn find_feeds(batches: &Batches, flats: &Flats, found: &mut Vec<Showi
     found.sort_unstable_by_key(|(feed, _)| feed.id());
 }
 
+/// What the scene asks of every shot.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Finish {
+    pub(crate) shadows: bool,
+    pub(crate) blending: Blending,
+}
+
 /// What a back end does in one render pass. The numbers are of the plan's textures.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pass<T = usize> {
@@ -93,7 +100,7 @@ impl Plan {
 
     /// There is a shot for each feed, and then the view's own. Where cameras see each other's pictures, the one that is
     /// drawn first goes without.
-    pub(crate) fn new(shots: &mut [Shot], feeds: &[Showing], (shadows, blending): (bool, Blending)) -> Result<Self> {
+    pub(crate) fn new(shots: &mut [Shot], feeds: &[Showing], Finish { shadows, blending }: Finish) -> Result<Self> {
         let (mut graph, own) = (Graph::new(), shots.len() - 1);
         let outputs: Vec<Target> = shots.iter().map(|_| graph.target("picture", None)).collect();
         let mut reads = vec![None; shots.len()];

@@ -44,7 +44,7 @@ pub(crate) struct Blend {
     rate: f32,
     fade: Option<Fade>,
     /// Who gets the node when the fade ends.
-    heir: Option<Authority>,
+    pub(crate) heir: Option<Authority>,
     /// During a handover, the one mover that may write the target.
     writer: Option<Authority>,
     /// What has the rest of the pose, if the body does not.

@@ -30,7 +30,7 @@ pub enum HitTest {
     Alpha(f32),
     /// By its collider alone.
     Collider,
-    /// It is not picked, and hides nothing from the pointer.
+    /// It is not picked, and hides nothing from the pointer. This is the only one that a widget heeds.
     None,
 }
 
@@ -81,7 +81,8 @@ struct Candidate {
 impl World {
     /// What is seen along a ray in world space, or along the pointer's [`sight`](crate::Input::sight): the nearest mesh or
     /// collider, or the 2D content that is drawn over that. Hidden nodes and sensors are passed through, and so is what a
-    /// mask cuts off. Widgets are not found, since only a view knows where they are.
+    /// mask cuts off. Widgets are not found, since only a view knows where they are, but the pointer's sight finds
+    /// the content of the one that it is over.
     ///
     /// The first call builds an index of the scene, and later ones bring it up to date with what has changed.
     pub fn pick(&self, sight: impl Into<Sight>) -> Option<Pick> {

@@ -151,7 +151,6 @@ impl World {
             layout: self.stores.component(slot).cloned().unwrap_or_default(),
             tooltip: self.stores.component(slot).cloned(),
             accessible: self.stores.component(slot).cloned().unwrap_or_default(),
-            disabled: self.stores.component::<Disabled>(slot).is_some(),
         }
     }
 

@@ -16,10 +16,12 @@ pub struct Aim {
     pub sight: Sight,
     /// The widget under it, and the place in that widget's space.
     pub widget: Option<(NodeId, Vec2)>,
-    /// Whether that widget shows the scene, so that what the sight meets comes first.
+    /// Whether that widget shows the scene.
     pub sees_through: bool,
     pub kind: PointerKind,
     pub pressure: f32,
+    /// Whether a press is under way.
+    pub is_pressed: bool,
 }
 
 /// Input as the simulation sees it: it names nodes and rays, so that a replay needs no window.
@@ -95,7 +97,7 @@ pub struct Seen {
 impl Seen {
     /// If a widget shows a camera's picture: its view, where in that a pixel is, and how many of its pixels one is.
     pub fn inset(&self, widget: NodeId, pixel: Vec2) -> Option<(&View, Vec2, f32)> {
-        let spot = self.widgets.find(widget)?;
+        let spot = self.widgets.find(widget).filter(|spot| !spot.disabled)?;
         let Some(Control::Viewport(viewport)) = &spot.widget.control else { return None };
         let misfit = |view: &&View| view.extent.logical().distance(spot.size);
         let views = self.insets.iter().filter(|view| view.node == viewport.camera);
@@ -112,12 +114,19 @@ impl Seen {
     pub fn aim(&self, pixel: Vec2, widget: Option<NodeId>) -> Option<Aim> {
         let place = Some(pixel / self.widgets.scale_factor).filter(|place| place.is_finite())?;
         let inset = widget.and_then(|widget| self.inset(widget, pixel));
+        let widget = widget.and_then(|node| Some((node, self.widgets.find(node)?.locate(pixel)?)));
         let sight = match inset {
             Some((view, pixel, _)) => Sight { on_screen: Some(place), ..view.sight(pixel) },
-            None => self.view.map_or(Sight::at(place), |view| view.sight(pixel)),
+            None => Sight { within: widget, ..self.view.map_or(Sight::at(place), |view| view.sight(pixel)) },
         };
-        let widget = widget.and_then(|node| Some((node, self.widgets.find(node)?.locate(pixel)?)));
-        Some(Aim { sight, widget, sees_through: inset.is_some(), kind: PointerKind::Mouse, pressure: 1.0 })
+        Some(Aim {
+            sight,
+            widget,
+            sees_through: inset.is_some(),
+            kind: PointerKind::Mouse,
+            pressure: 1.0,
+            is_pressed: false,
+        })
     }
 }
 

@@ -22,6 +22,10 @@ pub struct Spot {
     pub right_to_left: bool,
     /// By its own component or an ancestor's.
     pub disabled: bool,
+    /// Whether the pointer passes through it.
+    pub intangible: bool,
+    /// The slot of its node's parent, which need not be a widget.
+    pub holder: Option<u32>,
     /// From its space to physical pixels, with perspective.
     pub to_screen: Mat3,
     /// Tier, layer, nearness and order. Of two that tie, the later is on top.
@@ -95,7 +99,7 @@ impl WidgetMap {
     pub fn at(&self, pixel: Vec2) -> Option<&Spot> {
         let covers = |spot: &Spot| spot.locate(pixel).is_some_and(|point| spot.rect().contains(point));
         let is_solid = |widget: &Widget| widget.control.is_some() || widget.tooltip.is_some() || widget.takes_focus();
-        let hit = self.spots.iter().filter(|spot| is_solid(&spot.widget) && covers(spot));
+        let hit = self.spots.iter().filter(|spot| !spot.intangible && is_solid(&spot.widget) && covers(spot));
         hit.filter(|spot| self.lineage(spot).all(|above| !above.widget.clips() || covers(above)))
             .max_by(|a, b| a.height.partial_cmp(&b.height).unwrap_or(std::cmp::Ordering::Equal))
     }

@@ -54,6 +54,7 @@ fn styles_uses_patterns_masks_markers_and_text_are_drawn() -> Result<()> {
     draw(&format!(r#"{half}<rect width="64" height="20" mask="url(#m)"/>"#))?.assert_area(100.0);
     let dot = r#"<marker id="m" markerWidth="4" markerHeight="4"><rect width="4" height="4"/></marker>"#;
     draw(&format!(r#"{dot}<path d="M9 9 30 9" marker-start="url(#m)" marker-end="url(#m)"/>"#))?.assert_area(32.0);
+    draw(r#"<path d="M8.5 8H20.5V40H8.5ZM20.5 8V40H40.5V8Z"/>"#)?.assert_area(1024.0);
     draw(r#"<rect width="20" height="10" transform="skewX(45)"/>"#)?.assert_area(200.0);
     let letter = draw(r#"<text x="8" y="32" font-size="40">H</text>"#)?.bounds();
     assert_eq!((letter.min.y, letter.max.y), (0.0, 29.0));
@@ -69,7 +70,13 @@ fn what_is_unsupported_is_named_and_a_bad_file_is_refused() -> Result<()> {
     };
     let blurred =
         r#"<filter id="f"><feGaussianBlur stdDeviation="2"/></filter><rect width="9" height="9" filter="url(#f)"/>"#;
-    for (body, word) in [(blurred, "filters"), ("<script/>", "<script>"), (r#"<image href="../a.png"/>"#, "../a.png")] {
+    for (body, word) in [
+        (blurred, "filters"),
+        ("<script/>", "<script>"),
+        (r#"<g style="vector-effect:non-scaling-stroke"/>"#, "non-scaling"),
+        (r#"<image href="data:image/bmp;base64,AAAA"/>"#, "bmp"),
+        (r#"<image href="../a.png"/>"#, "../a.png"),
+    ] {
         assert!(load(&svg(body))?.omissions().concat().contains(word), "{body}");
     }
     let saved = format!("\u{feff}<?xml version=\"1.0\"?>\r\n<!-- é -->\r\n{}\r\n", svg(r#"<circle id="é" r="4"/>"#));
@@ -102,11 +109,9 @@ fn an_exported_scene_imports_to_the_same_picture() -> Result<()> {
         let words = Text::new("Hello ", 20.0).span(Span::new("there, you").color(color(GREEN))).wrap(110.0);
         world.spawn((Transform::at(0.0, -36.0, 0.0), words)).map(drop)
     })?;
-    before.0.save_png("/tmp/w/a.png")?;
     let export = easel.runtime.query(|world| world.export_svg(Rect::new(-64.0, -64.0, 128.0, 128.0)))??;
     assert_eq!(export.omissions, [""; 0]);
     let after = hang(&mut easel, Drawing::from_svg(&export.text)?)?;
-    after.0.save_png("/tmp/w/b.png")?;
     let off = share_unlike(before.0.rgba(), after.0.rgba(), 96);
     assert!(before.area() > 3000.0 && off < 0.002, "{off} of it is off: {}", export.text);
     Ok(())

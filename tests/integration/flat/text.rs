@@ -94,7 +94,7 @@ fn a_character_that_no_font_has_is_a_box_and_a_damaged_font_is_refused() -> Resu
             bytes[400 + random.index(whole.len() - 400)] = random.index(256) as u8;
         }
         match Font::from_bytes(bytes) {
-            Ok(font) => _ = Rig::with(Text::new("The quick brown fox, 0123456789", 12.0).font(font)).0.run(40),
+            Ok(font) => Rig::with(Text::new("The quick brown fox, 0123456789", 12.0).font(font)).0.run(40),
             Err(error) => assert_eq!(error.code(), ErrorCode::AssetLoadFailed),
         }
     }

@@ -53,6 +53,12 @@ fn the_same_work_gives_one_state_in_every_mode_and_replays_at_another_size() -> 
         assert_eq!(harness.runtime().query(logged)?, ["true", "0.5", "Ada"], "{mode}");
         hashes.push(harness.into_runtime().finish()?.state_hash);
         let mut player = drawn(studio()?, mode).pacing(Pacing::Unpaced).replay(Recording::open(&path)?).start()?;
+        // By then the text input has the keyboard, and must leave it to the player.
+        player.seek(5)?;
+        player.main_view()?.pick(Vec2::ZERO)?;
+        player.input(InputEvent::KeyPressed(Key::ArrowRight))?;
+        player.step(0)?;
+        assert_eq!(player.stats().replayed, Some(6));
         player.resume()?;
         player.wait()?;
         hashes.push(player.finish()?.state_hash);

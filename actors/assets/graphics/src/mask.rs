@@ -1,7 +1,7 @@
 //! What cuts 2D content off.
 
-use fourfold_messages::{Color, Rect, Result, Stencil};
-use fourfold_path::Path;
+use fourfold_messages::{Color, Form, Mark, Paint, Rect, Result, Stencil};
+use fourfold_path::{Path, Segment};
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,18 @@ enum Part {
     Shape(Shape2d),
     Sprite(Sprite),
     Text(Box<Text>),
+}
+
+/// A shape that is a solid white rectangle, in the form that the renderer has a short cut for.
+fn window(shape: &Shape2d) -> Option<Mark> {
+    let (&[Segment::Move(a), Segment::Line(b), Segment::Line(c), Segment::Line(d), Segment::Close], None) =
+        (shape.path.segments(), &shape.stroke)
+    else {
+        return None;
+    };
+    let (rect, others) = (Rect { min: a.min(c), max: a.max(c) }, [a.with_x(c.x), a.with_y(c.y)]);
+    let is_window = (others == [b, d] || others == [d, b]) && shape.fill == Some(Paint::Solid(Color::WHITE));
+    is_window.then(|| Mark::new(Form::Rounded { rect, radius: 0.0, band: 0.0, blur: 0.0 }, Color::WHITE))
 }
 
 impl Mask {
@@ -112,6 +124,12 @@ impl Mask {
         let marks = self.graphics().flat_map(|(graphic, placement)| {
             graphic.art().marks().iter().map(|mark| mark.clone().under(placement)).collect::<Vec<_>>()
         });
-        Stencil { art: marks.collect(), by_luminance: self.by_luminance }
+        let art = match self.parts.as_slice() {
+            [(Part::Shape(shape), placement)] if let Some(window) = window(shape) => {
+                [window.under(*placement)].into_iter().collect()
+            }
+            _ => marks.collect(),
+        };
+        Stencil { art, by_luminance: self.by_luminance }
     }
 }

@@ -11,8 +11,9 @@ use crate::{FillRule, Path, Stroke, StrokeAlign};
 
 /// How far a quadratic may be from the cubic that it stands for, as a share of that cubic's size.
 const FIDELITY: f64 = 1e-4;
-/// How far the edge of a stroke may be from the true one, as a share of its width.
-const STROKE_FIDELITY: f32 = 1e-3;
+/// The same goes for the edge of a stroke and the size of its path, between these shares of its width.
+const STROKE_FIDELITY: [f32; 2] = [1e-3, 2e-2];
+const FINEST: f32 = 1e-30;
 const STROKES_KEPT: usize = 4;
 
 #[derive(Default)]
@@ -22,13 +23,13 @@ pub(crate) struct Outlines {
     strokes: Mutex<Vec<(Stroke, Option<Outline>)>>,
 }
 
-fn quadratics(contour: &[PathEl], curves: &mut Vec<[Vec2; 3]>) {
+fn quadratics(contour: &[PathEl], tolerance: f32, curves: &mut Vec<[Vec2; 3]>) {
     for segment in kurbo::segments(contour.iter().copied().chain([PathEl::ClosePath])) {
         match segment {
             PathSeg::Line(line) => curves.push([line.p0, line.eval(0.5), line.p1].map(narrow)),
             PathSeg::Quad(quad) => curves.push([quad.p0, quad.p1, quad.p2].map(narrow)),
             PathSeg::Cubic(cubic) => {
-                let accuracy = (cubic.bounding_box().size().max_side() * FIDELITY).max(1e-30);
+                let accuracy = (cubic.bounding_box().size().max_side() * FIDELITY).max(tolerance.into());
                 let first = curves.len();
                 curves.extend(cubic.to_quads(accuracy).map(|(.., quad)| [quad.p0, quad.p1, quad.p2].map(narrow)));
                 // Rounding must leave no gap, or a ray would slip through it.
@@ -41,14 +42,17 @@ fn quadratics(contour: &[PathEl], curves: &mut Vec<[Vec2; 3]>) {
 }
 
 impl Path {
+    /// No finer than a tolerance.
+    fn outline(&self, tolerance: f32) -> Option<Outline> {
+        let mut curves = Vec::new();
+        self.curve().subpaths().for_each(|contour| quadratics(contour, tolerance, &mut curves));
+        Outline::new(curves)
+    }
+
     /// What it fills, unless that is nothing.
     #[doc(hidden)]
     pub fn region(&self) -> Option<Region> {
-        let outline = self.content.outlines.fill.get_or_init(|| {
-            let mut curves = Vec::new();
-            self.curve().subpaths().for_each(|contour| quadratics(contour, &mut curves));
-            Outline::new(curves)
-        });
+        let outline = self.content.outlines.fill.get_or_init(|| self.outline(FINEST));
         Some(Region { outline: outline.clone()?, even_odd: self.fill_rule() == FillRule::EvenOdd })
     }
 
@@ -59,8 +63,10 @@ impl Path {
         let outline = match kept.iter().find(|(known, _)| known == stroke) {
             Some((_, outline)) => outline.clone(),
             None => {
-                let both_sides = self.stroked_both_sides(stroke, (stroke.width * STROKE_FIDELITY).max(1e-30))?;
-                let outline = both_sides.region().map(|region| region.outline);
+                let [least, most] = STROKE_FIDELITY.map(|share| share * stroke.width);
+                let wanted = (self.curve().control_box().size().max_side() * FIDELITY) as f32;
+                let tolerance = wanted.min(most).max(least).max(FINEST);
+                let outline = self.stroked_both_sides(stroke, tolerance)?.outline(tolerance);
                 if kept.len() == STROKES_KEPT {
                     _ = kept.remove(0);
                 }

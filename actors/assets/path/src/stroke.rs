@@ -1,7 +1,7 @@
 //! The outline of a line drawn along a path.
 
 use fourfold_messages::{Result, require};
-use kurbo::{PathEl, StrokeOpts};
+use kurbo::{BezPath, ParamCurve, PathEl, PathSeg, StrokeOpts};
 use serde::{Deserialize, Serialize};
 
 use crate::path::REACH;
@@ -150,6 +150,31 @@ impl Stroke {
     }
 }
 
+/// Except at a mitre, kurbo cuts across the inside of a corner, which leaves a hole between segments that are shorter than
+/// the stroke is wide. This adds the triangles that it cut off.
+fn mend_corners(contour: &[PathEl], style: &kurbo::Stroke, outline: &mut BezPath) {
+    let ways = |segment: PathSeg| {
+        let kurbo::CubicBez { p0, p1, p2, p3 } = segment.to_cubic();
+        let first =
+            |ways: [kurbo::Vec2; 3]| ways.into_iter().find(|way| way.hypot2() > 0.0).map(|way| way / way.length());
+        Some((segment, first([p1 - p0, p2 - p0, p3 - p0])?, first([p3 - p2, p3 - p1, p3 - p0])?))
+    };
+    let segments = || kurbo::segments(contour.iter().copied()).filter_map(ways);
+    let next = segments().skip(1).chain(segments().next().filter(|_| contour.last() == Some(&PathEl::ClosePath)));
+    for ((before, _, inwards), (after, outwards, _)) in segments().zip(next) {
+        let (turn, corner) = (inwards.cross(outwards), after.start());
+        let is_mitre = style.join == kurbo::Join::Miter
+            && 2.0 < (1.0 + inwards.dot(outwards)) * style.miter_limit * style.miter_limit;
+        let is_tight = [before, after].iter().any(|it| (it.end() - it.start()).length() < style.width);
+        if is_tight && !is_mitre && turn.abs() > 1e-3 {
+            let sides = if turn > 0.0 { [inwards, outwards] } else { [-outwards, -inwards] };
+            outline.move_to(corner);
+            sides.into_iter().for_each(|way| outline.line_to(corner + way.turn_90() * (style.width / 2.0)));
+            outline.close_path();
+        }
+    }
+}
+
 impl Path {
     /// The path that fills what a stroke along this one covers. A stroke has at most 100,000 dashes.
     pub fn stroked(&self, stroke: &Stroke, tolerance: f32) -> Result<Self> {
@@ -182,14 +207,19 @@ impl Path {
         let accuracy = self.tolerance(tolerance, stroke.width)? / widths;
         let style = style.with_dashes(stroke.dash_offset.into(), stroke.dash_pattern(accuracy / 8.0));
         // A contour of no length has caps all the same, as in SVG, if it is given a direction.
-        let drawn = self.curve().subpaths().filter(|_| stroke.width > 0.0).flat_map(|contour| {
+        let contours = self.curve().subpaths().filter(|_| stroke.width > 0.0).flat_map(|contour| {
             let is_dot = contour.len() > 1 && kurbo::Shape::bounding_box(&contour).size() == kurbo::Size::ZERO;
             let is_capped = is_dot && stroke.cap != Cap::Butt;
             let dot = contour[0].end_point().filter(|_| is_capped).map(|at| PathEl::LineTo(at + (accuracy / 8.0, 0.0)));
             contour[..if is_dot { 1 } else { contour.len() }].iter().copied().chain(dot)
         });
-        Ok(self
-            .redrawn(kurbo::stroke(drawn, &style, &StrokeOpts::default(), accuracy))?
-            .with_fill_rule(FillRule::NonZero))
+        let drawn: BezPath = contours.collect();
+        let mut outline = kurbo::stroke(&drawn, &style, &StrokeOpts::default(), accuracy);
+        let line = match style.dash_pattern.as_slice() {
+            [] => drawn,
+            dashes => kurbo::dash(drawn.iter(), style.dash_offset, dashes).collect(),
+        };
+        line.subpaths().for_each(|contour| mend_corners(contour, &style, &mut outline));
+        Ok(self.redrawn(outline)?.with_fill_rule(FillRule::NonZero))
     }
 }

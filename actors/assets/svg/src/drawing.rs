@@ -40,9 +40,11 @@ impl Drawing {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (path, mut text) = (path.as_ref(), String::new());
         let read = File::open(path).and_then(|file| file.take(import::BYTE_LIMIT as u64 + 1).read_to_string(&mut text));
-        read.map_err(|error| Error::new(ErrorCode::AssetLoadFailed, "it cannot be read").caused_by(error))
-            .and_then(|_| import::import(&text, path.parent()))
-            .map_err(|error| error.context(format_args!("cannot load {}", path.display())))
+        read.map_err(|error| {
+            Error::new(ErrorCode::AssetLoadFailed, "it cannot be read as uncompressed text").caused_by(error)
+        })
+        .and_then(|_| import::import(&text, path.parent()))
+        .map_err(|error| error.context(format_args!("cannot load {}", path.display())))
     }
 
     /// Reads the text of such a file, which can then name no other.

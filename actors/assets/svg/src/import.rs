@@ -20,6 +20,8 @@ const NODE_LIMIT: usize = 1_000_000;
 /// The most tiles of a pattern that one shape may show.
 const TILE_LIMIT: f32 = 10_000.0;
 
+const SHOWS_THROUGH: &str = "a group's opacity or mask fades each of its shapes apart, so they show through each other";
+
 fn refusal(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::AssetLoadFailed, message)
 }
@@ -102,7 +104,7 @@ impl Importer {
             self.omit(format!("the blend mode {} is not supported, and is drawn as normal", group.blend_mode()));
         }
         if (group.opacity().get() < 1.0 || group.mask().is_some()) && overlaps_itself(group) {
-            self.omit("a group's opacity or mask fades each of its shapes apart, so they show through each other");
+            self.omit(SHOWS_THROUGH);
         }
     }
 
@@ -168,12 +170,20 @@ impl Importer {
             self.omit(format!("a pattern with more than {TILE_LIMIT} tiles in one shape is left out"));
             return Ok(());
         }
+        if shape.art().marks().iter().any(|mark| mark.paint.tint().a < 1.0) && overlaps_itself(pattern.root()) {
+            self.omit(SHOWS_THROUGH);
+        }
         self.mask(node, Mask::shape(shape))?;
-        let (edge, mut original) = (Mask::rect(Rect { min: Vec2::ZERO, max: tile.size() })?, 0..0);
+        // Cutting content that fits would only deepen the seams.
+        let (cell, content) = (Rect { min: Vec2::ZERO, max: tile.size() }, pattern.root().stroke_bounding_box());
+        let fits = content.is_none_or(|it| {
+            [[it.left(), it.top()], [it.right(), it.bottom()]].into_iter().all(|at| cell.contains(at.into()))
+        });
+        let (edge, mut original) = (Some(Mask::rect(cell)?).filter(|_| !fits), 0..0);
         for (column, row) in (0..counts.y as u32).flat_map(|row| (0..counts.x as u32).map(move |at| (at, row))) {
             let corner = tile.min + (first + Vec2::new(column as f32, row as f32)) * tile.size();
             let copy = self.add(node, transform * Affine2::from_translation(corner))?;
-            self.mask(copy, edge.clone())?;
+            self.nodes[copy].mask.clone_from(&edge);
             if (column, row) == (0, 0) {
                 self.group(pattern.root(), copy)?;
                 original = copy + 1..self.nodes.len();

@@ -37,9 +37,10 @@ impl Desk {
         let taken = match (key, focused) {
             (Key::Tab, _) => !modifiers.by_word && self.tab(modifiers.shift),
             (Key::Escape, _) if self.feedback.popup.take().is_some() => true,
-            (Key::Escape, Some(_)) if self.feedback.ring || self.editor.is_some() => {
+            (Key::Escape, Some(_)) => {
                 self.set_focus(None);
-                true
+                // A focus that has no ring cannot be seen, so the user meant the key for the scene.
+                self.feedback.ring || self.editor.is_some()
             }
             (_, Some(spot)) if self.editor.is_some() => return self.edit_key(spot, key, modifiers, repeats),
             (_, Some(spot)) => self.work(spot, key, repeats),

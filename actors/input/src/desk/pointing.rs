@@ -22,6 +22,8 @@ pub(super) enum Grip {
     /// With how far from its middle the knob was taken.
     Knob(f32),
     Text,
+    /// An open menu, which a finger took at this height while this item was first.
+    Items(f32, usize),
     /// The content goes this far for each unit from the origin, starting at this offset.
     Scroll {
         origin: Vec2,
@@ -34,6 +36,10 @@ pub(super) enum Grip {
 fn worked<'a>(map: &'a WidgetMap, spot: &'a Spot) -> Option<&'a Spot> {
     map.lineage(spot)
         .find(|it| it.widget.takes_focus() || it.widget.control.as_ref().is_some_and(|it| !it.is_passive()))
+}
+
+fn shows_scene(spot: &Spot) -> bool {
+    !spot.disabled && matches!(spot.widget.control, Some(Control::Viewport(_)))
 }
 
 /// Where a pixel is in a widget, as if that ran from left to right.
@@ -50,7 +56,13 @@ impl Desk {
     /// Whether a widget keeps the pointer at a pixel from steering.
     pub(crate) fn covers(&self, pixel: Vec2) -> bool {
         let spot = self.at(pixel).and_then(|spot| worked(&self.map, spot));
-        spot.is_some_and(|spot| !matches!(spot.widget.control, Some(Control::Viewport(_))))
+        spot.is_some_and(|spot| !shows_scene(spot))
+    }
+
+    /// The widget at a pixel, or the viewport that it is only a caption on.
+    pub(crate) fn aimed_at(&self, pixel: Vec2) -> Option<NodeId> {
+        let spot = self.at(pixel)?;
+        Some(worked(&self.map, spot).filter(|it| shows_scene(it)).unwrap_or(spot).node)
     }
 
     pub(crate) fn is_over_text(&self) -> bool {
@@ -155,6 +167,9 @@ impl Desk {
                 let track = map.metrics().track(spot.size, !slider.label.is_empty());
                 let share = ((point.x - beside - track.min.x) / track.size().x).clamp(0.0, 1.0);
                 self.set(spot, Value::Number(slider.min * (1.0 - share) + slider.max * share));
+            }
+            (Grip::Items(from, first), _, Some(point)) => {
+                self.scroll_popup(spot, first, ((from - point.y) / map.metrics().row).round());
             }
             (Grip::Text, _, Some(_)) => self.point_in_text(spot, pixel, true, false),
             (Grip::Scroll { origin, gearing, start }, _, Some(point)) => {

@@ -51,14 +51,18 @@ impl Desk {
         any
     }
 
+    pub(super) fn scroll_popup(&mut self, menu: &Spot, from: usize, rows: f32) {
+        let count = menu.widget.control.as_ref().map_or(0, |control| control.items().len());
+        let first =
+            from.saturating_add_signed(rows as isize).min(count - self.map.metrics().popup(menu, self.map.screen).1);
+        self.feedback.popup = self.feedback.popup.map(|popup| Popup { first, ..popup });
+    }
+
     /// Returns whether a widget has used it.
     pub(crate) fn wheel(&mut self, pixel: Vec2, notches: Vec2) -> bool {
         let (map, rows) = (self.map.clone(), -notches * ROWS_IN_A_NOTCH);
         if let Some((popup, spot)) = self.feedback.popup.and_then(|popup| Some((popup, map.find(popup.node)?))) {
-            let count = spot.widget.control.as_ref().map_or(0, |control| control.items().len());
-            let first = popup.first.saturating_add_signed(rows.y.abs().ceil().copysign(rows.y) as isize);
-            let first = first.min(count - map.metrics().popup(spot, map.screen).1);
-            self.feedback.popup = Some(Popup { first, ..popup });
+            self.scroll_popup(spot, popup.first, rows.y.abs().ceil().copysign(rows.y));
             return true;
         }
         map.at(pixel).is_some_and(|spot| self.scroll_near(spot, |_| rows * map.metrics().row))
@@ -77,7 +81,12 @@ impl Desk {
 
     /// A finger that drags what would have been a click scrolls instead.
     pub(crate) fn begin_swipe(&mut self, pixel: Vec2) {
-        let is_free = self.feedback.popup.is_none() && self.hold.is_none_or(|hold| matches!(hold.grip, Grip::Click));
+        if let Some(Popup { node, first, .. }) = self.feedback.popup {
+            let point = self.map.find(node).and_then(|menu| menu.locate(pixel));
+            self.hold = point.map(|point| Hold { node, grip: Grip::Items(point.y, first) });
+            return;
+        }
+        let is_free = self.hold.is_none_or(|hold| matches!(hold.grip, Grip::Click));
         let above = self.map.at(pixel).filter(|_| is_free).into_iter().flat_map(|spot| self.map.lineage(spot));
         let scroller =
             above.filter(|spot| self.range(spot) != DVec2::ZERO).find_map(|spot| Some((spot, within(spot, pixel)?)));

@@ -56,7 +56,7 @@ impl Seat {
 
     /// The widget that the pointer is aimed at or through.
     fn widget(&self) -> Option<NodeId> {
-        let under = || Some(self.desk.at(self.pointer.position.filter(|_| !self.pointer.locked)?)?.node);
+        let under = || self.desk.aimed_at(self.pointer.position.filter(|_| !self.pointer.locked)?);
         self.pointer
             .press
             .filter(|press| press.widget.is_some() || press.dragging)
@@ -72,7 +72,7 @@ impl Seat {
     pub(super) fn aim(&self) -> Option<Aim> {
         let pixel = if self.pointer.locked { self.seen.widgets.screen.center() } else { self.pointer.position? };
         let mut aim = self.seen.aim(pixel, self.widget())?;
-        (aim.kind, aim.pressure) = self.pointer.tool;
+        ((aim.kind, aim.pressure), aim.is_pressed) = (self.pointer.tool, self.pointer.press.is_some());
         Some(aim)
     }
 

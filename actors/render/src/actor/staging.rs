@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fourfold_messages::{Blending, Extent, Layers, Result, Seen, Size, View, Warning, WarningCode};
+use fourfold_messages::{Extent, Layers, Result, Seen, Size, View, Warning, WarningCode};
 use fourfold_profiling::Zone;
 use glam::{Vec3, Vec4};
 
@@ -13,7 +13,7 @@ use crate::culling::DrawLists;
 use crate::flats::Flats;
 use crate::interface::Interface;
 use crate::morphs::Morphs;
-use crate::shots::{FEED_LIMIT, Shot, Showing, find_feeds};
+use crate::shots::{FEED_LIMIT, Finish, Shot, Showing, find_feeds};
 use crate::skins::Skins;
 use crate::{Counts, Coverage, Lamp, Mirror, Picture, Plan, Shadow, Stale};
 
@@ -42,7 +42,7 @@ pub(super) struct Staging {
     shots: Vec<Shot>,
     plan: Arc<Plan>,
     /// The feeds, the size and layers of each shot, and whether there were shadows, when the plan was made.
-    planned: (Vec<Showing>, Vec<(Extent, Layers)>, (bool, Blending)),
+    planned: (Vec<Showing>, Vec<(Extent, Layers)>, Finish),
     pub(super) counts: Counts,
 }
 
@@ -167,9 +167,9 @@ impl Staging {
     /// Orders the passes again, if what they depend on has changed.
     pub(super) fn plan(&mut self, mirror: &Mirror) -> Result<()> {
         let shadows = mirror.scenery().lights.iter().flatten().any(|(_, light)| light.shadows.is_some());
-        let style = (shadows, mirror.scenery().environment.blending);
+        let finish = Finish { shadows, blending: mirror.scenery().environment.blending };
         let shapes = self.shots.iter().map(|shot| (shot.extent, shot.layers(false)));
-        if (&self.planned.0, self.planned.2) != (&self.feeds, style)
+        if (&self.planned.0, self.planned.2) != (&self.feeds, finish)
             || !shapes.clone().eq(self.planned.1.iter().copied())
         {
             if self.feeds.len() > FEED_LIMIT && self.planned.0.len() <= FEED_LIMIT {
@@ -177,8 +177,8 @@ impl Staging {
                     format!("over {FEED_LIMIT} cameras' pictures are shown, and what shows the rest is not drawn");
                 self.flats.warnings.push(Warning::new(WarningCode::Ignored, None, message));
             }
-            self.planned = (self.feeds.clone(), shapes.collect(), style);
-            self.plan = Arc::new(Plan::new(&mut self.shots, &self.feeds, style)?);
+            self.planned = (self.feeds.clone(), shapes.collect(), finish);
+            self.plan = Arc::new(Plan::new(&mut self.shots, &self.feeds, finish)?);
         }
         self.counts = Counts::default();
         Ok(())

@@ -12,7 +12,7 @@ use crate::{Draw, Images, Layered, MarkDraw, MarkStyle, Mirror};
 #[derive(Clone, Copy)]
 pub(super) enum Thing {
     Mesh { batch: u32, mirrored: bool },
-    Flat,
+    Flat { masked: bool, is_large: bool },
 }
 
 pub(super) struct Entry {
@@ -32,7 +32,7 @@ impl Entry {
         let layer = (setting.tier() as u32) << 16 | u32::from(setting.stacking.layer.cast_unsigned() ^ 1 << 15);
         let order = setting.stacking.order.cast_unsigned() ^ 1 << 31;
         let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let rank = mirror.rank(slot) << 1 | u32::from(matches!(thing, Thing::Flat));
+        let rank = mirror.rank(slot) << 1 | u32::from(matches!(thing, Thing::Flat { .. }));
         Self { key: [pair(layer, nearness), pair(order, rank)], slot, thing }
     }
 }
@@ -43,13 +43,13 @@ impl DrawLists {
         entries.sort_unstable_by_key(|entry| entry.key);
         for &Entry { key, slot, thing } in &entries {
             match thing {
-                Thing::Flat => self.push_flat(flats, flats.at(slot)),
+                Thing::Flat { masked, is_large } => self.push_flat(flats, flats.at(slot), masked, is_large),
                 Thing::Mesh { batch, mirrored } => {
                     self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, slot, mirrored)
                 }
             }
         }
-        flats.floating().filter(|_| with_floating).for_each(|flat| self.push_flat(flats, flat));
+        flats.floating().filter(|_| with_floating).for_each(|flat| self.push_flat(flats, flat, false, true));
         entries.clear();
         self.unsorted = entries;
     }
@@ -64,29 +64,38 @@ impl DrawLists {
     }
 
     #[inline]
-    fn push_flat(&mut self, flats: &Flats, flat: &Flat) {
-        if !flat.has_strands {
-            return self.push_marks(flat, flat.marks.clone(), flat.style, 6);
-        }
-        for mark in flat.marks.clone() {
-            let (style, vertices) = flats.marks()[mark as usize].drawn_as(flat.style);
-            self.push_marks(flat, mark..mark + 1, style, vertices);
+    fn push_flat(&mut self, flats: &Flats, flat: &Flat, masked: bool, is_large: bool) {
+        let (style, Range { start, end }) = (MarkStyle { masked, ..flat.style }, flat.marks.clone());
+        if flat.has_strands {
+            for mark in start..end {
+                let (style, vertices) = flats.marks()[mark as usize].drawn_as(style);
+                self.push_marks(flat, mark..mark + 1, (style, false), vertices);
+            }
+        } else if is_large && (1..end - start).contains(&flat.plain) {
+            let (plain, middle) = (MarkStyle { curved: false, textured: false, ..style }, start + flat.plain);
+            self.push_marks(flat, start..middle, (plain, true), 6);
+            self.push_marks(flat, middle..end, (style, false), 6);
+        } else {
+            self.push_marks(flat, start..end, (style, is_large), 6);
         }
     }
 
     #[inline]
-    fn push_marks(&mut self, flat: &Flat, marks: Range<u32>, style: MarkStyle, vertices: u32) {
+    fn push_marks(&mut self, flat: &Flat, marks: Range<u32>, (style, is_large): (MarkStyle, bool), vertices: u32) {
         let (start, draws) = (self.instances.len() as u32, &mut self.tiers[flat.tier as usize].layered);
         self.instances.extend(marks);
         let end = self.instances.len() as u32;
         if let Some(Layered::Marks(draw)) = draws.last_mut()
             && (draw.instances.end, draw.vertices) == (start, vertices)
             && let Some(joined) = draw.style.joined(style)
+            && (joined == draw.style || !self.is_heavy)
+            && (joined == style || !is_large)
             && draw.images.include(&flat.images)
         {
-            (draw.instances.end, draw.style) = (end, joined);
+            (draw.instances.end, draw.style, self.is_heavy) = (end, joined, self.is_heavy || is_large);
             return;
         }
+        self.is_heavy = is_large;
         let mut images = Images::default();
         images.include(&flat.images);
         draws.push(Layered::Marks(MarkDraw { instances: start..end, vertices, style, images }));

@@ -1,14 +1,13 @@
 //! A mark as the GPU reads it. `marks.wgsl` declares the same struct and flags.
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable};
 use fourfold_messages::{Form, Mark, Paint, Rect};
 use glam::{Affine2, Mat2, Vec2, Vec4};
 
 use crate::MarkStyle;
 
-pub(super) const NO_MASK: u32 = u32::MAX;
+/// Otherwise a mask is named by its first mark, which follows its header.
+pub(super) const NO_MASK: u32 = 0;
 
 const ROUNDED: u32 = 1;
 const OUTLINED: u32 = 1 << 1;
@@ -26,7 +25,7 @@ const REGION: u32 = 1 << 11;
 const UPRIGHT: u32 = 1 << 12;
 const BY_LUMINANCE: u32 = 1 << 13;
 
-/// A mask is one of these too, whose `outline` and `trim` are the first of its marks and the one after its last.
+/// A mask's header is one of these too, whose `trim` is the mark after its last.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct GpuMark {
@@ -62,9 +61,9 @@ fn flag(flag: u32, on: bool) -> u32 {
 }
 
 impl GpuMark {
-    pub(super) fn of_mask(slot: u32, outer: u32, marks: Range<u32>, by_luminance: bool) -> Self {
+    pub(super) fn of_mask(slot: u32, outer: u32, end: u32, by_luminance: bool) -> Self {
         let flags = flag(BY_LUMINANCE, by_luminance);
-        Self { slot, mask: outer, flags, outline: marks.start, trim: marks.end, ..Self::zeroed() }
+        Self { slot, mask: outer, flags, trim: end, ..Self::zeroed() }
     }
 
     pub(super) fn new(
@@ -123,6 +122,25 @@ impl GpuMark {
 
     pub(super) fn is_curved(&self) -> bool {
         self.flags & (OUTLINED | GRADIENT) != 0
+    }
+
+    /// Whether a mask that has only this lets through all of a rectangle, and nothing else.
+    pub(super) fn is_window(&self) -> bool {
+        (self.flags, self.radius, self.band, self.trim, self.color) == (ROUNDED, 0.0, 0.0, 0, [1.0; 4])
+    }
+
+    /// For a mask's header, the one that it is under.
+    pub(super) fn outer(&self) -> u32 {
+        self.mask
+    }
+
+    /// Its slot, and its corners in turn in the space of that.
+    pub(super) fn quad(&self) -> (u32, [Vec2; 4]) {
+        let ([left, low, right, high], linear) = (self.bounds, Mat2::from_cols_array(&self.linear));
+        (
+            self.slot,
+            [[left, low], [right, low], [right, high], [left, high]].map(|it| linear * Vec2::from(it) + self.shift),
+        )
     }
 
     pub(super) fn is_strand(&self) -> bool {

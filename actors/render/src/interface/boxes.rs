@@ -14,6 +14,7 @@ use taffy::{AvailableSpace, Cache, NodeId as Key};
 use super::Skin;
 use super::content::Content;
 use crate::Mirror;
+use crate::mirror::bequest;
 
 /// Layout recurses, and its cost grows quickly with depth.
 const NESTING_LIMIT: usize = 64;
@@ -27,6 +28,7 @@ pub(super) struct Descent {
     pub(super) on_screen: bool,
     pub(super) right_to_left: bool,
     pub(super) disabled: bool,
+    pub(super) intangible: bool,
     /// Whether it takes up room, which a hidden one does not.
     pub(super) present: bool,
     depth: usize,
@@ -43,7 +45,6 @@ pub(super) struct Frame {
 pub(super) struct Item {
     pub(super) node: NodeId,
     pub(super) widget: Arc<Widget>,
-    shown: bool,
     pub(super) descent: Descent,
     pub(super) frame: Frame,
     pub(super) content: Content,
@@ -123,7 +124,7 @@ impl Boxes {
     /// Takes in a slot's new record.
     pub(super) fn follow(&mut self, slot: u32, record: Option<&NodeRecord>, theme: &Theme) {
         let found = record.and_then(|record| Some((record, record.dressing.as_ref()?.widget.clone()?)));
-        let Some((&NodeRecord { id: node, shown, .. }, widget)) = found else {
+        let Some((&NodeRecord { id: node, .. }, widget)) = found else {
             self.spoil(slot);
             if self.slots.remove(slot) {
                 (self.items[slot as usize], self.linked) = (None, None);
@@ -134,27 +135,25 @@ impl Boxes {
         let Some(item) = self.get_mut(slot) else {
             self.items.resize_with(self.items.len().max(slot as usize + 1), || None);
             let (descent, frame, skin, [corner, size, overflow, scroll]) = Default::default();
-            let item =
-                Item { node, content: content(), widget, shown, descent, frame, corner, size, overflow, scroll, skin };
+            let item = Item { node, content: content(), widget, descent, frame, corner, size, overflow, scroll, skin };
             self.items[slot as usize] = Some(Box::new(item));
             self.slots.insert(slot);
             self.linked = None;
             return;
         };
         let old = std::mem::replace(&mut item.widget, widget.clone());
-        let [was, is] = [(&old, item.shown), (&widget, shown)]
-            .map(|(widget, shown)| (&widget.layout, widget.control.as_ref().map(discriminant), widget.disabled, shown));
-        (item.node, item.shown) = (node, shown);
+        let [was, is] = [&old, &widget].map(|widget| (&widget.layout, widget.control.as_ref().map(discriminant)));
+        let is_new = std::mem::replace(&mut item.node, node) != node;
         let is_refilled = Content::differs(old.control.as_ref(), widget.control.as_ref());
         if is_refilled {
             item.content = content();
         }
-        if was != is {
+        if was != is || is_new {
             // The styles of its children depend on its own.
             item.frame.children.clone().into_iter().for_each(|child| self.spoil(child));
             self.linked = None;
         }
-        if is_refilled || was != is {
+        if is_refilled || was != is || is_new {
             self.spoil(slot);
         }
     }
@@ -162,7 +161,7 @@ impl Boxes {
     /// Finds each box's parent, which is the nearest widget above it in the same space.
     pub(super) fn link(&mut self, mirror: &mut Mirror, unskinned: &mut SlotSet) -> Option<Warning> {
         let (version, mut too_deep) = (mirror.rank_nodes(), None);
-        if self.linked.replace(version) == Some(version) {
+        if (self.linked.replace(version) == Some(version)) & !std::mem::take(&mut mirror.regrouped) {
             return None;
         }
         let mut order = std::mem::take(&mut self.order);
@@ -177,6 +176,9 @@ impl Boxes {
                 mirror.lineage(slot).skip(1).take_while(|&above| mirror.setting(above).sheet == setting.sheet);
             let parent = sheet.find(|&above| self.slots.contains(above));
             let above = parent.and_then(|parent| self.get(parent)).map(|parent| parent.descent);
+            let between = mirror.lineage(slot).take_while(|&it| Some(it) != parent).filter_map(|it| mirror.record(it));
+            let (shown, disabled, intangible) =
+                between.map(bequest).fold((true, false, None), |a, b| (a.0 && b.0, a.1 || b.1, a.2.or(b.2)));
             let Some(item) = self.get_mut(slot) else { continue };
             let (depth, direction) = (above.map_or(0, |above| above.depth + 1), item.widget.layout.direction);
             let descent = Descent {
@@ -184,8 +186,9 @@ impl Boxes {
                 on_screen: setting.overlay.is_some(),
                 right_to_left: direction
                     .map_or(above.is_some_and(|above| above.right_to_left), |own| own == Direction::RightToLeft),
-                disabled: item.widget.disabled || above.is_some_and(|above| above.disabled),
-                present: item.shown && depth < NESTING_LIMIT && above.is_none_or(|above| above.present),
+                disabled: disabled || above.is_some_and(|above| above.disabled),
+                intangible: intangible.unwrap_or(above.is_some_and(|above| above.intangible)),
+                present: shown && depth < NESTING_LIMIT && above.is_none_or(|above| above.present),
                 depth,
             };
             too_deep = too_deep.or((depth == NESTING_LIMIT).then_some(item.node));

@@ -32,7 +32,6 @@ pub(super) fn shape(text: &str, theme: &Theme) -> Paragraph {
 fn shape_label(label: &Label, theme: &Theme) -> Paragraph {
     let mut text = Text::themed(&label.text, theme).weight(label.weight).align(match label.align {
         Align::Center => TextAlign::Center,
-        Align::End => TextAlign::End,
         Align::Between => TextAlign::Justify,
         _ => TextAlign::Start,
     });

@@ -42,7 +42,11 @@ impl Interface {
 
     pub(super) fn reskin(&mut self, slot: u32, mirror: &mut Mirror) {
         let Some(item) = self.boxes.get_mut(slot) else { return };
-        if let Some(Control::Label(_)) = item.widget.control {
+        if let Some(Control::Label(Label { align, .. })) = item.widget.control {
+            if let Some(text) = item.content.text.as_mut().filter(|_| !matches!(align, Align::Center | Align::Between))
+            {
+                text.keep_to(item.descent.right_to_left != (align == Align::End));
+            }
             item.content.wrap(item.frame.layout.content_box_width());
         }
         let skin =

@@ -62,6 +62,8 @@ impl Interface {
                 scroll: item.scroll,
                 right_to_left: descent.right_to_left,
                 disabled: descent.disabled,
+                intangible: descent.intangible,
+                holder: mirror.lineage(slot).nth(1),
                 to_screen: from_clip * Mat3::from_cols(x_axis.xyw(), y_axis.xyw(), w_axis.xyw()),
                 height: (setting.tier(), stacking.layer, nearness, stacking.order),
             });

@@ -167,9 +167,7 @@ impl Passes<'_> {
     }
 
     fn marks(&mut self, pass: &mut RenderPass<'_>, draw: &MarkDraw, tested: bool) {
-        let (style, textured) =
-            (MarkStyle { tested: tested && draw.style.tested, ..draw.style }, !draw.images.numbers().is_empty());
-        self.set_variant(pass, Variant::Marks { style, textured });
+        self.set_variant(pass, Variant::Marks(MarkStyle { tested: tested && draw.style.tested, ..draw.style }));
         pass.set_bind_group(1, self.assets.images(&draw.images), &[]);
         pass.draw(0..draw.vertices, draw.instances.clone());
     }

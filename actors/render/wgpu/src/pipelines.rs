@@ -83,10 +83,7 @@ impl MeshStyle {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Variant {
     Mesh(MeshStyle),
-    Marks {
-        style: MarkStyle,
-        textured: bool,
-    },
+    Marks(MarkStyle),
     Background,
     /// Clears depth, and leaves colour.
     Wipe,
@@ -193,12 +190,12 @@ impl Pipelines {
                 ..background
             },
             Variant::Mesh(style) => self.mesh_recipe(style),
-            Variant::Marks { style, textured } => Recipe {
+            Variant::Marks(style) => Recipe {
                 module: self.mark_shader.get_or_init(|| compile(gpu, MARK_SOURCE)),
                 groups: vec![Some(&self.layouts.marks), Some(&self.layouts.images)],
                 vertex: if style.strand { "strand_vertex" } else { "mark_vertex" },
                 fragment: Some(if style.strand { "strand_fragment" } else { "mark_fragment" }),
-                switches: vec![("TEXTURED", textured), ("CURVED", style.curved), ("MASKED", style.masked)],
+                switches: vec![("TEXTURED", style.textured), ("CURVED", style.curved), ("MASKED", style.masked)],
                 buffers: &VERTEX_BUFFERS[..1],
                 target: Some(self.blending(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING))),
                 tests_depth: style.tested,

@@ -2,11 +2,12 @@
 
 use fourfold_messages::{NodeId, PointerButton, Ray, Result, Sight, require};
 use fourfold_motion::ReferenceFrame;
-use fourfold_solver::Dimension;
+use fourfold_solver::{Body, Dimension};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::pointer::Press;
+use crate::blending::Blend;
 use crate::scene::{Behaviour, Ownership, Site};
 use crate::{AnyComponent, Authority, World};
 
@@ -68,6 +69,7 @@ pub(super) struct Grab {
     node: NodeId,
     /// Who gets it back.
     owner: Ownership,
+    blend: Option<Blend>,
     /// The point that was taken hold of, where it was then, and the node's position from there.
     point: Vec3,
     offset: Vec3,
@@ -90,9 +92,15 @@ impl World {
         let ((node, draggable), pick) = (self.draggable(press)?, press.pick?);
         let (slot, pressed) = (node.slot(), pick.node.slot());
         let Ray { direction, .. } = self.ray_above(slot, &press.aim.sight)?;
-        let up_to_node = self.nodes.hierarchy.lineage(pressed).take_while(|&below| below != slot).chain([slot]);
-        let point =
-            up_to_node.fold(pick.node_point, |point, slot| self.nodes.local_matrix(slot).transform_point3(point));
+        let up_to_node: Vec<u32> =
+            self.nodes.hierarchy.lineage(pressed).take_while(|&below| below != slot).chain([slot]).collect();
+        let point = if up_to_node.iter().any(|&slot| self.own_footing(slot).space.is_some()) {
+            self.point_above(slot, (pressed, pick.node_point), &press.aim.sight)?
+        } else {
+            up_to_node
+                .into_iter()
+                .fold(pick.node_point, |point, slot| self.nodes.local_matrix(slot).transform_point3(point))
+        };
         let position = self.nodes.local(slot).position;
         let normal = draggable.plane.unwrap_or(if self.physics_settings(slot).dimension == Dimension::Two {
             Vec3::Z
@@ -101,13 +109,15 @@ impl World {
         } else {
             direction
         });
-        if self.blend_of(slot).is_some() {
-            self.hand_over(node, Authority::Physics, 0.0).ok()?;
+        if let Some(heir) = self.blend_of(slot).and_then(|blend| blend.heir) {
+            self.hand_over(node, heir, 0.0).ok()?;
         }
+        let blend = self.stores.take::<Blend>(node);
         let owner = self.nodes.slots[slot as usize].owner;
         self.nodes.hand_to(slot, Authority::Manual);
         let offset = position - point;
-        self.input.grab = Some(Grab { node, owner, point, offset, normal, last: position, velocity: Vec3::ZERO });
+        self.input.grab =
+            Some(Grab { node, owner, blend, point, offset, normal, last: position, velocity: Vec3::ZERO });
         self.sync_physics();
         Some(node)
     }
@@ -132,13 +142,20 @@ impl World {
     }
 
     pub(super) fn let_go(&mut self) {
-        let Some(Grab { node, owner, velocity, .. }) = self.input.grab.take().filter(|it| self.contains(it.node))
+        let Some(Grab { node, owner, blend, velocity, .. }) =
+            self.input.grab.take().filter(|it| self.contains(it.node))
         else {
             return;
         };
         // A handler may have given it to another meanwhile.
         if matches!(self.nodes.slots[node.slot() as usize].owner, Ownership::Handed(Authority::Manual, _)) {
             self.nodes.set_ownership(node.slot(), owner);
+            blend.into_iter().for_each(|blend| _ = self.put(node, blend));
+            // What had claimed it may have been removed.
+            self.review_movers(node, false);
+            if !self.has::<Body>(node) {
+                self.nodes.release(node.slot(), Authority::Physics);
+            }
         }
         let throws = self.get::<Draggable>(node).is_ok_and(|draggable| draggable.throws);
         let velocity = self.parent_in_space(node.slot()).transform_vector3(if throws { velocity } else { Vec3::ZERO });

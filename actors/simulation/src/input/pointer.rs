@@ -62,7 +62,7 @@ impl World {
         }
         let widget =
             aim.widget.filter(|&(node, _)| self.is_workable(node)).map(|(node, at)| self.pick_widget(node, at));
-        if aim.widget.is_none() || aim.sees_through { self.pick(aim.sight).or(widget) } else { widget }
+        self.pick(aim.sight).filter(|_| aim.widget.is_none() || widget.is_some()).or(widget)
     }
 
     fn pick_widget(&self, node: NodeId, at: Vec2) -> Pick {
@@ -111,6 +111,10 @@ impl World {
     }
 
     pub(super) fn move_pointer(&mut self, aim: Option<Aim>) {
+        // A snapshot may have brought back a press that has since ended.
+        if aim.is_some_and(|aim| !aim.is_pressed) {
+            self.lift_pointer(None, None);
+        }
         self.input.pointing.ray = aim.and_then(|aim| self.ray_in(aim.sight, None));
         let (before, press) = (std::mem::replace(&mut self.input.pointing.aim, aim), self.input.pointing.press);
         let Some(aim) = aim else { return before.into_iter().for_each(|before| self.hover(None, &before)) };
@@ -128,6 +132,9 @@ impl World {
     }
 
     pub(super) fn press_pointer(&mut self, button: PointerButton, aim: Aim) {
+        if !aim.is_pressed {
+            self.lift_pointer(None, None);
+        }
         let pick = self.captor_or_target(&aim);
         self.input.pointing.press.get_or_insert(Press { button, aim, pick, dragging: false });
         self.tell(pick, &aim, |at| PointerDown::at(at, button));

@@ -56,10 +56,16 @@ impl World {
     /// Where a mesh's vertices are if it is morphed or skinned. It is empty if the ray cannot reach them.
     fn posed(&self, slot: u32, mesh: &Mesh, ray: Ray) -> Option<Vec<Vec3>> {
         let (weights, palette) = (self.morph_weights(slot, mesh), self.palette(slot, mesh));
-        if let (None, Some(palette)) = (weights, &palette) {
-            let boxes = palette.iter().zip(mesh.joint_bounds()).filter_map(|(joint, sphere)| {
-                sphere.map(|sphere| place_box((sphere.center - sphere.radius, sphere.center + sphere.radius), joint))
-            });
+        let weights = weights.map(|it| it.weights()).filter(|all| all.iter().any(|weight| *weight != 0.0));
+        let terms = weights.into_iter().flatten().zip(mesh.morph_reaches());
+        let reach: f32 = terms.map(|(weight, reach)| weight.abs() * reach).sum();
+        if weights.is_some() || palette.is_some() {
+            let joints = palette.iter().flatten().zip(mesh.joint_bounds().iter().copied());
+            let boxes = joints.chain(palette.is_none().then(|| (&Affine3A::IDENTITY, Some(mesh.bounds())))).filter_map(
+                |(joint, sphere)| {
+                    sphere.map(|it| place_box((it.center - it.radius - reach, it.center + it.radius + reach), joint))
+                },
+            );
             let whole = boxes.map(|each| (each.mins, each.maxs)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
             if whole.and_then(|whole| enters_box(ray, whole)).is_none() {
                 return Some(Vec::new());
@@ -67,8 +73,7 @@ impl World {
         }
         let pose = |(index, vertex): (usize, &fourfold_messages::Vertex)| {
             let shifts = mesh.shifts().iter().skip(index).step_by(mesh.vertices().len());
-            let terms =
-                shifts.zip(weights.map_or(&[][..], |it| it.weights())).map(|(shift, weight)| shift.position * *weight);
+            let terms = shifts.zip(weights.unwrap_or_default()).map(|(shift, weight)| shift.position * *weight);
             let position = vertex.position + terms.sum::<Vec3>();
             palette.as_ref().zip(mesh.influences().get(index)).map_or(position, |(palette, influence)| {
                 let joints = influence.joints.into_iter().zip(influence.weights);

@@ -1,7 +1,7 @@
 //! A node as a line of sight sees it, by the rules that the renderer places it by.
 
 use fourfold_graphics::Mask;
-use fourfold_messages::{Eye, Ray, Setting, Sight, Space, Tier, Transform};
+use fourfold_messages::{Eye, Footing, Ray, Setting, Sight, Space, Tier, Transform};
 use fourfold_motion::ReferenceFrame;
 use glam::{Affine3A, Vec3, Vec3A};
 use smallvec::SmallVec;
@@ -52,6 +52,7 @@ impl World {
 
     fn ray_for(&self, setting: &Setting, sight: &Sight) -> Option<Ray> {
         match setting.overlay {
+            Some(_) if let Some((_, place)) = sight.within => Some(Sight::through(place)),
             Some(Space::Viewport) => sight.in_viewport.map(Sight::through),
             Some(_) => sight.on_screen.map(Sight::through),
             None if setting.space == Some(Space::Camera) && sight.eye.is_none() => None,
@@ -65,7 +66,13 @@ impl World {
             (self.eye_of(sight), self.nodes.hierarchy.lineage(slot).collect());
         let (mut setting, mut placement, mut sheet) = (Setting::default(), Affine3A::IDENTITY, Affine3A::IDENTITY);
         let (mut opacity, mut masks, mut is_framed) = (1.0, SmallVec::new(), false);
-        for &slot in lineage.iter().rev() {
+        let mut below = &lineage[..];
+        if let Some((widget, _)) = sight.within {
+            // The widget's space stands in for the screen's.
+            below = &lineage[..lineage.iter().position(|&above| self.nodes.id(above) == widget)?];
+            setting = setting.below(widget.slot(), Footing { is_widget: true, ..Footing::default() });
+        }
+        for &slot in below.iter().rev() {
             let footing = Some(self.own_footing(slot)).filter(|footing| !footing.is_widget)?;
             placement = setting.place(footing, [&Affine3A::IDENTITY, &placement, &self.nodes.local_matrix(slot)], &eye);
             setting = setting.below(slot, footing);
@@ -83,6 +90,12 @@ impl World {
         };
         let depth = if setting.tier() == Tier::Overlay { -sheet.translation.z } else { eye.depth_of_sheet(&sheet) };
         Some(Sighting { setting, placement, ray, eye, depth, opacity, masks })
+    }
+
+    /// A point of one node in the space that another's position is given in, as they are shown.
+    pub(crate) fn point_above(&self, slot: u32, (from, point): (u32, Vec3), sight: &Sight) -> Option<Vec3> {
+        let (Ray { origin, direction }, above) = (self.sighting(from, sight)?.ray, self.ray_above(slot, sight)?);
+        Some(above.origin + above.direction * (point - origin).dot(direction) / direction.length_squared())
     }
 
     /// A sight in the space that a node's position is given in.

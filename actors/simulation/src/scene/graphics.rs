@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use fourfold_graphics::{Flipbook, Graphic, Mask, PointCloud, Polyline, Shape2d, Sprite, Text};
+use fourfold_messages::ui::Disabled;
 use fourfold_messages::{Art, Color, Dressing, Footing, NodeId, Result, Space, Stacking};
 use smallvec::SmallVec;
 
 use super::{Behaviour, Site};
-use crate::{AnyComponent, World};
+use crate::{AnyComponent, HitTest, World};
 
 /// Makes components of types that go into a node's dressing, each with what checks it.
 macro_rules! dressing {
@@ -118,7 +119,9 @@ impl World {
         self.nodes.slots[slot as usize].dressed.then(|| {
             let (footing, mask) = (self.own_footing(slot), self.stores.component(slot).map(Mask::stencil));
             let widget = footing.is_widget.then(|| Arc::new(self.widget(slot)));
-            Box::new(Dressing { footing, art: self.art(slot), mask, widget })
+            let disabled = self.stores.component::<Disabled>(slot).is_some();
+            let intangible = self.stores.component(slot).map(|test: &HitTest| *test == HitTest::None);
+            Box::new(Dressing { footing, art: self.art(slot), mask, widget, disabled, intangible })
         })
     }
 }

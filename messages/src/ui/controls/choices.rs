@@ -69,7 +69,7 @@ switches! {
 ///
 /// Only the rows in view are shaped and drawn, so it may have millions. For rows of other widgets, use a
 /// [`ScrollView`](super::ScrollView).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]
 pub struct List {
@@ -79,6 +79,14 @@ pub struct List {
     pub selected: Option<usize>,
     /// How far it is scrolled, in logical pixels.
     pub offset: f64,
+}
+
+/// Rows that are shared are not read, since there may be millions.
+impl PartialEq for List {
+    fn eq(&self, other: &Self) -> bool {
+        (self.selected, self.offset) == (other.selected, other.offset)
+            && (Arc::ptr_eq(&self.items, &other.items) || self.items == other.items)
+    }
 }
 
 impl List {

@@ -11,7 +11,7 @@ use crate::{Color, NodeId, Result, Texture, require, setters};
 #[non_exhaustive]
 #[must_use]
 pub struct Panel {
-    /// A flat colour, in place of the theme's surface, edge and shadow.
+    /// In place of the theme's surface. Its alpha fades the edge and the shadow too.
     pub color: Option<Color>,
 }
 
@@ -22,7 +22,7 @@ impl Panel {
     }
 
     setters! {
-        /// Gives it a flat colour.
+        /// Sets its colour.
         color: Color => Some;
     }
 }

@@ -116,6 +116,11 @@ impl Paragraph {
         self.layout.break_all_lines(Some(width * 1.00001 + 0.01));
     }
 
+    /// Has its lines keep to one side, whichever way they read, from when it is next wrapped.
+    pub fn keep_to(&mut self, right: bool) {
+        self.layout.set_alignment(if right { Alignment::Right } else { Alignment::Left }, Default::default());
+    }
+
     /// The size of its box.
     pub fn size(&self) -> Vec2 {
         Vec2::new(self.width.unwrap_or(self.layout.full_width() * self.unit), self.layout.height() * self.unit)

@@ -41,7 +41,7 @@ impl SvgWriter {
         let family =
             text.family.as_ref().map(|name| format!("'{}', ", name.replace(['\'', '\\'], ""))).unwrap_or_default();
         let style = format!(
-            r#"font-family="{}Inter, sans-serif" text-anchor="middle" letter-spacing="{}" word-spacing="{}" xml:space="preserve""#,
+            r#"font-family="{}Inter, sans-serif" text-anchor="middle" letter-spacing="{}" word-spacing="{}" xml:space="preserve" style="font-optical-sizing:none""#,
             escaped(&family),
             text.letter_spacing * text.size,
             text.word_spacing * text.size

@@ -63,7 +63,9 @@ fn paint(source: &usvg::Paint, opacity: usvg::Opacity) -> (Paint, Option<&usvg::
         },
         usvg::Paint::RadialGradient(it) => {
             let (focus, center) = (Vec2::new(it.fx(), it.fy()), Vec2::new(it.cx(), it.cy()));
-            finish(Gradient::focal(focus, it.fr().get(), center, it.r().get(), stops(it)), it)
+            // Two equal circles have no others between them, and are taken as a sharp edge.
+            let inner = it.fr().get() * if (focus, it.fr().get()) == (center, it.r().get()) { 0.999 } else { 1.0 };
+            finish(Gradient::focal(focus, inner, center, it.r().get(), stops(it)), it)
         }
     };
     (paint.faded(opacity.get()), None)

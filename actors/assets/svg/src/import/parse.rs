@@ -16,8 +16,10 @@ use super::{BYTE_LIMIT, refusal};
 const BUILT_IN_FAMILY: &str = "Inter";
 const DEPTH_LIMIT: u32 = 256;
 /// usvg passes over these without a word.
-const UNSUPPORTED: [&str; 7] =
-    ["animate", "animateMotion", "animateTransform", "foreignObject", "script", "set", "video"];
+const UNSUPPORTED: [&str; 8] =
+    ["animate", "animateMotion", "animateTransform", "flowRoot", "foreignObject", "script", "set", "video"];
+/// And these, in an attribute or an inline style.
+const IGNORED: [&str; 7] = ["circle(", "ellipse(", "inset(", "non-scaling-stroke", "pathLength", "polygon(", "var(--"];
 
 /// Notes the elements that will be dropped. It also refuses deep nesting, on which the parser would run out of stack.
 fn survey(text: &str, omissions: &mut BTreeSet<String>) -> Result<()> {
@@ -27,6 +29,14 @@ fn survey(text: &str, omissions: &mut BTreeSet<String>) -> Result<()> {
         if let Event::Start(element) | Event::Empty(element) = &event {
             let name = UNSUPPORTED.into_iter().find(|name| element.local_name().as_ref() == *name);
             omissions.extend(name.map(|name| format!("<{name}> is not supported, and is left out")));
+            let attributes = element.attributes_raw();
+            for word in IGNORED.into_iter().filter(|word| attributes.contains(word)) {
+                omissions.insert(format!("{} is not supported, and is ignored", word.trim_end_matches(['(', '-'])));
+            }
+            let links = element.attributes().flatten().filter(|it| it.key.local_name().as_ref() == "href");
+            if element.local_name().as_ref() == "use" && links.into_iter().any(|link| !link.value.starts_with('#')) {
+                omissions.insert("a <use> of another file is not supported, and is left out".into());
+            }
         }
         match event {
             Event::Start(_) if depth == DEPTH_LIMIT => {
@@ -76,24 +86,30 @@ pub(super) fn parse(text: &str, folder: Option<&Path>) -> Result<(Tree, BTreeSet
     let mut omissions = BTreeSet::new();
     survey(text, &mut omissions)?;
     let (omissions, read) = (Mutex::new(omissions), ImageHrefResolver::default_string_resolver());
+    let omit = |omission| {
+        omissions.lock().unwrap_or_else(PoisonError::into_inner).insert(omission);
+        None
+    };
     let resolve_string = Box::new(|href: &str, options: &Options<'_>| {
         let is_below =
             Path::new(href).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         let is_small = |file: std::fs::Metadata| file.is_file() && file.len() <= BYTE_LIMIT as u64;
         let is_allowed = is_below && folder.is_some_and(|folder| folder.join(href).metadata().is_ok_and(is_small));
         let image = is_allowed.then(|| read(href, options)).flatten();
-        if image.is_none() {
-            let omission =
-                format!("the image {href:?} is left out: it is not one that can be read in the file's folder");
-            omissions.lock().unwrap_or_else(PoisonError::into_inner).insert(omission);
-        }
-        image
+        image.or_else(|| {
+            omit(format!("the image {href:?} is left out: it is not one that can be read in the file's folder"))
+        })
+    });
+    let embedded = ImageHrefResolver::default_data_resolver();
+    let resolve_data = Box::new(|kind: &str, data: Arc<Vec<u8>>, options: &Options<'_>| {
+        embedded(kind, data, options)
+            .or_else(|| omit(format!("an embedded image of type {kind:?} cannot be read, and is left out")))
     });
     let options = Options {
         resources_dir: folder.map(Path::to_owned),
         font_family: BUILT_IN_FAMILY.into(),
         font_resolver: fonts(),
-        image_href_resolver: ImageHrefResolver { resolve_string, ..Default::default() },
+        image_href_resolver: ImageHrefResolver { resolve_string, resolve_data },
         max_depth: DEPTH_LIMIT,
         ..Default::default()
     };

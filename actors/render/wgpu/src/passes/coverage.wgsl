@@ -1,5 +1,6 @@
 // How much of a pixel a form covers. It is worked out from the curves, so edges are smooth at any zoom.
 
+// Every loop over a buffer must end soon on zeros, which a software adapter reads for the pixels beside a triangle.
 @group(0) @binding(3) var<storage> words: array<vec4u>;
 
 // A pixel in a form's coordinates: its middle, and the steps to the next across and down.
@@ -29,6 +30,18 @@ fn mean_share(start: f32, end: f32) -> f32 {
     return select(area / (end - start), low, abs(end - start) < 1e-3);
 }
 
+// The mean winding alone would count an edge twice where two lie together, and not at all where opposites meet.
+fn nonzero_share(winding: f32, corners: vec4f) -> f32 {
+    let turns = abs(corners);
+    let most = max(max(turns.x, turns.y), max(turns.z, turns.w));
+    let outside = turns == vec4f(0.0);
+    if !any(outside) && any(corners > vec4f(0.0)) && any(corners < vec4f(0.0)) {
+        return 1.0;
+    }
+    let is_one_edge = any(outside) && all(select(turns, vec4f(most), outside) == vec4f(most));
+    return saturate(abs(winding) / select(1.0, max(most, 1.0), is_one_edge));
+}
+
 // The pixel is taken as a parallelogram with a level top and bottom, and each curve adds the area to its left.
 fn outline_coverage(outline: u32, even_odd: bool, pixel: Pixel) -> f32 {
     let rises = vec2f(pixel.across.y, pixel.down.y);
@@ -38,10 +51,12 @@ fn outline_coverage(outline: u32, even_odd: bool, pixel: Pixel) -> f32 {
     let reach = (width + abs(lean) * height) * 0.5;
 
     let header = numbers(outline);
-    let last_band = f32(words[outline].z - 1u);
+    let last_band = f32(words[outline].z) - 1.0;
     let floor_height = header.x - pixel.at.y;
     let bands = clamp(floor((vec2f(-0.5, 0.5) * height - floor_height) / header.y), vec2f(0.0), vec2f(last_band));
     var area = 0.0;
+    // How often it goes round each of the pixel's corners: the two below, and the two above.
+    var corners = vec4f(0.0);
     for (var band = bands.x; band <= bands.y; band += 1.0) {
         let low = select(floor_height + band * header.y, -0.5 * height, band == bands.x);
         let high = select(floor_height + (band + 1.0) * header.y, 0.5 * height, band == bands.y);
@@ -53,25 +68,32 @@ fn outline_coverage(outline: u32, even_odd: bool, pixel: Pixel) -> f32 {
             }
             let first = numbers(word) - pixel.at.xyxy;
             let heights = min(max(vec2f(first.y, rest.y), vec2f(low)), vec2f(high));
+            let passed = vec2f(f32(rest.y > low) - f32(first.y > low), f32(rest.y >= high) - f32(first.y >= high));
+            let crossings = (passed * vec2f(vec2f(band) == bands)).xxyy;
             if rest.z > reach || heights.x == heights.y {
+                corners += crossings;
                 area += heights.y - heights.x;
                 continue;
             }
             let start = reach_height(first.y, first.w, rest.y, heights.x);
             let end = reach_height(first.y, first.w, rest.y, heights.y);
             var before = vec2f(0.0);
+            var entry = 0.0;
             for (var chord = 0.0; chord <= 1.0; chord += 0.25) {
                 let t = mix(start, end, chord);
                 let point = mix(mix(first.xy, first.zw, t), mix(first.zw, rest.xy, t), t);
                 let y = select(select(point.y, heights.x, chord == 0.0), heights.y, chord == 1.0);
                 let next = vec2f((point.x - lean * y) / width + 0.5, y);
                 area += select(mean_share(before.x, next.x) * (next.y - before.y), 0.0, chord == 0.0);
+                entry = select(entry, next.x, chord == 0.0);
                 before = next;
             }
+            let sides = select(vec2f(before.x, entry), vec2f(entry, before.x), rest.y > first.y);
+            corners += crossings * vec4f(sides.xxyy > vec4f(0.001, 0.999, 0.001, 0.999));
         }
     }
     let winding = area / height;
-    return saturate(abs(winding - select(0.0, 2.0 * round(winding * 0.5), even_odd)));
+    return select(nonzero_share(winding, corners), saturate(abs(winding - 2.0 * round(winding * 0.5))), even_odd);
 }
 
 // `bounds` takes in the blur. With a band, only that much inside the edge is covered.

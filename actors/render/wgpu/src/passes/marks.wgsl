@@ -2,9 +2,11 @@
 
 override TEXTURED: bool = false;
 override CURVED: bool = false;
+// Without this, every mask is a rectangle that is level on the screen.
 override MASKED: bool = false;
 
-const NO_MASK = 0xffffffffu;
+// Otherwise a mask is named by its first mark, which follows its header.
+const NO_MASK = 0u;
 
 const ROUNDED = 1u;
 const OUTLINED = 2u;
@@ -47,7 +49,15 @@ struct Mark {
 struct MarkFragment {
     @builtin(position) clip: vec4f,
     @location(0) at: vec2f,
-    @location(1) @interpolate(flat, either) mark: u32,
+    // The mark comes this way, since reading a buffer for each pixel is slow on a software adapter.
+    @location(1) @interpolate(flat, either) bounds: vec4f,
+    @location(2) @interpolate(flat, either) color: vec4f,
+    @location(3) @interpolate(flat, either) flags_outline_trim_ink: vec4u,
+    @location(4) @interpolate(flat, either) ink_axes: vec4f,
+    @location(5) @interpolate(flat, either) shift_radius_band: vec4f,
+    @location(6) @interpolate(flat, either) region: vec4f,
+    @location(7) @interpolate(flat, either) window: vec4f,
+    @location(8) @interpolate(flat, either) mask: u32,
 }
 
 fn has(flags: u32, flag: u32) -> bool {
@@ -66,6 +76,23 @@ fn project(index: u32) -> mat3x4f {
     );
 }
 
+fn pixel_of(clip: vec4f) -> vec2f {
+    return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * globals.size;
+}
+
+// The least and greatest corners of what level rectangular masks let through, in pixels.
+fn window_of(innermost: u32) -> vec4f {
+    var window = vec4f(0.0, 0.0, globals.size);
+    for (var mask = innermost; !MASKED && mask != NO_MASK; mask = marks[mask - 1u].mask) {
+        let to_clip = project(mask);
+        let bounds = marks[mask].bounds;
+        let a = pixel_of(to_clip * vec3f(bounds.xy, 1.0));
+        let b = pixel_of(to_clip * vec3f(bounds.zw, 1.0));
+        window = vec4f(max(window.xy, min(a, b)), min(window.zw, max(a, b)));
+    }
+    return window;
+}
+
 // Of a quad's six vertices.
 fn corner_of(vertex: u32) -> vec2f {
     return vec2f(f32((0x32u >> vertex) & 1u), f32((0x2cu >> vertex) & 1u));
@@ -75,10 +102,10 @@ fn corner_of(vertex: u32) -> vec2f {
 fn mark_vertex(@location(0) index: u32, @builtin(vertex_index) vertex: u32) -> MarkFragment {
     let to_clip = project(index);
     let corner = corner_of(vertex);
-    let bounds = marks[index].bounds;
-    var at = select(bounds.xy, bounds.zw, corner > vec2f(0.5));
+    let mark = marks[index];
+    var at = select(mark.bounds.xy, mark.bounds.zw, corner > vec2f(0.5));
     let clip = to_clip * vec3f(at, 1.0);
-    if has(marks[index].flags, ROUNDED | OUTLINED) && clip.w > 0.0 {
+    if has(mark.flags, ROUNDED | OUTLINED) && clip.w > 0.0 {
         // Out by a pixel and a half, so that every sample of a pixel that the edge touches is inside.
         let scale = globals.size * 0.5 / clip.w;
         let x = (to_clip[0].xy - clip.xy * (to_clip[0].w / clip.w)) * scale;
@@ -87,11 +114,12 @@ fn mark_vertex(@location(0) index: u32, @builtin(vertex_index) vertex: u32) -> M
         let before_the_camera = 0.25 * clip.w / max(abs(vec2f(to_clip[0].w, to_clip[1].w)), vec2f(1e-20));
         at += (corner * 2.0 - 1.0) * min(1.5 * vec2f(length(y), length(x)) / area, before_the_camera);
     }
-    return MarkFragment(to_clip * vec3f(at, 1.0), at, index);
+    let ids = vec4u(mark.flags, mark.outline, mark.trim, mark.ink);
+    let rest = vec4f(mark.ink_shift, mark.radius, mark.band);
+    return MarkFragment(to_clip * vec3f(at, 1.0), at, mark.bounds, mark.color, ids, mark.ink_axes, rest, mark.region, window_of(mark.mask), mark.mask);
 }
 
-fn mark_coverage(index: u32, pixel: Pixel) -> f32 {
-    let mark = marks[index];
+fn mark_coverage(mark: Mark, pixel: Pixel) -> f32 {
     if has(mark.flags, ROUNDED) {
         return rounded_coverage(mark.bounds, mark.radius, mark.band, bitcast<f32>(mark.trim), pixel);
     }
@@ -113,9 +141,8 @@ fn mark_coverage(index: u32, pixel: Pixel) -> f32 {
 }
 
 // What a mark adds to a pixel, multiplied by its alpha.
-fn shade(index: u32, pixel: Pixel) -> vec4f {
-    let mark = marks[index];
-    let color = vec4f(mark.color.rgb, 1.0) * saturate(mark.color.a) * mark_coverage(index, pixel);
+fn shade(mark: Mark, pixel: Pixel) -> vec4f {
+    let color = vec4f(mark.color.rgb, 1.0) * saturate(mark.color.a) * mark_coverage(mark, pixel);
     let to_ink = mat2x2f(mark.ink_axes.xy, mark.ink_axes.zw);
     var at = to_ink * pixel.at + mark.ink_shift;
     if CURVED && has(mark.flags, GRADIENT) && color.a > 0.0 {
@@ -146,20 +173,24 @@ fn shade_from_afar(index: u32, place: vec2f) -> vec4f {
     if any(at < bounds.xy - slack) || any(at >= bounds.zw + slack) {
         return vec4f(0.0);
     }
-    return shade(index, pixel);
+    return shade(marks[index], pixel);
 }
 
 // The share that a mask, and those that it is under, let through.
-fn unmasked(innermost: u32, place: vec2f) -> f32 {
-    var share = 1.0;
-    for (var mask = innermost; mask != NO_MASK && share > 0.0; mask = marks[mask].mask) {
+fn unmasked(innermost: u32, window: vec4f, place: vec2f) -> f32 {
+    let within = saturate(min(place + 0.5, window.zw) - max(place - 0.5, window.xy));
+    var share = within.x * within.y;
+    if !MASKED {
+        return share;
+    }
+    for (var mask = innermost; mask != NO_MASK && share > 0.0; mask = marks[mask - 1u].mask) {
         var content = vec4f(0.0);
-        for (var index = marks[mask].outline; index < marks[mask].trim; index++) {
+        for (var index = mask; index < marks[mask - 1u].trim; index++) {
             let over = shade_from_afar(index, place);
             content = over + content * (1.0 - over.a);
         }
         share *= content.a;
-        if has(marks[mask].flags, BY_LUMINANCE) {
+        if has(marks[mask - 1u].flags, BY_LUMINANCE) {
             share *= saturate(dot(to_srgb(content.rgb / max(content.a, 1e-6)), LUMA));
         }
     }
@@ -168,9 +199,12 @@ fn unmasked(innermost: u32, place: vec2f) -> f32 {
 
 @fragment
 fn mark_fragment(in: MarkFragment) -> @location(0) vec4f {
-    var color = shade(in.mark, Pixel(in.at, dpdx(in.at), dpdy(in.at)));
-    if MASKED && color.a > 0.0 {
-        color *= unmasked(marks[in.mark].mask, in.clip.xy);
+    let ids = in.flags_outline_trim_ink;
+    let rest = in.shift_radius_band;
+    let mark = Mark(vec4f(), vec2f(), 0u, in.mask, in.bounds, in.color, ids.x, ids.y, ids.z, ids.w, in.ink_axes, rest.xy, rest.z, rest.w, in.region);
+    var color = shade(mark, Pixel(in.at, dpdx(in.at), dpdy(in.at)));
+    if color.a > 0.0 {
+        color *= unmasked(in.mask, in.window, in.clip.xy);
     }
     return written(color);
 }

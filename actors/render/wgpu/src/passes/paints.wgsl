@@ -85,7 +85,7 @@ fn gradient_color(gradient: u32, at: vec2f) -> vec4f {
 
     var low = gradient + 3u;
     var high = low + header.z - 1u;
-    while high - low > 1u {
+    while low + 1u < high {
         let middle = (low + high) / 2u;
         if numbers(middle).x <= along {
             low = middle;

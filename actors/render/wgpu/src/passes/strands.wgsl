@@ -9,6 +9,7 @@ struct StrandFragment {
     // Its mask, and a bit for each neighbour that it has.
     @location(3) @interpolate(flat, either) mask_joins: vec2u,
     @location(4) @interpolate(flat, either) radius: f32,
+    @location(5) @interpolate(flat, either) window: vec4f,
 }
 
 fn strand_point(slot: u32, word: u32) -> vec4f {
@@ -24,10 +25,6 @@ fn clearance(clip: vec4f) -> f32 {
 fn in_view(point: vec4f, other: vec4f) -> vec4f {
     let share = clearance(point) / (clearance(point) - clearance(other));
     return select(point, mix(point, other, share + (1.0 - share) * 1e-4), clearance(point) < 0.0 && clearance(other) > 0.0);
-}
-
-fn pixel_of(clip: vec4f) -> vec2f {
-    return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * globals.size;
 }
 
 @vertex
@@ -47,6 +44,7 @@ fn strand_vertex(@location(0) index: u32, @builtin(vertex_index) vertex: u32) ->
     out.ends = vec4f(pixel_of(in_view(a, b)), pixel_of(in_view(b, a)));
     out.neighbours = vec4f(pixel_of(before), pixel_of(after));
     out.mask_joins = vec2u(mark.mask, joins.x | (joins.y << 1u));
+    out.window = window_of(mark.mask);
     out.radius = mark.radius * globals.scale_factor;
     let own = from_srgb(unpack4x8unorm(words[word + joined * u32(corner.x)].w));
     out.color = own * vec4f(mark.color.rgb, 1.0) * saturate(mark.color.a);
@@ -72,10 +70,8 @@ fn strand_fragment(in: StrandFragment) -> @location(0) vec4f {
     // A pixel at a joint goes to the nearer segment alone, so that it is not blended twice.
     let is_earlier = has(in.mask_joins.y, 1u) && distance_to_segment(place, in.neighbours.xy, in.ends.xy) <= away + 0.01;
     let is_later = has(in.mask_joins.y, 2u) && away > distance_to_segment(place, in.ends.zw, in.neighbours.zw) + 0.01;
-    var coverage = saturate(in.radius + 0.5 - away) - saturate(0.5 - in.radius - away);
-    if MASKED {
-        coverage *= unmasked(in.mask_joins.x, place);
-    }
+    let share = saturate(in.radius + 0.5 - away) - saturate(0.5 - in.radius - away);
+    let coverage = share * unmasked(in.mask_joins.x, in.window, place);
     if is_earlier || is_later || coverage * in.color.a < 0.004 {
         discard;
     }
