@@ -62,7 +62,8 @@ pub(crate) fn spawn(world: &mut World) -> Result<NodeId> {
         world.spawn((Parent(hub), place, block(1.2, 0.1, 5.0, 0x2c3550)))?;
     }
 
-    crate::exhibits::caption(world, "Motorised hinge", (Parent(hub), around(TAU * 2.0 / 3.0, 5.5, 1.6)))?;
+    let over_a_paddle = Transform::from(around(TAU * 2.0 / 3.0, 5.5, 2.2).position);
+    crate::exhibits::caption(world, "Motorised hinge", (Parent(hub), over_a_paddle))?;
     let motor = world.spawn(Joint::hinge(None, hub, Vec3::ZERO, Vec3::Y).motor(MOTOR_SPEED, MOTOR_TORQUE))?;
 
     let shapes = [

@@ -19,7 +19,7 @@ pub enum Space {
     Viewport,
     /// That of the camera that is drawing it.
     Camera,
-    /// At its own place, and turned to face the camera.
+    /// At its own place, and turned to face the camera. Its own rotation turns it from there.
     Billboard,
     /// A billboard that turns only about the world's +Y, as a tree does.
     CylindricalBillboard,
