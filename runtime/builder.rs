@@ -12,8 +12,8 @@ use crate::driver::{Driver, Hooks, Opened, Plan, Tape};
 use crate::target::Quality;
 use crate::view::check_scale_factor;
 use crate::{
-    Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Recording, Result, Runtime, Size, Target, ViewId, Warning,
-    WarningCode, World,
+    Emitter, Error, ErrorCode, Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Recording, Result, Runtime,
+    Size, Target, ViewId, Warning, WarningCode, World,
 };
 
 pub(crate) const DEFAULT_SIZE: Size = Size::new(1280, 720);
@@ -37,6 +37,8 @@ pub struct Builder {
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub(crate) title: String,
     quality: Quality,
+    #[cfg(feature = "render")]
+    graphs: Vec<(crate::NodeId, crate::gpu::RenderGraph)>,
     continuous: bool,
     pub(crate) tape: Option<Tape>,
     pub(crate) options: Options,
@@ -59,6 +61,8 @@ impl Builder {
             scale_factor: 1.0,
             title: "fourfold".into(),
             quality: Quality { api: None, antialias: true, frame_rate: None },
+            #[cfg(feature = "render")]
+            graphs: Vec::new(),
             continuous: false,
             tape: None,
             options: Options::default(),
@@ -140,6 +144,14 @@ impl Builder {
     /// Sets whether frames are drawn even when the picture would not change. The default is false.
     pub fn continuous(self, continuous: bool) -> Self {
         Self { continuous, ..self }
+    }
+
+    /// Gives a camera's picture in the first view passes of the application's own, as
+    /// [`ViewMut::set_render_graph`](crate::ViewMut::set_render_graph) does.
+    #[cfg(feature = "render")]
+    pub fn render_graph(mut self, camera: crate::NodeId, graph: crate::gpu::RenderGraph) -> Self {
+        self.graphs.push((camera, graph));
+        self
     }
 
     /// Records the run to a file, from the moment that it starts. The file is written as the run goes, so it is good
@@ -239,6 +251,15 @@ impl Builder {
         require!((1..=256).contains(&solver_threads), "{solver_threads} solver threads is not from 1 to 256");
         require!((1.0..=10_000.0).contains(&frame_rate), "the frame rate {frame_rate} is not from 1 to 10,000");
 
+        let lacking = backend.as_ref().map(|it| it.backend.capabilities()).filter(|it| it.api.is_some() && !it.compute);
+        if let Some(found) = lacking.filter(|_| self.world.iter::<Emitter>().any(|(_, emitter)| emitter.on_gpu)) {
+            let message =
+                format!("the device of {} lacks compute shaders, which an emitter on the GPU needs", found.adapter);
+            return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));
+        }
+        #[cfg(feature = "render")]
+        self.graphs.iter().try_for_each(|(_, graph)| fourfold_wgpu::check_graph(graph))?;
+
         let cadence = match (pacing, mode) {
             (Pacing::RealTime, Mode::MainThread | Mode::WorkerRendering) => Cadence::Current,
             (Pacing::RealTime, _) => Cadence::Trailing,
@@ -261,7 +282,14 @@ impl Builder {
             },
             render: fourfold_render::Settings { cadence, frame_interval, continuous, extent },
         };
-        let runtime = Runtime::new(mode, Driver::launch(self.world, plan, backend, self.hooks)?);
+        let driver = Driver::launch(self.world, plan, backend, self.hooks)?;
+        #[cfg(feature = "render")]
+        if let Some(view) = driver.views().next() {
+            driver.change_view(view, |change| {
+                change.graphs.extend(self.graphs.into_iter().map(|(it, graph)| (it, Some(graph))))
+            });
+        }
+        let runtime = Runtime::new(mode, driver);
         self.on_build.into_iter().for_each(|take| take(runtime.handle()));
         Ok(runtime)
     }

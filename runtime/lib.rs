@@ -30,6 +30,7 @@ mod driver;
 pub mod egui_038;
 mod handle;
 mod harness;
+mod id_buffer;
 mod mode;
 mod options;
 mod run;
@@ -48,12 +49,16 @@ pub mod winit_030;
 pub use fourfold_animation::{Animatable, BoneLimit, Clip, Easing, Interpolation, Property, Track, ValueKind};
 pub use fourfold_assets::Model;
 pub use fourfold_graphics::{Atlas, Flipbook, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text, TextAlign};
+pub use fourfold_messages::swarm::Particle;
 pub use fourfold_messages::{
-    AlphaMode, Assist, Blending, Camera, Color, Contact, ContactPhase, Depth, EditCommand, Environment, Error,
-    ErrorCode, Filter, FirstPerson, Fly, Font, GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm,
-    ImagePaint, InputEvent, Key, Layers, Light, Material, Mesh, MeshBuilder, MorphWeights, NodeId, Orbit, Paint,
-    PointerButton, PointerKind, Projection, Ray, Rect, Result, ScreenOrigin, Sight, Size, Skin, Space, Stacking,
-    Texture, Trackball, Transform, ViewId, Warning, WarningCode, Wishes, Wrap,
+    AlphaMode, AmbientOcclusion, Assist, BlendMode, Blending, Bloom, Camera, Color, ColorSpace, Contact, ContactPhase,
+    DebugTint, Depth, DepthOfField, EditCommand, Effects, Environment, Error, ErrorCode, Filter, FirstPerson, Fly,
+    Font, GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm, Grading, Highlight, ImagePaint,
+    InputEvent, Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveTexture, Material, Materials, Mesh,
+    MeshBuilder, MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray, Rect,
+    Result, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space, Stacking,
+    StencilOp, StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping, Trackball,
+    Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
 };
 pub use fourfold_motion::{
     GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
@@ -61,19 +66,20 @@ pub use fourfold_motion::{
 pub use fourfold_path::{
     Cap, FillRule, Join, Path, PathBuilder, PathOperation, PathPoint, Segment, Stroke, StrokeAlign,
 };
-pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent};
+pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent, PassTime};
 pub use fourfold_simulation::{
     Agent, AnimationLayer, Animator, AnimatorMut, AnyComponent, Arrived, Attached, Authority, BlendTree, BodyMut,
     BodyStatus, Bundle, Capability, Character, Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted,
     CollisionStayed, Command, Component, Condition, CustomField, CustomHitTest, DebugDraw, Detached, DoubleClick, Drag,
-    DragEnd, DragStart, Draggable, Event, Falloff, Felt, Field, FieldKind, Follow, FollowPath, GamepadPressed,
-    GamepadReleased, Goal, Grants, Handler, Hit, HitTest, Ik, Input, JointBroken, JointCommand, KeyPressed,
-    KeyReleased, LayerId, ListenerId, LookAt, Manifest, MarkerReached, Moment, Motion, MoveTo, Name,
-    PLUGIN_API_VERSION, Pacing, Parameter, Parent, Pick, Pinch, Plugin, PointerDown, PointerEnter, PointerLeave,
-    PointerMove, PointerUp, Priority, Probe, QueryOptions, Ragdoll, Random, Recording, ReducedMotion, Repeat, Resource,
-    RootMotion, Rotate, RotateTo, Scope, Selector, Shake, Snapshot, SpringArm, StableId, State, StateEntered,
-    StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished, TimelineMut, Transition,
-    Trigger, TriggerEntered, TriggerExited, Tween, Typed, Volume, Wheel, World,
+    DragEnd, DragStart, Draggable, Emitter, EmitterShape, Event, Falloff, Felt, Field, FieldKind, Follow, FollowPath,
+    GamepadPressed, GamepadReleased, Goal, Grants, Handler, Hit, HitTest, Ik, Input, JointBroken, JointCommand,
+    KeyPressed, KeyReleased, LayerId, ListenerId, LookAt, Manifest, MarkerReached, Moment, Motion, MoveTo, Name,
+    PLUGIN_API_VERSION, Pacing, Parameter, Parent, ParticleCollisions, ParticleTrail, Pick, Pinch, Plugin, PointerDown,
+    PointerEnter, PointerLeave, PointerMove, PointerUp, Priority, Probe, QueryOptions, Ragdoll, Random, Recording,
+    ReducedMotion, Repeat, Resource, RootMotion, Rotate, RotateTo, Scope, Selector, Shake, Snapshot, Spray, SpringArm,
+    StableId, State, StateEntered, StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline,
+    TimelineFinished, TimelineMut, Transition, Trigger, TriggerEntered, TriggerExited, Tween, Typed, Volume, Wheel,
+    World,
 };
 pub use fourfold_solver::{
     AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
@@ -86,6 +92,7 @@ pub use glam;
 pub use builder::Builder;
 pub use handle::Handle;
 pub use harness::Harness;
+pub use id_buffer::IdBuffer;
 pub use mode::Mode;
 pub use options::Options;
 pub use runtime::Runtime;
@@ -101,6 +108,19 @@ pub use view::ViewMut;
 /// The built-in commands, for [`Handle::send`].
 pub mod commands {
     pub use fourfold_simulation::{ApplyImpulse, Despawn, Drive, Teleport};
+}
+
+/// The application's own WGSL: passes over a camera's picture, and compute shaders.
+#[cfg(feature = "render")]
+pub mod gpu {
+    pub use bytemuck;
+    pub use fourfold_render::{PassId, PassInput, RenderGraph, RenderPass};
+    pub use fourfold_wgpu::{Compute, ComputeBinding, ComputeBuffer, ComputePass};
+}
+
+/// Node materials and screen effects: graphs that the GPU works out.
+pub mod shader {
+    pub use fourfold_messages::shader::{Attribute, Expr, Lanes, Operand, ShaderGraph, SurfaceGraph, Uniform};
 }
 
 /// Widgets: their controls, their layout, their theme and their events.
@@ -120,6 +140,9 @@ pub mod ui {
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/motion.md")]
 #[doc = include_str!("../docs/2d.md")]
+#[doc = include_str!("../docs/rendering.md")]
+#[doc = include_str!("../docs/shaders.md")]
+#[doc = include_str!("../docs/particles.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/ui.md")]
 #[doc = include_str!("../docs/paths.md")]
@@ -135,7 +158,7 @@ pub mod prelude {
 
     pub use crate::{
         Animator, Authority, Body, Camera, Character, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color,
-        Command, Component, DebugDraw, Draggable, Easing, Environment, Event, Field, FirstPerson, Fly, Follow,
+        Command, Component, DebugDraw, Draggable, Easing, Emitter, Environment, Event, Field, FirstPerson, Fly, Follow,
         FollowPath, Interpolation, Joint, Key, KeyPressed, Layers, Light, LookAt, MarkerReached, Material, Mesh, Mode,
         Model, Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority, Property,
         QueryOptions, Ray, Repeat, Resource, RotateTo, Runtime, Shape, Shape2d, Size, Skin, SoftBody, Space, Sprite,

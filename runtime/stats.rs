@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::Mode;
+use crate::{Mode, PassTime};
 
 /// Figures from the latest step, and from the latest frame of any view.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
     /// The steps that have finished.
@@ -30,6 +30,8 @@ pub struct Stats {
     pub cpu_frame_time: Duration,
     /// How long a recent frame took on the GPU, if the adapter can tell.
     pub gpu_frame_time: Option<Duration>,
+    /// The parts of that, in order.
+    pub gpu_passes: Vec<PassTime>,
     /// The nodes in the scene.
     pub nodes: usize,
     /// The bodies that the solver holds.
@@ -61,7 +63,7 @@ pub struct Stats {
 }
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
     /// The mode that it ran in.

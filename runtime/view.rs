@@ -6,7 +6,9 @@ use fourfold_messages::{Seen, require};
 use glam::Vec2;
 
 use crate::driver::{Driver, Intent, Request, Settle};
-use crate::{Camera, Capabilities, InputEvent, NodeId, Pick, Result, Screenshot, Size, Target, ViewId, Wishes};
+use crate::{
+    Camera, Capabilities, IdBuffer, InputEvent, NodeId, Pick, Result, Screenshot, Size, Target, ViewId, Wishes,
+};
 
 pub(crate) fn check_scale_factor(factor: f32) -> Result<f32> {
     require!((0.1..=32.0).contains(&factor), "the scale factor {factor} is not from 0.1 to 32");
@@ -93,9 +95,35 @@ impl ViewMut<'_> {
         })))
     }
 
+    /// Has the application's own passes join those of each picture that this view draws through a camera, or with `None`
+    /// leave them. It does not wait for a step. Setting a clone with other uniforms compiles nothing.
+    ///
+    /// A camera with a graph tone-maps unlit and 2D content in the world too, as one with `Effects` does.
+    ///
+    /// # Errors
+    ///
+    /// The graph has a cycle or is past a limit, or a pass's WGSL is not valid. The view then keeps the graph that it had.
+    #[cfg(feature = "render")]
+    pub fn set_render_graph(
+        &mut self,
+        camera: NodeId,
+        graph: impl Into<Option<crate::gpu::RenderGraph>>,
+    ) -> Result<()> {
+        let graph = graph.into();
+        graph.iter().try_for_each(fourfold_wgpu::check_graph)?;
+        self.driver.change_view(self.id, |view| _ = view.graphs.insert(camera, graph));
+        Ok(())
+    }
+
     /// A picture of the world after its latest step and every edit so far, as the user has steered the camera.
     pub fn screenshot(&mut self) -> Result<Screenshot> {
         self.driver.call(|reply| Request::Settle(self.id, Settle::Capture(reply)))
+    }
+
+    /// Draws the same picture's meshes as the nodes that they belong to, and waits for the GPU. 2D content and widgets are
+    /// left out. It depends on the GPU, so keep it out of a run that must replay, or send its result as a command.
+    pub fn id_buffer(&mut self) -> Result<IdBuffer> {
+        self.driver.call(|reply| Request::Settle(self.id, Settle::CaptureIds(reply)))
     }
 
     /// What it draws with, unless the GPU is lost.

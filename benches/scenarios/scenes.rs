@@ -1,4 +1,4 @@
-//! The scenes that are compared with Bevy, built as its side builds them.
+//! The 3D scenes. Those that are compared with Bevy are built as its side builds them.
 
 use std::path::PathBuf;
 
@@ -85,5 +85,16 @@ pub(crate) fn foxes(count: usize) -> Result<World> {
         let fox = world.spawn_model(&model, place.scale(Vec3::splat(0.01)))?;
         world.animator_mut(fox)?.play("Run")?.seek(index as f32 * 0.001)?;
     }
+    Ok(world)
+}
+
+/// It is full by the end of the warm-up, and then one in sixty is replaced in each step.
+pub(crate) fn particles(count: usize, on_gpu: bool) -> Result<World> {
+    let mut world = World::new();
+    world.spawn((Camera::perspective(), Transform::at(0.0, 0.0, 12.0)))?;
+    world
+        .spawn(Emitter::new(count as f32).capacity(count as u32).lifetime(1.0..1.0).size(0.02..0.02).on_gpu(on_gpu))?;
+    world.spawn(Field::drag(0.4, 0.05))?;
+    world.spawn(Field::vortex(Vec3::Y, 6.0))?;
     Ok(world)
 }

@@ -144,7 +144,7 @@ fn main() -> Result<()> {
             Key::ArrowUp => set_speed(world, motor, |speed| (speed * 1.25).clamp(-12.0, 12.0))?,
             Key::ArrowDown => set_speed(world, motor, |speed| speed / 1.25)?,
             Key::D => world.set_debug_draw(if world.debug_draw() == DebugDraw::NONE {
-                DebugDraw::ALL
+                DebugDraw::PHYSICS
             } else {
                 DebugDraw::NONE
             }),

@@ -43,7 +43,7 @@ fn main() -> Result<()> {
             (Key::K, kept) => *kept = Some(world.snapshot()?),
             (Key::R, Some(kept)) => world.restore(kept)?,
             (Key::D, _) => world.set_debug_draw(if world.debug_draw() == DebugDraw::NONE {
-                DebugDraw::ALL
+                DebugDraw::PHYSICS
             } else {
                 DebugDraw::NONE
             }),

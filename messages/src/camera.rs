@@ -63,6 +63,21 @@ pub enum ScreenOrigin {
     Center,
 }
 
+/// How light that is brighter than the display is brought within its range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ToneMapping {
+    /// Leaves colours under 0.8 as they are, and rolls brighter ones off towards white.
+    #[default]
+    Gentle,
+    /// Khronos PBR Neutral, which shows a product's base colour truly under even light.
+    Neutral,
+    /// A fit to the ACES film curve, with more contrast.
+    Aces,
+    /// Cuts each channel off at white.
+    None,
+}
+
 /// A component that makes its node a point of view, looking along -Z.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -75,12 +90,17 @@ pub struct Camera {
     pub far: f32,
     /// The layers that it draws. The default is all.
     pub layers: Layers,
+    /// What a luminance in nits is multiplied by to give the picture's light, in which 1 is white. The default is 1.
+    pub exposure: f32,
+    /// How that light is brought within the display's range. Unlit materials and 2D content are left as they are.
+    pub tone_mapping: ToneMapping,
 }
 
 impl Camera {
     /// A perspective camera that sees 45 degrees from bottom to top.
     pub const fn perspective() -> Self {
-        Self { projection: Projection::Perspective { fov: FRAC_PI_4 }, near: 0.1, far: 1000.0, layers: Layers::ALL }
+        let (projection, tone_mapping) = (Projection::Perspective { fov: FRAC_PI_4 }, ToneMapping::Gentle);
+        Self { projection, near: 0.1, far: 1000.0, layers: Layers::ALL, exposure: 1.0, tone_mapping }
     }
 
     /// An orthographic camera that sees `height` units from bottom to top.
@@ -123,6 +143,24 @@ impl Camera {
         Self { layers, ..self }
     }
 
+    /// Sets what luminances are multiplied by.
+    #[must_use]
+    pub const fn exposure(self, exposure: f32) -> Self {
+        Self { exposure, ..self }
+    }
+
+    /// Sets the exposure as a photographer does, at ISO 100: about 15 in sunlight, and 7 indoors.
+    #[must_use]
+    pub fn ev100(self, value: f32) -> Self {
+        self.exposure(libm::exp2f(-value) / 1.2)
+    }
+
+    /// Sets how bright light is brought within the display's range.
+    #[must_use]
+    pub const fn tone_mapping(self, tone_mapping: ToneMapping) -> Self {
+        Self { tone_mapping, ..self }
+    }
+
     /// From its space to clip space, with depth reversed.
     pub(crate) fn matrix(&self, extent: Extent) -> Mat4 {
         let (Self { near, far, .. }, size) = (*self, extent.size.as_vec2());
@@ -150,7 +188,8 @@ impl Camera {
 
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
-        let Self { near, far, .. } = *self;
+        let Self { near, far, exposure, .. } = *self;
+        require!(exposure >= 0.0 && exposure.is_finite(), "the camera's exposure {exposure} is negative or not finite");
         require!((far - near).is_finite() && near < far, "the camera's range {near} to {far} is empty or not finite");
         match self.projection {
             Projection::Perspective { fov } => {

@@ -124,12 +124,12 @@ impl std::error::Error for Error {
 #[macro_export]
 #[doc(hidden)]
 macro_rules! require_value {
-    ($condition:expr, $($message:tt)+) => {
+    ($condition:expr, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
             return Err($crate::Error::new($crate::ErrorCode::InvalidValue, format!($($message)+)));
         }
-    };
+    }};
 }
 pub use require_value as require;
 

@@ -4,6 +4,8 @@ mod art;
 mod camera;
 pub mod codec;
 mod color;
+mod effects;
+mod environment;
 mod error;
 mod font;
 mod hierarchy;
@@ -13,23 +15,31 @@ mod light;
 mod material;
 mod mesh;
 mod morph;
+mod overlays;
 mod paint;
+mod panorama;
 mod rect;
 mod rig;
+mod section;
+pub mod shader;
 pub mod shelf;
 mod size;
 mod skin;
 mod slot_set;
 mod snapshot;
 mod space;
+pub mod swarm;
 mod texture;
 mod transform;
 pub mod ui;
+mod variety;
 mod view;
 
 pub use art::{Art, Form, Mark, Outline, Region, Stencil, Strand, Word};
-pub use camera::{Camera, Projection, Ray, ScreenOrigin};
+pub use camera::{Camera, Projection, Ray, ScreenOrigin, ToneMapping};
 pub use color::Color;
+pub use effects::{AmbientOcclusion, Bloom, DepthOfField, Effects, Grading, Highlight, ScreenEffect};
+pub use environment::{Blending, Environment, Surroundings};
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode, catching, require};
 pub use font::Font;
 pub use hierarchy::Hierarchy;
@@ -38,21 +48,27 @@ pub use input::{
     Aim, Assist, Contact, ContactPhase, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key,
     Overlay, PointerButton, PointerKind, ResolvedInput, Seen, Wishes,
 };
-pub use light::{Blending, Environment, Light};
-pub use material::{AlphaMode, Maps, Material};
-pub use mesh::{Influence, Mesh, MeshBuilder, Shift, Sphere, Topology, Vertex};
+pub use light::{Light, LightKind, Shadows};
+pub use material::{
+    AlphaMode, BlendMode, Maps, Material, Shading, StencilOp, StencilState, StencilTest, TextureMap, UvSet,
+};
+pub use mesh::{Detail, Influence, Mesh, MeshBuilder, Shift, Sphere, Topology, Vertex};
 pub use morph::MorphWeights;
+pub use overlays::{DebugTint, Overlays};
 pub use paint::{Gradient, GradientForm, ImagePaint, Paint};
+pub use panorama::{Panorama, Radiance};
 pub use rect::Rect;
 pub use rig::{CameraRig, FirstPerson, Fly, Orbit, Steering, Trackball};
+pub use section::{Section, SectionCap};
 pub use size::Size;
 pub use skin::Skin;
 pub use slot_set::SlotSet;
 pub use snapshot::{
-    Drawable, Dressing, FramePose, Guide, NodeChange, NodeRecord, Playback, PoseChange, PoseSnapshot, Scenery, Spin,
-    Viewpoint,
+    Drawable, Dressing, Fittings, FramePose, Guide, NodeChange, NodeRecord, Playback, PoseChange, PoseSnapshot,
+    Scenery, Spin, Viewpoint,
 };
 pub use space::{Depth, Eye, Footing, Setting, Space, Stacking, Tier};
-pub use texture::{Feed, Filter, Texture, Wrap};
+pub use texture::{Alarm, ColorSpace, Feed, Filter, LiveTexture, Sampling, StackKind, Texture, TextureStack, Wrap};
 pub use transform::Transform;
+pub use variety::{Instance, Instances, LevelsOfDetail, Materials};
 pub use view::{Extent, Sight, View, clip_from_tier};

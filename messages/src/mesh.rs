@@ -3,19 +3,26 @@
 mod builder;
 mod deform;
 mod flat;
+mod merge;
+mod parts;
 mod primitives;
 mod stored;
+mod swept;
+mod tangents;
 
 use std::fmt;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable, cast_slice};
-use glam::{Vec2, Vec3};
+use glam::{DMat3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use crate::{Result, require};
+use crate::{Result, UvSet, require};
 pub use builder::MeshBuilder;
+use parts::Parts;
+pub(crate) use stored::bytes;
 
 /// A vertex as the GPU reads it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -25,6 +32,16 @@ pub struct Vertex {
     pub normal: Vec3,
     pub uv: Vec2,
     pub color: [u16; 4],
+}
+
+/// What only some meshes have of a vertex.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Detail {
+    /// The shader takes zero to mean one from the texture coordinates.
+    pub tangent: [f32; 4],
+    pub uv: Vec2,
+    pub custom: [[f32; 4]; 2],
 }
 
 /// The joints that move a vertex. The weights sum to one.
@@ -58,30 +75,18 @@ impl Sphere {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Topology {
+    #[default]
     Triangles,
     Lines,
-}
-
-impl Topology {
-    fn check(self, indices: &[u32], vertices: usize) -> Result<()> {
-        let (each, name) = if self == Self::Lines { (2, "lines") } else { (3, "triangles") };
-        let corners = indices.len();
-        require!(corners > 0 && corners.is_multiple_of(each), "{corners} corners do not make a whole number of {name}");
-        let highest = indices.iter().copied().max().unwrap_or(0);
-        require!((highest as usize) < vertices, "index {highest} is beyond the mesh's {vertices} vertices");
-        Ok(())
-    }
 }
 
 /// What a mesh shares with its deformations.
 struct Frame {
     family: u64,
-    topology: Topology,
-    influences: Vec<Influence>,
-    indices: Vec<u32>,
-    shifts: Vec<Shift>,
+    /// Without the vertices.
+    parts: Parts,
     reaches: Vec<f32>,
 }
 
@@ -91,12 +96,13 @@ struct Geometry {
     vertices: Vec<Vertex>,
     bounds: Sphere,
     joint_bounds: Vec<Option<Sphere>>,
+    is_closed: OnceLock<bool>,
 }
 
 impl Geometry {
     fn new(frame: Arc<Frame>, vertices: Vec<Vertex>) -> Self {
         let mut moved_by: Vec<Vec<Vec3>> = Vec::new();
-        for (vertex, influence) in vertices.iter().zip(&frame.influences) {
+        for (vertex, influence) in vertices.iter().zip(&frame.parts.influences) {
             for (joint, _) in influence.joints.into_iter().zip(influence.weights).filter(|(_, weight)| *weight > 0.0) {
                 let joint = usize::from(joint);
                 moved_by.resize_with(moved_by.len().max(joint + 1), Vec::new);
@@ -107,6 +113,7 @@ impl Geometry {
             id: xxh3_64_with_seed(cast_slice(&vertices), frame.family),
             bounds: Sphere::around(vertices.iter().map(|vertex| vertex.position)).unwrap_or_default(),
             joint_bounds: moved_by.iter().map(|points| Sphere::around(points.iter().copied())).collect(),
+            is_closed: OnceLock::new(),
             frame,
             vertices,
         }
@@ -144,30 +151,59 @@ impl Mesh {
     }
 
     fn from_parts(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
-        Self::assemble(Topology::Triangles, vertices, Vec::new(), indices, Vec::new())
+        Self::assemble(Parts { vertices, indices, ..Parts::default() })
     }
 
-    fn assemble(
-        topology: Topology,
-        vertices: Vec<Vertex>,
-        influences: Vec<Influence>,
-        indices: Vec<u32>,
-        shifts: Vec<Shift>,
-    ) -> Self {
-        let mut digest = Xxh3::with_seed(vertices.len() as u64 * 2 + topology as u64);
+    fn assemble(mut parts: Parts) -> Self {
+        let vertices = std::mem::take(&mut parts.vertices);
+        let mut digest = Xxh3::with_seed(vertices.len() as u64 * 2 + parts.topology as u64);
         let uvs: Vec<Vec2> = vertices.iter().map(|vertex| vertex.uv).collect();
-        [cast_slice(&uvs), cast_slice(&influences), cast_slice(&indices), cast_slice(&shifts)]
-            .into_iter()
-            .for_each(|b| digest.update(b));
+        let Parts { details, influences, indices, shifts, groups, .. } = &parts;
+        let shared = [cast_slice(details), cast_slice(influences), cast_slice(shifts), cast_slice(groups)];
+        [cast_slice(&uvs), cast_slice(indices)].into_iter().chain(shared).for_each(|bytes| digest.update(bytes));
         let reach = |target: &[Shift]| target.iter().map(|shift| shift.position.length()).fold(0.0, f32::max);
         let reaches = shifts.chunks(vertices.len().max(1)).map(reach).collect();
-        let frame = Frame { family: digest.digest(), topology, influences, indices, shifts, reaches };
+        let frame = Frame { family: digest.digest(), parts, reaches };
         Self(Arc::new(Geometry::new(Arc::new(frame), vertices)))
     }
 
     /// How many triangles it has.
     pub fn triangle_count(&self) -> usize {
         if self.topology() == Topology::Triangles { self.indices().len() / 3 } else { 0 }
+    }
+
+    /// Whether it holds a volume with no opening. Over such a surface the normals sum to nothing, and their products
+    /// with position to the volume on each axis alike. This needs no welding of vertices.
+    #[doc(hidden)]
+    pub fn is_closed(&self) -> bool {
+        *self.0.is_closed.get_or_init(|| {
+            let Sphere { center, radius } = self.bounds();
+            let at = |corner: u32| ((self.vertices()[corner as usize].position - center) / radius).as_dvec3();
+            let (mut normals, mut moments) = (glam::DVec3::ZERO, DMat3::ZERO);
+            for [a, b, c] in self.indices().as_chunks().0.iter().take(self.triangle_count()).map(|it| it.map(at)) {
+                let (normal, middle) = ((b - a).cross(c - a), (a + b + c) / 3.0);
+                normals += normal;
+                moments += DMat3::from_cols(normal * middle.x, normal * middle.y, normal * middle.z);
+            }
+            let (volume, slack) = (moments.x_axis.x, moments.x_axis.x.abs() * 0.01);
+            normals.length() < slack && moments.abs_diff_eq(DMat3::IDENTITY * volume, slack)
+        })
+    }
+
+    /// How many groups it has, each of which can have a material of its own.
+    pub fn group_count(&self) -> usize {
+        self.groups().count()
+    }
+
+    /// The run of indices of each group.
+    #[doc(hidden)]
+    pub fn groups(&self) -> impl Iterator<Item = Range<u32>> {
+        let (sizes, mut end) = (&self.0.frame.parts.groups, 0);
+        let whole = sizes.is_empty().then_some(self.indices().len() as u32);
+        sizes.iter().copied().chain(whole).map(move |size| {
+            end += size;
+            end - size..end
+        })
     }
 
     /// How many morph targets it has.
@@ -184,7 +220,7 @@ impl Mesh {
     /// For each morph target in turn, one for each vertex.
     #[doc(hidden)]
     pub fn shifts(&self) -> &[Shift] {
-        &self.0.frame.shifts
+        &self.0.frame.parts.shifts
     }
 
     /// A digest of the content.
@@ -201,7 +237,7 @@ impl Mesh {
 
     #[doc(hidden)]
     pub fn topology(&self) -> Topology {
-        self.0.frame.topology
+        self.0.frame.parts.topology
     }
 
     #[doc(hidden)]
@@ -209,15 +245,29 @@ impl Mesh {
         &self.0.vertices
     }
 
+    /// One for each vertex, or none.
+    #[doc(hidden)]
+    pub fn details(&self) -> &[Detail] {
+        &self.0.frame.parts.details
+    }
+
+    #[doc(hidden)]
+    pub fn uv(&self, vertex: usize, set: UvSet) -> Vec2 {
+        match set {
+            UvSet::First => self.vertices()[vertex].uv,
+            UvSet::Second => self.details().get(vertex).map_or(Vec2::ZERO, |detail| detail.uv),
+        }
+    }
+
     /// One for each vertex, or none if the mesh is rigid.
     #[doc(hidden)]
     pub fn influences(&self) -> &[Influence] {
-        &self.0.frame.influences
+        &self.0.frame.parts.influences
     }
 
     #[doc(hidden)]
     pub fn indices(&self) -> &[u32] {
-        &self.0.frame.indices
+        &self.0.frame.parts.indices
     }
 
     #[doc(hidden)]

@@ -208,7 +208,7 @@ impl ImagePaint {
     /// The alpha of the pixel at a point.
     #[doc(hidden)]
     pub fn alpha_at(&self, point: Vec2) -> f32 {
-        let (size, (wraps, _)) = (self.texture.size(), self.texture.sampling());
+        let (size, wraps) = (self.texture.size(), self.texture.sampling().wrap);
         let mut pixel = self.transform.inverse().transform_point2(point);
         if let Some(region) = self.region {
             pixel = pixel.max(region.min).min(region.max - 0.5);

@@ -18,6 +18,9 @@ pub struct Skin {
 }
 
 impl Skin {
+    /// The most joints that it may have.
+    pub const JOINT_LIMIT: usize = 1 << 16;
+
     /// A skin whose every joint has a matrix from the mesh's space to its own space in the pose that the mesh was
     /// modelled in.
     pub fn new(joints: impl Into<Arc<[NodeId]>>, inverse_binds: impl Into<Arc<[Affine3A]>>) -> Self {
@@ -37,6 +40,7 @@ impl Skin {
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         let (joints, matrices) = (self.joints.len(), self.inverse_binds.len());
+        require!(joints <= Self::JOINT_LIMIT, "the skin's {joints} joints are over the limit of {}", Self::JOINT_LIMIT);
         require!(joints == matrices, "the skin has {joints} joints but {matrices} inverse bind matrices");
         require!(self.inverse_binds.iter().all(Affine3A::is_finite), "an inverse bind matrix is not finite");
         Ok(())

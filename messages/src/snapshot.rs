@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
+use crate::swarm::Swarm;
 use crate::ui::{Theme, Widget};
 use crate::{
-    Art, Camera, CameraRig, Color, Environment, Footing, Layers, Light, Material, Mesh, MorphWeights, NodeId, Skin,
-    Stencil, Transform,
+    Art, Camera, CameraRig, Color, Effects, Environment, Footing, Highlight, Instances, Layers, LevelsOfDetail, Light,
+    Material, Materials, Mesh, MorphWeights, NodeId, Overlays, Section, Skin, Stencil, Transform,
 };
 
 /// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
@@ -92,7 +93,23 @@ pub struct NodeRecord {
     pub dressing: Option<Box<Dressing>>,
 }
 
-/// What only some nodes have: 2D content, a mask, a widget, a space or a stacking.
+impl NodeRecord {
+    pub fn fittings(&self) -> Option<&Fittings> {
+        self.dressing.as_ref()?.fittings.as_deref()
+    }
+
+    /// Whether its picture can change in a step in which nothing else does.
+    pub fn is_restless(&self) -> bool {
+        let grouped = self.fittings().and_then(|it| it.materials.as_ref()).map_or(&[][..], Materials::as_slice);
+        let mut materials = self.drawable.iter().flat_map(|drawable| grouped.iter().chain([&drawable.material]));
+        self.shown
+            && (self.fittings().and_then(|it| it.swarm.as_ref()).is_some_and(|swarm| swarm.count > 0)
+                || materials.any(|material| material.shader_graph().is_some_and(|graph| graph.reads_time()))
+                || self.fittings().and_then(|it| it.effects.as_ref()).is_some_and(|effects| effects.is_restless()))
+    }
+}
+
+/// What only some nodes have: 2D content, a mask, a widget, a space, a stacking or fittings.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dressing {
     pub footing: Footing,
@@ -103,6 +120,20 @@ pub struct Dressing {
     pub disabled: bool,
     /// Whether the pointer passes through those, if it has a say.
     pub intangible: Option<bool>,
+    pub fittings: Option<Box<Fittings>>,
+}
+
+/// The rarer components of 3D drawing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fittings {
+    pub light: Option<Light>,
+    pub effects: Option<Arc<Effects>>,
+    pub highlight: Option<Highlight>,
+    pub section: Option<Section>,
+    pub materials: Option<Materials>,
+    pub levels: Option<LevelsOfDetail>,
+    pub instances: Option<Instances>,
+    pub swarm: Option<Arc<Swarm>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -142,9 +173,9 @@ pub struct Scenery {
     pub viewpoint: Option<Viewpoint>,
     /// The other enabled cameras.
     pub cameras: Vec<Viewpoint>,
-    pub lights: [Option<(NodeId, Light)>; Light::LIMIT],
     pub environment: Environment,
     pub guides: Arc<[Guide]>,
+    pub overlays: Overlays,
     pub theme: Arc<Theme>,
     pub focus: Option<NodeId>,
     /// The serial of the last action on a widget that the simulation has had.

@@ -1,7 +1,7 @@
 //! The view that a frame was drawn from, and the lines of sight through it.
 
 use glam::camera::rh::proj::directx;
-use glam::{Affine3A, DVec3, Mat4, Vec2, Vec3};
+use glam::{Affine3A, DVec3, Mat3, Mat4, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{Camera, CameraRig, Eye, Layers, NodeId, Ray, Size, Tier};
@@ -64,6 +64,19 @@ impl View {
         let Mat4 { y_axis, z_axis, w_axis, .. } = self.camera.matrix(self.extent);
         let pixel = [w_axis.w, -z_axis.w].map(|w| 2.0 * w / (y_axis.y.abs() * self.extent.logical().y));
         Eye { pose: self.pose, pixel, y_down: y_axis.y < 0.0 }
+    }
+
+    /// Each takes a place across clip space, with a one after it. The first gives where its line of sight is level with
+    /// the camera, and the second how that goes on for each unit of depth.
+    pub fn rays(&self) -> [Mat3; 2] {
+        let camera_from_clip = self.camera.matrix(self.extent).as_dmat4().inverse();
+        let [right, up, middle] = [DVec3::X, DVec3::Y, DVec3::ZERO].map(|across| {
+            let [near, farther] = [1.0, 0.5].map(|depth| camera_from_clip.project_point3(across.with_z(depth)));
+            let way = (farther - near) / (near.z - farther.z);
+            [near + way * near.z, way].map(|part| self.pose.transform_vector3(part.as_vec3()))
+        });
+        let starts = [Vec3::from(self.pose.translation), Vec3::ZERO];
+        [0, 1].map(|at| Mat3::from_cols(right[at] - middle[at], up[at] - middle[at], middle[at] + starts[at]))
     }
 
     /// The line of sight through a pixel, starting on the near plane.

@@ -8,7 +8,7 @@ mod sink;
 #[path = "spans.rs"]
 mod sink;
 
-pub use sink::{Zone, frame_mark, name_thread, plot, step_mark};
+pub use sink::{GpuTrack, Zone, frame_mark, name_thread, plot, step_mark};
 
 /// A quantity that is plotted over time.
 #[derive(Clone, Copy, Debug)]

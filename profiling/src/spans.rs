@@ -32,3 +32,14 @@ pub fn name_thread(_name: &str) {}
 pub fn plot(plot: Plot, value: f64) {
     tracing::trace!(?plot, value);
 }
+
+/// The passes of one GPU device.
+#[derive(Default)]
+pub struct GpuTrack(());
+
+impl GpuTrack {
+    /// Reports a pass that is over, with the nanoseconds of the GPU's clock at which it began and ended.
+    pub fn pass(&mut self, name: &str, [start, end]: [u64; 2]) {
+        tracing::trace!(name, nanoseconds = end.saturating_sub(start), "gpu pass");
+    }
+}

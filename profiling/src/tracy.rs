@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 
-use tracy_client::{Client, Span, frame_name, plot_name};
+use tracy_client::{Client, GpuContext, GpuContextType, Span, frame_name, plot_name};
 
 use crate::Plot;
 
@@ -45,5 +45,29 @@ impl Zone {
     pub fn new(name: &str) -> Self {
         let place = Location::caller();
         Self { _span: Client::start().span_alloc(Some(name), "fourfold", place.file(), place.line(), 0) }
+    }
+}
+
+/// The passes of one GPU device.
+#[derive(Default)]
+pub struct GpuTrack(Option<GpuContext>);
+
+impl GpuTrack {
+    /// Reports a pass that is over, with the nanoseconds of the GPU's clock at which it began and ended. The two clocks are
+    /// matched at the first, so the track lags the threads by the frame or two that a reading takes.
+    pub fn pass(&mut self, name: &str, [start, end]: [u64; 2]) {
+        let client = Client::start();
+        if !Client::is_connected() {
+            return;
+        }
+        let open = || client.new_gpu_context(Some("fourfold"), GpuContextType::Invalid, end.cast_signed(), 1.0).ok();
+        self.0 = self.0.take().or_else(open);
+        if let Some(mut span) =
+            self.0.as_ref().and_then(|context| context.span_alloc(name, "fourfold", file!(), line!()).ok())
+        {
+            span.end_zone();
+            span.upload_timestamp_start(start.cast_signed());
+            span.upload_timestamp_end(end.cast_signed());
+        }
     }
 }

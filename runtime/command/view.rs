@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fourfold::prelude::*;
-use fourfold::{Blending, Drawing, Result};
+use fourfold::{Blending, Drawing, LightKind, Result, Shadows, ToneMapping};
 
 use crate::Content;
 
@@ -64,9 +64,20 @@ fn frame(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
     let distance = radius / HALF_ANGLE.sin();
     let fov = 2.0 * (HALF_ANGLE.tan() / aspect.min(1.0)).atan();
     let camera = Camera::perspective().fov(fov).clip(radius / 200.0, distance * 100.0);
-    world.spawn((camera, Orbit::around(low.midpoint(high)).distance(distance).angles(0.65, 0.3)))?;
-    world.spawn(Light::sun().direction(Vec3::new(-0.25, -0.8, -0.6)).intensity(2.4).shadows(distance * 50.0))?;
-    let fill = Light::sun().color(Color::hex(0xbcd0ff)).intensity(0.9).direction(Vec3::new(0.5, -0.3, 0.8));
-    world.spawn(fill.no_shadows())?;
-    Ok(())
+    let (middle, shadows) = (low.midpoint(high), Shadows::new().reach(distance * 50.0));
+    let mut brightest: f32 = 0.0;
+    for (node, light) in world.iter::<Light>() {
+        let gap = world.world_matrix(node)?.translation.distance(middle.into()).max(radius / 4.0);
+        brightest = brightest.max(light.intensity / if light.kind == LightKind::Directional { 1.0 } else { gap * gap });
+    }
+    // A model's own lights are the ones to see by. The brightest is exposed as a sun is, and the room is dimmed.
+    let exposure = Some(Light::sun().intensity / brightest).filter(|exposure| exposure.is_normal());
+    match exposure {
+        Some(exposure) => world.set_environment(Environment::default().intensity(0.15 / exposure))?,
+        None => {
+            _ = world.spawn(Light::sun().direction(Vec3::new(-0.25, -0.8, -0.6)).intensity(1.8).shadows(shadows))?
+        }
+    }
+    let camera = camera.exposure(exposure.unwrap_or(1.0)).tone_mapping(ToneMapping::Neutral);
+    world.spawn((camera, Orbit::around(middle).distance(distance).angles(0.65, 0.3))).map(drop)
 }

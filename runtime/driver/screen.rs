@@ -1,5 +1,6 @@
 //! One view's share of the render station: its actor, its GPU and its channels.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,12 +8,12 @@ use crossbeam_channel::Receiver;
 use fourfold_messages::ui::WidgetMap;
 use fourfold_messages::{Overlay, PoseSnapshot, Seen};
 use fourfold_profiling::{Plot, Zone, frame_mark, plot};
-use fourfold_render::{Counts, RenderActor};
+use fourfold_render::{Backend, Counts, Film, RenderActor, RenderGraph};
 
 use super::gpu::{Gpu, Opened};
 use super::render::FrameHook;
 use super::{Bell, Latest, Mailbox, Reply, Shared};
-use crate::{Error, ErrorCode, Result, Screenshot, Size, ViewId};
+use crate::{Error, ErrorCode, IdBuffer, NodeId, Result, Screenshot, Size, ViewId};
 
 /// In lockstep, how long steps wait for a target that is lost or refuses frames, before they go on without it.
 const FRAME_PATIENCE: Duration = Duration::from_secs(3);
@@ -23,6 +24,7 @@ pub(crate) enum Settle {
     Aim(Reply<Seen>),
     Draw(Reply<()>),
     Capture(Reply<Screenshot>),
+    CaptureIds(Reply<IdBuffer>),
 }
 
 /// What the host has said of its view since the renderer last looked.
@@ -31,6 +33,7 @@ pub(crate) struct ViewChange {
     pub(crate) size: Option<Size>,
     pub(crate) scale_factor: Option<f32>,
     pub(crate) visible: Option<bool>,
+    pub(crate) graphs: BTreeMap<NodeId, Option<RenderGraph>>,
     pub(crate) redraw: bool,
     pub(crate) break_device: bool,
     pub(crate) target: Option<Opened>,
@@ -112,7 +115,12 @@ impl Screen {
         self.actor.interpolate();
         self.steer();
         let mut film = self.actor.film()?;
-        let Some(usage) = self.gpu.call(shared, |backend| backend.draw(&mut film).map(|()| backend.usage()))? else {
+        let draw = |backend: &mut dyn Backend| {
+            backend.draw(&mut film)?;
+            shared.update_stats(|stats| backend.pass_times().clone_into(&mut stats.gpu_passes));
+            Ok(backend.usage())
+        };
+        let Some(usage) = self.gpu.call(shared, draw)? else {
             self.actor.skipped();
             return Ok(true);
         };
@@ -150,21 +158,30 @@ impl Screen {
                 reply.send(Ok(()));
             }
             Settle::Capture(reply) => {
-                let size = self.actor.size();
-                if let Err(refusal) = self.check_size() {
-                    reply.send(Err(refusal));
-                    return Ok(());
-                }
-                let rgba = self.gpu.call(shared, |backend| backend.capture(&mut self.actor.film()?));
-                if rgba.is_err() {
-                    // Its uploads were never submitted. If the fault is the scene's, the next frame ends the run.
-                    self.actor.resend_all();
-                }
-                let lost = || Error::new(ErrorCode::DeviceLost, "there is no picture until the GPU is restored");
-                reply.send(rgba.and_then(|rgba| rgba.ok_or_else(lost)).map(|rgba| Screenshot { size, rgba }));
+                reply.send(self.capture(shared, |backend, film| {
+                    Ok(Screenshot { size: film.size(), rgba: backend.capture(film)? })
+                }))
             }
+            Settle::CaptureIds(reply) => reply.send(self.capture(shared, |backend, film| {
+                let nodes = backend.capture_slots(film)?.into_iter().map(|slot| film.node(slot.checked_sub(1)?));
+                Ok(IdBuffer { size: film.size(), nodes: nodes.collect() })
+            })),
         }
         Ok(())
+    }
+
+    fn capture<T>(
+        &mut self,
+        shared: &Shared,
+        take: impl FnOnce(&mut dyn Backend, &mut Film<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.check_size()?;
+        let taken = self.gpu.call(shared, |backend| take(backend, &mut self.actor.film()?));
+        if taken.is_err() {
+            // Its uploads were never submitted. If the fault is the scene's, the next frame ends the run.
+            self.actor.resend_all();
+        }
+        taken?.ok_or_else(|| Error::new(ErrorCode::DeviceLost, "there is no picture until the GPU is restored"))
     }
 
     fn resize(&mut self, size: Size, shared: &Shared) {
@@ -187,7 +204,7 @@ impl Screen {
     pub(super) fn turn(&mut self, shared: &Shared, on_frame: &mut FrameHook) -> Result<Option<Reply<()>>> {
         // Taken first, so that whatever was sent before it is seen below.
         let settle = self.settling.take().or_else(|| self.settles.try_recv().ok());
-        if let Some(ViewChange { size, scale_factor, visible, redraw, break_device, target, close }) =
+        if let Some(ViewChange { size, scale_factor, visible, graphs, redraw, break_device, target, close }) =
             self.changes.take()
         {
             if close.is_some() {
@@ -203,6 +220,7 @@ impl Screen {
             }
             size.into_iter().for_each(|size| self.resize(size, shared));
             scale_factor.into_iter().for_each(|factor| self.actor.set_scale_factor(factor));
+            graphs.into_iter().for_each(|(camera, graph)| self.actor.set_graph(camera, graph));
             self.visible = visible.unwrap_or(self.visible);
             if break_device {
                 self.gpu.break_device();

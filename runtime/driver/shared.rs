@@ -67,7 +67,7 @@ impl Shared {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        let mut stats = Stats { real_time: self.now(), ..*self.stats.lock() };
+        let mut stats = Stats { real_time: self.now(), ..self.stats.lock().clone() };
         for (_, usage) in self.gpus.lock().values() {
             stats.texture_memory += usage.texture_bytes;
             stats.buffer_memory += usage.buffer_bytes;

@@ -68,9 +68,12 @@ impl Views {
         let sightline = Sightline { seen: seen.clone(), notices, overlay: overlay.clone() };
         let interval = target.frame_rate.map(|rate| Duration::from_secs_f64(rate.recip()));
         let frame_interval = interval.unwrap_or(self.settings.frame_interval);
+        let asked = changes.clone();
+        let courier =
+            self.courier.with_alarm(move || asked.update(|pending| pending.get_or_insert_default().redraw = true));
         let screen = Screen {
             actor: RenderActor::new(id, fourfold_render::Settings { extent, frame_interval, ..self.settings }),
-            gpu: Gpu::new(id, target, self.courier.clone(), Latest::new(Some(&self.render_bell)), shared),
+            gpu: Gpu::new(id, target, courier, Latest::new(Some(&self.render_bell)), shared),
             visible: true,
             refused_since: None,
             snapshots,

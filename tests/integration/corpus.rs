@@ -15,7 +15,9 @@ fn every_sample_imports_with_its_known_counts_or_is_refused_by_extension() {
     for (name, facts) in facts["files"].as_object().unwrap() {
         let loaded = Model::load(corpus_file("gltf").join(name));
         let mut required = facts["extensionsRequired"].as_array().unwrap().iter().filter_map(Value::as_str);
-        if let Some(extension) = required.find(|&extension| extension != "KHR_mesh_quantization") {
+        if let Some(extension) =
+            required.find(|&extension| !["KHR_mesh_quantization", "KHR_lights_punctual"].contains(&extension))
+        {
             assert_refused(loaded, ErrorCode::AssetLoadFailed, extension);
             continue;
         }

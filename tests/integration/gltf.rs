@@ -134,3 +134,29 @@ fn a_binary_file_cut_anywhere_is_refused_and_one_with_any_byte_changed_never_pan
         }
     }
 }
+
+#[test]
+fn lights_unlit_materials_and_emissive_strength_are_read_and_faults_in_them_are_named() -> Result<()> {
+    let mut document = triangle();
+    let spot =
+        json!({ "type": "spot", "intensity": 40, "range": 9, "color": [1, 0, 0], "spot": { "outerConeAngle": 0.5 } });
+    document["extensionsRequired"] = json!(["KHR_lights_punctual", "KHR_materials_unlit"]);
+    document["extensions"] = json!({ "KHR_lights_punctual": { "lights": [spot] } });
+    document["nodes"][1]["extensions"] = json!({ "KHR_lights_punctual": { "light": 0 } });
+    document["materials"][0]["emissiveFactor"] = json!([0.5, 0, 0]);
+    let spawned = |document: &Value, extensions: Value| -> Result<(Light, Material)> {
+        let (mut document, mut world) = (document.clone(), World::new());
+        document["materials"][0]["extensions"] = extensions;
+        world.spawn_model(&load(document.to_string())?, ())?;
+        Ok((*world.iter().next().unwrap().1, world.iter::<Material>().next().unwrap().1.clone()))
+    };
+    let (light, glowing) = spawned(&document, json!({ "KHR_materials_emissive_strength": { "emissiveStrength": 6 } }))?;
+    assert_eq!(light, Light::spot(40.0, 0.0, 0.5).range(9.0).color(Color::linear(1.0, 0.0, 0.0)));
+    assert_eq!(glowing.emissive.r, 3.0);
+    assert_eq!(spawned(&document, json!({ "KHR_materials_unlit": {} }))?.1.shading, fourfold::Shading::Unlit);
+    document["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"] = json!(-1);
+    assert_refused(spawned(&document, json!({})), ErrorCode::AssetLoadFailed, "light 0");
+    document["nodes"][1]["extensions"]["KHR_lights_punctual"]["light"] = json!(4);
+    assert_refused(spawned(&document, json!({})), ErrorCode::AssetLoadFailed, "light 4 does not exist");
+    Ok(())
+}

@@ -225,3 +225,21 @@ fn a_call_inside_eguis_lock_repaints_and_does_not_deadlock() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_device_without_compute_refuses_particles_on_the_gpu_at_set_up_and_warns_of_later_ones() -> Result<()> {
+    let (gpu, emitter, mut world) = (HostGpu::new(), Emitter::new(100.0).on_gpu(true), World::new());
+    world.spawn(emitter.clone())?;
+    assert_refused(
+        Runtime::builder(world).target(gpu.target().0).build(),
+        ErrorCode::UnsupportedGpuFeature,
+        "compute shaders",
+    );
+    let (warn, warnings) = std::sync::mpsc::channel();
+    let builder = Runtime::builder(crate::pictures::dark_world()).target(gpu.target().0).size(Size::new(64, 64));
+    let mut runtime = builder.on_warning(move |warning| _ = warn.send(warning.to_string())).start()?;
+    runtime.edit(|world| world.spawn(emitter))??;
+    runtime.step(5)?;
+    assert!(next(&mut runtime, &warnings)?.contains("lacks compute shaders"));
+    Ok(())
+}

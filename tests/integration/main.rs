@@ -24,6 +24,7 @@ mod morphs;
 mod motion;
 #[path = "../no_op.rs"]
 mod no_op;
+mod particles;
 mod paths;
 mod physics;
 mod picking;
@@ -31,6 +32,7 @@ mod pictures;
 mod playback;
 mod plugins;
 mod pointing;
+mod rendering;
 mod replay;
 mod rig;
 mod rollback;

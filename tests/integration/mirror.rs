@@ -109,24 +109,39 @@ impl Uploaded {
         let picture = film.own_picture();
         let count = picture.placements.len();
         self.placements.resize(count, Affine3A::ZERO);
-        self.appearances.resize(count, Default::default());
-        let within = |run: std::ops::Range<usize>| run.start..run.end.min(count);
-        picture.stale.placements(|run| within(run).for_each(|slot| self.placements[slot] = picture.placements[slot]));
+        self.appearances.resize(picture.appearances.len(), Default::default());
+        let within = |run: std::ops::Range<usize>, count: usize| run.start..run.end.min(count);
         picture
             .stale
-            .appearances(|run| within(run).for_each(|slot| self.appearances[slot] = picture.appearances[slot]));
+            .placements(|run| within(run, count).for_each(|slot| self.placements[slot] = picture.placements[slot]));
+        picture.stale.appearances(|run| {
+            within(run, picture.appearances.len()).for_each(|look| self.appearances[look] = picture.appearances[look])
+        });
         let mut drawn = Vec::new();
         let blended = picture.tiers.iter().flat_map(|tier| &tier.layered).filter_map(|draw| match draw {
             fourfold_render::Layered::Meshes(draw) => Some(draw),
             fourfold_render::Layered::Marks(_) => None,
         });
-        for draw in picture.tiers.iter().flat_map(|tier| &tier.opaque).chain(blended).chain(picture.shadow_casters) {
+        for draw in picture
+            .tiers
+            .iter()
+            .flat_map(|tier| &tier.opaque)
+            .chain(blended)
+            .chain(picture.shadow_casters.iter().flatten())
+        {
             let key = picture.key(draw);
-            for &slot in &picture.instances[draw.instances.start as usize..draw.instances.end as usize] {
-                let mut look = self.appearances[slot as usize];
+            for &instance in &picture.instances[draw.instances.start as usize..draw.instances.end as usize] {
+                let mut look = self.appearances[instance as usize & 0xff_ffff];
+                let slot = look.slot;
                 let joint = std::mem::take(&mut look.first_joint) as usize;
-                let matrix = if key.skinned { picture.palette[joint] } else { self.placements[slot as usize] };
-                drawn.push(format!("{slot} {} {:?} {} {look:?} {matrix}", key.mesh.id(), key.coverage, draw.mirrored));
+                let matrix =
+                    if key.treatment.skinned { picture.palette[joint] } else { self.placements[slot as usize] };
+                drawn.push(format!(
+                    "{slot} {} {:?} {} {look:?} {matrix}",
+                    key.mesh.id(),
+                    key.treatment.coverage,
+                    draw.mirrored
+                ));
             }
         }
         drawn.sort();

@@ -26,7 +26,7 @@ fn glowing(color: Color) -> Material {
     Material::new(Color::BLACK).emissive(color)
 }
 
-fn tile(side: f32, x: f32, y: f32, z: f32) -> impl Bundle {
+pub(crate) fn tile(side: f32, x: f32, y: f32, z: f32) -> impl Bundle {
     (Mesh::cuboid(side, side, 0.01), Transform::at(x, y, z))
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn draw(world: World) -> Result<(Screenshot, Stats)> {
 }
 
 /// The linear colour at a place in the plane z = 0.
-fn seen(picture: &Screenshot, x: f32, y: f32) -> Vec3 {
+pub(crate) fn seen(picture: &Screenshot, x: f32, y: f32) -> Vec3 {
     let [r, g, b, _] =
         picture.pixel((32.0 + x * 16.0) as u32, (32.0 - y * 16.0) as u32).unwrap().map(|byte| f32::from(byte) / 255.0);
     let color = Color::srgb(r, g, b);
@@ -73,7 +73,7 @@ fn a_sun_casts_a_shadow_where_geometry_puts_it_and_a_mask_leaves_a_hole_in_it() 
     {
         let mut world = dark_world();
         let mut sun = Light::sun().direction(Vec3::new(1.0, -0.5, -1.0));
-        sun.shadows = reach;
+        sun.shadows = reach.map(|reach| fourfold::Shadows::new().reach(reach));
         world.spawn(sun)?;
         world.spawn(tile(4.0, 0.0, 0.0, 0.0))?;
         // Out of view, so only its shadow can be seen.
@@ -326,7 +326,7 @@ fn debug_drawing_outlines_a_collider_over_what_hides_it_in_every_mode_and_goes_a
         world.spawn((tile(4.0, 0.0, 0.0, 3.0), glowing(BLUE)))?;
         let mut runtime = builder(world).mode(mode).antialias(false).start()?;
         let hash = runtime.query(World::state_hash)?;
-        runtime.set_debug_draw(DebugDraw::ALL)?;
+        runtime.set_debug_draw(DebugDraw::PHYSICS)?;
         let picture = runtime.screenshot()?;
         let edge = seen(&picture, 1.03, 0.5);
         assert!(edge.y > 0.3 && edge.y > edge.x && edge.y > edge.z, "{edge} in {mode}");

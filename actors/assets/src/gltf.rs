@@ -4,6 +4,7 @@
 mod accessor;
 mod animation;
 mod document;
+mod extensions;
 mod material;
 mod mesh;
 mod scene;

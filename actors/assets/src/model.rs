@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fourfold_animation::{Clip, Repertoire};
-use fourfold_messages::{Material, Mesh, MorphWeights, Result, Transform};
+use fourfold_messages::{Light, Material, Mesh, MorphWeights, Result, Transform};
 use glam::{Affine3A, Vec3};
 
 #[derive(Clone, Debug)]
@@ -16,6 +16,7 @@ pub struct ModelNode {
     pub parts: Vec<(Mesh, Material)>,
     pub skin: Option<usize>,
     pub morph: Option<MorphWeights>,
+    pub light: Option<Light>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +26,7 @@ pub struct ModelSkin {
     pub inverse_binds: Arc<[Affine3A]>,
 }
 
-/// The nodes, meshes, skins and clips of a file. Its copies in a scene share the meshes, textures and keys.
+/// The nodes, meshes, lights, skins and clips of a file. Its copies in a scene share the meshes, textures and keys.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) nodes: Vec<ModelNode>,

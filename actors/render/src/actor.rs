@@ -5,11 +5,14 @@ mod cameras;
 mod staging;
 mod timeline;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use fourfold_messages::{Extent, Overlay, PoseSnapshot, Result, Seen, Size, ViewId, Warning};
+use fourfold_messages::{Extent, NodeId, Overlay, PoseSnapshot, Result, Seen, Size, ViewId, Warning};
 
-use crate::{Counts, Frame, Mirror};
+use crate::frame::render_time;
+use crate::shots::Shared;
+use crate::{Counts, Frame, Mirror, RenderGraph};
 pub use staging::Film;
 use staging::Staging;
 use timeline::Timeline;
@@ -117,6 +120,14 @@ impl RenderActor {
         self.outdated = true;
     }
 
+    /// The graph must have been checked.
+    pub fn set_graph(&mut self, camera: NodeId, graph: Option<RenderGraph>) {
+        let graphs = &mut self.staging.graphs;
+        graphs.remove(&camera);
+        graphs.extend(graph.map(|graph| (camera, Shared(Arc::new(graph)))));
+        self.outdated = true;
+    }
+
     pub fn set_frame_interval(&mut self, interval: Duration) {
         self.settings.frame_interval = interval;
     }
@@ -216,7 +227,8 @@ impl RenderActor {
     pub fn film(&mut self) -> Result<Film<'_>> {
         self.aim();
         self.staging.plan(&self.mirror)?;
-        Ok(Film { staging: &mut self.staging, mirror: &mut self.mirror })
+        let time = render_time(&self.timeline.steps, self.timeline.alpha, self.timeline.playback.fixed_delta);
+        Ok(Film { staging: &mut self.staging, mirror: &mut self.mirror, time })
     }
 
     /// Ends a frame that began at `began` and was submitted at `now`.

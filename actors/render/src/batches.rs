@@ -1,49 +1,22 @@
-//! Drawn nodes, grouped by what must be equal for one draw call to serve them all.
+//! The pieces of drawn nodes, grouped by what must be equal for one draw call to serve them all.
 
-use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+mod band;
+mod extras;
+mod key;
 
 use bytemuck::{Pod, Zeroable};
-use fourfold_messages::{AlphaMode, Depth, Layers, Maps, Mesh, Sphere, Tier, Topology};
+use fourfold_messages::{AlphaMode, BlendMode, Layers, Sphere};
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::Stale;
 use crate::mirror::Look;
+pub(crate) use band::Band;
+use extras::{Extras, Legacy};
+use key::Piece;
+pub use key::{BatchKey, Coverage, Grain, Treatment};
 
-/// How a batch's fragments cover what is behind them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Coverage {
-    Opaque,
-    Masked,
-    Blended,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct BatchKey {
-    pub mesh: Mesh,
-    pub maps: Option<Arc<Maps>>,
-    pub coverage: Coverage,
-    pub double_sided: bool,
-    pub skinned: bool,
-    /// It then casts no shadow either.
-    pub unlit: bool,
-    pub tier: Tier,
-    /// Whether what is nearer hides it.
-    pub tested: bool,
-    pub(crate) on_screen: bool,
-}
-
-impl Eq for BatchKey {}
-
-impl Hash for BatchKey {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.mesh.id(), &self.maps, self.coverage, self.double_sided, self.skinned, self.unlit).hash(state);
-        (self.tier, self.tested, self.on_screen).hash(state);
-    }
-}
-
-/// What may differ between the nodes of a batch, but for their places, as the GPU reads it.
+/// What may differ between the pieces of a batch, but for their places, as the GPU reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Appearance {
@@ -51,14 +24,16 @@ pub struct Appearance {
     pub emissive: Vec3,
     /// The node's opacity, negated if the material's own alpha does not blend.
     pub opacity: f32,
-    pub metallic: f32,
-    pub roughness: f32,
+    pub metallic_roughness: [u16; 2],
     pub alpha_cutoff: f32,
     /// Where the node's joints begin in the palette.
     pub first_joint: u32,
-    /// Where its run of morph terms begins and ends.
-    pub morph_terms: [u32; 2],
-    padding: [u32; 2],
+    /// Where its run of morph terms begins.
+    pub first_term: u32,
+    pub layers: [u32; 2],
+    pub slot: u32,
+    /// Where its run of extras begins.
+    pub extras: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,15 +41,25 @@ pub(crate) struct Item {
     /// The centre and radius of its bounding sphere, in world space.
     pub(crate) bounds: Vec4,
     pub(crate) layers: Layers,
-    pub(crate) slot: u32,
+    /// The number of its appearance.
+    pub(crate) look: u32,
+    /// Which of its node's pieces it is.
+    pub(crate) piece: u16,
     /// Whether its placement turns it inside out.
     pub(crate) mirrored: bool,
 }
 
 pub(crate) struct Batch {
     pub(crate) key: BatchKey,
-    bounds: Sphere,
+    pub(crate) bounds: Sphere,
     pub(crate) items: Vec<Item>,
+}
+
+impl Batch {
+    /// The width of an item's own mesh in world space, by which its level of detail is chosen.
+    pub(crate) fn width(&self, band: &Band, item: &Item) -> f32 {
+        2.0 * item.bounds.w * band.radius / self.bounds.radius.max(f32::MIN_POSITIVE)
+    }
 }
 
 /// A sphere that holds `sphere` once it is placed.
@@ -87,113 +72,181 @@ pub(crate) fn place_sphere(sphere: Sphere, placement: &Affine3A) -> Vec4 {
     placement.transform_point3a(sphere.center.into()).extend(sphere.radius * stretch)
 }
 
+/// A piece's batch, and its place among the items.
+#[derive(Clone, Copy)]
+struct Seat {
+    batch: u32,
+    place: u32,
+}
+
+/// By slot and piece. Most nodes have one piece, and those are kept close together.
+#[derive(Default)]
+struct Seats {
+    first: Vec<Option<Seat>>,
+    others: FxHashMap<(u32, u16), Seat>,
+}
+
+impl Seats {
+    #[inline]
+    fn get(&self, slot: u32, piece: u16) -> Option<Seat> {
+        match piece {
+            0 => *self.first.get(slot as usize)?,
+            _ if self.others.is_empty() => None,
+            _ => self.others.get(&(slot, piece)).copied(),
+        }
+    }
+
+    fn set(&mut self, slot: u32, piece: u16, seat: Option<Seat>) {
+        self.first.resize(self.first.len().max(slot as usize + 1), None);
+        match (piece, seat) {
+            (0, _) => self.first[slot as usize] = seat,
+            (_, Some(seat)) => _ = self.others.insert((slot, piece), seat),
+            (_, None) => _ = self.others.remove(&(slot, piece)),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Batches {
     /// `None` where a batch has emptied, so that the others keep their numbers.
     pub(crate) list: Vec<Option<Batch>>,
     vacant: Vec<u32>,
     by_key: FxHashMap<BatchKey, u32>,
-    /// By slot, its batch and its place among the items.
-    seats: Vec<Option<(u32, u32)>>,
+    seats: Seats,
     pub(crate) appearances: Vec<Appearance>,
+    free_looks: Vec<u32>,
+    pub(crate) extras: Extras,
 }
 
 impl Batches {
-    #[inline]
-    fn seat(&mut self, slot: u32) -> Option<(&mut Batch, usize)> {
-        let (batch, place) = (*self.seats.get(slot as usize)?)?;
-        Some((self.list[batch as usize].as_mut()?, place as usize))
+    /// One more than the highest slot that has had a mesh.
+    pub(crate) fn slot_count(&self) -> usize {
+        self.seats.first.len()
     }
 
-    pub(crate) fn item(&mut self, slot: u32) -> Option<&mut Item> {
-        self.seat(slot).map(|(batch, place)| &mut batch.items[place])
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &BatchKey> {
+        self.list.iter().flatten().map(|batch| &batch.key)
+    }
+
+    /// Visits each of a node's pieces, with its batch's key and bounds.
+    #[inline]
+    pub(crate) fn each_item(
+        &mut self,
+        slot: u32,
+        mut visit: impl FnMut(&BatchKey, Sphere, &mut Item, &mut [Appearance]),
+    ) {
+        let mut piece = 0;
+        while let Some(Seat { batch, place }) = self.seats.get(slot, piece) {
+            if let Some(Batch { key, bounds, items }) = &mut self.list[batch as usize] {
+                visit(key, *bounds, &mut items[place as usize], &mut self.appearances);
+            }
+            piece += 1;
+        }
     }
 
     #[inline]
     pub(crate) fn place(&mut self, slot: u32, placement: &Affine3A, stale: &mut Stale) {
-        if let Some((batch, place)) = self.seat(slot).filter(|(batch, _)| !batch.key.skinned) {
-            let item = &mut batch.items[place];
-            (item.bounds, item.mirrored) =
-                (place_sphere(batch.bounds, placement), placement.matrix3.determinant() < 0.0);
-            stale.mark_placement(slot);
-        }
+        self.each_item(slot, |key, bounds, item, _| {
+            if !key.treatment.skinned {
+                (item.bounds, item.mirrored) =
+                    (place_sphere(bounds, placement), placement.matrix3.determinant() < 0.0 && key.swarm.is_none());
+                stale.mark_placement(slot);
+            }
+        });
     }
 
     /// Returns whether the node is skinned.
-    pub(crate) fn style(&mut self, slot: u32, look: Option<&Look<'_>>, stale: &mut Stale) -> bool {
-        let Some(look) = look else {
-            self.remove(slot, stale);
-            return false;
-        };
-        let (mesh, material) = (&look.mesh, &look.drawable.material);
-        let (coverage, alpha_cutoff) = match material.alpha_mode {
-            AlphaMode::Blend => (Coverage::Blended, 0.0),
-            AlphaMode::Mask(cutoff) => (Coverage::Masked, cutoff),
-            _ => (Coverage::Opaque, 0.0),
-        };
-        let tested = look.setting.stacking.depth != Depth::Ignored;
-        let key = BatchKey {
-            mesh: mesh.clone(),
-            maps: material.maps().cloned(),
-            coverage: if look.opacity < 1.0 || !tested { Coverage::Blended } else { coverage },
-            double_sided: material.double_sided,
-            unlit: material.unlit || mesh.topology() == Topology::Lines,
-            skinned: look.drawable.skin.is_some() && !mesh.influences().is_empty(),
-            tier: look.setting.tier(),
-            tested,
-            on_screen: look.setting.is_on_screen(),
-        };
-        let skinned = key.skinned;
-        if self.seat(slot).is_none_or(|(batch, _)| batch.key != key) {
-            self.remove(slot, stale);
-            self.add(slot, key, stale);
-            self.place(slot, look.placement, stale);
+    pub(crate) fn style(&mut self, slot: u32, look: Option<&Look<'_>>, legacy: Legacy, stale: &mut Stale) -> bool {
+        let (mut count, mut skinned, mut moved) = (0, false, false);
+        if let Some(look) = look {
+            look.each_piece(slot, legacy, |piece| {
+                skinned |= piece.key.treatment.skinned;
+                moved |= self.style_piece((slot, count), piece, (look, legacy), stale);
+                count += 1;
+            });
+            if moved {
+                self.place(slot, look.placement, stale);
+            }
         }
-        self.item(slot).into_iter().for_each(|item| item.layers = look.layers);
-        let appearance = &mut self.appearances[slot as usize];
-        *appearance = Appearance {
-            color: look.color,
-            emissive: Vec4::from(material.emissive).truncate(),
-            opacity: if coverage == Coverage::Blended { look.opacity } else { -look.opacity },
-            metallic: material.metallic,
-            roughness: material.roughness,
-            alpha_cutoff,
-            ..*appearance
-        };
-        stale.mark_appearance(slot);
+        while self.remove(slot, count, stale) {
+            count += 1;
+        }
         skinned
     }
 
-    fn add(&mut self, slot: u32, key: BatchKey, stale: &mut Stale) {
+    /// Returns whether it has a new seat.
+    fn style_piece(
+        &mut self,
+        (slot, index): (u32, u16),
+        piece: Piece<'_>,
+        (look, legacy): (&Look<'_>, Legacy),
+        stale: &mut Stale,
+    ) -> bool {
+        let Piece { key, material, color } = piece;
+        let is_trail = matches!(key.swarm, Some((_, Grain::Ribbon)));
+        let fits = |seat: &Seat| self.list[seat.batch as usize].as_ref().is_some_and(|batch| batch.key == key);
+        let kept = self.seats.get(slot, index).filter(fits);
+        let Seat { batch, place } = kept.unwrap_or_else(|| {
+            self.remove(slot, index, stale);
+            self.add(slot, index, key, stale)
+        });
+        let Some(Batch { items, .. }) = &mut self.list[batch as usize] else { return false };
+        let item = &mut items[place as usize];
+        item.layers = look.layers;
+        let blends = is_trail || material.alpha_mode == AlphaMode::Blend || material.blend_mode != BlendMode::Normal;
+        let appearance = &mut self.appearances[item.look as usize];
+        *appearance = Appearance {
+            color,
+            emissive: Vec4::from(material.emissive).truncate(),
+            opacity: if blends { look.opacity } else { -look.opacity },
+            metallic_roughness: [material.metallic, material.roughness].map(|share| (share * 65535.0 + 0.5) as u16),
+            alpha_cutoff: if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 },
+            layers: bytemuck::cast(look.layers.bits()),
+            extras: self.extras.store(item.look, legacy, material, stale),
+            ..*appearance
+        };
+        stale.mark_appearance(item.look);
+        kept.is_none()
+    }
+
+    fn add(&mut self, slot: u32, piece: u16, key: BatchKey, stale: &mut Stale) -> Seat {
         let number = *self.by_key.entry(key).or_insert_with_key(|key| {
             let number = self.vacant.pop().unwrap_or(self.list.len() as u32);
             self.list.resize_with(self.list.len().max(number as usize + 1), || None);
-            self.list[number as usize] = Some(Batch { key: key.clone(), bounds: key.mesh.bounds(), items: Vec::new() });
+            self.list[number as usize] = Some(Batch { key: key.clone(), bounds: key.bounds(), items: Vec::new() });
             stale.batches = true;
             number
         });
-        let count = self.seats.len().max(slot as usize + 1);
-        self.seats.resize(count, None);
-        self.appearances.resize(count, Appearance::default());
+        let look = self.free_looks.pop().unwrap_or(self.appearances.len() as u32);
+        self.appearances.resize(self.appearances.len().max(look as usize + 1), Appearance::default());
+        self.appearances[look as usize] = Appearance { slot, ..Appearance::default() };
+        let mut seat = Seat { batch: number, place: 0 };
         if let Some(batch) = &mut self.list[number as usize] {
-            self.seats[slot as usize] = Some((number, batch.items.len() as u32));
-            batch.items.push(Item { bounds: Vec4::ZERO, layers: Layers::NONE, slot, mirrored: false });
+            seat.place = batch.items.len() as u32;
+            batch.items.push(Item { bounds: Vec4::ZERO, layers: Layers::NONE, look, piece, mirrored: false });
         }
+        self.seats.set(slot, piece, Some(seat));
+        seat
     }
 
-    fn remove(&mut self, slot: u32, stale: &mut Stale) {
-        let Some((number, place)) = self.seats.get_mut(slot as usize).and_then(Option::take) else { return };
-        let entry = &mut self.list[number as usize];
+    /// Returns whether there was such a piece.
+    fn remove(&mut self, slot: u32, piece: u16, stale: &mut Stale) -> bool {
+        let Some(seat) = self.seats.get(slot, piece) else { return false };
+        self.seats.set(slot, piece, None);
+        let entry = &mut self.list[seat.batch as usize];
         if let Some(batch) = entry {
-            batch.items.swap_remove(place as usize);
-            if let Some(moved) = batch.items.get(place as usize) {
-                self.seats[moved.slot as usize] = Some((number, place));
+            let look = batch.items.swap_remove(seat.place as usize).look;
+            self.free_looks.push(look);
+            self.extras.release(look);
+            if let Some(moved) = batch.items.get(seat.place as usize) {
+                self.seats.set(self.appearances[moved.look as usize].slot, moved.piece, Some(seat));
             }
         }
         if let Some(emptied) = entry.take_if(|batch| batch.items.is_empty()) {
             self.by_key.remove(&emptied.key);
-            self.vacant.push(number);
+            self.vacant.push(seat.batch);
             stale.batches = true;
         }
+        true
     }
 }

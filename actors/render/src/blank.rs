@@ -2,9 +2,13 @@
 
 use fourfold_messages::{Error, ErrorCode, Result, Size};
 
-use crate::{Backend, Capabilities, Courier, Film, Usage};
+use crate::{Backend, Capabilities, Courier, Film, PassTime, Usage};
 
 pub struct Blank;
+
+fn no_picture() -> Error {
+    Error::new(ErrorCode::InvalidApplicationState, "a blank target has no picture. Use `Target::offscreen`")
+}
 
 impl Backend for Blank {
     fn capabilities(&self) -> Capabilities {
@@ -29,7 +33,15 @@ impl Backend for Blank {
     }
 
     fn capture(&mut self, _: &mut Film<'_>) -> Result<Vec<u8>> {
-        Err(Error::new(ErrorCode::InvalidApplicationState, "a blank target has no picture. Use `Target::offscreen`"))
+        Err(no_picture())
+    }
+
+    fn capture_slots(&mut self, _: &mut Film<'_>) -> Result<Vec<u32>> {
+        Err(no_picture())
+    }
+
+    fn pass_times(&self) -> &[PassTime] {
+        &[]
     }
 
     fn usage(&self) -> Usage {

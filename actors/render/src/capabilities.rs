@@ -43,6 +43,8 @@ pub struct Capabilities {
     pub max_texture_side: u32,
     /// Whether it can time frames.
     pub gpu_timing: bool,
+    /// Whether it runs compute shaders, which only particles on the GPU need.
+    pub compute: bool,
 }
 
 /// Something that happened to the GPU. The simulation notices none of these.

@@ -3,13 +3,18 @@
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 
+use fourfold_messages::Alarm;
 use fourfold_profiling::Zone;
 
 pub type Errand = Box<dyn FnOnce() + Send>;
 
 /// Has errands run inside the host's calls, in order. The default runs them on the spot.
 #[derive(Clone)]
-pub struct Courier(Arc<dyn Fn(Errand) + Send + Sync>);
+pub struct Courier {
+    deliver: Arc<dyn Fn(Errand) + Send + Sync>,
+    /// Asks the view for a frame, from any thread.
+    pub alarm: Arc<Alarm>,
+}
 
 impl Default for Courier {
     fn default() -> Self {
@@ -19,11 +24,16 @@ impl Default for Courier {
 
 impl Courier {
     pub fn new(deliver: impl Fn(Errand) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(deliver))
+        Self { deliver: Arc::new(deliver), alarm: Arc::new(|| {}) }
+    }
+
+    #[must_use]
+    pub fn with_alarm(&self, alarm: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { alarm: Arc::new(alarm), ..self.clone() }
     }
 
     pub fn post(&self, errand: impl FnOnce() + Send + 'static) {
-        (self.0)(Box::new(errand));
+        (self.deliver)(Box::new(errand));
     }
 
     /// Waits for an errand's result, or gives `None` if the runtime stops first.

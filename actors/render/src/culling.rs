@@ -2,13 +2,13 @@
 
 mod layering;
 
-use fourfold_messages::{Layers, Texture, Tier, clip_from_tier};
-use glam::{Mat4, Vec4};
+use fourfold_messages::{Layers, Texture, Tier, View, clip_from_tier};
+use glam::{Mat4, Vec3A, Vec4};
 
-use crate::batches::{Batches, Item};
+use crate::batches::{Batch, Batches, Item};
 use crate::flats::{Flats, Windows};
 use crate::shots::Shot;
-use crate::{Coverage, Draw, Mirror, TierDraws};
+use crate::{Coverage, Draw, Mirror, TierDraws, Tile};
 use layering::{Entry, Thing};
 
 /// Marks that are over this many pixels each way do not share a draw that needs a costlier shader than they do.
@@ -16,13 +16,13 @@ const LARGE: f32 = 96.0;
 
 /// The six planes of a view, facing inwards, arranged so that one multiplication tests four.
 #[derive(Clone, Copy)]
-struct Frustum {
+pub(crate) struct Frustum {
     sides: Mat4,
     ends: Mat4,
 }
 
 impl Frustum {
-    fn new(clip_from_world: Mat4) -> Self {
+    pub(crate) fn new(clip_from_world: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
         let unit = |plane: Vec4| plane / plane.truncate().length().max(f32::MIN_POSITIVE);
         let stack =
@@ -31,37 +31,80 @@ impl Frustum {
     }
 
     #[inline]
-    fn sees(&self, sphere: Vec4) -> bool {
+    pub(crate) fn sees(&self, sphere: Vec4) -> bool {
         let center = sphere.with_w(1.0);
         (self.sides * center).min(self.ends * center).cmpge(Vec4::splat(-sphere.w)).all()
     }
 }
 
+/// What a camera or a light takes in.
+#[derive(Clone, Copy)]
+struct Outlook<'a> {
+    frustum: &'a Frustum,
+    /// An item must be on one of each.
+    layers: [Layers; 2],
+    /// Where sizes are judged from, and a logical pixel's size there and its growth with distance.
+    gauge: (Vec3A, [f32; 2]),
+    /// Whether levels of detail dissolve into each other.
+    dissolves: bool,
+}
+
+impl Outlook<'_> {
+    /// What stands for an item among the instances, if it is seen.
+    #[inline(always)]
+    fn instance(&self, batch: &Batch, item: &Item) -> Option<u32> {
+        if !(self.frustum.sees(item.bounds) && self.layers.iter().all(|&layers| item.layers.intersects(layers))) {
+            return None;
+        }
+        let Some(band) = &batch.key.band else { return Some(item.look) };
+        let (eye, [pixel, growth]) = self.gauge;
+        let pixels = batch.width(band, item) / (pixel + growth * eye.distance(Vec3A::from_vec4(item.bounds)));
+        Some(item.look | band.fade_bits(pixels, self.dissolves)?)
+    }
+
+    fn gather(&self, (number, batch): (u32, &Batch), instances: &mut Vec<u32>, draws: &mut Vec<Draw>) {
+        for mirrored in [false, true] {
+            let (start, mut any_others) = (instances.len() as u32, false);
+            for item in &batch.items {
+                if item.mirrored != mirrored {
+                    any_others = true;
+                } else if let Some(instance) = self.instance(batch, item) {
+                    instances.push(instance);
+                }
+            }
+            if instances.len() as u32 > start {
+                draws.push(Draw { batch: number, instances: start..instances.len() as u32, mirrored });
+            }
+            if !any_others {
+                break;
+            }
+        }
+    }
+}
+
+fn gauge(view: Option<&View>) -> (Vec3A, [f32; 2]) {
+    view.map_or((Vec3A::ZERO, [1.0, 0.0]), |view| (view.pose.translation, view.eye().pixel))
+}
+
 #[derive(Default)]
 pub(crate) struct DrawLists {
-    /// Slots of meshes and numbers of marks, in runs that the draws refer to.
+    /// Appearances of meshes and numbers of marks, in runs that the draws refer to.
     pub(crate) instances: Vec<u32>,
     pub(crate) tiers: [TierDraws; 4],
-    pub(crate) shadow: Vec<Draw>,
+    /// For each shadow map.
+    pub(crate) casters: Vec<Vec<Draw>>,
     unsorted: Vec<Entry>,
     /// Whether the last draw of marks has a large one.
     is_heavy: bool,
 }
 
 impl DrawLists {
-    pub(crate) fn rebuild(
-        &mut self,
-        mirror: &Mirror,
-        batches: &Batches,
-        flats: &Flats,
-        shot: &Shot,
-        shadow: Option<Mat4>,
-    ) {
+    pub(crate) fn rebuild(&mut self, mirror: &Mirror, batches: &Batches, flats: &Flats, shot: &Shot, tiles: &[Tile]) {
         self.instances.clear();
-        self.shadow.clear();
         let clips = Tier::ALL.map(|tier| clip_from_tier(tier, shot.view.as_ref(), shot.extent));
         let frusta = clips.map(|clip| clip.map(Frustum::new));
-        let (shadow, y_down) = (shadow.map(Frustum::new), shot.view.is_some_and(|view| view.eye().y_down));
+        let y_down = shot.view.is_some_and(|view| view.eye().y_down);
+        let gauges = Tier::ALL.map(|tier| gauge(shot.view.as_ref().filter(|_| tier != Tier::Overlay)));
         for (tier, draws) in Tier::ALL.into_iter().zip(&mut self.tiers) {
             draws.opaque.clear();
             draws.layered.clear();
@@ -69,31 +112,45 @@ impl DrawLists {
         }
         let is_withheld = |texture: &Texture| shot.withheld.contains(&texture.id());
 
-        for (number, batch) in (0..).zip(&batches.list) {
-            let Some(batch) = batch else { continue };
-            let (key, layers) = (&batch.key, shot.layers(batch.key.on_screen));
-            let Some(frustum) = &frusta[key.tier as usize] else { continue };
-            if !shot.withheld.is_empty() && key.maps.iter().any(|maps| maps.textures().any(is_withheld)) {
+        let shown = (0..).zip(&batches.list).filter_map(|(number, batch)| Some((number, batch.as_ref()?))).filter(
+            |(_, Batch { key, .. })| {
+                shot.withheld.is_empty() || !key.maps.iter().any(|it| it.textures().any(is_withheld))
+            },
+        );
+        let [early, late] =
+            [true, false].map(|first| shown.clone().filter(move |it| it.1.key.treatment.goes_first() == first));
+        for (number, batch) in early.chain(late) {
+            let (tier, layers) = (batch.key.tier as usize, [shot.layers(batch.key.on_screen), Layers::ALL]);
+            let Some(frustum) = &frusta[tier] else { continue };
+            let outlook = Outlook { frustum, layers, gauge: gauges[tier], dissolves: true };
+            if batch.key.treatment.coverage != Coverage::Blended {
+                outlook.gather((number, batch), &mut self.instances, &mut self.tiers[tier].opaque);
                 continue;
             }
-            if key.coverage == Coverage::Blended {
-                let seen =
-                    batch.items.iter().filter(|item| item.layers.intersects(layers) && frustum.sees(item.bounds));
-                self.unsorted.extend(seen.map(|item| {
-                    let thing = Thing::Mesh { batch: number, mirrored: item.mirrored };
-                    Entry::new(mirror, item.slot, Some(item.bounds.truncate()), thing)
-                }));
-                continue;
-            }
-            gather(
-                number,
-                &batch.items,
-                (frustum, layers),
-                &mut self.instances,
-                &mut self.tiers[key.tier as usize].opaque,
-            );
-            if let Some(shadow) = shadow.as_ref().filter(|_| !key.unlit && key.tier != Tier::Overlay) {
-                gather(number, &batch.items, (shadow, layers), &mut self.instances, &mut self.shadow);
+            self.unsorted.extend(batch.items.iter().filter_map(|item| {
+                let (instance, Item { piece, mirrored, .. }) = (outlook.instance(batch, item)?, *item);
+                let slot = batches.appearances[item.look as usize].slot;
+                Some(Entry::new(
+                    mirror,
+                    slot,
+                    Some(item.bounds.truncate()),
+                    Thing::Mesh { batch: number, instance, piece, mirrored },
+                ))
+            }));
+        }
+        self.casters.resize_with(tiles.len(), Vec::new);
+        for (tile, draws) in tiles.iter().zip(&mut self.casters) {
+            draws.clear();
+            let (frustum, gauge) = (&Frustum::new(tile.clip_from_world), gauges[Tier::World as usize]);
+            for (number, batch) in shown.clone() {
+                if batch.key.casts_shadows && batch.key.treatment.coverage != Coverage::Blended {
+                    let layers = [shot.layers(batch.key.on_screen), tile.layers];
+                    Outlook { frustum, layers, gauge, dissolves: false }.gather(
+                        (number, batch),
+                        &mut self.instances,
+                        draws,
+                    );
+                }
             }
         }
 
@@ -114,30 +171,5 @@ impl DrawLists {
             }
         }
         self.layer(flats, shot.feed.is_none());
-    }
-}
-
-fn gather(
-    batch: u32,
-    items: &[Item],
-    (frustum, layers): (&Frustum, Layers),
-    instances: &mut Vec<u32>,
-    draws: &mut Vec<Draw>,
-) {
-    for mirrored in [false, true] {
-        let (start, mut any_others) = (instances.len() as u32, false);
-        for item in items {
-            if item.mirrored != mirrored {
-                any_others = true;
-            } else if frustum.sees(item.bounds) && item.layers.intersects(layers) {
-                instances.push(item.slot);
-            }
-        }
-        if instances.len() as u32 > start {
-            draws.push(Draw { batch, instances: start..instances.len() as u32, mirrored });
-        }
-        if !any_others {
-            break;
-        }
     }
 }

@@ -1,6 +1,5 @@
 //! The marks of every node that has any, kept as the GPU reads them. Moving a node changes none of them.
 
-mod arena;
 mod encoding;
 mod recipe;
 mod stock;
@@ -13,10 +12,10 @@ use glam::{Affine3A, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::arena::Arena;
 use crate::interface::Skin;
 use crate::mirror::Coat;
 use crate::{MarkStyle, Mirror, Stale};
-use arena::Arena;
 pub use encoding::GpuMark;
 use encoding::NO_MASK;
 use recipe::{Recipe, Rest};

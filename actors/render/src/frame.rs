@@ -9,6 +9,11 @@ use glam::Affine3A;
 
 use crate::Mirror;
 
+pub(crate) fn render_time(steps: &Range<u64>, alpha: f32, fixed_delta: f64) -> f64 {
+    let behind = (steps.end - steps.start) as f64 * f64::from(1.0 - alpha);
+    steps.end as f64 * fixed_delta - behind * fixed_delta
+}
+
 /// A frame that has just been submitted: its times, and where it showed each node.
 ///
 /// It is read-only, because anything that it could change would let the frame rate into the result. It knows of
@@ -78,8 +83,7 @@ impl Frame<'_> {
 
     /// The simulation time that the picture shows, in seconds.
     pub fn render_time(&self) -> f64 {
-        let behind = (self.steps.end - self.steps.start) as f64 * f64::from(1.0 - self.alpha);
-        self.simulation_time() - behind * self.playback.fixed_delta
+        render_time(&self.steps, self.alpha, self.playback.fixed_delta)
     }
 
     /// The length of a step, in seconds.

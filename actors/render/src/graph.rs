@@ -6,12 +6,19 @@ use fourfold_messages::{Blending, Error, ErrorCode, Result, Size};
 /// What a transient texture is for, which decides its format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
-    Depth,
+    Depth {
+        stencil: bool,
+    },
     /// The samples that are resolved into a picture.
     Samples(Blending),
     /// A picture that was blended as sRGB numbers.
     Encoded,
     ShadowMap,
+    /// Light in a high range, or any four numbers.
+    Light,
+    LightSamples,
+    Survey,
+    SurveyDepth,
 }
 
 /// A texture whose content lasts only within a frame.

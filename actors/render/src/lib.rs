@@ -2,6 +2,7 @@
 //! and batches what a [`Backend`] draws. Nothing here touches a GPU.
 
 mod actor;
+mod arena;
 mod batches;
 mod blank;
 mod capabilities;
@@ -11,25 +12,30 @@ mod flats;
 mod frame;
 mod graph;
 mod interface;
+mod lighting;
 mod mirror;
 mod morphs;
+mod overlays;
+mod own_passes;
 mod picture;
+mod plan;
 mod playhead;
-mod shadow;
 mod shots;
 mod skins;
 
 pub use actor::{Cadence, Film, RenderActor, Settings};
-pub use batches::{Appearance, BatchKey, Coverage};
+pub use batches::{Appearance, BatchKey, Coverage, Grain, Treatment};
 pub use blank::Blank;
 pub use capabilities::{Capabilities, GpuApi, GpuEvent};
 pub use courier::{Courier, Errand};
 pub use flats::{GpuMark, IMAGE_LIMIT, Images};
 pub use frame::Frame;
 pub use graph::{Transient, Use};
+pub use lighting::{Lamp, Lighting, Tile};
 pub use mirror::Mirror;
 pub use morphs::MorphTerm;
-pub use picture::{Backend, Counts, Draw, Lamp, Layered, MarkDraw, MarkStyle, Picture, Stale, TierDraws, Usage};
+pub use overlays::Guides;
+pub use own_passes::{PassCode, PassId, PassInput, RenderGraph, RenderPass};
+pub use picture::{Backend, Counts, Draw, Layered, MarkDraw, MarkStyle, PassTime, Picture, Stale, TierDraws, Usage};
+pub use plan::{Filter, Finish, Pass, Plan, Span, Work};
 pub use playhead::Playhead;
-pub use shadow::{SHADOW_MAP_SIZE, Shadow};
-pub use shots::{Pass, Plan};

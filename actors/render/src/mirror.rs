@@ -2,12 +2,13 @@
 //! then composes them, and its cost follows what moved.
 
 mod anchor;
+mod drift;
 mod order;
 mod spaces;
 
 use fourfold_messages::{
-    Art, Drawable, Dressing, Hierarchy, Layers, Mesh, MorphWeights, NodeChange, NodeId, NodeRecord, PoseSnapshot,
-    Scenery, Setting, SlotSet, Transform,
+    Art, Drawable, Dressing, Fittings, Hierarchy, Layers, Mesh, MorphWeights, NodeChange, NodeId, NodeRecord,
+    PoseSnapshot, Scenery, Setting, SlotSet, Transform,
 };
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -33,6 +34,7 @@ impl Tint {
 /// A node that is to be drawn, and how, once its ancestors have had their say.
 pub(crate) struct Look<'a> {
     pub(crate) drawable: &'a Drawable,
+    pub(crate) fittings: Option<&'a Fittings>,
     /// On its way from the shape before, if it is changing shape.
     pub(crate) mesh: Mesh,
     /// The morph weights that it is leaving, and how far it has come from them.
@@ -71,11 +73,16 @@ pub struct Mirror {
     /// Apart from the records, so that a walk over poses need not touch them.
     ids: Vec<Option<NodeId>>,
     with_matrix: SlotSet,
+    /// Those whose picture changes with time alone.
+    restless: SlotSet,
     hierarchy: Hierarchy,
-    /// Meaningful only for a slot in `moving`.
+    /// Meaningful only for a slot in `moving` or `swept`.
     previous: Vec<Transform>,
     current: Vec<Transform>,
     moving: SlotSet,
+    /// Those that the latest steps moved, which stay here once they are at rest, and how long those steps were.
+    swept: SlotSet,
+    sweep_time: f32,
     spins: FxHashMap<u32, Vec3>,
     /// The previous tints of the slots whose tint is changing.
     fading: FxHashMap<u32, Tint>,
@@ -121,9 +128,16 @@ impl Mirror {
                 self.moving.insert(slot);
             } else {
                 self.moving.remove(slot);
+                self.swept.remove(slot);
                 self.deforming.remove(&slot);
                 self.unplaced.insert(slot);
             }
+        }
+        if stepped {
+            self.swept.clear();
+            self.swept.union(&self.moving);
+            self.sweep_time =
+                ((snapshot.steps.end - snapshot.steps.start) as f64 * snapshot.playback.fixed_delta) as f32;
         }
         self.spins.extend(snapshot.spins.iter().filter(|_| stepped).map(|spin| (spin.slot, spin.turn)));
         snapshot.frames.iter().for_each(|&(slot, pose)| self.anchor.pose_frame(slot, pose));
@@ -184,6 +198,10 @@ impl Mirror {
             } else {
                 self.with_matrix.remove(slot);
             }
+            match record.as_ref().is_some_and(NodeRecord::is_restless) {
+                true => self.restless.insert(slot),
+                false => _ = self.restless.remove(slot),
+            }
             if record.is_none() {
                 self.moving.remove(slot);
             }
@@ -215,6 +233,7 @@ impl Mirror {
     /// Whether nothing is between two poses, two tints or two shapes.
     pub fn is_at_rest(&self) -> bool {
         self.moving.is_empty()
+            && (self.restless.is_empty() || self.alpha >= 1.0)
             && self.fading.is_empty()
             && self.deforming.is_empty()
             && self.reweighted.is_empty()
@@ -289,6 +308,7 @@ impl Mirror {
                 parent,
                 drawable.map(|drawable| Look {
                     drawable,
+                    fittings: record.fittings(),
                     mesh: shape(&drawable.mesh),
                     morph_before: self.reweighted.get(&slot).map(|before| (before, self.alpha)),
                     color,

@@ -9,8 +9,8 @@ use crate::batches::{Batches, place_sphere};
 use crate::mirror::Look;
 use crate::{Mirror, Stale};
 
-/// A target whose weight is not zero, as the GPU reads it.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+/// A target whose weight is not zero, as the GPU reads it. One of zeros ends a run, and the first is such a one.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct MorphTerm {
     /// Where the target begins among its mesh's shifts.
@@ -23,8 +23,8 @@ struct Morphed {
     terms: Vec<MorphTerm>,
     /// The farthest that they can move a vertex.
     swell: f32,
-    /// The mesh's, unless a skin places it.
-    bounds: Option<Sphere>,
+    /// The digest of the mesh that they are for.
+    mesh: u64,
 }
 
 #[derive(Default)]
@@ -39,14 +39,14 @@ impl Morphs {
         self.by_slot.get(&slot).map_or(0.0, |morphed| morphed.swell)
     }
 
-    pub(crate) fn style(&mut self, slot: u32, look: Option<&Look<'_>>, skinned: bool) {
+    pub(crate) fn style(&mut self, slot: u32, look: Option<&Look<'_>>) {
         let Some(look) = look.filter(|look| look.mesh.morph_target_count() > 0) else {
             self.restyled |= self.by_slot.remove(&slot).is_some();
             return;
         };
         self.restyled = true;
         let morphed = self.by_slot.entry(slot).or_default();
-        (morphed.swell, morphed.bounds) = (0.0, (!skinned).then(|| look.mesh.bounds()));
+        (morphed.swell, morphed.mesh) = (0.0, look.mesh.id());
         morphed.terms.clear();
         for (target, reach) in look.mesh.morph_reaches().iter().enumerate() {
             let weight_in = |weights: &MorphWeights| weights.weights().get(target).copied().unwrap_or(0.0);
@@ -65,19 +65,24 @@ impl Morphs {
         let restyled = std::mem::take(&mut self.restyled);
         if restyled {
             self.terms.clear();
+            self.terms.push(MorphTerm::default());
             stale.morphs = true;
         }
         for (&slot, morphed) in &self.by_slot {
+            let first = self.terms.len() as u32;
             if restyled {
-                let first = self.terms.len() as u32;
-                self.terms.extend(&morphed.terms);
-                batches.appearances[slot as usize].morph_terms = [first, self.terms.len() as u32];
-                stale.mark_appearance(slot);
+                self.terms.extend(morphed.terms.iter().copied().chain([MorphTerm::default()]));
             }
-            if let Some((item, bounds)) = batches.item(slot).zip(morphed.bounds) {
-                let swollen = Sphere { radius: bounds.radius + morphed.swell, ..bounds };
-                item.bounds = place_sphere(swollen, &mirror.placements()[slot as usize]);
-            }
+            batches.each_item(slot, |key, bounds, item, appearances| {
+                if restyled {
+                    appearances[item.look as usize].first_term = if key.mesh.id() == morphed.mesh { first } else { 0 };
+                    stale.mark_appearance(item.look);
+                }
+                if !key.treatment.skinned {
+                    let swollen = Sphere { radius: bounds.radius + morphed.swell, ..bounds };
+                    item.bounds = place_sphere(swollen, &mirror.placements()[slot as usize]);
+                }
+            });
         }
     }
 }

@@ -3,12 +3,16 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use fourfold_messages::{Environment, Extent, Result, Size, SlotSet, Texture, View, Word};
+use fourfold_messages::swarm::Swarm;
+use fourfold_messages::{Effects, Environment, Extent, Overlays, Result, Size, SlotSet, Texture, Tier, View, Word};
 use glam::{Affine3A, Vec3};
 
 use crate::batches::Batches;
 use crate::flats::Flats;
-use crate::{Appearance, BatchKey, Capabilities, Courier, Film, GpuMark, Images, MorphTerm, Shadow};
+use crate::{
+    Appearance, BatchKey, Capabilities, Courier, Film, GpuMark, Guides, Images, Lighting, Mirror, MorphTerm,
+    RenderGraph,
+};
 
 /// Slots are marked as stale in groups of this many, so that uploads are few and long.
 const GROUP: u32 = 64;
@@ -27,7 +31,28 @@ pub trait Backend: Send {
     fn draw(&mut self, film: &mut Film<'_>) -> Result<()>;
     /// Draws, waits, and returns rows of sRGB and alpha bytes.
     fn capture(&mut self, film: &mut Film<'_>) -> Result<Vec<u8>>;
+    /// Draws the view's meshes, waits, and returns for each pixel one more than the slot that it shows, or zero.
+    fn capture_slots(&mut self, film: &mut Film<'_>) -> Result<Vec<u32>>;
     fn usage(&self) -> Usage;
+    /// Those of a recent frame.
+    fn pass_times(&self) -> &[PassTime];
+}
+
+/// How long a part of a frame took on the GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PassTime {
+    /// What it did, such as `shadows`, `scene` or `bloom`. It is for people to read, and may change.
+    pub name: &'static str,
+    /// How long it took.
+    pub time: Duration,
+}
+
+impl PassTime {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, time: Duration) -> Self {
+        Self { name, time }
+    }
 }
 
 /// What a back end holds and spends.
@@ -103,19 +128,19 @@ pub struct TierDraws {
     pub turned_over: bool,
 }
 
+impl TierDraws {
+    /// Those of `layered` that are of meshes.
+    pub fn blended(&self) -> impl Iterator<Item = &Draw> {
+        self.layered.iter().filter_map(|draw| if let Layered::Meshes(draw) = draw { Some(draw) } else { None })
+    }
+}
+
 /// What a frame's draws come to.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counts {
     pub draw_calls: usize,
     pub instances: usize,
     pub triangles: u64,
-}
-
-/// A light as it shines in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lamp {
-    pub towards_light: Vec3,
-    pub illuminance: Vec3,
 }
 
 /// What has changed since the back end last drew.
@@ -127,6 +152,8 @@ pub struct Stale {
     words: SlotSet,
     pub palette: bool,
     pub morphs: bool,
+    pub extras: bool,
+    /// The lights are stale when these are.
     pub instances: bool,
     /// Whether a batch was made or has gone.
     pub batches: bool,
@@ -156,8 +183,8 @@ impl Stale {
         self.placements.insert(slot / GROUP);
     }
 
-    pub(crate) fn mark_appearance(&mut self, slot: u32) {
-        self.appearances.insert(slot / GROUP);
+    pub(crate) fn mark_appearance(&mut self, look: u32) {
+        self.appearances.insert(look / GROUP);
     }
 
     pub(crate) fn mark_marks(&mut self, run: Range<u32>) {
@@ -186,12 +213,12 @@ impl Stale {
         runs(&self.words, visit);
     }
 
-    pub(crate) fn mark_all(&mut self, slots: u32, flats: &Flats) {
-        mark_run(&mut self.placements, 0..slots);
-        mark_run(&mut self.appearances, 0..slots);
+    pub(crate) fn mark_all(&mut self, batches: &Batches, flats: &Flats) {
+        mark_run(&mut self.placements, 0..batches.slot_count().max(flats.slot_count()) as u32);
+        mark_run(&mut self.appearances, 0..batches.appearances.len() as u32);
         self.mark_marks(0..flats.marks().len() as u32);
         self.mark_words(0..flats.words().len() as u32);
-        self.images = true;
+        (self.images, self.extras) = (true, true);
         (self.palette, self.morphs, self.instances, self.batches) = (true, true, true, true);
     }
 
@@ -200,7 +227,7 @@ impl Stale {
         self.appearances.clear();
         self.marks.clear();
         self.words.clear();
-        self.images = false;
+        (self.images, self.extras) = (false, false);
         (self.palette, self.morphs, self.instances, self.batches) = (false, false, false, false);
     }
 }
@@ -211,11 +238,19 @@ pub struct Picture<'a> {
     /// `None` if the scene has no camera, which leaves the background.
     pub view: Option<View>,
     pub environment: Environment,
-    pub lamps: &'a [Lamp],
-    pub shadow: Option<Shadow>,
+    pub effects: Option<&'a Effects>,
+    pub graph: Option<&'a RenderGraph>,
+    pub overlays: Overlays,
+    /// The simulated seconds that it shows.
+    pub time: f64,
+    /// Where the world's origin is in its space.
+    pub origin: Vec3,
+    pub lighting: &'a Lighting,
+    /// For motion blur, by slot, from where a point is to where it was some seconds before, and those seconds.
+    pub drifts: (&'a [Affine3A], f32),
+    pub extras: &'a [[u32; 4]],
     /// By slot.
     pub placements: &'a [Affine3A],
-    /// By slot.
     pub appearances: &'a [Appearance],
     pub palette: &'a [Affine3A],
     /// The morph targets that are shown, in runs that the appearances refer to.
@@ -223,16 +258,17 @@ pub struct Picture<'a> {
     pub marks: &'a [GpuMark],
     /// The outlines, gradients and points that marks refer to.
     pub words: &'a [Word],
-    /// Slots of meshes and numbers of marks, in runs that the draws refer to.
+    /// Appearances of meshes and numbers of marks, in runs that the draws refer to.
     pub instances: &'a [u32],
     /// In the order of `Tier::ALL`.
     pub tiers: &'a [TierDraws; 4],
-    pub shadow_casters: &'a [Draw],
-    /// The place and the colour of each end of the lines that are drawn over it.
-    pub guides: &'a [[Vec3; 2]],
+    /// For each of the lighting's tiles.
+    pub shadow_casters: &'a [Vec<Draw>],
+    pub guides: &'a Guides,
     pub stale: &'a Stale,
     pub(crate) batches: &'a Batches,
     pub(crate) flats: &'a Flats,
+    pub(crate) mirror: &'a Mirror,
 }
 
 impl<'a> Picture<'a> {
@@ -241,9 +277,25 @@ impl<'a> Picture<'a> {
         &self.batches.list[draw.batch as usize].as_ref().expect("draws are made of batches that exist").key
     }
 
+    pub fn is_highlighted(&self, draw: &Draw) -> bool {
+        self.key(draw).highlighted
+    }
+
+    /// The particles that a batch draws, and what takes them to its space.
+    pub fn swarm(&self, key: &BatchKey) -> Option<(&'a Swarm, Affine3A)> {
+        let swarm = self.mirror.record(key.swarm?.0)?.fittings()?.swarm.as_deref()?;
+        let outermost = if key.tier == Tier::Overlay { Affine3A::IDENTITY } else { self.mirror.world_placement() };
+        Some((swarm, swarm.space.and_then(|node| self.mirror.placement(node).copied()).unwrap_or(outermost)))
+    }
+
+    /// How many times each node of a batch is drawn, unless that is simply once.
+    pub fn copy_count(&self, key: &BatchKey) -> Option<u32> {
+        self.swarm(key).map(|(swarm, _)| swarm.count).or(key.copies.as_ref().map(|copies| copies.len() as u32))
+    }
+
     /// Every batch of the scene, in view or not.
     pub fn keys(&self) -> impl Iterator<Item = &'a BatchKey> {
-        self.batches.list.iter().flatten().map(|batch| &batch.key)
+        self.batches.keys()
     }
 
     /// The image that marks know by a number, if any has it.
@@ -257,16 +309,25 @@ impl<'a> Picture<'a> {
     }
 
     pub(crate) fn count(&self, counts: &mut Counts) {
-        let meshes = |draw: &Draw| (draw.instances.len(), self.key(draw).mesh.triangle_count() as u64);
-        let solid = self.tiers.iter().flat_map(|tier| &tier.opaque).chain(self.shadow_casters).map(meshes);
+        let meshes = |draw: &Draw| {
+            let (key, nodes) = (self.key(draw), draw.instances.len());
+            let (draw_calls, instances) =
+                self.copy_count(key).map_or((1, nodes), |count| (nodes, nodes * count as usize));
+            Counts { draw_calls, instances, triangles: key.triangles() * instances as u64 }
+        };
+        let solid =
+            self.tiers.iter().flat_map(|tier| &tier.opaque).chain(self.shadow_casters.iter().flatten()).map(meshes);
         let layered = self.tiers.iter().flat_map(|tier| &tier.layered).map(|draw| match draw {
             Layered::Meshes(draw) => meshes(draw),
-            Layered::Marks(draw) => (draw.instances.len(), u64::from(draw.vertices / 3)),
+            Layered::Marks(MarkDraw { instances, vertices, .. }) => {
+                let instances = instances.len();
+                Counts { draw_calls: 1, instances, triangles: u64::from(vertices / 3) * instances as u64 }
+            }
         });
-        for (instances, each) in solid.chain(layered) {
-            counts.draw_calls += 1;
-            counts.instances += instances;
-            counts.triangles += each * instances as u64;
+        for each in solid.chain(layered) {
+            counts.draw_calls += each.draw_calls;
+            counts.instances += each.instances;
+            counts.triangles += each.triangles;
         }
     }
 }

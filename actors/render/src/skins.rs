@@ -56,13 +56,19 @@ impl Skins {
             if pose(share, skin, mirror).is_none() {
                 share.fill(mirror.placements()[slot as usize]);
             }
-            if let Some(item) = batches.item(slot) {
-                (item.bounds, item.mirrored) =
-                    (bounds(share, mesh, morphs.swell(slot)), share[0].matrix3.determinant() < 0.0);
-            }
-            if std::mem::replace(&mut batches.appearances[slot as usize].first_joint, first as u32) != first as u32 {
-                stale.mark_appearance(slot);
-            }
+            batches.each_item(slot, |key, _, item, appearances| {
+                // Levels of detail must agree on the size, whether they are skinned or not.
+                if key.treatment.skinned || key.band.is_some() {
+                    let swell = morphs.swell(slot) + key.graph().map_or(0.0, |graph| graph.wiring().reach);
+                    item.bounds = bounds(share, mesh, swell);
+                }
+                if key.treatment.skinned {
+                    item.mirrored = share[0].matrix3.determinant() < 0.0;
+                }
+                if std::mem::replace(&mut appearances[item.look as usize].first_joint, first as u32) != first as u32 {
+                    stale.mark_appearance(item.look);
+                }
+            });
             stale.palette = true;
         }
         self.placed.clear();

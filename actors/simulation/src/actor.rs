@@ -251,6 +251,7 @@ impl Simulation {
             world.solve_chains();
             world.advance_cameras();
         })?;
+        self.run_phase("particles", World::advance_particles)?;
         self.run_systems_until(Some(Phase::Notify))?;
         self.run_phase("events", |world| {
             world.post_physics_events();

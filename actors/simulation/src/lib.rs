@@ -8,11 +8,13 @@ mod archive;
 mod blending;
 mod cameras;
 mod commands;
+mod debug_draw;
 mod digest;
 mod events;
 mod frames;
 mod input;
 mod motion;
+mod particles;
 mod physics;
 mod picking;
 mod plugins;
@@ -37,6 +39,7 @@ pub use archive::Recording;
 pub use blending::Ragdoll;
 pub use cameras::{Shake, SpringArm};
 pub use commands::{ApplyImpulse, Command, Despawn, Drive, Teleport};
+pub use debug_draw::DebugDraw;
 pub use events::{Event, Handler, ListenerId};
 pub use frames::{Felt, Surface, SurfaceHit};
 pub use input::{
@@ -44,9 +47,10 @@ pub use input::{
     KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed, Wheel,
 };
 pub use motion::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt, Motion, MoveTo, RotateTo, Steer};
+pub use particles::{Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
 pub use physics::{
-    BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, CustomField, DebugDraw, Falloff,
-    Field, FieldKind, Hit, JointBroken, Probe, QueryOptions, TriggerEntered, TriggerExited, Volume,
+    BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, CustomField, Falloff, Field,
+    FieldKind, Hit, JointBroken, Probe, QueryOptions, TriggerEntered, TriggerExited, Volume,
 };
 pub use picking::{CustomHitTest, HitTest, Pick};
 pub use plugins::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};

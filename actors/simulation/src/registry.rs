@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use fourfold_graphics::{Flipbook, Mask, PointCloud, Polyline, Shape2d, Sprite, Text};
 use fourfold_messages::ui::{Accessible, Disabled, Layout, Tooltip};
 use fourfold_messages::{
-    Camera, Error, ErrorCode, FirstPerson, Fly, Light, Material, Mesh, MorphWeights, Orbit, Result, Skin, Space,
-    Stacking, Trackball, require,
+    Camera, Effects, Error, ErrorCode, FirstPerson, Fly, Highlight, Instances, LevelsOfDetail, Light, Material,
+    Materials, Mesh, MorphWeights, Orbit, Result, Section, Skin, Space, Stacking, Trackball, require,
 };
 use fourfold_motion::ReferenceFrame;
 use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
@@ -17,14 +17,15 @@ use crate::blending::Blend;
 use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, Teleport, load_command};
 use crate::events::{Binder, bind_handler};
 use crate::frames::Inertia;
+use crate::particles::Brood;
 use crate::physics::{Sampler, sample_custom};
 use crate::picking::Tester;
 use crate::resources::{Resources, load_resource};
 use crate::scene::load_store;
 use crate::{
-    Agent, Animator, AnyComponent, Character, Command, Component, CustomField, Draggable, Field, Follow, FollowPath,
-    Handler, HitTest, Ik, JointCommand, LookAt, Motion, MoveTo, Resource, RotateTo, Shake, SpringArm, Surface,
-    Timeline, World,
+    Agent, Animator, AnyComponent, Character, Command, Component, CustomField, Draggable, Emitter, Field, Follow,
+    FollowPath, Handler, HitTest, Ik, JointCommand, LookAt, Motion, MoveTo, Resource, RotateTo, Shake, SpringArm,
+    Surface, Timeline, World,
 };
 
 /// Readers by name. A name belongs to the first type that has it.
@@ -105,7 +106,8 @@ impl Default for Registry {
                 $(registry.$how::<$kind>().expect("built-in names differ");)*
             };
         }
-        add!(add_component: Camera Light Material Mesh MorphWeights Skin);
+        add!(add_component: Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Skin);
+        add!(add_component: Brood Effects Emitter Highlight Section);
         add!(add_component: FirstPerson Fly Orbit Shake SpringArm Trackball);
         add!(add_component: Animator Blend Ik Lent Timeline);
         add!(add_component: Agent Follow FollowPath JointCommand LookAt Motion MoveTo RotateTo);

@@ -27,7 +27,8 @@ impl Priority {
     pub const PHYSICS: Self = Self(600);
     /// The other clips, sampled meanwhile on the animation actor, are applied.
     pub const POSES: Self = Self(650);
-    /// Blends are mixed, and followers, look-at, inverse kinematics and camera arms adjust the finished poses.
+    /// Blends are mixed, and followers, look-at, inverse kinematics and camera arms adjust the finished poses, and then
+    /// particles move.
     pub const CONSTRAINTS: Self = Self(700);
     /// For measuring.
     pub const SENSORS: Self = Self(800);

@@ -25,6 +25,7 @@ pub(crate) type Deferred = std::sync::Arc<dyn Fn(&mut World) -> Result<()> + Sen
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub(crate) crowd: Crowd,
+    pub(crate) clouds: crate::particles::Spares,
     pub(crate) slots: Vec<u32>,
     pub(crate) followers: Vec<(usize, NodeId, bool)>,
     pub(crate) rotations: rustc_hash::FxHashMap<u32, glam::Quat>,

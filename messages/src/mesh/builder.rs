@@ -1,8 +1,10 @@
 //! Meshes from the application's own arrays, checked.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
-use super::{Influence, Mesh, Shift, Topology, Vertex};
+use super::parts::Parts;
+use super::{Detail, Influence, Mesh, Shift, Topology, Vertex};
+use crate::shader::{Attribute, Lanes};
 use crate::{Color, Result, require};
 
 /// Gathers a mesh's attributes, each with one value for each position.
@@ -11,6 +13,10 @@ use crate::{Color, Result, require};
 pub struct MeshBuilder {
     topology: Topology,
     positions: Vec<Vec3>,
+    tangents: Option<Vec<Vec4>>,
+    second_uvs: Option<Vec<Vec2>>,
+    custom: [Option<Vec<Vec4>>; 2],
+    groups: Vec<u32>,
     normals: Option<Vec<Vec3>>,
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Color>>,
@@ -23,7 +29,22 @@ pub struct MeshBuilder {
 impl MeshBuilder {
     pub(super) fn new(positions: Vec<Vec3>) -> Self {
         let (normals, uvs, colors, joints, weights, indices, targets) = Default::default();
-        Self { topology: Topology::Triangles, positions, normals, uvs, colors, joints, weights, indices, targets }
+        let (topology, tangents, second_uvs, custom, groups) = Default::default();
+        Self {
+            topology,
+            positions,
+            tangents,
+            second_uvs,
+            custom,
+            groups,
+            normals,
+            uvs,
+            colors,
+            joints,
+            weights,
+            indices,
+            targets,
+        }
     }
 
     /// Makes each two vertices a line, one pixel wide, in place of each three a triangle. Lines are not lit, and
@@ -46,6 +67,28 @@ impl MeshBuilder {
     /// Texture coordinates, from the image's top left corner.
     pub fn uvs(self, uvs: Vec<Vec2>) -> Self {
         Self { uvs: Some(uvs), ..self }
+    }
+
+    /// A second set of texture coordinates, for a [`TextureMap`](crate::TextureMap) that asks for it.
+    pub fn second_uvs(self, uvs: Vec<Vec2>) -> Self {
+        Self { second_uvs: Some(uvs), ..self }
+    }
+
+    /// For normal maps, the way that U grows. W is 1 if the normal crossed with that points up the image, and otherwise
+    /// -1. [`Mesh::with_tangents`] works them out.
+    pub fn tangents(self, tangents: Vec<Vec4>) -> Self {
+        Self { tangents: Some(tangents), ..self }
+    }
+
+    /// Values of the application's own, which a material's graph can read.
+    pub fn attribute<T: Lanes>(mut self, attribute: Attribute<T>, values: Vec<T>) -> Self {
+        self.custom[attribute.slot()] = Some(values.into_iter().map(T::widened).collect());
+        self
+    }
+
+    /// Splits the indices into groups, with this many in each, for [`Materials`](crate::Materials).
+    pub fn groups(self, sizes: Vec<u32>) -> Self {
+        Self { groups: sizes, ..self }
     }
 
     /// Colours that multiply the material's. Components are clamped between 0 and 1.
@@ -71,6 +114,10 @@ impl MeshBuilder {
         for (name, len) in [
             ("normals", self.normals.as_ref().map(Vec::len)),
             ("texture coordinates", self.uvs.as_ref().map(Vec::len)),
+            ("second texture coordinates", self.second_uvs.as_ref().map(Vec::len)),
+            ("tangents", self.tangents.as_ref().map(Vec::len)),
+            ("values of its first attribute", self.custom[0].as_ref().map(Vec::len)),
+            ("values of its second attribute", self.custom[1].as_ref().map(Vec::len)),
             ("colours", self.colors.as_ref().map(Vec::len)),
             ("sets of joints", self.joints.as_ref().map(Vec::len)),
             ("sets of weights", self.weights.as_ref().map(Vec::len)),
@@ -79,7 +126,6 @@ impl MeshBuilder {
             require!(len == count, "the mesh has {count} positions but {len} {name}");
         }
         let indices = self.indices.unwrap_or_else(|| (0..count as u32).collect());
-        self.topology.check(&indices, count)?;
 
         let vertex = |index: usize| {
             let position = self.positions[index];
@@ -91,6 +137,22 @@ impl MeshBuilder {
             Ok(Vertex { position, normal, uv, color: [r, g, b, a].map(|part| (part * 65535.0).round() as u16) })
         };
         let vertices = (0..count).map(vertex).collect::<Result<_>>()?;
+
+        let detail = |index: usize| {
+            let tangent = self.tangents.as_ref().map_or(Vec4::ZERO, |tangents| tangents[index]);
+            let uv = self.second_uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[index]);
+            let custom = self.custom.each_ref().map(|values| values.as_ref().map_or(Vec4::ZERO, |all| all[index]));
+            require!(uv.is_finite() && custom.iter().all(|it| it.is_finite()), "vertex {index} is not finite");
+            let side = if tangent.w < 0.0 { -1.0 } else { 1.0 };
+            Ok(Detail {
+                tangent: tangent.truncate().normalize_or_zero().extend(side).into(),
+                uv,
+                custom: custom.map(Into::into),
+            })
+        };
+        let detailed =
+            if self.tangents.is_some() || self.second_uvs.is_some() || self.custom != [None, None] { count } else { 0 };
+        let details = (0..detailed).map(detail).collect::<Result<_>>()?;
 
         let (joints, weights) = self.joints.zip(self.weights).unwrap_or_default();
         let influences = joints.into_iter().zip(weights).enumerate().map(|(index, (joints, weights))| {
@@ -121,8 +183,7 @@ impl MeshBuilder {
                 |index: usize| normals.as_ref().filter(|_| self.normals.is_some()).map_or(Vec3::ZERO, |all| all[index]);
             shifts.extend((0..count).map(|index| Shift { position: positions[index], normal: normal(index) }));
         }
-        let mesh = Mesh::assemble(self.topology, vertices, influences.collect::<Result<_>>()?, indices, shifts);
-        mesh.check()?;
-        Ok(mesh)
+        let influences = influences.collect::<Result<_>>()?;
+        Parts { topology: self.topology, vertices, details, influences, indices, shifts, groups: self.groups }.checked()
     }
 }

@@ -8,7 +8,7 @@ use super::deform::smooth_normals;
 use super::{Mesh, Vertex};
 use crate::{Result, require};
 
-const SEGMENTS: u32 = 32;
+pub(super) const SEGMENTS: u32 = 32;
 const RINGS_IN_A_CAP: u32 = 8;
 pub(super) const WHITE: [u16; 4] = [u16::MAX; 4];
 
@@ -18,7 +18,7 @@ pub(super) fn length(value: f32) -> f32 {
 }
 
 /// The direction at a share of a turn about Y, from +Z.
-fn outwards(turn: f32) -> Vec3 {
+pub(super) fn outwards(turn: f32) -> Vec3 {
     let (x, z) = libm::sincosf(turn * TAU);
     Vec3::new(x, 0.0, z)
 }

@@ -4,20 +4,23 @@ use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
 
-use super::{Influence, Mesh, Shift, Topology, Vertex};
-use crate::{require, shelf};
+use super::parts::Parts;
+use super::{Mesh, Topology};
+use crate::shelf;
 
 /// The arrays are as the GPU reads them, little-endian.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     topology: Topology,
     vertices: ByteBuf,
+    details: ByteBuf,
     influences: ByteBuf,
     indices: ByteBuf,
     shifts: ByteBuf,
+    groups: Vec<u32>,
 }
 
-fn bytes(values: &[impl Pod]) -> ByteBuf {
+pub(crate) fn bytes(values: &[impl Pod]) -> ByteBuf {
     ByteBuf::from(cast_slice::<_, u8>(values))
 }
 
@@ -27,9 +30,11 @@ impl Serialize for Mesh {
         let content = || Stored {
             topology: self.topology(),
             vertices: bytes(self.vertices()),
+            details: bytes(self.details()),
             influences: bytes(self.influences()),
             indices: bytes(self.indices()),
             shifts: bytes(self.shifts()),
+            groups: self.0.frame.parts.groups.clone(),
         };
         shelf::shelve(self.id(), content, serializer)
     }
@@ -38,14 +43,16 @@ impl Serialize for Mesh {
 impl<'de> Deserialize<'de> for Mesh {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         shelf::fetch(deserializer, |stored: Stored| {
-            let vertices: Vec<Vertex> = pod_collect_to_vec(&stored.vertices);
-            let influences: Vec<Influence> = pod_collect_to_vec(&stored.influences);
-            let indices: Vec<u32> = pod_collect_to_vec(&stored.indices);
-            stored.topology.check(&indices, vertices.len())?;
-            require!(influences.is_empty() || influences.len() == vertices.len(), "the mesh's joints are cut short");
-            let shifts: Vec<Shift> = pod_collect_to_vec(&stored.shifts);
-            require!(shifts.len().is_multiple_of(vertices.len()), "the mesh's morph targets are cut short");
-            Ok(Self::assemble(stored.topology, vertices, influences, indices, shifts))
+            let parts = Parts {
+                topology: stored.topology,
+                vertices: pod_collect_to_vec(&stored.vertices),
+                details: pod_collect_to_vec(&stored.details),
+                influences: pod_collect_to_vec(&stored.influences),
+                indices: pod_collect_to_vec(&stored.indices),
+                shifts: pod_collect_to_vec(&stored.shifts),
+                groups: stored.groups,
+            };
+            parts.checked()
         })
     }
 }

@@ -13,9 +13,9 @@ use gltf::json::{self, Index};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use super::extensions::SUPPORTED;
 use super::{damaged, within};
 
-const SUPPORTED_EXTENSIONS: [&str; 1] = ["KHR_mesh_quantization"];
 /// Accessors can be empty or shared, so a small file could ask for any amount of memory. In all, a file may decode
 /// this many elements, and the next many for each byte of its buffers.
 const BASE_ALLOWANCE: usize = 1 << 22;
@@ -73,7 +73,7 @@ fn parse(text: &[u8]) -> Result<json::Root> {
         return Err(damaged(format!("it is glTF {version}, and only version 2 is supported")));
     }
     let mut required = root["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    if let Some(name) = required.find(|name| !SUPPORTED_EXTENSIONS.contains(name)) {
+    if let Some(name) = required.find(|name| !SUPPORTED.contains(name)) {
         return Err(damaged(format!("it requires the extension {name}, which is not supported")));
     }
 
@@ -124,7 +124,7 @@ impl Document {
     }
 
     pub(super) fn ignored_extensions(&self) -> impl Iterator<Item = &String> {
-        self.root.extensions_used.iter().filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()))
+        self.root.extensions_used.iter().filter(|name| !SUPPORTED.contains(&name.as_str()))
     }
 
     /// Accounts for `count` elements that are about to be decoded.

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use fourfold_messages::{AlphaMode, Color, Filter, Material, Result, Size, Texture, Wrap};
+use fourfold_messages::{AlphaMode, Color, Filter, Material, Result, Shading, Texture, TextureMap, UvSet, Wrap};
 use gltf::json::texture::{MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
 
 use super::document::{Document, known};
-use super::{Omissions, damaged, within};
+use super::{Omissions, damaged, extensions, within};
 
-type SetMap = fn(Material, Texture) -> Material;
+type SetMap = fn(Material, TextureMap) -> Material;
 
 pub(super) struct Materials<'a> {
     document: &'a Document,
@@ -22,53 +22,62 @@ impl<'a> Materials<'a> {
         Self { document, images: vec![None; document.root.images.len()] }
     }
 
-    /// A material, and the set of texture coordinates that its maps use.
+    /// A material, and the file's numbers for the one or two sets of texture coordinates that its maps use.
     pub(super) fn import(
         &mut self,
         index: Option<Index<json::Material>>,
         omissions: &mut Omissions,
-    ) -> Result<(Material, u32)> {
+    ) -> Result<(Material, Vec<u32>)> {
         let Some(index) = index else { return self.convert(&json::Material::default(), omissions) };
         within(format_args!("material {index}"), self.convert(self.document.get("material", index)?, omissions))
     }
 
-    fn convert(&mut self, source: &json::Material, omissions: &mut Omissions) -> Result<(Material, u32)> {
+    fn convert(&mut self, source: &json::Material, omissions: &mut Omissions) -> Result<(Material, Vec<u32>)> {
         let pbr = &source.pbr_metallic_roughness;
-        let [r, g, b] = source.emissive_factor.0;
+        let own = source.extensions.as_ref().map(|all| &all.others);
+        let (is_unlit, strength) = (extensions::is_unlit(own), extensions::emissive_strength(own)?);
+        let [r, g, b] = source.emissive_factor.0.map(|part| if is_unlit { 0.0 } else { part * strength });
         let mut material = Material::new(pbr.base_color_factor.0.into())
             .metallic(pbr.metallic_factor.0.clamp(0.0, 1.0))
             .roughness(pbr.roughness_factor.0.clamp(0.0, 1.0))
             .emissive(Color::linear(r, g, b))
+            .shading(if is_unlit { Shading::Unlit } else { Shading::Physical })
             .double_sided(source.double_sided)
             .alpha_mode(match known("alpha mode", &source.alpha_mode)? {
                 json::material::AlphaMode::Opaque => AlphaMode::Opaque,
                 json::material::AlphaMode::Mask => AlphaMode::Mask(source.alpha_cutoff.unwrap_or_default().0),
                 json::material::AlphaMode::Blend => AlphaMode::Blend,
             });
-        let info = |info: &Option<json::texture::Info>| info.as_ref().map(|info| (info.index, info.tex_coord));
+        macro_rules! parts {
+            ($map:expr, $strength:expr) => {
+                $map.as_ref()
+                    .map(|it| (it.index, it.tex_coord, it.extensions.as_ref().map(|all| &all.others), $strength))
+            };
+        }
+        let slope = source.normal_texture.as_ref().map_or(1.0, |map| map.scale);
+        let shade = source.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0);
         let maps: [(_, SetMap); 5] = [
-            (info(&pbr.base_color_texture), Material::color_map),
-            (info(&pbr.metallic_roughness_texture), Material::metallic_roughness_map),
-            (source.normal_texture.as_ref().map(|map| (map.index, map.tex_coord)), Material::normal_map),
-            (source.occlusion_texture.as_ref().map(|map| (map.index, map.tex_coord)), Material::occlusion_map),
-            (info(&source.emissive_texture), Material::emissive_map),
+            (parts!(pbr.base_color_texture, 1.0), Material::color_map),
+            (parts!(pbr.metallic_roughness_texture, 1.0), Material::metallic_roughness_map),
+            (parts!(source.normal_texture, slope), Material::normal_map),
+            (parts!(source.occlusion_texture, shade), Material::occlusion_map),
+            (parts!(source.emissive_texture, 1.0), Material::emissive_map),
         ];
-        let mut uv_set = None;
+        let mut sets = Vec::new();
         for (map, set_map) in maps {
-            let Some((texture, set)) = map else { continue };
-            if *uv_set.get_or_insert(set) == set {
-                material = set_map(material, self.texture(texture)?);
+            let Some((texture, set, own, strength)) = map else { continue };
+            let (transform, other_set) = extensions::texture_transform(own)?;
+            let set = other_set.unwrap_or(set);
+            sets.extend((sets.len() < 2 && !sets.contains(&set)).then_some(set));
+            if sets.contains(&set) {
+                let map = TextureMap::new(self.texture(texture)?).transform(transform).strength(strength);
+                material = set_map(material, map.uv_set(if sets[0] == set { UvSet::First } else { UvSet::Second }));
             } else {
-                omissions.insert("maps on a second set of texture coordinates are left out".into());
+                omissions.insert("maps on a third set of texture coordinates are left out".into());
             }
         }
-        if source.normal_texture.as_ref().is_some_and(|map| map.scale != 1.0)
-            || source.occlusion_texture.as_ref().is_some_and(|map| map.strength.0 != 1.0)
-        {
-            omissions.insert("normal and occlusion maps apply at full strength".into());
-        }
         material.check()?;
-        Ok((material, uv_set.unwrap_or(0)))
+        Ok((material, sets))
     }
 
     fn texture(&mut self, index: Index<json::Texture>) -> Result<Texture> {
@@ -101,7 +110,5 @@ fn decode(document: &Document, image: &json::Image) -> Result<Texture> {
         (None, Some(uri)) => Cow::Owned(document.fetch(uri)?),
         (None, None) => return Err(damaged("it has neither a URI nor a buffer view")),
     };
-    let decoded =
-        image::load_from_memory(&bytes).map_err(|error| damaged("it is not a sound PNG or JPEG").caused_by(error))?;
-    Texture::from_rgba(Size::new(decoded.width(), decoded.height()), decoded.into_rgba8().into_raw())
+    Ok(Texture::decode(&bytes)?.anisotropy(8))
 }

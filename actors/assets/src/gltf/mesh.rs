@@ -1,7 +1,7 @@
 //! A mesh's primitives, as triangle lists with materials.
 
 use fourfold_messages::{Color, Material, Mesh, Result};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use gltf::json::accessor::Type;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
@@ -42,7 +42,7 @@ pub(super) fn import(
         omissions.insert("only the first four joints of a vertex move it".into());
     }
 
-    let (material, uv_set) = materials.import(primitive.material, omissions)?;
+    let (material, uv_sets) = materials.import(primitive.material, omissions)?;
     let count = positions.len();
     let mut mesh = Mesh::builder(positions).indices(indices);
     for target in primitive.targets.iter().flatten() {
@@ -54,8 +54,15 @@ pub(super) fn import(
     if let Some(normals) = attribute(Semantic::Normals) {
         mesh = mesh.normals(document.floats(normals, Vec3::from_array)?);
     }
-    if let Some(uvs) = attribute(Semantic::TexCoords(uv_set)) {
+    if let Some(uvs) = attribute(Semantic::TexCoords(uv_sets.first().copied().unwrap_or(0))) {
         mesh = mesh.uvs(document.floats(uvs, Vec2::from_array)?);
+    }
+    if let Some(uvs) = uv_sets.get(1).and_then(|&set| attribute(Semantic::TexCoords(set))) {
+        mesh = mesh.second_uvs(document.floats(uvs, Vec2::from_array)?);
+    }
+    let is_bumpy = material.maps().is_some_and(|maps| maps.normal.is_some()) && attribute(Semantic::Normals).is_some();
+    if let Some(tangents) = attribute(Semantic::Tangents).filter(|_| is_bumpy) {
+        mesh = mesh.tangents(document.floats(tangents, Vec4::from_array)?);
     }
     if let Some(colors) = attribute(Semantic::Colors(0)) {
         mesh = mesh.colors(match document.get("accessor", colors)?.type_ {

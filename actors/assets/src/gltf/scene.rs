@@ -6,7 +6,7 @@ use gltf::json::{self, Index};
 
 use super::document::Document;
 use super::material::Materials;
-use super::{Omissions, damaged, mesh, within};
+use super::{Omissions, damaged, extensions, mesh, within};
 use crate::{ModelNode, ModelSkin};
 
 pub(super) struct Scene {
@@ -60,7 +60,16 @@ pub(super) fn import(document: &Document, omissions: &mut Omissions) -> Result<S
         let weights = given.into_iter().flatten().copied().chain(std::iter::repeat(0.0));
         let morph = targets.map(|count| MorphWeights::new(weights.take(count).collect::<Vec<_>>()));
         morph.iter().try_for_each(MorphWeights::check)?;
-        Ok(ModelNode { name: source.name.clone(), parent, transform: transform(source).checked()?, parts, skin, morph })
+        let light = extensions::light(document, source.extensions.as_ref().map(|all| &all.others))?;
+        Ok(ModelNode {
+            name: source.name.clone(),
+            parent,
+            transform: transform(source).checked()?,
+            parts,
+            skin,
+            morph,
+            light,
+        })
     };
     let nodes = order.iter().map(|&(index, parent)| {
         within(format_args!("node {index}"), node(&document.root.nodes[index.value()], parent))

@@ -1,11 +1,12 @@
 //! From the mirror to pictures: poses the cameras and the lights, and culls again if anything has changed.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use fourfold_messages::{Extent, Layers, Result, Seen, Size, View, Warning, WarningCode};
+use fourfold_messages::{Effects, Extent, Layers, NodeId, Result, Seen, Size, View, Warning, WarningCode};
 use fourfold_profiling::Zone;
-use glam::{Vec3, Vec4};
+use glam::Affine3A;
 
 use super::cameras::Cameras;
 use crate::batches::Batches;
@@ -13,17 +14,19 @@ use crate::culling::DrawLists;
 use crate::flats::Flats;
 use crate::interface::Interface;
 use crate::morphs::Morphs;
-use crate::shots::{FEED_LIMIT, Finish, Shot, Showing, find_feeds};
+use crate::plan::Chain;
+use crate::shots::{FEED_LIMIT, Shared, Shot, Showing, find_feeds};
 use crate::skins::Skins;
-use crate::{Counts, Coverage, Lamp, Mirror, Picture, Plan, Shadow, Stale};
+use crate::{Counts, Coverage, Finish, Guides, Lighting, Mirror, Picture, Plan, Stale};
 
-/// The lamp that casts shadows, the way to it, and their reach.
-type Caster = (usize, Vec3, f32);
+type Shape = (Extent, Layers, Option<Chain>, Option<Shared>);
 
 #[derive(Default)]
 pub(super) struct Staging {
     pub(super) cameras: Cameras,
     pub(super) interface: Interface,
+    /// The host's, by camera.
+    pub(super) graphs: BTreeMap<NodeId, Shared>,
     batches: Batches,
     flats: Flats,
     skins: Skins,
@@ -33,16 +36,16 @@ pub(super) struct Staging {
     /// Whether a back end has been given `stale`.
     handed_over: bool,
     /// What the lists were made for, unless the scene has changed since.
-    culled: Option<(Shot, Option<Caster>)>,
-    lamps: Vec<Lamp>,
-    guides: Vec<[Vec3; 2]>,
-    shadow: Option<Shadow>,
+    culled: Option<Shot>,
+    lighting: Lighting,
+    guides: Guides,
+    drifts: Vec<Affine3A>,
     feeds: Vec<Showing>,
     /// The view's own is last.
     shots: Vec<Shot>,
     plan: Arc<Plan>,
-    /// The feeds, the size and layers of each shot, and whether there were shadows, when the plan was made.
-    planned: (Vec<Showing>, Vec<(Extent, Layers)>, Finish),
+    /// The feeds, the size, layers and effects of each shot, and what the scene asked of them, when the plan was made.
+    planned: (Vec<Showing>, Vec<Shape>, Finish),
     pub(super) counts: Counts,
 }
 
@@ -50,6 +53,14 @@ pub(super) struct Staging {
 pub struct Film<'a> {
     pub(super) staging: &'a mut Staging,
     pub(super) mirror: &'a mut Mirror,
+    pub(super) time: f64,
+}
+
+/// A camera with passes of the host's is drawn as one with effects is.
+fn effects_of<'a>(mirror: &'a Mirror, shot: &Shot) -> Option<&'a Effects> {
+    static NONE: LazyLock<Effects> = LazyLock::new(Effects::default);
+    let own = mirror.record(shot.view?.node.slot())?.fittings().and_then(|it| it.effects.as_deref());
+    own.or(shot.graph.as_ref().map(|_| &*NONE))
 }
 
 impl Film<'_> {
@@ -64,7 +75,17 @@ impl Film<'_> {
 
     /// The back end must take in all that it says is stale.
     pub fn picture(&mut self, shot: usize) -> Picture<'_> {
-        self.staging.prepare(self.mirror, shot)
+        self.staging.prepare(self.mirror, shot, self.time)
+    }
+
+    /// Tells the host of something that the back end cannot draw.
+    pub fn warn(&mut self, warning: Warning) {
+        self.staging.flats.warnings.push(warning);
+    }
+
+    /// The node that has a slot.
+    pub fn node(&self, slot: u32) -> Option<NodeId> {
+        self.mirror.record(slot).map(|record| record.id)
     }
 
     /// That of the view itself, which is the only one unless something shows another camera.
@@ -74,35 +95,43 @@ impl Film<'_> {
 }
 
 impl Staging {
-    fn prepare<'a>(&'a mut self, mirror: &'a mut Mirror, shot: usize) -> Picture<'a> {
+    fn prepare<'a>(&'a mut self, mirror: &'a mut Mirror, shot: usize, time: f64) -> Picture<'a> {
         self.look_through(self.shots[shot].view, mirror);
         self.handed_over = true;
-        let caster = self.pose_lamps(mirror);
-        self.pose_guides(mirror);
         let shot = &self.shots[shot];
-        if self.culled.as_ref().is_none_or(|culled| (&culled.0, culled.1) != (shot, caster)) {
+        let widgets = (mirror.scenery().overlays.layout && shot.feed.is_none()).then(|| self.interface.map());
+        self.guides.draw(mirror, &self.batches, shot.view.as_ref(), widgets.as_deref().map(|map| (map, shot.extent)));
+        self.drifts.clear();
+        let is_blurred = effects_of(mirror, shot).is_some_and(|effects| effects.motion_blur.is_some());
+        let drift_time = if is_blurred { mirror.drift(&mut self.drifts) } else { 0.0 };
+        if self.culled.as_ref() != Some(shot) {
             let _zone = Zone::new("cull");
-            (self.culled, self.stale.instances) = (Some((shot.clone(), caster)), true);
-            if self.flats.is_used() || self.batches.list.iter().flatten().any(|it| it.key.coverage == Coverage::Blended)
-            {
+            (self.culled, self.stale.instances) = (Some(shot.clone()), true);
+            if self.flats.is_used() || self.batches.keys().any(|key| key.treatment.coverage == Coverage::Blended) {
                 let version = mirror.rank_nodes();
                 self.flats.arrange(mirror, version);
             }
-            self.shadow = (shot.view.zip(caster))
-                .and_then(|(view, (lamp, towards, reach))| Shadow::fit(lamp, towards, reach, &view, &self.batches));
-            self.lists.rebuild(mirror, &self.batches, &self.flats, shot, self.shadow.map(|it| it.clip_from_world));
+            self.lighting.pose(mirror, shot.view.as_ref(), &self.batches);
+            self.lists.rebuild(mirror, &self.batches, &self.flats, shot, &self.lighting.tiles);
         }
-        let mut environment = mirror.scenery().environment;
+        let mut environment = mirror.scenery().environment.clone();
         if let Some(color) = shot.feed.as_ref().and_then(|texture| texture.feed()?.background) {
-            (environment.top, environment.bottom) = (color, color);
+            environment = environment.background(color, color);
         }
         let picture = Picture {
             extent: shot.extent,
             view: shot.view,
             environment,
-            lamps: &self.lamps,
-            shadow: self.shadow,
-            placements: &mirror.placements()[..self.batches.appearances.len().max(self.flats.slot_count())],
+            effects: effects_of(mirror, shot),
+            graph: shot.graph.as_deref(),
+            mirror,
+            overlays: mirror.scenery().overlays,
+            time,
+            origin: mirror.world_placement().translation.into(),
+            drifts: (&self.drifts, drift_time),
+            extras: self.batches.extras.words(),
+            lighting: &self.lighting,
+            placements: &mirror.placements()[..self.batches.slot_count().max(self.flats.slot_count())],
             appearances: &self.batches.appearances,
             palette: &self.skins.palette,
             morphs: &self.morphs.terms,
@@ -110,7 +139,7 @@ impl Staging {
             words: self.flats.words(),
             instances: &self.lists.instances,
             tiers: &self.lists.tiers,
-            shadow_casters: &self.lists.shadow,
+            shadow_casters: &self.lists.casters,
             guides: &self.guides,
             stale: &self.stale,
             batches: &self.batches,
@@ -122,7 +151,7 @@ impl Staging {
 
     pub(super) fn resend_all(&mut self) {
         self.handed_over = false;
-        self.stale.mark_all(self.batches.appearances.len().max(self.flats.slot_count()) as u32, &self.flats);
+        self.stale.mark_all(&self.batches, &self.flats);
     }
 
     pub(super) fn view(&self) -> Option<View> {
@@ -135,7 +164,7 @@ impl Staging {
     }
 
     pub(super) fn take_warnings(&mut self) -> impl Iterator<Item = Warning> {
-        self.flats.warnings.drain(..).chain(self.interface.warnings.drain(..))
+        self.flats.warnings.drain(..).chain(self.interface.warnings.drain(..)).chain(self.lighting.warnings.drain(..))
     }
 
     /// Lays out the widgets, and poses the camera of each shot.
@@ -144,7 +173,14 @@ impl Staging {
         self.follow(mirror);
         find_feeds(&self.batches, &self.flats, &mut self.feeds);
         let (scenery, count) = (mirror.scenery(), self.feeds.len().min(FEED_LIMIT) + 1);
-        self.shots.resize_with(count, || Shot { view: None, extent, feed: None, withheld: Vec::new() });
+        self.shots.resize_with(count, || Shot {
+            view: None,
+            extent,
+            chain: None,
+            graph: None,
+            feed: None,
+            withheld: Vec::new(),
+        });
         for (index, shot) in self.shots.iter_mut().enumerate() {
             shot.feed = self.feeds[..count - 1].get(index).map(|(texture, _)| texture.clone());
             let mut viewpoint = scenery.viewpoint;
@@ -154,6 +190,8 @@ impl Staging {
                 shot.extent = Extent { size, scale_factor: feed.scale_factor };
             }
             shot.view = viewpoint.and_then(|viewpoint| self.cameras.pose(viewpoint, mirror, now, shot.extent));
+            shot.graph = shot.view.and_then(|view| self.graphs.get(&view.node).cloned());
+            shot.chain = effects_of(mirror, shot).map(Chain::of);
         }
         self.cameras.sweep();
         let view = self.view();
@@ -166,11 +204,17 @@ impl Staging {
 
     /// Orders the passes again, if what they depend on has changed.
     pub(super) fn plan(&mut self, mirror: &Mirror) -> Result<()> {
-        let shadows = mirror.scenery().lights.iter().flatten().any(|(_, light)| light.shadows.is_some());
-        let finish = Finish { shadows, blending: mirror.scenery().environment.blending };
-        let shapes = self.shots.iter().map(|shot| (shot.extent, shot.layers(false)));
+        let stencil = self.batches.keys().any(|key| key.treatment.stencil.is_some() || key.treatment.capped);
+        let outlines = self.batches.keys().any(|key| key.highlighted);
+        let finish = Finish {
+            atlas: self.lighting.atlas_side(),
+            blending: mirror.scenery().environment.blending,
+            stencil,
+            outlines,
+        };
+        let shapes = self.shots.iter().map(|shot| (shot.extent, shot.layers(false), shot.chain, shot.graph.clone()));
         if (&self.planned.0, self.planned.2) != (&self.feeds, finish)
-            || !shapes.clone().eq(self.planned.1.iter().copied())
+            || !shapes.clone().eq(self.planned.1.iter().cloned())
         {
             if self.feeds.len() > FEED_LIMIT && self.planned.0.len() <= FEED_LIMIT {
                 let message =
@@ -191,7 +235,7 @@ impl Staging {
 
     /// Carries the mirror's changes into the batches and the flats.
     pub(super) fn follow(&mut self, mirror: &mut Mirror) {
-        let Self { batches, flats, interface, skins, morphs, stale, .. } = self;
+        let Self { batches, flats, interface, skins, morphs, lighting, stale, .. } = self;
         if std::mem::take(&mut self.handed_over) {
             stale.clear();
         }
@@ -206,38 +250,18 @@ impl Staging {
             interface.note_shown(slot);
         });
         mirror.style(|slot, parent, look, coat| {
-            let skinned = batches.style(slot, look.as_ref(), stale);
-            morphs.style(slot, look.as_ref(), skinned);
+            let fittings = coat.as_ref().and_then(|coat| coat.dressing.fittings.as_deref());
+            let legacy = batches.extras.inherit(slot, parent, fittings);
+            let skinned = batches.style(slot, look.as_ref(), legacy, stale);
+            morphs.style(slot, look.as_ref());
+            lighting.style(slot, fittings.and_then(|fittings| fittings.light.as_ref()));
             skins.style(slot, look.filter(|_| skinned).map(|look| look.drawable));
             flats.style(slot, parent, coat.map(|coat| (coat, interface.skin(slot))), stale);
             interface.note_shown(slot);
         });
+        batches.extras.place_sections(mirror, stale);
         morphs.update(mirror, batches, stale);
         skins.update(mirror, morphs, batches, stale);
         self.culled = None;
-    }
-
-    fn pose_guides(&mut self, mirror: &Mirror) {
-        self.guides.clear();
-        let world = mirror.world_placement();
-        for guide in mirror.scenery().guides.iter() {
-            let Some(matrix) = guide.node.map_or(Some(&world), |node| mirror.placement(node)) else {
-                continue;
-            };
-            self.guides
-                .extend(guide.ends.map(|end| [matrix.transform_point3(end), Vec4::from(guide.color).truncate()]));
-        }
-    }
-
-    fn pose_lamps(&mut self, mirror: &Mirror) -> Option<Caster> {
-        self.lamps.clear();
-        let mut caster = None;
-        for (node, light) in mirror.scenery().lights.iter().flatten() {
-            let direction = mirror.placement(*node).map(|matrix| matrix.transform_vector3(-light.direction));
-            let Some(towards_light) = direction.and_then(Vec3::try_normalize) else { continue };
-            caster = caster.or(light.shadows.map(|reach| (self.lamps.len(), towards_light, reach)));
-            self.lamps.push(Lamp { towards_light, illuminance: Vec4::from(light.color).truncate() * light.intensity });
-        }
-        caster
     }
 }

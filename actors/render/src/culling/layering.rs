@@ -11,7 +11,7 @@ use crate::{Draw, Images, Layered, MarkDraw, MarkStyle, Mirror};
 
 #[derive(Clone, Copy)]
 pub(super) enum Thing {
-    Mesh { batch: u32, mirrored: bool },
+    Mesh { batch: u32, instance: u32, piece: u16, mirrored: bool },
     Flat { masked: bool, is_large: bool },
 }
 
@@ -40,12 +40,13 @@ impl Entry {
 impl DrawLists {
     pub(super) fn layer(&mut self, flats: &Flats, with_floating: bool) {
         let mut entries = std::mem::take(&mut self.unsorted);
-        entries.sort_unstable_by_key(|entry| entry.key);
+        let piece = |entry: &Entry| if let Thing::Mesh { piece, .. } = entry.thing { piece } else { 0 };
+        entries.sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| piece(a).cmp(&piece(b))));
         for &Entry { key, slot, thing } in &entries {
             match thing {
                 Thing::Flat { masked, is_large } => self.push_flat(flats, flats.at(slot), masked, is_large),
-                Thing::Mesh { batch, mirrored } => {
-                    self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, slot, mirrored)
+                Thing::Mesh { batch, instance, mirrored, .. } => {
+                    self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, instance, mirrored)
                 }
             }
         }
@@ -54,9 +55,9 @@ impl DrawLists {
         self.unsorted = entries;
     }
 
-    fn push_mesh(&mut self, tier: Tier, batch: u32, slot: u32, mirrored: bool) {
+    fn push_mesh(&mut self, tier: Tier, batch: u32, instance: u32, mirrored: bool) {
         let (start, draws) = (self.instances.len() as u32, &mut self.tiers[tier as usize].layered);
-        self.instances.push(slot);
+        self.instances.push(instance);
         match draws.last_mut() {
             Some(Layered::Meshes(draw)) if (draw.batch, draw.mirrored) == (batch, mirrored) => draw.instances.end += 1,
             _ => draws.push(Layered::Meshes(Draw { batch, instances: start..start + 1, mirrored })),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use fourfold_messages::{Form, Gradient, GradientForm, Mark, Paint, Texture, Word, Wrap};
 use rustc_hash::FxHashMap;
 
-use super::arena::Arena;
 use crate::Stale;
+use crate::arena::Arena;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {

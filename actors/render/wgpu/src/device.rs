@@ -5,11 +5,18 @@ use std::sync::{Arc, OnceLock};
 use fourfold_messages::{Error, ErrorCode, Result, Size, catching};
 use fourfold_render::{Capabilities, GpuApi};
 
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+use wgpu::{Features, TextureFormat};
+
 use crate::HostDevice;
 use crate::adapter::{self, Choice, Destination};
 
 const MAX_TEXTURE_SIDE: u32 = 16_384;
 const MAX_BUFFER_BYTES: u64 = 1 << 30;
+
+pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub(crate) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
+pub(crate) const SURVEY: TextureFormat = TextureFormat::Rgba32Uint;
 
 /// What the device's callbacks have reported.
 #[derive(Default)]
@@ -32,14 +39,42 @@ pub(crate) fn failed_to_start(message: &str) -> Error {
     Error::new(ErrorCode::RendererInitializationFailed, message)
 }
 
-/// A host's limits, raised where they must be: WebGL 2's, and five storage buffers of 128 MiB for each stage.
+/// A host's limits, raised where they must be: WebGL 2's, six storage buffers of 128 MiB for each stage, and textures
+/// of 4,096 pixels a side, or 1,024 for a volume.
 pub fn required_limits(host: wgpu::Limits) -> wgpu::Limits {
     let storage = wgpu::Limits {
-        max_storage_buffers_per_shader_stage: 5,
+        max_storage_buffers_per_shader_stage: 6,
+        max_texture_dimension_2d: 4096,
+        max_texture_dimension_3d: 1024,
         max_storage_buffer_binding_size: 128 << 20,
         ..wgpu::Limits::downlevel_webgl2_defaults()
     };
     host.or_better_values_from(&storage)
+}
+
+fn has_compute(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
+/// Names all that drawing needs and `whose` lacks, so that nothing is found missing in mid-frame.
+fn check_adapter(adapter: &wgpu::Adapter, limits: &wgpu::Limits, whose: &str, advice: &str) -> Result<()> {
+    let mut lacking = Vec::new();
+    required_limits(limits.clone())
+        .check_limits_with_fail_fn(limits, false, |name, needed, _| lacking.push(format!("{name} of {needed}")));
+    if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
+        lacking.push("storage buffers in vertex shaders".into());
+    }
+    // The adapter that draws nothing lists no such format, and takes any.
+    for format in [LIGHT, SURVEY].into_iter().filter(|_| adapter.get_info().backend != wgpu::Backend::Noop) {
+        if !adapter.get_texture_format_features(format).allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+        {
+            lacking.push(format!("drawing to {format:?}"));
+        }
+    }
+    if lacking.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(ErrorCode::UnsupportedGpuFeature, format!("{whose} lacks {}{advice}", lacking.join(", "))))
 }
 
 impl Gpu {
@@ -51,21 +86,22 @@ impl Gpu {
             return Ok((Self::borrow(host)?, None));
         }
         let Choice { adapter, surface, fallback } = adapter::choose(destination, api)?;
-        if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
-            let message = format!("{} has no storage buffers in vertex shaders", adapter.get_info().name);
-            return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));
-        }
-
         let offered = adapter.limits();
+        check_adapter(&adapter, &offered, &adapter.get_info().name, "")?;
         let limits = wgpu::Limits {
             max_texture_dimension_2d: offered.max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
             max_buffer_size: offered.max_buffer_size.min(MAX_BUFFER_BYTES),
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size.min(MAX_BUFFER_BYTES),
-            ..required_limits(wgpu::Limits::downlevel_defaults())
+            max_storage_buffers_per_shader_stage: offered.max_storage_buffers_per_shader_stage,
+            ..required_limits(if has_compute(&adapter) {
+                wgpu::Limits::downlevel_defaults()
+            } else {
+                wgpu::Limits::downlevel_webgl2_defaults()
+            })
         };
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("fourfold"),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features() & (Features::TIMESTAMP_QUERY | Features::DEPTH32FLOAT_STENCIL8),
             required_limits: limits.clone(),
             ..Default::default()
         };
@@ -83,14 +119,8 @@ impl Gpu {
 
     /// The host keeps its own callbacks, so trouble shows only as a panic.
     fn borrow(host: &HostDevice) -> Result<Self> {
-        let (limits, mut lacking) = (host.device.limits(), Vec::new());
-        required_limits(limits.clone())
-            .check_limits_with_fail_fn(&limits, false, |name, needed, _| lacking.push(format!("{name} of {needed}")));
-        if !lacking.is_empty() {
-            let message =
-                format!("the host's device lacks {}. Request it with `wgpu_30::required_limits`", lacking.join(", "));
-            return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));
-        }
+        let limits = host.device.limits();
+        check_adapter(&host.adapter, &limits, "the host's device", ". Request it with `wgpu_30::required_limits`")?;
         let (adapter, device, queue) = (host.adapter.clone(), host.device.clone(), host.queue.clone());
         Ok(Self { adapter, device, queue, limits, fallback: false, trouble: Arc::default() })
     }
@@ -100,7 +130,8 @@ impl Gpu {
         (found.api, found.adapter, found.fallback) = (adapter::api_of(info.backend), info.name, self.fallback);
         found.software = info.device_type == wgpu::DeviceType::Cpu;
         found.max_texture_side = self.limits.max_texture_dimension_2d;
-        found.gpu_timing = self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        found.compute = self.computes();
+        found.gpu_timing = self.device.features().contains(Features::TIMESTAMP_QUERY);
         found
     }
 
@@ -117,6 +148,18 @@ impl Gpu {
     pub(crate) fn submit_for_host(&self, commands: wgpu::CommandBuffer) {
         if let Err(error) = catching(|| Ok(self.queue.submit([commands]))) {
             _ = self.trouble.loss.set(error.to_string());
+        }
+    }
+
+    pub(crate) fn side_limit(&self) -> u32 {
+        self.limits.max_texture_dimension_2d
+    }
+
+    pub(crate) fn depth_format(&self, stencil: bool) -> TextureFormat {
+        match (stencil, self.device.features().contains(Features::DEPTH32FLOAT_STENCIL8)) {
+            (false, _) => DEPTH,
+            (true, true) => TextureFormat::Depth32FloatStencil8,
+            (true, false) => TextureFormat::Depth24PlusStencil8,
         }
     }
 
@@ -154,6 +197,44 @@ impl Gpu {
         self.check()
     }
 
+    /// Submits what fills a buffer that can be mapped, waits, and reads it.
+    pub(crate) fn read_back<T>(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        buffer: &wgpu::Buffer,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let (done, mapped) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |_| _ = done.send(()));
+        self.wait(self.queue.submit([encoder.finish()]))?;
+        // Another thread's wait may be the one that maps it.
+        _ = mapped.recv_timeout(std::time::Duration::from_secs(1));
+        let unreadable =
+            |error| Error::new(ErrorCode::DeviceLost, "the GPU's result cannot be read back").caused_by(error);
+        Ok(read(&buffer.get_mapped_range(..).map_err(unreadable)?))
+    }
+
+    pub(crate) fn computes(&self) -> bool {
+        has_compute(&self.adapter) && self.limits.max_compute_invocations_per_workgroup >= 64
+    }
+
+    pub(crate) fn compute_pipeline(
+        &self,
+        label: &str,
+        source: &str,
+        group: &wgpu::BindGroupLayout,
+    ) -> wgpu::ComputePipeline {
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(group)], ..Default::default() };
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(label),
+            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            module: &self.module(source),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
     pub(crate) fn texture(&self, label: &str, size: Size, shape: TextureShape) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
@@ -176,6 +257,16 @@ impl Gpu {
         })
     }
 
+    pub(crate) fn filled(&self, label: &str, contents: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+        self.check_buffer(label, contents.len() as u64, usage)?;
+        Ok(self.device.create_buffer_init(&BufferInitDescriptor { label: Some(label), contents, usage }))
+    }
+
+    pub(crate) fn module(&self, source: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("fourfold"), source })
+    }
+
     /// A bind group whose bindings are numbered in order.
     pub(crate) fn bind_group<'a>(
         &self,
@@ -188,7 +279,7 @@ impl Gpu {
     }
 }
 
-/// A 2D texture that can be drawn to, less its size. Every format in use has four bytes to a sample.
+/// A 2D texture that can be drawn to, less its size.
 #[derive(Clone, Copy)]
 pub(crate) struct TextureShape {
     pub(crate) format: wgpu::TextureFormat,
@@ -204,7 +295,10 @@ impl TextureShape {
 }
 
 pub(crate) fn texture_bytes(texture: &wgpu::Texture) -> u64 {
-    let level =
-        |level: u32| u64::from((texture.width() >> level).max(1)) * u64::from((texture.height() >> level).max(1));
-    (0..texture.mip_level_count()).map(level).sum::<u64>() * 4 * u64::from(texture.sample_count())
+    let texels = |level: u32| {
+        let size = texture.size().mip_level_size(level, texture.dimension());
+        u64::from(size.width) * u64::from(size.height) * u64::from(size.depth_or_array_layers)
+    };
+    let each = texture.format().theoretical_memory_footprint(wgpu::Extent3d::default());
+    (0..texture.mip_level_count()).map(texels).sum::<u64>() * each * u64::from(texture.sample_count())
 }

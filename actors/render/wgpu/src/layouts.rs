@@ -1,49 +1,92 @@
 //! Bind group layouts.
 
+use fourfold_messages::StackKind;
+use fourfold_messages::shader::{ShaderGraph, Source};
 use fourfold_render::IMAGE_LIMIT;
-use wgpu::{BindGroupLayout, BindingType, BufferBindingType, ShaderStages};
+use wgpu::{BindGroupLayout, BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
 use crate::device::Gpu;
 
+pub(crate) type Entry = (ShaderStages, BindingType);
+
+const BOTH: ShaderStages = ShaderStages::VERTEX_FRAGMENT;
+const FLOAT: TextureSampleType = TextureSampleType::Float { filterable: true };
+pub(crate) const COLUMN: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
+pub(crate) const NUMBERS: BindingType = buffer(BufferBindingType::Uniform, false);
+/// One of several blocks in a buffer.
+const BLOCK: BindingType = buffer(BufferBindingType::Uniform, true);
+const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+const IMAGE: BindingType = texture(FLOAT, TextureViewDimension::D2);
+
+pub(crate) const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+}
+
+const fn texture(sample_type: TextureSampleType, view_dimension: TextureViewDimension) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension, multisampled: false }
+}
+
+pub(crate) fn seen_by(stages: ShaderStages, types: &[BindingType]) -> Vec<Entry> {
+    types.iter().map(|&ty| (stages, ty)).collect()
+}
+
+/// Its bindings are numbered in order.
+pub(crate) fn layout(gpu: &Gpu, entries: &[Entry]) -> BindGroupLayout {
+    let entry = |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = (0..).zip(entries).map(entry).collect();
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+pub(crate) fn dimension(source: &Source) -> TextureViewDimension {
+    match source {
+        Source::Flat(_) => TextureViewDimension::D2,
+        Source::Stack(stack) => match stack.kind() {
+            StackKind::Cube => TextureViewDimension::Cube,
+            StackKind::Array => TextureViewDimension::D2Array,
+            StackKind::Volume => TextureViewDimension::D3,
+        },
+    }
+}
+
+/// A material's transforms and five maps, and then its graph's textures. wgpu gives equal layouts one identity.
+pub(crate) fn maps(gpu: &Gpu, graph: Option<&ShaderGraph>) -> BindGroupLayout {
+    let mut entries = seen_by(ShaderStages::FRAGMENT, &[vec![NUMBERS], [IMAGE, SAMPLER].repeat(5)].concat());
+    for source in graph.iter().flat_map(|graph| &graph.wiring().textures) {
+        entries.extend([(BOTH, texture(FLOAT, dimension(source))), (BOTH, SAMPLER)]);
+    }
+    layout(gpu, &entries)
+}
+
 pub(crate) struct Layouts {
     pub(crate) scene: BindGroupLayout,
-    pub(crate) maps: BindGroupLayout,
-    pub(crate) shadow: BindGroupLayout,
+    pub(crate) inputs: BindGroupLayout,
     pub(crate) shifts: BindGroupLayout,
+    pub(crate) swarm: BindGroupLayout,
     pub(crate) marks: BindGroupLayout,
     pub(crate) images: BindGroupLayout,
-    pub(crate) encoded: BindGroupLayout,
+    /// For a number that a pipeline skips. wgpu does not bind the groups after a gap again when the layout changes.
+    pub(crate) gap: (BindGroupLayout, wgpu::BindGroup),
 }
 
 impl Layouts {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let group = |visibility, types: &[BindingType]| {
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        };
-        let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
-        let texture = |sample_type| BindingType::Texture {
-            sample_type,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let [globals, numbers] = [true, false].map(|moves| buffer(BufferBindingType::Uniform, moves));
-        let column = buffer(BufferBindingType::Storage { read_only: true }, false);
-        let map = [
-            texture(wgpu::TextureSampleType::Float { filterable: true }),
-            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        let scene = [vec![(BOTH, BLOCK)], seen_by(ShaderStages::VERTEX, &[COLUMN; 4]), vec![(BOTH, COLUMN)]];
+        let inputs = [
+            &[NUMBERS, BLOCK, COLUMN, COLUMN, COLUMN][..],
+            &[BindingType::Sampler(wgpu::SamplerBindingType::Comparison), SAMPLER],
+            &[texture(TextureSampleType::Depth, TextureViewDimension::D2), texture(FLOAT, TextureViewDimension::Cube)],
+            &[texture(TextureSampleType::Uint, TextureViewDimension::D2), IMAGE, IMAGE, IMAGE],
         ];
-        let shadow =
-            [texture(wgpu::TextureSampleType::Depth), BindingType::Sampler(wgpu::SamplerBindingType::Comparison)];
+        let images = [[IMAGE, SAMPLER].repeat(IMAGE_LIMIT), vec![NUMBERS]];
+        let gap = layout(gpu, &[]);
         Self {
-            scene: group(ShaderStages::VERTEX_FRAGMENT, &[globals, column, column, column, column]),
-            maps: group(ShaderStages::FRAGMENT, &map.repeat(5)),
-            shadow: group(ShaderStages::FRAGMENT, &shadow),
-            shifts: group(ShaderStages::VERTEX, &[column]),
-            marks: group(ShaderStages::VERTEX_FRAGMENT, &[globals, column, column, column]),
-            images: group(ShaderStages::FRAGMENT, &[map.repeat(IMAGE_LIMIT), vec![numbers]].concat()),
-            encoded: group(ShaderStages::FRAGMENT, &map[..1]),
+            gap: (gap.clone(), gpu.bind_group(&gap, [])),
+            scene: layout(gpu, &scene.concat()),
+            inputs: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &inputs.concat())),
+            shifts: layout(gpu, &[(ShaderStages::VERTEX, COLUMN)]),
+            swarm: layout(gpu, &seen_by(ShaderStages::VERTEX, &[NUMBERS, COLUMN])),
+            marks: layout(gpu, &seen_by(BOTH, &[BLOCK, COLUMN, COLUMN, COLUMN])),
+            images: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &images.concat())),
         }
     }
 }

@@ -3,42 +3,44 @@
 mod adapter;
 mod alpha;
 mod assets;
+mod columns;
+mod compute;
 mod device;
-mod globals;
+mod draws;
+mod graph_code;
+mod inputs;
 mod layouts;
+mod own_code;
+mod painter;
 mod passes;
 mod pipelines;
 mod scene;
+mod shaders;
 mod shared;
+mod swarms;
 mod target;
 mod textures;
 mod timer;
 mod transients;
+mod uniforms;
 
 use fourfold_messages::{Error, ErrorCode, Result, Size, catching};
 use fourfold_profiling::Zone;
-use fourfold_render::{Backend, Capabilities, Courier, Film, GpuApi, Pass, Usage};
+use fourfold_render::{Backend, Capabilities, Courier, Film, GpuApi, PassTime, Usage};
 
 pub use adapter::{Destination, Window};
-use assets::Assets;
+pub use compute::{Compute, ComputeBinding, ComputeBuffer, ComputePass};
 use device::Gpu;
 pub use device::required_limits;
-use passes::{Attachments, Passes};
-use pipelines::Pipelines;
-use scene::SceneBuffers;
+pub use own_code::check_graph;
+use painter::Painter;
 use shared::SharedTarget;
 pub use shared::{Canvas, HostDevice};
 use target::Target;
-use timer::Timer;
-use transients::Transients;
 
 pub struct WgpuBackend {
     target: Target,
-    scene: SceneBuffers,
-    assets: Assets,
-    pipelines: Pipelines,
-    transients: Transients,
-    timer: Option<Timer>,
+    painter: Painter,
     courier: Courier,
     gpu: Gpu,
 }
@@ -52,11 +54,9 @@ impl WgpuBackend {
             Destination::Shared(host) => Target::Shared(SharedTarget::new(&gpu, host.canvas.clone())),
             _ => Target::new(&gpu, surface)?,
         };
-        let pipelines = Pipelines::new(&gpu, target.format(), if antialias { 4 } else { 1 });
-        let (scene, assets) = (SceneBuffers::new(&gpu, &pipelines), Assets::new(&gpu, &pipelines));
-        let (transients, timer) = (Transients::new(&gpu, &pipelines), Timer::new(&gpu));
+        let painter = Painter::new(&gpu, target.format(), if antialias { 4 } else { 1 });
         gpu.check()?;
-        Ok(Self { target, scene, assets, pipelines, transients, timer, courier: Courier::default(), gpu })
+        Ok(Self { target, painter, courier: Courier::default(), gpu })
     }
 
     /// Some of wgpu's calls panic if the device is lost under them, and that must come out as the loss that it is.
@@ -76,57 +76,12 @@ impl WgpuBackend {
         })
     }
 
-    /// If `opaque`, nothing is to show through the view's own picture.
-    fn encode(
-        &mut self,
-        film: &mut Film<'_>,
-        output: &wgpu::TextureView,
-        opaque: bool,
-    ) -> Result<wgpu::CommandEncoder> {
-        let _zone = Zone::new("encode");
-        let Self { gpu, scene, assets, pipelines, transients, timer, .. } = self;
-        let (plan, mut encoder) = (film.plan(), gpu.device.create_command_encoder(&Default::default()));
-        transients.update(gpu, pipelines, &plan.textures)?;
-        let (queries, mut begun) = (timer.as_mut().and_then(Timer::begin), 0);
-        for run in plan.passes.chunk_by(|a, b| a.0 == b.0) {
-            let (picture, is_own) = (film.picture(run[0].0), run[0].0 + 1 == plan.shot_count());
-            assets.update(gpu, pipelines, &picture, scene, &mut encoder)?;
-            scene.update(gpu, pipelines, &picture, opaque && is_own, &mut encoder)?;
-            for (_, pass) in run {
-                begun += 1;
-                let ends = [(begun == 1).then_some(0), (begun == plan.passes.len()).then_some(1)];
-                let timestamps =
-                    queries.filter(|_| ends != [None; 2]).map(|query_set| wgpu::RenderPassTimestampWrites {
-                        query_set,
-                        beginning_of_pass_write_index: ends[0],
-                        end_of_pass_write_index: ends[1],
-                    });
-                let feed = match pass {
-                    Pass::Forward { feed, encoded: None, .. } | Pass::Decode { feed, .. } => feed.as_ref(),
-                    _ => None,
-                };
-                let feed = feed.map(|feed| assets.feed(gpu, feed, &mut encoder)).transpose()?;
-                let mut passes = Passes { gpu, picture: &picture, scene, assets, pipelines };
-                let output = feed.as_ref().unwrap_or(output);
-                match *pass {
-                    Pass::Decode { encoded, .. } => {
-                        passes.decode(&mut encoder, transients.group(encoded), output, timestamps)
-                    }
-                    Pass::Shadow { map } => passes.shadow(&mut encoder, transients.view(map), timestamps),
-                    Pass::Forward { depth, samples, shadow_map, encoded, .. } => {
-                        let output = encoded.and_then(|number| transients.view(number)).unwrap_or(output);
-                        let shadows = transients.shadow_group(shadow_map);
-                        let [depth, samples] = [depth, samples].map(|number| transients.view(number));
-                        passes.forward(&mut encoder, &Attachments { output, samples, depth, shadows }, timestamps);
-                    }
-                }
-            }
-        }
-        scene.finish(&mut encoder);
-        if let Some(timer) = timer {
-            timer.end(&mut encoder);
-        }
-        Ok(encoder)
+    /// Submits what `encoder` draws to `texture`, and returns its rows.
+    fn read_back(&self, texture: wgpu::Texture, encoder: wgpu::CommandEncoder) -> Result<Vec<u8>> {
+        let gpu = self.gpu.clone();
+        let read = move || catching(|| target::read_back(&gpu, &texture, encoder));
+        let stopped = || Err(Error::new(ErrorCode::InvalidApplicationState, "the runtime has stopped"));
+        if matches!(self.target, Target::Shared(_)) { self.courier.fetch(read).unwrap_or_else(stopped) } else { read() }
     }
 }
 
@@ -140,6 +95,7 @@ impl Backend for WgpuBackend {
     }
 
     fn set_courier(&mut self, courier: Courier) {
+        self.painter.assets.textures.alarm = courier.alarm.clone();
         self.courier = courier;
     }
 
@@ -154,7 +110,8 @@ impl Backend for WgpuBackend {
 
     fn draw(&mut self, film: &mut Film<'_>) -> Result<()> {
         self.on_device(|this| {
-            let encoder = this.encode(film, &this.target.view(), matches!(this.target, Target::Window { .. }))?;
+            let opaque = matches!(this.target, Target::Window { .. });
+            let encoder = this.painter.encode(&this.gpu, film, &this.target.view(), opaque)?;
             let _zone = Zone::new("submit");
             this.target.present(&this.gpu, encoder, &this.courier);
             Ok(())
@@ -164,23 +121,31 @@ impl Backend for WgpuBackend {
     fn capture(&mut self, film: &mut Film<'_>) -> Result<Vec<u8>> {
         self.on_device(|this| {
             let texture = target::offscreen_texture(&this.gpu, film.size(), this.target.format());
-            let encoder = this.encode(film, &texture.create_view(&Default::default()), false)?;
-            let gpu = this.gpu.clone();
-            let read = move || catching(|| target::read_back(&gpu, &texture, encoder));
-            let stopped = || Err(Error::new(ErrorCode::InvalidApplicationState, "the runtime has stopped"));
-            if matches!(this.target, Target::Shared(_)) {
-                this.courier.fetch(read).unwrap_or_else(stopped)
-            } else {
-                read()
+            let encoder = this.painter.encode(&this.gpu, film, &texture.create_view(&Default::default()), false)?;
+            let mut pixels = this.read_back(texture, encoder)?;
+            if this.target.format() == wgpu::TextureFormat::Bgra8UnormSrgb {
+                pixels.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
             }
+            Ok(alpha::straightened(pixels))
+        })
+    }
+
+    fn capture_slots(&mut self, film: &mut Film<'_>) -> Result<Vec<u32>> {
+        self.on_device(|this| {
+            let (encoder, texture) = this.painter.encode_ids(&this.gpu, film)?;
+            Ok(this
+                .read_back(texture, encoder)?
+                .chunks(16)
+                .map(|texel| bytemuck::pod_read_unaligned(&texel[12..]))
+                .collect())
         })
     }
 
     fn usage(&self) -> Usage {
-        Usage {
-            texture_bytes: self.assets.texture_bytes() + self.transients.bytes(),
-            buffer_bytes: self.assets.buffer_bytes() + self.scene.bytes(),
-            gpu_time: self.timer.as_ref().and_then(Timer::latest),
-        }
+        self.painter.usage()
+    }
+
+    fn pass_times(&self) -> &[PassTime] {
+        self.painter.timer.as_ref().map_or(&[], |timer| &timer.passes)
     }
 }

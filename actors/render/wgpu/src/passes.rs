@@ -1,174 +1,168 @@
-//! Encodes the passes of one picture.
+//! What each kind of pass draws, and in what order.
 
-use fourfold_messages::{Blending, Tier};
-use fourfold_render::{Draw, Layered, MarkDraw, MarkStyle, Picture, TierDraws};
-use wgpu::{LoadOp, RenderPass, StoreOp};
+use fourfold_messages::{BlendMode, DebugTint, Surroundings, Tier};
+use fourfold_render::{Draw, Filter, Layered, Pass, Picture, Span, TierDraws, Work};
 
-use crate::assets::Assets;
-use crate::device::Gpu;
-use crate::globals::Globals;
-use crate::pipelines::{MeshStyle, Pipelines, Variant};
-use crate::scene::SceneBuffers;
+use crate::draws::Draws;
+use crate::pipelines::{Cover, Glare, Purpose};
+use crate::uniforms::{Globals, Settings};
 
-/// What a forward pass draws to and reads.
-pub(crate) struct Attachments<'a> {
-    pub(crate) output: &'a wgpu::TextureView,
-    pub(crate) samples: Option<&'a wgpu::TextureView>,
-    pub(crate) depth: Option<&'a wgpu::TextureView>,
-    pub(crate) shadows: Option<&'a wgpu::BindGroup>,
-}
-
-/// Depth is reversed, so it is cleared to zero.
-fn depth_attachment(view: &wgpu::TextureView, store: StoreOp) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let depth_ops = Some(wgpu::Operations { load: LoadOp::Clear(0.0), store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
-}
-
-fn color_attachment<'a>(
-    output: &'a wgpu::TextureView,
-    samples: Option<&'a wgpu::TextureView>,
-) -> wgpu::RenderPassColorAttachment<'a> {
-    let (view, resolve_target, store) = match samples {
-        Some(samples) => (samples, Some(output), StoreOp::Discard),
-        None => (output, None, StoreOp::Store),
-    };
-    let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color::BLACK), store };
-    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops }
-}
-
-fn writes_depth(draws: &TierDraws) -> bool {
-    !draws.opaque.is_empty() || draws.layered.iter().any(|draw| matches!(draw, Layered::Marks(it) if it.style.solid))
-}
-
-pub(crate) struct Passes<'a> {
-    pub(crate) gpu: &'a Gpu,
-    pub(crate) picture: &'a Picture<'a>,
-    pub(crate) scene: &'a SceneBuffers,
-    pub(crate) assets: &'a Assets,
-    pub(crate) pipelines: &'a mut Pipelines,
-}
-
-impl Passes<'_> {
-    pub(crate) fn shadow(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        map: Option<&wgpu::TextureView>,
-        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
-    ) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("shadow"),
-            depth_stencil_attachment: map.map(|map| depth_attachment(map, StoreOp::Store)),
-            timestamp_writes,
-            ..Default::default()
-        });
-        self.bind(&mut pass, Tier::World, false);
-        for draw in self.picture.shadow_casters {
-            self.meshes(&mut pass, draw, |style| style.casts_shadow = true);
+impl Glare {
+    pub(crate) fn of(picture: &Picture<'_>, pass: &Pass) -> Self {
+        let in_high_range = matches!(pass.work, Work::Forward(Span::Scene) | Work::Weigh);
+        Self {
+            tone: (!in_high_range).then(|| picture.view.map(|view| view.camera.tone_mapping).unwrap_or_default()),
+            panorama: matches!(picture.environment.surroundings, Surroundings::Panorama(_)),
+            shadowed: pass.shadows.is_some(),
+            local_lamps: !picture.lighting.local().is_empty(),
+            rectangles: picture.lighting.has_rectangles(),
+            occluded: pass.work == Work::Forward(Span::Scene) && pass.sources[0].is_some(),
         }
     }
+}
 
-    pub(crate) fn forward(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        attachments: &Attachments<'_>,
-        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
-    ) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("forward"),
-            color_attachments: &[Some(color_attachment(attachments.output, attachments.samples))],
-            depth_stencil_attachment: attachments.depth.map(|depth| depth_attachment(depth, StoreOp::Discard)),
-            timestamp_writes,
-            ..Default::default()
-        });
-        pass.set_bind_group(2, attachments.shadows, &[]);
-        let (picture, mut has_background, mut has_depth) = (self.picture, false, false);
-        for (tier, draws) in Tier::ALL.into_iter().zip(picture.tiers) {
-            if tier == Tier::Overlay && picture.view.is_some() && !picture.guides.is_empty() {
-                self.bind(&mut pass, Tier::World, false);
-                self.set_variant(&mut pass, Variant::Guides);
-                pass.set_vertex_buffer(0, self.scene.guides());
-                pass.draw(0..picture.guides.len() as u32, 0..1);
-            }
-            if draws.opaque.is_empty() && draws.layered.is_empty() && (has_background || tier < Tier::World) {
-                continue;
-            }
-            // A tier that writes no depth has nothing to be hidden by, so it skips the test and needs no wipe.
-            let tested = writes_depth(draws);
-            self.bind(&mut pass, tier, false);
-            if tested && std::mem::replace(&mut has_depth, true) {
-                self.cover(&mut pass, Variant::Wipe);
-            }
-            let adjust = |style: &mut MeshStyle| {
-                style.mirrored ^= draws.turned_over;
-                style.tested &= tested;
-            };
-            draws.opaque.iter().for_each(|draw| self.meshes(&mut pass, draw, adjust));
-            if !std::mem::replace(&mut has_background, true) {
-                self.cover(&mut pass, Variant::Background);
-            }
-            for draw in &draws.layered {
-                self.bind(&mut pass, tier, matches!(draw, Layered::Marks(_)));
-                match draw {
-                    Layered::Meshes(draw) => self.meshes(&mut pass, draw, adjust),
-                    Layered::Marks(draw) => self.marks(&mut pass, draw, tested),
+impl<'a> Draws<'a> {
+    pub(crate) fn perform(&mut self, pass: &Pass) {
+        let picture = self.picture;
+        self.look(Globals::offset(Tier::World));
+        self.pass.set_bind_group(2, self.inputs, &[0]);
+        match pass.work {
+            Work::Shadow => self.shadows(),
+            Work::Survey => self.survey(false),
+            Work::Ids => self.survey(true),
+            Work::Mask => {
+                for (tier, draws) in self.tiers() {
+                    self.look(Globals::offset(tier));
+                    let highlighted =
+                        draws.opaque.iter().chain(draws.blended()).filter(|draw| picture.is_highlighted(draw));
+                    highlighted.for_each(|draw| self.meshes(draw, Purpose::Mask, false));
                 }
             }
+            Work::Forward(span) => self.forward(span, pass),
+            Work::Weigh => {
+                let weighed = picture.tiers[Tier::World as usize].blended().filter(|draw| is_weighed(picture, draw));
+                weighed.for_each(|draw| self.meshes(draw, Purpose::Weigh, false));
+            }
+            Work::Filter(Filter::Custom(index)) => {
+                let Some(graph) = picture.effects.map(|effects| effects.custom[index].parts().0) else { return };
+                self.pass.set_bind_group(1, self.assets.effect(graph), &[]);
+                self.pass.set_bind_group(2, self.inputs, &[Settings::custom_offset(index)]);
+                self.cover(Cover::Filter(Filter::Custom(0)), Some(graph));
+            }
+            Work::Own(index, _) => {
+                let (Some(graph), Some(effects)) = (picture.graph, picture.effects) else { return };
+                self.pass.set_bind_group(2, self.inputs, &[Settings::custom_offset(effects.custom.len() + index)]);
+                self.own(graph.passes()[index].parts().0);
+            }
+            Work::Filter(filter) => self.cover(Cover::Filter(filter), None),
         }
     }
 
-    pub(crate) fn decode(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        encoded: Option<&wgpu::BindGroup>,
-        output: &wgpu::TextureView,
-        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
-    ) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("decode"),
-            color_attachments: &[Some(color_attachment(output, None))],
-            timestamp_writes,
-            ..Default::default()
-        });
-        pass.set_bind_group(0, encoded, &[]);
-        pass.set_pipeline(self.pipelines.variant(self.gpu, Variant::Decode, Blending::Linear));
-        pass.draw(0..3, 0..1);
+    fn tiers(&self) -> impl Iterator<Item = (Tier, &'a TierDraws)> + use<'a> {
+        Tier::ALL.into_iter().zip(self.picture.tiers)
     }
 
-    fn set_variant(&mut self, pass: &mut RenderPass<'_>, variant: Variant) {
-        pass.set_pipeline(self.pipelines.variant(self.gpu, variant, self.picture.environment.blending));
-    }
-
-    fn bind(&self, pass: &mut RenderPass<'_>, tier: Tier, for_marks: bool) {
-        pass.set_bind_group(0, &self.scene.bind_groups[usize::from(for_marks)], &[Globals::offset(tier)]);
-        pass.set_vertex_buffer(0, self.scene.instances());
-    }
-
-    fn cover(&mut self, pass: &mut RenderPass<'_>, variant: Variant) {
-        self.set_variant(pass, variant);
-        pass.draw(0..3, 0..1);
-    }
-
-    fn meshes(&mut self, pass: &mut RenderPass<'_>, draw: &Draw, adjust: impl Fn(&mut MeshStyle)) {
-        let key = self.picture.key(draw);
-        let ((mesh, maps), mut style) = (self.assets.of(key), MeshStyle::of(key));
-        style.mirrored = draw.mirrored;
-        adjust(&mut style);
-        self.set_variant(pass, Variant::Mesh(style));
-        pass.set_bind_group(1, maps, &[]);
-        pass.set_vertex_buffer(1, mesh.vertices.slice(..));
-        if let Some(influences) = &mesh.influences {
-            pass.set_vertex_buffer(2, influences.slice(..));
+    fn shadows(&mut self) {
+        for (index, (tile, draws)) in self.picture.lighting.tiles.iter().zip(self.picture.shadow_casters).enumerate() {
+            let ([x, y], [width, height]) = (tile.share.corner.to_array(), tile.share.size.to_array());
+            if width.min(height) > 0 {
+                self.pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
+                self.pass.set_scissor_rect(x, y, width, height);
+                self.look(Globals::tile_offset(index));
+                draws.iter().for_each(|draw| self.meshes(draw, Purpose::Shadow, true));
+            }
         }
-        if let Some((_, shifts)) = &mesh.shifts {
-            pass.set_bind_group(3, shifts, &[]);
-        }
-        pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..key.mesh.indices().len() as u32, 0, draw.instances.clone());
     }
 
-    fn marks(&mut self, pass: &mut RenderPass<'_>, draw: &MarkDraw, tested: bool) {
-        self.set_variant(pass, Variant::Marks(MarkStyle { tested: tested && draw.style.tested, ..draw.style }));
-        pass.set_bind_group(1, self.assets.images(&draw.images), &[]);
-        pass.draw(0..draw.vertices, draw.instances.clone());
+    /// Of the scene's opaque meshes, or of `all` meshes.
+    fn survey(&mut self, all: bool) {
+        let mut has_depth = false;
+        for (tier, draws) in self.tiers().filter(|(tier, _)| all || *tier != Tier::Overlay) {
+            let mut draws = draws.opaque.iter().chain(draws.blended().filter(|_| all)).peekable();
+            self.look(Globals::offset(tier));
+            if draws.peek().is_some() && std::mem::replace(&mut has_depth, true) {
+                self.cover(Cover::Wipe, None);
+            }
+            draws.for_each(|draw| self.meshes(draw, Purpose::Survey, true));
+        }
     }
+
+    fn background(&mut self) {
+        let shows_surroundings = self.picture.environment.backdrop.is_some() && self.picture.view.is_some();
+        self.cover(if shows_surroundings { Cover::Backdrop } else { Cover::Background }, None);
+    }
+
+    fn forward(&mut self, span: Span, pass: &Pass) {
+        let (picture, mut has_background, mut has_depth) = (self.picture, span == Span::Screen, false);
+        if span == Span::Screen {
+            self.cover(Cover::Under, None);
+        }
+        let spanned = |tier| span == Span::All || (span == Span::Screen) == (tier == Tier::Overlay);
+        for (tier, draws) in self.tiers().filter(|(tier, _)| spanned(*tier)) {
+            if tier == Tier::Overlay {
+                self.look(Globals::offset(Tier::World));
+                pass.sources[1].into_iter().for_each(|_| self.cover(Cover::Outline, None));
+                self.guides(Tier::World, 0..picture.guides.in_scene);
+            }
+            if !(draws.opaque.is_empty() && draws.layered.is_empty() && (has_background || tier < Tier::World)) {
+                self.tier(tier, draws, [&mut has_background, &mut has_depth]);
+            }
+        }
+        if span != Span::Scene {
+            self.guides(Tier::Overlay, picture.guides.in_scene..picture.guides.ends.len());
+            if picture.overlays.shadow_atlas && pass.shadows.is_some() {
+                self.look(Globals::offset(Tier::World));
+                self.cover(Cover::Atlas, None);
+            }
+        }
+    }
+
+    fn tier(&mut self, tier: Tier, draws: &TierDraws, [has_background, has_depth]: [&mut bool; 2]) {
+        let (picture, globals) = (self.picture, Globals::offset(tier));
+        let tint = picture.overlays.tint;
+        let purpose = if tint == DebugTint::None { Purpose::Shade } else { Purpose::Tint(tint) };
+        // A tier that writes no depth has nothing to be hidden by, so it skips the test and needs no wipe.
+        let tested = !draws.opaque.is_empty() || draws.layered.iter().any(|draw| writes_depth(picture, draw));
+        self.look(globals);
+        if tested && std::mem::replace(has_depth, true) {
+            self.cover(Cover::Wipe, None);
+        }
+        // The background comes after what is opaque if that hides it, so that it shades only what is left.
+        let hides = |draw: &Draw| picture.key(draw).treatment.writes_color && picture.key(draw).treatment.writes_depth;
+        let early = if *has_background || (tint == DebugTint::None && draws.opaque.iter().all(hides)) {
+            draws.opaque.len()
+        } else {
+            0
+        };
+        draws.opaque[..early].iter().for_each(|draw| self.meshes(draw, purpose, tested));
+        if !std::mem::replace(has_background, true) {
+            self.background();
+        }
+        draws.opaque[early..].iter().for_each(|draw| self.meshes(draw, purpose, tested));
+        for draw in &draws.layered {
+            match draw {
+                Layered::Meshes(draw) if is_weighed(picture, draw) => {}
+                Layered::Meshes(draw) => {
+                    self.look(globals);
+                    self.meshes(draw, purpose, tested);
+                }
+                Layered::Marks(draw) => self.marks(tier, draw, tested),
+            }
+        }
+    }
+}
+
+fn writes_depth(picture: &Picture<'_>, draw: &Layered) -> bool {
+    match draw {
+        Layered::Meshes(draw) => picture.key(draw).treatment.writes_depth || picture.overlays.tint != DebugTint::None,
+        Layered::Marks(draw) => draw.style.solid,
+    }
+}
+
+/// Whether a blended draw is left to the pass that sums by weights.
+fn is_weighed(picture: &Picture<'_>, draw: &Draw) -> bool {
+    let (key, wanted) = (picture.key(draw), picture.effects.is_some_and(|effects| effects.weighted_transparency));
+    let is_plain = key.treatment.blend_mode == BlendMode::Normal && key.treatment.stencil.is_none();
+    let is_shaded = key.treatment.writes_color && picture.overlays.tint == DebugTint::None;
+    wanted && key.tier == Tier::World && key.treatment.tested && is_plain && is_shaded
 }

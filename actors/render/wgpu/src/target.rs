@@ -131,9 +131,9 @@ impl Target {
     }
 }
 
-/// Submits what `encoder` draws to `texture`, and returns the result as RGBA.
+/// Submits what `encoder` draws to `texture`, and returns its rows.
 pub(crate) fn read_back(gpu: &Gpu, texture: &wgpu::Texture, mut encoder: wgpu::CommandEncoder) -> Result<Vec<u8>> {
-    let row = texture.width() * 4;
+    let row = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
     let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let (bytes, usage) =
         (u64::from(stride) * u64::from(texture.height()), wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ);
@@ -145,14 +145,7 @@ pub(crate) fn read_back(gpu: &Gpu, texture: &wgpu::Texture, mut encoder: wgpu::C
         wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
         texture.size(),
     );
-    encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});
-    gpu.wait(gpu.queue.submit([encoder.finish()]))?;
-
-    let mapped =
-        buffer.get_mapped_range(..).map_err(|error| lost("the picture cannot be read back").caused_by(error))?;
-    let mut pixels = mapped.chunks(stride as usize).map(|line| &line[..row as usize]).collect::<Vec<_>>().concat();
-    if texture.format() == TextureFormat::Bgra8UnormSrgb {
-        pixels.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
-    }
-    Ok(crate::alpha::straightened(pixels))
+    gpu.read_back(encoder, &buffer, |bytes| {
+        bytes.chunks(stride as usize).map(|line| &line[..row as usize]).collect::<Vec<_>>().concat()
+    })
 }

@@ -1,12 +1,26 @@
 //! Uploaded textures with their mipmaps, those that cameras draw into, and samplers.
 
-use fourfold_messages::{Filter, Maps, Result, Size, Texture, Wrap};
-use rustc_hash::{FxHashMap, FxHashSet};
-use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
+mod levels;
+mod mips;
+
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::sync::Arc;
+
+use fourfold_messages::shader::Source;
+use fourfold_messages::{
+    Alarm, ColorSpace, Filter, Maps, Result, Sampling, Size, Texture, TextureStack, Warning, WarningCode, Wrap,
+};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
 use crate::alpha;
+use crate::columns::Upload;
 use crate::device::{Gpu, TextureShape, texture_bytes};
+use crate::layouts::dimension;
+use levels::Level;
+use mips::Halver;
 
 /// What a texture is read as. A camera's picture is `Picture` wherever it is read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -17,135 +31,218 @@ pub(crate) enum Role {
     Picture,
 }
 
-pub(crate) type Usage<'a> = (Option<&'a Texture>, Role);
+impl Role {
+    /// What a texture says of itself comes before what it is used as.
+    fn of(texture: &Texture, used_as: Self) -> Self {
+        match texture.declared_space() {
+            _ if texture.feed().is_some() || used_as == Self::Picture => Self::Picture,
+            Some(ColorSpace::Linear) => Self::Data,
+            Some(_) => Self::Color,
+            None => used_as,
+        }
+    }
 
-/// The maps in the order of their bindings.
-pub(crate) fn roles(maps: Option<&Maps>) -> [Usage<'_>; 5] {
-    let Some(maps) = maps else { return [(None, Role::Data); 5] };
-    [
-        (&maps.color, Role::Color),
-        (&maps.metallic_roughness, Role::Data),
-        (&maps.normal, Role::Data),
-        (&maps.occlusion, Role::Data),
-        (&maps.emissive, Role::Color),
-    ]
-    .map(|(texture, role)| (texture.as_ref(), role))
+    fn format(self) -> TextureFormat {
+        if self == Self::Data { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba8UnormSrgb }
+    }
 }
 
-fn key(texture: &Texture, role: Role) -> (u64, Role) {
-    (texture.id(), if texture.feed().is_some() { Role::Picture } else { role })
+#[derive(Clone, Copy)]
+pub(crate) enum Usage<'a> {
+    Missing,
+    Flat(&'a Texture, Role),
+    Stack(&'a TextureStack, wgpu::TextureViewDimension),
+}
+
+impl<'a> Usage<'a> {
+    pub(crate) fn of(texture: Option<&'a Texture>, role: Role) -> Self {
+        texture.map_or(Self::Missing, |texture| Self::Flat(texture, Role::of(texture, role)))
+    }
+
+    /// A material's, in the order of their bindings.
+    pub(crate) fn all(maps: Option<&'a Maps>) -> impl Iterator<Item = Self> {
+        let roles = [Role::Color, Role::Data, Role::Data, Role::Data, Role::Color];
+        let own = maps.map(Maps::all).unwrap_or_default().into_iter().zip(roles);
+        let sources = maps.and_then(|maps| maps.graph.as_ref()).into_iter().flat_map(|graph| &graph.wiring().textures);
+        own.map(|(map, role)| Self::of(map.map(|map| &map.texture), role)).chain(sources.map(|source| match source {
+            Source::Flat(texture) => Self::of(Some(texture), Role::Color),
+            Source::Stack(stack) => Self::Stack(stack, dimension(source)),
+        }))
+    }
+
+    fn key(self) -> (u64, Role) {
+        match self {
+            Self::Missing => (0, Role::Data),
+            Self::Flat(texture, role) => (texture.id(), role),
+            Self::Stack(stack, _) => (FxBuildHasher.hash_one(stack), Role::of(&stack.layers()[0], Role::Color)),
+        }
+    }
+
+    fn sampling(self) -> Sampling {
+        match self {
+            Self::Missing => Sampling::default(),
+            Self::Flat(texture, _) => texture.sampling(),
+            Self::Stack(stack, _) => stack.layers()[0].sampling(),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Writer(FxHashMap<TextureFormat, Halver>);
+
+impl Writer {
+    /// Writes rows of the first level, and makes the others again.
+    fn write(
+        &mut self,
+        upload: &mut Upload<'_>,
+        (texture, role): (&wgpu::Texture, Role),
+        rows: Range<u32>,
+        rgba: &[u8],
+    ) {
+        let (gpu, format) = (upload.gpu, texture.format());
+        let rgba = if role == Role::Picture { alpha::multiplied(rgba) } else { rgba.into() };
+        let place = wgpu::TexelCopyTextureInfo {
+            origin: wgpu::Origin3d { x: 0, y: rows.start, z: 0 },
+            ..texture.as_image_copy()
+        };
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(texture.width() * 4), rows_per_image: None };
+        gpu.queue.write_texture(place, &rgba, layout, wgpu::Extent3d { height: rows.len() as u32, ..texture.size() });
+        if texture.mip_level_count() > 1 {
+            self.0.entry(format).or_insert_with(|| Halver::new(gpu, format)).fill(gpu, upload.encoder, texture);
+        }
+    }
+
+    /// With no bytes, it is clear.
+    fn flat(&mut self, upload: &mut Upload<'_>, size: Size, rgba: &[u8], role: Role) -> wgpu::Texture {
+        let shape = TextureShape::plain(role.format(), TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+        let texture =
+            upload.gpu.texture("map", size, TextureShape { mips: size.width.max(size.height).ilog2() + 1, ..shape });
+        if !rgba.is_empty() {
+            self.write(upload, (&texture, role), 0..size.height, rgba);
+        }
+        texture
+    }
 }
 
 pub(crate) struct Textures {
     uploaded: FxHashMap<(u64, Role), wgpu::Texture>,
-    samplers: FxHashMap<([Wrap; 2], Filter), wgpu::Sampler>,
-    blitters: FxHashMap<TextureFormat, TextureBlitter>,
+    /// Those that the host paints, each with the version that the GPU has.
+    live: FxHashMap<(u64, Role), (Texture, u64)>,
+    samplers: FxHashMap<Sampling, wgpu::Sampler>,
+    writer: Writer,
     feed_format: TextureFormat,
-    /// Stands in for a missing map. It changes nothing that it multiplies, and the shader knows it as a normal map
-    /// by its being far from unit length.
-    white: wgpu::Texture,
-}
-
-fn upload(gpu: &Gpu, size: Size, rgba: &[u8], format: TextureFormat) -> wgpu::Texture {
-    let shape = TextureShape::plain(format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
-    let texture = gpu.texture("map", size, TextureShape { mips: size.width.max(size.height).ilog2() + 1, ..shape });
-    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(size.width * 4), rows_per_image: None };
-    gpu.queue.write_texture(texture.as_image_copy(), rgba, layout, texture.size());
-    texture
+    pub(crate) alarm: Arc<Alarm>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 impl Textures {
-    pub(crate) fn new(gpu: &Gpu, feed_format: TextureFormat) -> Self {
-        let (uploaded, samplers, blitters) = Default::default();
-        let white = upload(gpu, Size::new(1, 1), &[255; 4], TextureFormat::Rgba8Unorm);
-        Self { uploaded, samplers, blitters, feed_format, white }
+    pub(crate) fn new(feed_format: TextureFormat) -> Self {
+        let (uploaded, live, samplers, writer, warnings) = Default::default();
+        Self { uploaded, live, samplers, writer, feed_format, alarm: Arc::new(|| {}), warnings }
     }
 
     /// Frees all but these.
     pub(crate) fn retain<'a>(&mut self, used: impl Iterator<Item = Usage<'a>>) {
-        let used: FxHashSet<_> = used.filter_map(|(texture, role)| Some(key(texture?, role))).collect();
+        let used: FxHashSet<_> = used.chain([Usage::Missing]).map(Usage::key).collect();
         self.uploaded.retain(|key, _| used.contains(key));
+        self.live.retain(|key, _| used.contains(key));
     }
 
-    /// A group with a view and a sampler for each, and perhaps then a buffer.
-    pub(crate) fn bind(
+    /// Takes in what the host has painted.
+    pub(crate) fn refresh(&mut self, upload: &mut Upload<'_>) {
+        for (key, (source, version)) in &mut self.live {
+            let write = |rows, rgba: &[u8]| self.writer.write(upload, (&self.uploaded[key], key.1), rows, rgba);
+            if let Some(easel) = source.easel() {
+                easel.changes(version, write);
+            }
+        }
+    }
+
+    /// A group with a view and a sampler for each, between buffers.
+    pub(crate) fn bind<'a>(
         &mut self,
-        gpu: &Gpu,
+        upload: &mut Upload<'_>,
         layout: &wgpu::BindGroupLayout,
-        (used, last): (&[Usage<'_>], Option<&wgpu::Buffer>),
-        encoder: &mut wgpu::CommandEncoder,
+        used: impl Iterator<Item = Usage<'a>>,
+        around: [Option<&wgpu::Buffer>; 2],
     ) -> Result<wgpu::BindGroup> {
         let mut pairs = Vec::new();
-        for &(texture, role) in used {
-            let image = match texture {
-                Some(texture) => self.image(gpu, texture, role, encoder)?,
-                None => &self.white,
-            };
-            let view = image.create_view(&Default::default());
-            pairs.push((view, self.sampler(gpu, texture.map(Texture::sampling).unwrap_or_default())));
+        for usage in used {
+            pairs.push((self.view(upload, usage)?, self.sampler(upload.gpu, usage.sampling())));
         }
-        let resources = pairs
-            .iter()
-            .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
-        Ok(gpu.bind_group(layout, resources.chain(last.map(wgpu::Buffer::as_entire_binding))))
+        let resources =
+            pairs.iter().flat_map(|(view, it)| [BindingResource::TextureView(view), BindingResource::Sampler(it)]);
+        let [first, last] = around.map(|buffer| buffer.map(wgpu::Buffer::as_entire_binding));
+        Ok(upload.gpu.bind_group(layout, first.into_iter().chain(resources).chain(last)))
     }
 
-    pub(crate) fn image(
-        &mut self,
-        gpu: &Gpu,
-        source: &Texture,
-        role: Role,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<&wgpu::Texture> {
-        gpu.check_texture("a texture", source.size())?;
-        Ok(self.uploaded.entry(key(source, role)).or_insert_with(|| {
-            if source.feed().is_some() {
-                let shape = TextureShape::plain(self.feed_format, TextureUsages::TEXTURE_BINDING);
-                return gpu.texture("a camera's picture", source.size(), shape);
+    pub(crate) fn view(&mut self, upload: &mut Upload<'_>, usage: Usage<'_>) -> Result<wgpu::TextureView> {
+        let (gpu, key) = (upload.gpu, usage.key());
+        let texture = match (self.uploaded.entry(key), usage) {
+            (Entry::Occupied(entry), _) => entry.into_mut(),
+            (Entry::Vacant(entry), Usage::Missing) => {
+                entry.insert(self.writer.flat(upload, Size::new(1, 1), &[255; 4], key.1))
             }
-            let format = if role == Role::Data { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba8UnormSrgb };
-            let rgba = if role == Role::Picture { alpha::multiplied(source.rgba()) } else { source.rgba().into() };
-            let texture = upload(gpu, source.size(), &rgba, format);
-            let build =
-                || TextureBlitterBuilder::new(&gpu.device, format).sample_type(wgpu::FilterMode::Linear).build();
-            let blitter = self.blitters.entry(format).or_insert_with(build);
-            let level = |base_mip_level| {
-                texture.create_view(&wgpu::TextureViewDescriptor {
-                    base_mip_level,
-                    mip_level_count: Some(1),
-                    ..Default::default()
+            (Entry::Vacant(entry), Usage::Stack(stack, _)) => {
+                entry.insert(levels::upload_stack(gpu, stack, key.1.format()))
+            }
+            (Entry::Vacant(entry), Usage::Flat(source, role)) => {
+                let Size { width, height } = source.size();
+                let fits = gpu.check_texture("a texture", source.size());
+                if let Some(easel) = source.easel().filter(|_| fits.is_ok()) {
+                    easel.watch(&self.alarm);
+                    self.live.insert(key, (source.clone(), 0));
+                }
+                entry.insert(match fits {
+                    Err(error) if source.easel().is_some() => {
+                        let message = format!("a live texture is left clear: {error}");
+                        self.warnings.push(Warning::new(WarningCode::Degraded, None, message));
+                        self.writer.flat(upload, Size::new(1, 1), &[], role)
+                    }
+                    Err(error) if source.rgba().is_empty() => return Err(error),
+                    Err(_) => {
+                        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+                        let Level { size, rgba } =
+                            Level { size, rgba: source.rgba().into() }.fitted(gpu, role.format());
+                        self.writer.flat(upload, Size::new(size.width, size.height), &rgba, role)
+                    }
+                    Ok(()) if source.feed().is_some() => {
+                        let shape = TextureShape::plain(self.feed_format, TextureUsages::TEXTURE_BINDING);
+                        gpu.texture("a camera's picture", source.size(), shape)
+                    }
+                    Ok(()) => self.writer.flat(upload, source.size(), source.rgba(), role),
                 })
-            };
-            (1..texture.mip_level_count())
-                .for_each(|next| blitter.copy(&gpu.device, encoder, &level(next - 1), &level(next)));
-            texture
-        }))
+            }
+        };
+        let dimension = if let Usage::Stack(_, dimension) = usage { Some(dimension) } else { None };
+        Ok(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
     }
 
-    fn sampler(&mut self, gpu: &Gpu, sampling: ([Wrap; 2], Filter)) -> wgpu::Sampler {
+    fn sampler(&mut self, gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
         let make = || {
-            let [address_mode_u, address_mode_v] = sampling.0.map(|wrap| match wrap {
+            let [across, down] = sampling.wrap.map(|wrap| match wrap {
                 Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
                 Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
                 _ => wgpu::AddressMode::Repeat,
             });
+            let is_sharp = sampling.filter == Filter::Nearest;
             gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u,
-                address_mode_v,
-                mag_filter: if sampling.1 == Filter::Nearest {
-                    wgpu::FilterMode::Nearest
-                } else {
-                    wgpu::FilterMode::Linear
-                },
+                address_mode_u: across,
+                address_mode_v: down,
+                address_mode_w: down,
+                mag_filter: if is_sharp { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
                 min_filter: wgpu::FilterMode::Linear,
                 mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                anisotropy_clamp: if is_sharp { 1 } else { sampling.anisotropy.clamp(1, 16).into() },
                 ..Default::default()
             })
         };
         self.samplers.entry(sampling).or_insert_with(make).clone()
     }
 
+    /// The one texel that stands in for a missing map is never freed, and is not counted.
     pub(crate) fn bytes(&self) -> u64 {
-        self.uploaded.values().map(texture_bytes).sum()
+        self.uploaded.iter().filter(|(key, _)| **key != Usage::Missing.key()).map(|(_, it)| texture_bytes(it)).sum()
     }
 }

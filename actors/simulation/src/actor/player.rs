@@ -213,7 +213,7 @@ impl Player {
             }
             Key::D => {
                 world.set_debug_draw(if world.debug_draw() == DebugDraw::NONE {
-                    DebugDraw::ALL
+                    DebugDraw::PHYSICS
                 } else {
                     DebugDraw::NONE
                 });

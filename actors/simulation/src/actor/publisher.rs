@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use fourfold_messages::{
-    FramePose, Light, Mesh, NodeChange, NodeId, Playback, PoseChange, PoseSnapshot, Scenery, Spin, WarningCode,
+    FramePose, Mesh, NodeChange, NodeId, Playback, PoseChange, PoseSnapshot, Scenery, SlotSet, Spin, WarningCode,
 };
 use fourfold_motion::ReferenceFrame;
 use fourfold_profiling::Zone;
@@ -28,13 +28,14 @@ pub(super) struct Publisher {
     buffers: usize,
     buffer_limit: usize,
     publish_idle: bool,
+    /// The slots for whose sake steps are published even if they change nothing.
+    restless: SlotSet,
     unsent: Option<Unsent>,
     retime: Option<Duration>,
     /// As last published.
     scenery: Option<Scenery>,
     controls: Option<(bool, bool, f64)>,
     warned_of_camera: bool,
-    warned_of_lights: bool,
 }
 
 impl Publisher {
@@ -50,12 +51,12 @@ impl Publisher {
             buffers: 0,
             buffer_limit: settings.buffer_limit(),
             publish_idle: settings.publish_idle || lockstep,
+            restless: SlotSet::default(),
             unsent: None,
             retime: None,
             scenery: None,
             controls: None,
             warned_of_camera: false,
-            warned_of_lights: false,
         }
     }
 
@@ -101,7 +102,7 @@ impl Publisher {
 
     pub(super) fn has_news(&self, world: &World) -> bool {
         let marks = &self.marks;
-        let idle_step = self.publish_idle && self.unsent.is_some();
+        let idle_step = (self.publish_idle || !self.restless.is_empty()) && self.unsent.is_some();
         idle_step
             || !marks.records.is_empty()
             || !marks.poses.is_empty()
@@ -144,6 +145,12 @@ impl Publisher {
         let (nodes, marks) = (&world.nodes, &self.marks);
         snapshot.nodes.reserve(marks.records.len());
         marks.records.for_each(|slot| snapshot.nodes.push(NodeChange { slot, record: world.record(slot) }));
+        for NodeChange { slot, record } in &snapshot.nodes {
+            match record.as_ref().is_some_and(|record| record.is_restless()) {
+                true => self.restless.insert(*slot),
+                false => _ = self.restless.remove(*slot),
+            }
+        }
         snapshot.poses.reserve(marks.poses.len());
         marks.poses.for_each(|slot| {
             snapshot.poses.push(PoseChange { transform: *nodes.local(slot), slot, snap: marks.snaps.contains(slot) });
@@ -169,10 +176,6 @@ impl Publisher {
         if !self.warned_of_camera && world.camera().is_none() && world.iter::<Mesh>().next().is_some() {
             self.warned_of_camera = true;
             world.warn(WarningCode::Ignored, None, "the scene has no camera, so only its background is drawn");
-        }
-        if !self.warned_of_lights && world.shining_lights().nth(Light::LIMIT).is_some() {
-            self.warned_of_lights = true;
-            world.warn(WarningCode::Ignored, None, format_args!("only the first {} lights shine", Light::LIMIT));
         }
     }
 }

@@ -59,6 +59,7 @@ impl World {
         });
 
         self.nodes.set_parent(slot, above);
+        self.uproot_emitters(slot);
         if let Some(frame) = self.stores.component_mut::<ReferenceFrame>(slot) {
             let inertial = frame.inertial;
             *frame = seen.frame.rotation(rotation);

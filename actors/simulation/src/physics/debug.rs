@@ -8,47 +8,16 @@ use fourfold_solver::{BodyKind, Dimension, Joint, JointKind, Pose, arc};
 use glam::Vec3;
 
 use super::{SpaceId, rigid};
-use crate::World;
+use crate::{DebugDraw, World};
 
 /// Beyond this many lines, the rest are left out.
 const LINE_LIMIT: usize = 1_000_000;
 /// The seconds of travel that a velocity's arrow shows. A force's shows the velocity that it gives in this time.
 const ARROW_TIME: f32 = 0.25;
 
-/// What to draw over the picture. It is no part of the world's state, so it can be changed during a replay.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DebugDraw {
-    /// Colliders: green if dynamic, blue if kinematic, grey if static and yellow if a sensor.
-    pub colliders: bool,
-    /// The colliders of sleeping bodies, in violet.
-    pub sleeping: bool,
-    /// Contact points and their normals, in red.
-    pub contacts: bool,
-    /// Joints in orange, with their axes and limits.
-    pub joints: bool,
-    /// Centres of mass, as white crosses.
-    pub centers_of_mass: bool,
-    /// How far each body goes in a quarter of a second, in cyan, and its spin as an arc.
-    pub velocities: bool,
-    /// The force and the torque that the application and fields gave each body in the latest step, in magenta.
-    pub forces: bool,
-}
-
-impl DebugDraw {
-    /// Nothing.
-    pub const NONE: Self = Self::every(false);
-    /// Everything.
-    pub const ALL: Self = Self::every(true);
-
-    const fn every(on: bool) -> Self {
-        Self { colliders: on, sleeping: on, contacts: on, joints: on, centers_of_mass: on, velocities: on, forces: on }
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Guides {
-    wanted: DebugDraw,
+    pub(crate) wanted: DebugDraw,
     pub(crate) lines: Arc<[Guide]>,
     pub(crate) outdated: bool,
 }

@@ -12,7 +12,7 @@ use crate::{Component, World};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Probe {
-    /// The node of the body or soft body.
+    /// The node of the body, soft body or emitter.
     pub node: NodeId,
     /// Where its centre of mass will be about half-way through the step.
     pub position: Vec3,
@@ -83,7 +83,7 @@ pub enum FieldKind {
     /// A force towards the node, for each unit of distance, and against velocity.
     Spring { stiffness: f32, damping: f32 },
     /// A liquid that lifts by the weight of what is displaced, and damps motion at up to `drag` per second. Its surface
-    /// is the top of its volume, or with no volume passes through the node. It does not lift soft bodies.
+    /// is the top of its volume, or with no volume passes through the node. It does not lift soft bodies or particles.
     Buoyancy { density: f32, drag: f32 },
     /// An acceleration of `velocity × field`, as of a charge. The size of `field` is the radians turned in a second.
     Magnetic { field: Vec3 },
@@ -91,7 +91,7 @@ pub enum FieldKind {
     Custom { name: Cow<'static, str> },
 }
 
-/// A component that pushes the dynamic bodies and the soft bodies of its physics world, in every step.
+/// A component that pushes the dynamic bodies, soft bodies and particles of its physics world, in every step.
 ///
 /// Bodies can fall asleep in it, unless it is turbulent or custom. It wakes them when it moves or changes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -103,7 +103,7 @@ pub struct Field {
     pub volume: Volume,
     /// How it weakens with distance.
     pub falloff: Falloff,
-    /// It acts only on bodies whose nodes are on one of these layers, which are all by default.
+    /// It acts only on bodies and emitters whose nodes are on one of these layers, which are all by default.
     pub layers: Layers,
     #[serde(skip)]
     pub(super) sampler: Option<Sampler>,
@@ -238,6 +238,7 @@ impl Field {
 
     /// The force of any kind but buoyancy and a custom one, over a step of `delta`. Whatever acts on velocity is
     /// worked out for the whole step, so that no coefficient is too large to be stable.
+    #[inline(always)]
     pub(super) fn force(&self, probe: &Probe, delta: f32) -> Vec3 {
         let Probe { position, velocity, mass, time, .. } = *probe;
         match self.kind {
@@ -263,19 +264,20 @@ impl Field {
     }
 }
 
-/// Smooth value noise over space and time, from -1 to 1 along each axis.
+/// Smooth value noise over space and time, from -1 to 1 along each axis. `swarm.wgsl` works out the same.
 fn noise(at: Vec3, time: f64) -> Vec3 {
+    const SPREADS: [u32; 4] = [2_654_435_761, 1_597_334_677, 3_812_015_801, 2_798_796_415];
     let place = [f64::from(at.x), f64::from(at.y), f64::from(at.z), time];
     let corner = |bits: usize| {
-        let (mut cell, mut weight) = ([0u8; 32], 1.0);
+        let (mut seed, mut weight) = (0, 1.0);
         for (axis, &along) in place.iter().enumerate() {
             let (far, part) = (bits >> axis & 1, (along - along.floor()) as f32);
             let eased = part * part * (3.0 - 2.0 * part);
             weight *= if far == 1 { eased } else { 1.0 - eased };
-            cell[8 * axis..][..8].copy_from_slice(&(along.floor() as i64).wrapping_add(far as i64).to_le_bytes());
+            seed ^= (along.floor() as i64 as u32).wrapping_add(far as u32).wrapping_mul(SPREADS[axis]);
         }
-        let hash = xxhash_rust::xxh3::xxh3_64(&cell);
-        Vec3::from_array([0, 16, 32].map(|shift| f32::from((hash >> shift) as u16) / 32767.5 - 1.0)) * weight
+        let hash = crate::particles::scramble(seed);
+        Vec3::from_array([0, 10, 20].map(|shift| (hash >> shift & 1023) as f32 / 511.5 - 1.0)) * weight
     };
     (0..16).map(corner).sum()
 }

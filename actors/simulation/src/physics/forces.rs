@@ -11,13 +11,13 @@ use crate::{AnyComponent, World};
 
 /// A field as it stands in its physics world.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Placed {
-    field: Field,
-    slot: u32,
-    space: SpaceId,
-    flat: bool,
-    pose: Pose,
-    scale: Vec3,
+pub(crate) struct Placed {
+    pub(super) field: Field,
+    pub(super) slot: u32,
+    pub(super) space: SpaceId,
+    pub(super) flat: bool,
+    pub(super) pose: Pose,
+    pub(super) scale: Vec3,
 }
 
 impl Placed {
@@ -26,7 +26,7 @@ impl Placed {
     }
 
     /// A liquid holds what is above it too, since that may reach into it.
-    fn holds(&self, point: Vec3) -> bool {
+    pub(super) fn holds(&self, point: Vec3) -> bool {
         let mut at = self.local(point) / self.scale;
         if matches!(self.field.kind, FieldKind::Buoyancy { .. }) {
             at.y = at.y.min(0.0);
@@ -109,7 +109,7 @@ impl World {
         Some(Placed { field, slot, space, flat: dimension == Dimension::Two, pose, scale })
     }
 
-    fn is_subject(&self, node: NodeId, placed: &Placed) -> bool {
+    pub(super) fn is_subject(&self, node: NodeId, placed: &Placed) -> bool {
         let layers = placed.field.layers;
         self.nodes
             .live(node)

@@ -70,7 +70,7 @@ impl World {
     /// its end.
     pub fn soft_body_points(&self, node: NodeId) -> Result<Vec<Vec3>> {
         self.get::<SoftBody>(node)?;
-        Ok(self.particles(node).into_iter().map(|particle| particle.position).collect())
+        Ok(self.soft_particles(node).into_iter().map(|particle| particle.position).collect())
     }
 
     /// Changes the velocity of each particle of a node's soft body, as the next step begins, by what `change` gives for
@@ -84,7 +84,7 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn particles(&self, node: NodeId) -> Vec<Particle> {
+    pub(super) fn soft_particles(&self, node: NodeId) -> Vec<Particle> {
         let link = self.physics.links.softs.get(&node);
         link.map_or(Vec::new(), |link| self.physics.spaces[&link.space].solver().particles(node))
     }
@@ -133,7 +133,7 @@ impl World {
                 particle.position
             })
         };
-        let points: Vec<_> = self.particles(node).into_iter().map(local).collect();
+        let points: Vec<_> = self.soft_particles(node).into_iter().map(local).collect();
         link.mesh.as_ref()?.deformed(soft_mesh::vertices(&link.soft, points, dimension)).ok()
     }
 }

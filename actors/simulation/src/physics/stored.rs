@@ -82,7 +82,7 @@ impl StoredPhysics {
             spaces: spaces.collect(),
             bodies: bodies.collect(),
             joints: joints.collect(),
-            softs: physics.links.softs.keys().map(|&node| (node, world.particles(node))).collect(),
+            softs: physics.links.softs.keys().map(|&node| (node, world.soft_particles(node))).collect(),
             build: build(),
             exact: exact.into(),
         })

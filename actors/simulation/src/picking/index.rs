@@ -1,6 +1,6 @@
 //! A tree of boxes over what is drawn. It is built by the first pick, and is no part of the state.
 
-use fourfold_messages::{Form, Mesh, Ray, Sight, Skin, SlotSet, Space};
+use fourfold_messages::{Form, Instances, Mesh, Ray, Sight, Skin, SlotSet, Space};
 use glam::{Affine3A, Vec3};
 use parking_lot::Mutex;
 use parry3d::bounding_volume::Aabb;
@@ -123,7 +123,10 @@ impl World {
         let mesh = self.stores.component::<Mesh>(slot).map(|mesh| {
             let sphere = mesh.bounds();
             let is_rigid = mesh.morph_target_count() == 0 && self.stores.component::<Skin>(slot).is_none();
-            ((sphere.center - sphere.radius, sphere.center + sphere.radius), is_rigid)
+            let one = (sphere.center - sphere.radius, sphere.center + sphere.radius);
+            let copies = self.stores.component(slot).into_iter().flat_map(Instances::as_slice);
+            let boxes = copies.map(|copy| place_box(one, &copy.matrix()));
+            (boxes.fold(one, |(low, high), each| (low.min(each.mins), high.max(each.maxs))), is_rigid)
         });
         let art = self.nodes.slots[slot as usize].dressed.then(|| self.art(slot)).flatten();
         let either_way = art.iter().flat_map(|art| {

@@ -1,6 +1,10 @@
 //! Where a ray meets a mesh, as it is posed.
 
-use fourfold_messages::{ImagePaint, Material, Mesh, Ray, Rect, Skin, Topology};
+use std::cell::Cell;
+
+use fourfold_messages::{
+    ImagePaint, Instances, Material, Materials, Mesh, Ray, Rect, Section, SectionCap, Skin, Topology,
+};
 use glam::{Affine2, Affine3A, Vec2, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
@@ -32,15 +36,41 @@ pub(super) fn enters_box(Ray { origin, direction }: Ray, (low, high): (Vec3, Vec
     (near <= far).then_some(near)
 }
 
-/// The distance, and the shares of the second and third corners. The back is hit only if there are `both_sides`.
-fn hit_triangle(Ray { origin, direction }: Ray, [a, b, c]: [Vec3; 3], both_sides: bool) -> Option<(f32, Vec2)> {
+/// The distance, the shares of the second and third corners, and whether it is the front that is hit.
+fn hit_triangle(Ray { origin, direction }: Ray, [a, b, c]: [Vec3; 3]) -> Option<(f32, Vec2, bool)> {
     let (normal, swing) = ((b - a).cross(c - a), (origin - a).cross(direction));
     let facing = -direction.dot(normal);
     let (distance, shares) =
         ((origin - a).dot(normal) / facing, Vec2::new((c - a).dot(swing), (a - b).dot(swing)) / facing);
     // A little slack, so that a ray along an edge does not slip between its two triangles.
     let is_within = shares.min_element() >= -1e-5 && shares.element_sum() <= 1.0 + 1e-5;
-    (is_within && distance >= 0.0 && (both_sides || facing > 0.0)).then_some((distance, shares))
+    (is_within && distance >= 0.0).then_some((distance, shares, facing > 0.0))
+}
+
+/// Distances along it stay the same.
+fn carried(ray: Ray, into: &Affine3A) -> Ray {
+    Ray::new(into.transform_point3(ray.origin), into.transform_vector3(ray.direction))
+}
+
+/// A section, and a ray in its space.
+struct Cut<'a> {
+    section: &'a Section,
+    ray: Ray,
+}
+
+impl Cut<'_> {
+    fn removes(&self, distance: f32) -> bool {
+        self.section.cuts(self.ray.origin + self.ray.direction * distance)
+    }
+
+    /// Where the ray passes from what is cut away into what is left, if that is capped.
+    fn cap(&self) -> Option<f32> {
+        let Ray { origin, direction } = self.ray;
+        let crossings =
+            self.section.equations().map(|plane| -plane.dot(origin.extend(1.0)) / plane.dot(direction.extend(0.0)));
+        let is_way_in = |&at: &f32| at > 0.0 && self.removes(at * 0.9999) && !self.removes(at * 1.0001);
+        crossings.filter(is_way_in).reduce(f32::min).filter(|_| self.section.cap != SectionCap::None)
+    }
 }
 
 impl World {
@@ -88,7 +118,38 @@ impl World {
     }
 
     pub(super) fn hit_mesh(&self, slot: u32, ray: Ray, test: HitTest) -> Option<f32> {
-        let (mesh, material) = (self.stores.component::<Mesh>(slot)?, self.stores.component::<Material>(slot));
+        let mesh =
+            self.stores.component::<Mesh>(slot).filter(|_| self.stores.component::<crate::Emitter>(slot).is_none())?;
+        let section =
+            self.nodes.hierarchy.lineage(slot).find_map(|at| Some((at, self.stores.component::<Section>(at)?)));
+        let cut = section.filter(|(_, section)| !section.planes.is_empty()).map(|(at, section)| {
+            let inwards = self.nodes.world_matrix(at).inverse() * self.nodes.world_matrix(slot);
+            Cut { section, ray: carried(ray, &inwards) }
+        });
+        let cut = cut.as_ref();
+        let is_skinned = self.stores.component::<Skin>(slot).is_some() && !mesh.influences().is_empty();
+        let Some(copies) = self.stores.component::<Instances>(slot).filter(|_| !is_skinned) else {
+            return self.hit_copy(slot, mesh, (ray, cut), test);
+        };
+        let (sphere, is_rigid) = (mesh.bounds(), mesh.morph_target_count() == 0);
+        let rays = copies.as_slice().iter().map(|copy| copy.matrix().inverse()).filter(Affine3A::is_finite);
+        rays.map(|inwards| carried(ray, &inwards))
+            .filter(|&ray| {
+                !is_rigid || enters_box(ray, (sphere.center - sphere.radius, sphere.center + sphere.radius)).is_some()
+            })
+            .filter_map(|ray| self.hit_copy(slot, mesh, (ray, cut), test))
+            .reduce(f32::min)
+    }
+
+    /// That of the group which a triangle is in.
+    fn material_of(&self, slot: u32, mesh: &Mesh, triangle: usize) -> Option<&Material> {
+        let own = self.stores.component::<Materials>(slot).and_then(|all| {
+            all.as_slice().get(mesh.groups().position(|group| group.contains(&(triangle as u32 * 3)))?)
+        });
+        own.or_else(|| self.stores.component(slot))
+    }
+
+    fn hit_copy(&self, slot: u32, mesh: &Mesh, (ray, cut): (Ray, Option<&Cut<'_>>), test: HitTest) -> Option<f32> {
         let posed = self.posed(slot, mesh, ray);
         if posed.as_ref().is_some_and(Vec::is_empty) {
             return None;
@@ -101,19 +162,33 @@ impl World {
         }
         let triangles: &[[u32; 3]] =
             if mesh.topology() == Topology::Triangles { mesh.indices().as_chunks().0 } else { &[] };
-        let image = material.and_then(|material| material.maps()?.color.clone()).map(|map| {
-            let to_uv = Affine2::from_scale(map.size().as_vec2().recip());
-            ImagePaint::new(map, Rect::default()).transform(to_uv)
-        });
-        let hit = |corners: &[u32; 3]| {
-            let (distance, shares) = hit_triangle(ray, corners.map(at), material.is_some_and(|it| it.double_sided))?;
-            let [a, b, c] = corners.map(|corner| mesh.vertices()[corner as usize].uv);
-            let is_hole = matches!((test, &image), (HitTest::Alpha(least), Some(image))
-                if image.alpha_at(a + (b - a) * shares.x + (c - a) * shares.y) < least);
-            (!is_hole).then_some(distance)
+        // The cap is hit if the ray is inside the mesh there, which the faces beyond it tell.
+        let (cap, inside) = (cut.and_then(Cut::cap).filter(|_| mesh.is_closed()), Cell::new((0.0, 0)));
+        let hit = |triangle: usize| {
+            let (distance, shares, is_front) = hit_triangle(ray, triangles[triangle].map(at))?;
+            let material = self.material_of(slot, mesh, triangle);
+            let is_hole = || {
+                let (HitTest::Alpha(least), Some(map)) = (test, material.and_then(|it| it.maps()?.color.as_ref()))
+                else {
+                    return false;
+                };
+                let [a, b, c] = triangles[triangle].map(|corner| mesh.uv(corner as usize, map.uv_set));
+                let uv = map.transform.transform_point2(a + (b - a) * shares.x + (c - a) * shares.y);
+                let to_uv = Affine2::from_scale(map.texture.size().as_vec2().recip());
+                ImagePaint::new(map.texture.clone(), Rect::default()).transform(to_uv).alpha_at(uv) < least
+            };
+            let is_shown = (is_front || material.is_some_and(|it| it.double_sided)) && !is_hole();
+            if let Some(cap) = cap.filter(|&cap| distance > cap) {
+                inside.set((cap, inside.get().1 + if is_front { -1 } else { 1 }));
+            }
+            (is_shown && !cut.is_some_and(|cut| cut.removes(distance))).then_some(distance)
+        };
+        let with_cap = |nearest: Option<f32>| {
+            let (cap, winding) = inside.get();
+            nearest.into_iter().chain((winding != 0).then_some(cap)).reduce(f32::min)
         };
         if posed.is_some() || triangles.len() <= FEW_TRIANGLES {
-            return triangles.iter().filter_map(hit).reduce(f32::min);
+            return with_cap((0..triangles.len()).filter_map(hit).reduce(f32::min));
         }
         let mut trees = self.nodes.index.meshes.lock();
         if trees.len() > TREE_LIMIT {
@@ -124,6 +199,6 @@ impl World {
             let boxes = boxes.map(|bounds| place_box((bounds.mins, bounds.maxs), &Affine3A::IDENTITY));
             Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate())
         });
-        along(tree, ray).filter_map(|triangle| hit(&triangles[triangle as usize])).reduce(f32::min)
+        with_cap(along(tree, ray).filter_map(|triangle| hit(triangle as usize)).reduce(f32::min))
     }
 }

@@ -57,6 +57,7 @@ impl Part for Transform {
     fn attach(self, world: &mut World, node: NodeId) {
         world.nodes.write(node.slot(), self.checked().unwrap_or_default());
         world.nodes.snap(node.slot());
+        world.uproot_emitters(node.slot());
         world.rebase_blend(node.slot(), None);
     }
 }
@@ -72,6 +73,7 @@ impl Part for Parent {
 
     fn attach(self, world: &mut World, node: NodeId) {
         world.nodes.set_parent(node.slot(), Some(self.0.slot()));
+        world.uproot_emitters(node.slot());
         world.settle_frames(node.slot());
     }
 }

@@ -121,7 +121,8 @@ impl World {
             let widget = footing.is_widget.then(|| Arc::new(self.widget(slot)));
             let disabled = self.stores.component::<Disabled>(slot).is_some();
             let intangible = self.stores.component(slot).map(|test: &HitTest| *test == HitTest::None);
-            Box::new(Dressing { footing, art: self.art(slot), mask, widget, disabled, intangible })
+            let fittings = self.fittings(slot);
+            Box::new(Dressing { footing, art: self.art(slot), mask, widget, disabled, intangible, fittings })
         })
     }
 }

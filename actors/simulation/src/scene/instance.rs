@@ -26,6 +26,7 @@ impl World {
                 source.transform,
                 source.name.as_ref().map(Name::new),
                 source.morph.clone(),
+                source.light,
             ))?);
         }
         for (source, &node) in sources.iter().zip(&nodes) {

@@ -40,6 +40,7 @@ impl World {
         let (slot, transform) = self.admit(node, transform)?;
         self.nodes.write(slot, transform);
         self.nodes.snap(slot);
+        self.uproot_emitters(slot);
         self.rebase_blend(slot, None);
         self.sync_physics();
         Ok(())

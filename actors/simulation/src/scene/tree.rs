@@ -21,6 +21,7 @@ impl World {
         let (slot, parent) = (self.nodes.slot(node)?, parent.into());
         self.check_new_parent(node, parent)?;
         self.nodes.set_parent(slot, parent.map(NodeId::slot));
+        self.uproot_emitters(slot);
         self.settle_frames(slot);
         self.sync_physics();
         Ok(())

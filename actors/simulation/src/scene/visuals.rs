@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use fourfold_messages::ui::{Theme, Viewport};
 use fourfold_messages::{
-    Camera, Drawable, Environment, Light, Material, Mesh, MorphWeights, NodeId, NodeRecord, Result, Scenery, Skin,
-    Viewpoint,
+    Camera, Drawable, Effects, Environment, Fittings, Highlight, Instances, LevelsOfDetail, Light, Material, Materials,
+    Mesh, MorphWeights, NodeId, NodeRecord, Result, Scenery, Section, Skin, Viewpoint,
 };
 use fourfold_motion::ReferenceFrame;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::graphics::dressing;
 use super::{Behaviour, Site};
 use crate::{AnyComponent, ReducedMotion, World};
 
@@ -30,8 +31,8 @@ pub(crate) struct Presentation {
 impl Presentation {
     /// The user's steering outlasts a restore.
     pub(crate) fn assume(&mut self, other: &Self) {
-        (self.camera, self.environment, self.reduced_motion) = (other.camera, other.environment, other.reduced_motion);
-        self.theme = other.theme.clone();
+        (self.camera, self.reduced_motion) = (other.camera, other.reduced_motion);
+        (self.environment, self.theme) = (other.environment.clone(), other.theme.clone());
     }
 }
 
@@ -52,7 +53,17 @@ macro_rules! drawn {
         }
     )*};
 }
-drawn!(Mesh Material Camera Light);
+drawn!(Mesh Material Camera);
+
+dressing! {
+    Light => |light, _, _| light.check();
+    Materials => |materials, _, _| materials.check();
+    LevelsOfDetail => |levels, _, _| levels.check();
+    Effects => |effects, _, _| effects.check();
+    Highlight => |highlight, _, _| highlight.check();
+    Section => |section, _, _| section.check();
+    Instances => |_, _, _| Ok(());
+}
 
 impl AnyComponent for MorphWeights {}
 
@@ -112,11 +123,7 @@ impl World {
 
     /// The background and the light from the surroundings.
     pub fn environment(&self) -> Environment {
-        self.presentation.environment
-    }
-
-    pub(crate) fn shining_lights(&self) -> impl Iterator<Item = (NodeId, Light)> {
-        self.iter::<Light>().filter(|(node, _)| self.nodes.is_shown(node.slot())).map(|(node, light)| (node, *light))
+        self.presentation.environment.clone()
     }
 
     pub(crate) fn scenery(&self, camera: Option<NodeId>) -> Scenery {
@@ -132,13 +139,12 @@ impl World {
             })
         };
         let others = self.iter::<Camera>().map(|(node, _)| node).filter(|&node| Some(node) != main);
-        let mut lights = self.shining_lights().fuse();
         Scenery {
             viewpoint: main.and_then(viewpoint),
             cameras: others.filter_map(viewpoint).collect(),
-            lights: std::array::from_fn(|_| lights.next()),
-            environment: self.presentation.environment,
+            environment: self.environment(),
             guides: self.guides.lines.clone(),
+            overlays: self.guides.wanted.overlays(),
             theme: self.presentation.theme.clone(),
             focus: self.focus(),
             acknowledged: self.presentation.acknowledged,
@@ -158,7 +164,7 @@ impl World {
             layers: node.layers,
             matrix: self.nodes.matrix(slot).copied().map(Box::new),
             is_frame: self.has::<ReferenceFrame>(id),
-            drawable: self.drawable(id),
+            drawable: node.dressed.then(|| self.particle_drawable(slot)).flatten().or_else(|| self.drawable(id)),
             dressing: self.dressing(slot),
         })
     }
@@ -170,6 +176,20 @@ impl World {
         let mesh: Mesh = soft.or_else(|| self.stores.component(slot).cloned())?;
         let morph = self.morph_weights(slot, &mesh).cloned();
         Some(Drawable { mesh, material, skin: self.stores.component(slot).cloned(), morph })
+    }
+
+    pub(super) fn fittings(&self, slot: u32) -> Option<Box<Fittings>> {
+        let fittings = Fittings {
+            light: self.stores.component(slot).copied(),
+            effects: self.stores.component(slot).cloned().map(Arc::new),
+            highlight: self.stores.component(slot).copied(),
+            section: self.stores.component(slot).cloned(),
+            materials: self.stores.component(slot).cloned(),
+            levels: self.stores.component(slot).cloned(),
+            instances: self.stores.component(slot).cloned(),
+            swarm: self.swarm(slot),
+        };
+        (fittings != Fittings::default()).then(|| Box::new(fittings))
     }
 
     /// Those of a mesh's node, or of its parent.

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fourfold_messages::{
-    Color, Error, ErrorCode, Filter, Gradient, GradientForm, ImagePaint, Paint, Rect, Result, Size, Wrap,
+    Color, Error, ErrorCode, Filter, Gradient, GradientForm, ImagePaint, Paint, Rect, Result, Sampling, Size, Wrap,
 };
 use glam::{Vec2, Vec4};
 use image::codecs::png::PngEncoder;
@@ -89,9 +89,9 @@ impl SvgWriter {
     }
 
     fn pattern(&mut self, paint: &ImagePaint) -> Result<String> {
-        let (Size { width, height }, (wrap, filter)) = (paint.texture.size(), paint.texture.sampling());
-        if paint.texture.feed().is_some() {
-            self.omit("a camera's picture is left out");
+        let (Size { width, height }, Sampling { wrap, filter, .. }) = (paint.texture.size(), paint.texture.sampling());
+        if paint.texture.rgba().is_empty() {
+            self.omit("a camera's picture or a live texture is left out");
             return Ok(self.define(|id| format!(r#"<pattern id="{id}"/>"#)));
         }
         if paint.region.is_none() && wrap.contains(&Wrap::Mirror) {

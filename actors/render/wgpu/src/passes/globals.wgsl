@@ -1,27 +1,23 @@
-// What meshes and marks both read.
+// What meshes and marks both read. It differs between the scene, the screen and each shadow map.
 
 struct Globals {
     clip_from_world: mat4x4f,
-    shadow_from_world: mat4x4f,
     // The camera's position, or with w = 0 the direction towards one whose rays are parallel.
     eye: vec4f,
     // Its dot product with a point is the point's distance in front of the camera.
     depth_plane: vec4f,
-    top: vec4f,
-    bottom: vec4f,
-    sky: vec4f,
-    ground: vec4f,
-    towards_light: array<vec4f, 4>,
-    illuminance: array<vec4f, 4>,
-    lamps: u32,
-    shadow_lamp: u32,
-    shadow_texel: f32,
-    shadow_reach: f32,
+    // From a place across clip space, and a one, to its line of sight: where that starts, and its way for a unit of depth.
+    ray_origins: mat3x3f,
+    ray_ways: mat3x3f,
+    // Where the world's own origin is.
+    origin: vec3f,
+    time: f32,
     // In physical pixels.
     size: vec2f,
     scale_factor: f32,
     // -1 if the camera's +Y is down, and otherwise 1.
     up: f32,
+    exposure: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

@@ -1,20 +1,18 @@
-// What both passes share: the nodes' data, the vertex stages, and a surface's base colour.
-
-override TEXTURED: bool = false;
-override CUT_OUT: bool = false;
-override UNLIT: bool = false;
-override SHADOW_PASS: bool = false;
+// The nodes' data, and the vertex stage of every pass that draws meshes. A line that ends with `if` and a word is kept only
+// for the meshes that the word describes.
 
 struct Appearance {
     color: vec4f,
     emissive: vec3f,
     // Negative if the material's own alpha does not blend.
     opacity: f32,
-    metallic: f32,
-    roughness: f32,
+    metallic_roughness: u32,
     alpha_cutoff: f32,
     first_joint: u32,
-    morph_terms: vec2u,
+    first_term: u32,
+    layers: vec2u,
+    slot: u32,
+    extras: u32,
 }
 
 struct MorphTerm {
@@ -25,19 +23,34 @@ struct MorphTerm {
 @group(0) @binding(2) var<storage> appearances: array<Appearance>;
 @group(0) @binding(3) var<storage> palette: array<mat4x3f>;
 @group(0) @binding(4) var<storage> morph_terms: array<MorphTerm>;
-
-@group(1) @binding(0) var color_map: texture_2d<f32>;
-@group(1) @binding(1) var color_sampler: sampler;
+@group(0) @binding(5) var<storage> extras: array<vec4u>;
 
 // What each morph target adds to each vertex: three numbers of position, then three of normal.
 @group(3) @binding(0) var<storage> shifts: array<f32>;
 
 struct Vertex {
-    @location(0) slot: u32,
+    @builtin(vertex_index) index: u32, // if morphed
+    // The number of its appearance, under a byte that says how far it has dissolved.
+    @location(0) instance: u32,
     @location(1) position: vec3f,
     @location(2) normal: vec3f,
     @location(3) uv: vec2f,
     @location(4) color: vec4f,
+    @location(5) joints: vec4u, // if skinned
+    @location(6) weights: vec4f, // if skinned
+    @location(7) tangent: vec4f, // if detailed
+    @location(8) second_uv: vec2f, // if detailed
+    @location(9) first_custom: vec4f, // if detailed
+    @location(10) second_custom: vec4f, // if detailed
+    @location(11) copy_x: vec4f, // if copied
+    @location(12) copy_y: vec4f, // if copied
+    @location(13) copy_z: vec4f, // if copied
+    @location(14) copy_color: vec4f, // if copied
+    @location(11) place_age: vec4f, // if scattered
+    @location(12) velocity_lifetime: vec4f, // if scattered
+    @location(13) data: vec4f, // if scattered
+    @location(14) size_angle_spin_shade: vec4f, // if scattered
+    @builtin(instance_index) particle: u32, // if scattered
 }
 
 struct Fragment {
@@ -45,89 +58,67 @@ struct Fragment {
     @location(0) position: vec3f,
     // Zero on a mesh that has no normals.
     @location(1) normal: vec3f,
-    @location(2) uv: vec2f,
+    // Both sets.
+    @location(2) uv: vec4f,
     @location(3) color: vec4f,
     @location(4) @interpolate(flat, either) emissive_opacity: vec4f,
-    @location(5) @interpolate(flat, either) metallic_roughness_cutoff: vec3f,
+    @location(5) @interpolate(flat, either) metallic_roughness_cutoff_fade: vec4f,
+    @location(6) @interpolate(flat, either) layers_extras_slot: vec4u,
+    @location(7) tangent: vec4f, // if detailed
+    @location(8) own_position: vec3f, // if graph
+    @location(9) own_normal: vec3f, // if graph
+    @location(10) first_custom: vec4f, // if graph
+    @location(11) second_custom: vec4f, // if graph
 }
 
-fn normalize_or_zero(v: vec3f) -> vec3f {
-    let scaled = v / max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-30));
-    return scaled * inverseSqrt(max(dot(scaled, scaled), 1e-6));
+fn morph(position: ptr<function, vec3f>, normal: ptr<function, vec3f>, first: u32, index: u32) {
+    for (var next = first; morph_terms[next].weight != 0.0; next++) {
+        let term = morph_terms[next];
+        let at = (term.first_shift + index) * 6u;
+        *position += vec3f(shifts[at], shifts[at + 1u], shifts[at + 2u]) * term.weight;
+        *normal += vec3f(shifts[at + 3u], shifts[at + 4u], shifts[at + 5u]) * term.weight;
+    }
 }
 
-fn place(vertex: Vertex, m: mat4x3f) -> Fragment {
-    let appearance = appearances[vertex.slot];
+fn skin(at: vec4u, weights: vec4f) -> mat4x3f {
+    return palette[at.x] * weights.x + palette[at.y] * weights.y + palette[at.z] * weights.z + palette[at.w] * weights.w;
+}
+
+@vertex
+fn mesh_vertex(vertex: Vertex) -> Fragment {
+    let appearance = appearances[vertex.instance & 0xffffffu];
+    var out: Fragment;
+    out.uv = vec4f(vertex.uv, 0.0, 0.0);
+    out.uv = vec4f(vertex.uv, vertex.second_uv); // if detailed
+    out.color = vertex.color * appearance.color;
+    out.color *= vertex.copy_color; // if copied
+    let speck = scatter(vertex); // if scattered
+    out.color *= speck.color; // if scattered
+    out.emissive_opacity = vec4f(appearance.emissive, appearance.opacity);
+    let factors = unpack2x16unorm(appearance.metallic_roughness);
+    out.metallic_roughness_cutoff_fade = vec4f(factors, appearance.alpha_cutoff, f32(vertex.instance >> 24u));
+    out.layers_extras_slot = vec4u(appearance.layers, appearance.extras, appearance.slot);
+
+    var position = vertex.position;
+    var normal = vertex.normal;
+    morph(&position, &normal, appearance.first_term, vertex.index); // if morphed
+    out.own_position = position; // if graph
+    out.own_normal = normal; // if graph
+    out.first_custom = vertex.first_custom; // if graph detailed
+    out.second_custom = vertex.second_custom; // if graph detailed
+    out.first_custom = vertex.data; // if graph scattered
+    position += graph_offset(out); // if graph
+
+    var m = placements[appearance.slot];
+    m = skin(vertex.joints + appearance.first_joint, vertex.weights); // if skinned
+    m = m * transpose(mat4x4f(vertex.copy_x, vertex.copy_y, vertex.copy_z, vec4f(0.0, 0.0, 0.0, 1.0))); // if copied
+    m = speck.placement; // if scattered
     // The cofactors turn normals as the inverse transpose does, but for the determinant's sign and size.
     let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
-
-    var out: Fragment;
-    out.position = m * vec4f(vertex.position, 1.0);
-    if SHADOW_PASS {
-        out.clip = globals.shadow_from_world * vec4f(out.position, 1.0);
-    } else {
-        out.clip = globals.clip_from_world * vec4f(out.position, 1.0);
-    }
-    out.normal = normalize_or_zero(cofactors * vertex.normal) * handedness;
-    out.uv = vertex.uv;
-    out.color = vertex.color * appearance.color;
-    out.emissive_opacity = vec4f(appearance.emissive, appearance.opacity);
-    out.metallic_roughness_cutoff = vec3f(appearance.metallic, appearance.roughness, appearance.alpha_cutoff);
+    out.position = m * vec4f(position, 1.0);
+    out.clip = globals.clip_from_world * vec4f(out.position, 1.0);
+    out.normal = normalize_or_zero(cofactors * normal) * handedness;
+    out.tangent = vec4f(normalize_or_zero(m * vec4f(vertex.tangent.xyz, 0.0)), vertex.tangent.w * handedness); // if detailed
     return out;
-}
-
-fn morph(rest: Vertex, index: u32) -> Vertex {
-    var vertex = rest;
-    let run = appearances[vertex.slot].morph_terms;
-    for (var next = run.x; next < run.y; next++) {
-        let term = morph_terms[next];
-        let at = (term.first_shift + index) * 6u;
-        vertex.position += vec3f(shifts[at], shifts[at + 1u], shifts[at + 2u]) * term.weight;
-        vertex.normal += vec3f(shifts[at + 3u], shifts[at + 4u], shifts[at + 5u]) * term.weight;
-    }
-    return vertex;
-}
-
-fn skin(vertex: Vertex, joints: vec4u, weights: vec4f) -> Fragment {
-    let at = joints + appearances[vertex.slot].first_joint;
-    let blended = palette[at.x] * weights.x + palette[at.y] * weights.y
-        + palette[at.z] * weights.z + palette[at.w] * weights.w;
-    return place(vertex, blended);
-}
-
-@vertex
-fn rigid_vertex(vertex: Vertex) -> Fragment {
-    return place(vertex, placements[vertex.slot]);
-}
-
-@vertex
-fn morphed_vertex(vertex: Vertex, @builtin(vertex_index) index: u32) -> Fragment {
-    return place(morph(vertex, index), placements[vertex.slot]);
-}
-
-@vertex
-fn skinned_vertex(vertex: Vertex, @location(5) joints: vec4u, @location(6) weights: vec4f) -> Fragment {
-    return skin(vertex, joints, weights);
-}
-
-@vertex
-fn morphed_skinned_vertex(
-    vertex: Vertex,
-    @location(5) joints: vec4u,
-    @location(6) weights: vec4f,
-    @builtin(vertex_index) index: u32,
-) -> Fragment {
-    return skin(morph(vertex, index), joints, weights);
-}
-
-fn base_color(in: Fragment) -> vec4f {
-    if TEXTURED {
-        return in.color * textureSample(color_map, color_sampler, in.uv);
-    }
-    return in.color;
-}
-
-fn is_cut_out(in: Fragment, alpha: f32) -> bool {
-    return CUT_OUT && alpha < in.metallic_roughness_cutoff.z;
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 
-pub(super) struct Arena<T> {
-    pub(super) items: Vec<T>,
+pub(crate) struct Arena<T> {
+    pub(crate) items: Vec<T>,
     /// By their room, the starts of runs that were given back.
     free: FxHashMap<u32, Vec<u32>>,
 }
@@ -23,7 +23,7 @@ fn room(length: u32) -> u32 {
 }
 
 impl<T: Copy + Zeroable> Arena<T> {
-    pub(super) fn take(&mut self, length: usize) -> Range<u32> {
+    pub(crate) fn take(&mut self, length: usize) -> Range<u32> {
         let room = room(length as u32);
         let start = self.free.get_mut(&room).and_then(Vec::pop).unwrap_or_else(|| {
             let start = self.items.len();
@@ -33,7 +33,7 @@ impl<T: Copy + Zeroable> Arena<T> {
         start..start + length as u32
     }
 
-    pub(super) fn give_back(&mut self, run: Range<u32>) {
+    pub(crate) fn give_back(&mut self, run: Range<u32>) {
         if !run.is_empty() {
             self.free.entry(room(run.len() as u32)).or_default().push(run.start);
         }

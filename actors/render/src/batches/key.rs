@@ -1,0 +1,218 @@
+//! What must be equal for one draw call to serve several nodes, and the pieces that a node is drawn in.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use fourfold_messages::shader::ShaderGraph;
+use fourfold_messages::swarm::TRAIL_SAMPLES;
+use fourfold_messages::{
+    AlphaMode, BlendMode, Depth, Instances, Maps, Material, Mesh, Shading, Sphere, StencilState, Tier, Topology,
+};
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{Band, Legacy, place_sphere};
+use crate::mirror::Look;
+
+/// A strip whose U says which of a trail's points each pair of vertices is at.
+static RIBBON: LazyLock<Mesh> = LazyLock::new(|| {
+    let uvs: Vec<_> = (0..2 * TRAIL_SAMPLES + 2)
+        .map(|it| Vec2::new((it / 2) as f32 / TRAIL_SAMPLES as f32, (it % 2) as f32))
+        .collect();
+    let indices =
+        (0..TRAIL_SAMPLES as u32).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 2 * quad + corner)).collect();
+    let mesh = Mesh::builder(uvs.iter().map(|uv| Vec3::Y * (0.5 - uv.y)).collect()).normals(vec![Vec3::Z; uvs.len()]);
+    mesh.uvs(uvs).indices(indices).build().expect("a strip is a sound mesh")
+});
+
+/// How a batch's fragments cover what is behind them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Coverage {
+    Opaque,
+    Masked,
+    Blended,
+}
+
+/// What a batch asks of its pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Treatment {
+    pub coverage: Coverage,
+    pub shading: Shading,
+    pub blend_mode: BlendMode,
+    pub double_sided: bool,
+    pub skinned: bool,
+    /// Whether what is nearer hides it.
+    pub tested: bool,
+    pub writes_depth: bool,
+    pub writes_color: bool,
+    pub stencil: Option<StencilState>,
+    pub receives_shadows: bool,
+    pub sectioned: bool,
+    /// Whether the whole mesh is drawn again, to close the cut.
+    pub capped: bool,
+}
+
+impl Treatment {
+    /// Whether it prepares the depth or the stencil buffer for the others.
+    pub(crate) fn goes_first(&self) -> bool {
+        !self.writes_color || self.stencil.is_some_and(|stencil| stencil.writes())
+    }
+}
+
+/// What each of an emitter's particles is drawn as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Grain {
+    Solid,
+    Card,
+    Ribbon,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BatchKey {
+    pub mesh: Mesh,
+    /// A run of the mesh's indices.
+    pub corners: Range<u32>,
+    pub maps: Option<Arc<Maps>>,
+    /// Each node draws all of these.
+    pub copies: Option<Instances>,
+    /// The slot whose particles it draws the mesh for.
+    pub swarm: Option<(u32, Grain)>,
+    pub band: Option<Band>,
+    pub treatment: Treatment,
+    pub tier: Tier,
+    pub(crate) casts_shadows: bool,
+    pub(crate) highlighted: bool,
+    pub(crate) on_screen: bool,
+}
+
+impl Eq for BatchKey {}
+
+impl Hash for BatchKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.mesh.id(), &self.corners, &self.maps, self.copies.as_ref().map(Instances::id)).hash(state);
+        (self.swarm, self.treatment, self.tier, self.casts_shadows, self.on_screen).hash(state);
+    }
+}
+
+impl BatchKey {
+    pub fn graph(&self) -> Option<&ShaderGraph> {
+        self.maps.as_ref()?.graph.as_ref()
+    }
+
+    /// In the node's space.
+    pub(super) fn bounds(&self) -> Sphere {
+        if self.swarm.is_some() {
+            return Sphere { radius: f32::INFINITY, ..Sphere::default() };
+        }
+        let mut one = self.band.map_or(self.mesh.bounds(), |band| band.bounds);
+        one.radius += self.graph().map_or(0.0, |graph| graph.wiring().reach);
+        let Some(copies) = &self.copies else { return one };
+        let each = copies.as_slice().iter().map(|copy| place_sphere(one, &copy.matrix()));
+        let (low, high) = each.clone().fold((Vec4::MAX, Vec4::MIN), |(low, high), it| (low.min(it), high.max(it)));
+        let center = low.midpoint(high).truncate();
+        Sphere { center, radius: each.map(|it| it.truncate().distance(center) + it.w).fold(0.0, f32::max) }
+    }
+
+    pub(crate) fn triangles(&self) -> u64 {
+        if self.mesh.topology() == Topology::Triangles { self.corners.len() as u64 / 3 } else { 0 }
+    }
+}
+
+/// A part of a node that is drawn in one call.
+pub(super) struct Piece<'a> {
+    pub(super) key: BatchKey,
+    pub(super) material: &'a Material,
+    pub(super) color: Vec4,
+}
+
+impl<'a> Look<'a> {
+    pub(super) fn each_piece(&self, slot: u32, legacy: Legacy, mut visit: impl FnMut(Piece<'a>)) {
+        let mut visit = |mut piece: Piece<'a>| {
+            let BatchKey { mesh, corners, treatment, highlighted, swarm, .. } = &mut piece.key;
+            (*highlighted, treatment.sectioned) = (legacy.highlight.is_some(), legacy.section.is_some());
+            let is_solid = || treatment.coverage == Coverage::Opaque && treatment.writes_color && mesh.is_closed();
+            treatment.capped =
+                legacy.section.is_some_and(|(_, caps)| caps) && corners.start == 0 && swarm.is_none() && is_solid();
+            visit(piece);
+        };
+        let (own, whole) = (&self.drawable.material, |mesh: &Mesh| 0..mesh.indices().len() as u32);
+        let Some(fittings) = self.fittings else { return visit(self.piece(&self.mesh, whole(&self.mesh), own, None)) };
+        if let Some(swarm) = &fittings.swarm {
+            let body = (&self.mesh, if swarm.is_flat { Grain::Card } else { Grain::Solid });
+            for (mesh, grain) in swarm.has_trails().then_some((&*RIBBON, Grain::Ribbon)).into_iter().chain([body]) {
+                let mut piece = self.piece(mesh, whole(mesh), own, None);
+                (piece.key.swarm, piece.key.copies) = (Some((slot, grain)), None);
+                let treatment = &mut piece.key.treatment;
+                treatment.double_sided |= grain != Grain::Solid;
+                if grain == Grain::Ribbon && treatment.coverage == Coverage::Opaque {
+                    (treatment.coverage, treatment.writes_depth) = (Coverage::Blended, false);
+                }
+                visit(piece);
+            }
+            return;
+        }
+        if fittings.instances.as_ref().is_some_and(Instances::is_empty) {
+            return;
+        }
+        let mut level = |mesh: &Mesh, band| match &fittings.materials {
+            None => visit(self.piece(mesh, whole(mesh), own, band)),
+            Some(materials) => {
+                for (group, corners) in mesh.groups().enumerate() {
+                    let material = materials.as_slice().get(group);
+                    // The groups that have no material of their own are drawn as one.
+                    let corners = if material.is_some() { corners } else { corners.start..whole(mesh).end };
+                    visit(self.piece(mesh, corners, material.unwrap_or(own), band));
+                    if material.is_none() {
+                        break;
+                    }
+                }
+            }
+        };
+        match &fittings.levels {
+            Some(levels) => Band::of(levels, &self.mesh).for_each(|(mesh, band)| level(mesh, Some(band))),
+            None => level(&self.mesh, None),
+        }
+    }
+
+    fn piece(&self, mesh: &Mesh, corners: Range<u32>, material: &'a Material, band: Option<Band>) -> Piece<'a> {
+        let tested = material.depth_test && self.setting.stacking.depth != Depth::Ignored;
+        let blends = self.opacity < 1.0 || !tested || material.blend_mode != BlendMode::Normal;
+        let coverage = match material.alpha_mode {
+            _ if blends => Coverage::Blended,
+            AlphaMode::Blend => Coverage::Blended,
+            AlphaMode::Mask(_) => Coverage::Masked,
+            _ => Coverage::Opaque,
+        };
+        let (lines, joints) = (mesh.topology() == Topology::Lines, mesh.joint_bounds().len());
+        let treatment = Treatment {
+            coverage,
+            shading: if lines { Shading::Unlit } else { material.shading },
+            blend_mode: material.blend_mode,
+            double_sided: material.double_sided,
+            // The node's share of the palette is as long as its own mesh needs.
+            skinned: self.drawable.skin.is_some() && (1..=self.mesh.joint_bounds().len()).contains(&joints),
+            tested,
+            writes_depth: material.depth_write.unwrap_or(coverage != Coverage::Blended),
+            writes_color: material.color_write,
+            stencil: material.stencil,
+            receives_shadows: material.receives_shadows,
+            sectioned: false,
+            capped: false,
+        };
+        let key = BatchKey {
+            mesh: mesh.clone(),
+            corners,
+            maps: material.maps().cloned(),
+            copies: self.fittings.and_then(|fittings| fittings.instances.clone()).filter(|_| !treatment.skinned),
+            swarm: None,
+            band,
+            treatment,
+            tier: self.setting.tier(),
+            casts_shadows: material.casts_shadows && !lines && self.setting.tier() != Tier::Overlay,
+            highlighted: false,
+            on_screen: self.setting.is_on_screen(),
+        };
+        let is_own = std::ptr::eq(material, &self.drawable.material);
+        Piece { key, material, color: if is_own { self.color } else { material.color.into() } }
+    }
+}

@@ -1,0 +1,148 @@
+//! The draw calls of one pass.
+
+use std::ops::Range;
+
+use fourfold_messages::shader::ShaderGraph;
+use fourfold_messages::{DebugTint, Shading, Tier};
+use fourfold_render::{Draw, MarkDraw, MarkStyle, PassCode, Picture};
+
+use crate::assets::Assets;
+use crate::device::Gpu;
+use crate::pipelines::{Cover, Glare, MeshStyle, Pipelines, Purpose, Slate, Variant};
+use crate::scene::SceneBuffers;
+use crate::shaders::Addition;
+use crate::swarms::Swarms;
+use crate::uniforms::Globals;
+
+pub(crate) struct Draws<'a> {
+    pub(crate) pass: wgpu::RenderPass<'a>,
+    pub(crate) slate: Slate,
+    pub(crate) glare: Glare,
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) picture: &'a Picture<'a>,
+    pub(crate) scene: &'a SceneBuffers,
+    pub(crate) assets: &'a Assets,
+    pub(crate) swarms: &'a Swarms,
+    pub(crate) inputs: &'a wgpu::BindGroup,
+    pub(crate) pipelines: &'a mut Pipelines,
+}
+
+/// What a debug tint multiplies a draw by.
+fn tint_of(tint: DebugTint, draw: &Draw) -> wgpu::Color {
+    let scattered = (draw.batch ^ draw.instances.start << 12).wrapping_add(1).wrapping_mul(0x9e37_79b9).to_be_bytes();
+    let [r, g, b] = match tint {
+        DebugTint::Overdraw => [0.16, 0.06, 0.02],
+        DebugTint::Batches => [0, 1, 2].map(|part| (f64::from(scattered[part]) / 320.0 + 0.2).powi(2)),
+        _ => [1.0; 3],
+    };
+    wgpu::Color { r, g, b, a: 1.0 }
+}
+
+impl Draws<'_> {
+    fn set(&mut self, variant: Variant, graph: Option<&ShaderGraph>) {
+        self.pass.set_pipeline(self.pipelines.variant(self.gpu, variant, self.slate, Addition::of(graph)));
+    }
+
+    fn without_maps(&mut self) {
+        self.pass.set_bind_group(1, &self.pipelines.layouts.gap.1, &[]);
+    }
+
+    pub(crate) fn own(&mut self, code: &PassCode) {
+        self.without_maps();
+        self.pass.set_pipeline(self.pipelines.variant(self.gpu, Variant::Own, self.slate, Addition::Code(code)));
+        self.pass.draw(0..3, 0..1);
+    }
+
+    /// For all but marks. `globals` is an offset among them.
+    pub(crate) fn look(&mut self, globals: u32) {
+        self.pass.set_bind_group(0, &self.scene.bind_groups[0], &[globals]);
+    }
+
+    pub(crate) fn cover(&mut self, cover: Cover, graph: Option<&ShaderGraph>) {
+        let Glare { tone, panorama, .. } = self.glare;
+        if graph.is_none() {
+            self.without_maps();
+        }
+        self.set(Variant::Cover(cover, Glare { tone, panorama, ..Glare::default() }), graph);
+        self.pass.draw(0..3, 0..1);
+    }
+
+    pub(crate) fn guides(&mut self, tier: Tier, ends: Range<usize>) {
+        if !ends.is_empty() {
+            self.look(Globals::offset(tier));
+            self.without_maps();
+            self.set(Variant::Guides, None);
+            self.pass.set_vertex_buffer(0, self.scene.guides.buffer.slice(..));
+            self.pass.draw(ends.start as u32..ends.end as u32, 0..1);
+        }
+    }
+
+    pub(crate) fn marks(&mut self, tier: Tier, draw: &MarkDraw, tested: bool) {
+        self.set(Variant::Marks(MarkStyle { tested: tested && draw.style.tested, ..draw.style }), None);
+        self.pass.set_bind_group(0, &self.scene.bind_groups[1], &[Globals::offset(tier)]);
+        self.pass.set_bind_group(1, self.assets.images(&draw.images), &[]);
+        self.pass.set_vertex_buffer(0, self.scene.instances.buffer.slice(..));
+        self.pass.draw(0..draw.vertices, draw.instances.clone());
+    }
+
+    /// Unless `tested`, nothing hides them.
+    pub(crate) fn meshes(&mut self, draw: &Draw, purpose: Purpose, tested: bool) {
+        let key = self.picture.key(draw);
+        let turned_over = purpose != Purpose::Shadow && self.picture.tiers[key.tier as usize].turned_over;
+        let (mut style, (mesh, maps, mut copies)) =
+            (MeshStyle::of(key, purpose, draw.mirrored != turned_over), self.assets.of(key));
+        style.treatment.tested &= tested;
+        if let Some((slot, _)) = key.swarm {
+            let Some((particles, group)) = self.swarms.of(slot) else { return };
+            self.pass.set_bind_group(3, group, &[]);
+            copies = Some(particles);
+        } else if let Some((_, shifts)) = &mesh.shifts {
+            self.pass.set_bind_group(3, shifts, &[]);
+        }
+        self.pass.set_bind_group(1, maps, &[]);
+        for (slot, buffer) in (1..).zip([Some(&mesh.vertices), mesh.influences.as_ref(), mesh.details.as_ref(), copies])
+        {
+            buffer.into_iter().for_each(|buffer| self.pass.set_vertex_buffer(slot, buffer.slice(..)));
+        }
+        self.pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+        match (purpose, key.treatment.stencil) {
+            (Purpose::Tint(tint), _) => self.pass.set_blend_constant(tint_of(tint, draw)),
+            (Purpose::Shade, Some(stencil)) => self.pass.set_stencil_reference(stencil.reference.into()),
+            _ => {}
+        }
+        self.call(draw, style, key.corners.clone());
+        if purpose == Purpose::Shade && key.treatment.capped {
+            self.pass.set_stencil_reference(0);
+            for instance in draw.instances.clone() {
+                for purpose in [Purpose::Winding, Purpose::Cap] {
+                    style.purpose = purpose;
+                    self.call(
+                        &Draw { instances: instance..instance + 1, ..*draw },
+                        style,
+                        0..key.mesh.indices().len() as u32,
+                    );
+                }
+            }
+        }
+    }
+
+    fn call(&mut self, draw: &Draw, style: MeshStyle, corners: Range<u32>) {
+        let (key, instances) = (self.picture.key(draw), &self.scene.instances.buffer);
+        let is_lit = matches!(style.purpose, Purpose::Shade | Purpose::Weigh | Purpose::Cap)
+            && style.treatment.shading != Shading::Unlit;
+        let glare = match key.tier {
+            _ if !is_lit => Glare::default(),
+            Tier::Overlay => Glare { tone: self.glare.tone, panorama: self.glare.panorama, ..Glare::default() },
+            _ => self.glare,
+        };
+        self.set(Variant::Mesh(style, glare), key.graph());
+        let Some(copies) = self.picture.copy_count(key) else {
+            self.pass.set_vertex_buffer(0, instances.slice(..));
+            return self.pass.draw_indexed(corners, 0, draw.instances.clone());
+        };
+        for node in draw.instances.clone() {
+            self.pass.set_vertex_buffer(0, instances.slice(u64::from(node) * size_of::<u32>() as u64..));
+            self.pass.draw_indexed(corners.clone(), 0, 0..copies);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Checks the WGSL that the application supplies, before any device sees it.
+
+use std::hash::BuildHasher;
+
+use fourfold_messages::{Error, ErrorCode, Result, require};
+use fourfold_render::{PassCode, RenderGraph};
+use wgpu::naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use wgpu::naga::{Module, ShaderStage, front};
+
+/// The most bytes of source that a pass may have.
+const SOURCE_LIMIT: usize = 1 << 20;
+
+/// An error shows the line, and what is wrong there.
+pub(crate) fn parse(source: &str, name: &str) -> Result<(Module, ModuleInfo)> {
+    require!(source.len() <= SOURCE_LIMIT, "the WGSL of `{name}` is over the limit of {SOURCE_LIMIT} bytes");
+    let invalid = |report: String| {
+        Error::new(ErrorCode::InvalidValue, format!("the WGSL of `{name}` is not valid:\n{}", report.trim_end()))
+    };
+    let module =
+        front::wgsl::parse_str(source).map_err(|error| invalid(error.emit_to_string_with_path(source, name)))?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32).validate(&module);
+    let info = info.map_err(|error| invalid(error.emit_to_string_with_path(source, name)))?;
+    require!(
+        module.overrides.iter().all(|(_, it)| it.init.is_some()),
+        "the WGSL of `{name}` has an override with no value"
+    );
+    Ok((module, info))
+}
+
+/// The application's comes first, so that its line numbers hold.
+pub(crate) fn whole(code: &PassCode) -> String {
+    [code.text.strip_prefix('\u{feff}').unwrap_or(&code.text), include_str!("passes/own.wgsl")].concat()
+}
+
+/// Checks a graph and the source of each of its passes.
+pub fn check_graph(graph: &RenderGraph) -> Result<()> {
+    graph.check()?;
+    for (name, code) in
+        graph.passes().iter().map(|pass| (pass.name, pass.parts().0)).filter(|it| it.1.checked.get().is_none())
+    {
+        let (module, info) = parse(&whole(code), name)?;
+        let entry = module
+            .entry_points
+            .iter()
+            .position(|it| it.stage == ShaderStage::Fragment && it.name == "fourfold_fragment");
+        let mut reads_survey = false;
+        for (handle, global) in module.global_variables.iter().filter(|(_, global)| global.binding.is_some()) {
+            let called = global.name.as_deref().unwrap_or_default();
+            require!(
+                called.starts_with("fourfold_"),
+                "the pass `{name}` declares the binding `{called}`, and may have none"
+            );
+            reads_survey |= called == "fourfold_survey"
+                && entry.is_some_and(|entry| !info.get_entry_point(entry)[handle].is_empty());
+        }
+        _ = code.checked.set((rustc_hash::FxBuildHasher.hash_one(&code.text), reads_survey));
+    }
+    Ok(())
+}

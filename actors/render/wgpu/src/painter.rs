@@ -1,0 +1,214 @@
+//! Encodes a film: uploads what each picture needs, and runs its passes.
+
+use fourfold_messages::{Blending, Result, Warning, WarningCode};
+use fourfold_profiling::Zone;
+use fourfold_render::{Film, Pass, Picture, Plan, Span, Transient, Usage, Use, Work};
+use wgpu::util::StagingBelt;
+use wgpu::{CommandEncoder, LoadOp, StoreOp, TextureView};
+
+use crate::assets::Assets;
+use crate::columns::{self, Upload};
+use crate::device::Gpu;
+use crate::draws::Draws;
+use crate::inputs::Inputs;
+use crate::pipelines::{Glare, Pipelines, Slate};
+use crate::scene::SceneBuffers;
+use crate::swarms::Swarms;
+use crate::textures::{self, Role};
+use crate::timer::Timer;
+use crate::transients::{self, Transients};
+
+/// What a pass draws to.
+struct Attachments {
+    colors: [Option<TextureView>; 2],
+    /// They are resolved into the first colour.
+    samples: Option<TextureView>,
+    depth: Option<TextureView>,
+}
+
+impl Attachments {
+    fn slate(&self, encoded: bool) -> Slate {
+        let format = |view: &Option<TextureView>| view.as_ref().map(|view| view.texture().format());
+        let samples = self.samples.as_ref().map_or(1, |view| view.texture().sample_count());
+        Slate { colors: self.colors.each_ref().map(format), depth: format(&self.depth), samples, encoded }
+    }
+
+    /// Everything is cleared to zero, since depth is reversed.
+    fn begin<'a>(
+        &self,
+        encoder: &'a mut CommandEncoder,
+        name: &'static str,
+        timer: Option<&mut Timer>,
+    ) -> wgpu::RenderPass<'a> {
+        let colors = self.colors.each_ref().map(|output| {
+            let (view, resolve_target, store) = match &self.samples {
+                Some(samples) => (samples, Some(output.as_ref()?), StoreOp::Discard),
+                None => (output.as_ref()?, None, StoreOp::Store),
+            };
+            let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
+            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
+        });
+        let store = if colors[0].is_some() { StoreOp::Discard } else { StoreOp::Store };
+        let depth_stencil_attachment = self.depth.as_ref().map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store }),
+            stencil_ops: view
+                .texture()
+                .format()
+                .has_stencil_aspect()
+                .then_some(wgpu::Operations { load: LoadOp::Clear(0), store }),
+        });
+        let timestamp_writes = timer.and_then(|timer| timer.pass(name)).map(|(query_set, [first, last])| {
+            wgpu::RenderPassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: first,
+                end_of_pass_write_index: last,
+            }
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(name),
+            color_attachments: &colors[..colors.iter().flatten().count()],
+            depth_stencil_attachment,
+            timestamp_writes,
+            ..Default::default()
+        })
+    }
+}
+
+pub(crate) struct Painter {
+    belt: StagingBelt,
+    scene: SceneBuffers,
+    inputs: Inputs,
+    swarms: Swarms,
+    pub(crate) assets: Assets,
+    pipelines: Pipelines,
+    transients: Transients,
+    pub(crate) timer: Option<Timer>,
+}
+
+impl Painter {
+    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, samples: u32) -> Self {
+        let pipelines = Pipelines::new(gpu, format, samples);
+        Self {
+            belt: columns::belt(gpu),
+            scene: SceneBuffers::new(gpu, &pipelines.layouts),
+            inputs: Inputs::new(gpu),
+            swarms: Swarms::default(),
+            assets: Assets::new(format),
+            pipelines,
+            transients: Transients::default(),
+            timer: Timer::new(gpu),
+        }
+    }
+
+    fn take_in(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut CommandEncoder,
+        picture: &Picture<'_>,
+        plan: &Plan,
+        opaque: bool,
+    ) -> Result<()> {
+        let upload = &mut Upload::new(gpu, &mut self.belt, encoder);
+        self.assets.update(upload, &self.pipelines.layouts, picture)?;
+        self.scene.update(upload, &self.pipelines.layouts, picture)?;
+        self.swarms.update(upload, &self.pipelines.layouts, picture, self.timer.as_mut())?;
+        self.inputs.update(upload, picture, plan.finish.atlas.unwrap_or(1), opaque)
+    }
+
+    fn perform(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut CommandEncoder,
+        picture: &Picture<'_>,
+        pass: &Pass,
+        onto: &Attachments,
+    ) {
+        let Self { scene, swarms, inputs, assets, pipelines, transients, timer, .. } = self;
+        let is_last_forward = matches!(pass.work, Work::Forward(Span::All | Span::Screen));
+        let mut draws = Draws {
+            pass: onto.begin(encoder, pass.work.name(), timer.as_mut()),
+            slate: onto.slate(is_last_forward && picture.environment.blending == Blending::Srgb),
+            glare: Glare::of(picture, pass),
+            inputs: inputs.group(gpu, &pipelines.layouts, transients, pass),
+            gpu,
+            picture,
+            scene,
+            swarms,
+            assets,
+            pipelines,
+        };
+        draws.perform(pass);
+    }
+
+    /// If `opaque`, nothing is to show through the view's own picture.
+    pub(crate) fn encode(
+        &mut self,
+        gpu: &Gpu,
+        film: &mut Film<'_>,
+        output: &TextureView,
+        opaque: bool,
+    ) -> Result<CommandEncoder> {
+        let _zone = Zone::new("encode");
+        let (plan, mut encoder) = (film.plan(), gpu.device.create_command_encoder(&Default::default()));
+        if self.transients.update(gpu, &self.pipelines, &plan.textures)? {
+            self.inputs.forget_groups();
+        }
+        self.timer.iter_mut().for_each(Timer::begin);
+        let had_refused = self.swarms.has_refused;
+        for run in plan.passes.chunk_by(|a, b| a.shot == b.shot) {
+            let (picture, is_own) = (film.picture(run[0].shot), run[0].shot + 1 == plan.shot_count());
+            self.take_in(gpu, &mut encoder, &picture, &plan, opaque && is_own)?;
+            for pass in run {
+                let view = |number| self.transients.view(number).cloned();
+                let mut onto =
+                    Attachments { colors: pass.colors.map(view), samples: view(pass.samples), depth: view(pass.depth) };
+                if let Some(feed) = &pass.feed {
+                    let upload = &mut Upload::new(gpu, &mut self.belt, &mut encoder);
+                    onto.colors[0] =
+                        Some(self.assets.textures.view(upload, textures::Usage::of(Some(feed), Role::Picture))?);
+                } else if pass.is_last {
+                    onto.colors[0] = Some(output.clone());
+                }
+                self.perform(gpu, &mut encoder, &picture, pass, &onto);
+            }
+        }
+        if self.swarms.has_refused && !had_refused {
+            film.warn(Warning::new(
+                WarningCode::Degraded,
+                None,
+                "the GPU lacks compute shaders, so particles on it are not drawn",
+            ));
+        }
+        self.assets.textures.warnings.drain(..).for_each(|warning| film.warn(warning));
+        self.assets.end_frame();
+        self.belt.finish_and_recall_on_submit(&encoder);
+        self.timer.iter_mut().for_each(|timer| timer.end(&mut encoder));
+        Ok(encoder)
+    }
+
+    /// Surveys every mesh of the view's own picture.
+    pub(crate) fn encode_ids(&mut self, gpu: &Gpu, film: &mut Film<'_>) -> Result<(CommandEncoder, wgpu::Texture)> {
+        let (plan, size, mut encoder) =
+            (film.plan(), film.size(), gpu.device.create_command_encoder(&Default::default()));
+        let [survey, depth] = [Use::Survey, Use::SurveyDepth]
+            .map(|purpose| transients::make(gpu, &self.pipelines, Transient { purpose, size }));
+        let texture = survey.as_ref().expect("only samples go unmade").texture().clone();
+        let (picture, onto) = (film.own_picture(), Attachments { colors: [survey, None], samples: None, depth });
+        self.take_in(gpu, &mut encoder, &picture, &plan, false)?;
+        self.perform(gpu, &mut encoder, &picture, &Pass::new(0, Work::Ids), &onto);
+        self.belt.finish_and_recall_on_submit(&encoder);
+        Ok((encoder, texture))
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        Usage {
+            texture_bytes: self.assets.textures.bytes() + self.transients.bytes() + self.inputs.texture_bytes(),
+            buffer_bytes: self.assets.buffer_bytes
+                + self.scene.bytes()
+                + self.swarms.bytes()
+                + self.inputs.buffer_bytes(),
+            gpu_time: self.timer.as_ref().and_then(|timer| timer.latest),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+// The share of a lamp's light that reaches a surface.
+
+override SHADOWED: bool = false;
+
+fn lit_in(number: u32, surface: Surface, towards_light: vec3f) -> f32 {
+    let tile = lighting.tiles[number];
+    let texel = tile.texel * (tile.clip_from_world * vec4f(surface.position, 1.0)).w;
+    // A wider filter reaches farther up a slope.
+    let lift = surface.smooth_normal * tile.normal_bias * max(tile.softness / 2.5 + 0.5, 1.0) + towards_light * tile.bias;
+    let clip = tile.clip_from_world * vec4f(surface.position + lift * texel, 1.0);
+    let at = clip.xyz / clip.w;
+    let pitch = 1.0 / f32(textureDimensions(shadow_atlas).x);
+    let uv = tile.rect.xy + (at.xy * vec2f(0.5, -0.5) + 0.5) * tile.rect.zw;
+    let taps = u32(ceil(tile.softness / 1.6)) + 1u;
+    var lit = 0.0;
+    for (var tap = 0u; tap < taps * taps; tap++) {
+        let offset = (vec2f(vec2u(tap % taps, tap / taps)) / max(f32(taps) - 1.0, 1.0) - 0.5) * tile.softness * pitch;
+        let within = clamp(uv + offset, tile.rect.xy + pitch / 2.0, tile.rect.xy + tile.rect.zw - pitch / 2.0);
+        lit += textureSampleCompareLevel(shadow_atlas, shadow_sampler, within, max(at.z, 0.0));
+    }
+    return select(lit / f32(taps * taps), 1.0, max(abs(at.x), abs(at.y)) > 1.0);
+}
+
+fn unshadowed(lamp: Lamp, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {
+    if !SHADOWED || lamp.tiles == 0u {
+        return 1.0;
+    }
+    let depth = saturate(depth_of(surface.position) / lamp.reach);
+    var tile = u32(sqrt(depth) * f32(lamp.tiles));
+    if is_local {
+        let size = abs(towards_light);
+        let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
+        tile = axis * 2u + u32(towards_light[axis] > 0.0);
+    }
+    let lit = lit_in(lamp.first_tile + min(tile, lamp.tiles - 1u), surface, towards_light);
+    return mix(lit, 1.0, smoothstep(0.85, 1.0, depth));
+}

@@ -1,0 +1,112 @@
+//! Fields and colliders as particles meet them. The codes are those of `swarm.wgsl`.
+
+use fourfold_messages::swarm::{Particle, Presence};
+use fourfold_messages::{Layers, NodeId};
+use fourfold_solver::{Collider, Dimension, Shape};
+use glam::{Affine3A, Quat, Vec3, Vec4};
+
+use super::forces::Placed;
+use super::{Falloff, Field, FieldKind, Probe, Volume, rigid};
+use crate::World;
+
+/// How many colliders the particles of one emitter on the GPU can meet.
+const OBSTACLE_LIMIT: usize = 32;
+const OBSTACLE: u32 = 7;
+const ROUND: u32 = 1;
+const SQUARE: u32 = 2;
+/// How far a shape in 2D reaches along Z.
+const DEEP: f32 = 1e15;
+
+impl Placed {
+    pub(crate) fn push_particles(&self, world: &World, node: NodeId, mass: f32, particles: &mut [Particle]) {
+        let (delta, time, Self { field, pose, .. }) = (world.time.delta(), world.time.elapsed(), self);
+        let (is_turned, kick) = (pose.rotation != Quat::IDENTITY, delta / mass);
+        let turned = |rotation: Quat, vector: Vec3| if is_turned { rotation * vector } else { vector };
+        let custom =
+            if let FieldKind::Custom { name } = &field.kind { world.registry.fields.get(&**name) } else { None };
+        for particle in particles.iter_mut().filter(|it| field.volume == Volume::Everywhere || self.holds(it.position))
+        {
+            let [position, velocity] =
+                [particle.position - pose.position, particle.velocity].map(|it| turned(pose.rotation.conjugate(), it));
+            let probe = Probe { node, position, velocity, mass, time };
+            let force = custom.map_or_else(|| field.force(&probe, delta), |sample| sample(world, self.slot, &probe));
+            let strength = if field.falloff == Falloff::None { 1.0 } else { field.strength_at(position.length()) };
+            particle.velocity += turned(pose.rotation, force) * (strength * kick);
+        }
+    }
+
+    /// Unless it is of a kind that the GPU does not know.
+    pub(crate) fn presence(&self, world: &World) -> Option<Presence> {
+        let mut turns = 0;
+        let (kind, vector, numbers) = match self.field.kind {
+            FieldKind::Gravity { acceleration } => (0, acceleration, [0.0; 4]),
+            FieldKind::Radial { acceleration } => (1, Vec3::ZERO, [acceleration, 0.0, 0.0, 0.0]),
+            FieldKind::Vortex { axis, acceleration } => (2, axis, [acceleration, 0.0, 0.0, 0.0]),
+            FieldKind::Wind { velocity, linear, quadratic } => (3, velocity, [linear, quadratic, 0.0, 0.0]),
+            FieldKind::Turbulence { acceleration, size, rate } => {
+                let phase = world.time.elapsed() * f64::from(rate);
+                turns = phase as u64 as u32;
+                (4, Vec3::ZERO, [acceleration, size, rate, phase.fract() as f32])
+            }
+            FieldKind::Spring { stiffness, damping } => (5, Vec3::ZERO, [stiffness, damping, 0.0, 0.0]),
+            FieldKind::Magnetic { field } => (6, field, [0.0; 4]),
+            FieldKind::Buoyancy { .. } | FieldKind::Custom { .. } => return None,
+        };
+        let (shape, extent) = match self.field.volume {
+            Volume::Everywhere => (0, Vec3::ONE),
+            Volume::Sphere(radius) => (ROUND, self.scale * radius),
+            Volume::Cuboid(size) => (SQUARE, if self.flat { size.with_z(DEEP) } else { size } * self.scale / 2.0),
+        };
+        let (falloff, reach) = match self.field.falloff {
+            Falloff::None => (0, 1.0),
+            Falloff::Linear(reach) => (1, reach),
+            Falloff::InverseSquare(reach) => (2, reach),
+        };
+        let (placement, numbers) =
+            (Affine3A::from_rotation_translation(self.pose.rotation, self.pose.position), Vec4::from_array(numbers));
+        Some(Presence { placement, vector, kind, numbers, extent, shape, reach, falloff, turns, padding: 0 })
+    }
+}
+
+impl World {
+    /// From a node's space to its physics world's.
+    pub(crate) fn placement_in_space(&self, slot: u32) -> Affine3A {
+        rigid::matrix(&self.nodes, slot, self.space_of(slot))
+    }
+
+    /// The fields that act on a node's particles.
+    pub(crate) fn fields_on(&self, node: NodeId) -> Vec<&Placed> {
+        let (space, all) =
+            (self.space_of(node.slot()), self.iter::<Field>().filter_map(|it| self.physics.links.fields.get(&it.0)));
+        all.filter(|placed| placed.space == space && self.is_subject(node, placed)).collect()
+    }
+
+    /// The boxes and spheres whose surfaces are nearest to a node, in its physics world.
+    pub(crate) fn obstacles_near(&self, slot: u32, mask: Layers) -> Vec<Presence> {
+        let (space, dimension) = (self.space_of(slot), self.physics_settings(slot).dimension);
+        let obstacle = |(node, collider): (NodeId, &Collider)| {
+            let link = self.physics.links.colliders.get(&node).filter(|link| link.space == space)?;
+            let (shape, mut extent) = match collider.shape {
+                _ if collider.sensor || !(mask == Layers::ALL || mask.intersects(collider.groups)) => return None,
+                Shape::Cuboid { size } => (SQUARE, size * link.scale / 2.0),
+                Shape::Sphere { radius } => (ROUND, link.scale * radius),
+                _ => return None,
+            };
+            if dimension == Dimension::Two {
+                extent.z = DEEP;
+            }
+            let pose = rigid::seen_in(dimension, rigid::pose(&self.nodes, node.slot(), space)?);
+            let middle = pose.position + pose.rotation * (collider.offset * link.scale);
+            let placement = Affine3A::from_rotation_translation(pose.rotation * collider.rotation, middle);
+            Some(Presence { placement, kind: OBSTACLE, extent, shape, ..Presence::default() })
+        };
+        let origin = Vec3::from(self.placement_in_space(slot).translation);
+        let gap = |it: &Presence| {
+            (it.placement.inverse().transform_point3(origin).abs() - it.extent).max(Vec3::ZERO).length()
+        };
+        let mut all: Vec<_> = self.iter::<Collider>().filter_map(obstacle).collect();
+        all.sort_by_cached_key(|it| gap(it).to_bits());
+        all.truncate(OBSTACLE_LIMIT);
+        all
+    }
+}

@@ -1,0 +1,27 @@
+//! The debug overlays that the renderer draws.
+
+/// Flat colours that take the place of the meshes' own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DebugTint {
+    /// None: meshes are shaded.
+    #[default]
+    None,
+    /// Brighter where more meshes cover a pixel.
+    Overdraw,
+    /// A colour for each draw call.
+    Batches,
+    /// A colour for each node, as the id buffer tells them apart.
+    Nodes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Overlays {
+    pub bounds: bool,
+    pub axes: bool,
+    pub cameras: bool,
+    pub lights: bool,
+    pub layout: bool,
+    pub shadow_atlas: bool,
+    pub tint: DebugTint,
+}
