@@ -14,13 +14,13 @@ const PITCH: f32 = 2.3;
 fn main() -> Result<()> {
     let mut world = World::new();
     world.set_environment(
-        Environment::default().background(Color::hex(0x10131a), Color::hex(0x2a303c)).intensity(1.3),
+        Environment::default().background(Color::hex(0x10131a), Color::hex(0x2a303c)).intensity(1.0),
     )?;
-    let orbit = Orbit::around(Vec3::new(0.0, 0.3, 0.5)).distance(19.0).angles(0.0, 0.56);
-    world.spawn((Camera::perspective().fov(0.52), orbit))?;
-    world.spawn(Light::sun().intensity(1.8).shadows(Shadows::new().softness(3.0)))?;
-    let slab = Material::new(Color::hex(0x3b414d)).roughness(0.8);
-    world.spawn((Transform::at(0.0, -0.15, 0.3), Mesh::cuboid(15.0, 0.3, 9.0), slab))?;
+    let orbit = Orbit::around(Vec3::new(0.0, 0.2, 0.75)).distance(25.0).angles(0.0, 0.78);
+    world.spawn((Camera::perspective().fov(0.39), orbit))?;
+    world.spawn(Light::sun().intensity(2.2).shadows(Shadows::new().softness(3.0)))?;
+    let slab = Material::new(Color::hex(0x343945)).roughness(0.8);
+    world.spawn((Transform::at(0.0, -0.15, 0.3), Mesh::cuboid(14.4, 0.3, 8.8), slab))?;
 
     let ball = Mesh::sphere(0.8);
     for column in 0..6 {

@@ -45,6 +45,8 @@ use views::Views;
 
 /// How long the host waits for an actor that is stuck in the application's code or in a GPU driver.
 const PATIENCE: Duration = Duration::from_secs(15);
+/// The same at the end of a run that a software driver draws, which compiles shaders slowly and as it draws.
+const SOFTWARE_PATIENCE: Duration = Duration::from_secs(120);
 /// After that, how long the others get.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -101,15 +103,21 @@ impl Driver {
 
     /// As [`Self::call`], for a run that is ending. If the answer is too long in coming, it stops the threads.
     pub(crate) fn last_call<T>(&mut self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
-        self.call_until(Some(Instant::now() + PATIENCE), request)
+        self.call_until(Some(self.patience()), request)
     }
 
-    fn call_until<T>(&mut self, deadline: Option<Instant>, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
+    fn patience(&self) -> Duration {
+        if self.shared.draws_in_software() { SOFTWARE_PATIENCE } else { PATIENCE }
+    }
+
+    fn call_until<T>(&mut self, patience: Option<Duration>, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
+        let deadline = patience.map(|patience| Instant::now() + patience);
         let (reply, answer) = Reply::new(Some(self.crew.bell.clone()));
         self.request(request(reply))?;
         self.drive_until(deadline, |_| answer.try_recv().ok())?.unwrap_or_else(|| {
             self.stop_within(GRACE)?;
-            Err(Error::new(ErrorCode::InvalidApplicationState, format!("the run did not end within {PATIENCE:?}")))
+            let message = format!("the run did not end within {:?}", patience.unwrap_or_default());
+            Err(Error::new(ErrorCode::InvalidApplicationState, message))
         })
     }
 
@@ -134,7 +142,7 @@ impl Driver {
     }
 
     pub(crate) fn shut_down(&mut self) -> Result<()> {
-        self.stop_within(PATIENCE)
+        self.stop_within(self.patience())
     }
 
     fn stop_within(&mut self, patience: Duration) -> Result<()> {

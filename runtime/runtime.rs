@@ -216,7 +216,8 @@ impl Runtime {
     ///
     /// # Errors
     ///
-    /// The run had failed, or one of its threads did not answer within 15 seconds and was left behind.
+    /// The run had failed, or one of its threads did not answer within 15 seconds, or 120 on a software GPU driver,
+    /// and was left behind.
     pub fn finish(mut self) -> Result<Report> {
         self.wind_down()?;
         self.driver.last_call(Request::EndRecording)?;

@@ -1,4 +1,4 @@
-//! Meshes of triangles or lines.
+//! Meshes of triangles, lines or points.
 
 mod builder;
 mod deform;
@@ -80,6 +80,7 @@ pub enum Topology {
     #[default]
     Triangles,
     Lines,
+    Points,
 }
 
 /// What a mesh shares with its deformations.

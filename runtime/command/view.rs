@@ -57,6 +57,14 @@ fn stage(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
     frame(world, model, aspect)
 }
 
+/// Whether something is near a place on every side, as a bulb is to its light. Its shadow would put the light out.
+fn is_shut_in(world: &World, place: Vec3, near: f32) -> bool {
+    Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).all(|way| {
+        let seen = world.pick(Ray::new(place + way * near, -way));
+        seen.is_some_and(|seen| (seen.point - place).dot(way) > 0.0)
+    })
+}
+
 /// Adds a camera that has the whole model in view, and lights that suit its size.
 fn frame(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
     let (low, high) = model.bounds().unwrap_or((Vec3::NEG_ONE, Vec3::ONE));
@@ -65,9 +73,14 @@ fn frame(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
     let fov = 2.0 * (HALF_ANGLE.tan() / aspect.min(1.0)).atan();
     let camera = Camera::perspective().fov(fov).clip(radius / 200.0, distance * 100.0);
     let (middle, shadows) = (low.midpoint(high), Shadows::new().reach(distance * 50.0));
+    let lights: Vec<_> = world.iter::<Light>().map(|(node, light)| (node, *light)).collect();
     let mut brightest: f32 = 0.0;
-    for (node, light) in world.iter::<Light>() {
-        let gap = world.world_matrix(node)?.translation.distance(middle.into()).max(radius / 4.0);
+    for (node, light) in lights {
+        let place = Vec3::from(world.world_matrix(node)?.translation);
+        if light.kind == LightKind::Directional || !is_shut_in(world, place, radius / 8.0) {
+            world.modify(node, |light: &mut Light| light.shadows = Some(shadows))?;
+        }
+        let gap = place.distance(middle).max(radius / 4.0);
         brightest = brightest.max(light.intensity / if light.kind == LightKind::Directional { 1.0 } else { gap * gap });
     }
     // A model's own lights are the ones to see by. The brightest is exposed as a sun is, and the room is dimmed.

@@ -91,6 +91,10 @@ impl Shared {
         self.gpus.lock().entry(view).and_modify(|(_, old)| *old = usage);
     }
 
+    pub(super) fn draws_in_software(&self) -> bool {
+        self.gpus.lock().values().any(|(capabilities, _)| capabilities.software)
+    }
+
     pub(super) fn forget_gpu(&self, view: ViewId) {
         self.gpus.lock().remove(&view);
     }

@@ -53,6 +53,11 @@ impl MeshBuilder {
         Self { topology: Topology::Lines, ..self }
     }
 
+    /// Makes each vertex a point of one pixel, which is not lit and casts no shadow.
+    pub fn points(self) -> Self {
+        Self { topology: Topology::Points, ..self }
+    }
+
     /// Three vertices for each triangle, counter-clockwise from the front, or two for each line. The default
     /// takes them in order.
     pub fn indices(self, indices: Vec<u32>) -> Self {

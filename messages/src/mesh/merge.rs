@@ -12,7 +12,7 @@ impl Mesh {
     ///
     /// # Errors
     ///
-    /// There are no pieces, one is skinned or has morph targets, or they mix lines with triangles.
+    /// There are no pieces, one is skinned or has morph targets, or they mix points, lines and triangles.
     pub fn merged(pieces: impl IntoIterator<Item = (Self, Transform)>) -> Result<Self> {
         let mut whole = Parts::default();
         for (number, (mesh, transform)) in pieces.into_iter().enumerate() {
@@ -21,7 +21,10 @@ impl Mesh {
                 mesh.influences().is_empty() && mesh.shifts().is_empty(),
                 "piece {number} is skinned or has morph targets, so it cannot be merged"
             );
-            require!(number == 0 || whole.topology == mesh.topology(), "lines cannot be merged with triangles");
+            require!(
+                number == 0 || whole.topology == mesh.topology(),
+                "points, lines and triangles cannot be merged with each other"
+            );
             let (matrix, first) = (transform.checked()?.matrix(), whole.vertices.len());
             require!(first + mesh.vertices().len() <= u32::MAX as usize, "the merged mesh has too many vertices");
             let (normals, handedness) = (matrix.matrix3.inverse().transpose(), matrix.matrix3.determinant().signum());

@@ -18,7 +18,11 @@ pub(super) struct Parts {
 
 impl Parts {
     pub(super) fn checked(self) -> Result<Mesh> {
-        let (each, name) = if self.topology == Topology::Lines { (2, "lines") } else { (3, "triangles") };
+        let (each, name) = match self.topology {
+            Topology::Triangles => (3, "triangles"),
+            Topology::Lines => (2, "lines"),
+            Topology::Points => (1, "points"),
+        };
         let (corners, count) = (self.indices.len(), self.vertices.len());
         require!(corners > 0 && corners.is_multiple_of(each), "{corners} corners do not make a whole number of {name}");
         let highest = self.indices.iter().copied().max().unwrap_or(0);

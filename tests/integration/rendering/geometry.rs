@@ -161,3 +161,13 @@ fn each_debug_overlay_changes_the_picture_and_goes_again() -> Result<()> {
     assert!(studio.runtime.screenshot()? == plain);
     Ok(())
 }
+
+#[test]
+fn each_point_of_a_mesh_is_one_pixel() -> Result<()> {
+    let dots =
+        Mesh::builder([-1.0, 0.0, 1.0].map(|x| Vec3::new(x + 1.0 / 32.0, -1.0 / 32.0, 0.0)).into()).points().build()?;
+    let picture = Studio::new()?.shoot(|world| world.spawn((dots, Material::new(RED))).map(drop))?;
+    assert_sees(&picture, [1.0, 0.0], [1.0, 0.0, 0.0]);
+    assert_eq!(reds(&picture).filter(|red| *red > 0.0).count(), 3);
+    Ok(())
+}

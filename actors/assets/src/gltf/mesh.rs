@@ -1,4 +1,4 @@
-//! A mesh's primitives, as triangle lists with materials.
+//! A mesh's primitives, as lists of triangles, lines or points, with materials.
 
 use fourfold_messages::{Color, Material, Mesh, Result};
 use glam::{Vec2, Vec3, Vec4};
@@ -10,7 +10,7 @@ use super::Omissions;
 use super::document::{Document, known};
 use super::material::Materials;
 
-/// `None` for a primitive with no triangles.
+/// `None` for a primitive with nothing to draw.
 pub(super) fn import(
     document: &Document,
     primitive: &Primitive,
@@ -24,16 +24,15 @@ pub(super) fn import(
         Some(indices) => document.read(indices, |[index]| index as u32)?,
         None => (0..positions.len() as u32).collect(),
     };
-    let indices: Vec<u32> = match known("mode", &primitive.mode)? {
-        Mode::Triangles => corners,
+    let mode = known("mode", &primitive.mode)?;
+    let indices: Vec<u32> = match mode {
+        Mode::Triangles | Mode::Lines | Mode::Points => corners,
         Mode::TriangleStrip => {
             corners.windows(3).enumerate().flat_map(|(n, c)| [c[0], c[1 + n % 2], c[2 - n % 2]]).collect()
         }
         Mode::TriangleFan => corners.windows(3).flat_map(|c| [c[1], c[2], corners[0]]).collect(),
-        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => {
-            omissions.insert("points and lines are not drawn".into());
-            return Ok(None);
-        }
+        Mode::LineStrip => corners.windows(2).flatten().copied().collect(),
+        Mode::LineLoop => corners.iter().zip(corners.iter().cycle().skip(1)).flat_map(|(&a, &b)| [a, b]).collect(),
     };
     if indices.is_empty() {
         return Ok(None);
@@ -44,7 +43,12 @@ pub(super) fn import(
 
     let (material, uv_sets) = materials.import(primitive.material, omissions)?;
     let count = positions.len();
-    let mut mesh = Mesh::builder(positions).indices(indices);
+    let mesh = Mesh::builder(positions).indices(indices);
+    let mut mesh = match mode {
+        Mode::Points => mesh.points(),
+        Mode::Lines | Mode::LineLoop | Mode::LineStrip => mesh.lines(),
+        Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan => mesh,
+    };
     for target in primitive.targets.iter().flatten() {
         document.spend(count)?;
         let shifts = |accessor: Option<_>| accessor.map(|found| document.floats(found, Vec3::from_array)).transpose();

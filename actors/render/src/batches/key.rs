@@ -183,10 +183,10 @@ impl<'a> Look<'a> {
             AlphaMode::Mask(_) => Coverage::Masked,
             _ => Coverage::Opaque,
         };
-        let (lines, joints) = (mesh.topology() == Topology::Lines, mesh.joint_bounds().len());
+        let (is_thin, joints) = (mesh.topology() != Topology::Triangles, mesh.joint_bounds().len());
         let treatment = Treatment {
             coverage,
-            shading: if lines { Shading::Unlit } else { material.shading },
+            shading: if is_thin { Shading::Unlit } else { material.shading },
             blend_mode: material.blend_mode,
             double_sided: material.double_sided,
             // The node's share of the palette is as long as its own mesh needs.
@@ -208,7 +208,7 @@ impl<'a> Look<'a> {
             band,
             treatment,
             tier: self.setting.tier(),
-            casts_shadows: material.casts_shadows && !lines && self.setting.tier() != Tier::Overlay,
+            casts_shadows: material.casts_shadows && !is_thin && self.setting.tier() != Tier::Overlay,
             highlighted: false,
             on_screen: self.setting.is_on_screen(),
         };

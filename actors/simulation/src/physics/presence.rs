@@ -3,7 +3,7 @@
 use fourfold_messages::swarm::{Particle, Presence};
 use fourfold_messages::{Layers, NodeId};
 use fourfold_solver::{Collider, Dimension, Shape};
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
 use super::forces::Placed;
 use super::{Falloff, Field, FieldKind, Probe, Volume, rigid};
@@ -19,19 +19,35 @@ const DEEP: f32 = 1e15;
 
 impl Placed {
     pub(crate) fn push_particles(&self, world: &World, node: NodeId, mass: f32, particles: &mut [Particle]) {
-        let (delta, time, Self { field, pose, .. }) = (world.time.delta(), world.time.elapsed(), self);
-        let (is_turned, kick) = (pose.rotation != Quat::IDENTITY, delta / mass);
-        let turned = |rotation: Quat, vector: Vec3| if is_turned { rotation * vector } else { vector };
-        let custom =
-            if let FieldKind::Custom { name } = &field.kind { world.registry.fields.get(&**name) } else { None };
-        for particle in particles.iter_mut().filter(|it| field.volume == Volume::Everywhere || self.holds(it.position))
-        {
-            let [position, velocity] =
-                [particle.position - pose.position, particle.velocity].map(|it| turned(pose.rotation.conjugate(), it));
-            let probe = Probe { node, position, velocity, mass, time };
-            let force = custom.map_or_else(|| field.force(&probe, delta), |sample| sample(world, self.slot, &probe));
-            let strength = if field.falloff == Falloff::None { 1.0 } else { field.strength_at(position.length()) };
-            particle.velocity += turned(pose.rotation, force) * (strength * kick);
+        let (delta, field) = (world.time.delta(), &self.field);
+        let probe = Probe { node, position: Vec3::ZERO, velocity: Vec3::ZERO, mass, time: world.time.elapsed() };
+        // The commonest kinds get loops of their own, in which the kind is known.
+        match &field.kind {
+            FieldKind::Wind { .. } => self.kick(particles, probe, delta, |probe| field.force(probe, delta)),
+            FieldKind::Vortex { .. } => self.kick(particles, probe, delta, |probe| field.force(probe, delta)),
+            FieldKind::Custom { name } => {
+                let Some(sample) = world.registry.fields.get(&**name) else { return };
+                self.kick(particles, probe, delta, |probe| sample(world, self.slot, probe));
+            }
+            _ => self.kick(particles, probe, delta, |probe| field.force(probe, delta)),
+        }
+    }
+
+    #[inline(always)]
+    fn kick(&self, particles: &mut [Particle], probe: Probe, delta: f32, force: impl Fn(&Probe) -> Vec3) {
+        let (field, origin, rotation, kick) = (&self.field, self.pose.position, self.pose.rotation, delta / probe.mass);
+        if (field.volume, field.falloff, rotation) == (Volume::Everywhere, Falloff::None, Quat::IDENTITY) {
+            for particle in particles {
+                let (position, velocity) = (particle.position - origin, particle.velocity);
+                particle.velocity += force(&Probe { position, velocity, ..probe }) * kick;
+            }
+            return;
+        }
+        let (outwards, inwards) = (Mat3::from_quat(rotation), Mat3::from_quat(rotation.conjugate()));
+        for particle in particles.iter_mut().filter(|it| self.holds(it.position)) {
+            let (position, velocity) = (inwards * (particle.position - origin), inwards * particle.velocity);
+            let strength = field.strength_at(position.length());
+            particle.velocity += outwards * force(&Probe { position, velocity, ..probe }) * (strength * kick);
         }
     }
 

@@ -52,7 +52,7 @@ pub(crate) struct MeshStyle {
     mirrored: bool,
     textured: bool,
     dissolves: bool,
-    lines: bool,
+    topology: Topology,
     /// For particles, with whether they fade towards their edges.
     grain: Option<(Grain, bool)>,
 }
@@ -115,11 +115,11 @@ impl MeshStyle {
             scattered: key.swarm.is_some(),
         };
         let textured = maps.as_ref().is_some_and(|maps| maps.all().iter().any(Option::is_some));
-        let (dissolves, lines) = (key.band.is_some(), mesh.topology() == Topology::Lines);
+        let (dissolves, topology) = (key.band.is_some(), mesh.topology());
         let is_bare = maps.as_ref().is_none_or(|maps| maps.color.is_none());
         let grain = key.swarm.map(|(_, grain)| (grain, is_bare && grain != Grain::Solid));
         let tier = if purpose == Purpose::Survey { key.tier } else { Tier::World };
-        Self { purpose, treatment: *treatment, streams, tier, mirrored, textured, dissolves, lines, grain }
+        Self { purpose, treatment: *treatment, streams, tier, mirrored, textured, dissolves, topology, grain }
     }
 
     fn switches(self, glare: Glare) -> Vec<(&'static str, u8)> {
@@ -146,7 +146,7 @@ impl MeshStyle {
     }
 
     fn base(self, glare: Glare) -> Recipe {
-        let Self { purpose, treatment, streams, lines, .. } = self;
+        let Self { purpose, treatment, streams, topology, .. } = self;
         // The far side of what is capped stands in for the cap where that is not drawn.
         let culls = match purpose {
             Purpose::Shade | Purpose::Weigh => true,
@@ -162,9 +162,14 @@ impl MeshStyle {
             switches: self.switches(glare),
             buffers: always.into_iter().chain(optional.map(|(wanted, layout)| wanted.then_some(layout))).collect(),
             primitive: wgpu::PrimitiveState {
-                topology: if lines { PrimitiveTopology::LineList } else { PrimitiveTopology::TriangleList },
+                topology: match topology {
+                    Topology::Triangles => PrimitiveTopology::TriangleList,
+                    Topology::Lines => PrimitiveTopology::LineList,
+                    Topology::Points => PrimitiveTopology::PointList,
+                },
                 front_face: if self.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                cull_mode: (culls && !treatment.double_sided && !lines).then_some(wgpu::Face::Back),
+                cull_mode: (culls && !treatment.double_sided && topology == Topology::Triangles)
+                    .then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             tests_depth: treatment.tested,
