@@ -32,7 +32,8 @@ fn main() -> Result<()> {
 /// Columns that rise away from the middle, as instances of one node.
 fn terraces(world: &mut World) -> Result<()> {
     let mut columns = Vec::new();
-    for at in (0..27 * 27).map(|cell| Vec2::new((cell % 27 - 13) as f32, (cell / 27 - 18) as f32)) {
+    // The nearest come first, so that what they hide is never shaded.
+    for at in (0..27 * 27).rev().map(|cell| Vec2::new((cell % 27 - 13) as f32, (cell / 27 - 18) as f32)) {
         let rise = (at.length() - 3.0).max(0.0) * if at.y > 1.0 { 0.06 } else { 0.34 };
         let height = rise * world.random().range(0.4..1.0) + world.random().range(0.0..0.12);
         let tint = Color::hex(0xb9c2d6).mix(Color::hex(0x7f8aa8), world.random().range(0.0..1.0));
@@ -48,7 +49,8 @@ fn lanterns(world: &mut World) -> Result<NodeId> {
     let carousel = world.spawn((Transform::at(0.0, 1.0, 0.0), Motion::turning(Vec3::Y * 1.2)))?;
     for (index, color) in [0xff5a3c, 0x3cc8ff, 0xffc23c, 0xc05cff, 0x4dffa6].map(Color::hex).into_iter().enumerate() {
         let place = Transform::from(Quat::from_rotation_y(index as f32 * TAU / 5.0) * Vec3::X * 2.4);
-        let glow = Material::new(Color::BLACK).emissive(Color::linear(color.r * 14.0, color.g * 14.0, color.b * 14.0));
+        let [r, g, b] = [color.r, color.g, color.b].map(|part| part * 22.0 + 1.0);
+        let glow = Material::new(Color::BLACK).emissive(Color::linear(r, g, b));
         world.spawn((Parent(carousel), place, Mesh::sphere(0.16), glow, Light::point(7.0).color(color).range(7.0)))?;
     }
     let chrome = Material::new(Color::hex(0xf2f4f8)).metallic(1.0).roughness(0.18);
