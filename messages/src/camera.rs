@@ -94,13 +94,15 @@ pub struct Camera {
     pub exposure: f32,
     /// How that light is brought within the display's range. Unlit materials and 2D content are left as they are.
     pub tone_mapping: ToneMapping,
+    /// Whether every other camera comes before it, unless it is chosen. The cameras of a model are spare.
+    pub spare: bool,
 }
 
 impl Camera {
     /// A perspective camera that sees 45 degrees from bottom to top.
     pub const fn perspective() -> Self {
         let (projection, tone_mapping) = (Projection::Perspective { fov: FRAC_PI_4 }, ToneMapping::Gentle);
-        Self { projection, near: 0.1, far: 1000.0, layers: Layers::ALL, exposure: 1.0, tone_mapping }
+        Self { projection, near: 0.1, far: 1000.0, layers: Layers::ALL, exposure: 1.0, tone_mapping, spare: false }
     }
 
     /// An orthographic camera that sees `height` units from bottom to top.
@@ -159,6 +161,12 @@ impl Camera {
     #[must_use]
     pub const fn tone_mapping(self, tone_mapping: ToneMapping) -> Self {
         Self { tone_mapping, ..self }
+    }
+
+    /// Sets whether every other camera comes before it, unless it is chosen.
+    #[must_use]
+    pub const fn spare(self, spare: bool) -> Self {
+        Self { spare, ..self }
     }
 
     /// From its space to clip space, with depth reversed.

@@ -42,7 +42,7 @@ impl Panorama {
         Self(None)
     }
 
-    /// Reads an equirectangular picture: a Radiance `.hdr` file, or a PNG or JPEG, which is taken as sRGB.
+    /// Reads an equirectangular picture: a Radiance `.hdr` file, or a PNG, JPEG or WebP, which is taken as sRGB.
     ///
     /// # Errors
     ///

@@ -106,7 +106,7 @@ impl Texture {
     /// The most pixels that a side may have.
     pub const SIDE_LIMIT: u32 = 16_384;
 
-    /// Reads a PNG or a JPEG.
+    /// Reads a PNG, a JPEG or a WebP picture.
     ///
     /// # Errors
     ///

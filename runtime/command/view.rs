@@ -8,7 +8,7 @@ use fourfold::{Blending, Drawing, LightKind, Result, Shadows, ToneMapping};
 use crate::Content;
 
 pub(crate) const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom. A drawing only pans and zooms.\n\
-    Space pauses, the full stop takes one step, N plays the next clip, and Escape quits.";
+    Space pauses, the full stop takes one step, N plays the next clip, C looks through the next camera, and Escape quits.";
 
 /// The half-angle of the camera's view, across its shorter side.
 const HALF_ANGLE: f32 = 0.32;
@@ -54,7 +54,16 @@ fn stage(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
         }
         Ok(())
     });
-    frame(world, model, aspect)
+    frame(world, model, aspect)?;
+    world.on_any(|world, pressed: &KeyPressed| {
+        if pressed.key != Key::C {
+            return Ok(());
+        }
+        let cameras = || world.iter::<Camera>().map(|(node, _)| node);
+        let next = cameras().filter(|&node| Some(node) > world.camera()).min().or_else(|| cameras().min());
+        next.map_or(Ok(()), |next| world.set_camera(next))
+    });
+    Ok(())
 }
 
 /// Whether something is near a place on every side, as a bulb is to its light. Its shadow would put the light out.
@@ -91,6 +100,11 @@ fn frame(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
             _ = world.spawn(Light::sun().direction(Vec3::new(-0.25, -0.8, -0.6)).intensity(1.8).shadows(shadows))?
         }
     }
-    let camera = camera.exposure(exposure.unwrap_or(1.0)).tone_mapping(ToneMapping::Neutral);
-    world.spawn((camera, Orbit::around(middle).distance(distance).angles(0.65, 0.3))).map(drop)
+    world.spawn((camera, Orbit::around(middle).distance(distance).angles(0.65, 0.3)))?;
+    for node in world.iter::<Camera>().map(|(node, _)| node).collect::<Vec<_>>() {
+        world.modify(node, |camera: &mut Camera| {
+            *camera = camera.exposure(exposure.unwrap_or(1.0)).tone_mapping(ToneMapping::Neutral);
+        })?;
+    }
+    Ok(())
 }

@@ -9,19 +9,11 @@ use crate::support::*;
 
 #[test]
 #[ignore = "needs FOURFOLD_CORPUS"]
-fn every_sample_imports_with_its_known_counts_or_is_refused_by_extension() {
+fn every_sample_imports_with_its_known_counts() {
     let facts: Value = serde_json::from_slice(&std::fs::read(corpus_file("gltf/facts.json")).unwrap()).unwrap();
     let mut imported = 0;
     for (name, facts) in facts["files"].as_object().unwrap() {
-        let loaded = Model::load(corpus_file("gltf").join(name));
-        let mut required = facts["extensionsRequired"].as_array().unwrap().iter().filter_map(Value::as_str);
-        if let Some(extension) =
-            required.find(|&extension| !["KHR_mesh_quantization", "KHR_lights_punctual"].contains(&extension))
-        {
-            assert_refused(loaded, ErrorCode::AssetLoadFailed, extension);
-            continue;
-        }
-        let model = loaded.unwrap();
+        let model = Model::load(corpus_file("gltf").join(name)).unwrap();
         assert_eq!(json!(model.triangle_count()), facts["triangles_in_default_scene"], "{name}");
         assert_eq!(json!(model.joints_per_skin().collect::<Vec<_>>()), facts["joints_per_skin"], "{name}");
         let animations = facts["animations"].as_array().unwrap();
@@ -30,10 +22,59 @@ fn every_sample_imports_with_its_known_counts_or_is_refused_by_extension() {
             assert_eq!(clip.name(), known["name"].as_str().unwrap_or_default());
             assert!((f64::from(clip.duration()) - known["duration"].as_f64().unwrap()).abs() < 1e-5, "{name}");
         }
-        World::new().spawn_model(&model, ()).unwrap();
+        let mut world = World::new();
+        world.spawn_model(&model, ()).unwrap();
+        assert_eq!(json!(world.iter::<Camera>().count()), facts["cameras"], "{name}");
         imported += 1;
     }
     assert!(imported >= 20);
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn the_compressed_boxes_have_the_faces_of_the_plain_one() -> Result<()> {
+    for name in ["BoxDraco/Box.gltf", "BoxMeshopt/BoxMeshopt.gltf"] {
+        let mut world = World::new();
+        world.spawn_model(&Model::load(corpus_file("gltf").join(name))?, ())?;
+        let (node, mesh) = world.iter::<Mesh>().next().unwrap();
+        let (matrix, mut area) = (world.world_matrix(node)?, 0.0);
+        for corners in mesh.indices().chunks(3) {
+            let corners = [0, 1, 2].map(|which| mesh.vertices()[corners[which] as usize]);
+            let [a, b, c] = corners.map(|corner| matrix.transform_point3(corner.position));
+            let facing = (b - a).cross(c - a);
+            area += facing.length() / 2.0;
+            for corner in corners {
+                let place = matrix.transform_point3(corner.position);
+                assert_near(place.abs(), Vec3::splat(0.5), 1e-3);
+                assert_near(matrix.transform_vector3(corner.normal).normalize(), facing, 0.02);
+                assert!(place.dot(facing) > 0.0, "{name}");
+            }
+        }
+        assert!((area - 6.0_f32).abs() < 0.01, "{name}: {area}");
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn compressed_data_with_any_bit_changed_loads_or_is_refused() {
+    for (sample, file, buffer) in
+        [("BoxDraco", "Box.gltf", "0.bin"), ("BoxMeshopt", "BoxMeshopt.gltf", "BoxMeshopt.bin")]
+    {
+        let (source, folder) = (corpus_file("gltf").join(sample), tempfile::tempdir().unwrap());
+        std::fs::copy(source.join(file), folder.path().join(file)).unwrap();
+        let (whole, mut refused) = (std::fs::read(source.join(buffer)).unwrap(), 0);
+        for bit in 0..whole.len() * 8 {
+            let mut changed = whole.clone();
+            changed[bit / 8] ^= 1 << (bit % 8);
+            std::fs::write(folder.path().join(buffer), changed).unwrap();
+            if let Err(error) = Model::load(folder.path().join(file)) {
+                assert_eq!(error.code(), ErrorCode::AssetLoadFailed, "{error:#}");
+                refused += 1;
+            }
+        }
+        assert!(refused > 50, "{sample}: {refused}");
+    }
 }
 
 #[test]

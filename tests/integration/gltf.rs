@@ -1,9 +1,11 @@
 //! Reading glTF files that the tests write, sound and damaged.
 
+mod compressed;
+
 use std::path::{Path, PathBuf};
 
 use fourfold::prelude::*;
-use fourfold::{ErrorCode, Result};
+use fourfold::{ErrorCode, Projection, Result};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -158,5 +160,68 @@ fn lights_unlit_materials_and_emissive_strength_are_read_and_faults_in_them_are_
     assert_refused(spawned(&document, json!({})), ErrorCode::AssetLoadFailed, "light 0");
     document["nodes"][1]["extensions"]["KHR_lights_punctual"]["light"] = json!(4);
     assert_refused(spawned(&document, json!({})), ErrorCode::AssetLoadFailed, "light 4 does not exist");
+    Ok(())
+}
+
+#[test]
+fn a_models_cameras_wait_to_be_chosen_and_one_that_sees_nothing_is_named() -> Result<()> {
+    let mut document = triangle();
+    document["cameras"] = json!([
+        { "type": "perspective", "perspective": { "yfov": 0.5, "znear": 0.25 } },
+        { "type": "orthographic", "orthographic": { "xmag": 3, "ymag": 2, "znear": 0, "zfar": 9 } },
+    ]);
+    (document["nodes"][0]["camera"], document["nodes"][1]["camera"]) = (json!(1), json!(0));
+    let mut world = World::new();
+    world.spawn_model(&load(document.to_string())?, ())?;
+    let (first, leaf) = (world.camera().unwrap(), world.find_by_name("leaf").next().unwrap());
+    assert_eq!(*world.get::<Camera>(first)?, Camera::perspective().fov(0.5).clip(0.25, 250_000.0).spare(true));
+    let &Camera { projection, near, far, .. } = world.get(leaf)?;
+    assert_eq!((projection, near, far), (Projection::Fit { width: 6.0, height: 4.0 }, 0.0, 9.0));
+    let own = world.spawn(Camera::perspective())?;
+    assert_eq!(world.camera(), Some(own));
+    world.set_camera(leaf)?;
+    assert_eq!(world.camera(), Some(leaf));
+
+    document["cameras"][0]["perspective"]["yfov"] = json!(0);
+    assert!(load(document.to_string())?.omissions()[0].starts_with("camera 0 is left out: the camera's angle"));
+    document["nodes"][0]["camera"] = json!(2);
+    assert_refused(load(document.to_string()), ErrorCode::AssetLoadFailed, "camera 2 does not exist");
+    Ok(())
+}
+
+#[test]
+fn extras_of_any_shape_become_metadata() -> Result<()> {
+    let mut document = triangle();
+    document["scenes"][0]["extras"] = json!({ "site": "north" });
+    document["meshes"][0]["extras"] = json!({ "part": 1, "alloy": ["Cu", "Zn"] });
+    document["nodes"][0]["extras"] = json!({ "part": 7 });
+    document["nodes"][1]["extras"] = json!("a note");
+    document["materials"][0]["extras"] = json!(3);
+    let mut world = World::new();
+    let root = world.spawn_model(&load(document.to_string())?, ())?;
+    let leaf = world.find_by_name("leaf").next().unwrap();
+    assert_eq!(world.metadata(root, "site")?, Some(&json!("north")));
+    assert_eq!(world.metadata(leaf, "alloy")?, Some(&json!(["Cu", "Zn"])));
+    assert_eq!(world.select("[part=7]")?, [leaf]);
+    assert_eq!(world.metadata(world.select("[extras]")?[0], "extras")?, Some(&json!("a note")));
+    Ok(())
+}
+
+#[test]
+fn a_webp_map_is_read_in_place_of_the_ordinary_one() -> Result<()> {
+    let (folder, mut document) = (TempDir::new().unwrap(), triangle());
+    let picture = image::RgbaImage::from_fn(3, 2, |x, y| [x as u8 * 90, y as u8 * 200, 7, 255].into());
+    picture.save(folder.path().join("map.webp")).unwrap();
+    document["extensionsRequired"] = json!(["EXT_texture_webp"]);
+    document["images"] = json!([{ "uri": "absent.png" }, { "uri": "map.webp" }]);
+    document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+    for mut texture in [json!({}), json!({ "source": 0 })] {
+        texture["extensions"] = json!({ "EXT_texture_webp": { "source": 1 } });
+        document["textures"] = json!([texture]);
+        let mut world = World::new();
+        world.spawn_model(&Model::load(write(folder.path(), document.to_string()))?, ())?;
+        let material = world.iter::<Material>().next().unwrap().1;
+        assert_eq!(material.maps().unwrap().color.as_ref().unwrap().texture.rgba(), picture.as_raw());
+    }
     Ok(())
 }

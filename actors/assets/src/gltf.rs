@@ -3,10 +3,13 @@
 
 mod accessor;
 mod animation;
+mod camera;
 mod document;
+mod draco;
 mod extensions;
 mod material;
 mod mesh;
+mod meshopt;
 mod scene;
 
 use std::collections::BTreeSet;
@@ -32,7 +35,9 @@ fn within<T>(place: impl std::fmt::Display, result: Result<T>) -> Result<T> {
 }
 
 pub(crate) fn import(path: &Path) -> Result<Model> {
-    let document = Document::open(path)?;
+    let mut document = Document::open(path)?;
+    meshopt::unpack(&mut document)?;
+    draco::unpack(&mut document)?;
     let mut omissions: Omissions =
         document.ignored_extensions().map(|name| format!("the extension {name} is ignored")).collect();
     let scene = scene::import(&document, &mut omissions)?;
@@ -40,5 +45,6 @@ pub(crate) fn import(path: &Path) -> Result<Model> {
         within(format_args!("animation {index}"), animation::import(&document, animation, &scene))
     });
     let clips = clips.collect::<Result<Vec<_>>>()?.into();
-    Ok(Model { nodes: scene.nodes, skins: scene.skins, clips, omissions: omissions.into_iter().collect() })
+    let scene::Scene { nodes, skins, metadata, .. } = scene;
+    Ok(Model { nodes, skins, clips, metadata, omissions: omissions.into_iter().collect() })
 }

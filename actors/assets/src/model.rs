@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fourfold_animation::{Clip, Repertoire};
-use fourfold_messages::{Light, Material, Mesh, MorphWeights, Result, Transform};
+use fourfold_messages::{Camera, Light, Material, Mesh, MorphWeights, Result, Transform};
 use glam::{Affine3A, Vec3};
+use serde_json::{Map, Value};
 
 #[derive(Clone, Debug)]
 pub struct ModelNode {
@@ -17,6 +18,8 @@ pub struct ModelNode {
     pub skin: Option<usize>,
     pub morph: Option<MorphWeights>,
     pub light: Option<Light>,
+    pub camera: Option<Camera>,
+    pub metadata: Map<String, Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,12 +29,13 @@ pub struct ModelSkin {
     pub inverse_binds: Arc<[Affine3A]>,
 }
 
-/// The nodes, meshes, lights, skins and clips of a file. Its copies in a scene share the meshes, textures and keys.
+/// The nodes, meshes, lights, cameras, skins and clips of a file. Its copies in a scene share the meshes, textures and keys.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) nodes: Vec<ModelNode>,
     pub(crate) skins: Vec<ModelSkin>,
     pub(crate) clips: Repertoire,
+    pub(crate) metadata: Map<String, Value>,
     pub(crate) omissions: Vec<String>,
 }
 
@@ -64,6 +68,11 @@ impl Model {
     /// How many joints each of its skins has.
     pub fn joints_per_skin(&self) -> impl Iterator<Item = usize> {
         self.skins.iter().map(|skin| skin.joints.len())
+    }
+
+    /// The extras of the file and of its scene.
+    pub fn metadata(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.metadata.iter().map(|(key, value)| (key.as_str(), value))
     }
 
     /// What the file has that was left out, one sentence for each kind of thing.

@@ -11,7 +11,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<image::DynamicImage> {
     let damaged = |error: image::ImageError| {
         let message = match error {
             image::ImageError::Limits(_) => "its pixels would take more than the limit of 512 MiB",
-            _ => "it is not a sound PNG, JPEG or Radiance picture",
+            _ => "it is not a sound PNG, JPEG, WebP or Radiance picture",
         };
         Error::new(ErrorCode::AssetLoadFailed, message).caused_by(error)
     };

@@ -14,12 +14,15 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::extensions::SUPPORTED;
-use super::{damaged, within};
+use super::{damaged, meshopt, within};
 
 /// Accessors can be empty or shared, so a small file could ask for any amount of memory. In all, a file may decode
-/// this many elements, and the next many for each byte of its buffers.
+/// this many elements, and the next many for each byte of its JSON and its buffers.
 const BASE_ALLOWANCE: usize = 1 << 22;
 const ALLOWANCE_PER_BYTE: usize = 16;
+/// In all, compressed data may unpack to this many bytes, and the next many for each of those bytes.
+const BASE_ROOM: usize = 64 << 20;
+const ROOM_PER_BYTE: usize = 128;
 const GLB_HEADER_BYTES: u32 = 12;
 
 pub(super) struct Document {
@@ -27,6 +30,7 @@ pub(super) struct Document {
     folder: PathBuf,
     buffers: Vec<Vec<u8>>,
     allowance: Cell<usize>,
+    room: usize,
 }
 
 /// The value of an enumerated field.
@@ -106,9 +110,14 @@ impl Document {
             folder: path.parent().unwrap_or(path).to_owned(),
             buffers: Vec::new(),
             allowance: Cell::new(BASE_ALLOWANCE),
+            room: BASE_ROOM,
         };
 
         for (index, buffer) in document.root.buffers.iter().enumerate() {
+            if meshopt::is_fallback(buffer) {
+                document.buffers.push(Vec::new());
+                continue;
+            }
             let data = match &buffer.uri {
                 Some(uri) => document.fetch(uri),
                 None => chunk.take().ok_or_else(|| damaged("it has no URI, and the file has no binary chunk for it")),
@@ -119,7 +128,9 @@ impl Document {
             });
             document.buffers.push(within(format_args!("buffer {index}"), whole)?);
         }
-        *document.allowance.get_mut() += ALLOWANCE_PER_BYTE * document.buffers.iter().map(Vec::len).sum::<usize>();
+        let stored = text.len() + document.buffers.iter().map(Vec::len).sum::<usize>();
+        *document.allowance.get_mut() += ALLOWANCE_PER_BYTE * stored;
+        document.room += ROOM_PER_BYTE * stored;
         Ok(document)
     }
 
@@ -133,6 +144,35 @@ impl Document {
         self.allowance
             .set(left.ok_or_else(|| damaged(format!("its {count} elements are far more than the file has data for")))?);
         Ok(())
+    }
+
+    /// How many more bytes may be unpacked.
+    pub(super) fn room(&self) -> usize {
+        self.room
+    }
+
+    /// Accounts for `bytes` that are about to be unpacked.
+    pub(super) fn make_room(&mut self, bytes: usize) -> Result<()> {
+        let past = || damaged(format!("it unpacks to {bytes} bytes, which is past the limit for a file of this size"));
+        self.room = self.room.checked_sub(bytes).ok_or_else(past)?;
+        *self.allowance.get_mut() += bytes;
+        Ok(())
+    }
+
+    /// Keeps unpacked bytes as one more buffer, and gives a view of them all.
+    pub(super) fn adopt(&mut self, bytes: Vec<u8>) -> json::buffer::View {
+        let (buffer, byte_length) = (Index::new(self.buffers.len() as u32), bytes.len().into());
+        self.buffers.push(bytes);
+        json::buffer::View {
+            buffer,
+            byte_length,
+            byte_offset: None,
+            byte_stride: None,
+            name: None,
+            target: None,
+            extensions: None,
+            extras: None,
+        }
     }
 
     pub(super) fn get<T>(&self, kind: &str, index: Index<T>) -> Result<&T>
@@ -157,11 +197,15 @@ impl Document {
         within(&name, read(&self.folder.join(&*name)))
     }
 
+    pub(super) fn range(&self, buffer: usize, offset: usize, length: usize) -> Option<&[u8]> {
+        self.buffers.get(buffer)?.get(offset..)?.get(..length)
+    }
+
     /// A buffer view's bytes, and its stride if it has one.
     pub(super) fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
         let view = self.get("buffer view", index)?;
         let (offset, length) = (view.byte_offset.unwrap_or_default().0 as usize, view.byte_length.0 as usize);
-        let bytes = self.buffers.get(view.buffer.value()).and_then(|buffer| buffer.get(offset..)?.get(..length));
+        let bytes = self.range(view.buffer.value(), offset, length);
         let bytes = bytes.ok_or_else(|| damaged(format!("buffer view {index} lies outside its buffer")))?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0)))
     }

@@ -1,9 +1,10 @@
-//! The extensions that are read: lights, texture transforms, unlit materials and emissive strength.
+//! Which extensions are supported, and the readers of those for lights, materials and textures.
 
 use std::f32::consts::FRAC_PI_4;
 
 use fourfold_messages::{Color, Light, Result};
 use glam::{Affine2, Mat2, Vec2};
+use gltf::json::{Image, Index, Texture};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -15,7 +16,12 @@ const LIGHTS: &str = "KHR_lights_punctual";
 const TRANSFORM: &str = "KHR_texture_transform";
 const UNLIT: &str = "KHR_materials_unlit";
 const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
-pub(super) const SUPPORTED: [&str; 5] = ["KHR_mesh_quantization", LIGHTS, TRANSFORM, UNLIT, EMISSIVE_STRENGTH];
+const WEBP: &str = "EXT_texture_webp";
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
+/// The second adds a codec version and a filter to the first.
+pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub(super) const SUPPORTED: &[&str] =
+    &["KHR_mesh_quantization", LIGHTS, TRANSFORM, UNLIT, EMISSIVE_STRENGTH, WEBP, DRACO, MESHOPT[0], MESHOPT[1]];
 
 /// An object's extensions.
 pub(super) type Extensions<'a> = Option<&'a Map<String, Value>>;
@@ -25,7 +31,7 @@ fn parse<T: DeserializeOwned>(name: &str, value: &Value) -> Result<T> {
         .map_err(|error| damaged(format!("its {name} is not valid")).caused_by(error))
 }
 
-fn read<T: DeserializeOwned>(extensions: Extensions<'_>, name: &str) -> Result<Option<T>> {
+pub(super) fn read<T: DeserializeOwned>(extensions: Extensions<'_>, name: &str) -> Result<Option<T>> {
     extensions.and_then(|all| all.get(name)).map(|value| parse(name, value)).transpose()
 }
 
@@ -40,6 +46,16 @@ pub(super) fn emissive_strength(material: Extensions<'_>) -> Result<f32> {
         emissive_strength: Option<f32>,
     }
     Ok(read::<Source>(material, EMISSIVE_STRENGTH)?.and_then(|it| it.emissive_strength).unwrap_or(1.0))
+}
+
+/// A texture's WebP image, or else its ordinary one.
+pub(super) fn image(texture: &Texture) -> Result<Index<Image>> {
+    #[derive(Deserialize)]
+    struct Source {
+        source: Index<Image>,
+    }
+    let webp = read::<Source>(texture.extensions.as_ref().map(|all| &all.others), WEBP)?;
+    Ok(webp.map_or(texture.source, |webp| webp.source))
 }
 
 /// A map's transform, and the set of coordinates that it asks for in place of the map's own.

@@ -82,12 +82,11 @@ impl<'a> Materials<'a> {
 
     fn texture(&mut self, index: Index<json::Texture>) -> Result<Texture> {
         let texture = self.document.get("texture", index)?;
-        let source = self.document.get("image", texture.source)?;
-        let image = match &mut self.images[texture.source.value()] {
+        let index = extensions::image(texture)?;
+        let source = self.document.get("image", index)?;
+        let image = match &mut self.images[index.value()] {
             Some(image) => image.clone(),
-            empty => {
-                empty.insert(within(format_args!("image {}", texture.source), decode(self.document, source))?).clone()
-            }
+            empty => empty.insert(within(format_args!("image {index}"), decode(self.document, source))?).clone(),
         };
         let Some(sampler) = texture.sampler else { return Ok(image) };
         let sampler = self.document.get("sampler", sampler)?;

@@ -3,21 +3,27 @@
 use fourfold_messages::{Material, Mesh, MorphWeights, Result, Transform};
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::{self, Index};
+use serde_json::{Map, Value};
 
 use super::document::Document;
 use super::material::Materials;
-use super::{Omissions, damaged, extensions, mesh, within};
+use super::{Omissions, camera, damaged, extensions, mesh, within};
 use crate::{ModelNode, ModelSkin};
 
 pub(super) struct Scene {
     pub(super) nodes: Vec<ModelNode>,
     pub(super) skins: Vec<ModelSkin>,
+    pub(super) metadata: Map<String, Value>,
     /// For each node of the file, its index in `nodes`.
     pub(super) places: Vec<Option<usize>>,
 }
 
 pub(super) fn import(document: &Document, omissions: &mut Omissions) -> Result<Scene> {
-    let order = walk(document)?;
+    let scene = match document.root.scene {
+        Some(scene) => document.get("scene", scene)?,
+        None => document.root.scenes.first().ok_or_else(|| damaged("it has no scene"))?,
+    };
+    let order = walk(document, scene)?;
     let mut places = vec![None; document.root.nodes.len()];
     for (place, (index, _)) in order.iter().enumerate() {
         places[index.value()] = Some(place);
@@ -51,9 +57,9 @@ pub(super) fn import(document: &Document, omissions: &mut Omissions) -> Result<S
                 return Err(damaged(format!("its mesh names more joints than the {} of skin {index}", joints.len())));
             }
         }
-        if source.camera.is_some() {
-            omissions.insert("cameras are not imported".into());
-        }
+        let camera = source.camera.map(|index| camera::import(document, index, omissions)).transpose()?.flatten();
+        let of_mesh = source.mesh.map_or(&None, |index| &document.root.meshes[index.value()].extras);
+        let metadata = metadata(document, [of_mesh, &source.extras])?;
         let skin = source.skin.map(|index| index.value());
         let targets = parts.iter().map(|(mesh, _)| mesh.morph_target_count()).max().filter(|&count| count > 0);
         let given = source.weights.as_ref().or_else(|| document.root.meshes[source.mesh?.value()].weights.as_ref());
@@ -69,20 +75,33 @@ pub(super) fn import(document: &Document, omissions: &mut Omissions) -> Result<S
             skin,
             morph,
             light,
+            camera,
+            metadata,
         })
     };
     let nodes = order.iter().map(|&(index, parent)| {
         within(format_args!("node {index}"), node(&document.root.nodes[index.value()], parent))
     });
-    Ok(Scene { nodes: nodes.collect::<Result<_>>()?, skins, places })
+    let metadata = metadata(document, [&document.root.extras, &scene.extras])?;
+    Ok(Scene { nodes: nodes.collect::<Result<_>>()?, skins, metadata, places })
+}
+
+/// The keys of two objects' extras, of which the second's win. Extras that are not an object get the key `extras`.
+fn metadata(document: &Document, extras: [&json::Extras; 2]) -> Result<Map<String, Value>> {
+    let mut all = Map::new();
+    for text in extras.into_iter().flatten().map(|raw| raw.get()) {
+        // Each node that shares a mesh gets a copy of its extras.
+        document.spend(text.len())?;
+        match serde_json::from_str(text).map_err(|error| damaged("its extras are not valid").caused_by(error))? {
+            Value::Object(entries) => all.extend(entries),
+            other => _ = all.insert("extras".into(), other),
+        }
+    }
+    Ok(all)
 }
 
 /// The scene's nodes depth first, each with the place of its parent in the list.
-fn walk(document: &Document) -> Result<Vec<(Index<json::Node>, Option<usize>)>> {
-    let scene = match document.root.scene {
-        Some(scene) => document.get("scene", scene)?,
-        None => document.root.scenes.first().ok_or_else(|| damaged("it has no scene"))?,
-    };
+fn walk(document: &Document, scene: &json::Scene) -> Result<Vec<(Index<json::Node>, Option<usize>)>> {
     let mut seen = vec![false; document.root.nodes.len()];
     let mut order = Vec::new();
     let mut waiting: Vec<_> = scene.nodes.iter().rev().map(|&root| (root, None)).collect();

@@ -9,7 +9,8 @@ impl World {
     /// Spawns a node from `bundle`, and a copy of the model below it.
     ///
     /// If the model has clips, that node gets an [`Animator`] with all of them, which is stopped until
-    /// [`animator_mut`](Self::animator_mut) plays one.
+    /// [`animator_mut`](Self::animator_mut) plays one. Its cameras are [spare](fourfold_messages::Camera::spare), and
+    /// its extras become [`metadata`](Self::metadata).
     pub fn spawn_model(&mut self, model: &Model, bundle: impl Bundle) -> Result<NodeId> {
         let root = self.spawn(bundle)?;
         self.build_model(model, root).or_else(|error| self.despawn(root).and(Err(error)))?;
@@ -27,9 +28,12 @@ impl World {
                 source.name.as_ref().map(Name::new),
                 source.morph.clone(),
                 source.light,
+                source.camera,
             ))?);
         }
+        model.metadata().try_for_each(|(key, value)| self.set_metadata(root, key, value.clone()))?;
         for (source, &node) in sources.iter().zip(&nodes) {
+            source.metadata.iter().try_for_each(|(key, value)| self.set_metadata(node, key, value.clone()))?;
             let skin = source.skin.map(|skin| &skins[skin]).map(|skin| {
                 let joints: Vec<NodeId> = skin.joints.iter().flatten().map(|&joint| nodes[joint]).collect();
                 Skin::new(joints, skin.inverse_binds.clone())

@@ -103,11 +103,12 @@ impl World {
     }
 
     /// The camera that the scene is drawn from: the chosen one while it is enabled, or else of the enabled ones that
-    /// no [`Viewport`] shows, that with the lowest id.
+    /// no [`Viewport`] shows, that with the lowest id. [Spare](Camera::spare) ones come last.
     pub fn camera(&self) -> Option<NodeId> {
         let chosen = self.presentation.camera.filter(|&node| self.can_see(node));
-        let is_free = |&node: &NodeId| self.stores.each::<Viewport>().all(|(_, viewport)| viewport.camera != node);
-        chosen.or_else(|| self.iter::<Camera>().map(|(node, _)| node).filter(is_free).min())
+        let is_free = |node| self.stores.each::<Viewport>().all(|(_, viewport)| viewport.camera != node);
+        let free = self.iter::<Camera>().filter(|&(node, _)| is_free(node));
+        chosen.or_else(|| free.min_by_key(|&(node, camera)| (camera.spare, node)).map(|(node, _)| node))
     }
 
     fn can_see(&self, node: NodeId) -> bool {
