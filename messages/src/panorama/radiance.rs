@@ -17,7 +17,7 @@ pub struct Radiance {
     pub levels: Vec<Vec<[u16; 4]>>,
     /// What they are to be multiplied by, since a sun is brighter than half precision holds.
     pub scale: f32,
-    /// What a matt white surface shows, as factors of [`terms`] of its normal.
+    /// What a matt white surface shows, as factors of `terms` of its normal.
     pub diffuse: [Vec4; 9],
 }
 
