@@ -47,23 +47,22 @@ fn stage(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
     if clips > 0 {
         world.animator_mut(root)?.play(0)?;
     }
-    world.on_any(move |world, pressed: &KeyPressed| {
-        if pressed.key == Key::N && clips > 0 {
+    world.on_any(move |world, pressed: &KeyPressed| match pressed.key {
+        Key::N if clips > 0 => {
             let next = world.get::<Animator>(root)?.playing().map_or(0, |clip| (clip + 1) % clips);
-            world.animator_mut(root)?.play(next)?;
+            world.animator_mut(root)?.play(next).map(drop)
         }
-        Ok(())
+        Key::C => next_camera(world),
+        _ => Ok(()),
     });
-    frame(world, model, aspect)?;
-    world.on_any(|world, pressed: &KeyPressed| {
-        if pressed.key != Key::C {
-            return Ok(());
-        }
-        let cameras = || world.iter::<Camera>().map(|(node, _)| node);
-        let next = cameras().filter(|&node| Some(node) > world.camera()).min().or_else(|| cameras().min());
-        next.map_or(Ok(()), |next| world.set_camera(next))
-    });
-    Ok(())
+    frame(world, model, aspect)
+}
+
+fn next_camera(world: &mut World) -> Result<()> {
+    let current = world.camera();
+    let cameras = || world.iter::<Camera>().map(|(node, _)| node);
+    let next = cameras().filter(|&node| Some(node) > current).min().or_else(|| cameras().min());
+    next.map_or(Ok(()), |next| world.set_camera(next))
 }
 
 /// Whether something is near a place on every side, as a bulb is to its light. Its shadow would put the light out.

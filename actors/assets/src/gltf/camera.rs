@@ -25,6 +25,9 @@ pub(super) fn import(
         }
         _ => return Err(damaged(format!("camera {index} is neither perspective nor orthographic"))),
     };
-    let checked = camera.check().map_err(|error| omissions.insert(format!("camera {index} is left out: {error}")));
-    Ok(checked.ok().map(|()| camera.spare(true)))
+    if let Err(error) = camera.check() {
+        omissions.insert(format!("camera {index} is left out: {error}"));
+        return Ok(None);
+    }
+    Ok(Some(camera.spare(true)))
 }

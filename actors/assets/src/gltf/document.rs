@@ -20,7 +20,7 @@ use super::{damaged, meshopt, within};
 /// this many elements, and the next many for each byte of its JSON and its buffers.
 const BASE_ALLOWANCE: usize = 1 << 22;
 const ALLOWANCE_PER_BYTE: usize = 16;
-/// In all, compressed data may unpack to this many bytes, and the next many for each of those bytes.
+/// In all, compressed data may unpack to this many bytes, and the next many for each byte of the JSON and buffers.
 const BASE_ROOM: usize = 64 << 20;
 const ROOM_PER_BYTE: usize = 128;
 const GLB_HEADER_BYTES: u32 = 12;

@@ -107,8 +107,10 @@ impl World {
     pub fn camera(&self) -> Option<NodeId> {
         let chosen = self.presentation.camera.filter(|&node| self.can_see(node));
         let is_free = |node| self.stores.each::<Viewport>().all(|(_, viewport)| viewport.camera != node);
-        let free = self.iter::<Camera>().filter(|&(node, _)| is_free(node));
-        chosen.or_else(|| free.min_by_key(|&(node, camera)| (camera.spare, node)).map(|(node, _)| node))
+        chosen.or_else(|| {
+            let free = self.iter::<Camera>().filter(|&(node, _)| is_free(node));
+            free.min_by_key(|&(node, camera)| (camera.spare, node)).map(|(node, _)| node)
+        })
     }
 
     fn can_see(&self, node: NodeId) -> bool {
