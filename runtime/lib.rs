@@ -31,6 +31,7 @@ pub mod egui_038;
 mod handle;
 mod harness;
 mod id_buffer;
+mod loader;
 mod mode;
 mod options;
 mod run;
@@ -47,15 +48,16 @@ mod window;
 pub mod winit_030;
 
 pub use fourfold_animation::{Animatable, BoneLimit, Clip, Easing, Interpolation, Property, Track, ValueKind};
-pub use fourfold_assets::Model;
+pub use fourfold_assets::{Model, Obj};
 pub use fourfold_graphics::{Atlas, Flipbook, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text, TextAlign};
+pub use fourfold_import::{Asset, ContentHash, Folder, Format, Import, Importer, LoadProgress, Source, Stream};
 pub use fourfold_messages::swarm::Particle;
 pub use fourfold_messages::{
     AlphaMode, AmbientOcclusion, Assist, BlendMode, Blending, Bloom, Camera, Color, ColorSpace, Contact, ContactPhase,
-    DebugTint, Depth, DepthOfField, EditCommand, Effects, Environment, Error, ErrorCode, Filter, FirstPerson, Fly,
-    Font, GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm, Grading, Highlight, ImagePaint,
-    InputEvent, Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveTexture, Material, Materials, Mesh,
-    MeshBuilder, MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray, Rect,
+    DebugTint, Depth, DepthOfField, EditCommand, Effects, Environment, Error, ErrorCode, FileLimits, Filter,
+    FirstPerson, Fly, Font, GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm, Grading, Highlight,
+    ImagePaint, InputEvent, Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveTexture, Material, Materials,
+    Mesh, MeshBuilder, MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray, Rect,
     Result, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space, Stacking,
     StencilOp, StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping, Trackball,
     Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
@@ -71,15 +73,15 @@ pub use fourfold_simulation::{
     Agent, AnimationLayer, Animator, AnimatorMut, AnyComponent, Arrived, Attached, Authority, BlendTree, BodyMut,
     BodyStatus, Bundle, Capability, Character, Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted,
     CollisionStayed, Command, Component, Condition, CustomField, CustomHitTest, DebugDraw, Detached, DoubleClick, Drag,
-    DragEnd, DragStart, Draggable, Emitter, EmitterShape, Event, Falloff, Felt, Field, FieldKind, Follow, FollowPath,
-    GamepadPressed, GamepadReleased, Goal, Grants, Handler, Hit, HitTest, Ik, Input, JointBroken, JointCommand,
-    KeyPressed, KeyReleased, LayerId, ListenerId, LookAt, Manifest, MarkerReached, Moment, Motion, MoveTo, Name,
-    PLUGIN_API_VERSION, Pacing, Parameter, Parent, ParticleCollisions, ParticleTrail, Pick, Pinch, Plugin, PointerDown,
-    PointerEnter, PointerLeave, PointerMove, PointerUp, Priority, Probe, QueryOptions, Ragdoll, Random, Recording,
-    ReducedMotion, Repeat, Resource, RootMotion, Rotate, RotateTo, Scope, Selector, Shake, Snapshot, Spray, SpringArm,
-    StableId, State, StateEntered, StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline,
-    TimelineFinished, TimelineMut, Transition, Trigger, TriggerEntered, TriggerExited, Tween, Typed, Volume, Wheel,
-    World,
+    DragEnd, DragStart, Draggable, Emitter, EmitterShape, Event, Falloff, Felt, Field, FieldKind, FileDropped, Follow,
+    FollowPath, GamepadPressed, GamepadReleased, Goal, Grants, Handler, Hit, HitTest, Ik, Input, JointBroken,
+    JointCommand, KeyPressed, KeyReleased, LayerId, ListenerId, LookAt, Losses, Manifest, MarkerReached, Migration,
+    Moment, Motion, MoveTo, Name, PLUGIN_API_VERSION, Pacing, Parameter, Parent, ParticleCollisions, ParticleTrail,
+    Pick, Pinch, Plugin, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Priority, Probe,
+    QueryOptions, Ragdoll, Random, Recording, ReducedMotion, Repeat, Resource, RootMotion, Rotate, RotateTo, Scene,
+    Scope, Selector, Shake, Snapshot, Spray, SpringArm, StableId, State, StateEntered, StateMachine, Steer, Surface,
+    SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished, TimelineMut, Transition, Trigger, TriggerEntered,
+    TriggerExited, Tween, Typed, Volume, Wheel, World,
 };
 pub use fourfold_solver::{
     AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
@@ -88,11 +90,13 @@ pub use fourfold_solver::{
 };
 pub use fourfold_svg::{Drawing, SvgExport};
 pub use glam;
+pub use serde_json;
 
 pub use builder::Builder;
 pub use handle::Handle;
 pub use harness::Harness;
 pub use id_buffer::IdBuffer;
+pub use loader::{Loader, Loading};
 pub use mode::Mode;
 pub use options::Options;
 pub use runtime::Runtime;
@@ -107,7 +111,7 @@ pub use view::ViewMut;
 
 /// The built-in commands, for [`Handle::send`].
 pub mod commands {
-    pub use fourfold_simulation::{ApplyImpulse, Despawn, Drive, Teleport};
+    pub use fourfold_simulation::{ApplyImpulse, Despawn, Drive, OpenScene, SetModel, Teleport};
 }
 
 /// The application's own WGSL: passes over a camera's picture, and compute shaders.
@@ -150,6 +154,8 @@ pub mod ui {
 #[doc = include_str!("../docs/frames.md")]
 #[doc = include_str!("../docs/replay.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/scenes.md")]
+#[doc = include_str!("../docs/assets.md")]
 struct Manual;
 
 /// What most programs need.
@@ -157,11 +163,12 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};
 
     pub use crate::{
-        Animator, Authority, Body, Camera, Character, Click, Clip, Collider, CollisionEnded, CollisionStarted, Color,
-        Command, Component, DebugDraw, Draggable, Easing, Emitter, Environment, Event, Field, FirstPerson, Fly, Follow,
-        FollowPath, Interpolation, Joint, Key, KeyPressed, Layers, Light, LookAt, MarkerReached, Material, Mesh, Mode,
-        Model, Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority, Property,
-        QueryOptions, Ray, Repeat, Resource, RotateTo, Runtime, Shape, Shape2d, Size, Skin, SoftBody, Space, Sprite,
-        StableId, Tag, Text, Timeline, Track, Trajectory, Transform, TriggerEntered, TriggerExited, Tween, World,
+        Animator, Asset, Authority, Body, Camera, Character, Click, Clip, Collider, CollisionEnded, CollisionStarted,
+        Color, Command, Component, DebugDraw, Draggable, Easing, Emitter, Environment, Event, Field, FirstPerson, Fly,
+        Follow, FollowPath, Interpolation, Joint, Key, KeyPressed, Layers, Light, LookAt, MarkerReached, Material,
+        Mesh, Mode, Model, Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority,
+        Property, QueryOptions, Ray, Repeat, Resource, RotateTo, Runtime, Scene, Shape, Shape2d, Size, Skin, SoftBody,
+        Space, Sprite, StableId, Tag, Text, Timeline, Track, Trajectory, Transform, TriggerEntered, TriggerExited,
+        Tween, World,
     };
 }

@@ -1,13 +1,10 @@
 //! A captured picture.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
+use fourfold_import::write_whole;
 
-use crate::{Error, ErrorCode, Result, Size};
+use crate::{Result, Size, Texture};
 
 /// A picture in memory.
 #[derive(Clone, PartialEq, Eq)]
@@ -35,23 +32,7 @@ impl Screenshot {
 
     /// Writes a PNG file. If that fails, a file that was already there is left as it was.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let failed = |error| Error::new(ErrorCode::Io, format!("cannot write {}", path.display())).caused_by(error);
-        self.write_png(path).map_err(failed)
-    }
-
-    fn write_png(&self, path: &Path) -> io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        // Made by hand so that it gets the usual permissions, and not a temporary file's.
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        let mut writer = BufWriter::new(&mut draft);
-        let Size { width, height } = self.size;
-        PngEncoder::new(&mut writer)
-            .write_image(&self.rgba, width, height, ExtendedColorType::Rgba8)
-            .map_err(io::Error::other)?;
-        writer.flush()?;
-        drop(writer);
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        write_whole(path.as_ref(), &Texture::from_rgba(self.size, self.rgba.clone())?.file()?)
     }
 }
 

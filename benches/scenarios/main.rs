@@ -1,5 +1,6 @@
 //! The benchmark scenarios. Each prints one line of JSON. `docs/performance.md` has the method.
 
+mod files;
 mod flat;
 mod measure;
 #[path = "../../tests/no_op.rs"]
@@ -20,6 +21,7 @@ enum Scenario {
     Bodies,
     BodiesCloth,
     Rollback,
+    SceneFile,
     Cubes,
     CubesIdle,
     Foxes,
@@ -55,7 +57,9 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Bodies | Scenario::Flock | Scenario::Widgets => 5_000,
         Scenario::Tweens | Scenario::Timelines | Scenario::Glyphs => 20_000,
         Scenario::Shapes => 50_000,
-        Scenario::Cubes | Scenario::CubesIdle | Scenario::Sprites | Scenario::Particles => 100_000,
+        Scenario::SceneFile | Scenario::Cubes | Scenario::CubesIdle | Scenario::Sprites | Scenario::Particles => {
+            100_000
+        }
         Scenario::ParticlesGpu => 1_000_000,
         Scenario::Foxes | Scenario::BodiesCloth | Scenario::Rollback => 1_000,
         Scenario::Stall => smoothness::PACKED_BOXES,
@@ -68,6 +72,7 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Bodies => measure::steps(scenes::pile(count)?, options),
         Scenario::BodiesCloth => measure::steps(scenes::with_cloth(scenes::pile(count)?)?, options),
         Scenario::Rollback => rollback::rollback(scenes::pile(count)?, options),
+        Scenario::SceneFile => files::save_and_open(&scenes::cubes(count)?),
         Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::CubesIdle => measure::frames(scenes::cubes(count)?, options),
         Scenario::Foxes => measure::frames(scenes::foxes(count)?, options),

@@ -12,7 +12,7 @@ const STEPS: u64 = 8;
 const WARM_UP: u64 = 120;
 const ROUNDS: usize = 60;
 
-fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
+pub(crate) fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
     let began = Instant::now();
     Ok((work()?, began.elapsed()))
 }

@@ -3,12 +3,13 @@
 use std::str::FromStr;
 
 use glam::Vec4;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de};
 
-use crate::{Error, ErrorCode};
+use crate::lexicon::{TextOr, refusal};
+use crate::{Error, ErrorCode, two_forms};
 
 /// A colour in linear light with sRGB primaries, and straight alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color {
     /// Red.
     pub r: f32,
@@ -81,11 +82,46 @@ impl FromStr for Color {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let refusal = |error| Error::new(ErrorCode::InvalidValue, format!("{text:?} is not a colour")).caused_by(error);
+        let refusal = |_| Error::new(ErrorCode::InvalidValue, format!("{text:?} is not a colour of CSS"));
         let [r, g, b, a] = csscolorparser::parse(text).map_err(refusal)?.clamp().to_array();
         Ok(Self::srgb(r, g, b).alpha(a))
     }
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Color")]
+struct Plain {
+    r: f32,
+    g: f32,
+    b: f32,
+    a: f32,
+}
+
+impl Color {
+    /// As CSS, if that is exact.
+    pub(crate) fn css(&self) -> Option<String> {
+        let bytes = u32::from_be_bytes(self.to_srgb_bytes());
+        let css = if self.a == 1.0 { format!("#{:06x}", bytes >> 8) } else { format!("#{bytes:08x}") };
+        (css.parse().ok() == Some(*self)).then_some(css)
+    }
+
+    fn written(&self) -> TextOr<[f32; 4]> {
+        self.css().map_or(TextOr::Or(Vec4::from(*self).into()), TextOr::Text)
+    }
+
+    fn read<E: de::Error>(written: TextOr<Vec<f32>>) -> Result<Self, E> {
+        match written {
+            TextOr::Text(css) => css.parse().map_err(refusal),
+            TextOr::Or(parts) => match parts[..] {
+                [r, g, b] => Ok(Self::linear(r, g, b)),
+                [r, g, b, a] => Ok(Self { r, g, b, a }),
+                _ => Err(E::invalid_length(parts.len(), &"three or four numbers")),
+            },
+        }
+    }
+}
+
+two_forms!(Color, Plain, Color::written, Color::read);
 
 impl From<Color> for Vec4 {
     #[inline]

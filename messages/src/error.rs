@@ -20,17 +20,17 @@ pub enum ErrorCode {
     NotFound,
     /// A value is not finite or is out of range.
     InvalidValue,
-    /// The edit would make a cycle, or give two nodes one stable id.
+    /// The edit would make a cycle or give two nodes one stable id, or a component does not fit where its node is.
     InvalidSceneGraph,
     /// A selector does not parse.
     InvalidSelector,
     /// The call does not fit the runtime's state or the calling thread.
     InvalidApplicationState,
-    /// A model is missing or damaged, or needs a feature that is not supported.
+    /// A file is missing, damaged or past a limit, or needs a feature that is not supported.
     AssetLoadFailed,
     /// A snapshot or a recording is damaged, is not one, or is from another program or solver.
     InvalidData,
-    /// A snapshot or a recording is in a newer format than this version reads.
+    /// A scene, a snapshot or a recording is in a newer format than this version reads.
     UnsupportedVersion,
     /// A replay came to another state than the run that was recorded.
     ReplayDiverged,
@@ -50,6 +50,10 @@ pub enum ErrorCode {
     Io,
     /// A plugin cannot be installed or uninstalled, or a capability is missing.
     PluginRefused,
+    /// A load was cancelled.
+    Cancelled,
+    /// A load ran out of time.
+    TimedOut,
     /// A bounded queue has no room.
     QueueFull,
     /// A system, a handler or an actor panicked.
@@ -133,6 +137,17 @@ macro_rules! require_value {
 }
 pub use require_value as require;
 
+/// The same for how nodes stand to each other, with [`ErrorCode::InvalidSceneGraph`].
+#[macro_export]
+#[doc(hidden)]
+macro_rules! require_related {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::Error::new($crate::ErrorCode::InvalidSceneGraph, format!($($message)+)));
+        }
+    };
+}
+
 /// Runs code that may be the application's, and turns a panic in it into an error.
 pub fn catching<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(run))
@@ -161,6 +176,8 @@ pub enum WarningCode {
     NotReplayable,
     /// A stage could not be built or installed.
     StageFailed,
+    /// An asset that was to be sent to the world could not be loaded.
+    LoadFailed,
     /// A command returned an error.
     CommandFailed,
     /// A command came after the step that it was for.

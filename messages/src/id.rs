@@ -4,11 +4,14 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::BitOr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de};
+
+use crate::lexicon::{self, TextOr};
+use crate::two_forms;
 
 /// A handle to a node of one world. Once the node is despawned it gives an error, and never names another node of
 /// that world. It means nothing to another world, which cannot tell it from one of its own.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId {
     slot: u32,
     generation: NonZeroU32,
@@ -32,6 +35,17 @@ impl NodeId {
         self.generation
     }
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "NodeId")]
+struct PlainId {
+    slot: u32,
+    generation: NonZeroU32,
+}
+
+two_forms!(NodeId, PlainId, |&node| lexicon::name(|naming| naming.node(node)), |id: String| {
+    lexicon::look_up(|meaning| meaning.node(&id))
+});
 
 impl fmt::Debug for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -66,7 +80,7 @@ impl fmt::Display for ViewId {
 /// A set of layers. A world hands out one layer for each name, and `|` joins them.
 ///
 /// A camera draws, and a ray hits, the nodes that share a layer with it. Layers are not inherited.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layers(u64);
 
 impl Layers {
@@ -105,6 +119,56 @@ impl Layers {
         Self(self.0 & !other.0)
     }
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Layers")]
+struct PlainLayers(u64);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a list of layers, or {\"except\": a list of layers}")]
+enum Listed {
+    Only(Vec<Layer>),
+    Except { except: Vec<Layer> },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Layer {
+    Named(String),
+    Bit(u32),
+}
+
+impl Layers {
+    fn written(&self) -> TextOr<Listed> {
+        let layer = |bit| lexicon::name(|naming| naming.layer(bit)).map_or(Layer::Bit(bit), Layer::Named);
+        let list = |bits: u64| (0..64).filter(|bit| bits >> bit & 1 == 1).map(layer).collect();
+        match self.0.count_ones() {
+            64 => TextOr::Text("All".into()),
+            33.. => TextOr::Or(Listed::Except { except: list(!self.0) }),
+            _ => TextOr::Or(Listed::Only(list(self.0))),
+        }
+    }
+
+    fn read<E: de::Error>(written: TextOr<Listed>) -> Result<Self, E> {
+        let add = |set: Self, layer| {
+            let bit = match layer {
+                Layer::Named(name) => lexicon::look_up(|meaning| meaning.layer(&name))?,
+                Layer::Bit(bit) => bit,
+            };
+            Ok(set | Self::nth(bit as usize).ok_or_else(|| E::custom(format_args!("there is no layer {bit}")))?)
+        };
+        match written {
+            TextOr::Text(text) if text == "All" => Ok(Self::ALL),
+            TextOr::Text(name) => add(Self::NONE, Layer::Named(name)),
+            TextOr::Or(Listed::Only(only)) => only.into_iter().try_fold(Self::NONE, add),
+            TextOr::Or(Listed::Except { except }) => {
+                Ok(Self::ALL.without(except.into_iter().try_fold(Self::NONE, add)?))
+            }
+        }
+    }
+}
+
+two_forms!(Layers, PlainLayers, Layers::written, Layers::read);
 
 impl Default for Layers {
     fn default() -> Self {

@@ -152,4 +152,11 @@ pub enum InputEvent {
     FocusLost,
     /// Whether the user has asked the platform for less motion.
     PrefersReducedMotion(bool),
+    /// The user dropped a file on the view.
+    FileDropped(#[serde(serialize_with = "as_text")] std::path::PathBuf),
+}
+
+/// A name that is not Unicode must not end a recording.
+fn as_text<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }

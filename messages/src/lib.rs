@@ -11,7 +11,9 @@ mod font;
 mod hierarchy;
 mod id;
 mod input;
+pub mod lexicon;
 mod light;
+mod limits;
 mod material;
 mod mesh;
 mod morph;
@@ -49,10 +51,11 @@ pub use input::{
     Overlay, PointerButton, PointerKind, ResolvedInput, Seen, Wishes,
 };
 pub use light::{Light, LightKind, Shadows};
+pub use limits::FileLimits;
 pub use material::{
     AlphaMode, BlendMode, Maps, Material, Shading, StencilOp, StencilState, StencilTest, TextureMap, UvSet,
 };
-pub use mesh::{Detail, Influence, Mesh, MeshBuilder, Shift, Sphere, Topology, Vertex};
+pub use mesh::{Detail, Influence, Mesh, MeshBuilder, Primitive, Shift, Sphere, Topology, Vertex};
 pub use morph::MorphWeights;
 pub use overlays::{DebugTint, Overlays};
 pub use paint::{Gradient, GradientForm, ImagePaint, Paint};
@@ -68,7 +71,9 @@ pub use snapshot::{
     Scenery, Spin, Viewpoint,
 };
 pub use space::{Depth, Eye, Footing, Setting, Space, Stacking, Tier};
-pub use texture::{Alarm, ColorSpace, Feed, Filter, LiveTexture, Sampling, StackKind, Texture, TextureStack, Wrap};
+pub use texture::{
+    Alarm, ColorSpace, Feed, Filter, LiveTexture, PictureFile, Sampling, StackKind, Texture, TextureStack, Wrap,
+};
 pub use transform::Transform;
 pub use variety::{Instance, Instances, LevelsOfDetail, Materials};
 pub use view::{Extent, Sight, View, clip_from_tier};

@@ -6,6 +6,7 @@ mod flat;
 mod merge;
 mod parts;
 mod primitives;
+mod recipe;
 mod stored;
 mod swept;
 mod tangents;
@@ -22,6 +23,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 use crate::{Result, UvSet, require};
 pub use builder::MeshBuilder;
 use parts::Parts;
+pub use recipe::Primitive;
 pub(crate) use stored::bytes;
 
 /// A vertex as the GPU reads it.
@@ -98,6 +100,8 @@ struct Geometry {
     bounds: Sphere,
     joint_bounds: Vec<Option<Sphere>>,
     is_closed: OnceLock<bool>,
+    /// What it was made as, which a scene file gives in place of its vertices.
+    primitive: OnceLock<Primitive>,
 }
 
 impl Geometry {
@@ -115,6 +119,7 @@ impl Geometry {
             bounds: Sphere::around(vertices.iter().map(|vertex| vertex.position)).unwrap_or_default(),
             joint_bounds: moved_by.iter().map(|points| Sphere::around(points.iter().copied())).collect(),
             is_closed: OnceLock::new(),
+            primitive: OnceLock::new(),
             frame,
             vertices,
         }

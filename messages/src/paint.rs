@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use crate::lexicon::{TextOr, refusal};
 use crate::{Color, Rect, Result, Texture, Wrap, require};
 
 /// What fills or strokes a shape, in the coordinates of its path. It is shown as it is, with no lighting or tone
 /// mapping. A [`Color`], a [`Gradient`] and an [`ImagePaint`] each turn into one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Paint {
     /// One colour.
@@ -225,3 +226,25 @@ impl ImagePaint {
         alpha.map_or(1.0, |&alpha| f32::from(alpha) / 255.0)
     }
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Paint")]
+enum Plain {
+    Solid(Color),
+    Gradient(Arc<Gradient>),
+    Image(Arc<ImagePaint>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct LongPaint(#[serde(with = "Plain")] Paint);
+
+fn written(paint: &Paint) -> TextOr<LongPaint> {
+    let css = if let Paint::Solid(color) = paint { color.css() } else { None };
+    css.map_or_else(|| TextOr::Or(LongPaint(paint.clone())), TextOr::Text)
+}
+
+crate::two_forms!(Paint, Plain, written, |written| match written {
+    TextOr::Text(css) => css.parse().map(Paint::Solid).map_err(refusal),
+    TextOr::Or(LongPaint(paint)) => Ok(paint),
+});

@@ -6,17 +6,17 @@ mod studio;
 
 use std::f32::consts::{PI, TAU};
 use std::fmt;
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use glam::{Vec2, Vec3, Vec3A};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::texture::{check_pixels, decode, read};
-use crate::{Color, Result, Size, require, shelf};
+use crate::lexicon::{self, TextOr};
+use crate::texture::check_pixels;
+use crate::{Color, FileLimits, PictureFile, Result, Size, require, shelf, two_forms};
 use cube::Cube;
 pub use radiance::Radiance;
 
@@ -25,12 +25,14 @@ struct Picture {
     size: Size,
     pixels: Vec<Vec3>,
     radiance: Radiance,
+    /// What it was decoded from, which is what a saved scene holds.
+    file: Option<Arc<Vec<u8>>>,
 }
 
 /// A picture of every direction, in linear light, for an [`Environment`](crate::Environment). Clones share the data.
 ///
 /// Making one blurs it for every roughness, which takes about a second for a large one, so do that outside a step.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Panorama(Option<Shared>);
 
 #[derive(Clone)]
@@ -42,30 +44,39 @@ impl Panorama {
         Self(None)
     }
 
-    /// Reads an equirectangular picture: a Radiance `.hdr` file, or a PNG, JPEG or WebP, which is taken as sRGB.
+    /// From the bytes of an equirectangular picture: a Radiance `.hdr` file, or a PNG, JPEG or WebP, which is taken as
+    /// sRGB. `Asset::load` reads the file itself.
     ///
     /// # Errors
     ///
-    /// The file is missing or damaged, or is beyond [`Texture::SIDE_LIMIT`](crate::Texture::SIDE_LIMIT).
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        read(path.as_ref(), Self::decode)
+    /// The picture is damaged, or is past the default [`FileLimits`].
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        Self::of_picture(PictureFile::open(Arc::new(bytes.to_vec()), &FileLimits::default())?)
     }
 
-    /// The same, from a file's bytes.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let image = decode(bytes)?;
+    #[doc(hidden)]
+    pub fn of_picture(file: PictureFile) -> Result<Self> {
+        let image = file.decode()?;
         let (size, is_linear) = (Size::new(image.width(), image.height()), image.as_rgb32f().is_some());
         let light = |&[r, g, b]: &[f32; 3]| {
             let Color { r, g, b, .. } = if is_linear { Color::linear(r, g, b) } else { Color::srgb(r, g, b) };
             Vec3::new(r, g, b)
         };
-        Self::from_pixels(size, image.into_rgb32f().as_chunks().0.iter().map(light).collect())
+        let pixels = image.into_rgb32f().as_chunks().0.iter().map(light).collect();
+        Ok(Self(Some(Shared::new(size, pixels, Some(file.bytes))?)))
+    }
+
+    /// The file that it was decoded from, or else its content on a shelf.
+    #[doc(hidden)]
+    pub fn file(&self) -> Result<Arc<Vec<u8>>> {
+        let picture = self.0.as_ref().and_then(|shared| shared.0.file.clone());
+        picture.map_or_else(|| shelf::content_of(self).map(Arc::new), Ok)
     }
 
     /// From rows of red, green and blue, from straight up to straight down. The middle of a row is -Z, and +X is a
     /// quarter to its right.
     pub fn from_pixels(size: Size, pixels: Vec<Vec3>) -> Result<Self> {
-        Ok(Self(Some(Shared::new(size, pixels)?)))
+        Ok(Self(Some(Shared::new(size, pixels, None)?)))
     }
 
     #[doc(hidden)]
@@ -81,7 +92,7 @@ impl Panorama {
 }
 
 impl Shared {
-    fn new(size: Size, pixels: Vec<Vec3>) -> Result<Self> {
+    fn new(size: Size, pixels: Vec<Vec3>, file: Option<Arc<Vec<u8>>>) -> Result<Self> {
         check_pixels("a panorama", size)?;
         let (width, height) = (size.width as usize, size.height as usize);
         require!(pixels.len() == width * height, "a panorama of {size} cannot have {} pixels", pixels.len());
@@ -100,21 +111,43 @@ impl Shared {
             cube = cube.halved();
         }
         let id = xxh3_64_with_seed(cast_slice(&pixels), size.width.into());
-        Ok(Self(Arc::new(Picture { id, size, radiance: Radiance::new(cube), pixels })))
+        Ok(Self(Arc::new(Picture { id, size, radiance: Radiance::new(cube), pixels, file })))
     }
 }
 
 impl Serialize for Shared {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        shelf::shelve(self.0.id, || (self.0.size, crate::mesh::bytes(&self.0.pixels)), serializer)
+        shelf::shelve(self, self.0.id, || (self.0.size, crate::mesh::bytes(&self.0.pixels)), serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Shared {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        shelf::fetch(deserializer, |(size, bytes): (Size, ByteBuf)| Self::new(size, pod_collect_to_vec(&bytes)))
+        let build = |(size, bytes): (Size, ByteBuf)| Panorama::from_pixels(size, pod_collect_to_vec(&bytes));
+        shelf::fetch(deserializer, build)?.0.ok_or_else(|| de::Error::custom("the panorama has no picture"))
     }
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Panorama")]
+struct Plain(Option<Shared>);
+
+#[derive(Serialize, Deserialize)]
+enum BuiltIn {
+    Studio {},
+}
+
+impl Panorama {
+    fn written(&self) -> TextOr<BuiltIn> {
+        let key = |shared: &Shared| TextOr::Text(lexicon::name(|naming| naming.asset(shared.0.id, self)));
+        self.0.as_ref().map_or(TextOr::Or(BuiltIn::Studio {}), key)
+    }
+}
+
+two_forms!(Panorama, Plain, Panorama::written, |written| match written {
+    TextOr::Text(key) => lexicon::asset(&key),
+    TextOr::Or(BuiltIn::Studio {}) => Ok(Panorama::studio()),
+});
 
 impl PartialEq for Panorama {
     fn eq(&self, other: &Self) -> bool {

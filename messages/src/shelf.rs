@@ -10,7 +10,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Result, codec};
+use crate::{Result, codec, lexicon};
 
 thread_local! {
     static LENT: RefCell<Option<Shelf>> = const { RefCell::new(None) };
@@ -48,14 +48,42 @@ impl Shelf {
     pub fn stock(&mut self, id: u64, content: &[u8]) {
         self.encoded.insert(id, content.into());
     }
+
+    /// Says that content is stored elsewhere, so that it is not shelved.
+    pub fn exempt(&mut self, id: u64) {
+        self.encoded.insert(id, Arc::default());
+    }
+
+    /// Supplies content that was stored elsewhere.
+    pub fn supply(&mut self, id: u64, content: impl Any + Send + Sync) {
+        self.decoded.insert(id, Arc::new(content));
+    }
 }
 
-/// Serialises a reference to content, and shelves the content if there is a shelf.
+/// What a value puts on a shelf.
+pub fn content_of(value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut shelf = Shelf::default();
+    shelf.lend(|| codec::encode(value))?;
+    Ok(shelf.take_fresh().last().map(|(_, bytes)| bytes.to_vec()).unwrap_or_default())
+}
+
+/// The value that put this on a shelf.
+pub fn from_content<T: DeserializeOwned>(content: &[u8]) -> Result<T> {
+    let mut shelf = Shelf::default();
+    shelf.stock(0, content);
+    shelf.lend(|| codec::decode(&codec::encode(&0)?))
+}
+
+/// Serialises a reference to a value, and shelves its content if there is a shelf. In a scene file it is the value's key.
 pub fn shelve<S: Serializer, C: Serialize>(
+    value: &impl Any,
     id: u64,
     content: impl FnOnce() -> C,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
+    if lexicon::writes(&serializer) {
+        return lexicon::name(|naming| naming.asset(id, value)).serialize(serializer);
+    }
     if LENT.with_borrow(|shelf| shelf.as_ref().is_some_and(|shelf| !shelf.encoded.contains_key(&id))) {
         let bytes = codec::encode(&content()).map_err(S::Error::custom)?;
         LENT.with_borrow_mut(|shelf| {
@@ -73,15 +101,20 @@ pub fn fetch<'de, D: Deserializer<'de>, C: DeserializeOwned, T: Clone + Send + S
     deserializer: D,
     build: impl FnOnce(C) -> Result<T>,
 ) -> Result<T, D::Error> {
+    if lexicon::reads(&deserializer) {
+        return lexicon::asset(&String::deserialize(deserializer)?);
+    }
     let id = u64::deserialize(deserializer)?;
     if let Some(known) = LENT.with_borrow(|shelf| shelf.as_ref()?.decoded.get(&id)?.downcast_ref::<T>().cloned()) {
         return Ok(known);
     }
     let bytes = LENT.with_borrow(|shelf| shelf.as_ref()?.encoded.get(&id).cloned());
     let bytes = bytes.ok_or_else(|| {
-        D::Error::custom("a mesh, a texture or a clip can be read only from the snapshot or recording that holds it")
+        D::Error::custom(
+            "a mesh, a texture or a clip can be read only from the scene, snapshot or recording that holds it",
+        )
     })?;
-    let built = codec::decode(&bytes).and_then(build).map_err(|error| D::Error::custom(format!("{error:#}")))?;
+    let built = codec::decode(&bytes).and_then(build).map_err(lexicon::refusal)?;
     LENT.with_borrow_mut(|shelf| shelf.as_mut().map(|shelf| shelf.decoded.insert(id, Arc::new(built.clone()))));
     Ok(built)
 }

@@ -3,18 +3,17 @@
 mod file;
 mod live;
 mod stack;
+mod stored;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_bytes::ByteBuf;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Color, NodeId, Result, Size, require, shelf};
-pub(crate) use file::{decode, read};
+use crate::{Color, FileLimits, NodeId, Result, Size, require};
+pub use file::PictureFile;
 use live::Easel;
 pub use live::{Alarm, LiveTexture};
 pub use stack::{StackKind, TextureStack};
@@ -89,14 +88,15 @@ struct Pixels {
     easel: Option<Arc<Easel>>,
     size: Size,
     rgba: Vec<u8>,
+    /// What they were decoded from, which is what a saved scene holds.
+    file: Option<Arc<Vec<u8>>>,
 }
 
 /// An immutable image and the way to sample it. Clones share the pixels.
 ///
 /// Unless it is given a colour space, the bytes are sRGB where it is used as a colour, and linear elsewhere.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Texture {
-    #[serde(serialize_with = "shelve", deserialize_with = "fetch")]
     pixels: Arc<Pixels>,
     sampling: Sampling,
     color_space: Option<ColorSpace>,
@@ -106,28 +106,26 @@ impl Texture {
     /// The most pixels that a side may have.
     pub const SIDE_LIMIT: u32 = 16_384;
 
-    /// Reads a PNG, a JPEG or a WebP picture.
+    /// From the bytes of a PNG, a JPEG or a WebP file. `Asset::load` reads the file itself.
     ///
     /// # Errors
     ///
-    /// The file is missing or damaged, or the picture is too large.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        read(path.as_ref(), Self::decode)
-    }
-
-    /// The same, from a file's bytes.
+    /// The picture is damaged, or is past the default [`FileLimits`].
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let image = decode(bytes)?;
-        Self::from_rgba(Size::new(image.width(), image.height()), image.into_rgba8().into_raw())
+        PictureFile::open(Arc::new(bytes.to_vec()), &FileLimits::default())?.texture()
     }
 
     /// From rows of red, green, blue and alpha bytes, top row first.
     pub fn from_rgba(size: Size, rgba: Vec<u8>) -> Result<Self> {
+        Self::decoded(size, rgba, None)
+    }
+
+    fn decoded(size: Size, rgba: Vec<u8>, file: Option<Arc<Vec<u8>>>) -> Result<Self> {
         check_pixels("a texture", size)?;
         let expected = u128::from(size.width) * u128::from(size.height) * 4;
         require!(rgba.len() as u128 == expected, "a texture of {size} takes {expected} bytes, not {}", rgba.len());
         let id = xxh3_64_with_seed(&rgba, size.width.into());
-        Ok(Self::of(Pixels { id, feed: None, easel: None, size, rgba }))
+        Ok(Self::of(Pixels { id, feed: None, easel: None, size, rgba, file }))
     }
 
     /// What a node's camera sees, drawn afresh for each frame in which anything shows it. It has no bytes to read.
@@ -141,8 +139,9 @@ impl Texture {
     #[doc(hidden)]
     pub fn of_feed(feed: Feed, size: Size) -> Result<Self> {
         check_pixels("a texture", size)?;
+        require!(feed.scale_factor > 0.0 && feed.scale_factor.is_finite(), "a picture's scale factor must be positive");
         let id = xxh3_64_with_seed(&crate::codec::encode(&(feed, size))?, 0);
-        Ok(Self::of(Pixels { id, feed: Some(feed), easel: None, size, rgba: Vec::new() })
+        Ok(Self::of(Pixels { id, feed: Some(feed), easel: None, size, rgba: Vec::new(), file: None })
             .wrap(Wrap::Clamp, Wrap::Clamp))
     }
 
@@ -224,33 +223,6 @@ impl Hash for Texture {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.id(), self.sampling, self.color_space).hash(state);
     }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    width: u32,
-    height: u32,
-    rgba: ByteBuf,
-    feed: Option<Feed>,
-}
-
-fn shelve<S: Serializer>(pixels: &Arc<Pixels>, serializer: S) -> Result<S::Ok, S::Error> {
-    let Size { width, height } = pixels.size;
-    // Which live texture it is must not reach the state.
-    let id = if pixels.easel.is_some() { u64::from(width) << 32 | u64::from(height) } else { pixels.id };
-    shelf::shelve(id, || Stored { width, height, rgba: pixels.rgba.clone().into(), feed: pixels.feed }, serializer)
-}
-
-fn fetch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Pixels>, D::Error> {
-    shelf::fetch(deserializer, |Stored { width, height, rgba, feed }| {
-        let size = Size::new(width, height);
-        let texture = match feed {
-            Some(feed) => Texture::of_feed(feed, size),
-            None if rgba.is_empty() => LiveTexture::new(size).map(|live| live.texture()),
-            None => Texture::from_rgba(size, rgba.into_vec()),
-        };
-        Ok(texture?.pixels)
-    })
 }
 
 impl fmt::Debug for Texture {

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use fourfold::{Error, ErrorCode, Result};
+use fourfold::prelude::*;
+use fourfold::{Error, ErrorCode, Instances, Result};
 use serde::Serialize;
 
-use crate::Content;
+use crate::content::{Content, Form};
 
 #[derive(Default, Serialize)]
 struct Contents<'a> {
@@ -21,19 +22,34 @@ struct Animation<'a> {
     duration: f32,
 }
 
+fn animations(clips: &[Clip]) -> impl Iterator<Item = Animation<'_>> {
+    clips.iter().map(|clip| Animation { name: clip.name(), duration: clip.duration() })
+}
+
+/// Meshes that have the same joints count as one skin.
+fn survey(world: &World) -> Contents<'_> {
+    let copies = |node| world.get::<Instances>(node).map_or(1, Instances::len);
+    let mut seen = std::collections::BTreeSet::new();
+    let skins = world.iter::<Skin>().map(|(_, skin)| skin.joints()).filter(|&joints| seen.insert(joints));
+    Contents {
+        nodes: world.node_count(),
+        triangles: world.iter::<Mesh>().map(|(node, mesh)| mesh.triangle_count() * copies(node)).sum(),
+        joints_per_skin: skins.map(<[_]>::len).collect(),
+        animations: world.iter::<Animator>().flat_map(|(_, animator)| animations(animator.clips())).collect(),
+    }
+}
+
 pub(crate) fn print(content: &Content, json: bool) -> Result<()> {
-    let contents = match content {
-        Content::Model(model) => Contents {
+    let world = content.world()?;
+    let contents = match &content.form {
+        Form::Model(model) => Contents {
             nodes: model.node_count(),
             triangles: model.triangle_count(),
             joints_per_skin: model.joints_per_skin().collect(),
-            animations: model
-                .clips()
-                .iter()
-                .map(|clip| Animation { name: clip.name(), duration: clip.duration() })
-                .collect(),
+            animations: animations(model.clips()).collect(),
         },
-        Content::Drawing(drawing) => Contents { nodes: drawing.node_count(), ..Contents::default() },
+        Form::Drawing(drawing) => Contents { nodes: drawing.node_count(), ..Contents::default() },
+        Form::Scene(_) => survey(&world),
     };
     write(&contents, json, io::stdout().lock())
         .map_err(|error| Error::new(ErrorCode::Io, "cannot print").caused_by(error))

@@ -1,66 +1,73 @@
 //! The `fourfold` command.
 
+mod content;
+mod convert;
 mod inspect;
+mod reading;
+mod stage;
 mod view;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use fourfold::{Drawing, Model, Options, Result};
+use fourfold::Options;
 
-/// Views and inspects models and drawings.
+use reading::Reading;
+
+const INPUTS: &str = "A .four.json, .four, .gltf, .glb, .obj or .svg file";
+
+/// Views, inspects and converts scenes, models and drawings.
 #[derive(Parser)]
 #[command(name = "fourfold", version)]
 enum Command {
-    /// Open a drawing, or a model, framed and lit and playing its first clip
+    /// Run a scene, or open a drawing, or a model, framed and lit and playing its first clip
     #[command(after_help = view::CONTROLS)]
     View {
-        /// A .gltf, .glb or .svg file
+        #[arg(help = INPUTS)]
         file: PathBuf,
         #[command(flatten)]
         options: Options,
+        #[command(flatten)]
+        reading: Reading,
     },
     /// Say what a file holds once it is imported
     Inspect {
-        /// A .gltf, .glb or .svg file
+        #[arg(help = INPUTS)]
         file: PathBuf,
         /// Print one line of JSON
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Write a file as a scene, or its 2D content as SVG
+    Convert {
+        #[arg(help = INPUTS)]
+        input: PathBuf,
+        /// A .four.json, .four or .svg file
+        #[arg(value_parser = convert::output())]
+        output: PathBuf,
+        #[command(flatten)]
+        reading: Reading,
     },
 }
 
-enum Content {
-    Model(Model),
-    Drawing(Drawing),
-}
-
-impl Content {
-    fn load(file: &Path) -> Result<Self> {
-        let is_svg = file
-            .extension()
-            .is_some_and(|extension| ["svg", "svgz"].iter().any(|it| extension.eq_ignore_ascii_case(it)));
-        let content = if is_svg { Self::Drawing(Drawing::load(file)?) } else { Self::Model(Model::load(file)?) };
-        let omissions = match &content {
-            Self::Model(model) => model.omissions(),
-            Self::Drawing(drawing) => drawing.omissions(),
-        };
-        omissions.iter().for_each(|omission| eprintln!("warning: {}: {omission}", file.display()));
-        Ok(content)
-    }
-}
-
 fn main() -> ExitCode {
-    let command = Command::parse();
-    let (Command::View { file, .. } | Command::Inspect { file, .. }) = &command;
-    let outcome = Content::load(file).and_then(|content| match &command {
-        Command::View { options, .. } => view::run(&content, file, options.clone()),
-        Command::Inspect { json, .. } => inspect::print(&content, *json),
-    });
+    let outcome = match Command::parse() {
+        Command::View { file, options, reading } => view::run(&file, options, reading),
+        Command::Inspect { file, json, reading } => {
+            reading.load(&file).and_then(|content| inspect::print(&content, json))
+        }
+        Command::Convert { input, output, reading } => {
+            reading.load(&input).and_then(|content| convert::write(&content, &output))
+        }
+    };
     outcome.map_or_else(
         |error| {
-            eprintln!("error: {error:#}");
+            let message = format!("{error:#}");
+            let hint = if message.contains("the asset root") { ". --root sets another" } else { "" };
+            eprintln!("error: {message}{hint}");
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

@@ -1,61 +1,101 @@
 //! `fourfold view`.
 
+mod attendant;
+mod clips;
+mod panel;
+
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
-use fourfold::{Blending, Drawing, LightKind, Result, Shadows, ToneMapping};
+use fourfold::{Loader, Result};
+use serde::{Deserialize, Serialize};
 
-use crate::Content;
+use crate::content::{Content, Form};
+use crate::reading::Reading;
+use crate::stage;
+use attendant::Attendant;
+use panel::Panel;
 
 pub(crate) const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom. A drawing only pans and zooms.\n\
-    Space pauses, the full stop takes one step, N plays the next clip, C looks through the next camera, and Escape quits.";
+    Space pauses, the full stop takes one step, N plays the next clip, C looks through the next camera, I shows statistics,\n\
+    O shows the next debug overlay, H hides the panel, and Escape quits. Drop a file on the window to open it.";
 
-/// The half-angle of the camera's view, across its shorter side.
-const HALF_ANGLE: f32 = 0.32;
+/// A file that loads in this time has no need of a progress bar, and one that is refused no need of a window.
+const GRACE: Duration = Duration::from_millis(500);
 
-pub(crate) fn run(content: &Content, file: &Path, options: Options) -> Result<()> {
-    let mut world = World::new();
-    match content {
-        Content::Model(model) => {
-            stage(&mut world, model, options.size.map_or(1.0, |size| size.width as f32 / size.height as f32))?
-        }
-        Content::Drawing(drawing) => hang(&mut world, drawing)?,
-    }
-    world.on_any(|world, pressed: &KeyPressed| {
-        match pressed.key {
-            Key::Space => world.set_paused(!world.is_paused()),
-            Key::Period => world.request_steps(1),
-            Key::Escape => world.exit(),
-            _ => {}
-        }
-        Ok(())
-    });
-    let name = file.file_name().unwrap_or_default().display();
-    Runtime::builder(world).title(format!("{name} - fourfold")).options(options).run()
+/// Puts a file in the window.
+#[derive(Serialize, Deserialize)]
+struct Show {
+    content: Content,
+    aspect: f32,
 }
 
-/// The background is white in a window, and transparent in a screenshot.
-fn hang(world: &mut World, drawing: &Drawing) -> Result<()> {
-    let (size, clear) = (drawing.size(), Color::WHITE.alpha(0.0));
-    world.set_environment(Environment::default().background(clear, clear).blending(Blending::Srgb))?;
-    world.spawn((Camera::fit(size.x, size.y), Orbit::facing(Vec3::ZERO)))?;
-    world.spawn_drawing(drawing, ()).map(drop)
+impl Command for Show {
+    const NAME: &'static str = "viewer.Show";
+
+    fn apply(self, world: &mut World) -> Result<()> {
+        let Self { content, aspect } = self;
+        let before = world.resource::<Panel>()?.clone();
+        let kept = before.camera.filter(|_| before.file == content.name && matches!(content.form, Form::Model(_)));
+        if let Err(error) = content.install(world, kept) {
+            return Panel { refusal: Some(format!("{error:#}")), ..before }.build(world);
+        }
+        // The old widgets have gone, and running state may have given their ids to others.
+        let framed = stage::frame(world, aspect, kept);
+        let (camera, refusal) = (framed.clone().unwrap_or(None), framed.err().map(|error| format!("{error:#}")));
+        Panel { file: content.name, camera, refusal, widgets: None, ..before }.build(world)
+    }
 }
 
-fn stage(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
-    let (root, clips) = (world.spawn_model(model, ())?, model.clips().len());
-    if clips > 0 {
-        world.animator_mut(root)?.play(0)?;
+pub(crate) fn run(file: &Path, options: Options, reading: Reading) -> Result<()> {
+    let (mut world, aspect) = (World::new(), options.size.map_or(1.0, |size| size.width as f32 / size.height as f32));
+    world.register_command::<Show>()?;
+    panel::install(&mut world)?;
+    world.on_any(|world, pressed: &KeyPressed| press(world, pressed.key));
+    let builder = |world: World| {
+        let (name, delta) = (file.file_name().unwrap_or_default().display(), world.time().fixed_step());
+        Runtime::builder(world).fixed_step(delta).title(format!("{name} - fourfold")).options(options.clone())
+    };
+    // What is measured or pictured must not depend on how long the file takes, nor show the panel.
+    if options.headless || options.screenshot.is_some() || options.steps.is_some() || options.replay.is_some() {
+        reading.load(file)?.install(&mut world, None)?;
+        stage::frame(&mut world, aspect, None)?;
+        return builder(world).run();
     }
-    world.on_any(move |world, pressed: &KeyPressed| match pressed.key {
-        Key::N if clips > 0 => {
-            let next = world.get::<Animator>(root)?.playing().map_or(0, |clip| (clip + 1) % clips);
-            world.animator_mut(root)?.play(next).map(drop)
-        }
-        Key::C => next_camera(world),
-        _ => Ok(()),
-    });
-    frame(world, model, aspect)
+
+    let (importer, path) = reading.importer(file)?;
+    let (loader, began, mut panel) = (Loader::new(importer), Instant::now(), Panel::default());
+    loader.set_hot_reload(true);
+    let loading = loader.load::<Content>(&path);
+    while loading.is_loading() && began.elapsed() < GRACE {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    let shown = if loading.is_loading() { 0 } else { loading.version() };
+    if !loading.is_loading() {
+        let content = loading.wait()?;
+        content.install(&mut world, None)?;
+        (panel.camera, panel.file) = (stage::frame(&mut world, aspect, None)?, content.name);
+    }
+    panel.build(&mut world)?;
+    let failure = Arc::new(OnceLock::new());
+    let attendant =
+        Attendant { reading, aspect, loading, shown, refusal: None, is_first: shown == 0, failure: failure.clone() };
+    builder(world).on_build(|handle| drop(std::thread::spawn(move || attendant.run(&handle)))).run()?;
+    failure.get().cloned().map_or(Ok(()), Err)
+}
+
+fn press(world: &mut World, key: Key) -> Result<()> {
+    match key {
+        Key::Space => world.set_paused(!world.is_paused()),
+        Key::Period => world.request_steps(1),
+        Key::Escape => world.exit(),
+        Key::N => return clips::play_next(world),
+        Key::C => return next_camera(world),
+        _ => return panel::press(world, key),
+    }
+    Ok(())
 }
 
 fn next_camera(world: &mut World) -> Result<()> {
@@ -63,47 +103,4 @@ fn next_camera(world: &mut World) -> Result<()> {
     let cameras = || world.iter::<Camera>().map(|(node, _)| node);
     let next = cameras().filter(|&node| Some(node) > current).min().or_else(|| cameras().min());
     next.map_or(Ok(()), |next| world.set_camera(next))
-}
-
-/// Whether something is near a place on every side, as a bulb is to its light. Its shadow would put the light out.
-fn is_shut_in(world: &World, place: Vec3, near: f32) -> bool {
-    Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).all(|way| {
-        let seen = world.pick(Ray::new(place + way * near, -way));
-        seen.is_some_and(|seen| (seen.point - place).dot(way) > 0.0)
-    })
-}
-
-/// Adds a camera that has the whole model in view, and lights that suit its size.
-fn frame(world: &mut World, model: &Model, aspect: f32) -> Result<()> {
-    let (low, high) = model.bounds().unwrap_or((Vec3::NEG_ONE, Vec3::ONE));
-    let radius = Some(low.distance(high) / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0);
-    let distance = radius / HALF_ANGLE.sin();
-    let fov = 2.0 * (HALF_ANGLE.tan() / aspect.min(1.0)).atan();
-    let camera = Camera::perspective().fov(fov).clip(radius / 200.0, distance * 100.0);
-    let (middle, shadows) = (low.midpoint(high), Shadows::new().reach(distance * 50.0));
-    let lights: Vec<_> = world.iter::<Light>().map(|(node, light)| (node, *light)).collect();
-    let mut brightest: f32 = 0.0;
-    for (node, light) in lights {
-        let place = Vec3::from(world.world_matrix(node)?.translation);
-        if light.kind == LightKind::Directional || !is_shut_in(world, place, radius / 8.0) {
-            world.modify(node, |light: &mut Light| light.shadows = Some(shadows))?;
-        }
-        let gap = place.distance(middle).max(radius / 4.0);
-        brightest = brightest.max(light.intensity / if light.kind == LightKind::Directional { 1.0 } else { gap * gap });
-    }
-    // A model's own lights are the ones to see by. The brightest is exposed as a sun is, and the room is dimmed.
-    let exposure = Some(Light::sun().intensity / brightest).filter(|exposure| exposure.is_normal());
-    match exposure {
-        Some(exposure) => world.set_environment(Environment::default().intensity(0.15 / exposure))?,
-        None => {
-            _ = world.spawn(Light::sun().direction(Vec3::new(-0.25, -0.8, -0.6)).intensity(1.8).shadows(shadows))?
-        }
-    }
-    world.spawn((camera, Orbit::around(middle).distance(distance).angles(0.65, 0.3)))?;
-    for node in world.iter::<Camera>().map(|(node, _)| node).collect::<Vec<_>>() {
-        world.modify(node, |camera: &mut Camera| {
-            *camera = camera.exposure(exposure.unwrap_or(1.0)).tone_mapping(ToneMapping::Neutral);
-        })?;
-    }
-    Ok(())
 }

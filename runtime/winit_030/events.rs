@@ -49,6 +49,7 @@ pub(super) fn translate(event: &WindowEvent, scale_factor: f32) -> [Option<Input
         WindowEvent::Ime(Ime::Preedit(ref text, _)) => Some(InputEvent::Composing(text.clone())),
         WindowEvent::Ime(Ime::Disabled) => Some(InputEvent::Composing(String::new())),
         WindowEvent::Ime(Ime::Commit(ref text)) => Some(InputEvent::Text(text.clone())),
+        WindowEvent::DroppedFile(ref path) => Some(InputEvent::FileDropped(path.clone())),
         WindowEvent::Focused(false) => Some(InputEvent::FocusLost),
         _ => None,
     };

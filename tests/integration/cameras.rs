@@ -58,8 +58,8 @@ fn a_trackball_rolls_over_its_pole_during_a_pause_and_a_node_takes_one_rig() {
     let (mut rig, node) = filming(Trackball::around(Vec3::ZERO));
     rig.edit(|world| {
         world.set_paused(true);
-        assert_refused(world.insert(node, Fly::at(Vec3::ZERO)), ErrorCode::InvalidValue, "another rig");
-        assert_refused(world.insert(node, SpringArm::new(1.0)), ErrorCode::InvalidValue, "FirstPerson");
+        assert_refused(world.insert(node, Fly::at(Vec3::ZERO)), ErrorCode::InvalidSceneGraph, "another rig");
+        assert_refused(world.insert(node, SpringArm::new(1.0)), ErrorCode::InvalidSceneGraph, "FirstPerson");
         Ok(())
     });
     drag(&mut rig, Vec2::Y * PI);

@@ -43,7 +43,7 @@ fn animated(world: &mut World) -> Result<NodeId> {
     Ok(figure)
 }
 
-fn circus() -> Result<World> {
+pub(crate) fn circus() -> Result<World> {
     let mut world = World::new();
     let ((doll, bones), figure) = (puppet(&mut world)?, animated(&mut world)?);
     let ship = world.spawn((ReferenceFrame::at(DVec3::X * 1e6).spin(DVec3::Y * 0.3), PhysicsWorld::new_3d()))?;

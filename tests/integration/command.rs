@@ -66,10 +66,82 @@ fn inspect_reports_what_was_imported() {
     );
 }
 
+impl Desk {
+    /// What `view` shows after some steps, and what `inspect` says of triangles, skins and clips.
+    fn look_at(&self, file: &str) -> (image::RgbaImage, Value) {
+        expect(self.command("view --headless --steps 20 --size 120x90 --screenshot out.png").arg(file), 0, "");
+        let mut contents = expect(self.command("inspect --json").arg(file), 0, "");
+        contents["nodes"].take();
+        (image::open(self.0.path().join("out.png")).unwrap().into_rgba8(), contents)
+    }
+
+    fn assert_converts(&self, original: &str) {
+        let (expected, mut last) = (self.look_at(original), original);
+        assert!(expected.0.pixels().any(|pixel| pixel != expected.0.get_pixel(0, 0)));
+        for next in ["a.four.json", "pâté en croûte/b.four", "further/c.four.json"] {
+            expect(self.command("convert").args([last, next]), 0, "");
+            assert!(self.look_at(next) == expected, "{next}");
+            last = next;
+        }
+        let read = |name| std::fs::read(self.0.path().join(name)).unwrap();
+        assert!(read("a.four.json") == read("further/c.four.json"));
+    }
+}
+
+#[test]
+fn convert_keeps_the_picture_of_a_model_and_of_a_drawing_through_both_formats_and_folders() {
+    Desk::new().assert_converts("model.gltf");
+    let (desk, drawing) = (
+        Desk::new(),
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="12" height="9"><path d="M1 1H7V8Z" fill="teal"/></svg>"#,
+    );
+    std::fs::write(desk.0.path().join("plan.svg"), drawing).unwrap();
+    desk.assert_converts("plan.svg");
+    expect(&mut desk.command("convert a.four.json back.svg"), 0, "");
+    assert!(crate::easel::share_unlike(&desk.look_at("back.svg").0, &desk.look_at("plan.svg").0, 2) == 0.0);
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn convert_keeps_the_picture_of_a_skinned_and_textured_model() {
+    Desk::new().assert_converts(crate::support::corpus_file("gltf/Fox/Fox.glb").to_str().unwrap());
+}
+
+#[test]
+fn root_lets_a_file_name_one_above_its_folder() {
+    let (desk, scene) = (
+        Desk::new(),
+        r#"{"format": "four-scene", "version": "1.0", "assets": {"a": "../model.gltf"}, "scene": {"children": [{"instance": "a"}]}}"#,
+    );
+    std::fs::create_dir(desk.0.path().join("levels")).unwrap();
+    std::fs::write(desk.0.path().join("levels/a.four.json"), scene).unwrap();
+    expect(&mut desk.command("inspect levels/a.four.json"), 1, "../model.gltf: it is outside the asset root");
+    assert_eq!(expect(&mut desk.command("inspect levels/a.four.json --root . --json"), 0, "")["triangles"], 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_that_is_killed_or_runs_out_of_room_leaves_the_old_file() {
+    let (desk, scene) = (Desk::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/examples/wrecking_ball.four.json"));
+    expect(&mut desk.command("convert model.gltf old.four.json"), 0, "");
+    let before = std::fs::read(desk.0.path().join("old.four.json")).unwrap();
+    // Writing past the limit kills the process, or fails if that signal is ignored.
+    for (prelude, status) in [("", None), ("trap '' XFSZ;", Some(1))] {
+        let script = format!("{prelude} ulimit -c 0; ulimit -f 1; exec \"$0\" convert \"$1\" old.four.json");
+        let mut shell = Command::new("sh");
+        shell.current_dir(desk.0.path()).args(["-c", &script, env!("CARGO_BIN_EXE_fourfold"), scene]);
+        assert_eq!(shell.output().unwrap().status.code(), status);
+        assert!(std::fs::read(desk.0.path().join("old.four.json")).unwrap() == before);
+    }
+}
+
 #[test]
 fn wrong_usage_exits_with_2_and_a_refused_input_with_1() {
     let desk = Desk::new();
     std::fs::write(desk.0.path().join("cut.gltf"), &triangle().to_string()[..90]).unwrap();
+    let flawed = r#"{"format": "four-scene", "version": "1.0", "scene": {"children": [{"opacity":  2}]}}"#;
+    std::fs::write(desk.0.path().join("flawed.four.json"), flawed).unwrap();
+    std::fs::write(desk.0.path().join("newer.four.json"), flawed.replace("1.0", "2.0")).unwrap();
     for (arguments, status, words) in [
         ("view", 2, "<FILE>"),
         ("view model.gltf --mode fast", 2, "split-simulation"),
@@ -77,6 +149,14 @@ fn wrong_usage_exits_with_2_and_a_refused_input_with_1() {
         ("view model.gltf --size big", 2, "1280x720"),
         ("view gone.glb", 1, "cannot load gone.glb: the file cannot be read"),
         ("inspect cut.gltf --json", 1, "cannot load cut.gltf: it is not valid glTF: EOF"),
+        ("convert model.gltf", 2, "<OUTPUT>"),
+        ("convert model.gltf out.fbx", 2, "must end in .four.json, .four or .svg"),
+        ("convert model.gltf out.svg", 1, "model.gltf has no shapes"),
+        ("convert cut.gltf out.four", 1, "cannot load cut.gltf"),
+        ("view newer.four.json", 1, "cannot load newer.four.json: it is in the newer format 2.0"),
+        ("view flawed.four.json", 1, "cannot open flawed.four.json: line 1, column 80: opacity: "),
+        ("inspect model.gltf --max-nodes 1", 1, "more than the limit of 1 nodes"),
+        ("inspect model.gltf --max-bytes 9", 1, "over the limit of 9 bytes"),
         ("view model.gltf --size 99999x9", 1, "over the limit"),
         ("view model.gltf --headless --steps 1 --size 9x9 --screenshot gone/out.png", 1, "cannot write gone/out.png"),
     ] {

@@ -104,7 +104,7 @@ fn damage_is_refused_with_the_file_the_place_and_the_cause() {
         ("/buffers/0/byteLength", json!(100), "68 of its 100 bytes"),
         ("/buffers/0/uri", json!("gone.bin"), "buffer 0: gone.bin: the file cannot be read"),
         ("/buffers/0/uri", json!("."), "not a regular file"),
-        ("/buffers/0/uri", json!("/absolute.bin"), "not a path relative to the model"),
+        ("/buffers/0/uri", json!("/absolute.bin"), "not a path relative to the file"),
         ("/buffers/0/uri", json!("data:;base64,!"), "data URI is damaged"),
     ] {
         let mut document = triangle();

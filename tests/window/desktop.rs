@@ -102,7 +102,15 @@ impl Desktop {
 
     pub(crate) fn launch(&self, kind: &str, arguments: &[&str], backend: &str) -> Process {
         let mut command = self.command(std::env::current_exe().unwrap());
-        command.args(arguments).env(MARKER, kind).env("WGPU_BACKEND", backend);
+        self.run(command.args(arguments).env(MARKER, kind).env("WGPU_BACKEND", backend))
+    }
+
+    /// Runs the `fourfold` command.
+    pub(crate) fn fourfold(&self, folder: &std::path::Path, arguments: &str) -> Process {
+        self.run(self.command(env!("CARGO_BIN_EXE_fourfold")).current_dir(folder).args(arguments.split(' ')))
+    }
+
+    fn run(&self, command: &mut Command) -> Process {
         command.env("WINIT_X11_SCALE_FACTOR", self.scale_factor.to_string());
         Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
     }

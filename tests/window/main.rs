@@ -7,6 +7,7 @@ mod desktop;
 #[cfg(feature = "egui")]
 mod in_egui;
 mod recorded;
+mod viewer;
 
 use std::process::ExitCode;
 
@@ -59,6 +60,7 @@ fn main() -> ExitCode {
         )
     }));
     trials.push(trial("a_run_with_clicks_replays_in_every_mode".into(), Box::new(recorded::replays_in_every_mode)));
+    trials.push(trial("the_viewer_scrubs_reloads_and_replays".into(), Box::new(viewer::scrubs_reloads_and_replays)));
     trials.push(trial("a_killed_run_plays_up_to_the_kill".into(), Box::new(recorded::plays_up_to_a_kill)));
     trials.push(trial("a_window_with_no_adapter_says_what_to_install".into(), Box::new(no_adapter)));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -73,6 +73,13 @@ impl Clip {
         &self.0.markers
     }
 
+    /// A digest of the content.
+    #[doc(hidden)]
+    pub fn id(&self) -> u64 {
+        let digest = || xxh3_64(&codec::encode(&self.stored()).expect("plain numbers and text can be encoded"));
+        *self.0.id.get_or_init(digest)
+    }
+
     fn stored(&self) -> Stored {
         let Content { name, duration, tracks, markers, .. } = (*self.0).clone();
         Stored { name, duration, tracks: tracks.into_iter().map(StoredTrack).collect(), markers }
@@ -90,8 +97,7 @@ struct Stored {
 /// Writes a reference, the digest of the content. A snapshot or a recording holds the content itself once.
 impl Serialize for Clip {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let digest = || xxh3_64(&codec::encode(&self.stored()).expect("plain numbers and text can be encoded"));
-        shelf::shelve(*self.0.id.get_or_init(digest), || self.stored(), serializer)
+        shelf::shelve(self, self.id(), || self.stored(), serializer)
     }
 }
 

@@ -89,7 +89,7 @@ pub enum Channel {
     Roughness,
     MorphWeight(u32),
     /// By the digest of its name.
-    Field(u64, ValueKind),
+    Field(#[serde(with = "fourfold_messages::lexicon::digest")] u64, ValueKind),
 }
 
 impl Channel {

@@ -13,9 +13,9 @@ mod meshopt;
 mod scene;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use fourfold_messages::{Error, ErrorCode, Result};
+use fourfold_import::{Import, refusal as damaged};
+use fourfold_messages::{ErrorCode, Result};
 
 use crate::Model;
 use document::Document;
@@ -23,19 +23,15 @@ use document::Document;
 /// What was left out, without repeats.
 type Omissions = BTreeSet<String>;
 
-fn damaged(message: impl Into<String>) -> Error {
-    Error::new(ErrorCode::AssetLoadFailed, message)
-}
-
 /// A value that the scene would refuse is, in a file, damage at a place.
 fn within<T>(place: impl std::fmt::Display, result: Result<T>) -> Result<T> {
     result
-        .map_err(|error| if error.code() == ErrorCode::AssetLoadFailed { error } else { damaged(error.to_string()) })
+        .map_err(|error| if error.code() == ErrorCode::InvalidValue { damaged(error.to_string()) } else { error })
         .map_err(|error| error.context(place))
 }
 
-pub(crate) fn import(path: &Path) -> Result<Model> {
-    let mut document = Document::open(path)?;
+pub(crate) fn import(import: &Import<'_>) -> Result<Model> {
+    let mut document = Document::open(import)?;
     meshopt::unpack(&mut document)?;
     draco::unpack(&mut document)?;
     let mut omissions: Omissions =
@@ -46,5 +42,5 @@ pub(crate) fn import(path: &Path) -> Result<Model> {
     });
     let clips = clips.collect::<Result<Vec<_>>>()?.into();
     let scene::Scene { nodes, skins, metadata, .. } = scene;
-    Ok(Model { nodes, skins, clips, metadata, omissions: omissions.into_iter().collect() })
+    Ok(Model { nodes: nodes.into(), skins, clips, metadata, omissions: omissions.into_iter().collect() })
 }

@@ -2,5 +2,7 @@
 
 mod gltf;
 mod model;
+mod obj;
 
 pub use model::{Model, ModelNode, ModelSkin};
+pub use obj::Obj;

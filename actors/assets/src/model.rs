@@ -1,14 +1,15 @@
 //! An imported scene, ready to be spawned any number of times.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use fourfold_animation::{Clip, Repertoire};
-use fourfold_messages::{Camera, Light, Material, Mesh, MorphWeights, Result, Transform};
+use fourfold_import::{Asset, Import};
+use fourfold_messages::{Camera, Light, Material, Mesh, MorphWeights, Result, Transform, require};
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ModelNode {
     pub name: Option<String>,
     /// An earlier node.
@@ -22,7 +23,7 @@ pub struct ModelNode {
     pub metadata: Map<String, Value>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ModelSkin {
     /// Indices of the model's nodes. `None` is a joint outside the imported scene, in a skin that no mesh uses.
     pub joints: Vec<Option<usize>>,
@@ -30,24 +31,62 @@ pub struct ModelSkin {
 }
 
 /// The nodes, meshes, lights, cameras, skins and clips of a file. Its copies in a scene share the meshes, textures and keys.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
-    pub(crate) nodes: Vec<ModelNode>,
+    pub(crate) nodes: Arc<Vec<ModelNode>>,
     pub(crate) skins: Vec<ModelSkin>,
     pub(crate) clips: Repertoire,
     pub(crate) metadata: Map<String, Value>,
     pub(crate) omissions: Vec<String>,
 }
 
+/// From the default scene of a `.gltf` or `.glb` file.
+impl Asset for Model {
+    fn import(import: &Import<'_>) -> Result<Self> {
+        crate::gltf::import(import)
+    }
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        let (nodes, skins, metadata, omissions) = Default::default();
+        Self { nodes, skins, clips: Vec::new().into(), metadata, omissions }
+    }
+}
+
 impl Model {
-    /// Reads the default scene of a `.gltf` or `.glb` file.
-    ///
-    /// # Errors
-    ///
-    /// The file, or one that it names, is missing or damaged, or it requires an extension that is not supported.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        crate::gltf::import(path).map_err(|error| error.context(format_args!("cannot load {}", path.display())))
+    /// A model with no nodes, for a `Format` to fill.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a node that draws these meshes, at the top or below an earlier one, and returns its index.
+    pub fn add_node(
+        &mut self,
+        parent: Option<usize>,
+        name: Option<&str>,
+        transform: Transform,
+        parts: impl IntoIterator<Item = (Mesh, Material)>,
+    ) -> Result<usize> {
+        let (index, parts) = (self.nodes.len(), Vec::from_iter(parts));
+        require!(parent.is_none_or(|parent| parent < index), "the model has no node {}", parent.unwrap_or_default());
+        parts.iter().try_for_each(|(mesh, material)| mesh.check().and(material.check()))?;
+        let (name, transform) = (name.map(String::from), transform.checked()?);
+        Arc::make_mut(&mut self.nodes).push(ModelNode { name, parent, transform, parts, ..ModelNode::default() });
+        Ok(index)
+    }
+
+    /// Adds a clip, whose tracks' targets are the indices of its nodes.
+    pub fn add_clip(&mut self, clip: Clip) {
+        self.clips = [self.clips(), &[clip]].concat().into();
+    }
+
+    /// Adds to its [omissions](Self::omissions), unless that is there or there are a hundred.
+    pub fn add_omission(&mut self, omission: impl Into<String>) {
+        let omission = omission.into();
+        if self.omissions.len() < 100 && !self.omissions.contains(&omission) {
+            self.omissions.push(omission);
+        }
     }
 
     /// Its clips, in the file's order.
@@ -83,7 +122,7 @@ impl Model {
     /// The lowest and highest corners of the box around it at rest, if it has any triangles.
     pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
         let mut placed: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
+        for node in self.nodes.iter() {
             placed.push(node.parent.map_or(Affine3A::IDENTITY, |parent| placed[parent]) * node.transform.matrix());
         }
         let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);

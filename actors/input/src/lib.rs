@@ -72,6 +72,7 @@ impl InputActor {
             }
             InputEvent::Gamepad(gamepad, change) => Some(ResolvedInput::Gamepad(gamepad, change)),
             InputEvent::PrefersReducedMotion(prefers) => Some(ResolvedInput::PrefersReducedMotion(prefers)),
+            InputEvent::FileDropped(ref path) => Some(ResolvedInput::FileDropped(path.clone())),
             _ => None,
         };
         let seat = self.seats.entry(view).or_default();

@@ -49,7 +49,7 @@ pub struct Settings {
     pub max_substeps: u32,
     /// When steps run.
     pub pacing: Pacing,
-    /// The count of steps at which it is finished.
+    /// How many steps past the world's present one it is finished.
     pub step_limit: Option<u64>,
     /// Whether a step that changed nothing is published too.
     pub publish_idle: bool,
@@ -118,9 +118,10 @@ pub struct Simulation {
 
 impl Simulation {
     /// An actor that takes no step until it is set running.
-    pub fn new(mut world: World, settings: Settings, solver_pool: Option<Arc<rayon::ThreadPool>>) -> Self {
+    pub fn new(mut world: World, mut settings: Settings, solver_pool: Option<Arc<rayon::ThreadPool>>) -> Self {
         world.time.delta = settings.fixed_delta;
         world.adopted = true;
+        settings.step_limit = settings.step_limit.map(|limit| limit.saturating_add(world.time.step));
         let (pacer, audience, agenda) = (Pacer::new(&settings), Audience::default(), Agenda::default());
         Self {
             world,

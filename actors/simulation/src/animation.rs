@@ -10,7 +10,7 @@ mod timeline;
 
 use std::sync::Arc;
 
-use fourfold_animation::{Figure, SampleJob};
+use fourfold_animation::{Figure, Sample, SampleJob};
 use fourfold_messages::{NodeId, Result};
 
 pub use animator::{
@@ -113,6 +113,20 @@ impl World {
         }
         job.clear();
         job
+    }
+
+    /// A copy in which each animator is at its start, and all that is animated is as it was before, if that differs.
+    pub(crate) fn rewound(&self) -> Option<Self> {
+        self.stores.each::<Animator>().map(drop).chain(self.stores.each::<Timeline>().map(drop)).next()?;
+        let mut copy = self.copy();
+        let mut values: Vec<_> = self.stores.each::<Timeline>().flat_map(|(_, timeline)| timeline.bases()).collect();
+        for (_, animator) in copy.stores.get_mut::<Animator>().into_iter().flat_map(|store| store.iter_mut()) {
+            values.extend(animator.rewind());
+        }
+        values.retain(|&(node, channel, value)| self.read_channel(node, channel).is_ok_and(|now| now != value));
+        let changes = values.into_iter().map(|(node, channel, value)| (node, channel, Sample { value, snap: true }));
+        copy.write_channels(changes, true);
+        Some(copy)
     }
 
     pub(crate) fn post_animation_events(&mut self) {

@@ -1,6 +1,7 @@
-//! The file format of snapshots and recordings: a signature, a version, and then entries that are each checked on
+//! The file format of snapshots, recordings and packages: a signature, a version, and then entries that are each checked on
 //! their own, so that a file which was cut short can be told from one that is damaged.
 
+mod package;
 mod recording;
 mod state;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
 
+pub(crate) use package::{read_package, write_package};
 pub use recording::Recording;
 pub(crate) use recording::SIZE_LIMIT;
 pub(crate) use state::{Code, Loaded, unpack};
@@ -19,21 +21,32 @@ use crate::World;
 const VERSION: u32 = 1;
 /// The most that one entry may hold, once it is unpacked.
 const ENTRY_LIMIT: usize = 2 << 30;
+/// How each signature begins.
+pub(crate) const SIGNATURE_STEM: &[u8] = b"4FOLD";
 const HEADING: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     Snapshot,
     Recording,
+    Package,
 }
 
 impl Kind {
     fn signature(self) -> &'static [u8; 8] {
-        if self == Self::Snapshot { b"4FOLDSNP" } else { b"4FOLDREC" }
+        match self {
+            Self::Snapshot => b"4FOLDSNP",
+            Self::Recording => b"4FOLDREC",
+            Self::Package => b"4FOLDPKG",
+        }
     }
 
     fn name(self) -> &'static str {
-        if self == Self::Snapshot { "snapshot" } else { "recording" }
+        match self {
+            Self::Snapshot => "snapshot",
+            Self::Recording => "recording",
+            Self::Package => "package",
+        }
     }
 }
 
@@ -83,6 +96,13 @@ pub(crate) enum Entry {
     Edit,
     Step(Digests),
     End(Digests),
+    /// One of the files that a package carries.
+    File {
+        path: String,
+        packed: ByteBuf,
+    },
+    /// The last entry of a package: the text of its scene.
+    Scene(ByteBuf),
 }
 
 pub(crate) fn damaged(what: impl std::fmt::Display) -> Error {
@@ -98,8 +118,7 @@ fn pack(bytes: &[u8]) -> Result<ByteBuf> {
 }
 
 fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
-    let (size, _) = lz4_flex::block::uncompressed_size(packed).map_err(damaged)?;
-    if size > ENTRY_LIMIT.min(packed.len().saturating_mul(256)) {
+    if claimed_size(packed)? > ENTRY_LIMIT.min(packed.len().saturating_mul(256)) as u64 {
         return Err(damaged("an entry claims more than it can hold"));
     }
     lz4_flex::decompress_size_prepended(packed).map_err(damaged)
@@ -107,15 +126,14 @@ fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
 
 pub(crate) struct Writer {
     bytes: Vec<u8>,
-    shelf: Shelf,
+    pub(crate) shelf: Shelf,
     /// How many bytes have been taken.
     pub(crate) taken: u64,
 }
 
 impl Writer {
     pub(crate) fn new(kind: Kind) -> Self {
-        let mut writer =
-            Self { bytes: [&kind.signature()[..], &VERSION.to_le_bytes()].concat(), shelf: Shelf::default(), taken: 0 };
+        let mut writer = Self::bare(kind);
         let solvers =
             [fourfold_solver::Dimension::Two, fourfold_solver::Dimension::Three].map(fourfold_solver::capabilities);
         let solvers = solvers.iter().map(|solver| format!("{} {}", solver.name, solver.version)).collect();
@@ -123,6 +141,10 @@ impl Writer {
             .write(&Entry::Origin { fourfold: env!("CARGO_PKG_VERSION").into(), solvers })
             .expect("text can be written");
         writer
+    }
+
+    fn bare(kind: Kind) -> Self {
+        Self { bytes: [&kind.signature()[..], &VERSION.to_le_bytes()].concat(), shelf: Shelf::default(), taken: 0 }
     }
 
     /// An entry is its length, a check of that, a check of its content, and the content.
@@ -156,8 +178,38 @@ impl Writer {
 
 /// Gives `take` each whole entry but content, which goes on the shelf that is returned.
 fn read(bytes: &[u8], kind: Kind, mut take: impl FnMut(Entry)) -> Result<Shelf> {
+    let mut shelf = Shelf::default();
+    walk(bytes, kind, |entry| match entry {
+        Entry::Content { id, packed } => inflate(&packed).map(|content| shelf.stock(id, &content)),
+        entry => {
+            take(entry);
+            Ok(())
+        }
+    })?;
+    Ok(shelf)
+}
+
+fn claimed_size(packed: &[u8]) -> Result<u64> {
+    Ok(lz4_flex::block::uncompressed_size(packed).map_err(damaged)?.0 as u64)
+}
+
+/// How many bytes the entries of a snapshot unpack to.
+pub(crate) fn unpacked_size(bytes: &[u8]) -> Result<u64> {
+    let mut total = 0;
+    walk(bytes, Kind::Snapshot, |entry| match entry {
+        Entry::Content { packed, .. } | Entry::Snapshot(packed) => claimed_size(&packed).map(|size| total += size),
+        _ => Ok(()),
+    })?;
+    Ok(total)
+}
+
+/// Gives `take` each whole entry.
+fn walk(bytes: &[u8], kind: Kind, mut take: impl FnMut(Entry) -> Result<()>) -> Result<()> {
+    if bytes.len() < HEADING && kind.signature().iter().zip(bytes).all(|(a, b)| a == b) {
+        return Err(damaged(if bytes.is_empty() { "it is empty" } else { "it is cut off" }));
+    }
     let Some((version, mut rest)) = bytes.strip_prefix(kind.signature()).and_then(<[u8]>::split_first_chunk) else {
-        let other = [Kind::Snapshot, Kind::Recording]
+        let other = [Kind::Snapshot, Kind::Recording, Kind::Package]
             .into_iter()
             .find(|&other| other != kind && bytes.starts_with(other.signature()));
         let found = other.map(|other| format!(", but a {}", other.name())).unwrap_or_default();
@@ -171,7 +223,6 @@ fn read(bytes: &[u8], kind: Kind, mut take: impl FnMut(Entry)) -> Result<Shelf> 
             return Err(Error::new(ErrorCode::UnsupportedVersion, message));
         }
     }
-    let mut shelf = Shelf::default();
     while let Some((heading, after)) = rest.split_first_chunk::<HEADING>() {
         let ([length, of_length, of_content], _) = heading.as_chunks::<4>() else { break };
         let check = |part: &[u8], expected: &[u8; 4]| {
@@ -183,13 +234,10 @@ fn read(bytes: &[u8], kind: Kind, mut take: impl FnMut(Entry)) -> Result<Shelf> 
         check(length, of_length)?;
         let Some((content, after)) = after.split_at_checked(u32::from_le_bytes(*length) as usize) else { break };
         check(content, of_content)?;
-        match codec::decode(content)? {
-            Entry::Content { id, packed } => shelf.stock(id, &inflate(&packed)?),
-            entry => take(entry),
-        }
+        take(codec::decode(content)?)?;
         rest = after;
     }
-    Ok(shelf)
+    Ok(())
 }
 
 pub(crate) fn read_snapshot(bytes: &[u8]) -> Result<(Shelf, ByteBuf)> {

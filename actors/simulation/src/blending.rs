@@ -6,7 +6,7 @@ mod pull;
 mod ragdoll;
 mod show;
 
-use fourfold_messages::{NodeId, Result, Transform};
+use fourfold_messages::{NodeId, Result, Transform, require};
 use fourfold_solver::Pose;
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -61,10 +61,16 @@ impl AnyComponent for Blend {}
 impl Behaviour for Blend {
     const TYPE_NAME: &'static str = "Blend";
     const REPLACEABLE: bool = true;
+
+    fn validate(&self, _: &World, _: crate::scene::Site) -> Result<()> {
+        require!((0.0..=1.0).contains(&self.share), "the blend {} is not from 0 to 1", self.share);
+        require!(self.stiffness >= 0.0 && self.stiffness.is_finite(), "the stiffness is negative or not finite");
+        self.target.checked().map(drop)
+    }
 }
 
 impl Blend {
-    fn new(target: Transform, share: f32) -> Self {
+    pub(crate) fn new(target: Transform, share: f32) -> Self {
         Self {
             target,
             share,

@@ -3,9 +3,7 @@
 mod arm;
 mod shake;
 
-use fourfold_messages::{
-    CameraRig, FirstPerson, Fly, Key, NodeId, Orbit, Result, Trackball, Transform, WarningCode, require,
-};
+use fourfold_messages::{CameraRig, FirstPerson, Fly, Key, NodeId, Orbit, Result, Trackball, Transform, WarningCode};
 use glam::{Quat, Vec3};
 
 pub use arm::SpringArm;
@@ -32,8 +30,8 @@ macro_rules! steered {
 
                 fn validate(&self, world: &World, site: Site) -> Result<()> {
                     if let Some(node) = site.node.filter(|&node| !world.has::<Self>(node)) {
-                        require!(world.camera_rig(node.slot()).is_none(), "{SECOND_RIG}");
-                        require!(!world.has::<SpringArm>(node) || suits_arm(CameraRig::$kind(*self)), "{UNGUARDED}");
+                        fourfold_messages::require_related!(world.camera_rig(node.slot()).is_none(), "{SECOND_RIG}");
+                        fourfold_messages::require_related!(!world.has::<SpringArm>(node) || suits_arm(CameraRig::$kind(*self)), "{UNGUARDED}");
                     }
                     CameraRig::$kind(*self).check()
                 }

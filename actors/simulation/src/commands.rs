@@ -1,11 +1,12 @@
 //! Commands: changes to a world as plain data, which any thread can send.
 
+use fourfold_assets::Model;
 use fourfold_messages::{NodeId, Result, Transform, codec};
 use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Authority, World};
+use crate::{Authority, Parent, Scene, World};
 
 /// A change that is applied between two steps.
 ///
@@ -47,7 +48,7 @@ pub(crate) fn load_command<C: Command>(bytes: &[u8]) -> Result<Box<dyn AnyComman
 macro_rules! command {
     ($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } |$world:ident| $apply:expr) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Serialize, Deserialize)]
         pub struct $name {
             $($field: $kind),*
         }
@@ -72,17 +73,33 @@ macro_rules! command {
 
 command! {
     /// [`World::drive`], as a command.
+    #[derive(Copy, PartialEq)]
     Drive { node: NodeId, authority: Authority, transform: Transform } |world| world.drive(node, authority, transform).map(drop)
 }
 command! {
     /// [`World::teleport`], as a command.
+    #[derive(Copy, PartialEq)]
     Teleport { node: NodeId, transform: Transform } |world| world.teleport(node, transform)
 }
 command! {
     /// [`BodyMut::apply_impulse`](crate::BodyMut::apply_impulse), as a command.
+    #[derive(Copy, PartialEq)]
     ApplyImpulse { node: NodeId, impulse: Vec3 } |world| world.body_mut(node)?.apply_impulse(impulse)
 }
 command! {
     /// [`World::despawn`], as a command.
+    #[derive(Copy, PartialEq)]
     Despawn { node: NodeId } |world| world.despawn(node)
+}
+command! {
+    /// [`World::open_scene`], as a command. Its warnings become the runtime's.
+    OpenScene { scene: Scene } |world| world.open_scene(&scene).map(|warnings| world.warnings.extend(warnings))
+}
+command! {
+    /// Puts a copy of a model below a node, in place of the node's children, as [`World::spawn_model`] makes it.
+    SetModel { node: NodeId, model: Model } |world| {
+        let old: Vec<_> = world.children(node)?.collect();
+        world.spawn_model(&model, Parent(node))?;
+        old.into_iter().try_for_each(|child| world.despawn(child))
+    }
 }

@@ -16,8 +16,8 @@ use crate::World;
 pub use dragging::Draggable;
 use dragging::Grab;
 pub use events::{
-    Click, DoubleClick, Drag, DragEnd, DragStart, GamepadPressed, GamepadReleased, KeyPressed, KeyReleased, Pinch,
-    PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed, Wheel,
+    Click, DoubleClick, Drag, DragEnd, DragStart, FileDropped, GamepadPressed, GamepadReleased, KeyPressed,
+    KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed, Wheel,
 };
 pub(crate) use pointer::Pointing;
 
@@ -145,6 +145,10 @@ impl Input {
         self.gamepad_axes.get(&gamepad).and_then(|axes| axes.get(&axis)).copied().unwrap_or(0.0)
     }
 
+    pub(crate) fn forget_gamepads(&mut self) {
+        (self.gamepad_buttons, self.gamepad_axes) = Default::default();
+    }
+
     pub(crate) fn end_step(&mut self) {
         self.keys.end_step();
         self.buttons.end_step();
@@ -180,6 +184,7 @@ impl World {
             ResolvedInput::Gesture { scale, angle, aim } => self.gesture(scale, angle, &aim),
             ResolvedInput::Look { camera, yaw, pitch } => self.look(camera, yaw, pitch),
             ResolvedInput::PrefersReducedMotion(prefers) => self.input.prefers_reduced_motion = prefers,
+            ResolvedInput::FileDropped(ref path) => self.events.post(None, || FileDropped { path: path.clone() }),
             ResolvedInput::Widget { ref action, .. } => self.act(action),
             ResolvedInput::ReleaseAll => {
                 let buttons = &mut self.input.buttons;

@@ -22,6 +22,7 @@ mod random;
 mod registry;
 mod resources;
 mod scene;
+mod scene_file;
 mod schedule;
 mod scope;
 mod snapshot;
@@ -38,13 +39,14 @@ pub use animation::{
 pub use archive::Recording;
 pub use blending::Ragdoll;
 pub use cameras::{Shake, SpringArm};
-pub use commands::{ApplyImpulse, Command, Despawn, Drive, Teleport};
+pub use commands::{ApplyImpulse, Command, Despawn, Drive, OpenScene, SetModel, Teleport};
 pub use debug_draw::DebugDraw;
 pub use events::{Event, Handler, ListenerId};
 pub use frames::{Felt, Surface, SurfaceHit};
 pub use input::{
-    Click, DoubleClick, Drag, DragEnd, DragStart, Draggable, GamepadPressed, GamepadReleased, Input, KeyPressed,
-    KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed, Wheel,
+    Click, DoubleClick, Drag, DragEnd, DragStart, Draggable, FileDropped, GamepadPressed, GamepadReleased, Input,
+    KeyPressed, KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed,
+    Wheel,
 };
 pub use motion::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt, Motion, MoveTo, RotateTo, Steer};
 pub use particles::{Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
@@ -59,6 +61,7 @@ pub use resources::Resource;
 pub use scene::{
     AnyComponent, Attached, Authority, Bundle, Component, Detached, Name, Parent, Selector, StableId, Tag,
 };
+pub use scene_file::{Losses, Migration, Scene};
 pub use schedule::{Priority, SystemId};
 pub use scope::{Scope, StageQueue};
 pub use snapshot::Snapshot;

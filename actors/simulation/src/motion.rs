@@ -81,7 +81,10 @@ impl Goal {
             && world.contains(leader)
         {
             let mut lineage = world.nodes.hierarchy.lineage(leader.slot());
-            require!(lineage.all(|above| above != follower.slot()), "it cannot follow itself, or a node below it");
+            fourfold_messages::require_related!(
+                lineage.all(|above| above != follower.slot()),
+                "it cannot follow itself, or a node below it"
+            );
         }
         Ok(())
     }
@@ -155,6 +158,10 @@ trait Mover: AnyComponent {
 }
 
 impl World {
+    pub(crate) fn has_mover(&self, node: NodeId) -> bool {
+        self.is_placed(node) || self.has::<Motion>(node) || self.has::<RotateTo>(node)
+    }
+
     /// Whether a mover sets a node's position, where a [`Motion`] only adds to it.
     fn is_placed(&self, node: NodeId) -> bool {
         self.has::<MoveTo>(node)
@@ -168,7 +175,7 @@ impl World {
     pub(crate) fn review_movers(&mut self, node: NodeId, added: bool) {
         if added {
             self.nodes.claim_anew(node.slot(), Authority::Kinematic);
-        } else if !(self.is_placed(node) || self.has::<Motion>(node) || self.has::<RotateTo>(node)) {
+        } else if !self.has_mover(node) {
             self.nodes.release(node.slot(), Authority::Kinematic);
         }
     }

@@ -35,6 +35,7 @@ pub(crate) use debug::Guides;
 pub use field::{CustomField, Falloff, Field, FieldKind, Probe, Volume};
 pub(crate) use field::{Sampler, sample_custom};
 pub use joints::JointBroken;
+pub(crate) use joints::JointRest;
 pub use queries::{Hit, QueryOptions};
 pub(crate) use stored::StoredPhysics;
 

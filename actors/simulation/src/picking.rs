@@ -1,5 +1,6 @@
 //! Finding what a line of sight meets, among meshes, 2D content and colliders alike.
 
+mod bounds;
 mod index;
 mod marks;
 mod meshes;

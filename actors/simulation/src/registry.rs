@@ -1,4 +1,4 @@
-//! The types that a snapshot or a recording may name, and how to read each back.
+//! The types that a scene, a snapshot or a recording may name, and how to read each back.
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -14,14 +14,15 @@ use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
 
 use crate::animation::{Accessor, Lent};
 use crate::blending::Blend;
-use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, Teleport, load_command};
+use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, OpenScene, SetModel, Teleport, load_command};
 use crate::events::{Binder, bind_handler};
 use crate::frames::Inertia;
 use crate::particles::Brood;
-use crate::physics::{Sampler, sample_custom};
+use crate::physics::{JointRest, Sampler, sample_custom};
 use crate::picking::Tester;
 use crate::resources::{Resources, load_resource};
 use crate::scene::load_store;
+use crate::scene_file::{Reader, Unknown, component_reader, resource_reader};
 use crate::{
     Agent, Animator, AnyComponent, Character, Command, Component, CustomField, Draggable, Emitter, Field, Follow,
     FollowPath, Handler, HitTest, Ik, JointCommand, LookAt, Motion, MoveTo, Resource, RotateTo, Shake, SpringArm,
@@ -52,6 +53,10 @@ impl<F: Copy> Kinds<F> {
         Ok(())
     }
 
+    pub(crate) fn each(&self) -> impl Iterator<Item = (&'static str, F)> {
+        self.by_name.iter().map(|(name, (_, reader))| (*name, *reader))
+    }
+
     pub(crate) fn find(&self, name: &str) -> Result<(&'static str, F)> {
         self.by_name.get_key_value(name).map(|(name, (_, reader))| (*name, *reader)).ok_or_else(|| {
             let what = self.what;
@@ -63,8 +68,14 @@ impl<F: Copy> Kinds<F> {
     }
 }
 
-type ComponentReader = fn(&mut World, &[u8]) -> Result<()>;
-type ResourceReader = fn(&mut Resources, &[u8]) -> Result<()>;
+#[derive(Clone, Copy)]
+pub(crate) struct Readers<F> {
+    pub(crate) snapshot: F,
+    pub(crate) scene: Reader,
+}
+
+type ComponentReader = Readers<fn(&mut World, &[u8]) -> Result<()>>;
+type ResourceReader = Readers<fn(&mut Resources, &[u8]) -> Result<()>>;
 type CommandReader = fn(&[u8]) -> Result<Box<dyn AnyCommand>>;
 
 /// It is the program's and not the state's, so a restore leaves it alone.
@@ -82,7 +93,7 @@ pub(crate) struct Registry {
 
 impl Registry {
     pub(crate) fn add_component<T: AnyComponent>(&mut self) -> Result<()> {
-        self.components.add::<T>(T::TYPE_NAME, load_store::<T>)
+        self.components.add::<T>(T::TYPE_NAME, Readers { snapshot: load_store::<T>, scene: component_reader::<T>() })
     }
 
     fn add_command<C: Command>(&mut self) -> Result<()> {
@@ -111,17 +122,17 @@ impl Default for Registry {
         add!(add_component: FirstPerson Fly Orbit Shake SpringArm Trackball);
         add!(add_component: Animator Blend Ik Lent Timeline);
         add!(add_component: Agent Follow FollowPath JointCommand LookAt Motion MoveTo RotateTo);
-        add!(add_component: Body Character Collider Field Joint PhysicsWorld SoftBody);
-        add!(add_component: Inertia ReferenceFrame Surface);
+        add!(add_component: Body Character Collider Field Joint JointRest PhysicsWorld SoftBody);
+        add!(add_component: Inertia ReferenceFrame Surface Unknown);
         add!(add_component: Flipbook Mask PointCloud Polyline Shape2d Space Sprite Stacking Text);
         add!(add_component: Accessible Disabled Draggable HitTest Layout Tooltip);
         registry.add_controls();
-        add!(add_command: ApplyImpulse Despawn Drive Teleport);
+        add!(add_command: ApplyImpulse Despawn Drive OpenScene SetModel Teleport);
         registry
     }
 }
 
-/// To read a snapshot or a recording, a world must know each of the application's types in it. Each call refuses a
+/// To read a scene, a snapshot or a recording, a world must know each of the application's types in it. Each call refuses a
 /// name that another type has.
 impl World {
     /// Makes a type of component known. One that has ever been on a node of this world already is.
@@ -131,7 +142,9 @@ impl World {
 
     /// Makes a type of resource known. One that has ever been in this world already is.
     pub fn register_resource<T: Resource>(&mut self) -> Result<()> {
-        self.registry.resources.add::<T>(T::NAME, load_resource::<T>)
+        self.registry
+            .resources
+            .add::<T>(T::NAME, Readers { snapshot: load_resource::<T>, scene: resource_reader::<T>() })
     }
 
     /// Makes a type of command known, so that a recording which holds it can be replayed.

@@ -4,22 +4,29 @@ use std::any::Any;
 use std::collections::BTreeMap;
 
 use fourfold_messages::{Error, ErrorCode, Result, codec};
+use fourfold_notation::{Flaw, Style};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use crate::World;
 use crate::digest::Digest;
+use crate::scene_file::written;
+use crate::{Migration, World};
 
 /// State of which a world has one. It is part of the state hash, as a [`Component`](crate::Component) is.
 pub trait Resource: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The name that snapshots and messages know it by. No two types in a world may share one.
     const NAME: &'static str;
+
+    /// What brings one from an older scene file up to date.
+    const MIGRATIONS: &'static [Migration] = &[];
 }
 
 trait AnyResource: Any + Send + Sync {
     fn digest(&self, digest: &mut Digest);
     fn duplicate(&self) -> Box<dyn AnyResource>;
     fn encode(&self) -> Result<Vec<u8>>;
+    fn write(&self) -> Result<Value, Flaw>;
 }
 
 impl<T: Resource> AnyResource for T {
@@ -33,6 +40,10 @@ impl<T: Resource> AnyResource for T {
 
     fn encode(&self) -> Result<Vec<u8>> {
         codec::encode(self)
+    }
+
+    fn write(&self) -> Result<Value, Flaw> {
+        written(self, Style::Full)
     }
 }
 
@@ -53,6 +64,15 @@ pub(crate) struct Resources(BTreeMap<&'static str, Box<dyn AnyResource>>);
 impl Resources {
     pub(crate) fn encoded(&self) -> impl Iterator<Item = (&'static str, Result<Vec<u8>>)> {
         self.0.iter().map(|(name, resource)| (*name, resource.encode()))
+    }
+
+    pub(crate) fn written(&self) -> impl Iterator<Item = (&'static str, Result<Value, Flaw>)> {
+        self.0.iter().map(|(name, resource)| (*name, resource.write()))
+    }
+
+    /// Takes a copy of each of the other's that it lacks.
+    pub(crate) fn fill_from(&mut self, other: &Self) {
+        other.0.iter().for_each(|(name, resource)| _ = self.0.entry(name).or_insert_with(|| resource.clone()));
     }
 
     pub(crate) fn discard(&mut self, name: &str) {

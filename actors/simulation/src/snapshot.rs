@@ -56,10 +56,14 @@ impl World {
     ///
     /// A step is under way. A system can call this by way of [`after_step`](Self::after_step).
     pub fn snapshot(&self) -> Result<Snapshot> {
-        self.check_between_steps("take")?;
-        let mut copy = Self::new();
+        self.check_between_steps("take a snapshot")?;
+        Ok(Snapshot { world: Arc::new(self.copy()), flaw: None })
+    }
+
+    pub(crate) fn copy(&self) -> Self {
+        let mut copy = Self { registry: self.registry.clone(), ..Self::new() };
         copy.assume(self);
-        Ok(Snapshot { world: Arc::new(copy), flaw: None })
+        copy
     }
 
     /// Goes back, or forward, to a snapshot. With the same inputs, the same steps then follow as did before.
@@ -70,7 +74,7 @@ impl World {
     ///
     /// A step is under way, or the snapshot's steps were of another length than this runtime's.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.check_between_steps("restore")?;
+        self.check_between_steps("restore a snapshot")?;
         let (ours, theirs) = (self.time.delta, snapshot.world.time);
         require!(
             !self.adopted || theirs.step == 0 || theirs.delta == ours,
@@ -111,16 +115,16 @@ impl World {
         self.after_step.push(Arc::new(work));
     }
 
-    fn check_between_steps(&self, verb: &str) -> Result<()> {
+    pub(crate) fn check_between_steps(&self, verb: &str) -> Result<()> {
         if self.stepping {
-            let message = format!("cannot {verb} a snapshot in the middle of a step. Use `after_step`");
+            let message = format!("cannot {verb} in the middle of a step. Use `after_step`");
             return Err(Error::new(ErrorCode::InvalidApplicationState, message));
         }
         Ok(())
     }
 
     /// Takes on another world's state. It names every field, so that a new one must be put on one side or the other.
-    fn assume(&mut self, other: &Self) {
+    pub(crate) fn assume(&mut self, other: &Self) {
         let Self {
             nodes,
             stores,
@@ -136,6 +140,7 @@ impl World {
             input,
             random,
             time,
+            heritage,
             registry: _,
             stage_queue: _,
             controls: _,
@@ -150,7 +155,7 @@ impl World {
         (self.nodes, self.stores, self.labels) = (nodes.clone(), stores.clone(), labels.clone());
         (self.stage, self.plugins, self.resources) = (stage.share(), plugins.share(), resources.clone());
         (self.schedule, self.physics, self.input) = (schedule.clone(), physics.clone(), input.clone());
-        (self.random, self.time) = (random.clone(), *time);
+        (self.random, self.time, self.heritage) = (random.clone(), *time, heritage.clone());
         self.presentation.assume(presentation);
         self.events.assume(events);
         self.animation.assume(animation);

@@ -29,6 +29,11 @@ impl Time {
         self.delta as f32
     }
 
+    /// The same exactly, as `Builder::fixed_step` takes it.
+    pub fn fixed_step(self) -> f64 {
+        self.delta
+    }
+
     /// The seconds that the finished steps add up to.
     pub fn elapsed(self) -> f64 {
         self.step as f64 * self.delta

@@ -27,6 +27,8 @@ pub(crate) struct Scratch {
     pub(crate) crowd: Crowd,
     pub(crate) clouds: crate::particles::Spares,
     pub(crate) slots: Vec<u32>,
+    /// While a scene opens, what stands for the nodes that are gone. It counts as having whatever is asked of it.
+    pub(crate) ghost: Option<NodeId>,
     pub(crate) followers: Vec<(usize, NodeId, bool)>,
     pub(crate) rotations: rustc_hash::FxHashMap<u32, glam::Quat>,
     pub(crate) strides: Vec<(NodeId, fourfold_animation::Stride)>,
@@ -59,6 +61,7 @@ pub struct World {
     pub(crate) stepping: bool,
     pub(crate) after_step: Vec<Deferred>,
     pub(crate) registry: Registry,
+    pub(crate) heritage: std::sync::Arc<crate::scene_file::Heritage>,
     pub(crate) cautions: Cautions,
     pub(crate) guides: Guides,
     pub(crate) scratch: Scratch,
@@ -105,6 +108,14 @@ impl World {
             self.stores.discard(node, &mut self.events);
             self.nodes.despawn(slot);
         }
+        Ok(())
+    }
+
+    /// Despawns every node. The next spawns get the lowest slots, in order, as those of a new world do.
+    pub(crate) fn clear_nodes(&mut self) -> Result<()> {
+        self.roots().into_iter().try_for_each(|slot| self.despawn(self.nodes.id(slot)))?;
+        self.nodes.sort_vacancies();
+        self.forget_camera();
         Ok(())
     }
 

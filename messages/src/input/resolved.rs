@@ -65,6 +65,7 @@ pub enum ResolvedInput {
         pitch: f32,
     },
     PrefersReducedMotion(bool),
+    FileDropped(#[serde(serialize_with = "super::as_text")] std::path::PathBuf),
     /// Serials rise, and the latest goes back to the views in a snapshot.
     Widget {
         action: Action,

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 
 use super::primitives::{WHITE, length};
-use super::{Mesh, Vertex};
+use super::{Mesh, Primitive, Vertex};
 use crate::{Result, require};
 
 const CIRCLE_SEGMENTS: u32 = 48;
@@ -15,6 +15,7 @@ impl Mesh {
     pub fn rectangle(width: f32, height: f32) -> Self {
         let half = Vec2::new(width, height).map(length) / 2.0;
         Self::flat(&[-half, half * Vec2::new(1.0, -1.0), half, half * Vec2::new(-1.0, 1.0)], fan(4))
+            .made_as(Primitive::Rectangle { size: [width, height] })
     }
 
     /// A flat disc, centred on its node and facing +Z.
@@ -24,6 +25,7 @@ impl Mesh {
             Vec2::new(cos, sin) * length(radius)
         };
         Self::flat(&(0..CIRCLE_SEGMENTS).map(point).collect::<Vec<_>>(), fan(CIRCLE_SEGMENTS))
+            .made_as(Primitive::Circle { radius })
     }
 
     /// A flat polygon that faces +Z. It may be concave, and its corners may run either way round.

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3};
 
 use super::deform::smooth_normals;
-use super::{Mesh, Vertex};
+use super::{Mesh, Primitive, Vertex};
 use crate::{Result, require};
 
 pub(super) const SEGMENTS: u32 = 32;
@@ -26,12 +26,12 @@ pub(super) fn outwards(turn: f32) -> Vec3 {
 impl Mesh {
     /// A cylinder along Y with flat ends, centred on its node.
     pub fn cylinder(radius: f32, height: f32) -> Self {
-        Self::frustum(length(radius), length(radius), length(height))
+        Self::frustum(length(radius), length(radius), length(height)).made_as(Primitive::Cylinder { radius, height })
     }
 
     /// A cone along Y with its tip at the top, centred on its node.
     pub fn cone(radius: f32, height: f32) -> Self {
-        Self::frustum(0.0, length(radius), length(height))
+        Self::frustum(0.0, length(radius), length(height)).made_as(Primitive::Cone { radius, height })
     }
 
     fn frustum(top: f32, bottom: f32, height: f32) -> Self {
@@ -111,7 +111,7 @@ impl Mesh {
                 vertices.push(Vertex { position, normal, uv, color: WHITE });
             }
         }
-        Self::from_parts(vertices, indices)
+        Self::from_parts(vertices, indices).made_as(Primitive::Cuboid { size: [width, height, depth] })
     }
 
     /// A ball, centred on its node.
@@ -156,6 +156,8 @@ impl Mesh {
                 }
             }
         }
-        Self::from_parts(vertices, indices)
+        let primitive =
+            if length == 0.0 { Primitive::Sphere { radius } } else { Primitive::Capsule { radius, length } };
+        Self::from_parts(vertices, indices).made_as(primitive)
     }
 }

@@ -6,7 +6,7 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::parts::Parts;
 use super::primitives::{SEGMENTS, WHITE, length, outwards};
-use super::{Mesh, Topology, Vertex};
+use super::{Mesh, Primitive, Topology, Vertex};
 use crate::{Result, Transform, require};
 
 /// Where an outline turns by more than 35 degrees, it has an edge. This is the cosine.
@@ -86,6 +86,7 @@ impl Mesh {
             Vertex { position: Vec3::new(x, 0.0, y), normal: Vec3::Y, uv, color: WHITE }
         };
         Self::from_parts([Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X].map(vertex).into(), vec![0, 1, 2, 0, 2, 3])
+            .made_as(Primitive::Plane { size: [width, depth] })
     }
 
     /// A ring about Y. `radius` reaches the middle of the tube, and `tube` is the tube's own radius.
@@ -97,7 +98,11 @@ impl Mesh {
         });
         let parts = turned(outline, 48);
         // A ring of no size has no triangles, which the scene refuses as it does a negative one.
-        if parts.indices.is_empty() { Self::sphere(f32::NAN) } else { Self::assemble(parts) }
+        if parts.indices.is_empty() {
+            Self::sphere(f32::NAN)
+        } else {
+            Self::assemble(parts).made_as(Primitive::Torus { radius, tube })
+        }
     }
 
     /// An outline turned about Y. Each point is a radius and a height, and the outside is on the right as it goes, so a

@@ -66,7 +66,7 @@ impl LiveTexture {
         let sheet = Sheet { rgba, version: 0, rows: vec![0; size.height as usize], alarms: Vec::new() };
         let (easel, id) =
             (Arc::new(Easel(Mutex::new(sheet))), xxh3_64_with_seed(b"live", MADE.fetch_add(1, Ordering::Relaxed)));
-        let pixels = Pixels { id, feed: None, easel: Some(easel.clone()), size, rgba: Vec::new() };
+        let pixels = Pixels { id, feed: None, easel: Some(easel.clone()), size, rgba: Vec::new(), file: None };
         Ok(Self { easel, texture: Texture::of(pixels) })
     }
 

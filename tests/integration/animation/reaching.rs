@@ -73,10 +73,10 @@ fn half_a_weight_stays_half_way_over_an_animation_or_none_and_a_bad_chain_is_ref
     assert_near(angle(&rig, joints[0]), Vec3::Z * (0.25 + std::f32::consts::FRAC_PI_4), 1e-4);
     assert!(rig.warnings().is_empty());
     rig.edit(|world| {
-        assert_refused(world.insert(joints[0], Ik::two_bone(target)), ErrorCode::InvalidValue, "it has 1");
+        assert_refused(world.insert(joints[0], Ik::two_bone(target)), ErrorCode::InvalidSceneGraph, "it has 1");
         assert_refused(
             world.insert(joints[1], Ik::chain(joints[1], 1)),
-            ErrorCode::InvalidValue,
+            ErrorCode::InvalidSceneGraph,
             "moves with the chain",
         );
         Ok(())

@@ -111,7 +111,7 @@ fn a_joint_command_keeps_its_limits_under_load_and_says_once_that_it_arrived() -
     let (mut rig, arm) =
         Rig::with((Transform::at(1.0, 0.0, 0.0), Body::dynamic().mass(5.0), Collider::cuboid(2.0, 0.1, 0.1)));
     rig.edit(|world| {
-        assert_refused(world.insert(arm, JointCommand::speed(1.0)), ErrorCode::InvalidValue, "hinge or a slider");
+        assert_refused(world.insert(arm, JointCommand::speed(1.0)), ErrorCode::InvalidSceneGraph, "hinge or a slider");
         world.insert(arm, Joint::hinge(None, arm, Vec3::ZERO, Vec3::Z))?;
         world.insert(arm, JointCommand::position(2.0, 1.0).max_acceleration(2.0))?;
         world.on(arm, |world, _: &Arrived<JointCommand>| log(world, world.time().step()))

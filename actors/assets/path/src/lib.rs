@@ -10,6 +10,7 @@ mod outline;
 mod path;
 mod polygons;
 mod shapes;
+mod stored;
 mod stroke;
 
 pub use builder::PathBuilder;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use fourfold_messages::{Error, Result, require};
+use fourfold_messages::{Result, require};
 use glam::Vec2;
 use kurbo::{BezPath, PathEl, Point};
 use serde::{Deserialize, Serialize};
@@ -105,31 +105,10 @@ pub(crate) struct Content {
 /// assert!(!washer.contains(glam::Vec2::ZERO));
 /// # Ok::<(), fourfold_messages::Error>(())
 /// ```
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[derive(Clone, Default)]
 pub struct Path {
     pub(crate) content: Arc<Content>,
     rule: FillRule,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    segments: Vec<Segment>,
-    rule: FillRule,
-}
-
-impl From<Path> for Stored {
-    fn from(path: Path) -> Self {
-        Self { segments: path.segments().to_vec(), rule: path.rule }
-    }
-}
-
-impl TryFrom<Stored> for Path {
-    type Error = Error;
-
-    fn try_from(Stored { segments, rule }: Stored) -> Result<Self> {
-        Ok(Self::from_segments(segments)?.with_fill_rule(rule))
-    }
 }
 
 impl PartialEq for Path {

@@ -36,7 +36,7 @@ fn elements(
     Ok((0..count).map(move |index| &bytes[index * stride..][..size]))
 }
 
-impl Document {
+impl Document<'_> {
     /// An accessor whose elements have `N` components, each made into a `T`.
     pub(super) fn read<const N: usize, T: Clone>(
         &self,

@@ -9,7 +9,7 @@ use super::document::{Document, known};
 use super::scene::Scene;
 use super::{damaged, within};
 
-pub(super) fn import(document: &Document, animation: &Animation, scene: &Scene) -> Result<Clip> {
+pub(super) fn import(document: &Document<'_>, animation: &Animation, scene: &Scene) -> Result<Clip> {
     let (mut tracks, mut duration) = (Vec::new(), 0.0_f32);
     for (index, channel) in animation.channels.iter().enumerate() {
         let sampler = animation.samplers.get(channel.sampler.value());

@@ -11,7 +11,7 @@ const FARTHEST: f32 = 1e6;
 
 /// `None` for one that sees nothing. Exporters write such cameras beside sound meshes.
 pub(super) fn import(
-    document: &Document,
+    document: &Document<'_>,
     index: Index<json::Camera>,
     omissions: &mut Omissions,
 ) -> Result<Option<Camera>> {

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use fourfold_import::{Bytes, Import};
 use fourfold_messages::Result;
 use gltf::json::root::Get;
 use gltf::json::validation::Checked;
@@ -20,17 +20,13 @@ use super::{damaged, meshopt, within};
 /// this many elements, and the next many for each byte of its JSON and its buffers.
 const BASE_ALLOWANCE: usize = 1 << 22;
 const ALLOWANCE_PER_BYTE: usize = 16;
-/// In all, compressed data may unpack to this many bytes, and the next many for each byte of the JSON and buffers.
-const BASE_ROOM: usize = 64 << 20;
-const ROOM_PER_BYTE: usize = 128;
 const GLB_HEADER_BYTES: u32 = 12;
 
-pub(super) struct Document {
+pub(super) struct Document<'a> {
     pub(super) root: json::Root,
-    folder: PathBuf,
-    buffers: Vec<Vec<u8>>,
+    pub(super) import: &'a Import<'a>,
+    buffers: Vec<Bytes>,
     allowance: Cell<usize>,
-    room: usize,
 }
 
 /// The value of an enumerated field.
@@ -39,15 +35,6 @@ pub(super) fn known<T: Copy>(field: &str, value: &Checked<T>) -> Result<T> {
         Checked::Valid(value) => Ok(*value),
         Checked::Invalid => Err(damaged(format!("its {field} is not one that glTF 2.0 defines"))),
     }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let unreadable = |error| damaged("the file cannot be read").caused_by(error);
-    // A device or a pipe may never end.
-    if !fs::metadata(path).map_err(unreadable)?.is_file() {
-        return Err(damaged("it is not a regular file"));
-    }
-    fs::read(path).map_err(unreadable)
 }
 
 /// The JSON, and the binary chunk if there is one.
@@ -97,30 +84,26 @@ fn list<'a>(object: &'a mut Value, key: &str) -> Option<&'a mut Vec<Value>> {
     object.get_mut(key)?.as_array_mut()
 }
 
-impl Document {
-    pub(super) fn open(path: &Path) -> Result<Self> {
-        let bytes = read(path)?;
+impl<'a> Document<'a> {
+    pub(super) fn open(import: &'a Import<'a>) -> Result<Self> {
+        let bytes = import.bytes()?;
         if bytes.is_empty() {
             return Err(damaged("the file is empty"));
         }
         let (text, mut chunk) = split(&bytes)?;
         let root = parse(&text)?;
-        let mut document = Self {
-            root,
-            folder: path.parent().unwrap_or(path).to_owned(),
-            buffers: Vec::new(),
-            allowance: Cell::new(BASE_ALLOWANCE),
-            room: BASE_ROOM,
-        };
-
+        let mut document = Self { root, import, buffers: Vec::new(), allowance: Cell::new(BASE_ALLOWANCE) };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             if meshopt::is_fallback(buffer) {
-                document.buffers.push(Vec::new());
+                document.buffers.push(Bytes::default());
                 continue;
             }
             let data = match &buffer.uri {
                 Some(uri) => document.fetch(uri),
-                None => chunk.take().ok_or_else(|| damaged("it has no URI, and the file has no binary chunk for it")),
+                None => chunk
+                    .take()
+                    .map(Arc::new)
+                    .ok_or_else(|| damaged("it has no URI, and the file has no binary chunk for it")),
             };
             let whole = data.and_then(|data| match (data.len() as u64, buffer.byte_length.0) {
                 (found, declared) if found >= declared => Ok(data),
@@ -128,9 +111,8 @@ impl Document {
             });
             document.buffers.push(within(format_args!("buffer {index}"), whole)?);
         }
-        let stored = text.len() + document.buffers.iter().map(Vec::len).sum::<usize>();
+        let stored = text.len() + document.buffers.iter().map(|buffer| buffer.len()).sum::<usize>();
         *document.allowance.get_mut() += ALLOWANCE_PER_BYTE * stored;
-        document.room += ROOM_PER_BYTE * stored;
         Ok(document)
     }
 
@@ -146,15 +128,9 @@ impl Document {
         Ok(())
     }
 
-    /// How many more bytes may be unpacked.
-    pub(super) fn room(&self) -> usize {
-        self.room
-    }
-
     /// Accounts for `bytes` that are about to be unpacked.
     pub(super) fn make_room(&mut self, bytes: usize) -> Result<()> {
-        let past = || damaged(format!("it unpacks to {bytes} bytes, which is past the limit for a file of this size"));
-        self.room = self.room.checked_sub(bytes).ok_or_else(past)?;
+        self.import.expand(bytes as u64)?;
         *self.allowance.get_mut() += bytes;
         Ok(())
     }
@@ -162,7 +138,7 @@ impl Document {
     /// Keeps unpacked bytes as one more buffer, and gives a view of them all.
     pub(super) fn adopt(&mut self, bytes: Vec<u8>) -> json::buffer::View {
         let (buffer, byte_length) = (Index::new(self.buffers.len() as u32), bytes.len().into());
-        self.buffers.push(bytes);
+        self.buffers.push(Arc::new(bytes));
         json::buffer::View {
             buffer,
             byte_length,
@@ -183,18 +159,15 @@ impl Document {
     }
 
     /// The bytes of a data URI, or of a file named relative to the document.
-    pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+    pub(super) fn fetch(&self, uri: &str) -> Result<Bytes> {
         if let Some(data) = uri.strip_prefix("data:") {
             let (_, encoded) = data.split_once(";base64,").ok_or_else(|| damaged("its data URI is not base64"))?;
             return BASE64_STANDARD
                 .decode(encoded)
+                .map(Arc::new)
                 .map_err(|error| damaged("its data URI is damaged").caused_by(error));
         }
-        let name = percent_decode_str(uri).decode_utf8_lossy();
-        if name.contains(':') || name.starts_with(['/', '\\']) {
-            return Err(damaged(format!("{name} is not a path relative to the model")));
-        }
-        within(&name, read(&self.folder.join(&*name)))
+        self.import.read(&percent_decode_str(uri).decode_utf8_lossy())
     }
 
     pub(super) fn range(&self, buffer: usize, offset: usize, length: usize) -> Option<&[u8]> {

@@ -24,7 +24,7 @@ struct Packed {
     attributes: BTreeMap<Checked<Semantic>, u32>,
 }
 
-pub(super) fn unpack(document: &mut Document) -> Result<()> {
+pub(super) fn unpack(document: &mut Document<'_>) -> Result<()> {
     let mut meshes = std::mem::take(&mut document.root.meshes);
     for (index, mesh) in meshes.iter_mut().enumerate() {
         let unpacked = mesh.primitives.iter_mut().try_for_each(|primitive| unpack_primitive(document, primitive));
@@ -34,10 +34,10 @@ pub(super) fn unpack(document: &mut Document) -> Result<()> {
     Ok(())
 }
 
-fn unpack_primitive(document: &mut Document, primitive: &mut Primitive) -> Result<()> {
+fn unpack_primitive(document: &mut Document<'_>, primitive: &mut Primitive) -> Result<()> {
     let own = primitive.extensions.as_ref().map(|all| &all.others);
     let Some(packed) = extensions::read::<Packed>(own, DRACO)? else { return Ok(()) };
-    let room = document.room() as u64;
+    let room = document.import.room();
     let limits = DecodeLimits::default().with_max_decoded_bytes(room).with_max_faces(room / FACE_BYTES as u64);
     let (mut source, mut mesh) =
         (DecoderBuffer::new(document.view(packed.buffer_view)?.0).with_limits(limits), Mesh::new());
@@ -96,7 +96,7 @@ fn values(attribute: &PointAttribute, size: usize, points: usize) -> Option<Vec<
 
 /// Gives the document `bytes`, and describes them.
 fn store(
-    document: &mut Document,
+    document: &mut Document<'_>,
     bytes: Vec<u8>,
     count: usize,
     component: ComponentType,

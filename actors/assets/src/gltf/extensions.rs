@@ -116,7 +116,7 @@ impl LightSource {
     }
 }
 
-pub(super) fn light(document: &Document, node: Extensions<'_>) -> Result<Option<Light>> {
+pub(super) fn light(document: &Document<'_>, node: Extensions<'_>) -> Result<Option<Light>> {
     #[derive(Deserialize)]
     struct Source {
         light: usize,

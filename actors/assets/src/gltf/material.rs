@@ -1,7 +1,5 @@
 //! Materials and their textures. Each image is decoded once, when it is first used.
 
-use std::borrow::Cow;
-
 use fourfold_messages::{AlphaMode, Color, Filter, Material, Result, Shading, Texture, TextureMap, UvSet, Wrap};
 use gltf::json::texture::{MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
@@ -13,12 +11,12 @@ use super::{Omissions, damaged, extensions, within};
 type SetMap = fn(Material, TextureMap) -> Material;
 
 pub(super) struct Materials<'a> {
-    document: &'a Document,
+    document: &'a Document<'a>,
     images: Vec<Option<Texture>>,
 }
 
 impl<'a> Materials<'a> {
-    pub(super) fn new(document: &'a Document) -> Self {
+    pub(super) fn new(document: &'a Document<'a>) -> Self {
         Self { document, images: vec![None; document.root.images.len()] }
     }
 
@@ -103,11 +101,15 @@ impl<'a> Materials<'a> {
     }
 }
 
-fn decode(document: &Document, image: &json::Image) -> Result<Texture> {
+fn decode(document: &Document<'_>, image: &json::Image) -> Result<Texture> {
     let bytes = match (image.buffer_view, &image.uri) {
-        (Some(view), _) => Cow::Borrowed(document.view(view)?.0),
-        (None, Some(uri)) => Cow::Owned(document.fetch(uri)?),
+        (Some(view), _) => {
+            let bytes = document.view(view)?.0;
+            document.import.reserve(bytes.len() as u64)?;
+            bytes.to_vec().into()
+        }
+        (None, Some(uri)) => document.fetch(uri)?,
         (None, None) => return Err(damaged("it has neither a URI nor a buffer view")),
     };
-    Ok(Texture::decode(&bytes)?.anisotropy(8))
+    Ok(document.import.texture(bytes)?.anisotropy(8))
 }

@@ -12,7 +12,7 @@ use super::material::Materials;
 
 /// `None` for a primitive with nothing to draw.
 pub(super) fn import(
-    document: &Document,
+    document: &Document<'_>,
     primitive: &Primitive,
     materials: &mut Materials,
     omissions: &mut Omissions,

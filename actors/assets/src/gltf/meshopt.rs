@@ -49,12 +49,12 @@ pub(super) fn is_fallback(buffer: &json::Buffer) -> bool {
     marks.any(|mark| mark["fallback"] == true)
 }
 
-pub(super) fn unpack(document: &mut Document) -> Result<()> {
+pub(super) fn unpack(document: &mut Document<'_>) -> Result<()> {
     (0..document.root.buffer_views.len())
         .try_for_each(|index| within(format_args!("buffer view {index}"), unpack_view(document, index)))
 }
 
-fn unpack_view(document: &mut Document, index: usize) -> Result<()> {
+fn unpack_view(document: &mut Document<'_>, index: usize) -> Result<()> {
     let view = &document.root.buffer_views[index];
     let (own, byte_stride) = (view.extensions.as_ref().map(|all| &all.others), view.byte_stride);
     let packed = MESHOPT.iter().find_map(|name| extensions::read::<Packed>(own, name).transpose());

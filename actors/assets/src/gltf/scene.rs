@@ -18,12 +18,15 @@ pub(super) struct Scene {
     pub(super) places: Vec<Option<usize>>,
 }
 
-pub(super) fn import(document: &Document, omissions: &mut Omissions) -> Result<Scene> {
+pub(super) fn import(document: &Document<'_>, omissions: &mut Omissions) -> Result<Scene> {
     let scene = match document.root.scene {
         Some(scene) => document.get("scene", scene)?,
         None => document.root.scenes.first().ok_or_else(|| damaged("it has no scene"))?,
     };
-    let order = walk(document, scene)?;
+    let (order, limit) = (walk(document, scene)?, document.import.limits().nodes);
+    if order.len() > limit {
+        return Err(damaged(format!("it has more than the limit of {limit} nodes")));
+    }
     let mut places = vec![None; document.root.nodes.len()];
     for (place, (index, _)) in order.iter().enumerate() {
         places[index.value()] = Some(place);
@@ -79,7 +82,8 @@ pub(super) fn import(document: &Document, omissions: &mut Omissions) -> Result<S
             metadata,
         })
     };
-    let nodes = order.iter().map(|&(index, parent)| {
+    let nodes = order.iter().enumerate().map(|(place, &(index, parent))| {
+        document.import.advance(place as f32 / order.len() as f32)?;
         within(format_args!("node {index}"), node(&document.root.nodes[index.value()], parent))
     });
     let metadata = metadata(document, [&document.root.extras, &scene.extras])?;
@@ -87,7 +91,7 @@ pub(super) fn import(document: &Document, omissions: &mut Omissions) -> Result<S
 }
 
 /// The keys of two objects' extras, of which the second's win. Extras that are not an object get the key `extras`.
-fn metadata(document: &Document, extras: [&json::Extras; 2]) -> Result<Map<String, Value>> {
+fn metadata(document: &Document<'_>, extras: [&json::Extras; 2]) -> Result<Map<String, Value>> {
     let mut all = Map::new();
     for text in extras.into_iter().flatten().map(|raw| raw.get()) {
         // Each node that shares a mesh gets a copy of its extras.
@@ -101,7 +105,7 @@ fn metadata(document: &Document, extras: [&json::Extras; 2]) -> Result<Map<Strin
 }
 
 /// The scene's nodes depth first, each with the place of its parent in the list.
-fn walk(document: &Document, scene: &json::Scene) -> Result<Vec<(Index<json::Node>, Option<usize>)>> {
+fn walk(document: &Document<'_>, scene: &json::Scene) -> Result<Vec<(Index<json::Node>, Option<usize>)>> {
     let mut seen = vec![false; document.root.nodes.len()];
     let mut order = Vec::new();
     let mut waiting: Vec<_> = scene.nodes.iter().rev().map(|&root| (root, None)).collect();
@@ -127,7 +131,7 @@ fn transform(node: &json::Node) -> Transform {
     Transform::from(position).rotation(if rotation.is_finite() { rotation } else { Quat::IDENTITY }).scale(scale)
 }
 
-fn skin(document: &Document, skin: &json::Skin, places: &[Option<usize>]) -> Result<ModelSkin> {
+fn skin(document: &Document<'_>, skin: &json::Skin, places: &[Option<usize>]) -> Result<ModelSkin> {
     let joints = skin.joints.iter().map(|&joint| document.get("node", joint).map(|_| places[joint.value()]));
     let joints = joints.collect::<Result<Vec<_>>>()?;
     let matrices = match skin.inverse_bind_matrices {

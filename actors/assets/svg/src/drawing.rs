@@ -1,17 +1,18 @@
 //! An imported SVG, ready to be spawned any number of times.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::io;
+use std::sync::Arc;
 
 use fourfold_graphics::{Mask, Shape2d};
-use fourfold_messages::{Error, ErrorCode, Result};
+use fourfold_import::{Asset, Import, Importer, Source, Stream, refusal};
+use fourfold_messages::Result;
 use glam::{Affine2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use crate::import;
 
 /// One node of a drawing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct DrawingNode {
     pub name: Option<String>,
@@ -24,32 +25,41 @@ pub struct DrawingNode {
 }
 
 /// The shapes of an SVG file. Its copies in a scene share their paths and images.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Drawing {
     pub(crate) size: Vec2,
-    pub(crate) nodes: Vec<DrawingNode>,
+    pub(crate) nodes: Arc<Vec<DrawingNode>>,
     pub(crate) omissions: Vec<String>,
 }
 
-impl Drawing {
-    /// Reads a file of up to 64 MiB. Images that it names are read if they are in its folder or below.
-    ///
-    /// # Errors
-    ///
-    /// The file is missing, too large or not SVG in UTF-8, nests more than 256 deep, or makes over a million nodes.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut text) = (path.as_ref(), String::new());
-        let read = File::open(path).and_then(|file| file.take(import::BYTE_LIMIT as u64 + 1).read_to_string(&mut text));
-        read.map_err(|error| {
-            Error::new(ErrorCode::AssetLoadFailed, "it cannot be read as uncompressed text").caused_by(error)
-        })
-        .and_then(|_| import::import(&text, path.parent()))
-        .map_err(|error| error.context(format_args!("cannot load {}", path.display())))
+/// From an SVG file in UTF-8.
+impl Asset for Drawing {
+    fn import(import: &Import<'_>) -> Result<Self> {
+        let bytes = import.bytes_within(import.limits().svg_bytes)?;
+        let text = str::from_utf8(&bytes)
+            .map_err(|error| refusal("it cannot be read as uncompressed text").caused_by(error))?;
+        import::import(text, import)
     }
+}
 
-    /// Reads the text of such a file, which can then name no other.
+/// A source with one file.
+struct Text(String);
+
+impl Text {
+    const PATH: &str = "the SVG";
+}
+
+impl Source for Text {
+    fn open(&self, path: &str) -> io::Result<Stream<'_>> {
+        let bytes = Some(self.0.as_bytes()).filter(|_| path == Self::PATH).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Stream::new(bytes, bytes.len() as u64))
+    }
+}
+
+impl Drawing {
+    /// Reads the text of an SVG file, which can then name no other. `Asset::load` reads the file itself.
     pub fn from_svg(text: &str) -> Result<Self> {
-        import::import(text, None).map_err(|error| error.context("cannot read the SVG"))
+        Importer::new(Text(text.into())).load(Text::PATH)
     }
 
     /// Its width and height. A unit is one of its pixels.

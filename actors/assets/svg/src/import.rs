@@ -3,43 +3,40 @@
 mod convert;
 mod masks;
 mod parse;
+mod uses;
 
 use std::collections::BTreeSet;
-use std::path::Path as FilePath;
 
 use fourfold_graphics::{Graphic, Mask, Shape2d};
-use fourfold_messages::{Error, ErrorCode, Paint, Rect, Result, catching};
+use fourfold_import::{Import, refusal};
+use fourfold_messages::{Paint, Rect, Result};
 use glam::{Affine2, Vec2};
 use usvg::{Group, ImageKind, Node};
 
 use crate::{Drawing, DrawingNode};
 use convert::{affine, rect};
 
-pub(crate) const BYTE_LIMIT: usize = 64 << 20;
+/// usvg makes no more.
 const NODE_LIMIT: usize = 1_000_000;
 /// The most tiles of a pattern that one shape may show.
 const TILE_LIMIT: f32 = 10_000.0;
 
 const SHOWS_THROUGH: &str = "a group's opacity or mask fades each of its shapes apart, so they show through each other";
 
-fn refusal(message: impl Into<String>) -> Error {
-    Error::new(ErrorCode::AssetLoadFailed, message)
-}
-
-pub(crate) fn import(text: &str, folder: Option<&FilePath>) -> Result<Drawing> {
-    let (tree, omissions) = catching(|| parse::parse(text, folder))?;
-    let (size, mut importer) = (Vec2::new(tree.size().width(), tree.size().height()), Importer::default());
-    importer.omissions = omissions;
+pub(crate) fn import(text: &str, import: &Import<'_>) -> Result<Drawing> {
+    let (tree, omissions) = parse::parse(text, import)?;
+    let size = Vec2::new(tree.size().width(), tree.size().height());
+    let mut importer = Importer { import, nodes: Vec::new(), omissions, images: convert::Images::default() };
     // SVG's +Y is down, and its origin is in a corner.
     let upright = Affine2::from_scale(Vec2::new(1.0, -1.0)) * Affine2::from_translation(-size / 2.0);
     let page = importer.add(None, upright)?;
     importer.nodes[page].mask = Some(Mask::rect(Rect { min: Vec2::ZERO, max: size })?);
     importer.group(tree.root(), page)?;
-    Ok(Drawing { size, nodes: importer.nodes, omissions: importer.omissions.into_iter().collect() })
+    Ok(Drawing { size, nodes: importer.nodes.into(), omissions: importer.omissions.into_iter().collect() })
 }
 
-#[derive(Default)]
-struct Importer {
+struct Importer<'a> {
+    import: &'a Import<'a>,
     nodes: Vec<DrawingNode>,
     omissions: BTreeSet<String>,
     images: convert::Images,
@@ -61,7 +58,7 @@ fn overlaps_itself(group: &Group) -> bool {
     })
 }
 
-impl Importer {
+impl Importer<'_> {
     fn omit(&mut self, what: impl Into<String>) {
         self.omissions.insert(what.into());
     }
@@ -72,9 +69,11 @@ impl Importer {
     }
 
     fn add(&mut self, parent: impl Into<Option<usize>>, transform: Affine2) -> Result<usize> {
-        if self.nodes.len() == NODE_LIMIT {
-            return Err(refusal(format!("it makes more than the limit of {NODE_LIMIT} nodes")));
+        let limit = self.import.limits().nodes.min(NODE_LIMIT);
+        if self.nodes.len() == limit {
+            return Err(refusal(format!("it makes more than the limit of {limit} nodes")));
         }
+        self.import.advance(0.5)?;
         let parent = parent.into();
         self.nodes.push(DrawingNode { name: None, parent, transform, opacity: 1.0, mask: None, shape: None });
         Ok(self.nodes.len() - 1)

@@ -7,9 +7,24 @@ use serde::{Deserialize, Serialize};
 
 /// Pulls a number or a vector towards a target. It is solved exactly, so it is stable at any stiffness and step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct SpringDamper {
     frequency: f32,
     damping_ratio: f32,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    frequency: f32,
+    damping_ratio: f32,
+}
+
+impl TryFrom<Unchecked> for SpringDamper {
+    type Error = fourfold_messages::Error;
+
+    fn try_from(Unchecked { frequency, damping_ratio }: Unchecked) -> Result<Self> {
+        Self::new(frequency, damping_ratio)
+    }
 }
 
 impl SpringDamper {

@@ -30,7 +30,16 @@ struct Content {
 ///
 /// Each way to make one refuses a duration that is not positive, and a number that is not finite.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Content")]
 pub struct Trajectory(Arc<Content>);
+
+impl TryFrom<Content> for Trajectory {
+    type Error = fourfold_messages::Error;
+
+    fn try_from(content: Content) -> Result<Self> {
+        content.form.check().and_then(|()| Self::new(content.form, content.duration as f32))
+    }
+}
 
 fn widen(points: &[Vec3], least: usize) -> Result<Vec<DVec3>> {
     require!(points.len() >= least, "the trajectory needs {least} points, and has {}", points.len());

@@ -44,10 +44,26 @@ pub enum Ccd {
 }
 
 /// A set of the three axes. `|` joins them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Axes(u8);
 
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Axes")]
+struct PlainAxes(u8);
+
+fourfold_messages::two_forms!(Axes, PlainAxes, Axes::letters, Axes::of_letters);
+
 impl Axes {
+    fn letters(&self) -> String {
+        "XYZ".char_indices().filter(|(bit, _)| self.0 >> bit & 1 == 1).map(|(_, letter)| letter).collect()
+    }
+
+    fn of_letters<E: serde::de::Error>(letters: String) -> Result<Self, E> {
+        let bit = |letter: char| "XYZ".find(letter.to_ascii_uppercase());
+        let axes = letters.chars().try_fold(0, |bits, letter| Some(bits | 1 << bit(letter)?));
+        axes.map(Self).ok_or_else(|| E::custom(format_args!("{letters:?} is not some of the letters XYZ")))
+    }
+
     /// No axis.
     pub const NONE: Self = Self(0);
     /// The X axis.

@@ -59,8 +59,8 @@ impl Player {
         })
     }
 
-    pub(super) fn fixed_delta(&self) -> Option<f64> {
-        self.opening.as_ref().map(|opening| opening.time().delta)
+    pub(super) fn opening_time(&self) -> Option<crate::Time> {
+        self.opening.as_ref().map(Snapshot::time)
     }
 
     /// Puts the recording's starting world in place, with the systems and listeners that the program has by now.

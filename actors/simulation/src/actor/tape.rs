@@ -39,7 +39,10 @@ impl Simulation {
     /// Plays a recording once the run starts, with its length of step.
     pub fn replay(&mut self, recording: Recording) -> Result<()> {
         let player = Player::new(recording, &self.world).map_err(|error| error.context("cannot play the recording"))?;
-        self.settings.fixed_delta = player.fixed_delta().unwrap_or(self.settings.fixed_delta);
+        let (opening, settings) = (player.opening_time().unwrap_or(self.world.time), &mut self.settings);
+        settings.fixed_delta = opening.delta;
+        settings.step_limit =
+            settings.step_limit.map(|limit| (limit - self.world.time.step).saturating_add(opening.step));
         (self.world.time.delta, self.pacer) = (self.settings.fixed_delta, Pacer::new(&self.settings));
         self.tape = Tape::Playing(Box::new(player));
         Ok(())

@@ -53,6 +53,14 @@ pub struct Animator {
     strides: bool,
 }
 
+/// How many of each an animator has.
+#[derive(Clone, Copy)]
+struct Bounds {
+    clips: usize,
+    parameters: usize,
+    targets: usize,
+}
+
 /// A clip that does not loop reached its end. It is emitted on the animator's node, and the pose stays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -138,6 +146,33 @@ impl Animator {
         self.unsettled = true;
     }
 
+    /// One from a scene file has no lists of what it holds.
+    fn hold_nothing(&mut self) {
+        let Rig { repertoire, rest, held, root, .. } = Arc::make_mut(&mut self.rig);
+        rest.resize(repertoire.channels().len(), Vec4::W);
+        (*held, self.strides) = (vec![None; rest.len()], root.is_some());
+    }
+
+    /// The controls keep these right, and a file may not have.
+    fn check_indices(&self) -> Result<()> {
+        let Rig { targets, root, .. } = &*self.rig;
+        require!(!self.layers.is_empty(), "an animator needs a layer");
+        require!(
+            root.is_none_or(|root| root.target < targets.len() && root.up.is_normalized()),
+            "its root is not sound"
+        );
+        self.parameters.check()?;
+        let bounds = Bounds { clips: self.clips().len(), parameters: self.parameters.count(), targets: targets.len() };
+        self.layers.iter().try_for_each(|layer| layer.check(bounds))
+    }
+
+    /// Goes back to its start, and gives the values that it found.
+    pub(super) fn rewind(&mut self) -> impl Iterator<Item = (NodeId, Channel, Vec4)> {
+        self.layers.iter_mut().for_each(Layer::rewind);
+        let held = self.rig.held.iter().zip(self.channels()).zip(&self.rig.rest);
+        held.filter_map(|((&node, channel), &rest)| Some((node?, channel, rest)))
+    }
+
     /// For each channel, whether any layer may animate it.
     fn needs(&self) -> Vec<bool> {
         let repertoire = &self.rig.repertoire;
@@ -181,6 +216,7 @@ impl Behaviour for Animator {
         if present.is_some_and(|present| Arc::ptr_eq(&present.rig, &self.rig)) {
             return Ok(());
         }
+        self.check_indices()?;
         for (index, clip) in self.clips().iter().enumerate() {
             for &place in self.rig.repertoire.places(index) {
                 let ((target, channel), name, given) =
@@ -193,10 +229,18 @@ impl Behaviour for Animator {
         Ok(())
     }
 
+    fn check_stored(&self) -> Result<()> {
+        let (Rig { repertoire, targets, rest, held, .. }, count) = (&*self.rig, self.channels().count());
+        let fits =
+            [rest.len(), held.len()] == [count; 2] && repertoire.channels().iter().all(|it| it.0 < targets.len());
+        require!(fits, "its clips do not fit its targets");
+        self.check_indices()
+    }
+
     fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
         let new = world.stores.component_mut::<Self>(node.slot());
         if !old.zip(new.as_deref()).is_some_and(|(old, new)| Arc::ptr_eq(&old.rig, &new.rig)) {
-            new.into_iter().for_each(|new| Arc::make_mut(&mut new.rig).held.fill(None));
+            new.into_iter().for_each(Self::hold_nothing);
             old.into_iter().flat_map(Self::held).for_each(|(target, channel)| world.free_channel(target, channel));
             old.iter().for_each(|old| world.end_root_motion(node, &old.rig));
         }

@@ -55,7 +55,9 @@ impl World {
 
     /// Refuses a binding to a node or a component that is not there. The node that is being built may yet get it.
     pub(super) fn check_channel(&self, node: NodeId, channel: Channel, being_built: Option<NodeId>) -> Result<()> {
-        let is_pending = |error: &Error| Some(node) == being_built && error.code() == ErrorCode::NotFound;
+        let is_pending = |error: &Error| {
+            [being_built, self.scratch.ghost].contains(&Some(node)) && error.code() == ErrorCode::NotFound
+        };
         match self.read_channel(node, channel) {
             Err(error) if !is_pending(&error) => {
                 Err(error.context(format_args!("cannot animate {}", self.describe_channel(channel))))
@@ -80,7 +82,7 @@ impl World {
                 weight.ok_or_else(|| self.lacks(node, &format!("morph weight {index}")))?.to_parts()
             }
             Channel::Field(id, _) => {
-                let unknown = || Error::new(ErrorCode::InvalidValue, "the property was made by another world");
+                let unknown = || Error::new(ErrorCode::InvalidData, "the property was made by another world");
                 (self.registry.properties.get(&id).ok_or_else(unknown)?.read)(self, node)?
             }
             _ => channel.read(&self.aimed(slot)).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! Time within a clip or a timeline: counting it, looping it, and finding what a step has crossed.
 
+use fourfold_messages::{Result, require};
 use serde::{Deserialize, Serialize};
 
 /// Markers are looked for in at most this many laps in one step.
@@ -76,6 +77,12 @@ pub(super) struct Cycle {
 }
 
 impl Cycle {
+    pub(super) fn check(&self) -> Result<()> {
+        require!(self.length >= 0.0, "the length {} is negative or not a number", self.length);
+        require!(self.repeat != Repeat::Times(0), "a timeline must play at least once");
+        Ok(())
+    }
+
     pub(super) const fn once(length: f64) -> Self {
         Self { length, repeat: Repeat::Times(1), ping_pong: false }
     }

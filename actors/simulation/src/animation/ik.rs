@@ -122,14 +122,22 @@ impl Behaviour for Ik {
         require!(self.pole.is_none() || bones == 2, "a pole needs a chain of two bones, not {bones}");
         let chain: Vec<u32> =
             site.parent.iter().flat_map(|&parent| world.nodes.hierarchy.lineage(parent)).take(bones).collect();
-        require!(chain.len() == bones, "a chain of {bones} bones needs as many ancestors, and it has {}", chain.len());
+        fourfold_messages::require_related!(
+            chain.len() == bones,
+            "a chain of {bones} bones needs as many ancestors, and it has {}",
+            chain.len()
+        );
         for node in self.pole.into_iter().chain([self.target]) {
             let slot = world.nodes.slot(node).map_err(|error| error.context("its target or pole"))?;
             let is_carried = world.nodes.hierarchy.lineage(slot).any(|above| chain.contains(&above));
-            require!(!is_carried, "{} moves with the chain, so it cannot guide it", world.describe(node));
+            fourfold_messages::require_related!(
+                !is_carried,
+                "{} moves with the chain, so it cannot guide it",
+                world.describe(node)
+            );
         }
         self.limits.iter().try_for_each(|Limit { bone, limit, .. }| {
-            require!(
+            fourfold_messages::require_related!(
                 chain.contains(&world.nodes.slot(*bone)?),
                 "{} has a limit, and is not in the chain",
                 world.describe(*bone)

@@ -256,11 +256,43 @@ impl Timeline {
         })
     }
 
+    /// One that was written by hand need not give its length.
+    fn measure(&mut self) {
+        let end = |(entry, _): (&Entry, _)| match &entry.item {
+            Item::Tween(tween) => entry.start + f64::from(tween.duration),
+            Item::Nested { cycle, speed, .. } => entry.start + cycle.total() / f64::from(speed.abs()),
+            Item::Marker { .. } | Item::Label(_) => entry.start,
+        };
+        if self.cycle.length == 0.0 {
+            self.cycle.length = level(&self.entries).map(end).fold(0.0, f64::max);
+        }
+    }
+
     fn check(&self) -> Result<()> {
         require!(self.flaw.is_none(), "{}", self.flaw.as_deref().unwrap_or_default());
         require!(self.speed.is_finite(), "the timeline's speed {} is not finite", self.speed);
-        require!(self.cycle.repeat != Repeat::Times(0), "a timeline must play at least once");
+        self.cycle.check()?;
         require!(self.depth <= NESTING_LIMIT, "timelines are nested deeper than the limit of {NESTING_LIMIT}");
         Ok(())
     }
+}
+
+/// The builder keeps these right, and a file may not have.
+fn check_entries(entries: &[Entry], depth: usize) -> Result<()> {
+    require!(depth <= NESTING_LIMIT, "timelines are nested deeper than the limit of {NESTING_LIMIT}");
+    let mut count = 0;
+    for (Entry { start, item }, nested) in level(entries) {
+        require!(*start >= 0.0 && start.is_finite(), "the time {start} is negative or not finite");
+        match item {
+            Item::Tween(tween) => tween.check()?,
+            Item::Nested { cycle, speed, .. } => {
+                require!(speed.is_normal(), "a nested timeline's speed is zero or not finite");
+                cycle.check().and(check_entries(nested, depth + 1))?;
+            }
+            Item::Marker { .. } | Item::Label(_) => {}
+        }
+        count += 1 + nested.len();
+    }
+    require!(count == entries.len(), "a nested timeline counts more entries than there are");
+    Ok(())
 }

@@ -80,7 +80,7 @@ impl Recording {
                     content.steps.push(Step { causes, pace, digests });
                 }
                 Entry::End(digests) => content.end = Some(digests),
-                Entry::Content { .. } => {}
+                Entry::Content { .. } | Entry::File { .. } | Entry::Scene(_) => {}
             }
         })?;
         if !content.snapshots.contains_key(&0) {

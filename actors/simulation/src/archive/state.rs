@@ -95,11 +95,11 @@ fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
     world.nodes.step = state.time.step;
     state.labels.into_iter().for_each(|(node, label)| world.labels.adopt(node, label));
     for (name, bytes) in &state.components {
-        registry.components.find(name)?.1(&mut world, bytes)
+        (registry.components.find(name)?.1.snapshot)(&mut world, bytes)
             .map_err(|error| error.context(format_args!("the component {name}")))?;
     }
     for (name, bytes) in &state.resources {
-        registry.resources.find(name)?.1(&mut world.resources, bytes)
+        (registry.resources.find(name)?.1.snapshot)(&mut world.resources, bytes)
             .map_err(|error| error.context(format_args!("the resource {name}")))?;
     }
     for (_, field) in world.stores.each::<Field>() {
@@ -119,11 +119,14 @@ fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
             return Err(Error::new(ErrorCode::InvalidData, message));
         }
     }
-    let stranger = state.physics.install(&mut world)?;
+    world.environment().check().and(world.theme().check()).map_err(damaged)?;
+    let stranger = state
+        .physics
+        .install(&mut world, |world| world.stores.all().try_for_each(|store| store.check(world)).map_err(damaged))?;
 
     let same_code =
         state.systems == StoredSchedule::of(&program.schedule) && state.listeners.has_closures_of(&program.events);
-    world.plugins = program.plugins.share();
+    (world.plugins, world.heritage) = (program.plugins.share(), program.heritage.clone());
     if code == Code::Bind {
         (world.schedule, world.stage) = (state.systems.bind(&program.schedule)?, state.stage.bind(&program.stage));
         world.events.listeners = state.listeners.bind(&program.events, registry)?;

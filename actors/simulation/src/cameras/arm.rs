@@ -70,7 +70,7 @@ impl Behaviour for SpringArm {
             self.recovery
         );
         let rig = site.node.filter(|&node| !world.has::<Self>(node)).and_then(|node| world.camera_rig(node.slot()));
-        require!(rig.is_none_or(suits_arm), "{UNGUARDED}");
+        fourfold_messages::require_related!(rig.is_none_or(suits_arm), "{UNGUARDED}");
         Ok(())
     }
 

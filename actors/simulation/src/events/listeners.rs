@@ -101,10 +101,28 @@ impl Listeners {
         self.counts.get_mut(&removed.kind).map(|count| *count -= 1)
     }
 
+    /// The names of the handlers that listen on a node, or on the world.
+    pub(crate) fn handlers(&self, node: Option<NodeId>) -> impl Iterator<Item = &'static str> {
+        self.of(node).iter().filter_map(|listener| listener.name)
+    }
+
+    /// Those that are on no node.
+    pub(crate) fn of_the_world(&self) -> Self {
+        let mut kept = Self { next_serial: self.next_serial, ..Self::default() };
+        self.of(None).iter().for_each(|listener| kept.put(listener.clone()));
+        kept
+    }
+
     pub(crate) fn forget(&mut self, node: NodeId) {
         for listener in self.by_node.remove(&Some(node)).unwrap_or_default() {
             self.counts.entry(listener.kind).and_modify(|count| *count -= 1);
         }
+    }
+}
+
+impl World {
+    pub(crate) fn add_named_handler(&mut self, node: Option<NodeId>, name: &str) -> Result<ListenerId> {
+        Ok(self.events.listeners.add(node, self.registry.handlers.find(name)?.1()))
     }
 }
 

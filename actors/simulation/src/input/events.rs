@@ -163,3 +163,13 @@ pointer_events! {
         angle: f32,
     }
 }
+
+/// The user dropped a file on a view. It is emitted on the world.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileDropped {
+    /// The file.
+    pub path: std::path::PathBuf,
+}
+
+impl Event for FileDropped {}

@@ -79,7 +79,10 @@ impl Behaviour for JointCommand {
         require!((goal * goal).is_finite(), "the command's goal {goal} is too large or not finite");
         require!(self.max_effort >= 0.0, "the command's effort {} is negative or not a number", self.max_effort);
         let joint = site.node.and_then(|node| world.get::<Joint>(node).ok());
-        require!(joint.is_some_and(has_motor), "a joint command needs a node that already has a hinge or a slider");
+        fourfold_messages::require_related!(
+            joint.is_some_and(has_motor),
+            "a joint command needs a node that already has a hinge or a slider"
+        );
         self.limits.check()
     }
 }

@@ -1,6 +1,6 @@
 //! Applies each field to what is in it.
 
-use fourfold_messages::{Layers, NodeId, Result, require};
+use fourfold_messages::{Error, ErrorCode, Layers, NodeId, Result};
 use fourfold_solver::{Body, BodyKind, BodyState, Dimension, Pose, Push};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -85,7 +85,10 @@ impl Behaviour for Field {
     fn validate(&self, world: &World, _: Site) -> Result<()> {
         if let FieldKind::Custom { name } = &self.kind {
             let known = self.sampler.is_some() || world.registry.fields.contains_key(&**name);
-            require!(known, "there is no custom field named {name}. Make it with `Field::custom`");
+            if !known {
+                let message = format!("there is no custom field named {name}. Make it with `Field::custom`");
+                return Err(Error::new(ErrorCode::InvalidData, message));
+            }
         }
         self.check()
     }

@@ -66,7 +66,7 @@ impl Behaviour for Joint {
             if is_gear(self) {
                 let kind = world.get::<Self>(end).map_err(|error| error.context("a gear couples two joints"))?.kind;
                 let coupled = matches!(kind, JointKind::Hinge { .. } | JointKind::Slider { .. });
-                require!(
+                fourfold_messages::require_related!(
                     coupled,
                     "a gear couples hinges and sliders, and the joint of {} is neither",
                     world.describe(end)
@@ -92,28 +92,74 @@ impl Behaviour for Joint {
 
     fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
         let Some(&joint) = world.stores.component::<Self>(node.slot()) else { return world.physics.forget_joint(node) };
-        let space = world.jointed(&joint)[1].and_then(|body| world.space_of(body.slot()));
-        let dimension = world.physics.spaces[&space].settings.dimension;
+        let dimension = world.physics.spaces[&world.space_of_joint(&joint)].settings.dimension;
         let geometry = |joint: &Self| (joint.base, joint.body, joint.feature(), joint.ends(dimension));
-        if old.is_some_and(|old| geometry(old) == geometry(&joint)) {
-            return;
+        if old.is_none_or(|old| geometry(old) != geometry(&joint)) {
+            world.fix_joint(node, world.rest_as_posed(&joint));
         }
-        let (ends, bodies) = (joint.ends(dimension), [joint.base, Some(joint.body)]);
-        let frames = [0, 1].map(|side| {
-            let body = bodies[side]
-                .filter(|_| !is_gear(&joint))
-                .and_then(|body| rigid::pose(&world.nodes, body.slot(), space));
-            body.map_or(ends[side], |body| ends[side].relative_to(rigid::seen_in(dimension, body)))
-        });
-        let spans =
-            matches!(joint.kind, JointKind::Distance { .. } | JointKind::Rope { .. } | JointKind::Spring { .. });
-        let position = if spans { ends[0].position.distance(ends[1].position) } else { 0.0 };
-        world.physics.forget_joint(node);
-        world.physics.links.joints.insert(node, JointLink { frames, position, told: None });
+    }
+}
+
+/// Where a joint is on its base and its body, and where it stands. A scene file has this if the bodies have moved since
+/// the joint was made. It goes to the joint, and is never kept as a component.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct JointRest {
+    frames: [Pose; 2],
+    position: f32,
+}
+
+impl AnyComponent for JointRest {}
+
+impl Behaviour for JointRest {
+    const TYPE_NAME: &'static str = "JointRest";
+
+    fn validate(&self, world: &World, site: Site) -> Result<()> {
+        let is_sound = |frame: &Pose| frame.position.is_finite() && frame.rotation.is_normalized();
+        require!(self.frames.iter().all(is_sound) && self.position.is_finite(), "its frames or position are not sound");
+        site.node.map_or(Ok(()), |node| world.get::<Joint>(node).map(drop))
+    }
+
+    fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
+        world.stores.take(node).into_iter().for_each(|rest| world.fix_joint(node, rest));
     }
 }
 
 impl World {
+    fn space_of_joint(&self, joint: &Joint) -> SpaceId {
+        self.jointed(joint)[1].and_then(|body| self.space_of(body.slot()))
+    }
+
+    /// That of a joint which is made now.
+    fn rest_as_posed(&self, joint: &Joint) -> JointRest {
+        let space = self.space_of_joint(joint);
+        let dimension = self.physics.spaces[&space].settings.dimension;
+        let (ends, bodies) = (joint.ends(dimension), [joint.base, Some(joint.body)]);
+        let frames = [0, 1].map(|side| {
+            let body =
+                bodies[side].filter(|_| !is_gear(joint)).and_then(|body| rigid::pose(&self.nodes, body.slot(), space));
+            body.map_or(ends[side], |body| ends[side].relative_to(rigid::seen_in(dimension, body)))
+        });
+        let spans =
+            matches!(joint.kind, JointKind::Distance { .. } | JointKind::Rope { .. } | JointKind::Spring { .. });
+        JointRest { frames, position: if spans { ends[0].position.distance(ends[1].position) } else { 0.0 } }
+    }
+
+    fn fix_joint(&mut self, node: NodeId, JointRest { frames, position }: JointRest) {
+        self.physics.forget_joint(node);
+        self.physics.links.joints.insert(node, JointLink { frames, position, told: None });
+    }
+
+    /// That of a node's joint, unless making the joint again would give the same.
+    pub(crate) fn joint_rest(&self, node: NodeId) -> Option<JointRest> {
+        let (joint, link) = (self.stores.component::<Joint>(node.slot())?, self.physics.links.joints.get(&node)?);
+        let rest = JointRest { frames: link.frames, position: self.joint(node).ok()?.position };
+        let is_whole = joint.base.iter().chain([&joint.body]).all(|&end| self.contains(end));
+        (is_whole
+            && self.jointed(joint).iter().flatten().all(|&end| self.contains(end))
+            && rest != self.rest_as_posed(joint))
+        .then_some(rest)
+    }
+
     /// How a node's joint stands, and the load on it. One that did not act in the latest step has no load.
     pub fn joint(&self, node: NodeId) -> Result<JointStatus> {
         self.get::<Joint>(node)?;

@@ -46,7 +46,7 @@ impl Behaviour for SoftBody {
     const PHYSICAL: bool = true;
 
     fn validate(&self, world: &World, site: Site) -> Result<()> {
-        for body in self.pins.iter().filter_map(|pin| pin.body) {
+        for body in self.pins.iter().filter_map(|pin| pin.body).filter(|&body| Some(body) != world.scratch.ghost) {
             world.get::<Body>(body).map_err(|error| error.context("a soft body is tied to rigid bodies"))?;
             let is_near = world.space_of(body.slot()) == world.space_under(site.parent);
             require!(

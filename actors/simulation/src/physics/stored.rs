@@ -13,6 +13,7 @@ use super::joints::JointLink;
 use super::spaces::Space;
 use super::{Links, Physics, SpaceId};
 use crate::World;
+use crate::archive::damaged;
 
 #[derive(Serialize, Deserialize)]
 struct StoredBody {
@@ -89,7 +90,9 @@ impl StoredPhysics {
     }
 
     /// Gives physics to a world that has its nodes and components. If the solvers had to be built again, says why.
-    pub(crate) fn install(self, world: &mut World) -> Result<Option<String>> {
+    ///
+    /// `check` sees the world with empty solvers, before any is given a component.
+    pub(crate) fn install(self, world: &mut World, check: impl FnOnce(&World) -> Result<()>) -> Result<Option<String>> {
         let mut stranger = (self.build != build()).then(|| format!("fourfold {}", self.build));
         for StoredSpace { settings, solver, version, .. } in &self.spaces {
             let ours = settings.capabilities();
@@ -99,6 +102,13 @@ impl StoredPhysics {
             }
             stranger = (ours.version != version).then(|| format!("{solver} {version}")).or(stranger);
         }
+        let is_placed = |space: &StoredSpace| space.node.is_none_or(|node| world.has::<PhysicsWorld>(node));
+        if self.spaces.first().is_none_or(|first| first.node.is_some()) || !self.spaces.iter().all(is_placed) {
+            return Err(damaged("a physics world is missing"));
+        }
+        self.spaces.iter().try_for_each(|space| space.settings.check()).map_err(damaged)?;
+        world.physics.spaces.extend(self.spaces.iter().map(|stored| (stored.node, Space::new(stored.settings))));
+        check(world)?;
         let exact = if stranger.is_none() { catching(|| Ok(self.exactly())).ok().flatten() } else { None };
         match exact {
             Some(physics) => world.physics = physics,
@@ -120,7 +130,6 @@ impl StoredPhysics {
     }
 
     fn rebuild(self, world: &mut World) {
-        world.physics.spaces.extend(self.spaces.iter().map(|stored| (stored.node, Space::new(stored.settings))));
         let alive: Vec<_> = self.bodies.into_iter().filter(|body| world.contains(body.node)).collect();
         alive.iter().for_each(|body| _ = world.sync_body(body.node, world.space_of(body.node.slot()), true));
         world.resync_physics();

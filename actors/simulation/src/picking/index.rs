@@ -119,7 +119,7 @@ impl World {
     }
 
     /// The box round what a node draws, in its own space, and whether that always holds it.
-    fn own_box(&self, slot: u32) -> Option<((Vec3, Vec3), bool)> {
+    pub(super) fn own_box(&self, slot: u32) -> Option<((Vec3, Vec3), bool)> {
         let mesh = self.stores.component::<Mesh>(slot).map(|mesh| {
             let sphere = mesh.bounds();
             let is_rigid = mesh.morph_target_count() == 0 && self.stores.component::<Skin>(slot).is_none();

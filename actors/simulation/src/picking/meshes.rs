@@ -73,9 +73,19 @@ impl Cut<'_> {
     }
 }
 
+/// Where the joints put a vertex that is at `position`.
+pub(super) fn skinned(mesh: &Mesh, palette: &[Affine3A], vertex: usize, position: Vec3) -> Vec3 {
+    mesh.influences().get(vertex).map_or(position, |influence| {
+        let joints = influence.joints.into_iter().zip(influence.weights);
+        joints
+            .filter_map(|(joint, weight)| Some(palette.get(usize::from(joint))?.transform_point3(position) * weight))
+            .sum()
+    })
+}
+
 impl World {
     /// From a skinned mesh's space to its node's, for each joint.
-    fn palette(&self, slot: u32, mesh: &Mesh) -> Option<Vec<Affine3A>> {
+    pub(super) fn palette(&self, slot: u32, mesh: &Mesh) -> Option<Vec<Affine3A>> {
         let skin = self.stores.component::<Skin>(slot).filter(|_| !mesh.influences().is_empty())?;
         let (inwards, joints) =
             (self.nodes.world_matrix(slot).inverse(), skin.joints().get(..mesh.joint_bounds().len())?);
@@ -105,14 +115,7 @@ impl World {
             let shifts = mesh.shifts().iter().skip(index).step_by(mesh.vertices().len());
             let terms = shifts.zip(weights.unwrap_or_default()).map(|(shift, weight)| shift.position * *weight);
             let position = vertex.position + terms.sum::<Vec3>();
-            palette.as_ref().zip(mesh.influences().get(index)).map_or(position, |(palette, influence)| {
-                let joints = influence.joints.into_iter().zip(influence.weights);
-                joints
-                    .filter_map(|(joint, weight)| {
-                        Some(palette.get(usize::from(joint))?.transform_point3(position) * weight)
-                    })
-                    .sum()
-            })
+            palette.as_ref().map_or(position, |palette| skinned(mesh, palette, index, position))
         };
         (weights.is_some() || palette.is_some()).then(|| mesh.vertices().iter().enumerate().map(pose).collect())
     }

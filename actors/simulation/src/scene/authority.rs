@@ -128,6 +128,17 @@ impl World {
         Ok(())
     }
 
+    /// The owner that a scene file must name, since the node's components would not come to it by themselves.
+    pub(crate) fn lasting_authority(&self, node: NodeId) -> Option<Authority> {
+        let has_body = || self.get::<fourfold_solver::Body>(node).is_ok_and(|body| body.kind.moves_its_node());
+        match self.nodes.slots[node.slot() as usize].owner {
+            Ownership::Unnamed | Ownership::Claimed(Authority::Physics) | Ownership::Named(Authority::Frame) => None,
+            Ownership::Claimed(Authority::Kinematic) if !has_body() => None,
+            Ownership::Claimed(Authority::Animation) if !has_body() && !self.has_mover(node) => None,
+            _ => self.blend_of(node.slot()).and_then(|blend| blend.heir).or(self.nodes.owner(node.slot())),
+        }
+    }
+
     /// Claims the node for a mover, or warns once that it cannot.
     #[inline]
     pub(crate) fn may_write(&mut self, slot: u32, mover: Authority) -> bool {

@@ -7,15 +7,18 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::store::Store;
-use crate::{Event, World};
+use crate::{Event, Migration, World};
 
 /// The application's own state on a node.
 ///
 /// It is part of the state hash, through `Serialize`, so keep it free of anything whose order or value differs from
 /// run to run: use a `BTreeMap` and not a `HashMap`.
 pub trait Component: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// The name that selectors, snapshots and messages know it by. No two types in a world may share one.
+    /// The name that selectors, files and messages know it by. No two types in a world may share one.
     const NAME: &'static str;
+
+    /// What brings one from an older scene file up to date.
+    const MIGRATIONS: &'static [Migration] = &[];
 }
 
 /// Where something is about to be put.
@@ -41,8 +44,17 @@ pub trait Behaviour: Sized {
     const IS_CONTROL: bool = false;
     /// Whether it is an order, which a new one is expected to replace.
     const REPLACEABLE: bool = false;
+    /// Whether a scene file may leave out the defaults within it. The application's own type may be read in a way that
+    /// does not let them be put back.
+    const IS_BUILT_IN: bool = true;
+    const UPGRADES: &'static [Migration] = &[];
 
     fn validate(&self, _world: &World, _site: Site) -> Result<()> {
+        Ok(())
+    }
+
+    /// For one that a snapshot has put in the world, which `validate` may take as having passed already.
+    fn check_stored(&self) -> Result<()> {
         Ok(())
     }
 
@@ -59,6 +71,8 @@ pub trait AnyComponent: Behaviour + Clone + Serialize + DeserializeOwned + Send 
 
 impl<T: Component> Behaviour for T {
     const TYPE_NAME: &'static str = T::NAME;
+    const IS_BUILT_IN: bool = false;
+    const UPGRADES: &'static [Migration] = T::MIGRATIONS;
 
     fn validate(&self, world: &World, _: Site) -> Result<()> {
         if world.stores.get::<T>().is_some() { Ok(()) } else { world.registry.components.check::<T>(T::NAME) }

@@ -30,7 +30,7 @@ impl World {
         Ok(root)
     }
 
-    fn build_drawing(&mut self, drawing: &Drawing, root: NodeId) -> Result<()> {
+    pub(crate) fn build_drawing(&mut self, drawing: &Drawing, root: NodeId) -> Result<()> {
         let (sheet, mut nodes) = (self.spawn((Parent(root), Space::Plane))?, Vec::new());
         for source in drawing.nodes() {
             let (parent, transform) =
@@ -53,12 +53,7 @@ impl World {
     /// Text stays text, and is drawn in the reader's fonts. What follows the screen or a camera is left out.
     pub fn export_svg(&self, page: impl Into<Option<Rect>>) -> Result<SvgExport> {
         let (mut writer, mut items) = (SvgWriter::default(), Vec::new());
-        let mut roots: Vec<u32> = self.nodes().map(NodeId::slot).collect();
-        roots.retain(|&slot| self.nodes.hierarchy.parent(slot).is_none());
-        roots.sort_by_key(|&slot| self.nodes.slots[slot as usize].arrival);
-        for slot in roots.into_iter().flat_map(|root| self.nodes.hierarchy.subtree(root)) {
-            self.gather_items(slot, &mut writer, &mut items);
-        }
+        self.in_tree_order().for_each(|node| self.gather_items(node.slot(), &mut writer, &mut items));
         let key = |(stacking, z, _): &(Stacking, f32, Item<'_>)| (stacking.layer, *z, stacking.order);
         items.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
         let bounds = || items.iter().filter_map(|(.., item)| Some(item.content.bounds()?.transformed(item.transform)));

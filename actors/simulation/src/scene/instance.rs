@@ -17,7 +17,7 @@ impl World {
         Ok(root)
     }
 
-    fn build_model(&mut self, model: &Model, root: NodeId) -> Result<()> {
+    pub(crate) fn build_model(&mut self, model: &Model, root: NodeId) -> Result<()> {
         let (sources, skins, clips) = model.parts();
         let mut nodes = Vec::with_capacity(sources.len());
         for source in sources {

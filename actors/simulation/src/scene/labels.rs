@@ -43,7 +43,7 @@ pub(crate) struct Label {
     name: Option<Arc<str>>,
     id: Option<Arc<str>>,
     tags: BTreeSet<Arc<str>>,
-    metadata: BTreeMap<String, Value>,
+    pub(crate) metadata: BTreeMap<String, Value>,
 }
 
 #[derive(Clone, Default)]

@@ -198,6 +198,15 @@ impl Nodes {
         self.free.iter().map(|&slot| self.id(slot))
     }
 
+    pub(crate) fn next_id(&self) -> NodeId {
+        let fresh = NodeId::from_parts(self.slots.len() as u32, NonZeroU32::MIN);
+        self.free.last().map_or(fresh, |&slot| self.id(slot))
+    }
+
+    pub(crate) fn sort_vacancies(&mut self) {
+        self.free.sort_unstable_by(|a, b| b.cmp(a));
+    }
+
     #[inline]
     pub(crate) fn is_active(&self, slot: u32) -> bool {
         self.slots[slot as usize].active

@@ -2,11 +2,14 @@
 
 use std::any::{Any, TypeId};
 
-use fourfold_messages::{NodeId, Result, codec};
+use fourfold_messages::{ErrorCode, NodeId, Result, codec};
+use fourfold_notation::{Flaw, Style};
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 
 use crate::digest::Digest;
 use crate::events::Events;
+use crate::scene_file::written;
 use crate::{AnyComponent, Detached, World};
 
 const ABSENT: u32 = u32::MAX;
@@ -75,7 +78,10 @@ pub(crate) trait AnyStore: Any + Send + Sync {
     fn discard(&mut self, node: NodeId, events: &mut Events);
     fn digest(&self, slot: u32, digest: &mut Digest);
     fn duplicate(&self) -> Box<dyn AnyStore>;
+    /// Refuses values that no world could have come to. How nodes stand to each other may have changed in any way.
+    fn check(&self, world: &World) -> Result<()>;
     fn encode(&self) -> Result<Vec<u8>>;
+    fn write(&self, slot: u32, style: Style) -> Option<Result<Value, Flaw>>;
 }
 
 impl<T: AnyComponent> AnyStore for Store<T> {
@@ -107,8 +113,23 @@ impl<T: AnyComponent> AnyStore for Store<T> {
         Box::new(self.clone())
     }
 
+    fn check(&self, world: &World) -> Result<()> {
+        self.iter().try_for_each(|(node, value)| {
+            match value.check_stored().and_then(|()| value.validate(world, world.site(Some(node), None))) {
+                Err(error) if error.code() == ErrorCode::InvalidValue => {
+                    Err(error.context(format_args!("the {} of {node}", T::TYPE_NAME)))
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+
     fn encode(&self) -> Result<Vec<u8>> {
         codec::encode(&self.iter().collect::<Vec<_>>())
+    }
+
+    fn write(&self, slot: u32, style: Style) -> Option<Result<Value, Flaw>> {
+        Some(written(self.get(slot)?, if T::IS_BUILT_IN { style } else { Style::Full }))
     }
 }
 

@@ -63,6 +63,19 @@ impl World {
         Ok(self.nodes.hierarchy.subtree(self.nodes.slot(node)?).map(|slot| self.nodes.id(slot)))
     }
 
+    /// The slots of the nodes that have no parent, in the order in which they became so.
+    pub(crate) fn roots(&self) -> Vec<u32> {
+        let mut roots: Vec<u32> = self.nodes().map(NodeId::slot).collect();
+        roots.retain(|&slot| self.nodes.hierarchy.parent(slot).is_none());
+        roots.sort_by_key(|&slot| self.nodes.slots[slot as usize].arrival);
+        roots
+    }
+
+    /// Every node, depth first.
+    pub(crate) fn in_tree_order(&self) -> impl Iterator<Item = NodeId> {
+        self.roots().into_iter().flat_map(|root| self.nodes.hierarchy.subtree(root)).map(|slot| self.nodes.id(slot))
+    }
+
     /// Shows or hides a node and all below it. Hidden nodes still move and collide, but cannot be clicked.
     pub fn set_visible(&mut self, node: NodeId, visible: bool) -> Result<()> {
         if self.is_visible(node)? != visible {

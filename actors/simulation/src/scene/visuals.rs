@@ -106,11 +106,22 @@ impl World {
     /// no [`Viewport`] shows, that with the lowest id. [Spare](Camera::spare) ones come last.
     pub fn camera(&self) -> Option<NodeId> {
         let chosen = self.presentation.camera.filter(|&node| self.can_see(node));
-        let is_free = |node| self.stores.each::<Viewport>().all(|(_, viewport)| viewport.camera != node);
         chosen.or_else(|| {
-            let free = self.iter::<Camera>().filter(|&(node, _)| is_free(node));
+            let free = self.iter::<Camera>().filter(|&(node, _)| self.is_free_camera(node));
             free.min_by_key(|&(node, camera)| (camera.spare, node)).map(|(node, _)| node)
         })
+    }
+
+    pub(crate) fn is_free_camera(&self, node: NodeId) -> bool {
+        self.can_see(node) && self.stores.each::<Viewport>().all(|(_, viewport)| viewport.camera != node)
+    }
+
+    pub(crate) fn chosen_camera(&self) -> Option<NodeId> {
+        self.presentation.camera.filter(|&node| self.has::<Camera>(node))
+    }
+
+    pub(crate) fn forget_camera(&mut self) {
+        self.presentation.camera = None;
     }
 
     fn can_see(&self, node: NodeId) -> bool {

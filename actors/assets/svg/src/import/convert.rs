@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fourfold_graphics::{Graphic, Shape2d};
-use fourfold_messages::{Color, Filter, Gradient, ImagePaint, Paint, Rect, Result, Size, Texture, Wrap};
+use fourfold_messages::{Color, Filter, Gradient, ImagePaint, Paint, Rect, Result, Texture, Wrap};
 use fourfold_path::{Cap, FillRule, Join, Path, Segment, Stroke};
 use glam::{Affine2, Vec2};
 use usvg::tiny_skia_path::{PathSegment, Point};
 use usvg::{ImageKind, ImageRendering};
 
-use super::{Importer, refusal};
+use super::Importer;
 
 /// By the address of the encoded bytes, which the tree keeps.
 pub(super) type Images = BTreeMap<usize, Option<Texture>>;
@@ -71,14 +71,7 @@ fn paint(source: &usvg::Paint, opacity: usvg::Opacity) -> (Paint, Option<&usvg::
     (paint.faded(opacity.get()), None)
 }
 
-fn decode(bytes: &[u8]) -> Result<Texture> {
-    let image = image::load_from_memory(bytes).map_err(|error| refusal("its image cannot be read").caused_by(error))?;
-    // A larger one would be refused by some GPUs, in the middle of a run.
-    let image = if image.width().max(image.height()) > 8192 { image.thumbnail(8192, 8192) } else { image };
-    Texture::from_rgba(Size::new(image.width(), image.height()), image.into_rgba8().into_raw())
-}
-
-impl Importer {
+impl Importer<'_> {
     fn stroke(&mut self, source: &usvg::Stroke) -> Stroke {
         let cap = match source.linecap() {
             usvg::LineCap::Butt => Cap::Butt,
@@ -121,7 +114,11 @@ impl Importer {
             return None;
         };
         let address = Arc::as_ptr(bytes).addr();
-        let texture = self.images.get(&address).cloned().unwrap_or_else(|| self.keep(decode(bytes)));
+        let texture = self.images.get(&address).cloned().unwrap_or_else(|| {
+            // A larger one would be refused by some GPUs, in the middle of a run.
+            let texture = self.import.picture(bytes.clone(), 4).and_then(|picture| picture.texture_within(8192));
+            self.keep(texture.map_err(|error| error.context("its image cannot be read")))
+        });
         self.images.insert(address, texture.clone());
         let is_smooth = matches!(
             source.rendering_mode(),

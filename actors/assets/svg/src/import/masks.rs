@@ -35,7 +35,7 @@ fn cut((mut shape, transform): (Shape2d, Affine2), clip: &Shapes) -> Result<(Sha
     Ok((shape, transform))
 }
 
-impl Importer {
+impl Importer<'_> {
     /// Each mask that a group's content is under.
     pub(super) fn masks_of(&mut self, group: &Group) -> Vec<Mask> {
         let mut masks: Vec<Mask> = self.clips_of(group).into_iter().map(mask).collect();

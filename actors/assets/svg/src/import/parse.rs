@@ -1,20 +1,19 @@
-//! From text to usvg's tree, with our limits, our fonts, and only the files that are beside it.
+//! From text to usvg's tree, with our limits, our fonts, and only the files in the asset root.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fourfold_graphics::{BUILT_IN_FONTS, Face, installed_font};
+use fourfold_import::{Import, refusal};
 use fourfold_messages::Result;
 use quick_xml::events::Event;
 use usvg::fontdb::{Database, ID, Source};
 use usvg::{FontResolver, ImageHrefResolver, Options, Tree};
 
-use super::{BYTE_LIMIT, refusal};
+use super::uses::Uses;
 
 /// It need not be installed, so the families after it are never tried.
 const BUILT_IN_FAMILY: &str = "Inter";
-const DEPTH_LIMIT: u32 = 256;
 /// usvg passes over these without a word.
 const UNSUPPORTED: [&str; 8] =
     ["animate", "animateMotion", "animateTransform", "flowRoot", "foreignObject", "script", "set", "video"];
@@ -22,10 +21,16 @@ const UNSUPPORTED: [&str; 8] =
 const IGNORED: [&str; 7] = ["circle(", "ellipse(", "inset(", "non-scaling-stroke", "pathLength", "polygon(", "var(--"];
 
 /// Notes the elements that will be dropped. It also refuses deep nesting, on which the parser would run out of stack.
-fn survey(text: &str, omissions: &mut BTreeSet<String>) -> Result<()> {
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0);
+fn survey(text: &str, limit: u32, omissions: &mut BTreeSet<String>) -> Result<()> {
+    // For each open element, the nearest id at or above it.
+    let (mut reader, mut open, mut uses) =
+        (quick_xml::Reader::from_str(text), Vec::<Option<usize>>::new(), Uses::default());
     loop {
-        let event = reader.read_event().map_err(|error| refusal("it is not valid XML").caused_by(error))?;
+        let event = reader.read_event().map_err(|error| {
+            let line = text.bytes().take(reader.error_position() as usize).filter(|&byte| byte == b'\n').count() + 1;
+            refusal(format!("it is not valid XML, at line {line}")).caused_by(error)
+        })?;
+        let mut holder = open.last().copied().flatten();
         if let Event::Start(element) | Event::Empty(element) = &event {
             let name = UNSUPPORTED.into_iter().find(|name| element.local_name().as_ref() == *name);
             omissions.extend(name.map(|name| format!("<{name}> is not supported, and is left out")));
@@ -33,18 +38,21 @@ fn survey(text: &str, omissions: &mut BTreeSet<String>) -> Result<()> {
             for word in IGNORED.into_iter().filter(|word| attributes.contains(word)) {
                 omissions.insert(format!("{} is not supported, and is ignored", word.trim_end_matches(['(', '-'])));
             }
-            let links = element.attributes().flatten().filter(|it| it.key.local_name().as_ref() == "href");
-            if element.local_name().as_ref() == "use" && links.into_iter().any(|link| !link.value.starts_with('#')) {
-                omissions.insert("a <use> of another file is not supported, and is left out".into());
+            let attribute = |name| element.attributes().flatten().find(|it| it.key.local_name().as_ref() == name);
+            holder = attribute("id").and_then(|id| uses.define(holder, &id.value)).or(holder);
+            match attribute("href").filter(|_| element.local_name().as_ref() == "use") {
+                Some(link) if link.value.starts_with('#') => _ = uses.add(holder, &link.value[1..]),
+                Some(_) => _ = omissions.insert("a <use> of another file is not supported, and is left out".into()),
+                None => {}
             }
         }
         match event {
-            Event::Start(_) if depth == DEPTH_LIMIT => {
-                return Err(refusal(format!("its elements nest more than the limit of {DEPTH_LIMIT} deep")));
+            Event::Start(_) if open.len() == limit as usize => {
+                return Err(refusal(format!("its elements nest more than the limit of {limit} deep")));
             }
-            Event::Start(_) => depth += 1,
-            Event::End(_) => depth = depth.saturating_sub(1),
-            Event::Eof => return Ok(()),
+            Event::Start(_) => open.push(holder),
+            Event::End(_) => _ = open.pop(),
+            Event::Eof => return uses.check(),
             _ => {}
         }
     }
@@ -79,38 +87,33 @@ fn fonts() -> FontResolver<'static> {
     }
 }
 
-pub(super) fn parse(text: &str, folder: Option<&Path>) -> Result<(Tree, BTreeSet<String>)> {
-    if text.len() > BYTE_LIMIT {
-        return Err(refusal(format!("it is over the limit of {} MiB", BYTE_LIMIT >> 20)));
-    }
-    let mut omissions = BTreeSet::new();
-    survey(text, &mut omissions)?;
-    let (omissions, read) = (Mutex::new(omissions), ImageHrefResolver::default_string_resolver());
+pub(super) fn parse(text: &str, import: &Import<'_>) -> Result<(Tree, BTreeSet<String>)> {
+    let (mut omissions, max_depth) = (BTreeSet::new(), import.limits().nesting);
+    survey(text, max_depth, &mut omissions)?;
+    let (omissions, embedded) = (Mutex::new(omissions), ImageHrefResolver::default_data_resolver());
     let omit = |omission| {
         omissions.lock().unwrap_or_else(PoisonError::into_inner).insert(omission);
         None
     };
     let resolve_string = Box::new(|href: &str, options: &Options<'_>| {
-        let is_below =
-            Path::new(href).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        let is_small = |file: std::fs::Metadata| file.is_file() && file.len() <= BYTE_LIMIT as u64;
-        let is_allowed = is_below && folder.is_some_and(|folder| folder.join(href).metadata().is_ok_and(is_small));
-        let image = is_allowed.then(|| read(href, options)).flatten();
-        image.or_else(|| {
-            omit(format!("the image {href:?} is left out: it is not one that can be read in the file's folder"))
-        })
+        let bytes = match import.read(href) {
+            Ok(bytes) => bytes,
+            Err(error) => return omit(format!("the image {href:?} is left out: {error:#}")),
+        };
+        let is_small = bytes.len() as u64 <= import.limits().svg_bytes;
+        // This type has usvg tell the kind from the bytes.
+        let image = (is_small || image::guess_format(&bytes).is_ok()).then(|| embedded("text/plain", bytes, options));
+        image.flatten().or_else(|| omit(format!("the image {href:?} is left out: it is not one that can be read")))
     });
-    let embedded = ImageHrefResolver::default_data_resolver();
     let resolve_data = Box::new(|kind: &str, data: Arc<Vec<u8>>, options: &Options<'_>| {
         embedded(kind, data, options)
             .or_else(|| omit(format!("an embedded image of type {kind:?} cannot be read, and is left out")))
     });
     let options = Options {
-        resources_dir: folder.map(Path::to_owned),
         font_family: BUILT_IN_FAMILY.into(),
         font_resolver: fonts(),
         image_href_resolver: ImageHrefResolver { resolve_string, resolve_data },
-        max_depth: DEPTH_LIMIT,
+        max_depth,
         ..Default::default()
     };
     let tree = Tree::from_str(text, &options).map_err(|error| refusal("it is not valid SVG").caused_by(error));

@@ -1,5 +1,6 @@
 //! The three kinds of formula that every trajectory comes down to.
 
+use fourfold_messages::{Result, require};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,20 @@ pub(super) enum Form {
 }
 
 impl Form {
+    /// The constructors keep these right, and a file may not have.
+    pub(super) fn check(&self) -> Result<()> {
+        match self {
+            Self::Bezier { degree, points } => require!(
+                (1..=MAX_DEGREE).contains(degree) && points.len() > 1 && (points.len() - 1).is_multiple_of(*degree),
+                "{} points do not make curves of degree {degree}",
+                points.len()
+            ),
+            Self::Ellipse { rate, .. } => require!(rate.is_finite(), "the trajectory's rate is not finite"),
+            Self::Spring { .. } => {}
+        }
+        Ok(())
+    }
+
     /// Cubic pieces through points, each with how far it would go in one piece's time.
     pub(super) fn hermite(knots: impl Iterator<Item = (DVec3, DVec3)>) -> Self {
         let mut points: Vec<_> = knots.flat_map(|(at, pace)| [at - pace / 3.0, at, at + pace / 3.0]).skip(1).collect();

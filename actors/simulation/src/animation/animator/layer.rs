@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use fourfold_animation::Pass;
-use fourfold_messages::NodeId;
+use fourfold_messages::{NodeId, Result, require};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::machine::Machine;
 use super::voice::{Tick, Voice};
-use super::{BlendTree, StateEntered, StateMachine};
+use super::{BlendTree, Bounds, StateEntered, StateMachine};
 use crate::animation::News;
 
 /// With more cross-fades than this under way at once, the oldest is cut short.
@@ -90,6 +90,25 @@ pub(super) struct Layer {
 impl Layer {
     pub(super) fn new(weight: f32) -> Self {
         Self { voices: SmallVec::new(), running: None, frozen: false, weight, additive: false, mask: None }
+    }
+
+    pub(super) fn check(&self, bounds: Bounds) -> Result<()> {
+        require!((0.0..=1.0).contains(&self.weight), "a layer's weight {} is not from 0 to 1", self.weight);
+        require!(
+            self.mask.as_ref().is_none_or(|mask| mask.len() == bounds.targets),
+            "a layer's mask does not fit the targets"
+        );
+        require!(self.voices.len() <= VOICE_LIMIT, "a layer plays more than {VOICE_LIMIT} things at once");
+        self.running.iter().try_for_each(|running| running.machine.check(running.state, bounds))?;
+        self.voices.iter().try_for_each(|voice| voice.check(bounds))
+    }
+
+    pub(super) fn rewind(&mut self) {
+        let first = self.running.as_mut().map(|running| {
+            (running.state, running.locked) = (0, false);
+            running.machine.voice(0, 0.0)
+        });
+        self.voices = first.or(self.voices.last().map(Voice::afresh)).into_iter().collect();
     }
 
     pub(super) fn silence(&mut self) {

@@ -210,6 +210,16 @@ pub(super) struct Machine {
 }
 
 impl Machine {
+    pub(super) fn check(&self, state: usize, bounds: super::Bounds) -> Result<()> {
+        let mut named = self.routes.iter().map(|route| route.to).chain([state]);
+        require!(named.all(|state| state < self.states.len()), "a state machine names a state that it lacks");
+        for Route { tests, fade, .. } in &self.routes {
+            let is_sound = *fade >= 0.0 && fade.is_finite() && tests.iter().all(|test| test.0 < bounds.parameters);
+            require!(is_sound, "a transition's fade or conditions are not sound");
+        }
+        (0..self.states.len()).try_for_each(|state| self.voice(state, 0.0).check(bounds))
+    }
+
     pub(super) fn name(&self, state: usize) -> &Arc<str> {
         &self.states[state].name
     }

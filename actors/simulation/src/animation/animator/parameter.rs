@@ -117,6 +117,15 @@ const SPENT: f32 = -1.0;
 pub(super) struct Parameters(Vec<(String, Kind, f32)>);
 
 impl Parameters {
+    pub(super) fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        require!(self.0.iter().all(|(.., value)| value.is_finite()), "a parameter is not finite");
+        Ok(())
+    }
+
     /// A parameter's index. One that is new is added.
     pub(super) fn declare(&mut self, name: &str, kind: Kind) -> Result<usize> {
         if self.0.iter().all(|(known, ..)| known != name) {

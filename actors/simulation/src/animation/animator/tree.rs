@@ -122,6 +122,17 @@ pub(super) struct Tree {
 }
 
 impl Tree {
+    pub(super) fn check(&self, bounds: super::Bounds) -> Result<()> {
+        let mut seats = 0;
+        for Space { under, axes, points } in &self.spaces {
+            let is_placed = under.is_none_or(|seat| seat < seats) && points.iter().all(|point| point.is_finite());
+            require!(is_placed && axes.iter().all(|&axis| axis < bounds.parameters), "a blend is not sound");
+            seats += points.len();
+        }
+        require!(self.leaves.iter().filter_map(|leaf| leaf.1).all(|seat| seat < seats), "a blend is not sound");
+        Ok(())
+    }
+
     pub(super) fn clips(&self) -> impl Iterator<Item = usize> {
         self.leaves.iter().map(|&(clip, _)| clip)
     }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use fourfold_animation::{Clip, Play, Rig, SampleJob};
-use fourfold_messages::NodeId;
+use fourfold_messages::{NodeId, Result, require};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
+use super::Bounds;
 use super::parameter::Parameters;
 use super::tree::Tree;
 use crate::animation::clock::{Clock, Cycle, Repeat, slack};
@@ -19,6 +20,11 @@ pub(super) enum Source {
 }
 
 impl Source {
+    pub(super) fn check(&self, bounds: Bounds) -> Result<()> {
+        require!(self.clips().all(|clip| clip < bounds.clips), "it plays a clip beyond its {}", bounds.clips);
+        if let Self::Tree(tree) = self { tree.check(bounds) } else { Ok(()) }
+    }
+
     pub(super) fn only_clip(&self) -> Option<usize> {
         if let Self::Clip(clip) = self { Some(*clip) } else { None }
     }
@@ -75,6 +81,15 @@ impl Voice {
 
     pub(super) fn seek(&mut self, time: f32) {
         (self.clock, self.cut, self.age) = (Some(Clock::at(time.into())), true, time.abs().into());
+    }
+
+    pub(super) fn afresh(&self) -> Self {
+        Self::new(self.source.clone(), self.cycle.repeat == Repeat::Forever, self.speed, 0.0)
+    }
+
+    pub(super) fn check(&self, bounds: Bounds) -> Result<()> {
+        require!(self.speed.is_finite() && self.cycle.length.is_finite(), "a clip's speed or length is not finite");
+        self.cycle.check().and(self.source.check(bounds))
     }
 
     pub(super) fn freeze(&mut self) {

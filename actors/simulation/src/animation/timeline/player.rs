@@ -101,6 +101,12 @@ impl Timeline {
         self.player.status == Status::Finished
     }
 
+    /// The values that it found when it began, of what it still holds.
+    pub(in crate::animation) fn bases(&self) -> impl Iterator<Item = (NodeId, Channel, Vec4)> {
+        let bases = self.player.outset.iter().filter(|_| !self.is_finished()).flat_map(|outset| &outset.bases);
+        bases.copied().filter(|&(node, channel, _)| !is_lost(&self.player.lost, node, channel))
+    }
+
     pub(super) fn clock(&self) -> Clock {
         self.player.clock.unwrap_or_else(|| Clock::starting(self.cycle.start(self.speed)))
     }
@@ -137,7 +143,12 @@ impl Behaviour for Timeline {
         if present.is_some_and(|present| Arc::ptr_eq(&present.entries, &self.entries)) {
             return Ok(());
         }
+        super::check_entries(&self.entries, 0)?;
         self.bindings().try_for_each(|(node, channel)| world.check_channel(node, channel, site.node))
+    }
+
+    fn check_stored(&self) -> Result<()> {
+        super::check_entries(&self.entries, 0)
     }
 
     fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
@@ -148,6 +159,7 @@ impl Behaviour for Timeline {
         }
         let overlap = new.as_ref().filter(|_| kept.is_none()).and_then(|new| plan::overlap(&new.entries));
         let wanted: Vec<_> = new.map_or_else(Vec::new, |new| {
+            new.measure();
             new.player.lost.clear();
             new.held().collect()
         });

@@ -1,0 +1,69 @@
+//! What can be loaded, and the assets that need no importer of their own.
+
+use std::path::Path;
+
+use fourfold_messages::{Font, Panorama, PictureFile, Result, Texture};
+
+use crate::{Folder, Import, Importer};
+
+/// Something that is read from a file. Its clones should share their data.
+pub trait Asset: Clone + Send + Sync + 'static {
+    /// Reads it, from a file for which no [`Format`] has been added.
+    fn import(import: &Import<'_>) -> Result<Self>;
+
+    /// Reads a file on this thread, within the default limits. The file's folder is the asset root.
+    ///
+    /// # Errors
+    ///
+    /// The file, or one that it names, is missing, damaged or past a limit.
+    fn load(file: impl AsRef<Path>) -> Result<Self> {
+        let (folder, path) = Folder::of(file);
+        Importer::new(folder).load(&path)
+    }
+}
+
+/// One more kind of file that an asset can be read from. [`Importer::format`] adds it.
+pub trait Format: Send + Sync + 'static {
+    /// What it makes.
+    type Asset: Asset;
+
+    /// How the names of its files end, without the dot. Case does not matter.
+    const EXTENSIONS: &'static [&'static str];
+
+    /// Reads one.
+    fn import(&self, import: &Import<'_>) -> Result<Self::Asset>;
+}
+
+impl Import<'_> {
+    /// Decodes a PNG, a JPEG or a WebP that is inside the file, within the limits.
+    pub fn texture(&self, bytes: impl Into<crate::Bytes>) -> Result<Texture> {
+        self.picture(bytes.into(), 4)?.texture()
+    }
+
+    #[doc(hidden)]
+    pub fn picture(&self, bytes: crate::Bytes, pixel_bytes: u64) -> Result<PictureFile> {
+        let file = PictureFile::open(bytes, self.limits())?;
+        self.reserve(file.pixels().saturating_mul(pixel_bytes)).map(|()| file)
+    }
+}
+
+/// From a PNG, a JPEG or a WebP file.
+impl Asset for Texture {
+    fn import(import: &Import<'_>) -> Result<Self> {
+        import.texture(import.bytes()?)
+    }
+}
+
+/// From an equirectangular Radiance `.hdr` file, or a PNG, JPEG or WebP.
+impl Asset for Panorama {
+    fn import(import: &Import<'_>) -> Result<Self> {
+        Self::of_picture(import.picture(import.bytes()?, 12)?)
+    }
+}
+
+/// From a TrueType or OpenType file.
+impl Asset for Font {
+    fn import(import: &Import<'_>) -> Result<Self> {
+        Self::from_bytes(import.bytes()?.to_vec())
+    }
+}

@@ -1,0 +1,27 @@
+//! How importers get at files. Every read goes through an [`Import`], which keeps it inside the asset root and within
+//! the limits, and notes what was read.
+
+#![warn(missing_docs)]
+
+mod asset;
+mod hash;
+mod import;
+mod importer;
+mod source;
+mod tracker;
+mod write;
+
+pub use asset::{Asset, Format};
+pub use hash::ContentHash;
+pub use import::{Bytes, Files, Import, Imported};
+pub use importer::Importer;
+pub use source::{Folder, Source, Stream};
+pub use tracker::{LoadProgress, Tracker};
+pub use write::write_whole;
+
+use fourfold_messages::{Error, ErrorCode};
+
+/// The error for a file that is missing, damaged or past a limit.
+pub fn refusal(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::AssetLoadFailed, message)
+}

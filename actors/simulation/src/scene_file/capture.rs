@@ -1,0 +1,209 @@
+//! From a world to a scene.
+
+use std::collections::VecDeque;
+
+use fourfold_messages::lexicon::{self, Naming};
+use fourfold_messages::{Camera, Error, ErrorCode, Layers, NodeId, Result, Transform};
+use fourfold_notation::{Flaw, Style};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::catalogue::DERIVED;
+use super::migration::version;
+use super::names::Scribe;
+use super::records::{Record, Settings, Versions};
+use super::save::{print_file, print_scene};
+use super::{Scene, Unknown, running, written};
+use crate::World;
+
+/// Nodes are nested this deep. Those below name their parents, so that no scene is too deep to read.
+const NESTING: usize = 24;
+
+fn unwritable(what: impl std::fmt::Display) -> impl FnOnce(Flaw) -> Error {
+    move |flaw| Error::new(ErrorCode::InvalidValue, format!("{what} cannot be serialised")).caused_by(flaw)
+}
+
+fn unless<T: PartialEq>(usual: T, value: T) -> Option<T> {
+    (value != usual).then_some(value)
+}
+
+fn listed<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
+    Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
+}
+
+/// The fields that are not `None`.
+fn given(record: &impl Serialize, style: Style) -> Result<Map<String, Value>> {
+    let Value::Object(mut fields) = written(record, style).map_err(unwritable("it"))? else { return Ok(Map::new()) };
+    fields.retain(|_, value| !value.is_null());
+    Ok(fields)
+}
+
+impl World {
+    /// The world as a scene: its nodes, components, resources and settings, and the names of its
+    /// [handlers](crate::Handler). Systems and closures are the program's, and are left out.
+    ///
+    /// It has no running state. Nodes are where they now are, but clips and timelines are back at their starts, bodies
+    /// have their initial velocities, and no particle has been born.
+    ///
+    /// # Errors
+    ///
+    /// One of the application's types cannot be serialised.
+    pub fn to_scene(&self) -> Result<Scene> {
+        self.capture(false).map_err(|error| error.context("cannot make a scene of the world"))
+    }
+
+    /// The same with the running state, so that a world which opens it has this one's
+    /// [`state_hash`](Self::state_hash) and carries on exactly as this would. Keys and buttons are let go.
+    ///
+    /// # Errors
+    ///
+    /// As well as those of [`to_scene`](Self::to_scene), a step is under way.
+    pub fn to_scene_with_state(&self) -> Result<Scene> {
+        self.check_between_steps("save running state")?;
+        self.capture(true).map_err(|error| error.context("cannot make a scene of the world"))
+    }
+
+    fn capture(&self, with_state: bool) -> Result<Scene> {
+        let released = with_state.then(|| self.released()).transpose()?;
+        let present = released.as_ref().unwrap_or(self);
+        let rewound = present.rewound();
+        let world = rewound.as_ref().unwrap_or(present);
+        let scribe = Scribe::new(world);
+        let definition = lexicon::writing(&scribe, || world.print(&scribe))?;
+        let (assets, mut head, versions) = (scribe.into_assets(), self.heritage.head.clone(), self.versions());
+        head.extend(unless(Versions::default(), versions).map(|versions| ("versions".into(), json!(versions))));
+        if let Some(released) = released {
+            head.insert("state".into(), running::capture(released, &definition, &assets)?);
+        }
+        Scene::of_text(print_file(head, &definition), assets)
+    }
+
+    fn versions(&self) -> Versions {
+        let (mut versions, registry) = (self.heritage.versions.clone(), &self.registry);
+        let later =
+            |(name, migrations): (&str, _)| unless(1, version(migrations)).map(|version| (name.to_owned(), version));
+        versions
+            .components
+            .extend(registry.components.each().map(|(name, it)| (name, it.scene.migrations)).filter_map(later));
+        versions
+            .resources
+            .extend(registry.resources.each().map(|(name, it)| (name, it.scene.migrations)).filter_map(later));
+        versions
+    }
+
+    /// Each node as the file lists it, with the one in whose `children` it goes.
+    fn nesting(&self) -> Vec<(u32, Option<u32>)> {
+        let (tree, mut nodes) = (&self.nodes.hierarchy, Vec::with_capacity(self.node_count()));
+        let mut tops = VecDeque::from(self.roots());
+        while let Some(top) = tops.pop_front() {
+            let (mut walk, mut above) = (Some(top), Vec::new());
+            while let Some(slot) = walk {
+                while above.pop_if(|above| Some(*above) != tree.parent(slot)).is_some() {}
+                nodes.push((slot, above.last().copied()));
+                above.push(slot);
+                let is_deepest = above.len() == NESTING;
+                tops.extend(tree.children(slot).take_while(|_| is_deepest));
+                walk = tree.next_in(top, slot, !is_deepest);
+            }
+        }
+        nodes
+    }
+
+    fn print(&self, scribe: &Scribe<'_>) -> Result<String> {
+        let (nesting, plain) = (self.nesting(), Unknown::default());
+        let node = |&(slot, holder): &(u32, Option<u32>)| {
+            let (node, unknown) = (self.nodes.id(slot), self.stores.component(slot).unwrap_or(&plain));
+            let parent = self
+                .nodes
+                .hierarchy
+                .parent(slot)
+                .filter(|_| holder.is_none())
+                .map(|slot| scribe.node(self.nodes.id(slot)));
+            let written = unknown
+                .merged(|style| self.write_node(node, (scribe.id(node), parent.clone()), &unknown.handlers, style));
+            Ok((slot, holder, written.map_err(|error| error.context(self.describe(node)))?))
+        };
+        let mut settings = self.heritage.settings.merged(|style| self.write_settings(style))?;
+        settings.entry("type").or_insert("Scene".into());
+        settings.entry("id").or_insert("scene-main".into());
+        // A node gets an id when it is first referred to, which may be after it has been written.
+        nesting.iter().try_for_each(|place| node(place).map(drop))?;
+        print_scene(&settings, nesting.iter().map(node))
+    }
+
+    fn write_settings(&self, style: Style) -> Result<Value> {
+        let (heritage, handlers) = (&self.heritage, self.events.listeners.handlers(None).map(String::from));
+        let mut settings = given(
+            &Settings {
+                camera: self
+                    .chosen_camera()
+                    .or_else(|| self.camera().filter(|&camera| Some(camera) != self.first_camera())),
+                environment: Some(self.environment()),
+                physics: Some(self.physics()),
+                theme: Some(self.theme().clone()),
+                reduced_motion: unless(Default::default(), self.presentation.reduced_motion),
+                handlers: listed(handlers.chain(heritage.settings.handlers.iter().cloned())),
+                gone: listed(heritage.mentioned.iter().filter(|id| self.find_by_id(id).is_none()).cloned()),
+            },
+            style,
+        )?;
+        settings.retain(|_, value| *value != json!({}));
+        settings.extend(listed(&self.labels.layer_names).map(|names| ("layers".into(), json!(names))));
+        let resources = self.resources.written().map(|(name, value)| Ok((name, value.map_err(unwritable(name))?)));
+        settings.insert("resources".into(), resources.collect::<Result<_>>()?);
+        Ok(settings.into())
+    }
+
+    /// The camera that a world which opened the scene would see through, if none were chosen.
+    fn first_camera(&self) -> Option<NodeId> {
+        let is_candidate = |&node: &NodeId| self.has::<Camera>(node) && self.is_free_camera(node);
+        let cameras = self.in_tree_order().filter(is_candidate);
+        cameras.min_by_key(|&node| self.get::<Camera>(node).is_ok_and(|camera| camera.spare))
+    }
+
+    fn write_node(
+        &self,
+        node: NodeId,
+        (id, parent): (Option<String>, Option<String>),
+        others: &[String],
+        style: Style,
+    ) -> Result<Value> {
+        let (slot, own) = (node.slot(), self.nodes.get(node)?);
+        let (Transform { position, rotation, scale, pivot, .. }, usual) =
+            (*self.nodes.local(slot), Transform::IDENTITY);
+        let handlers = self.events.listeners.handlers(Some(node)).map(String::from);
+        let record = Record {
+            id,
+            name: self.name(node)?.map(String::from),
+            parent,
+            position: unless(usual.position, position),
+            rotation: unless(usual.rotation, rotation),
+            scale: unless(usual.scale, scale),
+            pivot: unless(usual.pivot, pivot),
+            matrix: self.nodes.matrix(slot).copied(),
+            visible: unless(true, own.visible),
+            enabled: unless(true, own.enabled),
+            opacity: unless(1.0, own.opacity),
+            layers: unless(Layers::DEFAULT, own.layers),
+            authority: self.lasting_authority(node),
+            tags: listed(self.tags(node)?.map(String::from)),
+            metadata: self.labels.of_node.get(&node).map(|label| label.metadata.clone()).filter(|all| !all.is_empty()),
+            handlers: listed(handlers.chain(others.iter().cloned())),
+            ..Record::default()
+        };
+        let is_lasting =
+            |name| !DERIVED.contains(&name) && (name != "Blend" || record.authority == Some(crate::Authority::Blended));
+        let mut components = Map::new();
+        for store in self.stores.all().filter(|store| store.contains(slot) && is_lasting(store.name())) {
+            let value =
+                store.write(slot, style).transpose().map_err(unwritable(format_args!("its {}", store.name())))?;
+            components.extend(value.map(|value| (store.name().into(), value)));
+        }
+        if let Some(rest) = self.joint_rest(node) {
+            components.insert("JointRest".into(), written(&rest, style).map_err(unwritable("its joint"))?);
+        }
+        let mut fields = given(&record, style)?;
+        fields.insert("components".into(), components.into());
+        Ok(fields.into())
+    }
+}

@@ -1,0 +1,189 @@
+//! Between handles and content, and the ids and keys that a file has for them.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+use fourfold_import::refusal;
+use fourfold_messages::lexicon::{Meaning, Naming};
+use fourfold_messages::{Layers, Mesh, NodeId, Primitive, Result, Size, codec, require};
+use fourfold_notation::nearest;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Parts;
+use super::manifest::{Content, Entry};
+use crate::World;
+
+/// The id of any node that has been despawned.
+const GONE: &str = "#gone";
+
+/// Names things as a world is written.
+pub(super) struct Scribe<'a> {
+    world: &'a World,
+    given: RefCell<Given>,
+}
+
+#[derive(Default)]
+struct Given {
+    ids: FxHashMap<NodeId, String>,
+    taken: FxHashSet<String>,
+    /// How many ids have been tried for each name.
+    counts: FxHashMap<String, u32>,
+    keys: FxHashMap<u64, String>,
+    assets: BTreeMap<String, Entry>,
+}
+
+impl<'a> Scribe<'a> {
+    pub(super) fn new(world: &'a World) -> Self {
+        let (heritage, mut given) = (&world.heritage, Given::default());
+        for (key, entry) in heritage.assets.iter().rev() {
+            given.keys.extend(entry.content.id().map(|id| (id, key.clone())));
+            given.assets.extend(heritage.spare.contains(key).then(|| (key.clone(), entry.clone())));
+        }
+        Self { world, given: given.into() }
+    }
+
+    /// A node has an id if it was given one, or has been referred to.
+    pub(super) fn id(&self, node: NodeId) -> Option<String> {
+        self.world.stable_id(node).ok()?.map(String::from).or_else(|| self.given.borrow().ids.get(&node).cloned())
+    }
+
+    pub(super) fn into_assets(self) -> BTreeMap<String, Entry> {
+        let assets = self.given.into_inner().assets.into_iter();
+        assets.map(|(key, entry)| (key, Entry { has_changed: false, ..entry })).collect()
+    }
+}
+
+impl Naming for Scribe<'_> {
+    fn node(&self, node: NodeId) -> String {
+        let Ok(name) = self.world.name(node) else { return GONE.into() };
+        self.id(node).unwrap_or_else(|| {
+            let Given { ids, taken, counts, .. } = &mut *self.given.borrow_mut();
+            let name = name.filter(|name| !["", GONE].contains(name)).unwrap_or("node");
+            let count = counts.entry(name.into()).or_default();
+            loop {
+                *count += 1;
+                let id = if *count == 1 { name.into() } else { format!("{name}-{count}") };
+                if self.world.find_by_id(&id).is_none()
+                    && !self.world.heritage.mentioned.contains(&id)
+                    && taken.insert(id.clone())
+                {
+                    return ids.entry(node).or_insert(id).clone();
+                }
+            }
+        })
+    }
+
+    fn layer(&self, index: u32) -> Option<String> {
+        self.world.layer_names(Layers::nth(index as usize)?).next().map(String::from)
+    }
+
+    fn asset(&self, id: u64, content: &dyn Any) -> String {
+        let Given { keys, assets, .. } = &mut *self.given.borrow_mut();
+        let content = Content::of(content).expect("all that is shelved is content");
+        let inherited = &self.world.heritage.assets;
+        let key = keys.entry(id).or_insert_with(|| {
+            let mut key = format!("{}-{id:016x}", content.kind().to_lowercase());
+            // The file under an inherited key may have been edited.
+            while inherited.contains_key(&key) {
+                key.push('+');
+            }
+            key
+        });
+        assets.entry(key.clone()).or_insert_with(|| inherited.get(key).cloned().unwrap_or_else(|| content.into()));
+        key.clone()
+    }
+}
+
+/// Finds things as a scene is read.
+pub(super) struct Interpreter<'a> {
+    scene: &'a Parts,
+    layers: Vec<String>,
+    /// By their places in the file.
+    pub(super) nodes: Vec<Option<NodeId>>,
+    /// The id that the next spawn will get. It stands for each node that is gone.
+    pub(super) ghost: Option<NodeId>,
+    /// The ids that stand for such nodes too.
+    pub(super) gone: BTreeSet<String>,
+    pub(super) is_haunted: Cell<bool>,
+    pub(super) used: RefCell<BTreeSet<&'a str>>,
+    primitives: RefCell<FxHashMap<Vec<u8>, Mesh>>,
+    /// How many more bytes of primitives and blank textures may be built.
+    room: Cell<u64>,
+}
+
+impl<'a> Interpreter<'a> {
+    pub(super) fn new(scene: &'a Parts, world: &World) -> Self {
+        let (gone, is_haunted, used, primitives) = Default::default();
+        let (layers, nodes) =
+            (world.layer_names(Layers::ALL).map(String::from).collect(), vec![None; scene.outline.node_count()]);
+        Self {
+            scene,
+            layers,
+            nodes,
+            ghost: None,
+            gone,
+            is_haunted,
+            used,
+            primitives,
+            room: scene.limits.unpacked_bytes.into(),
+        }
+    }
+
+    fn take(&self, bytes: u64) -> Result<()> {
+        let limit = self.scene.limits.unpacked_bytes;
+        let past = || refusal(format!("its blank textures and primitives take more than the limit of {limit} bytes"));
+        self.room.get().checked_sub(bytes).map(|left| self.room.set(left)).ok_or_else(past)
+    }
+
+    pub(super) fn content(&self, key: &str) -> Result<&'a Content> {
+        let assets = &self.scene.assets;
+        let lacking =
+            || refusal(format!("\"assets\" has no key {key:?}{}", nearest(key, assets.keys().map(String::as_str))));
+        let (key, entry) = assets.get_key_value(key).ok_or_else(lacking)?;
+        self.used.borrow_mut().insert(key);
+        Ok(&entry.content)
+    }
+}
+
+impl Meaning for Interpreter<'_> {
+    fn node(&self, id: &str) -> Result<NodeId> {
+        let ghost =
+            || self.ghost.filter(|_| id == GONE || self.gone.contains(id)).inspect(|_| self.is_haunted.set(true));
+        let found = self.scene.outline.find(id).and_then(|node| self.nodes[node as usize]).or_else(ghost);
+        found.ok_or_else(|| refusal(format!("no node has the id {id:?}")))
+    }
+
+    fn layer(&self, name: &str) -> Result<u32> {
+        let lacking = || {
+            refusal(format!(
+                "the scene's \"layers\" has no {name:?}{}",
+                nearest(name, self.layers.iter().map(String::as_str))
+            ))
+        };
+        self.layers.iter().position(|known| known == name).map(|index| index as u32).ok_or_else(lacking)
+    }
+
+    fn asset(&self, key: &str, place: &mut dyn Any) -> Result<()> {
+        let content = self.content(key)?;
+        content
+            .offer(place)
+            .ok_or_else(|| refusal(format!("the asset {key:?} is a {}, which does not go here", content.kind())))
+    }
+
+    fn blank(&self, size: Size) -> Result<()> {
+        let (pixels, limit) = (u64::from(size.width) * u64::from(size.height), self.scene.limits.pixels);
+        require!(pixels <= limit, "a picture of {size} is over the limit of {limit} pixels");
+        self.take(pixels.saturating_mul(4))
+    }
+
+    fn primitive(&self, primitive: Primitive) -> Result<Mesh> {
+        let (key, mut built) = (codec::encode(&primitive)?, self.primitives.borrow_mut());
+        if let Some(known) = built.get(&key) {
+            return Ok(known.clone());
+        }
+        let mesh = primitive.mesh();
+        self.take((size_of_val(mesh.vertices()) + size_of_val(mesh.indices())) as u64)?;
+        Ok(built.entry(key).or_insert(mesh).clone())
+    }
+}

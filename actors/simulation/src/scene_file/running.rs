@@ -1,0 +1,83 @@
+//! The section of a scene that holds running state. It is a snapshot without code, which shares the scene's assets.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use fourfold_import::refusal;
+use fourfold_messages::{ResolvedInput, Result, require};
+use fourfold_notation::{from_value, parse};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::manifest::Entry;
+use super::{Scene, defaults};
+use crate::archive::{self, Code, Kind, Writer};
+use crate::{Snapshot, World};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Running {
+    /// For the reader's eye.
+    step: u64,
+    /// A digest of the scene that it goes with.
+    scene: String,
+    /// The digest by which the snapshot knows each asset.
+    assets: BTreeMap<String, String>,
+    snapshot: String,
+}
+
+fn digest(definition: &str) -> String {
+    format!("{:016x}", xxh3_64(definition.as_bytes()))
+}
+
+impl World {
+    /// A copy in which the user holds nothing.
+    pub(super) fn released(&self) -> Result<Self> {
+        let mut copy = self.copy();
+        let listeners = std::mem::take(&mut copy.events).listeners;
+        copy.apply_input(&ResolvedInput::ReleaseAll)?;
+        copy.input.forget_gamepads();
+        copy.input.end_step();
+        (copy.input.pointing, copy.events.listeners) = (Default::default(), listeners);
+        Ok(copy)
+    }
+}
+
+pub(super) fn capture(mut world: World, definition: &str, assets: &BTreeMap<String, Entry>) -> Result<Value> {
+    (world.events, world.schedule, world.stage) = Default::default();
+    let ids: BTreeMap<_, _> = assets.iter().filter_map(|(key, entry)| Some((key, entry.content.id()?))).collect();
+    let mut writer = Writer::new(Kind::Snapshot);
+    ids.values().for_each(|&id| writer.shelf.exempt(id));
+    writer.snapshot(&world)?;
+    Ok(json!(Running {
+        step: world.time.step,
+        scene: digest(definition),
+        assets: ids.into_iter().map(|(key, id)| (key.clone(), format!("{id:016x}"))).collect(),
+        snapshot: BASE64_STANDARD.encode(writer.take()),
+    }))
+}
+
+fn decode(text: &str) -> Result<(Running, Vec<u8>)> {
+    let (running, _): (Running, _) =
+        from_value(&parse(text).map_err(refusal)?, defaults::table()).map_err(|flaw| refusal(flaw.to_string()))?;
+    BASE64_STANDARD.decode(&running.snapshot).map(|bytes| (running, bytes)).map_err(archive::damaged)
+}
+
+/// How many bytes the state in a section's text unpacks to. One that is damaged is never unpacked.
+pub(super) fn size(text: &str) -> u64 {
+    decode(text).and_then(|(_, bytes)| archive::unpacked_size(&bytes)).unwrap_or(0)
+}
+
+/// The state in a section's text, with the systems of `program` and no listeners.
+pub(super) fn read(scene: &Scene, text: &str, program: &World) -> Result<Snapshot> {
+    let (running, bytes) = decode(text)?;
+    require!(running.scene == digest(&scene.definition()?), "the scene has been edited since");
+    archive::unpacked_size(&bytes)?;
+    let (mut shelf, packed) = archive::read_snapshot(&bytes)?;
+    for (key, id) in &running.assets {
+        let entry = scene.0.assets.get(key).filter(|entry| !entry.has_changed);
+        let entry = entry.ok_or_else(|| refusal(format!("the asset {key:?} has changed since")))?;
+        entry.content.supply(u64::from_str_radix(id, 16).map_err(archive::damaged)?, &mut shelf);
+    }
+    Ok(archive::unpack(&packed, &mut shelf, program, Code::Keep)?.snapshot)
+}

@@ -1,0 +1,14 @@
+//! Recordings, up to the start of their replay.
+
+#![no_main]
+
+use fourfold_simulation::{Recording, Settings, Simulation, World};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut simulation = Simulation::new(World::new(), Settings::default(), None);
+    _ = Recording::from_bytes(bytes).and_then(|it| simulation.replay(it)).and_then(|()| simulation.set_running(true));
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, room: usize, seed: u32| {
+    fourfold_fuzz::mutate_entry(data, size, room, seed)
+});

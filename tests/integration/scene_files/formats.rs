@@ -1,0 +1,62 @@
+//! One file of each kind in each version of its format. They are never written again once that version is released.
+
+use fourfold::Recording;
+
+use super::attic::{Score, attic, program};
+use super::*;
+use crate::rig::Rig;
+use crate::support::*;
+
+const STEPS: u64 = 40;
+
+fn kept(version: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(version)
+}
+
+fn play(builder: fourfold::Builder) -> Result<World> {
+    let mut runtime = builder.pacing(Pacing::Unpaced).step_limit(STEPS).on_warning(|_| {}).start()?;
+    until(&mut runtime, |runtime| runtime.is_finished().then_some(()))?;
+    let (snapshot, mut world) = (runtime.query(World::snapshot)??, program()?);
+    runtime.finish().and_then(|_| world.restore(&snapshot)).map(|()| world)
+}
+
+/// With `FOURFOLD_BLESS` set, it makes the files of a version that has none.
+fn write(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).unwrap();
+    attic()?.to_scene()?.save(folder.join("attic.four.json"))?;
+    let played = play(Runtime::builder(attic()?).record(folder.join("attic.recording")))?;
+    fs::write(folder.join("attic.snapshot"), played.snapshot()?.to_bytes()?).unwrap();
+    played.to_scene_with_state()?.save(folder.join("attic.four"))
+}
+
+#[test]
+fn the_files_of_each_version_open_whole() -> Result<()> {
+    let present = kept(json_of(&World::new())["version"].as_str().unwrap());
+    if std::env::var_os("FOURFOLD_BLESS").is_some() && !present.exists() {
+        write(&present)?;
+    }
+    assert!(present.exists(), "a new version of the format needs its files. FOURFOLD_BLESS=1 writes them");
+    for folder in fs::read_dir(kept("")).unwrap().map(|entry| entry.unwrap().path()) {
+        let mut opened = [program()?, program()?, program()?];
+        assert_warned(&opened[0].open_scene(&Scene::load(folder.join("attic.four.json"))?)?, &[]);
+        let original = fs::read_to_string(folder.join("attic.four.json")).unwrap().parse::<Value>().unwrap();
+        assert_eq!(json_of(&opened[0])["scene"], original["scene"]);
+
+        // Another solver may start afresh.
+        let warnings = opened[1].open_scene(&Scene::load(folder.join("attic.four"))?)?;
+        assert!(warnings.iter().all(|warning| warning.message.contains("not exact")), "{warnings:?}");
+        let snapshot = opened[2].load_snapshot(&fs::read(folder.join("attic.snapshot")).unwrap())?;
+        opened[2].restore(&snapshot)?;
+        let [at_rest, resumed, restored] = opened;
+        let mut stepped = Rig::new(at_rest);
+        stepped.steps(STEPS as usize);
+        let recording = Recording::open(folder.join("attic.recording"))?;
+        assert!(recording.is_complete() && recording.steps() == STEPS);
+        for world in [stepped.world(), &resumed, &play(Runtime::builder(program()?).replay(recording))?] {
+            assert_eq!((world.time().step(), world.resource::<Score>()?), (STEPS, restored.resource()?));
+            assert_eq!(world.node_count(), restored.node_count());
+            world.nodes().for_each(|node| assert_near(position(world, node), position(&restored, node), 0.01));
+        }
+    }
+    Ok(())
+}
