@@ -29,7 +29,7 @@ pub(crate) fn scrubs_reloads_and_replays() {
     window.await_pixels("the square", &[(320, 200, RED), (520, 200, BLUE)]);
     window.act("mousemove --window WINDOW 100 95 click 1");
     window.await_pixels("the second clip", &[(320, 100, RED), (320, 200, BLUE)]);
-    window.act("mousemove --window WINDOW 200 150 click 1");
+    window.act("mousemove --window WINDOW 200 158 click 1");
     window.await_pixels("its second half", &[(520, 200, RED), (320, 100, BLUE)]);
 
     std::fs::write(&file, "{").unwrap();

@@ -72,7 +72,9 @@ struct ColliderLink {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Links {
+    #[serde(serialize_with = "fourfold_solver::sorted")]
     bodies: Shared<FxHashMap<NodeId, BodyLink>>,
+    #[serde(serialize_with = "fourfold_solver::sorted")]
     colliders: Shared<FxHashMap<NodeId, ColliderLink>>,
     joints: BTreeMap<NodeId, JointLink>,
     softs: BTreeMap<NodeId, SoftLink>,
@@ -81,7 +83,9 @@ struct Links {
     /// Joints that have gone, of which their solvers hear just before the next step.
     lapsed_joints: Vec<(SpaceId, NodeId)>,
     /// The colliders that were removed since the latest solve, and before it, whose contacts end in it.
+    #[serde(serialize_with = "fourfold_solver::sorted")]
     removed: FxHashMap<NodeId, collisions::Removed>,
+    #[serde(serialize_with = "fourfold_solver::sorted")]
     removed_earlier: FxHashMap<NodeId, collisions::Removed>,
 }
 

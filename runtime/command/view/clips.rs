@@ -67,7 +67,9 @@ fn steer(
 ) -> Result<()> {
     change(&mut world.animator_mut(node)?)?;
     // It takes a step to pose the nodes.
-    world.request_steps(world.is_paused().into());
+    if world.is_paused() {
+        world.request_steps(1);
+    }
     show(world)
 }
 

@@ -150,8 +150,7 @@ fn a_scene_with_any_number_at_an_extreme_is_refused_or_runs() -> Result<()> {
     let (file, mut changes): (Value, _) =
         (serde_json::from_slice(&fs::read(folder.path().join("a.four.json")).unwrap()).unwrap(), Vec::new());
     leaves(&file["scene"], "/scene".into(), &mut changes);
-    let changes: Vec<_> =
-        changes.into_iter().step_by(std::env::var("STRIDE").map_or(7, |it| it.parse().unwrap())).collect();
+    let changes: Vec<_> = changes.into_iter().step_by(5).collect();
     let (mut ran, mut failures) = (0, Vec::new());
     for (pointer, extreme) in &changes {
         let (mut altered, mut world) = (file.clone(), program()?);
@@ -180,10 +179,11 @@ fn a_scene_with_any_number_at_an_extreme_is_refused_or_runs() -> Result<()> {
 }
 
 #[test]
-fn a_few_bytes_cannot_ask_for_much_memory() -> Result<()> {
+fn a_few_bytes_cannot_ask_for_too_much() -> Result<()> {
     let live = json!({ "image": { "Live": { "size": { "width": 16384, "height": 16384 } } } });
     for (component, words) in [
         (json!({ "Image": { "texture": live } }), "16384x16384 is over the limit"),
+        (json!({ "Collider": { "shape": { "Capsule": { "radius": 1, "length": 3e38 } } } }), "up to 1e12"),
         (json!({ "Shape2d": { "path": "M0,0 A1e60,1e60 0 1 1 1e60,0" } }), "has an arc"),
     ] {
         assert_refused(open(file_of(json!([{ "components": component }]))), ErrorCode::AssetLoadFailed, words);

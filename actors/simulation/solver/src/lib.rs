@@ -30,7 +30,7 @@ pub use pose::Pose;
 pub use rapier::{capabilities, load_solver, new_solver};
 pub use settings::{Dimension, PhysicsWorld, Sleep};
 pub use shape::{Shape, ShapePart};
-pub use shared::Shared;
+pub use shared::{Shared, sorted};
 pub use soft::{Particle, Pin, SoftBody, SoftForm, SoftShape};
 pub use solver::{Admit, BodyState, Census, Impact, Kin, Push, Solver, Stride, Strode};
 pub use units::{AngleUnit, LengthUnit, MassUnit, TimeUnit, Units};

@@ -249,10 +249,12 @@ impl Shape {
         world.capabilities().require(self.feature())?;
         let flat = world.dimension == Dimension::Two;
         let seen = |point: Vec3| if flat { point.with_z(0.0) } else { point };
+        // The solver's contact tests overflow on much more.
+        let is_positive = |size: f32| is_positive(size) && size <= 1e12;
         let solid = match self {
             Self::Cuboid { size } => is_positive(size.x) && is_positive(size.y) && (flat || is_positive(size.z)),
             Self::Sphere { radius } => is_positive(*radius),
-            Self::Capsule { radius, length } => is_positive(*radius) && is_non_negative(*length),
+            Self::Capsule { radius, length } => is_positive(*radius) && is_non_negative(*length) && *length <= 1e12,
             Self::Cylinder { radius, height } | Self::Cone { radius, height } => {
                 is_positive(*radius) && is_positive(*height)
             }
@@ -292,7 +294,7 @@ impl Shape {
                 true
             }
         };
-        require!(solid, "the collider's sizes must be positive and finite, and it is a {self:?}");
+        require!(solid, "the collider's sizes must be positive and finite, up to 1e12, and it is a {self:?}");
         Ok(())
     }
 }

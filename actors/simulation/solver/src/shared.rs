@@ -3,7 +3,8 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A value that its clones share until one is written to. It suits a table that steps only read.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -22,4 +23,14 @@ impl<T: Clone> DerefMut for Shared<T> {
     fn deref_mut(&mut self) -> &mut T {
         Arc::make_mut(&mut self.0)
     }
+}
+
+/// Serialises a table in an order that does not depend on how it was filled, so that equal states are equal bytes.
+pub fn sorted<K: Serialize, V: Serialize, S: Serializer>(
+    table: &FxHashMap<K, V>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_by_cached_key(|(key, _)| postcard::to_stdvec(key).ok());
+    serializer.collect_map(entries)
 }

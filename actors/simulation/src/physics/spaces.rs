@@ -1,5 +1,7 @@
 //! Physics worlds: which one a node is in, and what may move from one to another.
 
+use std::sync::Arc;
+
 use fourfold_messages::{NodeId, Result, require};
 use fourfold_solver::{Body, Collider, Joint, Outcome, PhysicsWorld, SoftBody, Solver, new_solver};
 use glam::{Affine3A, Vec3};
@@ -11,6 +13,9 @@ use crate::{AnyComponent, World};
 pub(super) struct Space {
     pub(super) settings: PhysicsWorld,
     solver: Box<dyn Solver>,
+    /// What the solver was loaded from, until it changes. It writes some tables in any order, and a state that is loaded
+    /// and saved must give the same bytes.
+    pub(super) origin: Option<Arc<[u8]>>,
     /// Whether the solver has been told anything since its last step.
     pub(super) stirred: bool,
     /// Whether its node was enabled when what is in it was last synchronised, or `None` if that is due in any case.
@@ -24,7 +29,7 @@ impl Space {
     }
 
     pub(super) fn of(settings: PhysicsWorld, solver: Box<dyn Solver>, stirred: bool, synced: Option<bool>) -> Self {
-        Self { settings, solver, stirred, synced, outcome: Outcome::default() }
+        Self { settings, solver, origin: None, stirred, synced, outcome: Outcome::default() }
     }
 
     pub(super) fn solver(&self) -> &dyn Solver {
@@ -32,7 +37,7 @@ impl Space {
     }
 
     pub(super) fn solver_mut(&mut self) -> &mut dyn Solver {
-        self.stirred = true;
+        (self.stirred, self.origin) = (true, None);
         &mut *self.solver
     }
 
@@ -41,6 +46,7 @@ impl Space {
         if !std::mem::take(&mut self.stirred) && self.solver.census().active_bodies == 0 {
             return self.outcome.clear();
         }
+        self.origin = None;
         let mut step = || self.solver.step(delta, detail, &mut self.outcome);
         match pool {
             Some(pool) => pool.install(step),
@@ -51,7 +57,10 @@ impl Space {
 
 impl Clone for Space {
     fn clone(&self) -> Self {
-        Self::of(self.settings, self.solver.duplicate(), self.stirred, self.synced)
+        Self {
+            origin: self.origin.clone(),
+            ..Self::of(self.settings, self.solver.duplicate(), self.stirred, self.synced)
+        }
     }
 }
 

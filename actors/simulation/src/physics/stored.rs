@@ -74,7 +74,10 @@ impl StoredPhysics {
             let position = physics.joint(node).map_or(link.position, |status| status.position);
             StoredJoint { node, frames: link.frames, position }
         });
-        let saved = |space: &Space| Ok((ByteBuf::from(space.solver().save()?), space.stirred, space.synced));
+        let saved = |space: &Space| {
+            let bytes = space.origin.as_deref().map_or_else(|| space.solver().save(), |bytes| Ok(bytes.into()))?;
+            Ok((ByteBuf::from(bytes), space.stirred, space.synced))
+        };
         let exact = (&physics.links, physics.spaces.values().map(saved).collect::<Result<Vec<_>>>()?);
         let exact = postcard::to_stdvec(&exact).map_err(|error| {
             Error::new(ErrorCode::InvalidValue, "the solvers' state cannot be written").caused_by(error)
@@ -124,7 +127,9 @@ impl StoredPhysics {
         let (links, solvers): Exact = postcard::from_bytes(&self.exact).ok()?;
         let spaces = self.spaces.iter().zip(solvers).map(|(stored, (bytes, stirred, synced))| {
             let solver = load_solver(stored.settings.dimension, &bytes).ok()?;
-            Some((stored.node, Space::of(stored.settings, solver, stirred, synced)))
+            let mut space = Space::of(stored.settings, solver, stirred, synced);
+            space.origin = Some(bytes.into_vec().into());
+            Some((stored.node, space))
         });
         Some(Physics { spaces: spaces.collect::<Option<_>>()?, links, homeless: Default::default() })
     }
