@@ -22,7 +22,7 @@ impl Component for Health {
 
 /// What systems and handlers saw, in order.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Log(Vec<String>);
+pub(crate) struct Log(Vec<String>);
 
 impl Resource for Log {
     const NAME: &'static str = "Log";

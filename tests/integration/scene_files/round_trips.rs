@@ -102,7 +102,7 @@ fn a_reopened_scene_moves_and_looks_as_the_world_did() -> Result<()> {
 fn running(which: u8, seed: u64) -> Result<World> {
     match which {
         0 => attic(),
-        1 => circus(),
+        1 => circus().and_then(|mut world| world.register_resource::<Log>().map(|()| world)),
         other => junkyard(seed, other == 2),
     }
 }

@@ -123,7 +123,7 @@ impl World {
                 .merged(|style| self.write_node(node, (scribe.id(node), parent.clone()), &unknown.handlers, style));
             Ok((slot, holder, written.map_err(|error| error.context(self.describe(node)))?))
         };
-        let mut settings = self.heritage.settings.merged(|style| self.write_settings(style))?;
+        let mut settings = self.heritage.settings.merged(|style| self.write_settings(scribe, style))?;
         settings.entry("type").or_insert("Scene".into());
         settings.entry("id").or_insert("scene-main".into());
         // A node gets an id when it is first referred to, which may be after it has been written.
@@ -131,7 +131,7 @@ impl World {
         print_scene(&settings, nesting.iter().map(node))
     }
 
-    fn write_settings(&self, style: Style) -> Result<Value> {
+    fn write_settings(&self, scribe: &Scribe<'_>, style: Style) -> Result<Value> {
         let (heritage, handlers) = (&self.heritage, self.events.listeners.handlers(None).map(String::from));
         let mut settings = given(
             &Settings {
@@ -143,7 +143,7 @@ impl World {
                 theme: Some(self.theme().clone()),
                 reduced_motion: unless(Default::default(), self.presentation.reduced_motion),
                 handlers: listed(handlers.chain(heritage.settings.handlers.iter().cloned())),
-                gone: listed(heritage.mentioned.iter().filter(|id| self.find_by_id(id).is_none()).cloned()),
+                gone: listed(scribe.mentioned.iter().filter(|id| self.find_by_id(id).is_none()).map(|&id| id.into())),
             },
             style,
         )?;

@@ -10,8 +10,8 @@ use fourfold_messages::{Layers, Mesh, NodeId, Primitive, Result, Size, codec, re
 use fourfold_notation::nearest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Parts;
 use super::manifest::{Content, Entry};
+use super::{Parts, Unknown};
 use crate::World;
 
 /// The id of any node that has been despawned.
@@ -20,6 +20,8 @@ const GONE: &str = "#gone";
 /// Names things as a world is written.
 pub(super) struct Scribe<'a> {
     world: &'a World,
+    /// The ids that what is unknown still refers to, which no other node may be given.
+    pub(super) mentioned: BTreeSet<&'a str>,
     given: RefCell<Given>,
 }
 
@@ -40,7 +42,9 @@ impl<'a> Scribe<'a> {
             given.keys.extend(entry.content.id().map(|id| (id, key.clone())));
             given.assets.extend(heritage.spare.contains(key).then(|| (key.clone(), entry.clone())));
         }
-        Self { world, given: given.into() }
+        let unknown = world.stores.each().map(|(_, unknown)| unknown).chain([&heritage.settings]);
+        let mentioned = unknown.flat_map(Unknown::words).filter(|word| heritage.mentioned.contains(*word)).collect();
+        Self { world, mentioned, given: given.into() }
     }
 
     /// A node has an id if it was given one, or has been referred to.
@@ -64,10 +68,7 @@ impl Naming for Scribe<'_> {
             loop {
                 *count += 1;
                 let id = if *count == 1 { name.into() } else { format!("{name}-{count}") };
-                if self.world.find_by_id(&id).is_none()
-                    && !self.world.heritage.mentioned.contains(&id)
-                    && taken.insert(id.clone())
-                {
+                if self.world.find_by_id(&id).is_none() && !self.mentioned.contains(&*id) && taken.insert(id.clone()) {
                     return ids.entry(node).or_insert(id).clone();
                 }
             }
