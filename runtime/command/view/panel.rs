@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::clips;
 
 const MARGIN: f32 = 12.0;
-const OVERLAYS: [(&str, fn(&mut DebugDraw)); 6] = [
+type Choose = fn(&mut DebugDraw);
+const OVERLAYS: [(&str, Choose); 6] = [
     ("No overlay", |_| {}),
     ("Physics", |draw| *draw = DebugDraw::PHYSICS),
     ("Bounds and axes", |draw| (draw.bounds, draw.axes) = (true, true)),

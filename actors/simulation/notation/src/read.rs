@@ -96,7 +96,10 @@ impl<'a> Reader<'a> {
         let mut rest: Vec<_> = object.iter().map(|(key, value)| (key.as_str(), value)).collect();
         if let Some(template) = self.context.defaults.of(name, known.iter().copied()) {
             for (key, value) in rest.extract_if(.., |(key, _)| template.is_running(key)) {
-                self.enter(Ok(key), value, |inner| Ok(Reader { known: &[], ..inner }.stray()))?;
+                self.enter(Ok(key), value, |inner| {
+                    Reader { known: &[], ..inner }.stray();
+                    Ok(())
+                })?;
             }
             let lacking = known.iter().filter(|field| template.is_running(field) || !object.contains_key(**field));
             rest.extend(lacking.filter_map(|&field| Some((field, template.default(field)?))));
@@ -198,9 +201,12 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Flaw> {
-        self.members("", &[])?
-            .rest
-            .try_for_each(|(key, value)| self.enter(Ok(key), value, |inner| Ok(inner.stray())))?;
+        self.members("", &[])?.rest.try_for_each(|(key, value)| {
+            self.enter(Ok(key), value, |inner| {
+                inner.stray();
+                Ok(())
+            })
+        })?;
         visitor.visit_unit()
     }
 
