@@ -272,10 +272,10 @@ fn a_joint_that_makes_no_sense_is_refused() -> Result<()> {
             (turns.motor(1.0, -1.0), "effort is negative"),
             (turns.break_force(0.0), "must be positive"),
             (Joint::fixed(None, body, Vec3::ZERO).motor(1.0, 1.0), "fixed joints take no motor"),
-            (Joint::gear(hinge, weld, 2.0), "is neither"),
         ] {
             assert_refused(world.spawn(joint), ErrorCode::InvalidValue, words);
         }
+        assert_refused(world.spawn(Joint::gear(hinge, weld, 2.0)), ErrorCode::InvalidSceneGraph, "is neither");
         assert_refused(world.spawn(Joint::fixed(bare, body, Vec3::ZERO)), ErrorCode::NotFound, "has no Body");
         assert_eq!(world.state_hash(), before);
         Ok(())
