@@ -127,8 +127,8 @@ impl World {
         settings.entry("type").or_insert("Scene".into());
         settings.entry("id").or_insert("scene-main".into());
         // A node gets an id when it is first referred to, which may be after it has been written.
-        nesting.iter().try_for_each(|place| node(place).map(drop))?;
-        print_scene(&settings, nesting.iter().map(node))
+        let (known, print) = (scribe.ids_given(), || print_scene(&settings, nesting.iter().map(node)));
+        print().and_then(|text| if scribe.ids_given() == known { Ok(text) } else { print() })
     }
 
     fn write_settings(&self, scribe: &Scribe<'_>, style: Style) -> Result<Value> {

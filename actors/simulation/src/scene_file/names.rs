@@ -47,6 +47,10 @@ impl<'a> Scribe<'a> {
         Self { world, mentioned, given: given.into() }
     }
 
+    pub(super) fn ids_given(&self) -> usize {
+        self.given.borrow().ids.len()
+    }
+
     /// A node has an id if it was given one, or has been referred to.
     pub(super) fn id(&self, node: NodeId) -> Option<String> {
         self.world.stable_id(node).ok()?.map(String::from).or_else(|| self.given.borrow().ids.get(&node).cloned())
