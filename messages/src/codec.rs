@@ -1,5 +1,7 @@
 //! Values as stored bytes: MessagePack with named fields, so that a later version can add fields and still read them.
 
+mod reader;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -11,6 +13,6 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    rmp_serde::from_slice(bytes)
+    T::deserialize(&mut reader::Reader::new(bytes))
         .map_err(|error| Error::new(ErrorCode::InvalidData, "it is not in the expected form").caused_by(error))
 }

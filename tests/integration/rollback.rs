@@ -246,3 +246,60 @@ fn soft_bodies_that_are_saved_asleep_wake_as_their_twins_do() -> Result<()> {
     assert_ne!(twin.world().soft_body_points(jelly)?, before);
     Ok(())
 }
+
+#[test]
+fn every_form_that_serde_has_reads_back_and_any_cut_is_refused() -> Result<()> {
+    use std::collections::BTreeMap;
+
+    use fourfold_messages::codec::{decode, encode};
+    use serde::{Deserialize, Serialize};
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Unit;
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        Only { level: i16 },
+    }
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    enum Form {
+        Bare,
+        Signed(Vec<i64>),
+        Unsigned(Vec<u64>),
+        Wide(i128, u128),
+        Named {
+            unit: Unit,
+            nothing: (),
+            letter: char,
+            text: String,
+            maybe: [Option<bool>; 2],
+            numbers: (f32, f64),
+        },
+        Flattened {
+            #[serde(flatten)]
+            rest: BTreeMap<u32, Tagged>,
+        },
+        Inner(Box<Self>),
+    }
+    #[derive(Deserialize)]
+    struct Grown {
+        #[serde(default)]
+        count: u8,
+    }
+    assert_eq!(decode::<Grown>(&encode(&Unit)?)?.count, 0);
+    let (text, maybe) = ("é".repeat(200), [None, Some(true)]);
+    let forms = vec![
+        Form::Signed((0..64).map(|shift| -1 << shift).collect()),
+        Form::Unsigned((0..64).map(|shift| u64::MAX >> shift).collect()),
+        Form::Wide(i128::MIN + 1, u128::MAX - 1),
+        Form::Named { unit: Unit, nothing: (), letter: '→', text, maybe, numbers: (0.1, 0.1) },
+        Form::Flattened { rest: [(7, Tagged::Only { level: -300 })].into() },
+        Form::Inner(Form::Bare.into()),
+    ];
+    let bytes = encode(&forms)?;
+    assert_eq!(decode::<Vec<Form>>(&bytes)?, forms);
+    assert!((0..bytes.len()).all(|end| decode::<Vec<Form>>(&bytes[..end]).is_err()));
+    assert_refused(decode::<Form>(&b"\x81\xa5Inner".repeat(100_000)), ErrorCode::InvalidData, "nested over 1024");
+    assert_refused(decode::<[u8; 1]>(&encode(&[1, 2])?), ErrorCode::InvalidData, "too many");
+    Ok(())
+}
