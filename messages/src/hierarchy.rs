@@ -3,20 +3,19 @@
 
 use std::iter::successors;
 
-use crate::SlotSet;
+use crate::{Cluster, SlotSet};
 
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Links {
-    parent: u32,
     first_child: u32,
     last_child: u32,
     previous: u32,
     next: u32,
 }
 
-const UNLINKED: Links = Links { parent: NONE, first_child: NONE, last_child: NONE, previous: NONE, next: NONE };
+const UNLINKED: Links = Links { first_child: NONE, last_child: NONE, previous: NONE, next: NONE };
 
 #[inline]
 fn link(slot: u32) -> Option<u32> {
@@ -26,18 +25,23 @@ fn link(slot: u32) -> Option<u32> {
 /// A forest over slots. Children keep the order in which they were attached.
 #[derive(Clone, Debug, Default)]
 pub struct Hierarchy {
+    /// Apart from the other links, which a pass over what moved has no use for.
+    parents: Vec<u32>,
     links: Vec<Links>,
+    /// The slots that have children.
+    branches: SlotSet,
 }
 
 impl Hierarchy {
     /// Makes room for `count` slots. New ones are roots.
     pub fn grow(&mut self, count: usize) {
         self.links.resize(count.max(self.links.len()), UNLINKED);
+        self.parents.resize(self.links.len(), NONE);
     }
 
     #[inline]
     pub fn parent(&self, slot: u32) -> Option<u32> {
-        link(self.links[slot as usize].parent)
+        link(self.parents[slot as usize])
     }
 
     /// The slot, its parent, and so on up to a root.
@@ -70,14 +74,15 @@ impl Hierarchy {
             if links.next != NONE {
                 return Some(links.next);
             }
-            slot = links.parent;
+            slot = self.parents[slot as usize];
         }
         None
     }
 
     /// Makes `slot` the last child of `parent`, or a root. The caller rules out cycles.
     pub fn set_parent(&mut self, slot: u32, parent: Option<u32>) {
-        let Links { parent: old, previous, next, .. } = self.links[slot as usize];
+        let Links { previous, next, .. } = self.links[slot as usize];
+        let old = std::mem::replace(&mut self.parents[slot as usize], parent.unwrap_or(NONE));
         if old != NONE {
             match link(previous) {
                 Some(previous) => self.links[previous as usize].next = next,
@@ -87,6 +92,7 @@ impl Hierarchy {
                 Some(next) => self.links[next as usize].previous = previous,
                 None => self.links[old as usize].last_child = previous,
             }
+            self.branches.set(old, previous != NONE || next != NONE);
         }
         let mut previous = NONE;
         if let Some(parent) = parent {
@@ -95,23 +101,74 @@ impl Hierarchy {
                 Some(previous) => self.links[previous as usize].next = slot,
                 None => self.links[parent as usize].first_child = slot,
             }
+            self.branches.insert(parent);
         }
         let links = &mut self.links[slot as usize];
-        (links.parent, links.previous, links.next) = (parent.unwrap_or(NONE), previous, NONE);
+        (links.previous, links.next) = (previous, NONE);
     }
 
     /// Empties `dirty`, and calls `visit(slot, parent)` once for each of its members and their descendants,
     /// parents first.
     #[inline]
-    pub fn propagate(&self, dirty: &mut SlotSet, mut visit: impl FnMut(u32, Option<u32>)) {
-        while let Some(lowest) = dirty.pop() {
-            let root = self.lineage(lowest).skip(1).filter(|&above| dirty.contains(above)).last().unwrap_or(lowest);
-            let mut walk = Some(root);
-            while let Some(slot) = walk {
-                dirty.remove(slot);
-                visit(slot, self.parent(slot));
-                walk = self.next_in(root, slot, true);
+    pub fn propagate(&self, dirty: &mut SlotSet, visit: impl FnMut(u32, Option<u32>)) {
+        self.spread(dirty);
+        self.drain(dirty, visit);
+    }
+
+    /// Adds to a set the descendants of its members.
+    pub fn spread(&self, dirty: &mut SlotSet) {
+        let mut from = 0;
+        while let Some(Cluster { index, .. }) = dirty.cluster_from(from).filter(|_| !self.branches.is_empty()) {
+            for branch in self.branches.among(Cluster { index, bits: u64::MAX }) {
+                let mut walk = self.next_in(branch, branch, dirty.contains(branch));
+                while let Some(slot) = walk {
+                    let is_new = !dirty.contains(slot);
+                    if is_new {
+                        dirty.insert(slot);
+                    }
+                    // A higher slot has yet to have its turn, and a lower one that was a member has had it.
+                    walk = self.next_in(branch, slot, is_new && slot < branch);
+                }
+            }
+            from = index + 1;
+        }
+    }
+
+    /// As [`Self::propagate`], for a set that has been [spread](Self::spread). It goes in the order of slots, which is
+    /// that of memory, and a slot whose parent is still to come waits for it.
+    #[inline]
+    pub fn drain(&self, dirty: &mut SlotSet, mut visit: impl FnMut(u32, Option<u32>)) {
+        let (mut from, mut waiting) = (0, 0);
+        while dirty.len() > waiting
+            && let Some(mut cluster) = dirty.cluster_from(from)
+        {
+            dirty.remove_cluster(cluster);
+            from = cluster.index + 1;
+            while let Some(root) = cluster.next() {
+                if let Some(parent) = self.parent(root).filter(|&parent| parent > root || waiting > 0)
+                    && (cluster.contains(parent) || dirty.contains(parent))
+                {
+                    dirty.insert(root);
+                    waiting += 1;
+                    continue;
+                }
+                let mut walk = Some(root);
+                while let Some(slot) = walk {
+                    visit(slot, self.parent(slot));
+                    walk = if waiting > 0 { self.take_waiting(root, slot, dirty) } else { None };
+                    waiting -= usize::from(walk.is_some());
+                }
             }
         }
+    }
+
+    /// The next after `slot` of those that have waited for `root`.
+    fn take_waiting(&self, root: u32, slot: u32, dirty: &mut SlotSet) -> Option<u32> {
+        let mut next = self.next_in(root, slot, true)?;
+        while next > root {
+            next = self.next_in(root, next, false)?;
+        }
+        dirty.remove(next);
+        Some(next)
     }
 }

@@ -9,6 +9,7 @@ mod environment;
 mod error;
 mod font;
 mod hierarchy;
+mod husks;
 mod id;
 mod input;
 pub mod lexicon;
@@ -45,6 +46,7 @@ pub use environment::{Blending, Environment, Surroundings};
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode, catching, require};
 pub use font::Font;
 pub use hierarchy::Hierarchy;
+pub use husks::Husks;
 pub use id::{Layers, NodeId, ViewId};
 pub use input::{
     Aim, Assist, Contact, ContactPhase, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key,
@@ -65,10 +67,10 @@ pub use rig::{CameraRig, FirstPerson, Fly, Orbit, Steering, Trackball};
 pub use section::{Section, SectionCap};
 pub use size::Size;
 pub use skin::Skin;
-pub use slot_set::SlotSet;
+pub use slot_set::{Cluster, SlotSet};
 pub use snapshot::{
-    Drawable, Dressing, Fittings, FramePose, Guide, NodeChange, NodeRecord, Playback, PoseChange, PoseSnapshot,
-    Scenery, Spin, Viewpoint,
+    Drawable, Dressing, Fittings, FramePose, Guide, NodeChange, NodeRecord, Playback, PoseSnapshot, Scenery, Spin,
+    Viewpoint,
 };
 pub use space::{Depth, Eye, Footing, Setting, Space, Stacking, Tier};
 pub use texture::{

@@ -1,5 +1,55 @@
 //! A set of slots that costs nothing when empty and is always visited in ascending order.
 
+use std::ops::Range;
+
+/// Some of 64 neighbouring slots. Work on many slots goes a cluster at a time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cluster {
+    /// Its first slot, over 64.
+    pub index: usize,
+    pub bits: u64,
+}
+
+impl Cluster {
+    pub const WIDTH: u32 = u64::BITS;
+
+    #[inline]
+    pub const fn of(slot: u32) -> Self {
+        Self { index: slot as usize / 64, bits: 1 << (slot % 64) }
+    }
+
+    #[inline]
+    pub const fn contains(self, slot: u32) -> bool {
+        let other = Self::of(slot);
+        self.index == other.index && self.bits & other.bits != 0
+    }
+
+    /// All the slots that it could have.
+    pub const fn span(self) -> Range<usize> {
+        self.index * 64..self.index * 64 + 64
+    }
+
+    /// Removes and returns its lowest run of members that has no gap.
+    #[inline]
+    pub fn pop_run(&mut self) -> Option<Range<usize>> {
+        let start = (self.bits != 0).then(|| self.bits.trailing_zeros())?;
+        let (first, length) = (self.span().start + start as usize, (self.bits >> start).trailing_ones());
+        self.bits &= self.bits.wrapping_add(1 << start);
+        Some(first..first + length as usize)
+    }
+}
+
+impl Iterator for Cluster {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        let slot = (self.bits != 0).then(|| self.index as u32 * 64 + self.bits.trailing_zeros())?;
+        self.bits &= self.bits - 1;
+        Some(slot)
+    }
+}
+
 /// A growing bit set that counts its members and can be drained while it is being edited.
 #[derive(Clone, Debug, Default)]
 pub struct SlotSet {
@@ -7,11 +57,6 @@ pub struct SlotSet {
     len: usize,
     /// No word before this one has a member.
     first_word: usize,
-}
-
-#[inline]
-fn place(slot: u32) -> (usize, u64) {
-    (slot as usize / 64, 1 << (slot % 64))
 }
 
 impl SlotSet {
@@ -27,19 +72,70 @@ impl SlotSet {
 
     #[inline]
     pub fn contains(&self, slot: u32) -> bool {
-        let (word, bit) = place(slot);
-        self.words.get(word).is_some_and(|bits| bits & bit != 0)
+        self.among(Cluster::of(slot)).bits != 0
+    }
+
+    /// Those of a cluster that are members.
+    #[inline]
+    pub fn among(&self, Cluster { index, bits }: Cluster) -> Cluster {
+        Cluster { index, bits: self.words.get(index).map_or(0, |word| word & bits) }
+    }
+
+    /// The members in the first cluster that has any, from the one with this index on.
+    #[inline]
+    pub fn cluster_from(&self, index: usize) -> Option<Cluster> {
+        let start = if self.len == 0 { self.words.len() } else { index.max(self.first_word) };
+        let index = start + self.words.get(start..)?.iter().position(|&bits| bits != 0)?;
+        Some(Cluster { index, bits: self.words[index] })
+    }
+
+    /// Its members, in clusters that are not empty.
+    #[inline]
+    pub fn clusters(&self) -> impl Iterator<Item = Cluster> {
+        let (mut left, mut from) = (self.len, 0);
+        std::iter::from_fn(move || {
+            let cluster = if left > 0 { self.cluster_from(from)? } else { return None };
+            (left, from) = (left - cluster.bits.count_ones() as usize, cluster.index + 1);
+            Some(cluster)
+        })
+    }
+
+    /// Calls `visit` with each member.
+    #[inline]
+    pub fn for_each(&self, visit: impl FnMut(u32)) {
+        self.clusters().flatten().for_each(visit);
+    }
+
+    pub fn intersects(&self, other: &Self) -> bool {
+        !other.is_empty() && self.clusters().any(|cluster| other.among(cluster).bits != 0)
+    }
+
+    #[inline]
+    fn word_to_add_to(&mut self, index: usize) -> &mut u64 {
+        if index >= self.words.len() {
+            self.words.resize(index + 1, 0);
+        }
+        self.first_word = if self.len == 0 { index } else { self.first_word.min(index) };
+        &mut self.words[index]
     }
 
     #[inline]
     pub fn insert(&mut self, slot: u32) {
-        let (word, bit) = place(slot);
-        if word >= self.words.len() {
-            self.words.resize(word + 1, 0);
+        let Cluster { index, bits } = Cluster::of(slot);
+        let word = self.word_to_add_to(index);
+        self.len += usize::from(std::mem::replace(word, *word | bits) & bits == 0);
+    }
+
+    pub fn insert_cluster(&mut self, Cluster { index, bits }: Cluster) {
+        if bits != 0 {
+            let word = self.word_to_add_to(index);
+            self.len += (!std::mem::replace(word, *word | bits) & bits).count_ones() as usize;
         }
-        self.first_word = if self.len == 0 { word } else { self.first_word.min(word) };
-        self.len += usize::from(self.words[word] & bit == 0);
-        self.words[word] |= bit;
+    }
+
+    /// Adds the members of `other`.
+    pub fn union(&mut self, other: &Self) {
+        other.clusters().for_each(|cluster| self.insert_cluster(cluster));
     }
 
     /// Returns whether the slot was a member.
@@ -47,55 +143,39 @@ impl SlotSet {
     pub fn remove(&mut self, slot: u32) -> bool {
         let found = self.contains(slot);
         if found {
-            let (word, bit) = place(slot);
-            self.words[word] &= !bit;
+            let Cluster { index, bits } = Cluster::of(slot);
+            self.words[index] &= !bits;
             self.len -= 1;
         }
         found
     }
 
+    pub fn remove_cluster(&mut self, cluster: Cluster) {
+        let Cluster { index, bits } = self.among(cluster);
+        if bits != 0 {
+            self.words[index] &= !bits;
+            self.len -= bits.count_ones() as usize;
+        }
+    }
+
+    /// Removes the members of `other`.
+    pub fn subtract(&mut self, other: &Self) {
+        other.clusters().for_each(|cluster| self.remove_cluster(cluster));
+    }
+
+    /// Makes a slot a member or not.
+    #[inline]
+    pub fn set(&mut self, slot: u32, is_member: bool) {
+        if is_member { self.insert(slot) } else { _ = self.remove(slot) }
+    }
+
     /// Removes and returns the lowest member.
     #[inline]
     pub fn pop(&mut self) -> Option<u32> {
-        if self.len == 0 {
-            return None;
-        }
-        while self.words[self.first_word] == 0 {
-            self.first_word += 1;
-        }
-        let bits = &mut self.words[self.first_word];
-        let slot = self.first_word as u32 * 64 + bits.trailing_zeros();
-        *bits &= *bits - 1;
-        self.len -= 1;
-        Some(slot)
-    }
-
-    /// Adds the members of `other`.
-    pub fn union(&mut self, other: &Self) {
-        if other.is_empty() {
-            return;
-        }
-        self.words.resize(self.words.len().max(other.words.len()), 0);
-        self.first_word = if self.len == 0 { other.first_word } else { self.first_word.min(other.first_word) };
-        for (word, added) in self.words.iter_mut().zip(&other.words).skip(other.first_word) {
-            self.len += (added & !*word).count_ones() as usize;
-            *word |= added;
-        }
-    }
-
-    /// Calls `visit` with each member.
-    #[inline]
-    pub fn for_each(&self, mut visit: impl FnMut(u32)) {
-        let (mut left, mut word) = (self.len, self.first_word);
-        while left > 0 {
-            let mut bits = self.words[word];
-            while bits != 0 {
-                visit(word as u32 * 64 + bits.trailing_zeros());
-                bits &= bits - 1;
-                left -= 1;
-            }
-            word += 1;
-        }
+        let mut cluster = self.cluster_from(0)?;
+        let slot = cluster.next();
+        (self.first_word, self.words[cluster.index], self.len) = (cluster.index, cluster.bits, self.len - 1);
+        slot
     }
 
     pub fn clear(&mut self) {

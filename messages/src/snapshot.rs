@@ -9,8 +9,8 @@ use glam::{Affine3A, DQuat, DVec3, Vec3};
 use crate::swarm::Swarm;
 use crate::ui::{Theme, Widget};
 use crate::{
-    Art, Camera, CameraRig, Color, Effects, Environment, Footing, Highlight, Instances, Layers, LevelsOfDetail, Light,
-    Material, Materials, Mesh, MorphWeights, NodeId, Overlays, Section, Skin, Stencil, Transform,
+    Art, Camera, CameraRig, Color, Effects, Environment, Footing, Highlight, Husks, Instances, Layers, LevelsOfDetail,
+    Light, Material, Materials, Mesh, MorphWeights, NodeId, Overlays, Section, Skin, SlotSet, Stencil, Transform,
 };
 
 /// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
@@ -26,11 +26,18 @@ pub struct PoseSnapshot {
     pub retime: Option<Duration>,
     pub playback: Playback,
     pub nodes: Vec<NodeChange>,
-    pub poses: Vec<PoseChange>,
+    /// The slots that have new local transforms.
+    pub moved: SlotSet,
+    /// Those transforms in the same order, or with `is_column` those of all slots, which a mirror can take without a copy.
+    pub poses: Vec<Transform>,
+    pub is_column: bool,
+    /// Those of them that jumped there, and must not be shown on the way.
+    pub snaps: SlotSet,
     pub spins: Vec<Spin>,
-    /// Those among `poses` that are reference frames, in full precision.
+    /// Those among `moved` that are reference frames, in full precision.
     pub frames: Vec<(u32, FramePose)>,
     pub scenery: Option<Scenery>,
+    pub husks: Husks,
 }
 
 impl PoseSnapshot {
@@ -43,8 +50,12 @@ impl PoseSnapshot {
                 list.shrink_to(used);
             }
         }
+        self.husks.trim(self.nodes.len().max(1024));
         recycle(&mut self.nodes);
         recycle(&mut self.poses);
+        self.is_column = false;
+        self.moved.clear();
+        self.snaps.clear();
         self.spins.clear();
         self.frames.clear();
         self.scenery = None;
@@ -53,7 +64,7 @@ impl PoseSnapshot {
 
     /// Whether applying it would leave the picture as it is.
     pub fn is_unchanged(&self) -> bool {
-        self.nodes.is_empty() && self.poses.is_empty() && self.scenery.is_none()
+        self.nodes.is_empty() && self.moved.is_empty() && self.scenery.is_none()
     }
 }
 
@@ -89,7 +100,7 @@ pub struct NodeRecord {
     /// A local matrix that takes the place of the pose.
     pub matrix: Option<Box<Affine3A>>,
     pub is_frame: bool,
-    pub drawable: Option<Drawable>,
+    pub drawable: Option<Box<Drawable>>,
     pub dressing: Option<Box<Dressing>>,
 }
 
@@ -133,7 +144,7 @@ pub struct Fittings {
     pub materials: Option<Materials>,
     pub levels: Option<LevelsOfDetail>,
     pub instances: Option<Instances>,
-    pub swarm: Option<Arc<Swarm>>,
+    pub swarm: Option<Box<Swarm>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -142,15 +153,6 @@ pub struct Drawable {
     pub material: Material,
     pub skin: Option<Skin>,
     pub morph: Option<MorphWeights>,
-}
-
-/// A node's new local transform.
-#[derive(Clone, Copy, Debug)]
-pub struct PoseChange {
-    pub transform: Transform,
-    pub slot: u32,
-    /// Whether the node jumped there, and must not be shown on the way.
-    pub snap: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -172,7 +174,7 @@ pub struct Spin {
 pub struct Scenery {
     pub viewpoint: Option<Viewpoint>,
     /// The other enabled cameras.
-    pub cameras: Vec<Viewpoint>,
+    pub cameras: smallvec::SmallVec<[Viewpoint; 4]>,
     pub environment: Environment,
     pub guides: Arc<[Guide]>,
     pub overlays: Overlays,

@@ -138,7 +138,7 @@ pub struct Footing {
 }
 
 /// A node's space and stacking, once its ancestors have had their say.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Setting {
     pub space: Option<Space>,
     /// The slot whose depth it is sorted by, if that is not its own.

@@ -155,7 +155,7 @@ pub struct Plumage {
     pub padding: [u32; 3],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Swarm {
     /// The node of the physics world that they are in.
     pub space: Option<NodeId>,
@@ -175,7 +175,7 @@ impl Swarm {
     }
 }
 
-/// Each is made afresh for a change.
+/// Each is made afresh for a change, so none equals another, not even its clone.
 impl PartialEq for Swarm {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)

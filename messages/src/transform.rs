@@ -1,6 +1,6 @@
 //! A node's place relative to its parent.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::{Result, require};
@@ -31,6 +31,20 @@ impl From<Vec3> for Transform {
     fn from(position: Vec3) -> Self {
         Self { position, ..Self::IDENTITY }
     }
+}
+
+/// `Mat3A::from_quat`, to the bit, with three lanes at a time where that has one.
+#[inline]
+fn turn_matrix(rotation: Quat) -> Mat3A {
+    let axis = Vec3A::from_vec4(Vec4::from(rotation));
+    let twice = axis + axis;
+    let (squares, products, spun) = (axis * twice, axis.xxy() * twice.yzz(), rotation.w * twice.zyx());
+    let (diagonal, sums, differences) = (1.0 - (squares.yxx() + squares.zzy()), products + spun, products - spun);
+    Mat3A::from_cols(
+        Vec3A::new(diagonal.x, sums.x, differences.y),
+        Vec3A::new(differences.x, diagonal.y, sums.z),
+        Vec3A::new(sums.y, differences.z, diagonal.z),
+    )
 }
 
 impl Transform {
@@ -76,11 +90,12 @@ impl Transform {
     /// The local matrix.
     #[inline]
     pub fn matrix(&self) -> Affine3A {
-        let turn = Mat3A::from_quat(self.rotation);
+        let turn = turn_matrix(self.rotation);
         let matrix3 =
             Mat3A::from_cols(turn.x_axis * self.scale.x, turn.y_axis * self.scale.y, turn.z_axis * self.scale.z);
         let pivot = Vec3A::from(self.pivot);
-        Affine3A { matrix3, translation: Vec3A::from(self.position) + (pivot - matrix3 * pivot) }
+        let shift = if pivot == Vec3A::ZERO { Vec3A::ZERO } else { pivot - matrix3 * pivot };
+        Affine3A { matrix3, translation: Vec3A::from(self.position) + shift }
     }
 
     /// The transform a fraction `alpha` of the way to `other`, turning the short way round.
@@ -107,8 +122,15 @@ impl Transform {
     #[doc(hidden)]
     #[inline]
     pub fn checked(self) -> Result<Self> {
+        if self.is_sound() { Ok(self) } else { self.mended() }
+    }
+
+    /// Whether it is surely finite, with a unit rotation.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_sound(&self) -> bool {
         let sum = Vec3A::from(self.position) + Vec3A::from(self.scale) + Vec3A::from(self.pivot);
-        if sum.is_finite() && (self.rotation.length_squared() - 1.0).abs() < 1e-5 { Ok(self) } else { self.mended() }
+        sum.is_finite() && (self.rotation.length_squared() - 1.0).abs() < 1e-5
     }
 
     #[cold]

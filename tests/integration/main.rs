@@ -7,6 +7,7 @@ mod circus;
 mod command;
 mod conformance;
 mod corpus;
+mod crowds;
 mod easel;
 mod events;
 mod flat;

@@ -2,17 +2,19 @@
 
 mod band;
 mod extras;
+mod items;
 mod key;
 
 use bytemuck::{Pod, Zeroable};
-use fourfold_messages::{AlphaMode, BlendMode, Layers, Sphere};
-use glam::{Affine3A, Vec3, Vec3A, Vec4};
+use fourfold_messages::{AlphaMode, BlendMode, SlotSet, Sphere};
+use glam::{Affine3A, Mat3A, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::Stale;
 use crate::mirror::Look;
 pub(crate) use band::Band;
 use extras::{Extras, Legacy};
+pub(crate) use items::{Clump, Item, Items};
 use key::Piece;
 pub use key::{BatchKey, Coverage, Grain, Treatment};
 
@@ -36,23 +38,10 @@ pub struct Appearance {
     pub extras: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Item {
-    /// The centre and radius of its bounding sphere, in world space.
-    pub(crate) bounds: Vec4,
-    pub(crate) layers: Layers,
-    /// The number of its appearance.
-    pub(crate) look: u32,
-    /// Which of its node's pieces it is.
-    pub(crate) piece: u16,
-    /// Whether its placement turns it inside out.
-    pub(crate) mirrored: bool,
-}
-
 pub(crate) struct Batch {
     pub(crate) key: BatchKey,
     pub(crate) bounds: Sphere,
-    pub(crate) items: Vec<Item>,
+    pub(crate) items: Items,
 }
 
 impl Batch {
@@ -62,14 +51,24 @@ impl Batch {
     }
 }
 
+/// The square of the most that a placement can lengthen anything by.
+#[inline]
+fn squared_stretch(placement: &Affine3A) -> f32 {
+    // The greatest row sum of the axes' Gram matrix bounds it, under shear too, and is exact without it.
+    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = placement.matrix3.transpose();
+    let (lengths, slants) = (x * x + y * y + z * z, (x * x.yzx() + y * y.yzx() + z * z.yzx()).abs());
+    (lengths + slants + slants.zxy()).max_element()
+}
+
+#[inline]
+fn stretch_sphere(sphere: Sphere, placement: &Affine3A, stretch: f32) -> Vec4 {
+    placement.transform_point3a(sphere.center.into()).extend(sphere.radius * stretch)
+}
+
 /// A sphere that holds `sphere` once it is placed.
 #[inline]
 pub(crate) fn place_sphere(sphere: Sphere, placement: &Affine3A) -> Vec4 {
-    // The greatest row sum of the axes' Gram matrix bounds the stretch, under shear too, and is exact without it.
-    let (axes, across) = (placement.matrix3, placement.matrix3.transpose());
-    let gram = |axis: Vec3A| (across * axis).abs();
-    let stretch = (gram(axes.x_axis) + gram(axes.y_axis) + gram(axes.z_axis)).max_element().sqrt();
-    placement.transform_point3a(sphere.center.into()).extend(sphere.radius * stretch)
+    stretch_sphere(sphere, placement, squared_stretch(placement).sqrt())
 }
 
 /// A piece's batch, and its place among the items.
@@ -113,6 +112,8 @@ pub(crate) struct Batches {
     vacant: Vec<u32>,
     by_key: FxHashMap<BatchKey, u32>,
     seats: Seats,
+    /// The slots with a piece that is drawn by their own placement.
+    rigid: SlotSet,
     pub(crate) appearances: Vec<Appearance>,
     free_looks: Vec<u32>,
     pub(crate) extras: Extras,
@@ -129,7 +130,7 @@ impl Batches {
     }
 
     /// Visits each of a node's pieces, with its batch's key and bounds.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn each_item(
         &mut self,
         slot: u32,
@@ -138,61 +139,70 @@ impl Batches {
         let mut piece = 0;
         while let Some(Seat { batch, place }) = self.seats.get(slot, piece) {
             if let Some(Batch { key, bounds, items }) = &mut self.list[batch as usize] {
-                visit(key, *bounds, &mut items[place as usize], &mut self.appearances);
+                items.edit(place as usize, |item| visit(key, *bounds, item, &mut self.appearances));
             }
             piece += 1;
         }
     }
 
-    #[inline]
-    pub(crate) fn place(&mut self, slot: u32, placement: &Affine3A, stale: &mut Stale) {
-        self.each_item(slot, |key, bounds, item, _| {
-            if !key.treatment.skinned {
-                (item.bounds, item.mirrored) =
-                    (place_sphere(bounds, placement), placement.matrix3.determinant() < 0.0 && key.swarm.is_none());
-                stale.mark_placement(slot);
+    pub(crate) fn place(&mut self, placed: &SlotSet, placements: &[Affine3A], stale: &mut Stale) {
+        let mut stretches = [0.0; 64];
+        for cluster in placed.clusters() {
+            let rigid = self.rigid.among(cluster);
+            stale.mark_placements(rigid);
+            // In passes of their own, nothing waits for a square root.
+            let stretches = &mut stretches[..rigid.bits.count_ones() as usize];
+            stretches.iter_mut().zip(rigid).for_each(|(it, slot)| *it = squared_stretch(&placements[slot as usize]));
+            stretches.iter_mut().for_each(|it| *it = it.sqrt());
+            for (slot, &stretch) in rigid.zip(&*stretches) {
+                let placement = &placements[slot as usize];
+                self.each_item(slot, |key, bounds, item, _| {
+                    if !key.treatment.skinned {
+                        (item.bounds, item.mirrored) =
+                            (stretch_sphere(bounds, placement, stretch), key.is_mirrored_by(placement));
+                    }
+                });
             }
-        });
+        }
     }
 
     /// Returns whether the node is skinned.
     pub(crate) fn style(&mut self, slot: u32, look: Option<&Look<'_>>, legacy: Legacy, stale: &mut Stale) -> bool {
-        let (mut count, mut skinned, mut moved) = (0, false, false);
+        let (mut count, mut skinned, mut rigid) = (0, false, false);
         if let Some(look) = look {
             look.each_piece(slot, legacy, |piece| {
-                skinned |= piece.key.treatment.skinned;
-                moved |= self.style_piece((slot, count), piece, (look, legacy), stale);
+                *if piece.key.treatment.skinned { &mut skinned } else { &mut rigid } = true;
+                self.style_piece((slot, count), piece, (look, legacy), stale);
                 count += 1;
             });
-            if moved {
-                self.place(slot, look.placement, stale);
-            }
         }
+        self.rigid.set(slot, rigid);
         while self.remove(slot, count, stale) {
             count += 1;
         }
         skinned
     }
 
-    /// Returns whether it has a new seat.
     fn style_piece(
         &mut self,
         (slot, index): (u32, u16),
         piece: Piece<'_>,
         (look, legacy): (&Look<'_>, Legacy),
         stale: &mut Stale,
-    ) -> bool {
+    ) {
         let Piece { key, material, color } = piece;
         let is_trail = matches!(key.swarm, Some((_, Grain::Ribbon)));
         let fits = |seat: &Seat| self.list[seat.batch as usize].as_ref().is_some_and(|batch| batch.key == key);
         let kept = self.seats.get(slot, index).filter(fits);
         let Seat { batch, place } = kept.unwrap_or_else(|| {
             self.remove(slot, index, stale);
-            self.add(slot, index, key, stale)
+            self.add((slot, index), key, look, stale)
         });
-        let Some(Batch { items, .. }) = &mut self.list[batch as usize] else { return false };
-        let item = &mut items[place as usize];
-        item.layers = look.layers;
+        let Some(Batch { items, .. }) = &mut self.list[batch as usize] else { return };
+        let item = items[place as usize];
+        if item.layers != look.layers {
+            items.edit(place as usize, |item| item.layers = look.layers);
+        }
         let blends = is_trail || material.alpha_mode == AlphaMode::Blend || material.blend_mode != BlendMode::Normal;
         let appearance = &mut self.appearances[item.look as usize];
         *appearance = Appearance {
@@ -206,14 +216,14 @@ impl Batches {
             ..*appearance
         };
         stale.mark_appearance(item.look);
-        kept.is_none()
     }
 
-    fn add(&mut self, slot: u32, piece: u16, key: BatchKey, stale: &mut Stale) -> Seat {
+    fn add(&mut self, (slot, piece): (u32, u16), key: BatchKey, node: &Look<'_>, stale: &mut Stale) -> Seat {
         let number = *self.by_key.entry(key).or_insert_with_key(|key| {
             let number = self.vacant.pop().unwrap_or(self.list.len() as u32);
             self.list.resize_with(self.list.len().max(number as usize + 1), || None);
-            self.list[number as usize] = Some(Batch { key: key.clone(), bounds: key.bounds(), items: Vec::new() });
+            self.list[number as usize] =
+                Some(Batch { key: key.clone(), bounds: key.bounds(), items: Items::default() });
             stale.batches = true;
             number
         });
@@ -223,7 +233,10 @@ impl Batches {
         let mut seat = Seat { batch: number, place: 0 };
         if let Some(batch) = &mut self.list[number as usize] {
             seat.place = batch.items.len() as u32;
-            batch.items.push(Item { bounds: Vec4::ZERO, layers: Layers::NONE, look, piece, mirrored: false });
+            let (bounds, mirrored) =
+                (place_sphere(batch.bounds, node.placement), batch.key.is_mirrored_by(node.placement));
+            batch.items.push(Item { bounds, layers: node.layers, look, piece, mirrored });
+            stale.mark_placement(slot);
         }
         self.seats.set(slot, piece, Some(seat));
         seat
@@ -235,7 +248,7 @@ impl Batches {
         self.seats.set(slot, piece, None);
         let entry = &mut self.list[seat.batch as usize];
         if let Some(batch) = entry {
-            let look = batch.items.swap_remove(seat.place as usize).look;
+            let look = batch.items.remove(seat.place as usize).look;
             self.free_looks.push(look);
             self.extras.release(look);
             if let Some(moved) = batch.items.get(seat.place as usize) {

@@ -43,7 +43,7 @@ pub struct Capabilities {
     pub max_texture_side: u32,
     /// Whether it can time frames.
     pub gpu_timing: bool,
-    /// Whether it runs compute shaders, which only particles on the GPU need.
+    /// Whether it runs compute shaders, which particles on the GPU need.
     pub compute: bool,
 }
 

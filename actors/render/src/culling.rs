@@ -1,18 +1,16 @@
 //! From batches and flats to draw calls: what is inside a view, opaque first, then the rest in the order of its layers.
 
 mod layering;
+mod marks;
 
 use fourfold_messages::{Layers, Texture, Tier, View, clip_from_tier};
 use glam::{Mat4, Vec3A, Vec4};
 
-use crate::batches::{Batch, Batches, Item};
-use crate::flats::{Flats, Windows};
+use crate::batches::{Batch, Batches, Clump, Item};
+use crate::flats::Flats;
 use crate::shots::Shot;
 use crate::{Coverage, Draw, Mirror, TierDraws, Tile};
 use layering::{Entry, Thing};
-
-/// Marks that are over this many pixels each way do not share a draw that needs a costlier shader than they do.
-const LARGE: f32 = 96.0;
 
 /// The six planes of a view, facing inwards, arranged so that one multiplication tests four.
 #[derive(Clone, Copy)]
@@ -34,6 +32,17 @@ impl Frustum {
     pub(crate) fn sees(&self, sphere: Vec4) -> bool {
         let center = sphere.with_w(1.0);
         (self.sides * center).min(self.ends * center).cmpge(Vec4::splat(-sphere.w)).all()
+    }
+
+    /// Whether it sees all of a clump or none, if its box can tell.
+    #[inline]
+    fn sees_clump(&self, clump: &Clump) -> Option<bool> {
+        let (middle, half, radius) = clump.extent();
+        let [sides, ends] = [self.sides, self.ends].map(|planes| {
+            let (distances, reach) = (planes * middle.extend(1.0), planes.abs() * half.extend(0.0));
+            ((distances - reach).cmpge(Vec4::ZERO).all(), (distances + reach).cmplt(Vec4::splat(-radius)).any())
+        });
+        if sides.0 && ends.0 { Some(true) } else { (sides.1 || ends.1).then_some(false) }
     }
 }
 
@@ -65,11 +74,18 @@ impl Outlook<'_> {
     fn gather(&self, (number, batch): (u32, &Batch), instances: &mut Vec<u32>, draws: &mut Vec<Draw>) {
         for mirrored in [false, true] {
             let (start, mut any_others) = (instances.len() as u32, false);
-            for item in &batch.items {
-                if item.mirrored != mirrored {
-                    any_others = true;
-                } else if let Some(instance) = self.instance(batch, item) {
-                    instances.push(instance);
+            for (clump, items, looks) in batch.items.clumps().filter(|(clump, ..)| clump.may_be_mirrored || !mirrored) {
+                let is_uniform = !clump.may_be_mirrored
+                    && batch.key.band.is_none()
+                    && self.layers.iter().all(|&layers| clump.layers.intersects(layers));
+                match self.frustum.sees_clump(clump) {
+                    Some(false) => {}
+                    Some(true) if is_uniform => instances.extend_from_slice(looks),
+                    _ => {
+                        any_others |= clump.may_be_mirrored;
+                        let handed = items.iter().filter(|item| item.mirrored == mirrored);
+                        instances.extend(handed.filter_map(|item| self.instance(batch, item)));
+                    }
                 }
             }
             if instances.len() as u32 > start {
@@ -90,16 +106,29 @@ fn gauge(view: Option<&View>) -> (Vec3A, [f32; 2]) {
 pub(crate) struct DrawLists {
     /// Appearances of meshes and numbers of marks, in runs that the draws refer to.
     pub(crate) instances: Vec<u32>,
+    /// As they were before they were last made.
+    earlier: Vec<u32>,
     pub(crate) tiers: [TierDraws; 4],
     /// For each shadow map.
     pub(crate) casters: Vec<Vec<Draw>>,
-    unsorted: Vec<Entry>,
+    entries: Vec<Entry>,
+    /// The marks that are seen, in the tree's order, in runs that the entries refer to.
+    marks: Vec<u32>,
     /// Whether the last draw of marks has a large one.
     is_heavy: bool,
 }
 
 impl DrawLists {
-    pub(crate) fn rebuild(&mut self, mirror: &Mirror, batches: &Batches, flats: &Flats, shot: &Shot, tiles: &[Tile]) {
+    /// Returns whether the instances have changed.
+    pub(crate) fn rebuild(
+        &mut self,
+        mirror: &Mirror,
+        batches: &Batches,
+        flats: &Flats,
+        shot: &Shot,
+        tiles: &[Tile],
+    ) -> bool {
+        std::mem::swap(&mut self.instances, &mut self.earlier);
         self.instances.clear();
         let clips = Tier::ALL.map(|tier| clip_from_tier(tier, shot.view.as_ref(), shot.extent));
         let frusta = clips.map(|clip| clip.map(Frustum::new));
@@ -127,15 +156,14 @@ impl DrawLists {
                 outlook.gather((number, batch), &mut self.instances, &mut self.tiers[tier].opaque);
                 continue;
             }
-            self.unsorted.extend(batch.items.iter().filter_map(|item| {
+            let clumps = batch.items.clumps().filter(|(clump, ..)| frustum.sees_clump(clump) != Some(false));
+            self.entries.extend(clumps.flat_map(|(_, items, _)| items).filter_map(|item| {
                 let (instance, Item { piece, mirrored, .. }) = (outlook.instance(batch, item)?, *item);
                 let slot = batches.appearances[item.look as usize].slot;
-                Some(Entry::new(
-                    mirror,
-                    slot,
-                    Some(item.bounds.truncate()),
-                    Thing::Mesh { batch: number, instance, piece, mirrored },
-                ))
+                let setting = mirror.setting(slot);
+                let depth = mirror.layered_depth(slot, &setting, Some(item.bounds.truncate()));
+                let key = layering::key(&setting, depth, mirror.rank(slot) << 1);
+                Some(Entry { key, thing: Thing::Mesh { batch: number, instance, piece, mirrored } })
             }));
         }
         self.casters.resize_with(tiles.len(), Vec::new);
@@ -154,22 +182,9 @@ impl DrawLists {
             }
         }
 
-        let (placements, height) = (mirror.placements(), shot.extent.size.height as f32);
-        let mut windows = Windows::new(flats, placements);
-        // For each tier, what gives the radius that is large at a point.
-        let gauges = clips
-            .map(|clip| clip.map_or(Vec4::ZERO, |it| it.row(3) * LARGE / (height * it.row(1).truncate().length())));
-        for (slot, flat) in flats.in_order() {
-            let (tier, sphere) = (flat.tier as usize, flat.bounds(&placements[slot as usize]));
-            let is_seen = flat.layers.intersects(shot.layers(flat.on_screen))
-                && frusta[tier].as_ref().is_some_and(|it| it.sees(sphere))
-                && (shot.withheld.is_empty() || !flats.images_of(flat).any(is_withheld));
-            let clip = clips[tier].as_ref().filter(|_| is_seen);
-            if let Some(masked) = clip.and_then(|clip| windows.is_masked(flat, sphere, clip)) {
-                let is_large = sphere.w * flat.squatness > gauges[tier].dot(sphere.with_w(1.0));
-                self.unsorted.push(Entry::new(mirror, slot, None, Thing::Flat { masked, is_large }));
-            }
-        }
+        self.sort_entries();
+        self.gather_marks(mirror, flats, shot, &clips);
         self.layer(flats, shot.feed.is_none());
+        self.instances != self.earlier
     }
 }

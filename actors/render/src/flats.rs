@@ -1,23 +1,27 @@
 //! The marks of every node that has any, kept as the GPU reads them. Moving a node changes none of them.
 
 mod encoding;
+mod manner;
 mod recipe;
 mod stock;
 mod windows;
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use fourfold_messages::{Art, Depth, Layers, SlotSet, Texture, Tier, Warning, WarningCode, Word};
-use glam::{Affine3A, Vec3A, Vec4};
+use fourfold_messages::{Art, Depth, Layers, SlotSet, Texture, Warning, WarningCode, Word};
+use glam::{Affine3A, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::arena::Arena;
 use crate::interface::Skin;
 use crate::mirror::Coat;
-use crate::{MarkStyle, Mirror, Stale};
+use crate::{Mirror, Stale};
 pub use encoding::GpuMark;
 use encoding::NO_MASK;
+pub(crate) use manner::Manner;
+use manner::Manners;
 use recipe::{Recipe, Rest};
 use stock::Stock;
 pub(crate) use windows::Windows;
@@ -53,32 +57,25 @@ impl Images {
 }
 
 /// What culling needs of a node's marks.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Flat {
     /// The middle of a box round them, and half its size.
-    extent: [Vec3A; 2],
+    extent: [Vec3; 2],
     /// Its shorter side, as a share of its diagonal.
     pub(crate) squatness: f32,
     pub(crate) marks: Range<u32>,
     /// How many of the first need neither curves nor images, as the plate behind a widget's text does not.
     pub(crate) plain: u32,
-    /// The innermost mask on all of its marks and that on any, if they and those above are rectangles.
-    windows: Option<[u32; 2]>,
-    /// Those of its masks too.
-    pub(crate) images: SmallVec<[u32; 4]>,
-    pub(crate) layers: Layers,
-    pub(crate) tier: Tier,
-    pub(crate) style: MarkStyle,
-    pub(crate) on_screen: bool,
-    pub(crate) has_strands: bool,
+    pub(crate) manner: Arc<Manner>,
 }
 
 impl Flat {
-    /// A sphere round it. A strand's width is in pixels, so none is known for one.
+    /// The centre of a sphere round it, and the square of its radius. A strand's width is in pixels, so that is not known.
     #[inline]
-    pub(crate) fn bounds(&self, placement: &Affine3A) -> Vec4 {
-        let radius = if self.has_strands { f32::MAX } else { (placement.matrix3.abs() * self.extent[1]).length() };
-        placement.transform_point3a(self.extent[0]).extend(radius)
+    pub(crate) fn bounds(&self, placement: &Affine3A) -> (Vec3A, f32) {
+        let [middle, half] = self.extent.map(Vec3A::from);
+        let reach = if self.manner.has_strands { f32::MAX } else { (placement.matrix3.abs() * half).length_squared() };
+        (placement.transform_point3a(middle), reach)
     }
 }
 
@@ -111,8 +108,9 @@ struct Holding {
 pub(crate) struct Flats {
     marks: Arena<GpuMark>,
     stock: Stock,
-    /// By slot.
-    flats: Vec<Flat>,
+    manners: Manners,
+    /// By slot, for those that have something to draw.
+    flats: Vec<Option<Flat>>,
     holdings: Vec<Holding>,
     held: SlotSet,
     /// For the slots that are under any.
@@ -123,7 +121,7 @@ pub(crate) struct Flats {
     order: Vec<u32>,
     ordered: Option<u64>,
     /// Menus and tooltips, which are over everything.
-    floating: Vec<(Flat, Holding)>,
+    floating: Vec<(Option<Flat>, Holding)>,
     pub(crate) warnings: Vec<Warning>,
     has_warned: bool,
 }
@@ -138,11 +136,8 @@ impl Flats {
         self.flats.len()
     }
 
-    #[inline]
-    pub(crate) fn place(&self, slot: u32, stale: &mut Stale) {
-        if self.held.contains(slot) {
-            stale.mark_placement(slot);
-        }
+    pub(crate) fn place(&self, placed: &SlotSet, stale: &mut Stale) {
+        placed.clusters().for_each(|cluster| stale.mark_placements(self.held.among(cluster)));
     }
 
     /// Parents must come first.
@@ -174,11 +169,10 @@ impl Flats {
         }
         let old = if self.held.remove(slot) { std::mem::take(&mut self.holdings[index]) } else { Holding::default() };
         self.marks.give_back(old.run.clone());
-        let (mut flat, mut holding) = Default::default();
+        let (mut flat, mut holding) = (None, Holding::default());
         if let Some((node, recipe)) = coat {
             (flat, holding) = self.build(&recipe, &mut masks, stale);
-            if (masks.depth > MASK_LIMIT || flat.images.len() > IMAGE_LIMIT) && !flat.marks.is_empty() {
-                flat.marks = 0..0;
+            if flat.take_if(|flat| masks.depth > MASK_LIMIT || flat.manner.images.len() > IMAGE_LIMIT).is_some() {
                 let message = format!(
                     "{node} is not drawn, because it is under more than {MASK_LIMIT} masks, or under masks with over {} images",
                     IMAGE_LIMIT - 1
@@ -193,21 +187,19 @@ impl Flats {
         self.keep(slot, flat, holding, stale);
     }
 
-    fn keep(&mut self, slot: u32, flat: Flat, holding: Holding, stale: &mut Stale) {
+    fn keep(&mut self, slot: u32, flat: Option<Flat>, holding: Holding, stale: &mut Stale) {
         let index = slot as usize;
         if !holding.run.is_empty() {
-            self.flats.resize_with(self.flats.len().max(index + 1), Flat::default);
+            self.flats.resize(self.flats.len().max(index + 1), None);
             self.holdings.resize_with(self.flats.len(), Holding::default);
             self.holdings[index] = holding;
             self.held.insert(slot);
             stale.mark_placement(slot);
         }
-        self.feeding.remove(slot);
-        if !flat.marks.is_empty() && self.images_of(&flat).any(|image| image.feed().is_some()) {
-            self.feeding.insert(slot);
-        }
+        let feeds = |flat: &Flat| self.images_of(&flat.manner).any(|image| image.feed().is_some());
+        self.feeding.set(slot, flat.as_ref().is_some_and(feeds));
         if let Some(kept) = self.flats.get_mut(index) {
-            self.ordered = self.ordered.filter(|_| kept.marks.is_empty() == flat.marks.is_empty());
+            self.ordered = self.ordered.filter(|_| kept.is_some() == flat.is_some());
             *kept = flat;
         }
     }
@@ -227,9 +219,10 @@ impl Flats {
             setting.stacking.depth = Depth::Ignored;
             let recipe =
                 Recipe { slot, stencils: [None; 2], arts, before: None, opacity: 1.0, layers: Layers::ALL, setting };
-            let (flat, holding) = self.build(&recipe, &mut Masks::default(), stale);
-            self.floating.push((Flat { tier: mirror.setting(slot).tier(), ..flat }, holding));
-            self.flats.resize_with(self.flats.len().max(slot as usize + 1), Flat::default);
+            let (mut flat, holding) = self.build(&recipe, &mut Masks::default(), stale);
+            flat.iter_mut().for_each(|flat| Arc::make_mut(&mut flat.manner).tier = mirror.setting(slot).tier());
+            self.floating.push((flat, holding));
+            self.flats.resize(self.flats.len().max(slot as usize + 1), None);
             stale.mark_placement(slot);
         }
     }
@@ -237,31 +230,32 @@ impl Flats {
     /// Follows the tree's order, as of this version of it.
     pub(crate) fn arrange(&mut self, mirror: &Mirror, version: u64) {
         if self.ordered.replace(version) != Some(version) {
-            let is_drawn = |slot: &&u32| self.flats.get(**slot as usize).is_some_and(|flat| !flat.marks.is_empty());
+            let is_drawn = |slot: &&u32| self.flats.get(**slot as usize).is_some_and(Option::is_some);
             self.order.clear();
             self.order.extend(mirror.walk().iter().filter(is_drawn));
         }
     }
 
-    pub(crate) fn in_order(&self) -> impl Iterator<Item = (u32, &Flat)> {
-        self.order.iter().filter(|_| self.is_used()).map(|&slot| (slot, self.at(slot)))
+    /// The slots that have something to draw.
+    pub(crate) fn in_order(&self) -> &[u32] {
+        if self.is_used() { &self.order } else { &[] }
     }
 
     #[inline]
     pub(crate) fn at(&self, slot: u32) -> &Flat {
-        &self.flats[slot as usize]
+        self.flats[slot as usize].as_ref().expect("the slot has something to draw")
     }
 
     pub(crate) fn floating(&self) -> impl Iterator<Item = &Flat> {
-        self.floating.iter().map(|(flat, _)| flat)
+        self.floating.iter().filter_map(|(flat, _)| flat.as_ref())
     }
 
-    pub(crate) fn each_feeding<'a>(&'a self, mut visit: impl FnMut(&'a Flat)) {
-        self.feeding.for_each(|slot| visit(self.at(slot)));
+    pub(crate) fn each_feeding<'a>(&'a self, mut visit: impl FnMut(&'a Manner)) {
+        self.feeding.for_each(|slot| visit(&self.at(slot).manner));
     }
 
-    pub(crate) fn images_of<'a>(&'a self, flat: &'a Flat) -> impl Iterator<Item = &'a Texture> {
-        flat.images.iter().filter_map(|&number| self.image(number))
+    pub(crate) fn images_of<'a>(&'a self, manner: &'a Manner) -> impl Iterator<Item = &'a Texture> {
+        manner.images.iter().filter_map(|&number| self.image(number))
     }
 
     pub(crate) fn image(&self, number: u32) -> Option<&Texture> {

@@ -104,7 +104,13 @@ impl Interface {
         self.boxes.get(slot).map(|item| &item.skin)
     }
 
-    /// Hears that a node has moved, or may have been shown or hidden.
+    pub(crate) fn note_placed(&mut self, placed: &SlotSet) {
+        if placed.intersects(&self.boxes.slots) {
+            self.surveyed = None;
+        }
+    }
+
+    /// Hears that a node may have been shown or hidden.
     #[inline]
     pub(crate) fn note_shown(&mut self, slot: u32) {
         if self.boxes.get(slot).is_some() {

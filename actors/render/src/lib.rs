@@ -22,6 +22,7 @@ mod plan;
 mod playhead;
 mod shots;
 mod skins;
+mod stale;
 
 pub use actor::{Cadence, Film, RenderActor, Settings};
 pub use batches::{Appearance, BatchKey, Coverage, Grain, Treatment};
@@ -36,6 +37,7 @@ pub use mirror::Mirror;
 pub use morphs::MorphTerm;
 pub use overlays::Guides;
 pub use own_passes::{PassCode, PassId, PassInput, RenderGraph, RenderPass};
-pub use picture::{Backend, Counts, Draw, Layered, MarkDraw, MarkStyle, PassTime, Picture, Stale, TierDraws, Usage};
+pub use picture::{Backend, Counts, Draw, Layered, MarkDraw, MarkStyle, PassTime, Picture, TierDraws, Usage};
 pub use plan::{Filter, Finish, Pass, Plan, Span, Work};
 pub use playhead::Playhead;
+pub use stale::Stale;

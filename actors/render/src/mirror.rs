@@ -4,10 +4,11 @@
 mod anchor;
 mod drift;
 mod order;
+mod poses;
 mod spaces;
 
 use fourfold_messages::{
-    Art, Drawable, Dressing, Fittings, Hierarchy, Layers, Mesh, MorphWeights, NodeChange, NodeId, NodeRecord,
+    Art, Drawable, Dressing, Fittings, Hierarchy, Husks, Layers, Mesh, MorphWeights, NodeChange, NodeId, NodeRecord,
     PoseSnapshot, Scenery, Setting, SlotSet, Transform,
 };
 use glam::{Affine3A, Quat, Vec3, Vec4};
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use anchor::Anchor;
 use order::Order;
+use poses::Poses;
 use spaces::Spaces;
 
 /// The parts of a node's look that are interpolated.
@@ -76,9 +78,8 @@ pub struct Mirror {
     /// Those whose picture changes with time alone.
     restless: SlotSet,
     hierarchy: Hierarchy,
-    /// Meaningful only for a slot in `moving` or `swept`.
-    previous: Vec<Transform>,
-    current: Vec<Transform>,
+    /// A previous one is meaningful only for a slot in `moving` or `swept`.
+    poses: Poses,
     moving: SlotSet,
     /// Those that the latest steps moved, which stay here once they are at rest, and how long those steps were.
     swept: SlotSet,
@@ -108,6 +109,8 @@ pub struct Mirror {
     /// Multiplied down the tree, and zero for what is hidden.
     opacities: Vec<f32>,
     unplaced: SlotSet,
+    /// Those whose world matrices were last worked out.
+    placed: SlotSet,
     unstyled: SlotSet,
     scenery: Scenery,
 }
@@ -120,19 +123,17 @@ impl Mirror {
             self.blend(1.0);
             self.alpha = 0.0;
         }
-        self.restructure(&mut snapshot.nodes, stepped);
-        for change in &snapshot.poses {
-            let (slot, index) = (change.slot, change.slot as usize);
-            self.previous[index] = std::mem::replace(&mut self.current[index], change.transform);
-            if stepped && !change.snap {
-                self.moving.insert(slot);
-            } else {
-                self.moving.remove(slot);
-                self.swept.remove(slot);
-                self.deforming.remove(&slot);
-                self.unplaced.insert(slot);
-            }
+        self.restructure(&mut snapshot.nodes, &mut snapshot.husks, stepped);
+        match snapshot.is_column {
+            true => self.poses.exchange(&mut snapshot.poses),
+            false => self.poses.advance(&snapshot.moved, &snapshot.poses),
         }
+        let snaps = if stepped { &snapshot.snaps } else { &snapshot.moved };
+        self.moving.union(&snapshot.moved);
+        self.moving.subtract(snaps);
+        self.swept.subtract(snaps);
+        self.deforming.retain(|&slot, _| !snaps.contains(slot));
+        self.unplaced.union(snaps);
         if stepped {
             self.swept.clear();
             self.swept.union(&self.moving);
@@ -150,13 +151,12 @@ impl Mirror {
         snapshot.clear();
     }
 
-    fn restructure(&mut self, changes: &mut [NodeChange], stepped: bool) {
+    fn restructure(&mut self, changes: &mut [NodeChange], husks: &mut Husks, stepped: bool) {
         let count = changes.iter().map(|change| change.slot as usize + 1).fold(self.records.len(), usize::max);
         self.records.resize_with(count, || None);
         self.ids.resize(count, None);
         self.hierarchy.grow(count);
-        self.previous.resize(count, Transform::IDENTITY);
-        self.current.resize(count, Transform::IDENTITY);
+        self.poses.grow(count);
         self.world.resize(count, Affine3A::IDENTITY);
         self.opacities.resize(count, 0.0);
 
@@ -193,20 +193,16 @@ impl Mirror {
                 None => self.recoloring.remove(&slot),
             };
             self.anchor.restructure(slot, record.as_ref());
-            if record.as_ref().is_some_and(|record| record.matrix.is_some()) {
-                self.with_matrix.insert(slot);
-            } else {
-                self.with_matrix.remove(slot);
-            }
-            match record.as_ref().is_some_and(NodeRecord::is_restless) {
-                true => self.restless.insert(slot),
-                false => _ = self.restless.remove(slot),
-            }
+            self.with_matrix.set(slot, record.as_ref().is_some_and(|record| record.matrix.is_some()));
+            self.restless.set(slot, record.as_ref().is_some_and(NodeRecord::is_restless));
             if record.is_none() {
                 self.moving.remove(slot);
             }
             self.unstyled.insert(slot);
             self.ids[index] = record.as_ref().map(|record| record.id);
+            if let Some((old, new)) = self.records[index].take().zip(record.as_ref()) {
+                husks.keep(old, new);
+            }
             self.records[index] = record.take();
         }
         self.relink();
@@ -250,9 +246,9 @@ impl Mirror {
             return **matrix;
         }
         if !self.moving.contains(slot) {
-            return self.current[index].matrix();
+            return self.poses.current(slot).matrix();
         }
-        let (from, to) = (&self.previous[index], &self.current[index]);
+        let (from, to) = (self.poses.previous(slot), self.poses.current(slot));
         let mut between = from.lerp(to, self.alpha);
         if let Some(&turn) = self.spins.get(&slot) {
             let unwound = Quat::from_scaled_axis(-turn) * to.rotation;
@@ -266,22 +262,36 @@ impl Mirror {
         !self.unplaced.is_empty() || !self.unstyled.is_empty() || self.camera_frame() != self.anchor.frame
     }
 
-    /// Brings world matrices up to date, and tells `placed` of each that it worked out.
-    pub fn place(&mut self, mut placed: impl FnMut(u32, &Affine3A)) {
+    /// Brings world matrices up to date.
+    pub fn place(&mut self) {
         self.weigh_anchor();
         let (mut world, mut unplaced) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unplaced));
-        self.hierarchy.propagate(&mut unplaced, |slot, parent| {
-            let local = self.local_matrix(slot);
-            let mut matrix = parent.map_or(local, |parent| world[parent as usize] * local);
-            if self.spaces.begins_at(slot) {
-                matrix = self.place_in_space(slot, parent.map(|parent| (parent, &world[parent as usize])), local);
-            } else if self.anchor.is_used() {
-                matrix = self.anchored(slot, parent, matrix);
+        self.hierarchy.spread(&mut unplaced);
+        self.placed.clear();
+        self.placed.union(&unplaced);
+        self.hierarchy.drain(&mut unplaced, |slot, parent| {
+            if self.spaces.begins_at(slot) || self.anchor.is_used() {
+                return self.place_specially(slot, parent, &mut world);
             }
-            world[slot as usize] = matrix;
-            placed(slot, &matrix);
+            let local = self.local_matrix(slot);
+            world[slot as usize] = parent.map_or(local, |parent| world[parent as usize] * local);
         });
         (self.world, self.unplaced) = (world, unplaced);
+    }
+
+    /// Out of line, so that an ordinary node's matrix stays in registers.
+    #[inline(never)]
+    fn place_specially(&self, slot: u32, parent: Option<u32>, world: &mut [Affine3A]) {
+        let (local, above) = (self.local_matrix(slot), parent.map(|parent| (parent, &world[parent as usize])));
+        world[slot as usize] = match self.spaces.begins_at(slot) {
+            true => self.place_in_space(slot, above, local),
+            false => self.anchored(slot, parent, above.map_or(local, |(_, above)| *above * local)),
+        };
+    }
+
+    /// The slots that the last call of [`Self::place`] placed.
+    pub(crate) fn placed(&self) -> &SlotSet {
+        &self.placed
     }
 
     /// Brings visibility and opacity up to date, and tells `styled` of each slot that may have changed, and its parent.
@@ -300,7 +310,7 @@ impl Mirror {
             opacity *= parent.map_or(1.0, |parent| self.opacities[parent as usize]);
             self.opacities[index] = opacity;
             let (layers, placement, setting) = (record.layers, &self.world[index], self.spaces.setting(slot));
-            let drawable = record.drawable.as_ref().filter(|_| opacity > 0.0);
+            let drawable = record.drawable.as_deref().filter(|_| opacity > 0.0);
             let shape =
                 |to: &Mesh| self.deforming.get(&slot).map_or_else(|| to.clone(), |from| from.towards(to, self.alpha));
             styled(

@@ -4,18 +4,15 @@ use std::ops::Range;
 use std::time::Duration;
 
 use fourfold_messages::swarm::Swarm;
-use fourfold_messages::{Effects, Environment, Extent, Overlays, Result, Size, SlotSet, Texture, Tier, View, Word};
+use fourfold_messages::{Effects, Environment, Extent, Overlays, Result, Size, Texture, Tier, View, Word};
 use glam::{Affine3A, Vec3};
 
 use crate::batches::Batches;
 use crate::flats::Flats;
 use crate::{
     Appearance, BatchKey, Capabilities, Courier, Film, GpuMark, Guides, Images, Lighting, Mirror, MorphTerm,
-    RenderGraph,
+    RenderGraph, Stale,
 };
-
-/// Slots are marked as stale in groups of this many, so that uploads are few and long.
-const GROUP: u32 = 64;
 
 /// Something that draws pictures. After an error whose code is `DeviceLost`, another can take its place.
 pub trait Backend: Send {
@@ -141,95 +138,6 @@ pub struct Counts {
     pub draw_calls: usize,
     pub instances: usize,
     pub triangles: u64,
-}
-
-/// What has changed since the back end last drew.
-#[derive(Debug, Default)]
-pub struct Stale {
-    placements: SlotSet,
-    appearances: SlotSet,
-    marks: SlotSet,
-    words: SlotSet,
-    pub palette: bool,
-    pub morphs: bool,
-    pub extras: bool,
-    /// The lights are stale when these are.
-    pub instances: bool,
-    /// Whether a batch was made or has gone.
-    pub batches: bool,
-    /// Whether marks have taken up an image or let one go.
-    pub images: bool,
-}
-
-fn runs(groups: &SlotSet, mut visit: impl FnMut(Range<usize>)) {
-    let mut run = 0..0;
-    groups.for_each(|group| {
-        let start = (group * GROUP) as usize;
-        if start != run.end {
-            visit(std::mem::replace(&mut run, start..start));
-        }
-        run.end = start + GROUP as usize;
-    });
-    visit(run);
-}
-
-fn mark_run(groups: &mut SlotSet, run: Range<u32>) {
-    (run.start / GROUP..run.end.div_ceil(GROUP)).for_each(|group| groups.insert(group));
-}
-
-impl Stale {
-    #[inline]
-    pub(crate) fn mark_placement(&mut self, slot: u32) {
-        self.placements.insert(slot / GROUP);
-    }
-
-    pub(crate) fn mark_appearance(&mut self, look: u32) {
-        self.appearances.insert(look / GROUP);
-    }
-
-    pub(crate) fn mark_marks(&mut self, run: Range<u32>) {
-        mark_run(&mut self.marks, run);
-    }
-
-    pub(crate) fn mark_words(&mut self, run: Range<u32>) {
-        mark_run(&mut self.words, run);
-    }
-
-    /// Visits runs of slots that cover the placements that changed. A run may be empty, or pass the last slot.
-    pub fn placements(&self, visit: impl FnMut(Range<usize>)) {
-        runs(&self.placements, visit);
-    }
-
-    /// As [`Self::placements`], for appearances.
-    pub fn appearances(&self, visit: impl FnMut(Range<usize>)) {
-        runs(&self.appearances, visit);
-    }
-
-    pub fn marks(&self, visit: impl FnMut(Range<usize>)) {
-        runs(&self.marks, visit);
-    }
-
-    pub fn words(&self, visit: impl FnMut(Range<usize>)) {
-        runs(&self.words, visit);
-    }
-
-    pub(crate) fn mark_all(&mut self, batches: &Batches, flats: &Flats) {
-        mark_run(&mut self.placements, 0..batches.slot_count().max(flats.slot_count()) as u32);
-        mark_run(&mut self.appearances, 0..batches.appearances.len() as u32);
-        self.mark_marks(0..flats.marks().len() as u32);
-        self.mark_words(0..flats.words().len() as u32);
-        (self.images, self.extras) = (true, true);
-        (self.palette, self.morphs, self.instances, self.batches) = (true, true, true, true);
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.placements.clear();
-        self.appearances.clear();
-        self.marks.clear();
-        self.words.clear();
-        (self.images, self.extras) = (false, false);
-        (self.palette, self.morphs, self.instances, self.batches) = (false, false, false, false);
-    }
 }
 
 /// All that one camera shows in a frame.

@@ -68,8 +68,8 @@ pub(crate) fn find_feeds(batches: &Batches, flats: &Flats, found: &mut Vec<Showi
         }
     };
     let is_feed = |texture: &&Texture| texture.feed().is_some();
-    flats.each_feeding(|flat| {
-        flats.images_of(flat).filter(is_feed).for_each(|feed| add(feed, flat.layers, flat.on_screen))
+    flats.each_feeding(|manner| {
+        flats.images_of(manner).filter(is_feed).for_each(|feed| add(feed, manner.layers, manner.setting.is_on_screen()))
     });
     for batch in batches.list.iter().flatten() {
         for feed in batch.key.maps.iter().flat_map(|maps| maps.textures()).filter(is_feed) {

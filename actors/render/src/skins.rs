@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fourfold_messages::{Drawable, Mesh, Skin, SlotSet, Sphere};
+use fourfold_messages::{Drawable, Mesh, Skin, Sphere};
 use glam::{Affine3A, Vec3A, Vec4};
 
 use crate::batches::{Batches, place_sphere};
@@ -13,20 +13,11 @@ use crate::{Mirror, Stale};
 pub(crate) struct Skins {
     by_slot: BTreeMap<u32, (Mesh, Skin)>,
     pub(crate) palette: Vec<Affine3A>,
-    /// The slots that moved since the last update.
-    placed: SlotSet,
     /// Whether every node's share of the palette must be worked out again, because one may have lost a joint.
     restyled: bool,
 }
 
 impl Skins {
-    #[inline]
-    pub(crate) fn note_placed(&mut self, slot: u32) {
-        if !self.by_slot.is_empty() {
-            self.placed.insert(slot);
-        }
-    }
-
     pub(crate) fn style(&mut self, slot: u32, skinned: Option<&Drawable>) {
         self.restyled = true;
         match skinned {
@@ -36,19 +27,18 @@ impl Skins {
     }
 
     pub(crate) fn update(&mut self, mirror: &Mirror, morphs: &Morphs, batches: &mut Batches, stale: &mut Stale) {
-        let restyled = std::mem::take(&mut self.restyled);
+        let (restyled, placed) = (std::mem::take(&mut self.restyled), mirror.placed());
         if restyled {
             let joints = self.by_slot.values().map(|(mesh, _)| mesh.joint_bounds().len()).sum();
             self.palette.resize(joints, Affine3A::IDENTITY);
-        } else if self.placed.is_empty() {
+        } else if placed.is_empty() {
             return;
         }
         let mut next = 0;
         for (&slot, (mesh, skin)) in &self.by_slot {
             let first = next;
             next += mesh.joint_bounds().len();
-            let moved =
-                || self.placed.contains(slot) || skin.joints().iter().any(|joint| self.placed.contains(joint.slot()));
+            let moved = || placed.contains(slot) || skin.joints().iter().any(|joint| placed.contains(joint.slot()));
             if !restyled && !moved() {
                 continue;
             }
@@ -71,7 +61,6 @@ impl Skins {
             });
             stale.palette = true;
         }
-        self.placed.clear();
     }
 }
 

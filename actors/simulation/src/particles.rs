@@ -115,25 +115,29 @@ impl World {
     }
 
     pub(crate) fn advance_particles(&mut self) {
-        let mut emitters = 0;
+        let (mut emitters, mut spares) = (0, std::mem::take(&mut self.scratch.clouds));
         while let Some((node, brood)) = self.stores.nth_mut::<Brood>(emitters) {
             emitters += 1;
             if self.nodes.is_active(node.slot()) {
                 let mut brood = brood.clone();
-                self.advance_brood(node, &mut brood);
+                let burst =
+                    self.stores.component_mut(node.slot()).map(|it: &mut Emitter| std::mem::take(&mut it.burst));
+                if burst.is_some_and(|burst| self.advance_brood(node, burst, &mut brood, &mut spares)) {
+                    self.nodes.reshape(node.slot());
+                }
                 self.stores.edit(node, |old| *old = brood);
             } else {
                 brood.origin = None;
             }
         }
-        let spares = &mut self.scratch.clouds.0;
-        spares.drain(..spares.len().saturating_sub(emitters * SPARES_EACH));
+        spares.0.drain(..spares.0.len().saturating_sub(emitters * SPARES_EACH));
+        self.scratch.clouds = spares;
     }
 
-    fn advance_brood(&mut self, node: NodeId, brood: &mut Brood) {
-        let Some(emitter) = self.stores.component_mut::<Emitter>(node.slot()) else { return };
-        let (burst, delta) = (std::mem::take(&mut emitter.burst), self.time.delta);
-        let (emitter, placement) = (emitter.clone(), self.placement_in_space(node.slot()));
+    /// Returns whether it has anything new to show.
+    fn advance_brood(&self, node: NodeId, burst: u32, brood: &mut Brood, spares: &mut Spares) -> bool {
+        let Some(emitter) = self.stores.component::<Emitter>(node.slot()) else { return false };
+        let (delta, placement) = (self.time.delta, self.placement_in_space(node.slot()));
         let origin = Vec3::from(placement.translation);
         let travel = origin - brood.origin.replace(origin).unwrap_or(origin);
         brood.owed += f64::from(emitter.rate) * delta;
@@ -143,8 +147,8 @@ impl World {
         let burst = burst.min(emitter.capacity);
         let streamed = (due as u32).min(emitter.capacity - burst);
         let (count, now) = (streamed + burst, (self.time.step + 1) as f64 * delta);
-        if count == 0 && self.swarm_count(&emitter, brood) == 0 {
-            return;
+        if count == 0 && self.swarm_count(emitter, brood) == 0 {
+            return false;
         }
         let every = emitter.steps_between_samples(delta);
         let sample = if emitter.trail.is_some() && brood.steps.is_multiple_of(every) {
@@ -163,11 +167,11 @@ impl World {
             log.drain(..log.len().saturating_sub(kept + 1));
             log.push_back(births);
         } else {
-            let mut next = self.scratch.clouds.take(brood.cloud.particles.len() + count as usize);
-            let rules = self.rules(node.slot(), &emitter, brood.seed);
-            self.fly(node, (&emitter, &rules, &births), &brood.cloud, Arc::make_mut(&mut next));
-            self.scratch.clouds.0.push_back(std::mem::replace(&mut brood.cloud, next));
+            let mut next = spares.take(brood.cloud.particles.len() + count as usize);
+            let rules = self.rules(node.slot(), emitter, brood.seed);
+            self.fly(node, (emitter, &rules, &births), &brood.cloud, Arc::make_mut(&mut next));
+            spares.0.push_back(std::mem::replace(&mut brood.cloud, next));
         }
-        self.nodes.reshape(node.slot());
+        true
     }
 }

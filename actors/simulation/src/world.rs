@@ -27,6 +27,8 @@ pub(crate) struct Scratch {
     pub(crate) crowd: Crowd,
     pub(crate) clouds: crate::particles::Spares,
     pub(crate) slots: Vec<u32>,
+    pub(crate) pushes: Vec<(NodeId, bool, (glam::Vec3, glam::Vec3))>,
+    pub(crate) moves: Vec<(NodeId, fourfold_messages::Transform)>,
     /// While a scene opens, what stands for the nodes that are gone. It counts as having whatever is asked of it.
     pub(crate) ghost: Option<NodeId>,
     pub(crate) followers: Vec<(usize, NodeId, bool)>,
@@ -97,7 +99,7 @@ impl World {
     pub fn despawn(&mut self, node: NodeId) -> Result<()> {
         let root = self.nodes.slot(node)?;
         self.nodes.set_parent(root, None);
-        let doomed: Vec<u32> = self.nodes.hierarchy.subtree(root).collect();
+        let doomed: smallvec::SmallVec<[u32; 16]> = self.nodes.hierarchy.subtree(root).collect();
         for slot in doomed.into_iter().rev() {
             let node = self.nodes.id(slot);
             self.retire_field(node);

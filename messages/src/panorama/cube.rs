@@ -20,8 +20,8 @@ pub(super) struct Cube {
 /// `at` is not negative, and is measured from the middle of the first texel.
 #[inline]
 pub(super) fn bilinear(at: Vec2, texel: impl Fn(usize, usize) -> Vec3A) -> Vec3A {
-    let (x, y) = (at.x as usize, at.y as usize);
-    let row = |y| texel(x, y).lerp(texel(x + 1, y), at.x - x as f32);
+    let (x, y) = (at.x as i32, at.y as i32);
+    let row = |y: i32| texel(x as usize, y as usize).lerp(texel(x as usize + 1, y as usize), at.x - x as f32);
     row(y).lerp(row(y + 1), at.y - y as f32)
 }
 
@@ -31,6 +31,14 @@ pub(super) fn middles(side: usize) -> impl Iterator<Item = Vec3A> {
     FACES.into_iter().flat_map(move |[out, right, down]| {
         (0..side * side).map(move |texel| out + right * offset(texel % side) + down * offset(texel / side))
     })
+}
+
+/// The face that a way leads to, and the place on it from -1 to 1.
+#[inline]
+pub(super) fn locate(way: Vec3A) -> (usize, Vec2) {
+    let axis = way.abs().max_position();
+    let face = axis * 2 + usize::from(way[axis] < 0.0);
+    (face, Vec2::new(way.dot(FACES[face][1]), way.dot(FACES[face][2])) / way[axis].abs())
 }
 
 impl Cube {
@@ -47,11 +55,10 @@ impl Cube {
         Self { side, texels: (0..6 * side * side).map(mean).collect() }
     }
 
+    /// The light at a place that [`locate`] gave.
     #[inline]
-    pub(super) fn towards(&self, way: Vec3A) -> Vec3A {
-        let axis = way.abs().max_position();
-        let (face, side) = (axis * 2 + usize::from(way[axis] < 0.0), self.side);
-        let across = Vec2::new(way.dot(FACES[face][1]), way.dot(FACES[face][2])) / way[axis].abs();
+    pub(super) fn at(&self, (face, across): (usize, Vec2)) -> Vec3A {
+        let side = self.side;
         let at = ((across + 1.0) * (side as f32 / 2.0) - 0.5).max(Vec2::ZERO);
         bilinear(at, |x, y| self.texels[(face * side + y.min(side - 1)) * side + x.min(side - 1)])
     }

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec3A, Vec4};
 use half::f16;
 
-use super::cube::{Cube, middles};
+use super::cube::{Cube, locate, middles};
 
 /// The side of the cube for the roughest surfaces.
 const LEAST_SIDE: usize = 8;
@@ -58,8 +58,8 @@ fn blurred(pyramid: &[Cube], side: usize, roughness: f32) -> Cube {
     Cube::from_fn(side, |normal| {
         let ((right, up), mut sum) = (normal.any_orthonormal_pair(), Vec3A::ZERO);
         for &(local, level, share) in &samples {
-            let way = right * local.x + up * local.y + normal * local.z;
-            sum += pyramid[level].towards(way).lerp(pyramid[level + 1].towards(way), share) * local.z;
+            let place = locate(right * local.x + up * local.y + normal * local.z);
+            sum += pyramid[level].at(place).lerp(pyramid[level + 1].at(place), share) * local.z;
         }
         sum / total
     })

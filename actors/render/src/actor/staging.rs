@@ -106,13 +106,13 @@ impl Staging {
         let drift_time = if is_blurred { mirror.drift(&mut self.drifts) } else { 0.0 };
         if self.culled.as_ref() != Some(shot) {
             let _zone = Zone::new("cull");
-            (self.culled, self.stale.instances) = (Some(shot.clone()), true);
+            (self.culled, self.stale.lights) = (Some(shot.clone()), true);
             if self.flats.is_used() || self.batches.keys().any(|key| key.treatment.coverage == Coverage::Blended) {
                 let version = mirror.rank_nodes();
                 self.flats.arrange(mirror, version);
             }
             self.lighting.pose(mirror, shot.view.as_ref(), &self.batches);
-            self.lists.rebuild(mirror, &self.batches, &self.flats, shot, &self.lighting.tiles);
+            self.stale.instances |= self.lists.rebuild(mirror, &self.batches, &self.flats, shot, &self.lighting.tiles);
         }
         let mut environment = mirror.scenery().environment.clone();
         if let Some(color) = shot.feed.as_ref().and_then(|texture| texture.feed()?.background) {
@@ -243,12 +243,10 @@ impl Staging {
             return;
         }
         let _zone = Zone::new("interpolate");
-        mirror.place(|slot, placement| {
-            batches.place(slot, placement, stale);
-            flats.place(slot, stale);
-            skins.note_placed(slot);
-            interface.note_shown(slot);
-        });
+        mirror.place();
+        batches.place(mirror.placed(), mirror.placements(), stale);
+        flats.place(mirror.placed(), stale);
+        interface.note_placed(mirror.placed());
         mirror.style(|slot, parent, look, coat| {
             let fittings = coat.as_ref().and_then(|coat| coat.dressing.fittings.as_deref());
             let legacy = batches.extras.inherit(slot, parent, fittings);

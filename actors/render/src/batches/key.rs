@@ -9,7 +9,7 @@ use fourfold_messages::swarm::TRAIL_SAMPLES;
 use fourfold_messages::{
     AlphaMode, BlendMode, Depth, Instances, Maps, Material, Mesh, Shading, Sphere, StencilState, Tier, Topology,
 };
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::{Band, Legacy, place_sphere};
 use crate::mirror::Look;
@@ -111,6 +111,11 @@ impl BatchKey {
         let (low, high) = each.clone().fold((Vec4::MAX, Vec4::MIN), |(low, high), it| (low.min(it), high.max(it)));
         let center = low.midpoint(high).truncate();
         Sphere { center, radius: each.map(|it| it.truncate().distance(center) + it.w).fold(0.0, f32::max) }
+    }
+
+    #[inline]
+    pub(super) fn is_mirrored_by(&self, placement: &Affine3A) -> bool {
+        placement.matrix3.determinant() < 0.0 && self.swarm.is_none()
     }
 
     pub(crate) fn triangles(&self) -> u64 {

@@ -6,7 +6,7 @@ use fourfold_messages::{Art, Depth, Layers, Setting, Stencil};
 use smallvec::SmallVec;
 
 use super::encoding::NO_MASK;
-use super::{Flat, Flats, GpuMark, Holding, IMAGE_LIMIT, Masks};
+use super::{Flat, Flats, GpuMark, Holding, IMAGE_LIMIT, Manner, Masks};
 use crate::{MarkStyle, Stale};
 
 /// What a node's marks are made from.
@@ -43,7 +43,12 @@ impl Recipe<'_> {
 
 impl Flats {
     /// Lays out a node's masks and then its marks, and leaves `masks` as its children have them.
-    pub(super) fn build(&mut self, recipe: &Recipe<'_>, masks: &mut Masks, stale: &mut Stale) -> (Flat, Holding) {
+    pub(super) fn build(
+        &mut self,
+        recipe: &Recipe<'_>,
+        masks: &mut Masks,
+        stale: &mut Stale,
+    ) -> (Option<Flat>, Holding) {
         let Recipe { slot, stencils, arts, before, opacity, layers, setting } = *recipe;
         let in_masks: usize = stencils.iter().flatten().map(|stencil| stencil.art.marks().len() + 1).sum();
         let run = self.marks.take(in_masks + arts.iter().flatten().map(|art| art.marks().len()).sum::<usize>());
@@ -82,6 +87,9 @@ impl Flats {
                 write(self, art, next, innermost[index.min(1)], opacity, before.filter(|_| index == 2))
             });
         }
+        if marks.is_empty() {
+            return (None, holding);
+        }
 
         let (written, mut images) = (&self.marks.items[marks.start as usize..marks.end as usize], masks.images.clone());
         self.gather_images(marks.clone(), &mut images);
@@ -90,11 +98,8 @@ impl Flats {
         let (low, high) = boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         let (size, masked) = ((high - low).truncate(), !masks.are_rectangles);
         let is_plain = |mark: &&GpuMark| !(masked || mark.is_curved() || mark.is_strand() || mark.image().is_some());
-        let flat = Flat {
-            squatness: size.min_element() / size.length(),
-            plain: written.iter().take_while(is_plain).count() as u32,
+        let manner = Manner {
             windows: Some(innermost).filter(|_| masks.depth > 0 && !masked),
-            extent: [low.midpoint(high).into(), ((high - low) / 2.0).into()],
             style: MarkStyle {
                 tested: setting.stacking.depth != Depth::Ignored,
                 masked,
@@ -105,11 +110,17 @@ impl Flats {
             has_strands: written.iter().any(GpuMark::is_strand),
             layers,
             tier: setting.tier(),
-            on_screen: setting.is_on_screen(),
-            marks,
+            setting,
             images,
         };
-        (flat, holding)
+        let flat = Flat {
+            extent: [low.midpoint(high), (high - low) / 2.0],
+            squatness: size.min_element() / size.length(),
+            plain: written.iter().take_while(is_plain).count() as u32,
+            manner: self.manners.share(manner),
+            marks,
+        };
+        (Some(flat), holding)
     }
 
     fn gather_images(&self, marks: Range<u32>, images: &mut SmallVec<[u32; 4]>) {

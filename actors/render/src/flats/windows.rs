@@ -3,7 +3,7 @@
 use fourfold_messages::Rect;
 use glam::{Affine3A, Mat4, Vec2, Vec4, Vec4Swizzles};
 
-use super::{Flat, Flats, NO_MASK};
+use super::{Flats, Manner, NO_MASK};
 
 /// How far from level an edge may be, in halves of the picture.
 const SLACK: f32 = 5e-5;
@@ -40,12 +40,12 @@ impl<'a> Windows<'a> {
 
     /// Whether a flat's masks must be worked out for each pixel, or `None` if they hide all of a sphere round it.
     #[inline]
-    pub(crate) fn is_masked(&mut self, flat: &Flat, sphere: Vec4, clip: &Mat4) -> Option<bool> {
-        let Some([outer, inner]) = flat.windows else { return Some(flat.style.masked) };
+    pub(crate) fn is_masked(&mut self, manner: &Manner, sphere: impl FnOnce() -> Vec4, clip: &Mat4) -> Option<bool> {
+        let Some([outer, inner]) = manner.windows else { return Some(manner.style.masked) };
         let known = self.latest.filter(|(mask, _)| *mask == outer);
         let (_, found) = *self.latest.insert(known.unwrap_or_else(|| (outer, self.window(outer, clip))));
         let Some(Rect { min, max }) = found else { return Some(true) };
-        let [x, y, w] = [0, 1, 3].map(|row| clip.row(row));
+        let ([x, y, w], sphere) = ([0, 1, 3].map(|row| clip.row(row)), sphere());
         let sides = [x - min.x * w, max.x * w - x, y - min.y * w, max.y * w - y];
         let is_seen = sides.iter().all(|side| side.dot(sphere.with_w(1.0)) >= -sphere.w * side.truncate().length());
         is_seen.then(|| inner != outer && self.window(inner, clip).is_none())

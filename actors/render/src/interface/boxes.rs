@@ -61,7 +61,7 @@ pub(super) struct Item {
 pub(super) struct Boxes {
     /// By slot.
     items: Vec<Option<Box<Item>>>,
-    slots: SlotSet,
+    pub(super) slots: SlotSet,
     /// In the tree's order.
     pub(super) order: Vec<u32>,
     /// The version of the mirror's order that they were linked for, unless a widget has changed since.

@@ -49,10 +49,19 @@ impl Caster<'_> {
     pub(super) fn cascades(&self, view: &View, batches: &Batches, tiles: &mut Vec<Tile>) {
         let light_from_world = facing(self.lamp.back);
         let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        let items = batches.list.iter().flatten().filter(|it| it.key.tier != Tier::Overlay).flat_map(|it| &it.items);
-        for item in items.filter(|item| item.layers.intersects(view.camera.layers) && item.bounds.is_finite()) {
-            let center = light_from_world * Vec3A::from_vec4(item.bounds);
-            (low, high) = (low.min(center - item.bounds.w), high.max(center + item.bounds.w));
+        for batch in batches.list.iter().flatten().filter(|it| it.key.tier != Tier::Overlay) {
+            for (clump, items, _) in batch.items.clumps() {
+                let (middle, half, radius) = clump.extent();
+                let (middle, half) = (light_from_world * middle, light_from_world.abs() * half + radius);
+                if ((middle - half).cmpge(low) & (middle + half).cmple(high)).all() {
+                    continue;
+                }
+                for item in items.iter().filter(|it| it.layers.intersects(view.camera.layers) && it.bounds.is_finite())
+                {
+                    let center = light_from_world * Vec3A::from_vec4(item.bounds);
+                    (low, high) = (low.min(center - item.bounds.w), high.max(center + item.bounds.w));
+                }
+            }
         }
         let Shadows { reach, cascades, .. } = self.shadows;
         // Particles have no bounds, and may be anywhere between the light and the rest.

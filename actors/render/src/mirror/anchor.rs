@@ -30,10 +30,7 @@ impl Anchor {
         if !record.is_some_and(|record| record.is_frame) {
             self.frames.remove(&slot);
         }
-        match record.is_some_and(|record| record.parent.is_none()) {
-            true => self.roots.insert(slot),
-            false => _ = self.roots.remove(slot),
-        }
+        self.roots.set(slot, record.is_some_and(|record| record.parent.is_none()));
     }
 
     pub(super) fn pose_frame(&mut self, slot: u32, pose: FramePose) {

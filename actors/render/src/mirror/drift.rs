@@ -15,8 +15,10 @@ impl Mirror {
             let index = slot as usize;
             let mut drift = parent.map_or(Affine3A::IDENTITY, |parent| drifts[parent as usize]);
             if self.swept.contains(slot) && !self.with_matrix.contains(slot) {
-                let (world, back) =
-                    (self.world[index], self.current[index].matrix().inverse() * self.previous[index].matrix());
+                let (world, back) = (
+                    self.world[index],
+                    self.poses.current(slot).matrix().inverse() * self.poses.previous(slot).matrix(),
+                );
                 drift = Some(drift * world * back * world.inverse()).filter(Affine3A::is_finite).unwrap_or(drift);
             }
             drifts[index] = drift;

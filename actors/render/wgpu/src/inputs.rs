@@ -109,7 +109,7 @@ impl Inputs {
         }
         upload.put(&self.lighting, 0, &[Ambience::of(picture, opaque, panorama.is_some())]);
         let [settings, lamps, clusters, drifts] = &mut self.columns;
-        if picture.stale.instances {
+        if picture.stale.lights {
             upload.put(&self.lighting, Ambience::LAMPS_AT, lighting.distant());
             upload.put(
                 &self.lighting,

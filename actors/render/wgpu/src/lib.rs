@@ -14,6 +14,7 @@ mod own_code;
 mod painter;
 mod passes;
 mod pipelines;
+mod scatter;
 mod scene;
 mod shaders;
 mod shared;

@@ -7,6 +7,7 @@ use wgpu::BufferUsages;
 use crate::columns::{Column, Upload, refilled};
 use crate::device::Gpu;
 use crate::layouts::Layouts;
+use crate::scatter::Scatter;
 use crate::uniforms::Globals;
 
 pub(crate) struct SceneBuffers {
@@ -16,6 +17,7 @@ pub(crate) struct SceneBuffers {
     pub(crate) instances: Column,
     pub(crate) guides: Column,
     globals: Vec<Globals>,
+    scatter: Option<Scatter>,
     /// For meshes, and for marks.
     pub(crate) bind_groups: [wgpu::BindGroup; 2],
 }
@@ -40,14 +42,20 @@ impl SceneBuffers {
         ];
         let [instances, guides] =
             ["the instances", "the debug lines"].map(|label| Column::new(gpu, label, BufferUsages::VERTEX));
-        Self { bind_groups: bind(gpu, layouts, &bound), bound, instances, guides, globals: Vec::new() }
+        Self { bind_groups: bind(gpu, layouts, &bound), bound, instances, guides, globals: Vec::new(), scatter: None }
     }
 
     pub(crate) fn update(&mut self, upload: &mut Upload<'_>, layouts: &Layouts, picture: &Picture<'_>) -> Result<()> {
         let [globals, placements, appearances, palette, morphs, extras, marks, words] = &mut self.bound;
         upload.whole(globals, refilled(&mut self.globals, Globals::all(picture)), true)?;
         if !upload.grow(placements, picture.placements)? {
-            picture.stale.placements(|run| upload.run(placements, picture.placements, run));
+            match picture.stale.scattered_placements().filter(|_| upload.gpu.computes()) {
+                Some(slots) => {
+                    let scatter = self.scatter.get_or_insert_with(|| Scatter::new(upload.gpu));
+                    scatter.upload(upload, placements, picture.placements, slots)?;
+                }
+                None => picture.stale.placements(|run| upload.run(placements, picture.placements, run)),
+            }
         }
         if !upload.grow(appearances, picture.appearances)? {
             picture.stale.appearances(|run| upload.run(appearances, picture.appearances, run));

@@ -14,6 +14,7 @@ const LIT: &str = sources!("numbers", "inputs", "tone", "surroundings");
 const MESHES: &str = sources!("scene", "matter", "section", "lighting", "shadows", "lamps", "forward", "survey");
 const PARTICLES: &str = sources!("particles");
 pub(crate) const SWARM: &str = sources!("numbers", "swarm");
+pub(crate) const SCATTER: &str = sources!("scatter");
 const COVERS: &str = sources!("background", "filters", "guides");
 const MARKS: &str = sources!("coverage", "paints", "marks", "strands");
 

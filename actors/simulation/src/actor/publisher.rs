@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use fourfold_messages::{
-    FramePose, Mesh, NodeChange, NodeId, Playback, PoseChange, PoseSnapshot, Scenery, SlotSet, Spin, WarningCode,
+    FramePose, Mesh, NodeChange, NodeId, Playback, PoseSnapshot, Scenery, SlotSet, Spin, WarningCode,
 };
 use fourfold_motion::ReferenceFrame;
 use fourfold_profiling::Zone;
@@ -19,6 +19,18 @@ struct Unsent {
     steps: Range<u64>,
     interval: Range<Duration>,
     last_due: Duration,
+}
+
+/// Each node's art is made afresh, and a mirror keeps it. Neighbours that look alike need only one.
+fn share_art(changes: &mut [NodeChange]) {
+    let mut arts = changes.iter_mut().filter_map(|change| change.record.as_mut()?.dressing.as_mut()?.art.as_mut());
+    let Some(mut last) = arts.next() else { return };
+    for art in arts {
+        if art == last {
+            *art = last.clone();
+        }
+        last = art;
+    }
 }
 
 pub(super) struct Publisher {
@@ -93,7 +105,11 @@ impl Publisher {
             unsent.steps = step.saturating_sub(1)..step;
         }
         if !ours.poses.is_empty() {
-            new.records.for_each(|slot| _ = nodes.occupant(slot).is_none() && ours.poses.remove(slot));
+            new.records.for_each(|slot| {
+                if nodes.occupant(slot).is_none() {
+                    _ = (ours.poses.remove(slot), ours.snaps.remove(slot));
+                }
+            });
         }
         ours.records.union(&new.records);
         ours.poses.union(&new.poses);
@@ -144,17 +160,27 @@ impl Publisher {
     fn fill(&mut self, world: &mut World, snapshot: &mut PoseSnapshot) {
         let (nodes, marks) = (&world.nodes, &self.marks);
         snapshot.nodes.reserve(marks.records.len());
-        marks.records.for_each(|slot| snapshot.nodes.push(NodeChange { slot, record: world.record(slot) }));
+        marks
+            .records
+            .for_each(|slot| snapshot.nodes.push(NodeChange { slot, record: world.record(slot, &mut snapshot.husks) }));
         for NodeChange { slot, record } in &snapshot.nodes {
-            match record.as_ref().is_some_and(|record| record.is_restless()) {
-                true => self.restless.insert(*slot),
-                false => _ = self.restless.remove(*slot),
+            self.restless.set(*slot, record.as_ref().is_some_and(|record| record.is_restless()));
+        }
+        share_art(&mut snapshot.nodes);
+        // Between steps the mirror may be part way through a blend, and needs the poses that a column would replace.
+        snapshot.is_column = !snapshot.steps.is_empty() && marks.poses.len() * 4 > nodes.locals().len() * 3;
+        if snapshot.is_column {
+            snapshot.poses.extend_from_slice(nodes.locals());
+        } else {
+            snapshot.poses.reserve(marks.poses.len());
+            for mut cluster in marks.poses.clusters() {
+                while let Some(run) = cluster.pop_run() {
+                    snapshot.poses.extend_from_slice(&nodes.locals()[run]);
+                }
             }
         }
-        snapshot.poses.reserve(marks.poses.len());
-        marks.poses.for_each(|slot| {
-            snapshot.poses.push(PoseChange { transform: *nodes.local(slot), slot, snap: marks.snaps.contains(slot) });
-        });
+        snapshot.moved.union(&marks.poses);
+        snapshot.snaps.union(&marks.snaps);
         let frames = world.stores.each::<ReferenceFrame>().filter(|(node, _)| marks.poses.contains(node.slot()));
         snapshot
             .frames

@@ -40,7 +40,7 @@ impl World {
         }
     }
 
-    pub(crate) fn swarm(&self, slot: u32) -> Option<Arc<Swarm>> {
+    pub(crate) fn swarm(&self, slot: u32) -> Option<Swarm> {
         let (emitter, brood) = (self.stores.component::<Emitter>(slot)?, self.stores.component::<Brood>(slot)?);
         let node = self.nodes.id(slot);
         let population = if emitter.on_gpu {
@@ -52,14 +52,14 @@ impl World {
         } else {
             Population::Cpu(brood.cloud.clone())
         };
-        Some(Arc::new(Swarm {
+        Some(Swarm {
             space: self.space_of(slot),
             time: brood.time,
             count: self.swarm_count(emitter, brood),
             is_flat: !self.has::<Mesh>(node),
             plumage: emitter.plumage(brood.steps, self.time.delta),
             population,
-        }))
+        })
     }
 
     /// What each of an emitter's particles is drawn as.

@@ -172,9 +172,11 @@ impl World {
 
     pub(crate) fn move_characters(&mut self) {
         self.sync_physics();
-        for (node, character) in
-            self.iter::<Character>().map(|(node, character)| (node, *character)).collect::<Vec<_>>()
-        {
+        for index in 0.. {
+            let Some((node, &mut character)) = self.stores.nth_mut::<Character>(index) else { break };
+            if !self.nodes.is_active(node.slot()) {
+                continue;
+            }
             if let Some(moved) =
                 self.may_write(node.slot(), Authority::Kinematic).then(|| self.stride(node, character)).flatten()
             {

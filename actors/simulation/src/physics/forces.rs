@@ -169,9 +169,11 @@ impl World {
     }
 
     pub(super) fn apply_fields(&mut self) {
-        let place = |(node, _)| self.physics.links.fields.get(&node).cloned();
-        let (fields, mut pushes): (Vec<_>, _) = (self.iter::<Field>().filter_map(place).collect(), Vec::new());
-        for placed in fields {
+        let mut pushes = std::mem::take(&mut self.scratch.pushes);
+        for index in 0.. {
+            let Some((node, _)) = self.stores.nth_mut::<Field>(index) else { break };
+            let placed = self.physics.links.fields.get(&node).filter(|_| self.nodes.is_active(node.slot()));
+            let Some(placed) = placed.cloned() else { continue };
             let (restless, space) = (placed.field.is_restless(), placed.space);
             let awake = self.bodies_in(&placed).filter(|(_, state)| restless || !state.sleeping);
             pushes.extend(awake.map(|(node, state)| (node, state.sleeping, placed.push(self, node, &state))));
@@ -199,5 +201,6 @@ impl World {
                 }
             }
         }
+        self.scratch.pushes = pushes;
     }
 }

@@ -91,7 +91,7 @@ impl World {
     }
 
     /// The fields that act on a node's particles.
-    pub(crate) fn fields_on(&self, node: NodeId) -> Vec<&Placed> {
+    pub(crate) fn fields_on(&self, node: NodeId) -> smallvec::SmallVec<[&Placed; 16]> {
         let (space, all) =
             (self.space_of(node.slot()), self.iter::<Field>().filter_map(|it| self.physics.links.fields.get(&it.0)));
         all.filter(|placed| placed.space == space && self.is_subject(node, placed)).collect()

@@ -229,11 +229,13 @@ impl World {
     ) -> Result<impl Iterator<Item = Hit>> {
         let query = self.query(options, PhysicsFeature::ShapeCasts)?;
         let ((scale, pose), direction) = (query.place(shape, from)?, query.direction(direction)?);
-        let mut met = FxHashSet::default();
+        let (mut met, mut latest) = (FxHashSet::default(), None);
         Ok(std::iter::from_fn(move || {
+            // It is noted only now, so that asking for the first alone allocates nothing.
+            met.extend(latest.take());
             let admit = |node| !met.contains(&node) && query.admits(node);
             let found = query.solver.cast_shape(shape, scale, pose, direction, query.reach, &admit)?;
-            met.insert(found.collider);
+            latest = Some(found.collider);
             Some(query.hit(found))
         }))
     }

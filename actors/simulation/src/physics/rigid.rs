@@ -1,7 +1,7 @@
 //! Between a node's transform, which may be scaled, pivoted and under a parent, and the solver's rigid pose in the
 //! space of its physics world.
 
-use fourfold_messages::NodeId;
+use fourfold_messages::{NodeId, Transform};
 use fourfold_solver::{Dimension, Pose};
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
@@ -62,7 +62,20 @@ pub(super) fn solid_scale(scale: Vec3) -> Vec3 {
 
 /// Gives a node the transform that puts it at `pose`. `turn` is the step's rotation, about the physics world's axes.
 #[inline]
-pub(super) fn write_pose(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimension), mut pose: Pose, mut turn: Vec3) {
+pub(super) fn write_pose(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimension), pose: Pose, turn: Vec3) {
+    let is_direct = world.1 != Dimension::Two && carrier(nodes, slot, world.0).is_none();
+    if is_direct
+        && nodes.local(slot).pivot == Vec3::ZERO
+        && Transform::from(pose.position).rotation(pose.rotation).is_sound()
+    {
+        nodes.pose_solved(slot, pose.position, pose.rotation);
+        nodes.note_turn(slot, turn);
+    } else {
+        write_converted(nodes, slot, world, pose, turn);
+    }
+}
+
+fn write_converted(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimension), mut pose: Pose, mut turn: Vec3) {
     let ((space, dimension), mut transform) = (world, *nodes.local(slot));
     if dimension == Dimension::Two {
         pose.position.z = matrix(nodes, slot, space).translation.z;

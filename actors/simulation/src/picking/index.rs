@@ -1,6 +1,6 @@
 //! A tree of boxes over what is drawn. It is built by the first pick, and is no part of the state.
 
-use fourfold_messages::{Form, Instances, Mesh, Ray, Sight, Skin, SlotSet, Space};
+use fourfold_messages::{Cluster, Form, Instances, Mesh, Ray, Sight, Skin, SlotSet, Space};
 use glam::{Affine3A, Vec3};
 use parking_lot::Mutex;
 use parry3d::bounding_volume::Aabb;
@@ -41,6 +41,10 @@ impl SharedIndex {
         if let Some(index) = self.index.get_mut() {
             index.stale.insert(slot);
         }
+    }
+
+    pub(crate) fn outdate_cluster(&mut self, cluster: Cluster) {
+        self.index.get_mut().iter_mut().for_each(|index| index.stale.insert_cluster(cluster));
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fourfold_graphics::{Flipbook, Graphic, Mask, PointCloud, Polyline, Shape2d, Sprite, Text};
 use fourfold_messages::ui::Disabled;
-use fourfold_messages::{Art, Color, Dressing, Footing, NodeId, Result, Space, Stacking};
+use fourfold_messages::{Art, Color, Dressing, Footing, Husks, NodeId, Result, Space, Stacking};
 use smallvec::SmallVec;
 
 use super::{Behaviour, Site};
@@ -115,14 +115,22 @@ impl World {
         Footing { space, stacking, is_widget: self.is_widget(slot) }
     }
 
-    pub(super) fn dressing(&self, slot: u32) -> Option<Box<Dressing>> {
+    pub(super) fn dressing(&self, slot: u32, husks: &mut Husks) -> Option<Box<Dressing>> {
         self.nodes.slots[slot as usize].dressed.then(|| {
             let (footing, mask) = (self.own_footing(slot), self.stores.component(slot).map(Mask::stencil));
             let widget = footing.is_widget.then(|| Arc::new(self.widget(slot)));
             let disabled = self.stores.component::<Disabled>(slot).is_some();
             let intangible = self.stores.component(slot).map(|test: &HitTest| *test == HitTest::None);
-            let fittings = self.fittings(slot);
-            Box::new(Dressing { footing, art: self.art(slot), mask, widget, disabled, intangible, fittings })
+            let fittings = self.fittings(slot, husks);
+            husks.dressings.fill(Dressing {
+                footing,
+                art: self.art(slot),
+                mask,
+                widget,
+                disabled,
+                intangible,
+                fittings,
+            })
         })
     }
 }

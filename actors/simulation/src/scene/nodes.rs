@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use fourfold_messages::{Error, ErrorCode, Hierarchy, Layers, NodeId, Result, SlotSet, Spin, Transform};
-use glam::{Affine3A, Vec3};
+use fourfold_messages::{Cluster, Error, ErrorCode, Hierarchy, Layers, NodeId, Result, SlotSet, Spin, Transform};
+use glam::{Affine3A, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use smallvec::SmallVec;
@@ -56,6 +56,11 @@ impl Node {
             physical: 0,
             version: 0,
         }
+    }
+
+    #[inline]
+    fn revise(&mut self) {
+        self.version = self.version.wrapping_add(1);
     }
 }
 
@@ -291,6 +296,10 @@ impl Nodes {
         &self.local[slot as usize]
     }
 
+    pub(crate) fn locals(&self) -> &[Transform] {
+        &self.local
+    }
+
     /// Stores a checked transform. Writing the value that is already there is not a change.
     #[inline]
     pub(crate) fn write(&mut self, slot: u32, transform: Transform) {
@@ -302,26 +311,52 @@ impl Nodes {
     /// Stores a transform that the solver already knows, and returns whether it changed.
     #[inline]
     pub(crate) fn write_solved(&mut self, slot: u32, transform: Transform) -> bool {
-        let local = &mut self.local[slot as usize];
-        let changed = local.rotation != transform.rotation || *local != transform;
+        let changed = self.store(slot, &transform);
         if changed {
-            *local = transform;
             self.mark_moved(slot);
+        }
+        changed
+    }
+
+    /// As [`Self::write_solved`], for a finite position and a unit rotation alone.
+    #[inline]
+    pub(crate) fn pose_solved(&mut self, slot: u32, position: Vec3, rotation: Quat) {
+        let local = &mut self.local[slot as usize];
+        if local.rotation != rotation || local.position != position {
+            (local.position, local.rotation) = (position, rotation);
+            self.slots[slot as usize].revise();
+            self.mark_moved(slot);
+        }
+    }
+
+    /// Stores a checked transform and returns whether it changed. The caller must then mark the slot as moved.
+    #[inline(always)]
+    pub(super) fn store(&mut self, slot: u32, transform: &Transform) -> bool {
+        let local = &mut self.local[slot as usize];
+        let changed = local.rotation != transform.rotation || local != transform;
+        if changed {
+            *local = *transform;
+            self.slots[slot as usize].revise();
         }
         changed
     }
 
     #[inline]
     fn mark_moved(&mut self, slot: u32) {
-        let node = &mut self.slots[slot as usize];
-        node.version = node.version.wrapping_add(1);
         self.unresolved.insert(slot);
         self.index.outdate(slot);
         self.unpublished.marks.poses.insert(slot);
     }
 
+    pub(super) fn mark_cluster_moved(&mut self, cluster: Cluster) {
+        self.unresolved.insert_cluster(cluster);
+        self.index.outdate_cluster(cluster);
+        self.unpublished.marks.poses.insert_cluster(cluster);
+    }
+
     /// Marks the slot as having jumped to where it is.
     pub(crate) fn snap(&mut self, slot: u32) {
+        self.slots[slot as usize].revise();
         self.mark_moved(slot);
         self.trails.get_mut(slot as usize).into_iter().for_each(|trail| *trail = Trail::default());
         self.unpublished.marks.snaps.insert(slot);
@@ -339,8 +374,9 @@ impl Nodes {
         }
     }
 
+    #[inline]
     pub(crate) fn matrix(&self, slot: u32) -> Option<&Affine3A> {
-        self.slots[slot as usize].has_matrix.then(|| &self.matrices[&slot])
+        (!self.matrices.is_empty() && self.slots[slot as usize].has_matrix).then(|| &self.matrices[&slot])
     }
 
     pub(crate) fn set_matrix(&mut self, slot: u32, matrix: Option<Affine3A>) {
@@ -353,7 +389,7 @@ impl Nodes {
         self.snap(slot);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn local_matrix(&self, slot: u32) -> Affine3A {
         self.matrix(slot).copied().unwrap_or_else(|| self.local(slot).matrix())
     }

@@ -1,9 +1,12 @@
 //! Reading and writing transforms.
 
-use fourfold_messages::{NodeId, Result, Transform, require};
+use fourfold_messages::{Cluster, NodeId, Result, Transform, require};
 use glam::Affine3A;
 
 use crate::{Authority, Component, World};
+
+/// So many transforms are changed before any is checked. A check straight after each change would wait for its arithmetic.
+const BLOCK: usize = 32;
 
 impl World {
     /// A node's transform, relative to its parent.
@@ -68,28 +71,55 @@ impl World {
     /// A transform that is not finite is not stored. The other nodes still move, and the first such error is returned.
     pub fn move_each<T: Component>(&mut self, mut change: impl FnMut(NodeId, &mut T, &mut Transform)) -> Result<()> {
         let Some(store) = self.stores.get_mut::<T>() else { return Ok(()) };
-        let (mut refused, mut owned) = (None, Vec::new());
-        for (node, component) in store.iter_mut() {
-            let slot = node.slot();
-            if !self.nodes.is_active(slot) {
-                continue;
+        let mut others = std::mem::take(&mut self.scratch.moves);
+        let (mut components, mut block) = (store.iter_mut(), [(0, Transform::IDENTITY); BLOCK]);
+        while components.len() > 0 {
+            let (mut count, mut moved) = (0, Cluster::default());
+            for (node, component) in components.by_ref().take(BLOCK) {
+                if self.nodes.is_active(node.slot()) {
+                    block[count] = (node.slot(), *self.nodes.local(node.slot()));
+                    change(node, component, &mut block[count].1);
+                    count += 1;
+                }
             }
-            let mut transform = *self.nodes.local(slot);
-            change(node, component, &mut transform);
+            for &(slot, ref transform) in &block[..count] {
+                let is_ours = self.nodes.owner(slot).is_none_or(|owner| owner == Authority::Manual);
+                if !(is_ours && self.nodes.slots[slot as usize].physical == 0 && transform.is_sound()) {
+                    others.push((self.nodes.id(slot), *transform));
+                } else if self.nodes.store(slot, transform) {
+                    let Cluster { index, bits } = Cluster::of(slot);
+                    if index != moved.index {
+                        self.nodes.mark_cluster_moved(std::mem::replace(&mut moved, Cluster { index, bits: 0 }));
+                    }
+                    moved.bits |= bits;
+                }
+            }
+            self.nodes.mark_cluster_moved(moved);
+        }
+        drop(components);
+        self.finish_moves(others)
+    }
+
+    /// The moves that need more than storing: the application's own nodes first, and then those that have another owner.
+    fn finish_moves(&mut self, mut moves: Vec<(NodeId, Transform)>) -> Result<()> {
+        let mut outcome = Ok(());
+        moves.retain(|&(node, transform)| {
+            let slot = node.slot();
             if self.nodes.owner(slot).is_some_and(|owner| owner != Authority::Manual) {
-                owned.extend((transform != *self.nodes.local(slot)).then_some((node, transform)));
-                continue;
+                return transform != *self.nodes.local(slot);
             }
             match transform.checked() {
                 Ok(transform) if self.nodes.slots[slot as usize].physical > 0 => self.nodes.place(slot, transform),
                 Ok(transform) => self.nodes.write(slot, transform),
-                Err(error) => refused = refused.or(Some((node, error))),
+                Err(error) if outcome.is_ok() => outcome = Err(error.context(self.describe(node))),
+                Err(_) => {}
             }
-        }
-        let mut outcome = refused.map_or(Ok(()), |(node, error)| Err(error.context(self.describe(node))));
-        for (node, transform) in owned {
+            false
+        });
+        for (node, transform) in moves.drain(..) {
             outcome = outcome.and(self.set_transform(node, transform));
         }
+        self.scratch.moves = moves;
         self.sync_physics();
         outcome
     }

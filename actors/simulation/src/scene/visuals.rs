@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use fourfold_messages::ui::{Theme, Viewport};
 use fourfold_messages::{
-    Camera, Drawable, Effects, Environment, Fittings, Highlight, Instances, LevelsOfDetail, Light, Material, Materials,
-    Mesh, MorphWeights, NodeId, NodeRecord, Result, Scenery, Section, Skin, Viewpoint,
+    Camera, Drawable, Effects, Environment, Fittings, Highlight, Husks, Instances, LevelsOfDetail, Light, Material,
+    Materials, Mesh, MorphWeights, NodeId, NodeRecord, Result, Scenery, Section, Skin, Viewpoint,
 };
 use fourfold_motion::ReferenceFrame;
 use rustc_hash::FxHashMap;
@@ -166,9 +166,10 @@ impl World {
         }
     }
 
-    pub(crate) fn record(&self, slot: u32) -> Option<NodeRecord> {
+    pub(crate) fn record(&self, slot: u32, husks: &mut Husks) -> Option<NodeRecord> {
         let id = self.nodes.occupant(slot)?;
         let node = &self.nodes.slots[slot as usize];
+        let drawable = node.dressed.then(|| self.particle_drawable(slot)).flatten().or_else(|| self.drawable(id));
         Some(NodeRecord {
             id,
             parent: self.nodes.hierarchy.parent(slot),
@@ -178,8 +179,8 @@ impl World {
             layers: node.layers,
             matrix: self.nodes.matrix(slot).copied().map(Box::new),
             is_frame: self.has::<ReferenceFrame>(id),
-            drawable: node.dressed.then(|| self.particle_drawable(slot)).flatten().or_else(|| self.drawable(id)),
-            dressing: self.dressing(slot),
+            drawable: drawable.map(|drawable| husks.drawables.fill(drawable)),
+            dressing: self.dressing(slot, husks),
         })
     }
 
@@ -192,7 +193,7 @@ impl World {
         Some(Drawable { mesh, material, skin: self.stores.component(slot).cloned(), morph })
     }
 
-    pub(super) fn fittings(&self, slot: u32) -> Option<Box<Fittings>> {
+    pub(super) fn fittings(&self, slot: u32, husks: &mut Husks) -> Option<Box<Fittings>> {
         let fittings = Fittings {
             light: self.stores.component(slot).copied(),
             effects: self.stores.component(slot).cloned().map(Arc::new),
@@ -201,9 +202,9 @@ impl World {
             materials: self.stores.component(slot).cloned(),
             levels: self.stores.component(slot).cloned(),
             instances: self.stores.component(slot).cloned(),
-            swarm: self.swarm(slot),
+            swarm: self.swarm(slot).map(|swarm| husks.swarms.fill(swarm)),
         };
-        (fittings != Fittings::default()).then(|| Box::new(fittings))
+        (fittings != Fittings::default()).then(|| husks.fittings.fill(fittings))
     }
 
     /// Those of a mesh's node, or of its parent.

@@ -80,7 +80,9 @@ pub(super) fn place(solver: &mut Rapier, node: NodeId, pose: Pose, jump: bool) {
     let Some(handle) = solver.handle(node) else { return };
     let body = &mut solver.world.bodies[handle];
     if body.body_type() == rp::RigidBodyType::KinematicPositionBased && !jump {
-        solver.book.travelling.insert(node);
+        if let Err(place) = solver.book.travelling.binary_search(&node) {
+            solver.book.travelling.insert(place, node);
+        }
         return body.set_next_kinematic_position(narrow_pose(pose));
     }
     body.set_position(narrow_pose(pose), true);

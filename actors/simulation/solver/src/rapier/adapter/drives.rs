@@ -44,9 +44,9 @@ fn is_gear(entry: &Entry) -> bool {
 
 impl Rapier {
     /// Motors, and then gears.
-    pub(super) fn drives(&self) -> Vec<NodeId> {
+    pub(super) fn drives(&self) -> impl Iterator<Item = NodeId> {
         let motors = self.book.joints.iter().filter(|(_, entry)| entry.spec.joint.motor.is_some());
-        motors.chain(self.book.joints.iter().filter(|(_, entry)| is_gear(entry))).map(|(&node, _)| node).collect()
+        motors.chain(self.book.joints.iter().filter(|(_, entry)| is_gear(entry))).map(|(&node, _)| node)
     }
 
     /// The driven joint is last. `None` while it sleeps.

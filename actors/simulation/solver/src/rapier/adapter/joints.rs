@@ -185,10 +185,12 @@ impl Rapier {
     }
 
     /// A motor that creeps, or is stalled, must not be put to sleep.
-    pub(super) fn keep_motors_awake(&mut self) {
-        let running =
-            |entry: &&Entry| entry.spec.joint.motor.is_some_and(|motor| motor.speed != 0.0 && motor.max_effort > 0.0);
-        let bodies: Vec<_> = self.book.joints.values().filter(running).flat_map(|entry| entry.bodies).collect();
-        bodies.into_iter().for_each(|body| self.wake(body));
+    pub(super) fn keep_motors_awake(&mut self, drives: &[NodeId]) {
+        for drive in drives {
+            let entry = &self.book.joints[drive];
+            if entry.spec.joint.motor.is_some_and(|motor| motor.speed != 0.0 && motor.max_effort > 0.0) {
+                entry.bodies.into_iter().for_each(|body| self.wake(body));
+            }
+        }
     }
 }

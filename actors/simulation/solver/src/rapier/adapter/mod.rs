@@ -33,6 +33,9 @@ pub(in crate::rapier) struct Rapier {
     /// The bodies that were awake before a step: one that falls asleep in it may still have moved.
     awake: Vec<rp::RigidBodyHandle>,
     log: contacts::Log,
+    /// Room that each step uses again.
+    drives: Vec<NodeId>,
+    journeys: Vec<step::Journey>,
 }
 
 /// All that carries over from step to step, apart from Rapier's world.
@@ -47,7 +50,8 @@ struct Book {
     ground: Option<rp::RigidBodyHandle>,
     /// The bodies that have a force, and those that have somewhere to travel to, in the coming step.
     forced: Vec<rp::RigidBodyHandle>,
-    travelling: BTreeSet<NodeId>,
+    /// In order of id.
+    travelling: Vec<NodeId>,
     /// What is to be removed as the next step begins.
     doomed_bodies: Vec<rp::RigidBodyHandle>,
     doomed_softs: Vec<rp::SoftBodyHandle>,
@@ -81,7 +85,7 @@ impl Rapier {
     }
 
     fn of(world: rp::PhysicsWorld, book: Book) -> Self {
-        Self { world, book, awake: Vec::new(), log: contacts::Log::default() }
+        Self { world, book, awake: Vec::new(), log: contacts::Log::default(), drives: Vec::new(), journeys: Vec::new() }
     }
 
     pub(in crate::rapier) fn load(bytes: &[u8]) -> Result<Self> {

@@ -16,12 +16,13 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, detail: Detail, outcome: &mu
     solver.awake.clear();
     solver.awake.extend(solver.world.islands.active_bodies());
     solver.keep_movers_awake();
-    solver.keep_motors_awake();
+    let (mut drives, mut journeys) = (std::mem::take(&mut solver.drives), std::mem::take(&mut solver.journeys));
+    drives.extend(solver.drives());
+    solver.keep_motors_awake(&drives);
     solver.log.detail = detail;
     outcome.deformed.extend(solver.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(solver, node)));
 
     solver.remesh_gears();
-    let drives = solver.drives();
     let breakable = |entry: &joints::Entry| entry.spec.joint.break_force.or(entry.spec.joint.break_torque).is_some();
     let iterations = solver.book.settings.iterations;
     let passes = if !drives.is_empty() || solver.book.joints.values().any(breakable) { iterations } else { 1 };
@@ -29,7 +30,8 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, detail: Detail, outcome: &mu
     let parameters = &mut solver.world.integration_parameters;
     (parameters.dt, parameters.num_solver_iterations) = (pass_time, (iterations / passes) as usize);
 
-    let journeys = solver.journeys(passes > 1);
+    journeys.extend(solver.journeys().take_while(|_| passes > 1));
+    solver.book.travelling.clear();
     for count in 1..=passes {
         solver.travel(&journeys, count as f32 / passes as f32);
         solver.warm_start_drives(&drives, substep);
@@ -50,22 +52,24 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, detail: Detail, outcome: &mu
                 .map(|soft| unpack(soft.user_data)),
         );
     }
+    drives.clear();
+    journeys.clear();
+    (solver.drives, solver.journeys) = (drives, journeys);
     solver.close_contacts(outcome);
     solver.drop_unsaved_contacts(&outcome.deformed);
     solver.conclude(outcome);
 }
 
-type Journey = (rp::RigidBodyHandle, Pose, rp::Pose);
+pub(super) type Journey = (rp::RigidBodyHandle, Pose, rp::Pose);
 
 impl Rapier {
-    /// Where each position-driven body is and is going, if it must be led there pass by pass.
-    fn journeys(&mut self, wanted: bool) -> Vec<Journey> {
-        let travelling = std::mem::take(&mut self.book.travelling).into_iter().filter(|_| wanted);
+    /// Where each position-driven body is and is going, so that it can be led there pass by pass.
+    fn journeys(&self) -> impl Iterator<Item = Journey> {
         let journey = |handle| {
             let body: &rp::RigidBody = &self.world.bodies[handle];
             (handle, widen_pose(body.position()), *body.next_position())
         };
-        travelling.filter_map(|node| self.handle(node)).map(journey).collect()
+        self.book.travelling.iter().filter_map(|&node| self.handle(node)).map(journey)
     }
 
     fn travel(&mut self, journeys: &[Journey], share: f32) {
@@ -81,12 +85,13 @@ impl Rapier {
     fn conclude(&mut self, outcome: &mut Outcome) {
         let bodies = &self.world.bodies;
         let active = self.world.islands.active_bodies().filter_map(|handle| bodies.get(handle));
-        let dozed = self.awake.iter().filter_map(|&handle| bodies.get(handle)).filter(|body| body.is_sleeping());
-        outcome.moved.extend(active.chain(dozed).filter(|body| !body.is_soft_frame()).map(|body| Moved {
-            node: unpack(body.user_data),
-            pose: widen_pose(body.position()),
-            angular_velocity: widen_spin(body.angvel()),
-        }));
+        let are_same = self.world.islands.active_bodies().eq(self.awake.iter().copied());
+        let before = if are_same { &[][..] } else { &self.awake };
+        let dozed = before.iter().filter_map(|&handle| bodies.get(handle)).filter(|body| body.is_sleeping());
+        active.chain(dozed).filter(|body| !body.is_soft_frame()).for_each(|body| {
+            let (node, pose) = (unpack(body.user_data), widen_pose(body.position()));
+            outcome.moved.push(Moved { node, pose, angular_velocity: widen_spin(body.angvel()) });
+        });
         outcome.failed.sort_unstable();
         outcome.failed.iter().for_each(|&node| _ = self.book.softs.entry(node).and_modify(|soft| soft.enabled = false));
         outcome.deformed.extend(self.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(self, node)));

@@ -72,7 +72,7 @@ impl Walker<'_> {
     /// Gets clear of whatever has moved into it. The solver moves dynamic bodies out of its way.
     fn free(&self, mut position: Vec3) -> Vec3 {
         let around = self.shape.compute_aabb(&self.pose(position)).loosened(self.skin);
-        let mut near: Vec<_> = self.scene.intersect_aabb_conservative(around).collect();
+        let mut near: smallvec::SmallVec<[_; 32]> = self.scene.intersect_aabb_conservative(around).collect();
         near.retain(|(_, other)| other.parent().is_none_or(|body| !self.scene.bodies[body].is_dynamic()));
         near.sort_unstable_by_key(|(_, other)| other.user_data);
         for (_, other) in near {
