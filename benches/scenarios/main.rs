@@ -2,9 +2,11 @@
 
 mod files;
 mod flat;
+mod growth;
 mod measure;
 #[path = "../../tests/no_op.rs"]
 mod no_op;
+mod overlap;
 mod players;
 mod rollback;
 mod scenes;
@@ -24,6 +26,11 @@ enum Scenario {
     SceneFile,
     Cubes,
     CubesIdle,
+    CubesFew,
+    Churn,
+    Chain,
+    Materials,
+    Overlap,
     Foxes,
     Sprites,
     Shapes,
@@ -54,14 +61,15 @@ struct Arguments {
 fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(usize, Value)> {
     let count = count.unwrap_or(match scenario {
         Scenario::Tree | Scenario::TreeIdle => 111_111,
-        Scenario::Bodies | Scenario::Flock | Scenario::Widgets => 5_000,
+        Scenario::Bodies | Scenario::Overlap | Scenario::Flock | Scenario::Widgets => 5_000,
         Scenario::Tweens | Scenario::Timelines | Scenario::Glyphs => 20_000,
         Scenario::Shapes => 50_000,
         Scenario::SceneFile | Scenario::Cubes | Scenario::CubesIdle | Scenario::Sprites | Scenario::Particles => {
             100_000
         }
-        Scenario::ParticlesGpu => 1_000_000,
-        Scenario::Foxes | Scenario::BodiesCloth | Scenario::Rollback => 1_000,
+        Scenario::ParticlesGpu | Scenario::CubesFew => 1_000_000,
+        Scenario::Churn | Scenario::Chain => 10_000,
+        Scenario::Foxes | Scenario::Materials | Scenario::BodiesCloth | Scenario::Rollback => 1_000,
         Scenario::Stall => smoothness::PACKED_BOXES,
         Scenario::StallCrowd => smoothness::LOOSE_BOXES,
         Scenario::Jitter => 1,
@@ -75,6 +83,11 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::SceneFile => files::save_and_open(&scenes::cubes(count)?),
         Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::CubesIdle => measure::frames(scenes::cubes(count)?, options),
+        Scenario::CubesFew => measure::frames(growth::few_moving(count)?, options),
+        Scenario::Churn => measure::frames(growth::churn(count)?, options),
+        Scenario::Chain => measure::frames(growth::chain(count)?, options),
+        Scenario::Materials => measure::frames(growth::materials(count)?, options),
+        Scenario::Overlap => overlap::overlap(count, options),
         Scenario::Foxes => measure::frames(scenes::foxes(count)?, options),
         Scenario::Sprites => measure::frames(flat::sprites(count)?, options),
         Scenario::Shapes => measure::frames(flat::shapes(count)?, options),

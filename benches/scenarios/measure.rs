@@ -30,19 +30,23 @@ fn timed(finishes: impl Iterator<Item = Instant>) -> Value {
     spread(finishes.windows(2).map(|pair| pair[1] - pair[0]))
 }
 
-fn lockstep(world: World, options: &Options) -> Builder {
+pub(crate) fn lockstep(world: World, options: &Options) -> Builder {
     Runtime::builder(world).pacing(Pacing::Lockstep).step_limit((WARM_UP + TIMED) as u64).options(options.clone())
 }
 
 /// For scenes that are not drawn. Each step ends with every world transform resolved.
-pub(crate) fn steps(mut world: World, options: &Options) -> Result<Value> {
+pub(crate) fn steps(world: World, options: &Options) -> Result<Value> {
+    steps_with(world, |world| lockstep(world, options))
+}
+
+pub(crate) fn steps_with(mut world: World, builder: impl FnOnce(World) -> Builder) -> Result<Value> {
     let (finished, finishes) = channel();
     world.add_system("resolve and time", Priority::LAST, move |world| {
         world.resolve_transforms();
         _ = finished.send(Instant::now());
         Ok(())
     });
-    let mut runtime = lockstep(world, options).start()?;
+    let mut runtime = builder(world).start()?;
     runtime.wait()?;
     let mut figures = timed(finishes.try_iter());
     // Shows that the work was done: each engine's pile should have fallen as far.
@@ -55,9 +59,13 @@ pub(crate) fn steps(mut world: World, options: &Options) -> Result<Value> {
 }
 
 pub(crate) fn frames(world: World, options: &Options) -> Result<Value> {
+    frames_with(lockstep(world, options), options)
+}
+
+pub(crate) fn frames_with(builder: Builder, options: &Options) -> Result<Value> {
     let (finished, finishes) = channel();
     let target = if options.screenshot.is_some() { Target::offscreen() } else { no_op_target() };
-    let builder = lockstep(world, options).target(target).size(Size::new(1280, 720)).antialias(false);
+    let builder = builder.target(target).size(Size::new(1280, 720)).antialias(false);
     let mut runtime = builder.on_frame(move |_| _ = finished.send(Instant::now())).start()?;
     runtime.wait()?;
     if let Some(path) = &options.screenshot {

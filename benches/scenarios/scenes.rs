@@ -7,7 +7,7 @@ use fourfold::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Spins;
+pub(crate) struct Spins;
 
 impl Component for Spins {
     const NAME: &'static str = "Spins";
@@ -40,13 +40,17 @@ pub(crate) fn stacks(count: usize, across: f32, first: f32, pitch: f32) -> impl 
     })
 }
 
-pub(crate) fn pile(count: usize) -> Result<World> {
-    let mut world = World::new();
+pub(crate) fn add_pile(world: &mut World, count: usize, mesh: Option<Mesh>) -> Result<()> {
     world.spawn((Transform::at(0.0, -0.5, 0.0), Body::fixed(), Collider::cuboid(240.0, 1.0, 240.0)))?;
     for place in stacks(count, 1.4, 1.2, 2.4) {
-        world.spawn((place, Body::dynamic().can_sleep(false), Collider::cuboid(1.0, 1.0, 1.0)))?;
+        world.spawn((place, Body::dynamic().can_sleep(false), Collider::cuboid(1.0, 1.0, 1.0), mesh.clone()))?;
     }
-    Ok(world)
+    Ok(())
+}
+
+pub(crate) fn pile(count: usize) -> Result<World> {
+    let mut world = World::new();
+    add_pile(&mut world, count, None).map(|()| world)
 }
 
 /// Adds a cloth of 16 by 16 squares that drapes over a ball, away from the rest, and never sleeps.
@@ -59,7 +63,7 @@ pub(crate) fn with_cloth(mut world: World) -> Result<World> {
 }
 
 /// A world with a camera that looks down on a square grid, and the grid's places.
-fn grid(count: usize) -> Result<(World, impl Iterator<Item = Transform>)> {
+pub(crate) fn grid(count: usize) -> Result<(World, impl Iterator<Item = Transform>)> {
     let side = (count as f32).sqrt().ceil() as usize;
     let (mut world, height) = (World::new(), side as f32 * 3.0);
     let eye = Transform::at(0.0, height, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z);
