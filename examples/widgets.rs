@@ -84,8 +84,7 @@ fn entries(world: &mut World, cards: Parent) -> Result<()> {
     world.spawn((card, Slider::new("Teeth", 8.0..=40.0).step(1.0).value(18.0)))?;
     let load = world.spawn((card, Slider::new("Load", 0.0..=1.0).value(0.62)))?;
     let bar = world.spawn((card, Progress::new(0.62), Accessible::new().label("Load so far")))?;
-    world.on(load, move |world, slid: &ValueChanged| world.modify(bar, |bar: &mut Progress| bar.value = slid.value))?;
-    Ok(())
+    world.on(load, move |world, slid: &ValueChanged| world.set(bar, Progress::new(slid.value))).map(drop)
 }
 
 fn lists(world: &mut World, cards: Parent) -> Result<()> {

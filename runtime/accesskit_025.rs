@@ -107,6 +107,7 @@ fn role(spot: &Spot) -> Role {
         (Some(ui::Role::Button), _) | (None, Some(Control::Button(_))) => Role::Button,
         (Some(_), _) | (_, Some(Control::Panel(_) | Control::Viewport(_))) => Role::Group,
         (_, Some(Control::Canvas(_))) => Role::Canvas,
+        (_, Some(Control::Chart(_))) => Role::Figure,
         (_, Some(Control::Checkbox(_))) => Role::CheckBox,
         (_, Some(Control::Image(_))) => Role::Image,
         (_, Some(Control::Label(_))) => Role::Label,

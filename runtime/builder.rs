@@ -226,7 +226,7 @@ impl Builder {
         self.mode = self.options.mode.take().unwrap_or(self.mode);
         self.step_limit = self.options.steps.take().or(self.step_limit);
         self.size = self.options.size.take().or(self.size);
-        let replay = self.options.replay.take().map(Recording::open).transpose()?.map(Tape::Replay);
+        let replay = self.options.replay.take().map(Recording::load).transpose()?.map(Tape::Replay);
         self.tape = replay.or(self.options.record.take().map(Tape::Record)).or(self.tape.take());
         Ok(())
     }

@@ -13,6 +13,7 @@ mod mail;
 mod notices;
 mod reel;
 mod render;
+mod request;
 mod screen;
 mod shared;
 mod simulation;
@@ -31,9 +32,9 @@ pub(crate) use bell::Bell;
 pub(crate) use gpu::{Opened, Opener};
 pub(crate) use mail::Reply;
 pub(crate) use notices::Noticeboard;
+pub(crate) use request::{Intent, Request};
 pub(crate) use screen::Settle;
 pub(crate) use shared::Shared;
-pub(crate) use simulation::{Intent, Request};
 pub(crate) use wiring::{Hooks, Plan, Tape};
 
 use crate::{Error, ErrorCode, Handle, InputEvent, Result, ViewId};

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 pub use {egui, egui_wgpu};
 
-use crate::wgpu_30::{self, Canvas};
+use crate::wgpu_30::{self, SharedTexture};
 use crate::{Builder, Result, Runtime, Size, ViewId};
 use events::Router;
 use services::Services;
@@ -52,7 +52,7 @@ pub fn advance(runtime: &mut Runtime, context: &egui::Context) -> Result<()> {
 /// [removed](Self::remove), whether or not the widget is shown.
 pub struct View {
     id: ViewId,
-    canvas: Canvas,
+    output: SharedTexture,
     gpu: egui_wgpu::RenderState,
     texture: Option<Registration>,
     /// With the scale factor.
@@ -64,12 +64,12 @@ pub struct View {
 impl View {
     /// Adds a view to the runtime, on egui's device.
     pub fn new(runtime: &mut Runtime, gpu: &egui_wgpu::RenderState) -> Result<Self> {
-        let (target, canvas) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
+        let (target, output) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
         let size = Size::new(0, 0);
         let id = runtime.add_view(target, size)?;
         Ok(Self {
             id,
-            canvas,
+            output,
             gpu: gpu.clone(),
             texture: None,
             size: (size, 1.0),
@@ -90,9 +90,9 @@ impl View {
 
     /// Moves to another device, after egui's was lost.
     pub fn set_render_state(&mut self, runtime: &mut Runtime, gpu: &egui_wgpu::RenderState) -> Result<()> {
-        let (target, canvas) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
+        let (target, output) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
         runtime.view(self.id)?.set_target(target)?;
-        (self.canvas, self.gpu, self.texture) = (canvas, gpu.clone(), None);
+        (self.output, self.gpu, self.texture) = (output, gpu.clone(), None);
         Ok(())
     }
 
@@ -120,7 +120,7 @@ impl View {
     }
 
     fn registered_texture(&mut self) -> Option<egui::TextureId> {
-        let latest = self.canvas.texture()?;
+        let latest = self.output.texture()?;
         if self.texture.as_ref().is_none_or(|registration| registration.texture != latest) {
             let (view, renderer) = (latest.create_view(&Default::default()), self.gpu.renderer.clone());
             let id = renderer.write().register_native_texture(&self.gpu.device, &view, wgpu::FilterMode::Linear);

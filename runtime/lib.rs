@@ -53,14 +53,14 @@ pub use fourfold_graphics::{Atlas, Flipbook, Mask, PointCloud, Polyline, Shape2d
 pub use fourfold_import::{Asset, ContentHash, Folder, Format, Import, Importer, LoadProgress, Source, Stream};
 pub use fourfold_messages::swarm::Particle;
 pub use fourfold_messages::{
-    AlphaMode, AmbientOcclusion, Assist, BlendMode, Blending, Bloom, Camera, Color, ColorSpace, Contact, ContactPhase,
-    DebugTint, Depth, DepthOfField, EditCommand, Effects, Environment, Error, ErrorCode, FileLimits, Filter,
-    FirstPerson, Fly, Font, GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm, Grading, Highlight,
-    ImagePaint, InputEvent, Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveTexture, Material, Materials,
-    Mesh, MeshBuilder, MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray, Rect,
-    Result, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space, Stacking,
-    StencilOp, StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping, Trackball,
-    Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
+    AlphaMode, AmbientOcclusion, Assist, BlendMode, Blending, Bloom, Camera, Color, ColorSpace, DebugTint, Depth,
+    DepthOfField, EditCommand, Effects, Environment, Error, ErrorCode, FileLimits, Filter, FirstPerson, Fly, Font,
+    GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm, Grading, Highlight, ImagePaint, InputEvent,
+    Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveTexture, Material, Materials, Mesh, MeshBuilder,
+    MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray, Rect, Result,
+    ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space, Stacking, StencilOp,
+    StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping, Touch, TouchPhase,
+    Trackball, Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
 };
 pub use fourfold_motion::{
     GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
@@ -74,14 +74,14 @@ pub use fourfold_simulation::{
     BodyStatus, Bundle, Capability, Character, Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted,
     CollisionStayed, Command, Component, Condition, CustomField, CustomHitTest, DebugDraw, Detached, DoubleClick, Drag,
     DragEnd, DragStart, Draggable, Emitter, EmitterShape, Event, Falloff, Felt, Field, FieldKind, FileDropped, Follow,
-    FollowPath, GamepadPressed, GamepadReleased, Goal, Grants, Handler, Hit, HitTest, Ik, Input, JointBroken,
+    FollowPath, GamepadPressed, GamepadReleased, Goal, Grants, Handler, History, Hit, HitTest, Ik, Input, JointBroken,
     JointCommand, KeyPressed, KeyReleased, LayerId, ListenerId, LookAt, Losses, Manifest, MarkerReached, Migration,
     Moment, Motion, MoveTo, Name, PLUGIN_API_VERSION, Pacing, Parameter, Parent, ParticleCollisions, ParticleTrail,
     Pick, Pinch, Plugin, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Priority, Probe,
     QueryOptions, Ragdoll, Random, Recording, ReducedMotion, Repeat, Resource, RootMotion, Rotate, RotateTo, Scene,
-    Scope, Selector, Shake, Snapshot, Spray, SpringArm, StableId, State, StateEntered, StateMachine, Steer, Surface,
-    SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished, TimelineMut, Transition, Trigger, TriggerEntered,
-    TriggerExited, Tween, Typed, Volume, Wheel, World,
+    Scope, Selector, SensorEntered, SensorExited, Shake, Snapshot, Spray, SpringArm, StableId, State, StateEntered,
+    StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished, TimelineMut, Transition,
+    Trigger, Tween, Typed, Volume, Wheel, World,
 };
 pub use fourfold_solver::{
     AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
@@ -111,7 +111,7 @@ pub use view::ViewMut;
 
 /// The built-in commands, for [`Handle::send`].
 pub mod commands {
-    pub use fourfold_simulation::{ApplyImpulse, Despawn, Drive, OpenScene, SetModel, Teleport};
+    pub use fourfold_simulation::{ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetModel, Teleport};
 }
 
 /// The application's own WGSL: passes over a camera's picture, and compute shaders.
@@ -130,9 +130,9 @@ pub mod shader {
 /// Widgets: their controls, their layout, their theme and their events.
 pub mod ui {
     pub use fourfold_messages::ui::{
-        Accessible, Align, Arrangement, Button, Canvas, Checkbox, Direction, Disabled, Edges, Image, Label, Layout,
-        Length, List, Menu, Panel, Position, Progress, Radio, Role, ScrollView, Slider, TextInput, Theme, Toggle,
-        Tooltip, Viewport,
+        Accessible, Align, Arrangement, Axis, AxisRange, Button, Canvas, Chart, Checkbox, Direction, Disabled, Edges,
+        Image, Label, Layout, Length, List, Menu, Panel, Position, Progress, Radio, Role, ScrollView, Series, Slider,
+        TextInput, Theme, Toggle, Tooltip, Viewport,
     };
     pub use fourfold_simulation::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
 }
@@ -140,7 +140,11 @@ pub mod ui {
 /// Runs the examples in the manual as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/first-scenes.md")]
+#[doc = include_str!("../docs/nodes.md")]
+#[doc = include_str!("../docs/time.md")]
+#[doc = include_str!("../docs/plugins.md")]
+#[doc = include_str!("../docs/models.md")]
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/motion.md")]
 #[doc = include_str!("../docs/2d.md")]
@@ -167,8 +171,8 @@ pub mod prelude {
         Color, Command, Component, DebugDraw, Draggable, Easing, Emitter, Environment, Event, Field, FirstPerson, Fly,
         Follow, FollowPath, Interpolation, Joint, Key, KeyPressed, Layers, Light, LookAt, MarkerReached, Material,
         Mesh, Mode, Model, Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority,
-        Property, QueryOptions, Ray, Repeat, Resource, RotateTo, Runtime, Scene, Shape, Shape2d, Size, Skin, SoftBody,
-        Space, Sprite, StableId, Tag, Text, Timeline, Track, Trajectory, Transform, TriggerEntered, TriggerExited,
+        Property, QueryOptions, Ray, Repeat, Resource, RotateTo, Runtime, Scene, SensorEntered, SensorExited, Shape,
+        Shape2d, Size, Skin, SoftBody, Space, Sprite, StableId, Tag, Text, Timeline, Track, Trajectory, Transform,
         Tween, World,
     };
 }

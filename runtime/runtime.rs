@@ -119,11 +119,12 @@ impl Runtime {
     }
 
     /// Pauses a [replay](Builder::replay), takes it forwards or backwards to the moment when `step` of its steps had
-    /// run, and waits until it is there. The steps on the way are not drawn.
+    /// run, and waits until it is there. The steps on the way are not drawn. A live run goes through its history, as by
+    /// [`World::seek`].
     ///
     /// # Errors
     ///
-    /// It is not a replay, or the recording is shorter.
+    /// Neither a recording nor a history has the step.
     pub fn seek(&mut self, step: u64) -> Result<()> {
         self.travel(|reply| Request::Seek(step, reply))
     }

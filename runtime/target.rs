@@ -119,7 +119,7 @@ pub mod rwh_06 {
 #[cfg(feature = "render")]
 pub mod wgpu_30 {
     use fourfold_wgpu::HostDevice;
-    pub use fourfold_wgpu::{Canvas, required_limits};
+    pub use fourfold_wgpu::{SharedTexture, required_limits};
     pub use wgpu;
 
     use super::{Destination, Target};
@@ -129,10 +129,10 @@ pub mod wgpu_30 {
     /// Frames are encoded on the thread that draws, and submitted only inside the host's calls to the runtime. The
     /// device's error and loss callbacks stay the host's. If it is lost, give its replacement to
     /// [`ViewMut::set_target`](crate::ViewMut::set_target).
-    pub fn shared_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> (Target, Canvas) {
-        let canvas = Canvas::default();
-        let host = HostDevice { adapter, device, queue, canvas: canvas.clone() };
-        (Target::to(Destination::Shared(host)), canvas)
+    pub fn shared_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> (Target, SharedTexture) {
+        let output = SharedTexture::default();
+        let host = HostDevice { adapter, device, queue, output: output.clone() };
+        (Target::to(Destination::Shared(host)), output)
     }
 
     /// A texture on an adapter of this instance, which lets the host choose the back ends and their options.

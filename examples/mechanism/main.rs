@@ -107,11 +107,11 @@ fn limit_switch(world: &mut World, motor: NodeId, side: f32) -> Result<()> {
     let lamp = world.spawn((Transform::from(place + at(0.0, -0.22, 0.2)), Mesh::sphere(0.13), paint(0x30363f)))?;
     let light =
         move |world: &mut World, color| world.modify(lamp, |lamp: &mut Material| lamp.emissive = Color::hex(color));
-    world.on(switch, move |world, _: &TriggerEntered| {
+    world.on(switch, move |world, _: &SensorEntered| {
         set_speed(world, motor, |speed| speed.abs() * side)?;
         light(world, 0x55ff77)
     })?;
-    world.on(switch, move |world, _: &TriggerExited| light(world, 0)).map(drop)
+    world.on(switch, move |world, _: &SensorExited| light(world, 0)).map(drop)
 }
 
 fn set_speed(world: &mut World, motor: NodeId, change: impl FnOnce(f32) -> f32) -> Result<()> {

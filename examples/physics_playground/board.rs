@@ -83,7 +83,7 @@ pub(crate) fn spawn(world: &mut World, place: Transform) -> Result<()> {
     }
 
     let drain = world.spawn((Parent(board), Collider::rectangle(0.8, 0.3).sensor()))?;
-    world.on(drain, |world, entered: &TriggerEntered| {
+    world.on(drain, |world, entered: &SensorEntered| {
         let place = drop_point(world, 0.2);
         world.teleport(entered.other, place)?;
         world.body_mut(entered.other)?.set_velocity(Vec3::ZERO)

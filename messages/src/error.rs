@@ -102,6 +102,13 @@ impl Error {
     }
 }
 
+/// So that `?` works on files in a `main` or a command. Add the file's name with [`Error::context`].
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(ErrorCode::Io, error.to_string())
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.message)?;

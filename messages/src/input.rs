@@ -35,10 +35,10 @@ pub enum PointerKind {
     Pen,
 }
 
-/// How far a [`Contact`] has got.
+/// How far a [`Touch`] has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum ContactPhase {
+pub enum TouchPhase {
     /// It has touched the surface.
     Began,
     /// It has moved. A pen may do that above the surface.
@@ -52,27 +52,27 @@ pub enum ContactPhase {
 /// A finger or a pen. The first one down is the pointer, and a second finger makes a pinch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Contact {
+pub struct Touch {
     /// Tells it from the others that are down.
     pub id: u64,
     /// What it is.
     pub kind: PointerKind,
     /// How far it has got.
-    pub phase: ContactPhase,
+    pub phase: TouchPhase,
     /// In physical pixels from the view's top left corner.
     pub position: Vec2,
     /// From 0 to 1.
     pub pressure: f32,
 }
 
-impl Contact {
+impl Touch {
     /// A finger, pressing fully.
-    pub const fn finger(id: u64, phase: ContactPhase, position: Vec2) -> Self {
+    pub const fn finger(id: u64, phase: TouchPhase, position: Vec2) -> Self {
         Self { id, kind: PointerKind::Touch, phase, position, pressure: 1.0 }
     }
 
     /// A pen.
-    pub const fn pen(id: u64, phase: ContactPhase, position: Vec2, pressure: f32) -> Self {
+    pub const fn pen(id: u64, phase: TouchPhase, position: Vec2, pressure: f32) -> Self {
         Self { id, kind: PointerKind::Pen, phase, position, pressure }
     }
 }
@@ -81,12 +81,16 @@ impl Contact {
 /// is pasted comes as [`InputEvent::Text`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum EditCommand {
+    /// Offers the selection to the clipboard.
     Copy,
+    /// Offers it, and deletes it.
     Cut,
+    /// Selects all the text.
     SelectAll,
+    /// Takes back the last edit.
     Undo,
+    /// Makes that edit again.
     Redo,
 }
 
@@ -123,7 +127,7 @@ pub enum InputEvent {
     /// The pointer left the view. A drag goes on.
     PointerLeft,
     /// A finger or a pen.
-    Contact(Contact),
+    Touch(Touch),
     /// The wheel turned by this many notches. Away from the user is positive.
     Scrolled(f32),
     /// The wheel or a touchpad scrolled sideways by this many notches. Positive moves content to the right.

@@ -49,8 +49,8 @@ pub use hierarchy::Hierarchy;
 pub use husks::Husks;
 pub use id::{Layers, NodeId, ViewId};
 pub use input::{
-    Aim, Assist, Contact, ContactPhase, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key,
-    Overlay, PointerButton, PointerKind, ResolvedInput, Seen, Wishes,
+    Aim, Assist, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key, Overlay, PointerButton,
+    PointerKind, ResolvedInput, Seen, Touch, TouchPhase, Wishes,
 };
 pub use light::{Light, LightKind, Shadows};
 pub use limits::FileLimits;

@@ -82,14 +82,32 @@ impl From<ImagePaint> for Paint {
 /// Where a gradient's 0 and 1 are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum GradientForm {
     /// Along a line.
-    Linear { from: Vec2, to: Vec2 },
+    Linear {
+        /// Where it is 0.
+        from: Vec2,
+        /// Where it is 1.
+        to: Vec2,
+    },
     /// From the circle about `focus` out to the one about `center`.
-    Radial { center: Vec2, radius: f32, focus: Vec2, focal_radius: f32 },
+    Radial {
+        /// The middle of the circle where it is 1.
+        center: Vec2,
+        /// That circle's radius.
+        radius: f32,
+        /// The middle of the circle where it is 0.
+        focus: Vec2,
+        /// That circle's radius.
+        focal_radius: f32,
+    },
     /// Once round a point, from +X towards +Y, starting at an angle.
-    Conic { center: Vec2, start: f32 },
+    Conic {
+        /// The point.
+        center: Vec2,
+        /// The angle where it is 0.
+        start: f32,
+    },
 }
 
 /// Colours that run into each other. They mix in sRGB, as in SVG.

@@ -57,6 +57,12 @@ impl Transform {
         Self { position: Vec3::new(x, y, z), ..Self::IDENTITY }
     }
 
+    /// Sets its position.
+    #[must_use]
+    pub const fn position(self, position: Vec3) -> Self {
+        Self { position, ..self }
+    }
+
     /// Sets the rotation.
     #[must_use]
     pub const fn rotation(self, rotation: Quat) -> Self {

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use action::{Action, Editing, Feedback, Popup, Value};
 pub use controls::{
-    Button, Canvas, Checkbox, Control, Image, Label, List, Menu, Panel, Progress, Radio, ScrollView, Slider, TextInput,
-    Toggle, Viewport,
+    Axis, AxisRange, Button, Canvas, Chart, Checkbox, Control, Image, Label, List, Menu, Panel, Progress, Radio,
+    ScrollView, Series, Slider, TextInput, Toggle, Viewport,
 };
 pub use layout::{Align, Arrangement, Direction, Edges, Layout, Length, Position};
 pub use map::{Spot, WidgetMap};
@@ -56,11 +56,14 @@ pub struct Disabled;
 /// What a widget is to a screen reader, where its control does not say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Role {
+    /// Widgets that belong together.
     Group,
+    /// The title of what follows.
     Heading,
+    /// A box that asks for an answer.
     Dialog,
+    /// A row of commands.
     Toolbar,
     /// Its text is read out when it changes.
     Status,

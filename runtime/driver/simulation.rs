@@ -4,72 +4,19 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
-use fourfold_messages::{PoseSnapshot, ResolvedInput};
+use fourfold_messages::PoseSnapshot;
 use fourfold_profiling::{Plot, Zone, plot, step_mark};
-use fourfold_simulation::{Order, Simulation};
+use fourfold_simulation::Simulation;
 
 use super::animation::Sampler;
 use super::crew::Station;
 use super::reel::Reel;
+use super::request::{Answer, Request};
 use super::{Mailbox, Reply, Settle, Shared};
 use crate::{Result, ViewId, World};
 
 /// No step begins once a turn has lasted this long, so that five slow steps do not become one very slow frame.
 const TURN: Duration = Duration::from_millis(25);
-
-/// Sends a reply. It waits until the figures are up to date, so that the caller sees its own edit in them.
-type Answer = Box<dyn FnOnce() + Send>;
-type Call = Box<dyn FnOnce(&mut Simulation) -> Result<Option<Answer>> + Send>;
-
-/// What is served between steps.
-pub(crate) enum Request {
-    Input(ResolvedInput),
-    SetRunning(bool),
-    Order(Order),
-    Call(Call),
-    /// Answered when the steps have run.
-    Step(u64, Reply<()>),
-    /// Answered when the replay is there.
-    Seek(u64, Reply<()>),
-    EndRecording(Reply<()>),
-    /// Passed to the renderer once it has been sent every change.
-    Settle(ViewId, Settle),
-    OpenView(ViewId, Box<Feed>),
-    CloseView(ViewId),
-}
-
-/// Whether a call may change the state, which a recording must then own up to.
-#[derive(Clone, Copy)]
-pub(crate) enum Intent {
-    Edit,
-    Control,
-}
-
-impl Request {
-    pub(crate) fn control(call: impl FnOnce(&mut World) + Send + 'static) -> Self {
-        Self::Call(Box::new(|simulation| simulation.control(call).map(|()| None)))
-    }
-
-    pub(crate) fn answered<R: Send + 'static>(
-        intent: Intent,
-        call: impl FnOnce(&mut World) -> R + Send + 'static,
-        reply: Reply<R>,
-    ) -> Self {
-        Self::Call(Box::new(move |simulation| {
-            let outcome = match intent {
-                Intent::Edit => simulation.edit(call),
-                Intent::Control => simulation.control(call),
-            };
-            match outcome {
-                Ok(answer) => Ok(Some(Box::new(|| reply.send(Ok(answer))))),
-                Err(error) => {
-                    reply.send(Err(error.clone()));
-                    Err(error)
-                }
-            }
-        }))
-    }
-}
 
 /// What passes between the simulation and one view's renderer.
 pub(crate) struct Feed {
@@ -124,7 +71,7 @@ impl SimulationStation {
                     self.actor.control(|world| world.request_steps(count))?;
                     self.stepping = Some(reply);
                 }
-                Request::Seek(step, reply) => match self.actor.seek(step) {
+                Request::Seek(step, reply) => match self.actor.seek(step)? {
                     Ok(()) => self.stepping = Some(reply),
                     Err(refusal) => reply.send(Err(refusal)),
                 },

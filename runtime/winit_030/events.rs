@@ -2,10 +2,10 @@
 
 use glam::Vec2;
 use winit::dpi::PhysicalPosition;
-use winit::event::{ElementState, Force, Ime, KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
+use winit::event::{ElementState, Force, Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
-use crate::{Contact, ContactPhase, EditCommand, InputEvent, Key, PointerButton};
+use crate::{EditCommand, InputEvent, Key, PointerButton, Touch, TouchPhase};
 
 /// How far a touchpad scrolls for one notch of a wheel, in logical pixels.
 const PIXELS_IN_A_NOTCH: f32 = 50.0;
@@ -35,7 +35,7 @@ pub(super) fn translate(event: &WindowEvent, scale_factor: f32) -> [Option<Input
         }
         WindowEvent::PinchGesture { delta, .. } => Some(InputEvent::Pinched(1.0 + delta as f32)),
         WindowEvent::RotationGesture { delta, .. } => Some(InputEvent::Rotated(delta.to_radians())),
-        WindowEvent::Touch(touch) => Some(InputEvent::Contact(contact(touch))),
+        WindowEvent::Touch(touch) => Some(InputEvent::Touch(translated(touch))),
         // A key that was already down when the window gained focus was not pressed at it.
         WindowEvent::KeyboardInput {
             event: KeyEvent { physical_key: PhysicalKey::Code(code), state, repeat, .. },
@@ -56,20 +56,20 @@ pub(super) fn translate(event: &WindowEvent, scale_factor: f32) -> [Option<Input
     [one, None]
 }
 
-fn contact(Touch { id, phase, location, force, .. }: Touch) -> Contact {
+fn translated(winit::event::Touch { id, phase, location, force, .. }: winit::event::Touch) -> Touch {
     let phase = match phase {
-        TouchPhase::Started => ContactPhase::Began,
-        TouchPhase::Moved => ContactPhase::Moved,
-        TouchPhase::Ended => ContactPhase::Ended,
-        TouchPhase::Cancelled => ContactPhase::Cancelled,
+        winit::event::TouchPhase::Started => TouchPhase::Began,
+        winit::event::TouchPhase::Moved => TouchPhase::Moved,
+        winit::event::TouchPhase::Ended => TouchPhase::Ended,
+        winit::event::TouchPhase::Cancelled => TouchPhase::Cancelled,
     };
     let pressure = force.map_or(1.0, |force| force.normalized() as f32);
-    let mut contact = Contact::pen(id, phase, vector(location), pressure);
+    let mut touch = Touch::pen(id, phase, vector(location), pressure);
     // Its slant is all that winit tells of a pen.
     if !matches!(force, Some(Force::Calibrated { altitude_angle: Some(_), .. })) {
-        contact.kind = crate::PointerKind::Touch;
+        touch.kind = crate::PointerKind::Touch;
     }
-    contact
+    touch
 }
 
 /// What a key that has gone down types or commands. `paste` reads the clipboard.

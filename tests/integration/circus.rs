@@ -149,7 +149,7 @@ fn it_ends_alike_in_every_mode_and_its_recording_replays() -> Result<()> {
             runtime.finish().map(|report| report.state_hash)
         };
         assert_eq!(run(drawn(circus()?, mode).record(&path))?, expected, "{mode}");
-        assert_eq!(run(drawn(circus()?, mode).replay(fourfold::Recording::open(&path)?))?, expected, "{mode}");
+        assert_eq!(run(drawn(circus()?, mode).replay(fourfold::Recording::load(&path)?))?, expected, "{mode}");
     }
     Ok(())
 }

@@ -225,3 +225,18 @@ fn a_webp_map_is_read_in_place_of_the_ordinary_one() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_deserialised_model_with_an_index_out_of_range_is_refused() -> Result<()> {
+    let mut model = Model::new();
+    model.add_node(None, None, Transform::IDENTITY, [])?;
+    let sound = serde_json::to_value(&model).unwrap();
+    assert_eq!(serde_json::from_value::<Model>(sound.clone()).unwrap().node_count(), 1);
+    for field in ["parent", "skin"] {
+        let mut damaged = sound.clone();
+        damaged["nodes"][0][field] = json!(0);
+        let error = serde_json::from_value::<Model>(damaged).unwrap_err().to_string();
+        assert!(error.contains(&format!("the {field} of node 0")), "{error}");
+    }
+    Ok(())
+}

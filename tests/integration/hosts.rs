@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
-use fourfold::wgpu_30::{self, Canvas, wgpu};
+use fourfold::wgpu_30::{self, SharedTexture, wgpu};
 use fourfold::{ErrorCode, Result, Target};
 
 use crate::support::*;
@@ -28,13 +28,13 @@ impl HostGpu {
         Self::with(wgpu_30::required_limits(wgpu::Limits::downlevel_webgl2_defaults()))
     }
 
-    fn target(&self) -> (Target, Canvas) {
+    fn target(&self) -> (Target, SharedTexture) {
         wgpu_30::shared_device(self.adapter.clone(), self.device.clone(), self.queue.clone())
     }
 
-    /// The middle pixel of a canvas of 64 by 64.
-    fn middle(&self, canvas: &Canvas) -> Option<[u8; 4]> {
-        let texture = canvas.texture()?;
+    /// The middle pixel of a output of 64 by 64.
+    fn middle(&self, output: &SharedTexture) -> Option<[u8; 4]> {
+        let texture = output.texture()?;
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -83,17 +83,17 @@ fn neglect(runtime: &Runtime, done: impl Fn(fourfold::Stats) -> bool) {
 fn frames_appear_on_a_hosts_device_and_on_the_one_that_replaces_it() -> Result<()> {
     for &mode in Mode::ALL {
         let (gpu, replacement) = (HostGpu::new(), HostGpu::new());
-        let (target, canvas) = gpu.target();
+        let (target, output) = gpu.target();
         let mut runtime = drawn(orange_ball()?, mode).target(target).start()?;
-        assert_eq!(until(&mut runtime, |_| gpu.middle(&canvas))?, ORANGE);
+        assert_eq!(until(&mut runtime, |_| gpu.middle(&output))?, ORANGE);
         assert_eq!(runtime.screenshot()?.pixel(32, 32), Some(ORANGE));
 
         gpu.device.destroy();
         let steps = runtime.stats().steps;
         until(&mut runtime, |runtime| (runtime.stats().steps > steps + 10).then_some(()))?;
-        let (target, canvas) = replacement.target();
+        let (target, output) = replacement.target();
         runtime.main_view()?.set_target(target)?;
-        assert_eq!(until(&mut runtime, |_| replacement.middle(&canvas))?, ORANGE);
+        assert_eq!(until(&mut runtime, |_| replacement.middle(&output))?, ORANGE);
         runtime.finish()?;
     }
     Ok(())
@@ -103,18 +103,18 @@ fn frames_appear_on_a_hosts_device_and_on_the_one_that_replaces_it() -> Result<(
 fn nothing_is_submitted_to_a_hosts_device_outside_its_calls_and_steps_do_not_wait_for_them() -> Result<()> {
     for mode in [Mode::WorkerRendering, Mode::Actors] {
         let gpu = HostGpu::new();
-        let (target, canvas) = gpu.target();
+        let (target, output) = gpu.target();
         let mut runtime = drawn(orange_ball()?, mode).target(target).build()?;
         runtime.main_view()?.set_visible(false);
         runtime.start()?;
         runtime.query(|_| ())?;
-        let before = canvas.texture();
+        let before = output.texture();
         runtime.main_view()?.resize(Size::new(32, 32));
         runtime.main_view()?.set_visible(true);
         let frames = runtime.stats().frames;
         neglect(&runtime, |stats| stats.steps > 30);
-        assert!(canvas.texture() == before && runtime.stats().frames <= frames + 3);
-        until(&mut runtime, |_| canvas.texture().filter(|texture| texture.width() == 32))?;
+        assert!(output.texture() == before && runtime.stats().frames <= frames + 3);
+        until(&mut runtime, |_| output.texture().filter(|texture| texture.width() == 32))?;
     }
     Ok(())
 }

@@ -141,7 +141,7 @@ pub(crate) fn junkyard(seed: u64, with_soft_bodies: bool) -> Result<World> {
         world.spawn((Parent(plane), Transform::at(0.0, 1.0, 0.0), SoftBody::sphere(0.6).segments(4)))?;
     }
     (0..14).try_for_each(|level| Toss(1.0 + level as f32 * 0.3).apply(&mut world))?;
-    world.on_any(|world, entered: &TriggerEntered| log(world, entered.other));
+    world.on_any(|world, entered: &SensorEntered| log(world, entered.other));
     world.on_any(|world, click: &Click| click.body.map_or(Ok(()), |body| world.body_mut(body)?.apply_impulse(Vec3::Y)));
     world.on_any(
         |world, _: &KeyPressed| if world.is_paused() { log(world, "a key in a pause") } else { Toss(4.0).apply(world) },

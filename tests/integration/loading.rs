@@ -223,7 +223,7 @@ fn steps_go_on_during_a_load_and_a_replay_gets_each_asset_at_its_step_with_no_fi
         eventually(|| loader.asset_count() == 1);
 
         let replay =
-            Runtime::builder(program().1).pacing(Pacing::Unpaced).replay(Recording::open(folder.path().join("run"))?);
+            Runtime::builder(program().1).pacing(Pacing::Unpaced).replay(Recording::load(folder.path().join("run"))?);
         let mut runtime = replay.start()?;
         until(&mut runtime, |runtime| runtime.is_finished().then_some(()))?;
         assert_eq!((runtime.query(logged)?, runtime.finish()?.state_hash), (heard, report.state_hash), "{mode}");

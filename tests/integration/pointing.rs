@@ -3,9 +3,9 @@
 use fourfold::prelude::*;
 use fourfold::ui::{Canvas, Layout};
 use fourfold::{
-    Contact, ContactPhase, DoubleClick, Drag, DragEnd, DragStart, GamepadAxis, GamepadButton, GamepadChange,
-    GamepadPressed, GamepadReleased, InputEvent, Pinch, PointerButton, PointerDown, PointerEnter, PointerLeave,
-    PointerMove, PointerUp, Result, Rotate, ScreenOrigin, Wheel,
+    DoubleClick, Drag, DragEnd, DragStart, GamepadAxis, GamepadButton, GamepadChange, GamepadPressed, GamepadReleased,
+    InputEvent, Pinch, PointerButton, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Result, Rotate,
+    ScreenOrigin, Touch, TouchPhase, Wheel,
 };
 
 use crate::easel::{RED, square};
@@ -19,8 +19,8 @@ fn to(x: f32, y: f32) -> InputEvent {
     InputEvent::PointerMoved(Vec2::new(x, y))
 }
 
-fn finger(id: u64, phase: ContactPhase, x: f32, y: f32) -> InputEvent {
-    InputEvent::Contact(Contact::finger(id, phase, Vec2::new(x, y)))
+fn finger(id: u64, phase: TouchPhase, x: f32, y: f32) -> InputEvent {
+    InputEvent::Touch(Touch::finger(id, phase, Vec2::new(x, y)))
 }
 
 /// A card of 200 pixels about (200, 200), with a chip of 40 in its middle.
@@ -114,7 +114,7 @@ fn a_drag_is_no_click_and_ends_when_the_window_loses_the_keyboard() -> Result<()
 
 #[test]
 fn a_finger_or_a_pen_is_the_pointer_and_two_fingers_pinch_and_turn() -> Result<()> {
-    use ContactPhase::{Began, Cancelled, Ended, Moved};
+    use TouchPhase::{Began, Cancelled, Ended, Moved};
     let (mut world, [card, _]) = table()?;
     note(&mut world, card, |click: &Click| format!("{:?} {}", click.kind, click.pressure))?;
     note(&mut world, card, |pinch: &Pinch| format!("pinch {:.1}", pinch.scale))?;
@@ -122,7 +122,7 @@ fn a_finger_or_a_pen_is_the_pointer_and_two_fingers_pinch_and_turn() -> Result<(
     let mut rig = started(world);
     assert_eq!(play(&mut rig, [finger(7, Began, 150.0, 150.0), finger(7, Ended, 152.0, 150.0)]), ["Touch 1"]);
     assert_eq!(play(&mut rig, [finger(7, Began, 250.0, 150.0), finger(7, Cancelled, 250.0, 150.0)]), [""; 0]);
-    let pen = |phase| InputEvent::Contact(Contact::pen(1, phase, Vec2::splat(200.0), 0.25));
+    let pen = |phase| InputEvent::Touch(Touch::pen(1, phase, Vec2::splat(200.0), 0.25));
     assert_eq!(play(&mut rig, [pen(Began), pen(Ended)]), ["Pen 0.25"]);
     let two = [(1, Began, 200.0, 200.0), (2, Began, 220.0, 200.0), (2, Moved, 200.0, 160.0), (2, Ended, 200.0, 160.0)];
     let events = two.into_iter().chain([(1, Ended, 200.0, 200.0)]).map(|(id, phase, x, y)| finger(id, phase, x, y));

@@ -41,7 +41,7 @@ fn record(folder: &Path, steps: u64) -> Result<(PathBuf, u64)> {
 fn a_recording_replays_to_the_same_hash_in_every_mode_whatever_is_done_meanwhile() -> Result<()> {
     let folder = TempDir::new().unwrap();
     let (path, hash) = record(folder.path(), 80)?;
-    let recording = Recording::open(&path)?;
+    let recording = Recording::load(&path)?;
     assert!(recording.steps() == 80 && recording.is_complete() && recording.first_edit().is_none());
     assert!(recording.solvers().any(|solver| solver.starts_with("rapier3d 0.")));
     for &mode in Mode::ALL {
@@ -61,7 +61,7 @@ fn a_recording_replays_to_the_same_hash_in_every_mode_whatever_is_done_meanwhile
 fn a_player_seeks_and_steps_both_ways_by_call_or_by_key() -> Result<()> {
     let folder = TempDir::new().unwrap();
     let (path, last) = record(folder.path(), 640)?;
-    let recording = Recording::open(path)?;
+    let recording = Recording::load(path)?;
     for &mode in Mode::ALL {
         let mut runtime = paused(8, mode)?.replay(recording.clone()).start()?;
         let mut bumps = runtime.handle().subscribe::<CollisionStarted>(60)?;
@@ -94,7 +94,7 @@ fn divergence_names_its_first_step_and_an_edit_that_caused_it() -> Result<()> {
     let folder = TempDir::new().unwrap();
     let (path, _) = record(folder.path(), 40)?;
     let play = |world| {
-        let mut runtime = drawn(world, Mode::Actors).pacing(Pacing::Unpaced).replay(Recording::open(&path)?).start()?;
+        let mut runtime = drawn(world, Mode::Actors).pacing(Pacing::Unpaced).replay(Recording::load(&path)?).start()?;
         runtime.wait()
     };
     let mut altered = junkyard(8, false)?;
@@ -144,8 +144,8 @@ fn a_recording_that_is_cut_anywhere_plays_up_to_the_cut_and_a_damaged_one_is_ref
         ErrorCode::UnsupportedVersion,
         "reads up to 1",
     );
-    assert_refused(Recording::open(folder.path().join("none.rec")), ErrorCode::Io, "none.rec");
-    let foreign = Runtime::builder(World::new()).replay(Recording::open(&path)?).build();
+    assert_refused(Recording::load(folder.path().join("none.rec")), ErrorCode::Io, "none.rec");
+    let foreign = Runtime::builder(World::new()).replay(Recording::load(&path)?).build();
     assert_refused(foreign, ErrorCode::InvalidData, "no command named Toss. Call `register_command`");
     assert_refused(
         Runtime::builder(World::new()).record(folder.path().join("no/such.rec")).build(),
@@ -175,7 +175,7 @@ fn work_that_waits_for_a_step_is_not_lost_by_seeking() -> Result<()> {
     let mut runtime = program().record(&path).start()?;
     runtime.step(610)?;
     runtime.finish()?;
-    let mut runtime = program().replay(Recording::open(&path)?).start()?;
+    let mut runtime = program().replay(Recording::load(&path)?).start()?;
     for step in [605, 3, 130, 125] {
         runtime.seek(step)?;
         assert_eq!(runtime.query(World::node_count)? as u64, step);

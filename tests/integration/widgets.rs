@@ -1,6 +1,7 @@
 //! Each control, worked through the harness during a pause.
 
 mod aids;
+mod charts;
 mod keyboard;
 mod layout;
 mod state;
@@ -8,7 +9,7 @@ mod typing;
 
 use fourfold::prelude::*;
 use fourfold::ui::*;
-use fourfold::{Bundle, Contact, ContactPhase, ErrorCode, Harness, InputEvent, Rect, Result};
+use fourfold::{Bundle, ErrorCode, Harness, InputEvent, Rect, Result, Touch, TouchPhase};
 
 use crate::support::*;
 
@@ -146,8 +147,8 @@ fn a_scroll_view_hides_what_is_beyond_it_and_scrolls_by_wheel_finger_and_focus()
     harness.click_at(Vec2::new(50.0, 110.0))?;
     harness.send([InputEvent::PointerMoved(Vec2::splat(50.0)), InputEvent::Scrolled(-1.0)])?;
     assert_eq!(rect(&mut harness, rows[0]).min.y, -56.0);
-    let swipe = [(ContactPhase::Began, 50.0), (ContactPhase::Moved, 20.0), (ContactPhase::Ended, 20.0)];
-    harness.send(swipe.map(|(phase, y)| InputEvent::Contact(Contact::finger(0, phase, Vec2::new(50.0, y)))))?;
+    let swipe = [(TouchPhase::Began, 50.0), (TouchPhase::Moved, 20.0), (TouchPhase::Ended, 20.0)];
+    harness.send(swipe.map(|(phase, y)| InputEvent::Touch(Touch::finger(0, phase, Vec2::new(50.0, y)))))?;
     assert_eq!((rect(&mut harness, rows[0]).min.y, heard(&mut harness)), (-86.0, vec![]));
     harness.click("Row 9")?;
     assert_eq!((harness.get::<ScrollView>(view)?.offset.y, heard(&mut harness)), (220.0, vec!["activated".into()]));
@@ -224,8 +225,8 @@ fn a_plain_node_disables_hides_or_lets_the_pointer_through_the_widgets_below_it(
 fn a_finger_scrolls_a_long_menu() -> Result<()> {
     let (mut harness, _) = Form::with(Menu::new("Many", (0..30).map(|item| item.to_string())))?;
     harness.click("Many")?;
-    let swipe = [(ContactPhase::Began, 330.0), (ContactPhase::Moved, 50.0), (ContactPhase::Ended, 50.0)];
-    harness.send(swipe.map(|(phase, y)| InputEvent::Contact(Contact::finger(0, phase, Vec2::new(50.0, y)))))?;
+    let swipe = [(TouchPhase::Began, 330.0), (TouchPhase::Moved, 50.0), (TouchPhase::Ended, 50.0)];
+    harness.send(swipe.map(|(phase, y)| InputEvent::Touch(Touch::finger(0, phase, Vec2::new(50.0, y)))))?;
     harness.click_at(Vec2::splat(50.0))?;
     assert_eq!(heard(&mut harness), ["item 10"]);
     Ok(())

@@ -51,7 +51,7 @@ pub(crate) fn plays_up_to_a_kill() {
     let path = folder.path().join("run.rec").display().to_string();
     drop(record(&desktop, &path));
     let (recording, replayed) =
-        (Recording::open(&path).unwrap(), replay(&desktop, WITH_BODIES, Mode::Actors, &path).unwrap());
+        (Recording::load(&path).unwrap(), replay(&desktop, WITH_BODIES, Mode::Actors, &path).unwrap());
     assert!(!recording.is_complete() && recording.steps() > 0 && replayed["steps"] == recording.steps(), "{replayed}");
     // A camera, the cube, and a ball for the first click at least.
     assert!(replayed["nodes"].as_u64() >= Some(3), "{replayed}");

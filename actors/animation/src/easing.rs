@@ -9,22 +9,76 @@ use serde::{Deserialize, Serialize};
 /// `Back`, `Elastic` and `Spring` pass beyond the ends on the way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
-#[rustfmt::skip]
 pub enum Easing {
+    /// An even pace.
     #[default]
     Linear,
-    QuadraticIn, QuadraticOut, QuadraticInOut,
-    CubicIn, CubicOut, CubicInOut,
-    QuarticIn, QuarticOut, QuarticInOut,
-    QuinticIn, QuinticOut, QuinticInOut,
-    SineIn, SineOut, SineInOut,
-    ExponentialIn, ExponentialOut, ExponentialInOut,
-    CircularIn, CircularOut, CircularInOut,
-    BackIn, BackOut, BackInOut,
-    BounceIn, BounceOut, BounceInOut,
-    ElasticIn, ElasticOut, ElasticInOut,
-    SpringIn, SpringOut, SpringInOut,
+    /// The square of the time, at the start.
+    QuadraticIn,
+    /// The square of the time, at the end.
+    QuadraticOut,
+    /// The square of the time, at both ends.
+    QuadraticInOut,
+    /// The time's cube, at the start.
+    CubicIn,
+    /// The time's cube, at the end.
+    CubicOut,
+    /// The time's cube, at both ends.
+    CubicInOut,
+    /// The time's fourth power, at the start.
+    QuarticIn,
+    /// The time's fourth power, at the end.
+    QuarticOut,
+    /// The time's fourth power, at both ends.
+    QuarticInOut,
+    /// The time's fifth power, at the start.
+    QuinticIn,
+    /// The time's fifth power, at the end.
+    QuinticOut,
+    /// The time's fifth power, at both ends.
+    QuinticInOut,
+    /// A quarter of a sine wave, at the start.
+    SineIn,
+    /// A quarter of a sine wave, at the end.
+    SineOut,
+    /// A quarter of a sine wave, at both ends.
+    SineInOut,
+    /// An exponential, at the start.
+    ExponentialIn,
+    /// An exponential, at the end.
+    ExponentialOut,
+    /// An exponential, at both ends.
+    ExponentialInOut,
+    /// A quarter of a circle, at the start.
+    CircularIn,
+    /// A quarter of a circle, at the end.
+    CircularOut,
+    /// A quarter of a circle, at both ends.
+    CircularInOut,
+    /// An overshoot, at the start.
+    BackIn,
+    /// An overshoot, at the end.
+    BackOut,
+    /// An overshoot, at both ends.
+    BackInOut,
+    /// Bounces that die away, at the start.
+    BounceIn,
+    /// Bounces that die away, at the end.
+    BounceOut,
+    /// Bounces that die away, at both ends.
+    BounceInOut,
+    /// A long, quick ringing, at the start.
+    ElasticIn,
+    /// A long, quick ringing, at the end.
+    ElasticOut,
+    /// A long, quick ringing, at both ends.
+    ElasticInOut,
+    /// A damped spring, at the start.
+    SpringIn,
+    /// A damped spring, at the end.
+    SpringOut,
+    /// A damped spring, at both ends.
+    SpringInOut,
 }
 
 /// A family's `In` curve, given a time and whether it is to be half of an `InOut`.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fourfold_animation::{Clip, Repertoire};
 use fourfold_import::{Asset, Import};
-use fourfold_messages::{Camera, Light, Material, Mesh, MorphWeights, Result, Transform, require};
+use fourfold_messages::{Camera, Error, Light, Material, Mesh, MorphWeights, Result, Transform, require};
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -32,12 +32,41 @@ pub struct ModelSkin {
 
 /// The nodes, meshes, lights, cameras, skins and clips of a file. Its copies in a scene share the meshes, textures and keys.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Model {
     pub(crate) nodes: Arc<Vec<ModelNode>>,
     pub(crate) skins: Vec<ModelSkin>,
     pub(crate) clips: Repertoire,
     pub(crate) metadata: Map<String, Value>,
     pub(crate) omissions: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Model")]
+struct Unchecked {
+    nodes: Arc<Vec<ModelNode>>,
+    skins: Vec<ModelSkin>,
+    clips: Repertoire,
+    metadata: Map<String, Value>,
+    omissions: Vec<String>,
+}
+
+impl TryFrom<Unchecked> for Model {
+    type Error = Error;
+
+    fn try_from(Unchecked { nodes, skins, clips, metadata, omissions }: Unchecked) -> Result<Self> {
+        for (index, node) in nodes.iter().enumerate() {
+            require!(node.parent.is_none_or(|parent| parent < index), "the parent of node {index} is not before it");
+            let Some(skin) = node.skin else { continue };
+            let is_whole = |ModelSkin { joints, inverse_binds }: &ModelSkin| {
+                let used = node.parts.iter().flat_map(|(mesh, _)| mesh.influences()).flat_map(|it| it.joints).max();
+                joints.iter().all(|joint| joint.is_some_and(|joint| joint < nodes.len()))
+                    && used.is_none_or(|used| usize::from(used) < joints.len().min(inverse_binds.len()))
+            };
+            require!(skins.get(skin).is_some_and(is_whole), "the skin of node {index} is missing, or lacks a joint");
+        }
+        Ok(Self { nodes, skins, clips, metadata, omissions })
+    }
 }
 
 /// From the default scene of a `.gltf` or `.glb` file.

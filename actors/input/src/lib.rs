@@ -10,7 +10,7 @@ mod steerer;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use fourfold_messages::{Contact, ContactPhase, InputEvent, ResolvedInput, Seen, ViewId};
+use fourfold_messages::{InputEvent, ResolvedInput, Seen, Touch, TouchPhase, ViewId};
 
 pub use outbox::Outbox;
 pub use seat::Seat;
@@ -56,13 +56,13 @@ impl InputActor {
             event,
             InputEvent::PointerPressed(_)
                 | InputEvent::KeyPressed(_)
-                | InputEvent::Contact(Contact { phase: ContactPhase::Began, .. })
+                | InputEvent::Touch(Touch { phase: TouchPhase::Began, .. })
         );
         if is_press && std::mem::replace(&mut self.focused, view).is_some_and(|before| Some(before) != view) {
             self.outbox.push(ResolvedInput::ReleaseAll);
         }
         let own = match event {
-            InputEvent::PointerMoved(_) | InputEvent::Contact(_) => {
+            InputEvent::PointerMoved(_) | InputEvent::Touch(_) => {
                 self.hovered = view;
                 None
             }

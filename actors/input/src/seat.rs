@@ -64,7 +64,7 @@ impl Seat {
                 self.pointer.last_click = None;
                 self.leave();
             }
-            InputEvent::Contact(contact) if contact.position.is_finite() => self.touch(contact, outbox),
+            InputEvent::Touch(touch) if touch.position.is_finite() => self.touch(touch, outbox),
             InputEvent::Scrolled(notches) if notches.is_finite() => self.scroll(Vec2::Y * notches, outbox),
             InputEvent::ScrolledAcross(notches) if notches.is_finite() => self.scroll(Vec2::X * notches, outbox),
             InputEvent::Pinched(scale) => self.gesture(scale, 0.0, Vec2::ZERO, outbox),

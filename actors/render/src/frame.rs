@@ -87,7 +87,7 @@ impl Frame<'_> {
     }
 
     /// The length of a step, in seconds.
-    pub fn fixed_delta(&self) -> f64 {
+    pub fn fixed_step(&self) -> f64 {
         self.playback.fixed_delta
     }
 

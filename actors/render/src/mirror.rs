@@ -6,6 +6,7 @@ mod drift;
 mod order;
 mod poses;
 mod spaces;
+mod transitions;
 
 use fourfold_messages::{
     Art, Drawable, Dressing, Fittings, Hierarchy, Husks, Layers, Mesh, MorphWeights, NodeChange, NodeId, NodeRecord,
@@ -18,20 +19,7 @@ use anchor::Anchor;
 use order::Order;
 use poses::Poses;
 use spaces::Spaces;
-
-/// The parts of a node's look that are interpolated.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Tint {
-    color: Vec4,
-    opacity: f32,
-}
-
-impl Tint {
-    fn of(record: &NodeRecord) -> Self {
-        let color = record.drawable.as_ref().map_or(Vec4::ONE, |drawable| drawable.material.color.into());
-        Self { color, opacity: record.opacity }
-    }
-}
+use transitions::{Tint, Transitions};
 
 /// A node that is to be drawn, and how, once its ancestors have had their say.
 pub(crate) struct Look<'a> {
@@ -59,10 +47,6 @@ pub(crate) struct Coat<'a> {
     pub(crate) setting: Setting,
 }
 
-fn art_of(record: &NodeRecord) -> Option<&Art> {
-    record.dressing.as_ref()?.art.as_ref()
-}
-
 /// Whether a node is shown, whether it is disabled, and whether it says that the pointer passes through it.
 pub(crate) fn bequest(record: &NodeRecord) -> (bool, bool, Option<bool>) {
     let dressing = record.dressing.as_ref();
@@ -85,14 +69,7 @@ pub struct Mirror {
     swept: SlotSet,
     sweep_time: f32,
     spins: FxHashMap<u32, Vec3>,
-    /// The previous tints of the slots whose tint is changing.
-    fading: FxHashMap<u32, Tint>,
-    /// The previous meshes of the slots whose mesh is changing shape.
-    deforming: FxHashMap<u32, Mesh>,
-    /// The previous weights of the slots whose morph weights are changing.
-    reweighted: FxHashMap<u32, MorphWeights>,
-    /// The previous art of the slots whose art is changing colour.
-    recoloring: FxHashMap<u32, Art>,
+    transitions: Transitions,
     /// The camera's previous offset, if that is changing.
     offset_before: Option<Transform>,
     anchor: Anchor,
@@ -132,7 +109,7 @@ impl Mirror {
         self.moving.union(&snapshot.moved);
         self.moving.subtract(snaps);
         self.swept.subtract(snaps);
-        self.deforming.retain(|&slot, _| !snaps.contains(slot));
+        self.transitions.deforming.retain(|&slot, _| !snaps.contains(slot));
         self.unplaced.union(snaps);
         if stepped {
             self.swept.clear();
@@ -172,26 +149,7 @@ impl Mirror {
             self.regrouped |= same.is_some_and(|(old, new)| {
                 bequest(old) != bequest(new) && (is_widget(new) || self.hierarchy.last_child(slot).is_some())
             });
-            match same.filter(|(old, new)| stepped && old.drawable.is_some() == new.drawable.is_some()) {
-                Some((old, new)) if Tint::of(old) != Tint::of(new) => self.fading.insert(slot, Tint::of(old)),
-                _ => self.fading.remove(&slot),
-            };
-            let meshes = same.and_then(|(old, new)| Some((&old.drawable.as_ref()?.mesh, &new.drawable.as_ref()?.mesh)));
-            match meshes.filter(|(old, new)| stepped && old != new && old.family() == new.family()) {
-                Some((old, _)) => self.deforming.insert(slot, old.clone()),
-                None => self.deforming.remove(&slot),
-            };
-            let weights = same.and_then(|(old, new)| Some((old.drawable.as_ref()?, new.drawable.as_ref()?)));
-            match weights.filter(|(old, new)| stepped && old.morph != new.morph).and_then(|(old, _)| old.morph.clone())
-            {
-                Some(old) => self.reweighted.insert(slot, old),
-                None => self.reweighted.remove(&slot),
-            };
-            let arts = same.and_then(|(old, new)| art_of(old).zip(art_of(new)));
-            match arts.filter(|(old, new)| stepped && old.recolors(new)) {
-                Some((old, _)) => self.recoloring.insert(slot, old.clone()),
-                None => self.recoloring.remove(&slot),
-            };
+            self.transitions.note(slot, same.filter(|_| stepped));
             self.anchor.restructure(slot, record.as_ref());
             self.with_matrix.set(slot, record.as_ref().is_some_and(|record| record.matrix.is_some()));
             self.restless.set(slot, record.as_ref().is_some_and(NodeRecord::is_restless));
@@ -213,15 +171,11 @@ impl Mirror {
     pub fn blend(&mut self, alpha: f32) {
         self.alpha = alpha;
         self.unplaced.union(&self.moving);
-        (self.fading.keys().chain(self.deforming.keys()).chain(self.reweighted.keys()).chain(self.recoloring.keys()))
-            .for_each(|&slot| self.unstyled.insert(slot));
+        self.transitions.slots().for_each(|slot| self.unstyled.insert(slot));
         if alpha >= 1.0 {
             self.moving.clear();
             self.spins.clear();
-            self.fading.clear();
-            self.deforming.clear();
-            self.reweighted.clear();
-            self.recoloring.clear();
+            self.transitions.clear();
             self.offset_before = None;
         }
     }
@@ -230,10 +184,7 @@ impl Mirror {
     pub fn is_at_rest(&self) -> bool {
         self.moving.is_empty()
             && (self.restless.is_empty() || self.alpha >= 1.0)
-            && self.fading.is_empty()
-            && self.deforming.is_empty()
-            && self.reweighted.is_empty()
-            && self.recoloring.is_empty()
+            && self.transitions.slots().next().is_none()
             && self.offset_before.is_none()
     }
 
@@ -303,7 +254,7 @@ impl Mirror {
                 return styled(slot, parent, None, None);
             };
             let Tint { mut color, mut opacity } = Tint::of(record);
-            if let Some(from) = self.fading.get(&slot) {
+            if let Some(from) = self.transitions.fading.get(&slot) {
                 color = from.color.lerp(color, self.alpha);
                 opacity = from.opacity + (opacity - from.opacity) * self.alpha;
             }
@@ -311,8 +262,9 @@ impl Mirror {
             self.opacities[index] = opacity;
             let (layers, placement, setting) = (record.layers, &self.world[index], self.spaces.setting(slot));
             let drawable = record.drawable.as_deref().filter(|_| opacity > 0.0);
-            let shape =
-                |to: &Mesh| self.deforming.get(&slot).map_or_else(|| to.clone(), |from| from.towards(to, self.alpha));
+            let shape = |to: &Mesh| {
+                self.transitions.deforming.get(&slot).map_or_else(|| to.clone(), |from| from.towards(to, self.alpha))
+            };
             styled(
                 slot,
                 parent,
@@ -320,7 +272,7 @@ impl Mirror {
                     drawable,
                     fittings: record.fittings(),
                     mesh: shape(&drawable.mesh),
-                    morph_before: self.reweighted.get(&slot).map(|before| (before, self.alpha)),
+                    morph_before: self.transitions.reweighted.get(&slot).map(|before| (before, self.alpha)),
                     color,
                     opacity,
                     layers,
@@ -330,7 +282,7 @@ impl Mirror {
                 record.dressing.as_deref().filter(|_| opacity > 0.0).map(|dressing| Coat {
                     node: record.id,
                     dressing,
-                    art_before: self.recoloring.get(&slot).map(|before| (before, self.alpha)),
+                    art_before: self.transitions.recoloring.get(&slot).map(|before| (before, self.alpha)),
                     opacity,
                     layers,
                     setting,

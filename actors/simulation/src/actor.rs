@@ -2,6 +2,7 @@
 //! its sampling jobs, snapshots and deadlines.
 
 mod audience;
+mod between;
 mod orders;
 mod pacer;
 mod player;

@@ -92,12 +92,19 @@ command! {
     Despawn { node: NodeId } |world| world.despawn(node)
 }
 command! {
+    /// [`World::seek`], as a command. If it is sent for a given step, one step runs after it.
+    #[derive(Copy, PartialEq, Eq)]
+    Seek { step: u64 } |world| world.seek(step)
+}
+command! {
     /// [`World::open_scene`], as a command. Its warnings become the runtime's.
     OpenScene { scene: Scene } |world| world.open_scene(&scene).map(|warnings| world.warnings.extend(warnings))
 }
 command! {
     /// Puts a copy of a model below a node, in place of the node's children, as [`World::spawn_model`] makes it.
+    /// A world that is [in its past](World::is_in_past) first returns to the present.
     SetModel { node: NodeId, model: Model } |world| {
+        world.return_to_present()?;
         let old: Vec<_> = world.children(node)?.collect();
         world.spawn_model(&model, Parent(node))?;
         old.into_iter().try_for_each(|child| world.despawn(child))

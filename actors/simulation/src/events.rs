@@ -66,13 +66,21 @@ pub(crate) struct Events {
     delivering: bool,
     /// Whether the event in hand is to go no further than its present node.
     stopped: bool,
+    /// How many times a listener or an observer has had an event.
+    pub(crate) calls: u64,
 }
+
+/// Events that wait to be delivered.
+pub(crate) struct Queue(VecDeque<Posted>);
 
 impl Events {
     pub(crate) fn is_heard<E: Event>(&self) -> bool {
         let kind = TypeId::of::<E>();
-        self.listeners.hear(kind)
-            || self.observers.iter().any(|each| each.kind == kind && each.token.strong_count() > 0)
+        self.listeners.hear(kind) || self.is_observed(kind)
+    }
+
+    fn is_observed(&self, kind: TypeId) -> bool {
+        self.observers.iter().any(|each| each.kind == kind && each.token.strong_count() > 0)
     }
 
     pub(crate) fn has_waiting(&self) -> bool {
@@ -89,6 +97,14 @@ impl Events {
                 event: Arc::new(event()),
             });
         }
+    }
+
+    pub(crate) fn take_queue(&mut self) -> Queue {
+        Queue(std::mem::take(&mut self.queue))
+    }
+
+    pub(crate) fn set_queue(&mut self, queue: Queue) {
+        self.queue = queue.0;
     }
 
     pub(crate) fn assume(&mut self, other: &Self) {
@@ -224,6 +240,7 @@ impl World {
             .cloned()
             .collect();
         self.events.observers.iter().for_each(|observer| (observer.watch)(self, event));
+        self.events.calls += u64::from(self.events.is_observed(event.type_id()));
         if audience.iter().any(|listener| listener.captures) {
             let by_node = audience.chunk_by(|a, b| a.id.node() == b.id.node());
             let down = by_node.rev().flatten().filter(|listener| listener.captures);
@@ -239,6 +256,7 @@ impl World {
             if listener.once {
                 self.events.listeners.remove(listener.id);
             }
+            self.events.calls += 1;
             let handled = catching(|| (listener.call)(self, event));
             handled.map_err(|error| {
                 error.context(format_args!("the handler of {} from {}", posted.name, listener.origin))

@@ -149,6 +149,10 @@ impl Input {
         (self.gamepad_buttons, self.gamepad_axes) = Default::default();
     }
 
+    pub(crate) fn without_grab(&self) -> Self {
+        Self { grab: None, ..self.clone() }
+    }
+
     pub(crate) fn end_step(&mut self) {
         self.keys.end_step();
         self.buttons.end_step();
@@ -164,6 +168,28 @@ impl World {
     }
 
     pub(crate) fn apply_input(&mut self, input: &ResolvedInput) -> Result<()> {
+        self.note_input(input);
+        self.deliver_events()
+    }
+
+    /// Posts an input's events, and leaves its traces in `held` and not in the world's own. It grabs nothing.
+    pub(crate) fn note_input_in(&mut self, held: &mut Input, input: &ResolvedInput) {
+        held.focus = self.input.focus;
+        std::mem::swap(held, &mut self.input);
+        self.note_input(input);
+        self.let_go();
+        std::mem::swap(held, &mut self.input);
+        self.input.focus = held.focus;
+    }
+
+    /// Makes that the world's own.
+    pub(crate) fn take_up_input(&mut self, held: Input) {
+        self.let_go();
+        self.input = Input { focus: self.input.focus, ..held };
+    }
+
+    /// Its events wait to be delivered.
+    pub(crate) fn note_input(&mut self, input: &ResolvedInput) {
         match *input {
             ResolvedInput::Key { key, down } => self.set_key(key, down),
             ResolvedInput::Text(ref text) => self.events.post(self.focus(), || Typed { text: text.clone() }),
@@ -193,7 +219,6 @@ impl World {
                 self.lift_pointer(None, None);
             }
         }
-        self.deliver_events()
     }
 
     fn change_gamepad(&mut self, gamepad: u32, change: GamepadChange) {

@@ -12,6 +12,7 @@ mod debug_draw;
 mod digest;
 mod events;
 mod frames;
+mod history;
 mod input;
 mod motion;
 mod particles;
@@ -39,10 +40,11 @@ pub use animation::{
 pub use archive::Recording;
 pub use blending::Ragdoll;
 pub use cameras::{Shake, SpringArm};
-pub use commands::{ApplyImpulse, Command, Despawn, Drive, OpenScene, SetModel, Teleport};
+pub use commands::{ApplyImpulse, Command, Despawn, Drive, OpenScene, Seek, SetModel, Teleport};
 pub use debug_draw::DebugDraw;
 pub use events::{Event, Handler, ListenerId};
 pub use frames::{Felt, Surface, SurfaceHit};
+pub use history::History;
 pub use input::{
     Click, DoubleClick, Drag, DragEnd, DragStart, Draggable, FileDropped, GamepadPressed, GamepadReleased, Input,
     KeyPressed, KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed,
@@ -52,7 +54,7 @@ pub use motion::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt,
 pub use particles::{Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
 pub use physics::{
     BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, CustomField, Falloff, Field,
-    FieldKind, Hit, JointBroken, Probe, QueryOptions, TriggerEntered, TriggerExited, Volume,
+    FieldKind, Hit, JointBroken, Probe, QueryOptions, SensorEntered, SensorExited, Volume,
 };
 pub use picking::{CustomHitTest, HitTest, Pick};
 pub use plugins::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};

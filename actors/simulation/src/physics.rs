@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use body::{BodyMut, BodyStatus};
 pub(crate) use cautions::Cautions;
 pub use character::Character;
-pub use collisions::{CollisionEnded, CollisionStarted, CollisionStayed, TriggerEntered, TriggerExited};
+pub use collisions::{CollisionEnded, CollisionStarted, CollisionStayed, SensorEntered, SensorExited};
 pub(crate) use debug::Guides;
 pub use field::{CustomField, Falloff, Field, FieldKind, Probe, Volume};
 pub(crate) use field::{Sampler, sample_custom};

@@ -14,7 +14,7 @@ use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
 
 use crate::animation::{Accessor, Lent};
 use crate::blending::Blend;
-use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, OpenScene, SetModel, Teleport, load_command};
+use crate::commands::{AnyCommand, ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetModel, Teleport, load_command};
 use crate::events::{Binder, bind_handler};
 use crate::frames::Inertia;
 use crate::particles::Brood;
@@ -127,7 +127,7 @@ impl Default for Registry {
         add!(add_component: Flipbook Mask PointCloud Polyline Shape2d Space Sprite Stacking Text);
         add!(add_component: Accessible Disabled Draggable HitTest Layout Tooltip);
         registry.add_controls();
-        add!(add_command: ApplyImpulse Despawn Drive OpenScene SetModel Teleport);
+        add!(add_command: ApplyImpulse Despawn Drive OpenScene Seek SetModel Teleport);
         registry
     }
 }

@@ -75,6 +75,12 @@ impl Resources {
         other.0.iter().for_each(|(name, resource)| _ = self.0.entry(name).or_insert_with(|| resource.clone()));
     }
 
+    /// Has one as the other has it, or lacks it as that does.
+    pub(crate) fn copy_one(&mut self, other: &Self, name: &str) {
+        self.discard(name);
+        self.0.extend(other.0.get_key_value(name).map(|(name, resource)| (*name, resource.clone())));
+    }
+
     pub(crate) fn discard(&mut self, name: &str) {
         self.0.remove(name);
     }

@@ -32,7 +32,7 @@ impl Priority {
     pub const CONSTRAINTS: Self = Self(700);
     /// For measuring.
     pub const SENSORS: Self = Self(800);
-    /// Collision, trigger, joint and animation events are delivered.
+    /// Collision, sensor, joint and animation events are delivered.
     pub const EVENTS: Self = Self(900);
     /// For seeing the step as it will be drawn.
     pub const LAST: Self = Self(1000);

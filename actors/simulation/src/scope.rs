@@ -165,6 +165,8 @@ impl World {
     }
 
     fn release_stage(&mut self) {
+        // What a scope has deferred runs once, so there is no going back over this.
+        self.clear_history();
         std::mem::take(&mut self.stage).release(self);
     }
 }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use fourfold_messages::{Error, ErrorCode, Result, WarningCode, require};
 
 use crate::archive::{self, Code, Kind, Writer};
+use crate::world::Deferred;
 use crate::{Time, World};
 
 /// A world as it was between two steps: its nodes and the ids to come, its components, resources, animation, physics,
-/// input and random state, and its systems, listeners, stage and plugins. Clones share it.
+/// input and random state, its history, and its systems, listeners, stage and plugins. Clones share it.
 ///
 /// It leaves out what only chooses when steps run or what is seen: the pause, the time scale, debug drawing, views and
 /// subscriptions. State that a closure has captured is not the world's, and is left out too.
@@ -31,7 +32,7 @@ impl Snapshot {
         &self.world
     }
 
-    /// The snapshot with its meshes, textures and clips, for [`World::load_snapshot`].
+    /// The snapshot with its meshes, textures and clips, and without its history, for [`World::load_snapshot`].
     ///
     /// # Errors
     ///
@@ -46,6 +47,20 @@ impl Snapshot {
 impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Snapshot").field(&self.world).finish()
+    }
+}
+
+/// A snapshot, with the work that was waiting for the next step.
+#[derive(Clone)]
+pub(crate) struct Keyframe(pub(crate) Snapshot, pub(crate) Vec<Deferred>);
+
+impl Keyframe {
+    pub(crate) fn of(world: &World) -> Self {
+        Self(Snapshot { world: Arc::new(world.copy()), flaw: None }, world.after_step.clone())
+    }
+
+    pub(crate) fn restore(&self, world: &mut World) -> Result<()> {
+        world.restore(&self.0).map(|()| world.after_step.clone_from(&self.1))
     }
 }
 
@@ -86,6 +101,7 @@ impl World {
         self.assume(&snapshot.world);
         self.nodes.republish(slots);
         self.guides.outdated = true;
+        self.scratch.restores += 1;
         if self.adopted {
             self.time.delta = ours;
         }
@@ -141,6 +157,8 @@ impl World {
             random,
             time,
             heritage,
+            past,
+            history,
             registry: _,
             stage_queue: _,
             controls: _,
@@ -156,6 +174,7 @@ impl World {
         (self.stage, self.plugins, self.resources) = (stage.share(), plugins.share(), resources.clone());
         (self.schedule, self.physics, self.input) = (schedule.clone(), physics.clone(), input.clone());
         (self.random, self.time, self.heritage) = (random.clone(), *time, heritage.clone());
+        (self.history, self.past) = (history.clone(), past.clone());
         self.presentation.assume(presentation);
         self.events.assume(events);
         self.animation.assume(animation);

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use fourfold_messages::ui::{
-    Accessible, Action, Button, Canvas, Checkbox, Control, Disabled, Image, Label, Layout, List, Menu, Panel, Progress,
-    Radio, ScrollView, Slider, TextInput, Theme, Toggle, Tooltip, Value, Viewport, Widget,
+    Accessible, Action, Button, Canvas, Chart, Checkbox, Control, Disabled, Image, Label, Layout, List, Menu, Panel,
+    Progress, Radio, ScrollView, Slider, TextInput, Theme, Toggle, Tooltip, Value, Viewport, Widget,
 };
 use fourfold_messages::{Camera, NodeId, Result, Size, require, with_controls};
 use glam::Vec2;
 
 use crate::registry::Registry;
-use crate::scene::{Site, dressing};
+use crate::scene::{Behaviour, Site, dressing};
 use crate::{Event, World};
 
 macro_rules! events {
@@ -76,7 +76,7 @@ dressing! {
 
 macro_rules! controls {
     ($($kind:ident)*) => {
-        dressing!($($kind IS_CONTROL => |it, world, site| world.check_control(&Control::$kind(Clone::clone(it)), site);)*);
+        dressing!($($kind IS_CONTROL => |it, world, site| world.check_control($kind::TYPE_NAME, &Control::$kind(Clone::clone(it)), site);)*);
 
         impl World {
             pub(crate) fn is_widget(&self, slot: u32) -> bool {
@@ -86,6 +86,10 @@ macro_rules! controls {
 
             fn control(&self, slot: u32) -> Option<Control> {
                 None$(.or_else(|| self.stores.component::<$kind>(slot).cloned().map(Control::$kind)))*
+            }
+
+            fn control_name(&self, slot: u32) -> Option<&'static str> {
+                None$(.or_else(|| self.stores.component::<$kind>(slot).map(|_| $kind::TYPE_NAME)))*
             }
 
             fn put_control(&mut self, node: NodeId, control: Control) {
@@ -135,10 +139,12 @@ impl World {
         self.input.focus.filter(|&node| self.contains(node))
     }
 
-    fn check_control(&self, control: &Control, site: Site) -> Result<()> {
-        let present = site.node.and_then(|node| self.control(node.slot()));
-        let is_same = |present: Control| std::mem::discriminant(&present) == std::mem::discriminant(control);
-        require!(present.is_none_or(is_same), "it has another control. Remove that, or put this on a child");
+    fn check_control(&self, name: &str, control: &Control, site: Site) -> Result<()> {
+        let present = site.node.and_then(|node| self.control_name(node.slot()));
+        require!(
+            present.is_none_or(|present| present == name),
+            "it has another control. Remove that, or put this on a child"
+        );
         if let Control::Viewport(viewport) = control {
             self.get::<Camera>(viewport.camera)?;
         }

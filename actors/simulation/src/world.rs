@@ -6,6 +6,7 @@ use fourfold_messages::{Error, ErrorCode, NodeId, Result, Warning, WarningCode};
 
 use crate::animation::Animation;
 use crate::events::Events;
+use crate::history::Past;
 use crate::motion::Crowd;
 use crate::physics::{Cautions, Guides, Physics};
 use crate::plugins::Plugins;
@@ -14,7 +15,7 @@ use crate::resources::Resources;
 use crate::scene::{Labels, Nodes, Presentation, Stores};
 use crate::schedule::Schedule;
 use crate::time::Controls;
-use crate::{Bundle, Input, Random, Scope, StageQueue, Time};
+use crate::{Bundle, History, Input, Random, Scope, StageQueue, Time};
 
 /// Warnings beyond this many between two reports are dropped.
 const WARNING_LIMIT: usize = 256;
@@ -27,6 +28,8 @@ pub(crate) struct Scratch {
     pub(crate) crowd: Crowd,
     pub(crate) clouds: crate::particles::Spares,
     pub(crate) slots: Vec<u32>,
+    /// Counts up, so that a caller can tell whether a call restored a snapshot.
+    pub(crate) restores: u64,
     pub(crate) pushes: Vec<(NodeId, bool, (glam::Vec3, glam::Vec3))>,
     pub(crate) moves: Vec<(NodeId, fourfold_messages::Transform)>,
     /// While a scene opens, what stands for the nodes that are gone. It counts as having whatever is asked of it.
@@ -57,6 +60,8 @@ pub struct World {
     pub(crate) random: Random,
     pub(crate) time: Time,
     pub(crate) controls: Controls,
+    pub(crate) history: Option<History>,
+    pub(crate) past: Past,
     pub(crate) warnings: Vec<Warning>,
     /// Whether a runtime has taken it on.
     pub(crate) adopted: bool,

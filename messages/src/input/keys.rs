@@ -2,12 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A key by its place on the keyboard, named for what a US layout has there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-#[rustfmt::skip]
-pub enum Key {
+macro_rules! keys {
+    ($($key:ident),* $(,)?) => {
+        /// A key by its place on the keyboard, named for what a US layout has there.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Key {
+            $(#[doc = concat!("Where a US layout has ", stringify!($key), ".")] $key,)*
+        }
+    };
+}
+keys! {
     A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q, R, S, T, U, V, W, X, Y, Z,
     Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9,
     F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
@@ -20,20 +25,59 @@ pub enum Key {
 /// A gamepad's button, by its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
-#[rustfmt::skip]
 pub enum GamepadButton {
-    South, East, North, West, DPadUp, DPadDown, DPadLeft, DPadRight,
-    LeftBumper, RightBumper, LeftTrigger, RightTrigger, LeftStick, RightStick, Select, Start, Mode,
+    /// The bottom face button: A, or cross.
+    South,
+    /// The right face button: B, or circle.
+    East,
+    /// The top face button: Y, or triangle.
+    North,
+    /// The left face button: X, or square.
+    West,
+    /// Up on the direction pad.
+    DPadUp,
+    /// Down on the direction pad.
+    DPadDown,
+    /// Left on the direction pad.
+    DPadLeft,
+    /// Right on the direction pad.
+    DPadRight,
+    /// The upper left shoulder button.
+    LeftBumper,
+    /// The upper right shoulder button.
+    RightBumper,
+    /// The left trigger, as a switch.
+    LeftTrigger,
+    /// The right trigger, as a switch.
+    RightTrigger,
+    /// The left stick, pressed in.
+    LeftStick,
+    /// The right stick, pressed in.
+    RightStick,
+    /// The left of the middle pair.
+    Select,
+    /// The right of the middle pair.
+    Start,
+    /// The maker's button.
+    Mode,
 }
 
 /// A gamepad's stick, from -1 to 1 with right and up positive, or its trigger, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
-#[rustfmt::skip]
 pub enum GamepadAxis {
-    LeftX, LeftY, RightX, RightY, LeftTrigger, RightTrigger,
+    /// The left stick, across.
+    LeftX,
+    /// The left stick, up and down.
+    LeftY,
+    /// The right stick, across.
+    RightX,
+    /// The right stick, up and down.
+    RightY,
+    /// How far the left trigger is pulled.
+    LeftTrigger,
+    /// How far the right trigger is pulled.
+    RightTrigger,
 }
 
 /// What a gamepad did.

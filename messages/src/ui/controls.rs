@@ -1,10 +1,12 @@
 //! The controls. Each is a component, and a node has at most one.
 
+mod chart;
 mod choices;
 mod displays;
 mod entries;
 
 use crate::{Result, require};
+pub use chart::{Axis, AxisRange, Chart, Series};
 pub use choices::{Button, Checkbox, List, Menu, Radio, Toggle};
 pub use displays::{Canvas, Image, Label, Panel, Progress, ScrollView, Viewport};
 pub use entries::{Slider, TextInput};
@@ -20,7 +22,8 @@ const TEXT_LIMIT: usize = 1 << 16;
 macro_rules! with_controls {
     ($call:ident) => {
         $call!(
-            Button Canvas Checkbox Image Label List Menu Panel Progress Radio ScrollView Slider TextInput Toggle Viewport
+            Button Canvas Chart Checkbox Image Label List Menu Panel Progress Radio ScrollView Slider TextInput Toggle
+            Viewport
         );
     };
 }
@@ -40,6 +43,7 @@ impl Control {
         match self {
             Self::Label(Label { text: label, .. })
             | Self::Button(Button { label, .. })
+            | Self::Chart(Chart { label, .. })
             | Self::Toggle(Toggle { label, .. })
             | Self::Checkbox(Checkbox { label, .. })
             | Self::Radio(Radio { label, .. })
@@ -69,7 +73,7 @@ impl Control {
 
     /// Whether it only shows something, so that a drag over it may still steer the camera.
     pub fn is_passive(&self) -> bool {
-        matches!(self, Self::Label(_) | Self::Image(_) | Self::Progress(_))
+        matches!(self, Self::Label(_) | Self::Image(_) | Self::Progress(_) | Self::Chart(_))
     }
 
     pub fn takes_focus(&self) -> bool {
@@ -98,11 +102,15 @@ impl Control {
     }
 
     pub fn check(&self) -> Result<()> {
-        let (mut selected, mut typed) = (None, "");
+        let (mut selected, mut other) = (None, "");
         match self {
             Self::Label(label) => label.check()?,
             Self::Slider(slider) => slider.check()?,
-            Self::TextInput(input) => typed = &input.text,
+            Self::Chart(chart) => {
+                chart.check()?;
+                other = chart.texts().max_by_key(|text| text.len()).map_or("", String::as_str);
+            }
+            Self::TextInput(input) => other = &input.text,
             Self::Menu(menu) => selected = menu.selected,
             Self::List(list) => {
                 require!(list.offset.is_finite(), "the list's offset is not finite");
@@ -121,7 +129,7 @@ impl Control {
         }
         let count = self.items().len();
         require!(selected.is_none_or(|index| index < count), "the selection is beyond the {count} items");
-        require!(self.label().len().max(typed.len()) <= TEXT_LIMIT, "a widget's text is over {TEXT_LIMIT} bytes");
+        require!(self.label().len().max(other.len()) <= TEXT_LIMIT, "a widget's text is over {TEXT_LIMIT} bytes");
         Ok(())
     }
 }

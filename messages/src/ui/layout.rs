@@ -108,10 +108,11 @@ pub enum Align {
 /// The direction of reading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Direction {
+    /// Rows start on the left.
     #[default]
     LeftToRight,
+    /// Rows start on the right, and controls are mirrored.
     RightToLeft,
 }
 

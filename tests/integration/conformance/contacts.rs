@@ -158,10 +158,10 @@ fn a_sensor_lets_things_through_and_says_when_they_enter_and_leave() -> Result<(
         let lift =
             (Name::new("lift"), Transform::at(5.0, -3.0, 0.0), Body::kinematic_position(), Collider::sphere(0.5));
         let lift = world.spawn(lift)?;
-        world.on(gate, |world, event: &TriggerEntered| {
+        world.on(gate, |world, event: &SensorEntered| {
             log(world, format!("{} in at {}", world.name(event.other)?.unwrap(), world.time().step()))
         })?;
-        world.on(gate, |world, event: &TriggerExited| {
+        world.on(gate, |world, event: &SensorExited| {
             log(world, format!("out, alive: {}", world.contains(event.other)))
         })?;
         world.on_any(|world, _: &CollisionStarted| log(world, "collision"));

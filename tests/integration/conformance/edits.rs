@@ -1,7 +1,7 @@
 //! Changes to a scene that is already running.
 
 use fourfold::prelude::*;
-use fourfold::{CustomField, ErrorCode, Probe, Result, TriggerExited, WarningCode};
+use fourfold::{CustomField, ErrorCode, Probe, Result, SensorExited, WarningCode};
 
 use super::*;
 use crate::support::{assert_near, assert_refused, position};
@@ -122,7 +122,7 @@ fn a_sensor_that_is_switched_off_says_that_what_was_in_it_has_left() -> Result<(
     in_each(|mut world| {
         let (tell, told) = std::sync::mpsc::channel();
         let (sensor, inside) = (world.spawn(Collider::cuboid(9.0, 9.0, 9.0).sensor())?, block(&mut world, 0.0, 0.0)?);
-        world.on_any(move |_, left: &TriggerExited| {
+        world.on_any(move |_, left: &SensorExited| {
             _ = tell.send((left.node, left.other));
             Ok(())
         });

@@ -51,7 +51,7 @@ fn a_character_jumps_to_its_height_rides_a_platform_pushes_a_crate_and_sets_off_
         walker(&mut world, 20.0, 0.0, Character::new().walk(Vec3::X * 2.0).mass(80.0))?;
         let pushed = block(&mut world, 21.5, 0.5)?;
         let ceiling = world.spawn((Transform::at(0.0, 2.7, 0.0), Collider::cuboid(1.0, 0.2, 1.0).sensor()))?;
-        world.on(ceiling, |world, event: &TriggerEntered| log(world, event.other))?;
+        world.on(ceiling, |world, event: &SensorEntered| log(world, event.other))?;
         let mut rig = Rig::new(world);
         rig.steps(30);
         let standing = position(rig.world(), jumper).y;

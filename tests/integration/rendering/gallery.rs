@@ -124,7 +124,7 @@ fn the_scene_is_the_same_in_every_mode_in_a_replay_and_from_a_stored_snapshot() 
     let (hash, bytes) = runtime.query(|world| (world.state_hash(), world.snapshot().and_then(|it| it.to_bytes())))?;
     runtime.finish()?;
     for &mode in Mode::ALL {
-        let (mut runtime, picture) = last_picture(staged(false)?.mode(mode).replay(Recording::open(&path)?))?;
+        let (mut runtime, picture) = last_picture(staged(false)?.mode(mode).replay(Recording::load(&path)?))?;
         assert!(picture == expected && runtime.query(World::state_hash)? == hash, "{mode}");
     }
     let mut world = World::new();

@@ -133,6 +133,9 @@ fn widgets(world: &mut World, lens: NodeId) -> Result<()> {
     world.spawn((panel, TextInput::new("G")))?;
     world.spawn((panel, Image::new(quarters())))?;
     world.spawn((panel, Progress::new(0.25)))?;
+    let line = Series::new("Oil").color(Color::WHITE).through([(0.0, 20.0), (1.5, 31.25)]);
+    let chart = Chart::new("Heat").x(Axis::new("s").latest(5.0)).y(Axis::new("°C").at_least(0.0..=50.0));
+    world.spawn((panel, chart.series(line)))?;
     world.spawn((panel, ScrollView::new()))?;
     world.spawn((panel, Canvas::new()))?;
     world.spawn((panel, Viewport::new(lens))).map(drop)

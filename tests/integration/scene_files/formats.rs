@@ -50,7 +50,7 @@ fn the_files_of_each_version_open_whole() -> Result<()> {
         let [at_rest, resumed, restored] = opened;
         let mut stepped = Rig::new(at_rest);
         stepped.steps(STEPS as usize);
-        let recording = Recording::open(folder.join("attic.recording"))?;
+        let recording = Recording::load(folder.join("attic.recording"))?;
         assert!(recording.is_complete() && recording.steps() == STEPS);
         for world in [stepped.world(), &resumed, &play(Runtime::builder(program()?).replay(recording))?] {
             assert_eq!((world.time().step(), world.resource::<Score>()?), (STEPS, restored.resource()?));

@@ -55,7 +55,7 @@ fn every_field_of_every_component_comes_back_from_either_format() -> Result<()> 
         compare!(Section FirstPerson Fly Orbit Shake SpringArm Trackball Animator Ik Agent Follow FollowPath JointCommand);
         compare!(LookAt Motion MoveTo RotateTo Body Character Collider Field Joint PhysicsWorld SoftBody ReferenceFrame Surface);
         compare!(Flipbook Mask PointCloud Polyline Shape2d Space Sprite Stacking Text Accessible Disabled Draggable HitTest);
-        compare!(Layout Tooltip Button Checkbox Toggle Radio List Menu Label Slider TextInput Image Progress ScrollView Canvas);
+        compare!(Layout Tooltip Button Checkbox Toggle Radio List Menu Label Slider TextInput Image Progress ScrollView Canvas Chart);
         compare!(Viewport Panel Health);
         assert_eq!(other.iter::<Oddities>().collect::<Vec<_>>(), world.iter::<Oddities>().collect::<Vec<_>>());
         assert_eq!(

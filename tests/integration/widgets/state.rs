@@ -52,7 +52,7 @@ fn the_same_work_gives_one_state_in_every_mode_and_replays_at_another_size() -> 
         work(&mut harness)?;
         assert_eq!(harness.runtime().query(logged)?, ["true", "0.5", "Ada"], "{mode}");
         hashes.push(harness.into_runtime().finish()?.state_hash);
-        let mut player = drawn(studio()?, mode).pacing(Pacing::Unpaced).replay(Recording::open(&path)?).start()?;
+        let mut player = drawn(studio()?, mode).pacing(Pacing::Unpaced).replay(Recording::load(&path)?).start()?;
         // By then the text input has the keyboard, and must leave it to the player.
         player.seek(5)?;
         player.main_view()?.pick(Vec2::ZERO)?;

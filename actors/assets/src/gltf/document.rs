@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use data_url::DataUrl;
 use fourfold_import::{Bytes, Import};
 use fourfold_messages::Result;
 use gltf::json::root::Get;
@@ -160,12 +160,9 @@ impl<'a> Document<'a> {
 
     /// The bytes of a data URI, or of a file named relative to the document.
     pub(super) fn fetch(&self, uri: &str) -> Result<Bytes> {
-        if let Some(data) = uri.strip_prefix("data:") {
-            let (_, encoded) = data.split_once(";base64,").ok_or_else(|| damaged("its data URI is not base64"))?;
-            return BASE64_STANDARD
-                .decode(encoded)
-                .map(Arc::new)
-                .map_err(|error| damaged("its data URI is damaged").caused_by(error));
+        if uri.starts_with("data:") {
+            let decoded = DataUrl::process(uri).ok().and_then(|data| data.decode_to_vec().ok());
+            return decoded.map(|(bytes, _)| Arc::new(bytes)).ok_or_else(|| damaged("its data URI is damaged"));
         }
         self.import.read(&percent_decode_str(uri).decode_utf8_lossy())
     }

@@ -1,6 +1,6 @@
 //! Fingers and pens. One is the pointer, and two are a pinch.
 
-use fourfold_messages::{Contact, ContactPhase, PointerButton, PointerKind, ResolvedInput};
+use fourfold_messages::{PointerButton, PointerKind, ResolvedInput, Touch, TouchPhase};
 use glam::Vec2;
 
 use super::Seat;
@@ -15,25 +15,25 @@ pub(super) struct Fingers {
 }
 
 impl Seat {
-    pub(super) fn touch(&mut self, contact: Contact, outbox: &mut Outbox) {
-        let Contact { id, kind, phase, position, pressure, .. } = contact;
+    pub(super) fn touch(&mut self, touch: Touch, outbox: &mut Outbox) {
+        let Touch { id, kind, phase, position, pressure, .. } = touch;
         let Fingers { down, pinching } = &mut self.fingers;
         let index = down.iter().position(|(known, _)| *known == id);
         self.pointer.tool = (kind, if pressure.is_nan() { 1.0 } else { pressure.clamp(0.0, 1.0) });
         match (phase, index, down.len()) {
-            (ContactPhase::Began, None, 0) => {
+            (TouchPhase::Began, None, 0) => {
                 down.push((id, position));
                 self.move_to(position, outbox);
                 self.press(PointerButton::Primary, outbox);
             }
-            (ContactPhase::Began, None, 1) => {
+            (TouchPhase::Began, None, 1) => {
                 down.push((id, position));
                 if !std::mem::replace(pinching, true) {
                     self.release(PointerButton::Primary, false, outbox);
                 }
             }
-            (ContactPhase::Moved, None, 0) => self.move_to(position, outbox),
-            (ContactPhase::Moved, Some(index), 2) => {
+            (TouchPhase::Moved, None, 0) => self.move_to(position, outbox),
+            (TouchPhase::Moved, Some(index), 2) => {
                 let (from, other) = (std::mem::replace(&mut down[index].1, position), down[1 - index].1);
                 let (before, after) = (from - other, position - other);
                 self.pointer.position = Some(position.midpoint(other));
@@ -47,17 +47,17 @@ impl Seat {
                     );
                 }
             }
-            (ContactPhase::Moved, Some(index), _) => {
+            (TouchPhase::Moved, Some(index), _) => {
                 down[index].1 = position;
                 if !*pinching {
                     self.move_to(position, outbox);
                 }
             }
-            (ContactPhase::Ended | ContactPhase::Cancelled, Some(index), count) => {
+            (TouchPhase::Ended | TouchPhase::Cancelled, Some(index), count) => {
                 down.remove(index);
                 if !std::mem::replace(pinching, count > 1) {
                     self.move_to(position, outbox);
-                    self.release(PointerButton::Primary, phase == ContactPhase::Ended, outbox);
+                    self.release(PointerButton::Primary, phase == TouchPhase::Ended, outbox);
                 }
                 if count == 1 && kind == PointerKind::Touch {
                     self.leave();

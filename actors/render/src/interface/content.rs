@@ -61,7 +61,9 @@ impl Content {
         let text = match control {
             Control::Label(label) => Some(shape_label(label, theme)),
             _ if control.label().is_empty() => None,
-            Control::Button(button) => Some(Paragraph::new(&Text::themed(&button.label, theme).weight(520.0))),
+            Control::Button(_) | Control::Chart(_) => {
+                Some(Paragraph::new(&Text::themed(control.label(), theme).weight(520.0)))
+            }
             _ => Some(shape(control.label(), theme)),
         };
         let words = text.as_ref().map_or(Vec2::ZERO, Paragraph::size).ceil();
@@ -100,6 +102,7 @@ impl Content {
             }
             Control::Image(image) => (image.texture.size().as_vec2(), Vec2::ZERO, Fit::Proportional),
             Control::Canvas(_) | Control::Viewport(_) => (Vec2::new(7.5, 5.0) * tall, Vec2::ZERO, Fit::Rigid),
+            Control::Chart(_) => (Vec2::new(9.0, 5.0) * tall, Vec2::new(4.0, 2.5) * tall, Fit::Rigid),
             Control::Panel(_) | Control::ScrollView(_) => rigid(Vec2::ZERO),
         };
         Self { text, natural, least, fit }

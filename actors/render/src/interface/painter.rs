@@ -28,7 +28,7 @@ impl Painter<'_> {
         self.marks.drain(..).collect()
     }
 
-    fn ink(&self, color: Color) -> Color {
+    pub(super) fn ink(&self, color: Color) -> Color {
         if self.disabled { tone(color, self.theme.surface, 0.55) } else { color }
     }
 

@@ -1,5 +1,6 @@
 //! How each widget looks, given its value and what the user is doing to it.
 
+mod chart;
 mod entries;
 mod rows;
 
@@ -104,6 +105,11 @@ impl Interface {
             Some(Control::Menu(menu)) => {
                 let area;
                 (area, within) = paint.menu(menu, text, handling);
+                window = Some((area, 0.0));
+            }
+            Some(Control::Chart(chart)) => {
+                let area;
+                (area, within) = paint.chart(chart, text);
                 window = Some((area, 0.0));
             }
             Some(Control::List(list)) => {

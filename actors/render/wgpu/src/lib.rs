@@ -36,7 +36,7 @@ pub use device::required_limits;
 pub use own_code::check_graph;
 use painter::Painter;
 use shared::SharedTarget;
-pub use shared::{Canvas, HostDevice};
+pub use shared::{HostDevice, SharedTexture};
 use target::Target;
 
 pub struct WgpuBackend {
@@ -52,7 +52,7 @@ impl WgpuBackend {
         let (gpu, surface) = Gpu::open(destination, api)?;
         gpu.check_picture(size)?;
         let target = match destination {
-            Destination::Shared(host) => Target::Shared(SharedTarget::new(&gpu, host.canvas.clone())),
+            Destination::Shared(host) => Target::Shared(SharedTarget::new(&gpu, host.output.clone())),
             _ => Target::new(&gpu, surface)?,
         };
         let painter = Painter::new(&gpu, target.format(), if antialias { 4 } else { 1 });

@@ -16,9 +16,9 @@ const UNSUBMITTED_LIMIT: usize = 2;
 
 /// Where the frames on a host's device appear.
 #[derive(Clone, Debug, Default)]
-pub struct Canvas(Arc<Mutex<Option<wgpu::Texture>>>);
+pub struct SharedTexture(Arc<Mutex<Option<wgpu::Texture>>>);
 
-impl Canvas {
+impl SharedTexture {
     /// The texture that holds the latest frame, once there is one. It is replaced when the size changes.
     ///
     /// Its format is `Rgba8Unorm` and its bytes are sRGB, as egui expects. It can be sampled and copied from.
@@ -32,28 +32,28 @@ pub struct HostDevice {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    pub canvas: Canvas,
+    pub output: SharedTexture,
 }
 
 pub(crate) struct SharedTarget {
     pub(crate) drawn: wgpu::Texture,
     /// A copy, because GL cannot view one texture in two formats.
     shown: wgpu::Texture,
-    canvas: Canvas,
+    output: SharedTexture,
     /// Each frame that waits for the host holds a clone.
     unsubmitted: Arc<()>,
 }
 
 fn textures(gpu: &Gpu, size: Size) -> (wgpu::Texture, wgpu::Texture) {
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
-    let shown = gpu.texture("canvas", size, TextureShape::plain(TextureFormat::Rgba8Unorm, usage));
+    let shown = gpu.texture("output", size, TextureShape::plain(TextureFormat::Rgba8Unorm, usage));
     (offscreen_texture(gpu, size, TextureFormat::Rgba8UnormSrgb), shown)
 }
 
 impl SharedTarget {
-    pub(crate) fn new(gpu: &Gpu, canvas: Canvas) -> Self {
+    pub(crate) fn new(gpu: &Gpu, output: SharedTexture) -> Self {
         let (drawn, shown) = textures(gpu, Size::new(1, 1));
-        Self { drawn, shown, canvas, unsubmitted: Arc::default() }
+        Self { drawn, shown, output, unsubmitted: Arc::default() }
     }
 
     pub(crate) fn acquire(&mut self, gpu: &Gpu, size: Size) -> bool {
@@ -66,10 +66,10 @@ impl SharedTarget {
     pub(crate) fn present(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, courier: &Courier) {
         encoder.copy_texture_to_texture(self.drawn.as_image_copy(), self.shown.as_image_copy(), self.shown.size());
         let (commands, gpu, waiting) = (encoder.finish(), gpu.clone(), self.unsubmitted.clone());
-        let (canvas, shown) = (self.canvas.clone(), self.shown.clone());
+        let (output, shown) = (self.output.clone(), self.shown.clone());
         courier.post(move || {
             gpu.submit_for_host(commands);
-            *canvas.0.lock() = Some(shown);
+            *output.0.lock() = Some(shown);
             drop(waiting);
         });
     }

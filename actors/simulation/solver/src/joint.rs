@@ -12,25 +12,66 @@ use crate::{Dimension, PhysicsFeature, PhysicsWorld, Pose, is_non_negative, is_p
 /// joint is added or these are changed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum JointKind {
     /// Nothing. Its load is measured at `anchor`.
-    Fixed { anchor: Vec3 },
+    Fixed {
+        /// Where the two are joined.
+        anchor: Vec3,
+    },
     /// Turning about an axis through `anchor`. Its position is the angle, which counts whole turns.
-    Hinge { anchor: Vec3, axis: Vec3 },
+    Hinge {
+        /// Where the two are joined.
+        anchor: Vec3,
+        /// The position grows anticlockwise, seen from its tip.
+        axis: Vec3,
+    },
     /// Sliding along an axis. Its position is the distance slid.
-    Slider { anchor: Vec3, axis: Vec3 },
+    Slider {
+        /// Where the two are joined.
+        anchor: Vec3,
+        /// The direction in which the position grows.
+        axis: Vec3,
+    },
     /// Turning about `anchor`, with `axis` kept within `cone` radians of where it began. Its position is the twist
     /// about that axis.
-    Ball { anchor: Vec3, axis: Vec3, cone: Option<f32> },
+    Ball {
+        /// Where the two are joined.
+        anchor: Vec3,
+        /// The position grows anticlockwise, seen from its tip.
+        axis: Vec3,
+        /// The most that it swings, if there is a limit.
+        cone: Option<f32>,
+    },
     /// Anything that keeps a point on the base and one on the body `length` apart. Its position is their distance.
-    Distance { from: Vec3, to: Vec3, length: f32 },
+    Distance {
+        /// The point on the base.
+        from: Vec3,
+        /// The point on the body.
+        to: Vec3,
+        /// The distance that it keeps.
+        length: f32,
+    },
     /// Anything that keeps the two points at most `length` apart.
-    Rope { from: Vec3, to: Vec3, length: f32 },
+    Rope {
+        /// The point on the base.
+        from: Vec3,
+        /// The point on the body.
+        to: Vec3,
+        /// The greatest distance.
+        length: f32,
+    },
     /// Anything, against a spring between the two points.
-    Spring { from: Vec3, to: Vec3 },
+    Spring {
+        /// The point on the base.
+        from: Vec3,
+        /// The point on the body.
+        to: Vec3,
+    },
     /// Any motion of two hinges or sliders in which the second moves `ratio` times as far as the first.
-    Gear { ratio: f32 },
+    Gear {
+        /// It is negative if they move opposite ways.
+        ratio: f32,
+    },
 }
 
 /// Drives a hinge or a slider.

@@ -11,16 +11,31 @@ const PARTICLE_LIMIT: u64 = 100_000;
 /// A soft body at rest, in its node's space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum SoftShape {
     /// A straight rope.
-    Rope { from: Vec3, to: Vec3, radius: f32 },
+    Rope {
+        /// One end.
+        from: Vec3,
+        /// The other.
+        to: Vec3,
+        /// Half its thickness.
+        radius: f32,
+    },
     /// A sheet in the XY plane, centred on its node, in 3D.
-    Cloth { size: Vec2 },
+    Cloth {
+        /// Its full side lengths.
+        size: Vec2,
+    },
     /// A solid box, or in 2D a rectangle.
-    Cuboid { size: Vec3 },
+    Cuboid {
+        /// Its full side lengths.
+        size: Vec3,
+    },
     /// A hollow ball, or in 2D a ring, that keeps its volume.
-    Sphere { radius: f32 },
+    Sphere {
+        /// Half its width.
+        radius: f32,
+    },
 }
 
 /// Holds the particles that are nearest to a line, in the space of the soft body's node.

@@ -26,6 +26,7 @@ impl Order {
 pub(super) fn carry_out(command: Box<dyn AnyCommand>, world: &mut World) -> Result<()> {
     let name = command.name();
     let outcome = catching(|| Ok(command.run(world))).and_then(|applied| world.conclude_call().map(|()| applied));
+    world.past.disturbed = true;
     if let Err(error) = outcome.map_err(|error| error.context(format_args!("the command {name}")))? {
         world.warn(WarningCode::CommandFailed, None, format_args!("the command {name} failed: {error:#}"));
     }

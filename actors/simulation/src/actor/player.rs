@@ -9,8 +9,8 @@ use fourfold_profiling::Zone;
 
 use super::orders::carry_out;
 use crate::archive::{Cause, Code, Digests, Loaded, Pace, unpack};
+use crate::snapshot::Keyframe;
 use crate::time::Controls;
-use crate::world::Deferred;
 use crate::{DebugDraw, Recording, Snapshot, World};
 
 /// A step back replays at most this many steps, once that part has been played.
@@ -31,8 +31,7 @@ pub(super) struct Player {
     goal: u64,
     /// Whether what followed the last step has been played.
     ended: bool,
-    /// Each with the work that was waiting for the next step.
-    keyframes: BTreeMap<u64, (Snapshot, Vec<Deferred>)>,
+    keyframes: BTreeMap<u64, Keyframe>,
     /// The viewer's own, while the world has those that were recorded.
     controls: Controls,
 }
@@ -79,7 +78,7 @@ impl Player {
         }
         world.restore(&snapshot)?;
         self.same_code = same_code;
-        self.keyframes.insert(0, (snapshot, world.after_step.clone()));
+        self.keyframes.insert(0, Keyframe(snapshot, world.after_step.clone()));
         self.play_ending(world)
     }
 
@@ -106,7 +105,7 @@ impl Player {
         self.position += 1;
         self.compare(world, self.recording.0.steps[self.position as usize - 1].digests, "in")?;
         if self.position.is_multiple_of(KEYFRAME_INTERVAL) && !self.keyframes.contains_key(&self.position) {
-            self.keyframes.insert(self.position, (world.snapshot()?, world.after_step.clone()));
+            self.keyframes.insert(self.position, Keyframe::of(world));
             let farthest = self.keyframes.keys().skip(1).copied().max_by_key(|at| at.abs_diff(self.position));
             farthest.filter(|_| self.keyframes.len() > KEYFRAME_LIMIT).map(|at| self.keyframes.remove(&at));
         }
@@ -130,7 +129,7 @@ impl Player {
         for (pace, cause) in &self.recording.0.causes[causes] {
             set_pace(world, *pace);
             match cause {
-                Cause::Input(input) => world.apply_input(input).and_then(|()| world.conclude_call())?,
+                Cause::Input(input) => world.take_input(input)?,
                 Cause::Command { name, bytes } => {
                     let (name, read) = world.registry.commands.find(name)?;
                     let command = self.shelf.lend(|| read(bytes));
@@ -183,11 +182,10 @@ impl Player {
             let snapshot = unpack(packed, &mut self.shelf, &program, Code::Bind).ok()?.snapshot;
             snapshot.flaw.is_none().then_some((at, snapshot))
         });
-        self.keyframes.extend(loaded.map(|(at, snapshot)| (at, (snapshot, Vec::new()))));
+        self.keyframes.extend(loaded.map(|(at, snapshot)| (at, Keyframe(snapshot, Vec::new()))));
         match self.keyframes.range(..=goal).next_back() {
-            Some((&at, (snapshot, waiting))) if at > self.position || goal < self.position => {
-                world.restore(snapshot)?;
-                world.after_step.clone_from(waiting);
+            Some((&at, keyframe)) if at > self.position || goal < self.position => {
+                keyframe.restore(world)?;
                 self.position = at;
                 self.play_ending(world)
             }

@@ -67,8 +67,8 @@ impl Recorder {
         let _zone = Zone::new("record");
         self.steps += 1;
         self.writer.write(&Entry::Step(Digests::of(world)))?;
-        // Work that waits for the next step is code, and a player could not carry on without it.
-        if self.steps.is_multiple_of(SNAPSHOT_INTERVAL) && world.after_step.is_empty() {
+        // Bytes hold neither work that waits for the next step nor a history, and a player could not carry on without them.
+        if self.steps.is_multiple_of(SNAPSHOT_INTERVAL) && world.after_step.is_empty() && world.history.is_none() {
             self.writer.snapshot(world).map_err(|error| error.context("cannot record the world"))?;
         }
         if self.writer.taken > SIZE_LIMIT && !std::mem::replace(&mut self.overlong, true) {

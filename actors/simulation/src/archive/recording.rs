@@ -46,7 +46,7 @@ impl Recording {
     /// # Errors
     ///
     /// The file cannot be read, is damaged, is not a recording, or is in a newer format.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (path, mut bytes) = (path.as_ref(), Vec::new());
         let unreadable = |error| Error::new(ErrorCode::Io, "it cannot be read").caused_by(error);
         let opened = std::fs::File::open(path).map_err(unreadable).and_then(|mut file| {

@@ -91,6 +91,7 @@ fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
     (world.time, world.random, world.presentation) = (state.time, state.random, state.presentation);
     (world.input, world.labels.layer_names) = (state.input, state.layers);
     (world.input.pointing, world.registry) = (state.pointing, registry.clone());
+    world.history.clone_from(&program.history);
     world.nodes = state.nodes.build()?;
     world.nodes.step = state.time.step;
     state.labels.into_iter().for_each(|(node, label)| world.labels.adopt(node, label));

@@ -30,12 +30,21 @@ pub enum EmitterShape {
 /// Which ways particles set off, along their emitter's axes. They are spread evenly over them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Spray {
     /// Within an angle of a direction. With pi it is every way.
-    Cone { direction: Vec3, angle: f32 },
+    Cone {
+        /// The middle of the spread.
+        direction: Vec3,
+        /// From that to its edge.
+        angle: f32,
+    },
     /// The same, turning only about Z, for 2D.
-    Fan { direction: Vec3, angle: f32 },
+    Fan {
+        /// The middle of the spread.
+        direction: Vec3,
+        /// From that to its edge.
+        angle: f32,
+    },
     /// Straight away from the emitter's node.
     Outwards,
 }

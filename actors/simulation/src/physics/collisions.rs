@@ -51,7 +51,7 @@ event! {
     ///
     /// Each side hears of it once, on its body's node or, if it has no body, on its collider's. A listener on the whole
     /// world therefore hears twice. Events come after the solve: those of each physics world in the order of the
-    /// colliders' ids, triggers among them, and then its broken joints.
+    /// colliders' ids, sensors among them, and then its broken joints.
     CollisionStarted with contact
 }
 
@@ -70,12 +70,12 @@ event! {
     ///
     /// It is emitted on the sensor's own node, so `node` and `collider` are the same. `other` is the body's node, or
     /// the collider's if it has none.
-    TriggerEntered, Copy {}
+    SensorEntered, Copy {}
 }
 
 event! {
-    /// A collider ceased to overlap a sensor, or was removed. It is delivered as [`TriggerEntered`] is.
-    TriggerExited, Copy {}
+    /// A collider ceased to overlap a sensor, or was removed. It is delivered as [`SensorEntered`] is.
+    SensorExited, Copy {}
 }
 
 /// What a collider was when it was removed.
@@ -108,8 +108,8 @@ impl World {
         let changes = [
             events.is_heard::<CollisionStarted>(),
             events.is_heard::<CollisionEnded>(),
-            events.is_heard::<TriggerEntered>(),
-            events.is_heard::<TriggerExited>(),
+            events.is_heard::<SensorEntered>(),
+            events.is_heard::<SensorExited>(),
         ];
         match (events.is_heard::<CollisionStayed>(), changes.contains(&true)) {
             (true, _) => Detail::All,
@@ -156,8 +156,8 @@ impl World {
                         };
                     }
                     match (sensed, phase) {
-                        (true, Phase::Ended) => post!(TriggerExited),
-                        (true, _) => post!(TriggerEntered),
+                        (true, Phase::Ended) => post!(SensorExited),
+                        (true, _) => post!(SensorEntered),
                         (false, Phase::Began) => post!(CollisionStarted with contact),
                         (false, Phase::Stayed) => post!(CollisionStayed with contact),
                         (false, Phase::Ended) => post!(CollisionEnded),

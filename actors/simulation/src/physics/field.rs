@@ -67,28 +67,68 @@ pub enum Volume {
 /// light ones more. A soft body's particles share one body's force.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum FieldKind {
     /// One acceleration everywhere.
-    Gravity { acceleration: Vec3 },
+    Gravity {
+        /// Its size and direction.
+        acceleration: Vec3,
+    },
     /// An acceleration towards the node, or if it is negative away from it.
-    Radial { acceleration: f32 },
+    Radial {
+        /// Its size.
+        acceleration: f32,
+    },
     /// An acceleration around an axis through the node, counter-clockwise seen from its tip.
-    Vortex { axis: Vec3, acceleration: f32 },
+    Vortex {
+        /// Its direction.
+        axis: Vec3,
+        /// Its size.
+        acceleration: f32,
+    },
     /// Air that moves. At a relative velocity `v` its force is `(linear + quadratic * |v|) * v`.
-    Wind { velocity: Vec3, linear: f32, quadratic: f32 },
+    Wind {
+        /// That of the air.
+        velocity: Vec3,
+        /// The force for each unit of relative speed.
+        linear: f32,
+        /// The force for each unit of its square.
+        quadratic: f32,
+    },
     /// An acceleration of up to about this size along each axis, in eddies of about `size` that change `rate` times
     /// a second.
-    Turbulence { acceleration: f32, size: f32, rate: f32 },
+    Turbulence {
+        /// Its size.
+        acceleration: f32,
+        /// The width of an eddy.
+        size: f32,
+        /// How often the eddies change.
+        rate: f32,
+    },
     /// A force towards the node, for each unit of distance, and against velocity.
-    Spring { stiffness: f32, damping: f32 },
+    Spring {
+        /// The force for each unit of distance.
+        stiffness: f32,
+        /// The force for each unit of speed.
+        damping: f32,
+    },
     /// A liquid that lifts by the weight of what is displaced, and damps motion at up to `drag` per second. Its surface
     /// is the top of its volume, or with no volume passes through the node. It does not lift soft bodies or particles.
-    Buoyancy { density: f32, drag: f32 },
+    Buoyancy {
+        /// The liquid's.
+        density: f32,
+        /// How fast it takes away the motion of what is under it.
+        drag: f32,
+    },
     /// An acceleration of `velocity × field`, as of a charge. The size of `field` is the radians turned in a second.
-    Magnetic { field: Vec3 },
+    Magnetic {
+        /// The axis of the turn, times its rate.
+        field: Vec3,
+    },
     /// What the [`CustomField`] of this name on the same node says.
-    Custom { name: Cow<'static, str> },
+    Custom {
+        /// The name that the component has.
+        name: Cow<'static, str>,
+    },
 }
 
 /// A component that pushes the dynamic bodies, soft bodies and particles of its physics world, in every step.

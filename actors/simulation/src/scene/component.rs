@@ -130,6 +130,16 @@ impl World {
         Ok(())
     }
 
+    /// Has a node's component be this one, whether it had one or not. An equal one changes nothing and is not drawn again,
+    /// so a system can set a widget from the state in every step.
+    pub fn set<T: AnyComponent + PartialEq>(&mut self, node: NodeId, component: T) -> Result<()> {
+        match self.get::<T>(node) {
+            Ok(present) if *present == component => Ok(()),
+            Ok(_) => self.modify(node, |present| *present = component),
+            Err(_) => self.insert(node, component),
+        }
+    }
+
     /// Takes a component off a node.
     pub fn remove<T: AnyComponent>(&mut self, node: NodeId) -> Result<T> {
         let slot = self.nodes.slot(node)?;

@@ -9,8 +9,8 @@ use fourfold_animation::{Clip, Property};
 use fourfold_graphics::{Flipbook, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text};
 use fourfold_messages::lexicon::{self, Naming};
 use fourfold_messages::ui::{
-    Accessible, Button, Canvas, Checkbox, Edges, Label, Layout, List, Menu, Panel, Progress, Radio, ScrollView, Slider,
-    TextInput, Theme, Toggle, Viewport,
+    Accessible, Axis, Button, Canvas, Chart, Checkbox, Edges, Label, Layout, List, Menu, Panel, Progress, Radio,
+    ScrollView, Series, Slider, TextInput, Theme, Toggle, Viewport,
 };
 use fourfold_messages::{
     AmbientOcclusion, Bloom, Camera, Color, DepthOfField, Effects, Environment, FirstPerson, Fly, Grading, ImagePaint,
@@ -112,7 +112,7 @@ fn build() -> Result<Defaults> {
         Text = Text::new("", 1.0), needs size;
     }
 
-    by_default!(Edges Layout Accessible Panel Progress ScrollView Canvas Theme Draggable);
+    by_default!(Edges Layout Accessible Panel Progress ScrollView Canvas Axis Series Chart Theme Draggable);
     add! {
         Button = Button::new("");
         Checkbox = Checkbox::new("");

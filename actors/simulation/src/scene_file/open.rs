@@ -35,6 +35,7 @@ impl World {
     pub fn open_scene(&mut self, scene: &Scene) -> Result<Vec<Warning>> {
         self.check_between_steps("open a scene")?;
         let (before, warned) = (self.copy(), self.warnings.len());
+        self.clear_history();
         let opened = catching(|| Opening::run(self, scene));
         self.scratch.ghost = None;
         opened.map_err(|error| {

@@ -1,0 +1,62 @@
+//! What the host and handles ask of the simulation.
+
+use fourfold_messages::ResolvedInput;
+use fourfold_simulation::{Order, Simulation};
+
+use super::simulation::Feed;
+use super::{Reply, Settle};
+use crate::{Result, ViewId, World};
+
+/// Sends a reply. It waits until the figures are up to date, so that the caller sees its own edit in them.
+pub(super) type Answer = Box<dyn FnOnce() + Send>;
+type Call = Box<dyn FnOnce(&mut Simulation) -> Result<Option<Answer>> + Send>;
+
+/// What is served between steps.
+pub(crate) enum Request {
+    Input(ResolvedInput),
+    SetRunning(bool),
+    Order(Order),
+    Call(Call),
+    /// Answered when the steps have run.
+    Step(u64, Reply<()>),
+    /// Answered when the world is there.
+    Seek(u64, Reply<()>),
+    EndRecording(Reply<()>),
+    /// Passed to the renderer once it has been sent every change.
+    Settle(ViewId, Settle),
+    OpenView(ViewId, Box<Feed>),
+    CloseView(ViewId),
+}
+
+/// Whether a call may change the state, which a recording must then own up to.
+#[derive(Clone, Copy)]
+pub(crate) enum Intent {
+    Edit,
+    Control,
+}
+
+impl Request {
+    pub(crate) fn control(call: impl FnOnce(&mut World) + Send + 'static) -> Self {
+        Self::Call(Box::new(|simulation| simulation.control(call).map(|()| None)))
+    }
+
+    pub(crate) fn answered<R: Send + 'static>(
+        intent: Intent,
+        call: impl FnOnce(&mut World) -> R + Send + 'static,
+        reply: Reply<R>,
+    ) -> Self {
+        Self::Call(Box::new(move |simulation| {
+            let outcome = match intent {
+                Intent::Edit => simulation.edit(call),
+                Intent::Control => simulation.control(call),
+            };
+            match outcome {
+                Ok(answer) => Ok(Some(Box::new(|| reply.send(Ok(answer))))),
+                Err(error) => {
+                    reply.send(Err(error.clone()));
+                    Err(error)
+                }
+            }
+        }))
+    }
+}
