@@ -20,6 +20,20 @@
 //! ```
 //!
 //! Lengths are metres, masses kilograms, angles radians and simulated times seconds. Wall time is a `Duration`.
+//!
+//! The manual is in the package's `docs` folder. Most of what is listed here is a component, to give to [`World::spawn`].
+//!
+//! | For | Start at |
+//! | --- | --- |
+//! | The scene | [`Transform`], [`Parent`], [`Component`], [`Resource`], [`Event`], [`Authority`] |
+//! | 3D | [`Camera`], [`Mesh`], [`Material`], [`Light`], [`Model`], [`Effects`], [`Emitter`], [`shader`] |
+//! | 2D | [`Shape2d`], [`Path`], [`Sprite`], [`Text`], [`Space`] |
+//! | Movement | [`Tween`], [`Timeline`], [`Animator`], [`Motion`], [`MoveTo`], [`Agent`], [`Orbit`] |
+//! | Physics | [`Body`], [`Collider`], [`Joint`], [`PhysicsWorld`], [`Character`], [`Field`] |
+//! | The user | [`ui`], [`Input`], [`Click`], [`KeyPressed`], [`Draggable`], [`Harness`] |
+//! | Going back | [`Snapshot`], [`History`], [`Recording`] |
+//! | Files | [`Asset`], [`Loader`], [`Scene`] |
+//! | Hosts | [`Builder`], [`Handle`], [`Command`], [`Target`], [`ViewMut`], [`Plugin`] |
 
 #![warn(missing_docs)]
 

@@ -144,6 +144,7 @@ impl Wiring {
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<Wiring> for ShaderGraph {
     type Error = Error;
 
@@ -179,6 +180,7 @@ impl TryFrom<Wiring> for ShaderGraph {
     }
 }
 
+#[doc(hidden)]
 impl From<ShaderGraph> for Wiring {
     fn from(graph: ShaderGraph) -> Self {
         graph.wiring().clone()

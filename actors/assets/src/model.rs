@@ -51,6 +51,7 @@ struct Unchecked {
     omissions: Vec<String>,
 }
 
+#[doc(hidden)]
 impl TryFrom<Unchecked> for Model {
     type Error = Error;
 

@@ -54,6 +54,7 @@ impl TextureStack {
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<Stored> for TextureStack {
     type Error = Error;
 

@@ -17,6 +17,7 @@ pub use text::{BUILT_IN_FONTS, Face, Motion, Paragraph, Span, Text, TextAlign, T
 use fourfold_messages::{Art, Color, Result};
 
 /// A component that comes down to marks.
+#[doc(hidden)]
 pub trait Graphic {
     /// Refuses what cannot be drawn.
     fn check(&self) -> Result<()>;

@@ -1,23 +1,19 @@
-//! One file as it is being read, and the load that it is part of.
+//! One file as it is being read.
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::fmt;
-use std::io::{self, Read};
 use std::iter::successors;
 use std::sync::Arc;
 
-use fourfold_messages::{Error, ErrorCode, FileLimits, Result, catching};
+use fourfold_messages::{FileLimits, Result, catching};
 use parking_lot::Mutex;
 
-use crate::{Asset, Importer, Tracker, refusal};
+use crate::session::Session;
+use crate::{Asset, refusal};
 
-/// What any load may decompress, however little it has read.
-const FREE_EXPANSION: u64 = 64 << 20;
 /// How deep assets may load each other.
 const CHAIN_LIMIT: usize = 16;
-/// Progress is told, and a stop is noticed, after each this many bytes.
-const CHUNK: u64 = 1 << 20;
 /// How much of an asset's progress is the reading of its file.
 const READING: f32 = 0.2;
 
@@ -44,13 +40,6 @@ struct Tree {
     is_closed: bool,
 }
 
-pub(crate) struct Session<'a> {
-    importer: &'a Importer,
-    tracker: &'a Tracker,
-    /// All that has been unpacked, and how much of that was decompressed.
-    unpacked: Mutex<[u64; 2]>,
-}
-
 /// A file that is being read as an asset. Whatever else the importer needs, it asks for here.
 pub struct Import<'a> {
     session: &'a Session<'a>,
@@ -58,23 +47,6 @@ pub struct Import<'a> {
     path: String,
     above: Option<&'a Import<'a>>,
     used: Mutex<Files>,
-}
-
-fn unreadable(error: io::Error) -> Error {
-    use io::ErrorKind::*;
-    let lasts = matches!(
-        error.kind(),
-        NotFound
-            | PermissionDenied
-            | InvalidInput
-            | InvalidData
-            | InvalidFilename
-            | NotADirectory
-            | OutOfMemory
-            | Unsupported
-    );
-    Error::new(if lasts { ErrorCode::AssetLoadFailed } else { ErrorCode::Io }, "the file cannot be read")
-        .caused_by(error)
 }
 
 /// The path with each `.` and `..` worked out.
@@ -89,42 +61,11 @@ fn normalise<'a>(parts: impl Iterator<Item = &'a str>) -> Result<String> {
     Ok(kept.join("/"))
 }
 
-impl<'a> Session<'a> {
-    pub(crate) fn new(importer: &'a Importer, tracker: &'a Tracker) -> Self {
-        Self { importer, tracker, unpacked: Mutex::default() }
-    }
-
+impl Session<'_> {
     pub(crate) fn load<A: Asset>(&self, path: &str) -> Result<Imported<A>> {
         let (tree, path) = (Tree::default(), Import::tidy(path)?);
         let loaded = Import { session: self, tree: &tree, path, above: None, used: Mutex::default() }.finish()?;
         self.tracker.reach(1.0).map(|()| loaded)
-    }
-
-    /// `weight` is the share of the progress that the file's last byte reaches.
-    fn read(&self, path: &str, limit: u64, weight: f32) -> Result<Vec<u8>> {
-        let (source, tracker, mut bytes) = (&self.importer.source, self.tracker, Vec::new());
-        let too_large = || refusal(format!("it is over the limit of {limit} bytes"));
-        tracker.check()?;
-        let stamp = source.stamp(path);
-        tracker.stamps.lock().insert(path.into(), stamp);
-        let mut stream = source.open(path).map_err(unreadable)?;
-        let length = Some(stream.length.unwrap_or(0)).filter(|&length| length <= limit).ok_or_else(too_large)?;
-        bytes.try_reserve_exact(length as usize).map_err(|error| unreadable(error.into()))?;
-        tracker.progress.lock().bytes_known += length;
-        loop {
-            let count = stream.reader.by_ref().take(CHUNK).read_to_end(&mut bytes).map_err(unreadable)? as u64;
-            let (mut progress, so_far) = (tracker.progress.lock(), bytes.len() as u64);
-            progress.bytes_read += count;
-            progress.bytes_known = progress.bytes_known.max(progress.bytes_read);
-            drop(progress);
-            tracker.reach(weight * so_far.min(length) as f32 / length.max(1) as f32)?;
-            match count {
-                _ if so_far > limit => return Err(too_large()),
-                0 if so_far < length => return Err(unreadable(io::ErrorKind::UnexpectedEof.into())),
-                0 => return Ok(bytes),
-                _ => {}
-            }
-        }
     }
 }
 
@@ -179,30 +120,19 @@ impl Import<'_> {
     ///
     /// That would pass [`FileLimits::unpacked_bytes`].
     pub fn reserve(&self, bytes: u64) -> Result<()> {
-        let (total, limit) = (&mut self.session.unpacked.lock()[0], self.limits().unpacked_bytes);
-        let past = || refusal(format!("it unpacks to more than the limit of {limit} bytes"));
-        *total = total.checked_add(bytes).filter(|&total| total <= limit).ok_or_else(past)?;
-        self.session.tracker.check()
+        self.session.reserve(bytes)
     }
 
     /// How many more bytes may be decompressed.
     #[doc(hidden)]
     pub fn room(&self) -> u64 {
-        let ([total, expanded], limits) = (*self.session.unpacked.lock(), self.limits());
-        let earned = self.session.tracker.progress().bytes_read.saturating_mul(limits.expansion.into());
-        (earned.saturating_add(FREE_EXPANSION) - expanded).min(limits.unpacked_bytes - total)
+        self.session.room()
     }
 
     /// Accounts for bytes that are about to be decompressed.
     #[doc(hidden)]
     pub fn expand(&self, bytes: u64) -> Result<()> {
-        if bytes > self.room() {
-            return Err(refusal(format!(
-                "it unpacks to {bytes} bytes, which is past the limit for a file of this size"
-            )));
-        }
-        self.session.unpacked.lock()[1] += bytes;
-        self.reserve(bytes)
+        self.session.expand(bytes)
     }
 
     #[doc(hidden)]

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use fourfold_messages::{FileLimits, Result};
 
-use crate::import::{Imported, Session};
+use crate::import::Imported;
+use crate::session::Session;
 use crate::{Asset, Format, Import, Source, Tracker};
 
 type Reader = dyn Fn(&Import<'_>) -> Result<Box<dyn Any>> + Send + Sync;

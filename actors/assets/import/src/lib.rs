@@ -7,6 +7,7 @@ mod asset;
 mod hash;
 mod import;
 mod importer;
+mod session;
 mod source;
 mod tracker;
 mod write;

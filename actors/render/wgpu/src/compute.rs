@@ -144,7 +144,8 @@ impl ComputePass {
     /// # Errors
     ///
     /// The buffers do not suit the shader, or a side of the grid is over 65,535.
-    pub fn dispatch(&self, [x, y, z]: [u32; 3], bindings: &[&ComputeBinding]) -> Result<()> {
+    pub fn dispatch(&self, workgroups: [u32; 3], bindings: &[&ComputeBinding]) -> Result<()> {
+        let [x, y, z] = workgroups;
         let Self { device, name, pipeline, .. } = self;
         require!(
             bindings.len() == self.bindings,

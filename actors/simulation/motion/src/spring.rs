@@ -19,6 +19,7 @@ struct Unchecked {
     damping_ratio: f32,
 }
 
+#[doc(hidden)]
 impl TryFrom<Unchecked> for SpringDamper {
     type Error = fourfold_messages::Error;
 

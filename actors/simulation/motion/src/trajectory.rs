@@ -33,6 +33,7 @@ struct Content {
 #[serde(try_from = "Content")]
 pub struct Trajectory(Arc<Content>);
 
+#[doc(hidden)]
 impl TryFrom<Content> for Trajectory {
     type Error = fourfold_messages::Error;
 

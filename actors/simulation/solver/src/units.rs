@@ -45,6 +45,12 @@ macro_rules! unit {
 
 unit! {
     /// A unit of length.
+    ///
+    /// ```
+    /// # use fourfold_solver::LengthUnit;
+    /// let unit = LengthUnit::Millimetre;
+    /// assert_eq!((unit.to_si(250.0), unit.from_si(0.5), unit.symbol()), (0.25, 500.0, "mm"));
+    /// ```
     LengthUnit in "metres" { Metre "m" 1.0, Centimetre "cm" 0.01, Millimetre "mm" 0.001 } Custom
 }
 unit! {
