@@ -90,12 +90,12 @@ pub use fourfold_simulation::{
     DragEnd, DragStart, Draggable, Emitter, EmitterShape, Event, Falloff, Felt, Field, FieldKind, FileDropped, Follow,
     FollowPath, GamepadPressed, GamepadReleased, Goal, Grants, Handler, History, Hit, HitTest, Ik, Input, JointBroken,
     JointCommand, KeyPressed, KeyReleased, LayerId, ListenerId, LookAt, Losses, Manifest, MarkerReached, Migration,
-    Moment, Motion, MoveTo, Name, PLUGIN_API_VERSION, Pacing, Parameter, Parent, ParticleCollisions, ParticleTrail,
-    Pick, Pinch, Plugin, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Priority, Probe,
-    QueryOptions, Ragdoll, Random, Recording, ReducedMotion, Repeat, Resource, RootMotion, Rotate, RotateTo, Scene,
-    Scope, Selector, SensorEntered, SensorExited, Shake, Snapshot, Spray, SpringArm, StableId, State, StateEntered,
-    StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished, TimelineMut, Transition,
-    Trigger, Tween, Typed, Volume, Wheel, World,
+    ModelSet, Moment, Motion, MoveTo, Name, PLUGIN_API_VERSION, Pacing, Parameter, Parent, ParticleCollisions,
+    ParticleTrail, Pick, Pinch, Plugin, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Priority,
+    Probe, QueryOptions, Ragdoll, Random, Recording, ReducedMotion, Repeat, Resource, RootMotion, Rotate, RotateTo,
+    Scene, Scope, Selector, SensorEntered, SensorExited, Shake, Snapshot, Spray, SpringArm, StableId, State,
+    StateEntered, StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished,
+    TimelineMut, Transition, Trigger, Tween, Typed, Volume, Wheel, World,
 };
 pub use fourfold_solver::{
     AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
@@ -183,10 +183,10 @@ pub mod prelude {
     pub use crate::{
         Animator, Asset, Authority, Body, Camera, Character, Click, Clip, Collider, CollisionEnded, CollisionStarted,
         Color, Command, Component, DebugDraw, Draggable, Easing, Emitter, Environment, Event, Field, FirstPerson, Fly,
-        Follow, FollowPath, Interpolation, Joint, Key, KeyPressed, Layers, Light, LookAt, MarkerReached, Material,
-        Mesh, Mode, Model, Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld, Priority,
-        Property, QueryOptions, Ray, Repeat, Resource, RotateTo, Runtime, Scene, SensorEntered, SensorExited, Shape,
-        Shape2d, Size, Skin, SoftBody, Space, Sprite, StableId, Tag, Text, Timeline, Track, Trajectory, Transform,
-        Tween, World,
+        Follow, FollowPath, Interpolation, Joint, Key, KeyPressed, KeyReleased, Layers, Light, LookAt, MarkerReached,
+        Material, Mesh, Mode, Model, Motion, MoveTo, Name, NodeId, Options, Orbit, Pacing, Parent, PhysicsWorld,
+        Priority, Property, QueryOptions, Ray, Repeat, Resource, RotateTo, Runtime, Scene, SensorEntered, SensorExited,
+        Shape, Shape2d, Size, Skin, SoftBody, Space, Sprite, StableId, Tag, Text, Texture, Timeline, Track, Trajectory,
+        Transform, Tween, World,
     };
 }

@@ -36,6 +36,13 @@ impl Orbit {
         Self { target, distance: 10.0, yaw: 0.5, pitch: 0.35, turns: true }
     }
 
+    /// Round the middle of a box, given as its lowest and highest corners, and far enough for a default perspective camera
+    /// to see it all from any side, in a view that is no taller than it is wide.
+    pub fn framing((low, high): (Vec3, Vec3)) -> Self {
+        let distance = low.distance(high) / 2.0 / libm::sinf(std::f32::consts::FRAC_PI_8);
+        Self::around(low.midpoint(high)).distance(if distance == 0.0 { 1.0 } else { distance })
+    }
+
     /// Facing the XY plane at `target`, for a 2D scene that the user may pan and zoom.
     pub const fn facing(target: Vec3) -> Self {
         Self { turns: false, ..Self::around(target).angles(0.0, 0.0) }

@@ -162,3 +162,15 @@ fn a_crowd_that_comes_and_goes_is_posed_as_each_would_be_alone() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_clip_is_scrubbed_with_no_step_and_to_its_very_end() -> Result<()> {
+    let mut world = World::new();
+    let node = world.spawn(())?;
+    world.insert(node, Animator::new([node], [slide()]))?;
+    for (time, x) in [(0.25, 0.25), (1.0, 1.0), (1.5, 0.5)] {
+        world.animator_mut(node)?.seek(time)?;
+        assert_near(position(&world, node), Vec3::X * x, 1e-4);
+    }
+    Ok(())
+}

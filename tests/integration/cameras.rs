@@ -168,3 +168,11 @@ fn a_camera_on_a_body_or_following_it_keeps_it_still_in_every_frame_and_does_not
             .for_each(|seen| assert_near(seen.translation.into(), Vec3::Z * -5.0, 1e-4));
     }
 }
+
+#[test]
+fn a_framing_orbit_has_each_corner_of_its_box_in_view() {
+    let (low, high) = (Vec3::new(10.0, -3.0, 0.0), Vec3::new(14.0, 90.0, 7.0));
+    let view = Orbit::framing((low, high)).angles(2.0, 0.0).transform().matrix().inverse();
+    let off_axis = |corner| view.transform_point3(corner).angle_between(Vec3::NEG_Z).to_degrees();
+    assert!([low, high].map(off_axis).iter().all(|angle| (19.0..=22.5).contains(angle)));
+}

@@ -127,6 +127,28 @@ fn it_reaches_back_as_far_as_it_was_asked_and_no_further_than_its_snapshots_allo
 }
 
 #[test]
+fn a_system_can_rewind_for_as_long_as_a_key_is_held() -> Result<()> {
+    let mut run = Run::new(Mode::MainThread, History::new(1000))?;
+    let rewind = |world: &mut World| world.seek(world.time().step() - 3).map(|()| world.forget_future());
+    run.runtime.edit(move |world| {
+        world.add_system("rewind", Priority::INPUT, move |world| {
+            if world.input().key_held(Key::R) && !world.is_in_past() {
+                world.after_step(rewind);
+            }
+            Ok(())
+        })
+    })?;
+    run.runtime.step(70)?;
+    run.runtime.input(InputEvent::KeyPressed(Key::R))?;
+    run.film(10)?;
+    assert_eq!(run.reach()?, (0, 50));
+    run.runtime.input(InputEvent::KeyReleased(Key::R))?;
+    run.runtime.step(5)?;
+    assert_eq!(run.reach()?, (0, 55));
+    Ok(())
+}
+
+#[test]
 fn a_spared_resource_stays_as_it_is() -> Result<()> {
     let mut run = Run::new(Mode::MainThread, History::new(100).sparing::<Log>())?;
     run.runtime.step(70)?;

@@ -270,3 +270,24 @@ fn what_is_to_be_sent_is_let_go_once_it_has_been_and_its_handle_is_dropped() -> 
     assert_eq!(runtime.query(World::node_count)?, 0);
     Ok(())
 }
+
+#[test]
+fn a_model_that_is_set_names_its_root_and_an_obj_file_names_the_format_that_it_needs() -> Result<()> {
+    let mut world = World::new();
+    let (stand, mut model) = (world.spawn(())?, Model::new());
+    model.add_node(None, None, Transform::IDENTITY, [])?;
+    model.add_clip(slide());
+    world.on(stand, |world, set: &fourfold::ModelSet| world.animator_mut(set.root)?.play("slide").map(drop))?;
+    world.set_paused(true);
+    let mut runtime = Runtime::builder(world).start()?;
+    runtime.handle().send(fourfold::commands::SetModel::new(stand, model))?;
+    assert_eq!(
+        runtime.query(|world| world.iter::<Animator>().map(|(_, it)| it.playing()).collect::<Vec<_>>())?,
+        [Some(0)]
+    );
+
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("part.obj"), "v 0 0 0")?;
+    assert_refused(Model::load(folder.path().join("part.obj")), ErrorCode::AssetLoadFailed, "the format `Obj`");
+    Ok(())
+}

@@ -284,3 +284,37 @@ fn a_changed_body_takes_its_new_kind_and_a_new_velocity_but_otherwise_keeps_its_
     assert_eq!(world.body(node)?.velocity, Vec3::new(7.0, 1.0, 0.0));
     Ok(())
 }
+
+#[test]
+fn a_ball_of_any_speed_has_bounced_when_it_hears_of_a_brick_and_a_near_miss_is_no_collision() -> Result<()> {
+    for physics in [PhysicsWorld::new_2d(), PhysicsWorld::new_3d()] {
+        let mut world = World::new();
+        world.set_physics(physics.gravity(Vec3::ZERO).sleep(None))?;
+        let ball = |velocity| (Body::dynamic().velocity(velocity), Collider::sphere(0.25).restitution(1.0));
+        let mut balls = Vec::new();
+        for lane in 0..60 {
+            let (x, speed) = (lane as f32 * 3.0, [0.1, 0.5, 4.0][lane % 3]);
+            let brick =
+                world.spawn((Transform::at(x, 0.53 + 0.0017 * lane as f32, 0.0), Collider::cuboid(1.4, 0.5, 1.0)))?;
+            world.on(brick, move |world, hit: &CollisionStarted| {
+                assert_near(hit.relative_velocity, Vec3::Y * -speed, 1e-3);
+                world.despawn(hit.node)
+            })?;
+            balls.push((world.spawn((Transform::at(x, 0.0, 0.0), ball(Vec3::Y * speed)))?, speed));
+        }
+        let wall = world.spawn((Transform::at(-10.0, 0.0, 0.0), Collider::cuboid(1.0, 1.0, 1.0)))?;
+        world.spawn((Transform::at(-9.24, -1.0, 0.0), ball(Vec3::Y)))?;
+        world.on(wall, |world, _: &CollisionStarted| log(world, "started"))?;
+        world.on(wall, |world, _: &fourfold::CollisionStayed| log(world, "stayed"))?;
+        world.on(wall, |world, _: &CollisionEnded| log(world, "ended"))?;
+
+        let mut rig = Rig::new(world);
+        rig.steps(150);
+        assert_eq!(logged(rig.world()), [""; 0]);
+        for (ball, speed) in balls {
+            assert_near(rig.world().body(ball)?.velocity, Vec3::Y * -speed, 0.02 * speed);
+        }
+    }
+    assert_refused(World::new().spawn(Collider::rectangle(1.0, 1.0)), ErrorCode::InvalidValue, "new_2d");
+    Ok(())
+}

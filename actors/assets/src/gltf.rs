@@ -31,6 +31,9 @@ fn within<T>(place: impl std::fmt::Display, result: Result<T>) -> Result<T> {
 }
 
 pub(crate) fn import(import: &Import<'_>) -> Result<Model> {
+    if import.has_extension("obj") {
+        return Err(damaged("an OBJ file needs an `Importer` with the format `Obj`"));
+    }
     let mut document = Document::open(import)?;
     meshopt::unpack(&mut document)?;
     draco::unpack(&mut document)?;

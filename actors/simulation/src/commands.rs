@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Authority, Parent, Scene, World};
+use crate::{Authority, Event, Parent, Scene, World};
 
 /// A change that is applied between two steps.
 ///
@@ -54,7 +54,7 @@ macro_rules! command {
         }
 
         impl $name {
-            /// Takes what the call of that name takes.
+            /// The command, with these arguments.
             pub const fn new($($field: $kind),*) -> Self {
                 Self { $($field),* }
             }
@@ -101,12 +101,26 @@ command! {
     OpenScene { scene: Scene } |world| world.open_scene(&scene).map(|warnings| world.warnings.extend(warnings))
 }
 command! {
-    /// Puts a copy of a model below a node, in place of the node's children, as [`World::spawn_model`] makes it.
-    /// A world that is [in its past](World::is_in_past) first returns to the present.
+    /// Puts a copy of a model below a node, in place of the node's children, as [`World::spawn_model`] makes it,
+    /// and emits [`ModelSet`]. A world that is [in its past](World::is_in_past) first returns to the present.
     SetModel { node: NodeId, model: Model } |world| {
         world.return_to_present()?;
         let old: Vec<_> = world.children(node)?.collect();
-        world.spawn_model(&model, Parent(node))?;
-        old.into_iter().try_for_each(|child| world.despawn(child))
+        let root = world.spawn_model(&model, Parent(node))?;
+        old.into_iter().try_for_each(|child| world.despawn(child))?;
+        world.events.post(Some(node), || ModelSet { node, root });
+        Ok(())
     }
 }
+
+/// A [`SetModel`] command put a model below a node. It is emitted on that node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelSet {
+    /// The node that the command named.
+    pub node: NodeId,
+    /// Its new child, which has the model below it, and the animator if that has clips.
+    pub root: NodeId,
+}
+
+impl Event for ModelSet {}

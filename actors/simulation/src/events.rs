@@ -49,6 +49,12 @@ struct Posted {
     event: Arc<dyn Any + Send + Sync>,
 }
 
+/// A type's name without the modules that it is in, which users do not know it by.
+fn short_name<E>() -> &'static str {
+    let name = type_name::<E>();
+    &name[name.split('<').next().and_then(|path| path.rfind("::")).map_or(0, |at| at + 2)..]
+}
+
 type Watch = dyn Fn(&World, &dyn Any) + Send + Sync;
 
 /// It hears events and can change nothing, so it is no part of the state. It lasts as long as its token.
@@ -75,7 +81,10 @@ pub(crate) struct Queue(VecDeque<Posted>);
 
 impl Events {
     pub(crate) fn is_heard<E: Event>(&self) -> bool {
-        let kind = TypeId::of::<E>();
+        self.is_kind_heard(TypeId::of::<E>())
+    }
+
+    pub(crate) fn is_kind_heard(&self, kind: TypeId) -> bool {
         self.listeners.hear(kind) || self.is_observed(kind)
     }
 
@@ -93,7 +102,7 @@ impl Events {
             self.queue.push_back(Posted {
                 node,
                 bubbles: E::BUBBLES,
-                name: type_name::<E>(),
+                name: short_name::<E>(),
                 event: Arc::new(event()),
             });
         }

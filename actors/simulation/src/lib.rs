@@ -40,7 +40,7 @@ pub use animation::{
 pub use archive::Recording;
 pub use blending::Ragdoll;
 pub use cameras::{Shake, SpringArm};
-pub use commands::{ApplyImpulse, Command, Despawn, Drive, OpenScene, Seek, SetModel, Teleport};
+pub use commands::{ApplyImpulse, Command, Despawn, Drive, ModelSet, OpenScene, Seek, SetModel, Teleport};
 pub use debug_draw::DebugDraw;
 pub use events::{Event, Handler, ListenerId};
 pub use frames::{Felt, Surface, SurfaceHit};

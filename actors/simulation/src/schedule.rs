@@ -119,6 +119,10 @@ impl Schedule {
         })
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.systems().map(|(.., name, _)| &**name)
+    }
+
     fn insert(&mut self, priority: Priority, work: Work) {
         let agenda = Arc::make_mut(&mut self.agenda);
         agenda.insert(agenda.partition_point(|(other, _)| *other <= priority), (priority, work));

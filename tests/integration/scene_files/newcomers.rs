@@ -153,3 +153,15 @@ fn a_node_that_something_unknown_refers_to_may_be_despawned() -> Result<()> {
     assert!(!home.contains(friend));
     Ok(())
 }
+
+#[test]
+fn running_state_warns_of_the_code_that_it_went_with() -> Result<()> {
+    let mut world = World::new();
+    let node = world.spawn(())?;
+    world.on(node, |_, _: &Click| Ok(()))?;
+    world.add_system("governor", Priority::UPDATE, |_| Ok(()));
+    let warnings = World::new().open_scene(&world.to_scene_with_state()?)?;
+    let [system, closures] = &warnings[..] else { panic!("{warnings:?}") };
+    assert!(system.message.contains("\"governor\"") && closures.message.contains("`Handler`"), "{warnings:?}");
+    Ok(())
+}

@@ -24,7 +24,7 @@ pub use capabilities::{Determinism, PhysicsFeature, SolverCapabilities};
 pub use collider::Collider;
 pub use joint::{Joint, JointKind, JointSpec, JointStatus, Motor, Spring};
 pub use material::{Combine, PhysicsMaterial};
-pub use outcome::{ContactChange, ContactPoint, Detail, Moved, Outcome, Phase, Touch};
+pub use outcome::{ContactChange, ContactPoint, Detail, Hearing, Moved, Outcome, Phase, Touch};
 pub use outline::arc;
 pub use pose::Pose;
 pub use rapier::{capabilities, load_solver, new_solver};

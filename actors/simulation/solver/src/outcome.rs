@@ -6,7 +6,15 @@ use smallvec::SmallVec;
 
 use crate::{JointStatus, Pose};
 
-/// Which contacts somebody will hear of. It never changes the state.
+/// Who will hear of a step's contacts. It never changes how bodies move.
+#[derive(Clone, Copy, Debug)]
+pub struct Hearing {
+    pub detail: Detail,
+    /// Whether any of them is in the world, and so can change it.
+    pub is_binding: bool,
+}
+
+/// Which contacts somebody will hear of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
     #[default]

@@ -252,7 +252,13 @@ impl Shape {
         // The solver's contact tests overflow on much more.
         let is_positive = |size: f32| is_positive(size) && size <= 1e12;
         let solid = match self {
-            Self::Cuboid { size } => is_positive(size.x) && is_positive(size.y) && (flat || is_positive(size.z)),
+            Self::Cuboid { size } => {
+                require!(
+                    flat || size.z != 0.0,
+                    "the depth must be positive. A rectangle needs a `PhysicsWorld::new_2d`"
+                );
+                is_positive(size.x) && is_positive(size.y) && (flat || is_positive(size.z))
+            }
             Self::Sphere { radius } => is_positive(*radius),
             Self::Capsule { radius, length } => is_positive(*radius) && is_non_negative(*length) && *length <= 1e12,
             Self::Cylinder { radius, height } | Self::Cone { radius, height } => {

@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3};
 use serde::Serialize;
 
 use crate::{
-    Body, Collider, ContactPoint, Detail, JointSpec, JointStatus, Outcome, Particle, PhysicsWorld, Pose, Shape,
+    Body, Collider, ContactPoint, Hearing, JointSpec, JointStatus, Outcome, Particle, PhysicsWorld, Pose, Shape,
     SoftBody, SoftForm, SolverCapabilities,
 };
 
@@ -154,7 +154,7 @@ pub trait Solver: Send + Sync {
     fn move_character(&mut self, node: NodeId, stride: &Stride) -> Strode;
 
     /// Takes a step on the rayon pool that it is called in.
-    fn step(&mut self, delta: f32, detail: Detail, outcome: &mut Outcome);
+    fn step(&mut self, delta: f32, hearing: Hearing, outcome: &mut Outcome);
     fn contacts(&self, visit: &mut dyn FnMut(ContactPoint));
 
     /// The nearest collider along a ray whose direction has unit length.

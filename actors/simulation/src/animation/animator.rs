@@ -330,6 +330,18 @@ impl World {
         self.scratch.strides = strides;
     }
 
+    /// Poses an animator's nodes as it stands. A copy is sampled, so that the next step is as it would have been.
+    fn show_animator(&mut self, node: NodeId) {
+        let animator = self.get::<Animator>(node).ok().filter(|it| it.layers[0].leader().is_some());
+        if let Some(mut animator) = animator.filter(|_| self.nodes.is_active(node.slot())).cloned() {
+            let mut job = SampleJob::default();
+            animator.advance(node, 0.0, false, &mut job, &mut Vec::new());
+            job.run();
+            self.apply_samples(job);
+            self.sync_physics();
+        }
+    }
+
     /// Stops an animator whose clip ran out in this step, and says so.
     pub(super) fn finish_clip(&mut self, node: NodeId) {
         if let Some(clip) = self.get::<Animator>(node).ok().and_then(Animator::ended)

@@ -75,7 +75,7 @@ pub(crate) struct Listeners {
 }
 
 impl Listeners {
-    pub(super) fn hear(&self, kind: TypeId) -> bool {
+    pub(crate) fn hear(&self, kind: TypeId) -> bool {
         self.counts.get(&kind).is_some_and(|&count| count > 0)
     }
 
@@ -104,6 +104,11 @@ impl Listeners {
     /// The names of the handlers that listen on a node, or on the world.
     pub(crate) fn handlers(&self, node: Option<NodeId>) -> impl Iterator<Item = &'static str> {
         self.of(node).iter().filter_map(|listener| listener.name)
+    }
+
+    /// How many that are on nodes are closures.
+    pub(crate) fn closures_on_nodes(&self) -> usize {
+        self.by_node.values().flatten().filter(|it| it.id.node.is_some() && it.name.is_none()).count()
     }
 
     /// Those that are on no node.

@@ -1,7 +1,9 @@
-//! Collision and trigger events.
+//! Collision and sensor events.
+
+use std::any::TypeId;
 
 use fourfold_messages::NodeId;
-use fourfold_solver::{ContactChange, ContactPoint, Detail, Phase};
+use fourfold_solver::{ContactChange, ContactPoint, Detail, Hearing, Phase};
 use glam::Vec3;
 
 use super::{JointBroken, Physics};
@@ -35,7 +37,7 @@ macro_rules! event {
                 /// The direction in which this side is pushed.
                 pub normal: Vec3,
                 /// The impulse that pushed this side away over the step, without that of friction. It is zero if they
-                /// have only come within reach.
+                /// only lie together.
                 pub impulse: Vec3,
                 /// This side's velocity at the contact, less the other's. At the start it is that before the blow.
                 pub relative_velocity: Vec3,
@@ -47,7 +49,7 @@ macro_rules! event {
 }
 
 event! {
-    /// Two colliders came within 2 cm of each other, and at least one belongs to a dynamic body.
+    /// Two colliders began to touch, and at least one belongs to a dynamic body.
     ///
     /// Each side hears of it once, on its body's node or, if it has no body, on its collider's. A listener on the whole
     /// world therefore hears twice. Events come after the solve: those of each physics world in the order of the
@@ -56,12 +58,12 @@ event! {
 }
 
 event! {
-    /// Two colliders still touch, and are not asleep. It is delivered in each step as [`CollisionStarted`] is.
+    /// Two colliders that touched have yet to part, and are not asleep. It is delivered in each step as [`CollisionStarted`] is.
     CollisionStayed with contact
 }
 
 event! {
-    /// Two colliders ceased to touch, or one was removed. It is delivered as [`CollisionStarted`] is.
+    /// Two colliders that touched are now 2 cm apart, or one was removed. It is delivered as [`CollisionStarted`] is.
     CollisionEnded, Copy {}
 }
 
@@ -103,19 +105,21 @@ impl Physics {
 }
 
 impl World {
-    pub(super) fn contact_detail(&self) -> Detail {
-        let events = &self.events;
-        let changes = [
-            events.is_heard::<CollisionStarted>(),
-            events.is_heard::<CollisionEnded>(),
-            events.is_heard::<SensorEntered>(),
-            events.is_heard::<SensorExited>(),
+    pub(super) fn hearing(&self) -> Hearing {
+        let stayed = TypeId::of::<CollisionStayed>();
+        let kinds = [
+            stayed,
+            TypeId::of::<CollisionStarted>(),
+            TypeId::of::<CollisionEnded>(),
+            TypeId::of::<SensorEntered>(),
+            TypeId::of::<SensorExited>(),
         ];
-        match (events.is_heard::<CollisionStayed>(), changes.contains(&true)) {
-            (true, _) => Detail::All,
-            (false, true) => Detail::Changes,
-            (false, false) => Detail::None,
-        }
+        let detail = match kinds.into_iter().find(|&kind| self.events.is_kind_heard(kind)) {
+            Some(kind) if kind == stayed => Detail::All,
+            Some(_) => Detail::Changes,
+            None => Detail::None,
+        };
+        Hearing { detail, is_binding: kinds.into_iter().any(|kind| self.events.listeners.hear(kind)) }
     }
 
     pub(crate) fn post_physics_events(&mut self) {

@@ -15,8 +15,8 @@ impl World {
         self.reconcile_joints();
         self.apply_fields();
         self.apply_inertia();
-        let (delta, detail) = (self.time.delta(), self.contact_detail());
-        self.physics.spaces.values_mut().for_each(|space| space.step(delta, detail, pool));
+        let (delta, hearing) = (self.time.delta(), self.hearing());
+        self.physics.spaces.values_mut().for_each(|space| space.step(delta, hearing, pool));
 
         let mut next = Some(None);
         while let Some(id) = next {

@@ -42,12 +42,12 @@ impl Space {
     }
 
     /// Where everything sleeps and nothing has changed, the pool is not even woken.
-    pub(super) fn step(&mut self, delta: f32, detail: fourfold_solver::Detail, pool: Option<&rayon::ThreadPool>) {
+    pub(super) fn step(&mut self, delta: f32, hearing: fourfold_solver::Hearing, pool: Option<&rayon::ThreadPool>) {
         if !std::mem::take(&mut self.stirred) && self.solver.census().active_bodies == 0 {
             return self.outcome.clear();
         }
         self.origin = None;
-        let mut step = || self.solver.step(delta, detail, &mut self.outcome);
+        let mut step = || self.solver.step(delta, hearing, &mut self.outcome);
         match pool {
             Some(pool) => pool.install(step),
             None => step(),

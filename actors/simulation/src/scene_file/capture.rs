@@ -53,7 +53,8 @@ impl World {
     }
 
     /// The same with the running state, so that a world which opens it has this one's
-    /// [`state_hash`](Self::state_hash) and carries on exactly as this would. Keys and buttons are let go.
+    /// [`state_hash`](Self::state_hash) and, with the same systems and listeners, carries on exactly as this would.
+    /// Closures that listen on nodes are not saved, and opening warns of them. Keys and buttons are let go.
     ///
     /// # Errors
     ///

@@ -388,7 +388,7 @@ impl<'a> Opening<'a> {
 
     fn resume(&mut self, scene: &Scene, text: &str) -> Result<()> {
         require!(!self.has_migrated, "it is from before a migration");
-        let mut snapshot = running::read(scene, text, self.world)?;
+        let (mut snapshot, lacks) = running::read(scene, text, self.world)?;
         let state = Arc::get_mut(&mut snapshot.world).expect("it has just been read");
         let nodes: Vec<_> = state.in_tree_order().collect();
         require!(nodes.len() == scene.node_count(), "it has other nodes than the scene");
@@ -412,7 +412,9 @@ impl<'a> Opening<'a> {
         for (index, names) in &self.handlers {
             names.iter().for_each(|name| _ = self.world.add_named_handler(self.names.nodes[*index as usize], name));
         }
-        flaw.into_iter().for_each(|flaw| self.warn(None, || format!("its running state is not exact: {flaw}")));
+        flaw.into_iter()
+            .chain(lacks)
+            .for_each(|flaw| self.warn(None, || format!("its running state is not exact: {flaw}")));
         Ok(())
     }
 }

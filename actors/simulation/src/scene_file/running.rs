@@ -1,6 +1,6 @@
 //! The section of a scene that holds running state. It is a snapshot without code, which shares the scene's assets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fourfold_import::refusal;
@@ -23,6 +23,9 @@ pub(super) struct Running {
     scene: String,
     /// The digest by which the snapshot knows each asset.
     assets: BTreeMap<String, String>,
+    /// The names of the systems that it ran with, and how many closures listened on its nodes.
+    systems: BTreeSet<String>,
+    closures: usize,
     snapshot: String,
 }
 
@@ -44,6 +47,8 @@ impl World {
 }
 
 pub(super) fn capture(mut world: World, definition: &str, assets: &BTreeMap<String, Entry>) -> Result<Value> {
+    let (systems, closures) =
+        (world.schedule.names().map(String::from).collect(), world.events.listeners.closures_on_nodes());
     (world.events, world.schedule, world.stage) = Default::default();
     let ids: BTreeMap<_, _> = assets.iter().filter_map(|(key, entry)| Some((key, entry.content.id()?))).collect();
     let mut writer = Writer::new(Kind::Snapshot);
@@ -53,6 +58,8 @@ pub(super) fn capture(mut world: World, definition: &str, assets: &BTreeMap<Stri
         step: world.time.step,
         scene: digest(definition),
         assets: ids.into_iter().map(|(key, id)| (key.clone(), format!("{id:016x}"))).collect(),
+        systems,
+        closures,
         snapshot: BASE64_STANDARD.encode(writer.take()),
     }))
 }
@@ -68,8 +75,8 @@ pub(super) fn size(text: &str) -> u64 {
     decode(text).and_then(|(_, bytes)| archive::unpacked_size(&bytes)).unwrap_or(0)
 }
 
-/// The state in a section's text, with the systems of `program` and no listeners.
-pub(super) fn read(scene: &Scene, text: &str, program: &World) -> Result<Snapshot> {
+/// The state in a section's text, with the systems of `program` and no listeners, and what of its code that lacks.
+pub(super) fn read(scene: &Scene, text: &str, program: &World) -> Result<(Snapshot, Vec<String>)> {
     let (running, bytes) = decode(text)?;
     require!(running.scene == digest(&scene.definition()?), "the scene has been edited since");
     archive::unpacked_size(&bytes)?;
@@ -79,5 +86,14 @@ pub(super) fn read(scene: &Scene, text: &str, program: &World) -> Result<Snapsho
         let entry = entry.ok_or_else(|| refusal(format!("the asset {key:?} has changed since")))?;
         entry.content.supply(u64::from_str_radix(id, 16).map_err(archive::damaged)?, &mut shelf);
     }
-    Ok(archive::unpack(&packed, &mut shelf, program, Code::Keep)?.snapshot)
+    let missing = running.systems.iter().filter(|name| !program.schedule.names().any(|known| known == *name));
+    let mut lacks: Vec<_> =
+        missing.map(|name| format!("it ran with the system {name:?}, which this world lacks")).collect();
+    lacks.extend((running.closures > 0).then(|| {
+        format!(
+            "{} closures listened on its nodes, and are not in the file. Add them again, or use a `Handler`",
+            running.closures
+        )
+    }));
+    Ok((archive::unpack(&packed, &mut shelf, program, Code::Keep)?.snapshot, lacks))
 }

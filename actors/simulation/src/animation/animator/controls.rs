@@ -63,7 +63,7 @@ impl Animator {
     }
 }
 
-/// The controls of a node's [`Animator`]. The pose follows in the next step.
+/// The controls of a node's [`Animator`]. The pose follows in the next step, but for a [`seek`](Self::seek).
 #[derive(Debug)]
 pub struct AnimatorMut<'a> {
     world: &'a mut World,
@@ -130,13 +130,18 @@ impl AnimatorMut<'_> {
         })
     }
 
-    /// Jumps to a time in what the base layer plays, in seconds. No marker fires on the way.
+    /// Jumps to a time in what the base layer plays, in seconds. No marker fires on the way. Between steps the nodes take the
+    /// pose at once, so a clip can be scrubbed during a pause. A loop's duration is its last pose, and later times go round.
     pub fn seek(&mut self, time: f32) -> Result<&mut Self> {
         self.adjust(|animator| {
             require!(time.is_finite(), "the animator's time {time} is not finite");
             animator.layers[0].voices.last_mut().into_iter().for_each(|voice| voice.seek(time));
             Ok(())
-        })
+        })?;
+        if !self.world.stepping {
+            self.world.show_animator(self.node);
+        }
+        Ok(self)
     }
 
     /// Sets how many seconds of its clips pass in each simulated one. Zero holds them, and less plays them backwards.

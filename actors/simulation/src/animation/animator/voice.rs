@@ -81,6 +81,14 @@ impl Voice {
 
     pub(super) fn seek(&mut self, time: f32) {
         (self.clock, self.cut, self.age) = (Some(Clock::at(time.into())), true, time.abs().into());
+        self.stay_in_lap();
+    }
+
+    /// A seek to a loop's length means its end, and not the start of the next lap. The length is known only once it has run.
+    fn stay_in_lap(&mut self) {
+        let Cycle { length, repeat, .. } = self.cycle;
+        let is_at_end = |clock: &&mut Clock| repeat == Repeat::Forever && length > 0.0 && clock.now() == length;
+        self.clock.iter_mut().filter(is_at_end).for_each(|clock| clock.set(length - 2.0 * slack(length)));
     }
 
     pub(super) fn afresh(&self) -> Self {
@@ -137,6 +145,9 @@ impl Voice {
     /// began there.
     #[inline]
     fn run_clock(&mut self, tick: &Tick<'_>) -> (Play, [f64; 2], f32) {
+        if self.cut {
+            self.stay_in_lap();
+        }
         let speed = tick.speed * self.speed;
         let clock =
             self.clock.get_or_insert_with(|| Clock::starting(if speed < 0.0 { self.cycle.length } else { 0.0 }));

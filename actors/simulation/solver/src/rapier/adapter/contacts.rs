@@ -1,15 +1,44 @@
 //! Collects Rapier's collision events, which come from any of its threads in any order, and reports them sorted.
 
+use std::collections::BTreeMap;
+
 use fourfold_messages::NodeId;
 use glam::Vec3;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::dim::{self, narrow, narrow_spin, widen, widen_spin};
 use super::{Rapier, rp, unpack};
-use crate::{ContactChange, ContactPoint, Detail, Outcome, Phase, Touch};
+use crate::{ContactChange, ContactPoint, Detail, Hearing, Outcome, Phase, Touch};
 
 type Pair = (rp::ColliderHandle, rp::ColliderHandle);
+
+/// The gap, in metres, within which two colliders that do not press on each other still touch.
+const GRAZE: f32 = 1e-4;
+
+/// The pairs that Rapier has found, from 2 cm apart, and that have yet to touch. Looking at them in each step costs time, so
+/// they are kept only while somebody will hear.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Approaches {
+    /// Each with its latest relative velocity.
+    pairs: BTreeMap<[(u32, u32); 2], Vec3>,
+    were_binding: bool,
+}
+
+impl Approaches {
+    /// What was gathered for those outside the world must not reach its own listeners.
+    pub(super) fn begin_step(&mut self, hearing: Hearing) {
+        if hearing.detail == Detail::None || (hearing.is_binding && !self.were_binding) {
+            self.pairs.clear();
+        }
+        self.were_binding = hearing.is_binding;
+    }
+}
+
+fn key((first, second): Pair) -> [(u32, u32); 2] {
+    [first, second].map(rp::ColliderHandle::into_raw_parts)
+}
 
 /// The contacts of one step, which may be several of Rapier's.
 #[derive(Default)]
@@ -112,12 +141,18 @@ impl Rapier {
                 let [a, b] = [pair.0, pair.1].map(|handle| self.world.colliders.get(handle)?.parent());
                 a.zip(b).into_iter().for_each(|(a, b)| self.compare_masses(a, b, outcome));
             }
-            if self.log.detail > Detail::None {
-                let phase = if event.started() { Phase::Began } else { Phase::Ended };
-                self.report(pair, phase, event.sensor(), touch.map(|touch| *touch).unwrap_or_default(), outcome);
+            if self.log.detail > Detail::None && self.book.approaches.pairs.remove(&key(pair)).is_none() {
+                let (phase, touch) =
+                    (if event.started() { Phase::Began } else { Phase::Ended }, touch.unwrap_or_default());
+                if phase == Phase::Began && !event.sensor() && !self.has_met(pair, &touch) {
+                    self.book.approaches.pairs.insert(key(pair), touch.relative_velocity);
+                } else {
+                    self.report(pair, phase, event.sensor(), *touch, outcome);
+                }
             }
         }
         *self.log.events.get_mut() = events;
+        self.report_arrivals(outcome);
         if self.log.detail == Detail::All {
             self.report_lasting(outcome);
         }
@@ -129,6 +164,32 @@ impl Rapier {
         }
     }
 
+    /// Whether they press on each other, or lie together and are not about to. A soft body does not say, and counts.
+    fn has_met(&self, (first, second): Pair, touch: &Touch) -> bool {
+        let is_close = |point: &ContactPoint| point.depth >= -GRAZE * self.book.settings.metre();
+        self.world.contact_pair(first, second).is_none_or(|pair| pair.total_impulse_magnitude() > 0.0)
+            || touch.points.is_empty()
+            || (touch.points.iter().any(is_close) && touch.relative_velocity.dot(touch.normal) >= 0.0)
+    }
+
+    fn report_arrivals(&mut self, outcome: &mut Outcome) {
+        let mut pairs = std::mem::take(&mut self.book.approaches.pairs);
+        pairs.retain(|parts, velocity| {
+            let [first, second] =
+                parts.map(|(index, generation)| rp::ColliderHandle::from_raw_parts(index, generation));
+            let Some(found) = self.world.contact_pair(first, second) else { return false };
+            let (pair, mut now) =
+                ((found.collider1, found.collider2), touch(found, &self.world.bodies, &self.world.colliders));
+            let has_met = self.has_met(pair, &now);
+            std::mem::swap(velocity, &mut now.relative_velocity);
+            if has_met {
+                self.report(pair, Phase::Began, false, now, outcome);
+            }
+            !has_met
+        });
+        self.book.approaches.pairs = pairs;
+    }
+
     fn report_lasting(&mut self, outcome: &mut Outcome) {
         let (bodies, colliders) = (&self.world.bodies, &self.world.colliders);
         let is_awake = |handle: rp::ColliderHandle| {
@@ -137,6 +198,7 @@ impl Rapier {
         let lasting: Vec<_> = (self.world.narrow_phase.contact_pairs())
             .filter(|pair| pair.has_any_active_contact() && (is_awake(pair.collider1) || is_awake(pair.collider2)))
             .filter(|pair| !self.log.open.contains_key(&(pair.collider1, pair.collider2)))
+            .filter(|pair| !self.book.approaches.pairs.contains_key(&key((pair.collider1, pair.collider2))))
             .map(|pair| ((pair.collider1, pair.collider2), touch(pair, bodies, colliders)))
             .collect();
         lasting.into_iter().for_each(|(pair, touch)| self.report(pair, Phase::Stayed, false, touch, outcome));

@@ -65,6 +65,7 @@ struct Book {
     rollers: BTreeSet<NodeId>,
     /// Whether any joint has asked for more passes.
     asks_for_passes: bool,
+    approaches: contacts::Approaches,
     touching: usize,
     shape_bytes: u64,
 }
@@ -237,8 +238,8 @@ impl Solver for Rapier {
         walker::move_character(self, node, stride)
     }
 
-    fn step(&mut self, delta: f32, detail: Detail, outcome: &mut Outcome) {
-        step::step(self, delta, detail, outcome);
+    fn step(&mut self, delta: f32, hearing: Hearing, outcome: &mut Outcome) {
+        step::step(self, delta, hearing, outcome);
     }
 
     fn contacts(&self, visit: &mut dyn FnMut(ContactPoint)) {

@@ -5,9 +5,9 @@
 
 use super::dim::{narrow_pose, widen, widen_pose, widen_spin};
 use super::{Rapier, joints, rp, unpack};
-use crate::{Detail, Moved, Outcome, Pose};
+use crate::{Hearing, Moved, Outcome, Pose};
 
-pub(super) fn step(solver: &mut Rapier, delta: f32, detail: Detail, outcome: &mut Outcome) {
+pub(super) fn step(solver: &mut Rapier, delta: f32, hearing: Hearing, outcome: &mut Outcome) {
     outcome.clear();
     for handle in std::mem::take(&mut solver.book.doomed_bodies) {
         solver.world.remove_body(handle);
@@ -19,7 +19,8 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, detail: Detail, outcome: &mu
     let (mut drives, mut journeys) = (std::mem::take(&mut solver.drives), std::mem::take(&mut solver.journeys));
     drives.extend(solver.drives());
     solver.keep_motors_awake(&drives);
-    solver.log.detail = detail;
+    solver.log.detail = hearing.detail;
+    solver.book.approaches.begin_step(hearing);
     outcome.deformed.extend(solver.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(solver, node)));
 
     solver.remesh_gears();
