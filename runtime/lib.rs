@@ -169,6 +169,7 @@ pub mod ui {
 #[doc = include_str!("../docs/ui.md")]
 #[doc = include_str!("../docs/paths.md")]
 #[doc = include_str!("../docs/physics.md")]
+#[doc = include_str!("../docs/joints.md")]
 #[doc = include_str!("../docs/frames.md")]
 #[doc = include_str!("../docs/replay.md")]
 #[doc = include_str!("../docs/embedding.md")]

@@ -7,6 +7,7 @@ mod measure;
 #[path = "../../tests/no_op.rs"]
 mod no_op;
 mod overlap;
+mod physics;
 mod players;
 mod rollback;
 mod scenes;
@@ -22,6 +23,13 @@ enum Scenario {
     TreeIdle,
     Bodies,
     BodiesCloth,
+    Arms,
+    Heap,
+    Pendulums,
+    Fields,
+    Worlds,
+    Compound,
+    Listeners,
     Rollback,
     SceneFile,
     Cubes,
@@ -72,13 +80,24 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Foxes | Scenario::Materials | Scenario::BodiesCloth | Scenario::Rollback => 1_000,
         Scenario::Stall => smoothness::PACKED_BOXES,
         Scenario::StallCrowd => smoothness::LOOSE_BOXES,
-        Scenario::Jitter => 1,
+        Scenario::Heap => 32,
+        Scenario::Worlds => 100,
+        Scenario::Pendulums | Scenario::Fields => 1_000,
+        Scenario::Compound | Scenario::Listeners => 10_000,
+        Scenario::Arms | Scenario::Jitter => 1,
     });
     let figures = match scenario {
         Scenario::Tree => measure::steps(scenes::spinning(scenes::tree(count)?), options),
         Scenario::TreeIdle => measure::steps(scenes::tree(count)?, options),
         Scenario::Bodies => measure::steps(scenes::pile(count)?, options),
         Scenario::BodiesCloth => measure::steps(scenes::with_cloth(scenes::pile(count)?)?, options),
+        Scenario::Arms => measure::steps(physics::arms(count)?, options),
+        Scenario::Heap => measure::steps(physics::heap(count)?, options),
+        Scenario::Pendulums => measure::steps(physics::pendulums(count)?, options),
+        Scenario::Fields => measure::steps(physics::fields(count)?, options),
+        Scenario::Worlds => measure::steps(physics::worlds(count)?, options),
+        Scenario::Compound => physics::compound(count),
+        Scenario::Listeners => physics::listeners(count),
         Scenario::Rollback => rollback::rollback(scenes::pile(count)?, options),
         Scenario::SceneFile => files::save_and_open(&scenes::cubes(count)?),
         Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),

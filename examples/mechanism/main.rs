@@ -122,7 +122,6 @@ fn set_speed(world: &mut World, motor: NodeId, change: impl FnOnce(f32) -> f32) 
 
 fn main() -> Result<()> {
     let mut world = World::new();
-    world.set_physics(PhysicsWorld::new_3d().iterations(12))?;
     world.spawn((
         Camera::perspective().fov(0.5),
         Orbit::around(at(0.1, -0.15, 0.0)).distance(15.8).angles(0.14, 0.16),

@@ -1,13 +1,22 @@
 //! One suite for every solver, through the public API. Each test runs in a 2D and in a 3D world, in the XY plane,
 //! against a closed form.
 
+mod arms;
 mod bodies;
+mod changes;
 mod contacts;
 mod edits;
+mod energy;
+mod extremes;
 mod fields;
 mod joints;
+mod mechanisms;
+mod mirrors;
 mod queries;
+mod reports;
+mod slow;
 mod soft;
+mod surfaces;
 mod walking;
 
 use fourfold::prelude::*;
@@ -29,6 +38,11 @@ fn in_each(test: impl Fn(World) -> Result<()>) -> Result<()> {
 
 fn is_flat(world: &World) -> bool {
     world.physics().dimension == Dimension::Two
+}
+
+/// A point of the XY plane.
+fn at(x: f32, y: f32) -> Vec3 {
+    Vec3::new(x, y, 0.0)
 }
 
 /// Its top is at y = 0.

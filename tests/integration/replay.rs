@@ -182,3 +182,34 @@ fn work_that_waits_for_a_step_is_not_lost_by_seeking() -> Result<()> {
     }
     Ok(())
 }
+
+/// Version 0.1 recorded a triple pendulum for 1,250 steps, and printed where its tip was at the two snapshots.
+#[test]
+fn a_recording_of_another_version_plays_to_its_end_takes_up_its_snapshots_and_says_once_where_it_parted() -> Result<()>
+{
+    let recording =
+        Recording::load(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1.0/pendulum.recording"))?;
+    assert_eq!(recording.version(), "0.1.0");
+    for mode in [Mode::MainThread, Mode::Actors] {
+        let ((tell, told), (show, shown)) = (std::sync::mpsc::channel(), std::sync::mpsc::channel());
+        let mut world = World::new();
+        world.add_system("watch", Priority::UPDATE, move |world| {
+            let tip = world.find_by_name("tip").next().map(|tip| position(world, tip));
+            _ = show.send(tip);
+            Ok(())
+        });
+        let builder = Runtime::builder(world).mode(mode).pacing(Pacing::Unpaced).replay(recording.clone());
+        let mut runtime = builder.on_warning(move |warning| _ = tell.send(warning.clone())).start()?;
+        runtime.wait()?;
+        runtime.finish()?;
+        let (tips, warnings): (Vec<_>, Vec<_>) = (shown.try_iter().flatten().collect(), told.try_iter().collect());
+        assert_eq!(tips.len(), 1250);
+        assert_near(tips[600], Vec3::new(-1.045_761_7, -0.422_106_98, 0.0), 1e-6);
+        assert_near(tips[1200], Vec3::new(0.869_136_5, -0.850_877_9, 0.0), 1e-6);
+        assert!(
+            warnings.len() == 1 && warnings[0].message.contains("first parted from the recording in step 1,"),
+            "{warnings:?}"
+        );
+    }
+    Ok(())
+}

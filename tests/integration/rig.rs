@@ -61,8 +61,17 @@ impl Rig {
         (0..=steps).map(shoot).collect()
     }
 
+    /// With so many steps a second.
+    pub(crate) fn at_rate(world: World, rate: f64) -> Self {
+        Self::of(world, Cadence::Current, Settings { fixed_delta: rate.recip(), ..Settings::default() })
+    }
+
     pub(crate) fn with_cadence(world: World, cadence: Cadence) -> Self {
-        let mut simulation = Simulation::new(world, Settings::default(), None);
+        Self::of(world, cadence, Settings::default())
+    }
+
+    fn of(world: World, cadence: Cadence, settings: Settings) -> Self {
+        let mut simulation = Simulation::new(world, settings, None);
         simulation.open_view(VIEW);
         simulation.set_running(true).unwrap();
         let render = RenderActor::new(

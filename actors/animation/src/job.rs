@@ -8,6 +8,7 @@ use fourfold_profiling::Zone;
 use glam::{Quat, Vec4};
 use serde::{Deserialize, Serialize};
 
+use crate::half_turn::{HalfTurn, HalfTurns, MixId};
 use crate::track::Segment;
 use crate::{Channel, Repertoire, Root, Track, ValueKind};
 
@@ -57,6 +58,10 @@ pub struct Figure {
     pub passes: Range<usize>,
     /// Its run of the job's outputs and samples.
     pub channels: Range<usize>,
+    /// Those of the step before, which running the job replaces.
+    pub half_turns: HalfTurns,
+    /// Whether it had any.
+    pub had_half_turns: bool,
     /// Its run of the job's cursors, which has room for its longest clip, and the clip that they are in.
     cursors: Range<usize>,
     /// With the number of its tracks.
@@ -96,6 +101,8 @@ pub struct SampleJob {
     figures: Vec<Figure>,
     /// How many of them have been given for this step.
     count: usize,
+    /// The length of the step.
+    pub delta: f32,
     pub passes: Vec<Pass>,
     pub plays: Vec<Play>,
     /// For each sample, the node that it is for, if the animator holds it, and the channel.
@@ -103,6 +110,7 @@ pub struct SampleJob {
     pub samples: Vec<Sample>,
     cursors: Vec<Cursor>,
     shares: Vec<Share>,
+    spare_half_turns: HalfTurns,
 }
 
 impl SampleJob {
@@ -122,7 +130,7 @@ impl SampleJob {
     }
 
     #[inline]
-    pub fn add(&mut self, node: NodeId, rig: &Arc<Rig>, passes: Range<usize>) {
+    pub fn add(&mut self, node: NodeId, rig: &Arc<Rig>, passes: Range<usize>, half_turns: &HalfTurns) {
         match self.figures.get_mut(self.count).filter(|kept| Arc::ptr_eq(&kept.rig, rig)) {
             Some(kept) => (kept.node, kept.passes) = (node, passes),
             None => {
@@ -134,9 +142,22 @@ impl SampleJob {
                 let longest = rig.repertoire.clips().iter().map(|clip| clip.tracks().len()).max().unwrap_or(0);
                 self.cursors.resize(cursors + longest, Cursor::default());
                 let (channels, cursors) = (outputs..self.outputs.len(), cursors..self.cursors.len());
-                self.figures.push(Figure { node, rig: rig.clone(), passes, channels, cursors, clip: None });
+                let (rig, half_turns, had_half_turns) = (rig.clone(), Vec::new(), false);
+                self.figures.push(Figure {
+                    node,
+                    rig,
+                    passes,
+                    channels,
+                    half_turns,
+                    had_half_turns,
+                    cursors,
+                    clip: None,
+                });
             }
         }
+        let figure = &mut self.figures[self.count];
+        figure.half_turns.clone_from(half_turns);
+        figure.had_half_turns = !half_turns.is_empty();
         self.count += 1;
     }
 
@@ -157,16 +178,22 @@ impl SampleJob {
             if let [pass @ Pass { weight: 1.0, additive: false, mask: None, .. }] = passes
                 && let [play @ Play { weight: 1.0, .. }] = &self.plays[pass.plays.clone()]
             {
+                figure.half_turns.clear();
                 play_alone(figure, play, pose, &mut self.cursors[figure.cursors.clone()]);
                 continue;
             }
             let rig = &figure.rig;
             figure.clip = None;
             rest(rig, pose);
-            for pass in passes.iter().filter(|pass| pass.weight > 0.0) {
+            self.spare_half_turns.clear();
+            self.spare_half_turns.append(&mut figure.half_turns);
+            let (last, next) = (&mut self.spare_half_turns, &mut figure.half_turns);
+            let mut mixer = Mixer { last, next, pass: 0, delta: self.delta };
+            for (index, pass) in passes.iter().enumerate().filter(|(_, pass)| pass.weight > 0.0) {
+                mixer.pass = index;
                 match &self.plays[pass.plays.clone()] {
-                    plays if pass.additive => plays.iter().for_each(|play| add(rig, pass, play, pose)),
-                    plays => blend(rig, pass, plays, pose, &mut self.shares),
+                    plays if pass.additive => plays.iter().for_each(|play| add(rig, pass, play, pose, &mut mixer)),
+                    plays => blend(rig, pass, plays, pose, (&mut self.shares, &mut mixer)),
                 }
             }
         }
@@ -225,7 +252,48 @@ fn sample(rig: &Rig, pass: &Pass, play: &Play, mut visit: impl FnMut(usize, &Tra
     }
 }
 
-fn blend(rig: &Rig, pass: &Pass, plays: &[Play], pose: &mut [Sample], shares: &mut Vec<Share>) {
+/// Mixes one figure's values, and keeps its rotations from jumping.
+struct Mixer<'a> {
+    last: &'a mut HalfTurns,
+    next: &'a mut HalfTurns,
+    pass: usize,
+    delta: f32,
+}
+
+impl Mixer<'_> {
+    /// A value that has itself jumped starts afresh.
+    #[inline]
+    fn mix(
+        &mut self,
+        kind: ValueKind,
+        (channel, clip): (usize, Option<usize>),
+        from: Vec4,
+        to: Sample,
+        share: f32,
+    ) -> Vec4 {
+        let [first, second] = [from, to.value].map(Quat::from_vec4);
+        if kind != ValueKind::Rotation || share >= 1.0 || (self.last.is_empty() && !HalfTurn::is_near(first, second)) {
+            return kind.mix(from, to.value, share);
+        }
+        // A clip that is in a pass twice has two.
+        let id = MixId { channel, pass: self.pass, clip };
+        let likeness = |index: &usize| self.last[*index].1.likeness(first, second);
+        let own = (0..self.last.len()).filter(|&index| self.last[index].0 == id);
+        let found = own.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let mut memory = found.map(|index| self.last.swap_remove(index).1).filter(|_| !to.snap);
+        let mixed = HalfTurn::mix(&mut memory, first, second, share, self.delta);
+        self.next.extend(memory.map(|memory| (id, memory)));
+        mixed.into()
+    }
+}
+
+fn blend(
+    rig: &Rig,
+    pass: &Pass,
+    plays: &[Play],
+    pose: &mut [Sample],
+    (shares, mixer): (&mut Vec<Share>, &mut Mixer<'_>),
+) {
     shares.clear();
     shares.resize(pose.len(), Share::default());
     for play in plays.iter().filter(|play| play.weight > 0.0) {
@@ -235,20 +303,29 @@ fn blend(rig: &Rig, pass: &Pass, plays: &[Play], pose: &mut [Sample], shares: &m
             share.value = match track.channel().1.kind() {
                 ValueKind::Discrete if play.weight >= share.heaviest => value,
                 ValueKind::Discrete => share.value,
-                kind => kind.mix(share.value, value, play.weight / share.total),
+                kind => mixer.mix(
+                    kind,
+                    (place, Some(play.clip)),
+                    share.value,
+                    Sample { value, snap },
+                    play.weight / share.total,
+                ),
             };
             share.heaviest = share.heaviest.max(play.weight);
             pose[place].snap |= snap;
         });
     }
-    for ((below, share), (_, channel)) in pose.iter_mut().zip(&*shares).zip(rig.repertoire.channels()) {
+    for (place, ((below, share), (_, channel))) in
+        pose.iter_mut().zip(&*shares).zip(rig.repertoire.channels()).enumerate()
+    {
         if share.total > 0.0 {
-            below.value = channel.kind().mix(below.value, share.value, share.total * pass.weight);
+            let over = Sample { value: share.value, ..*below };
+            below.value = mixer.mix(channel.kind(), (place, None), below.value, over, share.total * pass.weight);
         }
     }
 }
 
-fn add(rig: &Rig, pass: &Pass, play: &Play, pose: &mut [Sample]) {
+fn add(rig: &Rig, pass: &Pass, play: &Play, pose: &mut [Sample], mixer: &mut Mixer<'_>) {
     sample(rig, pass, play, |place, track, Sample { value, snap }| {
         let (below, weight, first) = (&mut pose[place], play.weight * pass.weight, track.key(0));
         below.value = match track.channel().1.kind() {
@@ -256,7 +333,9 @@ fn add(rig: &Rig, pass: &Pass, play: &Play, pose: &mut [Sample]) {
             ValueKind::Discrete => below.value + ((value - first) * weight).round(),
             ValueKind::Rotation => {
                 let turn = Quat::from_vec4(first).conjugate() * Quat::from_vec4(value);
-                (Quat::from_vec4(below.value) * Quat::IDENTITY.slerp(turn, weight)).normalize().into()
+                let turn = Sample { value: turn.into(), snap };
+                let part = mixer.mix(ValueKind::Rotation, (place, Some(play.clip)), Vec4::W, turn, weight);
+                (Quat::from_vec4(below.value) * Quat::from_vec4(part)).normalize().into()
             }
         };
         below.snap |= snap;

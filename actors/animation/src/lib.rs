@@ -3,6 +3,7 @@
 
 mod clip;
 mod easing;
+mod half_turn;
 mod ik;
 mod job;
 mod property;
@@ -12,6 +13,7 @@ mod track;
 
 pub use clip::Clip;
 pub use easing::Easing;
+pub use half_turn::{HalfTurn, HalfTurns};
 pub use ik::{Bone, BoneLimit, reach_with_chain, reach_with_two};
 pub use job::{Figure, Pass, Play, Rig, Sample, SampleJob};
 pub use property::{Animatable, Channel, Property, ValueKind};

@@ -84,6 +84,7 @@ impl World {
         if !self.animation.early.figures().is_empty() {
             let mut early = std::mem::take(&mut self.animation.early);
             early.run();
+            self.keep_half_turns(&early);
             self.animation.early = self.apply_samples(early);
         }
         self.advance_timelines();
@@ -92,10 +93,18 @@ impl World {
     pub(crate) fn join_animators(&mut self, mut receive: impl FnMut() -> Result<SampleJob>) -> Result<()> {
         for index in 0..self.animation.sent.len() {
             let part = self.animation.sent[index];
-            self.animation.late[part] = self.apply_samples(receive()?);
+            let job = receive()?;
+            self.keep_half_turns(&job);
+            self.animation.late[part] = self.apply_samples(job);
         }
         self.animation.sent.clear();
         Ok(())
+    }
+
+    fn keep_half_turns(&mut self, job: &SampleJob) {
+        for figure in job.figures().iter().filter(|figure| figure.had_half_turns || !figure.half_turns.is_empty()) {
+            self.stores.edit(figure.node, |animator: &mut Animator| animator.half_turns.clone_from(&figure.half_turns));
+        }
     }
 
     /// Returns the job, emptied for reuse.

@@ -77,6 +77,7 @@ impl World {
             nodes.local(slot),
             nodes.matrix(slot),
             nodes.trail(slot),
+            Some(nodes.remainder(slot)).filter(|remainder| *remainder != Default::default()),
             nodes.hierarchy.parent(slot),
         ));
         nodes.hierarchy.children(slot).for_each(|child| digest.add(&child));

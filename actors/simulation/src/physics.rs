@@ -5,6 +5,7 @@ mod cautions;
 mod character;
 mod collisions;
 mod debug;
+mod dynamic_bodies;
 mod field;
 mod forces;
 mod joints;
@@ -32,6 +33,7 @@ pub(crate) use cautions::Cautions;
 pub use character::Character;
 pub use collisions::{CollisionEnded, CollisionStarted, CollisionStayed, SensorEntered, SensorExited};
 pub(crate) use debug::Guides;
+pub(crate) use dynamic_bodies::DynamicBodies;
 pub use field::{CustomField, Falloff, Field, FieldKind, Probe, Volume};
 pub(crate) use field::{Sampler, sample_custom};
 pub use joints::JointBroken;
@@ -79,6 +81,8 @@ struct Links {
     joints: BTreeMap<NodeId, JointLink>,
     softs: BTreeMap<NodeId, SoftLink>,
     fields: BTreeMap<NodeId, forces::Placed>,
+    /// Fields as they were in the last step, which have since changed or gone. What was in them wakes in the next.
+    retired_fields: Vec<forces::Placed>,
     next_serial: u64,
     /// Joints that have gone, of which their solvers hear just before the next step.
     lapsed_joints: Vec<(SpaceId, NodeId)>,
@@ -149,7 +153,7 @@ impl Physics {
         self.forget_body(node);
         self.forget_joint(node);
         self.forget_soft(node);
-        self.close_space(Some(node));
+        self.spaces.remove(&Some(node));
     }
 
     fn forget_collider(&mut self, node: NodeId) {
@@ -182,10 +186,9 @@ impl Physics {
         let (joint, soft) = (links.joints.get(&node), links.softs.get(&node));
         digest.add(&(body.map(|link| link.serial), self.body(node), joint.map(|link| link.frames), self.joint(node)));
         soft.into_iter().for_each(|link| digest.add(&self.spaces[&link.space].solver().particles(node)));
-        if body.is_some() || collider.is_some() || joint.is_some() || soft.is_some() {
-            for space in self.spaces.values() {
-                space.solver().digest_hidden_state(node, &mut |state| digest.add(&state));
-            }
+        let space = body.map(|link| link.space).or(collider.map(|link| link.space)).or(soft.map(|link| link.space));
+        if let Some(space) = space {
+            self.spaces[&space].solver().digest_hidden_state(node, &mut |state| digest.add(&state));
         }
     }
 }

@@ -9,6 +9,7 @@ mod instance;
 mod labels;
 mod nodes;
 mod placement;
+mod remainder;
 mod selector;
 mod store;
 mod stored;

@@ -34,7 +34,7 @@ use manifest::{Content, Entry};
 use outline::Outline;
 
 const FORMAT: &str = "four-scene";
-const VERSION: &str = "1.0";
+const VERSION: &str = "1.1";
 /// The most nesting that the runtime's threads are sure to have the stack for.
 const DEEPEST: u32 = 1024;
 

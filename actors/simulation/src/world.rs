@@ -8,7 +8,7 @@ use crate::animation::Animation;
 use crate::events::Events;
 use crate::history::Past;
 use crate::motion::Crowd;
-use crate::physics::{Cautions, Guides, Physics};
+use crate::physics::{Cautions, DynamicBodies, Guides, Physics};
 use crate::plugins::Plugins;
 use crate::registry::Registry;
 use crate::resources::Resources;
@@ -30,6 +30,7 @@ pub(crate) struct Scratch {
     pub(crate) slots: Vec<u32>,
     /// Counts up, so that a caller can tell whether a call restored a snapshot.
     pub(crate) restores: u64,
+    pub(crate) dynamic_bodies: DynamicBodies,
     pub(crate) pushes: Vec<(NodeId, bool, (glam::Vec3, glam::Vec3))>,
     pub(crate) moves: Vec<(NodeId, fourfold_messages::Transform)>,
     /// While a scene opens, what stands for the nodes that are gone. It counts as having whatever is asked of it.
@@ -115,6 +116,7 @@ impl World {
             self.stores.discard(node, &mut self.events);
             self.nodes.despawn(slot);
         }
+        self.sync_physics();
         Ok(())
     }
 

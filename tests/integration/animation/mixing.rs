@@ -274,3 +274,55 @@ fn an_animator_that_is_stopped_while_it_is_being_sampled_writes_and_holds_nothin
     assert_eq!((rig.film(node, 2)[2], rig.world().authority(node)?), (Vec3::ZERO, Authority::Manual));
     Ok(())
 }
+
+/// A clip that turns a node about an axis through these degrees, in two seconds.
+fn swing(name: &str, axis: Vec3, [from, to]: [f32; 2]) -> Clip {
+    let times: Vec<_> = (0..=16).map(|key| key as f32 / 8.0).collect();
+    let turn = |time: &f32| Quat::from_axis_angle(axis.normalize(), (from + (to - from) * time / 2.0).to_radians());
+    Clip::new(
+        name,
+        [Track::rotation(0, Interpolation::Linear, &times, &times.iter().map(turn).collect::<Vec<_>>()).unwrap()],
+    )
+}
+
+#[test]
+fn a_mix_never_flips_as_its_poses_pass_half_a_turn_apart_and_a_snapshot_carries_that_on() -> Result<()> {
+    type Start = fn(&mut fourfold::AnimatorMut<'_>) -> Result<()>;
+    let starts: [Start; 5] = [
+        |animator| animator.cross_fade("forward", 1.0).map(drop),
+        |animator| animator.cross_fade("somersault", 1.5).map(drop),
+        |animator| animator.cross_fade("somersault", 0.8)?.cross_fade("forward", 1.2).map(drop),
+        |animator| animator.add_layer(AnimationLayer::looping("somersault").weight(0.5)).map(drop),
+        |animator| animator.add_layer(AnimationLayer::looping("somersault").weight(0.4).additive()).map(drop),
+    ];
+    for (index, start) in starts.into_iter().enumerate() {
+        let (mut rig, node) = Rig::with(());
+        let clips = [
+            swing("back", Vec3::Y, [-80.0; 2]),
+            swing("forward", Vec3::Y, [90.0, 130.0]),
+            swing("somersault", Vec3::new(1.0, 2.0, 0.0), [0.0, 360.0]),
+        ];
+        rig.edit(|world| world.insert(node, Animator::new([node], clips)));
+        rig.steps(5);
+        rig.edit(|world| start(&mut world.animator_mut(node)?));
+        rig.steps(1);
+        let (rotation, mut copy) = (|rig: &Rig| rig.world().transform(node).unwrap().rotation, None);
+        for step in 0..100 {
+            let before = rotation(&rig);
+            rig.steps(1);
+            let turn = before.angle_between(rotation(&rig)).to_degrees();
+            assert!(turn < 10.0, "mix {index} turns by {turn} degrees in step {step}");
+            if step == 49 {
+                copy = Some(World::new().load_snapshot(&rig.world().snapshot()?.to_bytes()?)?);
+            }
+        }
+        if index == 0 {
+            assert!(rotation(&rig).abs_diff_eq(Quat::from_rotation_y((90.0 + 20.0 * 101.0 * DT).to_radians()), 1e-5));
+        }
+        let mut resumed = Rig::new(World::new());
+        resumed.edit(|world| world.restore(&copy.unwrap()));
+        resumed.steps(50);
+        assert_eq!(resumed.world().state_hash(), rig.world().state_hash());
+    }
+    Ok(())
+}

@@ -183,9 +183,10 @@ fn a_body_sleeps_just_under_each_threshold_after_the_delay_and_not_just_over() -
 }
 
 #[test]
-fn a_bullet_passes_through_a_moving_plate_only_without_continuous_detection() -> Result<()> {
+fn among_many_bodies_a_bullet_passes_through_a_moving_plate_only_without_continuous_detection() -> Result<()> {
     in_each(|mut world| {
         world.set_gravity(Vec3::ZERO)?;
+        (0..40).try_for_each(|index| block(&mut world, index as f32 * 2.0, -50.0).map(drop))?;
         let mut bullets = Vec::new();
         for (index, ccd) in [Ccd::Off, Ccd::Swept, Ccd::Speculative].into_iter().enumerate() {
             let y = index as f32 * 20.0;
@@ -247,8 +248,13 @@ fn extreme_ratios_sizes_and_distances_each_give_one_warning() -> Result<()> {
     in_each(|mut world| {
         floor(&mut world)?;
         for x in [0.0, 5.0] {
-            block(&mut world, x, 0.5)?;
-            world.spawn((Transform::at(x, 1.5, 0.0), Body::dynamic().mass(5000.0), Collider::cuboid(1.0, 1.0, 1.0)))?;
+            // Only a pile is too large to be solved exactly.
+            (0..40).try_for_each(|index| block(&mut world, x * 10.0 - index as f32, 0.5).map(drop))?;
+            world.spawn((
+                Transform::at(x * 10.0, 1.5, 0.0),
+                Body::dynamic().mass(5000.0),
+                Collider::cuboid(1.0, 1.0, 1.0),
+            ))?;
             world.spawn((Transform::at(x, 9.0, 0.0), Body::dynamic(), Collider::sphere(0.001)))?;
             block(&mut world, 2e5, x)?;
         }
@@ -301,4 +307,37 @@ fn impossible_masses_and_degenerate_shapes_are_refused_and_change_nothing() -> R
         assert_eq!(world.state_hash(), before);
         Ok(())
     })
+}
+
+#[test]
+fn inertia_is_right_for_turned_small_and_symmetrical_shapes_as_boxes_hulls_and_parts() -> Result<()> {
+    use fourfold::glam::Mat3;
+
+    let turns = [Quat::from_rotation_z(std::f32::consts::FRAC_PI_2), Quat::from_scaled_axis(Vec3::new(0.4, -1.1, 0.7))];
+    for (turn, scale) in turns.into_iter().flat_map(|turn| [0.002, 0.1, 500.0].map(|scale| (turn, scale))) {
+        for size in [Vec3::new(1.0, 0.1, 1.0), Vec3::new(0.1, 1.0, 0.1), Vec3::new(1.0, 0.5, 0.2)].map(|it| it * scale)
+        {
+            let (mut world, axes, squares) = (World::new(), Mat3::from_quat(turn), size * size);
+            let exact = axes * Mat3::from_diagonal((squares.element_sum() - squares) / 12.0) * axes.transpose();
+            let body = Body::dynamic().mass(1.0);
+            let mesh = Mesh::merged([(Mesh::cuboid(size.x, size.y, size.z), Transform::IDENTITY.rotation(turn))])?;
+            let bodies = [
+                world.spawn((body, Collider::cuboid(size.x, size.y, size.z).rotation(turn)))?,
+                world.spawn((body, Collider::convex_hull(&mesh)))?,
+                world.spawn(body.inertia(exact))?,
+                world.spawn(body)?,
+            ];
+            for side in [-0.25, 0.25] {
+                let half = Collider::cuboid(size.x / 2.0, size.y, size.z).rotation(turn);
+                world.spawn((Parent(bodies[3]), half.offset(turn * Vec3::X * size.x * side)))?;
+            }
+            let mut rig = Rig::new(world);
+            rig.steps(1);
+            for body in bodies {
+                let inertia = rig.world().body(body)?.inertia;
+                assert!(inertia.abs_diff_eq(exact, 1e-6 * scale * scale), "{inertia} is not {exact}");
+            }
+        }
+    }
+    Ok(())
 }

@@ -7,10 +7,6 @@ use fourfold::{ErrorCode, JointBroken};
 use super::*;
 use crate::support::*;
 
-fn at(x: f32, y: f32) -> Vec3 {
-    Vec3::new(x, y, 0.0)
-}
-
 /// A wheel of 1 kg on a hinge at its middle, and that hinge's node.
 fn wheel(world: &mut World, x: f32, tune: impl Fn(Joint) -> Joint) -> Result<(NodeId, NodeId)> {
     let body = block(world, x, 0.0)?;
@@ -268,7 +264,8 @@ fn a_joint_that_makes_no_sense_is_refused() -> Result<()> {
             (Joint::hinge(None, body, Vec3::ZERO, Vec3::ZERO), "axis"),
             (Joint::hinge(None, body, Vec3::NAN, Vec3::Z), "anchor"),
             (turns.limits(1.0, -1.0), "out of order"),
-            (turns.limits(0.0, 7.0), "under a turn"),
+            (turns.friction(-1.0), "friction -1 is negative"),
+            (Joint::fixed(None, body, Vec3::ZERO).effort(1.0), "fixed joints take no effort"),
             (turns.motor(1.0, -1.0), "effort is negative"),
             (turns.break_force(0.0), "must be positive"),
             (Joint::fixed(None, body, Vec3::ZERO).motor(1.0, 1.0), "fixed joints take no motor"),
@@ -295,7 +292,9 @@ fn motors_hold_a_two_link_arm_out_level_and_turn_it_at_their_speed() -> Result<(
         assert_within(rig.world().joint(elbow)?.motor_effort, G, 0.01);
         rig.edit(|world| world.modify(shoulder, |joint: &mut Joint| *joint = joint.motor(0.5, 200.0)));
         rig.steps(120);
-        assert_near(position(rig.world(), fore), at(1f32.cos(), 1f32.sin()) * 3.0, 0.02);
+        // Its inertia is 10.33, and the torque that is left over from its weight takes 32 ms to bring that up to speed.
+        let angle = 1.0 - 0.25 * 0.5 * 10.333 / (200.0 - 4.0 * G);
+        assert_near(position(rig.world(), fore), at(angle.cos(), angle.sin()) * 3.0, 0.002);
         Ok(())
     })
 }

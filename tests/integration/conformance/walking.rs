@@ -68,3 +68,145 @@ fn a_character_jumps_to_its_height_rides_a_platform_pushes_a_crate_and_sets_off_
         Ok(())
     })
 }
+
+#[test]
+fn a_character_of_any_shape_climbs_stairs_at_any_speed_and_rate_and_keeps_to_them_going_down() -> Result<()> {
+    for (speed, rate) in [(1.4, 60.0), (0.8, 240.0), (0.3, 60.0), (0.1, 1200.0), (12.0, 20.0)] {
+        for shape in [Collider::capsule(0.3, 1.2), Collider::capsule(0.1, 1.6), Collider::cuboid(0.6, 1.8, 0.6)] {
+            in_each(|mut world| {
+                floor(&mut world)?;
+                for stair in 0..5 {
+                    let place = at(10.4 + 0.28 * stair as f32, 0.09 + 0.18 * stair as f32);
+                    world.spawn((Transform::from(place), Collider::cuboid(20.0, 0.18, 4.0)))?;
+                }
+                let figure = world.spawn((Transform::from(at(0.0, 0.91)), Character::new(), shape.clone()))?;
+                let (mut rig, steps) = (Rig::at_rate(world, rate), (2.4 / speed * rate).round() as usize);
+                println!("{speed} m/s at {rate} Hz, {:?}", shape.shape);
+                for (direction, end) in [(1.0, at(2.4, 1.81)), (-1.0, at(0.0, 0.91))] {
+                    let walk = Vec3::X * direction * speed as f32;
+                    rig.edit(|world| world.modify(figure, |character: &mut Character| character.walk = walk));
+                    for _ in 0..steps {
+                        rig.steps(1);
+                        assert!(
+                            rig.world().get::<Character>(figure)?.is_grounded(),
+                            "{}",
+                            position(rig.world(), figure)
+                        );
+                    }
+                    assert_near(position(rig.world(), figure), end, 0.07);
+                }
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn seen_from_above_a_character_keeps_its_heading_and_its_speed_on_a_slope() -> Result<()> {
+    for (slope, heading) in
+        [10f32, 30.0, 44.0].into_iter().flat_map(|slope| [0f32, 45.0, 90.0, 160.0].map(|it| (slope, it)))
+    {
+        for (speed, rate) in [(2.8, 60.0), (0.05, 240.0), (9.0, 30.0)] {
+            let mut world = World::new();
+            let ramp = Transform::IDENTITY.rotation(Quat::from_rotation_z(slope.to_radians()));
+            world.spawn((ramp, Collider::cuboid(60.0, 1.0, 60.0).offset(Vec3::Y * -0.5)))?;
+            let figure = walker(&mut world, 0.0, 0.2, Character::new())?;
+            let (mut rig, walk) =
+                (Rig::at_rate(world, rate), Quat::from_rotation_y(heading.to_radians()) * Vec3::X * speed);
+            rig.steps(rate as usize);
+            rig.edit(|world| world.modify(figure, |character: &mut Character| character.walk = walk));
+            let film = rig.film(figure, 2 * rate as usize);
+            println!("{slope} degrees, heading {heading}, {speed} m/s");
+            assert_near(
+                film[film.len() - 1] - film[0],
+                walk.with_y(walk.x * slope.to_radians().tan()) * 2.0,
+                0.002 + 0.002 * speed,
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_character_rides_a_dynamic_deck_and_a_conveyor_and_lands_where_it_jumped_from() -> Result<()> {
+    for is_belt in [false, true] {
+        in_each(|mut world| {
+            let ice = fourfold::PhysicsMaterial::new(0.0, 0.0).friction_combine(fourfold::Combine::Minimum);
+            world.spawn((Transform::from(at(0.0, -0.5)), Collider::cuboid(200.0, 1.0, 200.0).material(ice)))?;
+            let body = if is_belt { Body::fixed() } else { Body::dynamic().mass(1000.0) };
+            let deck = world.spawn((Transform::from(at(0.0, 0.1)), body, Collider::cuboid(20.0, 0.2, 10.0)))?;
+            let figure = walker(&mut world, 0.0, 0.2, Character::new())?;
+            let mut rig = Rig::new(world);
+            rig.steps(180);
+            assert!(is_belt || rig.world().body(deck)?.sleeping);
+            rig.edit(|world| match is_belt {
+                true => world.modify(deck, |belt: &mut Collider| belt.surface_velocity = Vec3::X),
+                false => world.body_mut(deck)?.set_velocity(Vec3::X),
+            });
+            rig.steps(60);
+            rig.edit(|world| world.modify(figure, |character: &mut Character| character.jump(4.0)));
+            rig.steps(120);
+            assert_near(position(rig.world(), figure), at(3.0, 1.109), 0.02);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_character_turns_with_a_turntable_of_any_kind_and_stays_on_its_spot() -> Result<()> {
+    for body in [Body::kinematic_velocity(), Body::kinematic_position(), Body::dynamic().mass(500.0)] {
+        let mut world = World::new();
+        let table = world.spawn((
+            Transform::from(at(0.0, -0.1)),
+            body.angular_velocity(Vec3::Y),
+            Collider::cylinder(5.0, 0.2),
+        ))?;
+        // It stands against a rail that goes round with it.
+        world.spawn((Parent(table), Transform::at(3.0, 0.6, -0.36), Collider::cuboid(1.0, 1.0, 0.1).density(1e-3)))?;
+        match body.kind {
+            fourfold::BodyKind::Dynamic => {
+                _ = world.spawn(Joint::hinge(None, table, Vec3::ZERO, Vec3::Y).motor(1.0, 1e5))?
+            }
+            fourfold::BodyKind::KinematicPosition => world.insert(table, Motion::turning(Vec3::Y))?,
+            _ => {}
+        }
+        let figure = walker(&mut world, 3.0, -0.011, Character::new())?;
+        let mut rig = Rig::new(world);
+        rig.steps(1200);
+        let seen = rig.world().world_matrix(table)?.inverse() * rig.world().world_matrix(figure)?;
+        assert_near(seen.translation.into(), at(3.0, 1.009), 0.01);
+        assert_near(seen.x_axis.into(), Vec3::X, 0.01);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_character_jumps_up_through_a_one_way_platform_or_a_chain_and_lands_only_if_it_clears_it() -> Result<()> {
+    let chain = Collider::new(Shape::chain(&[-2.0, -0.1, 2.0].map(|x| Vec2::new(x, 2.5))));
+    let slab = Collider::cuboid(4.0, 0.2, 4.0).offset(at(0.0, 2.4)).one_way(Vec3::Y);
+    for (speed, feet) in [(9.0, 2.5), (6.7, 0.0), (4.0, 0.0)] {
+        in_each(|world| {
+            for platform in [&slab, &chain].into_iter().take(if is_flat(&world) { 2 } else { 1 }) {
+                let mut scene = World::new();
+                scene.set_physics(world.physics())?;
+                floor(&mut scene)?;
+                scene.spawn(platform.clone())?;
+                let figure = walker(&mut scene, 0.0, 0.0, Character::new())?;
+                let mut rig = Rig::new(scene);
+                rig.steps(20);
+                rig.edit(|world| world.modify(figure, |character: &mut Character| character.jump(speed)));
+                let film = rig.film(figure, 180);
+                assert_within(
+                    film.iter().map(|place| place.y - film[0].y).fold(0.0, f32::max),
+                    speed * speed / (2.0 * G),
+                    0.01,
+                );
+                assert_near(film[180], at(0.0, feet + 0.909), 0.005);
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

@@ -51,7 +51,10 @@ fn the_least_scene_is_empty() -> Result<()> {
     let text =
         r#"{"format": "four-scene", "version": "1.0", "scene": {"type": "Scene", "id": "scene-main", "children": []}}"#;
     let (world, warnings) = open(text)?;
-    assert_eq!((world.node_count(), warnings.len(), json_of(&world)), (0, 0, text.parse().unwrap()));
+    assert_eq!(
+        (world.node_count(), warnings.len(), json_of(&world)),
+        (0, 0, text.replace("1.0", "1.1").parse().unwrap())
+    );
     Ok(())
 }
 

@@ -52,10 +52,13 @@ fn the_files_of_each_version_open_whole() -> Result<()> {
         stepped.steps(STEPS as usize);
         let recording = Recording::load(folder.join("attic.recording"))?;
         assert!(recording.is_complete() && recording.steps() == STEPS);
-        for world in [stepped.world(), &resumed, &play(Runtime::builder(program()?).replay(recording))?] {
+        // Where an older version's physics was wrong, steps that are taken now end elsewhere.
+        let drift = if folder == present { 0.01 } else { 0.1 };
+        let replayed = play(Runtime::builder(program()?).replay(recording))?;
+        for (world, tolerance) in [(stepped.world(), drift), (&resumed, 0.01), (&replayed, drift)] {
             assert_eq!((world.time().step(), world.resource::<Score>()?), (STEPS, restored.resource()?));
             assert_eq!(world.node_count(), restored.node_count());
-            world.nodes().for_each(|node| assert_near(position(world, node), position(&restored, node), 0.01));
+            world.nodes().for_each(|node| assert_near(position(world, node), position(&restored, node), tolerance));
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use crate::support::*;
 #[test]
 fn unknown_components_and_keys_survive_a_load_and_a_save_wherever_they_are() -> Result<()> {
     let file = json!({
-        "$schema": "scene.schema.json", "format": "four-scene", "version": "1.0", "editor": { "zoom": 2.5 },
+        "$schema": "scene.schema.json", "format": "four-scene", "version": "1.1", "editor": { "zoom": 2.5 },
         "versions": { "components": { "Loot": 4 } },
         "scene": {
             "type": "Scene", "id": "cellar", "music": "drip", "handlers": ["Echo"], "resources": { "Clock": [1, 2] },

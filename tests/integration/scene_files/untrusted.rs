@@ -35,7 +35,7 @@ fn cut_off_empty_over_deep_cyclic_and_newer_files_are_refused_with_their_cause()
         let error = load(text).unwrap_err();
         assert!(format!("{error:#}").contains(words) && error.to_string().contains("level.four.json"), "{error:#}");
     }
-    for version in ["1.1", "2.0"] {
+    for version in ["1.2", "2.0"] {
         assert_refused(
             load(with("version", version.into()).replace("[]", "7")),
             ErrorCode::UnsupportedVersion,

@@ -59,6 +59,13 @@ impl SpringDamper {
         (target + offset * a as f32 + velocity * b as f32, offset * c as f32 + velocity * d as f32)
     }
 
+    /// How far something moves in `delta` seconds, and its velocity then, if its target is at `offset` from it.
+    #[doc(hidden)]
+    pub fn travel(self, velocity: glam::Vec3, offset: glam::Vec3, delta: f32) -> (glam::Vec3, glam::Vec3) {
+        let [[a, b], [c, d]] = self.transition(delta.into());
+        (offset * (1.0 - a) as f32 + velocity * b as f32, velocity * d as f32 - offset * c as f32)
+    }
+
     /// What each unit of offset and of velocity adds to the acceleration.
     pub(crate) fn gains(self) -> [f64; 2] {
         let frequency = f64::from(self.frequency);

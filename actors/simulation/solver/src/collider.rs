@@ -9,7 +9,7 @@ use crate::{PhysicsMaterial, PhysicsWorld, Pose, Shape, is_positive};
 /// A component that makes its node solid, and lets queries and clicks hit it.
 ///
 /// It belongs to the body on its node or on the nearest ancestor, and is static if there is none. It takes its
-/// node's scale; a round shape stays round, and takes the largest.
+/// node's scale, and is mirrored by a negative one. A round shape stays round, and takes the largest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Collider {
@@ -29,6 +29,12 @@ pub struct Collider {
     pub groups: Layers,
     /// The groups that it touches, all by default. Two colliders touch only if each one's mask admits the other.
     pub mask: Layers,
+    /// The velocity at which its surface runs, as a conveyor's does, along its node's axes. Friction carries what touches it.
+    #[serde(default)]
+    pub surface_velocity: Vec3,
+    /// The one side from which it is solid, along its node's axes. Bodies and characters pass through from the others.
+    #[serde(default)]
+    pub one_way: Option<Vec3>,
 }
 
 impl From<Shape> for Collider {
@@ -49,6 +55,8 @@ impl Collider {
             sensor: false,
             groups: Layers::DEFAULT,
             mask: Layers::ALL,
+            surface_velocity: Vec3::ZERO,
+            one_way: None,
         }
     }
 
@@ -158,6 +166,23 @@ impl Collider {
         Self { mask, ..self }
     }
 
+    /// Has its surface run at a velocity, as a conveyor's does.
+    #[must_use]
+    pub fn surface_velocity(self, surface_velocity: Vec3) -> Self {
+        Self { surface_velocity, ..self }
+    }
+
+    /// Makes it solid only from one side. A platform to jump up through has `Vec3::Y`.
+    #[must_use]
+    pub fn one_way(self, side: Vec3) -> Self {
+        Self { one_way: Some(side), ..self }
+    }
+
+    /// A direction of its node, along the axes of the shape as [`seat`](Self::seat) turns it. `scale` is the shape's.
+    pub(crate) fn direction_on_shape(&self, direction: Vec3, scale: Vec3) -> Vec3 {
+        scale.signum() * (self.rotation.normalize().conjugate() * direction)
+    }
+
     /// Where the shape is on a node of this scale, and the scale along its own axes.
     #[doc(hidden)]
     pub fn seat(&self, scale: Vec3) -> (Pose, Vec3) {
@@ -174,6 +199,12 @@ impl Collider {
             self.offset.is_finite() && self.rotation.length_squared().is_normal(),
             "the collider's offset or rotation is not finite, or its rotation is zero"
         );
+        let speed = self.surface_velocity.length() / world.metre();
+        require!(speed <= crate::SPEED_LIMIT, "the collider's surface velocity is over 100 km/s or not finite");
+        if let Some(side) = self.one_way {
+            let seen = if world.dimension == crate::Dimension::Two { side.with_z(0.0) } else { side };
+            require!(seen.try_normalize().is_some(), "the collider's one solid side {side} has no direction");
+        }
         Ok(())
     }
 }

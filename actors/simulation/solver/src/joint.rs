@@ -109,9 +109,10 @@ pub struct Joint {
     pub base: Option<NodeId>,
     /// The node of the other body. For a gear, that of the second joint.
     pub body: NodeId,
-    /// The lowest and the highest position of a hinge, a slider or a ball joint. Angles are under a turn apart.
+    /// The lowest and the highest position of a hinge, a slider or a ball joint. Only a hinge's may be a turn or more apart.
     pub limits: Option<[f32; 2]>,
-    /// The spring of a hinge, a slider, a ball joint or a spring joint. It turns a joint the short way round.
+    /// The spring of a hinge, a slider, a ball joint or a spring joint. It turns a ball joint, or a hinge with no
+    /// limits, the short way round.
     pub spring: Option<Spring>,
     /// The motor of a hinge or a slider.
     pub motor: Option<Motor>,
@@ -121,8 +122,25 @@ pub struct Joint {
     pub break_torque: Option<f32>,
     /// Whether its two bodies collide with each other. The default is false.
     pub collides: bool,
-    /// Up to 64 more passes of the solver for all that is joined to it, which helps with very unequal masses.
+    /// Up to 64 more substeps for all that is joined to it, which follow fast vibration more closely.
     pub extra_iterations: u32,
+    /// The position of a hinge, a slider or a ball joint as its bodies stand when it is added. Changing it moves the zero
+    /// by the difference, and not the bodies.
+    #[serde(default)]
+    pub initial_position: f32,
+    /// A torque, or for a slider a force, that drives a hinge or a slider in every step, beside its motor.
+    #[serde(default)]
+    pub effort: f32,
+    /// The torque or force with which a hinge, a slider or a ball joint resists moving at any speed, and holds still.
+    #[serde(default)]
+    pub friction: f32,
+    /// The torque or force with which it resists for each unit of speed.
+    #[serde(default)]
+    pub damping: f32,
+    /// The inertia, or for a slider the mass, that a hinge's or a slider's drive adds to it. For a geared motor that is
+    /// its rotor's, times the square of the ratio.
+    #[serde(default)]
+    pub rotor_inertia: f32,
 }
 
 /// How a joint stood, and what it did to its `body`, in the latest step. The base had the opposite.
@@ -137,8 +155,17 @@ pub struct JointStatus {
     pub force: Vec3,
     /// The whole torque about its anchor.
     pub torque: Vec3,
-    /// The torque or force of its motor.
+    /// The torque or force of its motor, with its [`effort`](Joint::effort).
     pub motor_effort: f32,
+}
+
+/// What a joint has to move, as of the latest step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JointLoad {
+    /// The inertia of all that it carries. It is zero until the joint has taken a step.
+    pub inertia: f32,
+    /// The effort that would hold that still.
+    pub holding_effort: f32,
 }
 
 /// A joint as a solver takes it.
@@ -163,6 +190,11 @@ impl Joint {
             break_torque,
             collides: false,
             extra_iterations: 0,
+            initial_position: 0.0,
+            effort: 0.0,
+            friction: 0.0,
+            damping: 0.0,
+            rotor_inertia: 0.0,
         }
     }
 
@@ -236,6 +268,36 @@ impl Joint {
         Self { motor: Some(Motor { speed, max_effort }), ..self }
     }
 
+    /// Says that it is at this position, and not at zero, as its bodies now stand.
+    #[must_use]
+    pub const fn initial_position(self, initial_position: f32) -> Self {
+        Self { initial_position, ..self }
+    }
+
+    /// Sets the torque or force that drives it.
+    #[must_use]
+    pub const fn effort(self, effort: f32) -> Self {
+        Self { effort, ..self }
+    }
+
+    /// Sets its dry friction, as a torque or a force.
+    #[must_use]
+    pub const fn friction(self, friction: f32) -> Self {
+        Self { friction, ..self }
+    }
+
+    /// Sets the torque or force with which it resists for each unit of speed.
+    #[must_use]
+    pub const fn damping(self, damping: f32) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Sets the inertia that its drive adds.
+    #[must_use]
+    pub const fn rotor_inertia(self, rotor_inertia: f32) -> Self {
+        Self { rotor_inertia, ..self }
+    }
+
     /// Sets the force that breaks it.
     #[must_use]
     pub const fn break_force(self, force: f32) -> Self {
@@ -254,7 +316,7 @@ impl Joint {
         Self { collides, ..self }
     }
 
-    /// Asks for more passes of the solver.
+    /// Asks for more substeps.
     #[must_use]
     pub const fn extra_iterations(self, extra_iterations: u32) -> Self {
         Self { extra_iterations, ..self }
@@ -313,6 +375,17 @@ impl Joint {
         }
     }
 
+    /// Where its body's frame is in its base's when its position is `position`.
+    #[doc(hidden)]
+    pub fn displacement(&self, position: f32, dimension: Dimension) -> Pose {
+        let axis = if dimension == Dimension::Two { Vec3::Z } else { Vec3::X };
+        let (sine, cosine) = libm::sincosf(position / 2.0);
+        match self.kind {
+            JointKind::Slider { .. } => Pose { position: Vec3::X * position, ..Pose::IDENTITY },
+            _ => Pose { rotation: Quat::from_vec4((axis * sine).extend(cosine)), ..Pose::IDENTITY },
+        }
+    }
+
     #[doc(hidden)]
     pub fn check(&self, world: &PhysicsWorld) -> Result<()> {
         use PhysicsFeature::{BallJoint, HingeJoint, SliderJoint, SpringJoint};
@@ -353,7 +426,10 @@ impl Joint {
                 is_non_negative(highest - lowest),
                 "the limits {lowest} to {highest} are out of order or not finite"
             );
-            require!(kind == SliderJoint || highest - lowest < TAU, "a joint's angles must be limited to under a turn");
+            require!(
+                kind != BallJoint || highest - lowest < TAU,
+                "a ball joint's twist must be limited to under a turn"
+            );
         }
         require!(self.spring.is_some() || kind != SpringJoint, "a spring joint needs its spring");
         if let Some(Spring { stiffness, damping, rest }) = self.spring {
@@ -369,6 +445,18 @@ impl Joint {
                 speed.is_finite() && max_effort >= 0.0,
                 "the motor's speed is not finite, or its effort is negative"
             );
+        }
+        for (name, value, has_sign, suits_ball) in [
+            ("initial position", self.initial_position, true, true),
+            ("effort", self.effort, true, false),
+            ("friction", self.friction, false, true),
+            ("damping", self.damping, false, true),
+            ("rotor inertia", self.rotor_inertia, false, false),
+        ] {
+            let is_taken = matches!(kind, HingeJoint | SliderJoint) || (kind == BallJoint && suits_ball);
+            require!(value == 0.0 || is_taken, "{kind} take no {name}");
+            require!((value * value).is_finite(), "the joint's {name} {value} is too large or not finite");
+            require!(has_sign || value >= 0.0, "the joint's {name} {value} is negative");
         }
         for load in self.break_force.into_iter().chain(self.break_torque) {
             require!(is_positive(load), "the load that breaks a joint must be positive, not {load}");

@@ -22,7 +22,7 @@ mod units;
 pub use body::{Axes, Body, BodyKind, Ccd};
 pub use capabilities::{Determinism, PhysicsFeature, SolverCapabilities};
 pub use collider::Collider;
-pub use joint::{Joint, JointKind, JointSpec, JointStatus, Motor, Spring};
+pub use joint::{Joint, JointKind, JointLoad, JointSpec, JointStatus, Motor, Spring};
 pub use material::{Combine, PhysicsMaterial};
 pub use outcome::{ContactChange, ContactPoint, Detail, Hearing, Moved, Outcome, Phase, Touch};
 pub use outline::arc;
@@ -34,6 +34,9 @@ pub use shared::{Shared, sorted};
 pub use soft::{Particle, Pin, SoftBody, SoftForm, SoftShape};
 pub use solver::{Admit, BodyState, Census, Impact, Kin, Push, Solver, Stride, Strode};
 pub use units::{AngleUnit, LengthUnit, MassUnit, TimeUnit, Units};
+
+/// The most metres a second at which anything moves.
+const SPEED_LIMIT: f32 = 1e5;
 
 fn is_positive(value: f32) -> bool {
     value > 0.0 && value.is_finite()

@@ -93,8 +93,8 @@ pub struct Outcome {
     pub broken: Vec<(NodeId, JointStatus)>,
     /// Bodies that were switched off because their state stopped being finite.
     pub failed: Vec<NodeId>,
-    /// Of the dynamic bodies that began to touch or were joined, the heavier and the lighter of the most unequal
-    /// pair, and their ratio.
+    /// Of the dynamic bodies that began to touch in a large pile, the heavier and the lighter of the most unequal pair, and
+    /// their ratio.
     pub lopsided: Option<(NodeId, NodeId, f32)>,
     /// The force and the torque that each body was given.
     pub forced: Vec<(NodeId, Vec3, Vec3)>,

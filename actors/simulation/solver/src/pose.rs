@@ -2,7 +2,7 @@
 
 use std::ops::Mul;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,10 +21,18 @@ impl Pose {
         Self { position: back * (self.position - frame.position), rotation: (back * self.rotation).normalize() }
     }
 
-    /// As a 2D solver has it: in the XY plane, and turned only about Z.
+    /// Whether it shows its back to +Z, as a sprite does that has been turned to face the other way.
+    pub fn is_flipped(self) -> bool {
+        let [x, y, z, w] = self.rotation.to_array();
+        x * x + y * y > z * z + w * w
+    }
+
+    /// As a 2D solver has it: in the XY plane, and turned only about Z. One that is flipped first takes a half turn about
+    /// its own Y.
     #[must_use]
     pub fn flattened(self) -> Self {
-        let twist = glam::Vec2::new(self.rotation.z, self.rotation.w).normalize_or(glam::Vec2::Y);
+        let [x, y, z, w] = self.rotation.to_array();
+        let twist = if self.is_flipped() { Vec2::new(-x, y) } else { Vec2::new(z, w) }.normalize_or(Vec2::Y);
         Self { position: self.position.with_z(0.0), rotation: Quat::from_xyzw(0.0, 0.0, twist.x, twist.y) }
     }
 }

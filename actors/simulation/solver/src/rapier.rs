@@ -3,6 +3,8 @@
 
 #![expect(clippy::duplicate_mod)]
 
+mod faces;
+mod inertia;
 mod three;
 mod two;
 

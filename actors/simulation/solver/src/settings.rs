@@ -127,6 +127,13 @@ impl PhysicsWorld {
         self.kilogram() / (self.metre() * self.metre() * depth)
     }
 
+    /// The share of a step at which its substeps start, on average. A force that lasts through them neither feeds nor drains
+    /// an orbit if it is sampled there.
+    #[doc(hidden)]
+    pub fn force_lead(&self) -> f32 {
+        0.5 - 0.5 / self.iterations as f32
+    }
+
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         self.units.check()?;

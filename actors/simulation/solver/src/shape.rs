@@ -107,7 +107,7 @@ impl ShapePart {
     }
 }
 
-/// Where something that is placed in a scaled space is, and the scale along its own axes.
+/// Where something that is placed in a scaled space is, and the scale along its own axes. A mirror carries over to those.
 pub(crate) fn seat(offset: Vec3, rotation: Quat, scale: Vec3) -> (Pose, Vec3) {
     if rotation == Quat::IDENTITY {
         return (Pose { position: offset * scale, rotation }, scale);
@@ -115,7 +115,9 @@ pub(crate) fn seat(offset: Vec3, rotation: Quat, scale: Vec3) -> (Pose, Vec3) {
     let rotation = rotation.normalize();
     let axes = Mat3::from_diagonal(scale) * Mat3::from_quat(rotation);
     let scale_of_axes = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-    (Pose { position: offset * scale, rotation }, scale_of_axes)
+    let signs = scale.signum();
+    let rotation = Quat::from_vec4((rotation.xyz() * signs * signs.element_product()).extend(rotation.w));
+    (Pose { position: offset * scale, rotation }, scale_of_axes * signs)
 }
 
 /// Whether the points reach out in so many directions, by more than rounding.
@@ -224,6 +226,31 @@ impl Shape {
     /// This solid as a part of a compound.
     pub fn at(self, offset: Vec3) -> ShapePart {
         ShapePart { shape: self, offset, rotation: Quat::IDENTITY }
+    }
+
+    /// How far it goes from its origin along each axis, at most.
+    pub(crate) fn extent(&self) -> Vec3 {
+        let farthest = |points: &mut dyn Iterator<Item = Vec3>| points.map(Vec3::abs).fold(Vec3::ZERO, Vec3::max);
+        match self {
+            Self::Cuboid { size } => size / 2.0,
+            Self::Sphere { radius } => Vec3::splat(*radius),
+            Self::Capsule { radius, length } => Vec3::new(*radius, radius.max(length / 2.0), *radius),
+            Self::Cylinder { radius, height } | Self::Cone { radius, height } => {
+                Vec3::new(*radius, height / 2.0, *radius)
+            }
+            Self::ConvexHull { points } => farthest(&mut points.iter().copied()),
+            Self::TriangleMesh { mesh } => farthest(&mut mesh.positions()),
+            Self::HeightField { size, heights, .. } => {
+                farthest(&mut heights.iter().map(|&height| Vec3::new(size.x / 2.0, height, size.y / 2.0)))
+            }
+            Self::Polygon { corners: points } | Self::Polyline { points } | Self::Chain { points, .. } => {
+                farthest(&mut points.iter().map(|point| point.extend(0.0)))
+            }
+            Self::Compound { parts } => {
+                let extent = |part: &ShapePart| Mat3::from_quat(part.rotation.normalize()).abs() * part.shape.extent();
+                farthest(&mut parts.iter().map(|part| (part.offset.abs() + extent(part)).min(Vec3::MAX)))
+            }
+        }
     }
 
     /// What a solver needs for it.

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Dimension, PhysicsFeature, PhysicsWorld, is_non_negative, is_positive};
 
 const PARTICLE_LIMIT: u64 = 100_000;
+/// The least and the greatest size, in metres.
+const SIZES: [f32; 2] = [1e-4, 1e4];
 
 /// A soft body at rest, in its node's space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -211,6 +213,24 @@ impl SoftBody {
         (size / size.max_element() * self.segments as f32).to_array().map(|cells| (cells.round() as usize).max(1) + 1)
     }
 
+    /// How far it extends at rest, before its node's scale.
+    fn size(&self, dimension: Dimension) -> f32 {
+        let seen = |vector: Vec3| if dimension == Dimension::Two { vector.with_z(0.0) } else { vector };
+        match self.shape {
+            SoftShape::Rope { from, to, radius } => seen(from.abs().max(to.abs())).max_element().max(radius),
+            SoftShape::Cloth { size } => size.max_element(),
+            SoftShape::Cuboid { size } => seen(size).max_element(),
+            SoftShape::Sphere { radius } => 2.0 * radius,
+        }
+    }
+
+    /// The nearest scale to this one at which it is of a size that the solver can take.
+    #[doc(hidden)]
+    pub fn limit_scale(&self, scale: Vec3, world: &PhysicsWorld) -> Vec3 {
+        let [least, most] = SIZES.map(|metres| Vec3::splat(metres * world.metre() / self.size(world.dimension)));
+        scale.abs().clamp(least.min(Vec3::ONE), most.max(Vec3::ONE)).copysign(scale)
+    }
+
     #[doc(hidden)]
     pub fn check(&self, world: &PhysicsWorld) -> Result<()> {
         world.capabilities().require(self.feature())?;
@@ -231,6 +251,11 @@ impl SoftBody {
             ),
         };
         require!(sizes.to_array().into_iter().all(is_positive), "the soft body's sizes must be positive and finite");
+        let largest = self.size(world.dimension) / world.metre();
+        require!(
+            (SIZES[0]..=SIZES[1]).contains(&largest),
+            "a soft body is from 0.1 mm to 10 km across, not {largest} m"
+        );
         require!(
             segments > 0 && particles <= PARTICLE_LIMIT,
             "a soft body has from one segment to {PARTICLE_LIMIT} particles"

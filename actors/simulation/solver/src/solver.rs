@@ -5,8 +5,8 @@ use glam::{Mat3, Vec3};
 use serde::Serialize;
 
 use crate::{
-    Body, Collider, ContactPoint, Hearing, JointSpec, JointStatus, Outcome, Particle, PhysicsWorld, Pose, Shape,
-    SoftBody, SoftForm, SolverCapabilities,
+    Body, Collider, ContactPoint, Hearing, JointLoad, JointSpec, JointStatus, Outcome, Particle, PhysicsWorld, Pose,
+    Shape, SoftBody, SoftForm, SolverCapabilities,
 };
 
 /// What the solver knows of a body now.
@@ -21,6 +21,9 @@ pub struct BodyState {
     /// What it has been given for the coming step.
     pub force: Vec3,
     pub torque: Vec3,
+    /// The share of the step at which a force that depends on its place is to be sampled, so that it neither feeds nor
+    /// drains an orbit.
+    pub force_lead: f32,
 }
 
 /// A change to a body's motion. Each wakes it, but for `Sleep` and `Nudge`. Forces last for the coming step.
@@ -78,7 +81,10 @@ pub struct Stride {
     pub up: Vec3,
     pub max_slope: f32,
     pub step_height: f32,
-    pub snap_distance: f32,
+    /// Whether it keeps to a floor that falls away under it.
+    pub snaps: bool,
+    /// Whether it stood on a floor at the end of its last move.
+    pub was_grounded: bool,
     pub mass: f32,
     pub delta: f32,
 }
@@ -87,6 +93,9 @@ pub struct Stride {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Strode {
     pub translation: Vec3,
+    /// What its floor turns it by, as an axis times an angle, and the velocity at which that carries it.
+    pub turn: Vec3,
+    pub floor_velocity: Vec3,
     pub grounded: bool,
     pub hit_ceiling: bool,
 }
@@ -133,11 +142,15 @@ pub trait Solver: Send + Sync {
     /// The longest side of the box around a collider.
     fn collider_size(&self, node: NodeId) -> Option<f32>;
 
-    /// Adds a joint, or changes the one that it has. `position` tells a new hinge how many turns it has made. Joints
-    /// are set and removed only just before a step, and gears after their joints.
+    /// Adds a joint, or changes the one that it has. `position` tells a new hinge how many turns it has made. Gears
+    /// are set after their joints.
     fn set_joint(&mut self, node: NodeId, spec: &JointSpec, position: f32);
     fn remove_joint(&mut self, node: NodeId);
     fn joint(&self, node: NodeId) -> Option<JointStatus>;
+    fn joint_load(&self, node: NodeId) -> JointLoad;
+    /// Moves bodies so that a hinge or a slider is at rest at a position, and returns them. If its loops cannot reach
+    /// that, nothing moves and there are none.
+    fn place_joint(&mut self, node: NodeId, position: f32) -> Option<Vec<NodeId>>;
 
     fn soft_form(&self, soft: &SoftBody, scale: Vec3) -> SoftForm;
     /// Adds a soft body, with its particles at rest or as they are given.

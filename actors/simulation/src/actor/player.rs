@@ -1,4 +1,7 @@
 //! Plays a recording: it gives the world what was recorded before each step, checks the state after it, and seeks.
+//!
+//! Another version of fourfold may take other steps. Its recording is played to the end all the same, and each snapshot in it
+//! puts the world back on the recorded course.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -24,6 +27,9 @@ pub(super) struct Player {
     opening: Option<Snapshot>,
     /// Whether the starting world has the hash that was recorded. If not, only checksums can be compared.
     exact: bool,
+    /// Whether another version of fourfold made the recording, and whether the replay has been seen to part from it.
+    is_foreign: bool,
+    has_parted: bool,
     /// Whether the recording's later snapshots suit this program.
     same_code: bool,
     /// The steps played, and the count that a seek is heading for.
@@ -45,6 +51,8 @@ impl Player {
         let (exact, opening, keyframes, controls) =
             (snapshot.flaw.is_none(), Some(snapshot), BTreeMap::new(), world.controls);
         Ok(Self {
+            is_foreign: recording.version() != env!("CARGO_PKG_VERSION"),
+            has_parted: false,
             recording,
             shelf,
             opening,
@@ -69,7 +77,7 @@ impl Player {
         }
         let Loaded { mut snapshot, same_code } =
             unpack(&self.recording.0.snapshots[&0], &mut self.shelf, world, Code::Keep)?;
-        if let Some(flaw) = snapshot.flaw.take() {
+        if let Some(flaw) = snapshot.flaw.take().filter(|_| !self.is_foreign) {
             world.warn(
                 WarningCode::NotReplayable,
                 None,
@@ -104,12 +112,25 @@ impl Player {
         world.controls = self.controls;
         self.position += 1;
         self.compare(world, self.recording.0.steps[self.position as usize - 1].digests, "in")?;
+        if self.is_foreign {
+            self.take_up_snapshot(world);
+        }
         if self.position.is_multiple_of(KEYFRAME_INTERVAL) && !self.keyframes.contains_key(&self.position) {
             self.keyframes.insert(self.position, Keyframe::of(world));
             let farthest = self.keyframes.keys().skip(1).copied().max_by_key(|at| at.abs_diff(self.position));
             farthest.filter(|_| self.keyframes.len() > KEYFRAME_LIMIT).map(|at| self.keyframes.remove(&at));
         }
         self.play_ending(world)
+    }
+
+    /// Puts the world as the recording has it here, if it has a snapshot here.
+    fn take_up_snapshot(&mut self, world: &mut World) {
+        let Some(packed) = self.recording.0.snapshots.get(&self.position) else { return };
+        let loaded = unpack(packed, &mut self.shelf, world, Code::Keep);
+        if let Err(error) = loaded.and_then(|loaded| world.restore(&Snapshot { flaw: None, ..loaded.snapshot })) {
+            let message = format_args!("the recording's snapshot of step {} is passed over: {error:#}", self.position);
+            world.warn(WarningCode::NotReplayable, None, message);
+        }
     }
 
     /// What came after the last step, such as clicks during a last pause.
@@ -143,7 +164,20 @@ impl Player {
         Ok(())
     }
 
-    fn compare(&self, world: &World, recorded: Digests, when: &str) -> Result<()> {
+    fn compare(&mut self, world: &mut World, recorded: Digests, when: &str) -> Result<()> {
+        if self.is_foreign {
+            if !self.has_parted && world.checksum() != recorded.checksum {
+                self.has_parted = true;
+                let message = format!(
+                    "the replay first parted from the recording {when} step {}, since fourfold {} made that. It goes on, and \
+                     takes up each snapshot that the recording holds",
+                    self.position,
+                    self.recording.version()
+                );
+                world.warn(WarningCode::NotReplayable, None, message);
+            }
+            return Ok(());
+        }
         if if self.exact { world.state_hash() == recorded.hash } else { world.checksum() == recorded.checksum } {
             return Ok(());
         }
@@ -175,12 +209,12 @@ impl Player {
         let reached = if self.position <= goal { self.position.max(kept) } else { kept };
         let stored = self.recording.0.snapshots.range(..=goal).next_back().filter(|&(&at, _)| at > reached);
         // One that names a listener which the program has yet to add is no use, and the steps before it are run.
-        let loaded = stored.filter(|_| self.same_code && self.exact).and_then(|(&at, packed)| {
+        let loaded = stored.filter(|_| self.same_code && (self.exact || self.is_foreign)).and_then(|(&at, packed)| {
             let mut program = World::new();
             program.restore(&self.keyframes.get(&0)?.0).ok()?;
             program.registry = world.registry.clone();
             let snapshot = unpack(packed, &mut self.shelf, &program, Code::Bind).ok()?.snapshot;
-            snapshot.flaw.is_none().then_some((at, snapshot))
+            (self.is_foreign || snapshot.flaw.is_none()).then_some((at, Snapshot { flaw: None, ..snapshot }))
         });
         self.keyframes.extend(loaded.map(|(at, snapshot)| (at, Keyframe(snapshot, Vec::new()))));
         match self.keyframes.range(..=goal).next_back() {

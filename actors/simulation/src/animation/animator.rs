@@ -10,7 +10,7 @@ mod voice;
 
 use std::sync::Arc;
 
-use fourfold_animation::{Channel, Clip, Repertoire, Rig, SampleJob};
+use fourfold_animation::{Channel, Clip, HalfTurns, Repertoire, Rig, SampleJob};
 use fourfold_messages::{NodeId, Result, WarningCode, require};
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
@@ -51,6 +51,8 @@ pub struct Animator {
     unsettled: bool,
     /// Whether its rig has a root, so that a step need not fetch the rig to know.
     strides: bool,
+    #[serde(default)]
+    pub(super) half_turns: HalfTurns,
 }
 
 /// How many of each an animator has.
@@ -85,7 +87,17 @@ impl Animator {
         let rig =
             Arc::new(Rig { repertoire, targets, rest: vec![Vec4::W; count], held: vec![None; count], root: None });
         let (layers, parameters) = (smallvec![base], Parameters::default());
-        Self { rig, layers, parameters, speed: 1.0, looping: true, decorative: false, unsettled: false, strides: false }
+        Self {
+            rig,
+            layers,
+            parameters,
+            speed: 1.0,
+            looping: true,
+            decorative: false,
+            unsettled: false,
+            strides: false,
+            half_turns: Vec::new(),
+        }
     }
 
     /// Plays nothing until it is told to.
@@ -169,6 +181,7 @@ impl Animator {
     /// Goes back to its start, and gives the values that it found.
     pub(super) fn rewind(&mut self) -> impl Iterator<Item = (NodeId, Channel, Vec4)> {
         self.layers.iter_mut().for_each(Layer::rewind);
+        self.half_turns.clear();
         let held = self.rig.held.iter().zip(self.channels()).zip(&self.rig.rest);
         held.filter_map(|((&node, channel), &rest)| Some((node?, channel, rest)))
     }
@@ -201,7 +214,8 @@ impl Animator {
             self.unsettled |= layer.advance(LayerId(index), &mut tick);
         }
         self.parameters.spend_triggers();
-        job.add(node, &self.rig, first..job.passes.len());
+        job.delta = delta as f32;
+        job.add(node, &self.rig, first..job.passes.len(), &self.half_turns);
     }
 }
 

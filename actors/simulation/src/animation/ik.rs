@@ -1,6 +1,6 @@
 //! Inverse kinematics in the scene.
 
-use fourfold_animation::{Bone, BoneLimit, reach_with_chain, reach_with_two};
+use fourfold_animation::{Bone, BoneLimit, HalfTurn, reach_with_chain, reach_with_two};
 use fourfold_messages::{NodeId, Result, require};
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
@@ -38,6 +38,9 @@ pub struct Ik {
     limits: Vec<Limit>,
     /// Each bone that it turned in the last step, with its rotation before and after.
     last: Vec<(NodeId, [Quat; 2])>,
+    /// By bone, from the highest.
+    #[serde(default)]
+    half_turns: Vec<Option<HalfTurn>>,
 }
 
 impl Ik {
@@ -48,7 +51,16 @@ impl Ik {
 
     /// Turns from 1 to 64 of the node's ancestors. More than two are solved by iteration.
     pub const fn chain(target: NodeId, bones: usize) -> Self {
-        Self { target, weight: 1.0, bones, pole: None, aligned: false, limits: Vec::new(), last: Vec::new() }
+        Self {
+            target,
+            weight: 1.0,
+            bones,
+            pole: None,
+            aligned: false,
+            limits: Vec::new(),
+            last: Vec::new(),
+            half_turns: Vec::new(),
+        }
     }
 
     /// Has the middle joint of two bones point towards a node.
@@ -99,9 +111,10 @@ impl Ik {
                 above.iter().map(|bone| bone.rotation).product::<Quat>().conjugate() * target.rotation.as_quat();
         }
         let turned = self.bones + usize::from(self.aligned);
-        for (&slot, bone) in slots.iter().zip(&bones).take(turned) {
-            let before = rotations[&slot];
-            world.constrain(slot, |share| before.slerp(bone.rotation, share * self.weight));
+        self.half_turns.resize(turned, None);
+        for ((&slot, bone), memory) in slots.iter().zip(&bones).zip(&mut self.half_turns) {
+            let (before, delta) = (rotations[&slot], world.time.delta());
+            world.constrain(slot, |share| HalfTurn::mix(memory, before, bone.rotation, share * self.weight, delta));
             let after = world.nodes.local(slot).rotation;
             rotations.insert(slot, after);
             self.last.push((world.nodes.id(slot), [before, after]));

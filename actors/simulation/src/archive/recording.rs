@@ -24,6 +24,8 @@ pub(crate) struct Step {
 
 #[derive(Default)]
 pub(crate) struct Content {
+    /// The version of fourfold that made it.
+    pub(crate) version: String,
     solvers: Vec<String>,
     pub(crate) shelf: Shelf,
     /// By the count of steps before each.
@@ -65,7 +67,7 @@ impl Recording {
         content.shelf = read(bytes, Kind::Recording, |entry| {
             let played = content.steps.len() as u64;
             match entry {
-                Entry::Origin { solvers, .. } => content.solvers = solvers,
+                Entry::Origin { fourfold, solvers } => (content.version, content.solvers) = (fourfold, solvers),
                 Entry::Snapshot(packed) => _ = content.snapshots.insert(played, packed),
                 Entry::Pace(new) => pace = new,
                 Entry::Cause(cause) => {
@@ -92,6 +94,11 @@ impl Recording {
     /// How many steps it holds.
     pub fn steps(&self) -> u64 {
         self.0.steps.len() as u64
+    }
+
+    /// The version of fourfold that made it. In any other, a replay follows it as closely as it can.
+    pub fn version(&self) -> &str {
+        &self.0.version
     }
 
     /// The solvers that it was made with, such as `rapier3d 0.36.1`.

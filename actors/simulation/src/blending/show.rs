@@ -30,6 +30,12 @@ impl Blend {
         self.fade.take_if(|_| progress >= 0.9999).is_some()
     }
 
+    /// The turn from the other pose to the mix.
+    fn shared_turn(&self) -> Quat {
+        let angle = 2.0 * libm::atan2f(self.apart.xyz().length(), self.apart.w);
+        Quat::from_scaled_axis(self.apart.xyz().normalize_or_zero() * angle * self.share)
+    }
+
     /// The pose, given the one that the target shares it with.
     fn mix(&mut self, other: Transform) -> Transform {
         match self.share {
@@ -41,8 +47,7 @@ impl Blend {
                 // The two may be half a turn apart, where the short way round changes sides. The mix keeps its side.
                 let turn = self.target.rotation * other.rotation.conjugate();
                 self.apart = if turn.dot(self.apart) < 0.0 { -turn } else { turn };
-                let angle = 2.0 * libm::atan2f(self.apart.xyz().length(), self.apart.w);
-                let part = Quat::from_scaled_axis(self.apart.xyz().normalize_or_zero() * angle * share);
+                let part = self.shared_turn();
                 if self.apart.w < -0.9 {
                     // Near a whole turn apart there is no side to keep.
                     self.apart = -self.apart;
@@ -116,6 +121,20 @@ impl World {
             let Some((node, _)) = self.stores.nth_mut::<Blend>(index) else { break };
             if self.is_simulated_blend(node.slot()) && self.top_of_blend(node.slot()) == node.slot() {
                 self.show_bodies(node.slot());
+            }
+        }
+    }
+
+    /// Puts each blended node where its body was, so that a solver which is built from the nodes starts right. A node that
+    /// is nearly all its target's tells too little of that, and stays.
+    pub(crate) fn unmix_blends(&mut self) {
+        for index in 0.. {
+            let Some((node, &mut blend)) = self.stores.nth_mut::<Blend>(index) else { break };
+            if self.is_simulated_blend(node.slot()) && self.nodes.is_active(node.slot()) && blend.share < 0.999 {
+                let mut body = *self.nodes.local(node.slot());
+                body.position = (body.position - blend.target.position * blend.share) / (1.0 - blend.share);
+                body.rotation = blend.shared_turn().conjugate() * body.rotation;
+                body.checked().into_iter().for_each(|body| _ = self.nodes.write_solved(node.slot(), body));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Who listens for what, and how a stored snapshot finds them again.
 
 use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeMap;
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -57,6 +58,10 @@ impl ListenerId {
     pub(super) fn node(self) -> Option<NodeId> {
         self.node
     }
+
+    fn key(self) -> (Option<NodeId>, u64) {
+        (self.node, self.serial)
+    }
 }
 
 pub(crate) type Binder = fn() -> Listener;
@@ -68,8 +73,8 @@ pub(crate) fn bind_handler<H: Handler>() -> Listener {
 
 #[derive(Clone, Default)]
 pub(crate) struct Listeners {
-    /// By node, with the world's under `None`.
-    by_node: FxHashMap<Option<NodeId>, Vec<Listener>>,
+    /// By node, with the world's under `None`, and then by serial number.
+    all: BTreeMap<(Option<NodeId>, u64), Listener>,
     counts: FxHashMap<TypeId, usize>,
     next_serial: u64,
 }
@@ -79,8 +84,8 @@ impl Listeners {
         self.counts.get(&kind).is_some_and(|&count| count > 0)
     }
 
-    pub(super) fn of(&self, node: Option<NodeId>) -> &[Listener] {
-        self.by_node.get(&node).map_or(&[], Vec::as_slice)
+    pub(super) fn of(&self, node: Option<NodeId>) -> impl Iterator<Item = &Listener> {
+        self.all.range((node, 0)..=(node, u64::MAX)).map(|(_, listener)| listener)
     }
 
     pub(super) fn add(&mut self, node: Option<NodeId>, listener: Listener) -> ListenerId {
@@ -92,34 +97,33 @@ impl Listeners {
 
     fn put(&mut self, listener: Listener) {
         *self.counts.entry(listener.kind).or_default() += 1;
-        self.by_node.entry(listener.id.node).or_default().push(listener);
+        self.all.insert(listener.id.key(), listener);
     }
 
     pub(super) fn remove(&mut self, id: ListenerId) -> Option<()> {
-        let listeners = self.by_node.get_mut(&id.node)?;
-        let removed = listeners.remove(listeners.iter().position(|listener| listener.id == id)?);
+        let removed = self.all.remove(&id.key())?;
         self.counts.get_mut(&removed.kind).map(|count| *count -= 1)
     }
 
     /// The names of the handlers that listen on a node, or on the world.
     pub(crate) fn handlers(&self, node: Option<NodeId>) -> impl Iterator<Item = &'static str> {
-        self.of(node).iter().filter_map(|listener| listener.name)
+        self.of(node).filter_map(|listener| listener.name)
     }
 
     /// How many that are on nodes are closures.
     pub(crate) fn closures_on_nodes(&self) -> usize {
-        self.by_node.values().flatten().filter(|it| it.id.node.is_some() && it.name.is_none()).count()
+        self.all.values().filter(|it| it.id.node.is_some() && it.name.is_none()).count()
     }
 
     /// Those that are on no node.
     pub(crate) fn of_the_world(&self) -> Self {
         let mut kept = Self { next_serial: self.next_serial, ..Self::default() };
-        self.of(None).iter().for_each(|listener| kept.put(listener.clone()));
+        self.of(None).for_each(|listener| kept.put(listener.clone()));
         kept
     }
 
     pub(crate) fn forget(&mut self, node: NodeId) {
-        for listener in self.by_node.remove(&Some(node)).unwrap_or_default() {
+        for (_, listener) in self.all.extract_if((Some(node), 0)..=(Some(node), u64::MAX), |_, _| true) {
             self.counts.entry(listener.kind).and_modify(|count| *count -= 1);
         }
     }
@@ -152,7 +156,7 @@ impl StoredListeners {
             handler: each.name.map(String::from),
             event: each.event.into(),
         };
-        let mut listeners: Vec<_> = events.listeners.by_node.values().flatten().map(stored).collect();
+        let mut listeners: Vec<_> = events.listeners.all.values().map(stored).collect();
         listeners.sort_unstable_by_key(|listener| listener.id);
         Self { listeners, next_serial: events.listeners.next_serial }
     }
@@ -187,13 +191,7 @@ impl StoredListeners {
             };
             bound.put(match handler {
                 Some(name) => Listener { id, ..registry.handlers.find(&name)?.1() },
-                None => program
-                    .listeners
-                    .of(id.node)
-                    .iter()
-                    .find(|listener| listener.id == id)
-                    .cloned()
-                    .ok_or_else(lacking)?,
+                None => program.listeners.all.get(&id.key()).cloned().ok_or_else(lacking)?,
             });
         }
         Ok(bound)

@@ -184,7 +184,7 @@ impl Mover for Agent {
         if world.has::<Character>(node) {
             world.walk_character(node, velocity);
         } else {
-            transform.position += velocity * delta;
+            transform.position = world.nodes.shifted(node.slot(), transform.position, velocity * delta);
         }
         let is_under_way = velocity.length() > 0.01 * self.limits.speed && !world.has::<RotateTo>(node);
         if let Some([forward, up]) = self.facing.filter(|_| is_under_way) {

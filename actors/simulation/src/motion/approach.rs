@@ -75,8 +75,11 @@ impl Mover for MoveTo {
 
     fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {
         let present = || world.own_motion(node.slot()).0;
-        let step = self.approach.step(self.position - transform.position, world.time.delta(), present);
-        transform.position = step.map_or(self.position, |step| transform.position + step);
+        let offset =
+            self.position - transform.position - world.nodes.position_remainder(node.slot(), transform.position);
+        let step = self.approach.step(offset, world.time.delta(), present);
+        transform.position =
+            step.map_or(self.position, |step| world.nodes.shifted(node.slot(), transform.position, step));
         if step.is_some() { Progress::Moved } else { Progress::Arrived }
     }
 }
@@ -125,11 +128,11 @@ impl Mover for RotateTo {
     }
 
     fn advance(&mut self, world: &mut World, node: NodeId, transform: &mut Transform) -> Progress {
-        let (offset, present) =
-            (short_turn(self.rotation * transform.rotation.conjugate()), || world.own_motion(node.slot()).1);
+        let offset = short_turn((self.rotation.as_dquat() * transform.rotation.as_dquat().conjugate()).as_quat());
+        let present = || world.own_motion(node.slot()).1;
         let step = self.approach.step(offset, world.time.delta(), present);
         transform.rotation =
-            step.map_or(self.rotation, |step| Quat::from_scaled_axis(step) * transform.rotation).normalize();
+            step.map_or(self.rotation.normalize(), |step| world.nodes.turned(node.slot(), transform.rotation, step));
         if step.is_some() { Progress::Moved } else { Progress::Arrived }
     }
 }

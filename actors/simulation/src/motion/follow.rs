@@ -95,22 +95,21 @@ impl Mover for Follow {
         let (goal, drift) = (seen.point(arm).as_vec3() + self.offset, seen.velocity_at(arm).as_vec3());
         let (from, delta) = (transform.position, world.time.delta());
         let before = self.velocity.unwrap_or_else(|| world.own_motion(node.slot()).0);
-        let (mut to, mut velocity) = match self.spring {
-            Some(spring) => spring.step((from, before), goal, delta),
-            None => (goal, (goal - from) / delta),
+        let offset = goal - from - world.nodes.position_remainder(node.slot(), from);
+        let (mut shift, mut velocity) = match self.spring {
+            Some(spring) => spring.travel(before, offset, delta),
+            None => (offset, (goal - from) / delta),
         };
         if let Some(limits) = self.limits {
-            let wanted = if self.spring.is_some() {
-                velocity
-            } else {
-                drift + limits.closing(goal - drift * delta - from, delta)
-            };
+            let wanted =
+                if self.spring.is_some() { velocity } else { drift + limits.closing(offset - drift * delta, delta) };
             velocity = limits.towards(before, wanted, delta);
-            to = from + velocity * delta;
+            shift = velocity * delta;
         }
         let is_rigid = self.spring.is_none() && self.limits.is_none();
         let jumped = is_rigid && velocity.length() > JUMP * drift.length().max(before.length());
-        (transform.position, self.velocity) = (to, Some(velocity));
+        transform.position = if is_rigid { goal } else { world.nodes.shifted(node.slot(), from, shift) };
+        self.velocity = Some(velocity);
         if jumped { Progress::Jumped } else { Progress::Moved }
     }
 }

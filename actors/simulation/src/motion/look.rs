@@ -1,5 +1,6 @@
 //! The look-at constraint.
 
+use fourfold_animation::HalfTurn;
 use fourfold_messages::{NodeId, Result, require};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -20,12 +21,14 @@ pub struct LookAt {
     max_speed: Option<f32>,
     /// Where it left the node.
     last: Option<Quat>,
+    #[serde(default)]
+    half_turn: Option<HalfTurn>,
 }
 
 impl LookAt {
     /// Points -Z at a node, or at a point in the space of its parent, with +Y up.
     pub fn new(goal: impl Into<Goal>) -> Self {
-        Self { goal: goal.into(), forward: Vec3::NEG_Z, up: Vec3::Y, max_speed: None, last: None }
+        Self { goal: goal.into(), forward: Vec3::NEG_Z, up: Vec3::Y, max_speed: None, last: None, half_turn: None }
     }
 
     /// Sets which of the node's own axes points at the goal, and which it keeps near the same axis of its parent's. In
@@ -59,21 +62,22 @@ impl Behaviour for LookAt {
 impl World {
     pub(crate) fn aim_lookers(&mut self) {
         for index in 0.. {
-            let Some((node, &mut look)) = self.stores.nth_mut::<LookAt>(index) else { break };
-            let last = self.nodes.is_active(node.slot()).then(|| self.aim(node, look)).flatten();
-            self.stores.edit(node, |look: &mut LookAt| look.last = last);
+            let Some((node, &mut mut look)) = self.stores.nth_mut::<LookAt>(index) else { break };
+            look.last = self.nodes.is_active(node.slot()).then(|| self.aim(node, &mut look)).flatten();
+            self.stores.edit(node, |held| *held = look);
         }
     }
 
-    fn aim(&mut self, node: NodeId, look: LookAt) -> Option<Quat> {
+    fn aim(&mut self, node: NodeId, look: &mut LookAt) -> Option<Quat> {
         let (slot, local) = (node.slot(), *self.nodes.local(node.slot()));
         let direction = (look.goal.locate(self, slot)?.0 - local.position - local.pivot).try_normalize()?;
         let (mut rotation, from) = (facing(look.forward, direction, look.up), look.last.unwrap_or(local.rotation));
         let turn = short_turn(rotation * from.conjugate());
         if let Some(most) = look.max_speed.map(|speed| speed * self.time.delta()).filter(|&most| turn.length() > most) {
-            rotation = (Quat::from_scaled_axis(turn.clamp_length_max(most)) * from).normalize();
+            rotation = self.nodes.turned(slot, from, turn.clamp_length_max(most));
         }
-        self.constrain(slot, |share| local.rotation.slerp(rotation, share));
+        let delta = self.time.delta();
+        self.constrain(slot, |share| HalfTurn::mix(&mut look.half_turn, local.rotation, rotation, share, delta));
         Some(rotation)
     }
 }

@@ -2,7 +2,7 @@
 
 use fourfold_messages::{NodeId, Result, require};
 use fourfold_motion::Limits;
-use fourfold_solver::{Joint, JointKind};
+use fourfold_solver::{Joint, JointKind, JointLoad};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +11,16 @@ use crate::{AnyComponent, World};
 
 /// How near, in radians or metres, a joint must be to have arrived.
 const TOLERANCE: f32 = 1e-3;
+/// Nearer than this, or than rounding can tell, a motor is asked for nothing, which lets its bodies sleep.
+const DEADBAND: f32 = 1e-7;
+/// The share of its spare effort that a servo counts on for braking. The rest is for what other joints do to it.
+const BRAKING: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Order {
     Position(f32),
     Speed(f32),
+    Effort(f32),
 }
 
 /// A component that works the motor of its node's hinge or slider, as a servo does. It [says](super::Arrived) when it
@@ -30,11 +35,21 @@ pub struct JointCommand {
     /// What it last asked of the motor.
     speed: Option<f32>,
     arrived: bool,
+    /// The positions that it, or the commands that it replaced, made for in the last two steps. The latest is first.
+    #[serde(default)]
+    goals: Option<[f32; 2]>,
 }
 
 impl JointCommand {
     const fn new(order: Order, speed: f32) -> Self {
-        Self { order, limits: Limits { speed, acceleration: None }, max_effort: f32::MAX, speed: None, arrived: false }
+        Self {
+            order,
+            limits: Limits { speed, acceleration: None },
+            max_effort: f32::MAX,
+            speed: None,
+            arrived: false,
+            goals: None,
+        }
     }
 
     /// To an angle or a distance, at most this fast.
@@ -45,6 +60,12 @@ impl JointCommand {
     /// To a speed.
     pub const fn speed(speed: f32) -> Self {
         Self::new(Order::Speed(speed), 1e18)
+    }
+
+    /// With a torque, or for a slider a force, and no motor. It sets the joint's [`effort`](Joint::effort), which goes back
+    /// to zero when another kind of command replaces it.
+    pub const fn effort(effort: f32) -> Self {
+        Self::new(Order::Effort(effort), 1e18)
     }
 
     /// Has its speed change at most this fast.
@@ -62,10 +83,20 @@ impl JointCommand {
     pub fn has_arrived(&self) -> bool {
         self.arrived
     }
-}
 
-fn has_motor(joint: &Joint) -> bool {
-    matches!(joint.kind, JointKind::Hinge { .. } | JointKind::Slider { .. })
+    /// The speed at which its goal is moving. A single jump counts as none.
+    fn goal_speed(&self, goal: f32, delta: f32) -> f32 {
+        let [last, before] = self.goals.unwrap_or([goal; 2]);
+        let (latest, earlier) = (goal - last, last - before);
+        latest.clamp(earlier.min(0.0), earlier.max(0.0)) / delta
+    }
+
+    /// The highest speed across a gap from which its effort can still stop the load there.
+    fn closing_speed(&self, gap: f32, load: JointLoad, delta: f32) -> f32 {
+        let spare = (self.max_effort + load.holding_effort * gap.signum()).max(0.05 * self.max_effort);
+        let acceleration = Some(BRAKING * spare / load.inertia).filter(|most| most.is_normal() && *most < 1e18);
+        Limits { speed: f32::MAX, acceleration }.closing(Vec3::X * gap, delta).x
+    }
 }
 
 impl AnyComponent for JointCommand {}
@@ -75,15 +106,25 @@ impl Behaviour for JointCommand {
     const REPLACEABLE: bool = true;
 
     fn validate(&self, world: &World, site: Site) -> Result<()> {
-        let (Order::Position(goal) | Order::Speed(goal)) = self.order;
+        let (Order::Position(goal) | Order::Speed(goal) | Order::Effort(goal)) = self.order;
         require!((goal * goal).is_finite(), "the command's goal {goal} is too large or not finite");
         require!(self.max_effort >= 0.0, "the command's effort {} is negative or not a number", self.max_effort);
-        let joint = site.node.and_then(|node| world.get::<Joint>(node).ok());
+        let is_effort = matches!(self.order, Order::Effort(_));
+        require!(!is_effort || self.limits.acceleration.is_none(), "a command of effort takes no highest acceleration");
+        let takes_motor = site.takes_motor.or_else(|| world.get::<Joint>(site.node?).ok()?.takes_motor());
         fourfold_messages::require_related!(
-            joint.is_some_and(has_motor),
-            "a joint command needs a node that already has a hinge or a slider"
+            takes_motor == Some(true),
+            "a joint command needs a hinge or a slider on its node"
         );
         self.limits.check()
+    }
+
+    fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
+        let (Some(old), Some(new)) = (old, world.stores.component_mut::<Self>(node.slot())) else { return };
+        new.goals = old.goals;
+        if matches!(old.order, Order::Effort(_)) && !matches!(new.order, Order::Effort(_)) {
+            world.stores.edit(node, |joint: &mut Joint| joint.effort = 0.0);
+        }
     }
 }
 
@@ -100,24 +141,37 @@ impl World {
     }
 
     fn command_joint(&mut self, node: NodeId, mut command: JointCommand) -> Option<JointCommand> {
-        let (joint, status) = (*self.get::<Joint>(node).ok().filter(|joint| has_motor(joint))?, self.joint(node).ok()?);
-        let metre = self.physics_settings(joint.body.slot()).metre();
-        let tolerance = TOLERANCE * if matches!(joint.kind, JointKind::Slider { .. }) { metre } else { 1.0 };
-        let (before, delta) = (Vec3::X * command.speed.unwrap_or(status.speed), self.time.delta());
-        let (wanted, is_there) = match command.order {
-            Order::Speed(speed) => (Vec3::X * speed, (status.speed - speed).abs() <= tolerance.max(0.01 * speed.abs())),
+        let joint = *self.get::<Joint>(node).ok().filter(|joint| joint.takes_motor() == Some(true))?;
+        let (status, delta) = (self.joint(node).ok()?, self.time.delta());
+        let is_slider = matches!(joint.kind, JointKind::Slider { .. });
+        let unit = if is_slider { self.physics_settings(joint.body.slot()).metre() } else { 1.0 };
+        let (wanted, is_there, goals) = match command.order {
+            Order::Effort(effort) => {
+                let effort = effort.clamp(-command.max_effort, command.max_effort);
+                self.stores.edit(node, |joint: &mut Joint| (joint.motor, joint.effort) = (None, effort));
+                (status.speed, true, None)
+            }
+            Order::Speed(speed) => {
+                (speed, (status.speed - speed).abs() <= (TOLERANCE * unit).max(0.01 * speed.abs()), None)
+            }
             Order::Position(goal) => {
-                let gap = joint.limits.map_or(goal, |[lowest, highest]| goal.clamp(lowest, highest)) - status.position;
-                // A motor that is asked for nothing lets its bodies sleep.
-                let gap = if gap.abs() < tolerance / 10.0 { 0.0 } else { gap };
-                (command.limits.closing(Vec3::X * gap, delta), gap.abs() <= tolerance)
+                let goal = joint.limits.map_or(goal, |[lowest, highest]| goal.clamp(lowest, highest));
+                let (gap, drift) = (goal - status.position, command.goal_speed(goal, delta));
+                let is_settled = drift == 0.0 && gap.abs() <= DEADBAND * unit + goal.abs() * f32::EPSILON;
+                let allowed = if is_settled { 0.0 } else { command.limits.closing(Vec3::X * gap, delta).x };
+                let possible = drift + command.closing_speed(gap - drift * delta, self.physics.joint_load(node), delta);
+                let goals = [goal, command.goals.map_or(goal, |[last, _]| last)];
+                (possible.clamp(allowed.min(0.0), allowed.max(0.0)), gap.abs() <= TOLERANCE * unit, Some(goals))
             }
         };
-        let speed = command.limits.towards(before, wanted, delta).x;
-        self.stores.edit(node, |joint: &mut Joint| *joint = joint.motor(speed, command.max_effort));
-        if is_there && speed == wanted.x && !std::mem::replace(&mut command.arrived, true) {
+        let before = command.speed.unwrap_or(status.speed);
+        let speed = command.limits.towards(Vec3::X * before, Vec3::X * wanted, delta).x;
+        if !matches!(command.order, Order::Effort(_)) {
+            self.stores.edit(node, |joint: &mut Joint| *joint = joint.motor(speed, command.max_effort));
+        }
+        if is_there && speed == wanted && !std::mem::replace(&mut command.arrived, true) {
             self.announce_arrival::<JointCommand>(node);
         }
-        Some(JointCommand { speed: Some(speed), ..command })
+        Some(JointCommand { speed: Some(speed), goals, ..command })
     }
 }

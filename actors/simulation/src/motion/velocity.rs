@@ -2,10 +2,10 @@
 
 use fourfold_messages::{NodeId, Result, Transform, WarningCode, require};
 use fourfold_motion::Integrator;
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::scene::{Behaviour, Site};
+use crate::scene::{Behaviour, Nodes, Site};
 use crate::{AnyComponent, Authority, World};
 
 /// A component that moves and turns its node, in its parent's axes, and collides with nothing.
@@ -35,6 +35,9 @@ pub struct Motion {
     pub bounds: Option<[Vec3; 2]>,
     /// How it takes a step.
     pub integrator: Integrator,
+    /// What rounding has left out of the velocity and the angular velocity.
+    #[serde(default)]
+    remainders: [Vec3; 2],
 }
 
 impl Motion {
@@ -102,41 +105,60 @@ impl Motion {
         Self { integrator, ..self }
     }
 
-    /// The step's move, and the velocity after it.
-    #[inline]
-    fn carry(&self, velocity: Vec3, acceleration: Vec3, damping: f32, limit: Option<f32>, dt: f32) -> (Vec3, Vec3) {
-        let hold = |vector: Vec3, time: f32| limit.map_or(vector, |limit| vector.clamp_length_max(limit * time));
-        if self.integrator == Integrator::SemiImplicitEuler {
-            let velocity = hold((velocity + acceleration * dt) / (1.0 + damping * dt), 1.0);
-            return (velocity * dt, velocity);
-        }
-        let (moved, velocity) =
-            self.integrator.step((Vec3::ZERO, velocity), 0.0, dt, |_, _, velocity| acceleration - velocity * damping);
-        (hold(moved, dt), hold(velocity, 1.0))
-    }
-
     /// The transform after a step, and the turn in it. If that is not finite, it stops.
     #[inline]
-    fn advance(&mut self, mut transform: Transform, dt: f32) -> Option<(Transform, Vec3)> {
-        let (moved, turn);
-        (moved, self.velocity) = self.carry(self.velocity, self.acceleration, self.damping, self.max_speed, dt);
-        (turn, self.angular_velocity) = self.carry(
-            self.angular_velocity,
-            self.angular_acceleration,
-            self.angular_damping,
-            self.max_angular_speed,
+    fn advance(&mut self, nodes: &mut Nodes, slot: u32, transform: Transform, dt: f32) -> Option<(Transform, Vec3)> {
+        let [linear, angular] = &mut self.remainders;
+        let moved = Rates { acceleration: self.acceleration, damping: self.damping, limit: self.max_speed }.step(
+            self.integrator,
+            (&mut self.velocity, linear),
             dt,
         );
-        transform.position += moved;
+        let turn = Rates {
+            acceleration: self.angular_acceleration,
+            damping: self.angular_damping,
+            limit: self.max_angular_speed,
+        }
+        .step(self.integrator, (&mut self.angular_velocity, angular), dt);
+        let mut transform = nodes.advanced(slot, transform, moved, turn);
         if let Some([low, high]) = self.bounds {
             let held = transform.position.clamp(low, high);
             self.velocity = Vec3::select(held.cmpeq(transform.position), self.velocity, Vec3::ZERO);
             transform.position = held;
         }
-        if turn != Vec3::ZERO {
-            transform.rotation = (Quat::from_scaled_axis(turn) * transform.rotation).normalize();
-        }
         transform.checked().map(|transform| (transform, turn)).map_err(|_| *self = Self::default()).ok()
+    }
+}
+
+/// What changes a velocity, or an angular velocity.
+struct Rates {
+    acceleration: Vec3,
+    damping: f32,
+    limit: Option<f32>,
+}
+
+impl Rates {
+    /// Takes a velocity through a step, and returns the step's move. `remainder` keeps what rounding leaves out of it.
+    #[inline]
+    fn step(&self, integrator: Integrator, (velocity, remainder): (&mut Vec3, &mut Vec3), dt: f32) -> Vec3 {
+        let Self { acceleration, damping, limit } = *self;
+        let hold = |vector: Vec3, time: f32| limit.map_or(vector, |limit| vector.clamp_length_max(limit * time));
+        if acceleration == Vec3::ZERO && damping == 0.0 {
+            *velocity = hold(*velocity, 1.0);
+            return *velocity * dt;
+        }
+        // The step is taken in the frame that has the present velocity, where a small change is not lost.
+        let (before, pull) = (*velocity, acceleration - *velocity * damping);
+        let (gained, change) = if integrator == Integrator::SemiImplicitEuler {
+            (None, pull * (dt / (1.0 + damping * dt)))
+        } else {
+            let (gained, change) =
+                integrator.step((Vec3::ZERO, Vec3::ZERO), 0.0, dt, |_, _, more| pull - more * damping);
+            (Some(gained), change)
+        };
+        let change = change + Vec3::select(remainder.abs().cmple(before.abs() * f32::EPSILON), *remainder, Vec3::ZERO);
+        (*velocity, *remainder) = (hold(before + change, 1.0), change - ((before + change) - before));
+        gained.map_or(*velocity * dt, |gained| hold(before * dt + gained, dt))
     }
 }
 
@@ -180,7 +202,7 @@ impl World {
             }
             if !nodes.claim(slot, Authority::Kinematic) {
                 others.push(slot);
-            } else if let Some((transform, turn)) = motion.advance(*nodes.local(slot), dt) {
+            } else if let Some((transform, turn)) = motion.advance(nodes, slot, *nodes.local(slot), dt) {
                 nodes.travel(slot, transform);
                 nodes.note_turn(slot, turn);
             } else {
@@ -189,7 +211,8 @@ impl World {
         }
         for &slot in &others {
             let Some(target) = self.grip(slot, Authority::Kinematic) else { continue };
-            match self.stores.component_mut(slot).and_then(|motion: &mut Motion| motion.advance(target, dt)) {
+            let motion = self.stores.component_mut::<Motion>(slot);
+            match motion.and_then(|motion| motion.advance(&mut self.nodes, slot, target, dt)) {
                 Some((target, _)) => self.put_down(slot, target, false),
                 None => overflowed.push(self.nodes.id(slot)),
             }

@@ -71,8 +71,8 @@ impl World {
     pub(super) fn check_masses(&mut self, heavy: NodeId, light: NodeId, ratio: f32) {
         if ratio > MASS_RATIO && !self.has_cautioned(Caution::MassRatio) {
             let message = format!(
-                "it is {ratio:.0} times as heavy as {}, which it touches or is joined to. Expect jitter or stretching, \
-                 unless the masses are nearer or there are more iterations",
+                "it is {ratio:.0} times as heavy as {}, which it touches in a large pile. Expect jitter or sinking, unless \
+                 the masses are nearer or there are more iterations",
                 self.describe(light)
             );
             self.caution(Caution::MassRatio, heavy, message);

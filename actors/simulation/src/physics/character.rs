@@ -13,13 +13,14 @@ use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, Authority, World};
 
 /// A component that walks its node's collider through the scene. It falls, slides along walls, climbs steps and
-/// slopes, rides platforms, and pushes dynamic bodies, which cannot push it back.
+/// slopes, and pushes dynamic bodies, which cannot push it back. It moves and turns with what it stands on, and keeps that
+/// velocity when it leaves.
 ///
 /// It needs no [`Body`](fourfold_solver::Body). Up is against the gravity of its physics world, or +Y if there is none.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Character {
-    /// The velocity at which it tries to walk, until this is changed.
+    /// The velocity at which it tries to walk over its floor, as seen from above, until this is changed.
     pub walk: Vec3,
     /// The steepest slope that it climbs and does not slide down, 45 degrees by default.
     pub max_slope: f32,
@@ -35,6 +36,9 @@ pub struct Character {
     /// What it keeps of a deck's or a mover's velocity, until it lands.
     drift: Vec3,
     velocity: Vec3,
+    /// The part of that which its floor gave it.
+    #[serde(default)]
+    carried: Vec3,
     grounded: bool,
 }
 
@@ -57,6 +61,7 @@ impl Character {
             driven: Vec3::ZERO,
             drift: Vec3::ZERO,
             velocity: Vec3::ZERO,
+            carried: Vec3::ZERO,
             grounded: false,
         }
     }
@@ -165,7 +170,7 @@ impl World {
         if velocity.is_finite() {
             self.stores.edit(node, |character: &mut Character| {
                 character.drift = (velocity - own.unwrap_or(character.walk)).reject_from_normalized(up);
-                (character.rise, character.velocity) = (velocity.dot(up), velocity);
+                (character.rise, character.velocity, character.carried) = (velocity.dot(up), velocity, Vec3::ZERO);
             });
         }
     }
@@ -205,7 +210,9 @@ impl World {
         let (up, gravity) = self.footing(id, pose.position, character.gravity_scale);
         let fall = -gravity.dot(up) * delta;
         if !character.grounded {
-            character.drift += gravity.reject_from_normalized(up) * delta;
+            let carried = std::mem::take(&mut character.carried);
+            character.drift += (gravity * delta + carried).reject_from_normalized(up);
+            character.rise += carried.dot(up).max(0.0);
         }
         let step_height = character.step_height.unwrap_or(solver.collider_size(node)? / 6.0);
         let stride = Stride {
@@ -215,25 +222,30 @@ impl World {
             up,
             max_slope: character.max_slope,
             step_height,
-            snap_distance: if character.rise > 0.0 || fall <= 0.0 { 0.0 } else { step_height },
+            snaps: character.rise <= 0.0 && fall > 0.0,
+            was_grounded: character.grounded,
             mass: character.mass.unwrap_or(solver.body(node)?.mass),
             delta,
         };
         let strode = self.physics.solver_mut(id).move_character(node, &stride);
         (character.velocity, character.grounded) =
             (strode.translation / delta, strode.grounded && character.rise <= 0.0);
-        character.drift = if character.grounded { Vec3::ZERO } else { character.drift };
+        if character.grounded {
+            (character.drift, character.carried) = (Vec3::ZERO, strode.floor_velocity);
+        }
         let stopped = character.grounded || (strode.hit_ceiling && character.rise > 0.0);
         character.rise = if stopped { 0.0 } else { character.rise - fall };
 
-        let (before, position) = (self.nodes.slots[node.slot() as usize].version, pose.position + strode.translation);
+        let before = self.nodes.slots[node.slot() as usize].version;
+        let position = self.nodes.shifted(node.slot(), pose.position, strode.translation);
+        let rotation = self.nodes.turned(node.slot(), pose.rotation, strode.turn);
         self.nodes.leave_trail(node.slot());
         rigid::write_pose(
             &mut self.nodes,
             node.slot(),
             (id, settings.dimension),
-            Pose { position, ..pose },
-            Vec3::ZERO,
+            Pose { position, rotation },
+            strode.turn,
         );
         if self.nodes.slots[node.slot() as usize].version != before {
             self.nodes.unsynced.insert(node.slot());

@@ -1,7 +1,7 @@
 //! Joints in the scene: fixing them to their bodies, and telling the solvers which ones act.
 
 use fourfold_messages::{NodeId, Result, require};
-use fourfold_solver::{Body, Joint, JointKind, JointSpec, JointStatus, Pose};
+use fourfold_solver::{Body, BodyKind, Dimension, Joint, JointKind, JointLoad, JointSpec, JointStatus, Pose};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +42,17 @@ pub(super) struct JointLink {
 
 impl Physics {
     pub(super) fn joint(&self, node: NodeId) -> Option<JointStatus> {
-        self.spaces[&self.links.joints.get(&node)?.told?.space].solver().joint(node)
+        self.spaces.get(&self.links.joints.get(&node)?.told?.space)?.solver().joint(node)
+    }
+
+    pub(crate) fn joint_load(&self, node: NodeId) -> JointLoad {
+        let space = self.links.joints.get(&node).and_then(|link| self.spaces.get(&link.told?.space));
+        space.map(|space| space.solver().joint_load(node)).unwrap_or_default()
+    }
+
+    /// Its world may have been despawned since.
+    fn remove_joint(&mut self, space: SpaceId, node: NodeId) {
+        self.spaces.get_mut(&space).into_iter().for_each(|space| space.solver_mut().remove_joint(node));
     }
 
     pub(super) fn forget_joint(&mut self, node: NodeId) {
@@ -59,6 +69,10 @@ impl AnyComponent for Joint {}
 
 impl Behaviour for Joint {
     const TYPE_NAME: &'static str = "Joint";
+
+    fn takes_motor(&self) -> Option<bool> {
+        Some(matches!(self.kind, JointKind::Hinge { .. } | JointKind::Slider { .. }))
+    }
 
     fn validate(&self, world: &World, _: Site) -> Result<()> {
         require!(!is_gear(self) || self.base.is_some(), "a gear needs two joints");
@@ -94,8 +108,14 @@ impl Behaviour for Joint {
         let Some(&joint) = world.stores.component::<Self>(node.slot()) else { return world.physics.forget_joint(node) };
         let dimension = world.physics.spaces[&world.space_of_joint(&joint)].settings.dimension;
         let geometry = |joint: &Self| (joint.base, joint.body, joint.feature(), joint.ends(dimension));
-        if old.is_none_or(|old| geometry(old) != geometry(&joint)) {
-            world.fix_joint(node, world.rest_as_posed(&joint));
+        let kept = old.filter(|old| geometry(old) == geometry(&joint)).zip(world.physics.links.joints.get(&node));
+        match kept.map(|(old, link)| (joint.initial_position - old.initial_position, link.frames)) {
+            None => world.fix_joint(node, world.rest_as_posed(&joint)),
+            Some((0.0, _)) => {}
+            Some((change, frames)) => {
+                let position = world.joint(node).map_or(0.0, |status| status.position);
+                world.fix_joint(node, JointRest { frames, position }.renumbered(&joint, change, dimension));
+            }
         }
     }
 }
@@ -106,6 +126,15 @@ impl Behaviour for Joint {
 pub(crate) struct JointRest {
     frames: [Pose; 2],
     position: f32,
+}
+
+impl JointRest {
+    /// The same, with its zero moved so that every position is greater by `change`.
+    fn renumbered(self, joint: &Joint, change: f32, dimension: Dimension) -> Self {
+        let [base, body] = self.frames;
+        let base = if change == 0.0 { base } else { base * joint.displacement(-change, dimension) };
+        Self { frames: [base, body], position: self.position + change }
+    }
 }
 
 impl AnyComponent for JointRest {}
@@ -141,7 +170,8 @@ impl World {
         });
         let spans =
             matches!(joint.kind, JointKind::Distance { .. } | JointKind::Rope { .. } | JointKind::Spring { .. });
-        JointRest { frames, position: if spans { ends[0].position.distance(ends[1].position) } else { 0.0 } }
+        let position = if spans { ends[0].position.distance(ends[1].position) } else { 0.0 };
+        JointRest { frames, position }.renumbered(joint, joint.initial_position, dimension)
     }
 
     fn fix_joint(&mut self, node: NodeId, JointRest { frames, position }: JointRest) {
@@ -166,6 +196,46 @@ impl World {
         let mut idle = JointStatus::default();
         idle.position = self.physics.links.joints.get(&node).map_or(0.0, |link| link.position);
         Ok(self.physics.joint(node).unwrap_or(idle))
+    }
+
+    /// Puts a node's hinge or slider at a position at once, and at rest, by moving the bodies that hang from it. Loops stay
+    /// closed and gears in mesh. As with [`teleport`](Self::teleport), nothing is drawn or struck on the way.
+    ///
+    /// # Errors
+    ///
+    /// The joint is of another kind, does not act, or has no dynamic body. The position is outside its limits, or is one
+    /// that its loops cannot reach.
+    pub fn set_joint_position(&mut self, node: NodeId, position: f32) -> Result<()> {
+        self.get::<Joint>(node)?;
+        let moved = self.place_joint(node, position);
+        let mut moved =
+            moved.map_err(|error| error.context(format_args!("cannot set the joint of {}", self.describe(node))))?;
+        // A node's transform is worked out from its parent's.
+        moved.sort_by_cached_key(|body| self.nodes.hierarchy.lineage(body.slot()).count());
+        for slot in moved.into_iter().map(NodeId::slot) {
+            self.follow_body(slot);
+            self.nodes.snap(slot);
+            self.uproot_emitters(slot);
+        }
+        self.sync_physics();
+        Ok(())
+    }
+
+    fn place_joint(&mut self, node: NodeId, position: f32) -> Result<Vec<NodeId>> {
+        let joint = *self.get::<Joint>(node)?;
+        require!(joint.takes_motor() == Some(true), "only a hinge or a slider can be put at a position");
+        require!(position.abs() <= 1e9, "the position {position} is too large or not finite");
+        let [lowest, highest] = joint.limits.unwrap_or([position; 2]);
+        require!((lowest..=highest).contains(&position), "{position} is outside its limits, {lowest} to {highest}");
+        let bodies = joint.base.into_iter().chain([joint.body]);
+        let mut links = bodies.filter_map(|body| self.physics.links.bodies.get(&body));
+        require!(links.any(|link| link.body.kind == BodyKind::Dynamic), "neither of its bodies is dynamic");
+        let space = self.wanted(node, &joint).map(|told| told.space);
+        require!(space.is_some(), "it does not act, since it or one of its bodies is disabled or gone");
+        self.reconcile_joints();
+        let moved = self.physics.solver_mut(space.flatten()).place_joint(node, position);
+        require!(moved.is_some(), "its loops, gears and limits do not let it reach {position}");
+        Ok(moved.unwrap_or_default())
     }
 
     /// The two bodies that a joint ties. A gear's are those that its joints move.
@@ -195,7 +265,7 @@ impl World {
 
     pub(super) fn reconcile_joints(&mut self) {
         for (space, node) in std::mem::take(&mut self.physics.links.lapsed_joints) {
-            self.physics.solver_mut(space).remove_joint(node);
+            self.physics.remove_joint(space, node);
         }
         let Some(store) = self.stores.get::<Joint>() else { return };
         for (node, joint) in
@@ -205,7 +275,7 @@ impl World {
             let Some(&link) = physics.links.joints.get(&node).filter(|link| link.told != wanted) else { continue };
             let position = physics.joint(node).map_or(link.position, |status| status.position);
             if let Some(told) = link.told.filter(|told| wanted.is_none_or(|wanted| wanted.space != told.space)) {
-                physics.solver_mut(told.space).remove_joint(node);
+                physics.remove_joint(told.space, node);
             }
             if let Some(Told { space, .. }) = wanted {
                 let joint = joint.seen_in(physics.spaces[&space].settings.dimension);

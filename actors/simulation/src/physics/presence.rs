@@ -104,16 +104,17 @@ impl World {
             let link = self.physics.links.colliders.get(&node).filter(|link| link.space == space)?;
             let (shape, mut extent) = match collider.shape {
                 _ if collider.sensor || !(mask == Layers::ALL || mask.intersects(collider.groups)) => return None,
-                Shape::Cuboid { size } => (SQUARE, size * link.scale / 2.0),
-                Shape::Sphere { radius } => (ROUND, link.scale * radius),
+                Shape::Cuboid { size } => (SQUARE, size * link.scale.abs() / 2.0),
+                Shape::Sphere { radius } => (ROUND, link.scale.abs() * radius),
                 _ => return None,
             };
             if dimension == Dimension::Two {
                 extent.z = DEEP;
             }
             let pose = rigid::seen_in(dimension, rigid::pose(&self.nodes, node.slot(), space)?);
-            let middle = pose.position + pose.rotation * (collider.offset * link.scale);
-            let placement = Affine3A::from_rotation_translation(pose.rotation * collider.rotation, middle);
+            let scale = rigid::scale(&self.nodes, node.slot(), space);
+            let pose = pose * collider.seat(scale * rigid::mirror(&self.nodes, node.slot(), space, pose)).0;
+            let placement = Affine3A::from_rotation_translation(pose.rotation, pose.position);
             Some(Presence { placement, kind: OBSTACLE, extent, shape, ..Presence::default() })
         };
         let origin = Vec3::from(self.placement_in_space(slot).translation);

@@ -159,10 +159,12 @@ impl Query<'_> {
     }
 
     fn place(&self, shape: &Shape, transform: Transform) -> Result<(Vec3, Pose)> {
-        shape.check(&self.world.physics.spaces[&self.options.space].settings)?;
+        let settings = &self.world.physics.spaces[&self.options.space].settings;
+        shape.check(settings)?;
         let transform = transform.checked()?;
         let position = self.point(transform.matrix().translation.into())?;
-        Ok((rigid::solid_scale(transform.scale), Pose { position, rotation: transform.rotation }))
+        let pose = rigid::seen_in(settings.dimension, Pose { position, rotation: transform.rotation });
+        Ok((rigid::solid_scale(transform.scale) * rigid::mirror_between(transform.matrix().matrix3, pose), pose))
     }
 }
 

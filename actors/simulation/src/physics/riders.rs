@@ -1,10 +1,10 @@
 //! The forces that a physics world feels when its node is a moving frame.
 
 use fourfold_messages::NodeId;
-use fourfold_solver::{Body, BodyKind, Dimension, Particle, Push};
+use fourfold_solver::{Dimension, Particle, Push};
 use glam::{Mat3, Vec3};
 
-use super::SpaceId;
+use super::{DynamicBodies, SpaceId};
 use crate::World;
 use crate::frames::Inertia;
 
@@ -27,47 +27,38 @@ impl World {
         ((-flat(steady)).normalize_or(Vec3::Y), flat(self.gravity_at(space, point, scale)))
     }
 
-    pub(super) fn apply_inertia(&mut self) {
+    pub(super) fn apply_inertia(&mut self, bodies: &DynamicBodies) {
         for index in 0.. {
             let Some((node, inertia)) = self.stores.nth_mut::<Inertia>(index) else { break };
             if let Some(space) = self.physics.spaces.get(&Some(node)).filter(|_| self.nodes.is_active(node.slot())) {
                 let wakes = inertia.notice(&space.settings);
                 let inertia = *inertia;
-                self.carry_bodies(Some(node), &inertia, wakes);
+                bodies.visit(Some(node), None, &mut |body| self.carry_body(body, &inertia, wakes));
                 self.carry_softs(Some(node), &inertia, wakes);
             }
         }
     }
 
-    /// What a frame adds to the gravity that the solver applies by itself.
-    fn added(&self, space: SpaceId, inertia: &Inertia, Particle { position, velocity }: Particle, scale: f32) -> Vec3 {
-        let (settings, delta) = (&self.physics.spaces[&space].settings, self.time.delta());
-        // As for a field, the force is that of the mean start of the substeps.
-        let (point, gravity) =
-            (position + velocity * delta * (0.5 - 0.5 / settings.iterations as f32), settings.gravity * scale);
-        inertia.gravity_at(point, gravity) - gravity + inertia.deflection(velocity, delta)
+    /// What a frame adds to the gravity that the solver applies by itself, sampled a share `lead` of the way through the
+    /// step.
+    fn added(&self, space: SpaceId, inertia: &Inertia, at: Particle, [gravity_scale, lead]: [f32; 2]) -> Vec3 {
+        let (gravity, delta) = (self.physics.spaces[&space].settings.gravity * gravity_scale, self.time.delta());
+        let point = at.position + at.velocity * delta * lead;
+        inertia.gravity_at(point, gravity) - gravity + inertia.deflection(at.velocity, delta)
     }
 
-    fn carry_bodies(&mut self, space: SpaceId, inertia: &Inertia, wakes: bool) {
-        for index in 0.. {
-            let Some((node, _)) = self.stores.nth_mut::<Body>(index) else { break };
-            let is_rider =
-                |link: &&super::BodyLink| link.space == space && link.enabled && link.body.kind == BodyKind::Dynamic;
-            let Some(link) = self.physics.links.bodies.get(&node).filter(is_rider) else { continue };
-            let Some(body) = self.physics.body(node).filter(|body| wakes || !body.sleeping) else { continue };
-            let at = Particle { position: body.center_of_mass, velocity: body.velocity };
-            let (turn, own) = (
-                Mat3::from_quat(body.pose.rotation),
-                self.physics.spaces[&space].solver().inertia(node).unwrap_or(Mat3::ZERO),
-            );
-            let force = self.added(space, inertia, at, link.body.gravity_scale) * body.mass;
-            let torque = inertia.torque(turn * own * turn.transpose(), body.angular_velocity);
-            if body.sleeping {
-                self.physics.push(node, Push::Wake);
-            }
-            if (force, torque) != Default::default() && force.is_finite() && torque.is_finite() {
-                self.physics.push(node, Push::Nudge { force, torque });
-            }
+    fn carry_body(&mut self, node: NodeId, inertia: &Inertia, wakes: bool) {
+        let Some(body) = self.physics.body(node).filter(|body| wakes || !body.sleeping) else { return };
+        let (link, turn) = (&self.physics.links.bodies[&node], Mat3::from_quat(body.pose.rotation));
+        let own = self.physics.spaces[&link.space].solver().inertia(node).unwrap_or(Mat3::ZERO);
+        let at = Particle { position: body.center_of_mass, velocity: body.velocity };
+        let force = self.added(link.space, inertia, at, [link.body.gravity_scale, body.force_lead]) * body.mass;
+        let torque = inertia.torque(turn * own * turn.transpose(), body.angular_velocity);
+        if body.sleeping {
+            self.physics.push(node, Push::Wake);
+        }
+        if (force, torque) != Default::default() && force.is_finite() && torque.is_finite() {
+            self.physics.push(node, Push::Nudge { force, torque });
         }
     }
 
@@ -75,9 +66,10 @@ impl World {
         let softs: Vec<NodeId> =
             self.physics.links.softs.iter().filter(|(_, link)| link.space == space).map(|(&node, _)| node).collect();
         for node in softs.into_iter().filter(|node| self.nodes.is_active(node.slot())) {
-            let solver = self.physics.spaces[&space].solver();
+            let (solver, lead) =
+                (self.physics.spaces[&space].solver(), self.physics.spaces[&space].settings.force_lead());
             if wakes || !solver.is_soft_asleep(node) {
-                let kick = |particle| self.added(space, inertia, particle, 1.0) * self.time.delta();
+                let kick = |particle| self.added(space, inertia, particle, [1.0, lead]) * self.time.delta();
                 let kicks: Vec<_> = solver.particles(node).into_iter().map(kick).collect();
                 self.physics.solver_mut(space).kick_soft(node, &kicks, wakes);
             }

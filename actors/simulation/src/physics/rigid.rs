@@ -56,6 +56,16 @@ pub(super) fn scale(nodes: &Nodes, slot: u32, space: SpaceId) -> Vec3 {
     solid_scale(scale)
 }
 
+/// Which of a node's axes point against those of its rigid pose, as -1 for those and 1 for the rest.
+pub(super) fn mirror(nodes: &Nodes, slot: u32, space: SpaceId, pose: Pose) -> Vec3 {
+    mirror_between(matrix(nodes, slot, space).matrix3, pose)
+}
+
+pub(super) fn mirror_between(drawn: Mat3A, pose: Pose) -> Vec3 {
+    let rigid = Mat3A::from_quat(pose.rotation);
+    Vec3::from_array([0, 1, 2].map(|axis| if drawn.col(axis).dot(rigid.col(axis)) < 0.0 { -1.0 } else { 1.0 }))
+}
+
 pub(super) fn solid_scale(scale: Vec3) -> Vec3 {
     scale.abs().clamp(Vec3::splat(THINNEST), Vec3::splat(THINNEST.recip()))
 }
@@ -78,7 +88,11 @@ pub(super) fn write_pose(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimensio
 fn write_converted(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimension), mut pose: Pose, mut turn: Vec3) {
     let ((space, dimension), mut transform) = (world, *nodes.local(slot));
     if dimension == Dimension::Two {
-        pose.position.z = matrix(nodes, slot, space).translation.z;
+        let Some(present) = self::pose(nodes, slot, space) else { return };
+        pose.position.z = present.position.z;
+        if present.is_flipped() && !pose.is_flipped() {
+            pose.rotation *= Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+        }
     }
     (transform.position, transform.rotation) = (pose.position, pose.rotation);
     if let Some(parent) = carrier(nodes, slot, space) {

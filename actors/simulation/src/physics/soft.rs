@@ -99,7 +99,9 @@ impl World {
             return;
         };
         let dimension = physics.spaces[&space].settings.dimension;
-        let (pose, scale) = (rigid::seen_in(dimension, pose), rigid::scale(&self.nodes, slot, space));
+        let pose = rigid::seen_in(dimension, pose);
+        let scale = rigid::scale(&self.nodes, slot, space) * rigid::mirror(&self.nodes, slot, space, pose);
+        let scale = soft.limit_scale(scale, &physics.spaces[&space].settings);
         // Being switched on or off counts as a jump, and is no reason to start again.
         let active = self.nodes.is_active(slot);
         let kept = |link: &&mut SoftLink| {

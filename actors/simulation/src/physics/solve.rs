@@ -13,8 +13,7 @@ impl World {
         std::mem::swap(&mut links.removed, &mut links.removed_earlier);
         links.removed.clear();
         self.reconcile_joints();
-        self.apply_fields();
-        self.apply_inertia();
+        self.apply_forces();
         let (delta, hearing) = (self.time.delta(), self.hearing());
         self.physics.spaces.values_mut().for_each(|space| space.step(delta, hearing, pool));
 
@@ -54,7 +53,8 @@ impl World {
         outcome.lopsided.into_iter().for_each(|(heavy, light, ratio)| self.check_masses(heavy, light, ratio));
         for &node in &outcome.failed {
             self.physics.links.bodies.entry(node).and_modify(|link| link.enabled = false);
-            let message = "its body left the range of finite numbers, and is not simulated until it is teleported";
+            let message = "its body left the range of finite numbers, or went 100,000 km from the origin, and is not \
+                           simulated until it is teleported";
             self.warn(WarningCode::NonFinite, Some(node), message);
         }
         self.physics.spaces.entry(id).and_modify(|space| space.outcome = outcome);

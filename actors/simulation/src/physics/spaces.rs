@@ -102,7 +102,9 @@ impl Behaviour for PhysicsWorld {
 
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         self.check()?;
-        let Some(node) = site.node else { return Ok(()) };
+        let Some(node) = site.node.filter(|node| world.nodes.slots[node.slot() as usize].physical > 0) else {
+            return Ok(());
+        };
         if world.get::<Self>(node).is_ok_and(|old| old.dimension == self.dimension) {
             return Ok(());
         }

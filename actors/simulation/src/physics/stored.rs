@@ -136,8 +136,10 @@ impl StoredPhysics {
 
     fn rebuild(self, world: &mut World) {
         let alive: Vec<_> = self.bodies.into_iter().filter(|body| world.contains(body.node)).collect();
+        world.unmix_blends();
         alive.iter().for_each(|body| _ = world.sync_body(body.node, world.space_of(body.node.slot()), true));
         world.resync_physics();
+        world.physics.links.fields.values_mut().for_each(|placed| placed.is_new = false);
         for StoredBody { node, velocity, angular_velocity, force, torque, sleeping } in alive {
             let space = world.space_of(node.slot());
             world.physics.set_velocities(node, space, (velocity, angular_velocity));

@@ -174,13 +174,14 @@ impl World {
         });
         let character = character.map(|slot| nodes.id(slot));
         let placed = |slot| rigid::pose(nodes, slot, space).map(|pose| rigid::seen_in(settings.dimension, pose));
+        let own = placed(slot).filter(|_| nodes.is_active(slot));
         let pose = match body {
             Some((body, _)) if body == node => Some(Pose::IDENTITY),
-            Some((body, _)) => placed(slot).zip(placed(body.slot())).map(|(own, body)| own.relative_to(body)),
-            None => placed(slot),
+            Some((body, _)) => own.zip(placed(body.slot())).map(|(own, body)| own.relative_to(body)),
+            None => own,
         };
-        let Some(pose) = pose.filter(|_| nodes.is_active(slot)) else { return physics.forget_collider(node) };
-        let (seat, scale) = collider.seat(rigid::scale(nodes, slot, space));
+        let Some((own, pose)) = own.zip(pose) else { return physics.forget_collider(node) };
+        let (seat, scale) = collider.seat(rigid::scale(nodes, slot, space) * rigid::mirror(nodes, slot, space, own));
         let pose = if seat == Pose::IDENTITY { pose } else { pose * seat };
 
         let kept = |link: &&mut ColliderLink| {

@@ -24,6 +24,11 @@ pub trait Part {
         0
     }
 
+    /// Whether its joint, if it has one, takes a motor.
+    fn joint_takes_motor(&self) -> Option<bool> {
+        None
+    }
+
     fn check(&self, _world: &World, _site: Site) -> Result<()> {
         Ok(())
     }
@@ -34,6 +39,10 @@ pub trait Part {
 impl<T: AnyComponent> Part for T {
     fn controls(&self) -> usize {
         T::IS_CONTROL.into()
+    }
+
+    fn joint_takes_motor(&self) -> Option<bool> {
+        self.takes_motor()
     }
 
     fn check(&self, world: &World, site: Site) -> Result<()> {
@@ -122,6 +131,10 @@ impl<B: Part> Part for Option<B> {
         self.as_ref().map_or(0, B::controls)
     }
 
+    fn joint_takes_motor(&self) -> Option<bool> {
+        self.as_ref()?.joint_takes_motor()
+    }
+
     fn check(&self, world: &World, site: Site) -> Result<()> {
         self.as_ref().map_or(Ok(()), |part| part.check(world, site))
     }
@@ -152,8 +165,14 @@ macro_rules! tuples {
                 $first.controls() $(+ $rest.controls())*
             }
 
+            fn joint_takes_motor(&self) -> Option<bool> {
+                let ($first, $($rest,)*) = self;
+                [$first.joint_takes_motor(), $($rest.joint_takes_motor()),*].into_iter().flatten().last()
+            }
+
             fn check(&self, world: &World, site: Site) -> Result<()> {
                 require!(self.controls() <= 1, "a node has one control. Put another control on a child");
+                let site = Site { takes_motor: site.takes_motor.or(self.joint_takes_motor()), ..site };
                 let ($first, $($rest,)*) = self;
                 $first.check(world, site)?;
                 $($rest.check(world, site)?;)*

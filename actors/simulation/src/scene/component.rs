@@ -29,6 +29,8 @@ pub struct Site {
     pub(crate) node: Option<NodeId>,
     /// The slot of the parent that it will have.
     pub(crate) parent: Option<u32>,
+    /// Whether the joint that comes in the same bundle, if one does, takes a motor.
+    pub(crate) takes_motor: Option<bool>,
 }
 
 /// What the world does about a type of component. Nothing outside the crate can name it, which seals
@@ -48,6 +50,11 @@ pub trait Behaviour: Sized {
     /// does not let them be put back.
     const IS_BUILT_IN: bool = true;
     const UPGRADES: &'static [Migration] = &[];
+
+    /// For a joint, whether it takes a motor.
+    fn takes_motor(&self) -> Option<bool> {
+        None
+    }
 
     fn validate(&self, _world: &World, _site: Site) -> Result<()> {
         Ok(())
@@ -174,7 +181,8 @@ impl World {
     /// Where a node is, or will be under a parent that its bundle names.
     pub(crate) fn site(&self, node: Option<NodeId>, parent: Option<NodeId>) -> Site {
         let present = || self.nodes.hierarchy.parent(node?.slot());
-        Site { node, parent: parent.filter(|&parent| self.contains(parent)).map(NodeId::slot).or_else(present) }
+        let parent = parent.filter(|&parent| self.contains(parent)).map(NodeId::slot).or_else(present);
+        Site { node, parent, takes_motor: None }
     }
 
     /// Stores a checked component, and returns whether it replaced one.

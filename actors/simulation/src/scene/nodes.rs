@@ -9,6 +9,7 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::authority::Ownership;
+use super::remainder::Remainder;
 use super::trail::Trail;
 use crate::picking::SharedIndex;
 
@@ -93,8 +94,9 @@ pub(crate) struct Nodes {
     pub(crate) slots: Vec<Node>,
     pub(crate) hierarchy: Hierarchy,
     local: Vec<Transform>,
-    /// It reaches only as far as the last slot that has had one.
+    /// These two reach only as far as the last slot that has had one.
     pub(super) trails: Vec<Trail>,
+    pub(super) remainders: Vec<Remainder>,
     /// How many steps have finished.
     pub(crate) step: u64,
     matrices: FxHashMap<u32, Affine3A>,
@@ -359,6 +361,7 @@ impl Nodes {
         self.slots[slot as usize].revise();
         self.mark_moved(slot);
         self.trails.get_mut(slot as usize).into_iter().for_each(|trail| *trail = Trail::default());
+        self.set_remainder(slot, Remainder::default());
         self.unpublished.marks.snaps.insert(slot);
         if self.slots[slot as usize].physical > 0 {
             self.unsynced.insert(slot);

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Nodes;
 use super::authority::Ownership;
+use super::remainder::Remainder;
 use super::trail::Trail;
 use crate::archive::damaged;
 
@@ -16,6 +17,11 @@ struct StoredNode {
     transform: Transform,
     matrix: Option<Affine3A>,
     trail: Option<Trail>,
+    #[serde(default)]
+    remainder: Remainder,
+    /// Whether the solver has yet to hear of a change to it, and of a jump.
+    #[serde(default)]
+    unsynced: [bool; 2],
     children: Vec<u32>,
     visible: bool,
     enabled: bool,
@@ -42,6 +48,8 @@ impl StoredNodes {
                 transform: *nodes.local(slot),
                 matrix: nodes.matrix(slot).copied(),
                 trail: nodes.trail(slot).copied(),
+                remainder: nodes.remainder(slot),
+                unsynced: [&nodes.unsynced, &nodes.jumped].map(|marks| marks.contains(slot)),
                 children: nodes.hierarchy.children(slot).collect(),
                 visible: node.visible,
                 enabled: node.enabled,
@@ -66,6 +74,9 @@ impl StoredNodes {
             nodes.write(slot, stored.transform.checked().map(|_| stored.transform).map_err(damaged)?);
             nodes.set_matrix(slot, stored.matrix);
             stored.trail.into_iter().for_each(|trail| nodes.set_trail(slot, trail));
+            nodes.set_remainder(slot, stored.remainder);
+            let marks = [&mut nodes.unsynced, &mut nodes.jumped].into_iter().zip(stored.unsynced);
+            marks.filter(|&(_, is_marked)| is_marked).for_each(|(marks, _)| marks.insert(slot));
             let node = &mut nodes.slots[slot as usize];
             (node.visible, node.enabled, node.opacity) = (stored.visible, stored.enabled, stored.opacity);
             (node.layers, node.owner, node.version) = (stored.layers, stored.owner, stored.version);

@@ -126,8 +126,9 @@ fn build() -> Result<Defaults> {
         Viewport = Viewport::new(node), needs camera;
     }
 
-    by_default!(PhysicsMaterial Units PhysicsWorld ReferenceFrame Motion);
+    by_default!(PhysicsMaterial Units PhysicsWorld ReferenceFrame);
     add! {
+        Motion = Motion::default() => runs remainders;
         Body = Body::dynamic();
         ShapePart = json!({"shape": null, "offset": origin, "rotation": Quat::IDENTITY}), needs shape;
         Collider = Collider::sphere(1.0), needs shape;
@@ -136,15 +137,15 @@ fn build() -> Result<Defaults> {
         SoftBody = SoftBody::cloth(1.0, 1.0), needs shape;
         Field = Field::gravity(origin), needs kind;
         Surface = Surface::new(1.0, 1.0), needs width depth;
-        Character = Character::default() => runs rise driven drift velocity grounded;
+        Character = Character::default() => runs rise driven drift velocity carried grounded;
         Blend = Blend::new(Transform::IDENTITY, 0.0), needs share => runs rate fade heir writer coast pulled_to apart;
         Limits = json!({"speed": null, "acceleration": null}), needs speed;
         Approach = part(&table, &MoveTo::new(origin, 1.0), "/approach"), needs limits;
         Agent = Agent::new(1.0, 1.0), needs limits => runs whim;
         Follow = Follow::new(node), needs target;
         FollowPath = FollowPath::new(Trajectory::line(origin, Vec3::X, 1.0)?), needs trajectory;
-        LookAt = LookAt::new(node), needs goal => runs last;
-        JointCommand = JointCommand::speed(1.0), needs order => runs speed arrived;
+        LookAt = LookAt::new(node), needs goal => runs last half_turn;
+        JointCommand = JointCommand::speed(1.0), needs order => runs speed arrived goals;
     }
 
     let (animator, tween) =
@@ -154,11 +155,11 @@ fn build() -> Result<Defaults> {
         Voice = part(&table, &animator, "/layers/0/voices/0"), needs source => runs clock cut age fade faded is_plain;
         Layer = part(&table, &animator, "/layers/0");
         Rig = part(&table, &animator, "/rig"), needs repertoire targets => runs rest held;
-        Animator = &animator, needs rig => runs unsettled strides;
+        Animator = &animator, needs rig => runs unsettled strides half_turns;
         AnyTween = part(&table, &tween, "/entries/0/item/Tween"), needs node channel duration end;
         Player = part(&table, &tween, "/player") => runs clock outset lost;
         Timeline = Timeline::new() => runs latest depth flaw;
-        Ik = Ik::two_bone(node), needs target => runs last;
+        Ik = Ik::two_bone(node), needs target => runs last half_turns;
     }
     Ok(table)
 }

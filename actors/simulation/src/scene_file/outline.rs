@@ -139,7 +139,7 @@ fn check_version(text: &str) -> Result<()> {
     let version = version.map(|version| version.as_str().map_or_else(|| version.to_string(), String::from));
     let version = version.ok_or_else(|| refusal(format!("it lacks \"version\": \"{VERSION}\"")))?;
     match version.split('.').map(str::parse).collect::<Result<Vec<u64>, _>>().as_deref() {
-        Ok([1] | [1, 0]) => Ok(()),
+        Ok([1] | [1, 0 | 1]) => Ok(()),
         Ok([1..=u64::MAX, ..]) => {
             let message =
                 format!("it is in the newer format {version}, and this version of fourfold reads up to {VERSION}");

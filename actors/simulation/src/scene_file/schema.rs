@@ -229,7 +229,7 @@ fn schema() -> Value {
     LABELS.iter().for_each(|&label| scene[label] = json!({}));
     let head = json!({
         "format": { "const": FORMAT },
-        "version": { "const": VERSION },
+        "version": { "enum": ["1.0", VERSION] },
         "versions": explorer.explore(root::<Versions>, "").0,
         "assets": { "type": "object", "additionalProperties": explorer.explore(root::<TextOr<Listing>>, "").0 },
         "scene": object(scene, &[]),

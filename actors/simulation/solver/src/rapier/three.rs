@@ -3,7 +3,8 @@
 #[path = "adapter/mod.rs"]
 mod adapter;
 
-use glam::{Mat3, Vec3};
+use fourfold_messages::Mesh;
+use glam::{Mat3, Quat, Vec3};
 use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
 use rapier3d::parry::transformation::{try_convex_hull, vhacd};
 use rapier3d::parry::utils::Array2;
@@ -11,12 +12,14 @@ use rapier3d::{self as engine, prelude as rp};
 
 pub(super) use adapter::Rapier;
 
+use super::faces::refine_manifold;
+use super::inertia::{mass_properties, shape_mass, total_mass};
 use crate::rapier::three as dim;
 use crate::{Axes, Dimension, Pose, Shape, SoftBody, SoftShape};
 
 const DIMENSION: Dimension = Dimension::Three;
-/// For each of Rapier's joint axes, whether it turns, and which of the frame's axes it is.
-const AXES: [(bool, usize); 6] = [(false, 0), (false, 1), (false, 2), (true, 0), (true, 1), (true, 2)];
+/// How many axes a joint of Rapier's has.
+const AXES: usize = 6;
 
 fn narrow(vector: Vec3) -> rp::Vector {
     vector
@@ -40,10 +43,6 @@ fn locked_axes(translation: Axes, rotation: Axes) -> rp::LockedAxes {
     rp::LockedAxes::from_bits_truncate(translation.bits() | rotation.bits() << 3)
 }
 
-fn mass_properties(center: Vec3, mass: f32, inertia: Mat3) -> rp::MassProperties {
-    rp::MassProperties::with_inertia_matrix(center, mass, inertia)
-}
-
 fn inertia(properties: &rp::MassProperties) -> Mat3 {
     properties.reconstruct_inertia_matrix()
 }
@@ -53,20 +52,73 @@ fn turned_by(body: &rp::RigidBody, impulse: Vec3) -> Vec3 {
     body.mass_properties().effective_world_inv_inertia * impulse
 }
 
-fn joint_impulses(joint: &rp::ImpulseJoint) -> [f32; 6] {
-    std::array::from_fn(|axis| joint.impulses[axis])
+fn principal_inertia(properties: &rp::MassProperties) -> (Vec3, Quat) {
+    (properties.principal_inertia(), properties.principal_inertia_local_frame)
+}
+
+fn principal_mass_properties(center: rp::Vector, mass: f32, moments: Vec3, axes: Quat) -> rp::MassProperties {
+    rp::MassProperties::with_principal_inertia_frame(center, mass, moments, axes.normalize())
+}
+
+/// Whether a body's inertia differs between its axes, so that its angular velocity changes as it spins freely.
+fn wobbles(body: &rp::RigidBody) -> bool {
+    let moments = body.mass_properties().local_mprops.inv_principal_inertia;
+    moments.max_element() > 1.000_01 * moments.min_element()
+}
+
+/// Rounding in Rapier's gyroscopic term makes a spin grow, so only a body that needs it has it.
+fn choose_gyroscopic_forces(body: &mut rp::RigidBody) {
+    body.enable_gyroscopic_forces(wobbles(body));
+}
+
+/// The parts of a body's velocity and angular velocity that nothing can change.
+fn locks(body: &rp::RigidBody) -> [bool; 6] {
+    std::array::from_fn(|axis| body.locked_axes().bits() >> axis & 1 == 1)
+}
+
+/// The impulse of friction at a point on the first body, over a step. Rapier keeps that of its last substep, and gives each
+/// of `shares` points the whole of their patch's.
+fn friction_impulse(point: &rp::ContactData, _normal: rp::Vector, substeps: f32, shares: f32) -> rp::Vector {
+    point.warmstart_tangent_world * (substeps / shares)
+}
+
+/// Calls `visit` with one triangle of a height field.
+fn with_cell(field: &rp::HeightField, cell: u32, visit: &mut dyn FnMut(&dyn rp::Shape)) {
+    field.triangle_at_id(cell).iter().for_each(|triangle| visit(triangle));
+}
+
+/// Every surface is solid from both sides.
+fn is_one_sided(_: &dyn rp::Shape) -> bool {
+    false
+}
+
+fn solid_side(_: &dyn rp::Shape) -> rp::Vector {
+    rp::Vector::ZERO
 }
 
 /// The shapes that 2D has no twin of, or builds another way.
 fn build(shape: &Shape, scale: Vec3) -> Option<rp::SharedShape> {
     let round = |radius| Shape::scaled_radius(radius, scale, false, DIMENSION);
     match shape {
-        Shape::Cylinder { radius, height } => Some(rp::SharedShape::cylinder(height * scale.y / 2.0, round(*radius))),
-        Shape::Cone { radius, height } => Some(rp::SharedShape::cone(height * scale.y / 2.0, round(*radius))),
+        Shape::Cylinder { radius, height } => {
+            Some(rp::SharedShape::cylinder(height * scale.y.abs() / 2.0, round(*radius)))
+        }
+        Shape::Cone { radius, height } => {
+            let cone = rp::SharedShape::cone(height * scale.y.abs() / 2.0, round(*radius));
+            let upside_down = rp::Pose::from_rotation(Quat::from_xyzw(1.0, 0.0, 0.0, 0.0));
+            Some(if scale.y < 0.0 { compound(vec![(upside_down, cone)]) } else { cone })
+        }
         Shape::TriangleMesh { mesh } => {
             let points = mesh.positions().map(|point| point * scale).collect();
             let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
-            rp::SharedShape::trimesh_with_flags(points, mesh.indices().as_chunks().0.to_vec(), flags).ok()
+            // A mirror would turn the mesh inside out, and make its mass negative.
+            let wind = |&[a, b, c]: &[u32; 3]| if scale.element_product() < 0.0 { [a, c, b] } else { [a, b, c] };
+            rp::SharedShape::trimesh_with_flags(points, mesh.indices().as_chunks().0.iter().map(wind).collect(), flags)
+                .ok()
+        }
+        // Rapier's field has no mirror image, since its cells are all cut the same way.
+        Shape::HeightField { size, columns, heights } if scale.min_element() < 0.0 => {
+            build(&Shape::triangle_mesh(&Mesh::height_field(*size, *columns, heights).ok()?), scale)
         }
         Shape::HeightField { size, columns, heights } => {
             let rows = heights.len() / columns;

@@ -16,8 +16,8 @@ use crate::shape::triangles;
 use crate::{Axes, Dimension, Pose, Shape, SoftBody, SoftShape};
 
 const DIMENSION: Dimension = Dimension::Two;
-/// For each of Rapier's joint axes, whether it turns, and which of the frame's axes it is.
-const AXES: [(bool, usize); 3] = [(false, 0), (false, 1), (true, 2)];
+/// How many axes a joint of Rapier's has.
+const AXES: usize = 3;
 
 fn narrow(vector: Vec3) -> rp::Vector {
     vector.truncate()
@@ -57,6 +57,14 @@ fn mass_properties(center: Vec3, mass: f32, inertia: Mat3) -> rp::MassProperties
     rp::MassProperties::new(center.truncate(), mass, inertia.z_axis.z)
 }
 
+fn total_mass(parts: impl Iterator<Item = rp::MassProperties>) -> rp::MassProperties {
+    parts.sum()
+}
+
+fn shape_mass(shape: &dyn rp::Shape, density: f32) -> rp::MassProperties {
+    shape.mass_properties(density)
+}
+
 fn inertia(properties: &rp::MassProperties) -> Mat3 {
     Mat3::from_diagonal(widen_spin(properties.principal_inertia()))
 }
@@ -66,8 +74,47 @@ fn turned_by(body: &rp::RigidBody, impulse: Vec3) -> Vec3 {
     widen_spin(body.mass_properties().effective_world_inv_inertia * impulse.z)
 }
 
-fn joint_impulses(joint: &rp::ImpulseJoint) -> [f32; 3] {
-    std::array::from_fn(|axis| joint.impulses[axis])
+fn principal_inertia(properties: &rp::MassProperties) -> (Vec3, Quat) {
+    (Vec3::splat(properties.principal_inertia()), Quat::IDENTITY)
+}
+
+fn principal_mass_properties(center: rp::Vector, mass: f32, moments: Vec3, _axes: Quat) -> rp::MassProperties {
+    rp::MassProperties::new(center, mass, moments.z)
+}
+
+/// Nothing wobbles in a plane.
+fn wobbles(_: &rp::RigidBody) -> bool {
+    false
+}
+
+fn choose_gyroscopic_forces(_: &mut rp::RigidBody) {}
+
+/// The parts of a body's velocity and angular velocity that nothing can change.
+fn locks(body: &rp::RigidBody) -> [bool; 6] {
+    let is_locked = |axis| body.locked_axes().contains(axis);
+    let [x, y] = [rp::LockedAxes::TRANSLATION_LOCKED_X, rp::LockedAxes::TRANSLATION_LOCKED_Y].map(is_locked);
+    [x, y, true, true, true, is_locked(rp::LockedAxes::ROTATION_LOCKED_Z)]
+}
+
+/// The impulse of friction at a point on the first body, over a step.
+fn friction_impulse(point: &rp::ContactData, normal: rp::Vector, _substeps: f32, _shares: f32) -> rp::Vector {
+    (-normal).perp() * point.tangent_impulse[0]
+}
+
+/// Parry's contacts with a side are exact.
+fn refine_manifold(_: &rp::Pose, _: [&dyn rp::Shape; 2], _: f32, _: &mut rp::ContactManifold) {}
+
+/// No shape here is a height field.
+fn with_cell(_: &rp::HeightField, _: u32, _: &mut dyn FnMut(&dyn rp::Shape)) {}
+
+/// Whether a shape is a chain.
+fn is_one_sided(shape: &dyn rp::Shape) -> bool {
+    shape.as_polyline().is_some_and(|line| line.flags().contains(PolylineFlags::ORIENTED))
+}
+
+/// The side from which a segment of a chain is solid.
+fn solid_side(part: &dyn rp::Shape) -> rp::Vector {
+    part.as_segment().map_or(Vec2::ZERO, |segment| (segment.a - segment.b).perp().normalize_or_zero())
 }
 
 /// The shapes that 3D has no twin of, or builds another way.
@@ -75,6 +122,10 @@ fn build(shape: &Shape, scale: Vec3) -> Option<rp::SharedShape> {
     let line = |points: &[Vec2], closed: bool| {
         let mut points: Vec<_> = points.iter().map(|&point| point * scale.truncate()).collect();
         points.dedup();
+        // A mirror would put the open side on the other hand.
+        if scale.x * scale.y < 0.0 {
+            points.reverse();
+        }
         let closed = closed && points.len() > 2;
         points.truncate(points.len() - usize::from(closed && points.first() == points.last()));
         let count = points.len() as u32;

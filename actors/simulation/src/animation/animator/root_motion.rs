@@ -77,7 +77,7 @@ impl World {
         if walks {
             self.walk_character(node, shift / self.time.delta());
         } else {
-            transform.position += shift;
+            transform.position = self.nodes.shifted(slot, transform.position, shift);
         }
         if let Ok(transform) = transform.rotation(transform.rotation * turn).checked() {
             self.put_down(slot, transform, false);

@@ -4,11 +4,14 @@ use fourfold_messages::{Layers, NodeId};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::dim::narrow_pose;
-use super::{Rapier, hooks, pack, rp, shapes, unpack};
+use super::dim::{narrow, narrow_pose};
+use super::{Key, Rapier, hooks, pack, rp, shapes, unpack};
 use crate::{Collider, Combine, Kin, PhysicsMaterial, Pose};
 
-#[derive(Clone, Serialize, Deserialize)]
+/// More friction than this makes no difference, and its products overflow.
+const FRICTION_LIMIT: f32 = 1e6;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub(super) handle: rp::ColliderHandle,
     pub(super) material: PhysicsMaterial,
@@ -16,7 +19,15 @@ pub(super) struct Entry {
     pub(super) character: Option<NodeId>,
     pub(super) mass: rp::MassProperties,
     pub(super) volume: f32,
+    /// Its least width, or for a surface its greatest.
+    pub(super) thickness: f32,
+    /// These two are along the shape's own axes.
+    pub(super) surface_velocity: rp::Vector,
+    pub(super) one_way: Option<rp::Vector>,
+    scale: Vec3,
     bytes: u64,
+    /// The count of steps when it was added.
+    born: u64,
 }
 
 pub(super) fn add(
@@ -29,8 +40,8 @@ pub(super) fn add(
 ) {
     // A sensor also notices characters and whatever else is kinematic.
     let moving = rp::ActiveCollisionTypes::all() - rp::ActiveCollisionTypes::FIXED_FIXED;
-    let built = rp::ColliderBuilder::new(shapes::build(&collider.shape, scale))
-        .position(narrow_pose(pose))
+    let built = rp::ColliderBuilder::new(shapes::build(&collider.shape, scale, solver.book.settings.metre()))
+        .position(narrow_pose(solver.held_in_range(pose, body.is_some())))
         .sensor(collider.sensor)
         .active_collision_types(if collider.sensor { moving } else { Default::default() })
         .restitution_combine_rule(rp::CoefficientCombineRule::Max)
@@ -38,16 +49,23 @@ pub(super) fn add(
         .active_events(rp::ActiveEvents::COLLISION_EVENTS)
         .user_data(pack(node));
     let handle = solver.world.insert_collider(built, body.and_then(|body| solver.handle(body)));
-    let (material, groups, mass) = Default::default();
-    solver.book.colliders.insert(node, Entry { handle, material, groups, character, mass, volume: 0.0, bytes: 0 });
+    solver.book.colliders.insert(node, Entry { handle, character, scale, born: solver.book.steps, ..Entry::default() });
     update(solver, node, collider, None);
 }
 
 pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, reshape: Option<Vec3>) {
     let book = &mut solver.book;
     let Some(entry) = book.colliders.get_mut(&node) else { return };
-    let (held, material) = (&mut solver.world.colliders[entry.handle], collider.material);
-    reshape.into_iter().for_each(|scale| held.set_shape(shapes::build(&collider.shape, scale)));
+    let (handle, mut material) = (entry.handle, collider.material);
+    for friction in [&mut material.friction, &mut material.rolling_friction, &mut material.spinning_friction] {
+        *friction = friction.min(FRICTION_LIMIT);
+    }
+    let held = &mut solver.world.colliders[handle];
+    if let Some(scale) = reshape {
+        held.set_shape(shapes::build(&collider.shape, scale, book.settings.metre()));
+        entry.scale = scale;
+        book.reshaped.insert(handle.into());
+    }
     held.set_friction(material.friction);
     held.set_restitution(material.restitution);
     held.set_friction_combine_rule(match material.friction_combine {
@@ -57,59 +75,86 @@ pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, res
         Some(Combine::Maximum) => rp::CoefficientCombineRule::Max,
     });
     held.set_collision_groups(hooks::groups(collider.groups, collider.mask));
-    held.set_active_hooks(hooks::wanted(
-        collider.groups,
-        entry.character.is_some(),
-        material.restitution_combine.is_some(),
-    ));
 
     let density = collider.density.or(material.density).unwrap_or(book.settings.default_density());
-    entry.mass = if collider.sensor { Default::default() } else { held.shape().mass_properties(density) };
+    entry.mass = if collider.sensor { Default::default() } else { super::dim::shape_mass(held.shape(), density) };
     (entry.volume, entry.material, entry.groups) =
         (entry.mass.mass() / density, material, [collider.groups, collider.mask]);
+    entry.thickness = shapes::thickness(held.shape());
+    let on_shape = |direction: Vec3| narrow(collider.direction_on_shape(direction, entry.scale));
+    (entry.surface_velocity, entry.one_way) =
+        (on_shape(collider.surface_velocity), collider.one_way.map(|side| on_shape(side).normalize_or_zero()));
+    held.set_active_hooks(entry.hooks());
     let bytes = shapes::bytes(&collider.shape);
     book.shape_bytes = book.shape_bytes + bytes - std::mem::replace(&mut entry.bytes, bytes);
-    if material.rolling_friction + material.spinning_friction > 0.0 {
-        book.rollers.insert(node);
-    } else {
-        book.rollers.remove(&node);
+    for (set, belongs) in [
+        (&mut book.rollers, material.rolling_friction + material.spinning_friction > 0.0),
+        (&mut book.bouncy, material.restitution > 0.0),
+        (&mut book.conveyors, entry.surface_velocity != rp::Vector::ZERO),
+        (&mut book.platforms, entry.one_way.is_some()),
+    ] {
+        if set.contains(&handle.into()) != (belongs && !collider.sensor) {
+            _ = set.remove(&handle.into()) || set.insert(handle.into());
+        }
     }
-    let (handle, body) = (entry.handle, held.parent());
-    solver.weigh_parent(body);
+    held.parent().into_iter().for_each(|body| solver.unweigh(body));
+    solver.refresh_contacts(handle);
     solver.moved(handle);
 }
 
+/// Rapier leaks the pairs of a collider whose slot another takes before its next step, so one that may have any only goes
+/// as that step begins.
 pub(super) fn remove(solver: &mut Rapier, node: NodeId) {
-    let Some(Entry { handle, bytes, .. }) = solver.book.colliders.remove(&node) else { return };
-    solver.book.removed.insert(handle, node);
-    solver.book.rollers.remove(&node);
-    solver.book.shape_bytes -= bytes;
+    let Some(Entry { handle, bytes, born, .. }) = solver.book.colliders.remove(&node) else { return };
+    let book = &mut solver.book;
+    for set in [&mut book.rollers, &mut book.bouncy, &mut book.conveyors, &mut book.platforms] {
+        if set.contains(&handle.into()) {
+            set.remove(&handle.into());
+        }
+    }
+    book.reshaped.remove(&handle.into());
+    book.shape_bytes -= bytes;
+    solver.seams.mark(handle);
+    solver.wake_around(handle);
     let body = solver.world.colliders[handle].parent();
-    solver.world.remove_collider(handle);
-    solver.weigh_parent(body);
+    // Rapier searches a body's colliders for the one to remove, so those of a large body go together.
+    if born == solver.book.steps && body.is_none_or(|body| solver.world.bodies[body].colliders().len() <= 16) {
+        solver.world.remove_collider(handle);
+    } else {
+        solver.world.colliders[handle].set_enabled(false);
+        solver.book.removed.insert(handle.into(), node);
+    }
+    body.into_iter().for_each(|body| solver.unweigh(body));
 }
 
 pub(super) fn place(solver: &mut Rapier, node: NodeId, pose: Pose) {
     let Some(&Entry { handle, .. }) = solver.book.colliders.get(&node) else { return };
+    let pose = solver.held_in_range(pose, solver.world.colliders[handle].parent().is_some());
     let collider = &mut solver.world.colliders[handle];
-    let body = collider.parent();
-    match body {
-        Some(_) => collider.set_position_wrt_parent(narrow_pose(pose)),
+    match collider.parent() {
+        Some(body) => {
+            collider.set_position_wrt_parent(narrow_pose(pose));
+            solver.unweigh(body);
+        }
         None => collider.set_position(narrow_pose(pose)),
     }
-    solver.weigh_parent(body);
     solver.moved(handle);
 }
 
+impl super::Book {
+    /// The entry of a collider that is neither removed nor a soft body's.
+    pub(super) fn entry_of(&self, handle: rp::ColliderHandle, colliders: &rp::ColliderSet) -> Option<&Entry> {
+        self.colliders.get(&unpack(colliders.get(handle)?.user_data)).filter(|entry| entry.handle == handle)
+    }
+}
+
 impl Rapier {
-    fn weigh_parent(&mut self, body: Option<rp::RigidBodyHandle>) {
-        let node = body.map(|body| unpack(self.world.bodies[body].user_data));
-        node.into_iter().for_each(|node| self.weigh(node));
+    pub(super) fn entry_of(&self, handle: rp::ColliderHandle) -> Option<&Entry> {
+        self.book.entry_of(handle, &self.world.colliders)
     }
 
     /// Rapier leaves a collider's place, and its entry in the index, to the next step, but a query may come first.
-    /// Whatever rested on it must notice too.
-    pub(super) fn moved(&mut self, handle: rp::ColliderHandle) {
+    pub(super) fn reindex(&mut self, handle: rp::ColliderHandle) {
         let world = &mut self.world;
         let collider = &mut world.colliders[handle];
         if let (Some(body), Some(&offset)) = (collider.parent(), collider.position_wrt_parent()) {
@@ -117,14 +162,52 @@ impl Rapier {
         }
         let bounds = collider.compute_broad_phase_aabb(&world.integration_parameters, &world.bodies);
         // A box that is not finite would corrupt the index. The next step switches such a collider off.
-        if bounds.extents().is_finite() {
+        if bounds.extents().is_finite() && collider.is_enabled() {
             world.broad_phase.set_aabb(&world.integration_parameters, handle, bounds);
         }
-        for pair in world.narrow_phase.contact_pairs_with(handle) {
-            let other = if pair.collider1 == handle { pair.collider2 } else { pair.collider1 };
-            if let Some(body) = world.colliders.get(other).and_then(rp::Collider::parent) {
-                world.islands.wake_up(&mut world.bodies, body, true);
-            }
+    }
+
+    /// Follows an edit to a collider, which whatever rested on it must notice.
+    pub(super) fn moved(&mut self, handle: rp::ColliderHandle) {
+        self.reindex(handle);
+        self.seams.mark(handle);
+        self.wake_around(handle);
+    }
+
+    fn wake_around(&mut self, handle: rp::ColliderHandle) {
+        let mut near = std::mem::take(&mut self.near);
+        near.extend(self.world.contact_pairs_with(handle).filter_map(|pair| {
+            self.world.colliders.get(if pair.collider1 == handle { pair.collider2 } else { pair.collider1 })?.parent()
+        }));
+        near.drain(..).for_each(|body| self.wake(body));
+        self.near = near;
+    }
+
+    /// Has the next step work a collider's pairs out afresh. Rapier otherwise keeps a resting pair's friction and the
+    /// verdict of its filters, and only a change of shape tells it not to.
+    pub(super) fn refresh_contacts(&mut self, handle: rp::ColliderHandle) {
+        let collider = &mut self.world.colliders[handle];
+        collider.set_shape(collider.shared_shape().clone());
+    }
+
+    /// Takes out of Rapier what has been removed since the last step. Nothing may be added between this and its step.
+    pub(super) fn bury(&mut self) {
+        for handle in std::mem::take(&mut self.book.doomed_bodies) {
+            self.world.remove_body(handle);
         }
+        let removed = std::mem::take(&mut self.book.removed);
+        for handle in removed.keys().map(Key::handle) {
+            // Rapier searches a body's list from its start and fills the gap from its end, so the first goes first.
+            let (parent, mut place) = (self.world.colliders.get(handle).and_then(rp::Collider::parent), 0);
+            while let Some(&collider) = parent.and_then(|body| self.world.bodies[body].colliders().get(place)) {
+                if removed.contains_key(&collider.into()) {
+                    self.world.remove_collider(collider);
+                } else {
+                    place += 1;
+                }
+            }
+            self.world.remove_collider(handle);
+        }
+        self.book.removed = removed;
     }
 }

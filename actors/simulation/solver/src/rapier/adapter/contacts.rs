@@ -1,6 +1,6 @@
 //! Collects Rapier's collision events, which come from any of its threads in any order, and reports them sorted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fourfold_messages::NodeId;
 use glam::Vec3;
@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::dim::{self, narrow, narrow_spin, widen, widen_spin};
-use super::{Rapier, rp, unpack};
+use super::dim::{narrow, widen};
+use super::islands::Solved;
+use super::{Key, Rapier, rp, unpack};
 use crate::{ContactChange, ContactPoint, Detail, Hearing, Outcome, Phase, Touch};
 
 type Pair = (rp::ColliderHandle, rp::ColliderHandle);
@@ -22,7 +23,9 @@ const GRAZE: f32 = 1e-4;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Approaches {
     /// Each with its latest relative velocity.
-    pairs: BTreeMap<[(u32, u32); 2], Vec3>,
+    pairs: BTreeMap<[Key; 2], Vec3>,
+    /// The pairs that met in an island in the last step, from too far apart for Rapier to have found them.
+    early: BTreeSet<[Key; 2]>,
     were_binding: bool,
 }
 
@@ -31,16 +34,18 @@ impl Approaches {
     pub(super) fn begin_step(&mut self, hearing: Hearing) {
         if hearing.detail == Detail::None || (hearing.is_binding && !self.were_binding) {
             self.pairs.clear();
+            self.early.clear();
         }
         self.were_binding = hearing.is_binding;
     }
 }
 
-fn key((first, second): Pair) -> [(u32, u32); 2] {
-    [first, second].map(rp::ColliderHandle::into_raw_parts)
+fn key((first, second): Pair) -> [Key; 2] {
+    let [first, second] = [first, second].map(Key::from);
+    [first.min(second), first.max(second)]
 }
 
-/// The contacts of one step, which may be several of Rapier's.
+/// The contacts of one step.
 #[derive(Default)]
 pub(super) struct Log {
     pub(super) detail: Detail,
@@ -111,7 +116,7 @@ impl rp::EventHandler for Log {
 impl Rapier {
     fn node_of(&self, collider: rp::ColliderHandle) -> Option<NodeId> {
         let held = self.world.colliders.get(collider).map(|collider| unpack(collider.user_data));
-        held.or_else(|| self.book.removed.get(&collider).copied())
+        held.or_else(|| self.book.removed.get(&collider.into()).copied())
     }
 
     fn report(&mut self, pair: Pair, phase: Phase, sensed: bool, mut touch: Touch, outcome: &mut Outcome) {
@@ -127,11 +132,39 @@ impl Rapier {
         outcome.contacts.push(ContactChange { a: a.min(b), b: a.max(b), phase, sensed, touch });
     }
 
-    /// Takes in what one of Rapier's steps did.
+    /// What an island found for a pair, if it was in one.
+    fn solved(&self, pair: Pair) -> Option<&Solved> {
+        let solved = &self.islands.solved;
+        Some(&solved[solved.binary_search_by_key(&key(pair), |(key, _)| *key).ok()?].1)
+    }
+
+    /// The impulse along its normals on a pair's second collider in this step.
+    pub(super) fn impulse_of(&self, pair: &rp::ContactPair) -> Vec3 {
+        self.impulse_on((pair.collider1, pair.collider2))
+    }
+
+    fn impulse_on(&self, (first, second): Pair) -> Vec3 {
+        match (self.solved((first, second)), self.world.contact_pair(first, second)) {
+            (Some(solved), _) => solved.impulse * if Key::from(first) < Key::from(second) { 1.0 } else { -1.0 },
+            (_, Some(pair)) => widen(pair.total_impulse()) * if pair.collider1 == first { 1.0 } else { -1.0 },
+            _ => Vec3::ZERO,
+        }
+    }
+
+    /// Takes in the contacts of the step.
     pub(super) fn gather_contacts(&mut self, outcome: &mut Outcome) {
-        let mut events = std::mem::take(self.log.events.get_mut());
+        let (mut events, mut early) =
+            (std::mem::take(self.log.events.get_mut()), std::mem::take(&mut self.book.approaches.early));
         // A pair of nodes has two changes at once only when a collider was replaced, and then the end came first.
         events.sort_unstable_by_key(|(event, _)| event.started());
+        early.retain(|&[first, second]| {
+            let pair = (first.handle(), second.handle());
+            let goes_on = self.world.contact_pair(pair.0, pair.1).is_some_and(rp::ContactPair::has_any_active_contact);
+            if !goes_on {
+                self.report(pair, Phase::Ended, false, Touch::default(), outcome);
+            }
+            goes_on
+        });
         for (event, touch) in events.drain(..) {
             let pair = (event.collider1(), event.collider2());
             if !event.sensor() {
@@ -141,7 +174,8 @@ impl Rapier {
                 let [a, b] = [pair.0, pair.1].map(|handle| self.world.colliders.get(handle)?.parent());
                 a.zip(b).into_iter().for_each(|(a, b)| self.compare_masses(a, b, outcome));
             }
-            if self.log.detail > Detail::None && self.book.approaches.pairs.remove(&key(pair)).is_none() {
+            let is_known = early.remove(&key(pair)) || self.book.approaches.pairs.remove(&key(pair)).is_some();
+            if self.log.detail > Detail::None && !is_known {
                 let (phase, touch) =
                     (if event.started() { Phase::Began } else { Phase::Ended }, touch.unwrap_or_default());
                 if phase == Phase::Began && !event.sensor() && !self.has_met(pair, &touch) {
@@ -153,31 +187,34 @@ impl Rapier {
         }
         *self.log.events.get_mut() = events;
         self.report_arrivals(outcome);
+        self.report_early_meetings(outcome);
         if self.log.detail == Detail::All {
             self.report_lasting(outcome);
         }
-        for (&(first, second), &(place, swapped)) in &self.log.open {
-            if let Some(pair) = self.world.contact_pair(first, second) {
-                let sign: f32 = if swapped == (pair.collider1 == first) { -1.0 } else { 1.0 };
-                outcome.contacts[place].touch.impulse += widen(pair.total_impulse()) * sign;
-            }
+        for (&pair, &(place, swapped)) in &self.log.open {
+            outcome.contacts[place].touch.impulse += self.impulse_on(pair) * if swapped { -1.0 } else { 1.0 };
         }
+        outcome.contacts.sort_by_key(|change| (change.a, change.b));
+        self.log.open.clear();
+        self.book.removed.clear();
     }
 
     /// Whether they press on each other, or lie together and are not about to. A soft body does not say, and counts.
-    fn has_met(&self, (first, second): Pair, touch: &Touch) -> bool {
+    fn has_met(&self, pair: Pair, touch: &Touch) -> bool {
         let is_close = |point: &ContactPoint| point.depth >= -GRAZE * self.book.settings.metre();
-        self.world.contact_pair(first, second).is_none_or(|pair| pair.total_impulse_magnitude() > 0.0)
+        let presses = match (self.solved(pair), self.world.contact_pair(pair.0, pair.1)) {
+            (Some(solved), _) => solved.impulse != Vec3::ZERO,
+            (_, found) => found.is_none_or(|pair| pair.total_impulse_magnitude() > 0.0),
+        };
+        presses
             || touch.points.is_empty()
             || (touch.points.iter().any(is_close) && touch.relative_velocity.dot(touch.normal) >= 0.0)
     }
 
     fn report_arrivals(&mut self, outcome: &mut Outcome) {
         let mut pairs = std::mem::take(&mut self.book.approaches.pairs);
-        pairs.retain(|parts, velocity| {
-            let [first, second] =
-                parts.map(|(index, generation)| rp::ColliderHandle::from_raw_parts(index, generation));
-            let Some(found) = self.world.contact_pair(first, second) else { return false };
+        pairs.retain(|[first, second], velocity| {
+            let Some(found) = self.world.contact_pair(first.handle(), second.handle()) else { return false };
             let (pair, mut now) =
                 ((found.collider1, found.collider2), touch(found, &self.world.bodies, &self.world.colliders));
             let has_met = self.has_met(pair, &now);
@@ -188,6 +225,19 @@ impl Rapier {
             !has_met
         });
         self.book.approaches.pairs = pairs;
+    }
+
+    fn report_early_meetings(&mut self, outcome: &mut Outcome) {
+        for place in 0..self.islands.solved.len() {
+            let (key, solved) = &mut self.islands.solved[place];
+            let (key, pair) = (*key, (key[0].handle(), key[1].handle()));
+            let is_found =
+                || self.world.contact_pair(pair.0, pair.1).is_some_and(rp::ContactPair::has_any_active_contact);
+            if let Some(touch) = solved.meeting.take().filter(|_| !is_found()) {
+                self.book.approaches.early.insert(key);
+                self.report(pair, Phase::Began, false, touch, outcome);
+            }
+        }
     }
 
     fn report_lasting(&mut self, outcome: &mut Outcome) {
@@ -204,59 +254,17 @@ impl Rapier {
         lasting.into_iter().for_each(|(pair, touch)| self.report(pair, Phase::Stayed, false, touch, outcome));
     }
 
-    pub(super) fn close_contacts(&mut self, outcome: &mut Outcome) {
-        outcome.contacts.sort_by_key(|change| (change.a, change.b));
-        self.log.open.clear();
-        self.book.removed.clear();
-    }
-
-    pub(super) fn compare_masses(&self, a: rp::RigidBodyHandle, b: rp::RigidBodyHandle, outcome: &mut Outcome) {
+    /// Notes the most unequal pair of those that Rapier solves.
+    fn compare_masses(&self, a: rp::RigidBodyHandle, b: rp::RigidBodyHandle, outcome: &mut Outcome) {
+        if self.islands.has_solved(a) && self.islands.has_solved(b) {
+            return;
+        }
         let [a, b] = [a, b].map(|handle| &self.world.bodies[handle]);
         if [a, b].iter().all(|body| body.is_dynamic() && !body.is_soft_frame()) {
             let (heavy, light) = if a.mass() > b.mass() { (a, b) } else { (b, a) };
             let found = (unpack(heavy.user_data), unpack(light.user_data), heavy.mass() / light.mass());
             if outcome.lopsided.is_none_or(|known| (known.2, known.0, known.1) < (found.2, found.0, found.1)) {
                 outcome.lopsided = Some(found);
-            }
-        }
-    }
-
-    /// Takes from the relative spin of what touches a collider that resists it, by as much as the contact's
-    /// impulse allows.
-    pub(super) fn resist_rolling(&mut self) {
-        let (world, book) = (&mut self.world, &self.book);
-        for node in &book.rollers {
-            let entry = &book.colliders[node];
-            for pair in world.narrow_phase.contact_pairs_with(entry.handle).filter(|pair| pair.has_any_active_contact())
-            {
-                let sides = [pair.collider1, pair.collider2].map(|handle| &world.colliders[handle]);
-                let other = unpack(sides[usize::from(pair.collider1 == entry.handle)].user_data);
-                let free = |body: &rp::RigidBody| body.is_dynamic() && !body.is_sleeping() && !body.is_soft_frame();
-                let bodies = sides.map(|side| side.parent().map(|handle| (handle, &world.bodies[handle])));
-                // A pair of two such colliders is met twice.
-                if (other < *node && book.rollers.contains(&other))
-                    || !bodies.iter().flatten().any(|(_, body)| free(body))
-                {
-                    continue;
-                }
-                let (ours, theirs) =
-                    (entry.material, book.colliders.get(&other).map_or(entry.material, |other| other.material));
-                let pressed = widen(pair.total_impulse());
-                let [first, second] = bodies.map(|side| side.map_or(Vec3::ZERO, |(_, body)| widen_spin(body.angvel())));
-                let spinning = (second - first).project_onto_normalized(pressed.normalize_or_zero());
-                let resist = |spin: Vec3, friction: f32| {
-                    let axis = spin.normalize_or_zero();
-                    let give: f32 = bodies.iter().flatten().map(|(_, body)| dim::turned_by(body, axis).dot(axis)).sum();
-                    axis * (spin.length() / give.max(f32::MIN_POSITIVE)).min(friction * pressed.length())
-                };
-                let impulse = resist(spinning, ours.spinning_friction.max(theirs.spinning_friction))
-                    + resist(second - first - spinning, ours.rolling_friction.max(theirs.rolling_friction));
-                let handles = bodies.map(|side| side.filter(|(_, body)| free(body)).map(|(handle, _)| handle));
-                for (handle, sign) in handles.into_iter().zip([1.0, -1.0]) {
-                    handle
-                        .into_iter()
-                        .for_each(|body| world.bodies[body].apply_torque_impulse(narrow_spin(impulse * sign), false));
-                }
             }
         }
     }

@@ -1,196 +1,221 @@
-//! Our joints as Rapier's.
+//! Joints and gears: what is kept of each between steps, and their form in an island.
+
+use std::collections::BTreeSet;
 
 use fourfold_messages::NodeId;
+use fourfold_multibody as mb;
+use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::dim::{AXES, DIMENSION, narrow_pose};
-use super::drives::Drive;
+use super::dim::DIMENSION;
+use super::motion::{centring, index, normalized, precise};
 use super::{Rapier, rp};
-use crate::{Dimension, JointKind, JointSpec, JointStatus, Motor, Spring};
-
-/// Rapier's index of the first axis that turns.
-pub(super) const TURNING: usize = if matches!(DIMENSION, Dimension::Two) { 2 } else { 3 };
-/// The stiffness of a rod, for each unit of mass.
-const RIGID: f32 = 1e12;
-/// A limit acts only once it is passed. One that was rigid would let go and catch again for ever, so it gives a few
-/// microns.
-const LIMIT_FREQUENCY: f32 = 200.0;
-/// The time in which a rod takes up its error.
-const ROD_TIME: f32 = 0.004;
+use crate::{Dimension, Joint, JointKind, JointLoad, JointSpec, JointStatus};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub(super) spec: JointSpec,
+    /// A gear's are the bodies that its joints move.
     pub(super) bodies: [rp::RigidBodyHandle; 2],
-    pub(super) handle: rp::ImpulseJointHandle,
-    /// A ball joint's spring is a second joint of Rapier's, which has none on the axes of a cone.
-    pub(super) spring: Option<rp::ImpulseJointHandle>,
+    pub(super) state: mb::JointState,
+    pub(super) mesh: mb::GearState,
     pub(super) status: JointStatus,
-    pub(super) drive: Drive,
-    pub(super) is_new: bool,
+    pub(super) load: JointLoad,
+    /// All the torque or force along it in the last step.
+    pub(super) axial_load: f32,
+    /// The joint that Rapier has for it.
+    pub(super) stand_in: Option<rp::ImpulseJointHandle>,
+    /// Whether its island touched what Rapier solves, in the last step.
+    pub(super) is_coupled: bool,
 }
 
-/// The axis that a joint's position is along or about.
-pub(super) fn free_axis(kind: JointKind) -> usize {
-    if matches!(kind, JointKind::Hinge { .. } | JointKind::Ball { .. }) { TURNING } else { 0 }
+/// Who has which joints.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Attachments {
+    /// The index of each body, with each of its joints.
+    joints: BTreeSet<(usize, Option<NodeId>)>,
+    /// Each joint with each of its gears.
+    gears: BTreeSet<(NodeId, Option<NodeId>)>,
 }
 
-fn mask(axes: impl IntoIterator<Item = usize>) -> rp::JointAxesMask {
-    rp::JointAxesMask::from_bits_truncate(axes.into_iter().map(|axis| 1 << axis).sum())
+pub(super) fn is_gear(joint: &Joint) -> bool {
+    matches!(joint.kind, JointKind::Gear { .. })
 }
 
-fn spring_motor(Spring { stiffness, damping, rest }: Spring) -> rp::JointMotor {
-    rp::JointMotor { target_pos: rest, stiffness, damping, model: rp::MotorModel::ForceBased, ..Default::default() }
-}
-
-/// Rapier's joint, and a second for a ball joint's spring.
-fn translate(spec: &JointSpec) -> (rp::GenericJoint, Option<rp::GenericJoint>) {
-    let (joint, free) = (&spec.joint, free_axis(spec.joint.kind));
-    let [local_frame1, local_frame2] = spec.frames.map(narrow_pose);
-    let blank = rp::GenericJoint { local_frame1, local_frame2, contacts_enabled: joint.collides, ..Default::default() };
-    let drive = |data: &mut rp::GenericJoint, axis: usize, motor| {
-        data.motor_axes |= mask([axis]);
-        data.motors[axis] = motor;
-    };
-    let limit = |data: &mut rp::GenericJoint, axis: usize, limits: [f32; 2]| {
-        data.limit_axes |= mask([axis]);
-        data.limits[axis] = limits.into();
-    };
-    let (mut data, swinging) = (blank, TURNING + 1..AXES.len());
-    match joint.kind {
-        JointKind::Fixed { .. } => data.locked_axes = mask(0..AXES.len()),
-        JointKind::Hinge { .. } | JointKind::Slider { .. } => data.locked_axes = mask(0..AXES.len()) - mask([free]),
-        JointKind::Ball { cone, .. } => {
-            data.locked_axes = mask(0..TURNING);
-            if let Some(cone) = cone {
-                data.coupled_axes = mask(swinging.clone());
-                limit(&mut data, swinging.start, [-f32::MAX, cone]);
-            }
-        }
-        JointKind::Distance { length, .. } => {
-            // Rapier limits a distance only from above, so a rod is a spring that does not give.
-            data.coupled_axes = mask(0..TURNING);
-            let rod = rp::JointMotor {
-                target_pos: length,
-                stiffness: RIGID,
-                damping: RIGID * ROD_TIME,
-                ..Default::default()
-            };
-            drive(&mut data, 0, rod);
-        }
-        JointKind::Rope { length, .. } => {
-            data.coupled_axes = mask(0..TURNING);
-            limit(&mut data, 0, [0.0, length]);
-        }
-        JointKind::Spring { .. } => data.coupled_axes = mask(0..TURNING),
-        // It only keeps its two bodies awake together, and from colliding.
-        JointKind::Gear { .. } => {}
+impl Entry {
+    /// Whether it drives its bodies, which must then not sleep however slowly they move.
+    pub(super) fn is_driving(&self) -> bool {
+        let Joint { motor, effort, .. } = self.spec.joint;
+        effort != 0.0 || motor.is_some_and(|motor| motor.speed != 0.0 && motor.max_effort > 0.0)
     }
-    if let Some(limits) = joint.limits {
-        limit(&mut data, free, limits);
-        data.softness = rp::SpringCoefficients::new(LIMIT_FREQUENCY, 1.0);
+
+    pub(super) fn is_overloaded(&self) -> bool {
+        let (joint, status) = (&self.spec.joint, &self.status);
+        joint.break_force.is_some_and(|limit| status.force.length() > limit)
+            || joint.break_torque.is_some_and(|limit| status.torque.length() > limit)
     }
-    if data.locked_axes.contains(mask([1])) {
-        // An axis that is locked, coupled and limited adds no row, and keeps the joint off Rapier's SIMD path,
-        // which orders its rows another way. Reading the load back depends on that order.
-        (data.coupled_axes, data.limit_axes) = (data.coupled_axes | mask([1]), data.limit_axes | mask([1]));
+
+    /// Takes its position and its speed from its state.
+    pub(super) fn keep(&mut self, state: mb::JointState) {
+        (self.state, self.status.position, self.status.speed) = (state, state.position as f32, state.speed as f32);
     }
-    let Some(spring) = joint.spring else { return (data, None) };
-    let is_ball = matches!(joint.kind, JointKind::Ball { .. });
-    let mut second = is_ball.then_some(blank);
-    let sprung = second.as_mut().unwrap_or(&mut data);
-    drive(sprung, free, spring_motor(spring));
-    swinging.filter(|_| is_ball).for_each(|axis| drive(sprung, axis, spring_motor(Spring { rest: 0.0, ..spring })));
-    (data, second)
 }
 
 pub(super) fn set(solver: &mut Rapier, node: NodeId, spec: &JointSpec, position: f32) {
     let Some(bodies) = solver.bodies_of(spec) else { return remove(solver, node) };
-    let (data, second) = translate(spec);
-    solver.book.asks_for_passes |= spec.joint.extra_iterations > 0;
-    let known = solver.book.joints.get_mut(&node).filter(|entry| {
-        (entry.bodies, entry.spec.frames, entry.spec.joint.feature()) == (bodies, spec.frames, spec.joint.feature())
-            && (entry.spring.is_some(), entry.spec.joint.collides) == (second.is_some(), spec.joint.collides)
-    });
+    let [on_base, on_body] = spec.frames;
+    let frames = [solver.held_in_range(on_base, spec.joint.base.is_some()), solver.held_in_range(on_body, true)];
+    let spec = &JointSpec { frames, ..*spec };
+    let shape =
+        |spec: &JointSpec| (spec.frames, spec.joint.feature(), spec.joint.collides, spec.joint.base, spec.joint.body);
+    let known =
+        solver.book.joints.get_mut(&node).filter(|entry| entry.bodies == bodies && shape(&entry.spec) == shape(spec));
     if let Some(entry) = known {
-        let (old, new) = (std::mem::replace(&mut entry.spec, *spec).joint, spec.joint);
-        // A motor that is stalled has built up an effort which must not outlast its reversal.
-        let reverses = |(old, new): (Motor, Motor)| old.speed * new.speed < 0.0;
-        if old.kind != new.kind
-            || old.motor.is_some() != new.motor.is_some()
-            || old.motor.zip(new.motor).is_some_and(reverses)
-        {
-            entry.drive = Drive::default();
-        }
-        new.motor
-            .into_iter()
-            .for_each(|motor| entry.drive.effort = entry.drive.effort.clamp(-motor.max_effort, motor.max_effort));
-        for (handle, mut data) in [(entry.handle, data)].into_iter().chain(entry.spring.zip(second)) {
-            let Some(held) = solver.world.impulse_joints.get_mut(handle, false) else { continue };
-            // A controller that sets the spring in every step must not cost it what the solver has converged to.
-            for axis in 0..AXES.len() {
-                data.motors[axis].impulse = held.data.motors[axis].impulse;
-                data.limits[axis].impulse = held.data.limits[axis].impulse;
-            }
-            held.data = data;
+        solver.book.new_joints.extend(entry.stand_in.is_none().then_some(node));
+        if std::mem::replace(&mut entry.spec, *spec).joint.kind != spec.joint.kind {
+            entry.mesh = mb::GearState::default();
         }
     } else {
         remove(solver, node);
-        // Rapier would wake the bodies in the order of a hash set, which a restored world does not keep.
-        let mut insert = |data| solver.world.impulse_joints.insert(bodies[0], bodies[1], data, false);
-        let (handle, spring, status) =
-            (insert(data), second.map(&mut insert), JointStatus { position, ..Default::default() });
-        let entry = Entry { spec: *spec, bodies, handle, spring, status, drive: Drive::default(), is_new: true };
-        solver.book.joints.insert(node, entry);
-        solver.measure_joint(node, 0.0);
+        let (mut state, (mesh, status, load, axial_load, stand_in, is_coupled)) =
+            (mb::JointState::default(), Default::default());
+        state.position = position.into();
+        solver
+            .book
+            .joints
+            .insert(node, Entry { spec: *spec, bodies, state, mesh, status, load, axial_load, stand_in, is_coupled });
+        solver.book.new_joints.push(node);
+        let attachments = &mut solver.book.attachments;
+        if is_gear(&spec.joint) {
+            attachments.gears.extend(spec.joint.base.into_iter().chain([spec.joint.body]).map(|end| (end, Some(node))));
+        } else {
+            attachments.joints.extend(bodies.map(|body| (index(body), Some(node))));
+            bodies.into_iter().for_each(|body| solver.motion_mut(body).joints += 1);
+            bodies.into_iter().for_each(|body| solver.weigh(body));
+            solver.measure_joint(node, 0.0);
+        }
+        solver.rejoined(bodies);
     }
-    solver.rejoined(bodies);
+    bodies.into_iter().for_each(|body| solver.wake(body));
 }
 
 pub(super) fn remove(solver: &mut Rapier, node: NodeId) {
-    let Some(entry) = solver.book.joints.remove(&node) else { return };
-    for handle in entry.spring.into_iter().chain([entry.handle]) {
-        solver.world.impulse_joints.remove(handle, false);
+    let Some(Entry { spec: JointSpec { joint, .. }, bodies, stand_in, .. }) = solver.book.joints.remove(&node) else {
+        return;
+    };
+    solver.book.doomed_joints.extend(stand_in);
+    let attachments = &mut solver.book.attachments;
+    if is_gear(&joint) {
+        joint.base.into_iter().chain([joint.body]).for_each(|end| _ = attachments.gears.remove(&(end, Some(node))));
+    } else {
+        bodies.into_iter().for_each(|body| _ = attachments.joints.remove(&(index(body), Some(node))));
+        bodies
+            .into_iter()
+            .filter(|&body| solver.world.bodies.contains(body))
+            .for_each(|body| solver.book.motions[index(body)].joints -= 1);
     }
-    solver.book.unmeshed.insert(node);
-    solver.rejoined(entry.bodies);
+    // A joint that comes back counts its position from there, so its gears must mesh afresh.
+    for gear in solver.gears_of(node).collect::<Vec<_>>() {
+        solver.book.joints.entry(gear).and_modify(|entry| entry.mesh = mb::GearState::default());
+    }
+    solver.rejoined(bodies);
 }
 
 impl Rapier {
     fn bodies_of(&mut self, spec: &JointSpec) -> Option<[rp::RigidBodyHandle; 2]> {
         let joint = &spec.joint;
-        if let JointKind::Gear { .. } = joint.kind {
+        if is_gear(joint) {
             let body = |node| self.book.joints.get(&node).map(|entry: &Entry| entry.bodies[1]);
             return Some([body(joint.base?)?, body(joint.body)?]).filter(|[first, second]| first != second);
         }
-        let base = match joint.base {
-            Some(base) => self.handle(base)?,
-            None => *self.book.ground.get_or_insert_with(|| self.world.insert_body(rp::RigidBodyBuilder::fixed())),
+        let base = match (joint.base, self.book.ground) {
+            (Some(base), _) => self.handle(base)?,
+            (None, Some(ground)) => ground,
+            (None, None) => {
+                let ground = self.insert_body(rp::RigidBodyBuilder::fixed());
+                *self.book.ground.insert(ground)
+            }
         };
         Some([base, self.handle(joint.body)?])
     }
 
-    /// Wakes the bodies of a joint that has changed, and gives each the passes that its joints now ask for.
+    /// Wakes two bodies that have gained or lost a joint, which may decide whether they collide.
     fn rejoined(&mut self, bodies: [rp::RigidBodyHandle; 2]) {
-        for handle in bodies {
-            let Some(body) = self.world.bodies.get(handle).filter(|body| !body.is_fixed()) else { continue };
-            let asks = |entry: &&Entry| entry.bodies.contains(&handle);
-            let extra = || self.book.joints.values().filter(asks).map(|entry| entry.spec.joint.extra_iterations).max();
-            let wanted = if self.book.asks_for_passes { extra().unwrap_or(0) as usize } else { 0 };
-            if body.additional_pgs_iterations() != wanted {
-                self.world.bodies[handle].set_additional_pgs_iterations(wanted);
-            }
-            self.wake(handle);
+        bodies.into_iter().for_each(|body| self.wake(body));
+        let counts = bodies.map(|body| self.world.bodies.get(body).map_or(0, |body| body.colliders().len()));
+        let fewer = usize::from(counts[1] < counts[0]);
+        (0..counts[fewer]).for_each(|place| self.refresh_contacts(self.world.bodies[bodies[fewer]].colliders()[place]));
+    }
+
+    /// A body's joints, but for gears.
+    pub(super) fn joints_of(&self, body: rp::RigidBodyHandle) -> impl Iterator<Item = (NodeId, &Entry)> {
+        let own =
+            self.book.attachments.joints.range((index(body), None)..).take_while(move |(of, _)| *of == index(body));
+        own.filter_map(|&(_, node)| Some((node?, self.book.joints.get(&node?)?)))
+    }
+
+    pub(super) fn gears_of(&self, joint: NodeId) -> impl Iterator<Item = NodeId> {
+        self.book
+            .attachments
+            .gears
+            .range((joint, None)..)
+            .take_while(move |(of, _)| *of == joint)
+            .filter_map(|&(_, gear)| gear)
+    }
+
+    /// A joint as an island takes it, where its bodies have these indices.
+    pub(super) fn island_joint(&self, entry: &Entry, bodies: [usize; 2]) -> mb::Joint {
+        let joint = &entry.spec.joint;
+        let kind = match joint.kind {
+            JointKind::Hinge { .. } => mb::JointKind::Hinge,
+            JointKind::Slider { .. } => mb::JointKind::Slider,
+            JointKind::Ball { cone, .. } => mb::JointKind::Ball { cone: cone.map(f64::from) },
+            JointKind::Distance { length, .. } => mb::JointKind::Rod { length: length.into() },
+            JointKind::Rope { length, .. } => mb::JointKind::Rope { length: length.into() },
+            JointKind::Spring { .. } => mb::JointKind::Spring,
+            JointKind::Fixed { .. } | JointKind::Gear { .. } => mb::JointKind::Weld,
+        };
+        // The frames of a hinge in a plane turn about their Z.
+        let turns_in_plane = DIMENSION == Dimension::Two && kind == mb::JointKind::Hinge;
+        let rotation = if turns_in_plane { DQuat::from_xyzw(0.5, -0.5, 0.5, 0.5) } else { DQuat::IDENTITY };
+        let frames = [0, 1].map(|side| {
+            let on_body = normalized(precise(entry.spec.frames[side])) * mb::Pose { position: DVec3::ZERO, rotation };
+            centring(&self.world.bodies[entry.bodies[side]]).inverse() * on_body
+        });
+        mb::Joint {
+            limits: joint.limits.map(|limits| limits.map(f64::from)),
+            spring: joint.spring.map(|it| mb::Spring { stiffness: it.stiffness.into(), rest: it.rest.into() }),
+            motor: joint.motor.map(|it| mb::Motor { speed: it.speed.into(), max_effort: it.max_effort.into() }),
+            effort: joint.effort.into(),
+            friction: joint.friction.into(),
+            damping: f64::from(joint.damping) + joint.spring.map_or(0.0, |spring| spring.damping.into()),
+            armature: joint.rotor_inertia.into(),
+            state: entry.state,
+            ..mb::Joint::new(kind, bodies, frames)
         }
     }
 
-    /// A motor that creeps, or is stalled, must not be put to sleep.
-    pub(super) fn keep_motors_awake(&mut self, drives: &[NodeId]) {
-        for drive in drives {
-            let entry = &self.book.joints[drive];
-            if entry.spec.joint.motor.is_some_and(|motor| motor.speed != 0.0 && motor.max_effort > 0.0) {
-                entry.bodies.into_iter().for_each(|body| self.wake(body));
+    /// Reads a joint that no island solves from its bodies, `elapsed` seconds after it last was.
+    pub(super) fn measure_joint(&mut self, node: NodeId, elapsed: f64) {
+        let entry = &self.book.joints[&node];
+        let bodies = entry.bodies.map(|handle| {
+            let motion = self.motion(handle);
+            mb::Body {
+                pose: motion.centred(&self.world.bodies[handle]),
+                velocity: motion.velocity,
+                ..Default::default()
             }
+        });
+        let mut joint = self.island_joint(entry, [0, 1]);
+        joint.measure_speed(&bodies);
+        joint.measure_position(&bodies, entry.state.position + joint.state.speed * elapsed);
+        joint.state.is_assembled = false;
+        if !(joint.state.position + joint.state.speed).is_finite() {
+            joint.state = mb::JointState::default();
         }
+        self.book.joints.entry(node).and_modify(|entry| {
+            entry.keep(joint.state);
+            (entry.status.force, entry.status.torque, entry.status.motor_effort) = (Vec3::ZERO, Vec3::ZERO, 0.0);
+        });
     }
 }

@@ -1,18 +1,28 @@
 //! The adapter, in terms of the dimension that it is compiled under.
 //!
+//! Rapier finds the pairs, solves piles and soft bodies, and answers queries. Mechanisms and whatever else it would get
+//! wrong are solved in [`islands`].
+//!
 //! Rapier does not serialise edits to joints and soft bodies that wait for a step. Those are therefore made only as
 //! a step begins, and a solver that is saved between steps has none waiting.
 
 mod bodies;
 mod colliders;
 mod contacts;
-mod drives;
+mod dispatcher;
 mod hooks;
+mod islands;
 mod joints;
+mod mass;
+mod motion;
+mod obstacles;
 mod queries;
-mod reaction;
+mod rolling;
+mod seams;
 mod shapes;
+mod sleep;
 mod soft;
+mod stand_ins;
 mod step;
 mod walker;
 
@@ -27,47 +37,96 @@ use serde::{Deserialize, Serialize};
 use super::{dim, engine, rp};
 use crate::*;
 
+/// A solver. All but the world and the book is room that a step fills, or follows from those two.
+#[derive(Default)]
 pub(in crate::rapier) struct Rapier {
     world: rp::PhysicsWorld,
     book: Book,
+    seams: seams::Seams,
+    islands: islands::Islands,
+    log: contacts::Log,
+    is_stepping: bool,
     /// The bodies that were awake before a step: one that falls asleep in it may still have moved.
     awake: Vec<rp::RigidBodyHandle>,
-    log: contacts::Log,
-    /// Room that each step uses again.
-    drives: Vec<NodeId>,
-    journeys: Vec<step::Journey>,
+    /// Those that took part in it, and those that were held still.
+    dynamic: Vec<rp::RigidBodyHandle>,
+    kinematic: Vec<rp::RigidBodyHandle>,
+    held: Vec<rp::RigidBodyHandle>,
+    /// Rapier's islands that something carries along, sorted.
+    carried: Vec<u32>,
+    /// Each body that a soft body is tied to, with that and its count of substeps.
+    ties: Vec<(rp::RigidBodyHandle, rp::SoftBodyHandle, f32)>,
+    near: Vec<rp::RigidBodyHandle>,
+    spare_manifold: Option<rp::ContactManifold>,
 }
 
 /// All that carries over from step to step, apart from Rapier's world.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Book {
     settings: PhysicsWorld,
+    /// How many steps it has taken, and the length of the latest.
+    steps: u64,
+    delta: f32,
     bodies: Shared<FxHashMap<NodeId, bodies::Entry>>,
+    /// By the index of a body's handle.
+    motions: Vec<motion::Motion>,
+    trends: BTreeMap<NodeId, motion::Trend>,
     colliders: Shared<FxHashMap<NodeId, colliders::Entry>>,
     joints: BTreeMap<NodeId, joints::Entry>,
+    attachments: Shared<joints::Attachments>,
     softs: BTreeMap<NodeId, soft::Entry>,
     /// What a joint with no base is fixed to.
     ground: Option<rp::RigidBodyHandle>,
-    /// The bodies that have a force, and those that have somewhere to travel to, in the coming step.
+    /// The bodies that have a force in the coming step, whose mass is out of date, that are to be held still, and that
+    /// were put out of range.
     forced: Vec<rp::RigidBodyHandle>,
-    /// In order of id.
-    travelling: Vec<NodeId>,
+    unweighed: Vec<rp::RigidBodyHandle>,
+    parked: Vec<rp::RigidBodyHandle>,
+    strays: Vec<rp::RigidBodyHandle>,
+    /// The joints that have no stand-in yet, and those whose stand-in is out of date.
+    new_joints: Vec<NodeId>,
+    recoupled: Vec<NodeId>,
     /// What is to be removed as the next step begins.
     doomed_bodies: Vec<rp::RigidBodyHandle>,
+    doomed_joints: Vec<rp::ImpulseJointHandle>,
     doomed_softs: Vec<rp::SoftBodyHandle>,
     /// The soft bodies removed since the last step, in case their nodes get others.
     replaced_softs: BTreeMap<NodeId, soft::Entry>,
     /// The nodes of colliders removed since the last step, whose contacts end in the next.
-    removed: FxHashMap<rp::ColliderHandle, NodeId>,
-    /// The joints removed since the last step, whose gears must mesh afresh.
-    unmeshed: BTreeSet<NodeId>,
-    /// The colliders that resist rolling or spinning.
-    rollers: BTreeSet<NodeId>,
-    /// Whether any joint has asked for more passes.
-    asks_for_passes: bool,
+    removed: BTreeMap<Key, NodeId>,
+    /// The colliders that have a new shape since the last step.
+    reshaped: BTreeSet<Key>,
+    /// The colliders that resist rolling or spinning, that bounce, whose surface runs, and that are solid from one side.
+    rollers: Shared<BTreeSet<Key>>,
+    bouncy: Shared<BTreeSet<Key>>,
+    conveyors: Shared<BTreeSet<Key>>,
+    platforms: Shared<BTreeSet<Key>>,
+    /// Each one-way platform with each collider that it bore in the last step, sorted.
+    borne: Vec<[Key; 2]>,
+    /// The contact points of the pairs in islands, sorted.
+    caches: Vec<([Key; 2], islands::Cache)>,
+    /// The thickness of the thinnest collider of an awake dynamic body.
+    thinnest: f32,
     approaches: contacts::Approaches,
     touching: usize,
     shape_bytes: u64,
+}
+
+/// A collider's handle, in a form that has an order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Key(u32, u32);
+
+impl From<rp::ColliderHandle> for Key {
+    fn from(handle: rp::ColliderHandle) -> Self {
+        let (index, generation) = handle.into_raw_parts();
+        Self(index, generation)
+    }
+}
+
+impl Key {
+    fn handle(&self) -> rp::ColliderHandle {
+        rp::ColliderHandle::from_raw_parts(self.0, self.1)
+    }
 }
 
 fn pack(node: NodeId) -> u128 {
@@ -80,13 +139,13 @@ fn unpack(data: u128) -> NodeId {
 
 impl Rapier {
     pub(in crate::rapier) fn new(settings: &PhysicsWorld) -> Self {
-        let mut solver = Self::of(rp::PhysicsWorld::new(), Book::default());
+        let mut solver = Self::of(rp::PhysicsWorld::new(), Book { thinnest: f32::MAX, ..Book::default() });
         solver.configure(settings);
         solver
     }
 
     fn of(world: rp::PhysicsWorld, book: Book) -> Self {
-        Self { world, book, awake: Vec::new(), log: contacts::Log::default(), drives: Vec::new(), journeys: Vec::new() }
+        Self { world, book, ..Self::default() }
     }
 
     pub(in crate::rapier) fn load(bytes: &[u8]) -> Result<Self> {
@@ -106,10 +165,10 @@ impl Solver for Rapier {
         self.world.gravity = dim::narrow(settings.gravity);
         let parameters = &mut self.world.integration_parameters;
         parameters.length_unit = settings.metre();
-        // Without it a spring is weaker than it says, by how far one pass is from converging.
+        // The stand-ins for joints converge only from one step to the next.
         parameters.warmstart_joints = true;
         // Rapier's own limit, 400 m/s, is slower than a bullet.
-        parameters.normalized_max_linear_velocity = 1e5;
+        parameters.normalized_max_linear_velocity = SPEED_LIMIT;
         // Both remember things from step to step that Rapier does not serialise.
         let recovery = &mut parameters.soft_bodies.recovery;
         (recovery.overlap_constraints, recovery.detection_motion_gating) = (false, false);
@@ -119,7 +178,7 @@ impl Solver for Rapier {
     fn census(&self) -> Census {
         let (world, book) = (&self.world, &self.book);
         let pairs = world.narrow_phase.contact_graph().raw_graph().raw_edges().len();
-        let bytes = world.bodies.len() * (size_of::<rp::RigidBody>() + size_of::<bodies::Entry>())
+        let bytes = world.bodies.len() * (size_of::<rp::RigidBody>() + size_of::<(bodies::Entry, motion::Motion)>())
             + world.colliders.len() * (size_of::<rp::Collider>() + size_of::<colliders::Entry>())
             + world.impulse_joints.len() * (size_of::<rp::ImpulseJoint>() + size_of::<joints::Entry>())
             + pairs * (size_of::<rp::ContactPair>() + size_of::<rp::ContactManifold>())
@@ -157,11 +216,11 @@ impl Solver for Rapier {
     }
 
     fn body(&self, node: NodeId) -> Option<BodyState> {
-        self.rigid(node).map(bodies::state)
+        self.handle(node).map(|handle| bodies::state(self, handle))
     }
 
     fn inertia(&self, node: NodeId) -> Option<Mat3> {
-        self.rigid(node).map(|body| dim::inertia(&body.mass_properties().local_mprops))
+        self.handle(node).map(|handle| dim::inertia(&self.mass_properties(handle)))
     }
 
     fn displacement(&self, node: NodeId, point: Vec3, normal: Vec3) -> (f32, Vec3) {
@@ -199,6 +258,14 @@ impl Solver for Rapier {
 
     fn joint(&self, node: NodeId) -> Option<JointStatus> {
         self.book.joints.get(&node).map(|entry| entry.status)
+    }
+
+    fn joint_load(&self, node: NodeId) -> JointLoad {
+        self.book.joints.get(&node).map(|entry| entry.load).unwrap_or_default()
+    }
+
+    fn place_joint(&mut self, node: NodeId, position: f32) -> Option<Vec<NodeId>> {
+        self.place_mechanism(node, position)
     }
 
     fn soft_form(&self, soft: &SoftBody, scale: Vec3) -> SoftForm {
@@ -264,11 +331,18 @@ impl Solver for Rapier {
         reach: f32,
         admit: Admit<'_>,
     ) -> Option<Impact> {
-        queries::cast_shape(self, &shapes::build(shape, scale), from, direction, reach, admit)
+        queries::cast_shape(
+            self,
+            &shapes::build(shape, scale, self.book.settings.metre()),
+            from,
+            direction,
+            reach,
+            admit,
+        )
     }
 
     fn overlap(&self, shape: &Shape, scale: Vec3, pose: Pose, admit: Admit<'_>) -> Vec<NodeId> {
-        queries::overlap(self, &shapes::build(shape, scale), pose, admit)
+        queries::overlap(self, &shapes::build(shape, scale, self.book.settings.metre()), pose, admit)
     }
 
     fn contain_point(&self, point: Vec3, admit: Admit<'_>) -> Vec<NodeId> {
@@ -282,7 +356,15 @@ impl Solver for Rapier {
     fn digest_hidden_state(&self, node: NodeId, digest: &mut dyn FnMut(u64)) {
         let mut number = |number: f32| digest(number.to_bits().into());
         self.rigid(node).into_iter().for_each(|body| number(body.activation().time_since_can_sleep));
-        self.book.joints.get(&node).into_iter().for_each(|entry| number(entry.drive.effort));
+        if let Some(motion) = self.handle(node).map(|handle| self.motion(handle)) {
+            number(motion.rest);
+            // These are the digits that the body's state has beyond 32 bits.
+            (motion.pose.position - motion.pose.position.as_vec3().as_dvec3())
+                .as_vec3()
+                .to_array()
+                .into_iter()
+                .for_each(&mut number);
+        }
         self.book.softs.get(&node).into_iter().flat_map(|entry| &entry.kicks).flat_map(Vec3::to_array).for_each(number);
         if let Some(entry) = self.book.colliders.get(&node) {
             let manifolds = self.world.contact_pairs_with(entry.handle).flat_map(rp::ContactPair::solver_manifolds);
@@ -306,7 +388,7 @@ impl Solver for Rapier {
             soft_bodies: world.soft_bodies.clone(),
             ..rp::PhysicsWorld::new()
         };
-        Box::new(Self::of(copy, self.book.clone()))
+        Box::new(Self { seams: self.seams.clone(), ..Self::of(copy, self.book.clone()) })
     }
 
     fn save(&self) -> Result<Vec<u8>> {

@@ -79,7 +79,7 @@ pub(super) fn displacement(solver: &Rapier, node: NodeId, point: Vec3, normal: V
     let (mut volume, mut moment) = (0.0, Vec3::ZERO);
     for &handle in solver.rigid(node).map_or(&[][..], rp::RigidBody::colliders) {
         let collider = &solver.world.colliders[handle];
-        let whole = solver.book.colliders.get(&unpack(collider.user_data)).map_or(0.0, |entry| entry.volume);
+        let whole = solver.entry_of(handle).map_or(0.0, |entry| entry.volume);
         let (bounds, pose) = (collider.shape().compute_local_aabb(), collider.position());
         let cell = widen(bounds.extents()) / CELLS as f32;
         let thickness = widen(pose.rotation.inverse() * narrow(normal)).abs().dot(cell).max(f32::MIN_POSITIVE);

@@ -7,18 +7,29 @@ use super::rp;
 use crate::Shape;
 use crate::shape::seat;
 
-/// A shape that a scale has crushed flat is a speck, so that its collider goes on existing.
-pub(super) fn build(shape: &Shape, scale: Vec3) -> rp::SharedShape {
-    try_build(shape, scale).unwrap_or_else(|| rp::SharedShape::ball(1e-6))
+/// The least and the most metres that a shape extends along each axis. Beyond these, Parry's products leave the range of
+/// its numbers.
+pub(super) const EXTENTS: [f32; 2] = [1e-7, 1e6];
+
+/// A shape that is crushed flat is a speck, so that its collider goes on existing. One that is too large is cut down.
+pub(super) fn build(shape: &Shape, scale: Vec3, metre: f32) -> rp::SharedShape {
+    let extent = shape.extent();
+    let [least, most] = EXTENTS.map(|metres| Vec3::splat(metres * metre) / extent);
+    let scale = Vec3::select(
+        extent.cmpgt(Vec3::ZERO),
+        scale.abs().max(least.min(Vec3::splat(1e30))).min(most).copysign(scale),
+        scale,
+    );
+    try_build(shape, scale, metre).unwrap_or_else(|| rp::SharedShape::ball(1e-6 * metre))
 }
 
-fn try_build(shape: &Shape, scale: Vec3) -> Option<rp::SharedShape> {
-    let round = |radius, axial| Shape::scaled_radius(radius, scale, axial, DIMENSION);
+fn try_build(shape: &Shape, scale: Vec3, metre: f32) -> Option<rp::SharedShape> {
+    let (round, sizes) = (|radius, axial| Shape::scaled_radius(radius, scale, axial, DIMENSION), scale.abs());
     Some(match shape {
-        Shape::Cuboid { size } => rp::SharedShape::new(rp::Cuboid::new(narrow(size * scale) / 2.0)),
+        Shape::Cuboid { size } => rp::SharedShape::new(rp::Cuboid::new(narrow(size * sizes) / 2.0)),
         Shape::Sphere { radius } => rp::SharedShape::ball(round(*radius, true)),
         Shape::Capsule { radius, length: 0.0 } => rp::SharedShape::ball(round(*radius, false)),
-        Shape::Capsule { radius, length } => rp::SharedShape::capsule_y(length * scale.y / 2.0, round(*radius, false)),
+        Shape::Capsule { radius, length } => rp::SharedShape::capsule_y(length * sizes.y / 2.0, round(*radius, false)),
         Shape::ConvexHull { points } => {
             rp::SharedShape::convex_hull(&points.iter().map(|&point| narrow(point * scale)).collect::<Vec<_>>())?
         }
@@ -26,7 +37,7 @@ fn try_build(shape: &Shape, scale: Vec3) -> Option<rp::SharedShape> {
             let mut built = Vec::new();
             for part in parts.iter() {
                 let (pose, scale) = seat(part.offset, part.rotation, scale);
-                let (pose, shape) = (narrow_pose(pose), build(&part.shape, scale));
+                let (pose, shape) = (narrow_pose(pose), build(&part.shape, scale, metre));
                 match shape.as_compound() {
                     Some(pieces) => built.extend(pieces.shapes().iter().map(|(at, piece)| (pose * at, piece.clone()))),
                     None => built.push((pose, shape)),
@@ -36,6 +47,12 @@ fn try_build(shape: &Shape, scale: Vec3) -> Option<rp::SharedShape> {
         }
         _ => dim::build(shape, scale)?,
     })
+}
+
+/// The least width of a solid. A surface has none, and gives its greatest.
+pub(super) fn thickness(shape: &dyn rp::Shape) -> f32 {
+    let width = 2.0 * shape.ccd_thickness();
+    if width > 0.0 && width.is_finite() { width } else { shape.compute_local_aabb().extents().max_element() }
 }
 
 /// About how much memory Rapier's form of a shape takes, with its tree and its neighbours.

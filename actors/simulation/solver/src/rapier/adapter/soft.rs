@@ -38,7 +38,7 @@ struct Tie {
 }
 
 fn at_rest(soft: &SoftBody, scale: Vec3) -> (rp::SoftBodyBuilder, Vec<[u32; 3]>) {
-    let SoftShape::Rope { from, to, radius } = soft.shape else { return dim::soft_surface(soft, scale) };
+    let SoftShape::Rope { from, to, radius } = soft.shape else { return dim::soft_surface(soft, scale.abs()) };
     let rope = rp::SoftBodyBuilder::rope(narrow(from * scale), narrow(to * scale), soft.segments as usize + 1);
     (rope.particle_radius(Shape::scaled_radius(radius, scale, true, DIMENSION)), Vec::new())
 }
@@ -105,7 +105,7 @@ impl Rapier {
             .density(0.0)
             .friction(soft.friction)
             .collision_groups(hooks::groups(soft.groups, soft.mask))
-            .active_hooks(hooks::wanted(soft.groups, false, false))
+            .active_hooks(hooks::wanted(soft.groups, false))
             .active_events(rp::ActiveEvents::COLLISION_EVENTS)
             .user_data(pack(node));
         let builder = (builder.mass(soft.mass.unwrap_or(settings.kilogram())))
@@ -122,6 +122,13 @@ impl Rapier {
             made.set_particle_velocity(index, narrow(particle.velocity));
         }
         handle
+    }
+
+    /// Switches a node's soft body off, if it has one, and puts it back at rest.
+    pub(super) fn fail_soft(&mut self, node: NodeId) {
+        let Some(entry) = self.book.softs.get_mut(&node) else { return };
+        self.book.doomed_softs.extend(entry.handle);
+        *entry = Entry { enabled: false, ..Entry::new(&entry.soft, entry.scale, entry.pose, None) };
     }
 
     fn retie(&mut self, handle: rp::SoftBodyHandle, ties: &mut [Tie]) {
@@ -172,17 +179,19 @@ impl Rapier {
     /// Carries out all that has been asked of soft bodies, for a step of `delta`.
     pub(super) fn prepare_softs(&mut self, delta: f32) {
         self.book.replaced_softs.clear();
-        for handle in std::mem::take(&mut self.book.doomed_softs) {
-            for &collider in self.world.bodies[self.world.soft_bodies[handle].root_body()].colliders() {
-                self.book.removed.insert(collider, super::unpack(self.world.colliders[collider].user_data));
-            }
-            self.world.remove_soft_body(handle);
-        }
+        self.ties.clear();
         let mut softs = std::mem::take(&mut self.book.softs);
         for (&node, entry) in &mut softs {
             let handle = entry.handle.unwrap_or_else(|| self.make_soft(node, entry));
             entry.handle = Some(handle);
             self.retie(handle, &mut entry.ties);
+            let root = &self.world.bodies[self.world.soft_bodies[handle].root_body()];
+            let substeps = (self.book.settings.iterations as usize + root.additional_solver_iterations()) as f32;
+            for body in entry.ties.iter().filter_map(|tie| tie.holds) {
+                if !self.ties.contains(&(body, handle, substeps)) {
+                    self.ties.push((body, handle, substeps));
+                }
+            }
             let pins_move = std::mem::take(&mut entry.moved) && !entry.pinned.is_empty();
             let held = &self.world.soft_bodies[handle];
             let pins_moved = entry.pinned.iter().any(|&(index, _)| widen(held.particle_velocity(index)) != Vec3::ZERO);
@@ -206,5 +215,12 @@ impl Rapier {
             }
         }
         self.book.softs = softs;
+        // These go after the new ones have come, so that no slot is taken again before the step.
+        for handle in std::mem::take(&mut self.book.doomed_softs) {
+            for &collider in self.world.bodies[self.world.soft_bodies[handle].root_body()].colliders() {
+                self.book.removed.insert(collider.into(), super::unpack(self.world.colliders[collider].user_data));
+            }
+            self.world.remove_soft_body(handle);
+        }
     }
 }

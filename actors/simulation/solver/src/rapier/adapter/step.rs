@@ -1,100 +1,138 @@
-//! One step.
-//!
-//! Rapier tells only of the last of its substeps, and lets nothing run between them. While there is a motor, a gear or a
-//! joint that can break, each substep is therefore a whole step of Rapier's, which repeats its collision detection.
+//! One step: the edits that waited for it, Rapier's own step, the islands that are solved here, and what came of it all.
 
-use super::dim::{narrow_pose, widen, widen_pose, widen_spin};
-use super::{Rapier, joints, rp, unpack};
-use crate::{Hearing, Moved, Outcome, Pose};
+use super::dim::{widen, widen_spin};
+use super::motion::rounded;
+use super::{Rapier, rp, unpack};
+use crate::{Hearing, Moved, Outcome};
+
+/// Rapier keeps a pair's points until it has moved this far: a share of the thinnest body, and at most so many metres.
+const RECYCLING: [f32; 2] = [0.02, 0.002];
 
 pub(super) fn step(solver: &mut Rapier, delta: f32, hearing: Hearing, outcome: &mut Outcome) {
     outcome.clear();
-    for handle in std::mem::take(&mut solver.book.doomed_bodies) {
-        solver.world.remove_body(handle);
-    }
+    (solver.book.delta, solver.is_stepping) = (delta, true);
+    solver.weigh_all();
+    solver.contain(delta, outcome);
     solver.prepare_softs(delta);
+    solver.update_stand_ins();
+    solver.bury();
+    solver.update_seams();
     solver.awake.clear();
     solver.awake.extend(solver.world.islands.active_bodies());
     solver.keep_movers_awake();
-    let (mut drives, mut journeys) = (std::mem::take(&mut solver.drives), std::mem::take(&mut solver.journeys));
-    drives.extend(solver.drives());
-    solver.keep_motors_awake(&drives);
     solver.log.detail = hearing.detail;
     solver.book.approaches.begin_step(hearing);
     outcome.deformed.extend(solver.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(solver, node)));
 
-    solver.remesh_gears();
-    let breakable = |entry: &joints::Entry| entry.spec.joint.break_force.or(entry.spec.joint.break_torque).is_some();
-    let iterations = solver.book.settings.iterations;
-    let passes = if !drives.is_empty() || solver.book.joints.values().any(breakable) { iterations } else { 1 };
-    let (pass_time, substep) = (delta / passes as f32, delta / iterations as f32);
-    let parameters = &mut solver.world.integration_parameters;
-    (parameters.dt, parameters.num_solver_iterations) = (pass_time, (iterations / passes) as usize);
-
-    journeys.extend(solver.journeys().take_while(|_| passes > 1));
-    solver.book.travelling.clear();
-    for count in 1..=passes {
-        solver.travel(&journeys, count as f32 / passes as f32);
-        solver.warm_start_drives(&drives, substep);
-        solver.world.step_with_events(&solver.book, &solver.log);
-        solver.measure_joints(pass_time, substep, count);
-        solver.solve_drives(&drives, substep, count);
-        solver.resist_rolling();
-        solver.gather_contacts(outcome);
-        let (world, failed) = (&solver.world, solver.world.quarantine());
-        outcome.failed.extend(
-            failed.bodies().iter().filter_map(|&body| world.bodies.get(body)).map(|body| unpack(body.user_data)),
-        );
-        outcome.failed.extend(
-            failed
-                .soft_bodies()
-                .iter()
-                .filter_map(|&soft| world.soft_bodies.get(soft))
-                .map(|soft| unpack(soft.user_data)),
-        );
-    }
-    drives.clear();
-    journeys.clear();
-    (solver.drives, solver.journeys) = (drives, journeys);
-    solver.close_contacts(outcome);
+    solver.install_dispatcher();
+    solver.step_rapier(outcome);
+    solver.sort_awake_bodies();
+    (0..solver.dynamic.len()).for_each(|place| solver.mend_inertia(solver.dynamic[place]));
+    solver.find_carried();
+    solver.solve_islands(outcome);
+    solver.remove_dispatcher();
+    solver.follow_others(outcome);
+    solver.end_parking();
+    solver.note_borne();
+    solver.gather_contacts(outcome);
     solver.drop_unsaved_contacts(&outcome.deformed);
     solver.conclude(outcome);
+    solver.islands.reset();
+    (solver.book.steps, solver.is_stepping) = (solver.book.steps + 1, false);
 }
 
-pub(super) type Journey = (rp::RigidBodyHandle, Pose, rp::Pose);
-
 impl Rapier {
-    /// Where each position-driven body is and is going, so that it can be led there pass by pass.
-    fn journeys(&self) -> impl Iterator<Item = Journey> {
-        let journey = |handle| {
-            let body: &rp::RigidBody = &self.world.bodies[handle];
-            (handle, widen_pose(body.position()), *body.next_position())
-        };
-        self.book.travelling.iter().filter_map(|&node| self.handle(node)).map(journey)
+    fn step_rapier(&mut self, outcome: &mut Outcome) {
+        let (parameters, settings) = (&mut self.world.integration_parameters, &self.book.settings);
+        (parameters.dt, parameters.num_solver_iterations) = (self.book.delta, settings.iterations as usize);
+        parameters.normalized_contact_recycle_distance =
+            (RECYCLING[0] * self.book.thinnest / settings.metre()).min(RECYCLING[1]);
+        self.hold_parked();
+        self.world.step_with_events(&self.book, &self.log);
+        self.release_parked();
+        self.resist_rolling();
+
+        let (world, failed) = (&self.world, self.world.quarantine());
+        let softs = failed.soft_bodies().iter().filter_map(|&soft| world.soft_bodies.get(soft));
+        outcome.failed.extend(softs.map(|soft| unpack(soft.user_data)));
+        for place in 0..self.world.quarantine().bodies().len() {
+            let handle = self.world.quarantine().bodies()[place];
+            if self.world.bodies.get(handle).is_some_and(|body| !body.is_soft_frame()) {
+                self.fail(handle, outcome);
+            }
+        }
     }
 
-    fn travel(&mut self, journeys: &[Journey], share: f32) {
-        for &(handle, from, end) in journeys {
-            let to = widen_pose(&end);
-            let (position, rotation) =
-                (from.position.lerp(to.position, share), from.rotation.slerp(to.rotation, share));
-            let next = if share < 1.0 { narrow_pose(Pose { position, rotation }) } else { end };
-            self.world.bodies[handle].set_next_kinematic_position(next);
+    /// Lists the bodies that took part in Rapier's step.
+    fn sort_awake_bodies(&mut self) {
+        self.dynamic.clear();
+        self.kinematic.clear();
+        self.book.thinnest = f32::MAX;
+        for handle in self.world.islands.active_bodies() {
+            match self.world.bodies.get(handle).filter(|body| body.is_enabled()).map(rp::RigidBody::body_type) {
+                Some(rp::RigidBodyType::Dynamic) => {
+                    self.dynamic.push(handle);
+                    self.book.thinnest = self.book.thinnest.min(self.motion(handle).thickness);
+                }
+                Some(rp::RigidBodyType::KinematicPositionBased | rp::RigidBodyType::KinematicVelocityBased) => {
+                    self.kinematic.push(handle);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Takes in the step of each body that no island has solved.
+    fn follow_others(&mut self, outcome: &mut Outcome) {
+        let delta = f64::from(self.book.delta);
+        for place in 0..self.dynamic.len() + self.kinematic.len() {
+            let handle = self.dynamic.get(place).copied().unwrap_or_else(|| self.kinematic[place - self.dynamic.len()]);
+            if !self.islands.has_solved(handle) {
+                self.follow_step(handle, delta);
+                let motion = self.motion(handle);
+                if !(self.is_in_range(motion.pose.position.as_vec3())
+                    && motion.velocity.0.iter().sum::<f64>().is_finite())
+                {
+                    self.fail(handle, outcome);
+                }
+            }
+        }
+        for place in 0..self.kinematic.len() {
+            let handle = self.kinematic[place];
+            self.world.bodies[handle].colliders().iter().for_each(|&collider| self.seams.mark(collider));
+            let is_idle =
+                |entry: &super::joints::Entry| entry.bodies.iter().all(|&end| !self.world.bodies[end].is_dynamic());
+            let idle = self.joints_of(handle).filter(|(_, entry)| is_idle(entry)).map(|(node, _)| node);
+            for node in idle.collect::<smallvec::SmallVec<[_; 8]>>() {
+                // A joint between two of them is met twice, and time passes for it once.
+                let body = self.book.joints[&node].bodies[1];
+                let is_met_again =
+                    handle != body && !self.world.bodies[body].is_fixed() && !self.world.bodies[body].is_sleeping();
+                if !is_met_again {
+                    self.measure_joint(node, delta);
+                }
+            }
         }
     }
 
     fn conclude(&mut self, outcome: &mut Outcome) {
-        let bodies = &self.world.bodies;
-        let active = self.world.islands.active_bodies().filter_map(|handle| bodies.get(handle));
         let are_same = self.world.islands.active_bodies().eq(self.awake.iter().copied());
-        let before = if are_same { &[][..] } else { &self.awake };
-        let dozed = before.iter().filter_map(|&handle| bodies.get(handle)).filter(|body| body.is_sleeping());
-        active.chain(dozed).filter(|body| !body.is_soft_frame()).for_each(|body| {
-            let (node, pose) = (unpack(body.user_data), widen_pose(body.position()));
-            outcome.moved.push(Moved { node, pose, angular_velocity: widen_spin(body.angvel()) });
-        });
+        let has_dozed =
+            |handle: &rp::RigidBodyHandle| self.world.bodies.get(*handle).is_some_and(|body| body.is_sleeping());
+        self.awake.retain(|handle| !are_same && has_dozed(handle));
+        for handle in self.world.islands.active_bodies().chain(self.awake.iter().copied()) {
+            let Some(body) = self.world.bodies.get(handle).filter(|body| !body.is_soft_frame()) else { continue };
+            let motion = &mut self.book.motions[super::motion::index(handle)];
+            if body.is_sleeping() {
+                (motion.velocity, motion.lag) = Default::default();
+            }
+            let (node, angular_velocity) = (unpack(body.user_data), motion.velocity.angular().as_vec3());
+            outcome.moved.push(Moved { node, pose: rounded(motion.pose), angular_velocity });
+        }
+        outcome.broken.sort_unstable_by_key(|&(node, _)| node);
         outcome.failed.sort_unstable();
-        outcome.failed.iter().for_each(|&node| _ = self.book.softs.entry(node).and_modify(|soft| soft.enabled = false));
+        outcome.failed.dedup();
+        outcome.failed.iter().for_each(|&node| self.fail_soft(node));
         outcome.deformed.extend(self.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(self, node)));
 
         for handle in self.book.forced.drain(..) {
@@ -103,16 +141,5 @@ impl Rapier {
             body.reset_forces(false);
             body.reset_torques(false);
         }
-        let mut newly_joined = Vec::new();
-        for (&node, entry) in &mut self.book.joints {
-            let (joint, status) = (&entry.spec.joint, entry.status);
-            if joint.break_force.is_some_and(|limit| status.force.length() > limit)
-                || joint.break_torque.is_some_and(|limit| status.torque.length() > limit)
-            {
-                outcome.broken.push((node, status));
-            }
-            newly_joined.extend(std::mem::take(&mut entry.is_new).then_some(entry.bodies));
-        }
-        newly_joined.into_iter().for_each(|[a, b]| self.compare_masses(a, b, outcome));
     }
 }

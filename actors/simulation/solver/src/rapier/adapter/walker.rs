@@ -1,30 +1,30 @@
 //! The character controller. Rapier's own stalls now and then on level ground and on platforms, and its tolerances
-//! do not follow the units, so this one is built on its shape casts.
+//! do not follow the units, so this one is built on shape casts.
 
 use fourfold_messages::NodeId;
+use fourfold_multibody as mb;
 use glam::Vec3;
+use smallvec::SmallVec;
 
-use super::dim::{narrow, narrow_pose, widen, widen_pose};
-use super::engine::parry::bounding_volume::BoundingVolume;
-use super::engine::parry::query::ShapeCastOptions;
-use super::{Rapier, rp, unpack};
-use crate::{Pose, Stride, Strode};
+use super::dim::{narrow, widen, widen_pose};
+use super::motion::{centring, normalized, precise};
+use super::obstacles::{Bump, Obstacles};
+use super::{Rapier, bodies, rp, unpack};
+use crate::{Push, Stride, Strode};
 
 /// The gap that a character keeps, as a share of its size.
 const SKIN: f32 = 0.005;
 /// How many surfaces one move may slide along.
 const SLIDES: usize = 4;
+/// A move along the ground is made in pieces of at most this share of its width, so that each meets one stair.
+const PIECE: f32 = 0.25;
+const PIECE_LIMIT: f32 = 64.0;
+
+type Bumps = SmallVec<[Bump; 4]>;
 
 #[derive(Clone, Copy)]
-struct Bump {
-    collider: rp::ColliderHandle,
-    point: Vec3,
-    normal: Vec3,
-}
-
 struct Walker<'a> {
-    scene: rp::QueryPipeline<'a>,
-    shape: &'a dyn rp::Shape,
+    obstacles: Obstacles<'a>,
     stride: &'a Stride,
     skin: f32,
     /// The upward part of the normal of the steepest floor.
@@ -32,23 +32,18 @@ struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    fn pose(&self, position: Vec3) -> rp::Pose {
-        narrow_pose(Pose { position, ..self.stride.pose })
+    /// The share of a straight move that it can make, and what stopped it.
+    fn sweep(&self, from: Vec3, way: Vec3) -> (f32, Option<Bump>) {
+        let (direction, length) = way.normalize_and_length();
+        match (length > 0.0).then(|| self.obstacles.clearance(from, direction, length, self.skin)).flatten() {
+            Some((clear, bump)) => (clear.max(0.0) / length, Some(bump)),
+            None => (1.0, None),
+        }
     }
 
-    /// Where a straight move ends, and what stopped it.
-    fn sweep(&self, from: Vec3, way: Vec3) -> (Vec3, Option<Bump>) {
-        let Some(direction) = way.try_normalize() else { return (from, None) };
-        let reach = way.length() + self.skin;
-        let options =
-            ShapeCastOptions { stop_at_penetration: false, ..ShapeCastOptions::with_max_time_of_impact(reach) };
-        let Some((collider, hit)) = self.scene.cast_shape(&self.pose(from), narrow(direction), self.shape, options)
-        else {
-            return (from + way, None);
-        };
-        let bump = Bump { collider, point: widen(hit.witness1), normal: widen(hit.normal1) };
-        let short = self.skin / (-direction.dot(bump.normal)).max(0.25);
-        (from + direction * (hit.time_of_impact - short).clamp(0.0, way.length()), Some(bump))
+    fn sweep_to(&self, from: Vec3, way: Vec3) -> (Vec3, Option<Bump>) {
+        let (share, bump) = self.sweep(from, way);
+        (from + way * share, bump)
     }
 
     /// A round foot on the edge of a floor meets it at a slant, so the surface just beyond the edge is asked.
@@ -58,73 +53,65 @@ impl Walker<'_> {
             return upward >= self.level;
         }
         let beyond = bump.point - bump.normal.reject_from_normalized(up).normalize_or_zero() * self.skin;
-        let (ray, held) =
-            (rp::Ray::new(narrow(beyond + up * self.skin), narrow(-up)), &self.scene.colliders[bump.collider]);
-        let hit = held.shape().cast_ray_and_get_normal(held.position(), &ray, 2.0 * self.skin, true);
+        let ray = rp::Ray::new(narrow(beyond + up * self.skin), narrow(-up));
+        let shape = self.obstacles.solver.world.colliders[bump.collider].shape();
+        let hit = shape.cast_ray_and_get_normal(&self.obstacles.pose_of(bump.collider), &ray, 2.0 * self.skin, true);
         hit.is_some_and(|hit| widen(hit.normal).dot(up) >= self.level)
     }
 
+    /// Where it would stand on a floor that is straight down and within reach. That is higher if it is now too near.
     fn floor_below(&self, from: Vec3, reach: f32) -> Option<(Vec3, Bump)> {
-        let (end, bump) = self.sweep(from, -self.stride.up * reach);
-        Some((end, bump.filter(|&bump| self.is_floor(bump))?))
+        let (down, reach) = (-self.stride.up, reach + self.skin);
+        let (clear, bump) = self.obstacles.clearance(from, down, reach, self.skin)?;
+        self.is_floor(bump).then_some((from + down * clear, bump))
     }
 
-    /// Gets clear of whatever has moved into it. The solver moves dynamic bodies out of its way.
-    fn free(&self, mut position: Vec3) -> Vec3 {
-        let around = self.shape.compute_aabb(&self.pose(position)).loosened(self.skin);
-        let mut near: smallvec::SmallVec<[_; 32]> = self.scene.intersect_aabb_conservative(around).collect();
-        near.retain(|(_, other)| other.parent().is_none_or(|body| !self.scene.bodies[body].is_dynamic()));
-        near.sort_unstable_by_key(|(_, other)| other.user_data);
-        for (_, other) in near {
-            let pose = self.pose(position);
-            let contact = self.scene.dispatcher.contact(
-                &pose.inv_mul(other.position()),
-                self.shape,
-                other.shape(),
-                self.skin / 2.0,
-            );
-            if let Ok(Some(contact)) = contact {
-                position -= widen(pose.rotation * contact.normal1) * (self.skin - contact.dist);
+    /// The height of its lowest point.
+    fn sole(&self, position: Vec3) -> f32 {
+        let (shape, pose, up) = (self.obstacles.own.shape(), self.obstacles.pose(position), self.stride.up);
+        match shape.as_support_map() {
+            Some(convex) => widen(convex.support_point(&pose, narrow(-up))).dot(up),
+            None => {
+                shape.compute_aabb(&pose).vertices().map(|it| widen(it).dot(up)).into_iter().fold(f32::MAX, f32::min)
             }
         }
-        position
     }
 
-    /// Up, across and down again, if that ends on a floor that is no higher than a step.
-    fn climb(&self, from: Vec3, way: Vec3) -> Option<Vec3> {
+    /// Up, across and down again onto what stopped it, if that is a floor no higher than a step. A move that is too short
+    /// to cross its skin is made long enough.
+    fn climb(&self, from: Vec3, way: Vec3, stop: Bump) -> Option<Vec3> {
         let Stride { up, step_height, .. } = *self.stride;
-        let (raised, _) = self.sweep(from, up * step_height);
-        let (across, _) = self.sweep(raised, way);
-        let (landed, floor) = self.floor_below(across, (raised - from).dot(up))?;
-        let sole = self.shape.as_support_map().map_or_else(
-            || {
-                self.shape
-                    .compute_aabb(&self.pose(from))
-                    .vertices()
-                    .map(|corner| widen(corner).dot(up))
-                    .into_iter()
-                    .fold(f32::MAX, f32::min)
-            },
-            |convex| widen(convex.support_point(&self.pose(from), narrow(-up))).dot(up),
-        );
-        (floor.point.dot(up) - sole <= step_height && across.distance(raised) > way.length() / 2.0).then_some(landed)
+        let (raised, _) = self.sweep_to(from, up * step_height);
+        let land = |way: Vec3| {
+            let (share, _) = self.sweep(raised, way);
+            let (landed, floor) = self.floor_below(raised + way * share, (raised - from).dot(up))?;
+            let is_on_top = (floor.point - stop.point).dot(up) > -self.skin / 2.0;
+            (share > 0.0 && is_on_top && floor.point.dot(up) - self.sole(from) <= step_height).then_some(landed)
+        };
+        let inwards = -stop.normal.reject_from_normalized(up).normalize_or_zero();
+        let lacking = 1.25 * self.skin - way.dot(inwards);
+        land(way).or_else(|| (lacking > 0.0 && way.dot(inwards) > 0.0).then(|| land(way + inwards * lacking)).flatten())
     }
 
-    fn walk(&self, mut position: Vec3, mut way: Vec3, grounded: bool, bumps: &mut Vec<Bump>) -> Vec3 {
-        let (up, wanted) = (self.stride.up, way);
+    /// Makes a level move. A floor only lifts it, so that seen from above its heading and its speed stay the same.
+    fn walk(&self, mut position: Vec3, mut way: Vec3, is_grounded: bool, bumps: &mut Bumps) -> Vec3 {
+        let (up, wanted, mut ground) = (self.stride.up, way, self.stride.up);
         for _ in 0..SLIDES {
-            let (end, bump) = self.sweep(position, way);
-            (way, position) = (way - (end - position), end);
+            let sloped = way - up * (way.dot(ground) / up.dot(ground)).min(0.0);
+            let (share, bump) = self.sweep(position, sloped);
+            (position, way) = (position + sloped * share, way * (1.0 - share));
             let Some(bump) = bump else { break };
-            if bump.normal.dot(up) >= self.level {
-                way = way.reject_from_normalized(bump.normal);
-            } else if let Some(landed) = grounded.then(|| self.climb(position, way)).flatten() {
+            if bump.normal.dot(up) >= self.level.max(0.05) {
+                ground = bump.normal;
+            } else if let Some(landed) = is_grounded.then(|| self.climb(position, way, bump)).flatten() {
                 return landed;
             } else {
                 // What is too steep is a wall, and sliding along it must not lift the character.
-                let wall = bump.normal.reject_from_normalized(up).normalize_or(bump.normal);
-                way = way.reject_from_normalized(wall);
-                bumps.push(Bump { normal: wall, ..bump });
+                let wall = bump.normal.reject_from_normalized(up).normalize_or(-way.normalize_or_zero());
+                way -= wall * way.dot(wall);
+                if bumps.iter().all(|known| known.collider != bump.collider) {
+                    bumps.push(Bump { normal: wall, ..bump });
+                }
             }
             if way.dot(wanted) <= 0.0 {
                 break;
@@ -135,83 +122,144 @@ impl Walker<'_> {
 
     /// Returns where it ends, and the floor or the ceiling that stopped it.
     fn fall(&self, mut position: Vec3, mut way: Vec3) -> (Vec3, Option<Bump>) {
+        let (up, mut slid_on) = (self.stride.up, None::<Vec3>);
         for _ in 0..SLIDES {
-            let (end, bump) = self.sweep(position, way);
-            (way, position) = (way - (end - position), end);
-            match bump {
-                Some(bump) if !self.is_floor(bump) && bump.normal.dot(self.stride.up) > -self.level => {
-                    way = way.reject_from_normalized(bump.normal);
-                }
-                stop => return (position, stop),
+            let (share, bump) = self.sweep(position, way);
+            (position, way) = (position + way * share, way * (1.0 - share));
+            let Some(bump) = bump.filter(|&bump| !self.is_floor(bump) && bump.normal.dot(up) > -self.level) else {
+                return (position, bump);
+            };
+            // Two steep slopes that it is wedged between are a floor, if the line where they meet is not steep too.
+            let crease = slid_on
+                .filter(|other| other.dot(bump.normal) < 0.9)
+                .and_then(|other| other.cross(bump.normal).try_normalize());
+            let across = crease
+                .map(|crease| up.reject_from_normalized(crease))
+                .filter(|_| self.stride.translation.dot(up) <= 0.0);
+            if let Some(across) = across.filter(|across| across.length() >= self.level && bump.normal.dot(up) >= 0.0) {
+                return (position, Some(Bump { normal: across.normalize(), ..bump }));
             }
+            // It must veer from what it only grazes, or it would graze that again.
+            let veer =
+                if way.dot(bump.normal) > -0.1 * way.length() { (0.05 * way.length()).min(self.skin) } else { 0.0 };
+            (way, slid_on) = (way.reject_from_normalized(bump.normal) + bump.normal * veer, Some(bump.normal));
         }
         (position, None)
     }
 
-    /// How far a kinematic floor will take what stands on it in the coming step.
-    fn carried(&self, floor: Bump) -> Vec3 {
-        let Some(body) = self.scene.colliders[floor.collider].parent().map(|body| &self.scene.bodies[body]) else {
-            return Vec3::ZERO;
-        };
-        let next = match body.body_type() {
-            rp::RigidBodyType::KinematicPositionBased => *body.next_position(),
-            rp::RigidBodyType::KinematicVelocityBased => body.predict_position_using_velocity(self.stride.delta),
-            _ => return Vec3::ZERO,
-        };
-        let now = widen_pose(body.position());
-        let local = now.rotation.conjugate() * (floor.point - now.position);
-        widen_pose(&next) * local - now * local
+    /// Where it would stand on a floor that is within reach, straight down or by sliding past what is steep.
+    fn footing(&self, from: Vec3, reach: f32) -> Option<(Vec3, Bump)> {
+        let (down, reach) = (-self.stride.up, reach + self.skin);
+        let (clear, bump) = self.obstacles.clearance(from, down, reach, self.skin)?;
+        if self.is_floor(bump) {
+            return Some((from + down * clear, bump));
+        }
+        let (end, stop) = self.fall(from, down * reach);
+        Some((end, stop.filter(|&stop| self.is_floor(stop))?))
     }
 
-    fn go(&self, bumps: &mut Vec<Bump>) -> Strode {
-        let Stride { pose, up, translation, snap_distance, .. } = *self.stride;
-        let (rise, start) = (translation.dot(up), self.free(pose.position));
-        let stood = rise <= 0.0 && self.floor_below(start, self.skin).is_some();
-        let walked = self.walk(start, translation - up * rise, stood, bumps);
-        let snapped = self.floor_below(walked, snap_distance).filter(|_| stood).map(|(end, floor)| (end, Some(floor)));
-        let (mut end, stop) = snapped.unwrap_or_else(|| self.fall(walked, up * rise));
-        let floor = stop.filter(|stop| stop.normal.dot(up) > 0.0);
-        if let Some(carried) = floor.map(|floor| self.carried(floor)).filter(|&carried| carried != Vec3::ZERO) {
-            let lift = carried.project_onto_normalized(up);
-            end = self.walk(end, carried - lift, false, &mut Vec::new()) + lift;
+    /// Makes a level move from a floor, which it keeps to while it can. Returns where it ends, and its floor if it has one.
+    fn walk_on_floor(&self, mut position: Vec3, way: Vec3, bumps: &mut Bumps) -> (Vec3, Option<Bump>) {
+        let width = self.obstacles.own.shape().compute_local_aabb().extents().min_element();
+        let pieces = (way.length() / (PIECE * width)).ceil().clamp(1.0, PIECE_LIMIT);
+        let (piece, steepest) = (way / pieces, (1.0 - self.level * self.level).sqrt() / self.level.max(0.2));
+        let reach = if self.stride.snaps { self.stride.step_height.max(piece.length() * steepest) } else { 0.0 };
+        let mut floor = None;
+        for left in (0..pieces as u32).rev() {
+            position = self.walk(position, piece, true, bumps);
+            let Some((landed, below)) = self.footing(position, reach) else {
+                return (self.walk(position, piece * left as f32, false, bumps), None);
+            };
+            (position, floor) = (landed, Some(below));
         }
+        (position, floor)
+    }
+
+    /// How far a floor will take a point in the coming step, and how far it will turn.
+    fn carried(&self, floor: Bump, point: Vec3) -> (Vec3, Vec3) {
+        let (solver, delta) = (self.obstacles.solver, self.stride.delta);
+        let held = &solver.world.colliders[floor.collider];
+        let belt =
+            solver.entry_of(floor.collider).map_or(Vec3::ZERO, |entry| widen(held.rotation() * entry.surface_velocity));
+        let belt = belt.reject_from_normalized(floor.normal) * delta;
+        let Some(handle) = held.parent() else { return (belt, Vec3::ZERO) };
+        let (body, motion) = (&solver.world.bodies[handle], solver.motion(handle));
+        let now = motion.centred(body);
+        let next = match body.body_type() {
+            rp::RigidBodyType::KinematicPositionBased if body.next_position() != body.position() => {
+                normalized(precise(widen_pose(body.next_position()))) * centring(body)
+            }
+            rp::RigidBodyType::KinematicVelocityBased => now.advanced(motion.velocity, delta.into()),
+            // To follow one that only trembles would keep it awake.
+            rp::RigidBodyType::Dynamic if !solver.is_settling(handle) => now.advanced(motion.velocity, delta.into()),
+            _ => return (belt, Vec3::ZERO),
+        };
+        let (turn, arm) = (
+            next.rotation * now.rotation.conjugate(),
+            point.as_dvec3() + self.stride.pose.position.as_dvec3() - now.position,
+        );
+        let swing = if next.rotation == now.rotation { glam::DVec3::ZERO } else { turn * arm - arm };
+        (belt + (next.position - now.position + swing).as_vec3(), mb::log(turn).as_vec3())
+    }
+
+    fn go(&self, bumps: &mut Bumps) -> Strode {
+        let Stride { up, translation, delta, .. } = *self.stride;
+        let (rise, level_way) = (translation.dot(up), translation.reject_from_normalized(up));
+        let start = self.obstacles.free([0.15 * self.skin, self.skin], translation, delta);
+        // A floor that it stood on is sought a little further, since rounding may have left it just clear of an edge.
+        let reach = if self.stride.was_grounded && self.stride.snaps { self.stride.step_height } else { 0.0 };
+        let (walked, floor) = match rise <= 0.0 && self.footing(start, reach).is_some() {
+            true => self.walk_on_floor(start, level_way, bumps),
+            false => (self.walk(start, level_way, false, bumps), None),
+        };
+        let (mut end, stop) = if floor.is_some() { (walked, floor) } else { self.fall(walked, up * rise) };
+        let Some(floor) = stop.filter(|stop| stop.normal.dot(up) > 0.0) else {
+            return Strode { translation: end, hit_ceiling: stop.is_some(), ..Strode::default() };
+        };
         // Rounding must not keep a character that stands still, and so the solver and the picture, at work.
-        let moved = Some(end - pose.position).filter(|moved| floor.is_none() || moved.length() > self.skin / 200.0);
-        Strode {
-            translation: moved.unwrap_or_default(),
-            grounded: floor.is_some(),
-            hit_ceiling: stop.is_some() && floor.is_none(),
+        if level_way == Vec3::ZERO
+            && end.length() < self.skin / 200.0 + self.stride.pose.position.length() * f32::EPSILON
+        {
+            end = Vec3::ZERO;
         }
+        let (carried, turn) = self.carried(floor, end + (floor.point - end).project_onto_normalized(up));
+        if carried != Vec3::ZERO {
+            let held = &self.obstacles.solver.world.colliders[floor.collider];
+            let ignored = held
+                .parent()
+                .filter(|&body| self.obstacles.solver.world.bodies[body].body_type() != rp::RigidBodyType::Fixed);
+            let (rider, lift) = (
+                Self { obstacles: Obstacles { ignored, ..self.obstacles }, ..*self },
+                carried.project_onto_normalized(up),
+            );
+            end = rider.walk(end + lift, carried - lift, true, &mut Bumps::new());
+        }
+        let (floor_velocity, turn) = (carried / delta, turn.project_onto_normalized(up));
+        Strode { translation: end, turn, floor_velocity, grounded: true, hit_ceiling: false }
     }
 }
 
 pub(super) fn move_character(solver: &mut Rapier, node: NodeId, stride: &Stride) -> Strode {
-    let (world, book) = (&solver.world, &solver.book);
-    let Some(own) = book.colliders.get(&node).map(|entry| &world.colliders[entry.handle]) else {
+    solver.weigh_all();
+    let manifold = std::cell::RefCell::new(solver.spare_manifold.take().unwrap_or_default());
+    let own = solver.book.colliders.get(&node).map(|entry| &solver.world.colliders[entry.handle]);
+    let Some(own) = own.filter(|own| own.is_enabled() && solver.is_in_range(stride.pose.position + stride.translation))
+    else {
         return Strode::default();
     };
-    let blocks = |_, other: &rp::Collider| {
-        other.parent() != own.parent()
-            && book.colliders.contains_key(&unpack(other.user_data))
-            && book.may_touch(own, other)
-    };
-    let scene = world.query_pipeline_with_filter(rp::QueryFilter::new().exclude_sensors().predicate(&blocks));
-    let (skin, level) =
-        (own.shape().compute_local_aabb().extents().max_element() * SKIN, libm::cosf(stride.max_slope) - 1e-3);
-    let mut bumps = Vec::new();
-    let strode = Walker { scene, shape: own.shape(), stride, skin, level }.go(&mut bumps);
+    let skin = own.shape().compute_local_aabb().extents().max_element() * SKIN;
+    let (obstacles, mut bumps) =
+        (Obstacles { solver, own, start: stride.pose, manifold: &manifold, ignored: None }, Bumps::new());
+    let strode = Walker { obstacles, stride, skin, level: libm::cosf(stride.max_slope) - 1e-3 }.go(&mut bumps);
+    solver.spare_manifold = Some(manifold.into_inner());
 
     for Bump { collider, point, normal } in bumps {
-        let Some(handle) =
-            solver.world.colliders[collider].parent().filter(|&body| solver.world.bodies[body].is_dynamic())
-        else {
-            continue;
-        };
-        let body = &mut solver.world.bodies[handle];
-        let closing =
-            (widen(body.velocity_at_point(narrow(point))) - stride.translation / stride.delta).dot(normal).max(0.0);
+        let body = solver.world.colliders[collider].parent().map(|body| &solver.world.bodies[body]);
+        let Some(body) = body.filter(|body| body.is_dynamic()) else { continue };
+        let velocity = widen(body.velocity_at_point(narrow(stride.pose.position + point))) - strode.floor_velocity;
+        let closing = (velocity - stride.translation / stride.delta).dot(normal).max(0.0);
         let reduced = stride.mass * body.mass() / (stride.mass + body.mass());
-        body.apply_impulse(narrow(-normal * closing * reduced), true);
+        bodies::push(solver, unpack(body.user_data), Push::Impulse(-normal * closing * reduced));
     }
     strode
 }

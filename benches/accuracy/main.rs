@@ -1,0 +1,71 @@
+//! Prints the table of `docs/accuracy.md`. `benches/accuracy/run` gives it a Python that has MuJoCo.
+
+mod bodies;
+mod mechanisms;
+mod ours;
+mod scene;
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use clap::Parser;
+
+use scene::{Frame, Scene};
+
+/// A scene, and one number that is measured of it.
+struct Situation {
+    /// It ends with what the number is.
+    name: &'static str,
+    unit: &'static str,
+    decimals: usize,
+    exact: f64,
+    scene: Scene,
+    measure: fn(&Scene, &[Frame]) -> f64,
+}
+
+/// The greatest of some reading over the frames.
+fn most(frames: &[Frame], read: impl Fn(&Frame) -> f64) -> f64 {
+    frames.iter().map(read).fold(f64::MIN, f64::max)
+}
+
+fn last(frames: &[Frame]) -> &Frame {
+    &frames[frames.len() - 1]
+}
+
+#[derive(Parser)]
+struct Arguments {
+    /// Runs only the situations whose names contain this.
+    filter: Option<String>,
+    /// A Python that can import MuJoCo. Without one, that column is empty.
+    #[arg(long)]
+    python: Option<PathBuf>,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn run_peer(python: &Path, scene: &Scene) -> Result<Vec<Frame>, Box<dyn Error>> {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/accuracy/peer.py");
+    let mut peer = Command::new(python).arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    serde_json::to_writer(peer.stdin.take().ok_or("the peer takes no input")?, scene)?;
+    Ok(serde_json::from_slice(&peer.wait_with_output()?.stdout)?)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let Arguments { filter, python, .. } = Arguments::parse();
+    println!("| Situation | Unit | Exact | fourfold | MuJoCo |\n| --- | --- | --- | --- | --- |");
+    for Situation { name, unit, decimals, exact, scene, measure } in mechanisms::all().into_iter().chain(bodies::all())
+    {
+        if name.contains(filter.as_deref().unwrap_or_default()) {
+            let shown = |frames: Vec<Frame>| format!("{:.decimals$}", measure(&scene, &frames));
+            let theirs = python.as_ref().map(|python| run_peer(python, &scene)).transpose()?.map(shown);
+            println!(
+                "| {name} | {unit} | {exact:.decimals$} | {} | {} |",
+                shown(ours::run(&scene)?),
+                theirs.unwrap_or_default()
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Motion whose steps are shorter than the gap between neighbouring 32-bit positions.
+
+use fourfold::{Agent, Follow, LookAt, RotateTo, Steer};
+
+use super::*;
+use crate::support::*;
+
+const RATE: f64 = 1200.0;
+const SECONDS: f32 = 20.0;
+
+#[test]
+fn every_mover_and_body_goes_a_millimetre_a_second_far_from_the_origin() -> Result<()> {
+    for x in [20.0, 2000.0] {
+        in_each(|mut world| {
+            let (velocity, place) = (Vec3::X * 1e-3, |y: f32| Transform::from(at(x, y)));
+            let (far, leader) = (at(x + 50.0, 0.0), world.spawn(Transform::from(at(x + 50.0, 0.0)))?);
+            let (awake, cube) = (Body::dynamic().can_sleep(false).velocity(velocity), Collider::cuboid(1.0, 1.0, 1.0));
+            for y in [9.0, 19.0] {
+                world.spawn((place(y), Collider::cuboid(20.0, 1.0, 20.0).friction(0.0)))?;
+            }
+            let movers = [
+                world.spawn((place(0.0), Motion::moving(velocity)))?,
+                world.spawn((place(0.0), MoveTo::new(far, 1e-3)))?,
+                world.spawn((place(0.0), Follow::new(leader).limits(1e-3, None)))?,
+                world.spawn((place(0.0), Agent::new(1e-3, 1.0).steer(Steer::Seek(far.into()), 1.0)))?,
+                world.spawn((place(0.0), Body::kinematic_velocity().velocity(velocity)))?,
+                world.spawn((place(0.0), Body::kinematic_position(), Motion::moving(velocity)))?,
+                world.spawn((place(0.0), awake.gravity_scale(0.0)))?,
+                world.spawn((place(10.0), awake, cube.friction(0.0)))?,
+                world.spawn((place(20.41), Character::new().walk(velocity), Collider::capsule(0.3, 1.2)))?,
+                world.spawn((place(0.0), Body::dynamic()))?,
+            ];
+            world.spawn(Joint::slider(None, movers[9], at(x, 0.0), Vec3::X).motor(1e-3, 100.0))?;
+            let mut rig = Rig::at_rate(world, RATE);
+            rig.steps((f64::from(SECONDS) * RATE) as usize);
+            let gone = movers.map(|node| position(rig.world(), node).x - x);
+            assert!(gone.iter().all(|gone| (gone - 1e-3 * SECONDS).abs() < 1e-5 + 2.0 * x * f32::EPSILON), "{gone:?}");
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn every_mover_and_body_turns_as_slowly_as_the_earth_does() -> Result<()> {
+    in_each(|mut world| {
+        let (rate, start) = (7.3e-5, Transform::IDENTITY.rotation(Quat::from_rotation_z(1.5)));
+        let spinning = |body: Body| body.can_sleep(false).gravity_scale(0.0).angular_velocity(Vec3::Z * rate);
+        let movers = [
+            world.spawn((start, Motion::turning(Vec3::Z * rate)))?,
+            world.spawn((start, RotateTo::new(Quat::from_rotation_z(2.0), rate)))?,
+            world.spawn((start, LookAt::new(at(-1.0, 1.0)).axes(Vec3::X, Vec3::Z).max_speed(rate)))?,
+            world.spawn((start, spinning(Body::kinematic_velocity())))?,
+            world.spawn((start, spinning(Body::dynamic())))?,
+            world.spawn((start, Body::dynamic()))?,
+        ];
+        world.spawn(Joint::hinge(None, movers[5], Vec3::ZERO, Vec3::Z).motor(rate, 100.0))?;
+        let mut rig = Rig::at_rate(world, RATE);
+        rig.steps((f64::from(SECONDS) * RATE) as usize);
+        let turned =
+            movers.map(|node| 2.0 * (rig.world().transform(node).unwrap().rotation * start.rotation.inverse()).z);
+        assert!(turned.iter().all(|turned| (turned / (rate * SECONDS) - 1.0).abs() < 1e-3), "{turned:?}");
+        Ok(())
+    })
+}
+
+#[test]
+fn a_fast_motion_feels_a_faint_acceleration_and_a_faint_damping() -> Result<()> {
+    let (mut world, fast) = (World::new(), Motion::moving(Vec3::X * 100.0));
+    let nodes = [world.spawn(fast.acceleration(Vec3::X * 1e-3))?, world.spawn(fast.damping(1e-5))?];
+    let mut rig = Rig::at_rate(world, RATE);
+    rig.steps((f64::from(SECONDS) * RATE) as usize);
+    for (node, change) in nodes.into_iter().zip([0.02, -0.02]) {
+        assert_within(rig.world().get::<Motion>(node)?.velocity.x - 100.0, change, 2e-3);
+    }
+    Ok(())
+}

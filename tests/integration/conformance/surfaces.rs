@@ -1,0 +1,173 @@
+//! Bodies on ground of several kinds: seams, edges, conveyors and one-way platforms.
+
+use std::f32::consts::FRAC_PI_2;
+
+use super::*;
+use crate::support::*;
+
+#[test]
+fn a_small_cube_that_slides_off_a_table_falls_freely() -> Result<()> {
+    for size in [0.02, 0.005, 0.1] {
+        in_each(|mut world| {
+            world.spawn((Transform::from(at(-2.5, -0.5) * size), Collider::cuboid(5.0 * size, size, 5.0 * size)))?;
+            let body = Body::dynamic().velocity(Vec3::X * 4.67 * size.sqrt());
+            let cube =
+                world.spawn((Transform::from(at(-0.75, 0.5) * size), body, Collider::cuboid(size, size, size)))?;
+            let mut rig = Rig::new(world);
+            rig.steps(120);
+            assert!(position(rig.world(), cube).y < -15.0, "{size} m: {}", position(rig.world(), cube));
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn flush_tiles_are_crossed_as_one_slab_is_however_they_are_put_together() -> Result<()> {
+    for (speed, form, rider) in
+        [0.5, 5.0, 40.0].into_iter().flat_map(|speed| (0..9).map(move |case| (speed, case / 3, case % 3)))
+    {
+        in_each(|mut world| {
+            let (friction, places) = (if rider == 0 { 0.5 } else { 0.0 }, (0..90).map(|tile| at(tile as f32, -0.5)));
+            let parent = world.spawn((form == 1).then_some(Body::kinematic_velocity()))?;
+            if form == 2 {
+                let parts = places.map(|place| Shape::cuboid(1.0, 1.0, 4.0).at(place));
+                world.spawn(Collider::new(Shape::compound(parts)).friction(friction))?;
+            } else {
+                for place in places {
+                    world.spawn((
+                        Parent(parent),
+                        Transform::from(place),
+                        Collider::cuboid(1.0, 1.0, 4.0).friction(friction),
+                    ))?;
+                }
+            }
+            let lying = Collider::capsule(0.25, 0.5).rotation(Quat::from_rotation_z(FRAC_PI_2));
+            let shape = [Collider::sphere(0.25), Collider::cuboid(0.5, 0.5, 0.5), lying][rider].clone();
+            let body = world.spawn((Transform::from(at(0.2, 0.25)), Body::dynamic(), shape.friction(friction)))?;
+            let mut rig = Rig::new(world);
+            rig.steps(20);
+            rig.edit(|world| world.body_mut(body)?.set_velocity(Vec3::X * speed));
+            rig.edit(|world| world.body_mut(body)?.set_angular_velocity(Vec3::Z * speed * -8.0 * friction));
+            let film = rig.film(body, 120);
+            println!("{speed} m/s, form {form}, rider {rider}");
+            assert!(film.iter().all(|place| (place.y - 0.25).abs() < 2e-3), "{film:?}");
+            assert_within(film[120].x - film[0].x, 2.0 * speed, 0.005);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_lip_between_tiles_still_stops_a_box() -> Result<()> {
+    in_each(|mut world| {
+        for (x, top) in [(0.0, 0.0), (2.0, 0.02)] {
+            world.spawn((Transform::from(at(x, top - 0.5)), Collider::cuboid(2.0, 1.0, 4.0).friction(0.0)))?;
+        }
+        let sled =
+            (Transform::from(at(0.0, 0.1)), Body::dynamic().velocity(Vec3::X * 0.5), Collider::cuboid(1.0, 0.2, 1.0));
+        let sled = world.spawn((sled.0, sled.1, sled.2.friction(0.0)))?;
+        let mut rig = Rig::new(world);
+        rig.steps(120);
+        assert!(position(rig.world(), sled).x < 0.505, "{}", position(rig.world(), sled));
+        Ok(())
+    })
+}
+
+#[test]
+fn a_fast_wheel_keeps_to_the_ground_and_keeps_its_speed() -> Result<()> {
+    let grid = Mesh::height_field(Vec2::splat(200.0), 21, &[0.0; 21 * 21])?;
+    let on_slab = [2.0, 10.0, 30.0, 80.0].map(|speed| (speed, false, 3.0));
+    // Across the mesh's edges, and astride one.
+    let on_mesh = [(10.0, 0.05), (30.0, 3.0), (30.0, 0.05), (60.0, -7.3)].map(|(speed, z)| (speed, true, z));
+    for (speed, is_meshed, z) in on_slab.into_iter().chain(on_mesh) {
+        in_each(|mut world| {
+            if is_meshed && !is_flat(&world) {
+                world.spawn(Collider::triangle_mesh(&grid))?;
+            } else {
+                floor(&mut world)?;
+            }
+            let tyre = Collider::cylinder(0.3, 0.2).rotation(Quat::from_rotation_x(FRAC_PI_2));
+            let tyre = if is_flat(&world) { Collider::circle(0.3) } else { tyre };
+            let body = Body::dynamic().mass(10.0).velocity(Vec3::X * speed).angular_velocity(Vec3::Z * -speed / 0.3);
+            let wheel = world.spawn((Transform::at(-90.0, 0.3, z), body, tyre))?;
+            let film = Rig::new(world).film(wheel, 120);
+            let hop = film.iter().map(|place| (place.y - 0.3).abs()).fold(0.0, f32::max);
+            assert!(hop < 2e-3, "at {speed} m/s it strays by {hop} m");
+            assert_within(film[120].x - film[0].x, 2.0 * speed, 0.005);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_conveyor_brings_what_lies_on_it_to_its_speed_by_friction_and_wakes_it_when_it_starts() -> Result<()> {
+    for (is_jointed, belt_first) in [(false, false), (false, true), (true, false), (true, true)] {
+        in_each(|mut world| {
+            let early = belt_first.then(|| floor(&mut world)).transpose()?;
+            let load = block(&mut world, 0.0, 0.5)?;
+            let belt = early.map_or_else(|| floor(&mut world), Ok)?;
+            if is_jointed {
+                let other = block(&mut world, 1.5, 0.5)?;
+                world.spawn(Joint::distance(load, other, at(0.0, 0.5), at(1.5, 0.5)))?;
+            }
+            let mut rig = Rig::new(world);
+            rig.steps(180);
+            assert!(rig.world().body(load)?.sleeping);
+            for speed in [2.0, 0.002] {
+                let before = rig.world().body(load)?.velocity.x;
+                rig.edit(|world| world.modify(belt, |belt: &mut Collider| belt.surface_velocity = Vec3::X * speed));
+                rig.steps(12);
+                assert_within((rig.world().body(load)?.velocity.x - before).abs(), 0.5 * G * 0.2, 0.02);
+                rig.steps(60);
+                let film = rig.film(load, 300);
+                assert_within(film[300].x - film[0].x, 5.0 * speed, 0.01);
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_body_passes_up_through_a_one_way_platform_and_lands_on_it_only_if_it_clears_it() -> Result<()> {
+    for (speed, rest) in [(9.0, 2.85), (6.7, 0.25), (20.0, 2.85)] {
+        for is_jointed in [false, true] {
+            in_each(|mut world| {
+                floor(&mut world)?;
+                world.spawn((Transform::from(at(0.0, 2.5)), Collider::cuboid(4.0, 0.2, 4.0).one_way(Vec3::Y)))?;
+                let body = Body::dynamic().velocity(Vec3::Y * speed);
+                let body = world.spawn((Transform::from(at(0.0, 0.25)), body, Collider::cuboid(0.5, 0.5, 0.5)))?;
+                if is_jointed {
+                    world.spawn(Joint::slider(None, body, Vec3::ZERO, Vec3::Y))?;
+                }
+                let film = Rig::new(world).film(body, 360);
+                assert_within(
+                    film.iter().map(|place| place.y - 0.25).fold(0.0, f32::max),
+                    speed * speed / (2.0 * G),
+                    0.01,
+                );
+                assert!((film[360].y - rest).abs() < 0.005, "at {speed} m/s it ends at {}", film[360]);
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_light_box_bears_one_that_is_ten_thousand_times_as_heavy() -> Result<()> {
+    in_each(|mut world| {
+        floor(&mut world)?;
+        block(&mut world, 0.0, 0.5)?;
+        let heavy =
+            world.spawn((Transform::from(at(0.1, 1.6)), Body::dynamic().mass(1e4), Collider::cuboid(1.0, 1.0, 1.0)))?;
+        let mut rig = Rig::new(world);
+        rig.steps(240);
+        assert_near(position(rig.world(), heavy), at(0.1, 1.5), 2e-3);
+        assert!(rig.world().body(heavy)?.sleeping && rig.warnings().is_empty());
+        Ok(())
+    })
+}
