@@ -37,7 +37,7 @@ fn last(frames: &[Frame]) -> &Frame {
 struct Arguments {
     /// Runs only the situations whose names contain this.
     filter: Option<String>,
-    /// A Python that can import MuJoCo. Without one, that column is empty.
+    /// A Python that can import MuJoCo. Without one, its columns are empty.
     #[arg(long)]
     python: Option<PathBuf>,
     /// Cargo passes this.
@@ -45,26 +45,29 @@ struct Arguments {
     bench: bool,
 }
 
-fn run_peer(python: &Path, scene: &Scene) -> Result<Vec<Frame>, Box<dyn Error>> {
+/// `settings` is one of the names that the script has for them.
+fn run_peer(python: &Path, settings: &str, scene: &Scene) -> Result<Vec<Frame>, Box<dyn Error>> {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/accuracy/peer.py");
-    let mut peer = Command::new(python).arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut peer =
+        Command::new(python).arg(script).arg(settings).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     serde_json::to_writer(peer.stdin.take().ok_or("the peer takes no input")?, scene)?;
     Ok(serde_json::from_slice(&peer.wait_with_output()?.stdout)?)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let Arguments { filter, python, .. } = Arguments::parse();
-    println!("| Situation | Unit | Exact | fourfold | MuJoCo |\n| --- | --- | --- | --- | --- |");
+    println!("| Situation | Unit | Exact | fourfold | MuJoCo | MuJoCo, tuned |\n| --- | --- | --- | --- | --- | --- |");
     for Situation { name, unit, decimals, exact, scene, measure } in mechanisms::all().into_iter().chain(bodies::all())
     {
         if name.contains(filter.as_deref().unwrap_or_default()) {
-            let shown = |frames: Vec<Frame>| format!("{:.decimals$}", measure(&scene, &frames));
-            let theirs = python.as_ref().map(|python| run_peer(python, &scene)).transpose()?.map(shown);
-            println!(
-                "| {name} | {unit} | {exact:.decimals$} | {} | {} |",
-                shown(ours::run(&scene)?),
-                theirs.unwrap_or_default()
-            );
+            let shown = |frames: Vec<Frame>| match frames.len() > scene.steps as usize {
+                true => format!("{:.decimals$}", measure(&scene, &frames)),
+                false => "unstable".to_owned(),
+            };
+            let theirs =
+                |settings| python.as_ref().map(|python| run_peer(python, settings, &scene).map(shown)).transpose();
+            let [plain, tuned] = [theirs("plain")?, theirs("tuned")?].map(Option::unwrap_or_default);
+            println!("| {name} | {unit} | {exact:.decimals$} | {} | {plain} | {tuned} |", shown(ours::run(&scene)?));
         }
     }
     Ok(())

@@ -1,4 +1,7 @@
-"""Runs a scene in MuJoCo. The scene comes as JSON on standard input, and its frames go as JSON to standard output."""
+"""Runs a scene in MuJoCo, with the settings that its argument names: "plain" or "tuned".
+
+The scene comes as JSON on standard input, and its frames go as JSON to standard output. They end early if it is unstable.
+"""
 
 import json
 import sys
@@ -7,7 +10,8 @@ import mujoco
 import numpy as np
 
 RATE = 60
-SUBSTEPS = 8
+IS_TUNED = {"plain": False, "tuned": True}[sys.argv[1]]
+SUBSTEPS = 64 if IS_TUNED else 8
 # A servo is computed torque, with its poles at this many radians a second.
 SERVO_FREQUENCY = 100.0
 # A motor is a velocity actuator that would take its load to its speed in this many seconds.
@@ -40,6 +44,11 @@ def build(scene):
     spec.option.timestep = 1 / (RATE * SUBSTEPS)
     spec.option.gravity = scene["gravity"]
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    if IS_TUNED:
+        spec.option.integrator = mujoco.mjtIntegrator.mjINT_RK4
+        spec.option.cone, spec.option.noslip_iterations = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
+        for part in (spec.default.geom, spec.default.equality):
+            part.solref, part.solimp[:2] = [0.002, 1], [0.99, 0.999]
     parts, links, bodies = scene["parts"], scene["links"], []
     hangs = {link["body"]: index for index, link in reversed(list(enumerate(links)))}
     for index, part in enumerate(parts):
@@ -121,7 +130,8 @@ def run(scene):
     frames = [frame(scene, model, data)]
     for step in range(scene["steps"]):
         for substep in range(SUBSTEPS):
-            mujoco.mj_step1(model, data)
+            if servos:
+                mujoco.mj_forward(model, data)
             wanted, torque, share = np.zeros(model.nv), np.zeros(model.nv), substep / SUBSTEPS
             for dof, servo in servos.items():
                 goal, speed = (np.interp(share, [0, 1], it[step : step + 2]) for it in (servo["goals"], speeds[dof]))
@@ -131,10 +141,12 @@ def run(scene):
                 mujoco.mj_mulM(model, data, torque, wanted)
             for dof, servo in servos.items():
                 data.qfrc_applied[dof] = np.clip(torque[dof] + data.qfrc_bias[dof], -servo["max_effort"], servo["max_effort"])
-            mujoco.mj_step2(model, data)
+            mujoco.mj_step(model, data)
+        if data.warning.number.any():
+            break
         frames.append(frame(scene, model, data))
     return frames
 
 
-mujoco.set_mju_user_warning(lambda message: print(message, file=sys.stderr))
+mujoco.set_mju_user_warning(lambda message: None)
 json.dump(run(json.load(sys.stdin)), sys.stdout)

@@ -101,6 +101,7 @@ impl Rapier {
         let gyration = (dim::principal_inertia(&sum).0.max_element() / sum.mass()).sqrt();
         let motion = self.motion_mut(handle);
         (motion.reach, motion.thickness, motion.is_weighed) = (reach.max(gyration), thickness, true);
+        motion.mass = sum.mass();
 
         let held = &mut self.world.bodies[handle];
         held.set_additional_mass_properties(sum, false);

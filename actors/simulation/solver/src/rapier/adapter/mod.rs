@@ -52,6 +52,10 @@ pub(in crate::rapier) struct Rapier {
     dynamic: Vec<rp::RigidBodyHandle>,
     kinematic: Vec<rp::RigidBodyHandle>,
     held: Vec<rp::RigidBodyHandle>,
+    /// The dynamic ones whose inertia Rapier may have got wrong.
+    misweighed: Vec<rp::RigidBodyHandle>,
+    /// By the place in `dynamic`, for each body that no island has solved.
+    followed: Vec<Option<motion::Followed>>,
     /// Rapier's islands that something carries along, sorted.
     carried: Vec<u32>,
     /// Each body that a soft body is tied to, with that and its count of substeps.

@@ -25,6 +25,7 @@ pub(super) struct Motion {
     pub(super) velocity: Vec6,
     /// What Rapier's velocity lacks. With half a substep of acceleration taken off, Rapier follows a parabola exactly.
     pub(super) lag: Vec3,
+    pub(super) mass: f32,
     /// How far it extends from its centre of mass, and the thickness of its thinnest collider.
     pub(super) reach: f32,
     pub(super) thickness: f32,
@@ -40,6 +41,15 @@ pub(super) struct Motion {
     /// Whether Rapier gets its inertia wrong whenever it works it out.
     pub(super) is_misweighed: bool,
     pub(super) parking: super::sleep::Parking,
+}
+
+/// A body after a step of Rapier's, and what Rapier must be told of it.
+pub(super) struct Followed {
+    pub(super) motion: Motion,
+    pub(super) has_new_pose: bool,
+    pub(super) has_new_velocity: bool,
+    /// Whether it is finite and in range.
+    pub(super) is_sound: bool,
 }
 
 /// How a kinematic body has been moving: its velocity in the latest step, and what that gained on the one before.
@@ -87,7 +97,16 @@ pub(super) fn index(handle: rp::RigidBodyHandle) -> usize {
     handle.into_raw_parts().0 as usize
 }
 
+fn has_velocity(body: &rp::RigidBody, motion: &Motion) -> bool {
+    (body.linvel(), body.angvel()) == motion.rounded_velocity()
+}
+
 impl Motion {
+    /// The velocity and the angular velocity that Rapier should have.
+    fn rounded_velocity(&self) -> (rp::Vector, rp::AngVector) {
+        (narrow(self.velocity.linear().as_vec3() - self.lag), narrow_spin(self.velocity.angular().as_vec3()))
+    }
+
     /// The pose of the centre of mass.
     pub(super) fn centred(&self, body: &rp::RigidBody) -> mb::Pose {
         normalized(self.pose) * centring(body)
@@ -125,45 +144,50 @@ impl Rapier {
 
     /// Gives Rapier a body's velocity, if it has another.
     pub(super) fn write_velocity(&mut self, handle: rp::RigidBodyHandle) {
-        let Motion { velocity, lag, .. } = *self.motion(handle);
-        let (linear, angular) = (narrow(velocity.linear().as_vec3() - lag), narrow_spin(velocity.angular().as_vec3()));
-        if (self.world.bodies[handle].linvel(), self.world.bodies[handle].angvel()) != (linear, angular) {
+        if !has_velocity(&self.world.bodies[handle], self.motion(handle)) {
+            let (linear, angular) = self.motion(handle).rounded_velocity();
             self.world.bodies[handle].set_linvel(linear, false);
             self.world.bodies[handle].set_angvel(angular, false);
         }
     }
 
-    /// Takes in what Rapier's step did to a body, and corrects that where the right motion is known.
-    pub(super) fn follow_step(&mut self, handle: rp::RigidBodyHandle, delta: f64) {
-        let (body, before) = (&self.world.bodies[handle], *self.motion(handle));
+    /// What Rapier's step did to a body, corrected where the right motion is known.
+    pub(super) fn follow_step(&self, handle: rp::RigidBodyHandle, delta: f64) -> Followed {
+        let (body, before) = (&self.world.bodies[handle], self.motion(handle));
         let (pose, velocity) = (precise(widen_pose(body.position())), velocity_of(body));
-        let mut after = Motion { pose, velocity, lag: Vec3::ZERO, rest: 0.0, is_exact: false, ..before };
+        let mut after = Motion { pose, velocity, lag: Vec3::ZERO, rest: 0.0, is_exact: false, ..*before };
         (after.jumped, after.restarted) = (false, false);
         let is_corrected = match body.body_type() {
-            rp::RigidBodyType::KinematicVelocityBased => self.coast(body, &before, &mut after, delta),
+            rp::RigidBodyType::KinematicVelocityBased => self.coast(body, before, &mut after, delta),
             rp::RigidBodyType::Dynamic if !self.is_dozing(handle) => {
-                self.fly(body, &before, &mut after, delta) || self.creep(body, &before, &mut after, delta)
+                self.fly(body, before, &mut after, delta) || self.creep(body, before, &mut after, delta)
             }
             _ => false,
         };
-        if body.is_kinematic() {
-            let (start, end) = (before.centred(body), after.centred(body));
-            let velocity = match body.body_type() {
-                rp::RigidBodyType::KinematicPositionBased => velocity_between(start, end, delta),
-                _ => before.velocity,
-            };
-            let trend = self.book.trends.entry(super::unpack(body.user_data)).or_default();
-            *trend = Trend { velocity, change: velocity - trend.velocity };
+        let is_off = || {
+            (after.pose.position - pose.position).abs().cmpgt(2.0 * spacing(pose.position)).any()
+                || (after.pose.rotation * pose.rotation.conjugate()).xyz().length_squared() > 2.5e-7 * 2.5e-7
+        };
+        Followed {
+            has_new_pose: is_corrected && is_off(),
+            has_new_velocity: is_corrected && !has_velocity(body, &after),
+            is_sound: self.is_in_range(after.pose.position.as_vec3())
+                && after.velocity.0.iter().sum::<f64>().is_finite(),
+            motion: after,
         }
-        *self.motion_mut(handle) = after;
-        if is_corrected {
-            let is_off = (after.pose.position - pose.position).abs().cmpgt(2.0 * spacing(pose.position)).any()
-                || mb::log(after.pose.rotation * pose.rotation.conjugate()).length() > 5e-7;
-            if is_off {
-                self.write_pose(handle);
+    }
+
+    /// Notes how a kinematic body has moved in the step, before that is taken in.
+    pub(super) fn note_trend(&mut self, handle: rp::RigidBodyHandle, after: &Motion, delta: f64) {
+        let (body, before) = (&self.world.bodies[handle], self.motion(handle));
+        let velocity = match body.body_type() {
+            rp::RigidBodyType::KinematicPositionBased => {
+                velocity_between(before.centred(body), after.centred(body), delta)
             }
-            self.write_velocity(handle);
-        }
+            _ => before.velocity,
+        };
+        let trend = self.book.trends.entry(super::unpack(body.user_data)).or_default();
+        *trend = Trend { velocity, change: velocity - trend.velocity };
     }
 
     /// The most by which rounding can have moved a position in a step, with what it may have been off before.

@@ -1,12 +1,16 @@
 //! One step: the edits that waited for it, Rapier's own step, the islands that are solved here, and what came of it all.
 
+use rayon::prelude::*;
+
 use super::dim::{widen, widen_spin};
-use super::motion::rounded;
+use super::motion::{Followed, rounded};
 use super::{Rapier, rp, unpack};
 use crate::{Hearing, Moved, Outcome};
 
 /// Rapier keeps a pair's points until it has moved this far: a share of the thinnest body, and at most so many metres.
-const RECYCLING: [f32; 2] = [0.02, 0.002];
+const RECYCLING: [f32; 2] = [0.02, 0.02];
+/// The fewest bodies that are worth handing to another thread.
+const BATCH: usize = 256;
 
 pub(super) fn step(solver: &mut Rapier, delta: f32, hearing: Hearing, outcome: &mut Outcome) {
     outcome.clear();
@@ -27,7 +31,9 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, hearing: Hearing, outcome: &
     solver.install_dispatcher();
     solver.step_rapier(outcome);
     solver.sort_awake_bodies();
-    (0..solver.dynamic.len()).for_each(|place| solver.mend_inertia(solver.dynamic[place]));
+    while let Some(handle) = solver.misweighed.pop() {
+        solver.mend_inertia(handle);
+    }
     solver.find_carried();
     solver.solve_islands(outcome);
     solver.remove_dispatcher();
@@ -73,6 +79,7 @@ impl Rapier {
                 Some(rp::RigidBodyType::Dynamic) => {
                     self.dynamic.push(handle);
                     self.book.thinnest = self.book.thinnest.min(self.motion(handle).thickness);
+                    self.misweighed.extend(self.motion(handle).is_misweighed.then_some(handle));
                 }
                 Some(rp::RigidBodyType::KinematicPositionBased | rp::RigidBodyType::KinematicVelocityBased) => {
                     self.kinematic.push(handle);
@@ -85,17 +92,17 @@ impl Rapier {
     /// Takes in the step of each body that no island has solved.
     fn follow_others(&mut self, outcome: &mut Outcome) {
         let delta = f64::from(self.book.delta);
-        for place in 0..self.dynamic.len() + self.kinematic.len() {
-            let handle = self.dynamic.get(place).copied().unwrap_or_else(|| self.kinematic[place - self.dynamic.len()]);
-            if !self.islands.has_solved(handle) {
-                self.follow_step(handle, delta);
-                let motion = self.motion(handle);
-                if !(self.is_in_range(motion.pose.position.as_vec3())
-                    && motion.velocity.0.iter().sum::<f64>().is_finite())
-                {
-                    self.fail(handle, outcome);
-                }
-            }
+        let mut followed = std::mem::take(&mut self.followed);
+        let follow = |&handle: &_| (!self.islands.has_solved(handle)).then(|| self.follow_step(handle, delta));
+        self.dynamic.par_iter().with_min_len(BATCH).map(follow).collect_into_vec(&mut followed);
+        for (place, body) in followed.iter().enumerate() {
+            body.iter().for_each(|body| self.take_in(self.dynamic[place], body, outcome));
+        }
+        self.followed = followed;
+        for place in 0..self.kinematic.len() {
+            let (handle, body) = (self.kinematic[place], self.follow_step(self.kinematic[place], delta));
+            self.note_trend(handle, &body.motion, delta);
+            self.take_in(handle, &body, outcome);
         }
         for place in 0..self.kinematic.len() {
             let handle = self.kinematic[place];
@@ -112,6 +119,19 @@ impl Rapier {
                     self.measure_joint(node, delta);
                 }
             }
+        }
+    }
+
+    fn take_in(&mut self, handle: rp::RigidBodyHandle, body: &Followed, outcome: &mut Outcome) {
+        *self.motion_mut(handle) = body.motion;
+        if body.has_new_pose {
+            self.write_pose(handle);
+        }
+        if body.has_new_velocity {
+            self.write_velocity(handle);
+        }
+        if !body.is_sound {
+            self.fail(handle, outcome);
         }
     }
 

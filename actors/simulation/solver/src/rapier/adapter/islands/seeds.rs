@@ -21,10 +21,10 @@ impl Rapier {
         let mut seeds = std::mem::take(&mut islands.seeds);
         let (mut top_speed, mut masses, mut movers) = (0.0f64, [f32::MAX, 0.0f32], 0);
         for &handle in &self.dynamic {
-            let (motion, mass) = (self.motion(handle), self.world.bodies[handle].mass());
+            let motion = self.motion(handle);
             let speed = motion.velocity.speed_within(motion.reach.into());
             (top_speed, movers) = (top_speed.max(speed), movers + usize::from(speed > slowest));
-            masses = [masses[0].min(mass), masses[1].max(mass)];
+            masses = [masses[0].min(motion.mass), masses[1].max(motion.mass)];
             seeds.extend((motion.joints > 0).then_some(handle));
         }
         islands.top_travel = ((top_speed * delta) as f32).min(self.book.settings.metre());
@@ -46,7 +46,7 @@ impl Rapier {
 
         let asks_each_mover = movers < self.book.bouncy.len();
         for &handle in &self.dynamic {
-            let is_heavy = masses[1] > HEAVY * masses[0] && self.world.bodies[handle].mass() > HEAVY * masses[0];
+            let is_heavy = masses[1] > HEAVY * masses[0] && self.motion(handle).mass > HEAVY * masses[0];
             let is_seed = islands.claim_of(handle) == Claim::None
                 && (self.slips_fast(handle)
                     || (is_heavy && self.presses_light_body(handle))
