@@ -60,7 +60,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for Situation { name, unit, decimals, exact, scene, measure } in mechanisms::all().into_iter().chain(bodies::all())
     {
         if name.contains(filter.as_deref().unwrap_or_default()) {
-            let shown = |frames: Vec<Frame>| match frames.len() > scene.steps as usize {
+            let shown = |frames: Vec<Frame>| match frames.len() > scene.steps {
                 true => format!("{:.decimals$}", measure(&scene, &frames)),
                 false => "unstable".to_owned(),
             };
