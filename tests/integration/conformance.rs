@@ -5,6 +5,7 @@ mod arms;
 mod bodies;
 mod changes;
 mod contacts;
+mod crowds;
 mod edits;
 mod energy;
 mod extremes;
@@ -15,6 +16,7 @@ mod mirrors;
 mod queries;
 mod reports;
 mod slow;
+mod small;
 mod soft;
 mod surfaces;
 mod walking;
@@ -48,6 +50,14 @@ fn at(x: f32, y: f32) -> Vec3 {
 /// Its top is at y = 0.
 fn floor(world: &mut World) -> Result<NodeId> {
     world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(200.0, 1.0, 200.0)))
+}
+
+/// Keeps so many bodies awake, far from everything.
+fn crowd(world: &mut World, count: usize) -> Result<()> {
+    let (body, ball) = (Body::dynamic().can_sleep(false).gravity_scale(0.0), Collider::sphere(0.5));
+    (0..count).try_for_each(|index| {
+        world.spawn((Transform::from(at(3.0 * index as f32, 300.0)), body, ball.clone())).map(drop)
+    })
 }
 
 /// A unit cube of 1 kg.

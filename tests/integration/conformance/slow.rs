@@ -65,6 +65,25 @@ fn every_mover_and_body_turns_as_slowly_as_the_earth_does() -> Result<()> {
 }
 
 #[test]
+fn a_mechanism_that_creeps_or_vibrates_under_the_sleep_speed_stays_awake() -> Result<()> {
+    in_each(|mut world| {
+        let mut slider = |x: f32, tune: fn(Joint) -> Joint| {
+            let body = world.spawn((Transform::from(at(x, 0.0)), Body::dynamic().mass(1.0), Collider::sphere(0.05)))?;
+            world.spawn(tune(Joint::slider(None, body, at(x, 0.0), Vec3::Y)))
+        };
+        let dashpot = slider(0.0, |joint| joint.damping(5000.0))?;
+        // It begins a millimetre above where its weight holds it.
+        let spring = slider(1.0, |joint| joint.sprung(100.0, 0.0, G / 100.0 - 1e-3))?;
+        let mut rig = Rig::new(world);
+        rig.steps(1200);
+        assert_within(rig.world().joint(dashpot)?.position, -G / 5000.0 * 20.0, 0.005);
+        let fourfold::JointStatus { position, speed, .. } = rig.world().joint(spring)?;
+        assert_within((position + 1e-3).hypot(speed / 10.0), 1e-3, 0.01);
+        Ok(())
+    })
+}
+
+#[test]
 fn a_fast_motion_feels_a_faint_acceleration_and_a_faint_damping() -> Result<()> {
     let (mut world, fast) = (World::new(), Motion::moving(Vec3::X * 100.0));
     let nodes = [world.spawn(fast.acceleration(Vec3::X * 1e-3))?, world.spawn(fast.damping(1e-5))?];

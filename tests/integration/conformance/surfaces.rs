@@ -60,6 +60,32 @@ fn flush_tiles_are_crossed_as_one_slab_is_however_they_are_put_together() -> Res
 }
 
 #[test]
+fn a_wheel_rolls_over_flush_tiles_without_a_hop() -> Result<()> {
+    for (radius, speed) in [(0.25, 0.5), (0.25, 5.0), (0.25, 20.0), (0.02, 2.0), (1.0, 10.0)] {
+        for (others, heading) in [(0, 0.0), (40, 0.0), (0, 0.02)] {
+            let (mut world, tile) = (World::new(), 4.0 * radius);
+            crowd(&mut world, others)?;
+            for index in 0..(2.0 * speed / tile) as usize + 3 {
+                world.spawn((
+                    Transform::from(at(index as f32, -0.5) * tile),
+                    Collider::cuboid(tile, tile, 4.0 * tile),
+                ))?;
+            }
+            let turn = Quat::from_rotation_y(heading);
+            let place = Transform::from(at(0.0, radius)).rotation(turn * Quat::from_rotation_x(FRAC_PI_2));
+            let body =
+                Body::dynamic().velocity(turn * Vec3::X * speed).angular_velocity(turn * Vec3::NEG_Z * speed / radius);
+            let wheel = world.spawn((place, body, Collider::cylinder(radius, radius)))?;
+            let film = Rig::new(world).film(wheel, 120);
+            let hop = film.iter().map(|place| (place.y - radius).abs()).fold(0.0, f32::max);
+            assert!(hop < 1e-3, "{hop} m at {speed} m/s, radius {radius}, among {others}, heading {heading}");
+            assert_within(film[120].distance(film[0]), 2.0 * speed, 0.005);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_lip_between_tiles_still_stops_a_box() -> Result<()> {
     in_each(|mut world| {
         for (x, top) in [(0.0, 0.0), (2.0, 0.02)] {

@@ -17,6 +17,10 @@ const CUT_LIMIT: usize = 64;
 const TENSION_SUBSTEPS: f64 = 32.0;
 /// The products that one factorisation may take: in any island, and for each of its bodies.
 const BUDGET: [usize; 2] = [20_000, 120];
+/// A heap is an island with over so many bodies more than it has joints. While one tumbles, Newton's method takes hundreds
+/// of factorisations in a step, so it gives way to iteration once their count times its bodies is over this work.
+const HEAP_BODIES: usize = 40;
+const HEAP_WORK: usize = 8000;
 
 /// How an island is stepped.
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,7 +92,7 @@ impl Island {
         self.measure_scale();
         self.locked_velocities.clear();
         self.locked_velocities.extend(self.bodies.iter().map(|body| body.velocity));
-        (self.is_iterative, self.work.accelerated) = (settings.is_cautious, 0.0);
+        (self.is_iterative, self.work.accelerated, self.work.factorisations) = (settings.is_cautious, 0.0, 0);
         self.system.reset();
     }
 
@@ -105,9 +109,28 @@ impl Island {
             self.system.reset();
         }
         if self.is_iterative {
-            self.forest.flatten(&self.bodies, &self.joints);
-            self.joints.iter_mut().for_each(|joint| joint.state.is_assembled = false);
+            self.begin_iterating();
         }
+    }
+
+    fn begin_iterating(&mut self) {
+        self.is_iterative = true;
+        self.forest.flatten(&self.bodies, &self.joints);
+        self.joints.iter_mut().for_each(|joint| joint.state.is_assembled = false);
+    }
+
+    fn is_heap(&self) -> bool {
+        self.bodies.len() > self.joints.len() + HEAP_BODIES
+    }
+
+    /// Whether it is a heap that has had its share of factorisations in this step.
+    pub(crate) fn is_over_budget(&self) -> bool {
+        self.is_heap() && self.work.factorisations * self.bodies.len() > HEAP_WORK
+    }
+
+    /// Whether it is a heap that its latest step could not solve exactly.
+    pub fn is_too_tangled(&self) -> bool {
+        self.is_heap() && self.is_iterative
     }
 
     /// The most radians a second that its shortest substeps can follow.
@@ -150,6 +173,9 @@ impl Island {
         let (mut has_struck, mut is_even) = (false, true);
         self.energy = self.kinetic_energy();
         while left > 0.0 {
+            if !self.is_iterative && self.is_over_budget() {
+                self.begin_iterating();
+            }
             let time = self.next_substep(left);
             match self.look_ahead(time, owed, cuts < CUT_LIMIT) {
                 Outlook::Impact if !has_struck => {

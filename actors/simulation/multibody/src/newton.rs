@@ -66,6 +66,9 @@ impl Island {
                 return is_found;
             }
             self.descend();
+            if self.is_over_budget() {
+                break;
+            }
         }
         true
     }
@@ -173,6 +176,7 @@ impl Island {
     fn factor(&mut self) {
         let (constraints, system) = (&self.constraints, &mut self.system);
         system.analyse(&self.forest, constraints.pairs(|it| it.tangent.stiffness > 0.0), usize::MAX);
+        self.work.factorisations += 1;
         system.clear();
         self.forest.order.iter().for_each(|&body| system.diagonal[body] = self.work.inertias[body].matrix());
         for constraint in constraints.all.iter().filter(|constraint| constraint.tangent.stiffness > 0.0) {

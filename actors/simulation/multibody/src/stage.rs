@@ -83,6 +83,8 @@ impl Inertia {
 pub(crate) struct Work {
     /// For how long the bodies that are not dynamic have been accelerated in a solve that is not yet accepted.
     pub(crate) accelerated: f64,
+    /// How many there have been in this step.
+    pub(crate) factorisations: usize,
     /// By body.
     pub(crate) inertias: Vec<Inertia>,
     pub(crate) momenta: Vec<Vec6>,

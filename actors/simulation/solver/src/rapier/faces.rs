@@ -1,35 +1,70 @@
 //! Exact contacts of a round shape or a hull with a flat face, in 3D.
 //!
 //! Parry finds them by an iteration whose rounding grows with the larger shape. On a wide slab its normal can be several
-//! degrees off, which throws a fast wheel into the air, and where two shapes just touch it may find nothing.
+//! degrees off, which throws a fast wheel into the air, and where two shapes just touch it may find nothing. It also takes
+//! any two edges of about 2 cm as parallel, and misses where they cross, so small faces are magnified for it.
 
+use rapier3d::parry::query::details::contact_manifold_cuboid_cuboid;
 use rapier3d::parry::query::{DefaultQueryDispatcher, PersistentQueryDispatcher, TrackedContact};
 use rapier3d::parry::shape::{PolygonalFeature, ShapeType};
 use rapier3d::prelude as rp;
 
 /// A face is taken if the cosine between its normal and the one that Parry found is over this.
 const ALIKE: f32 = 0.9;
+/// An edge or a face lies flat on a face if its slope is under this.
+const FLAT: f32 = 0.02;
+/// Two boxes are magnified if the product of their sizes is under this.
+const SMALL: f32 = 0.04;
 
 fn is_plain(shape: &dyn rp::Shape) -> bool {
     matches!(shape.shape_type(), ShapeType::Cuboid | ShapeType::Triangle)
 }
 
+pub(super) fn has_rim(shape: &dyn rp::Shape) -> bool {
+    matches!(shape.shape_type(), ShapeType::Cylinder | ShapeType::Cone)
+}
+
 /// Whether it has a flat face.
 fn is_faceted(shape: &dyn rp::Shape) -> bool {
-    is_plain(shape) || matches!(shape.shape_type(), ShapeType::ConvexPolyhedron | ShapeType::Cylinder | ShapeType::Cone)
+    is_plain(shape) || has_rim(shape) || shape.shape_type() == ShapeType::ConvexPolyhedron
 }
 
 fn size(shape: &dyn rp::Shape) -> f32 {
     shape.compute_local_aabb().extents().max_element()
 }
 
-/// Corrects a manifold that Parry found by iteration. `pose` is the second shape as the first sees it.
+/// The factor that brings two shapes to a size at which Parry's tolerances do no harm. It is a power of two, so it rounds
+/// nothing.
+fn magnification(a: &dyn rp::Shape, b: &dyn rp::Shape) -> f32 {
+    ((4.0 / (size(a) * size(b)).sqrt()).min(1e9) as u32).next_power_of_two() as f32
+}
+
+/// Brings points that were found between magnified shapes back to their true size.
+fn shrink(manifold: &mut rp::ContactManifold, factor: f32) {
+    for point in &mut manifold.points {
+        (point.local_p1, point.local_p2) = (point.local_p1 / factor, point.local_p2 / factor);
+        point.dist /= factor;
+    }
+}
+
+/// Corrects a manifold that Parry found. `pose` is the second shape as the first sees it.
 pub(super) fn refine_manifold(
     pose: &rp::Pose,
     [a, b]: [&dyn rp::Shape; 2],
     prediction: f32,
     manifold: &mut rp::ContactManifold,
 ) {
+    if let Some((first, second)) = a.as_cuboid().zip(b.as_cuboid()) {
+        if 4.0 * first.half_extents.max_element() * second.half_extents.max_element() < SMALL {
+            let (factor, old) = (magnification(a, b), std::mem::take(&mut manifold.points));
+            let [first, second] = [first, second].map(|cuboid| rp::Cuboid::new(cuboid.half_extents * factor));
+            let pose = rp::Pose::from_parts(pose.translation * factor, pose.rotation);
+            contact_manifold_cuboid_cuboid(&pose, &first, &second, prediction * factor, manifold);
+            shrink(manifold, factor);
+            manifold.match_contacts(&old);
+        }
+        return;
+    }
     if (is_plain(a) && is_plain(b)) || [a, b].iter().any(|shape| shape.as_polygonal_feature_map().is_none()) {
         return;
     }
@@ -85,21 +120,23 @@ impl Pair<'_> {
             |corner: &rp::Vector| faceted.distance_to_local_point(corner - normal * height(corner), true) <= rounding;
         let (lowest, is_within) = (corners.iter().map(height).fold(f32::MAX, f32::min), corners.iter().all(is_over));
         let overhangs = || corners.iter().any(|corner| height(corner) <= lowest + slack && is_over(corner));
+        let clipped = if is_within { rp::ContactManifold::new() } else { self.clip(&face, &feature, normal) };
+        let span = corners.iter().map(|corner| corner.distance(corners[0])).fold(0.0, f32::max);
+        // A rod between two pads has neither end over them.
+        let is_flat = corners.iter().all(|corner| height(corner) <= lowest + FLAT * span);
+        let crossing = clipped.find_deepest_contact().map(|point| point.dist).filter(|_| is_flat);
+        let is_upon = is_within || overhangs();
+        let lowest = crossing.filter(|_| !is_upon).unwrap_or(lowest);
         // Across a gap the face is the nearest part. Within an overlap, another may be a shorter way out.
         let found = if is_flipped { manifold.local_n2 } else { manifold.local_n1 };
         let is_nearest = lowest - radius > -10.0 * slack || (!manifold.points.is_empty() && normal.dot(found) > ALIKE);
         // At an inner edge of a mesh Parry turns the normal upright, but keeps a point that is not under the shape.
         let is_beside = is_plain(faceted) && corners.len() <= 2 && normal.dot(found) > 0.9999;
-        if !(is_nearest && (is_within || is_beside || overhangs())) {
+        if !(is_nearest && (is_upon || is_beside || crossing.is_some())) {
             return None;
         }
 
-        let old: smallvec::SmallVec<[_; 8]> = manifold.points.drain(..).collect();
-        if !is_within {
-            // Parry takes a round face as a square, so its corners of the other shape are replaced.
-            PolygonalFeature::contacts(&pose, &pose.inverse(), normal, back, &face, &feature, manifold, is_flipped);
-            manifold.points.retain(|point| !if is_flipped { point.fid1 } else { point.fid2 }.is_vertex());
-        }
+        let old = std::mem::replace(&mut manifold.points, clipped.points);
         manifold.points.extend(corners.iter().enumerate().filter(|(_, corner)| is_over(corner)).map(
             |(index, corner)| {
                 let (on_face, own) = (corner - normal * height(corner), feature.vertices[index]);
@@ -114,5 +151,19 @@ impl Pair<'_> {
         manifold.match_contacts(&old);
         (manifold.local_n1, manifold.local_n2) = if is_flipped { (back, normal) } else { (normal, back) };
         Some(())
+    }
+
+    /// Where the edges of the face cross those of the other shape's feature, and the face's corners that are under that.
+    fn clip(&self, face: &PolygonalFeature, feature: &PolygonalFeature, normal: rp::Vector) -> rp::ContactManifold {
+        let (factor, mut found) = (magnification(self.faceted, self.other), rp::ContactManifold::new());
+        let [face, feature] =
+            [face, feature].map(|it| PolygonalFeature { vertices: it.vertices.map(|corner| corner * factor), ..*it });
+        let pose = rp::Pose::from_parts(self.pose.translation * factor, self.pose.rotation);
+        let back = pose.rotation.inverse() * -normal;
+        PolygonalFeature::contacts(&pose, &pose.inverse(), normal, back, &face, &feature, &mut found, self.is_flipped);
+        shrink(&mut found, factor);
+        // Parry takes a round face as a square, so it cannot tell which corners of the other shape are over one.
+        found.points.retain(|point| !if self.is_flipped { point.fid1 } else { point.fid2 }.is_vertex());
+        found
     }
 }

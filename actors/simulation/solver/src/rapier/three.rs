@@ -12,7 +12,7 @@ use rapier3d::{self as engine, prelude as rp};
 
 pub(super) use adapter::Rapier;
 
-use super::faces::refine_manifold;
+use super::faces::{has_rim, refine_manifold};
 use super::inertia::{mass_properties, shape_mass, total_mass};
 use crate::rapier::three as dim;
 use crate::{Axes, Dimension, Pose, Shape, SoftBody, SoftShape};

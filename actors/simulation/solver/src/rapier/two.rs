@@ -104,6 +104,10 @@ fn friction_impulse(point: &rp::ContactData, normal: rp::Vector, _substeps: f32,
 /// Parry's contacts with a side are exact.
 fn refine_manifold(_: &rp::Pose, _: [&dyn rp::Shape; 2], _: f32, _: &mut rp::ContactManifold) {}
 
+fn has_rim(_: &dyn rp::Shape) -> bool {
+    false
+}
+
 /// No shape here is a height field.
 fn with_cell(_: &rp::HeightField, _: u32, _: &mut dyn FnMut(&dyn rp::Shape)) {}
 

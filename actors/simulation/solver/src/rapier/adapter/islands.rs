@@ -2,8 +2,8 @@
 //!
 //! Rapier steps every body. Where its result is known to be poor, that is thrown away: the bodies, with all that they
 //! touch, are stepped again from where they began by `fourfold_multibody`. That is so for every joint, and for every
-//! contact while few bodies are awake. Among many it is so for a bounce, for a fast body that touches something, and for a heavy
-//! body on a light one.
+//! contact while few bodies are awake. Among many it is so for a bounce, for a fast body that touches something, for a heavy
+//! body on light ones, and for a stack of thin ones.
 //!
 //! An island takes in only so many loose bodies. One with joints feels the rest, and soft bodies, through the impulses that
 //! Rapier found. One without is left to Rapier altogether.
@@ -13,6 +13,7 @@ mod gather;
 mod pairs;
 mod results;
 mod seeds;
+mod survey;
 
 use fourfold_messages::NodeId;
 use fourfold_multibody::{self as mb, Island};
@@ -29,6 +30,8 @@ use crate::{Dimension, Outcome, Touch};
 
 /// The most bodies without joints that an island takes in.
 const LOOSE_LIMIT: usize = 32;
+/// The same for a mechanism, if that is room for the whole of its load and the load is not too tangled.
+const LOAD_LIMIT: usize = 256;
 
 /// An island, and what in the solver its parts stand for.
 #[derive(Default)]
@@ -57,7 +60,7 @@ struct Region {
 enum Claim {
     #[default]
     None,
-    /// It touches too many others to be solved here.
+    /// It is left to Rapier, as a rule because it touches too many others.
     Crowded,
     Member {
         region: u32,
@@ -76,6 +79,7 @@ pub(super) struct Solved {
 /// The islands of one step. Only the room lasts to the next.
 #[derive(Default)]
 pub(super) struct Islands {
+    pub(super) survey: survey::Survey,
     regions: Vec<Region>,
     count: usize,
     /// By the index of a body.
@@ -87,8 +91,8 @@ pub(super) struct Islands {
     queue: Vec<rp::RigidBodyHandle>,
     seeds: Vec<rp::RigidBodyHandle>,
     candidates: Vec<[rp::ColliderHandle; 2]>,
-    /// How far the fastest awake body goes in a step.
-    top_travel: f32,
+    /// Rapier's island of each awake body without joints, sorted.
+    piles: Vec<u32>,
     /// Sorted by their colliders, the lower first.
     pub(super) solved: Vec<([Key; 2], Solved)>,
     spare_caches: Vec<([Key; 2], Cache)>,

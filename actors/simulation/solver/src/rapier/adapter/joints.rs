@@ -27,6 +27,8 @@ pub(super) struct Entry {
     pub(super) stand_in: Option<rp::ImpulseJointHandle>,
     /// Whether its island touched what Rapier solves, in the last step.
     pub(super) is_coupled: bool,
+    /// Whether the load on its mechanism has proved too tangled to be solved with it.
+    pub(super) is_buried: bool,
 }
 
 /// Who has which joints.
@@ -77,13 +79,13 @@ pub(super) fn set(solver: &mut Rapier, node: NodeId, spec: &JointSpec, position:
         }
     } else {
         remove(solver, node);
-        let (mut state, (mesh, status, load, axial_load, stand_in, is_coupled)) =
+        let (mut state, (mesh, status, load, axial_load, stand_in, is_coupled, is_buried)) =
             (mb::JointState::default(), Default::default());
         state.position = position.into();
-        solver
-            .book
-            .joints
-            .insert(node, Entry { spec: *spec, bodies, state, mesh, status, load, axial_load, stand_in, is_coupled });
+        solver.book.joints.insert(
+            node,
+            Entry { spec: *spec, bodies, state, mesh, status, load, axial_load, stand_in, is_coupled, is_buried },
+        );
         solver.book.new_joints.push(node);
         let attachments = &mut solver.book.attachments;
         if is_gear(&spec.joint) {

@@ -54,8 +54,7 @@ pub(in crate::rapier) struct Rapier {
     held: Vec<rp::RigidBodyHandle>,
     /// The dynamic ones whose inertia Rapier may have got wrong.
     misweighed: Vec<rp::RigidBodyHandle>,
-    /// By the place in `dynamic`, for each body that no island has solved.
-    followed: Vec<Option<motion::Followed>>,
+    corrections: Vec<motion::Correction>,
     /// Rapier's islands that something carries along, sorted.
     carried: Vec<u32>,
     /// Each body that a soft body is tied to, with that and its count of substeps.

@@ -8,10 +8,11 @@ use glam::{DMat3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::dim::{self, DIMENSION, narrow, narrow_pose, narrow_spin, widen, widen_pose, widen_spin};
+use super::sleep::Parking;
 use super::{Rapier, rp};
 use crate::{Dimension, Pose};
 
-/// Slower than these metres, or radians, a second, a body that touches something is taken to be only trembling.
+/// Slower than these metres, or radians, a second, a body that lies on something still is taken to be only trembling.
 const TREMBLE: f64 = 1e-4;
 /// Rounding is left alone once a step's travel is this many times as long as it can be.
 const NEGLIGIBLE: f64 = 200.0;
@@ -40,16 +41,23 @@ pub(super) struct Motion {
     pub(super) is_weighed: bool,
     /// Whether Rapier gets its inertia wrong whenever it works it out.
     pub(super) is_misweighed: bool,
-    pub(super) parking: super::sleep::Parking,
+    pub(super) parking: Parking,
 }
 
-/// A body after a step of Rapier's, and what Rapier must be told of it.
-pub(super) struct Followed {
-    pub(super) motion: Motion,
+/// What must be done to a body of Rapier's after its step.
+#[derive(Clone, Copy)]
+pub(super) struct Correction {
+    pub(super) handle: rp::RigidBodyHandle,
     pub(super) has_new_pose: bool,
     pub(super) has_new_velocity: bool,
-    /// Whether it is finite and in range.
-    pub(super) is_sound: bool,
+    /// Whether it is no longer finite, or is out of range.
+    pub(super) has_failed: bool,
+}
+
+impl Correction {
+    pub(super) fn none(handle: rp::RigidBodyHandle) -> Self {
+        Self { handle, has_new_pose: false, has_new_velocity: false, has_failed: false }
+    }
 }
 
 /// How a kinematic body has been moving: its velocity in the latest step, and what that gained on the one before.
@@ -84,8 +92,13 @@ pub(super) fn velocity_of(body: &rp::RigidBody) -> Vec6 {
     Vec6::new(widen(body.linvel()).as_dvec3(), widen_spin(body.angvel()).as_dvec3())
 }
 
-pub(super) fn velocity_between(start: mb::Pose, end: mb::Pose, time: f64) -> Vec6 {
-    Vec6::new(end.position - start.position, mb::log(end.rotation * start.rotation.conjugate())) * time.recip()
+/// A kinematic body's mean velocity over the step that Rapier has just taken.
+pub(super) fn mean_velocity(body: &rp::RigidBody, before: &Motion, delta: f64) -> Vec6 {
+    if body.body_type() != rp::RigidBodyType::KinematicPositionBased {
+        return before.velocity;
+    }
+    let (start, end) = (before.centred(body), normalized(precise(widen_pose(body.position()))) * centring(body));
+    Vec6::new(end.position - start.position, mb::log(end.rotation * start.rotation.conjugate())) * delta.recip()
 }
 
 /// From a body's origin to its centre of mass.
@@ -151,41 +164,38 @@ impl Rapier {
         }
     }
 
-    /// What Rapier's step did to a body, corrected where the right motion is known.
-    pub(super) fn follow_step(&self, handle: rp::RigidBodyHandle, delta: f64) -> Followed {
-        let (body, before) = (&self.world.bodies[handle], self.motion(handle));
+    /// Takes in what Rapier's step did to a body, and corrects that where the right motion is known. It reads none of the
+    /// book's motions, which may be lent out.
+    #[must_use]
+    pub(super) fn follow_step(&self, handle: rp::RigidBodyHandle, after: &mut Motion) -> Correction {
+        let (body, before, delta) = (&self.world.bodies[handle], &after.clone(), f64::from(self.book.delta));
         let (pose, velocity) = (precise(widen_pose(body.position())), velocity_of(body));
-        let mut after = Motion { pose, velocity, lag: Vec3::ZERO, rest: 0.0, is_exact: false, ..*before };
+        *after = Motion { pose, velocity, lag: Vec3::ZERO, rest: 0.0, is_exact: false, ..*before };
         (after.jumped, after.restarted) = (false, false);
         let is_corrected = match body.body_type() {
-            rp::RigidBodyType::KinematicVelocityBased => self.coast(body, before, &mut after, delta),
-            rp::RigidBodyType::Dynamic if !self.is_dozing(handle) => {
-                self.fly(body, before, &mut after, delta) || self.creep(body, before, &mut after, delta)
+            rp::RigidBodyType::KinematicVelocityBased => self.coast(body, before, after, delta),
+            rp::RigidBodyType::Dynamic if before.parking == Parking::Free && !self.is_dozing(handle) => {
+                self.fly(body, before, after, delta) || self.creep(handle, before, after, delta)
             }
             _ => false,
         };
         let is_off = || {
             (after.pose.position - pose.position).abs().cmpgt(2.0 * spacing(pose.position)).any()
-                || (after.pose.rotation * pose.rotation.conjugate()).xyz().length_squared() > 2.5e-7 * 2.5e-7
+                || (after.pose.rotation * pose.rotation.conjugate()).xyz().length() > 2.5e-7
         };
-        Followed {
+        let is_finite = after.velocity.0.iter().sum::<f64>().is_finite();
+        Correction {
+            handle,
             has_new_pose: is_corrected && is_off(),
-            has_new_velocity: is_corrected && !has_velocity(body, &after),
-            is_sound: self.is_in_range(after.pose.position.as_vec3())
-                && after.velocity.0.iter().sum::<f64>().is_finite(),
-            motion: after,
+            has_new_velocity: is_corrected && !has_velocity(body, after),
+            has_failed: !(is_finite && self.is_in_range(after.pose.position.as_vec3())),
         }
     }
 
-    /// Notes how a kinematic body has moved in the step, before that is taken in.
-    pub(super) fn note_trend(&mut self, handle: rp::RigidBodyHandle, after: &Motion, delta: f64) {
-        let (body, before) = (&self.world.bodies[handle], self.motion(handle));
-        let velocity = match body.body_type() {
-            rp::RigidBodyType::KinematicPositionBased => {
-                velocity_between(before.centred(body), after.centred(body), delta)
-            }
-            _ => before.velocity,
-        };
+    /// Notes how a kinematic body has moved in Rapier's step.
+    pub(super) fn note_trend(&mut self, handle: rp::RigidBodyHandle, before: &Motion, delta: f64) {
+        let body = &self.world.bodies[handle];
+        let velocity = mean_velocity(body, before, delta);
         let trend = self.book.trends.entry(super::unpack(body.user_data)).or_default();
         *trend = Trend { velocity, change: velocity - trend.velocity };
     }
@@ -272,12 +282,16 @@ impl Rapier {
     }
 
     /// A slow body that touches something moves by its velocity, where rounding explains the difference.
-    fn creep(&self, body: &rp::RigidBody, before: &Motion, after: &mut Motion, delta: f64) -> bool {
+    fn creep(&self, handle: rp::RigidBodyHandle, before: &Motion, after: &mut Motion, delta: f64) -> bool {
+        let body = &self.world.bodies[handle];
         let velocity = before.velocity * 0.5 + after.velocity * 0.5;
         let (speeds, rounding) = (velocity.linear().abs(), self.rounding(after.pose.position));
-        let tremble = TREMBLE * f64::from(self.book.settings.metre());
+        let is_carried = self.is_carried(handle);
+        let tremble = if is_carried { 0.0 } else { TREMBLE * f64::from(self.book.settings.metre()) };
         let is_slow = speeds.cmpgt(DVec3::splat(tremble)) & (speeds * delta).cmplt(rounding * NEGLIGIBLE);
-        let is_steady = (after.velocity - before.velocity).linear().abs().cmplt(speeds * 0.05);
+        // A pile that sways must not count, since each pose that is written costs Rapier much.
+        let share = if is_carried { 0.05 } else { 0.003 };
+        let is_steady = (after.velocity - before.velocity).linear().abs().cmplt(speeds * share);
         if !(is_slow & is_steady).any() {
             return false;
         }

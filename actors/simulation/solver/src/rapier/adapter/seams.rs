@@ -18,6 +18,8 @@ use super::{Rapier, rp};
 const CRACK: f32 = 1e-3;
 const LIP: f32 = 1e-4;
 const HEADROOM: f32 = 0.1;
+/// The share of its size by which Parry may misplace a point on the rim of a cylinder or a cone.
+const RIM_ERROR: f32 = 0.02;
 
 /// A dynamic body, or none for all else.
 type Owner = Option<rp::RigidBodyHandle>;
@@ -157,11 +159,12 @@ impl Neighbours {
             };
             let part_pose = part_pose.copied().unwrap_or(rp::Pose::IDENTITY);
             let points = manifold.points.iter().map(|point| part_pose * [point.local_p1, point.local_p2][side]);
-            let bounds = rp::Aabb::from_points(points).loosened(CRACK * pair.metre);
+            let width = pair.seam_width(side, manifold);
+            let bounds = rp::Aabb::from_points(points).loosened(width);
             if has_parts {
                 visit_parts(own, &bounds, &mut |index, pose, shape| {
                     if index != part {
-                        pair.drop_points_on(side, manifold, (pose, shape), 0.0);
+                        pair.drop_points_on(side, manifold, (pose, shape), [width, 0.0]);
                     }
                 });
             }
@@ -178,7 +181,7 @@ impl Neighbours {
                 let offset = this.pose.inv_mul(&other.pose);
                 let rounding = 4.0 * f32::EPSILON * (this.pose.translation.length() + other.pose.translation.length());
                 visit_parts(&*other.shape, &bounds.transform_by(&offset.inverse()), &mut |_, pose, shape| {
-                    pair.drop_points_on(side, manifold, (offset * pose, shape), rounding);
+                    pair.drop_points_on(side, manifold, (offset * pose, shape), [width, rounding]);
                 });
             }
         }
@@ -195,6 +198,17 @@ pub(super) struct Pair<'a> {
 }
 
 impl Pair<'_> {
+    /// How near to a neighbour of one side a point must be to count as on their seam.
+    fn seam_width(&self, side: usize, manifold: &rp::ContactManifold) -> f32 {
+        let mut error = 0.0;
+        with_part(self.shapes[1 - side], [manifold.subshape2, manifold.subshape1][side], &mut |shape| {
+            if super::dim::has_rim(shape) {
+                error = RIM_ERROR * shape.compute_local_aabb().extents().max_element();
+            }
+        });
+        CRACK * self.metre + error
+    }
+
     /// Drops the points that lie on a neighbour of one side, if that holds the other side clear of them. The neighbour is
     /// convex, and its pose is in that side's space.
     fn drop_points_on(
@@ -202,15 +216,14 @@ impl Pair<'_> {
         side: usize,
         manifold: &mut rp::ContactManifold,
         (neighbour_pose, neighbour): (rp::Pose, &dyn rp::Shape),
-        rounding: f32,
+        [width, rounding]: [f32; 2],
     ) {
         let parts = [manifold.subshape1, manifold.subshape2];
         let poses = [manifold.subshape_pos1(), manifold.subshape_pos2()]
             .map(|pose| pose.copied().unwrap_or(rp::Pose::IDENTITY));
         let place = |point: &rp::Contact| poses[side] * [point.local_p1, point.local_p2][side];
-        let is_on_seam = |point: &rp::Contact| {
-            neighbour.distance_to_point(&neighbour_pose, place(point), true) <= CRACK * self.metre + rounding
-        };
+        let is_on_seam =
+            |point: &rp::Contact| neighbour.distance_to_point(&neighbour_pose, place(point), true) <= width + rounding;
         if !manifold.points.iter().any(is_on_seam) {
             return;
         }
@@ -226,6 +239,7 @@ impl Pair<'_> {
                 self.prediction,
                 &mut held,
             );
+            super::dim::refine_manifold(&visitor, [neighbour, shape], self.prediction, &mut held);
         });
         let (Some(support), Some(own)) = (held.find_deepest_contact(), manifold.find_deepest_contact()) else { return };
         let (up, level) = (neighbour_pose.rotation * held.local_n1, neighbour_pose * support.local_p1);

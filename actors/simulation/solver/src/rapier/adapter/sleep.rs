@@ -83,12 +83,13 @@ impl Rapier {
     /// Whether a body is slow enough to sleep and nothing keeps it from that, so that its pose must be left alone.
     pub(super) fn is_dozing(&self, handle: rp::RigidBodyHandle) -> bool {
         let body = &self.world.bodies[handle];
-        let is_carried = || {
-            let island = self.world.islands.persistent_island_of(&self.world.bodies, handle);
-            island.is_some_and(|island| self.carried.binary_search(&island).is_ok())
-        };
-        self.motion(handle).parking != Parking::Free
-            || (self.is_slow_enough(body, velocity_of(body), 1.0) && (self.carried.is_empty() || !is_carried()))
+        self.is_slow_enough(body, velocity_of(body), 1.0) && !self.is_carried(handle)
+    }
+
+    /// Whether a conveyor or a kinematic body moves a body, or something that it touches.
+    pub(super) fn is_carried(&self, handle: rp::RigidBodyHandle) -> bool {
+        let island = || self.world.islands.persistent_island_of(&self.world.bodies, handle);
+        !self.carried.is_empty() && island().is_some_and(|island| self.carried.binary_search(&island).is_ok())
     }
 
     /// Whether a body is asleep, or is counting the time until it is.

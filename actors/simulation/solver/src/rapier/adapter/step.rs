@@ -1,9 +1,7 @@
 //! One step: the edits that waited for it, Rapier's own step, the islands that are solved here, and what came of it all.
 
-use rayon::prelude::*;
-
 use super::dim::{widen, widen_spin};
-use super::motion::{Followed, rounded};
+use super::motion::{Correction, Motion, index, rounded};
 use super::{Rapier, rp, unpack};
 use crate::{Hearing, Moved, Outcome};
 
@@ -74,12 +72,15 @@ impl Rapier {
         self.dynamic.clear();
         self.kinematic.clear();
         self.book.thinnest = f32::MAX;
+        self.islands.survey.begin(self.book.delta, self.book.settings.metre());
         for handle in self.world.islands.active_bodies() {
             match self.world.bodies.get(handle).filter(|body| body.is_enabled()).map(rp::RigidBody::body_type) {
                 Some(rp::RigidBodyType::Dynamic) => {
                     self.dynamic.push(handle);
-                    self.book.thinnest = self.book.thinnest.min(self.motion(handle).thickness);
-                    self.misweighed.extend(self.motion(handle).is_misweighed.then_some(handle));
+                    let motion = &self.book.motions[index(handle)];
+                    self.book.thinnest = self.book.thinnest.min(motion.thickness);
+                    self.misweighed.extend(motion.is_misweighed.then_some(handle));
+                    self.islands.survey.add(handle, motion);
                 }
                 Some(rp::RigidBodyType::KinematicPositionBased | rp::RigidBodyType::KinematicVelocityBased) => {
                     self.kinematic.push(handle);
@@ -92,18 +93,18 @@ impl Rapier {
     /// Takes in the step of each body that no island has solved.
     fn follow_others(&mut self, outcome: &mut Outcome) {
         let delta = f64::from(self.book.delta);
-        let mut followed = std::mem::take(&mut self.followed);
-        let follow = |&handle: &_| (!self.islands.has_solved(handle)).then(|| self.follow_step(handle, delta));
-        self.dynamic.par_iter().with_min_len(BATCH).map(follow).collect_into_vec(&mut followed);
-        for (place, body) in followed.iter().enumerate() {
-            body.iter().for_each(|body| self.take_in(self.dynamic[place], body, outcome));
-        }
-        self.followed = followed;
+        let (mut motions, mut corrections) =
+            (std::mem::take(&mut self.book.motions), std::mem::take(&mut self.corrections));
+        let unsolved = self.dynamic.iter().filter(|&&handle| !self.islands.has_solved(handle));
+        corrections.extend(unsolved.chain(&self.kinematic).map(|&handle| Correction::none(handle)));
+        corrections.sort_unstable_by_key(|correction| index(correction.handle));
         for place in 0..self.kinematic.len() {
-            let (handle, body) = (self.kinematic[place], self.follow_step(self.kinematic[place], delta));
-            self.note_trend(handle, &body.motion, delta);
-            self.take_in(handle, &body, outcome);
+            self.note_trend(self.kinematic[place], &motions[index(self.kinematic[place])], delta);
         }
+        self.follow_steps(&mut corrections, &mut motions, 0);
+        self.book.motions = motions;
+        corrections.drain(..).for_each(|correction| self.correct(correction, outcome));
+        self.corrections = corrections;
         for place in 0..self.kinematic.len() {
             let handle = self.kinematic[place];
             self.world.bodies[handle].colliders().iter().for_each(|&collider| self.seams.mark(collider));
@@ -122,17 +123,30 @@ impl Rapier {
         }
     }
 
-    fn take_in(&mut self, handle: rp::RigidBodyHandle, body: &Followed, outcome: &mut Outcome) {
-        *self.motion_mut(handle) = body.motion;
-        if body.has_new_pose {
-            self.write_pose(handle);
+    #[inline]
+    pub(super) fn correct(&mut self, correction: Correction, outcome: &mut Outcome) {
+        if correction.has_new_pose {
+            self.write_pose(correction.handle);
         }
-        if body.has_new_velocity {
-            self.write_velocity(handle);
+        if correction.has_new_velocity {
+            self.write_velocity(correction.handle);
         }
-        if !body.is_sound {
-            self.fail(handle, outcome);
+        if correction.has_failed {
+            self.fail(correction.handle, outcome);
         }
+    }
+
+    /// Follows bodies in parallel. They are sorted by index, and `first` is the index of the first of `motions`.
+    fn follow_steps(&self, bodies: &mut [Correction], motions: &mut [Motion], first: usize) {
+        if bodies.len() < 2 * BATCH {
+            return bodies
+                .iter_mut()
+                .for_each(|it| *it = self.follow_step(it.handle, &mut motions[index(it.handle) - first]));
+        }
+        let (low, high) = bodies.split_at_mut(bodies.len() / 2);
+        let middle = index(high[0].handle);
+        let (below, above) = motions.split_at_mut(middle - first);
+        rayon::join(|| self.follow_steps(low, below, first), || self.follow_steps(high, above, middle));
     }
 
     fn conclude(&mut self, outcome: &mut Outcome) {
@@ -142,7 +156,7 @@ impl Rapier {
         self.awake.retain(|handle| !are_same && has_dozed(handle));
         for handle in self.world.islands.active_bodies().chain(self.awake.iter().copied()) {
             let Some(body) = self.world.bodies.get(handle).filter(|body| !body.is_soft_frame()) else { continue };
-            let motion = &mut self.book.motions[super::motion::index(handle)];
+            let motion = &mut self.book.motions[index(handle)];
             if body.is_sleeping() {
                 (motion.velocity, motion.lag) = Default::default();
             }

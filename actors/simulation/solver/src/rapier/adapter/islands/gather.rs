@@ -3,15 +3,15 @@
 use fourfold_messages::NodeId;
 use fourfold_multibody::{self as mb, Vec6};
 
-use super::super::dim::{self, narrow, narrow_pose, widen, widen_pose};
+use super::super::dim::{self, narrow, narrow_pose, widen};
 use super::super::engine::parry::bounding_volume::BoundingVolume;
 use super::super::engine::parry::query::contact;
 use super::super::hooks::Side;
-use super::super::motion::{centring, normalized, precise, rounded, tensor, velocity_between};
+use super::super::motion::{mean_velocity, rounded, tensor};
 use super::super::sleep::Parking;
 use super::super::{Rapier, rp, unpack};
 use super::pairs::Pair;
-use super::{Claim, Islands, LOOSE_LIMIT, Region};
+use super::{Claim, Islands, Region};
 use crate::JointKind;
 
 /// How many metres beyond its travel a body looks for what it may touch.
@@ -82,13 +82,13 @@ impl Rapier {
         region.extra_substeps = 0;
     }
 
-    /// Makes an island of a seed and all that it may touch, or leaves them to Rapier.
-    pub(super) fn gather(&self, islands: &mut Islands, seed: rp::RigidBodyHandle) {
+    /// Makes an island of a seed and all that it may touch, with `room` for so many loose bodies, or leaves them to Rapier.
+    pub(super) fn gather(&self, islands: &mut Islands, seed: rp::RigidBodyHandle, room: usize) {
         islands.regions.resize_with(islands.regions.len().max(islands.count + 1), Region::default);
         let mut region = std::mem::take(&mut islands.regions[islands.count]);
         self.open_region(islands, &mut region);
         self.add_mechanism(islands, &mut region, seed);
-        let is_whole = self.add_neighbours(islands, &mut region);
+        let is_whole = self.add_neighbours(islands, &mut region, room);
         region.is_coupled = self.add_boundary_forces(islands, &mut region);
         if region.joints.is_empty() && (region.is_coupled || !is_whole) {
             let members = region.handles.iter().flatten().filter(|&&body| self.world.bodies[body].is_dynamic());
@@ -171,15 +171,11 @@ impl Rapier {
                 ([held.linear_damping(), held.angular_damping()].map(f64::from), dim::locks(held));
         } else if *islands.obstacles.entry(handle).or_insert(place) != place {
             return islands.obstacles[&handle];
-        } else if held.body_type() == rp::RigidBodyType::KinematicPositionBased && self.is_stepping {
-            let end = normalized(precise(widen_pose(held.position()))) * centring(held);
-            body.velocity = velocity_between(pose, end, self.book.delta.into());
-        }
-        if held.is_kinematic() && self.is_stepping {
-            let delta = f64::from(self.book.delta);
-            let trend = self.book.trends.get(&unpack(held.user_data));
-            let change = trend.map_or(Vec6::ZERO, |trend| trend.change_at(body.velocity));
-            (body.velocity, body.acceleration) = (body.velocity - change * 0.5, change * delta.recip());
+        } else if held.is_kinematic() && self.is_stepping {
+            let (delta, trend) = (f64::from(self.book.delta), self.book.trends.get(&unpack(held.user_data)));
+            let mean = mean_velocity(held, motion, delta);
+            let change = trend.map_or(Vec6::ZERO, |trend| trend.change_at(mean));
+            (body.velocity, body.acceleration) = (mean - change * 0.5, change * delta.recip());
         }
         region.handles.push(Some(handle));
         region.island.bodies.push(body);
@@ -188,7 +184,7 @@ impl Rapier {
 
     /// Adds the dynamic bodies that those of the island may touch, breadth first, and notes the pairs that may form.
     /// Returns whether there was room for all.
-    fn add_neighbours(&self, islands: &mut Islands, region: &mut Region) -> bool {
+    fn add_neighbours(&self, islands: &mut Islands, region: &mut Region, room: usize) -> bool {
         let (mut loose, mut is_whole, mut next) = (usize::from(region.joints.is_empty()), true, 0);
         while let Some(&handle) = region.handles.get(next) {
             let leash = self.travel(handle) + MARGIN * self.book.settings.metre();
@@ -196,8 +192,9 @@ impl Rapier {
             let body = handle.filter(|_| region.island.bodies[next].is_dynamic());
             next += 1;
             let first = islands.candidates.len();
+            let reach = body.map_or(0.0, |body| leash + self.travel_around(&islands.survey, Some(body)));
             for &own in body.map_or(&[][..], |body| self.world.bodies[body].colliders()) {
-                self.near(own, leash + islands.top_travel, &mut |other| islands.candidates.push([own, other]));
+                self.near(own, reach, &mut |other| islands.candidates.push([own, other]));
             }
             // The index is in an order that a restored world does not keep.
             islands.candidates[first..].sort_unstable_by_key(|pair| pair.map(rp::ColliderHandle::into_raw_parts));
@@ -207,7 +204,7 @@ impl Rapier {
                 let claim = islands.claim_of(other);
                 let is_ours = matches!(claim, Claim::Member { region, .. } if region as usize == islands.count);
                 let is_loose = self.motion(other).joints == 0;
-                let is_refused = claim != Claim::None || (is_loose && loose >= LOOSE_LIMIT);
+                let is_refused = claim != Claim::None || (is_loose && loose >= room);
                 if is_ours
                     || !self.world.bodies[other].is_dynamic()
                     || (is_refused && !is_whole)

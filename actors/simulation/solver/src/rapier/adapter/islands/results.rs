@@ -10,7 +10,17 @@ use super::super::{Key, Rapier, rp, unpack};
 use super::{Region, Solved};
 use crate::{JointLoad, Outcome};
 
+/// The share of the sleep speeds that a mechanism must be under, if it may creep or vibrate for ever.
+const SMOOTH_SHARE: f32 = 0.01;
+
 impl Region {
+    /// Whether it is a mechanism that no contact brings to a dead stop, or that has a damper.
+    fn runs_smoothly(&self) -> bool {
+        let joints = &self.island.joints;
+        let is_clear = || self.pairs.iter().all(|pair| pair.solved.impulse == Vec3::ZERO);
+        !joints.is_empty() && (joints.iter().any(|joint| joint.damping > 0.0) || is_clear())
+    }
+
     /// Its dynamic bodies.
     fn members(&self) -> impl Iterator<Item = (rp::RigidBodyHandle, &mb::Body)> {
         let all = self.handles.iter().zip(&self.island.bodies).filter(|(_, body)| body.is_dynamic());
@@ -34,7 +44,10 @@ impl Rapier {
             // What only touched the mechanism keeps Rapier's step.
             for (handle, _) in region.members() {
                 if self.motion(handle).joints == 0 {
-                    self.follow_step(handle, self.book.delta.into());
+                    let mut motion = *self.motion(handle);
+                    let correction = self.follow_step(handle, &mut motion);
+                    *self.motion_mut(handle) = motion;
+                    self.correct(correction, outcome);
                 } else {
                     self.write_pose(handle);
                     self.fail(handle, outcome);
@@ -69,10 +82,11 @@ impl Rapier {
     fn take_motion(&mut self, region: &Region, outcome: &mut Outcome) {
         let (delta, delay) = (self.book.delta, self.book.settings.sleep.map_or(f32::MAX, |sleep| sleep.delay));
         let (is_driven, mut is_due, mut was_parked) = (self.is_driven(region), true, true);
+        let share = if region.runs_smoothly() { SMOOTH_SHARE } else { 1.0 };
         for (handle, body) in region.members() {
             // One that is parked starts each step from rest, so it must gain speed too slowly to have stayed awake.
             let is_parked = self.motion(handle).parking != Parking::Free;
-            let share = if is_parked { (delta / delay).clamp(0.02, 1.0) } else { 1.0 };
+            let share = share * if is_parked { (delta / delay).clamp(0.02, 1.0) } else { 1.0 };
             let is_slow = !is_driven && self.is_slow_enough(&self.world.bodies[handle], body.velocity, share);
             let motion = self.motion_mut(handle);
             motion.rest = if is_slow { motion.rest + delta } else { 0.0 };
@@ -99,6 +113,7 @@ impl Rapier {
             (entry.status.motor_effort, entry.axial_load) =
                 (joint.motor_effort as f32, joint.axial_load(&region.island.bodies) as f32);
             entry.load = JointLoad { inertia: joint.inertia as f32, holding_effort: joint.holding_effort as f32 };
+            entry.is_buried = region.island.is_too_tangled() || (entry.is_buried && region.is_coupled);
             if std::mem::replace(&mut entry.is_coupled, region.is_coupled) || region.is_coupled {
                 self.book.recoupled.push(*node);
             }

@@ -4,61 +4,79 @@
 use super::super::dim::widen;
 use super::super::engine::parry::query::contact;
 use super::super::hooks::combine;
+use super::super::motion::Motion;
 use super::super::{Rapier, rp};
-use super::{Claim, Islands, LOOSE_LIMIT};
+use super::survey::turns_fast;
+use super::{Claim, Islands, LOAD_LIMIT, LOOSE_LIMIT};
 
-/// Rapier follows a contact's points as if they were fixed to the body, so one that turns by more radians than this in a
-/// step sinks and leaps.
-const FAST_TURN: f64 = 0.1;
 /// Under a body that is more times as heavy than this, another sinks into what it rests on.
 const HEAVY: f32 = 8.0;
-/// Slower than this many metres a second, nothing bounces.
-const SLOWEST_BOUNCE: f64 = 1e-3;
+/// In Rapier each layer of a stack sinks by a millimetre or more. That shows on bodies under so many metres thick.
+const THIN: f32 = 0.1;
 
 impl Rapier {
     pub(super) fn gather_islands(&self, islands: &mut Islands) {
-        let (delta, slowest) = (f64::from(self.book.delta), SLOWEST_BOUNCE * f64::from(self.book.settings.metre()));
-        let mut seeds = std::mem::take(&mut islands.seeds);
-        let (mut top_speed, mut masses, mut movers) = (0.0f64, [f32::MAX, 0.0f32], 0);
-        for &handle in &self.dynamic {
-            let motion = self.motion(handle);
-            let speed = motion.velocity.speed_within(motion.reach.into());
-            (top_speed, movers) = (top_speed.max(speed), movers + usize::from(speed > slowest));
-            masses = [masses[0].min(motion.mass), masses[1].max(motion.mass)];
-            seeds.extend((motion.joints > 0).then_some(handle));
+        self.gather_mechanisms(islands);
+        if self.dynamic.len() > LOOSE_LIMIT {
+            self.gather_fast_bodies(islands);
+            self.gather_bounces(islands);
+            return self.gather_stacks(islands);
         }
-        islands.top_travel = ((top_speed * delta) as f32).min(self.book.settings.metre());
-        for seed in seeds.drain(..) {
-            if islands.claim_of(seed) == Claim::None {
-                self.gather(islands, seed);
+        for &handle in &self.dynamic {
+            if islands.claim_of(handle) == Claim::None && self.is_near_anything(islands, handle) {
+                self.gather(islands, handle, LOOSE_LIMIT);
             }
         }
+    }
 
-        if self.dynamic.len() <= LOOSE_LIMIT {
+    fn gather_mechanisms(&self, islands: &mut Islands) {
+        let pile_of = |body| self.world.islands.persistent_island_of(&self.world.bodies, body);
+        let jointed = std::mem::take(&mut islands.survey.jointed);
+        islands.piles.clear();
+        if !jointed.is_empty() && self.dynamic.len() - jointed.len() > LOAD_LIMIT {
+            let loose = self.dynamic.iter().filter(|&&body| self.motion(body).joints == 0);
+            islands.piles.extend(loose.filter_map(|&body| pile_of(body)));
+            islands.piles.sort_unstable();
+        }
+        for &seed in &jointed {
+            if islands.claim_of(seed) == Claim::None {
+                let is_buried = self.joints_of(seed).any(|(_, entry)| entry.is_buried)
+                    || pile_of(seed).is_some_and(|pile| {
+                        let first = islands.piles.partition_point(|&other| other < pile);
+                        islands.piles.get(first + LOAD_LIMIT) == Some(&pile)
+                    });
+                self.gather(islands, seed, if is_buried { LOOSE_LIMIT } else { LOAD_LIMIT });
+            }
+        }
+        islands.survey.jointed = jointed;
+    }
+
+    fn gather_fast_bodies(&self, islands: &mut Islands) {
+        for place in 0..islands.survey.fast.len() {
+            let handle = islands.survey.fast[place];
+            if islands.claim_of(handle) == Claim::None && self.slips_fast(handle) {
+                self.gather_unless_crowded(islands, handle, |_| true);
+            }
+        }
+    }
+
+    /// Asks each moving body or each elastic collider, whichever are fewer.
+    fn gather_bounces(&self, islands: &mut Islands) {
+        let (movers, slowest) = (islands.survey.movers, islands.survey.slowest);
+        if movers < self.book.bouncy.len() {
             for &handle in &self.dynamic {
-                if islands.claim_of(handle) == Claim::None && self.is_near_anything(handle, islands.top_travel) {
-                    self.gather(islands, handle);
+                if islands.claim_of(handle) == Claim::None && self.may_bounce(islands, handle) {
+                    self.gather_unless_crowded(islands, handle, |_| true);
                 }
             }
-            islands.seeds = seeds;
             return;
         }
-
-        let asks_each_mover = movers < self.book.bouncy.len();
-        for &handle in &self.dynamic {
-            let is_heavy = masses[1] > HEAVY * masses[0] && self.motion(handle).mass > HEAVY * masses[0];
-            let is_seed = islands.claim_of(handle) == Claim::None
-                && (self.slips_fast(handle)
-                    || (is_heavy && self.presses_light_body(handle))
-                    || (asks_each_mover && self.may_bounce(handle, slowest, islands.top_travel)));
-            if is_seed {
-                self.gather_unless_crowded(islands, handle);
-            }
-        }
-        for collider in self.book.bouncy.iter().filter(|_| !asks_each_mover && movers > 0).map(|key| key.handle()) {
+        let mut seeds = std::mem::take(&mut islands.seeds);
+        for collider in self.book.bouncy.iter().map(|key| key.handle()) {
             let body = self.world.colliders[collider].parent();
             if body.is_none_or(|body| islands.claim_of(body) == Claim::None) {
-                self.near(collider, self.travel(body) + islands.top_travel, &mut |other| {
+                let moving = body.filter(|&body| self.world.bodies[body].is_dynamic());
+                self.near(collider, self.travel(body) + self.travel_around(&islands.survey, moving), &mut |other| {
                     let ends = [body, self.world.colliders[other].parent()].into_iter().flatten();
                     let seed = ends.filter(|&end| self.world.bodies[end].is_dynamic()).last();
                     let seed = seed.filter(|&seed| islands.claim_of(seed) == Claim::None);
@@ -66,10 +84,32 @@ impl Rapier {
                 });
             }
             for seed in seeds.drain(..) {
-                self.gather_unless_crowded(islands, seed);
+                self.gather_unless_crowded(islands, seed, |_| true);
             }
         }
         islands.seeds = seeds;
+    }
+
+    /// It comes last, since what it passes over can join no other island.
+    fn gather_stacks(&self, islands: &mut Islands) {
+        let thin = THIN * self.book.settings.metre();
+        if self.dynamic.len() <= LOAD_LIMIT && self.book.thinnest < thin {
+            for &handle in self.dynamic.iter().filter(|&&handle| self.motion(handle).thickness < thin) {
+                if islands.claim_of(handle) == Claim::None && self.is_stacked(handle) {
+                    self.gather_unless_crowded(islands, handle, |_| true);
+                }
+            }
+        }
+        let [least, greatest] = islands.survey.masses;
+        let is_uneven = |pile: &[rp::RigidBodyHandle]| {
+            let masses = || pile.iter().map(|&body| self.motion(body).mass);
+            masses().fold(0.0, f32::max) > HEAVY * masses().fold(f32::MAX, f32::min)
+        };
+        if greatest > HEAVY * least {
+            for &handle in self.dynamic.iter().filter(|&&handle| self.motion(handle).mass > HEAVY * least) {
+                self.gather_unless_crowded(islands, handle, is_uneven);
+            }
+        }
     }
 
     /// The pairs of a body that Rapier found within its margin.
@@ -85,37 +125,38 @@ impl Rapier {
         })
     }
 
-    fn is_near_anything(&self, handle: rp::RigidBodyHandle, top_travel: f32) -> bool {
+    fn is_near_anything(&self, islands: &Islands, handle: rp::RigidBodyHandle) -> bool {
         let mut found = self.touching(handle).next().is_some();
+        let reach = self.travel(Some(handle)) + self.travel_around(&islands.survey, Some(handle));
         for &own in self.world.bodies[handle].colliders() {
             if !found {
-                self.near(own, self.travel(Some(handle)) + top_travel, &mut |_| found = true);
+                self.near(own, reach, &mut |_| found = true);
             }
         }
         found
     }
 
-    /// Whether a body touches something while it turns fast, or passes seams so fast that Rapier's sweep would stop at them.
+    /// Whether a fast body touches something while it turns fast, or touches something that has seams.
     fn slips_fast(&self, handle: rp::RigidBodyHandle) -> bool {
-        let (motion, delta) = (self.motion(handle), f64::from(self.book.delta));
-        let turns = motion.velocity.angular().length_squared() * delta * delta > FAST_TURN * FAST_TURN;
-        let darts = motion.velocity.linear().length_squared() * delta * delta
-            > f64::from(motion.thickness * motion.thickness) / 25.0;
-        (turns || darts)
-            && self.touching(handle).any(|(_, other)| turns || self.seams.neighbours.has_any(other.shape()))
+        let turns = turns_fast(self.motion(handle), self.book.delta.into());
+        self.touching(handle).any(|(_, other)| turns || self.seams.neighbours.has_any(other.shape()))
     }
 
-    fn presses_light_body(&self, handle: rp::RigidBodyHandle) -> bool {
-        let light = self.world.bodies[handle].mass() / HEAVY;
-        let mut others = self.touching(handle).filter_map(|(_, other)| Some(&self.world.bodies[other.parent()?]));
-        others.any(|other| other.body_type() == rp::RigidBodyType::Dynamic && other.mass() < light)
+    /// Whether a body lies on another dynamic one, or under it.
+    fn is_stacked(&self, handle: rp::RigidBodyHandle) -> bool {
+        let down = self.world.gravity.normalize_or_zero();
+        self.touching(handle).any(|(pair, other)| {
+            other.parent().is_some_and(|other| self.world.bodies[other].is_dynamic())
+                && pair.find_deepest_contact().is_some_and(|(manifold, _)| manifold.data.normal.dot(down).abs() > 0.5)
+        })
     }
 
-    fn may_bounce(&self, handle: rp::RigidBodyHandle, slowest: f64, top_travel: f32) -> bool {
-        let (motion, mut found) = (self.motion(handle), false);
+    fn may_bounce(&self, islands: &Islands, handle: rp::RigidBodyHandle) -> bool {
+        let (motion, slowest, mut found) = (self.motion(handle), islands.survey.slowest, false);
         if motion.velocity.speed_within(motion.reach.into()) > slowest {
+            let reach = self.travel(Some(handle)) + self.travel_around(&islands.survey, Some(handle));
             for &own in self.world.bodies[handle].colliders() {
-                self.near(own, self.travel(Some(handle)) + top_travel, &mut |other| {
+                self.near(own, reach, &mut |other| {
                     found = found || self.is_about_to_bounce([own, other], slowest);
                 });
             }
@@ -130,7 +171,7 @@ impl Rapier {
         let held = colliders.map(|collider| &self.world.colliders[collider]);
         let [a, b] = held.map(|collider| collider.parent().map(|body| *self.motion(body)).unwrap_or_default());
         let (velocity, delta) = (b.velocity.linear() - a.velocity.linear(), f64::from(self.book.delta));
-        let swing = |(motion, held): (&super::super::motion::Motion, &rp::Collider)| {
+        let swing = |(motion, held): (&Motion, &rp::Collider)| {
             let is_round = held.shape().as_ball().is_some() && motion.reach < 0.51 * motion.thickness;
             if is_round { 0.0 } else { motion.velocity.angular().length() * f64::from(motion.reach) }
         };
@@ -151,8 +192,14 @@ impl Rapier {
         )
     }
 
-    /// Walks Rapier's contacts first, which is far cheaper than gathering, and marks a crowd so that it is walked once.
-    fn gather_unless_crowded(&self, islands: &mut Islands, seed: rp::RigidBodyHandle) {
+    /// Walks Rapier's contacts first, which is far cheaper than gathering, and marks a pile that is too large or is not
+    /// wanted, so that it is walked once.
+    fn gather_unless_crowded(
+        &self,
+        islands: &mut Islands,
+        seed: rp::RigidBodyHandle,
+        is_wanted: impl Fn(&[rp::RigidBodyHandle]) -> bool,
+    ) {
         if islands.claim_of(seed) != Claim::None {
             return;
         }
@@ -170,10 +217,11 @@ impl Rapier {
             }
             next += 1;
         }
-        found.drain(..).filter(|_| is_crowded).for_each(|body| islands.claim(body, Claim::Crowded));
+        let is_left = is_crowded || !is_wanted(&found);
+        found.drain(..).filter(|_| is_left).for_each(|body| islands.claim(body, Claim::Crowded));
         islands.queue = found;
-        if !is_crowded {
-            self.gather(islands, seed);
+        if !is_left {
+            self.gather(islands, seed, LOOSE_LIMIT);
         }
     }
 }
