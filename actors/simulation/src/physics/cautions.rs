@@ -9,7 +9,7 @@ use glam::Vec3;
 use crate::World;
 
 const MASS_RATIO: f32 = 1000.0;
-/// In metres. The solver's tolerance is half the smaller.
+/// In metres. The margin of a contact is about the smaller.
 const SIZES: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
 /// Beyond this many units, neighbouring positions are about a hundredth of a unit apart.
 const DISTANCE: f32 = 1e5;
