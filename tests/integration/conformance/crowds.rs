@@ -104,3 +104,46 @@ fn a_belt_carries_a_box_three_millimetres_a_minute_among_many_bodies() -> Result
         Ok(())
     })
 }
+
+#[test]
+fn a_sleeper_is_pushed_out_of_a_wall_that_grows_moves_or_appears_in_it() -> Result<()> {
+    for edit in 0..3 {
+        in_each(|mut world| {
+            floor(&mut world)?;
+            crowd(&mut world, 40)?;
+            let (sleeper, shape) = (block(&mut world, 0.0, 0.5)?, Collider::cuboid(1.0, 4.0, 4.0));
+            let wall = world.spawn((Transform::from(at(2.0, 0.0)), shape.clone()))?;
+            let mut rig = Rig::new(world);
+            rig.steps(120);
+            assert!(rig.world().body(sleeper)?.sleeping);
+            rig.edit(|world| match edit {
+                0 => world.update_transform(wall, |wall| wall.scale.x = 3.2),
+                1 => world.update_transform(wall, |wall| wall.position.x = 0.9),
+                _ => world.spawn((Transform::from(at(0.9, 0.0)), shape)).map(drop),
+            });
+            rig.steps(1);
+            assert!(position(rig.world(), sleeper).x < -1e-3);
+            rig.steps(120);
+            assert!(position(rig.world(), sleeper).x < -0.09);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_deck_that_is_moved_a_millimetre_a_second_carries_a_box_among_many_bodies() -> Result<()> {
+    for rate in [60.0, 1200.0] {
+        in_each(|mut world| {
+            crowd(&mut world, 40)?;
+            let (body, shape) = (Body::kinematic_position(), Collider::cuboid(4.0, 1.0, 4.0));
+            world.spawn((Transform::from(at(20.0, -0.5)), body, shape, Motion::moving(Vec3::X * 1e-3)))?;
+            let part = block(&mut world, 20.0, 0.5)?;
+            let mut rig = Rig::at_rate(world, rate);
+            rig.steps(4 * rate as usize);
+            assert_within(position(rig.world(), part).x - 20.0, 4e-3, 0.02);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

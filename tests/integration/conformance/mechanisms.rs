@@ -285,3 +285,73 @@ fn a_joint_carries_the_weight_of_a_soft_body_and_of_a_large_pile() -> Result<()>
     }
     Ok(())
 }
+
+#[test]
+fn a_servo_brakes_in_time_for_a_load_on_a_gear_a_rod_or_its_back() -> Result<()> {
+    for load in 0..3 {
+        in_each(|mut world| {
+            let (carriage, shape) = (Body::dynamic().mass(1.0), Collider::cuboid(4.0, 0.2, 4.0).friction(1.0));
+            let carriage = world.spawn((Transform::from(at(0.0, -0.1)), carriage, shape))?;
+            let command = JointCommand::position(0.5, 1.0).max_effort(40.0);
+            let servo = world.spawn((Joint::slider(None, carriage, Vec3::ZERO, Vec3::X), command))?;
+            if load == 0 {
+                world.spawn((
+                    Transform::from(at(0.0, 0.1)),
+                    Body::dynamic().mass(20.0),
+                    Collider::cuboid(1.0, 0.2, 1.0),
+                ))?;
+            } else {
+                let weight = point_mass(&mut world, at(9.0, 0.0), 200.0, 1.0)?;
+                let guide = world.spawn(Joint::slider(
+                    None,
+                    weight,
+                    at(9.0, 0.0),
+                    if load == 1 { Vec3::Y } else { Vec3::X },
+                ))?;
+                world.spawn(match load {
+                    1 => Joint::gear(servo, guide, -0.015),
+                    _ => Joint::distance(carriage, weight, Vec3::ZERO, at(9.0, 0.0)),
+                })?;
+            }
+            let film = Rig::new(world).film(carriage, 360);
+            assert!(
+                film.iter().all(|place| place.x < 0.501) && film[360].x > 0.4999,
+                "load {load}: {:?}",
+                film.iter().step_by(20).map(|it| it.x).collect::<Vec<_>>()
+            );
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_joint_that_breaks_does_not_stop_what_broke_it() -> Result<()> {
+    in_each(|mut world| {
+        world.set_gravity(Vec3::ZERO)?;
+        let post = block(&mut world, 0.0, 0.0)?;
+        let weld = world.spawn(Joint::fixed(None, post, Vec3::ZERO).break_force(100.0))?;
+        let body = Body::dynamic().mass(999.0).velocity(Vec3::X * 10.0);
+        let truck = world.spawn((Transform::from(at(-3.0, 0.0)), body, Collider::cuboid(1.0, 1.0, 1.0)))?;
+        let mut rig = Rig::new(world);
+        rig.steps(30);
+        assert!(!rig.world().has::<Joint>(weld));
+        assert_within(rig.world().body(truck)?.velocity.x, 9.99, 1e-3);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_command_of_effort_ends_when_it_is_removed() -> Result<()> {
+    in_each(|mut world| {
+        let hinge = flywheel(&mut world, |joint| joint)?;
+        world.insert(hinge, JointCommand::effort(1.0))?;
+        let mut rig = Rig::new(world);
+        rig.steps(60);
+        let speed = rig.world().joint(hinge)?.speed;
+        rig.edit(|world| world.remove::<JointCommand>(hinge).map(drop));
+        rig.steps(60);
+        assert_within(rig.world().joint(hinge)?.speed, speed, 1e-5);
+        Ok(())
+    })
+}

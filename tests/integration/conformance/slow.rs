@@ -94,3 +94,20 @@ fn a_fast_motion_feels_a_faint_acceleration_and_a_faint_damping() -> Result<()> 
     }
     Ok(())
 }
+
+#[test]
+fn a_ball_that_rolls_slowly_keeps_its_speed() -> Result<()> {
+    for (radius, rate) in [(0.005, 60.0), (0.1, 60.0), (0.0125, 1200.0)] {
+        in_each(|mut world| {
+            world.spawn((Transform::from(at(0.0, -0.05)), Collider::cuboid(2.0, 0.1, 2.0)))?;
+            let body =
+                Body::dynamic().can_sleep(false).velocity(Vec3::X * 1e-3).angular_velocity(Vec3::NEG_Z * 1e-3 / radius);
+            let ball = world.spawn((Transform::from(at(0.0, radius)), body, Collider::sphere(radius)))?;
+            let mut rig = Rig::at_rate(world, rate);
+            rig.steps(5 * rate as usize);
+            assert_within(position(rig.world(), ball).x, 5e-3, 0.02);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

@@ -197,3 +197,70 @@ fn a_light_box_bears_one_that_is_ten_thousand_times_as_heavy() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_box_keeps_its_place_on_a_turntable() -> Result<()> {
+    for (speed, radius) in [(3.0, 0.3), (1.0, 3.0), (0.02, 3.0)] {
+        for (is_hinged, others) in [(false, 0), (false, 40), (true, 0)] {
+            let (mut world, spin) = (World::new(), Vec3::Y * speed);
+            crowd(&mut world, others)?;
+            let body =
+                if is_hinged { Body::dynamic().mass(100.0) } else { Body::kinematic_velocity() }.angular_velocity(spin);
+            let table = world.spawn((Transform::from(at(0.0, -0.1)), body, Collider::cylinder(4.0, 0.2)))?;
+            world.spawn(is_hinged.then(|| Joint::hinge(None, table, Vec3::ZERO, Vec3::Y).motor(speed, 1e5)))?;
+            let (place, shape) = (at(radius, 0.025), Collider::cuboid(0.1, 0.05, 0.1));
+            let body = Body::dynamic().mass(1.0).velocity(spin.cross(place)).angular_velocity(spin);
+            let part = world.spawn((Transform::from(place), body, shape))?;
+            let mut rig = Rig::new(world);
+            println!("{speed} rad/s, hinged: {is_hinged}, among {others}");
+            rig.steps(1800);
+            let turn = rig.world().transform(table)?.rotation;
+            assert_near(turn.inverse() * position(rig.world(), part), place, 1e-3);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn flush_one_way_tiles_are_crossed_as_one_platform_is() -> Result<()> {
+    for (others, shape) in [0, 40]
+        .into_iter()
+        .flat_map(|others| [Collider::cuboid(0.5, 0.5, 0.5), Collider::sphere(0.25)].map(|shape| (others, shape)))
+    {
+        in_each(|mut world| {
+            crowd(&mut world, others)?;
+            for index in 0..22 {
+                let tile = Collider::cuboid(1.0, 0.2, 4.0).friction(0.0);
+                world.spawn((
+                    Transform::from(at(index as f32, -0.1)),
+                    if index % 5 == 4 { tile } else { tile.one_way(Vec3::Y) },
+                ))?;
+            }
+            let body = Body::dynamic().velocity(Vec3::X * 5.0);
+            let rider = world.spawn((Transform::from(at(0.0, 0.25)), body, shape.clone().friction(0.0)))?;
+            let film = Rig::new(world).film(rider, 240);
+            assert!(film.iter().all(|place| (place.y - 0.25).abs() < 1e-3), "{film:?}");
+            assert_within(film[240].x, 20.0, 0.001);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_small_box_slides_down_a_long_polygon_or_chain_as_friction_says() -> Result<()> {
+    let (slope, turn) = (Vec2::from_angle(0.5), Quat::from_rotation_z(0.5));
+    let corners = [slope * 100.0, Vec2::new(slope.x, -slope.y) * 100.0, slope * -100.0];
+    for ground in [Shape::closed_chain(&corners), Shape::convex_hull(corners.map(|it| it.extend(0.0)))] {
+        let mut world = World::new();
+        world.set_physics(PhysicsWorld::new_2d())?;
+        world.spawn(Collider::new(ground).friction(0.3))?;
+        let place = Transform::from(turn * at(0.0, 0.05)).rotation(turn);
+        let part = world.spawn((place, Body::dynamic(), Collider::rectangle(0.2, 0.1).friction(0.3)))?;
+        let film = Rig::new(world).film(part, 180);
+        let hop = film.iter().map(|&place| ((turn.inverse() * place).y - 0.05).abs()).fold(0.0, f32::max);
+        assert!(hop < 1e-4, "{hop}");
+        assert_within(film[180].distance(film[0]), G * (slope.y - 0.3 * slope.x) * 4.5, 0.002);
+    }
+    Ok(())
+}

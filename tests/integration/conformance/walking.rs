@@ -1,5 +1,7 @@
 //! The character controller.
 
+use fourfold::Shape;
+
 use super::*;
 use crate::support::*;
 
@@ -209,4 +211,53 @@ fn a_character_jumps_up_through_a_one_way_platform_or_a_chain_and_lands_only_if_
         })?;
     }
     Ok(())
+}
+
+#[test]
+fn a_character_of_any_shape_walks_up_a_long_hull_or_chain_unless_it_is_too_steep() -> Result<()> {
+    for (degrees, is_chain) in [10.0f32, 30.0, 40.0, 50.0, 60.0].into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        for shape in [Collider::capsule(0.3, 1.0), Collider::cuboid(0.6, 1.6, 0.6)] {
+            in_each(|mut world| {
+                let slope = degrees.to_radians().tan();
+                let corners =
+                    [Vec2::new(1.0, slope), Vec2::new(1.0, -slope), Vec2::new(-1.0, -slope)].map(|it| it * 40.0);
+                world.spawn(Collider::new(match (is_flat(&world), is_chain) {
+                    (true, true) => Shape::closed_chain(&corners),
+                    (true, false) => Shape::convex_hull(corners.map(|it| it.extend(0.0))),
+                    _ => Shape::convex_hull([-3.0, 3.0].into_iter().flat_map(|z| corners.map(|it| it.extend(z)))),
+                }))?;
+                let place = Transform::from(at(0.0, 0.82 + 0.3 * slope));
+                let walker = world.spawn((place, Character::new().walk(Vec3::X * 3.0), shape.clone()))?;
+                let film = Rig::new(world).film(walker, 120);
+                println!("{degrees} degrees, chain: {is_chain}, {:?}", shape.shape);
+                assert!(film.iter().all(|place| place.y - place.x * slope > 0.79));
+                assert!(
+                    if degrees < 45.0 { (film[120].x - 6.0).abs() < 0.01 } else { film[120].x < 0.0 },
+                    "{}",
+                    film[120]
+                );
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_character_that_jumps_on_a_moving_deck_lands_where_it_took_off() -> Result<()> {
+    in_each(|mut world| {
+        let (body, shape) = (Body::kinematic_velocity().velocity(Vec3::X * 2.0), Collider::cuboid(3.0, 0.2, 3.0));
+        let deck = world.spawn((Transform::from(at(0.0, -0.1)), body, shape))?;
+        let walker = world.spawn((Transform::from(at(0.0, 0.81)), Character::new(), Collider::capsule(0.3, 1.0)))?;
+        let mut rig = Rig::new(world);
+        rig.steps(30);
+        let offset = |rig: &Rig| position(rig.world(), walker) - position(rig.world(), deck);
+        let before = offset(&rig);
+        for _ in 0..10 {
+            rig.edit(|world| world.modify(walker, |walker: &mut Character| walker.jump(5.0)));
+            rig.steps(90);
+        }
+        assert_near(offset(&rig), before, 1e-3);
+        Ok(())
+    })
 }

@@ -52,6 +52,12 @@ impl Contact {
         bodies[self.bodies[1]].velocity_at(self.point) - bodies[self.bodies[0]].velocity_at(self.point)
     }
 
+    /// The angular velocity that its bodies share, as a turntable and what rides on it do. It is the lesser of theirs.
+    fn shared_spin(&self, bodies: &[Body]) -> DVec3 {
+        let [first, second] = self.bodies.map(|body| bodies[body].velocity.angular());
+        if first.length_squared() < second.length_squared() { first } else { second }
+    }
+
     /// Two directions across the normal. In a plane, only the first is in it.
     fn tangents(&self, is_planar: bool) -> [DVec3; 2] {
         if is_planar { [DVec3::Z.cross(self.normal), DVec3::Z] } else { self.normal.any_orthonormal_pair().into() }
@@ -69,6 +75,8 @@ impl Island {
     pub(crate) fn constrain_contacts(&mut self, stage: Stage) {
         // The stiffness of an impact sets how much energy a bounce loses.
         let reference = self.linear_reference().times(if stage == Stage::Impact { 100.0 } else { 1.0 });
+        let speeds = self.contacts.iter().map(|contact| contact.relative_velocity(&self.bodies).length_squared());
+        self.work.contact_speed = speeds.fold(0.0, f64::max).sqrt();
         for index in 0..self.contacts.len() {
             let contact = self.contacts[index];
             let Contact { bodies, point, normal, gap, .. } = contact;
@@ -98,6 +106,15 @@ impl Island {
         } else {
             stiffness.min(GRIP * self.constraints.all[normal].mass.max(borne))
         };
+        // Friction must hold in the middle of the substep, or a rider would creep outwards on a turntable.
+        let (spin, [first, second]) =
+            (contact.shared_spin(&self.bodies), contact.bodies.map(|body| self.bodies[body].velocity));
+        let turned = |vector: DVec3| vector + spin.cross(vector) * stage.kick();
+        let swerve = spin.cross(turned(second.linear() - first.linear())) * (stage.time() / 2.0);
+        let (target, force) = (
+            Vec6::from_linear(surface.velocity + swerve),
+            Vec6::new(turned(contact.force.linear()), contact.force.angular()),
+        );
         for (part, coefficient) in [
             (ContactPart::Sliding, surface.friction),
             (ContactPart::Spinning, if is_planar { 0.0 } else { surface.spinning_friction }),
@@ -111,8 +128,8 @@ impl Island {
                 |value: Vec6| DVec3::new(rows[0].dot(value), if count > 1 { rows[1].dot(value) } else { 0.0 }, 0.0);
             let bounds = Bounds::Friction { coefficient, normal };
             let lever = if part == ContactPart::Sliding { 1.0 } else { surface.size };
-            let law = Law::still(stiffness * lever * lever).remembering(along(contact.force) * stage.kick(), bounds);
-            let law = Law { target: along(Vec6::from_linear(surface.velocity)), ..law };
+            let law = Law::still(stiffness * lever * lever).remembering(along(force) * stage.kick(), bounds);
+            let law = Law { target: along(target), ..law };
             self.constrain_pair(Source::Contact(index, part), contact.bodies, contact.point, &rows[..count], law);
         }
     }

@@ -174,6 +174,8 @@ impl Island {
         self.energy = self.kinetic_energy();
         while left > 0.0 {
             if !self.is_iterative && self.is_over_budget() {
+                // These have not settled, and iteration could not take back a blow from them.
+                self.contacts.iter_mut().for_each(|contact| contact.force = Vec6::ZERO);
                 self.begin_iterating();
             }
             let time = self.next_substep(left);
@@ -212,6 +214,7 @@ impl Island {
             self.restore_energy(self.energy);
         }
         self.conclude();
+        self.weigh_drives();
     }
 
     /// Cuts what is left of the step into equal parts, in which no body turns too far and no taut link rings.

@@ -101,7 +101,7 @@ pub struct Joint {
     pub load: Vec6,
     /// After a step, the mean effort of its motor, with the steady one.
     pub motor_effort: f64,
-    /// After a step, the inertia that its position moves while the other joints are held.
+    /// After a step, the inertia that its position moves: its links with their joints held, or if it is more, its whole load.
     pub inertia: f64,
     /// After a step, the effort that would hold that inertia against the forces on it.
     pub holding_effort: f64,

@@ -10,6 +10,7 @@
 mod body;
 mod constraint;
 mod contact;
+mod drives;
 mod elimination;
 mod energy;
 mod gauss_seidel;

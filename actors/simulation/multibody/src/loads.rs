@@ -111,8 +111,8 @@ impl Island {
                 let own = self.system.inertia_of(link) - axes * old_turning * self.substep * kick;
                 weigh(&mut turning, self.stiffnesses[link], own.max(0.0) / spread);
             }
-            if !joint.kind.articulates() && joint.state.position > 0.0 {
-                let mobility: f64 = roots.map(|body| self.bodies[body].mass.recip()).sum();
+            let mobility: f64 = roots.map(|body| self.bodies[body].mass.recip()).sum();
+            if !joint.kind.articulates() && joint.state.position > 0.0 && mobility > 0.0 {
                 let pull = self.reactions[index].linear().length() / kick;
                 weigh(&mut sideways, pull / joint.state.position, 2.0 / mobility);
             }

@@ -14,7 +14,7 @@ use crate::{Island, Vec6};
 const TOLERANCE: [f64; 2] = [1e-6, 1e-4];
 /// The share of the bodies' speed by which their paths may be off, while nothing takes energy and otherwise.
 const PATH_TOLERANCE: [f64; 2] = [1e-9, 1e-5];
-/// The share of the bodies' speed by which a contact's may be off.
+/// The share of the greatest speed at a contact by which that at any may be off.
 const CONTACT_TOLERANCE: f64 = 1e-3;
 const WHOLE_STEPS: usize = 4;
 const PATH_STEPS: usize = 16;
@@ -61,11 +61,13 @@ impl Island {
         if time > 0.0 {
             self.follow_solution(time);
         }
+        self.work.fallback.clone_from(&self.work.start);
         for _ in 0..DESCENTS {
             if let Some(is_found) = self.take_whole_steps(time) {
                 return is_found;
             }
             self.descend();
+            self.work.fallback.clone_from(&self.work.variables);
             if self.is_over_budget() {
                 break;
             }
@@ -75,7 +77,7 @@ impl Island {
 
     /// The error of speed that a contact may have. In a heap that is tumbling, more precision would cost much and show nothing.
     fn contact_slack(&self) -> f64 {
-        CONTACT_TOLERANCE * self.top_speed().min(2.0 * self.settings.metre)
+        CONTACT_TOLERANCE * self.work.contact_speed.clamp(0.1 * self.settings.metre, 2.0 * self.settings.metre)
     }
 
     /// Returns whether the paths were found, or `None` if the constraints did not settle.
@@ -173,7 +175,7 @@ impl Island {
         (worst, has_changed)
     }
 
-    fn factor(&mut self) {
+    pub(crate) fn factor(&mut self) {
         let (constraints, system) = (&self.constraints, &mut self.system);
         system.analyse(&self.forest, constraints.pairs(|it| it.tangent.stiffness > 0.0), usize::MAX);
         self.work.factorisations += 1;
@@ -221,6 +223,10 @@ impl Island {
     /// Lowers the convex cost whose least point is the solution, and lets the bounds of friction follow.
     fn descend(&mut self) {
         let mut start = std::mem::take(&mut self.work.trial);
+        // Whole steps that did not settle may have flung the bodies, and a descent that is cut short would leave them so.
+        if self.cost(&self.work.variables) > self.cost(&self.work.fallback) {
+            self.work.variables.copy_from_slice(&self.work.fallback);
+        }
         for _ in 0..DESCENT_STEPS {
             for index in 0..self.constraints.all.len() {
                 self.constraints.follow_pressure(index, 0.5);
@@ -247,6 +253,21 @@ impl Island {
         for constraint in &mut self.constraints.all {
             constraint.impulse = constraint.bounded(constraint.impulse);
         }
+    }
+
+    /// What a descent lowers: the kinetic energy of the departure from free motion, and the strain of the constraints.
+    fn cost(&self, variables: &[Vec6]) -> f64 {
+        let kinetic = |&body: &usize| {
+            let inertia = &self.work.inertias[body];
+            let excess = inertia.times(variables[body]) - inertia.free_impulse();
+            excess.dot(inertia.response(excess))
+        };
+        let strain = |it: &Constraint| {
+            let trial = it.law.preload - self.constraints.error(it, variables) * it.law.stiffness;
+            it.bounded(trial).dot(2.0 * trial - it.bounded(trial)) / it.law.stiffness
+        };
+        let stiff = self.constraints.all.iter().filter(|it| it.law.stiffness > 0.0);
+        self.forest.order.iter().map(kinetic).sum::<f64>() + stiff.map(strain).sum::<f64>()
     }
 
     /// The share of the way from `start` to the variables at which the cost is least.

@@ -20,7 +20,7 @@ pub(crate) const STALL_ACCELERATION: f64 = 500.0;
 /// The greatest ratio of two masses in an island.
 const MASS_RATIO: f64 = 1e9;
 /// An effort from this up stands for one with no limit.
-const UNLIMITED: f64 = 1e30;
+pub(crate) const UNLIMITED: f64 = 1e30;
 
 #[derive(Default)]
 pub(crate) struct Scale {

@@ -85,6 +85,8 @@ pub(crate) struct Work {
     pub(crate) accelerated: f64,
     /// How many there have been in this step.
     pub(crate) factorisations: usize,
+    /// The greatest speed of one body against another at a contact, as a solve begins.
+    pub(crate) contact_speed: f64,
     /// By body.
     pub(crate) inertias: Vec<Inertia>,
     pub(crate) momenta: Vec<Vec6>,
@@ -95,6 +97,7 @@ pub(crate) struct Work {
     pub(crate) start: Vec<Vec6>,
     pub(crate) impulses: Vec<Vec6>,
     pub(crate) trial: Vec<Vec6>,
+    pub(crate) fallback: Vec<Vec6>,
     /// By joint.
     pub(crate) frames: Vec<Frames>,
     pub(crate) travels: Vec<Travel>,

@@ -5,6 +5,9 @@
 
 mod faces;
 mod inertia;
+mod magnify;
+mod polygon;
+mod sides;
 mod three;
 mod two;
 

@@ -78,6 +78,8 @@ pub struct Stride {
     /// Of its collider.
     pub pose: Pose,
     pub translation: Vec3,
+    /// The part of that which it keeps from a floor that it has left.
+    pub drift: Vec3,
     pub up: Vec3,
     pub max_slope: f32,
     pub step_height: f32,

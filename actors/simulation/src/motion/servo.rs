@@ -63,7 +63,7 @@ impl JointCommand {
     }
 
     /// With a torque, or for a slider a force, and no motor. It sets the joint's [`effort`](Joint::effort), which goes back
-    /// to zero when another kind of command replaces it.
+    /// to zero when it is removed, or another kind of command replaces it.
     pub const fn effort(effort: f32) -> Self {
         Self::new(Order::Effort(effort), 1e18)
     }
@@ -120,9 +120,10 @@ impl Behaviour for JointCommand {
     }
 
     fn changed(world: &mut World, node: NodeId, old: Option<&Self>) {
-        let (Some(old), Some(new)) = (old, world.stores.component_mut::<Self>(node.slot())) else { return };
-        new.goals = old.goals;
-        if matches!(old.order, Order::Effort(_)) && !matches!(new.order, Order::Effort(_)) {
+        let Some(old) = old else { return };
+        let mut new = world.stores.component_mut::<Self>(node.slot());
+        new.iter_mut().for_each(|new| new.goals = old.goals);
+        if matches!(old.order, Order::Effort(_)) && new.is_none_or(|new| !matches!(new.order, Order::Effort(_))) {
             world.stores.edit(node, |joint: &mut Joint| joint.effort = 0.0);
         }
     }

@@ -219,6 +219,7 @@ impl World {
             pose: pose * link.pose,
             translation: (character.walk + character.driven + character.drift + up * (character.rise - fall / 2.0))
                 * delta,
+            drift: character.drift * delta,
             up,
             max_slope: character.max_slope,
             step_height,

@@ -1,20 +1,20 @@
 //! Exact contacts of a round shape or a hull with a flat face, in 3D.
 //!
 //! Parry finds them by an iteration whose rounding grows with the larger shape. On a wide slab its normal can be several
-//! degrees off, which throws a fast wheel into the air, and where two shapes just touch it may find nothing. It also takes
-//! any two edges of about 2 cm as parallel, and misses where they cross, so small faces are magnified for it.
+//! degrees off, which throws a fast wheel into the air, and where two shapes just touch it may find nothing.
 
-use rapier3d::parry::query::details::contact_manifold_cuboid_cuboid;
 use rapier3d::parry::query::{DefaultQueryDispatcher, PersistentQueryDispatcher, TrackedContact};
-use rapier3d::parry::shape::{PolygonalFeature, ShapeType};
+use rapier3d::parry::shape::{PackedFeatureId, ShapeType, SupportMap};
 use rapier3d::prelude as rp;
+use smallvec::SmallVec;
+
+use super::magnify::{self, size};
+use super::polygon::{Overlap, Polygon};
 
 /// A face is taken if the cosine between its normal and the one that Parry found is over this.
 const ALIKE: f32 = 0.9;
 /// An edge or a face lies flat on a face if its slope is under this.
 const FLAT: f32 = 0.02;
-/// Two boxes are magnified if the product of their sizes is under this.
-const SMALL: f32 = 0.04;
 
 fn is_plain(shape: &dyn rp::Shape) -> bool {
     matches!(shape.shape_type(), ShapeType::Cuboid | ShapeType::Triangle)
@@ -29,24 +29,6 @@ fn is_faceted(shape: &dyn rp::Shape) -> bool {
     is_plain(shape) || has_rim(shape) || shape.shape_type() == ShapeType::ConvexPolyhedron
 }
 
-fn size(shape: &dyn rp::Shape) -> f32 {
-    shape.compute_local_aabb().extents().max_element()
-}
-
-/// The factor that brings two shapes to a size at which Parry's tolerances do no harm. It is a power of two, so it rounds
-/// nothing.
-fn magnification(a: &dyn rp::Shape, b: &dyn rp::Shape) -> f32 {
-    ((4.0 / (size(a) * size(b)).sqrt()).min(1e9) as u32).next_power_of_two() as f32
-}
-
-/// Brings points that were found between magnified shapes back to their true size.
-fn shrink(manifold: &mut rp::ContactManifold, factor: f32) {
-    for point in &mut manifold.points {
-        (point.local_p1, point.local_p2) = (point.local_p1 / factor, point.local_p2 / factor);
-        point.dist /= factor;
-    }
-}
-
 /// Corrects a manifold that Parry found. `pose` is the second shape as the first sees it.
 pub(super) fn refine_manifold(
     pose: &rp::Pose,
@@ -54,24 +36,20 @@ pub(super) fn refine_manifold(
     prediction: f32,
     manifold: &mut rp::ContactManifold,
 ) {
-    if let Some((first, second)) = a.as_cuboid().zip(b.as_cuboid()) {
-        if 4.0 * first.half_extents.max_element() * second.half_extents.max_element() < SMALL {
-            let (factor, old) = (magnification(a, b), std::mem::take(&mut manifold.points));
-            let [first, second] = [first, second].map(|cuboid| rp::Cuboid::new(cuboid.half_extents * factor));
-            let pose = rp::Pose::from_parts(pose.translation * factor, pose.rotation);
-            contact_manifold_cuboid_cuboid(&pose, &first, &second, prediction * factor, manifold);
-            shrink(manifold, factor);
-            manifold.match_contacts(&old);
-        }
+    let is_small = magnify::find_again(pose, [a, b], prediction, manifold);
+    let are_plain = is_plain(a) && is_plain(b);
+    if (are_plain && !is_small) || [a, b].iter().any(|shape| shape.as_polygonal_feature_map().is_none()) {
         return;
     }
-    if (is_plain(a) && is_plain(b)) || [a, b].iter().any(|shape| shape.as_polygonal_feature_map().is_none()) {
-        return;
-    }
+    // Parry chooses well between plain faces, but may have left a small triangle unclipped.
+    let bears = |shape: &dyn rp::Shape, other: &dyn rp::Shape| match are_plain {
+        true => shape.as_triangle().is_some() && (other.as_triangle().is_none() || size(shape) >= size(other)),
+        false => is_faceted(shape),
+    };
     let is_refined = [size(b) > size(a), size(b) <= size(a)].into_iter().any(|is_flipped| {
         let pair = match is_flipped {
-            true if is_faceted(b) => Pair { pose: pose.inverse(), faceted: b, other: a, is_flipped, prediction },
-            false if is_faceted(a) => Pair { pose: *pose, faceted: a, other: b, is_flipped, prediction },
+            true if bears(b, a) => Pair { pose: pose.inverse(), faceted: b, other: a, is_flipped, prediction },
+            false if bears(a, b) => Pair { pose: *pose, faceted: a, other: b, is_flipped, prediction },
             _ => return false,
         };
         let found = if is_flipped { manifold.local_n2 } else { manifold.local_n1 };
@@ -79,8 +57,15 @@ pub(super) fn refine_manifold(
         let outwards = middle - pair.faceted.project_local_point(middle, true).point;
         pair.try_face(outwards, manifold).or_else(|| pair.try_face(found, manifold)).is_some()
     });
+    // Two triangles have no depth, so Parry may part them sideways, by any distance.
+    if let Some((first, second)) = a.as_triangle().zip(b.as_triangle()).filter(|_| !is_refined) {
+        let (larger, found) = if size(a) >= size(b) { (first, manifold.local_n1) } else { (second, manifold.local_n2) };
+        if larger.normal().is_some_and(|normal| normal.dot(found).abs() < FLAT) {
+            manifold.points.clear();
+        }
+    }
     // Parry clears the normal when its iteration fails.
-    if !is_refined && manifold.points.is_empty() && manifold.local_n1 == rp::Vector::ZERO {
+    if !is_refined && !are_plain && manifold.points.is_empty() && manifold.local_n1 == rp::Vector::ZERO {
         let nudge = pose.translation.normalize_or_zero() * (2e-4 * size(a).min(size(b)));
         let nudged = rp::Pose::from_parts(pose.translation + nudge, pose.rotation);
         _ = DefaultQueryDispatcher.contact_manifold_convex_convex(&nudged, a, b, None, None, prediction, manifold);
@@ -103,29 +88,30 @@ impl Pair<'_> {
     /// Puts the manifold on the face that looks most along a direction, if that is where the two meet.
     fn try_face(&self, direction: rp::Vector, manifold: &mut rp::ContactManifold) -> Option<()> {
         let Self { pose, faceted, other, is_flipped, prediction } = *self;
-        let (direction, (features, radius)) = (direction.try_normalize()?, other.as_polygonal_feature_map()?);
-        let (mut face, mut feature) = (PolygonalFeature::default(), PolygonalFeature::default());
-        faceted.as_polygonal_feature_map()?.0.local_support_feature(direction, &mut face);
-        let [origin, second, third, _] = face.vertices;
-        let normal = (second - origin).cross(third - origin).try_normalize().filter(|_| face.num_vertices > 2)?;
-        let normal = normal * normal.dot(direction).signum();
+        let direction = direction.try_normalize()?;
+        let (face, _) = Polygon::facing(faceted, direction)?;
+        let normal = face.normal().map(|normal| normal * normal.dot(direction).signum())?;
         let back = pose.rotation.inverse() * -normal;
-        features.local_support_feature(back, &mut feature);
+        let (mut feature, radius) = Polygon::facing(other, back)?;
+        feature.corners.iter_mut().for_each(|corner| *corner = pose * *corner);
 
-        let corners = feature.vertices.map(|corner| pose * corner);
-        let corners = &corners[..feature.num_vertices];
-        let height = |corner: &rp::Vector| (corner - origin).dot(normal);
+        // A hull's lowest corner need not be on the face that looks most downwards.
+        let mut corners = feature.corners.clone();
+        let tip = other.as_convex_polyhedron().map(|hull| pose * hull.local_support_point(back));
+        corners.extend(tip.filter(|tip| !feature.corners.contains(tip)));
+        let height = |point: &rp::Vector| (point - face.corners[0]).dot(normal);
         let (rounding, slack) = (4.0 * f32::EPSILON * size(faceted), 1e-3 * size(other).min(size(faceted)));
-        let is_over =
-            |corner: &rp::Vector| faceted.distance_to_local_point(corner - normal * height(corner), true) <= rounding;
+        let is_over = |corner: &rp::Vector| match has_rim(faceted) {
+            true => faceted.distance_to_local_point(corner - normal * height(corner), true) <= rounding,
+            false => face.covers(*corner, normal, rounding),
+        };
         let (lowest, is_within) = (corners.iter().map(height).fold(f32::MAX, f32::min), corners.iter().all(is_over));
-        let overhangs = || corners.iter().any(|corner| height(corner) <= lowest + slack && is_over(corner));
-        let clipped = if is_within { rp::ContactManifold::new() } else { self.clip(&face, &feature, normal) };
-        let span = corners.iter().map(|corner| corner.distance(corners[0])).fold(0.0, f32::max);
+        let is_upon = is_within || corners.iter().any(|corner| height(corner) <= lowest + slack && is_over(corner));
+        let mut overlaps = if is_within { SmallVec::new() } else { face.overlaps(&feature, normal) };
         // A rod between two pads has neither end over them.
+        let span = corners.iter().map(|corner| corner.distance(corners[0])).fold(0.0, f32::max);
         let is_flat = corners.iter().all(|corner| height(corner) <= lowest + FLAT * span);
-        let crossing = clipped.find_deepest_contact().map(|point| point.dist).filter(|_| is_flat);
-        let is_upon = is_within || overhangs();
+        let crossing = overlaps.iter().map(|it| height(&it.point)).reduce(f32::min).filter(|_| is_flat);
         let lowest = crossing.filter(|_| !is_upon).unwrap_or(lowest);
         // Across a gap the face is the nearest part. Within an overlap, another may be a shorter way out.
         let found = if is_flipped { manifold.local_n2 } else { manifold.local_n1 };
@@ -136,34 +122,24 @@ impl Pair<'_> {
             return None;
         }
 
-        let old = std::mem::replace(&mut manifold.points, clipped.points);
-        manifold.points.extend(corners.iter().enumerate().filter(|(_, corner)| is_over(corner)).map(
-            |(index, corner)| {
-                let (on_face, own) = (corner - normal * height(corner), feature.vertices[index]);
-                TrackedContact::flipped(on_face, own, face.fid, feature.vids[index], height(corner), is_flipped)
-            },
-        ));
-        for point in &mut manifold.points {
-            *if is_flipped { &mut point.local_p1 } else { &mut point.local_p2 } += back * radius;
-            point.dist -= radius;
+        let over = corners.iter().enumerate().filter(|(_, corner)| is_over(corner));
+        overlaps.extend(
+            over.map(|(index, &point)| Overlap { point, ids: [face.id, PackedFeatureId::vertex(index as u32)] }),
+        );
+        let old: SmallVec<[_; 8]> = manifold.points.drain(..).collect();
+        for Overlap { point, ids } in overlaps.into_iter().filter(|it| height(&it.point) - radius <= prediction) {
+            let (on_face, own) = (point - normal * height(&point), pose.inverse_transform_point(point) + back * radius);
+            manifold.points.push(TrackedContact::flipped(
+                on_face,
+                own,
+                ids[0],
+                ids[1],
+                height(&point) - radius,
+                is_flipped,
+            ));
         }
-        manifold.points.retain(|point| point.dist <= prediction);
         manifold.match_contacts(&old);
         (manifold.local_n1, manifold.local_n2) = if is_flipped { (back, normal) } else { (normal, back) };
         Some(())
-    }
-
-    /// Where the edges of the face cross those of the other shape's feature, and the face's corners that are under that.
-    fn clip(&self, face: &PolygonalFeature, feature: &PolygonalFeature, normal: rp::Vector) -> rp::ContactManifold {
-        let (factor, mut found) = (magnification(self.faceted, self.other), rp::ContactManifold::new());
-        let [face, feature] =
-            [face, feature].map(|it| PolygonalFeature { vertices: it.vertices.map(|corner| corner * factor), ..*it });
-        let pose = rp::Pose::from_parts(self.pose.translation * factor, self.pose.rotation);
-        let back = pose.rotation.inverse() * -normal;
-        PolygonalFeature::contacts(&pose, &pose.inverse(), normal, back, &face, &feature, &mut found, self.is_flipped);
-        shrink(&mut found, factor);
-        // Parry takes a round face as a square, so it cannot tell which corners of the other shape are over one.
-        found.points.retain(|point| !if self.is_flipped { point.fid1 } else { point.fid2 }.is_vertex());
-        found
     }
 }

@@ -11,6 +11,7 @@ use rapier2d::{self as engine, prelude as rp};
 
 pub(super) use adapter::Rapier;
 
+use super::sides::refine_manifold;
 use crate::rapier::two as dim;
 use crate::shape::triangles;
 use crate::{Axes, Dimension, Pose, Shape, SoftBody, SoftShape};
@@ -101,9 +102,6 @@ fn friction_impulse(point: &rp::ContactData, normal: rp::Vector, _substeps: f32,
     (-normal).perp() * point.tangent_impulse[0]
 }
 
-/// Parry's contacts with a side are exact.
-fn refine_manifold(_: &rp::Pose, _: [&dyn rp::Shape; 2], _: f32, _: &mut rp::ContactManifold) {}
-
 fn has_rim(_: &dyn rp::Shape) -> bool {
     false
 }
@@ -151,8 +149,12 @@ fn build(shape: &Shape, scale: Vec3) -> Option<rp::SharedShape> {
 
 /// One convex shape if the triangles make one, and otherwise each of them.
 fn fill(mesh: &Mesh, scale: Vec3) -> Option<rp::SharedShape> {
-    let flat = triangles(mesh).map(|corners| corners.map(|corner| narrow(corner * scale)));
-    let pieces: Vec<_> = flat.filter_map(|corners| rp::SharedShape::convex_hull(&corners)).collect();
+    let flat = || triangles(mesh).map(|corners| corners.map(|corner| narrow(corner * scale)));
+    let winding = |[a, b, c]: [Vec2; 3]| (b - a).perp_dot(c - a);
+    // The back of a solid covers what its front does, and would double its mass and hide its edges.
+    let is_solid = flat().map(winding).sum::<f32>().abs() < 1e-3 * flat().map(|it| winding(it).abs()).sum::<f32>();
+    let front = flat().filter(|&corners| !is_solid || winding(corners) > 0.0);
+    let pieces: Vec<_> = front.filter_map(|corners| rp::SharedShape::convex_hull(&corners)).collect();
     let hull = rp::SharedShape::convex_hull(&mesh.positions().map(|at| narrow(at * scale)).collect::<Vec<_>>())?;
     let area = |shape: &rp::SharedShape| shape.mass_properties(1.0).mass();
     if pieces.is_empty() || (pieces.iter().map(area).sum::<f32>() / area(&hull) - 1.0).abs() < 1e-4 {

@@ -5,6 +5,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::dim::{narrow, narrow_pose};
+use super::engine::parry::bounding_volume::BoundingVolume;
 use super::{Key, Rapier, hooks, pack, rp, shapes, unpack};
 use crate::{Collider, Combine, Kin, PhysicsMaterial, Pose};
 
@@ -21,6 +22,7 @@ pub(super) struct Entry {
     pub(super) volume: f32,
     /// Its least width, or for a surface its greatest.
     pub(super) thickness: f32,
+    pub(super) is_round: bool,
     /// These two are along the shape's own axes.
     pub(super) surface_velocity: rp::Vector,
     pub(super) one_way: Option<rp::Vector>,
@@ -80,7 +82,7 @@ pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, res
     entry.mass = if collider.sensor { Default::default() } else { super::dim::shape_mass(held.shape(), density) };
     (entry.volume, entry.material, entry.groups) =
         (entry.mass.mass() / density, material, [collider.groups, collider.mask]);
-    entry.thickness = shapes::thickness(held.shape());
+    (entry.thickness, entry.is_round) = (shapes::thickness(held.shape()), shapes::is_round(&collider.shape));
     let on_shape = |direction: Vec3| narrow(collider.direction_on_shape(direction, entry.scale));
     (entry.surface_velocity, entry.one_way) =
         (on_shape(collider.surface_velocity), collider.one_way.map(|side| on_shape(side).normalize_or_zero()));
@@ -92,6 +94,13 @@ pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, res
         (&mut book.bouncy, material.restitution > 0.0),
         (&mut book.conveyors, entry.surface_velocity != rp::Vector::ZERO),
         (&mut book.platforms, entry.one_way.is_some()),
+        (
+            &mut book.sheets,
+            matches!(
+                held.shape().shape_type(),
+                rp::ShapeType::TriMesh | rp::ShapeType::HeightField | rp::ShapeType::Polyline
+            ),
+        ),
     ] {
         if set.contains(&handle.into()) != (belongs && !collider.sensor) {
             _ = set.remove(&handle.into()) || set.insert(handle.into());
@@ -107,7 +116,7 @@ pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, res
 pub(super) fn remove(solver: &mut Rapier, node: NodeId) {
     let Some(Entry { handle, bytes, born, .. }) = solver.book.colliders.remove(&node) else { return };
     let book = &mut solver.book;
-    for set in [&mut book.rollers, &mut book.bouncy, &mut book.conveyors, &mut book.platforms] {
+    for set in [&mut book.rollers, &mut book.bouncy, &mut book.conveyors, &mut book.platforms, &mut book.sheets] {
         if set.contains(&handle.into()) {
             set.remove(&handle.into());
         }
@@ -172,6 +181,27 @@ impl Rapier {
         self.reindex(handle);
         self.seams.mark(handle);
         self.wake_around(handle);
+        self.wake_overlapped(handle);
+    }
+
+    /// Rapier does not wake a body for a new contact with something that stands still.
+    fn wake_overlapped(&mut self, handle: rp::ColliderHandle) {
+        let (held, bodies) = (&self.world.colliders[handle], &self.world.bodies);
+        if self.book.steps == 0 || held.parent().is_some_and(|body| bodies[body].is_dynamic()) {
+            return;
+        }
+        let mut near = std::mem::take(&mut self.near);
+        self.within(handle, held.compute_aabb(), &mut |other| {
+            let sleeps = |&body: &rp::RigidBodyHandle| bodies[body].is_dynamic() && self.is_settling(body);
+            let other = &self.world.colliders[other];
+            near.extend(
+                other.parent().filter(|body| sleeps(body) && other.compute_aabb().intersects(&held.compute_aabb())),
+            );
+        });
+        // The index is in an order that a restored world does not keep.
+        near.sort_unstable_by_key(|body| body.into_raw_parts());
+        near.drain(..).for_each(|body| self.wake(body));
+        self.near = near;
     }
 
     fn wake_around(&mut self, handle: rp::ColliderHandle) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::engine::parry::query::details::NormalConstraints;
+use super::engine::parry::query::details::{NormalConstraints, contact_manifolds_heightfield_composite_shape};
 use super::engine::parry::query::{
     ClosestPoints, Contact, ContactManifoldsWorkspace, DefaultQueryDispatcher, NonlinearRigidMotion,
     PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance, ShapeIntersection,
@@ -98,13 +98,40 @@ impl PersistentQueryDispatcher<rp::ContactManifoldData, rp::ContactData> for Dis
                 }
             }
         }
-        DefaultQueryDispatcher.contact_manifolds(pose, a, b, prediction, manifolds, workspace)?;
+        // Parry's own choice for a height field and a mesh is a routine that finds nothing.
+        let terrain = [(a, b, false), (b, a, true)]
+            .into_iter()
+            .find_map(|(field, mesh, is_flipped)| Some((field.as_heightfield()?, mesh.as_trimesh()?, is_flipped)));
+        if let Some((field, mesh, is_flipped)) = terrain {
+            let [there, back] = if is_flipped { [pose.inverse(), *pose] } else { [*pose, pose.inverse()] };
+            contact_manifolds_heightfield_composite_shape(
+                &DefaultQueryDispatcher,
+                &there,
+                &back,
+                field,
+                mesh,
+                prediction,
+                manifolds,
+                workspace,
+                is_flipped,
+            );
+        } else {
+            DefaultQueryDispatcher.contact_manifolds(pose, a, b, prediction, manifolds, workspace)?;
+        }
         for manifold in manifolds.iter_mut() {
             let [first, second] = [manifold.subshape_pos1(), manifold.subshape_pos2()].map(|part| part.copied());
             let pose = second.map_or(*pose, |part| pose * part);
             let pose = first.map_or(pose, |part| part.inv_mul(&pose));
-            with_part(a, manifold.subshape1, &mut |a| {
-                with_part(b, manifold.subshape2, &mut |b| dim::refine_manifold(&pose, [a, b], prediction, manifold));
+            with_part(a, manifold.subshape1, &mut |first| {
+                with_part(b, manifold.subshape2, &mut |second| {
+                    dim::refine_manifold(&pose, [first, second], prediction, manifold);
+                    let is_open = |whole, part, normal: rp::Vector| {
+                        dim::is_one_sided(whole) && dim::solid_side(part).dot(normal) < -0.99
+                    };
+                    if is_open(a, first, manifold.local_n1) || is_open(b, second, manifold.local_n2) {
+                        manifold.points.clear();
+                    }
+                });
             });
         }
         let pair = Pair { shapes: [a, b], pose: *pose, prediction, metre: self.metre };

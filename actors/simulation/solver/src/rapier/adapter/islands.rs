@@ -3,7 +3,7 @@
 //! Rapier steps every body. Where its result is known to be poor, that is thrown away: the bodies, with all that they
 //! touch, are stepped again from where they began by `fourfold_multibody`. That is so for every joint, and for every
 //! contact while few bodies are awake. Among many it is so for a bounce, for a fast body that touches something, for a heavy
-//! body on light ones, and for a stack of thin ones.
+//! body on light ones, for a stack of thin ones, and on a turntable.
 //!
 //! An island takes in only so many loose bodies. One with joints feels the rest, and soft bodies, through the impulses that
 //! Rapier found. One without is left to Rapier altogether.
@@ -32,6 +32,14 @@ use crate::{Dimension, Outcome, Touch};
 const LOOSE_LIMIT: usize = 32;
 /// The same for a mechanism, if that is room for the whole of its load and the load is not too tangled.
 const LOAD_LIMIT: usize = 256;
+/// The same for any other mechanism. It is enough for what a gripper lifts out of a heap.
+const BURIED_LIMIT: usize = 4;
+
+/// The most times that a step is taken again for joints that break in it.
+const BREAK_ROUNDS: usize = 4;
+
+/// An island as its step began.
+type Start = (Vec<mb::Body>, Vec<mb::Joint>, Vec<mb::Gear>);
 
 /// An island, and what in the solver its parts stand for.
 #[derive(Default)]
@@ -51,8 +59,7 @@ struct Region {
     /// Whether all its bodies were told to sleep, so that it is not solved.
     is_stopped: bool,
     manifolds: Vec<rp::ContactManifold>,
-    /// The island as its step began.
-    start: (Vec<mb::Body>, Vec<mb::Joint>, Vec<mb::Gear>),
+    start: Start,
 }
 
 /// What has been made of a body in this step.
@@ -164,7 +171,7 @@ impl Rapier {
         if region.is_stopped {
             return;
         }
-        let Region { island, handles, leashes, pairs, manifolds, start, .. } = region;
+        let Region { island, handles, leashes, joints, pairs, manifolds, start, .. } = region;
         let (mut detector, settings) = (
             pairs::Detector { solver: self, handles, leashes, pairs, manifolds },
             self.island_settings(region.extra_substeps),
@@ -173,12 +180,35 @@ impl Rapier {
         start.1.clone_from(&island.joints);
         start.2.clone_from(&island.gears);
         island.step(settings, &mut detector);
-        if !island.is_finite() {
+        let mut restart = |island: &mut Island, start: &Start, settings| {
             island.clear();
-            (island.bodies, island.joints, island.gears) = std::mem::take(start);
+            island.bodies.extend(&start.0);
+            island.joints.extend(&start.1);
+            island.gears.extend(&start.2);
             detector.pairs.iter_mut().for_each(pairs::Pair::reset);
-            island.step(mb::Settings { is_cautious: true, ..settings }, &mut detector);
+            island.step(settings, &mut detector);
+        };
+        // A joint that breaks must not have held whatever broke it, so the step is taken again without it.
+        let mut broken = Vec::new();
+        for _ in 0..BREAK_ROUNDS {
+            let known = broken.len();
+            for (index, (joint, node)) in island.joints.iter().zip(&*joints).enumerate() {
+                if self.book.joints[node].breaks_under(joint.load)
+                    && !island.gears.iter().any(|gear| gear.joints.contains(&index))
+                {
+                    broken.push((index, *joint));
+                    start.1[index] = mb::Joint::new(mb::JointKind::Spring, joint.bodies, joint.frames);
+                }
+            }
+            if broken.len() == known {
+                break;
+            }
+            restart(island, start, settings);
         }
+        if !island.is_finite() {
+            restart(island, start, mb::Settings { is_cautious: true, ..settings });
+        }
+        broken.into_iter().for_each(|(index, joint)| island.joints[index] = joint);
         detector.take_in(&island.contacts);
     }
 

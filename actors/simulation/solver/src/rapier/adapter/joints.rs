@@ -51,10 +51,9 @@ impl Entry {
         effort != 0.0 || motor.is_some_and(|motor| motor.speed != 0.0 && motor.max_effort > 0.0)
     }
 
-    pub(super) fn is_overloaded(&self) -> bool {
-        let (joint, status) = (&self.spec.joint, &self.status);
-        joint.break_force.is_some_and(|limit| status.force.length() > limit)
-            || joint.break_torque.is_some_and(|limit| status.torque.length() > limit)
+    pub(super) fn breaks_under(&self, load: mb::Vec6) -> bool {
+        self.spec.joint.break_force.is_some_and(|limit| load.linear().length() > limit.into())
+            || self.spec.joint.break_torque.is_some_and(|limit| load.angular().length() > limit.into())
     }
 
     /// Takes its position and its speed from its state.

@@ -104,6 +104,8 @@ struct Book {
     bouncy: Shared<BTreeSet<Key>>,
     conveyors: Shared<BTreeSet<Key>>,
     platforms: Shared<BTreeSet<Key>>,
+    /// The colliders that have no thickness.
+    sheets: Shared<BTreeSet<Key>>,
     /// Each one-way platform with each collider that it bore in the last step, sorted.
     borne: Vec<[Key; 2]>,
     /// The contact points of the pairs in islands, sorted.

@@ -205,6 +205,11 @@ impl Rapier {
         spacing(position) * (f64::from(self.book.settings.iterations) / 2.0 + 3.0)
     }
 
+    /// Whether rounding shows in the travel of a step.
+    pub(super) fn is_near_rounding(&self, position: DVec3, velocity: DVec3) -> bool {
+        velocity.length() * f64::from(self.book.delta) < NEGLIGIBLE * self.rounding(position).max_element()
+    }
+
     /// A velocity-driven body moves at exactly its velocity.
     fn coast(&self, body: &rp::RigidBody, before: &Motion, after: &mut Motion, delta: f64) -> bool {
         after.pose = before.centred(body).advanced(before.velocity, delta) * centring(body).inverse();

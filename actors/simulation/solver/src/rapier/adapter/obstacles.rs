@@ -75,10 +75,15 @@ impl Obstacles<'_> {
                 let side = entry.one_way.or_else(|| dim::is_one_sided(whole).then(|| dim::solid_side(shape)));
                 let part =
                     Part { collider, pose: pose * offset, shape, side: side.map(|side| widen(pose.rotation * side)) };
+                // Rounding grows with the size of a shape, so only the part of a slab or a segment that is near is given.
+                let near = || bounds.transform_by(&part.pose.inverse()).loosened(bounds.extents().max_element());
+                if let Some(line) = shape.as_segment() {
+                    let Some(line) = near().clip_segment(line.a, line.b) else { return };
+                    let pose = part.pose * rp::Pose::from_translation(line.a);
+                    return visit(&Part { pose, shape: &rp::Segment::new(rp::Vector::ZERO, line.b - line.a), ..part });
+                }
                 let Some(slab) = shape.as_cuboid() else { return visit(&part) };
-                // Rounding grows with the size of a shape, so only the part of a slab that is near is given.
-                let near = bounds.transform_by(&part.pose.inverse()).loosened(bounds.extents().max_element());
-                if let Some(near) = slab.local_aabb().intersection(&near) {
+                if let Some(near) = slab.local_aabb().intersection(&near()) {
                     let pose = part.pose * rp::Pose::from_translation(near.center());
                     visit(&Part { pose, shape: &rp::Cuboid::new(near.half_extents()), ..part });
                 }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::engine::parry::bounding_volume::BoundingVolume;
 use super::engine::parry::query::{DefaultQueryDispatcher, PersistentQueryDispatcher};
+use super::hooks::{FACING, FOOTHOLD};
 use super::{Rapier, rp};
 
 /// In metres: the widest crack and the highest lip that count as flush, and how far above a seam a shape is looked for.
@@ -30,6 +31,7 @@ struct Member {
     pose: rp::Pose,
     shape: rp::SharedShape,
     groups: [Layers; 2],
+    one_way: Option<rp::Vector>,
 }
 
 /// Colliders that keep their places relative to each other.
@@ -82,16 +84,14 @@ impl Rapier {
             let body = held.and_then(rp::Collider::parent).filter(|&body| self.world.bodies[body].is_dynamic());
             let siblings = body.map_or(&[][..], |body| self.world.bodies[body].colliders());
             let is_alone = siblings.len() == 1;
-            let member = held.zip(self.entry_of(handle)).filter(|(held, entry)| {
-                !is_alone
-                    && !held.is_sensor()
-                    && entry.one_way.is_none()
-                    && self.is_in_range(super::dim::widen(held.translation()))
+            let member = held.zip(self.entry_of(handle)).filter(|(held, _)| {
+                !is_alone && !held.is_sensor() && self.is_in_range(super::dim::widen(held.translation()))
             });
             let member = member.map(|(held, entry)| Member {
                 pose: *held.position_wrt_parent().filter(|_| body.is_some()).unwrap_or(held.position()),
                 shape: held.shared_shape().clone(),
                 groups: entry.groups,
+                one_way: entry.one_way,
             });
             if member.is_some() && !self.seams.neighbours.groups.contains_key(&body) {
                 marked.extend(siblings);
@@ -164,7 +164,12 @@ impl Neighbours {
             if has_parts {
                 visit_parts(own, &bounds, &mut |index, pose, shape| {
                     if index != part {
-                        pair.drop_points_on(side, manifold, (pose, shape), [width, 0.0]);
+                        pair.drop_points_on(
+                            side,
+                            manifold,
+                            &Neighbour { pose, shape, one_way: None, rounding: 0.0 },
+                            width,
+                        );
                     }
                 });
             }
@@ -181,11 +186,26 @@ impl Neighbours {
                 let offset = this.pose.inv_mul(&other.pose);
                 let rounding = 4.0 * f32::EPSILON * (this.pose.translation.length() + other.pose.translation.length());
                 visit_parts(&*other.shape, &bounds.transform_by(&offset.inverse()), &mut |_, pose, shape| {
-                    pair.drop_points_on(side, manifold, (offset * pose, shape), [width, rounding]);
+                    let one_way = other.one_way.map(|side| offset.rotation * side);
+                    pair.drop_points_on(
+                        side,
+                        manifold,
+                        &Neighbour { pose: offset * pose, shape, one_way, rounding },
+                        width,
+                    );
                 });
             }
         }
     }
+}
+
+/// A convex shape beside one side of a pair, in that side's space.
+struct Neighbour<'a> {
+    pose: rp::Pose,
+    shape: &'a dyn rp::Shape,
+    one_way: Option<rp::Vector>,
+    /// How far rounding may have put it off.
+    rounding: f32,
 }
 
 /// Two shapes whose contacts are being found.
@@ -209,15 +229,9 @@ impl Pair<'_> {
         CRACK * self.metre + error
     }
 
-    /// Drops the points that lie on a neighbour of one side, if that holds the other side clear of them. The neighbour is
-    /// convex, and its pose is in that side's space.
-    fn drop_points_on(
-        &self,
-        side: usize,
-        manifold: &mut rp::ContactManifold,
-        (neighbour_pose, neighbour): (rp::Pose, &dyn rp::Shape),
-        [width, rounding]: [f32; 2],
-    ) {
+    /// Drops the points that lie on a neighbour of one side, if that holds the other side clear of them.
+    fn drop_points_on(&self, side: usize, manifold: &mut rp::ContactManifold, neighbour: &Neighbour<'_>, width: f32) {
+        let Neighbour { pose: neighbour_pose, shape: neighbour, one_way, rounding } = *neighbour;
         let parts = [manifold.subshape1, manifold.subshape2];
         let poses = [manifold.subshape_pos1(), manifold.subshape_pos2()]
             .map(|pose| pose.copied().unwrap_or(rp::Pose::IDENTITY));
@@ -244,6 +258,9 @@ impl Pair<'_> {
         let (Some(support), Some(own)) = (held.find_deepest_contact(), manifold.find_deepest_contact()) else { return };
         let (up, level) = (neighbour_pose.rotation * held.local_n1, neighbour_pose * support.local_p1);
         let agreement = up.dot(poses[side].rotation * [manifold.local_n1, manifold.local_n2][side]);
+        if one_way.is_some_and(|side| up.dot(side) < FACING || support.dist < -FOOTHOLD * self.metre) {
+            return;
+        }
         // Over a crack each side holds the body, and the nearer one must stay.
         if agreement > 1.0 - 1e-6 || (agreement > 0.9 && own.dist <= support.dist) {
             return;

@@ -55,6 +55,16 @@ pub(super) fn thickness(shape: &dyn rp::Shape) -> f32 {
     if width > 0.0 && width.is_finite() { width } else { shape.compute_local_aabb().extents().max_element() }
 }
 
+/// Whether any of it is curved.
+pub(super) fn is_round(shape: &Shape) -> bool {
+    match shape {
+        Shape::Compound { parts } => parts.iter().any(|part| is_round(&part.shape)),
+        _ => {
+            matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. } | Shape::Cone { .. })
+        }
+    }
+}
+
 /// About how much memory Rapier's form of a shape takes, with its tree and its neighbours.
 pub(super) fn bytes(shape: &Shape) -> u64 {
     let bytes = match shape {

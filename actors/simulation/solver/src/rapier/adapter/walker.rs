@@ -56,7 +56,8 @@ impl Walker<'_> {
         let ray = rp::Ray::new(narrow(beyond + up * self.skin), narrow(-up));
         let shape = self.obstacles.solver.world.colliders[bump.collider].shape();
         let hit = shape.cast_ray_and_get_normal(&self.obstacles.pose_of(bump.collider), &ray, 2.0 * self.skin, true);
-        hit.is_some_and(|hit| widen(hit.normal).dot(up) >= self.level)
+        // On a steep slope the ray begins inside, where a hull gives a normal that faces it.
+        hit.is_some_and(|hit| hit.time_of_impact > 0.0 && widen(hit.normal).dot(up) >= self.level)
     }
 
     /// Where it would stand on a floor that is straight down and within reach. That is higher if it is now too near.
@@ -212,6 +213,7 @@ impl Walker<'_> {
             true => self.walk_on_floor(start, level_way, bumps),
             false => (self.walk(start, level_way, false, bumps), None),
         };
+
         let (mut end, stop) = if floor.is_some() { (walked, floor) } else { self.fall(walked, up * rise) };
         let Some(floor) = stop.filter(|stop| stop.normal.dot(up) > 0.0) else {
             return Strode { translation: end, hit_ceiling: stop.is_some(), ..Strode::default() };
@@ -223,7 +225,11 @@ impl Walker<'_> {
             end = Vec3::ZERO;
         }
         let (carried, turn) = self.carried(floor, end + (floor.point - end).project_onto_normalized(up));
-        if carried != Vec3::ZERO {
+        // In the step in which it lands, its drift may already have taken it as far as the floor goes.
+        let level = carried.reject_from_normalized(up);
+        let heading = level.normalize_or_zero();
+        let owed = carried - heading * self.stride.drift.dot(heading).max(0.0).min(level.length());
+        if owed != Vec3::ZERO {
             let held = &self.obstacles.solver.world.colliders[floor.collider];
             let ignored = held
                 .parent()
@@ -232,7 +238,7 @@ impl Walker<'_> {
                 Self { obstacles: Obstacles { ignored, ..self.obstacles }, ..*self },
                 carried.project_onto_normalized(up),
             );
-            end = rider.walk(end + lift, carried - lift, true, &mut Bumps::new());
+            end = rider.walk(end + lift, owed - lift, true, &mut Bumps::new());
         }
         let (floor_velocity, turn) = (carried / delta, turn.project_onto_normalized(up));
         Strode { translation: end, turn, floor_velocity, grounded: true, hit_ceiling: false }

@@ -41,7 +41,7 @@ impl Rapier {
         self.within(collider, bounds.loosened(reach), visit);
     }
 
-    pub(super) fn within(
+    pub(in super::super) fn within(
         &self,
         collider: rp::ColliderHandle,
         bounds: rp::Aabb,

@@ -20,7 +20,9 @@ use crate::{ContactPoint, Detail, Touch};
 /// if nothing is moving.
 const DRIFT: f64 = 1e-5;
 const MARGIN: f64 = 0.01;
-/// The most points that are kept of those with one normal.
+/// How many radians a round shape may roll before its points are found again. A point that lags behind drives it on.
+const ROLL: f64 = 1e-6;
+/// More points than this with one normal are thinned out.
 const PATCH_POINTS: usize = 8;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -57,6 +59,8 @@ pub(super) struct Pair {
     /// How far the second extends from its origin, and how far it swings as it turns.
     reach: f64,
     swing: f64,
+    /// Whether either can roll.
+    is_round: bool,
     /// The velocity in it is the first's, along its own axes.
     surface: Surface,
     second_velocity: DVec3,
@@ -107,6 +111,7 @@ impl Pair {
             offsets,
             reach,
             swing: if is_ball { 0.0 } else { reach },
+            is_round: first.is_round || second.is_round,
             surface,
             second_velocity: widen(second.surface_velocity).as_dvec3(),
             cache: Cache::default(),
@@ -254,13 +259,15 @@ fn thin_out(points: &mut [Point], size: f64) -> usize {
         }
         let (along, across) = normal.any_orthonormal_pair();
         let (start, is_crowded) = (kept, end - next > PATCH_POINTS);
-        for round in 0..if is_crowded { PATCH_POINTS + 1 } else { end - next } {
+        for round in 0..if is_crowded { 2 * PATCH_POINTS + 1 } else { end - next } {
             let (sine, cosine) = if is_crowded && round > 0 {
                 libm::sincos(0.3 + round as f64 * std::f64::consts::FRAC_PI_4)
             } else {
                 (0.0, 0.0)
             };
-            let score = |it: &Point| it.anchors[0].dot(along * cosine + across * sine) - 20.0 * it.gap;
+            // First come the outermost of those that touch, and then of those that may swing down.
+            let weight = if round <= PATCH_POINTS { 20.0 } else { 1.0 };
+            let score = |it: &Point| it.anchors[0].dot(along * cosine + across * sine) - weight * it.gap;
             let Some(best) = (next..end).max_by(|&a, &b| score(&points[a]).total_cmp(&score(&points[b]))) else {
                 break;
             };
@@ -297,7 +304,8 @@ impl mb::Detector for Detector<'_> {
             if clearance - drift(pair.cache.pose, pose, pair.swing) > needed {
                 continue;
             }
-            if needed > pair.cache.margin || drift(pair.cache.pose, pose, pair.reach) > DRIFT * metre {
+            let lever = if pair.is_round { pair.reach.max(DRIFT * metre / ROLL) } else { pair.reach };
+            if needed > pair.cache.margin || drift(pair.cache.pose, pose, lever) > DRIFT * metre {
                 self.refresh(index, pose, 1.5 * needed);
             }
             let (pair, start) = (&mut self.pairs[index], contacts.len());

@@ -117,7 +117,7 @@ impl Rapier {
             if std::mem::replace(&mut entry.is_coupled, region.is_coupled) || region.is_coupled {
                 self.book.recoupled.push(*node);
             }
-            outcome.broken.extend(entry.is_overloaded().then_some((*node, entry.status)));
+            outcome.broken.extend(entry.breaks_under(joint.load).then_some((*node, entry.status)));
         }
         for (node, gear) in region.gears.iter().zip(&region.island.gears) {
             let Some(entry) = self.book.joints.get_mut(node) else { continue };
@@ -125,7 +125,7 @@ impl Rapier {
             (entry.mesh, entry.status.position) = (gear.state, gear.error(&region.island.joints) as f32);
             entry.status.speed = (second - gear.ratio * first) as f32;
             (entry.status.force, entry.status.torque) = (gear.load.linear().as_vec3(), gear.load.angular().as_vec3());
-            outcome.broken.extend(entry.is_overloaded().then_some((*node, entry.status)));
+            outcome.broken.extend(entry.breaks_under(gear.load).then_some((*node, entry.status)));
         }
     }
 

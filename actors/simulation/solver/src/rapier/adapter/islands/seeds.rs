@@ -2,23 +2,28 @@
 //! it is only those whose step Rapier gets badly wrong.
 
 use super::super::dim::widen;
+use super::super::engine::parry::bounding_volume::BoundingVolume;
 use super::super::engine::parry::query::contact;
 use super::super::hooks::combine;
-use super::super::motion::Motion;
+use super::super::motion::{Motion, mean_velocity};
+use super::super::seams::visit_parts;
 use super::super::{Rapier, rp};
 use super::survey::turns_fast;
-use super::{Claim, Islands, LOAD_LIMIT, LOOSE_LIMIT};
+use super::{BURIED_LIMIT, Claim, Islands, LOAD_LIMIT, LOOSE_LIMIT};
 
 /// Under a body that is more times as heavy than this, another sinks into what it rests on.
 const HEAVY: f32 = 8.0;
 /// In Rapier each layer of a stack sinks by a millimetre or more. That shows on bodies under so many metres thick.
 const THIN: f32 = 0.1;
+/// Slower than this many radians a second, a kinematic body's turning is only rounding.
+const SLOWEST_TURN: f64 = 1e-3;
 
 impl Rapier {
     pub(super) fn gather_islands(&self, islands: &mut Islands) {
         self.gather_mechanisms(islands);
         if self.dynamic.len() > LOOSE_LIMIT {
             self.gather_fast_bodies(islands);
+            self.gather_riders(islands);
             self.gather_bounces(islands);
             return self.gather_stacks(islands);
         }
@@ -45,7 +50,7 @@ impl Rapier {
                         let first = islands.piles.partition_point(|&other| other < pile);
                         islands.piles.get(first + LOAD_LIMIT) == Some(&pile)
                     });
-                self.gather(islands, seed, if is_buried { LOOSE_LIMIT } else { LOAD_LIMIT });
+                self.gather(islands, seed, if is_buried { BURIED_LIMIT } else { LOAD_LIMIT });
             }
         }
         islands.survey.jointed = jointed;
@@ -54,8 +59,27 @@ impl Rapier {
     fn gather_fast_bodies(&self, islands: &mut Islands) {
         for place in 0..islands.survey.fast.len() {
             let handle = islands.survey.fast[place];
-            if islands.claim_of(handle) == Claim::None && self.slips_fast(handle) {
+            if islands.claim_of(handle) == Claim::None && (self.slips_fast(handle) || self.may_pierce(handle)) {
                 self.gather_unless_crowded(islands, handle, |_| true);
+            }
+        }
+    }
+
+    /// In Rapier, what rides on a body that turns creeps outwards until it is thrown off, and what rides on one that is put
+    /// a little further in each step is left behind.
+    fn gather_riders(&self, islands: &mut Islands) {
+        for &handle in &self.kinematic {
+            let velocity = mean_velocity(&self.world.bodies[handle], self.motion(handle), self.book.delta.into());
+            let is_placed = self.world.bodies[handle].body_type() == rp::RigidBodyType::KinematicPositionBased;
+            if velocity.angular().length() > SLOWEST_TURN
+                || (is_placed && self.is_near_rounding(self.motion(handle).pose.position, velocity.linear()))
+            {
+                for rider in self.touching(handle).filter_map(|(_, other)| other.parent()) {
+                    let held = &self.world.bodies[rider];
+                    if held.is_dynamic() && !held.is_sleeping() && !held.is_soft_frame() {
+                        self.gather_unless_crowded(islands, rider, |_| true);
+                    }
+                }
             }
         }
     }
@@ -140,6 +164,23 @@ impl Rapier {
     fn slips_fast(&self, handle: rp::RigidBodyHandle) -> bool {
         let turns = turns_fast(self.motion(handle), self.book.delta.into());
         self.touching(handle).any(|(_, other)| turns || self.seams.neighbours.has_any(other.shape()))
+    }
+
+    /// Whether a body is about to cross a mesh or a height field, by more than Rapier could push it back from.
+    fn may_pierce(&self, handle: rp::RigidBodyHandle) -> bool {
+        let (reach, mut found) = (self.travel(Some(handle)), false);
+        if !self.book.sheets.is_empty() && 2.0 * reach > self.motion(handle).thickness {
+            for &own in self.world.bodies[handle].colliders() {
+                self.near(own, reach, &mut |other| {
+                    if !found && self.book.sheets.contains(&other.into()) {
+                        let seen = self.starting_pose(other).inv_mul(&self.starting_pose(own));
+                        let bounds = self.world.colliders[own].shape().compute_aabb(&seen).loosened(reach);
+                        visit_parts(self.world.colliders[other].shape(), &bounds, &mut |_, _, _| found = true);
+                    }
+                });
+            }
+        }
+        found
     }
 
     /// Whether a body lies on another dynamic one, or under it.
