@@ -181,3 +181,44 @@ fn fifty_parts_that_are_dropped_into_a_tote_on_a_lift_stay_in_it() -> Result<()>
     assert_near(position(rig.world(), tote), Vec3::ZERO, 2e-4);
     Ok(())
 }
+
+#[test]
+fn a_coin_that_topples_across_an_inner_edge_of_a_mesh_stays_above_it() -> Result<()> {
+    let mut random = Random::seeded(2);
+    for case in 0..240 {
+        let mut world = World::new();
+        let ground = Mesh::height_field(Vec2::splat([0.12, 6.0][case / 2 % 2]), 3, &[0.0; 9])?;
+        world.spawn(Collider::triangle_mesh(&ground))?;
+        let shape = [Collider::cylinder(0.012, 0.002), Collider::cuboid(0.024, 0.002, 0.024)][case % 2].clone();
+        let place = Transform::from(random.point(Vec3::new(-0.01, 0.03, -0.01), Vec3::new(0.01, 0.1, 0.01)));
+        let coin = world.spawn((place.rotation(random.rotation()), Body::dynamic(), shape))?;
+        let lowest = Rig::new(world).film(coin, 20).iter().map(|place| place.y).fold(1.0, f32::min);
+        assert!(lowest > 5e-4, "case {case}: {lowest}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_coin_that_tumbles_down_a_trough_of_triangles_stays_in_it() -> Result<()> {
+    let mut random = Random::seeded(3);
+    let row = |row: usize| {
+        [0.09, 0.008, 0.0, 0.008, 0.09]
+            .into_iter()
+            .zip([-0.09, -0.06, 0.0, 0.06, 0.09])
+            .map(move |(y, z)| Vec3::new(0.04 * row as f32, y - 0.025 * row as f32, z))
+    };
+    let cell = |first: u32| [0, 1, 5, 1, 6, 5].map(|corner| first + corner);
+    let indices: Vec<_> = (0..60).filter(|first| first % 5 < 4).flat_map(cell).collect();
+    let trough = Mesh::builder((0..13).flat_map(row).collect::<Vec<_>>()).indices(indices).build()?;
+    for case in 0..80 {
+        let mut world = World::new();
+        world.spawn(Collider::triangle_mesh(&trough).friction(0.1))?;
+        let place = Transform::from(random.point(Vec3::new(0.03, 0.02, -0.02), Vec3::new(0.04, 0.03, 0.02)));
+        let (body, shape) =
+            (Body::dynamic().angular_velocity(Vec3::Z * -20.0), Collider::cylinder(0.012, [0.002, 0.005][case % 2]));
+        let coin = world.spawn((place.rotation(random.rotation()), body, shape))?;
+        let film = Rig::new(world).film(coin, 24);
+        assert!(film.iter().all(|place| place.y > -0.625 * place.x), "case {case}: {film:?}");
+    }
+    Ok(())
+}

@@ -261,3 +261,50 @@ fn a_character_that_jumps_on_a_moving_deck_lands_where_it_took_off() -> Result<(
         Ok(())
     })
 }
+
+#[test]
+fn a_character_that_jumps_short_of_one_way_tiles_does_not_catch_on_their_seams() -> Result<()> {
+    for (speed, start) in [6.7, 6.8, 6.9].into_iter().flat_map(|speed| [2.0, 2.3, 2.6].map(|start| (speed, start))) {
+        in_each(|mut world| {
+            floor(&mut world)?;
+            for index in 0..12 {
+                world.spawn((
+                    Transform::from(at(index as f32, 2.4)),
+                    Collider::cuboid(1.0, 0.2, 4.0).one_way(Vec3::Y),
+                ))?;
+            }
+            let figure = walker(&mut world, start, 0.0, Character::new().walk(Vec3::X * 3.0))?;
+            let mut rig = Rig::new(world);
+            rig.steps(20);
+            rig.edit(|world| world.modify(figure, |figure: &mut Character| figure.jump(speed)));
+            let film = rig.film(figure, 120);
+            assert_near(film[120] - film[0], Vec3::X * 6.0, 2e-3);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_character_rides_a_deck_that_a_system_moves_before_or_after_it() -> Result<()> {
+    for priority in [Priority::UPDATE, Priority::KINEMATICS, Priority::FORCES] {
+        for velocity in [at(1.0, 0.0), at(1.0, 1.0), at(1.0, -1.0)] {
+            in_each(|mut world| {
+                let deck = world.spawn((Body::kinematic_position(), Collider::cuboid(8.0, 0.2, 8.0)))?;
+                world.add_system("deck", priority, move |world| {
+                    world.set_transform(
+                        deck,
+                        Transform::from(velocity * (world.time().elapsed() as f32 - 0.2).clamp(0.0, 2.0)),
+                    )
+                });
+                let figure = walker(&mut world, 0.0, 0.1, Character::new())?;
+                let mut rig = Rig::new(world);
+                rig.steps(150);
+                println!("{priority:?}, {velocity}");
+                assert_near(position(rig.world(), figure) - velocity * 2.0, at(0.0, 1.009), 0.02);
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}

@@ -38,10 +38,12 @@ pub(super) fn refine_manifold(
 ) {
     let is_small = magnify::find_again(pose, [a, b], prediction, manifold);
     let are_plain = is_plain(a) && is_plain(b);
-    if (are_plain && !is_small) || [a, b].iter().any(|shape| shape.as_polygonal_feature_map().is_none()) {
+    if (are_plain && !is_small && a.shape_type() == b.shape_type())
+        || [a, b].iter().any(|shape| shape.as_polygonal_feature_map().is_none())
+    {
         return;
     }
-    // Parry chooses well between plain faces, but may have left a small triangle unclipped.
+    // Parry chooses well between plain faces, but may have left a triangle unclipped.
     let bears = |shape: &dyn rp::Shape, other: &dyn rp::Shape| match are_plain {
         true => shape.as_triangle().is_some() && (other.as_triangle().is_none() || size(shape) >= size(other)),
         false => is_faceted(shape),
@@ -115,9 +117,15 @@ impl Pair<'_> {
         let lowest = crossing.filter(|_| !is_upon).unwrap_or(lowest);
         // Across a gap the face is the nearest part. Within an overlap, another may be a shorter way out.
         let found = if is_flipped { manifold.local_n2 } else { manifold.local_n1 };
-        let is_nearest = lowest - radius > -10.0 * slack || (!manifold.points.is_empty() && normal.dot(found) > ALIKE);
-        // At an inner edge of a mesh Parry turns the normal upright, but keeps a point that is not under the shape.
-        let is_beside = is_plain(faceted) && corners.len() <= 2 && normal.dot(found) > 0.9999;
+        let is_clear = lowest - radius > -10.0 * slack;
+        let is_nearest = is_clear || (!manifold.points.is_empty() && normal.dot(found) > ALIKE);
+        // At an inner edge of a mesh Parry turns the normal upright, but keeps a point that is not under the shape, and has
+        // none for a side that is about to swing down.
+        let is_upright = normal.dot(found) > 0.9999;
+        let is_beside = match faceted.shape_type() {
+            ShapeType::Triangle => is_upright || manifold.points.is_empty() || (is_clear && !overlaps.is_empty()),
+            kind => kind == ShapeType::Cuboid && corners.len() <= 2 && is_upright,
+        };
         if !(is_nearest && (is_upon || is_beside || crossing.is_some())) {
             return None;
         }

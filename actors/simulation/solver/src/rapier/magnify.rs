@@ -9,6 +9,8 @@ use rapier3d::prelude as rp;
 
 /// Two shapes are small if the product of their sizes is under this.
 const SMALL: f32 = 0.04;
+/// As a share of the smaller shape.
+const FAR_OFF: f32 = 0.01;
 
 pub(super) fn size(shape: &dyn rp::Shape) -> f32 {
     shape.compute_local_aabb().extents().max_element()
@@ -49,8 +51,8 @@ impl PolygonalFeatureMap for Core<'_> {
     }
 }
 
-/// Finds a manifold again if its shapes are small, and returns whether they are. One with a triangle stays, since only Parry
-/// knows which normals its mesh allows.
+/// Finds a manifold again if its shapes are small, and returns whether they are. One with a triangle stays unless its depth is
+/// far off, since only Parry knows which normals its mesh allows.
 pub(super) fn find_again(
     pose: &rp::Pose,
     [a, b]: [&dyn rp::Shape; 2],
@@ -68,13 +70,11 @@ pub(super) fn find_again(
     } else {
         a.as_capsule().and(b.as_capsule()).is_some()
     };
-    let Some((first, second)) =
-        Core::of(a, factor).zip(Core::of(b, factor)).filter(|_| !is_exact && !has(ShapeType::Triangle))
-    else {
+    let Some((first, second)) = Core::of(a, factor).zip(Core::of(b, factor)).filter(|_| !is_exact) else {
         return true;
     };
     let (pose, prediction) = (rp::Pose::from_parts(pose.translation * factor, pose.rotation), prediction * factor);
-    let old = std::mem::take(&mut manifold.points);
+    let (old, normals) = (std::mem::take(&mut manifold.points), (manifold.local_n1, manifold.local_n2));
     if let Some((a, b)) = a.as_cuboid().zip(b.as_cuboid()) {
         let [a, b] = [a, b].map(|cuboid| rp::Cuboid::new(cuboid.half_extents * factor));
         contact_manifold_cuboid_cuboid(&pose, &a, &b, prediction, manifold);
@@ -89,6 +89,11 @@ pub(super) fn find_again(
         (point.local_p1, point.local_p2) = (point.local_p1 / factor, point.local_p2 / factor);
         point.dist /= factor;
     }
-    manifold.match_contacts(&old);
+    let depth = |points: &[rp::Contact]| points.iter().map(|point| -point.dist).fold(0.0, f32::max);
+    if has(ShapeType::Triangle) && (depth(&old) - depth(&manifold.points)).abs() < FAR_OFF * size(a).min(size(b)) {
+        (manifold.points, (manifold.local_n1, manifold.local_n2)) = (old, normals);
+    } else {
+        manifold.match_contacts(&old);
+    }
     true
 }

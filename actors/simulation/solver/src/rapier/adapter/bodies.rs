@@ -110,7 +110,9 @@ pub(super) fn place(solver: &mut Rapier, node: NodeId, pose: Pose, jump: bool) {
     let travel = (narrow_pose(pose).translation - body.translation()).length() / solver.book.settings.metre();
     // One that could not get there in a second jumps.
     if body.body_type() == rp::RigidBodyType::KinematicPositionBased && !jump && travel < SPEED_LIMIT {
-        return body.set_next_kinematic_position(narrow_pose(pose));
+        body.set_next_kinematic_position(narrow_pose(pose));
+        solver.motion_mut(handle).is_late = solver.book.have_characters_moved;
+        return;
     }
     // A pose that has only been to the scene and back keeps the digits that it had beyond 32 bits.
     let (motion, seen) = (solver.motion_mut(handle), widen_pose(&narrow_pose(pose)));

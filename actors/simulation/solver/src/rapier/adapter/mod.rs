@@ -89,6 +89,8 @@ struct Book {
     /// The joints that have no stand-in yet, and those whose stand-in is out of date.
     new_joints: Vec<NodeId>,
     recoupled: Vec<NodeId>,
+    /// Whether any has since the last step.
+    have_characters_moved: bool,
     /// What is to be removed as the next step begins.
     doomed_bodies: Vec<rp::RigidBodyHandle>,
     doomed_joints: Vec<rp::ImpulseJointHandle>,

@@ -38,6 +38,8 @@ pub(super) struct Motion {
     /// Whether its pose, and its velocity, have been set since the last step.
     pub(super) jumped: bool,
     pub(super) restarted: bool,
+    /// Whether it was last sent on after the characters had moved, too late to carry them in that step.
+    pub(super) is_late: bool,
     pub(super) is_weighed: bool,
     /// Whether Rapier gets its inertia wrong whenever it works it out.
     pub(super) is_misweighed: bool,
@@ -63,7 +65,7 @@ impl Correction {
 /// How a kinematic body has been moving: its velocity in the latest step, and what that gained on the one before.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Trend {
-    velocity: Vec6,
+    pub(super) velocity: Vec6,
     change: Vec6,
 }
 

@@ -9,7 +9,7 @@ use super::dim::{self, narrow, narrow_pose, widen};
 use super::engine::parry::bounding_volume::BoundingVolume;
 use super::engine::parry::query::{DefaultQueryDispatcher, PersistentQueryDispatcher, QueryDispatcher};
 use super::hooks::{FACING, FOOTHOLD};
-use super::seams::visit_parts;
+use super::seams::{CRACK, visit_parts};
 use super::{Rapier, rp};
 use crate::Pose;
 
@@ -98,13 +98,30 @@ impl Obstacles<'_> {
         let (pose, shape, mut first) = (self.pose(from), self.own.shape(), None::<(f32, Bump)>);
         self.visit(shape.compute_swept_aabb(&pose, &self.pose(from + direction * reach)), &mut |part| {
             let Some((distance, bump)) = self.cast(part, from, direction, reach) else { return };
-            let is_solid = part.side.is_none_or(|side| distance > 0.0 && bump.normal.dot(side) > FACING);
+            let is_solid = part.side.is_none_or(|side| {
+                let facing = bump.normal.dot(side);
+                distance > 0.0 && facing > FACING && (facing > 0.9999 || !self.is_on_passed_seam(bump, from))
+            });
             let clear = distance - skin / (-direction.dot(bump.normal)).max(GLANCE.recip());
             if is_solid && first.map_or(clear <= length, |(known, _)| clear < known) {
                 first = Some((clear, bump));
             }
         });
         first
+    }
+
+    /// Whether a bump is where a one-way platform meets another, which the character is part of the way through.
+    fn is_on_passed_seam(&self, bump: Bump, position: Vec3) -> bool {
+        let (mut bounds, mut found) = (self.own.shape().compute_aabb(&self.pose(position)), false);
+        let crack = CRACK * self.solver.book.settings.metre() + NEAR * bounds.extents().max_element();
+        bounds.take_point(narrow(bump.point));
+        self.visit(bounds, &mut |part| {
+            found |= part.side.is_some()
+                && part.collider != bump.collider
+                && part.shape.distance_to_point(&part.pose, narrow(bump.point), true) <= crack
+                && self.gap(part, position, 0.0).is_some();
+        });
+        found
     }
 
     /// The gap between a part and the character at a position, if it is within reach, and where on the part that is.
@@ -159,13 +176,16 @@ impl Obstacles<'_> {
             if body.is_some_and(|body| solver.world.bodies[body].is_dynamic()) {
                 return;
             }
-            let Some((gap, Bump { normal, .. })) = self.gap(part, position, least) else { return };
+            let Some((gap, bump @ Bump { normal, .. })) = self.gap(part, position, least) else { return };
             // A platform that has risen into its feet lifts it. One that it is passing through does not.
             let is_solid = part.side.is_none_or(|side| {
                 let rise =
                     body.map_or(0.0, |body| solver.motion(body).velocity.linear().as_vec3().dot(side).max(0.0)) * delta;
                 let depth = rise + FOOTHOLD * solver.book.settings.metre();
-                normal.dot(side) > 0.7 && way.dot(side) <= rise && gap > -depth
+                normal.dot(side) > 0.7
+                    && way.dot(side) <= rise
+                    && gap > -depth
+                    && (normal.dot(side) > 0.9999 || !self.is_on_passed_seam(bump, position))
             });
             if is_solid {
                 position += normal * (clearance - gap);

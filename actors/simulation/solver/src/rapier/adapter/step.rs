@@ -13,6 +13,7 @@ const BATCH: usize = 256;
 pub(super) fn step(solver: &mut Rapier, delta: f32, hearing: Hearing, outcome: &mut Outcome) {
     outcome.clear();
     (solver.book.delta, solver.is_stepping) = (delta, true);
+    solver.book.have_characters_moved = false;
     solver.weigh_all();
     solver.contain(delta, outcome);
     solver.prepare_softs(delta);

@@ -190,6 +190,13 @@ impl Walker<'_> {
             rp::RigidBodyType::KinematicPositionBased if body.next_position() != body.position() => {
                 normalized(precise(widen_pose(body.next_position()))) * centring(body)
             }
+            // It makes up the last step's move. The floor has lifted or lowered it already.
+            rp::RigidBodyType::KinematicPositionBased if motion.is_late && !body.is_sleeping() => {
+                let last =
+                    solver.book.trends.get(&unpack(body.user_data)).map_or(mb::Vec6::ZERO, |trend| trend.velocity);
+                let level = last.linear().reject_from_normalized(self.stride.up.as_dvec3());
+                now.advanced(mb::Vec6::new(level, last.angular()), delta.into())
+            }
             rp::RigidBodyType::KinematicVelocityBased => now.advanced(motion.velocity, delta.into()),
             // To follow one that only trembles would keep it awake.
             rp::RigidBodyType::Dynamic if !solver.is_settling(handle) => now.advanced(motion.velocity, delta.into()),
@@ -247,6 +254,7 @@ impl Walker<'_> {
 
 pub(super) fn move_character(solver: &mut Rapier, node: NodeId, stride: &Stride) -> Strode {
     solver.weigh_all();
+    solver.book.have_characters_moved = true;
     let manifold = std::cell::RefCell::new(solver.spare_manifold.take().unwrap_or_default());
     let own = solver.book.colliders.get(&node).map(|entry| &solver.world.colliders[entry.handle]);
     let Some(own) = own.filter(|own| own.is_enabled() && solver.is_in_range(stride.pose.position + stride.translation))

@@ -271,12 +271,17 @@ fn thin_out(points: &mut [Point], size: f64) -> usize {
             let Some(best) = (next..end).max_by(|&a, &b| score(&points[a]).total_cmp(&score(&points[b]))) else {
                 break;
             };
-            points.swap(next, best);
-            let point = points[next];
-            next += 1;
+            let point = points[best];
             let is_twin =
                 |it: &Point| (it.anchors[0] - point.anchors[0]).reject_from_normalized(normal).length() < 0.01 * size;
-            if !points[start..kept].iter().any(|it| is_twin(it) || (is_crowded && score(it) >= score(&point))) {
+            let is_new =
+                !points[start..kept].iter().any(|it| is_twin(it) || (is_crowded && score(it) >= score(&point)));
+            // In a crowded patch, one that is passed over may yet be the outermost in another direction.
+            if is_new || !is_crowded {
+                points.swap(next, best);
+                next += 1;
+            }
+            if is_new {
                 points[kept] = point;
                 kept += 1;
             }
