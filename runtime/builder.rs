@@ -41,6 +41,7 @@ pub struct Builder {
     graphs: Vec<(crate::NodeId, crate::gpu::RenderGraph)>,
     continuous: bool,
     pub(crate) tape: Option<Tape>,
+    replaces_recording: bool,
     pub(crate) options: Options,
     pub(crate) hooks: Hooks,
     pub(crate) on_build: Option<Box<dyn FnOnce(Handle) + Send>>,
@@ -65,6 +66,7 @@ impl Builder {
             graphs: Vec::new(),
             continuous: false,
             tape: None,
+            replaces_recording: false,
             options: Options::default(),
             hooks: Hooks::default(),
             on_build: None,
@@ -156,8 +158,16 @@ impl Builder {
 
     /// Records the run to a file, from the moment that it starts. The file is written as the run goes, so it is good
     /// up to the last whole step even if the process is killed.
+    ///
+    /// An earlier recording at the path is kept under a numbered name, with a warning. Any other file there, and a
+    /// read-only one, makes [`build`](Self::build) fail.
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
         Self { tape: Some(Tape::Record(path.into())), ..self }
+    }
+
+    /// Sets whether [`record`](Self::record) replaces an earlier recording, and does not keep it. The default is false.
+    pub fn replace_recording(self, replaces_recording: bool) -> Self {
+        Self { replaces_recording, ..self }
     }
 
     /// Plays a recording in place of live input and commands, and checks the state after each step. The scene and the
@@ -270,6 +280,7 @@ impl Builder {
         let extent = Extent { size, scale_factor: check_scale_factor(self.scale_factor)? };
         let plan = Plan {
             tape: self.tape,
+            replaces_recording: self.replaces_recording || self.options.replace_recording,
             mode,
             quality: self.quality,
             solver_threads,

@@ -21,6 +21,7 @@ mod simulation;
 mod tests;
 mod threads;
 mod views;
+mod watchers;
 mod wiring;
 
 use std::sync::Arc;
@@ -35,6 +36,9 @@ pub(crate) use notices::Noticeboard;
 pub(crate) use request::{Intent, Request};
 pub(crate) use screen::Settle;
 pub(crate) use shared::Shared;
+#[cfg(feature = "egui")]
+pub(crate) use views::ViewGuard;
+pub(crate) use watchers::Watcher;
 pub(crate) use wiring::{Hooks, Plan, Tape};
 
 use crate::{Error, ErrorCode, Handle, InputEvent, Result, ViewId};
@@ -64,6 +68,7 @@ pub(crate) struct Driver {
 impl Driver {
     pub(crate) fn advance(&mut self) -> Result<Option<Instant>> {
         self.shared.host_here();
+        self.forget_dropped_views()?;
         let deadline = self.crew.poll(&self.shared);
         self.views.sweep();
         #[cfg(feature = "window")]
@@ -97,6 +102,11 @@ impl Driver {
         self.shared.check()
     }
 
+    /// Where an answer goes that wakes the host, and where it comes out.
+    pub(crate) fn reply<T>(&self) -> (Reply<T>, flume::Receiver<Result<T>>) {
+        Reply::new(Some(self.crew.bell.clone()))
+    }
+
     /// Sends a request, and does the host's work until the answer comes.
     pub(crate) fn call<T>(&mut self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
         self.call_until(None, request)
@@ -113,7 +123,7 @@ impl Driver {
 
     fn call_until<T>(&mut self, patience: Option<Duration>, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
         let deadline = patience.map(|patience| Instant::now() + patience);
-        let (reply, answer) = Reply::new(Some(self.crew.bell.clone()));
+        let (reply, answer) = self.reply();
         self.request(request(reply))?;
         self.drive_until(deadline, |_| answer.try_recv().ok())?.unwrap_or_else(|| {
             self.stop_within(GRACE)?;

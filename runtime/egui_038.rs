@@ -10,6 +10,7 @@ use std::time::Instant;
 
 pub use {egui, egui_wgpu};
 
+use crate::driver::ViewGuard;
 use crate::wgpu_30::{self, SharedTexture};
 use crate::{Builder, Result, Runtime, Size, ViewId};
 use events::Router;
@@ -48,8 +49,8 @@ pub fn advance(runtime: &mut Runtime, context: &egui::Context) -> Result<()> {
 /// A widget that shows one view of a runtime that was built with [`attach`].
 ///
 /// The picture follows the widget's size and scale factor. It gets the pointer while that is over it or a drag began
-/// on it, and keys once it has been clicked. The runtime draws the view until it is hidden or
-/// [removed](Self::remove), whether or not the widget is shown.
+/// on it, and keys once it has been clicked. The runtime draws the view until it is hidden or the widget
+/// is dropped, whether or not the widget is shown. Dropping it frees its GPU memory.
 pub struct View {
     id: ViewId,
     output: SharedTexture,
@@ -59,6 +60,7 @@ pub struct View {
     size: (Size, f32),
     router: Router,
     services: Services,
+    _guard: ViewGuard,
 }
 
 impl View {
@@ -75,6 +77,7 @@ impl View {
             size: (size, 1.0),
             router: Router::default(),
             services: Services::default(),
+            _guard: runtime.driver.guard_view(id),
         })
     }
 
@@ -83,7 +86,7 @@ impl View {
         self.id
     }
 
-    /// Takes the view out of the runtime. Dropping the widget does not.
+    /// Drops the widget, and waits until its GPU memory is freed.
     pub fn remove(self, runtime: &mut Runtime) -> Result<()> {
         runtime.remove_view(self.id)
     }

@@ -9,7 +9,7 @@ use fourfold_profiling::Zone;
 use fourfold_simulation::{Order, StageQueue};
 
 use crate::driver::{Bell, Intent, Reply, Request, Shared};
-use crate::{Command, Error, ErrorCode, Event, Result, Stats, Subscription, World};
+use crate::{Command, Error, ErrorCode, Event, Result, Stats, Subscription, Watch, World};
 
 /// How many commands may wait for their steps.
 const SCHEDULE_LIMIT: usize = 65_536;
@@ -55,7 +55,8 @@ impl Handle {
         !self.shared.is_stopped()
     }
 
-    /// Sends a command, to be applied before the next step. It waits only for room in the queue.
+    /// Sends a command, to be applied before the next step, or if the world is in its past when it is back in the present. It
+    /// waits only for room in the queue.
     pub fn send(&self, command: impl Command) -> Result<()> {
         self.post(Request::Order(Order::new(command, None, ())))
     }
@@ -76,12 +77,22 @@ impl Handle {
         self.post(self.schedule(step, command)?)
     }
 
-    /// Reads the world, and waits for the answer. [`World::time`] says which step it is from.
+    /// Has the simulation call `read` after each step, and after changes during a pause, and keep the latest answer. Reading
+    /// that never waits, so it suits a host's panels. A [`SceneCopy`](crate::SceneCopy) has the tree, the poses and chosen
+    /// components. `read` adds to the time of every step, and a panic in it ends the run.
+    pub fn watch<T: Send + Sync + 'static>(&self, read: impl FnMut(&World) -> T + Send + 'static) -> Result<Watch<T>> {
+        let (watch, request) = Watch::new(read);
+        self.post(request).map(|()| watch)
+    }
+
+    /// Reads the world, and waits for the answer, through any step that is under way. [`World::time`] says which step it is
+    /// from.
     pub fn query<R: Send + 'static>(&self, read: impl FnOnce(&World) -> R + Send + 'static) -> Result<R> {
         self.call(Intent::Control, |world| read(world))
     }
 
-    /// Changes the world, and waits until that is done. A recording holds commands, and cannot hold this.
+    /// Changes the world, and waits until that is done. A recording holds the state that it leaves, which costs far more
+    /// than a command.
     pub fn edit<R: Send + 'static>(&self, change: impl FnOnce(&mut World) -> R + Send + 'static) -> Result<R> {
         self.call(Intent::Edit, change)
     }
@@ -136,6 +147,15 @@ impl Handle {
         let (reply, answer) = Reply::new(None);
         self.post_async(Request::answered(intent, call, reply)).await?;
         self.answered(if self.is_alive() { answer.recv_async().await.ok() } else { answer.try_recv().ok() })
+    }
+
+    /// [`watch`](Self::watch), for a task.
+    pub async fn watch_async<T: Send + Sync + 'static>(
+        &self,
+        read: impl FnMut(&World) -> T + Send + 'static,
+    ) -> Result<Watch<T>> {
+        let (watch, request) = Watch::new(read);
+        self.post_async(request).await.map(|()| watch)
     }
 
     /// [`subscribe`](Self::subscribe), for a task.

@@ -32,6 +32,7 @@
 //! | Physics | [`Body`], [`Collider`], [`Joint`], [`PhysicsWorld`], [`Character`], [`Field`] |
 //! | The user | [`ui`], [`Input`], [`Click`], [`KeyPressed`], [`Draggable`], [`Harness`] |
 //! | Going back | [`Snapshot`], [`History`], [`Recording`] |
+//! | Live data | [`Transient`], [`LivePoints`], [`LiveMesh`], [`LiveTexture`], [`Watch`] |
 //! | Files | [`Asset`], [`Loader`], [`Scene`] |
 //! | Hosts | [`Builder`], [`Handle`], [`Command`], [`Target`], [`ViewMut`], [`Plugin`] |
 
@@ -56,6 +57,7 @@ mod stats;
 mod subscription;
 mod target;
 mod view;
+mod watch;
 #[cfg(feature = "window")]
 mod window;
 #[cfg(feature = "window")]
@@ -63,18 +65,20 @@ pub mod winit_030;
 
 pub use fourfold_animation::{Animatable, BoneLimit, Clip, Easing, Interpolation, Property, Track, ValueKind};
 pub use fourfold_assets::{Model, Obj};
-pub use fourfold_graphics::{Atlas, Flipbook, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text, TextAlign};
+pub use fourfold_graphics::{
+    Atlas, Flipbook, LivePoints, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text, TextAlign,
+};
 pub use fourfold_import::{Asset, ContentHash, Folder, Format, Import, Importer, LoadProgress, Source, Stream};
 pub use fourfold_messages::swarm::Particle;
 pub use fourfold_messages::{
     AlphaMode, AmbientOcclusion, Assist, BlendMode, Blending, Bloom, Camera, Color, ColorSpace, DebugTint, Depth,
     DepthOfField, EditCommand, Effects, Environment, Error, ErrorCode, FileLimits, Filter, FirstPerson, Fly, Font,
     GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm, Grading, Highlight, ImagePaint, InputEvent,
-    Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveTexture, Material, Materials, Mesh, MeshBuilder,
-    MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray, Rect, Result,
-    ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space, Stacking, StencilOp,
-    StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping, Touch, TouchPhase,
-    Trackball, Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
+    Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveMesh, LiveTexture, Material, Materials, Mesh,
+    MeshBuilder, MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray, Rect,
+    Result, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space, Stacking,
+    StencilOp, StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping, Touch,
+    TouchPhase, Trackball, Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
 };
 pub use fourfold_motion::{
     GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
@@ -93,9 +97,9 @@ pub use fourfold_simulation::{
     ModelSet, Moment, Motion, MoveTo, Name, PLUGIN_API_VERSION, Pacing, Parameter, Parent, ParticleCollisions,
     ParticleTrail, Pick, Pinch, Plugin, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Priority,
     Probe, QueryOptions, Ragdoll, Random, Recording, ReducedMotion, Repeat, Resource, RootMotion, Rotate, RotateTo,
-    Scene, Scope, Selector, SensorEntered, SensorExited, Shake, Snapshot, Spray, SpringArm, StableId, State,
+    Scene, SceneCopy, Scope, Selector, SensorEntered, SensorExited, Shake, Snapshot, Spray, SpringArm, StableId, State,
     StateEntered, StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished,
-    TimelineMut, Transition, Trigger, Tween, Typed, Volume, Wheel, World,
+    TimelineMut, Transient, Transition, Trigger, Tween, Typed, Volume, Wheel, World,
 };
 pub use fourfold_solver::{
     AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
@@ -114,7 +118,7 @@ pub use loader::{Loader, Loading};
 pub use mode::Mode;
 pub use options::Options;
 pub use runtime::Runtime;
-pub use screenshot::Screenshot;
+pub use screenshot::{Screenshot, ScreenshotRequest};
 pub use stage::{Mount, MountOutcome};
 pub use stats::{Report, Stats};
 pub use subscription::{Delivery, Subscription};
@@ -122,6 +126,7 @@ pub use target::Target;
 #[cfg(feature = "render")]
 pub use target::{rwh_06, wgpu_30};
 pub use view::ViewMut;
+pub use watch::Watch;
 
 /// The built-in commands, for [`Handle::send`].
 pub mod commands {
@@ -172,6 +177,7 @@ pub mod ui {
 #[doc = include_str!("../docs/joints.md")]
 #[doc = include_str!("../docs/frames.md")]
 #[doc = include_str!("../docs/replay.md")]
+#[doc = include_str!("../docs/live-data.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/scenes.md")]
 #[doc = include_str!("../docs/assets.md")]

@@ -34,9 +34,13 @@ pub struct Options {
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
 
-    /// Record the run to a file
+    /// Record the run to a file. An earlier recording there is kept under a numbered name
     #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     pub record: Option<PathBuf>,
+
+    /// With --record, replace an earlier recording and do not keep it
+    #[arg(long, requires = "record")]
+    pub replace_recording: bool,
 
     /// Play a recording to its end, and fail at the first step that differs
     #[arg(long, value_name = "FILE")]

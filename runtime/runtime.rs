@@ -150,13 +150,13 @@ impl Runtime {
         Ok(())
     }
 
-    /// Reads the world between two steps, and waits for the answer.
+    /// Reads the world between two steps, and waits for the answer. [`Handle::watch`] does not wait.
     pub fn query<R: Send + 'static>(&mut self, read: impl FnOnce(&World) -> R + Send + 'static) -> Result<R> {
         self.driver.call(|reply| Request::answered(Intent::Control, |world| read(world), reply))
     }
 
-    /// Changes the world between two steps, and waits until that is done. A recording holds commands, and cannot
-    /// hold this.
+    /// Changes the world between two steps, and waits until that is done. A recording holds the state that it
+    /// leaves, which costs far more than a command.
     pub fn edit<R: Send + 'static>(&mut self, change: impl FnOnce(&mut World) -> R + Send + 'static) -> Result<R> {
         self.driver.call(|reply| Request::answered(Intent::Edit, change, reply))
     }

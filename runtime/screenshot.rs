@@ -1,10 +1,13 @@
 //! A captured picture.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use fourfold_import::write_whole;
+use fourfold_messages::require;
 
-use crate::{Result, Size, Texture};
+use crate::{Error, ErrorCode, Result, Size, Texture};
 
 /// A picture in memory.
 #[derive(Clone, PartialEq, Eq)]
@@ -31,8 +34,42 @@ impl Screenshot {
     }
 
     /// Writes a PNG file. If that fails, a file that was already there is left as it was.
+    ///
+    /// # Errors
+    ///
+    /// The file cannot be written, or one is there that is a PNG neither by its name nor by its content.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_whole(path.as_ref(), &Texture::from_rgba(self.size, self.rgba.clone())?.file()?)
+        let (path, mut old) = (path.as_ref(), Vec::new());
+        if path.is_file() && !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")) {
+            _ = File::open(path).and_then(|file| file.take(4).read_to_end(&mut old));
+            require!(b"\x89PNG".starts_with(&old), "{} is not a picture, and would be lost", path.display());
+        }
+        write_whole(path, &Texture::from_rgba(self.size, self.rgba.clone())?.file()?)
+    }
+}
+
+/// A picture that has been asked for with [`ViewMut::request_screenshot`](crate::ViewMut::request_screenshot).
+#[derive(Debug)]
+#[must_use]
+pub struct ScreenshotRequest(pub(crate) flume::Receiver<Result<Screenshot>>);
+
+fn never_comes() -> Error {
+    Error::new(ErrorCode::StaleHandle, "the picture has been taken already, or its view has gone")
+}
+
+impl ScreenshotRequest {
+    /// The picture, if it is ready. This never waits.
+    pub fn try_take(&mut self) -> Result<Option<Screenshot>> {
+        match self.0.try_recv() {
+            Ok(picture) => picture.map(Some),
+            Err(flume::TryRecvError::Empty) => Ok(None),
+            Err(flume::TryRecvError::Disconnected) => Err(never_comes()),
+        }
+    }
+
+    /// The picture once it is ready, for a task.
+    pub async fn take_async(self) -> Result<Screenshot> {
+        self.0.recv_async().await.unwrap_or_else(|_| Err(never_comes()))
     }
 }
 

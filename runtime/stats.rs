@@ -58,6 +58,10 @@ pub struct Stats {
     pub buffer_memory: u64,
     /// How many steps of its recording a replay has played.
     pub replayed: Option<u64>,
+    /// About how many bytes the world's history holds.
+    pub history_memory: u64,
+    /// The commands that wait for the world to return from its past.
+    pub held_commands: usize,
     /// The buffers that carry snapshots to the renderer.
     pub snapshot_buffers: usize,
 }

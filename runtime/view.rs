@@ -7,7 +7,8 @@ use glam::Vec2;
 
 use crate::driver::{Driver, Intent, Request, Settle};
 use crate::{
-    Camera, Capabilities, IdBuffer, InputEvent, NodeId, Pick, Result, Screenshot, Size, Target, ViewId, Wishes,
+    Camera, Capabilities, IdBuffer, InputEvent, NodeId, Pick, Result, Screenshot, ScreenshotRequest, Size, Target,
+    ViewId, Wishes,
 };
 
 pub(crate) fn check_scale_factor(factor: f32) -> Result<f32> {
@@ -81,7 +82,8 @@ impl ViewMut<'_> {
     }
 
     /// Looks through a node's [`Camera`], or with `None` through [the world's](crate::World::camera), as it also does
-    /// while that node is disabled or gone. The choice is the host's, and is no part of the world's state.
+    /// while that node is disabled or gone. The choice is the host's, and is no part of the world's state. If the
+    /// camera has a [`StableId`](crate::StableId), the view goes to the node with that id in a scene that is opened later.
     ///
     /// It does not wait for a step, so a node that has no camera gives a warning and not an error.
     pub fn set_camera(&mut self, camera: impl Into<Option<NodeId>>) -> Result<()> {
@@ -118,6 +120,14 @@ impl ViewMut<'_> {
     /// A picture of the world after its latest step and every edit so far, as the user has steered the camera.
     pub fn screenshot(&mut self) -> Result<Screenshot> {
         self.driver.call(|reply| Request::Settle(self.id, Settle::Capture(reply)))
+    }
+
+    /// Asks for a picture of what the view shows now, and waits for neither a step nor the GPU. The host is woken when it is
+    /// ready. In a mode that draws on the host's thread, it is made in the next [`advance`](crate::Runtime::advance).
+    pub fn request_screenshot(&mut self) -> ScreenshotRequest {
+        let (reply, picture) = self.driver.reply();
+        self.driver.change_view(self.id, |view| view.captures.push(reply));
+        ScreenshotRequest(picture)
     }
 
     /// Draws the same picture's meshes as the nodes that they belong to, and waits for the GPU. 2D content and widgets are

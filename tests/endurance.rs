@@ -130,3 +130,109 @@ fn memory_stays_flat_while_a_view_is_hidden_empty_resized_in_a_storm_or_neglecte
     }
     Ok(())
 }
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+enum Feed {
+    Reading(u64),
+    Kick(NodeId),
+    Trace(Vec<u64>),
+    Picture(Texture),
+}
+
+impl Resource for Feed {
+    const NAME: &'static str = "Feed";
+}
+
+impl Command for Feed {
+    const NAME: &'static str = "Feed";
+
+    fn apply(self, world: &mut World) -> fourfold::Result<()> {
+        match self {
+            Self::Kick(node) => world.body_mut(node)?.apply_impulse(Vec3::Y * 0.1),
+            value => world.insert_resource(value),
+        }
+    }
+}
+
+/// Gives the command for a step, which may name a crate.
+type Source = fn(u64, NodeId) -> Feed;
+
+fn picture(number: u64) -> Feed {
+    Feed::Picture(Texture::from_rgba(Size::new(512, 512), number.to_le_bytes().repeat(1 << 17)).unwrap())
+}
+
+fn yard(crates: usize) -> fourfold::Result<(World, NodeId)> {
+    let mut world = World::new();
+    let mut last = world.spawn((Transform::at(0.0, -1.0, 0.0), Collider::cuboid(900.0, 1.0, 900.0)))?;
+    for index in 0..crates {
+        let place = Transform::at((index % 100) as f32 * 2.0, 0.0, (index / 100) as f32 * 2.0);
+        last = world.spawn((place, Body::dynamic(), Collider::cuboid(1.0, 1.0, 1.0)))?;
+    }
+    world.register_command::<Feed>().and(world.register_resource::<Feed>())?;
+    world.set_paused(true);
+    Ok((world, last))
+}
+
+/// The most that the heap grew by under a command in each step, with what the history says that it holds, and its reach.
+fn fed(crates: usize, history: fourfold::History, command: Source) -> fourfold::Result<[isize; 3]> {
+    let (mut world, node) = yard(crates)?;
+    world.set_history(history)?;
+    let mut runtime = Runtime::builder(world).mode(Mode::MainThread).on_warning(|_| {}).start()?;
+    runtime.step(200)?;
+    let (before, mut peak) = (heap_bytes() - runtime.stats().history_memory as isize, 0);
+    for step in 0..600 {
+        runtime.handle().send(command(step, node))?;
+        runtime.step(1)?;
+        peak = peak.max(heap_bytes() - before);
+    }
+    let reach = runtime.query(|world| world.history().count() as isize - 1)?;
+    Ok([peak, runtime.stats().history_memory as isize, reach])
+}
+
+#[test]
+fn a_history_costs_what_changed_among_2000_crates() -> fourfold::Result<()> {
+    let _turn = TURN.lock();
+    let history = fourfold::History::new(600);
+    let [grown, _, reach] = fed(2000, history.clone(), |step, _| Feed::Reading(step))?;
+    assert!(grown < 30_000_000 && reach >= 600, "{grown} bytes for {reach} steps");
+    let [grown, told, reach] = fed(2000, history, |_, node| Feed::Kick(node))?;
+    assert!(grown < 80_000_000 && reach >= 600, "{grown} bytes for {reach} steps");
+    assert!((grown - told).abs() < grown / 6, "it says that it holds {told} bytes, and holds {grown}");
+    Ok(())
+}
+
+#[test]
+fn a_history_stays_within_its_budget_whatever_fills_it() -> fourfold::Result<()> {
+    const BUDGET: isize = 40_000_000;
+    let _turn = TURN.lock();
+    let feeds: [(usize, Source); 3] = [
+        (2000, |_, node| Feed::Kick(node)),
+        (1, |step, _| Feed::Trace(vec![step; 50_000])),
+        (1, |step, _| picture(step)),
+    ];
+    for (crates, command) in feeds {
+        let [grown, _, reach] = fed(crates, fourfold::History::new(600).budget(BUDGET as usize), command)?;
+        assert!((BUDGET / 2..BUDGET * 11 / 10).contains(&grown) && reach > 20, "{grown} bytes for {reach} steps");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_recording_of_500_pictures_is_played_and_sought_in_without_holding_them() -> fourfold::Result<()> {
+    let (_turn, folder) = (TURN.lock(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("run.rec");
+    let mut runtime = Runtime::builder(yard(1)?.0).record(&path).start()?;
+    for number in 0..500 {
+        runtime.handle().send(picture(number))?;
+        runtime.step(2)?;
+    }
+    let (hash, before, mut peak) = (runtime.finish()?.state_hash, heap_bytes(), 0);
+    let mut replay = Runtime::builder(yard(1)?.0).replay(fourfold::Recording::load(path)?).start()?;
+    for step in (0..=1000).step_by(50).chain([30, 990, 1000]) {
+        replay.seek(step)?;
+        peak = peak.max(heap_bytes() - before);
+    }
+    assert_eq!(replay.finish()?.state_hash, hash);
+    assert!(peak < 70_000_000, "the pictures come to 524 MB, and it held {peak} bytes");
+    Ok(())
+}

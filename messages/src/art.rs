@@ -106,6 +106,14 @@ impl Mark {
 pub struct Art(Arc<[Mark]>);
 
 impl Art {
+    /// The marks of both, if either is there.
+    pub fn joined(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        match (first, second) {
+            (Some(first), Some(second)) => Some(first.marks().iter().chain(second.marks()).cloned().collect()),
+            (first, second) => first.or(second),
+        }
+    }
+
     pub fn marks(&self) -> &[Mark] {
         &self.0
     }

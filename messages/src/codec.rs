@@ -1,15 +1,21 @@
 //! Values as stored bytes: MessagePack with named fields, so that a later version can add fields and still read them.
 
 mod reader;
+mod writer;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{Error, ErrorCode, Result};
 
+const DEPTH_LIMIT: u32 = 1024;
+/// An extension of one byte, which comes before the content of a `Some` that would otherwise be read as `None`.
+const SOME: [u8; 3] = [0xd4, 1, 0];
+
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    rmp_serde::to_vec_named(value)
-        .map_err(|error| Error::new(ErrorCode::InvalidValue, "it cannot be serialised").caused_by(error))
+    let mut writer = writer::Writer::default();
+    let written = value.serialize(&mut writer).map(|()| writer.bytes);
+    written.map_err(|error| Error::new(ErrorCode::InvalidValue, "it cannot be serialised").caused_by(error))
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

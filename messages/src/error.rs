@@ -195,8 +195,10 @@ pub enum WarningCode {
     InputDropped,
     /// Part of the scene or of a model is not drawn or not played.
     Ignored,
-    /// The display or the GPU is missing, lost or second best, and the run goes on.
+    /// The display or the GPU is missing, lost or second best, or a history has filled its budget, and the run goes on.
     Degraded,
+    /// A file was in the way, and is kept under another name.
+    FileKept,
 }
 
 /// Something wrong that the runtime carried on past.

@@ -69,7 +69,7 @@ impl fmt::Debug for Font {
 
 impl Serialize for Font {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        shelf::shelve(self, self.id, || Bytes::new(&self.bytes), serializer)
+        shelf::shelve(self, self.id, || self.bytes.len(), || Bytes::new(&self.bytes), serializer)
     }
 }
 

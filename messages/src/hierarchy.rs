@@ -33,10 +33,19 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
+    /// The memory that a slot takes.
+    pub const BYTES_FOR_EACH: usize = size_of::<(u32, Links)>();
+
     /// Makes room for `count` slots. New ones are roots.
     pub fn grow(&mut self, count: usize) {
         self.links.resize(count.max(self.links.len()), UNLINKED);
         self.parents.resize(self.links.len(), NONE);
+    }
+
+    /// Drops the slots from `count` on, to which nothing may be linked.
+    pub fn truncate(&mut self, count: usize) {
+        self.links.truncate(count);
+        self.parents.truncate(count);
     }
 
     #[inline]

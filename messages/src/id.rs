@@ -4,10 +4,10 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::BitOr;
 
-use serde::{Deserialize, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::lexicon::{self, TextOr};
-use crate::two_forms;
+use crate::{measure, slots, two_forms};
 
 /// A handle to a node of one world. Once the node is despawned it gives an error, and never names another node of
 /// that world. It means nothing to another world, which cannot tell it from one of its own.
@@ -34,13 +34,37 @@ impl NodeId {
     pub const fn generation(self) -> NonZeroU32 {
         self.generation
     }
+
+    /// Whether its node is transient, and so is in no save, hash, history or recording.
+    #[inline]
+    pub const fn is_transient(self) -> bool {
+        slots::is_transient(self.slot)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "NodeId")]
 struct PlainId {
+    #[serde(serialize_with = "write_slot", deserialize_with = "read_slot")]
     slot: u32,
     generation: NonZeroU32,
+}
+
+/// It is set in the stored number of a transient slot.
+const TRANSIENT_BIT: u32 = 1 << 31;
+
+#[inline]
+fn write_slot<S: Serializer>(&slot: &u32, serializer: S) -> Result<S::Ok, S::Error> {
+    if slots::is_transient(slot) {
+        measure::note_transient_node();
+        return serializer.serialize_u32(slots::number(slot) | TRANSIENT_BIT);
+    }
+    serializer.serialize_u32(slots::number(slot))
+}
+
+fn read_slot<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    let stored = u32::deserialize(deserializer)?;
+    Ok(if stored & TRANSIENT_BIT == 0 { slots::persistent(stored) } else { slots::transient(stored ^ TRANSIENT_BIT) })
 }
 
 two_forms!(NodeId, PlainId, |&node| lexicon::name(|naming| naming.node(node)), |id: String| {
@@ -49,7 +73,7 @@ two_forms!(NodeId, PlainId, |&node| lexicon::name(|naming| naming.node(node)), |
 
 impl fmt::Debug for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}v{}", self.slot, self.generation)
+        write!(f, "{}{}v{}", if self.is_transient() { "t" } else { "" }, slots::number(self.slot), self.generation)
     }
 }
 

@@ -15,7 +15,9 @@ mod input;
 pub mod lexicon;
 mod light;
 mod limits;
+mod live;
 mod material;
+pub mod measure;
 mod mesh;
 mod morph;
 mod overlays;
@@ -29,6 +31,7 @@ pub mod shelf;
 mod size;
 mod skin;
 mod slot_set;
+pub mod slots;
 mod snapshot;
 mod space;
 pub mod swarm;
@@ -54,6 +57,7 @@ pub use input::{
 };
 pub use light::{Light, LightKind, Shadows};
 pub use limits::FileLimits;
+pub use live::{Alarm, Live, LiveContent, LiveMesh};
 pub use material::{
     AlphaMode, BlendMode, Maps, Material, Shading, StencilOp, StencilState, StencilTest, TextureMap, UvSet,
 };
@@ -74,7 +78,7 @@ pub use snapshot::{
 };
 pub use space::{Depth, Eye, Footing, Setting, Space, Stacking, Tier};
 pub use texture::{
-    Alarm, ColorSpace, Feed, Filter, LiveTexture, PictureFile, Sampling, StackKind, Texture, TextureStack, Wrap,
+    ColorSpace, Feed, Filter, LiveTexture, PictureFile, Sampling, StackKind, Texture, TextureStack, Wrap,
 };
 pub use transform::Transform;
 pub use variety::{Instance, Instances, LevelsOfDetail, Materials};

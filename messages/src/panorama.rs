@@ -117,7 +117,13 @@ impl Shared {
 
 impl Serialize for Shared {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        shelf::shelve(self, self.0.id, || (self.0.size, crate::mesh::bytes(&self.0.pixels)), serializer)
+        shelf::shelve(
+            self,
+            self.0.id,
+            || size_of_val(&*self.0.pixels),
+            || (self.0.size, crate::mesh::bytes(&self.0.pixels)),
+            serializer,
+        )
     }
 }
 

@@ -10,10 +10,21 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Result, codec, lexicon};
+use crate::{Result, codec, lexicon, measure};
 
 thread_local! {
     static LENT: RefCell<Option<Shelf>> = const { RefCell::new(None) };
+}
+
+/// Reads the content with a digest from where it is stored, if it is there.
+pub type ContentSource = Arc<dyn Fn(u64) -> Result<Option<Vec<u8>>> + Send + Sync>;
+
+#[derive(Clone)]
+struct Decoded {
+    value: Arc<dyn Any + Send + Sync>,
+    bytes: usize,
+    /// The number of the loan in which it was last asked for.
+    used: u64,
 }
 
 /// Content by digest.
@@ -22,10 +33,19 @@ pub struct Shelf {
     /// Content that has been handed on is left empty, so that it is not encoded again.
     encoded: BTreeMap<u64, Arc<[u8]>>,
     fresh: Vec<u64>,
-    decoded: BTreeMap<u64, Arc<dyn Any + Send + Sync>>,
+    decoded: BTreeMap<u64, Decoded>,
+    source: Option<ContentSource>,
+    loans: u64,
+    /// Whether a live texture's present picture is stored too, and not its size alone.
+    pub keeps_live_pictures: bool,
 }
 
 impl Shelf {
+    /// A shelf that reads content when it is first asked for.
+    pub fn reading_from(source: ContentSource) -> Self {
+        Self { source: Some(source), ..Self::default() }
+    }
+
     /// Has whatever `work` serialises put its content here, and whatever it deserialises find it here.
     pub fn lend<R>(&mut self, work: impl FnOnce() -> R) -> R {
         struct Loan<'a>(&'a mut Shelf, Option<Shelf>);
@@ -35,6 +55,7 @@ impl Shelf {
                 *self.0 = LENT.replace(self.1.take()).unwrap_or_default();
             }
         }
+        self.loans += 1;
         let outer = LENT.replace(Some(std::mem::take(self)));
         let _loan = Loan(self, outer);
         work()
@@ -43,6 +64,25 @@ impl Shelf {
     /// Hands on the content that was serialised for the first time since the last call.
     pub fn take_fresh(&mut self) -> impl Iterator<Item = (u64, Arc<[u8]>)> {
         self.fresh.drain(..).map(|id| (id, self.encoded.insert(id, Arc::default()).unwrap_or_default()))
+    }
+
+    /// Drops that content, as if it had never been serialised.
+    pub fn discard_fresh(&mut self) {
+        self.fresh.drain(..).for_each(|id| _ = self.encoded.remove(&id));
+    }
+
+    /// Keeps what was read in the latest loan, and of the rest the most recently used, up to so many bytes.
+    pub fn evict(&mut self, limit: usize) {
+        let mut older: Vec<_> = self.decoded.iter().map(|(&id, it)| (it.used, id, it.bytes)).collect();
+        older.retain(|&(used, ..)| used < self.loans);
+        let mut bytes: usize = older.iter().map(|&(.., bytes)| bytes).sum();
+        if bytes > limit {
+            older.sort_unstable_by(|a, b| b.cmp(a));
+            while let Some((_, id, size)) = older.pop_if(|_| bytes > limit / 2) {
+                bytes -= size;
+                self.decoded.remove(&id);
+            }
+        }
     }
 
     pub fn stock(&mut self, id: u64, content: &[u8]) {
@@ -56,8 +96,26 @@ impl Shelf {
 
     /// Supplies content that was stored elsewhere.
     pub fn supply(&mut self, id: u64, content: impl Any + Send + Sync) {
-        self.decoded.insert(id, Arc::new(content));
+        self.decoded.insert(id, Decoded { value: Arc::new(content), bytes: 0, used: self.loans });
     }
+
+    fn find<T: Any + Clone>(&mut self, id: u64) -> Option<T> {
+        let found = self.decoded.get_mut(&id)?;
+        found.used = self.loans;
+        found.value.downcast_ref().cloned()
+    }
+}
+
+pub(crate) fn keeps_live_pictures() -> bool {
+    LENT.with_borrow(|shelf| shelf.as_ref().is_some_and(|shelf| shelf.keeps_live_pictures))
+}
+
+/// Does `work` with no shelf, whatever has been lent.
+pub fn without<R>(work: impl FnOnce() -> R) -> R {
+    let lent = LENT.take();
+    let outcome = work();
+    LENT.set(lent);
+    outcome
 }
 
 /// What a value puts on a shelf.
@@ -75,16 +133,19 @@ pub fn from_content<T: DeserializeOwned>(content: &[u8]) -> Result<T> {
 }
 
 /// Serialises a reference to a value, and shelves its content if there is a shelf. In a scene file it is the value's key.
+/// `bytes` gives the memory that the value holds.
 pub fn shelve<S: Serializer, C: Serialize>(
     value: &impl Any,
     id: u64,
+    bytes: impl FnOnce() -> usize,
     content: impl FnOnce() -> C,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     if lexicon::writes(&serializer) {
         return lexicon::name(|naming| naming.asset(id, value)).serialize(serializer);
     }
-    if LENT.with_borrow(|shelf| shelf.as_ref().is_some_and(|shelf| !shelf.encoded.contains_key(&id))) {
+    let is_wanted = || LENT.with_borrow(|shelf| shelf.as_ref().is_some_and(|shelf| !shelf.encoded.contains_key(&id)));
+    if !measure::note_asset(id, bytes) && is_wanted() {
         let bytes = codec::encode(&content()).map_err(S::Error::custom)?;
         LENT.with_borrow_mut(|shelf| {
             if let Some(shelf) = shelf {
@@ -105,16 +166,28 @@ pub fn fetch<'de, D: Deserializer<'de>, C: DeserializeOwned, T: Clone + Send + S
         return lexicon::asset(&String::deserialize(deserializer)?);
     }
     let id = u64::deserialize(deserializer)?;
-    if let Some(known) = LENT.with_borrow(|shelf| shelf.as_ref()?.decoded.get(&id)?.downcast_ref::<T>().cloned()) {
+    if let Some(known) = LENT.with_borrow_mut(|shelf| shelf.as_mut()?.find(id)) {
         return Ok(known);
     }
-    let bytes = LENT.with_borrow(|shelf| shelf.as_ref()?.encoded.get(&id).cloned());
-    let bytes = bytes.ok_or_else(|| {
+    let bytes = encoded(id).map_err(lexicon::refusal)?.ok_or_else(|| {
         D::Error::custom(
             "a mesh, a texture or a clip can be read only from the scene, snapshot or recording that holds it",
         )
     })?;
     let built = codec::decode(&bytes).and_then(build).map_err(lexicon::refusal)?;
-    LENT.with_borrow_mut(|shelf| shelf.as_mut().map(|shelf| shelf.decoded.insert(id, Arc::new(built.clone()))));
+    LENT.with_borrow_mut(|shelf| {
+        if let Some(shelf) = shelf {
+            shelf.decoded.insert(id, Decoded { value: Arc::new(built.clone()), bytes: bytes.len(), used: shelf.loans });
+        }
+    });
     Ok(built)
+}
+
+fn encoded(id: u64) -> Result<Option<Arc<[u8]>>> {
+    match LENT.with_borrow(|shelf| shelf.as_ref().map(|shelf| (shelf.encoded.get(&id).cloned(), shelf.source.clone())))
+    {
+        Some((Some(bytes), _)) => Ok(Some(bytes)),
+        Some((None, Some(source))) => Ok(source(id)?.map(Arc::from)),
+        _ => Ok(None),
+    }
 }

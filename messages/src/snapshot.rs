@@ -10,7 +10,8 @@ use crate::swarm::Swarm;
 use crate::ui::{Theme, Widget};
 use crate::{
     Art, Camera, CameraRig, Color, Effects, Environment, Footing, Highlight, Husks, Instances, Layers, LevelsOfDetail,
-    Light, Material, Materials, Mesh, MorphWeights, NodeId, Overlays, Section, Skin, SlotSet, Stencil, Transform,
+    Light, LiveContent, Material, Materials, Mesh, MorphWeights, NodeId, Overlays, Section, Skin, SlotSet, Stencil,
+    Transform,
 };
 
 /// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
@@ -145,6 +146,7 @@ pub struct Fittings {
     pub levels: Option<LevelsOfDetail>,
     pub instances: Option<Instances>,
     pub swarm: Option<Box<Swarm>>,
+    pub live: Option<Box<LiveContent>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{Color, FileLimits, NodeId, Result, Size, require};
 pub use file::PictureFile;
 use live::Easel;
-pub use live::{Alarm, LiveTexture};
+pub use live::LiveTexture;
 pub use stack::{StackKind, TextureStack};
 
 /// What a texture shows outside 0 to 1.
@@ -152,6 +152,12 @@ impl Texture {
     #[doc(hidden)]
     pub fn easel(&self) -> Option<&Easel> {
         self.pixels.easel.as_deref()
+    }
+
+    /// A live texture's present picture, unless it is not live or has never been painted.
+    #[doc(hidden)]
+    pub fn still(&self) -> Option<Self> {
+        Self::from_rgba(self.size(), self.easel()?.picture()?).ok()
     }
 
     #[doc(hidden)]

@@ -218,7 +218,7 @@ impl fmt::Debug for Instances {
 
 impl Serialize for Instances {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        shelf::shelve(self, self.id, || crate::mesh::bytes(&self.all), serializer)
+        shelf::shelve(self, self.id, || size_of_val(&*self.all), || crate::mesh::bytes(&self.all), serializer)
     }
 }
 

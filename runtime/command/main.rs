@@ -1,5 +1,6 @@
 //! The `fourfold` command.
 
+mod clean;
 mod content;
 mod convert;
 mod inspect;
@@ -17,7 +18,7 @@ use reading::Reading;
 
 const INPUTS: &str = "A .four.json, .four, .gltf, .glb, .obj or .svg file";
 
-/// Views, inspects and converts scenes, models and drawings.
+/// Views, inspects, converts and tidies scenes, models and drawings.
 #[derive(Parser)]
 #[command(name = "fourfold", version)]
 enum Command {
@@ -51,6 +52,14 @@ enum Command {
         #[command(flatten)]
         reading: Reading,
     },
+    /// Remove the assets that saves have left in a folder, and that none of its scenes uses
+    Clean {
+        /// The folder that holds the scenes and their folder `assets`
+        folder: PathBuf,
+        /// List them, and remove nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
 }
 
 fn main() -> ExitCode {
@@ -62,6 +71,7 @@ fn main() -> ExitCode {
         Command::Convert { input, output, reading } => {
             reading.load(&input).and_then(|content| convert::write(&content, &output))
         }
+        Command::Clean { folder, dry_run } => clean::run(&folder, dry_run),
     };
     outcome.map_or_else(
         |error| {

@@ -4,7 +4,7 @@ use fourfold_messages::ResolvedInput;
 use fourfold_simulation::{Order, Simulation};
 
 use super::simulation::Feed;
-use super::{Reply, Settle};
+use super::{Reply, Settle, Watcher};
 use crate::{Result, ViewId, World};
 
 /// Sends a reply. It waits until the figures are up to date, so that the caller sees its own edit in them.
@@ -17,6 +17,7 @@ pub(crate) enum Request {
     SetRunning(bool),
     Order(Order),
     Call(Call),
+    Watch(Watcher),
     /// Answered when the steps have run.
     Step(u64, Reply<()>),
     /// Answered when the world is there.
@@ -28,7 +29,7 @@ pub(crate) enum Request {
     CloseView(ViewId),
 }
 
-/// Whether a call may change the state, which a recording must then own up to.
+/// Whether a call may change the state, which a recording must then hold.
 #[derive(Clone, Copy)]
 pub(crate) enum Intent {
     Edit,

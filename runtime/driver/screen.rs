@@ -37,6 +37,7 @@ pub(crate) struct ViewChange {
     pub(crate) redraw: bool,
     pub(crate) break_device: bool,
     pub(crate) target: Option<Opened>,
+    pub(crate) captures: Vec<Reply<Screenshot>>,
     pub(crate) close: Option<Reply<()>>,
 }
 
@@ -157,17 +158,17 @@ impl Screen {
                 }
                 reply.send(Ok(()));
             }
-            Settle::Capture(reply) => {
-                reply.send(self.capture(shared, |backend, film| {
-                    Ok(Screenshot { size: film.size(), rgba: backend.capture(film)? })
-                }))
-            }
+            Settle::Capture(reply) => reply.send(self.screenshot(shared)),
             Settle::CaptureIds(reply) => reply.send(self.capture(shared, |backend, film| {
                 let nodes = backend.capture_slots(film)?.into_iter().map(|slot| film.node(slot.checked_sub(1)?));
                 Ok(IdBuffer { size: film.size(), nodes: nodes.collect() })
             })),
         }
         Ok(())
+    }
+
+    fn screenshot(&mut self, shared: &Shared) -> Result<Screenshot> {
+        self.capture(shared, |backend, film| Ok(Screenshot { size: film.size(), rgba: backend.capture(film)? }))
     }
 
     fn capture<T>(
@@ -204,7 +205,8 @@ impl Screen {
     pub(super) fn turn(&mut self, shared: &Shared, on_frame: &mut FrameHook) -> Result<Option<Reply<()>>> {
         // Taken first, so that whatever was sent before it is seen below.
         let settle = self.settling.take().or_else(|| self.settles.try_recv().ok());
-        if let Some(ViewChange { size, scale_factor, visible, graphs, redraw, break_device, target, close }) =
+        let mut wanted = Vec::new();
+        if let Some(ViewChange { size, scale_factor, visible, graphs, redraw, break_device, target, captures, close }) =
             self.changes.take()
         {
             if close.is_some() {
@@ -221,7 +223,7 @@ impl Screen {
             size.into_iter().for_each(|size| self.resize(size, shared));
             scale_factor.into_iter().for_each(|factor| self.actor.set_scale_factor(factor));
             graphs.into_iter().for_each(|(camera, graph)| self.actor.set_graph(camera, graph));
-            self.visible = visible.unwrap_or(self.visible);
+            (self.visible, wanted) = (visible.unwrap_or(self.visible), captures);
             if break_device {
                 self.gpu.break_device();
             }
@@ -237,6 +239,11 @@ impl Screen {
             self.settle(settle, shared, on_frame)?;
         } else if self.actor.next_frame().is_some_and(|due| due <= shared.now()) {
             self.frame(shared, on_frame)?;
+        }
+        if !wanted.is_empty() {
+            self.actor.refresh_live();
+            let picture = self.screenshot(shared);
+            wanted.into_iter().for_each(|reply| reply.send(picture.clone()));
         }
         self.return_buffers();
         Ok(None)

@@ -12,11 +12,14 @@ use super::animation::Sampler;
 use super::crew::Station;
 use super::reel::Reel;
 use super::request::{Answer, Request};
+use super::watchers::Watchers;
 use super::{Mailbox, Reply, Settle, Shared};
 use crate::{Result, ViewId, World};
 
 /// No step begins once a turn has lasted this long, so that five slow steps do not become one very slow frame.
 const TURN: Duration = Duration::from_millis(25);
+/// What commands and input change reaches the watches with the next step if that is this near, and otherwise at once.
+const WATCH_PATIENCE: Duration = Duration::from_millis(50);
 
 /// What passes between the simulation and one view's renderer.
 pub(crate) struct Feed {
@@ -35,6 +38,9 @@ pub(super) struct SimulationStation {
     feeds: BTreeMap<ViewId, Feed>,
     reel: Option<Reel>,
     answers: Vec<Answer>,
+    watchers: Watchers,
+    /// Whether a step has run since the watches were last due.
+    has_stepped: bool,
     /// Only the host makes this request, and it waits for it.
     stepping: Option<Reply<()>>,
 }
@@ -48,17 +54,19 @@ impl SimulationStation {
         feeds: BTreeMap<ViewId, Feed>,
         reel: Option<Reel>,
     ) -> Self {
-        Self { actor, from_host, from_handles, sampler, feeds, reel, answers: Vec::new(), stepping: None }
+        let (answers, watchers, has_stepped, stepping) = Default::default();
+        Self { actor, from_host, from_handles, sampler, feeds, reel, answers, watchers, has_stepped, stepping }
     }
 
     /// Serves what has arrived so far, and no more, so that a flood cannot hold up steps.
-    fn serve(&mut self) -> Result<()> {
+    fn serve(&mut self, shared: &Shared) -> Result<()> {
         // The host's are counted first, so that what it sent by a handle before one of them is served before it too.
         let (from_host, from_handles) = (self.from_host.len(), self.from_handles.len());
         if from_host + from_handles == 0 {
             return Ok(());
         }
         let _zone = Zone::new("requests");
+        self.watchers.are_stale = true;
         plot(Plot::RequestQueue, (from_host + from_handles) as f64);
         for request in self.from_handles.try_iter().take(from_handles).chain(self.from_host.try_iter().take(from_host))
         {
@@ -67,6 +75,7 @@ impl SimulationStation {
                 Request::SetRunning(running) => self.actor.set_running(running)?,
                 Request::Order(order) => self.actor.order(order)?,
                 Request::Call(call) => self.answers.extend(call(&mut self.actor)?),
+                Request::Watch(watcher) => self.watchers.add(watcher),
                 Request::Step(count, reply) => {
                     self.actor.control(|world| world.request_steps(count))?;
                     self.stepping = Some(reply);
@@ -77,7 +86,8 @@ impl SimulationStation {
                 },
                 Request::EndRecording(reply) => {
                     let last = self.actor.end_recording();
-                    reply.send(last.and_then(|last| self.reel.take().map_or(Ok(()), |mut reel| reel.write(&last))));
+                    let write = |last: Vec<u8>, mut reel: Reel| reel.write(&last, |warning| shared.warn(warning));
+                    reply.send(last.and_then(|last| self.reel.take().map_or(Ok(()), |reel| write(last, reel))));
                 }
                 Request::Settle(view, settle) => {
                     if let Some(feed) = self.feeds.get_mut(&view) {
@@ -107,6 +117,7 @@ impl SimulationStation {
         self.actor.finish(|| self.sampler.receive(shared))?;
         let ended = shared.now();
         self.actor.stepped(began, ended);
+        (self.watchers.are_stale, self.has_stepped) = (true, true);
         drop(zone);
         step_mark();
         plot(Plot::DroppedTime, self.actor.tally().playback.dropped_time);
@@ -116,7 +127,9 @@ impl SimulationStation {
 
     /// Tells the renderer, the figures and whoever waits what has happened.
     fn announce(&mut self, shared: &Shared) -> Result<()> {
-        self.record()?;
+        if let Some(reel) = &mut self.reel {
+            reel.write(&self.actor.take_recorded(), |warning| shared.warn(warning))?;
+        }
         for (&view, feed) in &self.feeds {
             feed.spent.try_iter().for_each(|buffer| self.actor.recycle(view, buffer));
             if let Some(snapshot) = self.actor.publish(view, shared.now(), feed.settling.is_some()) {
@@ -134,8 +147,10 @@ impl SimulationStation {
             (stats.bodies, stats.colliders) = (tally.bodies, tally.colliders);
             (stats.joints, stats.solver_memory, stats.replayed) = (tally.joints, tally.solver_bytes, tally.replayed);
             (stats.active_bodies, stats.contacts) = (tally.active_bodies, tally.contacts);
+            (stats.history_memory, stats.held_commands) = (world.history_memory() as u64, tally.held_commands);
             (stats.dropped_time, stats.snapshot_buffers) = (tally.playback.dropped_time, tally.buffers);
         });
+        self.refresh_watches(shared)?;
         shared.set_progress(self.actor.is_finished(), self.actor.is_halted());
         self.answers.drain(..).for_each(|answer| answer());
         for (&view, feed) in &mut self.feeds {
@@ -149,8 +164,12 @@ impl SimulationStation {
         Ok(())
     }
 
-    fn record(&mut self) -> Result<()> {
-        self.reel.as_mut().map_or(Ok(()), |reel| reel.write(&self.actor.take_recorded()))
+    /// A feed's commands do not each bring a refresh: while steps are running, the next one does.
+    fn refresh_watches(&mut self, shared: &Shared) -> Result<()> {
+        let now = shared.now();
+        let is_awaited = std::mem::take(&mut self.has_stepped) || !self.answers.is_empty() || self.watchers.has_new;
+        let is_due = is_awaited || self.actor.next_step(now).is_none_or(|due| due > now + WATCH_PATIENCE);
+        if is_due && !self.actor.is_catching_up() { self.watchers.refresh(self.actor.world()) } else { Ok(()) }
     }
 }
 
@@ -163,7 +182,7 @@ impl Station for SimulationStation {
         shared.simulate_here();
         let turn_ends = shared.now() + TURN;
         loop {
-            self.serve()?;
+            self.serve(shared)?;
             self.announce(shared)?;
             let now = shared.now();
             match self.actor.next_step(now) {
@@ -181,7 +200,7 @@ impl Drop for SimulationStation {
     fn drop(&mut self) {
         self.from_handles.try_iter().for_each(drop);
         // The run is over, so there is nobody to tell of an error. If it failed, what led up to that is recorded.
-        _ = self.record();
+        _ = self.reel.as_mut().map(|reel| reel.write(&self.actor.abandon_recording(), |_| {}));
         _ = self.actor.control(World::unmount);
     }
 }

@@ -27,6 +27,7 @@ fn plan(mode: Mode) -> Plan {
     let frame_interval = Duration::from_millis(16);
     Plan {
         tape: None,
+        replaces_recording: false,
         mode,
         quality: Quality { api: None, antialias: false, frame_rate: None },
         solver_threads: 1,

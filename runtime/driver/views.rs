@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use fourfold_messages::{Extent, require};
@@ -28,6 +29,31 @@ struct Link {
     #[cfg(feature = "window")]
     pane: Option<Pane>,
     on_hosts_device: bool,
+    /// Whether its [`ViewGuard`] has been dropped. The rest of the view then goes in the host's next call.
+    is_dropped: Arc<AtomicBool>,
+}
+
+/// Closes a view when it is dropped, without the runtime at hand.
+#[cfg(feature = "egui")]
+pub(crate) struct ViewGuard {
+    changes: Latest<ViewChange>,
+    is_dropped: Arc<AtomicBool>,
+    host_bell: Arc<Bell>,
+}
+
+#[cfg(feature = "egui")]
+impl Drop for ViewGuard {
+    fn drop(&mut self) {
+        self.is_dropped.store(true, Ordering::Release);
+        self.changes.update(|pending| pending.get_or_insert_default().close = Some(Reply::new(None).0));
+        self.host_bell.ring();
+    }
+}
+
+impl Link {
+    fn is_dropped(&self) -> bool {
+        self.is_dropped.load(Ordering::Acquire)
+    }
 }
 
 pub(super) struct Views {
@@ -71,8 +97,10 @@ impl Views {
         let asked = changes.clone();
         let courier =
             self.courier.with_alarm(move || asked.update(|pending| pending.get_or_insert_default().redraw = true));
+        let mut actor = RenderActor::new(id, fourfold_render::Settings { extent, frame_interval, ..self.settings });
+        actor.set_alarm(courier.alarm.clone());
         let screen = Screen {
-            actor: RenderActor::new(id, fourfold_render::Settings { extent, frame_interval, ..self.settings }),
+            actor,
             gpu: Gpu::new(id, target, courier, Latest::new(Some(&self.render_bell)), shared),
             visible: true,
             refused_since: None,
@@ -103,8 +131,14 @@ impl Views {
             #[cfg(feature = "window")]
             pane: target.window.take().map(Pane::new),
             on_hosts_device: target.on_hosts_device,
+            is_dropped: self.links.open.get(&id).map(|old| old.is_dropped.clone()).unwrap_or_default(),
         };
         self.links.retired.extend(self.links.open.insert(id, link).map(|old| old.opener));
+        self.note_dependence(shared);
+    }
+
+    fn unlink(&mut self, id: ViewId, shared: &Shared) {
+        self.links.retired.extend(self.links.open.remove(&id).map(|link| link.opener));
         self.note_dependence(shared);
     }
 
@@ -123,7 +157,23 @@ impl Views {
 impl Driver {
     /// Oldest first.
     pub(crate) fn views(&self) -> impl Iterator<Item = ViewId> {
-        self.views.links.open.keys().copied()
+        self.views.links.open.iter().filter(|(_, link)| !link.is_dropped()).map(|(&id, _)| id)
+    }
+
+    /// For a view that exists.
+    #[cfg(feature = "egui")]
+    pub(crate) fn guard_view(&self, id: ViewId) -> ViewGuard {
+        let Link { changes, is_dropped, .. } = &self.views.links.open[&id];
+        ViewGuard { changes: changes.clone(), is_dropped: is_dropped.clone(), host_bell: self.views.host_bell.clone() }
+    }
+
+    /// Takes each view whose guard has been dropped out of the input actor and the simulation.
+    pub(super) fn forget_dropped_views(&mut self) -> Result<()> {
+        while let Some((&id, _)) = self.views.links.open.iter().find(|(_, link)| link.is_dropped()) {
+            self.views.unlink(id, &self.shared);
+            self.post(FromHost::CloseView(id))?;
+        }
+        Ok(())
     }
 
     #[cfg(feature = "window")]
@@ -151,7 +201,7 @@ impl Driver {
 
     pub(crate) fn check_view(&self, id: ViewId) -> Result<()> {
         let stale = || Error::new(ErrorCode::StaleHandle, format!("{id} was removed, or never existed here"));
-        self.views.links.open.get(&id).map(drop).ok_or_else(stale)
+        self.views.links.open.get(&id).filter(|link| !link.is_dropped()).map(drop).ok_or_else(stale)
     }
 
     pub(crate) fn change_view(&self, id: ViewId, change: impl FnOnce(&mut ViewChange)) {
@@ -188,8 +238,7 @@ impl Driver {
         self.post(FromHost::CloseView(id))?;
         let (reply, closed) = Reply::new(Some(self.crew.bell.clone()));
         self.change_view(id, |view| view.close = Some(reply));
-        self.views.links.retired.extend(self.views.links.open.remove(&id).map(|link| link.opener));
-        self.views.note_dependence(&self.shared);
+        self.views.unlink(id, &self.shared);
         if self.drive_until(Some(Instant::now() + PATIENCE), |_| closed.try_recv().ok())?.is_none() {
             let message = format!("the renderer did not let go of {id} within {PATIENCE:?}");
             return Err(Error::new(ErrorCode::InvalidApplicationState, message));

@@ -34,6 +34,7 @@ pub(crate) enum Tape {
 
 pub(crate) struct Plan {
     pub(crate) tape: Option<Tape>,
+    pub(crate) replaces_recording: bool,
     pub(crate) mode: Mode,
     pub(crate) quality: Quality,
     pub(crate) solver_threads: usize,
@@ -127,7 +128,7 @@ impl Driver {
         let reel = match plan.tape {
             Some(Tape::Record(path)) => {
                 actor.record();
-                Some(Reel::open(path)?)
+                Some(Reel::open(path, plan.replaces_recording)?)
             }
             Some(Tape::Replay(recording)) => actor.replay(recording).map(|()| None)?,
             None => None,

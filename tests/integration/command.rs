@@ -213,3 +213,27 @@ fn with_no_vulkan_driver_it_falls_back_to_opengl_and_says_so_unless_vulkan_was_n
     expect(command.env_remove("WGPU_BACKEND"), 0, "draws with OpenGL");
     expect(command.env("WGPU_BACKEND", "vulkan"), 1, "that WGPU_BACKEND names");
 }
+
+#[test]
+fn neither_a_recording_nor_a_screenshot_replaces_the_file_that_is_viewed() {
+    let desk = Desk::new();
+    let before = std::fs::read(desk.0.path().join("model.gltf")).unwrap();
+    let view = |flags: &str| desk.command(&format!("view model.gltf --headless --steps 1 --size 8x8 {flags}"));
+    expect(&mut view("--record model.gltf --replace-recording"), 1, "is not a recording");
+    expect(&mut view("--screenshot model.gltf"), 1, "is not a picture");
+    assert_eq!(std::fs::read(desk.0.path().join("model.gltf")).unwrap(), before);
+}
+
+#[test]
+fn clean_lists_and_removes_the_assets_of_a_scene_that_has_gone() {
+    let desk = Desk::new();
+    expect(&mut desk.command("convert model.gltf out/model.four.json"), 0, "");
+    let clean =
+        |flags: &str| String::from_utf8(desk.command(&format!("clean out{flags}")).output().unwrap().stdout).unwrap();
+    assert_eq!(clean(""), "");
+    std::fs::remove_file(desk.0.path().join("out/model.four.json")).unwrap();
+    let listed = clean(" --dry-run");
+    assert!(listed.starts_with("out") && listed.lines().all(|path| desk.0.path().join(path).exists()), "{listed}");
+    assert_eq!((clean(""), clean("")), (listed, String::new()));
+    expect(&mut desk.command("clean nowhere"), 1, "cannot list");
+}

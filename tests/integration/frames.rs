@@ -282,3 +282,32 @@ fn a_character_in_the_air_is_left_behind_by_a_deck_that_lurches() {
     rig.edit(|world| world.modify(ship, |frame: &mut ReferenceFrame| frame.velocity.x += 3.0));
     assert_near(rates(&rig.film(sailor, 20))[19], Vec3::Y * (6.0 - 9.81 * 29.5 * DT), 1e-3);
 }
+
+#[test]
+fn a_float_in_a_lift_that_speeds_up_keeps_its_draught() -> Result<()> {
+    let mut world = World::new();
+    let lift = world.spawn((ReferenceFrame::default(), PhysicsWorld::new_3d()))?;
+    world.spawn((Parent(lift), Field::buoyancy(1000.0, 3.0)))?;
+    let float = world.spawn((Parent(lift), Body::dynamic().mass(500.0), Collider::cuboid(2.0, 0.25, 2.0)))?;
+    world.add_system("rise", Priority::UPDATE, move |world| {
+        world.modify(lift, |frame: &mut ReferenceFrame| frame.velocity.y += 6.0 / 60.0)
+    });
+    let mut rig = Rig::new(world);
+    rig.steps(300);
+    // It is half as dense as the water, whatever the two weigh.
+    assert_near(rig.world().transform(float)?.position, Vec3::ZERO, 2e-3);
+    Ok(())
+}
+
+#[test]
+fn a_character_that_falls_in_a_turning_frame_falls_straight_down_as_seen_from_outside() -> Result<()> {
+    let mut world = World::new();
+    let carousel = world.spawn((ReferenceFrame::default().spin(DVec3::Y * 0.5), PhysicsWorld::new_3d()))?;
+    // Its walk cancels the frame's speed there, at first.
+    let walker = (Character::new().walk(Vec3::Z * 2.0), Collider::capsule(0.3, 1.0));
+    let walker = world.spawn((Parent(carousel), Transform::at(4.0, 0.0, 0.0), walker))?;
+    let mut rig = Rig::new(world);
+    rig.steps(90);
+    assert_near(position(rig.world(), walker).with_y(0.0), Vec3::X * 4.0, 0.06);
+    Ok(())
+}

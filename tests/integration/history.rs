@@ -1,5 +1,7 @@
 //! Going back into a world's recent past, and playing it again.
 
+mod feeds;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 

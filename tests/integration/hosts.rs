@@ -243,3 +243,35 @@ fn a_device_without_compute_refuses_particles_on_the_gpu_at_set_up_and_warns_of_
     assert!(next(&mut runtime, &warnings)?.contains("lacks compute shaders"));
     Ok(())
 }
+
+#[cfg(feature = "egui")]
+#[test]
+fn a_dropped_egui_view_frees_its_gpu_memory_and_is_drawn_no_more() -> Result<()> {
+    use fourfold::egui_038::{View, egui_wgpu};
+
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    (descriptor.backends, descriptor.backend_options.noop.enable) = (wgpu::Backends::NOOP, true);
+    let (instance, options) = (wgpu::Instance::new(descriptor), fourfold::egui_038::wgpu_options());
+    let gpu =
+        pollster::block_on(egui_wgpu::RenderState::create(&options, &instance, None, Default::default())).unwrap();
+    for &mode in Mode::ALL {
+        let mut runtime = Runtime::builder(moving_world()).mode(mode).start()?;
+        // More than a runtime can have at once.
+        for _ in 0..70 {
+            let view = View::new(&mut runtime, &gpu)?;
+            runtime.view(view.id())?.resize(Size::new(16, 16));
+        }
+        let view = View::new(&mut runtime, &gpu)?;
+        runtime.view(view.id())?.resize(Size::new(16, 16));
+        until(&mut runtime, |runtime| (runtime.stats().buffer_memory > 0).then_some(()))?;
+        drop(view);
+        assert_eq!(runtime.views().count(), 0);
+        until(&mut runtime, |runtime| {
+            (runtime.stats().buffer_memory == 0 && runtime.stats().snapshot_buffers == 0).then_some(())
+        })?;
+        let frames = runtime.stats().frames;
+        runtime.step(10)?;
+        assert_eq!(runtime.finish()?.stats.frames, frames, "{mode}");
+    }
+    Ok(())
+}

@@ -318,3 +318,29 @@ fn a_ball_of_any_speed_has_bounced_when_it_hears_of_a_brick_and_a_near_miss_is_n
     assert_refused(World::new().spawn(Collider::rectangle(1.0, 1.0)), ErrorCode::InvalidValue, "new_2d");
     Ok(())
 }
+
+#[test]
+fn removing_a_physics_world_or_changing_its_units_ends_its_contacts_and_overlaps() -> Result<()> {
+    type Change = fn(&mut World, NodeId) -> Result<()>;
+    let changes: [Change; 2] = [
+        |world, room| world.remove::<PhysicsWorld>(room).map(drop),
+        |world, room| world.modify(room, |it: &mut PhysicsWorld| it.units.mass = fourfold::MassUnit::Gram),
+    ];
+    for change in changes {
+        let mut world = World::new();
+        let room = world.spawn(PhysicsWorld::new_3d())?;
+        world.spawn((Parent(room), Transform::at(0.0, -0.5, 0.0), Collider::cuboid(9.0, 1.0, 9.0)))?;
+        let zone = world.spawn((Parent(room), Collider::sphere(3.0).sensor()))?;
+        let ball = world.spawn((Parent(room), Transform::at(0.0, 0.5, 0.0), Body::dynamic(), Collider::sphere(0.5)))?;
+        world.on(ball, |world, _: &CollisionStarted| log(world, "touch"))?;
+        world.on(ball, |world, _: &CollisionEnded| log(world, "part"))?;
+        world.on(zone, |world, _: &SensorEntered| log(world, "enter"))?;
+        world.on(zone, |world, _: &SensorExited| log(world, "exit"))?;
+        let mut rig = Rig::new(world);
+        rig.steps(60);
+        rig.edit(|world| change(world, room));
+        rig.steps(60);
+        assert_eq!(logged(rig.world()), ["touch", "enter", "part", "exit", "touch", "enter"]);
+    }
+    Ok(())
+}

@@ -1,5 +1,8 @@
 //! Recording a run, and playing it back.
 
+mod edits;
+mod files;
+
 use std::path::{Path, PathBuf};
 
 use fourfold::prelude::*;
@@ -90,7 +93,7 @@ fn a_player_seeks_and_steps_both_ways_by_call_or_by_key() -> Result<()> {
 }
 
 #[test]
-fn divergence_names_its_first_step_and_an_edit_that_caused_it() -> Result<()> {
+fn divergence_names_its_first_step_and_the_code_that_an_edit_added() -> Result<()> {
     let folder = TempDir::new().unwrap();
     let (path, _) = record(folder.path(), 40)?;
     let play = |world| {
@@ -107,14 +110,14 @@ fn divergence_names_its_first_step_and_an_edit_that_caused_it() -> Result<()> {
     let mut runtime =
         paused(8, Mode::MainThread)?.record(&path).on_warning(move |warning| _ = tell.send(warning.code)).start()?;
     runtime.step(5)?;
-    runtime.edit(|world| world.set_gravity(Vec3::Y))??;
+    runtime.edit(|world| world.add_system("invert", Priority::UPDATE, |world| world.set_gravity(Vec3::Y)))?;
     runtime.step(5)?;
     runtime.finish()?;
     assert_eq!(told.try_iter().filter(|&code| code == WarningCode::NotReplayable).count(), 1);
     assert_refused(
         play(junkyard(8, false)?),
         ErrorCode::ReplayDiverged,
-        "step 6: the bodies differ. The run was changed after step 5 by an edit",
+        "step 6: the bodies differ. After step 5 an edit added code",
     );
     Ok(())
 }
@@ -142,7 +145,7 @@ fn a_recording_that_is_cut_anywhere_plays_up_to_the_cut_and_a_damaged_one_is_ref
     assert_refused(
         Recording::from_bytes(&[&bytes[..8], &[9; 4]].concat()),
         ErrorCode::UnsupportedVersion,
-        "reads up to 1",
+        "reads up to 2",
     );
     assert_refused(Recording::load(folder.path().join("none.rec")), ErrorCode::Io, "none.rec");
     let foreign = Runtime::builder(World::new()).replay(Recording::load(&path)?).build();

@@ -1,11 +1,12 @@
 //! Scene files.
 
 mod assets;
-mod attic;
+pub(crate) mod attic;
 mod by_hand;
 mod formats;
 mod newcomers;
 mod round_trips;
+mod saving;
 mod untrusted;
 
 use std::fs;

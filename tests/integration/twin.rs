@@ -159,7 +159,8 @@ fn a_session_with_scrubbing_ends_in_one_state_in_every_mode_and_in_its_replay() 
     let folder = tempfile::tempdir()?;
     let (path, mut hashes) = (folder.path().join("twin.rec"), Vec::new());
     for &mode in Mode::ALL {
-        let mut bench = program(mode).and_then(|(builder, charts)| Bench::of((builder.record(&path), charts)))?;
+        let mut bench = program(mode)
+            .and_then(|(builder, charts)| Bench::of((builder.record(&path).replace_recording(true), charts)))?;
         hashes.push(session(&mut bench)?);
         bench.harness.into_runtime().finish()?;
     }

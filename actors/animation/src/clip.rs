@@ -80,6 +80,10 @@ impl Clip {
         *self.0.id.get_or_init(digest)
     }
 
+    fn key_bytes(&self) -> usize {
+        self.tracks().iter().map(Track::key_bytes).sum()
+    }
+
     fn stored(&self) -> Stored {
         let Content { name, duration, tracks, markers, .. } = (*self.0).clone();
         Stored { name, duration, tracks: tracks.into_iter().map(StoredTrack).collect(), markers }
@@ -97,7 +101,7 @@ struct Stored {
 /// Writes a reference, the digest of the content. A snapshot or a recording holds the content itself once.
 impl Serialize for Clip {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        shelf::shelve(self, self.id(), || self.stored(), serializer)
+        shelf::shelve(self, self.id(), || self.key_bytes(), || self.stored(), serializer)
     }
 }
 

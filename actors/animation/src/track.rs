@@ -50,6 +50,10 @@ struct Fields {
 pub(crate) struct StoredTrack(#[serde(with = "Fields")] pub(crate) Track);
 
 impl Track {
+    pub(crate) fn key_bytes(&self) -> usize {
+        size_of_val(&*self.times) + size_of_val(&*self.values)
+    }
+
     /// A track of a property's values at `times`, in seconds.
     ///
     /// # Errors

@@ -8,7 +8,7 @@ mod timeline;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fourfold_messages::{Extent, NodeId, Overlay, PoseSnapshot, Result, Seen, Size, ViewId, Warning};
+use fourfold_messages::{Alarm, Extent, NodeId, Overlay, PoseSnapshot, Result, Seen, Size, ViewId, Warning};
 
 use crate::frame::render_time;
 use crate::shots::Shared;
@@ -188,6 +188,7 @@ impl RenderActor {
         // A simulation on this thread has had no turn during the wait, so it has nothing for a later moment.
         let moment = if self.settings.cadence == Cadence::Current { began } else { now };
         self.timeline.advance(moment, &mut self.mirror);
+        self.mirror.refresh_live();
         self.now = now;
         let Settings { frame_interval, .. } = self.settings;
         // Frames keep their phase through ordinary lateness, and do not hurry to make up for a long wait.
@@ -214,6 +215,17 @@ impl RenderActor {
         }
         self.outdated |= self.queued() > 0 || !self.mirror.is_at_rest();
         self.timeline.drain(&mut self.mirror);
+        self.mirror.refresh_live();
+    }
+
+    /// Has `alarm` rung, from any thread, when live geometry needs a frame.
+    pub fn set_alarm(&mut self, alarm: Arc<Alarm>) {
+        self.mirror.set_alarm(alarm);
+    }
+
+    /// Takes in the latest live geometry, for a picture that is made without playing on.
+    pub fn refresh_live(&mut self) {
+        self.mirror.refresh_live();
     }
 
     /// Does the share of [`film`](Self::film) that does not depend on the camera, so that steering which arrives

@@ -3,6 +3,7 @@
 
 mod anchor;
 mod drift;
+mod live;
 mod order;
 mod poses;
 mod spaces;
@@ -61,6 +62,9 @@ pub struct Mirror {
     with_matrix: SlotSet,
     /// Those whose picture changes with time alone.
     restless: SlotSet,
+    /// Those that have live geometry, and what wakes the view when that changes.
+    live: SlotSet,
+    alarm: Option<std::sync::Arc<fourfold_messages::Alarm>>,
     hierarchy: Hierarchy,
     /// A previous one is meaningful only for a slot in `moving` or `swept`.
     poses: Poses,
@@ -139,6 +143,7 @@ impl Mirror {
 
         for NodeChange { slot, record } in changes {
             let (slot, index) = (*slot, *slot as usize);
+            self.note_live(slot, record.as_mut());
             self.order.note(slot, self.records[index].as_ref(), record.as_ref());
             self.spaces.note(slot, self.records[index].as_ref(), record.as_ref());
             let is_widget = |record: &NodeRecord| record.dressing.as_ref().is_some_and(|it| it.widget.is_some());

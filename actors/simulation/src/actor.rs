@@ -92,6 +92,8 @@ pub struct Tally {
     pub solver_bytes: u64,
     /// How many steps of a recording have been played.
     pub replayed: Option<u64>,
+    /// Commands that wait for the world to return from its past.
+    pub held_commands: usize,
     /// Snapshot buffers that exist.
     pub buffers: usize,
     /// The state of the clock.
@@ -170,7 +172,7 @@ impl Simulation {
     }
 
     /// Whether steps are owed that are not to be seen.
-    fn is_catching_up(&self) -> bool {
+    pub fn is_catching_up(&self) -> bool {
         (self.world.controls.catch_up > 0 || self.tape.player().is_some_and(|player| player.is_seeking()))
             && self.may_step()
     }
@@ -320,6 +322,7 @@ impl Simulation {
             joints: census.joints,
             solver_bytes: census.bytes,
             replayed: self.tape.player().map(|player| player.position),
+            held_commands: self.orders.held(),
             buffers,
             playback,
         }

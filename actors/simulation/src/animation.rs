@@ -25,6 +25,7 @@ pub use timeline::{Moment, Timeline, TimelineFinished, TimelineMut, Tween};
 
 use crate::{Event, World};
 use channels::Change;
+pub(crate) use claims::TransientClaims;
 use claims::{Claims, Holder};
 pub(crate) use timeline::Lent;
 
@@ -71,6 +72,11 @@ pub(crate) struct Animation {
 impl Animation {
     pub(crate) fn assume(&mut self, other: &Self) {
         self.claims.clone_from(&other.claims);
+        self.unsettle();
+    }
+
+    /// Has the next step check that every animator holds what it needs.
+    pub(crate) fn unsettle(&mut self) {
         self.settled = false;
     }
 }

@@ -1,6 +1,8 @@
 //! The file format of snapshots, recordings and packages: a signature, a version, and then entries that are each checked on
 //! their own, so that a file which was cut short can be told from one that is damaged.
 
+mod delta;
+mod entries;
 mod package;
 mod recording;
 mod state;
@@ -11,19 +13,20 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
 
+pub(crate) use delta::Base;
+use entries::Entries;
 pub(crate) use package::{read_package, write_package};
 pub use recording::Recording;
-pub(crate) use recording::SIZE_LIMIT;
-pub(crate) use state::{Code, Loaded, unpack};
+pub(crate) use recording::{Bookmark, Cursor, Item};
+pub(crate) use state::{Code, Loaded, load, unpack};
 
-use crate::World;
+use crate::input::Pointing;
+use crate::{Input, World};
 
-const VERSION: u32 = 1;
 /// The most that one entry may hold, once it is unpacked.
 const ENTRY_LIMIT: usize = 2 << 30;
 /// How each signature begins.
 pub(crate) const SIGNATURE_STEM: &[u8] = b"4FOLD";
-const HEADING: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -41,6 +44,14 @@ impl Kind {
         }
     }
 
+    /// That of the format which is written.
+    fn version(self) -> u32 {
+        match self {
+            Self::Snapshot | Self::Package => 1,
+            Self::Recording => 2,
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Snapshot => "snapshot",
@@ -54,7 +65,12 @@ impl Kind {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Cause {
     Input(ResolvedInput),
-    Command { name: String, bytes: ByteBuf },
+    Command {
+        name: String,
+        bytes: ByteBuf,
+    },
+    /// What was left by input that met something transient, and changed nothing else.
+    Held(Box<(Input, Pointing)>),
 }
 
 /// The controls as handlers and systems could read them.
@@ -62,6 +78,21 @@ pub(crate) enum Cause {
 pub(crate) struct Pace {
     pub(crate) paused: bool,
     pub(crate) time_scale: f64,
+    /// The first step of the world's history. Version 1 lacks it, and has the steps that were run in the past instead.
+    #[serde(default)]
+    pub(crate) history_start: Option<u64>,
+}
+
+impl Pace {
+    pub(crate) fn of(world: &World) -> Self {
+        let (paused, time_scale) = (world.controls.paused, world.controls.time_scale);
+        Self { paused, time_scale, history_start: Some(world.history_start()) }
+    }
+
+    pub(crate) fn apply(self, world: &mut World) {
+        (world.controls.paused, world.controls.time_scale) = (self.paused, self.time_scale);
+        world.recorded_history = self.history_start;
+    }
 }
 
 /// A world's two digests.
@@ -90,11 +121,20 @@ pub(crate) enum Entry {
         packed: ByteBuf,
     },
     Snapshot(ByteBuf),
+    /// In version 1.
     Cause(Cause),
+    /// A packed list of causes, each after its pace.
+    Causes(ByteBuf),
+    /// The name of a type of command, before the first that it has.
+    CommandType(String),
+    /// The state that an edit or a stay in the past left, as a packed difference from the latest snapshot.
+    State(ByteBuf),
     Pace(Pace),
     /// The world was changed in a way that is not in the file.
     Edit,
     Step(Digests),
+    /// A step at whose end the world went into its past. The next state is what came of that.
+    UncheckedStep(Digests),
     End(Digests),
     /// One of the files that a package carries.
     File {
@@ -109,7 +149,7 @@ pub(crate) fn damaged(what: impl std::fmt::Display) -> Error {
     Error::new(ErrorCode::InvalidData, format!("it is damaged: {what}"))
 }
 
-fn pack(bytes: &[u8]) -> Result<ByteBuf> {
+pub(crate) fn pack(bytes: &[u8]) -> Result<ByteBuf> {
     fourfold_messages::require!(
         bytes.len() <= ENTRY_LIMIT,
         "its state or one of its assets is over the limit of 2 GiB"
@@ -117,7 +157,7 @@ fn pack(bytes: &[u8]) -> Result<ByteBuf> {
     Ok(lz4_flex::compress_prepend_size(bytes).into())
 }
 
-fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
     if claimed_size(packed)? > ENTRY_LIMIT.min(packed.len().saturating_mul(256)) as u64 {
         return Err(damaged("an entry claims more than it can hold"));
     }
@@ -127,8 +167,6 @@ fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
 pub(crate) struct Writer {
     bytes: Vec<u8>,
     pub(crate) shelf: Shelf,
-    /// How many bytes have been taken.
-    pub(crate) taken: u64,
 }
 
 impl Writer {
@@ -144,7 +182,9 @@ impl Writer {
     }
 
     fn bare(kind: Kind) -> Self {
-        Self { bytes: [&kind.signature()[..], &VERSION.to_le_bytes()].concat(), shelf: Shelf::default(), taken: 0 }
+        let mut shelf = Shelf::default();
+        shelf.keeps_live_pictures = kind == Kind::Snapshot;
+        Self { bytes: [&kind.signature()[..], &kind.version().to_le_bytes()].concat(), shelf }
     }
 
     /// An entry is its length, a check of that, a check of its content, and the content.
@@ -156,37 +196,30 @@ impl Writer {
         Ok(())
     }
 
-    /// Writes what `make` gives, after whatever content it is the first to refer to.
-    pub(crate) fn write_with(&mut self, make: impl FnOnce() -> Result<Entry>) -> Result<()> {
-        let entry = self.shelf.lend(make);
+    /// Writes the content that has been serialised with its shelf for the first time.
+    pub(crate) fn write_content(&mut self) -> Result<()> {
         for (id, content) in self.shelf.take_fresh().collect::<Vec<_>>() {
             self.write(&Entry::Content { id, packed: pack(&content)? })?;
         }
-        self.write(&entry?)
+        Ok(())
     }
 
-    pub(crate) fn snapshot(&mut self, world: &World) -> Result<()> {
-        self.write_with(|| Ok(Entry::Snapshot(pack(&state::encode(world)?)?)))
+    /// Writes the content that a world refers to, and gives the bytes of its state.
+    pub(crate) fn encode_state(&mut self, world: &World) -> Result<Vec<u8>> {
+        let state = self.shelf.lend(|| state::encode(world));
+        self.write_content().and(state)
+    }
+
+    /// Returns the state as it was before it was packed.
+    pub(crate) fn snapshot(&mut self, world: &World) -> Result<Vec<u8>> {
+        let state = self.encode_state(world)?;
+        self.write(&Entry::Snapshot(pack(&state)?)).map(|()| state)
     }
 
     /// What has been written since the last call.
     pub(crate) fn take(&mut self) -> Vec<u8> {
-        self.taken += self.bytes.len() as u64;
         std::mem::take(&mut self.bytes)
     }
-}
-
-/// Gives `take` each whole entry but content, which goes on the shelf that is returned.
-fn read(bytes: &[u8], kind: Kind, mut take: impl FnMut(Entry)) -> Result<Shelf> {
-    let mut shelf = Shelf::default();
-    walk(bytes, kind, |entry| match entry {
-        Entry::Content { id, packed } => inflate(&packed).map(|content| shelf.stock(id, &content)),
-        entry => {
-            take(entry);
-            Ok(())
-        }
-    })?;
-    Ok(shelf)
 }
 
 fn claimed_size(packed: &[u8]) -> Result<u64> {
@@ -205,47 +238,22 @@ pub(crate) fn unpacked_size(bytes: &[u8]) -> Result<u64> {
 
 /// Gives `take` each whole entry.
 fn walk(bytes: &[u8], kind: Kind, mut take: impl FnMut(Entry) -> Result<()>) -> Result<()> {
-    if bytes.len() < HEADING && kind.signature().iter().zip(bytes).all(|(a, b)| a == b) {
-        return Err(damaged(if bytes.is_empty() { "it is empty" } else { "it is cut off" }));
-    }
-    let Some((version, mut rest)) = bytes.strip_prefix(kind.signature()).and_then(<[u8]>::split_first_chunk) else {
-        let other = [Kind::Snapshot, Kind::Recording, Kind::Package]
-            .into_iter()
-            .find(|&other| other != kind && bytes.starts_with(other.signature()));
-        let found = other.map(|other| format!(", but a {}", other.name())).unwrap_or_default();
-        return Err(Error::new(ErrorCode::InvalidData, format!("it is not a fourfold {}{found}", kind.name())));
-    };
-    match u32::from_le_bytes(*version) {
-        VERSION => {}
-        0 => return Err(damaged("its version is 0")),
-        newer => {
-            let message = format!("it is in format {newer}, and this version of fourfold reads up to {VERSION}");
-            return Err(Error::new(ErrorCode::UnsupportedVersion, message));
-        }
-    }
-    while let Some((heading, after)) = rest.split_first_chunk::<HEADING>() {
-        let ([length, of_length, of_content], _) = heading.as_chunks::<4>() else { break };
-        let check = |part: &[u8], expected: &[u8; 4]| {
-            let agrees = xxh3_64(part) as u32 == u32::from_le_bytes(*expected);
-            agrees
-                .then_some(())
-                .ok_or_else(|| damaged(format_args!("the entry at byte {} fails its check", bytes.len() - rest.len())))
-        };
-        check(length, of_length)?;
-        let Some((content, after)) = after.split_at_checked(u32::from_le_bytes(*length) as usize) else { break };
-        check(content, of_content)?;
-        take(codec::decode(content)?)?;
-        rest = after;
+    let mut entries = Entries::open(bytes, kind)?;
+    while let Some(entry) = entries.next()? {
+        take(entry)?;
     }
     Ok(())
 }
 
 pub(crate) fn read_snapshot(bytes: &[u8]) -> Result<(Shelf, ByteBuf)> {
-    let mut found = None;
-    let shelf = read(bytes, Kind::Snapshot, |entry| {
-        if let Entry::Snapshot(packed) = entry {
-            found = Some(packed);
+    let (mut shelf, mut found) = (Shelf::default(), None);
+    walk(bytes, Kind::Snapshot, |entry| {
+        match entry {
+            Entry::Content { id, packed } => shelf.stock(id, &inflate(&packed)?),
+            Entry::Snapshot(packed) => found = Some(packed),
+            _ => {}
         }
+        Ok(())
     })?;
     Ok((shelf, found.ok_or_else(|| damaged("it is cut short"))?))
 }

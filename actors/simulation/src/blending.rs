@@ -62,6 +62,10 @@ impl Behaviour for Blend {
     const TYPE_NAME: &'static str = "Blend";
     const REPLACEABLE: bool = true;
 
+    fn acts_on_state(&self) -> bool {
+        true
+    }
+
     fn validate(&self, _: &World, _: crate::scene::Site) -> Result<()> {
         require!((0.0..=1.0).contains(&self.share), "the blend {} is not from 0 to 1", self.share);
         require!(self.stiffness >= 0.0 && self.stiffness.is_finite(), "the stiffness is negative or not finite");

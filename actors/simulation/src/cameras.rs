@@ -28,6 +28,16 @@ macro_rules! steered {
             impl Behaviour for $kind {
                 const TYPE_NAME: &'static str = stringify!($kind);
 
+                fn acts_on_state(&self) -> bool {
+                    matches!(CameraRig::$kind(*self), CameraRig::FirstPerson(_))
+                }
+
+                fn patched(world: &mut World, node: NodeId) {
+                    if world.has::<FirstPerson>(node) {
+                        world.take_rig_back(node);
+                    }
+                }
+
                 fn validate(&self, world: &World, site: Site) -> Result<()> {
                     if let Some(node) = site.node.filter(|&node| !world.has::<Self>(node)) {
                         fourfold_messages::require_related!(world.camera_rig(node.slot()).is_none(), "{SECOND_RIG}");

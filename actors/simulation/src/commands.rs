@@ -1,6 +1,7 @@
 //! Commands: changes to a world as plain data, which any thread can send.
 
 use fourfold_assets::Model;
+use fourfold_messages::measure::Measure;
 use fourfold_messages::{NodeId, Result, Transform, codec};
 use glam::Vec3;
 use serde::de::DeserializeOwned;
@@ -11,10 +12,14 @@ use crate::{Authority, Event, Parent, Scene, World};
 /// A change that is applied between two steps.
 ///
 /// Its sender does not wait for it, so an error from it becomes a warning and the run goes on. A panic ends the run.
-/// To be replayed from a recording, its type must be [registered](World::register_command).
+/// To be replayed from a recording, its type must be [registered](World::register_command). One that arrives while the
+/// world is [in its past](World::is_in_past) waits, and is applied in the present.
 pub trait Command: Serialize + DeserializeOwned + Send + 'static {
     /// The name that recordings and messages know it by.
     const NAME: &'static str;
+
+    /// Whether it is applied at once in the past too, as one that seeks, pauses or forgets the future must be.
+    const ACTS_IN_PAST: bool = false;
 
     /// Makes the change.
     fn apply(self, world: &mut World) -> Result<()>;
@@ -23,6 +28,9 @@ pub trait Command: Serialize + DeserializeOwned + Send + 'static {
 /// A command of a type that the caller does not know.
 pub(crate) trait AnyCommand: Send {
     fn name(&self) -> &'static str;
+    fn acts_in_past(&self) -> bool;
+    /// About how much memory it holds.
+    fn bytes(&self) -> usize;
     fn encode(&self) -> Result<Vec<u8>>;
     fn run(self: Box<Self>, world: &mut World) -> Result<()>;
 }
@@ -30,6 +38,15 @@ pub(crate) trait AnyCommand: Send {
 impl<C: Command> AnyCommand for C {
     fn name(&self) -> &'static str {
         C::NAME
+    }
+
+    fn acts_in_past(&self) -> bool {
+        C::ACTS_IN_PAST
+    }
+
+    fn bytes(&self) -> usize {
+        let Measure { heap_bytes, assets, .. } = Measure::of(self);
+        size_of::<C>() + heap_bytes + assets.iter().map(|&(_, bytes)| bytes).sum::<usize>()
     }
 
     fn encode(&self) -> Result<Vec<u8>> {
@@ -46,7 +63,7 @@ pub(crate) fn load_command<C: Command>(bytes: &[u8]) -> Result<Box<dyn AnyComman
 }
 
 macro_rules! command {
-    ($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } |$world:ident| $apply:expr) => {
+    ($(#[$doc:meta])* $name:ident $($mark:ident)? { $($field:ident: $kind:ty),* } |$world:ident| $apply:expr) => {
         $(#[$doc])*
         #[derive(Clone, Debug, Serialize, Deserialize)]
         pub struct $name {
@@ -62,6 +79,7 @@ macro_rules! command {
 
         impl Command for $name {
             const NAME: &'static str = stringify!($name);
+            $(const $mark: bool = true;)?
 
             fn apply(self, $world: &mut World) -> Result<()> {
                 let Self { $($field),* } = self;
@@ -94,16 +112,16 @@ command! {
 command! {
     /// [`World::seek`], as a command. If it is sent for a given step, one step runs after it.
     #[derive(Copy, PartialEq, Eq)]
-    Seek { step: u64 } |world| world.seek(step)
+    Seek ACTS_IN_PAST { step: u64 } |world| world.seek(step)
 }
 command! {
     /// [`World::open_scene`], as a command. Its warnings become the runtime's.
-    OpenScene { scene: Scene } |world| world.open_scene(&scene).map(|warnings| world.warnings.extend(warnings))
+    OpenScene ACTS_IN_PAST { scene: Scene } |world| world.open_scene(&scene).map(|warnings| world.warnings.extend(warnings))
 }
 command! {
     /// Puts a copy of a model below a node, in place of the node's children, as [`World::spawn_model`] makes it,
     /// and emits [`ModelSet`]. A world that is [in its past](World::is_in_past) first returns to the present.
-    SetModel { node: NodeId, model: Model } |world| {
+    SetModel ACTS_IN_PAST { node: NodeId, model: Model } |world| {
         world.return_to_present()?;
         let old: Vec<_> = world.children(node)?.collect();
         let root = world.spawn_model(&model, Parent(node))?;

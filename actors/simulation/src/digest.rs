@@ -2,7 +2,7 @@
 
 use std::io;
 
-use fourfold_messages::{NodeId, Result};
+use fourfold_messages::{NodeId, Result, shelf};
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -24,6 +24,12 @@ impl io::Write for Digest {
 }
 
 impl Digest {
+    pub(crate) fn of(value: &impl Serialize) -> u64 {
+        let mut digest = Self::default();
+        digest.add(value);
+        digest.0.digest()
+    }
+
     pub(crate) fn add(&mut self, value: &impl Serialize) {
         // The compact format refuses what does not state its length up front, such as a flattened struct.
         if postcard::to_io(value, &mut *self).is_err() {
@@ -40,24 +46,30 @@ fn checksum(numbers: impl IntoIterator<Item = f64>) -> u32 {
 
 impl World {
     /// A digest of the exact bits of all that can affect a later step or the picture: nodes, components, resources,
-    /// bodies, joints, soft bodies, held keys, random state and the count of steps. It is worked out on each call.
+    /// bodies, joints, soft bodies, held keys, random state and the count of steps, less what is [transient](crate::Transient).
+    /// It is worked out on each call.
     ///
     /// Two runs with the same inputs agree on it after every step, in any mode and on any number of threads, on one
     /// platform and one version of fourfold.
     pub fn state_hash(&self) -> u64 {
+        // A shelf may store more than the state has, such as the pictures of live textures.
+        shelf::without(|| self.digest_state())
+    }
+
+    fn digest_state(&self) -> u64 {
         let mut digest = Digest::default();
         digest.add(&(
             self.time,
             self.nodes.arrivals,
             &self.random,
-            &self.input,
+            self.input.persistent(),
             &self.presentation,
             &self.labels.layer_names,
             self.physics(),
         ));
         self.resources.digest(&mut digest);
         self.nodes.vacancies().for_each(|next| digest.add(&next));
-        self.nodes().for_each(|node| self.digest_node(node, &mut digest));
+        self.nodes.persistent_ids().for_each(|node| self.digest_node(node, &mut digest));
         digest.0.digest()
     }
 
@@ -80,7 +92,7 @@ impl World {
             Some(nodes.remainder(slot)).filter(|remainder| *remainder != Default::default()),
             nodes.hierarchy.parent(slot),
         ));
-        nodes.hierarchy.children(slot).for_each(|child| digest.add(&child));
+        nodes.persistent_children(slot).for_each(|child| digest.add(&child));
         digest.add(&self.labels.of_node.get(&node));
         self.stores.all().for_each(|store| store.digest(slot, digest));
         self.physics.digest(node, digest);

@@ -9,9 +9,9 @@ use std::sync::{Arc, Weak};
 use fourfold_messages::{Error, ErrorCode, NodeId, Result, catching};
 use smallvec::SmallVec;
 
+use listeners::Listener;
 pub use listeners::ListenerId;
-pub(crate) use listeners::{Binder, StoredListeners, bind_handler};
-use listeners::{Listener, Listeners};
+pub(crate) use listeners::{Binder, Listeners, StoredListeners, bind_handler};
 
 use crate::World;
 
@@ -130,7 +130,7 @@ impl World {
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> Result<ListenerId> {
         self.nodes.slot(node)?;
-        Ok(self.events.listeners.add(Some(node), Listener::new(false, handler)))
+        Ok(self.add_closure(Some(node), Listener::new(false, handler)))
     }
 
     /// Calls `handler` with each `E` on its way down to a node at or below this one, before any listener from
@@ -142,7 +142,7 @@ impl World {
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> Result<ListenerId> {
         self.nodes.slot(node)?;
-        Ok(self.events.listeners.add(Some(node), Listener::new(false, handler).capturing()))
+        Ok(self.add_closure(Some(node), Listener::new(false, handler).capturing()))
     }
 
     /// In a handler, keeps the event from every later node and from the world. The other listeners of this node still
@@ -159,7 +159,7 @@ impl World {
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> Result<ListenerId> {
         self.nodes.slot(node)?;
-        Ok(self.events.listeners.add(Some(node), Listener::new(true, handler)))
+        Ok(self.add_closure(Some(node), Listener::new(true, handler)))
     }
 
     /// Calls `handler` with each `E`, whether it is emitted on a node or on the world.
@@ -168,7 +168,7 @@ impl World {
         &mut self,
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> ListenerId {
-        self.events.listeners.add(None, Listener::new(false, handler))
+        self.add_closure(None, Listener::new(false, handler))
     }
 
     /// Calls `handler` with the next `E`, whether it is emitted on a node or on the world.
@@ -177,7 +177,7 @@ impl World {
         &mut self,
         handler: impl Fn(&mut World, &E) -> Result<()> + Send + Sync + 'static,
     ) -> ListenerId {
-        self.events.listeners.add(None, Listener::new(true, handler))
+        self.add_closure(None, Listener::new(true, handler))
     }
 
     /// Has a [`Handler`] take each of its events on a node, or with `None` wherever they are emitted.

@@ -20,6 +20,10 @@ impl AnyComponent for ReferenceFrame {}
 impl Behaviour for ReferenceFrame {
     const TYPE_NAME: &'static str = "ReferenceFrame";
 
+    fn acts_on_state(&self) -> bool {
+        true
+    }
+
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         world.check_frame_parent(site.parent).and(self.check())
     }

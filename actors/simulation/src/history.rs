@@ -1,13 +1,15 @@
 //! The recent past of a run, which the world can go back into and play again.
 //!
 //! It is snapshots, with the steps between them run again. Whatever the application's code did between two steps is kept
-//! as the snapshot that it left, so no handler or command runs twice. Input that nothing heard is kept as itself.
+//! as a patch of the values that it left, so no handler or command runs twice.
 
-use std::collections::VecDeque;
+mod past;
+
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
-use fourfold_messages::{Error, ErrorCode, NodeId, ResolvedInput, Result, require, setters};
+use fourfold_messages::{Error, ErrorCode, ResolvedInput, Result, WarningCode, require, setters};
+
+pub(crate) use past::Past;
 
 use crate::snapshot::Keyframe;
 use crate::{Input, Resource, World};
@@ -18,83 +20,56 @@ use crate::{Input, Resource, World};
 pub struct History {
     steps: u64,
     interval: u64,
+    pub(crate) budget: usize,
     snapshot_limit: usize,
     spared: Vec<&'static str>,
 }
 
 impl History {
-    /// Reaches back at least this many steps.
+    /// Reaches back at least this many steps, as far as its [`budget`](Self::budget) allows.
     pub const fn new(steps: u64) -> Self {
-        Self { steps, interval: 60, snapshot_limit: 1024, spared: Vec::new() }
+        Self { steps, interval: 60, budget: 512 << 20, snapshot_limit: usize::MAX, spared: Vec::new() }
     }
 
     setters! {
-        /// Sets how many steps there are from one snapshot to the next, which is the most that a seek runs. The default is 60.
+        /// Sets how many steps there are from one snapshot to the next, which is the most that a seek runs while the
+        /// budget has room for them all. The default is 60.
         interval: u64;
-        /// Sets the most snapshots that are kept, beyond which it reaches less far back. The default is 1,024. Each step
-        /// that follows a command, an edit or a handler of input takes one too.
+        /// Sets about how many bytes it may hold. The default is 512 MiB. To stay within that it first keeps fewer
+        /// snapshots, which makes seeks slower, and then reaches less far back, with a warning. It keeps two snapshots
+        /// whatever their size.
+        budget: usize;
+        /// Sets the most snapshots that are kept, beyond which it reaches less far back. By default only the budget
+        /// limits them.
         snapshot_limit: usize;
     }
 
-    /// Has a resource stay as it is while the rest goes back, as suits options for how the scene is shown.
+    /// Has a resource stay as it is while the rest goes back, as suits options for how the scene is shown. Unlike a
+    /// [transient](Resource::TRANSIENT) one, it is saved and recorded.
     pub fn sparing<T: Resource>(mut self) -> Self {
         self.spared.push(T::NAME);
         self
     }
-}
 
-/// How a step began.
-#[derive(Clone)]
-enum Outset {
-    /// `is_news` if the steps before it would not have led to it.
-    Whole { keyframe: Keyframe, is_news: bool },
-    /// With the node that had the keyboard.
-    Unheard(Arc<[(Option<NodeId>, ResolvedInput)]>),
+    pub(crate) fn spares(&self, name: &str) -> bool {
+        self.spared.contains(&name)
+    }
 }
 
 /// A stay in the past.
 #[derive(Clone)]
 struct Visit {
-    /// The step of the last outset.
-    present: u64,
-    /// The step that was last put back, and the one that was sought.
-    restored: u64,
+    /// The world as it was left, with its step.
+    present: (u64, Keyframe),
+    /// The latest step whose changes have been made again, and the step that was sought.
+    patched: u64,
     goal: u64,
     /// Whether the future is to be forgotten on reaching that.
     branches: bool,
+    /// Whether systems have taken the world another way than they did, so that only a snapshot can bring it back.
+    is_astray: bool,
     /// What the user is holding now, while the world has what they held then.
     input: Input,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Past {
-    /// By step. The first is whole.
-    outsets: VecDeque<(u64, Outset)>,
-    visit: Option<Box<Visit>>,
-    /// Whether anything but steps and `unheard` has changed the world since it was kept or put back.
-    pub(crate) disturbed: bool,
-    unheard: Vec<(Option<NodeId>, ResolvedInput)>,
-}
-
-impl Past {
-    fn wholes(&self) -> impl DoubleEndedIterator<Item = u64> {
-        self.outsets.iter().filter(|(_, outset)| matches!(outset, Outset::Whole { .. })).map(|(step, _)| *step)
-    }
-
-    fn at(&self, step: u64) -> Option<Outset> {
-        self.outsets.binary_search_by_key(&step, |(step, _)| *step).ok().map(|place| self.outsets[place].1.clone())
-    }
-
-    fn forget_from(&mut self, step: u64) {
-        self.outsets.truncate(self.outsets.partition_point(|(at, _)| *at < step));
-    }
-
-    fn trim(&mut self, history: &History, now: u64) {
-        let needed = self.wholes().take_while(|step| now - step >= history.steps).last();
-        let allowed = self.wholes().nth_back(history.snapshot_limit - 1);
-        let first = needed.max(allowed).unwrap_or(0);
-        self.outsets.drain(..self.outsets.partition_point(|(step, _)| *step < first));
-    }
 }
 
 impl World {
@@ -109,7 +84,8 @@ impl World {
             require!(interval > 0, "a history's interval must be at least one step");
             require!(snapshot_limit >= 2, "a history needs at least two snapshots, not {snapshot_limit}");
         } else {
-            self.clear_history();
+            self.end_visit();
+            self.past = Past::default();
         }
         self.history = history;
         Ok(())
@@ -117,8 +93,18 @@ impl World {
 
     /// The steps that [`seek`](Self::seek) can reach. The last is the present.
     pub fn history(&self) -> RangeInclusive<u64> {
-        let present = self.past.visit.as_ref().map_or(self.time.step, |visit| visit.present);
-        self.past.outsets.front().map_or(present, |(step, _)| present.min(*step))..=present
+        let present = self.past.visit.as_ref().map_or(self.time.step, |visit| visit.present.0);
+        self.history_start().min(present)..=present
+    }
+
+    /// The step of the oldest snapshot, or the last of all steps if there is none.
+    pub(crate) fn history_start(&self) -> u64 {
+        self.recorded_history.or(self.past.first_step()).unwrap_or(u64::MAX)
+    }
+
+    /// About how many bytes the history holds. Meshes, textures and clips that the present uses too are not counted.
+    pub fn history_memory(&self) -> usize {
+        self.past.bytes()
     }
 
     /// Whether a seek has left the world behind the present. A system that seeks, or that acts outside the world, should
@@ -130,26 +116,31 @@ impl World {
     /// Pauses, and goes to when a step of the [history](Self::set_history) began. It restores a snapshot at once, so
     /// what is left of a handler and of its event acts on the past, and then [catches up](Self::catch_up) from there.
     ///
-    /// Unpaused, the world plays again what happened, and goes on from the present when it gets there. A change that is
-    /// made on the way is undone at the next snapshot, unless [`forget_future`](Self::forget_future) is called. Handlers
-    /// hear what the user does, while [`input`](Self::input) has what they did then. The keyboard's focus, the pause and
-    /// the time scale do not go back.
+    /// Unpaused, the world plays again what happened, and goes on from the present when it gets there. Commands wait for
+    /// the present. Any other change that is made on the way is undone at the next snapshot, unless
+    /// [`forget_future`](Self::forget_future) is called. Handlers hear what the user does, while [`input`](Self::input) has
+    /// what they did then. The keyboard's focus, the pause and the time scale do not go back.
     ///
     /// # Errors
     ///
     /// The history does not reach the step, or a step is under way.
     pub fn seek(&mut self, step: u64) -> Result<()> {
+        // A recording has what a seek left, and not the way there.
+        if self.recorded_history.is_some() {
+            return self.check_between_steps("seek");
+        }
         self.check_seek(step)?;
         let present = *self.history().end();
         if !self.is_in_past() && step < present {
-            self.keep_whole(true);
-            let input = self.input.without_grab();
-            self.past.visit = Some(Box::new(Visit { present, restored: present, goal: step, branches: false, input }));
+            self.keep_changes();
+            let (present, input) = ((present, self.keyframe()), self.input.without_grab());
+            let visit = Visit { present, patched: step, goal: step, branches: false, is_astray: false, input };
+            self.past.visit = Some(Box::new(visit));
+            self.changes.departures += 1;
         }
         if let Some(visit) = &mut self.past.visit {
             (visit.goal, visit.branches) = (step, false);
-            let from = self.past.wholes().rfind(|from| *from <= step);
-            from.map(|from| self.put_back(from)).transpose()?;
+            if step == present { self.return_to_present() } else { self.rewind_to(step) }?;
         }
         let controls = &mut self.controls;
         (controls.paused, controls.steps_wanted, controls.catch_up) = (true, 0, step - self.time.step);
@@ -168,7 +159,7 @@ impl World {
     }
 
     /// In the past, makes this step the present, so that the run can take another course. If a seek is still catching
-    /// up, that happens when it arrives.
+    /// up, that happens when it arrives. The commands that have waited are then applied.
     pub fn forget_future(&mut self) {
         match &mut self.past.visit {
             Some(visit) if self.time.step < visit.goal => visit.branches = true,
@@ -176,11 +167,13 @@ impl World {
         }
     }
 
+    /// Makes the world as it is the present.
     fn end_visit(&mut self) {
         if let Some(visit) = self.past.visit.take() {
             self.past.forget_from(self.time.step);
-            self.past.disturbed = true;
+            self.note_unlogged_change();
             self.take_up_input(visit.input);
+            self.despawn_orphans();
         }
     }
 
@@ -188,102 +181,141 @@ impl World {
     pub(crate) fn clear_history(&mut self) {
         self.end_visit();
         self.past = Past::default();
+        self.note_unlogged_change();
     }
 
     /// Also for a change that would be lost in the past, and not made again.
     pub(crate) fn return_to_present(&mut self) -> Result<()> {
-        if self.is_in_past() {
-            self.controls.catch_up = 0;
-            self.put_back(*self.history().end())?;
-        }
+        let Some(visit) = self.past.visit.take() else { return Ok(()) };
+        self.controls.catch_up = 0;
+        self.put_back(&visit.present.1)?;
+        self.log_changes();
+        self.take_up_input(visit.input);
+        self.despawn_orphans();
         Ok(())
     }
 
     /// Applies input from outside, and runs its handlers.
     pub(crate) fn take_input(&mut self, input: &ResolvedInput) -> Result<()> {
-        let (calls, focus) = (self.events.calls, self.input.focus);
         match self.past.visit.take() {
             Some(mut visit) => {
                 self.note_input_in(&mut visit.input, input);
-                (self.past.visit, self.past.disturbed) = (Some(visit), true);
+                self.past.visit = Some(visit);
             }
             None => self.note_input(input),
         }
-        self.conclude_call()?;
-        // Each pointer move of a long pause would otherwise be kept.
-        let is_crowded = self.past.unheard.len() >= 64;
-        if self.events.calls != calls || is_crowded {
-            self.past.disturbed = true;
-        } else if self.history.is_some() && !self.is_in_past() {
-            self.past.unheard.push((focus, input.clone()));
-        }
-        Ok(())
+        self.conclude_call().map(|()| self.note_outside_call())
+    }
+
+    /// Follows each input, command and edit. In the present, the logs have what it did.
+    pub(crate) fn note_outside_call(&mut self) {
+        self.past.is_disturbed |= self.is_in_past();
+    }
+
+    pub(crate) fn keeps_history(&self) -> bool {
+        self.history.is_some() && self.recorded_history.is_none()
     }
 
     /// Comes last before each step.
     pub(crate) fn tend_history(&mut self) -> Result<()> {
-        let (Some(history), step) = (&self.history, self.time.step) else { return Ok(()) };
-        if let Some(visit) = &self.past.visit {
-            return match self.past.at(step).filter(|_| visit.restored != step) {
-                Some(Outset::Whole { is_news, .. }) if is_news || self.past.disturbed => self.put_back(step),
-                Some(Outset::Unheard(inputs)) => self.keeping_focus(|world| {
-                    inputs.iter().try_for_each(|(focus, input)| {
-                        world.input.focus = *focus;
-                        world.apply_input(input)
-                    })
-                }),
-                _ => Ok(()),
-            };
+        if self.is_in_past() {
+            self.close_logs();
+            return self.redo_changes();
         }
-        self.past.forget_from(step);
-        if self.past.disturbed || self.past.outsets.is_empty() || step.is_multiple_of(history.interval) {
-            self.keep_whole(self.past.disturbed || !self.past.unheard.is_empty());
-            self.history.iter().for_each(|history| self.past.trim(history, step));
-        } else if !self.past.unheard.is_empty() {
-            let unheard = self.past.unheard.drain(..).collect();
-            self.past.outsets.push_back((step, Outset::Unheard(unheard)));
+        let (Some(history), step) = (self.history.clone().filter(|_| self.keeps_history()), self.time.step) else {
+            self.close_logs();
+            return Ok(());
+        };
+        self.keep_changes();
+        if self.past.wants_keyframe(&history, step) {
+            let keyframe = self.keyframe();
+            self.past.add_keyframe(step, keyframe, false);
+        }
+        if let Some(reach) = self.past.trim(&history, step) {
+            let message = format_args!(
+                "the history reaches back {reach} steps and not {}, since it has filled its budget of {} MB",
+                history.steps,
+                history.budget / 1_000_000
+            );
+            self.warn(WarningCode::Degraded, None, message);
+        }
+        Ok(())
+    }
+
+    /// Keeps what has changed since the last step, as a patch if one can hold it.
+    fn keep_changes(&mut self) {
+        let step = self.time.step;
+        match self.take_patch().filter(|_| !self.past.is_disturbed && self.past.first_step().is_some()) {
+            Some(patch) => self.past.add_patch(step, patch),
+            None => {
+                let keyframe = self.keyframe();
+                self.past.forget_from(step);
+                self.past.add_keyframe(step, keyframe, true);
+                self.past.is_disturbed = false;
+            }
+        }
+    }
+
+    /// In the past, does what was done before this step the first time.
+    fn redo_changes(&mut self) -> Result<()> {
+        let (step, past) = (self.time.step, &self.past);
+        let Some(&Visit { is_astray, .. }) = past.visit.as_deref().filter(|visit| visit.patched != step) else {
+            return Ok(());
+        };
+        if past.keyframe_at(step).is_some_and(|is_news| is_news || past.is_disturbed || is_astray) {
+            return self.rewind_to(step);
+        }
+        let is_applied = past.patches_at(step).iter().all(|patch| self.apply_patch(patch));
+        if !is_applied && self.past.is_disturbed && !is_astray {
+            // What was changed in the past is in the way, so the steps since the last snapshot are run without it.
+            self.rewind_to(step)?;
+            self.controls.catch_up += step - self.time.step;
+        } else if let Some(visit) = &mut self.past.visit {
+            (visit.patched, visit.is_astray) = (step, is_astray || !is_applied);
         }
         Ok(())
     }
 
     /// Comes after each step.
     pub(crate) fn end_visit_if_due(&mut self) -> Result<()> {
-        match self.past.visit.as_deref() {
-            Some(&Visit { present, .. }) if self.time.step >= present => return self.put_back(present),
-            Some(&Visit { branches: true, .. }) => self.forget_future(),
-            _ => {}
+        self.nodes.reunite_orphans();
+        let (Some(visit), step) = (&self.past.visit, self.time.step) else { return Ok(()) };
+        if step >= visit.present.0 {
+            return self.return_to_present();
+        }
+        if step == visit.goal && self.past.has_news_at(step) {
+            self.redo_changes()?;
+        }
+        if self.past.visit.as_ref().is_some_and(|visit| visit.branches) {
+            self.forget_future();
         }
         Ok(())
     }
 
-    fn keep_whole(&mut self, is_news: bool) {
+    fn keyframe(&mut self) -> Keyframe {
         // A snapshot holds the history, and those in the history must not.
-        let mut past = std::mem::take(&mut self.past);
-        past.forget_from(self.time.step);
-        past.outsets.push_back((self.time.step, Outset::Whole { keyframe: Keyframe::of(self), is_news }));
-        past.unheard.clear();
-        self.past = Past { disturbed: false, ..past };
+        let past = std::mem::take(&mut self.past);
+        let keyframe = Keyframe::of(self);
+        self.past = past;
+        keyframe
     }
 
-    fn put_back(&mut self, step: u64) -> Result<()> {
-        let Some(Outset::Whole { keyframe, .. }) = self.past.at(step) else { return Ok(()) };
+    /// Restores the latest snapshot that is not after a step.
+    fn rewind_to(&mut self, step: u64) -> Result<()> {
+        let Some((from, keyframe)) = self.past.keyframe_before(step) else { return Ok(()) };
+        self.put_back(&keyframe)?;
+        self.past.visit.iter_mut().for_each(|visit| (visit.patched, visit.is_astray) = (from, false));
+        Ok(())
+    }
+
+    fn put_back(&mut self, keyframe: &Keyframe) -> Result<()> {
         let (history, past, queue) = (self.history.take(), std::mem::take(&mut self.past), self.events.take_queue());
-        let resources = std::mem::take(&mut self.resources);
-        self.keeping_focus(|world| keyframe.restore(world))?;
+        let (resources, focus) = (self.resources.clone(), self.input.focus);
+        let restored = keyframe.restore(self);
         history.iter().flat_map(|it| &it.spared).for_each(|name| self.resources.copy_one(&resources, name));
         self.events.set_queue(queue);
-        (self.history, self.past) = (history, Past { disturbed: false, ..past });
-        self.past.visit.iter_mut().for_each(|visit| visit.restored = step);
-        if step == *self.history().end() {
-            self.end_visit();
-        }
-        Ok(())
-    }
-
-    fn keeping_focus(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let focus = self.input.focus;
-        change(self)?;
-        self.input.focus = focus;
-        Ok(())
+        (self.history, self.past, self.input.focus) = (history, past, focus);
+        self.past.is_disturbed = false;
+        restored
     }
 }

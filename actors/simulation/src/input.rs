@@ -149,6 +149,22 @@ impl Input {
         (self.gamepad_buttons, self.gamepad_axes) = Default::default();
     }
 
+    /// It without the transient nodes that it names.
+    pub(crate) fn persistent(&self) -> Self {
+        let (focus, grab) =
+            (self.focus.filter(|it| !it.is_transient()), self.grab.filter(|it| !it.node.is_transient()));
+        Self { focus, grab, pointing: self.pointing.persistent(), ..self.clone() }
+    }
+
+    /// Takes on the other's hold on transient nodes.
+    pub(crate) fn graft_transient(&mut self, other: Self) {
+        self.focus = other.focus.filter(|it| it.is_transient()).or(self.focus);
+        self.grab = self.grab.or(other.grab.filter(|it| it.node.is_transient()));
+        if other.pointing.is_on_transient() {
+            self.pointing = other.pointing;
+        }
+    }
+
     pub(crate) fn without_grab(&self) -> Self {
         Self { grab: None, ..self.clone() }
     }

@@ -7,6 +7,7 @@ mod animation;
 mod archive;
 mod blending;
 mod cameras;
+mod changes;
 mod commands;
 mod debug_draw;
 mod digest;
@@ -23,6 +24,7 @@ mod random;
 mod registry;
 mod resources;
 mod scene;
+mod scene_copy;
 mod scene_file;
 mod schedule;
 mod scope;
@@ -61,8 +63,9 @@ pub use plugins::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};
 pub use random::Random;
 pub use resources::Resource;
 pub use scene::{
-    AnyComponent, Attached, Authority, Bundle, Component, Detached, Name, Parent, Selector, StableId, Tag,
+    AnyComponent, Attached, Authority, Bundle, Component, Detached, Name, Parent, Selector, StableId, Tag, Transient,
 };
+pub use scene_copy::SceneCopy;
 pub use scene_file::{Losses, Migration, Scene};
 pub use schedule::{Priority, SystemId};
 pub use scope::{Scope, StageQueue};

@@ -2,6 +2,7 @@
 
 mod body;
 mod cautions;
+mod changes;
 mod character;
 mod collisions;
 mod debug;
@@ -23,7 +24,7 @@ mod sync;
 use std::collections::BTreeMap;
 
 use fourfold_messages::NodeId;
-use fourfold_solver::{Body, BodyState, Census, Collider, PhysicsWorld, Pose, Push, Shared, Solver};
+use fourfold_solver::{Body, BodyState, Census, Collider, PhysicsWorld, Pose, Push};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -41,7 +42,9 @@ pub(crate) use joints::JointRest;
 pub use queries::{Hit, QueryOptions};
 pub(crate) use stored::StoredPhysics;
 
+use crate::changes::{HashTable, SortedTable};
 use crate::digest::Digest;
+use changes::SolverLog;
 use joints::JointLink;
 use soft::SoftLink;
 use spaces::Space;
@@ -74,13 +77,11 @@ struct ColliderLink {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Links {
-    #[serde(serialize_with = "fourfold_solver::sorted")]
-    bodies: Shared<FxHashMap<NodeId, BodyLink>>,
-    #[serde(serialize_with = "fourfold_solver::sorted")]
-    colliders: Shared<FxHashMap<NodeId, ColliderLink>>,
-    joints: BTreeMap<NodeId, JointLink>,
-    softs: BTreeMap<NodeId, SoftLink>,
-    fields: BTreeMap<NodeId, forces::Placed>,
+    bodies: HashTable<NodeId, BodyLink>,
+    colliders: HashTable<NodeId, ColliderLink>,
+    joints: SortedTable<NodeId, JointLink>,
+    softs: SortedTable<NodeId, SoftLink>,
+    fields: SortedTable<NodeId, forces::Placed>,
     /// Fields as they were in the last step, which have since changed or gone. What was in them wakes in the next.
     retired_fields: Vec<forces::Placed>,
     next_serial: u64,
@@ -99,6 +100,7 @@ pub(crate) struct Physics {
     links: Links,
     /// The bodies of a world that has just closed, until they are put in another.
     homeless: FxHashMap<NodeId, BodyState>,
+    log: SolverLog,
 }
 
 impl Default for Physics {
@@ -107,6 +109,7 @@ impl Default for Physics {
             spaces: [(None, Space::new(PhysicsWorld::default()))].into(),
             links: Links::default(),
             homeless: FxHashMap::default(),
+            log: SolverLog::default(),
         }
     }
 }
@@ -123,13 +126,9 @@ impl Physics {
             touching_pairs: a.touching_pairs + b.touching_pairs,
             joints: a.joints + b.joints,
             bytes: a.bytes + b.bytes,
+            copied_bytes: a.copied_bytes + b.copied_bytes,
         });
         (self.links.bodies.len(), self.links.colliders.len(), total.unwrap_or_default())
-    }
-
-    /// A space is there for as long as anything is linked to it.
-    fn solver_mut(&mut self, space: SpaceId) -> &mut dyn Solver {
-        self.spaces.get_mut(&space).expect("a link's space exists").solver_mut()
     }
 
     /// Whether the solver moves a node's body, and not the other way round.
@@ -139,7 +138,7 @@ impl Physics {
 
     pub(crate) fn push(&mut self, node: NodeId, push: Push) {
         if let Some(space) = self.links.bodies.get(&node).map(|link| link.space) {
-            self.solver_mut(space).push_body(node, push);
+            self.tell(space, move |solver| solver.push_body(node, push));
         }
     }
 
@@ -153,20 +152,22 @@ impl Physics {
         self.forget_body(node);
         self.forget_joint(node);
         self.forget_soft(node);
-        self.spaces.remove(&Some(node));
+        if self.spaces.remove(&Some(node)).is_some() {
+            self.log.give_up();
+        }
     }
 
     fn forget_collider(&mut self, node: NodeId) {
         if let Some(link) = self.links.colliders.remove(&node) {
             let (body, sensor) = (link.body.map(|(body, _)| body), link.collider.sensor);
             self.links.removed.entry(node).or_insert(collisions::Removed { body, sensor });
-            self.solver_mut(link.space).remove_collider(node);
+            self.tell(link.space, move |solver| solver.remove_collider(node));
         }
     }
 
     fn forget_body(&mut self, node: NodeId) {
         if let Some(link) = self.links.bodies.remove(&node) {
-            self.solver_mut(link.space).remove_body(node);
+            self.tell(link.space, move |solver| solver.remove_body(node));
         }
     }
 

@@ -6,7 +6,7 @@ mod marks;
 mod meshes;
 mod sighting;
 
-use fourfold_messages::{Depth, NodeId, Ray, Result, Sight, Tier};
+use fourfold_messages::{Depth, NodeId, Ray, Result, Sight, Tier, slots};
 use fourfold_solver::Body;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -91,7 +91,11 @@ impl World {
         sight.ray = sight.ray.and_then(|ray| Some(Ray::new(ray.origin, ray.direction.try_normalize()?)));
         let mut slots = self.indexed_along(&sight);
         slots.extend(self.registry.testers.values().flat_map(|tester| (tester.nodes)(self)).map(NodeId::slot));
+        slots.retain(|&slot| !(self.scratch.is_replaying && slots::is_transient(slot)));
         let mut hits: Vec<Candidate> = slots.into_iter().filter_map(|slot| self.try_node(slot, &sight)).collect();
+        if hits.iter().any(|hit| slots::is_transient(hit.slot)) {
+            self.nodes.transient.note_use();
+        }
         hits.extend(self.pick_collider(sight).and_then(|(slot, distance)| {
             Some(Candidate { slot, distance, sighting: self.sighting(slot, &sight)?, is_flat: false })
         }));

@@ -118,6 +118,7 @@ impl Plugins {
 impl World {
     /// Offers a capability to plugins.
     pub fn provide<C: Capability>(&mut self, capability: C) -> Result<()> {
+        self.note_unlogged_change();
         offer(&mut self.plugins.offers, capability)
     }
 
@@ -132,6 +133,7 @@ impl World {
         let present: Vec<_> = self.plugins.installed.iter().map(|plugin| &plugin.declared).collect();
         let order = manifest::order(&present, plugins.iter().map(|plugin| plugin.manifest()))?;
         let before = self.plugins.installed.len();
+        self.note_unlogged_change();
         for (index, declared) in order {
             let context = format!("the plugin {:?}", declared.name);
             let (mut scope, offers) = (Scope::new(), self.plugins.offers.clone());
@@ -184,6 +186,7 @@ impl World {
 
     fn release_plugin(&mut self, place: usize) {
         let plugin = self.plugins.installed.remove(place);
+        self.note_unlogged_change();
         self.plugins.offers.retain(|kind, _| !plugin.given.contains(kind));
         plugin.scope.release(self);
     }

@@ -96,6 +96,11 @@ impl Registry {
         self.components.add::<T>(T::TYPE_NAME, Readers { snapshot: load_store::<T>, scene: component_reader::<T>() })
     }
 
+    /// About how much a copy holds.
+    pub(crate) fn bytes(&self) -> usize {
+        (self.components.by_name.len() + self.resources.by_name.len() + self.commands.by_name.len()) * 128
+    }
+
     fn add_command<C: Command>(&mut self) -> Result<()> {
         self.commands.add::<C>(C::NAME, load_command::<C>)
     }

@@ -2,15 +2,19 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use fourfold_messages::measure::Measure;
 use fourfold_messages::{Error, ErrorCode, Result, codec};
-use fourfold_notation::{Flaw, Style};
+use fourfold_notation::Flaw;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::changes::{ChangeLog, Footprint, Patch};
 use crate::digest::Digest;
-use crate::scene_file::written;
+use crate::scene_file::written_exactly;
+
 use crate::{Migration, World};
 
 /// State of which a world has one. It is part of the state hash, as a [`Component`](crate::Component) is.
@@ -20,22 +24,35 @@ pub trait Resource: Clone + Serialize + DeserializeOwned + Send + Sync + 'static
 
     /// What brings one from an older scene file up to date.
     const MIGRATIONS: &'static [Migration] = &[];
+
+    /// Whether it is left out of every save, hash, history and recording, as a [`Transient`](crate::Transient) node is.
+    const TRANSIENT: bool = false;
 }
 
 trait AnyResource: Any + Send + Sync {
+    fn is_transient(&self) -> bool;
     fn digest(&self, digest: &mut Digest);
-    fn duplicate(&self) -> Box<dyn AnyResource>;
+    fn measure(&self) -> Measure;
+    fn duplicate(&self) -> Arc<dyn AnyResource>;
     fn encode(&self) -> Result<Vec<u8>>;
     fn write(&self) -> Result<Value, Flaw>;
 }
 
 impl<T: Resource> AnyResource for T {
+    fn is_transient(&self) -> bool {
+        T::TRANSIENT
+    }
+
     fn digest(&self, digest: &mut Digest) {
         digest.add(&(T::NAME, self));
     }
 
-    fn duplicate(&self) -> Box<dyn AnyResource> {
-        Box::new(self.clone())
+    fn measure(&self) -> Measure {
+        Measure::of(self)
+    }
+
+    fn duplicate(&self) -> Arc<dyn AnyResource> {
+        Arc::new(self.clone())
     }
 
     fn encode(&self) -> Result<Vec<u8>> {
@@ -43,50 +60,116 @@ impl<T: Resource> AnyResource for T {
     }
 
     fn write(&self) -> Result<Value, Flaw> {
-        written(self, Style::Full)
+        written_exactly(self)
     }
 }
 
-impl Clone for Box<dyn AnyResource> {
-    fn clone(&self) -> Self {
-        self.duplicate()
-    }
+fn add_footprint(resource: &Arc<dyn AnyResource>, footprint: &mut Footprint) {
+    let Measure { heap_bytes, assets, .. } = resource.measure();
+    footprint.add_shared(resource, size_of_val(&**resource) + heap_bytes);
+    footprint.add_assets(assets);
 }
 
 pub(crate) fn load_resource<T: Resource>(resources: &mut Resources, bytes: &[u8]) -> Result<()> {
-    resources.0.insert(T::NAME, Box::new(codec::decode::<T>(bytes)?));
+    let resource = codec::decode::<T>(bytes)?;
+    // The type may have become transient since it was stored.
+    if !T::TRANSIENT {
+        resources.put(T::NAME, Some(Arc::new(resource)));
+    }
     Ok(())
 }
 
+/// Snapshots share each resource until it is written.
 #[derive(Clone, Default)]
-pub(crate) struct Resources(BTreeMap<&'static str, Box<dyn AnyResource>>);
+pub(crate) struct Resources {
+    all: BTreeMap<&'static str, Arc<dyn AnyResource>>,
+    log: ChangeLog<&'static str>,
+}
 
 impl Resources {
+    fn persistent(&self) -> impl Iterator<Item = (&'static str, &Arc<dyn AnyResource>)> {
+        self.all.iter().filter(|(_, resource)| !resource.is_transient()).map(|(name, resource)| (*name, resource))
+    }
+
+    fn put(&mut self, name: &'static str, resource: Option<Arc<dyn AnyResource>>) {
+        if resource.iter().chain(self.all.get(name)).any(|resource| !resource.is_transient()) {
+            self.log.note(name);
+        }
+        match resource {
+            Some(resource) => self.all.insert(name, resource),
+            None => self.all.remove(name),
+        };
+    }
+
+    fn get_mut<T: Resource>(&mut self) -> Option<&mut T> {
+        let resource = self.all.get_mut(T::NAME)?;
+        if !T::TRANSIENT {
+            self.log.note(T::NAME);
+        }
+        if Arc::get_mut(resource).is_none() {
+            *resource = resource.duplicate();
+        }
+        (Arc::get_mut(resource)? as &mut dyn Any).downcast_mut()
+    }
+
     pub(crate) fn encoded(&self) -> impl Iterator<Item = (&'static str, Result<Vec<u8>>)> {
-        self.0.iter().map(|(name, resource)| (*name, resource.encode()))
+        self.persistent().map(|(name, resource)| (name, resource.encode()))
     }
 
     pub(crate) fn written(&self) -> impl Iterator<Item = (&'static str, Result<Value, Flaw>)> {
-        self.0.iter().map(|(name, resource)| (*name, resource.write()))
+        self.persistent().map(|(name, resource)| (name, resource.write()))
     }
 
-    /// Takes a copy of each of the other's that it lacks.
+    /// Takes each of the other's that it lacks.
     pub(crate) fn fill_from(&mut self, other: &Self) {
-        other.0.iter().for_each(|(name, resource)| _ = self.0.entry(name).or_insert_with(|| resource.clone()));
+        other.all.iter().for_each(|(name, resource)| _ = self.all.entry(name).or_insert_with(|| resource.clone()));
     }
 
     /// Has one as the other has it, or lacks it as that does.
-    pub(crate) fn copy_one(&mut self, other: &Self, name: &str) {
-        self.discard(name);
-        self.0.extend(other.0.get_key_value(name).map(|(name, resource)| (*name, resource.clone())));
+    pub(crate) fn copy_one(&mut self, other: &Self, name: &'static str) {
+        self.put(name, other.all.get(name).cloned());
     }
 
     pub(crate) fn discard(&mut self, name: &str) {
-        self.0.remove(name);
+        if let Some((&name, _)) = self.all.get_key_value(name) {
+            self.put(name, None);
+        }
     }
 
     pub(crate) fn digest(&self, digest: &mut Digest) {
-        self.0.values().for_each(|resource| resource.digest(digest));
+        self.persistent().for_each(|(_, resource)| resource.digest(digest));
+    }
+
+    pub(crate) fn has_transients(&self) -> bool {
+        self.all.values().any(|resource| resource.is_transient())
+    }
+
+    pub(crate) fn lift_transient(&mut self) -> Self {
+        Self { all: self.all.extract_if(.., |_, resource| resource.is_transient()).collect(), ..Self::default() }
+    }
+
+    pub(crate) fn set_logging(&mut self, is_open: bool) {
+        self.log.reset(is_open);
+    }
+
+    pub(crate) fn writes(&self) -> u64 {
+        self.log.writes()
+    }
+
+    pub(crate) fn add_changes(&self, patch: &mut Patch) {
+        for name in self.log.sorted() {
+            let resource = self.all.get(name).cloned();
+            resource.iter().for_each(|resource| add_footprint(resource, &mut patch.footprint));
+            patch.add(move |world, _| {
+                if !world.history.as_ref().is_some_and(|history| history.spares(name)) {
+                    world.resources.put(name, resource.clone());
+                }
+            });
+        }
+    }
+
+    pub(crate) fn add_footprint(&self, footprint: &mut Footprint) {
+        self.all.values().for_each(|resource| add_footprint(resource, footprint));
     }
 }
 
@@ -98,25 +181,33 @@ impl World {
     /// Adds a resource, or replaces the one of its type.
     pub fn insert_resource<T: Resource>(&mut self, resource: T) -> Result<()> {
         self.register_resource::<T>()?;
-        self.resources.0.insert(T::NAME, Box::new(resource));
+        self.note_use_of::<T>();
+        self.resources.put(T::NAME, Some(Arc::new(resource)));
         Ok(())
     }
 
     /// A resource.
     pub fn resource<T: Resource>(&self) -> Result<&T> {
-        self.resources.0.get(T::NAME).and_then(|found| (&**found as &dyn Any).downcast_ref()).ok_or_else(missing::<T>)
+        self.note_use_of::<T>();
+        self.resources.all.get(T::NAME).and_then(|found| (&**found as &dyn Any).downcast_ref()).ok_or_else(missing::<T>)
     }
 
     /// A resource, to change.
     pub fn resource_mut<T: Resource>(&mut self) -> Result<&mut T> {
-        let found = self.resources.0.get_mut(T::NAME);
-        found.and_then(|found| (&mut **found as &mut dyn Any).downcast_mut()).ok_or_else(missing::<T>)
+        self.note_use_of::<T>();
+        self.resources.get_mut().ok_or_else(missing::<T>)
     }
 
     /// Takes a resource out of the world.
     pub fn remove_resource<T: Resource>(&mut self) -> Result<T> {
         let resource = self.resource::<T>()?.clone();
-        self.resources.0.remove(T::NAME);
+        self.resources.put(T::NAME, None);
         Ok(resource)
+    }
+
+    fn note_use_of<T: Resource>(&self) {
+        if T::TRANSIENT {
+            self.nodes.transient.note_use();
+        }
     }
 }

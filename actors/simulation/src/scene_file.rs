@@ -2,7 +2,9 @@
 
 mod capture;
 mod catalogue;
+mod cleaning;
 mod defaults;
+mod exact;
 mod manifest;
 mod migration;
 mod names;
@@ -26,10 +28,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub(crate) use catalogue::{Reader, component_reader, resource_reader};
 pub(crate) use defaults::written;
+pub(crate) use exact::written_exactly;
 pub use migration::{Losses, Migration};
 pub(crate) use unknown::{Heritage, Unknown};
 
 use crate::archive;
+use crate::registry::Registry;
 use manifest::{Content, Entry};
 use outline::Outline;
 
@@ -52,6 +56,8 @@ struct Parts {
     outline: Outline,
     assets: BTreeMap<String, Entry>,
     limits: FileLimits,
+    /// For one that was made from a world, that world's types. It is opened with them before it is saved.
+    registry: Option<Registry>,
 }
 
 /// From a `.four.json` or a `.four` file. Its components are checked when a world opens it.
@@ -75,7 +81,7 @@ impl Scene {
         import.expand(outline.head().get("state").map_or(0, running::size))?;
         import.advance(0.3)?;
         let assets = manifest::import(&outline, import)?;
-        Ok(Self(Arc::new(Parts { name: import.describe(), outline, assets, limits })))
+        Ok(Self(Arc::new(Parts { name: import.describe(), outline, assets, limits, registry: None })))
     }
 
     fn named(mut self, name: String) -> Self {
@@ -84,11 +90,12 @@ impl Scene {
     }
 
     /// For text of our own writing, which is held to no limit on size.
-    fn of_text(text: String, assets: BTreeMap<String, Entry>) -> Result<Self> {
+    fn of_text(text: String, assets: BTreeMap<String, Entry>, registry: Registry) -> Result<Self> {
         let mut limits = FileLimits::default();
         (limits.nodes, limits.unpacked_bytes, limits.pixels, limits.nesting) =
             (usize::MAX, u64::MAX, u64::MAX, DEEPEST);
-        Ok(Self(Arc::new(Parts { name: "the scene".into(), outline: Outline::new(text, &limits)?, assets, limits })))
+        let (name, outline) = ("the scene".into(), Outline::new(text, &limits)?);
+        Ok(Self(Arc::new(Parts { name, outline, assets, limits, registry: Some(registry) })))
     }
 
     /// How many nodes it lists. Those of a model or a drawing that it names are not counted.
@@ -126,7 +133,7 @@ impl<'de> Deserialize<'de> for Scene {
             assets.into_iter().map(|(key, (content, has_changed))| (key, Entry { has_changed, ..content.into() }));
         limits.nesting = limits.nesting.min(DEEPEST);
         let outline = Outline::new(text, &limits).map_err(unreadable)?;
-        Ok(Self(Arc::new(Parts { name, outline, assets: assets.collect(), limits })))
+        Ok(Self(Arc::new(Parts { name, outline, assets: assets.collect(), limits, registry: None })))
     }
 }
 

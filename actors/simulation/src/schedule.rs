@@ -119,6 +119,11 @@ impl Schedule {
         })
     }
 
+    /// The count of systems that have been added, and of those that there are.
+    pub(crate) fn revision(&self) -> (u64, usize) {
+        (self.next_id, self.agenda.len())
+    }
+
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.systems().map(|(.., name, _)| &**name)
     }
@@ -142,6 +147,7 @@ impl World {
     ) -> SystemId {
         let id = SystemId(self.schedule.next_id);
         self.schedule.next_id += 1;
+        self.changes.code_added += 1;
         self.schedule.insert(priority, Work::System { id, name: name.into(), run: Arc::new(system) });
         id
     }

@@ -13,7 +13,7 @@ use crate::{Time, World};
 /// input and random state, its history, and its systems, listeners, stage and plugins. Clones share it.
 ///
 /// It leaves out what only chooses when steps run or what is seen: the pause, the time scale, debug drawing, views and
-/// subscriptions. State that a closure has captured is not the world's, and is left out too.
+/// subscriptions, and all that is [transient](crate::Transient). State that a closure has captured is not the world's, and is left out too.
 #[derive(Clone)]
 pub struct Snapshot {
     pub(crate) world: Arc<World>,
@@ -78,6 +78,7 @@ impl World {
     pub(crate) fn copy(&self) -> Self {
         let mut copy = Self { registry: self.registry.clone(), ..Self::new() };
         copy.assume(self);
+        copy.lift_transients();
         copy
     }
 
@@ -98,10 +99,11 @@ impl World {
         );
         let slots = self.nodes.slots.len();
         self.rewind_looks(&snapshot.world);
-        self.assume(&snapshot.world);
+        self.keeping_transients(|world| world.assume(&snapshot.world));
         self.nodes.republish(slots);
+        self.physics.own_solvers();
         self.guides.outdated = true;
-        self.scratch.restores += 1;
+        self.note_unlogged_change();
         if self.adopted {
             self.time.delta = ours;
         }
@@ -129,6 +131,7 @@ impl World {
     /// and is not itself part of one. An error or a panic in it ends the run.
     pub fn after_step(&mut self, work: impl Fn(&mut World) -> Result<()> + Send + Sync + 'static) {
         self.after_step.push(Arc::new(work));
+        self.changes.code_added += 1;
     }
 
     pub(crate) fn check_between_steps(&self, verb: &str) -> Result<()> {
@@ -159,6 +162,8 @@ impl World {
             heritage,
             past,
             history,
+            recorded_history: _,
+            changes: _,
             registry: _,
             stage_queue: _,
             controls: _,
@@ -170,6 +175,7 @@ impl World {
             adopted: _,
             stepping: _,
         } = other;
+        self.close_logs();
         (self.nodes, self.stores, self.labels) = (nodes.clone(), stores.clone(), labels.clone());
         (self.stage, self.plugins, self.resources) = (stage.share(), plugins.share(), resources.clone());
         (self.schedule, self.physics, self.input) = (schedule.clone(), physics.clone(), input.clone());

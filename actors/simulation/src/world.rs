@@ -5,6 +5,7 @@ use std::fmt;
 use fourfold_messages::{Error, ErrorCode, NodeId, Result, Warning, WarningCode};
 
 use crate::animation::Animation;
+use crate::changes::Changes;
 use crate::events::Events;
 use crate::history::Past;
 use crate::motion::Crowd;
@@ -12,7 +13,7 @@ use crate::physics::{Cautions, DynamicBodies, Guides, Physics};
 use crate::plugins::Plugins;
 use crate::registry::Registry;
 use crate::resources::Resources;
-use crate::scene::{Labels, Nodes, Presentation, Stores};
+use crate::scene::{Labels, Nodes, Presentation, Site, Stores};
 use crate::schedule::Schedule;
 use crate::time::Controls;
 use crate::{Bundle, History, Input, Random, Scope, StageQueue, Time};
@@ -28,8 +29,8 @@ pub(crate) struct Scratch {
     pub(crate) crowd: Crowd,
     pub(crate) clouds: crate::particles::Spares,
     pub(crate) slots: Vec<u32>,
-    /// Counts up, so that a caller can tell whether a call restored a snapshot.
-    pub(crate) restores: u64,
+    /// Whether a recording's input or command is being applied. None of those met a transient node, so none may now.
+    pub(crate) is_replaying: bool,
     pub(crate) dynamic_bodies: DynamicBodies,
     pub(crate) pushes: Vec<(NodeId, bool, (glam::Vec3, glam::Vec3))>,
     pub(crate) moves: Vec<(NodeId, fourfold_messages::Transform)>,
@@ -63,6 +64,9 @@ pub struct World {
     pub(crate) controls: Controls,
     pub(crate) history: Option<History>,
     pub(crate) past: Past,
+    /// In a replay, which keeps no past of its own, the first step that the history had in the recorded run.
+    pub(crate) recorded_history: Option<u64>,
+    pub(crate) changes: Changes,
     pub(crate) warnings: Vec<Warning>,
     /// Whether a runtime has taken it on.
     pub(crate) adopted: bool,
@@ -83,8 +87,10 @@ impl World {
 
     /// Adds a node made of a component, a [`Transform`](fourfold_messages::Transform), a label, or a tuple of them.
     pub fn spawn(&mut self, bundle: impl Bundle) -> Result<NodeId> {
-        bundle.check(self, self.site(None, bundle.parent())).map_err(|error| error.context("cannot spawn the node"))?;
-        let node = self.nodes.spawn();
+        let is_transient = bundle.is_transient() || bundle.parent().is_some_and(NodeId::is_transient);
+        let site = Site { is_transient, ..self.site(None, bundle.parent()) };
+        bundle.check(self, site).map_err(|error| error.context("cannot spawn the node"))?;
+        let node = self.nodes.spawn(is_transient);
         bundle.attach(self, node);
         self.sync_physics();
         Ok(node)

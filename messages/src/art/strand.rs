@@ -77,7 +77,7 @@ impl fmt::Debug for Strand {
 
 impl Serialize for Strand {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        shelf::shelve(self, self.id(), || self.words(), serializer)
+        shelf::shelve(self, self.id(), || size_of_val(self.words()), || self.words(), serializer)
     }
 }
 

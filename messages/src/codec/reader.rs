@@ -1,12 +1,12 @@
-//! Reads what `rmp_serde` wrote. Its own reader compiles a case for every marker into every type that is read, which was
-//! over a third of the simulation's code. Here one function knows the markers, and a type gets only the form that it asks for.
+//! Reads MessagePack. `rmp_serde` compiles a case for every marker into every type that is read, which would be over a third
+//! of the simulation's code. Here one function knows the markers, and a type gets only the form that it asks for.
 
 use rmp::Marker;
 use serde::de::value::Error;
 use serde::de::{self, DeserializeSeed, Deserializer, Error as _, Unexpected, Visitor};
 use serde::forward_to_deserialize_any;
 
-const DEPTH_LIMIT: u32 = 1024;
+use super::{DEPTH_LIMIT, SOME};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -129,6 +129,10 @@ impl<'de> Reader<'de> {
         }
     }
 
+    fn skip_some(&mut self) -> bool {
+        self.rest.strip_prefix(&SOME).map(|rest| self.rest = rest).is_some()
+    }
+
     /// Passes a marker if it is next.
     fn skip(&mut self, marker: Marker) -> bool {
         self.rest.strip_prefix(&[marker.to_u8()]).map(|rest| self.rest = rest).is_some()
@@ -244,6 +248,9 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        if self.skip_some() {
+            return self.enter(0)?.read(|parts| visitor.visit_some(&mut *parts.reader));
+        }
         match self.token()? {
             Token::Nil => visitor.visit_unit(),
             Token::Bool(value) => visitor.visit_bool(value),
@@ -277,7 +284,11 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        if self.skip(Marker::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.skip(Marker::Null) {
+            return visitor.visit_none();
+        }
+        self.skip_some();
+        visitor.visit_some(self)
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
@@ -320,7 +331,9 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let has_content = self.skip(Marker::FixMap(1));
-        self.enter(0)?.read(|parts| visitor.visit_enum(Variant(parts.reader, has_content)))
+        if !self.skip(Marker::FixMap(1)) {
+            return visitor.visit_enum(Variant(self, false));
+        }
+        self.enter(0)?.read(|parts| visitor.visit_enum(Variant(parts.reader, true)))
     }
 }

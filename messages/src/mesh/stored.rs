@@ -43,7 +43,11 @@ impl Serialize for Mesh {
             groups: self.0.frame.parts.groups.clone(),
             primitive,
         };
-        shelf::shelve(self, self.id(), content, serializer)
+        let size = || {
+            let attributes = size_of_val(self.details()) + size_of_val(self.influences()) + size_of_val(self.shifts());
+            size_of_val(self.vertices()) + size_of_val(self.indices()) + attributes
+        };
+        shelf::shelve(self, self.id(), size, content, serializer)
     }
 }
 

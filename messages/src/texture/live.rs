@@ -2,17 +2,15 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Pixels, check_pixels};
-use crate::{Result, Size, Texture, require};
-
-/// Asks a view for a frame.
-pub type Alarm = dyn Fn() + Send + Sync;
+use crate::live::Alarms;
+use crate::{Alarm, Result, Size, Texture, require};
 
 struct Sheet {
     rgba: Vec<u8>,
@@ -20,17 +18,23 @@ struct Sheet {
     version: u64,
     /// By row, the version that last painted it.
     rows: Vec<u64>,
-    alarms: Vec<Weak<Alarm>>,
 }
 
-pub struct Easel(Mutex<Sheet>);
+pub struct Easel(Mutex<Sheet>, Alarms);
 
 impl Easel {
     /// Has `alarm` rung at each painting, for as long as it lives.
     pub fn watch(&self, alarm: &Arc<Alarm>) {
-        let alarms = &mut self.0.lock().alarms;
-        alarms.retain(|old| old.upgrade().is_some_and(|old| !Arc::ptr_eq(&old, alarm)));
-        alarms.push(Arc::downgrade(alarm));
+        self.1.add(alarm);
+    }
+
+    pub(super) fn is_painted(&self) -> bool {
+        self.0.lock().version > 0
+    }
+
+    /// A copy of its bytes, unless it has never been painted.
+    pub(super) fn picture(&self) -> Option<Vec<u8>> {
+        self.is_painted().then(|| self.0.lock().rgba.clone())
     }
 
     /// Shows the run of rows that holds all that were painted since a version, if any were, and moves that version on.
@@ -49,8 +53,8 @@ impl Easel {
 /// Pixels that any thread can paint, for a video, a chart or a canvas. Clones share them.
 ///
 /// Painting asks for a frame, also during a pause, and uploads only the rows that it names. The pixels are for display
-/// alone: they are no part of the world's state, picking takes them as opaque, and in a scene that is read from bytes
-/// the texture is clear.
+/// alone: they are in no hash, history or recording, and picking takes them as opaque. A scene file and a snapshot's bytes
+/// hold the picture as it was when they were made.
 #[derive(Clone)]
 pub struct LiveTexture {
     easel: Arc<Easel>,
@@ -63,9 +67,11 @@ impl LiveTexture {
         static MADE: AtomicU64 = AtomicU64::new(0);
         check_pixels("a texture", size)?;
         let rgba = vec![0; size.width as usize * size.height as usize * 4];
-        let sheet = Sheet { rgba, version: 0, rows: vec![0; size.height as usize], alarms: Vec::new() };
-        let (easel, id) =
-            (Arc::new(Easel(Mutex::new(sheet))), xxh3_64_with_seed(b"live", MADE.fetch_add(1, Ordering::Relaxed)));
+        let sheet = Sheet { rgba, version: 0, rows: vec![0; size.height as usize] };
+        let (easel, id) = (
+            Arc::new(Easel(Mutex::new(sheet), Alarms::default())),
+            xxh3_64_with_seed(b"live", MADE.fetch_add(1, Ordering::Relaxed)),
+        );
         let pixels = Pixels { id, feed: None, easel: Some(easel.clone()), size, rgba: Vec::new(), file: None };
         Ok(Self { easel, texture: Texture::of(pixels) })
     }
@@ -98,13 +104,12 @@ impl LiveTexture {
 
     fn paint_within(&self, run: Range<usize>, paint: impl FnOnce(&mut [u8])) {
         let (mut sheet, stride) = (self.easel.0.lock(), self.texture.size().width as usize * 4);
-        let Sheet { rgba, version, rows, alarms } = &mut *sheet;
+        let Sheet { rgba, version, rows } = &mut *sheet;
         *version += 1;
         rows[run.clone()].fill(*version);
         paint(&mut rgba[run.start * stride..run.end * stride]);
-        let alarms: Vec<_> = alarms.iter().filter_map(Weak::upgrade).collect();
         drop(sheet);
-        alarms.iter().for_each(|ring| ring());
+        self.easel.1.ring();
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{ColorSpace, Feed, Filter, LiveTexture, Pixels, Sampling, Texture, Wrap};
 use crate::lexicon::{self, TextOr, refusal};
@@ -24,22 +25,40 @@ struct Stored {
     height: u32,
     rgba: ByteBuf,
     feed: Option<Feed>,
+    /// Whether the bytes are the picture of a live texture.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_live: bool,
 }
 
 fn shelve<S: Serializer>(pixels: &Arc<Pixels>, serializer: S) -> Result<S::Ok, S::Error> {
     let Size { width, height } = pixels.size;
+    let picture = pixels.easel.as_ref().filter(|_| shelf::keeps_live_pictures()).and_then(|easel| easel.picture());
     // Which live texture it is must not reach the state.
-    let id = if pixels.easel.is_some() { u64::from(width) << 32 | u64::from(height) } else { pixels.id };
-    let content = || Stored { width, height, rgba: pixels.rgba.clone().into(), feed: pixels.feed };
-    shelf::shelve(pixels, id, content, serializer)
+    let blank = u64::from(width) << 32 | u64::from(height);
+    let id = match &picture {
+        Some(rgba) => xxh3_64_with_seed(rgba, blank),
+        None if pixels.easel.is_some() => blank,
+        None => pixels.id,
+    };
+    let size = || pixels.rgba.len() + pixels.file.as_ref().map_or(0, |file| file.len());
+    let content = || {
+        let (is_live, rgba) = (picture.is_some(), picture.unwrap_or_else(|| pixels.rgba.clone()));
+        Stored { width, height, rgba: rgba.into(), feed: pixels.feed, is_live }
+    };
+    shelf::shelve(pixels, id, size, content, serializer)
 }
 
 fn fetch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Pixels>, D::Error> {
-    let texture = shelf::fetch(deserializer, |Stored { width, height, rgba, feed }| {
+    let texture = shelf::fetch(deserializer, |Stored { width, height, rgba, feed, is_live }| {
         let size = Size::new(width, height);
         match feed {
             Some(feed) => Texture::of_feed(feed, size),
             None if rgba.is_empty() => LiveTexture::new(size).map(|live| live.texture()),
+            None if is_live => {
+                let (still, live) = (Texture::from_rgba(size, rgba.into_vec())?, LiveTexture::new(size)?);
+                live.paint(|bytes| bytes.copy_from_slice(still.rgba()));
+                Ok(live.texture())
+            }
             None => Texture::from_rgba(size, rgba.into_vec()),
         }
     });
@@ -70,7 +89,7 @@ fn write(texture: &Texture) -> TextOr<Written> {
     let (pixels, size, color_space) = (&texture.pixels, texture.size(), texture.color_space);
     let image = match pixels.feed {
         Some(feed) => TextOr::Or(Made::Camera { size, feed }),
-        None if pixels.easel.is_some() => TextOr::Or(Made::Live { size }),
+        None if pixels.easel.as_ref().is_some_and(|easel| !easel.is_painted()) => TextOr::Or(Made::Live { size }),
         None => TextOr::Text(lexicon::name(|naming| {
             naming.asset(pixels.id, &Texture { sampling: Sampling::default(), color_space: None, ..texture.clone() })
         })),

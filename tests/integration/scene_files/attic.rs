@@ -14,7 +14,7 @@ use crate::support::*;
 
 /// It has each thing that JSON has no plain way to hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Oddities {
+pub(crate) struct Oddities {
     pub(super) friends: BTreeMap<NodeId, Color>,
     grid: BTreeMap<(i8, bool), Option<char>>,
     limits: [f64; 3],
@@ -52,7 +52,7 @@ impl Handler for Tally {
 }
 
 /// An empty world that knows the attic's types.
-pub(super) fn program() -> Result<World> {
+pub(crate) fn program() -> Result<World> {
     let mut world = World::new();
     world.register_component::<Health>()?;
     world.register_component::<Oddities>()?;
@@ -227,7 +227,7 @@ fn movers(world: &mut World, ball: NodeId) -> Result<()> {
         .map(drop)
 }
 
-pub(super) fn attic() -> Result<World> {
+pub(crate) fn attic() -> Result<World> {
     let mut world = program()?;
     let sky = Panorama::from_pixels(Size::new(2, 1), vec![Vec3::splat(0.3), Vec3::new(0.2, 0.3, 0.6)])?;
     world.set_environment(Environment::default().panorama(sky).intensity(0.8))?;

@@ -63,3 +63,28 @@ fn the_files_of_each_version_open_whole() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn every_file_that_is_kept_opens() -> Result<()> {
+    let (mut used, files) = (String::new(), listing(&kept("")));
+    for name in files.iter().filter(|name| !name.contains("/assets/")) {
+        let (file, mut world) = (kept(name), program()?);
+        match name.rsplit('.').next() {
+            Some("json" | "four") => world.open_scene(&Scene::load(&file)?).map(drop),
+            Some("snapshot") => world.load_snapshot(&fs::read(&file).unwrap()).map(drop),
+            Some("recording") => {
+                let builder = Runtime::builder(world).pacing(Pacing::Unpaced).on_warning(|_| {});
+                builder.replay(Recording::load(&file)?).start()?.wait()
+            }
+            _ => panic!("{name} is of no kind that is known here"),
+        }?;
+        used.extend(fs::read_to_string(file));
+    }
+    let unopened: Vec<_> = files
+        .iter()
+        .filter_map(|name| name.split_once("/assets/"))
+        .filter(|(_, asset)| !used.contains(asset))
+        .collect();
+    assert!(unopened.is_empty() && files.len() > 8, "no scene names {unopened:?}");
+    Ok(())
+}

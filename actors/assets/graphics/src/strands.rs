@@ -1,6 +1,6 @@
 //! Wide lines and points in three dimensions.
 
-use fourfold_messages::{Art, Color, Form, Mark, Result, Strand, require, setters};
+use fourfold_messages::{Art, Color, Form, Live, Mark, Result, Strand, require, setters};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -73,4 +73,28 @@ strand! {
 strand! {
     /// A component that draws a round dot at each of some points. Nearer dots hide farther ones.
     PointCloud, size = 4.0, false
+}
+
+/// A component that draws whichever [`PointCloud`] any thread last gave it, as suits a lidar. Clones share it.
+///
+/// A new cloud asks for a frame, also during a pause or a slow step. Its node is transient, and is picked by the latest cloud.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LivePoints(#[doc(hidden)] pub Live<Art>);
+
+impl LivePoints {
+    /// One that draws nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Replaces the cloud, or with `None` draws nothing. It never waits for a step or a frame.
+    ///
+    /// # Errors
+    ///
+    /// The cloud's size or colour is out of range. The one before it stays.
+    pub fn set(&self, cloud: impl Into<Option<PointCloud>>) -> Result<()> {
+        let art = cloud.into().map(|cloud| cloud.check().map(|()| cloud.art())).transpose()?;
+        self.0.set(art);
+        Ok(())
+    }
 }

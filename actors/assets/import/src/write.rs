@@ -2,27 +2,103 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fourfold_messages::{Error, ErrorCode, Result};
 
-/// Writes a file beside its place and then renames it, so that a failure or a kill leaves the old one as it was.
+/// How the name of a file that is being written begins and ends.
+const DRAFT: [&str; 2] = [".fourfold-", ".tmp"];
+
+fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| Error::new(ErrorCode::Io, format!("cannot write {}", path.display())).caused_by(error)
+}
+
+/// Writes a file beside its place and then renames it, so that a failure or a kill leaves the old one as it was. It first
+/// clears what earlier kills left in the folder.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes)
-        .map_err(|error| Error::new(ErrorCode::Io, format!("cannot write {}", path.display())).caused_by(error))
+    resolved(path).iter().filter_map(|path| path.parent()).for_each(clear_drafts);
+    replace_file(path, bytes)
+}
+
+/// As [`write_whole`], for one of many files in a folder that has been cleared already.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    check_replaceable(path)?;
+    replace(path, bytes).map_err(unwritable(path))
+}
+
+/// Refuses a path at which there is a read-only file, or something that is no file. A rename would replace either.
+pub fn check_replaceable(path: &Path) -> Result<()> {
+    let Ok(old) = fs::metadata(path) else { return Ok(()) };
+    if !old.is_file() {
+        return Err(unwritable(path)(io::Error::other("it is not a regular file")));
+    }
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    if old.permissions().readonly() || File::options().write(true).open(path).is_err_and(is_denied) {
+        return Err(unwritable(path)(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")));
+    }
+    Ok(())
+}
+
+/// Removes the unfinished files that killed processes left in a folder. One that is still being written is locked.
+pub fn clear_drafts(folder: &Path) {
+    let is_draft = |name: &str| name.starts_with(DRAFT[0]) && name.ends_with(DRAFT[1]);
+    for entry in fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(is_draft)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(draft) = File::open(entry.path())
+            && draft.try_lock().is_ok()
+        {
+            // The save that follows does not depend on it.
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// A link stays a link.
+fn resolved(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A link stays a link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let old = fs::metadata(&path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    // Made by hand so that it gets the usual permissions, and not a temporary file's.
-    let mut draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+    let path = resolved(path)?;
+    let (old, folder) = (fs::metadata(&path).ok(), path.parent().unwrap_or(&path));
+    let mut draft = loop {
+        // Made by hand so that it gets the usual permissions, and not a temporary file's.
+        let draft = tempfile::Builder::new()
+            .prefix(DRAFT[0])
+            .suffix(DRAFT[1])
+            .make_in(folder, |path| File::create_new(path))?;
+        // Where there are no locks, nothing is cleared either. Another save may have cleared it just before the lock.
+        if draft.as_file().lock().is_err() || draft.path().exists() {
+            break draft;
+        }
+    };
     draft.as_file_mut().write_all(bytes)?;
     old.map(|old| draft.as_file().set_permissions(old.permissions())).transpose()?;
     draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    draft.persist(&path).map_err(|failure| failure.error)?;
+    // The new name then outlasts a power cut. Not every system can open a folder.
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+/// Keeps saves into a folder and the removal of its assets apart, where the system can lock a folder.
+pub struct FolderLock {
+    _folder: Option<File>,
+}
+
+impl FolderLock {
+    /// For a save.
+    pub fn shared(folder: &Path) -> Self {
+        Self::take(folder, File::lock_shared)
+    }
+
+    /// For a removal.
+    pub fn exclusive(folder: &Path) -> Self {
+        Self::take(folder, File::lock)
+    }
+
+    fn take(folder: &Path, lock: fn(&File) -> io::Result<()>) -> Self {
+        Self { _folder: File::open(Path::new(".").join(folder)).ok().filter(|folder| lock(folder).is_ok()) }
+    }
 }

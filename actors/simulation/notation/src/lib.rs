@@ -3,6 +3,7 @@
 
 mod defaults;
 mod flaw;
+mod marks;
 mod print;
 mod read;
 mod text;
@@ -10,6 +11,7 @@ mod write;
 
 pub use defaults::{Defaults, Template};
 pub use flaw::{Flaw, Route, Step, Stray, nearest};
+pub use marks::unmarked;
 pub use print::{Printer, print};
 pub use read::from_value;
 pub use text::{Place, locate, members, parse, too_deep};

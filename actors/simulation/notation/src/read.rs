@@ -9,17 +9,22 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as 
 use serde::forward_to_deserialize_any;
 use serde_json::Value;
 
+use crate::marks::{self, EXACT, FLOAT, MAP, SOME};
 use crate::{Defaults, Flaw, Route, Step, Stray};
 
 /// Returns the value, and the keys that it had no use for.
 pub fn from_value<T: DeserializeOwned>(value: &Value, defaults: &Defaults) -> Result<(T, Vec<Stray>), Flaw> {
-    let context = Context { defaults, strays: RefCell::default() };
-    let read = T::deserialize(Reader { value, context: &context, link: None, known: &[] })?;
+    let (exact, link) = (marks::under(EXACT, value), Link(Ok(EXACT), None));
+    let context = Context { defaults, is_exact: exact.is_some(), strays: RefCell::default() };
+    let link = exact.map(|_| &link);
+    let read = T::deserialize(Reader { value: exact.unwrap_or(value), context: &context, link, known: &[] })?;
     Ok((read, context.strays.into_inner()))
 }
 
 struct Context<'a> {
     defaults: &'a Defaults,
+    /// Whether marks have their meaning.
+    is_exact: bool,
     strays: RefCell<Vec<Stray>>,
 }
 
@@ -41,6 +46,11 @@ impl<'a> Reader<'a> {
         let mut steps: Vec<_> = successors(self.link, |link| link.1).map(step).collect();
         steps.reverse();
         Route(steps)
+    }
+
+    #[inline(never)]
+    fn under(self, mark: &str) -> Option<Self> {
+        marks::under(mark, self.value).filter(|_| self.context.is_exact).map(|value| Self { value, ..self })
     }
 
     #[cold]
@@ -109,8 +119,9 @@ impl<'a> Reader<'a> {
 
     /// JSON has no number for what is not finite, so that is a string.
     fn float(self) -> Result<f64, Flaw> {
-        let odd = || self.value.as_str()?.parse().ok().filter(|value: &f64| !value.is_finite());
-        self.value.as_f64().or_else(odd).ok_or_else(|| self.expected("a number"))
+        let value = self.under(FLOAT).unwrap_or(self).value;
+        let odd = || value.as_str()?.parse().ok().filter(|value: &f64| !value.is_finite());
+        value.as_f64().or_else(odd).ok_or_else(|| self.expected("a number"))
     }
 
     fn whole<T: TryFrom<i128>>(self, range: impl FnOnce() -> String) -> Result<T, Flaw> {
@@ -164,7 +175,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             },
             Value::String(text) => visitor.visit_str(text),
             Value::Array(_) => visitor.visit_seq(self.items(None)?),
-            Value::Object(_) => visitor.visit_map(self.members("", &[])?),
+            Value::Object(_) if self.under(FLOAT).is_some() => visitor.visit_f64(self.float()?),
+            Value::Object(_) => match self.under(SOME) {
+                Some(content) => visitor.visit_some(content),
+                None => self.deserialize_map(visitor),
+            },
         }
     }
 
@@ -197,7 +212,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Flaw> {
-        if self.value.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.value.is_null() { visitor.visit_none() } else { visitor.visit_some(self.under(SOME).unwrap_or(self)) }
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Flaw> {
@@ -233,7 +248,10 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Flaw> {
-        visitor.visit_map(self.members("", &[])?)
+        match self.under(MAP) {
+            Some(pairs) => visitor.visit_map(Pairs { pairs: pairs.items(None)?, value: None }),
+            None => visitor.visit_map(self.members("", &[])?),
+        }
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -293,6 +311,26 @@ impl<'de> de::MapAccess<'de> for Members<'_> {
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Flaw> {
         self.reader.enter(Ok(self.next.0), self.next.1, |inner| seed.deserialize(inner))
+    }
+}
+
+/// The entries of a map that is marked as one.
+struct Pairs<'a> {
+    pairs: Items<'a>,
+    value: Option<Items<'a>>,
+}
+
+impl<'de> de::MapAccess<'de> for Pairs<'_> {
+    type Error = Flaw;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Flaw> {
+        let Some((_, value)) = self.pairs.rest.next() else { return Ok(None) };
+        de::SeqAccess::next_element_seed(self.value.insert(Reader { value, ..self.pairs.reader }.items(Some(2))?), seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Flaw> {
+        let value = self.value.as_mut().map(|pair| de::SeqAccess::next_element_seed(pair, seed)).transpose()?;
+        value.flatten().ok_or_else(|| Flaw::custom("a value was asked for before its key"))
     }
 }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::ser::{self, Serializer};
 use serde_json::{Value, json};
 
+use crate::marks::{self, EXACT, FLOAT, MAP, SOME};
 use crate::{Defaults, Flaw, number};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,10 +12,12 @@ pub enum Style {
     /// Fields that have their defaults are left out.
     Lean,
     Full,
+    /// Full, and marked wherever plain JSON could be read as something else.
+    Exact,
 }
 
 pub fn to_value(value: &(impl Serialize + ?Sized), defaults: &Defaults, style: Style) -> Result<Value, Flaw> {
-    value.serialize(Writer { defaults, style })
+    value.serialize(Writer { defaults, style }).map(|value| tagged((style == Style::Exact).then_some(EXACT), value))
 }
 
 #[derive(Clone, Copy)]
@@ -30,12 +33,14 @@ struct Parts<'a> {
     name: &'static str,
     variant: Option<&'static str>,
     keys: Vec<String>,
+    /// Those of a map, as they are, if it may have to be written as pairs.
+    exact_keys: Vec<Value>,
     values: Vec<Value>,
 }
 
 impl<'a> Writer<'a> {
     fn parts(self, name: &'static str, variant: Option<&'static str>) -> Result<Parts<'a>, Flaw> {
-        Ok(Parts { writer: self, name, variant, keys: Vec::new(), values: Vec::new() })
+        Ok(Parts { writer: self, name, variant, keys: Vec::new(), exact_keys: Vec::new(), values: Vec::new() })
     }
 }
 
@@ -53,7 +58,7 @@ impl Parts<'_> {
         let template = defaults.of(self.name, self.keys.iter().map(String::as_str));
         let is_said = |(key, value): &(String, Value)| {
             template.is_none_or(|template| {
-                !template.is_running(key) && (style == Style::Full || template.default(key) != Some(value))
+                !template.is_running(key) && (style != Style::Lean || template.default(key) != Some(value))
             })
         };
         Ok(tagged(self.variant, self.keys.into_iter().zip(self.values).filter(is_said).collect()))
@@ -110,7 +115,8 @@ impl<'a> Serializer for Writer<'a> {
     }
 
     fn serialize_f64(self, value: f64) -> Result<Value, Flaw> {
-        Ok(if value.is_finite() { number(value) } else { value.to_string().into() })
+        let plain = if value.is_finite() { number(value) } else { value.to_string().into() };
+        Ok(tagged((self.style == Style::Exact && !plain.is_f64()).then_some(FLOAT), plain))
     }
 
     fn serialize_none(self) -> Result<Value, Flaw> {
@@ -118,7 +124,9 @@ impl<'a> Serializer for Writer<'a> {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value, Flaw> {
-        value.serialize(self)
+        let content = value.serialize(self)?;
+        let is_unclear = self.style == Style::Exact && (content.is_null() || marks::under(SOME, &content).is_some());
+        Ok(tagged(is_unclear.then_some(SOME), content))
     }
 
     fn serialize_unit(self) -> Result<Value, Flaw> {
@@ -211,6 +219,7 @@ impl ser::SerializeMap for Parts<'_> {
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Flaw> {
         let key = key.serialize(self.writer)?;
         self.keys.push(key.as_str().map_or_else(|| key.to_string(), String::from));
+        self.exact_keys.extend((self.writer.style == Style::Exact).then_some(key));
         Ok(())
     }
 
@@ -219,6 +228,12 @@ impl ser::SerializeMap for Parts<'_> {
     }
 
     fn end(self) -> Result<Value, Flaw> {
-        self.object()
+        if self.exact_keys.iter().all(|key| key.as_str().is_some_and(|key| !key.starts_with('$'))) {
+            return self.object();
+        }
+        Ok(tagged(
+            Some(MAP),
+            self.exact_keys.into_iter().zip(self.values).map(|pair| Value::from(<[_; 2]>::from(pair))).collect(),
+        ))
     }
 }

@@ -36,7 +36,7 @@ pub use solver::{Admit, BodyState, Census, Impact, Kin, Push, Solver, Stride, St
 pub use units::{AngleUnit, LengthUnit, MassUnit, TimeUnit, Units};
 
 /// The most metres a second at which anything moves.
-const SPEED_LIMIT: f32 = 1e5;
+pub const SPEED_LIMIT: f32 = 1e5;
 
 fn is_positive(value: f32) -> bool {
     value > 0.0 && value.is_finite()

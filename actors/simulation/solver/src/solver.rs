@@ -109,6 +109,8 @@ pub struct Census {
     pub touching_pairs: usize,
     pub joints: usize,
     pub bytes: u64,
+    /// The part of that which a copy does not share.
+    pub copied_bytes: u64,
 }
 
 /// A physics engine. Every change to a rigid body or a collider is visible to queries at once, no user code runs
@@ -170,6 +172,8 @@ pub trait Solver: Send + Sync {
 
     /// Takes a step on the rayon pool that it is called in.
     fn step(&mut self, delta: f32, hearing: Hearing, outcome: &mut Outcome);
+    /// An end for each contact and overlap that has begun, for a solver that is about to be dropped.
+    fn open_contacts(&self) -> Vec<crate::ContactChange>;
     fn contacts(&self, visit: &mut dyn FnMut(ContactPoint));
 
     /// The nearest collider along a ray whose direction has unit length.

@@ -35,7 +35,10 @@ impl Audience {
 
     /// Moves the scene's marks to every view.
     fn share_marks(&mut self, world: &mut World) {
-        self.0.values_mut().for_each(|publisher| publisher.take_note(&world.nodes, world.time.step));
+        for publisher in self.0.values_mut() {
+            publisher.take_note(&world.nodes, world.time.step);
+            publisher.find_camera(world);
+        }
         world.nodes.unpublished.marks.clear();
         world.nodes.unpublished.rewound = false;
         world.refresh_guides();
@@ -56,7 +59,7 @@ impl Simulation {
 
     /// Gives a view a camera of its own, or with `None` the world's.
     pub fn set_view_camera(&mut self, view: ViewId, camera: Option<NodeId>) {
-        self.audience.0.get_mut(&view).into_iter().for_each(|publisher| publisher.camera = camera);
+        self.audience.0.get_mut(&view).into_iter().for_each(|publisher| publisher.set_camera(camera, &self.world));
     }
 
     /// Takes back a buffer that a view is done with.

@@ -1,10 +1,11 @@
 //! What enters the world between steps. It is written down if the run is recorded, and in a replay it comes from the
 //! recording and from nowhere else.
 
-use fourfold_messages::{ResolvedInput, Result, catching};
+use fourfold_messages::{ResolvedInput, Result, WarningCode, catching};
 
 use super::Simulation;
 use super::orders::{Order, carry_out};
+use super::recorder::Call;
 use super::tape::Tape;
 use crate::commands::AnyCommand;
 use crate::{Seek, World};
@@ -32,8 +33,8 @@ impl Simulation {
             }
             (Tape::Playing(_), _) => Ok(()),
             (tape, _) => {
-                tape.record(|recorder| recorder.input(&self.world, input.clone()))?;
-                self.world.take_input(&input)
+                tape.around(Call::Input(&input), &mut self.world, |world| world.take_input(&input))?;
+                self.release_held()
             }
         }
     }
@@ -45,53 +46,75 @@ impl Simulation {
         }
         self.start_recording()?;
         self.world.deliver_events()?;
-        self.orders.take(order, &mut self.world).map_or(Ok(()), |command| self.obey(command))
+        self.orders.take(order, &mut self.world).map_or(Ok(()), |command| self.obey(command))?;
+        if self.world.history.as_ref().is_some_and(|history| self.orders.held_bytes() > history.budget) {
+            let message =
+                "the commands that wait for the present have filled the history's budget, so the world returns there";
+            self.world.warn(WarningCode::Degraded, None, message);
+            self.world.return_to_present().and_then(|()| self.world.deliver_events())?;
+        }
+        self.release_held()
     }
 
     /// Changes the world before the next step. The error is that of a panic or of a handler.
     pub fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> R) -> Result<R> {
-        self.tape.record(|recorder| recorder.edit(&mut self.world))?;
-        let result = self.control(edit);
-        self.world.past.disturbed = true;
-        result
+        self.world.deliver_events()?;
+        let result = self.tape.around(Call::Edit, &mut self.world, |world| call_on(world, edit))?;
+        self.world.note_outside_call();
+        self.release_held().map(|()| result)
     }
 
     /// As [`edit`](Self::edit), for a call that changes no state.
     pub fn control<R>(&mut self, call: impl FnOnce(&mut World) -> R) -> Result<R> {
-        self.world.deliver_events()?;
-        let result = catching(|| Ok(call(&mut self.world))).map_err(|error| error.context("an edit or a query"))?;
-        self.world.conclude_call()?;
-        Ok(result)
+        self.world.deliver_events().and_then(|()| call_on(&mut self.world, call))
     }
 
     fn obey(&mut self, command: Box<dyn AnyCommand>) -> Result<()> {
-        self.tape.record(|recorder| recorder.command(&mut self.world, &*command))?;
-        carry_out(command, &mut self.world)
+        let Tape::Recording(recorder) = &mut self.tape else { return carry_out(command, &mut self.world) };
+        let call = recorder.command(&self.world, &*command)?;
+        recorder.around(call, &mut self.world, |world| carry_out(command, world))
+    }
+
+    /// Applies the commands that came while the world was in its past, if it no longer is.
+    fn release_held(&mut self) -> Result<()> {
+        while let Some(order) = self.orders.next_held(&self.world) {
+            self.orders.take(order, &mut self.world).map(|command| self.obey(command)).transpose()?;
+        }
+        Ok(())
     }
 
     pub(super) fn before_step(&mut self) -> Result<()> {
         self.world.deliver_events()?;
         while let Some(command) = self.orders.next_due(&mut self.world) {
-            self.obey(command)?;
+            self.obey(command).and_then(|()| self.release_held())?;
         }
-        match &mut self.tape {
-            Tape::Playing(player) => player.before_step(&mut self.world)?,
-            tape => tape.record(|recorder| recorder.note_pace(&self.world))?,
+        if let Tape::Playing(player) = &mut self.tape {
+            player.before_step(&mut self.world)?;
         }
-        self.world.tend_history().and_then(|()| self.world.deliver_events())
+        self.world.tend_history().and_then(|()| self.world.deliver_events())?;
+        self.tape.record(|recorder| recorder.before_step(&self.world))
     }
 
     pub(super) fn after_step(&mut self) -> Result<()> {
+        let departures = self.world.changes.departures;
         for work in std::mem::take(&mut self.world.after_step) {
-            let restores = self.world.scratch.restores;
             let outcome = catching(|| work(&mut self.world)).and_then(|()| self.world.conclude_call());
             outcome.map_err(|error| error.context("what was to follow the step"))?;
-            self.world.past.disturbed |= self.world.scratch.restores != restores;
         }
+        let has_left = self.world.is_in_past() || self.world.changes.departures != departures;
         self.world.end_visit_if_due().and_then(|()| self.world.deliver_events())?;
         match &mut self.tape {
             Tape::Playing(player) => player.after_step(&mut self.world),
-            tape => tape.record(|recorder| recorder.stepped(&mut self.world)),
+            tape => tape.record(|recorder| recorder.stepped(&self.world, has_left)),
+        }?;
+        if self.world.keeps_history() && !self.world.is_in_past() {
+            self.world.log_changes();
         }
+        self.release_held()
     }
+}
+
+fn call_on<R>(world: &mut World, call: impl FnOnce(&mut World) -> R) -> Result<R> {
+    let result = catching(|| Ok(call(world))).map_err(|error| error.context("an edit or a query"))?;
+    world.conclude_call().map(|()| result)
 }

@@ -26,24 +26,34 @@ impl Order {
 pub(super) fn carry_out(command: Box<dyn AnyCommand>, world: &mut World) -> Result<()> {
     let name = command.name();
     let outcome = catching(|| Ok(command.run(world))).and_then(|applied| world.conclude_call().map(|()| applied));
-    world.past.disturbed = true;
+    world.note_outside_call();
     if let Err(error) = outcome.map_err(|error| error.context(format_args!("the command {name}")))? {
         world.warn(WarningCode::CommandFailed, None, format_args!("the command {name} failed: {error:#}"));
     }
     Ok(())
 }
 
-/// Orders for later steps. They are input and not state, so they are outside the world and its hash.
+/// Orders that wait. They are input and not state, so they are outside the world and its hash.
 #[derive(Default)]
-pub(super) struct Orders(BTreeMap<u64, VecDeque<Order>>);
+pub(super) struct Orders {
+    by_step: BTreeMap<u64, VecDeque<Order>>,
+    /// Those that came while the world was in its past, and about how much memory they hold.
+    held: VecDeque<Order>,
+    held_bytes: usize,
+}
 
 impl Orders {
     /// Keeps an order, or gives back its command if that is to be applied now.
     pub(super) fn take(&mut self, order: Order, world: &mut World) -> Option<Box<dyn AnyCommand>> {
-        let now = world.time.step;
+        let is_early = order.step.is_some_and(|step| step >= *world.history().end());
+        if world.is_in_past() && !order.command.acts_in_past() && !is_early {
+            self.held_bytes += size_of::<Order>() + order.command.bytes() + 16;
+            self.held.push_back(order);
+            return None;
+        }
         match order.step {
-            Some(step) if step >= now => {
-                self.0.entry(step).or_default().push_back(order);
+            Some(step) if step >= world.time.step => {
+                self.by_step.entry(step).or_default().push_back(order);
                 return None;
             }
             Some(step) => warn_of_lateness(&order, step, world),
@@ -52,17 +62,40 @@ impl Orders {
         Some(order.command)
     }
 
+    pub(super) fn held(&self) -> usize {
+        self.held.len()
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        self.held_bytes
+    }
+
+    /// The oldest order that has waited for the present, once the world is there.
+    pub(super) fn next_held(&mut self, world: &World) -> Option<Order> {
+        let order = self.held.pop_front_if(|_| !world.is_in_past())?;
+        if self.held.is_empty() {
+            (self.held, self.held_bytes) = Default::default();
+        }
+        Some(order)
+    }
+
     /// The next command for the step that is about to begin, or for one that a restore has jumped over.
     pub(super) fn next_due(&mut self, world: &mut World) -> Option<Box<dyn AnyCommand>> {
-        let mut due = self.0.first_entry().filter(|due| *due.key() <= world.time.step)?;
-        let (step, order) = (*due.key(), due.get_mut().pop_front()?);
-        if due.get().is_empty() {
-            due.remove();
+        loop {
+            let mut due = self.by_step.first_entry().filter(|due| *due.key() <= world.time.step)?;
+            let (step, order) = (*due.key(), due.get_mut().pop_front()?);
+            if due.get().is_empty() {
+                due.remove();
+            }
+            if world.is_in_past() && !order.command.acts_in_past() {
+                self.held.push_back(order);
+                continue;
+            }
+            if step < world.time.step {
+                warn_of_lateness(&order, step, world);
+            }
+            return Some(order.command);
         }
-        if step < world.time.step {
-            warn_of_lateness(&order, step, world);
-        }
-        Some(order.command)
     }
 }
 

@@ -3,28 +3,33 @@
 //! Another version of fourfold may take other steps. Its recording is played to the end all the same, and each snapshot in it
 //! puts the world back on the recorded course.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+mod keyframes;
+mod keys;
 
 use fourfold_messages::shelf::Shelf;
-use fourfold_messages::{Error, ErrorCode, Key, Result, WarningCode, require};
+use fourfold_messages::{Error, ErrorCode, Result, WarningCode, require};
 use fourfold_profiling::Zone;
 
 use super::orders::carry_out;
-use crate::archive::{Cause, Code, Digests, Loaded, Pace, unpack};
+use crate::archive::{self, Base, Bookmark, Cause, Code, Cursor, Digests, Item, Loaded};
 use crate::snapshot::Keyframe;
 use crate::time::Controls;
-use crate::{DebugDraw, Recording, Snapshot, World};
+use crate::{Recording, Snapshot, Time, World};
+use keyframes::Keyframes;
 
-/// A step back replays at most this many steps, once that part has been played.
-const KEYFRAME_INTERVAL: u64 = 60;
-const KEYFRAME_LIMIT: usize = 32;
+/// How many bytes of the meshes and textures of earlier commands are kept, in case later ones name them too.
+const CONTENT_CACHE: usize = 32 << 20;
 
 pub(super) struct Player {
     recording: Recording,
-    shelf: Shelf,
-    /// The recording's starting world, until the run starts.
-    opening: Option<Snapshot>,
+    cursor: Cursor,
+    /// For what states refer to, and for what commands do.
+    state_shelf: Shelf,
+    command_shelf: Shelf,
+    /// The snapshot that the latest state differed from, with the count of steps before it.
+    base: Option<(u64, Base)>,
+    /// The time of the recording's starting world, until the run starts.
+    opening: Option<Time>,
     /// Whether the starting world has the hash that was recorded. If not, only checksums can be compared.
     exact: bool,
     /// Whether another version of fourfold made the recording, and whether the replay has been seen to part from it.
@@ -35,9 +40,11 @@ pub(super) struct Player {
     /// The steps played, and the count that a seek is heading for.
     pub(super) position: u64,
     goal: u64,
+    /// What the step under way should leave, if that is known.
+    expected: Option<Digests>,
     /// Whether what followed the last step has been played.
     ended: bool,
-    keyframes: BTreeMap<u64, Keyframe>,
+    keyframes: Keyframes,
     /// The viewer's own, while the world has those that were recorded.
     controls: Controls,
 }
@@ -45,29 +52,41 @@ pub(super) struct Player {
 impl Player {
     /// Refuses a recording that this program cannot play.
     pub(super) fn new(recording: Recording, world: &World) -> Result<Self> {
-        recording.0.commands.iter().try_for_each(|name| world.registry.commands.find(name).map(drop))?;
-        let mut shelf = recording.0.shelf.clone();
-        let Loaded { snapshot, .. } = unpack(&recording.0.snapshots[&0], &mut shelf, world, Code::Keep)?;
-        let (exact, opening, keyframes, controls) =
-            (snapshot.flaw.is_none(), Some(snapshot), BTreeMap::new(), world.controls);
+        recording.commands().try_for_each(|name| world.registry.commands.find(name).map(drop))?;
+        let (start, mut state_shelf) = (recording.snapshot_before(0).1, recording.shelf());
+        let Loaded { snapshot, .. } = archive::load(&recording.state_at(start)?, &mut state_shelf, world, Code::Keep)?;
         Ok(Self {
+            cursor: recording.cursor(start),
+            state_shelf,
+            command_shelf: recording.shelf(),
+            base: None,
+            opening: Some(snapshot.time()),
+            exact: snapshot.flaw.is_none(),
             is_foreign: recording.version() != env!("CARGO_PKG_VERSION"),
             has_parted: false,
             recording,
-            shelf,
-            opening,
-            exact,
             same_code: false,
             position: 0,
             goal: 0,
+            expected: None,
             ended: false,
-            keyframes,
-            controls,
+            keyframes: Keyframes::default(),
+            controls: world.controls,
         })
     }
 
-    pub(super) fn opening_time(&self) -> Option<crate::Time> {
-        self.opening.as_ref().map(Snapshot::time)
+    pub(super) fn opening_time(&self) -> Option<Time> {
+        self.opening
+    }
+
+    fn load(&mut self, state: &[u8], program: &World, code: Code) -> Result<Loaded> {
+        let loaded = archive::load(state, &mut self.state_shelf, program, code);
+        self.state_shelf.evict(0);
+        loaded
+    }
+
+    fn load_snapshot(&mut self, at: Bookmark, program: &World, code: Code) -> Result<Loaded> {
+        self.load(&self.recording.state_at(at)?, program, code)
     }
 
     /// Puts the recording's starting world in place, with the systems and listeners that the program has by now.
@@ -75,18 +94,15 @@ impl Player {
         if self.opening.take().is_none() {
             return Ok(());
         }
-        let Loaded { mut snapshot, same_code } =
-            unpack(&self.recording.0.snapshots[&0], &mut self.shelf, world, Code::Keep)?;
+        let start = self.cursor.bookmark();
+        let Loaded { mut snapshot, same_code } = self.load_snapshot(start, world, Code::Keep)?;
         if let Some(flaw) = snapshot.flaw.take().filter(|_| !self.is_foreign) {
-            world.warn(
-                WarningCode::NotReplayable,
-                None,
-                format_args!("only bodies are compared with the recording: {flaw}"),
-            );
+            let message = format_args!("only bodies are compared with the recording: {flaw}");
+            world.warn(WarningCode::NotReplayable, None, message);
         }
         world.restore(&snapshot)?;
         self.same_code = same_code;
-        self.keyframes.insert(0, Keyframe(snapshot, world.after_step.clone()));
+        self.keyframes.insert(0, Keyframe(snapshot, world.after_step.clone()), start);
         self.play_ending(world)
     }
 
@@ -99,11 +115,11 @@ impl Player {
     }
 
     pub(super) fn before_step(&mut self, world: &mut World) -> Result<()> {
-        let recording = self.recording.clone();
-        let step = &recording.0.steps[self.position as usize];
         self.controls = world.controls;
-        self.play_causes(world, step.causes.clone())?;
-        set_pace(world, step.pace);
+        if let Item::Step { pace, digests, is_checked } = self.play_causes(world)? {
+            pace.apply(world);
+            self.expected = is_checked.then_some(digests);
+        }
         Ok(())
     }
 
@@ -111,57 +127,97 @@ impl Player {
         let _zone = Zone::new("replay");
         world.controls = self.controls;
         self.position += 1;
-        self.compare(world, self.recording.0.steps[self.position as usize - 1].digests, "in")?;
+        self.expected.take().map(|digests| self.compare(world, digests, "in")).transpose()?;
         if self.is_foreign {
             self.take_up_snapshot(world);
         }
-        if self.position.is_multiple_of(KEYFRAME_INTERVAL) && !self.keyframes.contains_key(&self.position) {
-            self.keyframes.insert(self.position, Keyframe::of(world));
-            let farthest = self.keyframes.keys().skip(1).copied().max_by_key(|at| at.abs_diff(self.position));
-            farthest.filter(|_| self.keyframes.len() > KEYFRAME_LIMIT).map(|at| self.keyframes.remove(&at));
+        if self.keyframes.wants(self.position) {
+            self.keyframes.insert(self.position, Keyframe::of(world), self.cursor.bookmark());
         }
         self.play_ending(world)
     }
 
     /// Puts the world as the recording has it here, if it has a snapshot here.
     fn take_up_snapshot(&mut self, world: &mut World) {
-        let Some(packed) = self.recording.0.snapshots.get(&self.position) else { return };
-        let loaded = unpack(packed, &mut self.shelf, world, Code::Keep);
+        let (steps, at) = self.recording.snapshot_before(self.position);
+        if steps != self.position {
+            return;
+        }
+        let loaded = self.load_snapshot(at, world, Code::Keep);
         if let Err(error) = loaded.and_then(|loaded| world.restore(&Snapshot { flaw: None, ..loaded.snapshot })) {
-            let message = format_args!("the recording's snapshot of step {} is passed over: {error:#}", self.position);
+            let message = format_args!("the recording's snapshot of step {steps} is passed over: {error:#}");
             world.warn(WarningCode::NotReplayable, None, message);
         }
     }
 
     /// What came after the last step, such as clicks during a last pause.
     fn play_ending(&mut self, world: &mut World) -> Result<()> {
-        let content = self.recording.clone().0;
         self.ended = self.position == self.recording.steps();
-        if let Some(digests) = content.end.filter(|_| self.ended) {
+        if self.ended && self.recording.is_complete() {
             let controls = world.controls;
-            self.play_causes(world, content.steps.last().map_or(0, |step| step.causes.end)..content.causes.len())?;
+            if let Item::End(digests) = self.play_causes(world)? {
+                self.compare(world, digests, "after")?;
+            }
             world.controls = controls;
-            self.compare(world, digests, "after")?;
         }
         Ok(())
     }
 
-    fn play_causes(&mut self, world: &mut World, causes: Range<usize>) -> Result<()> {
-        for (pace, cause) in &self.recording.0.causes[causes] {
-            set_pace(world, *pace);
-            match cause {
-                Cause::Input(input) => world.take_input(input)?,
-                Cause::Command { name, bytes } => {
-                    let (name, read) = world.registry.commands.find(name)?;
-                    let command = self.shelf.lend(|| read(bytes));
-                    carry_out(
-                        command.map_err(|error| error.context(format_args!("the recorded command {name}")))?,
-                        world,
-                    )?;
+    /// Plays up to the next step or the end, and gives that.
+    fn play_causes(&mut self, world: &mut World) -> Result<Item> {
+        let unplayable = |error: Error| error.context("cannot play the recording");
+        loop {
+            match self.cursor.next().map_err(unplayable)? {
+                Item::Cause(pace, cause) => {
+                    pace.apply(world);
+                    world.scratch.is_replaying = true;
+                    let played = self.play_cause(world, *cause);
+                    world.scratch.is_replaying = false;
+                    played?;
                 }
+                Item::State(base, packed) => self.take_up_state(world, base, &packed).map_err(unplayable)?,
+                end => return Ok(end),
             }
         }
-        Ok(())
+    }
+
+    fn play_cause(&mut self, world: &mut World, cause: Cause) -> Result<()> {
+        match cause {
+            Cause::Input(input) => world.take_input(&input),
+            Cause::Held(held) => {
+                world.input = held.0;
+                world.input.pointing = held.1;
+                Ok(())
+            }
+            Cause::Command { name, bytes } => {
+                let (name, read) = world.registry.commands.find(&name)?;
+                let command = self.command_shelf.lend(|| read(&bytes));
+                self.command_shelf.evict(CONTENT_CACHE);
+                carry_out(command.map_err(|error| error.context(format_args!("the recorded command {name}")))?, world)
+            }
+        }
+    }
+
+    /// Puts the world as an edit left it. Its systems and closures are those that the state names, if the program has them.
+    fn take_up_state(&mut self, world: &mut World, base: u64, packed: &[u8]) -> Result<()> {
+        let kept = match self.base.take().filter(|&(at, _)| at == base) {
+            Some((_, kept)) => kept,
+            None => Base::new(self.recording.state_at(self.recording.snapshot_before(base).1)?),
+        };
+        let state = self.base.insert((base, kept)).1.restore(&archive::inflate(packed)?)?;
+        let bound = self.same_code.then(|| {
+            let as_it_began = |player: &mut Self| player.load(&state, &player.program(world)?, Code::Bind).ok();
+            self.load(&state, world, Code::Bind).ok().or_else(|| as_it_began(self))
+        });
+        let loaded = bound.flatten().map_or_else(|| self.load(&state, world, Code::Keep), Ok)?;
+        world.restore(&Snapshot { flaw: None, ..loaded.snapshot })
+    }
+
+    /// A world with the code that the replay began with, and the types that it knows by now.
+    fn program(&self, world: &World) -> Option<World> {
+        let mut program = self.keyframes.before(0)?.1.0.world().copy();
+        program.registry = world.registry.clone();
+        Some(program)
     }
 
     fn compare(&mut self, world: &mut World, recorded: Digests, when: &str) -> Result<()> {
@@ -187,8 +243,9 @@ impl Player {
             "the bodies differ"
         };
         let why = match self.recording.first_edit().filter(|&edit| edit <= self.position) {
-            Some(edit) => format!(". The run was changed after step {edit} by an edit, which a recording cannot hold"),
+            Some(edit) => format!(". After step {edit} an edit added code, which a recording cannot hold"),
             None if !self.same_code => ". This program's systems or listeners are not those that were recorded".into(),
+            None if world.has_transients() => ". A system may have let something transient change the state".into(),
             None => String::new(),
         };
         Err(Error::new(
@@ -199,64 +256,29 @@ impl Player {
 
     /// Pauses, and goes to the latest snapshot on the way to a step. The steps from there are then owed.
     pub(super) fn seek(&mut self, world: &mut World, goal: u64) -> Result<()> {
-        require!(
-            goal <= self.recording.steps(),
-            "the recording ends at step {}, before {goal}",
-            self.recording.steps()
-        );
+        let steps = self.recording.steps();
+        require!(goal <= steps, "the recording ends at step {steps}, before {goal}");
         (world.controls.paused, world.controls.steps_wanted, self.goal) = (true, 0, goal);
-        let kept = self.keyframes.range(..=goal).next_back().map_or(0, |(&at, _)| at);
+        let kept = self.keyframes.before(goal).map_or(0, |(at, ..)| at);
         let reached = if self.position <= goal { self.position.max(kept) } else { kept };
-        let stored = self.recording.0.snapshots.range(..=goal).next_back().filter(|&(&at, _)| at > reached);
+        let (at, bookmark) = self.recording.snapshot_before(goal);
         // One that names a listener which the program has yet to add is no use, and the steps before it are run.
-        let loaded = stored.filter(|_| self.same_code && (self.exact || self.is_foreign)).and_then(|(&at, packed)| {
-            let mut program = World::new();
-            program.restore(&self.keyframes.get(&0)?.0).ok()?;
-            program.registry = world.registry.clone();
-            let snapshot = unpack(packed, &mut self.shelf, &program, Code::Bind).ok()?.snapshot;
-            (self.is_foreign || snapshot.flaw.is_none()).then_some((at, Snapshot { flaw: None, ..snapshot }))
-        });
-        self.keyframes.extend(loaded.map(|(at, snapshot)| (at, Keyframe(snapshot, Vec::new()))));
-        match self.keyframes.range(..=goal).next_back() {
-            Some((&at, keyframe)) if at > self.position || goal < self.position => {
+        if at > reached
+            && self.same_code
+            && (self.exact || self.is_foreign)
+            && let Some(program) = self.program(world)
+            && let Ok(Loaded { snapshot, .. }) = self.load_snapshot(bookmark, &program, Code::Bind)
+            && (self.is_foreign || snapshot.flaw.is_none())
+        {
+            self.keyframes.insert(at, Keyframe(Snapshot { flaw: None, ..snapshot }, Vec::new()), bookmark);
+        }
+        match self.keyframes.before(goal) {
+            Some((at, keyframe, bookmark)) if at > self.position || goal < self.position => {
                 keyframe.restore(world)?;
-                self.position = at;
+                (self.position, self.cursor) = (at, self.recording.cursor(bookmark));
                 self.play_ending(world)
             }
             _ => Ok(()),
         }
     }
-
-    /// The viewer's keys.
-    pub(super) fn press(&mut self, world: &mut World, key: Key) -> Result<()> {
-        let (here, scale) = (self.goal.max(self.position), world.time_scale());
-        let goal = match key {
-            Key::ArrowLeft => here.saturating_sub(1),
-            Key::ArrowRight => here + 1,
-            Key::PageUp => here.saturating_sub(KEYFRAME_INTERVAL),
-            Key::PageDown => here + KEYFRAME_INTERVAL,
-            Key::Home => 0,
-            Key::End => u64::MAX,
-            Key::ArrowDown => return world.set_time_scale((scale / 2.0).max(1.0 / 64.0)),
-            Key::ArrowUp => return world.set_time_scale((scale * 2.0).clamp(1.0 / 64.0, 16.0)),
-            Key::Space => {
-                world.set_paused(!world.is_paused());
-                return Ok(());
-            }
-            Key::D => {
-                world.set_debug_draw(if world.debug_draw() == DebugDraw::NONE {
-                    DebugDraw::PHYSICS
-                } else {
-                    DebugDraw::NONE
-                });
-                return Ok(());
-            }
-            _ => return Ok(()),
-        };
-        self.seek(world, goal.min(self.recording.steps()))
-    }
-}
-
-fn set_pace(world: &mut World, pace: Pace) {
-    (world.controls.paused, world.controls.time_scale) = (pace.paused, pace.time_scale);
 }

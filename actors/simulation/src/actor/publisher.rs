@@ -34,7 +34,9 @@ fn share_art(changes: &mut [NodeChange]) {
 }
 
 pub(super) struct Publisher {
-    pub(super) camera: Option<NodeId>,
+    camera: Option<NodeId>,
+    /// The camera's stable id, by which it is found again in a scene that has been opened.
+    camera_id: Option<String>,
     marks: Marks,
     free: Vec<PoseSnapshot>,
     buffers: usize,
@@ -58,6 +60,7 @@ impl Publisher {
         let lockstep = settings.pacing == Pacing::Lockstep;
         Self {
             camera: None,
+            camera_id: None,
             marks,
             free: Vec::new(),
             buffers: 0,
@@ -69,6 +72,21 @@ impl Publisher {
             scenery: None,
             controls: None,
             warned_of_camera: false,
+        }
+    }
+
+    pub(super) fn set_camera(&mut self, camera: Option<NodeId>, world: &World) {
+        (self.camera, self.camera_id) = (camera, None);
+        self.find_camera(world);
+    }
+
+    pub(super) fn find_camera(&mut self, world: &World) {
+        match self.camera_id.as_deref().and_then(|id| world.find_by_id(id)) {
+            Some(camera) => self.camera = Some(camera),
+            None => {
+                let id = self.camera.and_then(|camera| world.stable_id(camera).ok()?);
+                self.camera_id = id.map(String::from).or(self.camera_id.take());
+            }
         }
     }
 

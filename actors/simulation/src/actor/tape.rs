@@ -3,9 +3,9 @@
 use fourfold_messages::Result;
 
 use super::player::Player;
-use super::recorder::Recorder;
+use super::recorder::{Call, Recorder};
 use super::{Pacer, Simulation};
-use crate::Recording;
+use crate::{Recording, World};
 
 #[derive(Default)]
 pub(super) enum Tape {
@@ -24,6 +24,16 @@ impl Tape {
 
     pub(super) fn record(&mut self, write: impl FnOnce(&mut Recorder) -> Result<()>) -> Result<()> {
         if let Self::Recording(recorder) = self { write(recorder) } else { Ok(()) }
+    }
+
+    /// Makes a call between two steps, and records it if the run is recorded.
+    pub(super) fn around<R>(
+        &mut self,
+        call: Call<'_>,
+        world: &mut World,
+        make: impl FnOnce(&mut World) -> Result<R>,
+    ) -> Result<R> {
+        if let Self::Recording(recorder) = self { recorder.around(call, world, make) } else { make(world) }
     }
 }
 
@@ -48,6 +58,12 @@ impl Simulation {
     /// What has been recorded since the last call.
     pub fn take_recorded(&mut self) -> Vec<u8> {
         if let Tape::Recording(recorder) = &mut self.tape { recorder.writer.take() } else { Vec::new() }
+    }
+
+    /// For a run that stops with no end to its recording. It gives what came after the last step too.
+    pub fn abandon_recording(&mut self) -> Vec<u8> {
+        _ = self.tape.record(Recorder::write_causes);
+        self.take_recorded()
     }
 
     /// Ends the recording, and gives the last of it.

@@ -224,6 +224,10 @@ impl AnyComponent for Animator {}
 impl Behaviour for Animator {
     const TYPE_NAME: &'static str = "Animator";
 
+    fn acts_on_state(&self) -> bool {
+        self.rig.targets.iter().any(|node| !node.is_transient())
+    }
+
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         require!(self.speed.is_finite(), "the animator's speed {} is not finite", self.speed);
         let (targets, present) = (&self.rig.targets, site.node.and_then(|node| world.get::<Self>(node).ok()));

@@ -2,8 +2,9 @@
 
 use fourfold_animation::Channel;
 use fourfold_messages::NodeId;
-use rustc_hash::FxHashMap;
 
+use super::Animation;
+use crate::changes::{HashTable, Patch};
 use crate::{Animator, Authority, Timeline, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +13,31 @@ pub(super) enum Holder {
     Timeline(NodeId),
 }
 
-pub(super) type Claims = FxHashMap<(NodeId, Channel), Holder>;
+pub(super) type Claims = HashTable<(NodeId, Channel), Holder>;
+
+pub(crate) struct TransientClaims(Vec<((NodeId, Channel), Holder)>);
+
+impl Animation {
+    pub(crate) fn lift_transient(&mut self) -> TransientClaims {
+        TransientClaims(self.claims.extract(|(node, _), _| node.is_transient()))
+    }
+
+    pub(crate) fn graft_transient(&mut self, TransientClaims(claims): TransientClaims) {
+        claims.into_iter().for_each(|(key, holder)| _ = self.claims.insert(key, holder));
+    }
+
+    pub(crate) fn set_logging(&mut self, is_open: bool) {
+        self.claims.log.reset(is_open);
+    }
+
+    pub(crate) fn writes(&self) -> u64 {
+        self.claims.log.writes()
+    }
+
+    pub(crate) fn add_changes(&self, patch: &mut Patch) {
+        self.claims.add_changes(patch, |world| &mut world.animation.claims);
+    }
+}
 
 impl World {
     pub(super) fn holder(&self, node: NodeId, channel: Channel) -> Option<Holder> {
@@ -64,11 +89,11 @@ impl World {
     pub(crate) fn rebuild_claims(&mut self) -> Vec<Channel> {
         let (claims, mut channels) = (&mut self.animation.claims, Vec::new());
         for (node, animator) in self.stores.each::<Animator>() {
-            claims.extend(animator.held().map(|claim| (claim, Holder::Animator(node))));
+            animator.held().for_each(|claim| _ = claims.insert(claim, Holder::Animator(node)));
             channels.extend(animator.channels());
         }
         for (node, timeline) in self.stores.each::<Timeline>() {
-            claims.extend(timeline.held().map(|claim| (claim, Holder::Timeline(node))));
+            timeline.held().for_each(|claim| _ = claims.insert(claim, Holder::Timeline(node)));
             channels.extend(timeline.bindings().map(|(_, channel)| channel));
         }
         channels

@@ -128,6 +128,10 @@ impl AnyComponent for Ik {}
 impl Behaviour for Ik {
     const TYPE_NAME: &'static str = "Ik";
 
+    fn acts_on_state(&self) -> bool {
+        true
+    }
+
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         let Self { bones, weight, .. } = *self;
         require!((1..=BONE_LIMIT).contains(&bones), "a chain of {bones} bones is not from 1 to {BONE_LIMIT}");

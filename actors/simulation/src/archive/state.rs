@@ -42,17 +42,18 @@ pub(super) fn encode(world: &World) -> Result<Vec<u8>> {
     require!(!world.events.has_waiting(), "events were waiting to be delivered. Take it in an edit of its own");
     let named =
         |name: &str, bytes: Result<Vec<u8>>| Ok((name.to_owned(), bytes.map_err(|error| error.context(name))?.into()));
-    let stores = world.stores.all().filter(|store| !store.nodes().is_empty());
+    let stores = world.stores.all().filter(|store| store.has_persistent());
+    let (input, label) = (world.input.persistent(), |node| Some((node, world.labels.of_node.get(&node)?.clone())));
     codec::encode(&State {
         hash: world.state_hash(),
         time: world.time,
         random: world.random.clone(),
-        input: world.input.clone(),
-        pointing: world.input.pointing.clone(),
+        pointing: input.pointing.clone(),
+        input,
         presentation: world.presentation.clone(),
         layers: world.labels.layer_names.clone(),
         nodes: StoredNodes::of(&world.nodes),
-        labels: world.nodes().filter_map(|node| Some((node, world.labels.of_node.get(&node)?.clone()))).collect(),
+        labels: world.nodes.persistent_ids().filter_map(label).collect(),
         components: stores.map(|store| named(store.name(), store.encode())).collect::<Result<_>>()?,
         resources: world.resources.encoded().map(|(name, bytes)| named(name, bytes)).collect::<Result<_>>()?,
         properties: world.registry.properties.iter().map(|(&id, field)| (id, field.name.clone())).collect(),
@@ -79,8 +80,11 @@ pub(crate) struct Loaded {
 }
 
 pub(crate) fn unpack(packed: &[u8], shelf: &mut Shelf, program: &World, code: Code) -> Result<Loaded> {
-    let bytes = inflate(packed)?;
-    shelf.lend(|| catching(|| build(codec::decode(&bytes)?, program, code)))
+    load(&inflate(packed)?, shelf, program, code)
+}
+
+pub(crate) fn load(state: &[u8], shelf: &mut Shelf, program: &World, code: Code) -> Result<Loaded> {
+    shelf.lend(|| catching(|| build(codec::decode(state)?, program, code)))
 }
 
 fn build(state: State, program: &World, code: Code) -> Result<Loaded> {

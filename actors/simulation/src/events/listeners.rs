@@ -1,7 +1,6 @@
 //! Who listens for what, and how a stored snapshot finds them again.
 
 use std::any::{Any, TypeId, type_name};
-use std::collections::BTreeMap;
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Events, Handler};
 use crate::World;
+use crate::changes::{Footprint, Patch, SortedTable};
 use crate::registry::Registry;
 
 /// A handle to a listener, for removing it.
@@ -59,6 +59,10 @@ impl ListenerId {
         self.node
     }
 
+    fn is_transient(self) -> bool {
+        self.node.is_some_and(NodeId::is_transient)
+    }
+
     fn key(self) -> (Option<NodeId>, u64) {
         (self.node, self.serial)
     }
@@ -74,12 +78,54 @@ pub(crate) fn bind_handler<H: Handler>() -> Listener {
 #[derive(Clone, Default)]
 pub(crate) struct Listeners {
     /// By node, with the world's under `None`, and then by serial number.
-    all: BTreeMap<(Option<NodeId>, u64), Listener>,
+    all: SortedTable<(Option<NodeId>, u64), Listener>,
     counts: FxHashMap<TypeId, usize>,
     next_serial: u64,
+    /// Those on transient nodes are counted apart, so that they change no other's id.
+    next_transient_serial: u64,
 }
 
 impl Listeners {
+    pub(crate) fn lift_transient(&mut self) -> Self {
+        let mut lifted = Self { next_transient_serial: self.next_transient_serial, ..Self::default() };
+        let transient = self.all.values().filter(|listener| listener.id.is_transient());
+        transient.for_each(|listener| lifted.put(listener.clone()));
+        lifted.all.values().for_each(|listener| _ = self.remove(listener.id));
+        lifted
+    }
+
+    pub(crate) fn graft_transient(&mut self, lifted: Self) {
+        self.next_transient_serial = lifted.next_transient_serial;
+        lifted.all.values().for_each(|listener| self.put(listener.clone()));
+    }
+
+    pub(crate) fn set_logging(&mut self, is_open: bool) {
+        self.all.log.reset(is_open);
+    }
+
+    pub(crate) fn writes(&self) -> u64 {
+        self.all.log.writes()
+    }
+
+    pub(crate) fn add_changes(&self, patch: &mut Patch) {
+        let (changes, next_serial) = (self.all.changes(), self.next_serial);
+        if !changes.is_empty() {
+            patch.footprint.add_bytes(size_of_val(&*changes));
+            patch.add(move |world, _| {
+                let listeners = &mut world.events.listeners;
+                listeners.next_serial = listeners.next_serial.max(next_serial);
+                for &((node, serial), ref listener) in &changes {
+                    listeners.remove(ListenerId { node, serial });
+                    listener.iter().for_each(|listener| listeners.put(listener.clone()));
+                }
+            });
+        }
+    }
+
+    pub(crate) fn add_footprint(&self, footprint: &mut Footprint) {
+        self.all.add_footprint(footprint, 0);
+    }
+
     pub(crate) fn hear(&self, kind: TypeId) -> bool {
         self.counts.get(&kind).is_some_and(|&count| count > 0)
     }
@@ -89,8 +135,10 @@ impl Listeners {
     }
 
     pub(super) fn add(&mut self, node: Option<NodeId>, listener: Listener) -> ListenerId {
-        let id = ListenerId { node, serial: self.next_serial };
-        self.next_serial += 1;
+        let is_transient = node.is_some_and(NodeId::is_transient);
+        let next = if is_transient { &mut self.next_transient_serial } else { &mut self.next_serial };
+        let id = ListenerId { node, serial: *next };
+        *next += 1;
         self.put(Listener { id, ..listener });
         id
     }
@@ -123,13 +171,17 @@ impl Listeners {
     }
 
     pub(crate) fn forget(&mut self, node: NodeId) {
-        for (_, listener) in self.all.extract_if((Some(node), 0)..=(Some(node), u64::MAX), |_, _| true) {
-            self.counts.entry(listener.kind).and_modify(|count| *count -= 1);
-        }
+        let ids: Vec<_> = self.of(Some(node)).map(|listener| listener.id).collect();
+        ids.into_iter().for_each(|id| _ = self.remove(id));
     }
 }
 
 impl World {
+    pub(super) fn add_closure(&mut self, node: Option<NodeId>, listener: Listener) -> ListenerId {
+        self.changes.code_added += u64::from(!node.is_some_and(NodeId::is_transient));
+        self.events.listeners.add(node, listener)
+    }
+
     pub(crate) fn add_named_handler(&mut self, node: Option<NodeId>, name: &str) -> Result<ListenerId> {
         Ok(self.events.listeners.add(node, self.registry.handlers.find(name)?.1()))
     }
@@ -156,7 +208,8 @@ impl StoredListeners {
             handler: each.name.map(String::from),
             event: each.event.into(),
         };
-        let mut listeners: Vec<_> = events.listeners.all.values().map(stored).collect();
+        let mut listeners: Vec<_> =
+            events.listeners.all.values().filter(|it| !it.id.is_transient()).map(stored).collect();
         listeners.sort_unstable_by_key(|listener| listener.id);
         Self { listeners, next_serial: events.listeners.next_serial }
     }

@@ -42,6 +42,10 @@ impl AnyComponent for Inertia {}
 
 impl Behaviour for Inertia {
     const TYPE_NAME: &'static str = "Inertia";
+
+    fn acts_on_state(&self) -> bool {
+        true
+    }
 }
 
 impl Inertia {

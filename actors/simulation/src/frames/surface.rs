@@ -44,6 +44,10 @@ impl AnyComponent for Surface {}
 impl Behaviour for Surface {
     const TYPE_NAME: &'static str = "Surface";
 
+    fn acts_on_state(&self) -> bool {
+        true
+    }
+
     fn validate(&self, _: &World, _: Site) -> Result<()> {
         let Self { width, depth, .. } = *self;
         require!(

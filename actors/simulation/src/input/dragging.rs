@@ -66,7 +66,7 @@ impl Behaviour for Draggable {
 /// A node that is being carried. Places are in its parent's space.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Grab {
-    node: NodeId,
+    pub(super) node: NodeId,
     /// Who gets it back.
     owner: Ownership,
     blend: Option<Blend>,

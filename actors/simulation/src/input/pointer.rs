@@ -32,6 +32,25 @@ pub(crate) struct Pointing {
     captor: Option<NodeId>,
 }
 
+impl Pointing {
+    pub(super) fn persistent(&self) -> Self {
+        let persistent = |pick: Option<Pick>| pick.filter(|pick| !pick.node.is_transient());
+        Self {
+            latest: persistent(self.latest),
+            hovered: self.hovered.iter().copied().filter(|node| !node.is_transient()).collect(),
+            press: self.press.map(|press| Press { pick: persistent(press.pick), ..press }),
+            captor: self.captor.filter(|node| !node.is_transient()),
+            ..*self
+        }
+    }
+
+    /// Whether it is over a transient node, or holds one.
+    pub(crate) fn is_on_transient(&self) -> bool {
+        let pressed = self.press.and_then(|press| press.pick).map(|pick| pick.node);
+        self.hovered.iter().copied().chain(pressed).chain(self.captor).any(NodeId::is_transient)
+    }
+}
+
 impl World {
     /// Has the pointer's events go to a node, wherever the pointer goes, until the button that is down comes up. The
     /// drag does not steer the camera meanwhile. With no button down it does nothing.

@@ -128,6 +128,10 @@ impl AnyComponent for Agent {}
 impl Behaviour for Agent {
     const TYPE_NAME: &'static str = "Agent";
 
+    fn acts_on_state(&self) -> bool {
+        true
+    }
+
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         let old = site.node.and_then(|node| world.get::<Self>(node).ok());
         for &(behaviour, weight) in self.behaviours.iter() {

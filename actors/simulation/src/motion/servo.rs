@@ -105,6 +105,10 @@ impl Behaviour for JointCommand {
     const TYPE_NAME: &'static str = "JointCommand";
     const REPLACEABLE: bool = true;
 
+    fn acts_on_state(&self) -> bool {
+        true
+    }
+
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         let (Order::Position(goal) | Order::Speed(goal) | Order::Effort(goal)) = self.order;
         require!((goal * goal).is_finite(), "the command's goal {goal} is too large or not finite");

@@ -1,7 +1,7 @@
 //! Reading and pushing a body.
 
 use fourfold_messages::{NodeId, Result, require};
-use fourfold_solver::{BodyState, Push};
+use fourfold_solver::{Body, BodyState, Push};
 use glam::{Mat3, Vec3};
 
 use crate::World;
@@ -114,6 +114,15 @@ impl BodyMut<'_> {
 }
 
 impl World {
+    /// A node's body with its present velocities as its initial ones, if the solver has changed them.
+    pub(crate) fn body_as_moving(&self, node: NodeId) -> Option<Body> {
+        let body = *self.stores.component::<Body>(node.slot()).filter(|_| self.physics.moves(node))?;
+        let state = self.physics.body(node)?;
+        let moving = body.velocity(state.velocity).angular_velocity(state.angular_velocity);
+        (moving != body && (state.velocity.length_squared() + state.angular_velocity.length_squared()).is_finite())
+            .then_some(moving)
+    }
+
     /// How a node's body is moving.
     pub fn body(&self, node: NodeId) -> Result<BodyStatus> {
         self.nodes.slot(node)?;

@@ -121,6 +121,12 @@ impl Character {
     }
 }
 
+/// Holds each part of a velocity to the speed that a body may have.
+fn within_speed_limit(velocity: Vec3, settings: &fourfold_solver::PhysicsWorld) -> Vec3 {
+    let limit = Vec3::splat(fourfold_solver::SPEED_LIMIT * settings.metre());
+    Vec3::select(velocity.is_nan_mask(), Vec3::ZERO, velocity).clamp(-limit, limit)
+}
+
 impl AnyComponent for Character {}
 
 impl Behaviour for Character {
@@ -168,6 +174,7 @@ impl World {
     pub(crate) fn launch_character(&mut self, node: NodeId, velocity: Vec3, own: Option<Vec3>) {
         let (up, _) = self.footing(self.space_of(node.slot()), self.seen_in_space(node.slot()).origin.as_vec3(), 1.0);
         if velocity.is_finite() {
+            let velocity = within_speed_limit(velocity, self.physics_settings(node.slot()));
             self.stores.edit(node, |character: &mut Character| {
                 character.drift = (velocity - own.unwrap_or(character.walk)).reject_from_normalized(up);
                 (character.rise, character.velocity, character.carried) = (velocity.dot(up), velocity, Vec3::ZERO);
@@ -208,11 +215,15 @@ impl World {
         let (settings, solver) = (space.settings, space.solver());
         let pose = rigid::seen_in(settings.dimension, rigid::pose(&self.nodes, node.slot(), id)?);
         let (up, gravity) = self.footing(id, pose.position, character.gravity_scale);
-        let fall = -gravity.dot(up) * delta;
+        let pull = within_speed_limit(gravity * delta, &settings);
+        let fall = -pull.dot(up);
         if !character.grounded {
             let carried = std::mem::take(&mut character.carried);
-            character.drift += (gravity * delta + carried).reject_from_normalized(up);
+            character.drift += (pull + carried).reject_from_normalized(up);
             character.rise += carried.dot(up).max(0.0);
+            let deflection = self.deflection_in(id, character.walk + character.drift + up * character.rise) * delta;
+            character.drift = within_speed_limit(character.drift + deflection.reject_from_normalized(up), &settings);
+            character.rise += deflection.dot(up);
         }
         let step_height = character.step_height.unwrap_or(solver.collider_size(node)? / 6.0);
         let stride = Stride {
@@ -228,17 +239,23 @@ impl World {
             mass: character.mass.unwrap_or(solver.body(node)?.mass),
             delta,
         };
-        let strode = self.physics.solver_mut(id).move_character(node, &stride);
+        let strode = self.physics.tell(id, move |solver| solver.move_character(node, &stride));
         (character.velocity, character.grounded) =
             (strode.translation / delta, strode.grounded && character.rise <= 0.0);
         if character.grounded {
             (character.drift, character.carried) = (Vec3::ZERO, strode.floor_velocity);
         }
         let stopped = character.grounded || (strode.hit_ceiling && character.rise > 0.0);
-        character.rise = if stopped { 0.0 } else { character.rise - fall };
+        character.rise = if stopped { 0.0 } else { within_speed_limit(Vec3::Y * (character.rise - fall), &settings).y };
 
         let before = self.nodes.slots[node.slot() as usize].version;
         let position = self.nodes.shifted(node.slot(), pose.position, strode.translation);
+        let (next_up, _) = self.footing(id, position, character.gravity_scale);
+        if !stopped && next_up != up {
+            // In a turning frame up depends on the place, and a flight does not turn with it.
+            let flight = character.drift + up * character.rise;
+            (character.rise, character.drift) = (flight.dot(next_up), flight.reject_from_normalized(next_up));
+        }
         let rotation = self.nodes.turned(node.slot(), pose.rotation, strode.turn);
         self.nodes.leave_trail(node.slot());
         rigid::write_pose(

@@ -6,7 +6,10 @@ use fourfold_messages::NodeId;
 use fourfold_solver::{ContactChange, ContactPoint, Detail, Hearing, Phase};
 use glam::Vec3;
 
+use super::SpaceId;
 use super::{JointBroken, Physics};
+use crate::events::Events;
+use crate::scene::Nodes;
 use crate::{Event, World};
 
 macro_rules! event {
@@ -123,53 +126,62 @@ impl World {
     }
 
     pub(crate) fn post_physics_events(&mut self) {
-        let (physics, events) = (&self.physics, &mut self.events);
-        for outcome in physics.spaces.values().map(|space| &space.outcome) {
-            for &ContactChange { a, b, phase, sensed, ref touch } in &outcome.contacts {
-                for (collider, other_collider) in [(a, b), (b, a)] {
-                    let node = if sensed { collider } else { physics.spokesman(collider, phase) };
-                    let other = physics.spokesman(other_collider, phase);
-                    if self.nodes.live(node).is_none() || (sensed && !physics.was_sensor(node, phase)) {
-                        continue;
-                    }
-                    macro_rules! post {
-                        ($name:ident) => {
-                            events.post(Some(node), || $name { node, other, collider, other_collider })
-                        };
-                        ($name:ident with contact) => {
-                            events.post(Some(node), || {
-                                let mut touch = touch.clone();
-                                if collider == a {
-                                    touch.flip();
-                                }
-                                let fourfold_solver::Touch { point, normal, impulse, relative_velocity, points } =
-                                    touch;
-                                let contacts = points.into_vec();
-                                $name {
-                                    node,
-                                    other,
-                                    collider,
-                                    other_collider,
-                                    point,
-                                    normal,
-                                    impulse,
-                                    relative_velocity,
-                                    contacts,
-                                }
-                            })
-                        };
-                    }
-                    match (sensed, phase) {
-                        (true, Phase::Ended) => post!(SensorExited),
-                        (true, _) => post!(SensorEntered),
-                        (false, Phase::Began) => post!(CollisionStarted with contact),
-                        (false, Phase::Stayed) => post!(CollisionStayed with contact),
-                        (false, Phase::Ended) => post!(CollisionEnded),
-                    }
-                }
-            }
+        for outcome in self.physics.spaces.values().map(|space| &space.outcome) {
+            post_contacts(&outcome.contacts, &self.physics, &self.nodes, &mut self.events);
             for &(node, status) in &outcome.broken {
-                events.post(Some(node), || JointBroken { node, force: status.force, torque: status.torque });
+                self.events.post(Some(node), || JointBroken { node, force: status.force, torque: status.torque });
+            }
+        }
+    }
+
+    /// Ends the contacts of a physics world whose solver is about to be dropped.
+    pub(super) fn end_contacts(&mut self, space: SpaceId) {
+        if let Some(space) = self.physics.spaces.get(&space).filter(|_| self.hearing().detail != Detail::None) {
+            post_contacts(&space.solver().open_contacts(), &self.physics, &self.nodes, &mut self.events);
+        }
+    }
+}
+
+fn post_contacts(contacts: &[ContactChange], physics: &Physics, nodes: &Nodes, events: &mut Events) {
+    for &ContactChange { a, b, phase, sensed, ref touch } in contacts {
+        for (collider, other_collider) in [(a, b), (b, a)] {
+            let node = if sensed { collider } else { physics.spokesman(collider, phase) };
+            let other = physics.spokesman(other_collider, phase);
+            if nodes.live(node).is_none() || (sensed && !physics.was_sensor(node, phase)) {
+                continue;
+            }
+            macro_rules! post {
+                ($name:ident) => {
+                    events.post(Some(node), || $name { node, other, collider, other_collider })
+                };
+                ($name:ident with contact) => {
+                    events.post(Some(node), || {
+                        let mut touch = touch.clone();
+                        if collider == a {
+                            touch.flip();
+                        }
+                        let fourfold_solver::Touch { point, normal, impulse, relative_velocity, points } = touch;
+                        let contacts = points.into_vec();
+                        $name {
+                            node,
+                            other,
+                            collider,
+                            other_collider,
+                            point,
+                            normal,
+                            impulse,
+                            relative_velocity,
+                            contacts,
+                        }
+                    })
+                };
+            }
+            match (sensed, phase) {
+                (true, Phase::Ended) => post!(SensorExited),
+                (true, _) => post!(SensorEntered),
+                (false, Phase::Began) => post!(CollisionStarted with contact),
+                (false, Phase::Stayed) => post!(CollisionStayed with contact),
+                (false, Phase::Ended) => post!(CollisionEnded),
             }
         }
     }

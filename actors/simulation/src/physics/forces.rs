@@ -87,7 +87,7 @@ impl Placed {
             Volume::Cuboid(size) => size.y / 2.0,
         };
         let (wet, middle) = space.solver().displacement(node, self.pose.position + up * level * self.scale.y, up);
-        let lift = -space.settings.gravity * density * wet;
+        let lift = -world.gravity_at(self.space, middle, 1.0) * density * wet;
         // It is damped by how much of its own weight of liquid it displaces, which is all of it when it floats.
         let rate = drag * (density * wet / state.mass).min(1.0);
         let rate = rate / (1.0 + rate * world.time.delta());
@@ -178,8 +178,12 @@ impl World {
     fn rouse(&mut self, placed: &Placed, bodies: &DynamicBodies) {
         let (space, mut sleepers) = (placed.space, Vec::new());
         self.visit_bodies_in(placed, bodies, |node, state| sleepers.extend(state.sleeping.then_some(node)));
-        sleepers.into_iter().for_each(|node| self.physics.solver_mut(space).push_body(node, Push::Wake));
-        self.softs_in(placed).into_iter().for_each(|node| self.physics.solver_mut(space).kick_soft(node, &[], true));
+        sleepers
+            .into_iter()
+            .for_each(|node| self.physics.tell(space, move |solver| solver.push_body(node, Push::Wake)));
+        self.softs_in(placed)
+            .into_iter()
+            .for_each(|node| self.physics.tell(space, move |solver| solver.kick_soft(node, &[], true)));
     }
 
     /// Applies the fields, and the forces of moving frames.
@@ -224,7 +228,7 @@ impl World {
             for (node, sleeping, (force, torque)) in pushes.drain(..) {
                 if (force, torque) != Default::default() {
                     let push = if sleeping { Push::Force(force) } else { Push::Nudge { force, torque } };
-                    self.physics.solver_mut(space).push_body(node, push);
+                    self.physics.tell(space, move |solver| solver.push_body(node, push));
                 }
             }
             for node in self.softs_in(&placed) {
@@ -247,7 +251,7 @@ impl World {
                 };
                 let kicks: Vec<_> = held.solver().particles(node).into_iter().map(kick).collect();
                 if kicks.iter().any(|&kick| kick != Vec3::ZERO) {
-                    self.physics.solver_mut(space).kick_soft(node, &kicks, restless);
+                    self.physics.tell(space, move |solver| solver.kick_soft(node, &kicks, restless));
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Joints in the scene: fixing them to their bodies, and telling the solvers which ones act.
 
-use fourfold_messages::{NodeId, Result, require};
+use fourfold_messages::{Error, ErrorCode, NodeId, Result, require};
 use fourfold_solver::{Body, BodyKind, Dimension, Joint, JointKind, JointLoad, JointSpec, JointStatus, Pose};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,9 @@ impl Physics {
 
     /// Its world may have been despawned since.
     fn remove_joint(&mut self, space: SpaceId, node: NodeId) {
-        self.spaces.get_mut(&space).into_iter().for_each(|space| space.solver_mut().remove_joint(node));
+        if self.spaces.contains_key(&space) {
+            self.tell(space, move |solver| solver.remove_joint(node));
+        }
     }
 
     pub(super) fn forget_joint(&mut self, node: NodeId) {
@@ -69,6 +71,10 @@ impl AnyComponent for Joint {}
 
 impl Behaviour for Joint {
     const TYPE_NAME: &'static str = "Joint";
+
+    fn acts_on_state(&self) -> bool {
+        true
+    }
 
     fn takes_motor(&self) -> Option<bool> {
         Some(matches!(self.kind, JointKind::Hinge { .. } | JointKind::Slider { .. }))
@@ -91,15 +97,19 @@ impl Behaviour for Joint {
         }
         let [base, body] = world.jointed(self);
         let body = body.unwrap_or(self.body);
-        require!(base != Some(body), "the joint has {} at both ends", world.describe(body));
+        // A gear's joints may be given other bodies later, so a stored one can be found in either state.
+        let code = if is_gear(self) { ErrorCode::InvalidSceneGraph } else { ErrorCode::InvalidValue };
+        if base == Some(body) {
+            return Err(Error::new(code, format!("the joint has {} at both ends", world.describe(body))));
+        }
         let space = world.physics_world_of(body)?;
-        if let Some(base) = base {
-            require!(
-                world.physics_world_of(base)? == space,
-                "a joint cannot cross two physics worlds, and {} and {} are in different ones",
-                world.describe(base),
-                world.describe(body)
-            );
+        if let Some(base) = base
+            && world.physics_world_of(base)? != space
+        {
+            let [base, body] = [base, body].map(|end| world.describe(end));
+            let message =
+                format!("a joint cannot cross two physics worlds, and {base} and {body} are in different ones");
+            return Err(Error::new(code, message));
         }
         self.check(&world.physics.spaces[&space].settings)
     }
@@ -142,6 +152,10 @@ impl AnyComponent for JointRest {}
 impl Behaviour for JointRest {
     const TYPE_NAME: &'static str = "JointRest";
 
+    fn acts_on_state(&self) -> bool {
+        true
+    }
+
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         let is_sound = |frame: &Pose| frame.position.is_finite() && frame.rotation.is_normalized();
         require!(self.frames.iter().all(is_sound) && self.position.is_finite(), "its frames or position are not sound");
@@ -162,11 +176,13 @@ impl World {
     fn rest_as_posed(&self, joint: &Joint) -> JointRest {
         let space = self.space_of_joint(joint);
         let dimension = self.physics.spaces[&space].settings.dimension;
-        let (ends, bodies) = (joint.ends(dimension), [joint.base, Some(joint.body)]);
+        // Farther than any body is simulated, and near enough for a distance to be finite.
+        let near = |pose: Pose| Pose { position: pose.position.clamp(Vec3::splat(-1e18), Vec3::splat(1e18)), ..pose };
+        let (ends, bodies) = (joint.ends(dimension).map(near), [joint.base, Some(joint.body)]);
         let frames = [0, 1].map(|side| {
             let body =
                 bodies[side].filter(|_| !is_gear(joint)).and_then(|body| rigid::pose(&self.nodes, body.slot(), space));
-            body.map_or(ends[side], |body| ends[side].relative_to(rigid::seen_in(dimension, body)))
+            body.map_or(ends[side], |body| ends[side].relative_to(near(rigid::seen_in(dimension, body))))
         });
         let spans =
             matches!(joint.kind, JointKind::Distance { .. } | JointKind::Rope { .. } | JointKind::Spring { .. });
@@ -233,7 +249,7 @@ impl World {
         let space = self.wanted(node, &joint).map(|told| told.space);
         require!(space.is_some(), "it does not act, since it or one of its bodies is disabled or gone");
         self.reconcile_joints();
-        let moved = self.physics.solver_mut(space.flatten()).place_joint(node, position);
+        let moved = self.physics.tell(space.flatten(), move |solver| solver.place_joint(node, position));
         require!(moved.is_some(), "its loops, gears and limits do not let it reach {position}");
         Ok(moved.unwrap_or_default())
     }
@@ -279,7 +295,9 @@ impl World {
             }
             if let Some(Told { space, .. }) = wanted {
                 let joint = joint.seen_in(physics.spaces[&space].settings.dimension);
-                physics.solver_mut(space).set_joint(node, &JointSpec { joint, frames: link.frames }, position);
+                physics.tell(space, move |solver| {
+                    solver.set_joint(node, &JointSpec { joint, frames: link.frames }, position)
+                });
             }
             physics.links.joints.insert(node, JointLink { position, told: wanted, ..link });
         }

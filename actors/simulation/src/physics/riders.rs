@@ -27,6 +27,17 @@ impl World {
         ((-flat(steady)).normalize_or(Vec3::Y), flat(self.gravity_at(space, point, scale)))
     }
 
+    /// The Coriolis acceleration of what moves freely in a physics world, if that is a turning frame.
+    pub(super) fn deflection_in(&self, space: SpaceId, velocity: Vec3) -> Vec3 {
+        let frame = space.and_then(|node| self.stores.component::<Inertia>(node.slot()));
+        let deflection = frame.map_or(Vec3::ZERO, |frame| frame.deflection(velocity, self.time.delta()));
+        if self.physics.spaces[&space].settings.dimension == Dimension::Two {
+            deflection.with_z(0.0)
+        } else {
+            deflection
+        }
+    }
+
     pub(super) fn apply_inertia(&mut self, bodies: &DynamicBodies) {
         for index in 0.. {
             let Some((node, inertia)) = self.stores.nth_mut::<Inertia>(index) else { break };
@@ -71,7 +82,7 @@ impl World {
             if wakes || !solver.is_soft_asleep(node) {
                 let kick = |particle| self.added(space, inertia, particle, [1.0, lead]) * self.time.delta();
                 let kicks: Vec<_> = solver.particles(node).into_iter().map(kick).collect();
-                self.physics.solver_mut(space).kick_soft(node, &kicks, wakes);
+                self.physics.tell(space, move |solver| solver.kick_soft(node, &kicks, wakes));
             }
         }
     }

@@ -25,17 +25,18 @@ pub(super) struct SoftLink {
 impl Physics {
     pub(super) fn forget_soft(&mut self, node: NodeId) {
         if let Some(link) = self.links.softs.remove(&node) {
-            self.solver_mut(link.space).remove_soft(node);
+            self.tell(link.space, move |solver| solver.remove_soft(node));
         }
     }
 
     /// Puts a soft body's particles where a snapshot has them.
     pub(super) fn reshape_soft(&mut self, node: NodeId, particles: Vec<Particle>, enabled: bool) {
         let Some(SoftLink { space, soft, scale, pose, .. }) = self.links.softs.get(&node).cloned() else { return };
-        let solver = self.solver_mut(space);
-        solver.remove_soft(node);
-        solver.add_soft(node, &soft, scale, pose, Some(particles));
-        solver.place_soft(node, pose, enabled);
+        self.tell(space, move |solver| {
+            solver.remove_soft(node);
+            solver.add_soft(node, &soft, scale, pose, Some(particles.clone()));
+            solver.place_soft(node, pose, enabled);
+        });
     }
 }
 
@@ -80,7 +81,8 @@ impl World {
         let finite = changes.iter().all(|change| change.length_squared().is_finite());
         require!(finite, "{}: a change of velocity is too large or not finite", self.describe(node));
         let space = self.space_of(node.slot());
-        self.physics.solver_mut(space).kick_soft(node, &changes, true);
+        self.physics.log.add_bytes(size_of_val(&*changes));
+        self.physics.tell(space, move |solver| solver.kick_soft(node, &changes, true));
         Ok(())
     }
 
@@ -113,12 +115,12 @@ impl World {
             (link.pose, link.active) = (pose, active);
         } else {
             physics.forget_soft(node);
-            let solver = physics.solver_mut(space);
-            solver.add_soft(node, soft, scale, pose, None);
-            let mesh = soft_mesh::at_rest(soft, solver.soft_form(soft, scale), dimension).ok();
+            let added = soft.clone();
+            physics.tell(space, move |solver| solver.add_soft(node, &added, scale, pose, None));
+            let mesh = soft_mesh::at_rest(soft, physics.spaces[&space].solver().soft_form(soft, scale), dimension).ok();
             physics.links.softs.insert(node, SoftLink { space, soft: soft.clone(), scale, pose, active, mesh });
         }
-        physics.solver_mut(space).place_soft(node, pose, active);
+        physics.tell(space, move |solver| solver.place_soft(node, pose, active));
         self.nodes.unpublished.marks.records.insert(slot);
     }
 

@@ -52,7 +52,7 @@ impl World {
         stray.into_iter().for_each(|(node, position)| self.check_distance(node, position));
         outcome.lopsided.into_iter().for_each(|(heavy, light, ratio)| self.check_masses(heavy, light, ratio));
         for &node in &outcome.failed {
-            self.physics.links.bodies.entry(node).and_modify(|link| link.enabled = false);
+            self.physics.links.bodies.get_mut(&node).into_iter().for_each(|link| link.enabled = false);
             let message = "its body left the range of finite numbers, or went 100,000 km from the origin, and is not \
                            simulated until it is teleported";
             self.warn(WarningCode::NonFinite, Some(node), message);

@@ -1,18 +1,57 @@
 //! Physics worlds: which one a node is in, and what may move from one to another.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use fourfold_messages::{NodeId, Result, require};
 use fourfold_solver::{Body, Collider, Joint, Outcome, PhysicsWorld, SoftBody, Solver, new_solver};
 use glam::{Affine3A, Vec3};
+use parking_lot::Mutex;
 
 use super::{Physics, SpaceId, rigid};
+use crate::changes::Footprint;
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, World};
 
+/// Snapshots of a solver that has not changed share one copy of it.
+enum Held {
+    /// With the copy, until it changes.
+    Own(Box<dyn Solver>, Mutex<Option<Weak<dyn Solver>>>),
+    Shared(Arc<dyn Solver>),
+}
+
+impl Held {
+    fn make_own(&mut self) {
+        if let Self::Shared(shared) = self {
+            *self = Self::Own(shared.duplicate(), Some(Arc::downgrade(shared)).into());
+        }
+    }
+
+    #[inline]
+    fn get_mut(&mut self) -> &mut dyn Solver {
+        self.make_own();
+        let Self::Own(solver, copy) = self else { unreachable!("it has just been made its own") };
+        *copy.get_mut() = None;
+        &mut **solver
+    }
+}
+
+impl Clone for Held {
+    fn clone(&self) -> Self {
+        Self::Shared(match self {
+            Self::Shared(shared) => shared.clone(),
+            Self::Own(solver, copy) => {
+                let mut copy = copy.lock();
+                let shared = copy.as_ref().and_then(Weak::upgrade).unwrap_or_else(|| solver.duplicate().into());
+                *copy = Some(Arc::downgrade(&shared));
+                shared
+            }
+        })
+    }
+}
+
 pub(super) struct Space {
     pub(super) settings: PhysicsWorld,
-    solver: Box<dyn Solver>,
+    solver: Held,
     /// What the solver was loaded from, until it changes. It writes some tables in any order, and a state that is loaded
     /// and saved must give the same bytes.
     pub(super) origin: Option<Arc<[u8]>>,
@@ -29,25 +68,41 @@ impl Space {
     }
 
     pub(super) fn of(settings: PhysicsWorld, solver: Box<dyn Solver>, stirred: bool, synced: Option<bool>) -> Self {
-        Self { settings, solver, origin: None, stirred, synced, outcome: Outcome::default() }
+        Self {
+            settings,
+            solver: Held::Own(solver, Mutex::default()),
+            origin: None,
+            stirred,
+            synced,
+            outcome: Outcome::default(),
+        }
     }
 
     pub(super) fn solver(&self) -> &dyn Solver {
-        &*self.solver
+        match &self.solver {
+            Held::Own(solver, _) => &**solver,
+            Held::Shared(solver) => &**solver,
+        }
+    }
+
+    pub(super) fn add_footprint(&self, footprint: &mut Footprint) {
+        if let Held::Shared(solver) = &self.solver {
+            footprint.add_shared(solver, solver.census().copied_bytes as usize);
+        }
     }
 
     pub(super) fn solver_mut(&mut self) -> &mut dyn Solver {
         (self.stirred, self.origin) = (true, None);
-        &mut *self.solver
+        self.solver.get_mut()
     }
 
     /// Where everything sleeps and nothing has changed, the pool is not even woken.
     pub(super) fn step(&mut self, delta: f32, hearing: fourfold_solver::Hearing, pool: Option<&rayon::ThreadPool>) {
-        if !std::mem::take(&mut self.stirred) && self.solver.census().active_bodies == 0 {
+        if !std::mem::take(&mut self.stirred) && self.solver().census().active_bodies == 0 {
             return self.outcome.clear();
         }
         self.origin = None;
-        let mut step = || self.solver.step(delta, hearing, &mut self.outcome);
+        let mut step = || self.solver.get_mut().step(delta, hearing, &mut self.outcome);
         match pool {
             Some(pool) => pool.install(step),
             None => step(),
@@ -57,40 +112,51 @@ impl Space {
 
 impl Clone for Space {
     fn clone(&self) -> Self {
-        Self {
-            origin: self.origin.clone(),
-            ..Self::of(self.settings, self.solver.duplicate(), self.stirred, self.synced)
-        }
+        Self { solver: self.solver.clone(), origin: self.origin.clone(), outcome: Outcome::default(), ..*self }
     }
 }
 
 impl Physics {
+    /// Copies each solver that it shares with a snapshot, which its next step would otherwise have to do.
+    pub(crate) fn own_solvers(&mut self) {
+        self.spaces.values_mut().for_each(|space| space.solver.make_own());
+    }
+
     /// Drops a world, with the links to whatever was in it.
     pub(super) fn close_space(&mut self, space: SpaceId) {
         if let Some(closed) = self.spaces.remove(&space) {
+            self.log.give_up();
             let links = &mut self.links;
-            let homeless = links.bodies.extract_if(|_, link| link.space == space);
-            self.homeless.extend(homeless.filter_map(|(node, _)| Some((node, closed.solver.body(node)?))));
-            links.colliders.retain(|_, link| link.space != space);
-            links.softs.retain(|_, link| link.space != space);
+            let homeless = links.bodies.extract(|_, link| link.space == space).into_iter();
+            self.homeless.extend(homeless.filter_map(|(node, _)| Some((node, closed.solver().body(node)?))));
+            links.colliders.extract(|_, link| link.space == space);
+            links.softs.extract(|_, link| link.space == space);
             links.lapsed_joints.retain(|&(of, _)| of != space);
             links.joints.values_mut().for_each(|link| _ = link.told.take_if(|told| told.space == space));
         }
     }
 
+    /// The world, if its solver can take these settings.
+    fn space_for(&self, id: SpaceId, settings: &PhysicsWorld) -> Option<&Space> {
+        let kind = |world: &PhysicsWorld| (world.dimension, world.units.length, world.units.mass);
+        self.spaces.get(&id).filter(|space| kind(&space.settings) == kind(settings))
+    }
+
     /// Returns whether the world is a new one, which has yet to be told what is in it.
     fn open_space(&mut self, id: SpaceId, settings: PhysicsWorld) -> bool {
-        let kind = |world: &PhysicsWorld| (world.dimension, world.units.length, world.units.mass);
-        match self.spaces.get_mut(&id).filter(|space| kind(&space.settings) == kind(&settings)) {
+        match self.space_for(id, &settings) {
             Some(space) if space.settings == settings => return false,
-            Some(space) => {
-                space.settings = settings;
-                space.solver_mut().configure(&settings);
+            Some(_) => {
+                self.change_space(id, move |space| {
+                    space.settings = settings;
+                    space.solver_mut().configure(&settings);
+                });
                 return false;
             }
             None => self.close_space(id),
         }
         self.spaces.insert(id, Space::new(settings));
+        self.log.give_up();
         true
     }
 }
@@ -99,6 +165,10 @@ impl AnyComponent for PhysicsWorld {}
 
 impl Behaviour for PhysicsWorld {
     const TYPE_NAME: &'static str = "PhysicsWorld";
+
+    fn acts_on_state(&self) -> bool {
+        true
+    }
 
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         self.check()?;
@@ -121,8 +191,12 @@ impl Behaviour for PhysicsWorld {
     }
 
     fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
-        match world.stores.component::<Self>(node.slot()) {
-            Some(&settings) => _ = world.physics.open_space(Some(node), settings),
+        let settings = world.stores.component::<Self>(node.slot()).copied();
+        if settings.is_none_or(|settings| world.physics.space_for(Some(node), &settings).is_none()) {
+            world.end_contacts(Some(node));
+        }
+        match settings {
+            Some(settings) => _ = world.physics.open_space(Some(node), settings),
             None => world.physics.close_space(Some(node)),
         }
         world.nodes.unsynced.insert(node.slot());
@@ -144,6 +218,9 @@ impl World {
         settings.check()?;
         if settings.dimension != self.physics().dimension {
             self.check_move(&settings, |slot| self.space_of(slot).is_none())?;
+        }
+        if self.physics.space_for(None, &settings).is_none() {
+            self.end_contacts(None);
         }
         if self.physics.open_space(None, settings) {
             self.resync_physics();

@@ -131,7 +131,7 @@ impl StoredPhysics {
             space.origin = Some(bytes.into_vec().into());
             Some((stored.node, space))
         });
-        Some(Physics { spaces: spaces.collect::<Option<_>>()?, links, homeless: Default::default() })
+        Some(Physics { spaces: spaces.collect::<Option<_>>()?, links, ..Physics::default() })
     }
 
     fn rebuild(self, world: &mut World) {
@@ -143,13 +143,12 @@ impl StoredPhysics {
         for StoredBody { node, velocity, angular_velocity, force, torque, sleeping } in alive {
             let space = world.space_of(node.slot());
             world.physics.set_velocities(node, space, (velocity, angular_velocity));
-            world
-                .physics
-                .solver_mut(space)
-                .push_body(node, if sleeping { Push::Sleep } else { Push::Nudge { force, torque } });
+            world.physics.tell(space, move |solver| {
+                solver.push_body(node, if sleeping { Push::Sleep } else { Push::Nudge { force, torque } })
+            });
         }
         let link = |StoredJoint { node, frames, position }| (node, JointLink { frames, position, told: None });
-        world.physics.links.joints.extend(self.joints.into_iter().map(link));
+        self.joints.into_iter().map(link).for_each(|(node, link)| _ = world.physics.links.joints.insert(node, link));
         for (node, particles) in self.softs {
             world.physics.reshape_soft(node, particles, world.nodes.live(node).is_some_and(|found| found.active));
         }

@@ -63,8 +63,8 @@ impl Behaviour for Collider {
 
 impl super::Physics {
     pub(super) fn set_velocities(&mut self, node: NodeId, space: SpaceId, (linear, angular): (Vec3, Vec3)) {
-        self.solver_mut(space).push_body(node, Push::Velocity(linear));
-        self.solver_mut(space).push_body(node, Push::AngularVelocity(angular));
+        self.tell(space, move |solver| solver.push_body(node, Push::Velocity(linear)));
+        self.tell(space, move |solver| solver.push_body(node, Push::AngularVelocity(angular)));
     }
 }
 
@@ -100,9 +100,10 @@ impl World {
                 self.sync_field(node, space);
             }
             // What is in a physics world does not notice its node move.
-            if let Some(inner) = self.physics.spaces.get_mut(&Some(node)) {
+            if self.physics.spaces.contains_key(&Some(node)) {
                 let active = self.nodes.is_active(slot);
-                descend &= inner.synced.replace(active) != Some(active);
+                descend &=
+                    self.physics.change_space(Some(node), move |inner| inner.synced.replace(active)) != Some(active);
             }
             walk = self.nodes.hierarchy.next_in(root, slot, descend);
         }
@@ -141,7 +142,7 @@ impl World {
         let link = physics.links.bodies.get(&node).copied().filter(|link| link.space == space).unwrap_or_else(|| {
             let before = physics.body(node).or(physics.homeless.remove(&node));
             physics.forget_body(node);
-            physics.solver_mut(space).add_body(node, &body, pose);
+            physics.tell(space, move |solver| solver.add_body(node, &body, pose));
             before
                 .into_iter()
                 .for_each(|was| physics.set_velocities(node, space, (was.velocity, was.angular_velocity)));
@@ -152,12 +153,12 @@ impl World {
         });
         if (link.body, link.enabled) != (body, enabled) {
             physics.links.bodies.insert(node, BodyLink { body, enabled, ..link });
-            physics.solver_mut(space).configure_body(node, &body, enabled);
+            physics.tell(space, move |solver| solver.configure_body(node, &body, enabled));
         }
         if blended == Some(true) && body.kind.moves_its_node() && !jumped {
             return true;
         }
-        physics.solver_mut(space).place_body(node, pose, jumped);
+        physics.tell(space, move |solver| solver.place_body(node, pose, jumped));
         self.check_distance(node, pose.position);
         false
     }
@@ -184,37 +185,33 @@ impl World {
         let (seat, scale) = collider.seat(rigid::scale(nodes, slot, space) * rigid::mirror(nodes, slot, space, own));
         let pose = if seat == Pose::IDENTITY { pose } else { pose * seat };
 
-        let kept = |link: &&mut ColliderLink| {
+        let kept = |link: &&ColliderLink| {
             (link.space, link.body, link.character, link.collider.sensor) == (space, body, character, collider.sensor)
         };
-        if let (Some(link), Some(held)) =
-            (physics.links.colliders.get_mut(&node).filter(kept), physics.spaces.get_mut(&space))
-        {
+        if let Some(link) = physics.links.colliders.get(&node).filter(kept) {
             let rescaled = !(link.scale / scale).abs_diff_eq(Vec3::ONE, ROUNDING);
             let reshape = (rescaled || link.collider.shape != collider.shape).then_some(scale);
-            if rescaled || link.collider != *collider {
-                (link.collider, link.scale) = (collider.clone(), reshape.unwrap_or(link.scale));
-                held.solver_mut().update_collider(node, collider, reshape);
-            }
             let slack = if body.is_some() { ROUNDING } else { 0.0 };
-            if !(link.pose.position.abs_diff_eq(pose.position, slack * settings.metre())
-                && link.pose.rotation.abs_diff_eq(pose.rotation, slack))
-            {
+            let is_in_place = link.pose.position.abs_diff_eq(pose.position, slack * settings.metre())
+                && link.pose.rotation.abs_diff_eq(pose.rotation, slack);
+            if rescaled || link.collider != *collider {
+                let (collider, scale) = (collider.clone(), reshape.unwrap_or(link.scale));
+                if let Some(link) = physics.links.colliders.get_mut(&node) {
+                    (link.collider, link.scale) = (collider.clone(), scale);
+                }
+                physics.tell(space, move |solver| solver.update_collider(node, &collider, reshape));
+            }
+            if let Some(link) = (!is_in_place).then(|| physics.links.colliders.get_mut(&node)).flatten() {
                 link.pose = pose;
-                held.solver_mut().place_collider(node, pose);
+                physics.tell(space, move |solver| solver.place_collider(node, pose));
             }
             if reshape.is_none() {
                 return;
             }
         } else {
             physics.forget_collider(node);
-            physics.solver_mut(space).add_collider(
-                node,
-                collider,
-                scale,
-                Kin { body: body.map(|(body, _)| body), character },
-                pose,
-            );
+            let (added, kin) = (collider.clone(), Kin { body: body.map(|(body, _)| body), character });
+            physics.tell(space, move |solver| solver.add_collider(node, &added, scale, kin, pose));
             physics
                 .links
                 .colliders

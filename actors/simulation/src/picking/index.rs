@@ -1,6 +1,6 @@
 //! A tree of boxes over what is drawn. It is built by the first pick, and is no part of the state.
 
-use fourfold_messages::{Cluster, Form, Instances, Mesh, Ray, Sight, Skin, SlotSet, Space};
+use fourfold_messages::{Cluster, Form, Instances, Ray, Sight, Skin, SlotSet, Space};
 use glam::{Affine3A, Vec3};
 use parking_lot::Mutex;
 use parry3d::bounding_volume::Aabb;
@@ -96,6 +96,7 @@ impl World {
             placed[slot as usize] = (own.0, own.1, is_planar);
             _ = (loose.remove(slot), planar.remove(slot));
             match self.own_box(slot) {
+                _ if self.is_live(slot) => loose.insert(slot),
                 Some((bounds, true)) if !own.1 && own.0.is_finite() => {
                     boxes.push((slot as usize, place_box(bounds, &own.0)));
                     return if is_planar {
@@ -124,7 +125,7 @@ impl World {
 
     /// The box round what a node draws, in its own space, and whether that always holds it.
     pub(super) fn own_box(&self, slot: u32) -> Option<((Vec3, Vec3), bool)> {
-        let mesh = self.stores.component::<Mesh>(slot).map(|mesh| {
+        let mesh = self.mesh(slot).map(|mesh| {
             let sphere = mesh.bounds();
             let is_rigid = mesh.morph_target_count() == 0 && self.stores.component::<Skin>(slot).is_none();
             let one = (sphere.center - sphere.radius, sphere.center + sphere.radius);

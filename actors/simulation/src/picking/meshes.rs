@@ -121,8 +121,7 @@ impl World {
     }
 
     pub(super) fn hit_mesh(&self, slot: u32, ray: Ray, test: HitTest) -> Option<f32> {
-        let mesh =
-            self.stores.component::<Mesh>(slot).filter(|_| self.stores.component::<crate::Emitter>(slot).is_none())?;
+        let mesh = &self.mesh(slot).filter(|_| self.stores.component::<crate::Emitter>(slot).is_none())?;
         let section =
             self.nodes.hierarchy.lineage(slot).find_map(|at| Some((at, self.stores.component::<Section>(at)?)));
         let cut = section.filter(|(_, section)| !section.planes.is_empty()).map(|(at, section)| {

@@ -3,10 +3,10 @@
 use fourfold_messages::{Layers, NodeId, Result, Transform, WarningCode, require};
 
 use super::Site;
-use crate::{AnyComponent, Authority, Name, Parent, StableId, Tag, World};
+use crate::{AnyComponent, Authority, Name, Parent, StableId, Tag, Transient, World};
 
 /// Something to put on a node: a component, a `Transform`, `Layers`, a [`Parent`], a [`Name`], a [`Tag`], a
-/// [`StableId`] or an [`Authority`], or an `Option` or a tuple of up to twelve bundles.
+/// [`StableId`], an [`Authority`] or [`Transient`], or an `Option` or a tuple of up to twelve bundles.
 pub trait Bundle: Part {}
 
 impl<T: Part> Bundle for T {}
@@ -17,6 +17,11 @@ pub trait Part {
     /// The parent that it gives its node.
     fn parent(&self) -> Option<NodeId> {
         None
+    }
+
+    /// Whether a node that is spawned with it is transient.
+    fn is_transient(&self) -> bool {
+        false
     }
 
     /// How many controls it has.
@@ -41,12 +46,16 @@ impl<T: AnyComponent> Part for T {
         T::IS_CONTROL.into()
     }
 
+    fn is_transient(&self) -> bool {
+        T::IS_LIVE
+    }
+
     fn joint_takes_motor(&self) -> Option<bool> {
         self.takes_motor()
     }
 
     fn check(&self, world: &World, site: Site) -> Result<()> {
-        self.validate(world, site)
+        world.check_component(self, site)
     }
 
     fn attach(self, world: &mut World, node: NodeId) {
@@ -85,6 +94,19 @@ impl Part for Parent {
         world.uproot_emitters(node.slot());
         world.settle_frames(node.slot());
     }
+}
+
+impl Part for Transient {
+    fn is_transient(&self) -> bool {
+        true
+    }
+
+    fn check(&self, _: &World, site: Site) -> Result<()> {
+        require!(site.is_transient, "a node is transient or not from when it is spawned");
+        Ok(())
+    }
+
+    fn attach(self, _: &mut World, _: NodeId) {}
 }
 
 impl Part for Layers {
@@ -131,6 +153,10 @@ impl<B: Part> Part for Option<B> {
         self.as_ref().map_or(0, B::controls)
     }
 
+    fn is_transient(&self) -> bool {
+        self.as_ref().is_some_and(B::is_transient)
+    }
+
     fn joint_takes_motor(&self) -> Option<bool> {
         self.as_ref()?.joint_takes_motor()
     }
@@ -163,6 +189,11 @@ macro_rules! tuples {
             fn controls(&self) -> usize {
                 let ($first, $($rest,)*) = self;
                 $first.controls() $(+ $rest.controls())*
+            }
+
+            fn is_transient(&self) -> bool {
+                let ($first, $($rest,)*) = self;
+                $first.is_transient() $(|| $rest.is_transient())*
             }
 
             fn joint_takes_motor(&self) -> Option<bool> {

@@ -31,6 +31,7 @@ pub struct Site {
     pub(crate) parent: Option<u32>,
     /// Whether the joint that comes in the same bundle, if one does, takes a motor.
     pub(crate) takes_motor: Option<bool>,
+    pub(crate) is_transient: bool,
 }
 
 /// What the world does about a type of component. Nothing outside the crate can name it, which seals
@@ -49,7 +50,14 @@ pub trait Behaviour: Sized {
     /// Whether a scene file may leave out the defaults within it. The application's own type may be read in a way that
     /// does not let them be put back.
     const IS_BUILT_IN: bool = true;
+    /// Whether its content comes from outside the world, so that its node must be transient.
+    const IS_LIVE: bool = false;
     const UPGRADES: &'static [Migration] = &[];
+
+    /// Whether it changes a persistent node, a solver or the random state, so that its own node cannot be transient.
+    fn acts_on_state(&self) -> bool {
+        Self::PHYSICAL
+    }
 
     /// For a joint, whether it takes a motor.
     fn takes_motor(&self) -> Option<bool> {
@@ -71,6 +79,14 @@ pub trait Behaviour: Sized {
 
     /// Called after the node's component was added, replaced or removed.
     fn changed(_world: &mut World, _node: NodeId, _old: Option<&Self>) {}
+
+    /// Called after a patch wrote the node's component. What follows from that in the state is in the patch too.
+    fn patched(world: &mut World, node: NodeId) {
+        if Self::IS_BUILT_IN {
+            world.nodes.reshape(node.slot());
+            world.nodes.mark_moved(node.slot());
+        }
+    }
 }
 
 /// A built-in component, or one of the application's own.
@@ -131,7 +147,8 @@ impl World {
     pub fn modify<T: AnyComponent>(&mut self, node: NodeId, change: impl FnOnce(&mut T)) -> Result<()> {
         let mut component = self.get::<T>(node)?.clone();
         change(&mut component);
-        component.validate(self, self.site(Some(node), None)).map_err(|error| error.context(self.describe(node)))?;
+        self.check_component(&component, self.site(Some(node), None))
+            .map_err(|error| error.context(self.describe(node)))?;
         self.put(node, component);
         self.sync_physics();
         Ok(())
@@ -182,7 +199,7 @@ impl World {
     pub(crate) fn site(&self, node: Option<NodeId>, parent: Option<NodeId>) -> Site {
         let present = || self.nodes.hierarchy.parent(node?.slot());
         let parent = parent.filter(|&parent| self.contains(parent)).map(NodeId::slot).or_else(present);
-        Site { node, parent, takes_motor: None }
+        Site { node, parent, takes_motor: None, is_transient: node.is_some_and(NodeId::is_transient) }
     }
 
     /// Stores a checked component, and returns whether it replaced one.

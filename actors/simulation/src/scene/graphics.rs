@@ -43,8 +43,8 @@ macro_rules! graphics {
         dressing!($($kind => |graphic, _, _| graphic.check();)*);
 
         impl World {
-            /// The marks of all of a node's graphics.
-            pub(crate) fn art(&self, slot: u32) -> Option<Art> {
+            /// The marks of all of a node's graphics but live ones.
+            pub(super) fn stored_art(&self, slot: u32) -> Option<Art> {
                 let all = [$(self.stores.component::<$kind>(slot).map(Graphic::art)),*];
                 match all.into_iter().flatten().collect::<SmallVec<[Art; 2]>>().as_slice() {
                     [] => None,

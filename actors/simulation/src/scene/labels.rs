@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use fourfold_messages::measure::Measure;
 use fourfold_messages::{Error, ErrorCode, Layers, NodeId, Result};
+use fourfold_solver::Shared;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::World;
+use crate::changes::{Footprint, HashTable, Patch};
 
 macro_rules! label {
     ($(#[$doc:meta])* $name:ident) => {
@@ -47,7 +50,7 @@ pub(crate) struct Label {
 }
 
 #[derive(Clone, Default)]
-struct Index(FxHashMap<Arc<str>, BTreeSet<NodeId>>);
+struct Index(Shared<FxHashMap<Arc<str>, BTreeSet<NodeId>>>);
 
 impl Index {
     fn add(&mut self, key: &Arc<str>, node: NodeId) {
@@ -73,7 +76,7 @@ impl Index {
 
 #[derive(Clone, Default)]
 pub(crate) struct Labels {
-    pub(crate) of_node: FxHashMap<NodeId, Label>,
+    pub(crate) of_node: HashTable<NodeId, Label>,
     names: Index,
     tags: Index,
     ids: Index,
@@ -81,18 +84,56 @@ pub(crate) struct Labels {
     pub(crate) layer_names: Vec<String>,
 }
 
+/// About what a label and its place in the indexes hold on the heap.
+const LABEL_BYTES: usize = 256;
+
+fn entry(labels: &mut HashTable<NodeId, Label>, node: NodeId) -> &mut Label {
+    if !labels.contains_key(&node) {
+        labels.insert(node, Label::default());
+    }
+    labels.get_mut(&node).expect("it has just been added")
+}
+
 impl Labels {
+    pub(super) fn lift_transient(&mut self) -> Vec<(NodeId, Label)> {
+        let transient = self.of_node.iter().filter(|(node, _)| node.is_transient());
+        let lifted: Vec<_> = transient.map(|(&node, label)| (node, label.clone())).collect();
+        lifted.iter().for_each(|&(node, _)| self.forget(node));
+        lifted
+    }
+
+    pub(crate) fn add_changes(&self, patch: &mut Patch) {
+        let changes = self.of_node.changes();
+        if !changes.is_empty() {
+            patch.footprint.add(&changes);
+            patch.add(move |world, _| {
+                for (node, label) in &changes {
+                    world.labels.forget(*node);
+                    if let Some(label) = label.clone().filter(|_| world.contains(*node)) {
+                        world.labels.adopt(*node, label);
+                    }
+                }
+            });
+        }
+    }
+
+    pub(crate) fn add_footprint(&self, footprint: &mut Footprint) {
+        let metadata = self.of_node.values().map(|label| &label.metadata).filter(|all| !all.is_empty());
+        let bytes: usize = metadata.map(|all| Measure::of(all).heap_bytes).sum();
+        self.of_node.add_footprint(footprint, LABEL_BYTES + bytes / self.of_node.len().max(1));
+    }
+
     pub(super) fn set_name(&mut self, node: NodeId, name: Option<Arc<str>>) {
-        self.names.replace(&mut self.of_node.entry(node).or_default().name, name, node);
+        self.names.replace(&mut entry(&mut self.of_node, node).name, name, node);
     }
 
     pub(super) fn set_id(&mut self, node: NodeId, id: Option<Arc<str>>) {
-        self.ids.replace(&mut self.of_node.entry(node).or_default().id, id, node);
+        self.ids.replace(&mut entry(&mut self.of_node, node).id, id, node);
     }
 
     pub(super) fn add_tag(&mut self, node: NodeId, tag: Arc<str>) {
         self.tags.add(&tag, node);
-        self.of_node.entry(node).or_default().tags.insert(tag);
+        entry(&mut self.of_node, node).tags.insert(tag);
     }
 
     /// Takes on a stored label.
@@ -117,7 +158,7 @@ impl World {
     }
 
     fn label_mut(&mut self, node: NodeId) -> Result<&mut Label> {
-        self.nodes.slot(node).map(|_| self.labels.of_node.entry(node).or_default())
+        self.nodes.slot(node).map(|_| entry(&mut self.labels.of_node, node))
     }
 
     /// A node's name. Inserting a [`Name`] sets it.

@@ -1,8 +1,11 @@
 //! The columns that every node has, by slot, and the marks that say who has yet to hear of a change.
 
 use std::num::NonZeroU32;
+use std::ops::{Deref, Index, IndexMut};
 
-use fourfold_messages::{Cluster, Error, ErrorCode, Hierarchy, Layers, NodeId, Result, SlotSet, Spin, Transform};
+use fourfold_messages::{
+    Cluster, Error, ErrorCode, Hierarchy, Layers, NodeId, Result, SlotSet, Spin, Transform, slots,
+};
 use glam::{Affine3A, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -11,12 +14,14 @@ use smallvec::SmallVec;
 use super::authority::Ownership;
 use super::remainder::Remainder;
 use super::trail::Trail;
+use super::transient::TransientSlots;
+use crate::changes::{ChangeLog, mix};
 use crate::picking::SharedIndex;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Node {
-    generation: NonZeroU32,
-    alive: bool,
+    pub(super) generation: NonZeroU32,
+    pub(super) alive: bool,
     pub(crate) visible: bool,
     pub(crate) enabled: bool,
     /// Whether it and all its ancestors are enabled.
@@ -59,9 +64,47 @@ impl Node {
         }
     }
 
+    /// What a slot has before its first node.
+    pub(super) fn unused() -> Self {
+        Self { alive: false, ..Self::new(NonZeroU32::MIN) }
+    }
+
     #[inline]
     fn revise(&mut self) {
         self.version = self.version.wrapping_add(1);
+    }
+}
+
+/// The column of [`Node`]s. Its log stands for every column, so a write to another must be noted in it too.
+#[derive(Clone, Default)]
+pub(crate) struct Slots {
+    pub(super) nodes: Vec<Node>,
+    pub(crate) log: ChangeLog<u32>,
+}
+
+impl Deref for Slots {
+    type Target = [Node];
+
+    #[inline]
+    fn deref(&self) -> &[Node] {
+        &self.nodes
+    }
+}
+
+impl Index<usize> for Slots {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, slot: usize) -> &Node {
+        &self.nodes[slot]
+    }
+}
+
+impl IndexMut<usize> for Slots {
+    #[inline]
+    fn index_mut(&mut self, slot: usize) -> &mut Node {
+        self.log.note(slot as u32);
+        &mut self.nodes[slot]
     }
 }
 
@@ -91,21 +134,30 @@ pub(crate) struct Unpublished {
 
 #[derive(Clone, Default)]
 pub(crate) struct Nodes {
-    pub(crate) slots: Vec<Node>,
+    pub(crate) slots: Slots,
     pub(crate) hierarchy: Hierarchy,
-    local: Vec<Transform>,
+    pub(super) local: Vec<Transform>,
     /// These two reach only as far as the last slot that has had one.
     pub(super) trails: Vec<Trail>,
     pub(super) remainders: Vec<Remainder>,
     /// How many steps have finished.
     pub(crate) step: u64,
-    matrices: FxHashMap<u32, Affine3A>,
+    pub(super) matrices: FxHashMap<u32, Affine3A>,
     /// Right for a slot unless it or an ancestor is in `unresolved`. It grows only when it is resolved.
-    world: Vec<Affine3A>,
-    unresolved: SlotSet,
-    free: Vec<u32>,
-    count: usize,
+    pub(super) world: Vec<Affine3A>,
+    pub(super) unresolved: SlotSet,
+    pub(super) count: usize,
+    /// How many slots have been given to persistent nodes, those of them that are free, and the fewest that have been free
+    /// since the log was opened.
+    pub(super) issued: u32,
+    pub(super) free: Vec<u32>,
+    pub(super) fewest_free: usize,
     pub(crate) arrivals: u64,
+    /// A digest of the order in which persistent nodes have come, gone and changed their parents.
+    pub(crate) structure: u64,
+    /// The slots that have jumped.
+    pub(super) snapped: ChangeLog<u32>,
+    pub(crate) transient: TransientSlots,
     pub(crate) index: SharedIndex,
     pub(crate) unpublished: Unpublished,
     /// Roots of subtrees that the solver has yet to hear of.
@@ -115,19 +167,28 @@ pub(crate) struct Nodes {
 }
 
 impl Nodes {
-    /// Slots of these generations, each with a plain node or none, unless one of `free` is in use or is there twice.
-    pub(super) fn vacant(slots: impl Iterator<Item = (NonZeroU32, bool)>, free: Vec<u32>) -> Option<Self> {
-        let slots: Vec<_> = slots.map(|(generation, alive)| Node { alive, ..Node::new(generation) }).collect();
+    /// Persistent slots of these generations, each with a plain node or none, unless one of `free` is in use or is there twice.
+    pub(super) fn vacant(persistent: impl Iterator<Item = (NonZeroU32, bool)>, free: Vec<u32>) -> Option<Self> {
+        let mut nodes = Self::default();
+        for (generation, alive) in persistent {
+            let slot = nodes.fresh_slot(false);
+            nodes.slots[slot as usize] = Node { alive, ..Node::new(generation) };
+            nodes.count += usize::from(alive);
+        }
         let mut seen = SlotSet::default();
         for &slot in &free {
-            slots.get(slot as usize).filter(|node| !node.alive && !seen.contains(slot))?;
+            nodes.slots.get(slot as usize).filter(|node| !node.alive && !seen.contains(slot))?;
             seen.insert(slot);
         }
-        let (local, count) = (vec![Transform::IDENTITY; slots.len()], slots.iter().filter(|node| node.alive).count());
-        let mut nodes = Self { local, count, free, ..Self::default() };
-        nodes.hierarchy.grow(slots.len());
-        nodes.slots = slots;
-        Some(nodes)
+        Some(Self { free, ..nodes })
+    }
+
+    /// About how much a copy holds.
+    pub(crate) fn bytes(&self) -> usize {
+        let sparse = size_of_val(&*self.trails) + size_of_val(&*self.remainders) + size_of_val(&*self.world);
+        self.slots.len() * (size_of::<(Node, Transform)>() + Hierarchy::BYTES_FOR_EACH)
+            + sparse
+            + self.matrices.len() * 128
     }
 
     /// Marks every slot as having jumped, after a restore that replaced `before` slots.
@@ -148,6 +209,9 @@ impl Nodes {
 
     #[inline]
     pub(crate) fn live(&self, node: NodeId) -> Option<&Node> {
+        if node.is_transient() {
+            self.transient.note_use();
+        }
         self.slots.get(node.slot() as usize).filter(|found| found.alive && found.generation == node.generation())
     }
 
@@ -177,9 +241,18 @@ impl Nodes {
     }
 
     fn arrive(&mut self, slot: u32) {
-        self.arrivals += 1;
-        self.slots[slot as usize].arrival = self.arrivals;
+        let arrivals = if slots::is_transient(slot) { &mut self.transient.arrivals } else { &mut self.arrivals };
+        *arrivals += 1;
+        self.slots[slot as usize].arrival = *arrivals;
+        self.note_structure(slot);
         self.unpublished.marks.records.insert(slot);
+    }
+
+    fn note_structure(&mut self, slot: u32) {
+        if !slots::is_transient(slot) {
+            let parent = self.hierarchy.parent(slot).unwrap_or(u32::MAX);
+            self.structure = mix(self.structure, u64::from(slot) << 32 | u64::from(parent));
+        }
     }
 
     /// For a change that the renderer must hear of in a node's children too.
@@ -200,13 +273,21 @@ impl Nodes {
         (0..self.slots.len() as u32).filter_map(|slot| self.occupant(slot))
     }
 
-    /// The ids that the next spawns will get, last first.
+    pub(crate) fn persistent_ids(&self) -> impl Iterator<Item = NodeId> {
+        self.ids().filter(|node| !node.is_transient())
+    }
+
+    pub(crate) fn persistent_children(&self, slot: u32) -> impl Iterator<Item = u32> {
+        self.hierarchy.children(slot).filter(|&child| !slots::is_transient(child))
+    }
+
+    /// The ids that the next spawns of persistent nodes will get, last first.
     pub(crate) fn vacancies(&self) -> impl Iterator<Item = NodeId> {
         self.free.iter().map(|&slot| self.id(slot))
     }
 
     pub(crate) fn next_id(&self) -> NodeId {
-        let fresh = NodeId::from_parts(self.slots.len() as u32, NonZeroU32::MIN);
+        let fresh = NodeId::from_parts(slots::persistent(self.issued), NonZeroU32::MIN);
         self.free.last().map_or(fresh, |&slot| self.id(slot))
     }
 
@@ -224,13 +305,30 @@ impl Nodes {
         self.is_active(slot) && self.hierarchy.lineage(slot).all(|slot| self.slots[slot as usize].visible)
     }
 
-    pub(crate) fn spawn(&mut self) -> NodeId {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Node::new(NonZeroU32::MIN));
-            self.local.push(Transform::IDENTITY);
-            self.hierarchy.grow(self.slots.len());
-            self.slots.len() as u32 - 1
-        });
+    /// Makes room for so many slots.
+    pub(super) fn grow(&mut self, count: usize) {
+        if count > self.slots.len() {
+            self.slots.nodes.resize(count, Node::unused());
+            self.local.resize(count, Transform::IDENTITY);
+            self.hierarchy.grow(count);
+        }
+    }
+
+    fn fresh_slot(&mut self, is_transient: bool) -> u32 {
+        let issued = if is_transient { &mut self.transient.issued } else { &mut self.issued };
+        let slot = if is_transient { slots::transient(*issued) } else { slots::persistent(*issued) };
+        *issued += 1;
+        self.grow(slot as usize + 1);
+        slot
+    }
+
+    pub(crate) fn spawn(&mut self, is_transient: bool) -> NodeId {
+        let free = if is_transient { &mut self.transient.free } else { &mut self.free };
+        let slot = free.pop().unwrap_or_else(|| self.fresh_slot(is_transient));
+        self.fewest_free = self.fewest_free.min(self.free.len());
+        if is_transient {
+            self.transient.note_use();
+        }
         self.slots[slot as usize] = Node::new(self.slots[slot as usize].generation);
         self.local[slot as usize] = Transform::IDENTITY;
         self.count += 1;
@@ -242,8 +340,20 @@ impl Nodes {
     /// Frees a slot whose children have gone.
     pub(crate) fn despawn(&mut self, slot: u32) {
         self.hierarchy.set_parent(slot, None);
+        self.note_structure(slot);
         self.matrices.remove(&slot);
         self.count -= 1;
+        self.mark_vacant(slot);
+        let node = &mut self.slots[slot as usize];
+        node.alive = false;
+        // A slot that has run out of generations is retired, so that no id ever comes round again.
+        if let Some(next) = node.generation.checked_add(1) {
+            node.generation = next;
+            if slots::is_transient(slot) { &mut self.transient.free } else { &mut self.free }.push(slot);
+        }
+    }
+
+    pub(super) fn mark_vacant(&mut self, slot: u32) {
         self.reshape(slot);
         for marks in [
             &mut self.unpublished.marks.poses,
@@ -253,13 +363,6 @@ impl Nodes {
             &mut self.jumped,
         ] {
             marks.remove(slot);
-        }
-        let node = &mut self.slots[slot as usize];
-        node.alive = false;
-        // A slot that has run out of generations is retired, so that no id ever comes round again.
-        if let Some(next) = node.generation.checked_add(1) {
-            node.generation = next;
-            self.free.push(slot);
         }
     }
 
@@ -344,7 +447,7 @@ impl Nodes {
     }
 
     #[inline]
-    fn mark_moved(&mut self, slot: u32) {
+    pub(crate) fn mark_moved(&mut self, slot: u32) {
         self.unresolved.insert(slot);
         self.index.outdate(slot);
         self.unpublished.marks.poses.insert(slot);
@@ -363,6 +466,7 @@ impl Nodes {
         self.trails.get_mut(slot as usize).into_iter().for_each(|trail| *trail = Trail::default());
         self.set_remainder(slot, Remainder::default());
         self.unpublished.marks.snaps.insert(slot);
+        self.snapped.note(slot);
         if self.slots[slot as usize].physical > 0 {
             self.unsynced.insert(slot);
             self.jumped.insert(slot);

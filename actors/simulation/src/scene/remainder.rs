@@ -27,6 +27,7 @@ impl Nodes {
 
     #[inline]
     pub(super) fn set_remainder(&mut self, slot: u32, remainder: Remainder) {
+        self.slots.log.note(slot);
         if let Some(kept) = self.remainders.get_mut(slot as usize) {
             *kept = remainder;
         } else if remainder != Remainder::default() {

@@ -1,8 +1,8 @@
-//! The nodes in a stored snapshot.
+//! The nodes in a stored snapshot. A slot is stored as its number among the persistent ones.
 
 use std::num::NonZeroU32;
 
-use fourfold_messages::{Layers, Result, Transform};
+use fourfold_messages::{Layers, Result, Transform, slots};
 use glam::Affine3A;
 use serde::{Deserialize, Serialize};
 
@@ -43,14 +43,15 @@ pub(crate) struct StoredNodes {
 
 impl StoredNodes {
     pub(crate) fn of(nodes: &Nodes) -> Self {
-        let slots = (0..).zip(&nodes.slots).map(|(slot, node)| {
+        let slots = (0..nodes.issued).map(slots::persistent).map(|slot| {
+            let node = &nodes.slots[slot as usize];
             let stored = nodes.occupant(slot).map(|_| StoredNode {
                 transform: *nodes.local(slot),
                 matrix: nodes.matrix(slot).copied(),
                 trail: nodes.trail(slot).copied(),
                 remainder: nodes.remainder(slot),
                 unsynced: [&nodes.unsynced, &nodes.jumped].map(|marks| marks.contains(slot)),
-                children: nodes.hierarchy.children(slot).collect(),
+                children: nodes.persistent_children(slot).map(slots::number).collect(),
                 visible: node.visible,
                 enabled: node.enabled,
                 opacity: node.opacity,
@@ -61,15 +62,21 @@ impl StoredNodes {
             });
             (nodes.id(slot).generation(), stored)
         });
-        Self { slots: slots.collect(), free: nodes.vacancies().map(|id| id.slot()).collect(), arrivals: nodes.arrivals }
+        Self {
+            slots: slots.collect(),
+            free: nodes.vacancies().map(|id| slots::number(id.slot())).collect(),
+            arrivals: nodes.arrivals,
+        }
     }
 
     pub(crate) fn build(self) -> Result<Nodes> {
-        let mut nodes =
-            Nodes::vacant(self.slots.iter().map(|(generation, node)| (*generation, node.is_some())), self.free)
-                .ok_or_else(|| damaged("a slot is both free and in use"))?;
+        let free = self.free.into_iter().map(slots::persistent).collect();
+        let mut nodes = Nodes::vacant(self.slots.iter().map(|(generation, node)| (*generation, node.is_some())), free)
+            .ok_or_else(|| damaged("a slot is both free and in use"))?;
         nodes.arrivals = self.arrivals;
-        let living = || (0..).zip(&self.slots).filter_map(|(slot, (_, node))| Some((slot, node.as_ref()?)));
+        let living = || {
+            (0..).map(slots::persistent).zip(&self.slots).filter_map(|(slot, (_, node))| Some((slot, node.as_ref()?)))
+        };
         for (slot, stored) in living() {
             nodes.write(slot, stored.transform.checked().map(|_| stored.transform).map_err(damaged)?);
             nodes.set_matrix(slot, stored.matrix);
@@ -81,7 +88,7 @@ impl StoredNodes {
             (node.visible, node.enabled, node.opacity) = (stored.visible, stored.enabled, stored.opacity);
             (node.layers, node.owner, node.version) = (stored.layers, stored.owner, stored.version);
             node.arrival = stored.arrival;
-            for &child in &stored.children {
+            for child in stored.children.iter().copied().map(slots::persistent) {
                 if nodes.occupant(child).is_none() || nodes.hierarchy.parent(child).is_some() {
                     return Err(damaged("a node has two parents, or is missing"));
                 }

@@ -31,6 +31,12 @@ enum Cause {
     Handover,
 }
 
+impl Trail {
+    pub(super) fn is_set(&self) -> bool {
+        self.expiry > 0
+    }
+}
+
 impl Nodes {
     /// What is written in a step holds through the next, until that writes it too.
     pub(crate) fn trail(&self, slot: u32) -> Option<&Trail> {
@@ -39,6 +45,7 @@ impl Nodes {
 
     #[inline]
     pub(super) fn set_trail(&mut self, slot: u32, trail: Trail) {
+        self.slots.log.note(slot);
         if self.trails.len() <= slot as usize {
             self.trails.resize(slot as usize + 1, Trail::default());
         }

@@ -36,6 +36,8 @@ impl World {
     pub(super) fn check_parent(&self, node: Option<NodeId>, parent: NodeId) -> Result<()> {
         let mut lineage = self.nodes.hierarchy.lineage(self.nodes.slot(parent)?);
         let Some(slot) = node.map(NodeId::slot) else { return Ok(()) };
+        let is_allowed = !parent.is_transient() || node.is_some_and(NodeId::is_transient);
+        require!(is_allowed, "only a transient node can go under {}, which is transient", self.describe(parent));
         // A leaf can only be its own parent, which keeps the building of a long chain linear.
         let is_leaf = self.nodes.hierarchy.children(slot).next().is_none();
         if slot == parent.slot() || (!is_leaf && lineage.any(|above| above == slot)) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fourfold_messages::ui::{Theme, Viewport};
 use fourfold_messages::{
     Camera, Drawable, Effects, Environment, Fittings, Highlight, Husks, Instances, LevelsOfDetail, Light, Material,
-    Materials, Mesh, MorphWeights, NodeId, NodeRecord, Result, Scenery, Section, Skin, Viewpoint,
+    Materials, Mesh, MorphWeights, NodeId, NodeRecord, Result, Scenery, Section, Skin, Viewpoint, require,
 };
 use fourfold_motion::ReferenceFrame;
 use rustc_hash::FxHashMap;
@@ -77,6 +77,10 @@ impl Behaviour for MorphWeights {
     fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
         world.nodes.restyle_family(node.slot());
     }
+
+    fn patched(world: &mut World, node: NodeId) {
+        world.nodes.restyle_family(node.slot());
+    }
 }
 
 impl AnyComponent for Skin {}
@@ -98,17 +102,21 @@ impl World {
     /// Chooses the camera that the scene is drawn from, in each view that has none of its own.
     pub fn set_camera(&mut self, node: NodeId) -> Result<()> {
         self.get::<Camera>(node)?;
+        require!(
+            !node.is_transient(),
+            "the world's camera is saved, so it cannot be transient. Give this one to a view"
+        );
         self.presentation.camera = Some(node);
         Ok(())
     }
 
     /// The camera that the scene is drawn from: the chosen one while it is enabled, or else of the enabled ones that
-    /// no [`Viewport`] shows, that with the lowest id. [Spare](Camera::spare) ones come last.
+    /// no [`Viewport`] shows, that with the lowest id. [Spare](Camera::spare) and transient ones come last.
     pub fn camera(&self) -> Option<NodeId> {
         let chosen = self.presentation.camera.filter(|&node| self.can_see(node));
         chosen.or_else(|| {
             let free = self.iter::<Camera>().filter(|&(node, _)| self.is_free_camera(node));
-            free.min_by_key(|&(node, camera)| (camera.spare, node)).map(|(node, _)| node)
+            free.min_by_key(|&(node, camera)| (node.is_transient(), camera.spare, node)).map(|(node, _)| node)
         })
     }
 
@@ -203,6 +211,7 @@ impl World {
             levels: self.stores.component(slot).cloned(),
             instances: self.stores.component(slot).cloned(),
             swarm: self.swarm(slot).map(|swarm| husks.swarms.fill(swarm)),
+            live: self.live_content(slot),
         };
         (fittings != Fittings::default()).then(|| husks.fittings.fill(fittings))
     }

@@ -42,12 +42,13 @@ impl World {
     /// The world as a scene: its nodes, components, resources and settings, and the names of its
     /// [handlers](crate::Handler). Systems and closures are the program's, and are left out.
     ///
-    /// It has no running state. Nodes are where they now are, but clips and timelines are back at their starts, bodies
-    /// have their initial velocities, and no particle has been born.
+    /// It has no running state. Nodes are where they now are, and bodies start with the velocities that they now have, but
+    /// clips and timelines are back at their starts, and no particle has been born. What is [transient](crate::Transient) is
+    /// left out. A live texture becomes its present picture.
     ///
     /// # Errors
     ///
-    /// One of the application's types cannot be serialised.
+    /// One of the application's values cannot be written so that it reads back the same.
     pub fn to_scene(&self) -> Result<Scene> {
         self.capture(false).map_err(|error| error.context("cannot make a scene of the world"))
     }
@@ -66,7 +67,8 @@ impl World {
 
     fn capture(&self, with_state: bool) -> Result<Scene> {
         let released = with_state.then(|| self.released()).transpose()?;
-        let present = released.as_ref().unwrap_or(self);
+        let persistent = (!with_state && self.has_transients()).then(|| self.copy());
+        let present = released.as_ref().or(persistent.as_ref()).unwrap_or(self);
         let rewound = present.rewound();
         let world = rewound.as_ref().unwrap_or(present);
         let scribe = Scribe::new(world);
@@ -76,7 +78,7 @@ impl World {
         if let Some(released) = released {
             head.insert("state".into(), running::capture(released, &definition, &assets)?);
         }
-        Scene::of_text(print_file(head, &definition), assets)
+        Scene::of_text(print_file(head, &definition), assets, self.registry.clone())
     }
 
     fn versions(&self) -> Versions {
@@ -199,6 +201,9 @@ impl World {
             let value =
                 store.write(slot, style).transpose().map_err(unwritable(format_args!("its {}", store.name())))?;
             components.extend(value.map(|value| (store.name().into(), value)));
+        }
+        if let Some(body) = self.body_as_moving(node) {
+            components.insert("Body".into(), written(&body, style).map_err(unwritable("its Body"))?);
         }
         if let Some(rest) = self.joint_rest(node) {
             components.insert("JointRest".into(), written(&rest, style).map_err(unwritable("its joint"))?);

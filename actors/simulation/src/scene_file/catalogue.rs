@@ -23,7 +23,7 @@ pub(crate) fn component_reader<T: AnyComponent>() -> Reader {
     let read: Read = |value| {
         let (component, strays) = from_value::<T>(value, defaults::table())?;
         let install = |world: &mut World, node: Option<NodeId>| {
-            component.validate(world, world.site(node, None))?;
+            world.check_component(&component, world.site(node, None))?;
             node.map(|node| world.put(node, component));
             Ok(())
         };

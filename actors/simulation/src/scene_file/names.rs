@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fourfold_import::refusal;
 use fourfold_messages::lexicon::{Meaning, Naming};
-use fourfold_messages::{Layers, Mesh, NodeId, Primitive, Result, Size, codec, require};
+use fourfold_messages::{Layers, Mesh, NodeId, Primitive, Result, Size, Texture, codec, require};
 use fourfold_notation::nearest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -56,6 +56,17 @@ impl<'a> Scribe<'a> {
         self.world.stable_id(node).ok()?.map(String::from).or_else(|| self.given.borrow().ids.get(&node).cloned())
     }
 
+    /// The key of the picture that a live texture had when it was first met.
+    fn live_picture(&self, id: u64, live: &Texture) -> String {
+        if let Some(key) = self.given.borrow().keys.get(&id) {
+            return key.clone();
+        }
+        let still = live.still().expect("one that has never been painted is written by its size");
+        let key = self.asset(still.id(), &still);
+        self.given.borrow_mut().keys.insert(id, key.clone());
+        key
+    }
+
     pub(super) fn into_assets(self) -> BTreeMap<String, Entry> {
         let assets = self.given.into_inner().assets.into_iter();
         assets.map(|(key, entry)| (key, Entry { has_changed: false, ..entry })).collect()
@@ -84,6 +95,9 @@ impl Naming for Scribe<'_> {
     }
 
     fn asset(&self, id: u64, content: &dyn Any) -> String {
+        if let Some(live) = content.downcast_ref::<Texture>().filter(|texture| texture.easel().is_some()) {
+            return self.live_picture(id, live);
+        }
         let Given { keys, assets, .. } = &mut *self.given.borrow_mut();
         let content = Content::of(content).expect("all that is shelved is content");
         let inherited = &self.world.heritage.assets;

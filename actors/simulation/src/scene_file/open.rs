@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fourfold_import::refusal;
-use fourfold_messages::{ErrorCode, NodeId, Result, Transform, Warning, WarningCode, catching, lexicon, require};
-use fourfold_notation::{Route, Stray, nearest, parse};
+use fourfold_messages::{
+    ErrorCode, NodeId, Result, SlotSet, Transform, Warning, WarningCode, catching, lexicon, require,
+};
+use fourfold_notation::{Route, Stray, nearest, parse, unmarked};
 use serde_json::Value;
 
 use super::catalogue::{DERIVED, Reader, rank};
@@ -19,10 +21,12 @@ use crate::{Authority, Name, Parent, StableId, Tag, World};
 
 /// Finding a warning's line takes time, so there are no more than this many, and one that counts the rest.
 const WARNING_LIMIT: usize = 100;
+pub(super) const STATE_LEFT_OUT: &str = "its running state is left out";
 
 impl World {
     /// Despawns every node, and puts the scene's in their place, with its settings. Its resources and layers are added.
-    /// The systems, the plugins and the world's own listeners stay. The application's types must be [registered](Self::register_component).
+    /// The systems, the plugins, the world's own listeners and the [transient](crate::Transient) nodes that are below no other
+    /// kind stay. The application's types must be [registered](Self::register_component).
     ///
     /// If the scene has running state, that is then [restored](Self::restore).
     ///
@@ -34,14 +38,22 @@ impl World {
     /// The scene has a flaw, whose place the message gives, or a step is under way. The world is then as it was.
     pub fn open_scene(&mut self, scene: &Scene) -> Result<Vec<Warning>> {
         self.check_between_steps("open a scene")?;
+        let attached = self.attached_transients();
+        let opened = self.keeping_transients(|world| world.replace_by(scene));
+        let warnings = opened.map_err(|error| error.context(format_args!("cannot open {}", scene.0.name)))?;
+        attached.into_iter().for_each(|node| _ = self.despawn(node));
+        Ok(warnings)
+    }
+
+    fn replace_by(&mut self, scene: &Scene) -> Result<Vec<Warning>> {
         let (before, warned) = (self.copy(), self.warnings.len());
         self.clear_history();
         let opened = catching(|| Opening::run(self, scene));
         self.scratch.ghost = None;
-        opened.map_err(|error| {
+        opened.inspect_err(|_| {
             self.assume(&before);
+            self.note_unlogged_change();
             self.warnings.truncate(warned);
-            error.context(format_args!("cannot open {}", scene.0.name))
         })
     }
 }
@@ -89,7 +101,10 @@ impl<'a> Opening<'a> {
         let camera = this.apply_settings()?;
         let blended =
             this.world.nodes().filter(|&node| this.world.nodes.owner(node.slot()) == Some(Authority::Blended));
-        let blended: Vec<_> = blended.map(|node| (node.slot(), *this.world.nodes.local(node.slot()))).collect();
+        let (nodes, mut moved) = (&this.world.nodes, SlotSet::default());
+        blended.for_each(|node| moved.insert(node.slot()));
+        nodes.hierarchy.spread(&mut moved);
+        let blended: Vec<_> = moved.clusters().flatten().map(|slot| (slot, *nodes.local(slot))).collect();
         this.install_components()?;
         if let Some(camera) = camera.filter(|&camera| this.world.has::<fourfold_messages::Camera>(camera)) {
             this.world.set_camera(camera)?;
@@ -100,10 +115,10 @@ impl<'a> Opening<'a> {
         this.bind_handlers();
         this.bequeath()?;
         this.world.sync_physics();
-        // Each was saved with its blend already applied.
+        // Each was saved with its blend already applied, and so was what is below it.
         blended.into_iter().for_each(|(slot, transform)| _ = this.world.nodes.write_solved(slot, transform));
         if let Some(Err(error)) = head.get("state").map(|text| this.resume(whole, text)) {
-            this.warn(None, || format!("its running state is left out: {error:#}"));
+            this.warn(None, || format!("{STATE_LEFT_OUT}: {error:#}"));
         }
         let rest = (this.unsaid > 0).then(|| format!("{}: and {} more warnings", scene.name, this.unsaid));
         this.warnings.extend(rest.map(|message| Warning::new(WarningCode::Ignored, None, message)));
@@ -323,7 +338,7 @@ impl<'a> Opening<'a> {
         };
         let versions = if index.is_some() { &self.versions.components } else { &self.versions.resources };
         let from = versions.get(name).copied().unwrap_or(1);
-        let losses = migrate(&mut value, from, migrations).map_err(|error| error.context(place()))?;
+        let losses = migrate(unmarked(&mut value), from, migrations).map_err(|error| error.context(place()))?;
         self.has_migrated |= from != version(migrations);
         let (install, strays) = lexicon::reading(&self.names, || read(&value))
             .map_err(|flaw| object.fault(&within(flaw.route.unwrap_or_default()), flaw.message))?;

@@ -1,21 +1,23 @@
 //! Writing a scene and its assets.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use fourfold_import::{ContentHash, Files, write_whole};
-use fourfold_messages::{Error, ErrorCode, Result, require};
-use fourfold_notation::Printer;
+use fourfold_import::{ContentHash, Files, FolderLock, check_replaceable, clear_drafts, replace_file, write_whole};
+use fourfold_messages::{Error, ErrorCode, FileLimits, Result, require};
+use fourfold_notation::{Printer, Route, too_deep};
 use serde_json::{Map, Value, json};
 
-use super::manifest::{Entry, Origin, extension};
+use super::manifest::{Content, Entry, Origin, extension};
+use super::open::STATE_LEFT_OUT;
 use super::{FORMAT, Scene, VERSION};
-use crate::archive;
+use crate::{World, archive};
 
 /// Where assets are put, beside the scene.
-const FOLDER: &str = "assets";
+pub(super) const FOLDER: &str = "assets";
 /// How many digits of its hash name a file there.
-const DIGITS: usize = 16;
+pub(super) const DIGITS: usize = 16;
 
 /// Prints the value of `scene`. Each node comes with the one in whose `children` it goes, depth first.
 pub(super) fn print_scene(
@@ -72,7 +74,7 @@ fn write_asset(folder: &Path, path: &str, bytes: &[u8]) -> Result<()> {
     // The scene's own folder is the user's to make.
     let made = fs::metadata(Path::new(".").join(folder)).and_then(|_| fs::create_dir_all(home));
     made.map_err(|error| Error::new(ErrorCode::Io, format!("cannot make {}", home.display())).caused_by(error))?;
-    if holds(&file, bytes) { Ok(()) } else { write_whole(&file, bytes) }
+    if holds(&file, bytes) { Ok(()) } else { replace_file(&file, bytes) }
 }
 
 fn short(hash: ContentHash) -> String {
@@ -131,11 +133,13 @@ impl Scene {
     /// Writes a `.four` package, which carries its assets, or a `.four.json`, whose assets go in a folder `assets` beside
     /// it unless they are already where it names them. Equal scenes give equal bytes.
     ///
-    /// A failure or a kill leaves the old file and its assets whole.
+    /// A failure or a kill leaves the old file and its assets whole. A scene that was made from a world is first opened on
+    /// trial, so that no good file is replaced by one that cannot be opened.
     ///
     /// # Errors
     ///
-    /// The name has neither ending, or a file cannot be written.
+    /// The name has neither ending, the old file is read-only, or a file cannot be written. The scene would not open, or is
+    /// past the default [`FileLimits`].
     pub fn save(&self, file: impl AsRef<Path>) -> Result<()> {
         let file = file.as_ref();
         self.write(file).map_err(|error| error.context(format_args!("cannot save {}", file.display())))
@@ -144,7 +148,9 @@ impl Scene {
     fn write(&self, file: &Path) -> Result<()> {
         let ending = extension(&file.to_string_lossy());
         require!(matches!(&*ending, "four" | "json"), "its name must end in .four or .four.json");
+        check_replaceable(file).and_then(|()| self.try_opening())?;
         let folder = file.parent().filter(|_| ending == "json");
+        let _lock = folder.map(FolderLock::shared);
         let (mut head, mut files, mut assets) = (self.0.outline.head().map(&["assets"])?, Files::new(), Map::new());
         for (key, entry) in &self.0.assets {
             let listing =
@@ -155,9 +161,66 @@ impl Scene {
         head.retain(|key, _| key != "state" || self.0.assets.values().all(|entry| !entry.has_changed));
         head.extend((!assets.is_empty()).then(|| ("assets".into(), assets.into())));
         let text = print_file(head, &self.definition()?);
-        let Some(folder) = folder else { return write_whole(file, &archive::write_package(&text, &files)?) };
+        let Some(folder) = folder else {
+            let package = archive::write_package(&text, &files)?;
+            return self.check_size(package.len()).and_then(|()| write_whole(file, &package));
+        };
+        files.values().map(|bytes| bytes.len()).chain([text.len()]).try_for_each(|size| self.check_size(size))?;
+        let homes: BTreeSet<_> =
+            files.keys().filter_map(|path| Path::new(path).parent()).chain([Path::new(FOLDER)]).collect();
+        homes.into_iter().for_each(|home| clear_drafts(&folder.join(home)));
         files.iter().try_for_each(|(path, bytes)| write_asset(folder, path, bytes))?;
         write_whole(file, text.as_bytes())
+    }
+
+    /// The limits that it must open within: those that it was loaded with, or else the defaults.
+    fn limits(&self) -> FileLimits {
+        if self.0.registry.is_some() { FileLimits::default() } else { self.0.limits }
+    }
+
+    fn check_size(&self, bytes: usize) -> Result<()> {
+        let limit = self.limits().file_bytes.max(FileLimits::default().file_bytes);
+        require!(
+            bytes as u64 <= limit,
+            "a file of {bytes} bytes would be over the limit of {limit}, and would not open"
+        );
+        Ok(())
+    }
+
+    fn try_opening(&self) -> Result<()> {
+        let (Some(registry), limits) = (self.0.registry.clone(), self.limits()) else { return Ok(()) };
+        if too_deep(self.0.outline.text(), limits.nesting).is_some() {
+            let culprit = self.deepest_part().unwrap_or_else(|| "it".into());
+            let message =
+                format!("{culprit} nests more than the limit of {} deep, so the file would not open", limits.nesting);
+            return Err(Error::new(ErrorCode::InvalidValue, message));
+        }
+        require!(self.node_count() <= limits.nodes, "it has more than the limit of {} nodes", limits.nodes);
+        for (key, entry) in self.0.assets.iter().filter(|(_, entry)| entry.origin.is_none()) {
+            if let Content::Texture(texture) = &entry.content {
+                let (size, limit) = (texture.size(), limits.pixels);
+                let fits = u64::from(size.width) * u64::from(size.height) <= limit;
+                require!(fits, "the picture {key:?} of {size} is over the limit of {limit} pixels, and would not open");
+            }
+        }
+        let warnings = World { registry, ..World::new() }.open_scene(self);
+        let warnings = warnings.map_err(|error| error.context("it would not open"))?;
+        let loss = warnings.into_iter().find(|warning| warning.message.contains(STATE_LEFT_OUT));
+        loss.map_or(Ok(()), |loss| {
+            Err(Error::new(ErrorCode::InvalidValue, format!("it would not open whole: {}", loss.message)))
+        })
+    }
+
+    /// The place of the component, the resource or the metadata that is to blame for nesting too deep.
+    fn deepest_part(&self) -> Option<String> {
+        let outline = &self.0.outline;
+        let nodes =
+            outline.as_written().flat_map(|(node, _)| ["components", "metadata"].map(|key| (outline.node(node), key)));
+        nodes.chain([(outline.settings(), "resources")]).find_map(|(object, key)| {
+            let is_deep = |(_, text): &(String, &str)| too_deep(text, self.limits().nesting * 3 / 4).is_some();
+            let (name, _) = object.parts(key).ok()?.into_iter().find(is_deep)?;
+            Some(object.place(&Route::default().under(&name).under(key)))
+        })
     }
 
     /// The value of `scene`, as it is saved.

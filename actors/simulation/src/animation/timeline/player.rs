@@ -137,6 +137,10 @@ impl AnyComponent for Timeline {}
 impl Behaviour for Timeline {
     const TYPE_NAME: &'static str = "Timeline";
 
+    fn acts_on_state(&self) -> bool {
+        self.bindings().any(|(node, _)| !node.is_transient())
+    }
+
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         self.check()?;
         let present = site.node.and_then(|node| world.get::<Self>(node).ok());
@@ -182,7 +186,9 @@ impl World {
     ///
     /// A value or a time is not finite, a label is unknown, or a node or a component that it animates is not there.
     pub fn animate(&mut self, timeline: impl Into<Timeline>) -> Result<NodeId> {
-        self.spawn((timeline.into(), Lent))
+        let timeline = timeline.into();
+        let transient = timeline.bindings().any(|(node, _)| node.is_transient()).then_some(crate::Transient);
+        self.spawn((timeline, Lent, transient))
     }
 
     fn seize(&mut self, target: NodeId, channel: Channel, timeline: NodeId) {

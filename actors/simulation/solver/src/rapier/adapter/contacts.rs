@@ -132,6 +132,23 @@ impl Rapier {
         outcome.contacts.push(ContactChange { a: a.min(b), b: a.max(b), phase, sensed, touch });
     }
 
+    pub(super) fn list_open_contacts(&self) -> Vec<ContactChange> {
+        let (pairs, approaches) = (&self.world.narrow_phase, &self.book.approaches);
+        let found = pairs.contact_pairs().filter(|pair| pair.has_any_active_contact());
+        let met =
+            found.map(|pair| key((pair.collider1, pair.collider2))).filter(|key| !approaches.pairs.contains_key(key));
+        let solid = met.chain(approaches.early.iter().copied()).map(|[a, b]| (a.handle(), b.handle(), false));
+        let mut ends: Vec<_> = (solid.chain(pairs.intersection_pairs().filter(|&(.., overlaps)| overlaps)))
+            .filter_map(|(a, b, sensed)| {
+                let (a, b) = (self.node_of(a)?, self.node_of(b)?);
+                Some(ContactChange { a: a.min(b), b: a.max(b), phase: Phase::Ended, sensed, touch: Touch::default() })
+            })
+            .collect();
+        ends.sort_by_key(|end| (end.a, end.b));
+        ends.dedup_by_key(|end| (end.a, end.b));
+        ends
+    }
+
     /// What an island found for a pair, if it was in one.
     fn solved(&self, pair: Pair) -> Option<&Solved> {
         let solved = &self.islands.solved;

@@ -37,6 +37,10 @@ use serde::{Deserialize, Serialize};
 use super::{dim, engine, rp};
 use crate::*;
 
+/// About what Rapier holds for each collider in its broad phase and its graphs, and for each pair's contact points.
+const BROAD_PHASE_BYTES: usize = 256;
+const POINT_BYTES: usize = 600;
+
 /// A solver. All but the world and the book is room that a step fills, or follows from those two.
 #[derive(Default)]
 pub(in crate::rapier) struct Rapier {
@@ -186,9 +190,9 @@ impl Solver for Rapier {
         let (world, book) = (&self.world, &self.book);
         let pairs = world.narrow_phase.contact_graph().raw_graph().raw_edges().len();
         let bytes = world.bodies.len() * (size_of::<rp::RigidBody>() + size_of::<(bodies::Entry, motion::Motion)>())
-            + world.colliders.len() * (size_of::<rp::Collider>() + size_of::<colliders::Entry>())
+            + world.colliders.len() * (size_of::<rp::Collider>() + size_of::<colliders::Entry>() + BROAD_PHASE_BYTES)
             + world.impulse_joints.len() * (size_of::<rp::ImpulseJoint>() + size_of::<joints::Entry>())
-            + pairs * (size_of::<rp::ContactPair>() + size_of::<rp::ContactManifold>())
+            + pairs * (size_of::<rp::ContactPair>() + size_of::<rp::ContactManifold>() + POINT_BYTES)
             + world
                 .soft_bodies
                 .iter()
@@ -199,6 +203,7 @@ impl Solver for Rapier {
             touching_pairs: book.touching,
             joints: book.joints.len(),
             bytes: bytes as u64 + book.shape_bytes,
+            copied_bytes: bytes as u64,
         }
     }
 
@@ -381,6 +386,10 @@ impl Solver for Rapier {
     }
 
     /// The pipelines hold only scratch space and caches.
+    fn open_contacts(&self) -> Vec<ContactChange> {
+        self.list_open_contacts()
+    }
+
     fn duplicate(&self) -> Box<dyn Solver> {
         let world = &self.world;
         let copy = rp::PhysicsWorld {

@@ -1,0 +1,113 @@
+//! Writing one of the application's own values so that it reads back equal. Each is read back to see that it does.
+
+use std::any::Any;
+use std::cell::RefCell;
+
+use fourfold_import::refusal;
+use fourfold_messages::lexicon::{self, Meaning, Naming};
+use fourfold_messages::{Mesh, NodeId, Primitive, Result, Size, codec};
+use fourfold_notation::{Flaw, Style, from_value};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::ser::Error as _;
+use serde_json::Value;
+
+use super::manifest::Content;
+use super::{defaults, written};
+
+/// Names things by their places in two lists, so that a value comes back with the very handles that it had.
+#[derive(Default)]
+struct Handles {
+    nodes: RefCell<Vec<NodeId>>,
+    assets: RefCell<Vec<Content>>,
+}
+
+fn listed<T: Clone>(list: &RefCell<Vec<T>>, name: &str) -> Result<T> {
+    let place = name.strip_prefix('#').and_then(|place| place.parse::<usize>().ok());
+    place
+        .and_then(|place| list.borrow().get(place).cloned())
+        .ok_or_else(|| refusal(format!("nothing is named {name:?}")))
+}
+
+fn list<T>(list: &RefCell<Vec<T>>, item: T) -> String {
+    list.borrow_mut().push(item);
+    format!("#{}", list.borrow().len() - 1)
+}
+
+impl Naming for Handles {
+    fn node(&self, node: NodeId) -> String {
+        list(&self.nodes, node)
+    }
+
+    fn layer(&self, _: u32) -> Option<String> {
+        None
+    }
+
+    fn asset(&self, _: u64, content: &dyn Any) -> String {
+        list(&self.assets, Content::of(content).expect("all that is shelved is content"))
+    }
+}
+
+impl Meaning for Handles {
+    fn node(&self, id: &str) -> Result<NodeId> {
+        listed(&self.nodes, id)
+    }
+
+    fn layer(&self, name: &str) -> Result<u32> {
+        Err(refusal(format!("there is no layer {name:?}")))
+    }
+
+    fn asset(&self, key: &str, place: &mut dyn Any) -> Result<()> {
+        listed(&self.assets, key)?.offer(place).ok_or_else(|| refusal("the asset is of another type"))
+    }
+
+    fn primitive(&self, primitive: Primitive) -> Result<Mesh> {
+        Ok(primitive.mesh())
+    }
+
+    fn blank(&self, _: Size) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A form in which two values can be compared, whatever the order of a hash map or a set. Running state is left out.
+fn comparable(value: &impl Serialize) -> Result<Value, Flaw> {
+    fn sort(value: &mut Value) {
+        match value {
+            Value::Array(items) => {
+                items.iter_mut().for_each(sort);
+                items.sort_by_cached_key(Value::to_string);
+            }
+            Value::Object(members) => members.values_mut().for_each(sort),
+            _ => {}
+        }
+    }
+    let mut value = lexicon::writing(&defaults::Nameless, || written(value, Style::Exact))?;
+    sort(&mut value);
+    Ok(value)
+}
+
+/// `bytes` are the value as a snapshot has it.
+fn check_round_trip<T: Serialize + DeserializeOwned>(value: &T, bytes: &[u8], style: Style) -> Result<(), Flaw> {
+    let handles = Handles::default();
+    let stored = lexicon::writing(&handles, || written(value, style))?;
+    let (back, ignored): (T, _) = lexicon::reading(&handles, || from_value(&stored, defaults::table()))?;
+    // A type that writes a field and does not read it has chosen to lose that.
+    if codec::encode(&back).is_ok_and(|back| back == bytes)
+        || !ignored.is_empty()
+        || comparable(&back)? == comparable(value)?
+    {
+        return Ok(());
+    }
+    Err(Flaw::custom("it would be read back as another value"))
+}
+
+/// As plain JSON if that gives the value back, and otherwise marked.
+pub(crate) fn written_exactly<T: Serialize + DeserializeOwned>(value: &T) -> Result<Value, Flaw> {
+    // This comes first since it refuses what is nested deep enough to overflow the stack.
+    let bytes = codec::encode(value).map_err(|error| Flaw::custom(format_args!("{error:#}")))?;
+    match check_round_trip(value, &bytes, Style::Full) {
+        Ok(()) => written(value, Style::Full),
+        Err(_) => check_round_trip(value, &bytes, Style::Exact).and_then(|()| written(value, Style::Exact)),
+    }
+}

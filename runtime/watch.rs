@@ -1,0 +1,46 @@
+//! Reading the world without waiting for it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::World;
+use crate::driver::Request;
+
+/// The latest answer to a question that the simulation answers after each step, from [`Handle::watch`](crate::Handle::watch).
+/// Clones share it, and it ends when the last is dropped.
+pub struct Watch<T>(Arc<Mutex<Option<Arc<T>>>>);
+
+impl<T: Send + Sync + 'static> Watch<T> {
+    /// The reading end, and the request that has the simulation fill it.
+    pub(crate) fn new(mut read: impl FnMut(&World) -> T + Send + 'static) -> (Self, Request) {
+        let watch = Self(Arc::default());
+        let cell = Arc::downgrade(&watch.0);
+        let refresh = move |world: &World| {
+            let Some(cell) = cell.upgrade() else { return false };
+            let value = Arc::new(read(world));
+            // The old value is dropped after the lock.
+            let _old = cell.lock().replace(value);
+            true
+        };
+        (watch, Request::Watch(Box::new(refresh)))
+    }
+
+    /// The answer for the latest finished step, or `None` until the simulation has first come to it. This never waits.
+    pub fn latest(&self) -> Option<Arc<T>> {
+        self.0.lock().clone()
+    }
+}
+
+impl<T> Clone for Watch<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> fmt::Debug for Watch<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Watch").finish_non_exhaustive()
+    }
+}
