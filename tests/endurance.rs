@@ -137,6 +137,7 @@ enum Feed {
     Kick(NodeId),
     Trace(Vec<u64>),
     Picture(Texture),
+    Caption(NodeId, String),
 }
 
 impl Resource for Feed {
@@ -149,6 +150,7 @@ impl Command for Feed {
     fn apply(self, world: &mut World) -> fourfold::Result<()> {
         match self {
             Self::Kick(node) => world.body_mut(node)?.apply_impulse(Vec3::Y * 0.1),
+            Self::Caption(node, text) => world.set(node, Text::new(text, 1.0)).map(|()| _ = world.bounds()),
             value => world.insert_resource(value),
         }
     }
@@ -177,6 +179,7 @@ fn yard(crates: usize) -> fourfold::Result<(World, NodeId)> {
 fn fed(crates: usize, history: fourfold::History, command: Source) -> fourfold::Result<[isize; 3]> {
     let (mut world, node) = yard(crates)?;
     world.set_history(history)?;
+    (0..500).try_for_each(|_| world.spawn((fourfold::Transient, Mesh::sphere(0.1))).map(drop))?;
     let mut runtime = Runtime::builder(world).mode(Mode::MainThread).on_warning(|_| {}).start()?;
     runtime.step(200)?;
     let (before, mut peak) = (heap_bytes() - runtime.stats().history_memory as isize, 0);
@@ -205,10 +208,12 @@ fn a_history_costs_what_changed_among_2000_crates() -> fourfold::Result<()> {
 fn a_history_stays_within_its_budget_whatever_fills_it() -> fourfold::Result<()> {
     const BUDGET: isize = 40_000_000;
     let _turn = TURN.lock();
-    let feeds: [(usize, Source); 3] = [
+    let feeds: [(usize, Source); 5] = [
         (2000, |_, node| Feed::Kick(node)),
         (1, |step, _| Feed::Trace(vec![step; 50_000])),
         (1, |step, _| picture(step)),
+        (2000, |step, _| Feed::Trace(vec![step; 20_000])),
+        (1, |step, node| Feed::Caption(node, format!("{step} ").repeat(400))),
     ];
     for (crates, command) in feeds {
         let [grown, _, reach] = fed(crates, fourfold::History::new(600).budget(BUDGET as usize), command)?;

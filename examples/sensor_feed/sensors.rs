@@ -56,6 +56,6 @@ pub(crate) fn feed_lidar(handle: &Handle, clock: Clock, lidar: &LivePoints) -> R
                 Vec3::new(heading.x, slope * sway, heading.y) * reach
             })
         });
-        lidar.set(PointCloud::new(points)?.size(1.5).color(Color::hex(0x4dfcd0)))
+        lidar.set(PointCloud::new(points)?.size(1.0).color(Color::hex(0x35c9a8)))
     })
 }

@@ -26,10 +26,15 @@ pub fn open(bytes: &[u8]) {
         return;
     }
     World::new().open_scene(&world.to_scene().unwrap()).unwrap();
-    let (mut simulation, mut jobs) = (Simulation::new(world, Settings::default(), None), Vec::new());
-    if simulation.begin(|job| jobs.push(job)).and_then(|()| simulation.solve()).is_ok() {
+    step(&mut Simulation::new(world, Settings::default(), None));
+}
+
+/// Returns whether the step ran without an error.
+pub fn step(simulation: &mut Simulation) -> bool {
+    let mut jobs = Vec::new();
+    simulation.begin(|job| jobs.push(job)).and_then(|()| simulation.solve()).is_ok() && {
         jobs.iter_mut().for_each(|job| job.run());
-        _ = simulation.finish(|| Ok(jobs.remove(0)));
+        simulation.finish(|| Ok(jobs.remove(0))).is_ok()
     }
 }
 

@@ -48,6 +48,11 @@ impl Hierarchy {
         self.parents.truncate(count);
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.links.shrink_to_fit();
+        self.parents.shrink_to_fit();
+    }
+
     #[inline]
     pub fn parent(&self, slot: u32) -> Option<u32> {
         link(self.parents[slot as usize])

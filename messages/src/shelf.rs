@@ -10,7 +10,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Result, codec, lexicon, measure};
+use crate::{Error, ErrorCode, Result, codec, lexicon, measure};
 
 thread_local! {
     static LENT: RefCell<Option<Shelf>> = const { RefCell::new(None) };
@@ -116,6 +116,12 @@ pub fn without<R>(work: impl FnOnce() -> R) -> R {
     let outcome = work();
     LENT.set(lent);
     outcome
+}
+
+/// Refuses a value whose bytes its own type cannot read.
+pub fn check_readable<T: Serialize + DeserializeOwned>(name: &str, value: &T) -> Result<()> {
+    let read = Shelf::default().lend(|| codec::decode::<T>(&codec::encode(value)?).map(drop));
+    read.map_err(|error| Error::new(ErrorCode::InvalidValue, format!("{name} could not be read back: {error:#}")))
 }
 
 /// What a value puts on a shelf.

@@ -200,6 +200,8 @@ pub struct Guide {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewpoint {
     pub node: NodeId,
+    /// A digest of its stable id, by which it is known again in a scene that has been opened.
+    pub stable_id: Option<u64>,
     pub camera: Camera,
     pub rig: Option<CameraRig>,
     /// Changes whenever the application takes the rig back from the user.

@@ -43,6 +43,7 @@ fn they_change_no_id_order_hash_snapshot_or_scene() -> Result<()> {
     assert_eq!(plain.state_hash(), mixed.state_hash());
     assert!(plain.iter::<Health>().eq(mixed.iter::<Health>().filter(|(node, _)| !node.is_transient())));
     assert!(plain.snapshot()?.to_bytes()? == mixed.snapshot()?.to_bytes()?);
+    assert_eq!(plain.export_svg(None)?, mixed.export_svg(None)?);
     assert_eq!(mixed.snapshot()?.world().node_count(), plain.node_count());
     let folder = tempfile::tempdir().unwrap();
     let text = |scene: Scene| {
@@ -86,6 +87,54 @@ fn they_stay_through_a_seek_and_wait_for_a_parent_that_is_yet_to_come() -> Resul
 }
 
 #[test]
+fn a_restore_takes_one_whose_parent_it_takes_and_no_listener_counts_their_meshes() -> Result<()> {
+    let mut rig = Rig::new(World::new());
+    rig.edit(|world| Ok(world.on_any(|world, _: &fourfold::Attached<Mesh>| log(world, "mesh"))));
+    let saved = rig.world().snapshot()?;
+    let gizmo =
+        rig.edit(|world| world.spawn(()).and_then(|pump| world.spawn((Transient, Parent(pump), Mesh::sphere(1.0)))));
+    assert!(logged(rig.world()).is_empty());
+    rig.edit(|world| world.restore(&saved));
+    assert!(!rig.world().contains(gizmo));
+    Ok(())
+}
+
+#[test]
+fn a_command_that_only_lists_them_replays() -> Result<()> {
+    #[derive(Serialize, Deserialize)]
+    struct Count(NodeId, u8);
+
+    impl Command for Count {
+        const NAME: &'static str = "Count";
+
+        fn apply(self, world: &mut World) -> Result<()> {
+            let count = match self.1 {
+                0 => world.iter::<Health>().count(),
+                1 => world.find_by_name("gizmo").count(),
+                2 => world.children(self.0)?.count(),
+                3 => world.select("Health")?.len(),
+                _ => world.node_count(),
+            };
+            world.get_mut::<Health>(self.0).map(|health| health.0 += count as i32)
+        }
+    }
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
+    let (path, part) = (folder.path().join("run.rec"), world.spawn(Health(0))?);
+    world.register_command::<Count>()?;
+    world.set_paused(true);
+    let mut program = World::new();
+    program.register_command::<Count>().and(program.register_component::<Health>())?;
+    world.spawn((Transient, Parent(part), Name::new("gizmo"), Health(1)))?;
+    let mut runtime = Runtime::builder(world).record(&path).start()?;
+    (0..5).try_for_each(|way| runtime.handle().send(Count(part, way)).and_then(|()| runtime.step(1)))?;
+    let hash = runtime.finish()?.state_hash;
+    let mut replay = Runtime::builder(program).pacing(Pacing::Unpaced).replay(Recording::load(path)?).start()?;
+    replay.wait()?;
+    assert_eq!(replay.finish()?.state_hash, hash);
+    Ok(())
+}
+
+#[test]
 fn opening_a_scene_keeps_those_that_hang_from_nothing_in_it() -> Result<()> {
     let mut world = moving_world();
     let (scene, holder) = (world.to_scene_with_state()?, world.nodes().next().unwrap());
@@ -108,6 +157,7 @@ fn what_would_tie_the_state_to_one_is_refused() -> Result<()> {
     assert_refused(world.set_parent(part, gizmo), invalid, "only a transient node can go under");
     assert_refused(world.insert(part, Transient), invalid, "from when it is spawned");
     assert_refused(world.insert(part, fourfold::LivePoints::new()), invalid, "goes on a transient node");
+    assert_refused(world.insert(gizmo, StableId::new("gizmo")), invalid, "stable ids are saved");
     assert_refused(world.set_camera(gizmo), invalid, "Give this one to a view");
     world.insert(gizmo, Follow::new(part))
 }

@@ -2,6 +2,7 @@
 //! pictures, its spent buffers and its deadlines.
 
 mod cameras;
+mod graphs;
 mod staging;
 mod timeline;
 
@@ -122,9 +123,8 @@ impl RenderActor {
 
     /// The graph must have been checked.
     pub fn set_graph(&mut self, camera: NodeId, graph: Option<RenderGraph>) {
-        let graphs = &mut self.staging.graphs;
-        graphs.remove(&camera);
-        graphs.extend(graph.map(|graph| (camera, Shared(Arc::new(graph)))));
+        self.staging.graphs.set(camera, graph.map(|graph| Shared(Arc::new(graph))));
+        self.staging.graphs.follow_cameras(self.mirror.scenery());
         self.outdated = true;
     }
 

@@ -127,8 +127,12 @@ pub(crate) enum Entry {
     Causes(ByteBuf),
     /// The name of a type of command, before the first that it has.
     CommandType(String),
-    /// The state that an edit or a stay in the past left, as a packed difference from the latest snapshot.
-    State(ByteBuf),
+    /// The state that an edit or a stay in the past left, as a packed difference from the latest snapshot, and how
+    /// much work was waiting for the end of the next step.
+    State {
+        packed: ByteBuf,
+        waiting: usize,
+    },
     Pace(Pace),
     /// The world was changed in a way that is not in the file.
     Edit,
@@ -208,6 +212,12 @@ impl Writer {
     pub(crate) fn encode_state(&mut self, world: &World) -> Result<Vec<u8>> {
         let state = self.shelf.lend(|| state::encode(world));
         self.write_content().and(state)
+    }
+
+    /// As [`Self::snapshot`], after a check that each of the application's values can be read again.
+    pub(crate) fn checked_snapshot(&mut self, world: &World) -> Result<Vec<u8>> {
+        world.stores.all().try_for_each(|store| store.check_readable())?;
+        world.resources.check_readable().and_then(|()| self.snapshot(world))
     }
 
     /// Returns the state as it was before it was packed.

@@ -21,6 +21,10 @@ pub trait Command: Serialize + DeserializeOwned + Send + 'static {
     /// Whether it is applied at once in the past too, as one that seeks, pauses or forgets the future must be.
     const ACTS_IN_PAST: bool = false;
 
+    /// Whether it brings the world back from its past, and does not wait for that.
+    #[doc(hidden)]
+    const ENDS_STAY: bool = false;
+
     /// Makes the change.
     fn apply(self, world: &mut World) -> Result<()>;
 }
@@ -115,13 +119,14 @@ command! {
     Seek ACTS_IN_PAST { step: u64 } |world| world.seek(step)
 }
 command! {
-    /// [`World::open_scene`], as a command. Its warnings become the runtime's.
-    OpenScene ACTS_IN_PAST { scene: Scene } |world| world.open_scene(&scene).map(|warnings| world.warnings.extend(warnings))
+    /// [`World::open_scene`], as a command. Its warnings become the runtime's. A world that is
+    /// [in its past](World::is_in_past) first returns to the present.
+    OpenScene ENDS_STAY { scene: Scene } |world| world.open_scene(&scene).map(|warnings| world.warnings.extend(warnings))
 }
 command! {
     /// Puts a copy of a model below a node, in place of the node's children, as [`World::spawn_model`] makes it,
     /// and emits [`ModelSet`]. A world that is [in its past](World::is_in_past) first returns to the present.
-    SetModel ACTS_IN_PAST { node: NodeId, model: Model } |world| {
+    SetModel ENDS_STAY { node: NodeId, model: Model } |world| {
         world.return_to_present()?;
         let old: Vec<_> = world.children(node)?.collect();
         let root = world.spawn_model(&model, Parent(node))?;

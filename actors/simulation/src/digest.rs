@@ -2,7 +2,7 @@
 
 use std::io;
 
-use fourfold_messages::{NodeId, Result, shelf};
+use fourfold_messages::{NodeId, Result, codec, shelf};
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -33,7 +33,7 @@ impl Digest {
     pub(crate) fn add(&mut self, value: &impl Serialize) {
         // The compact format refuses what does not state its length up front, such as a flattened struct.
         if postcard::to_io(value, &mut *self).is_err() {
-            _ = serde_json::to_writer(self, value);
+            self.0.update(&codec::encode(value).unwrap_or_default());
         }
     }
 }

@@ -9,9 +9,8 @@ use std::sync::{Arc, Weak};
 use fourfold_messages::{Error, ErrorCode, NodeId, Result, catching};
 use smallvec::SmallVec;
 
-use listeners::Listener;
 pub use listeners::ListenerId;
-pub(crate) use listeners::{Binder, Listeners, StoredListeners, bind_handler};
+pub(crate) use listeners::{Binder, Listener, Listeners, StoredListeners, bind_handler};
 
 use crate::World;
 

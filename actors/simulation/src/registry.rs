@@ -96,6 +96,15 @@ impl Registry {
         self.components.add::<T>(T::TYPE_NAME, Readers { snapshot: load_store::<T>, scene: component_reader::<T>() })
     }
 
+    /// Of its components, resources and handlers.
+    pub(crate) fn type_names(&self) -> impl Iterator<Item = &'static str> {
+        self.components.by_name.keys().chain(self.resources.by_name.keys()).chain(self.handlers.by_name.keys()).copied()
+    }
+
+    pub(crate) fn type_count(&self) -> usize {
+        self.components.by_name.len() + self.resources.by_name.len() + self.handlers.by_name.len()
+    }
+
     /// About how much a copy holds.
     pub(crate) fn bytes(&self) -> usize {
         (self.components.by_name.len() + self.resources.by_name.len() + self.commands.by_name.len()) * 128

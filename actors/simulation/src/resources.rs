@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fourfold_messages::measure::Measure;
-use fourfold_messages::{Error, ErrorCode, Result, codec};
+use fourfold_messages::{Error, ErrorCode, Result, codec, shelf};
 use fourfold_notation::Flaw;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -35,6 +35,7 @@ trait AnyResource: Any + Send + Sync {
     fn measure(&self) -> Measure;
     fn duplicate(&self) -> Arc<dyn AnyResource>;
     fn encode(&self) -> Result<Vec<u8>>;
+    fn check_readable(&self) -> Result<()>;
     fn write(&self) -> Result<Value, Flaw>;
 }
 
@@ -57,6 +58,10 @@ impl<T: Resource> AnyResource for T {
 
     fn encode(&self) -> Result<Vec<u8>> {
         codec::encode(self)
+    }
+
+    fn check_readable(&self) -> Result<()> {
+        shelf::check_readable(T::NAME, self)
     }
 
     fn write(&self) -> Result<Value, Flaw> {
@@ -114,6 +119,10 @@ impl Resources {
 
     pub(crate) fn encoded(&self) -> impl Iterator<Item = (&'static str, Result<Vec<u8>>)> {
         self.persistent().map(|(name, resource)| (name, resource.encode()))
+    }
+
+    pub(crate) fn check_readable(&self) -> Result<()> {
+        self.persistent().try_for_each(|(_, resource)| resource.check_readable())
     }
 
     pub(crate) fn written(&self) -> impl Iterator<Item = (&'static str, Result<Value, Flaw>)> {

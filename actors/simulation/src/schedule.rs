@@ -124,6 +124,15 @@ impl Schedule {
         (self.next_id, self.agenda.len())
     }
 
+    /// Adds each of the other's systems whose name it lacks.
+    pub(crate) fn fill_from(&mut self, other: &Self) {
+        for (priority, id, name, run) in other.systems() {
+            if !self.names().any(|known| known == &**name) {
+                self.insert(priority, Work::System { id, name: name.clone(), run: run.clone() });
+            }
+        }
+    }
+
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.systems().map(|(.., name, _)| &**name)
     }

@@ -36,10 +36,10 @@ impl Snapshot {
     ///
     /// # Errors
     ///
-    /// One of the application's types cannot be serialised, or events were waiting to be delivered when it was taken.
+    /// One of the application's values cannot be serialised or read back, or events were waiting to be delivered when it was taken.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut writer = Writer::new(Kind::Snapshot);
-        writer.snapshot(&self.world).map_err(|error| error.context("cannot save the snapshot"))?;
+        writer.checked_snapshot(&self.world).map_err(|error| error.context("cannot save the snapshot"))?;
         Ok(writer.take())
     }
 }
@@ -60,7 +60,7 @@ impl Keyframe {
     }
 
     pub(crate) fn restore(&self, world: &mut World) -> Result<()> {
-        world.restore(&self.0).map(|()| world.after_step.clone_from(&self.1))
+        world.restore_state(&self.0).map(|()| world.after_step.clone_from(&self.1))
     }
 }
 
@@ -78,18 +78,28 @@ impl World {
     pub(crate) fn copy(&self) -> Self {
         let mut copy = Self { registry: self.registry.clone(), ..Self::new() };
         copy.assume(self);
-        copy.lift_transients();
+        copy.drop_transients();
         copy
     }
 
     /// Goes back, or forward, to a snapshot. With the same inputs, the same steps then follow as did before.
     ///
-    /// Ids go back too, so one that was handed out after the snapshot was taken may be handed out again.
+    /// Ids go back too, so one that was handed out after the snapshot was taken may be handed out again. A transient node
+    /// whose parent the snapshot lacks is despawned.
     ///
     /// # Errors
     ///
     /// A step is under way, or the snapshot's steps were of another length than this runtime's.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.restore_state(snapshot)?;
+        if !self.is_in_past() {
+            self.despawn_orphans();
+        }
+        Ok(())
+    }
+
+    /// For a seek, which may come back to the parents that it takes from transient nodes.
+    fn restore_state(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.check_between_steps("restore a snapshot")?;
         let (ours, theirs) = (self.time.delta, snapshot.world.time);
         require!(

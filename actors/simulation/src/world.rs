@@ -113,7 +113,7 @@ impl World {
         self.nodes.set_parent(root, None);
         let doomed: smallvec::SmallVec<[u32; 16]> = self.nodes.hierarchy.subtree(root).collect();
         for slot in doomed.into_iter().rev() {
-            let node = self.nodes.id(slot);
+            let node = self.nodes.note_listed(self.nodes.id(slot));
             self.retire_field(node);
             self.physics.forget(node);
             self.release_claims(node);
@@ -141,12 +141,15 @@ impl World {
 
     /// How many nodes there are.
     pub fn node_count(&self) -> usize {
+        if self.nodes.transient.has_nodes() {
+            self.nodes.transient.note_use();
+        }
         self.nodes.len()
     }
 
     /// Every node, in the order of their ids.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.nodes.ids()
+        self.nodes.ids().map(|node| self.nodes.note_listed(node))
     }
 
     /// Follows each call into the application's code.

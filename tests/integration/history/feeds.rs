@@ -174,3 +174,28 @@ fn a_small_budget_first_thins_its_snapshots_and_then_shortens_it_with_one_warnin
     assert!(first > 0 && used <= whole / 20 && warnings == [WarningCode::Degraded], "{first}, {used} of {whole}");
     Ok(())
 }
+
+#[test]
+fn commands_that_still_wait_as_the_run_ends_are_applied_in_the_present() -> Result<()> {
+    let finish = |goal| {
+        let mut run = fed(Mode::Actors, History::new(600))?;
+        run.runtime.step(100)?;
+        run.runtime.seek(goal)?;
+        run.runtime.handle().send(Readings(vec![7]))?;
+        run.runtime.finish().map(|report| report.state_hash)
+    };
+    assert_eq!(finish(40)?, finish(100)?);
+    Ok(())
+}
+
+#[test]
+fn a_scene_that_is_sent_in_the_past_opens_after_the_commands_that_were_sent_before_it() -> Result<()> {
+    let mut run = fed(Mode::Actors, History::new(600))?;
+    let scene = run.runtime.query(World::to_scene)??;
+    run.runtime.step(100)?;
+    run.runtime.seek(40)?;
+    run.runtime.handle().send(Readings(vec![7]))?;
+    run.runtime.handle().send(fourfold::commands::OpenScene::new(scene))?;
+    assert_eq!((readings(&mut run)?, run.reach()?), (vec![], (100, 100)));
+    Ok(())
+}

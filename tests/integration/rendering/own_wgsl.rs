@@ -44,6 +44,18 @@ fn own_passes_run_in_the_order_of_their_inputs_and_can_be_switched_off() -> Resu
 }
 
 #[test]
+fn a_graph_stays_with_the_camera_that_has_its_id_when_a_scene_is_opened() -> Result<()> {
+    let (mut studio, mut graph) = (Studio::new()?, RenderGraph::new());
+    let camera = studio.camera;
+    studio.runtime.edit(move |world| world.insert(camera, StableId::new("eye")))??;
+    graph.add(pass("ramp", "vec4f(uv, 0.0, 1.0)"));
+    let picture = studio.through(graph)?;
+    studio.runtime.edit(|world| world.open_scene(&world.to_scene()?))??;
+    assert!(studio.runtime.screenshot()? == picture);
+    Ok(())
+}
+
+#[test]
 fn a_faulty_graph_is_refused_with_its_cause_and_the_view_keeps_the_one_before() -> Result<()> {
     let (mut studio, mut sound) = (Studio::new()?, RenderGraph::new());
     let first = sound.add(pass("ramp", "vec4f(uv, picture_size().x / 128.0 + scene_time(), 1.0)"));

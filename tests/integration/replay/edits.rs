@@ -120,6 +120,62 @@ fn a_run_with_a_history_is_recorded_without_its_stays_in_the_past_and_its_replay
 }
 
 #[test]
+fn a_branch_brings_back_the_closures_and_the_waiting_work_of_its_step_in_a_replay_too() -> Result<()> {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Later;
+
+    impl Command for Later {
+        const NAME: &'static str = "Later";
+
+        fn apply(self, world: &mut World) -> Result<()> {
+            world.after_step(|world| world.spawn(()).map(drop));
+            Ok(())
+        }
+    }
+    impl Event for Later {}
+
+    let program = || {
+        let mut world = with_history(&Default::default())?.0;
+        world.register_command::<Later>()?;
+        world.add_system("visitor", Priority::UPDATE, |world| {
+            match (world.time().step(), world.find_by_id("visitor")) {
+                (10, _) => {
+                    let visitor = world.spawn(StableId::new("visitor"))?;
+                    world.on(visitor, |world, _: &Later| world.set_gravity(Vec3::Y)).map(drop)
+                }
+                (30, Some(visitor)) => world.emit(visitor, Later).and_then(|()| world.despawn(visitor)),
+                _ => Ok(()),
+            }
+        });
+        Ok::<_, fourfold::Error>(world)
+    };
+    let folder = TempDir::new().unwrap();
+    for goal in [15, 20] {
+        let path = folder.path().join(goal.to_string());
+        let mut runtime = Runtime::builder(program()?).record(&path).start()?;
+        for steps in [20, 30] {
+            runtime.step(steps)?;
+            runtime.handle().send(Later)?;
+        }
+        runtime.seek(goal)?;
+        runtime.edit(World::forget_future)?;
+        runtime.step(30)?;
+        assert_eq!(runtime.finish()?.state_hash, replayed(program()?, Mode::MainThread, &path)?);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_edit_that_is_the_first_to_use_a_type_says_that_the_replay_will_need_it() -> Result<()> {
+    let (folder, (tell, told)) = (TempDir::new().unwrap(), std::sync::mpsc::channel());
+    let builder = Runtime::builder(World::new()).record(folder.path().join("run.rec"));
+    let mut runtime = builder.on_warning(move |warning| _ = tell.send(warning.message.clone())).start()?;
+    runtime.edit(|world| world.spawn(Health(1)))??;
+    assert!(told.try_iter().any(|message| message.contains("will need Health to be registered")));
+    Ok(())
+}
+
+#[test]
 fn a_system_that_rewinds_replays() -> Result<()> {
     let program = || {
         let mut world = with_history(&Default::default())?.0;

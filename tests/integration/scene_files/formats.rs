@@ -26,7 +26,24 @@ fn write(folder: &Path) -> Result<()> {
     attic()?.to_scene()?.save(folder.join("attic.four.json"))?;
     let played = play(Runtime::builder(attic()?).record(folder.join("attic.recording")))?;
     fs::write(folder.join("attic.snapshot"), played.snapshot()?.to_bytes()?).unwrap();
-    played.to_scene_with_state()?.save(folder.join("attic.four"))
+    played.to_scene_with_state()?.save(folder.join("attic.four"))?;
+    write_edits(&folder.join("edits.recording"))
+}
+
+/// A run with a command, input, an edit that adds a mesh, and a branch of its history.
+fn write_edits(path: &Path) -> Result<()> {
+    let mut world = World::new();
+    let ball = world.spawn((Body::dynamic(), Collider::sphere(0.5)))?;
+    world.set_history(fourfold::History::new(10))?;
+    world.set_paused(true);
+    let mut runtime = Runtime::builder(world).mode(Mode::MainThread).record(path).start()?;
+    runtime.handle().send(fourfold::commands::ApplyImpulse::new(ball, Vec3::X))?;
+    runtime.input(fourfold::InputEvent::KeyPressed(Key::A))?;
+    runtime.step(2)?;
+    runtime.edit(|world| world.spawn(Mesh::rectangle(1.0, 1.0)))??;
+    runtime.step(3).and_then(|()| runtime.seek(3))?;
+    runtime.edit(World::forget_future)?;
+    runtime.step(2).and_then(|()| runtime.finish()).map(drop)
 }
 
 #[test]

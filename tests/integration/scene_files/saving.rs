@@ -83,12 +83,31 @@ fn values_that_plain_json_would_change_come_back_equal() {
     assert_kept((json!({ "$exact": 1.0, "$map": [null] }), Some(Value::Null)));
     assert_kept(json!({ "$exact": 2 }));
     assert_kept((0..50).collect::<HashSet<u8>>());
+    assert_kept(Annotated { note: 0, choice: Some(None) });
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Annotated {
+    #[serde(skip_deserializing)]
+    note: u8,
+    choice: Option<Option<u8>>,
 }
 
 #[test]
 fn a_value_that_plain_json_keeps_is_written_plainly() -> Result<()> {
+    assert_eq!(json_of(&holding(Annotated { note: 4, choice: None })?)["scene"]["resources"]["Held"]["note"], 4);
     let world = holding((Some(1.0_f32), f64::INFINITY, BTreeMap::from([(3, Untagged::Level(0.5))])))?;
     assert_eq!(json_of(&world)["scene"]["resources"]["Held"], json!([1, "inf", { "3": 0.5 }]));
+    Ok(())
+}
+
+#[test]
+fn metadata_keeps_a_whole_number_apart_from_an_integer() -> Result<()> {
+    let (mut world, mut other, note) = (World::new(), World::new(), json!({ "gain": 1.0, "count": 1, "zero": -0.0 }));
+    let node = world.spawn(())?;
+    world.set_metadata(node, "note", note.clone())?;
+    other.open_scene(&through(&world.to_scene()?, "a.four.json")?)?;
+    assert_eq!(other.metadata(node, "note")?, Some(&note));
     Ok(())
 }
 
@@ -116,6 +135,10 @@ fn what_could_not_be_opened_is_refused_by_name_before_the_old_file_is_touched() 
     let mut noted = moving_world();
     let node = noted.spawn(())?;
     noted.set_metadata(node, "tree", (0..300).fold(Value::Null, |inner, _| json!([inner])))?;
+    let unreadable = holding(Serial::Long { number: 7 })?;
+    assert_refused(unreadable.snapshot()?.to_bytes(), ErrorCode::InvalidValue, "Held could not be read back");
+    let recorded = Runtime::builder(unreadable).record(folder.path().join("run.rec")).start().and_then(Runtime::finish);
+    assert_refused(recorded, ErrorCode::InvalidValue, "Held could not be read back");
     let cases = [
         (holding(Serial::Long { number: 7 })?, "Held cannot be serialised"),
         (holding(Clamped(10))?, "read back as another value"),

@@ -154,6 +154,12 @@ pub struct Text {
 }
 
 impl Text {
+    /// About how much memory its glyphs take once it is shaped, which its clones keep.
+    #[doc(hidden)]
+    pub fn shaped_bytes(&self) -> usize {
+        (self.content.len() + self.spans.iter().map(|span| span.content.len()).sum::<usize>()) * size_of::<Mark>()
+    }
+
     /// White text of a size, centred on its node.
     pub fn new(content: impl Into<String>, size: f32) -> Self {
         Self {

@@ -1,6 +1,5 @@
 //! From the mirror to pictures: poses the cameras and the lights, and culls again if anything has changed.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -26,7 +25,7 @@ pub(super) struct Staging {
     pub(super) cameras: Cameras,
     pub(super) interface: Interface,
     /// The host's, by camera.
-    pub(super) graphs: BTreeMap<NodeId, Shared>,
+    pub(super) graphs: super::graphs::Graphs,
     batches: Batches,
     flats: Flats,
     skins: Skins,
@@ -171,6 +170,7 @@ impl Staging {
     pub(super) fn aim(&mut self, mirror: &mut Mirror, now: Duration, extent: Extent) {
         self.interface.update(mirror, extent);
         self.follow(mirror);
+        self.graphs.follow_cameras(mirror.scenery());
         find_feeds(&self.batches, &self.flats, &mut self.feeds);
         let (scenery, count) = (mirror.scenery(), self.feeds.len().min(FEED_LIMIT) + 1);
         self.shots.resize_with(count, || Shot {
@@ -190,7 +190,7 @@ impl Staging {
                 shot.extent = Extent { size, scale_factor: feed.scale_factor };
             }
             shot.view = viewpoint.and_then(|viewpoint| self.cameras.pose(viewpoint, mirror, now, shot.extent));
-            shot.graph = shot.view.and_then(|view| self.graphs.get(&view.node).cloned());
+            shot.graph = shot.view.and_then(|view| self.graphs.get(view.node));
             shot.chain = effects_of(mirror, shot).map(Chain::of);
         }
         self.cameras.sweep();

@@ -14,7 +14,7 @@ pub use flaw::{Flaw, Route, Step, Stray, nearest};
 pub use marks::unmarked;
 pub use print::{Printer, print};
 pub use read::from_value;
-pub use text::{Place, locate, members, parse, too_deep};
+pub use text::{Place, locate, members, parse, parse_as_written, too_deep};
 pub use write::{Style, to_value};
 
 use serde_json::Value;

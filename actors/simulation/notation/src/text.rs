@@ -56,6 +56,11 @@ pub fn parse(text: &str) -> Result<Value, String> {
     read(text).map(|Tidy(value)| value).map_err(without_place)
 }
 
+/// As [`parse`], for free-form data, in which `1.0` is not `1`.
+pub fn parse_as_written(text: &str) -> Result<Value, String> {
+    parse(text).and_then(|_| read(text).map_err(without_place))
+}
+
 /// The keys of an object, with the text of each value.
 pub fn members(text: &str) -> Result<Vec<(String, &str)>, String> {
     let Members(mut members) = read(text).map_err(without_place)?;

@@ -51,8 +51,14 @@ impl Simulation {
             let message =
                 "the commands that wait for the present have filled the history's budget, so the world returns there";
             self.world.warn(WarningCode::Degraded, None, message);
-            self.world.return_to_present().and_then(|()| self.world.deliver_events())?;
+            return self.apply_held();
         }
+        if self.orders.is_impatient() { self.apply_held() } else { self.release_held() }
+    }
+
+    /// Returns to the present, for the sake of the commands that wait for it.
+    pub(super) fn apply_held(&mut self) -> Result<()> {
+        self.world.return_to_present().and_then(|()| self.world.deliver_events())?;
         self.release_held()
     }
 

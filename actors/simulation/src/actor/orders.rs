@@ -11,14 +11,15 @@ use crate::{Command, World};
 pub struct Order {
     command: Box<dyn AnyCommand>,
     step: Option<u64>,
+    ends_stay: bool,
     _ticket: Box<dyn Send>,
 }
 
 impl Order {
     /// `step` is the count of steps that will have finished when it is applied, or `None` for at once. `ticket` is
     /// dropped when the order is.
-    pub fn new(command: impl Command, step: Option<u64>, ticket: impl Send + 'static) -> Self {
-        Self { command: Box::new(command), step, _ticket: Box::new(ticket) }
+    pub fn new<C: Command>(command: C, step: Option<u64>, ticket: impl Send + 'static) -> Self {
+        Self { command: Box::new(command), step, ends_stay: C::ENDS_STAY, _ticket: Box::new(ticket) }
     }
 }
 
@@ -64,6 +65,11 @@ impl Orders {
 
     pub(super) fn held(&self) -> usize {
         self.held.len()
+    }
+
+    /// Whether the latest to be held is one that does not wait.
+    pub(super) fn is_impatient(&self) -> bool {
+        self.held.back().is_some_and(|order| order.ends_stay)
     }
 
     pub(super) fn held_bytes(&self) -> usize {

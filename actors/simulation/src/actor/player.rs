@@ -5,6 +5,7 @@
 
 mod keyframes;
 mod keys;
+mod library;
 
 use fourfold_messages::shelf::Shelf;
 use fourfold_messages::{Error, ErrorCode, Result, WarningCode, require};
@@ -16,6 +17,7 @@ use crate::snapshot::Keyframe;
 use crate::time::Controls;
 use crate::{Recording, Snapshot, Time, World};
 use keyframes::Keyframes;
+use library::Library;
 
 /// How many bytes of the meshes and textures of earlier commands are kept, in case later ones name them too.
 const CONTENT_CACHE: usize = 32 << 20;
@@ -45,6 +47,7 @@ pub(super) struct Player {
     /// Whether what followed the last step has been played.
     ended: bool,
     keyframes: Keyframes,
+    library: Library,
     /// The viewer's own, while the world has those that were recorded.
     controls: Controls,
 }
@@ -71,6 +74,7 @@ impl Player {
             expected: None,
             ended: false,
             keyframes: Keyframes::default(),
+            library: Library::default(),
             controls: world.controls,
         })
     }
@@ -102,6 +106,7 @@ impl Player {
         }
         world.restore(&snapshot)?;
         self.same_code = same_code;
+        self.library.take_note(world);
         self.keyframes.insert(0, Keyframe(snapshot, world.after_step.clone()), start);
         self.play_ending(world)
     }
@@ -119,6 +124,7 @@ impl Player {
         if let Item::Step { pace, digests, is_checked } = self.play_causes(world)? {
             pace.apply(world);
             self.expected = is_checked.then_some(digests);
+            self.library.take_note(world);
         }
         Ok(())
     }
@@ -127,6 +133,7 @@ impl Player {
         let _zone = Zone::new("replay");
         world.controls = self.controls;
         self.position += 1;
+        self.library.take_note(world);
         self.expected.take().map(|digests| self.compare(world, digests, "in")).transpose()?;
         if self.is_foreign {
             self.take_up_snapshot(world);
@@ -175,7 +182,11 @@ impl Player {
                     world.scratch.is_replaying = false;
                     played?;
                 }
-                Item::State(base, packed) => self.take_up_state(world, base, &packed).map_err(unplayable)?,
+                Item::State { base, packed, waiting } => {
+                    self.library.take_note(world);
+                    self.take_up_state(world, base, &packed).map_err(unplayable)?;
+                    self.library.restore_waiting(world, waiting);
+                }
                 end => return Ok(end),
             }
         }
@@ -206,8 +217,13 @@ impl Player {
         };
         let state = self.base.insert((base, kept)).1.restore(&archive::inflate(packed)?)?;
         let bound = self.same_code.then(|| {
-            let as_it_began = |player: &mut Self| player.load(&state, &player.program(world)?, Code::Bind).ok();
-            self.load(&state, world, Code::Bind).ok().or_else(|| as_it_began(self))
+            self.load(&state, world, Code::Bind).ok().or_else(|| {
+                let (mut program, opening) = (world.copy(), self.keyframes.before(0)?.1.0.world());
+                self.library.complete(&mut program);
+                program.schedule.fill_from(&opening.schedule);
+                opening.events.listeners.closures().for_each(|(_, it)| program.events.listeners.put_if_absent(it));
+                self.load(&state, &program, Code::Bind).ok()
+            })
         });
         let loaded = bound.flatten().map_or_else(|| self.load(&state, world, Code::Keep), Ok)?;
         world.restore(&Snapshot { flaw: None, ..loaded.snapshot })

@@ -41,6 +41,8 @@ pub(super) struct Recorder {
     is_skipping: bool,
     has_lost_code: bool,
     command_types: BTreeSet<&'static str>,
+    /// The components, resources and handlers that the world knew before the latest call.
+    known_types: Vec<&'static str>,
     /// The types of command whose latest met something transient.
     transient_types: BTreeSet<&'static str>,
 }
@@ -48,7 +50,7 @@ pub(super) struct Recorder {
 impl Recorder {
     pub(super) fn begin(world: &World) -> Result<Self> {
         let mut writer = Writer::new(Kind::Recording);
-        let base = Base::new(writer.snapshot(world).map_err(unrecordable)?);
+        let base = Base::new(writer.checked_snapshot(world).map_err(unrecordable)?);
         Ok(Self {
             writer,
             steps: 0,
@@ -61,6 +63,7 @@ impl Recorder {
             is_skipping: false,
             has_lost_code: false,
             command_types: BTreeSet::new(),
+            known_types: Vec::new(),
             transient_types: BTreeSet::new(),
         })
     }
@@ -98,6 +101,9 @@ impl Recorder {
             }
         }
         world.log_changes();
+        if self.known_types.len() != world.registry.type_count() {
+            self.known_types = world.registry.type_names().collect();
+        }
         let (pace, before) = (Pace::of(world), world.revision());
         let Changes { departures, code_added, .. } = world.changes;
         let was_on_transient = matches!(call, Call::Input(_)) && world.input.pointing.is_on_transient();
@@ -119,6 +125,9 @@ impl Recorder {
                 self.writer.shelf.discard_fresh();
                 let after = world.revision();
                 self.is_behind |= has_left || after.differs_beyond_input(before);
+                if after.differs_beyond_input(before) {
+                    self.warn_of_new_types(world);
+                }
                 if after != before && !self.is_behind {
                     let input = world.input.persistent();
                     self.add_cause(pace, Cause::Held(Box::new((input.clone(), input.pointing))), 256)?;
@@ -162,6 +171,18 @@ impl Recorder {
         Ok(())
     }
 
+    /// A type becomes known when it is first used, and a replay does not make the call that used it.
+    fn warn_of_new_types(&self, world: &mut World) {
+        if self.known_types.len() != world.registry.type_count() {
+            let new: Vec<_> = world.registry.type_names().filter(|name| !self.known_types.contains(name)).collect();
+            let message = format_args!(
+                "a replay of this recording will need {} to be registered before it starts",
+                new.join(", ")
+            );
+            world.warn(WarningCode::NotReplayable, None, message);
+        }
+    }
+
     fn note_lost_code(&mut self, world: &mut World) -> Result<()> {
         if std::mem::replace(&mut self.has_lost_code, true) {
             return Ok(());
@@ -181,7 +202,8 @@ impl Recorder {
         self.write_causes()?;
         let state = self.writer.encode_state(world).map_err(unrecordable)?;
         self.states += 1;
-        self.writer.write(&Entry::State(pack(&self.base.difference(&state)?)?))
+        let packed = pack(&self.base.difference(&state)?)?;
+        self.writer.write(&Entry::State { packed, waiting: world.after_step.len() })
     }
 
     pub(super) fn before_step(&mut self, world: &World) -> Result<()> {

@@ -66,9 +66,12 @@ impl Simulation {
         self.take_recorded()
     }
 
-    /// Ends the recording, and gives the last of it.
+    /// Ends the recording, and gives the last of it. Commands that wait for the present are applied there first.
     pub fn end_recording(&mut self) -> Result<Vec<u8>> {
         self.start_recording()?;
+        if self.orders.held() > 0 {
+            self.apply_held()?;
+        }
         self.tape.record(|recorder| recorder.end(&self.world))?;
         let last = self.take_recorded();
         if self.tape.player().is_none() {

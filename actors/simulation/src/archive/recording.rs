@@ -59,8 +59,12 @@ pub(crate) struct Bookmark {
 /// What a player acts on.
 pub(crate) enum Item {
     Cause(Pace, Box<Cause>),
-    /// With the count of steps before the snapshot that it differs from.
-    State(u64, ByteBuf),
+    /// `base` is the count of steps before the snapshot that it differs from.
+    State {
+        base: u64,
+        packed: ByteBuf,
+        waiting: usize,
+    },
     Step {
         pace: Pace,
         digests: Digests,
@@ -95,9 +99,9 @@ impl Cursor {
                 Entry::Pace(pace) => self.pace = pace,
                 Entry::Causes(packed) => self.causes = codec::decode::<Vec<_>>(&inflate(&packed)?)?.into_iter(),
                 Entry::Cause(cause) => return Ok(Item::Cause(pace, Box::new(cause))),
-                Entry::State(packed) => {
+                Entry::State { packed, waiting } => {
                     let base = self.index.snapshots.iter().rfind(|(_, bookmark)| bookmark.offset < offset);
-                    return Ok(Item::State(base.map_or(0, |(&steps, _)| steps), packed));
+                    return Ok(Item::State { base: base.map_or(0, |(&steps, _)| steps), packed, waiting });
                 }
                 Entry::Step(digests) => return Ok(Item::Step { pace, digests, is_checked: true }),
                 Entry::UncheckedStep(digests) => return Ok(Item::Step { pace, digests, is_checked: false }),

@@ -7,8 +7,10 @@ use serde::Serialize;
 
 use crate::World;
 
+/// It is public only because a sealed trait names it.
 #[derive(Default)]
-pub(crate) struct Footprint {
+#[allow(unreachable_pub)]
+pub struct Footprint {
     measure: Measure,
     /// The address and the size of each part that another snapshot or patch may hold too.
     pub(crate) shared: Vec<(u64, usize)>,

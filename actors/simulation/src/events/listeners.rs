@@ -99,6 +99,17 @@ impl Listeners {
         lifted.all.values().for_each(|listener| self.put(listener.clone()));
     }
 
+    /// Those that have no name, but for those on transient nodes.
+    pub(crate) fn closures(&self) -> impl Iterator<Item = (ListenerId, &Listener)> {
+        self.all.values().filter(|it| it.name.is_none() && !it.id.is_transient()).map(|it| (it.id, it))
+    }
+
+    pub(crate) fn put_if_absent(&mut self, listener: &Listener) {
+        if !self.all.contains_key(&listener.id.key()) {
+            self.put(listener.clone());
+        }
+    }
+
     pub(crate) fn set_logging(&mut self, is_open: bool) {
         self.all.log.reset(is_open);
     }

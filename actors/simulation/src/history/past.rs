@@ -12,7 +12,7 @@ use crate::snapshot::Keyframe;
 /// A snapshot is taken early once the patches since the last hold this share of the budget, so that the oldest part of the
 /// history can be dropped without the rest.
 const SEGMENT_SHARE: usize = 8;
-/// Snapshots are thinned until they are this share of the history apart.
+/// Snapshots are thinned until they are this share of the history or of its budget apart.
 const WIDEST_GAP_SHARE: u64 = 4;
 /// What a patch takes in the list, and in the allocator.
 const PATCH_OVERHEAD: usize = size_of::<Patch>() + 128;
@@ -25,6 +25,8 @@ struct Kept {
     /// Whether the steps and patches before it would not have led to it.
     is_news: bool,
     footprint: Arc<Footprint>,
+    /// What the patches since the snapshot before it hold.
+    segment_bytes: usize,
 }
 
 /// The sum of many footprints, in which what they share counts once.
@@ -133,14 +135,15 @@ impl Past {
 
     /// It takes the place of one for the same step, which a patch has put out of date.
     pub(super) fn add_keyframe(&mut self, step: u64, keyframe: Keyframe, mut is_news: bool) {
-        if let Some(was_news) = self.keyframe_at(step) {
-            is_news |= was_news;
+        let mut segment_bytes = self.segment_bytes;
+        if let Some(old) = self.keyframes.back().filter(|old| old.step == step) {
+            (is_news, segment_bytes) = (is_news || old.is_news, segment_bytes + old.segment_bytes);
             self.remove_keyframe(self.keyframes.len() - 1);
         }
         let footprint = Arc::new(Footprint::of(keyframe.0.world()));
         self.enter(KEYFRAMES, 0, &footprint);
         (self.segment_bytes, self.present_asset_bytes) = (0, footprint.assets().iter().map(|&(_, bytes)| bytes).sum());
-        self.keyframes.push_back(Kept { step, keyframe, is_news, footprint });
+        self.keyframes.push_back(Kept { step, keyframe, is_news, footprint, segment_bytes });
     }
 
     pub(super) fn wants_keyframe(&self, history: &History, step: u64) -> bool {
@@ -171,10 +174,14 @@ impl Past {
         }
     }
 
-    /// The snapshot whose loss would leave the narrowest gap, unless that is too wide. Steps lead to it all the same.
+    /// The snapshot whose loss would leave the narrowest gap, unless that is too wide or has too many patches to drop at once.
+    /// Steps lead to it all the same.
     fn spare_keyframe(&self, history: &History) -> Option<usize> {
         let all = &self.keyframes;
-        let inner = (1..all.len().saturating_sub(1)).filter(|&place| !all[place].is_news);
+        let inner = (1..all.len().saturating_sub(1)).filter(|&place| {
+            !all[place].is_news
+                && all[place].segment_bytes + all[place + 1].segment_bytes <= history.budget / WIDEST_GAP_SHARE as usize
+        });
         let (gap, place) = inner.map(|place| (all[place + 1].step - all[place - 1].step, place)).min()?;
         (gap <= history.steps / WIDEST_GAP_SHARE).then_some(place)
     }
@@ -191,7 +198,10 @@ impl Past {
         while self.bytes() > history.budget && self.keyframes.len() > 2 {
             let can_thin = self.ledgers[KEYFRAMES].bytes > history.budget / 4;
             match self.spare_keyframe(history).filter(|_| can_thin) {
-                Some(place) => self.remove_keyframe(place),
+                Some(place) => {
+                    self.keyframes[place + 1].segment_bytes += self.keyframes[place].segment_bytes;
+                    self.remove_keyframe(place);
+                }
                 None => {
                     self.forget_oldest();
                     is_short = true;

@@ -1,11 +1,13 @@
 //! Keeps the solvers in line with the scene. Every edit ends here, so a query sees it at once.
 
+use fourfold_messages::measure::Measure;
 use fourfold_messages::{NodeId, Result};
 use fourfold_motion::ReferenceFrame;
 use fourfold_solver::{Body, BodyKind, Collider, Kin, Pose, Push};
 use glam::Vec3;
 
 use super::{BodyLink, Character, ColliderLink, SpaceId, rigid};
+use crate::changes::Footprint;
 use crate::scene::{Behaviour, Site};
 use crate::{AnyComponent, Authority, World};
 
@@ -48,6 +50,12 @@ impl AnyComponent for Collider {}
 impl Behaviour for Collider {
     const TYPE_NAME: &'static str = "Collider";
     const PHYSICAL: bool = true;
+
+    /// A solver's form of a mesh, with its tree, is about four times as large.
+    fn add_derived(&self, footprint: &mut Footprint) {
+        let meshes = Measure::of(&self.shape).assets.into_iter();
+        footprint.add_assets(meshes.map(|(id, bytes)| (!id, bytes * 4)).collect());
+    }
 
     fn validate(&self, world: &World, site: Site) -> Result<()> {
         self.check(world.settings_at(site))

@@ -8,7 +8,7 @@ use fourfold_messages::{
 use glam::{Affine2, Affine3A, Vec2, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::HitTest;
 use super::index::{along, place_box};
@@ -18,6 +18,8 @@ use crate::World;
 const FEW_TRIANGLES: usize = 256;
 /// With more trees than this kept, they are all forgotten.
 const TREE_LIMIT: usize = 256;
+/// Before a tree of more triangles than this is built, those of the meshes that have gone are dropped.
+const MANY_TRIANGLES: usize = 1000;
 
 /// By mesh.
 pub(super) type Trees = FxHashMap<u64, Bvh>;
@@ -189,12 +191,16 @@ impl World {
             let (cap, winding) = inside.get();
             nearest.into_iter().chain((winding != 0).then_some(cap)).reduce(f32::min)
         };
-        if posed.is_some() || triangles.len() <= FEW_TRIANGLES {
+        if posed.is_some() || triangles.len() <= FEW_TRIANGLES || self.is_live(slot) {
             return with_cap((0..triangles.len()).filter_map(hit).reduce(f32::min));
         }
         let mut trees = self.nodes.index.meshes.lock();
         if trees.len() > TREE_LIMIT {
             trees.clear();
+        }
+        if !trees.contains_key(&mesh.id()) && triangles.len() > MANY_TRIANGLES {
+            let in_use: FxHashSet<u64> = self.stores.each().map(|(_, mesh)| Mesh::id(mesh)).collect();
+            trees.retain(|id, _| in_use.contains(id));
         }
         let tree = trees.entry(mesh.id()).or_insert_with(|| {
             let boxes = triangles.iter().map(|corners| Aabb::from_points(corners.map(at)));

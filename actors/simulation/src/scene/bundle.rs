@@ -136,6 +136,7 @@ impl Part for Tag {
 
 impl Part for StableId {
     fn check(&self, world: &World, site: Site) -> Result<()> {
+        require!(!site.is_transient, "stable ids are saved, so a transient node cannot have one. Give it a `Name`");
         world.check_stable_id(site.node, &self.0)
     }
 

@@ -6,7 +6,8 @@ use fourfold_messages::{NodeId, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::store::Store;
+use super::store::{Store, is_announced};
+use crate::changes::Footprint;
 use crate::{Event, Migration, World};
 
 /// The application's own state on a node.
@@ -59,6 +60,9 @@ pub trait Behaviour: Sized {
         Self::PHYSICAL
     }
 
+    /// Adds the memory that a copy of it keeps alive, and that is not serialised.
+    fn add_derived(&self, _footprint: &mut Footprint) {}
+
     /// For a joint, whether it takes a motor.
     fn takes_motor(&self) -> Option<bool> {
         None
@@ -104,7 +108,8 @@ impl<T: Component> Behaviour for T {
 
 impl<T: Component> AnyComponent for T {}
 
-/// A node gained a `T`. It is delivered when the system, handler or edit that added it returns.
+/// A node gained a `T`. It is delivered when the system, handler or edit that added it returns. The built-in
+/// components of transient nodes give neither this nor [`Detached`].
 #[derive(Debug)]
 pub struct Attached<T> {
     /// The node, which may have been despawned since.
@@ -175,24 +180,36 @@ impl World {
         self.nodes.count_physical(Some(slot), -i32::from(T::PHYSICAL));
         T::changed(self, node, Some(&component));
         self.sync_physics();
-        self.events.post(Some(node), || Detached { node, component: component.clone() });
+        if is_announced::<T>(node) {
+            self.events.post(Some(node), || Detached { node, component: component.clone() });
+        }
         Ok(component)
     }
 
     /// Each enabled node that has a `T`, with it. The order is the same in every run.
     pub fn iter<T: AnyComponent>(&self) -> impl Iterator<Item = (NodeId, &T)> {
+        self.note_listing::<T>();
         self.stores.each().filter(|(node, _)| self.nodes.is_active(node.slot()))
     }
 
     /// Each enabled node that has a `T`, with it to change.
     pub fn iter_mut<T: Component>(&mut self) -> impl Iterator<Item = (NodeId, &mut T)> {
+        self.note_listing::<T>();
         let all = self.stores.get_mut().into_iter().flat_map(Store::iter_mut);
         all.filter(|(node, _)| self.nodes.is_active(node.slot()))
     }
 
     /// Every node that has a `T`, enabled or not.
     pub fn find_by_component<T: AnyComponent>(&self) -> impl Iterator<Item = NodeId> {
+        self.note_listing::<T>();
         self.stores.each::<T>().map(|(node, _)| node)
+    }
+
+    /// For a call that goes through every `T`, which a recorder must know of if any is on a transient node.
+    pub(super) fn note_listing<T: AnyComponent>(&self) {
+        if self.nodes.transient.has_nodes() && self.stores.has_transient::<T>() {
+            self.nodes.transient.note_use();
+        }
     }
 
     /// Where a node is, or will be under a parent that its bundle names.
@@ -204,14 +221,14 @@ impl World {
 
     /// Stores a checked component, and returns whether it replaced one.
     pub(crate) fn put<T: AnyComponent>(&mut self, node: NodeId, component: T) -> bool {
-        if self.stores.get::<T>().is_none() {
+        if self.stores.get::<T>().is_none() && !T::IS_LIVE {
             _ = self.registry.add_component::<T>();
         }
         let old = self.stores.insert(node, component);
         self.nodes.slots[node.slot() as usize].dressed |= T::DRESSES;
         self.nodes.count_physical(Some(node.slot()), i32::from(T::PHYSICAL && old.is_none()));
         T::changed(self, node, old.as_ref());
-        if old.is_none() {
+        if old.is_none() && is_announced::<T>(node) {
             self.events.post(Some(node), || Attached::<T> { node, kind: PhantomData });
         }
         old.is_some()

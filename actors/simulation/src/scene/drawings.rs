@@ -71,7 +71,8 @@ impl World {
             stores.component(slot).map(Content::Text),
         ];
         let is_solid = self.has::<Mesh>(node) || self.has::<Polyline>(node) || self.has::<PointCloud>(node);
-        if !(is_solid || self.is_widget(slot) || contents.iter().any(Option::is_some)) || !self.nodes.is_shown(slot) {
+        let is_drawn = is_solid || self.is_widget(slot) || contents.iter().any(Option::is_some);
+        if !is_drawn || node.is_transient() || !self.nodes.is_shown(slot) {
             return;
         }
         let lineage = || self.nodes.hierarchy.lineage(slot);

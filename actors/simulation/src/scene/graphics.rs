@@ -27,6 +27,11 @@ macro_rules! dressing {
             fn changed(world: &mut World, node: NodeId, _: Option<&Self>) {
                 world.nodes.reshape(node.slot());
             }
+
+            fn add_derived(&self, footprint: &mut $crate::changes::Footprint) {
+                let text = (self as &dyn std::any::Any).downcast_ref::<fourfold_graphics::Text>();
+                text.into_iter().for_each(|text| footprint.add_bytes(text.shaped_bytes()));
+            }
         }
     )*};
 }

@@ -168,7 +168,7 @@ impl World {
 
     /// The nodes that have a name, in the order of their ids.
     pub fn find_by_name<'a>(&'a self, name: &str) -> impl Iterator<Item = NodeId> + use<'a> {
-        self.labels.names.find(name)
+        self.labels.names.find(name).map(|node| self.nodes.note_listed(node))
     }
 
     /// A node's stable id. Inserting a [`StableId`] sets it.
@@ -206,7 +206,7 @@ impl World {
 
     /// The nodes that have a tag, in the order of their ids.
     pub fn find_by_tag<'a>(&'a self, tag: &str) -> impl Iterator<Item = NodeId> + use<'a> {
-        self.labels.tags.find(tag)
+        self.labels.tags.find(tag).map(|node| self.nodes.note_listed(node))
     }
 
     /// Stores a free-form value on a node.

@@ -70,6 +70,7 @@ impl World {
     ///
     /// A transform that is not finite is not stored. The other nodes still move, and the first such error is returned.
     pub fn move_each<T: Component>(&mut self, mut change: impl FnMut(NodeId, &mut T, &mut Transform)) -> Result<()> {
+        self.note_listing::<T>();
         let Some(store) = self.stores.get_mut::<T>() else { return Ok(()) };
         let mut others = std::mem::take(&mut self.scratch.moves);
         let (mut components, mut block) = (store.iter_mut(), [(0, Transform::IDENTITY); BLOCK]);

@@ -51,7 +51,10 @@ impl Term {
     /// The nodes that may match, if an index knows them.
     fn candidates(&self, world: &World) -> Option<Vec<NodeId>> {
         Some(match self {
-            Self::Component(name) => world.stores.named(name).map(|store| store.nodes().to_vec()).unwrap_or_default(),
+            Self::Component(name) => {
+                let nodes = world.stores.named(name).map(|store| store.nodes()).unwrap_or_default();
+                nodes.iter().map(|&node| world.nodes.note_listed(node)).collect()
+            }
             Self::Tag(tag) => world.find_by_tag(tag).collect(),
             Self::Id(id) => world.find_by_id(id).into_iter().collect(),
             Self::Name(name) => world.find_by_name(name).collect(),

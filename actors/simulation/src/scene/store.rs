@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use fourfold_messages::{ErrorCode, NodeId, Result, codec};
+use fourfold_messages::{ErrorCode, NodeId, Result, codec, shelf};
 use fourfold_notation::{Flaw, Style};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -147,6 +147,11 @@ impl<T: AnyComponent> StoreChanges<T> {
     }
 }
 
+/// Whether a component's coming and going are events. A listener that counts meshes must not hear of a gizmo's.
+pub(super) fn is_announced<T: AnyComponent>(node: NodeId) -> bool {
+    !(T::IS_BUILT_IN && node.is_transient())
+}
+
 /// A store of a type that the caller does not know.
 pub(crate) trait AnyStore: Any + Send + Sync {
     fn name(&self) -> &'static str;
@@ -159,6 +164,7 @@ pub(crate) trait AnyStore: Any + Send + Sync {
     /// Refuses values that no world could have come to. How nodes stand to each other may have changed in any way.
     fn check(&self, world: &World) -> Result<()>;
     fn encode(&self) -> Result<Vec<u8>>;
+    fn check_readable(&self) -> Result<()>;
     fn write(&self, slot: u32, style: Style) -> Option<Result<Value, Flaw>>;
     fn log(&mut self) -> &mut ChangeLog<u32>;
     /// The count of writes in its log, and its structure.
@@ -167,7 +173,9 @@ pub(crate) trait AnyStore: Any + Send + Sync {
     fn add_footprint(&self, footprint: &mut Footprint);
     /// Takes out the components of transient nodes, if it has any.
     fn lift_transient(&mut self) -> Option<Box<dyn AnyStore>>;
-    /// Puts back what that took.
+    /// Gives back the room that it does not need for so many slots.
+    fn shrink(&mut self, slots: usize);
+    /// Puts back what `lift_transient` took.
     fn graft(self: Box<Self>, stores: &mut Stores);
 }
 
@@ -189,7 +197,7 @@ impl<T: AnyComponent> AnyStore for Store<T> {
     }
 
     fn discard(&mut self, node: NodeId, events: &mut Events) {
-        if let Some(component) = self.remove(node.slot()) {
+        if let Some(component) = self.remove(node.slot()).filter(|_| is_announced::<T>(node)) {
             events.post(None, || Detached { node, component });
         }
     }
@@ -219,6 +227,11 @@ impl<T: AnyComponent> AnyStore for Store<T> {
         codec::encode(&self.iter().take(self.persistent).collect::<Vec<_>>())
     }
 
+    fn check_readable(&self) -> Result<()> {
+        let own = &self.values[..if T::IS_BUILT_IN { 0 } else { self.persistent }];
+        own.iter().try_for_each(|value| shelf::check_readable(T::TYPE_NAME, value))
+    }
+
     fn write(&self, slot: u32, style: Style) -> Option<Result<Value, Flaw>> {
         self.get(slot).map(|value| if T::IS_BUILT_IN { written(value, style) } else { written_exactly(value) })
     }
@@ -246,12 +259,14 @@ impl<T: AnyComponent> AnyStore for Store<T> {
             structure: self.structure,
         };
         patch.footprint.add(&changes.values);
+        changes.values.iter().for_each(|value| value.add_derived(&mut patch.footprint));
         patch.footprint.add_bytes(size_of_val(&*changes.written) + size_of_val(&*changes.removed));
         patch.add(move |world, fit| changes.apply(world, fit));
     }
 
     fn add_footprint(&self, footprint: &mut Footprint) {
         footprint.add(&self.values);
+        self.values.iter().for_each(|value| value.add_derived(footprint));
         footprint.add_bytes(size_of::<Self>() + size_of_val(&*self.nodes) + size_of_val(&*self.places));
     }
 
@@ -261,6 +276,13 @@ impl<T: AnyComponent> AnyStore for Store<T> {
             nodes.iter().for_each(|node| self.places[node.slot() as usize] = ABSENT);
             Box::new(Self { values, nodes, ..Self::new() }) as _
         })
+    }
+
+    fn shrink(&mut self, slots: usize) {
+        self.places.truncate(slots);
+        self.places.shrink_to_fit();
+        self.values.shrink_to_fit();
+        self.nodes.shrink_to_fit();
     }
 
     fn graft(self: Box<Self>, stores: &mut Stores) {
@@ -382,6 +404,14 @@ impl Stores {
 
     pub(crate) fn add_changes(&self, patch: &mut Patch) {
         self.all().for_each(|store| store.add_changes(patch));
+    }
+
+    pub(super) fn shrink(&mut self, slots: usize) {
+        self.stores.iter_mut().for_each(|store| store.shrink(slots));
+    }
+
+    pub(crate) fn has_transient<T: 'static>(&self) -> bool {
+        self.get::<T>().is_some_and(|store| store.persistent < store.nodes.len())
     }
 
     pub(super) fn lift_transient(&mut self) -> Vec<Box<dyn AnyStore>> {

@@ -21,7 +21,7 @@ use crate::{AnyComponent, Input, World};
 /// live feeds. Whatever is spawned below it is transient too.
 ///
 /// It is drawn, picked and found like any other node, and stays as it is through a restore or a seek. It changes no other
-/// node's id. It takes no part in physics, and no built-in component of another kind of node may name it.
+/// node's id. It has no `StableId`, takes no part in physics, and no built-in component of another kind of node may name it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Transient;
 
@@ -52,6 +52,10 @@ impl TransientSlots {
         self.is_used.store(true, Ordering::Relaxed);
     }
 
+    pub(crate) fn has_nodes(&self) -> bool {
+        self.issued as usize > self.free.len()
+    }
+
     /// Whether anything transient has been looked up since the last call.
     pub(crate) fn take_use(&mut self) -> bool {
         std::mem::take(self.is_used.get_mut())
@@ -71,7 +75,7 @@ impl Clone for TransientSlots {
 }
 
 /// All that is transient in a world, apart from it.
-pub(crate) struct Transients {
+struct Transients {
     resources: Resources,
     nodes: Option<TransientNodes>,
 }
@@ -115,6 +119,26 @@ impl Nodes {
         (std::mem::take(&mut self.transient), states)
     }
 
+    fn shrink(&mut self) {
+        self.slots.nodes.shrink_to_fit();
+        self.local.shrink_to_fit();
+        self.world.shrink_to_fit();
+        self.trails.shrink_to_fit();
+        self.remainders.shrink_to_fit();
+        self.matrices.shrink_to_fit();
+        self.hierarchy.shrink_to_fit();
+        self.unpublished = Default::default();
+    }
+
+    /// For a call that gives out nodes of either kind.
+    #[inline]
+    pub(crate) fn note_listed(&self, node: NodeId) -> NodeId {
+        if node.is_transient() {
+            self.transient.note_use();
+        }
+        node
+    }
+
     fn graft_transient(&mut self, slots: TransientSlots, states: &[SlotState]) {
         self.transient = slots;
         self.put_slots(states);
@@ -152,7 +176,7 @@ impl World {
     }
 
     /// Takes out all that is transient, with no event.
-    pub(crate) fn lift_transients(&mut self) -> Transients {
+    fn lift_transients(&mut self) -> Transients {
         let nodes = (self.nodes.transient.issued > 0).then(|| {
             let ((slots, states), persistent) = (self.nodes.lift_transient(), self.input.persistent());
             TransientNodes {
@@ -168,7 +192,15 @@ impl World {
         Transients { resources: self.resources.lift_transient(), nodes }
     }
 
-    pub(crate) fn graft_transients(&mut self, Transients { resources, nodes }: Transients) {
+    /// For a copy, which gives back the room that they took.
+    pub(crate) fn drop_transients(&mut self) {
+        if self.lift_transients().nodes.is_some() {
+            self.nodes.shrink();
+            self.stores.shrink(self.nodes.slots.len());
+        }
+    }
+
+    fn graft_transients(&mut self, Transients { resources, nodes }: Transients) {
         self.resources.fill_from(&resources);
         let Some(TransientNodes { slots, states, stores, labels, listeners, claims, input }) = nodes else { return };
         self.nodes.graft_transient(slots, &states);

@@ -57,12 +57,16 @@ impl World {
 
     /// A node's children, in the order in which they were put there.
     pub fn children(&self, node: NodeId) -> Result<impl Iterator<Item = NodeId>> {
-        Ok(self.nodes.hierarchy.children(self.nodes.slot(node)?).map(|slot| self.nodes.id(slot)))
+        Ok(self
+            .nodes
+            .hierarchy
+            .children(self.nodes.slot(node)?)
+            .map(|slot| self.nodes.note_listed(self.nodes.id(slot))))
     }
 
     /// A node and all below it, depth first, with parents before their children.
     pub fn traverse(&self, node: NodeId) -> Result<impl Iterator<Item = NodeId>> {
-        Ok(self.nodes.hierarchy.subtree(self.nodes.slot(node)?).map(|slot| self.nodes.id(slot)))
+        Ok(self.nodes.hierarchy.subtree(self.nodes.slot(node)?).map(|slot| self.nodes.note_listed(self.nodes.id(slot))))
     }
 
     /// The slots of the nodes that have no parent, in the order in which they became so.
@@ -75,7 +79,10 @@ impl World {
 
     /// Every node, depth first.
     pub(crate) fn in_tree_order(&self) -> impl Iterator<Item = NodeId> {
-        self.roots().into_iter().flat_map(|root| self.nodes.hierarchy.subtree(root)).map(|slot| self.nodes.id(slot))
+        self.roots()
+            .into_iter()
+            .flat_map(|root| self.nodes.hierarchy.subtree(root))
+            .map(|slot| self.nodes.note_listed(self.nodes.id(slot)))
     }
 
     /// Shows or hides a node and all below it. Hidden nodes still move and collide, but cannot be clicked.

@@ -154,6 +154,7 @@ impl World {
             let slot = node.slot();
             Some(Viewpoint {
                 node,
+                stable_id: self.stable_id(node).ok()?.map(|id| xxhash_rust::xxh3::xxh3_64(id.as_bytes())),
                 camera: *self.stores.component(slot)?,
                 rig: self.camera_rig(slot),
                 rig_version: self.presentation.rig_versions.get(&slot).copied().unwrap_or(0),

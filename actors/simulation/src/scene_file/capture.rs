@@ -190,7 +190,6 @@ impl World {
             layers: unless(Layers::DEFAULT, own.layers),
             authority: self.lasting_authority(node),
             tags: listed(self.tags(node)?.map(String::from)),
-            metadata: self.labels.of_node.get(&node).map(|label| label.metadata.clone()).filter(|all| !all.is_empty()),
             handlers: listed(handlers.chain(others.iter().cloned())),
             ..Record::default()
         };
@@ -209,6 +208,8 @@ impl World {
             components.insert("JointRest".into(), written(&rest, style).map_err(unwritable("its joint"))?);
         }
         let mut fields = given(&record, style)?;
+        let metadata = self.labels.of_node.get(&node).map(|label| &label.metadata).filter(|all| !all.is_empty());
+        fields.extend(metadata.map(|all| ("metadata".into(), all.clone().into_iter().collect())));
         fields.insert("components".into(), components.into());
         Ok(fields.into())
     }

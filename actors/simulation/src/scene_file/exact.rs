@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use fourfold_import::refusal;
 use fourfold_messages::lexicon::{self, Meaning, Naming};
@@ -70,20 +71,24 @@ impl Meaning for Handles {
     }
 }
 
-/// A form in which two values can be compared, whatever the order of a hash map or a set. Running state is left out.
-fn comparable(value: &impl Serialize) -> Result<Value, Flaw> {
-    fn sort(value: &mut Value) {
+/// A form in which two values can be compared, whatever the order of a hash map or a set. Running state and the
+/// fields that are `ignored` are left out.
+fn comparable(value: &impl Serialize, ignored: &BTreeSet<&str>) -> Result<Value, Flaw> {
+    fn sort(value: &mut Value, ignored: &BTreeSet<&str>) {
         match value {
             Value::Array(items) => {
-                items.iter_mut().for_each(sort);
+                items.iter_mut().for_each(|item| sort(item, ignored));
                 items.sort_by_cached_key(Value::to_string);
             }
-            Value::Object(members) => members.values_mut().for_each(sort),
+            Value::Object(members) => {
+                members.retain(|key, _| !ignored.contains(&**key));
+                members.values_mut().for_each(|member| sort(member, ignored));
+            }
             _ => {}
         }
     }
     let mut value = lexicon::writing(&defaults::Nameless, || written(value, Style::Exact))?;
-    sort(&mut value);
+    sort(&mut value, ignored);
     Ok(value)
 }
 
@@ -91,11 +96,11 @@ fn comparable(value: &impl Serialize) -> Result<Value, Flaw> {
 fn check_round_trip<T: Serialize + DeserializeOwned>(value: &T, bytes: &[u8], style: Style) -> Result<(), Flaw> {
     let handles = Handles::default();
     let stored = lexicon::writing(&handles, || written(value, style))?;
-    let (back, ignored): (T, _) = lexicon::reading(&handles, || from_value(&stored, defaults::table()))?;
+    let (back, strays): (T, _) = lexicon::reading(&handles, || from_value(&stored, defaults::table()))?;
     // A type that writes a field and does not read it has chosen to lose that.
+    let ignored = strays.iter().map(|stray| stray.route.last_key()).collect();
     if codec::encode(&back).is_ok_and(|back| back == bytes)
-        || !ignored.is_empty()
-        || comparable(&back)? == comparable(value)?
+        || comparable(&back, &ignored)? == comparable(value, &ignored)?
     {
         return Ok(());
     }

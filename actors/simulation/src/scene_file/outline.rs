@@ -76,6 +76,8 @@ impl<'a> Object<'a> {
             let fault = |flaw: &str| self.fault(&Route::default().under(&key), flaw);
             let value = if except.contains(&&*key) {
                 Value::Null
+            } else if key == "metadata" && self.level == Level::Node {
+                notation::parse_as_written(text).map_err(|flaw| fault(&flaw))?
             } else {
                 notation::parse(text).map_err(|flaw| fault(&flaw))?
             };
