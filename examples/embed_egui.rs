@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 const COLORS: [u32; 5] = [0xff6b4a, 0xffc145, 0x35c9a5, 0x3f9bff, 0xb07cff];
 
-/// What the controls ask of the scene. Sending one never waits for a step.
+/// What the controls ask of the scene. Sending one waits only for room in the queue.
 #[derive(Serialize, Deserialize)]
 enum Control {
     Drop(usize),

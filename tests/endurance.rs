@@ -137,6 +137,8 @@ enum Feed {
     Kick(NodeId),
     Trace(Vec<u64>),
     Picture(Texture),
+    Rack(Vec<Option<[f64; 12]>>),
+    Report(serde_json::Value),
     Caption(NodeId, String),
 }
 
@@ -208,10 +210,12 @@ fn a_history_costs_what_changed_among_2000_crates() -> fourfold::Result<()> {
 fn a_history_stays_within_its_budget_whatever_fills_it() -> fourfold::Result<()> {
     const BUDGET: isize = 40_000_000;
     let _turn = TURN.lock();
-    let feeds: [(usize, Source); 5] = [
+    let feeds: [(usize, Source); 7] = [
         (2000, |_, node| Feed::Kick(node)),
         (1, |step, _| Feed::Trace(vec![step; 50_000])),
         (1, |step, _| picture(step)),
+        (1, |_, _| Feed::Rack(vec![None; 2000])),
+        (1, |step, _| Feed::Report((0..300).map(|id| serde_json::json!({ "id": id, "at": step })).collect())),
         (2000, |step, _| Feed::Trace(vec![step; 20_000])),
         (1, |step, node| Feed::Caption(node, format!("{step} ").repeat(400))),
     ];

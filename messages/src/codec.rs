@@ -1,5 +1,6 @@
 //! Values as stored bytes: MessagePack with named fields, so that a later version can add fields and still read them.
 
+mod fingerprint;
 mod reader;
 mod writer;
 
@@ -7,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{Error, ErrorCode, Result};
+pub use fingerprint::Fingerprint;
 
 const DEPTH_LIMIT: u32 = 1024;
 /// An extension of one byte, which comes before the content of a `Some` that would otherwise be read as `None`.
@@ -21,4 +23,12 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     T::deserialize(&mut reader::Reader::new(bytes))
         .map_err(|error| Error::new(ErrorCode::InvalidData, "it is not in the expected form").caused_by(error))
+}
+
+/// Reads a value back, to learn the sizes of its parts.
+pub(crate) fn note_sizes<T: Serialize + DeserializeOwned>(value: &T) {
+    let bytes = encode(value).unwrap_or_default();
+    let mut reader = reader::Reader::new(&bytes);
+    reader.notes_sizes = true;
+    _ = T::deserialize(&mut reader);
 }

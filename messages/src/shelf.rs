@@ -10,6 +10,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::codec::Fingerprint;
 use crate::{Error, ErrorCode, Result, codec, lexicon, measure};
 
 thread_local! {
@@ -118,10 +119,22 @@ pub fn without<R>(work: impl FnOnce() -> R) -> R {
     outcome
 }
 
-/// Refuses a value whose bytes its own type cannot read.
-pub fn check_readable<T: Serialize + DeserializeOwned>(name: &str, value: &T) -> Result<()> {
-    let read = Shelf::default().lend(|| codec::decode::<T>(&codec::encode(value)?).map(drop));
-    read.map_err(|error| Error::new(ErrorCode::InvalidValue, format!("{name} could not be read back: {error:#}")))
+/// What is asked of a value that is read back from its bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fidelity {
+    Readable,
+    Equal,
+}
+
+/// Refuses a value that its bytes would not give back.
+pub fn check_stored<T: Serialize + DeserializeOwned>(name: &str, value: &T, fidelity: Fidelity) -> Result<()> {
+    let refusal = |why: &dyn std::fmt::Display| Error::new(ErrorCode::InvalidValue, format!("{name} {why}"));
+    let back = Shelf::default().lend(|| codec::decode::<T>(&codec::encode(value)?));
+    let back = back.map_err(|error| refusal(&format_args!("could not be read back: {error:#}")))?;
+    if fidelity == Fidelity::Equal && without(|| Fingerprint::of(&back) != Fingerprint::of(value)) {
+        return Err(refusal(&"would be read back as another value"));
+    }
+    Ok(())
 }
 
 /// What a value puts on a shelf.

@@ -181,6 +181,10 @@ fn a_body_is_thrown_at_the_pointers_speed_and_the_camera_is_not_steered() -> Res
             rig.run(1);
         }
         assert_near(position(rig.world(), ball), Vec3::X * 3.0, 0.01);
+        let mut saved = World::new();
+        saved.open_scene(&rig.world().to_scene()?)?;
+        let (copy, _) = saved.iter::<Body>().next().unwrap();
+        assert_eq!(saved.authority(copy)?, Authority::Physics, "a save in mid-drag keeps the body falling");
         play(&mut rig, [RELEASE]);
         assert_eq!((rig.world().authority(ball)?, rig.frames.last().unwrap().camera), (Authority::Physics, camera));
         assert_near(rates(&rig.film(ball, 1))[0], Vec3::X * speed, 0.3);

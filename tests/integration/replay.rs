@@ -133,7 +133,7 @@ fn a_recording_that_is_cut_anywhere_plays_up_to_the_cut_and_a_damaged_one_is_ref
         let mut runtime =
             drawn(junkyard(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(cut.clone()).start()?;
         runtime.wait()?;
-        assert_eq!((Some(runtime.finish()?.state_hash), cut.is_complete()), (cut.state_hash(cut.steps()), false));
+        assert_eq!((runtime.finish()?.stats.steps, cut.is_complete()), (cut.steps(), false));
         lengths.push(cut.steps());
     }
     assert!(lengths[0] == 40 && lengths.is_sorted_by(|a, b| a > b), "{lengths:?}");

@@ -7,7 +7,7 @@ mod package;
 mod recording;
 mod state;
 
-use fourfold_messages::shelf::Shelf;
+use fourfold_messages::shelf::{Fidelity, Shelf};
 use fourfold_messages::{Error, ErrorCode, ResolvedInput, Result, codec};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -216,8 +216,7 @@ impl Writer {
 
     /// As [`Self::snapshot`], after a check that each of the application's values can be read again.
     pub(crate) fn checked_snapshot(&mut self, world: &World) -> Result<Vec<u8>> {
-        world.stores.all().try_for_each(|store| store.check_readable())?;
-        world.resources.check_readable().and_then(|()| self.snapshot(world))
+        world.check_stored(Fidelity::Readable).and_then(|()| self.snapshot(world))
     }
 
     /// Returns the state as it was before it was packed.
@@ -266,4 +265,12 @@ pub(crate) fn read_snapshot(bytes: &[u8]) -> Result<(Shelf, ByteBuf)> {
         Ok(())
     })?;
     Ok((shelf, found.ok_or_else(|| damaged("it is cut short"))?))
+}
+
+impl World {
+    /// Refuses one of the application's values that its bytes would not give back.
+    pub(crate) fn check_stored(&self, fidelity: Fidelity) -> Result<()> {
+        self.stores.all().try_for_each(|store| store.check_stored(fidelity))?;
+        self.resources.check_stored(fidelity)
+    }
 }

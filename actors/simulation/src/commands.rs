@@ -2,6 +2,7 @@
 
 use fourfold_assets::Model;
 use fourfold_messages::measure::Measure;
+use fourfold_messages::shelf::{self, Fidelity};
 use fourfold_messages::{NodeId, Result, Transform, codec};
 use glam::Vec3;
 use serde::de::DeserializeOwned;
@@ -36,6 +37,8 @@ pub(crate) trait AnyCommand: Send {
     /// About how much memory it holds.
     fn bytes(&self) -> usize;
     fn encode(&self) -> Result<Vec<u8>>;
+    /// Refuses one that its bytes would not give back. One with meshes or textures is checked only if `with_assets`.
+    fn check_stored(&self, with_assets: bool) -> Result<()>;
     fn run(self: Box<Self>, world: &mut World) -> Result<()>;
 }
 
@@ -49,8 +52,14 @@ impl<C: Command> AnyCommand for C {
     }
 
     fn bytes(&self) -> usize {
-        let Measure { heap_bytes, assets, .. } = Measure::of(self);
-        size_of::<C>() + heap_bytes + assets.iter().map(|&(_, bytes)| bytes).sum::<usize>()
+        let mut measure = Measure::default();
+        measure.add_exactly(self);
+        size_of::<C>() + measure.heap_bytes + measure.assets.iter().map(|&(_, bytes)| bytes).sum::<usize>()
+    }
+
+    fn check_stored(&self, with_assets: bool) -> Result<()> {
+        let is_checked = with_assets || Measure::of(self).assets.is_empty();
+        if is_checked { shelf::check_stored(C::NAME, self, Fidelity::Equal) } else { Ok(()) }
     }
 
     fn encode(&self) -> Result<Vec<u8>> {

@@ -36,6 +36,11 @@ impl Digest {
             self.0.update(&codec::encode(value).unwrap_or_default());
         }
     }
+
+    /// For one of the application's values, which may hold a hash map.
+    pub(crate) fn add_own<T: Serialize>(&mut self, value: &T) {
+        self.0.update(&codec::Fingerprint::of(value).digest.to_le_bytes());
+    }
 }
 
 /// 32-bit FNV-1a over each number in millionths, with ties rounded up, as a little-endian `i64`.

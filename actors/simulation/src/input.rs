@@ -165,6 +165,10 @@ impl Input {
         }
     }
 
+    pub(crate) fn is_carrying(&self) -> bool {
+        self.grab.is_some()
+    }
+
     pub(crate) fn without_grab(&self) -> Self {
         Self { grab: None, ..self.clone() }
     }

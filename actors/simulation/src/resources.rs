@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fourfold_messages::measure::Measure;
+use fourfold_messages::shelf::Fidelity;
 use fourfold_messages::{Error, ErrorCode, Result, codec, shelf};
 use fourfold_notation::Flaw;
 use serde::Serialize;
@@ -35,7 +36,7 @@ trait AnyResource: Any + Send + Sync {
     fn measure(&self) -> Measure;
     fn duplicate(&self) -> Arc<dyn AnyResource>;
     fn encode(&self) -> Result<Vec<u8>>;
-    fn check_readable(&self) -> Result<()>;
+    fn check_stored(&self, fidelity: Fidelity) -> Result<()>;
     fn write(&self) -> Result<Value, Flaw>;
 }
 
@@ -45,11 +46,14 @@ impl<T: Resource> AnyResource for T {
     }
 
     fn digest(&self, digest: &mut Digest) {
-        digest.add(&(T::NAME, self));
+        digest.add(&T::NAME);
+        digest.add_own(self);
     }
 
     fn measure(&self) -> Measure {
-        Measure::of(self)
+        let mut measure = Measure::default();
+        measure.add_exactly(self);
+        measure
     }
 
     fn duplicate(&self) -> Arc<dyn AnyResource> {
@@ -60,8 +64,8 @@ impl<T: Resource> AnyResource for T {
         codec::encode(self)
     }
 
-    fn check_readable(&self) -> Result<()> {
-        shelf::check_readable(T::NAME, self)
+    fn check_stored(&self, fidelity: Fidelity) -> Result<()> {
+        shelf::check_stored(T::NAME, self, fidelity)
     }
 
     fn write(&self) -> Result<Value, Flaw> {
@@ -121,8 +125,8 @@ impl Resources {
         self.persistent().map(|(name, resource)| (name, resource.encode()))
     }
 
-    pub(crate) fn check_readable(&self) -> Result<()> {
-        self.persistent().try_for_each(|(_, resource)| resource.check_readable())
+    pub(crate) fn check_stored(&self, fidelity: Fidelity) -> Result<()> {
+        self.persistent().try_for_each(|(_, resource)| resource.check_stored(fidelity))
     }
 
     pub(crate) fn written(&self) -> impl Iterator<Item = (&'static str, Result<Value, Flaw>)> {

@@ -45,11 +45,20 @@ impl Token<'_> {
 pub(super) struct Reader<'de> {
     rest: &'de [u8],
     depth: u32,
+    /// Whether it tells `measure` the size of each type in a list or a map.
+    pub(super) notes_sizes: bool,
 }
 
 impl<'de> Reader<'de> {
     pub(super) fn new(bytes: &'de [u8]) -> Self {
-        Self { rest: bytes, depth: 0 }
+        Self { rest: bytes, depth: 0, notes_sizes: false }
+    }
+
+    fn part<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value> {
+        if self.notes_sizes {
+            crate::measure::note_size(std::any::type_name::<T::Value>(), size_of::<T::Value>());
+        }
+        seed.deserialize(self)
     }
 
     fn take(&mut self, count: usize) -> Result<&'de [u8]> {
@@ -165,7 +174,7 @@ impl<'de> de::SeqAccess<'de> for Parts<'_, 'de> {
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
         let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
         self.left = left;
-        Ok(Some(seed.deserialize(&mut *self.reader)?))
+        Ok(Some(self.reader.part(seed)?))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -181,7 +190,7 @@ impl<'de> de::MapAccess<'de> for Parts<'_, 'de> {
     }
 
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value> {
-        seed.deserialize(&mut *self.reader)
+        self.reader.part(seed)
     }
 
     fn size_hint(&self) -> Option<usize> {

@@ -176,6 +176,67 @@ fn an_edit_that_is_the_first_to_use_a_type_says_that_the_replay_will_need_it() -
 }
 
 #[test]
+fn a_command_that_its_bytes_would_not_give_back_replays() -> Result<()> {
+    /// The first is read as an `i16`, and the second not at all.
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(untagged)]
+    enum Reading {
+        Word(i16),
+        Double(i32),
+        From { address: std::net::Ipv4Addr },
+    }
+
+    impl Command for Reading {
+        const NAME: &'static str = "Reading";
+
+        fn apply(self, world: &mut World) -> Result<()> {
+            let health = match self {
+                Self::Word(word) => word.into(),
+                Self::Double(double) => -double,
+                Self::From { address } => address.octets()[3].into(),
+            };
+            world.spawn(Health(health)).map(drop)
+        }
+    }
+    let program = || {
+        let mut world = World::new();
+        world.set_paused(true);
+        world.register_command::<Reading>().and(world.register_component::<Health>()).map(|()| world)
+    };
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("run.rec");
+    let mut runtime = Runtime::builder(program()?).record(&path).on_warning(|_| {}).start()?;
+    for reading in
+        [Reading::Word(3), Reading::Double(5), Reading::From { address: [192, 0, 2, 7].into() }, Reading::Word(4)]
+    {
+        runtime.handle().send(reading).and_then(|()| runtime.step(2))?;
+    }
+    assert_eq!(runtime.finish()?.state_hash, replayed(program()?, Mode::MainThread, &path)?);
+    Ok(())
+}
+
+#[test]
+fn a_recording_that_is_finished_in_the_past_or_killed_in_a_pause_ends_with_the_present() -> Result<()> {
+    let folder = TempDir::new().unwrap();
+    let [path, killed] = ["run.rec", "killed.rec"].map(|name| folder.path().join(name));
+    let program = || {
+        let mut world = crates()?;
+        world.set_history(History::new(100)).map(|()| world)
+    };
+    let mut runtime = Runtime::builder(program()?).record(&path).start()?;
+    runtime.step(50)?;
+    let node = runtime.query(|world| world.nodes().next().unwrap())?;
+    runtime.handle().send(ApplyImpulse::new(node, Vec3::X))?;
+    let present = runtime.handle().query(World::state_hash)?;
+    std::fs::copy(&path, &killed).unwrap();
+    runtime.seek(10).and_then(|()| runtime.finish())?;
+    for path in [path, killed] {
+        assert_eq!(replayed(program()?, Mode::MainThread, &path)?, present);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_system_that_rewinds_replays() -> Result<()> {
     let program = || {
         let mut world = with_history(&Default::default())?.0;

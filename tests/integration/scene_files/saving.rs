@@ -111,6 +111,28 @@ fn metadata_keeps_a_whole_number_apart_from_an_integer() -> Result<()> {
     Ok(())
 }
 
+/// Serde reads each number as the first of these that it fits.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Register {
+    Word(i16),
+    Double(i32),
+    Real(f32),
+    LongReal(f64),
+}
+
+#[test]
+fn a_hash_does_not_depend_on_the_order_of_a_hash_map_and_does_on_that_of_a_list() -> Result<()> {
+    let hash = |numbers: Vec<u32>| {
+        let table: std::collections::HashMap<_, HashSet<_>> =
+            numbers.iter().map(|&key| (key, (0..key).collect())).collect();
+        Ok::<_, fourfold::Error>((holding(table)?.state_hash(), holding(numbers)?.state_hash()))
+    };
+    let (up, down, fewer) = (hash((0..50).collect())?, hash((0..50).rev().collect())?, hash((1..50).collect())?);
+    assert!(up.0 == down.0 && up.0 != fewer.0 && up.1 != down.1);
+    Ok(())
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 struct Nest(Vec<Nest>);
 
@@ -141,6 +163,8 @@ fn what_could_not_be_opened_is_refused_by_name_before_the_old_file_is_touched() 
     assert_refused(recorded, ErrorCode::InvalidValue, "Held could not be read back");
     let cases = [
         (holding(Serial::Long { number: 7 })?, "Held cannot be serialised"),
+        (holding(Register::Double(5))?, "read back as another value"),
+        (holding(Register::LongReal(19.1))?, "read back as another value"),
         (holding(Clamped(10))?, "read back as another value"),
         (holding(nest(300))?, "components.Held"),
         (holding(nest(1500))?, "nested over 1024 deep"),

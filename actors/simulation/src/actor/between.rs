@@ -77,7 +77,7 @@ impl Simulation {
 
     fn obey(&mut self, command: Box<dyn AnyCommand>) -> Result<()> {
         let Tape::Recording(recorder) = &mut self.tape else { return carry_out(command, &mut self.world) };
-        let call = recorder.command(&self.world, &*command)?;
+        let call = recorder.command(&mut self.world, &*command)?;
         recorder.around(call, &mut self.world, |world| carry_out(command, world))
     }
 
@@ -98,7 +98,7 @@ impl Simulation {
             player.before_step(&mut self.world)?;
         }
         self.world.tend_history().and_then(|()| self.world.deliver_events())?;
-        self.tape.record(|recorder| recorder.before_step(&self.world))
+        self.tape.record(|recorder| recorder.before_step(&mut self.world))
     }
 
     pub(super) fn after_step(&mut self) -> Result<()> {

@@ -160,7 +160,7 @@ impl Player {
     /// What came after the last step, such as clicks during a last pause.
     fn play_ending(&mut self, world: &mut World) -> Result<()> {
         self.ended = self.position == self.recording.steps();
-        if self.ended && self.recording.is_complete() {
+        if self.ended {
             let controls = world.controls;
             if let Item::End(digests) = self.play_causes(world)? {
                 self.compare(world, digests, "after")?;

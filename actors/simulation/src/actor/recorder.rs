@@ -1,10 +1,12 @@
 //! Writes down a run as it goes. Its driver takes the bytes to a file.
 //!
 //! Input and commands are written as themselves. What a replay could not do again is written as the state that it left: an
-//! edit, a call that met something transient, and a stay in the past, whose steps are left out.
+//! edit, a call that met something transient, a command that its bytes would not give back, and a stay in the past, whose steps
+//! are left out.
 
 use std::collections::BTreeSet;
 
+use fourfold_messages::shelf::Fidelity;
 use fourfold_messages::{ResolvedInput, Result, WarningCode, codec};
 use fourfold_profiling::Zone;
 
@@ -45,13 +47,17 @@ pub(super) struct Recorder {
     known_types: Vec<&'static str>,
     /// The types of command whose latest met something transient.
     transient_types: BTreeSet<&'static str>,
+    /// The types of command of which one could not be read back.
+    lossy_types: BTreeSet<&'static str>,
+    /// Whether it has warned of a component or a resource that would be read back as another value.
+    has_lossy_state: bool,
 }
 
 impl Recorder {
-    pub(super) fn begin(world: &World) -> Result<Self> {
+    pub(super) fn begin(world: &mut World) -> Result<Self> {
         let mut writer = Writer::new(Kind::Recording);
         let base = Base::new(writer.checked_snapshot(world).map_err(unrecordable)?);
-        Ok(Self {
+        let mut recorder = Self {
             writer,
             steps: 0,
             pace: None,
@@ -65,12 +71,23 @@ impl Recorder {
             command_types: BTreeSet::new(),
             known_types: Vec::new(),
             transient_types: BTreeSet::new(),
-        })
+            lossy_types: BTreeSet::new(),
+            has_lossy_state: false,
+        };
+        recorder.check_state(world);
+        Ok(recorder)
     }
 
-    pub(super) fn command(&mut self, world: &World, command: &dyn AnyCommand) -> Result<Call<'static>> {
+    pub(super) fn command(&mut self, world: &mut World, command: &dyn AnyCommand) -> Result<Call<'static>> {
         let name = command.name();
-        if self.is_absorbed(world, self.transient_types.contains(name)) {
+        if self.is_absorbed(world, self.transient_types.contains(name) || self.lossy_types.contains(name)) {
+            return Ok(Call::Edit);
+        }
+        if let Err(error) = command.check_stored(!self.command_types.contains(name)) {
+            if self.lossy_types.insert(name) {
+                let message = format_args!("the command {error:#}, so it is recorded as the state that it leaves");
+                world.warn(WarningCode::Degraded, None, message);
+            }
             return Ok(Call::Edit);
         }
         self.catch_up(world)?;
@@ -193,8 +210,21 @@ impl Recorder {
         self.writer.write(&Entry::Edit)
     }
 
+    fn check_state(&mut self, world: &mut World) {
+        if !self.has_lossy_state
+            && let Err(error) = world.check_stored(Fidelity::Equal)
+        {
+            self.has_lossy_state = true;
+            world.warn(
+                WarningCode::NotReplayable,
+                None,
+                format_args!("a replay of this recording may diverge: {error:#}"),
+            );
+        }
+    }
+
     /// Writes the state, if the recording does not lead to it.
-    fn catch_up(&mut self, world: &World) -> Result<()> {
+    fn catch_up(&mut self, world: &mut World) -> Result<()> {
         if !std::mem::take(&mut self.is_behind) {
             return Ok(());
         }
@@ -202,11 +232,12 @@ impl Recorder {
         self.write_causes()?;
         let state = self.writer.encode_state(world).map_err(unrecordable)?;
         self.states += 1;
+        self.check_state(world);
         let packed = pack(&self.base.difference(&state)?)?;
         self.writer.write(&Entry::State { packed, waiting: world.after_step.len() })
     }
 
-    pub(super) fn before_step(&mut self, world: &World) -> Result<()> {
+    pub(super) fn before_step(&mut self, world: &mut World) -> Result<()> {
         self.is_skipping = world.is_in_past();
         if self.is_skipping {
             self.is_behind = true;
@@ -233,7 +264,7 @@ impl Recorder {
         Ok(())
     }
 
-    pub(super) fn end(&mut self, world: &World) -> Result<()> {
+    pub(super) fn end(&mut self, world: &mut World) -> Result<()> {
         self.catch_up(world).and_then(|()| self.write_causes())?;
         self.writer.write(&Entry::End(Digests::of(world)))
     }

@@ -57,6 +57,10 @@ impl Simulation {
 
     /// What has been recorded since the last call.
     pub fn take_recorded(&mut self) -> Vec<u8> {
+        // No step may come to bring these with it.
+        if self.is_halted() {
+            _ = self.tape.record(Recorder::write_causes);
+        }
         if let Tape::Recording(recorder) = &mut self.tape { recorder.writer.take() } else { Vec::new() }
     }
 
@@ -66,13 +70,13 @@ impl Simulation {
         self.take_recorded()
     }
 
-    /// Ends the recording, and gives the last of it. Commands that wait for the present are applied there first.
+    /// Ends the recording in the present, after the commands that wait for it, and gives the last of it.
     pub fn end_recording(&mut self) -> Result<Vec<u8>> {
         self.start_recording()?;
-        if self.orders.held() > 0 {
+        if self.orders.held() > 0 || matches!(self.tape, Tape::Recording(_)) {
             self.apply_held()?;
         }
-        self.tape.record(|recorder| recorder.end(&self.world))?;
+        self.tape.record(|recorder| recorder.end(&mut self.world))?;
         let last = self.take_recorded();
         if self.tape.player().is_none() {
             self.tape = Tape::None;
@@ -83,7 +87,7 @@ impl Simulation {
     pub(super) fn start_recording(&mut self) -> Result<()> {
         if matches!(self.tape, Tape::Armed) {
             self.world.deliver_events()?;
-            self.tape = Tape::Recording(Box::new(Recorder::begin(&self.world)?));
+            self.tape = Tape::Recording(Box::new(Recorder::begin(&mut self.world)?));
         }
         Ok(())
     }

@@ -71,6 +71,8 @@ pub(crate) enum Item {
         is_checked: bool,
     },
     End(Digests),
+    /// The end of a recording that was not finished.
+    Cut,
 }
 
 /// Reads items in turn.
@@ -88,13 +90,15 @@ impl Cursor {
         Bookmark { offset: self.entries.offset, pace: self.pace }
     }
 
-    /// The caller knows from the index that there is one.
     pub(crate) fn next(&mut self) -> Result<Item> {
         loop {
             if let Some((pace, cause)) = self.causes.next() {
                 return Ok(Item::Cause(pace, Box::new(cause)));
             }
             let (pace, offset) = (self.pace, self.entries.offset);
+            if offset >= self.index.length {
+                return Ok(Item::Cut);
+            }
             match self.entries.next()?.ok_or_else(changed)? {
                 Entry::Pace(pace) => self.pace = pace,
                 Entry::Causes(packed) => self.causes = codec::decode::<Vec<_>>(&inflate(&packed)?)?.into_iter(),
@@ -118,6 +122,8 @@ struct Index {
     version: String,
     solvers: Vec<String>,
     steps: u64,
+    /// Where its last whole entry ends.
+    length: u64,
     /// By the count of steps before each.
     snapshots: BTreeMap<u64, Bookmark>,
     /// Where each mesh, texture and clip is, by its digest.
@@ -154,10 +160,21 @@ impl Recording {
     fn index(storage: impl Storage + 'static) -> Result<Self> {
         let reader = Reader { storage: Arc::new(Mutex::new(storage)), offset: 0 };
         let mut entries = Entries::open(reader.buffered(0), Kind::Recording)?;
-        let (version, solvers, steps, snapshots, contents, commands, first_edit, is_complete, hashes) =
+        let (version, solvers, steps, length, snapshots, contents, commands, first_edit, is_complete, hashes) =
             Default::default();
-        let mut index =
-            Index { reader, version, solvers, steps, snapshots, contents, commands, first_edit, is_complete, hashes };
+        let mut index = Index {
+            reader,
+            version,
+            solvers,
+            steps,
+            length,
+            snapshots,
+            contents,
+            commands,
+            first_edit,
+            is_complete,
+            hashes,
+        };
         let mut here =
             Bookmark { offset: entries.offset, pace: Pace { paused: false, time_scale: 1.0, history_start: None } };
         while !index.is_complete
@@ -174,7 +191,7 @@ impl Recording {
                 Entry::End(_) => index.is_complete = true,
                 _ => {}
             }
-            here.offset = entries.offset;
+            (here.offset, index.length) = (entries.offset, entries.offset);
         }
         if !index.snapshots.contains_key(&0) {
             return Err(damaged("it is cut short before its starting world"));

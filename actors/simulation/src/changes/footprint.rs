@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use fourfold_messages::measure::Measure;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::World;
 
@@ -40,10 +41,10 @@ impl Footprint {
         self.measure.add(value);
     }
 
-    pub(crate) fn add<T: Serialize>(&mut self, values: &[T]) {
+    pub(crate) fn add<T: Serialize + DeserializeOwned>(&mut self, values: &[T]) {
         self.add_bytes(size_of_val(values));
         if std::mem::needs_drop::<T>() {
-            values.iter().for_each(|value| self.measure.add(value));
+            values.iter().for_each(|value| self.measure.add_exactly(value));
         }
     }
 

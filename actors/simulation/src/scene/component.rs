@@ -12,8 +12,8 @@ use crate::{Event, Migration, World};
 
 /// The application's own state on a node.
 ///
-/// It is part of the state hash, through `Serialize`, so keep it free of anything whose order or value differs from
-/// run to run: use a `BTreeMap` and not a `HashMap`.
+/// It is part of the state hash, through `Serialize`, so keep it free of anything that differs from run to run. It
+/// may hold a `HashMap`, but a system must not depend on the order of one.
 pub trait Component: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The name that selectors, files and messages know it by. No two types in a world may share one.
     const NAME: &'static str;

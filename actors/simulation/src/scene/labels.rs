@@ -119,8 +119,9 @@ impl Labels {
 
     pub(crate) fn add_footprint(&self, footprint: &mut Footprint) {
         let metadata = self.of_node.values().map(|label| &label.metadata).filter(|all| !all.is_empty());
-        let bytes: usize = metadata.map(|all| Measure::of(all).heap_bytes).sum();
-        self.of_node.add_footprint(footprint, LABEL_BYTES + bytes / self.of_node.len().max(1));
+        let mut measure = Measure::default();
+        metadata.for_each(|all| measure.add_exactly(all));
+        self.of_node.add_footprint(footprint, LABEL_BYTES + measure.heap_bytes / self.of_node.len().max(1));
     }
 
     pub(super) fn set_name(&mut self, node: NodeId, name: Option<Arc<str>>) {

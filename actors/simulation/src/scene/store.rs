@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 
+use fourfold_messages::shelf::Fidelity;
 use fourfold_messages::{ErrorCode, NodeId, Result, codec, shelf};
 use fourfold_notation::{Flaw, Style};
 use rustc_hash::FxHashMap;
@@ -164,7 +165,7 @@ pub(crate) trait AnyStore: Any + Send + Sync {
     /// Refuses values that no world could have come to. How nodes stand to each other may have changed in any way.
     fn check(&self, world: &World) -> Result<()>;
     fn encode(&self) -> Result<Vec<u8>>;
-    fn check_readable(&self) -> Result<()>;
+    fn check_stored(&self, fidelity: Fidelity) -> Result<()>;
     fn write(&self, slot: u32, style: Style) -> Option<Result<Value, Flaw>>;
     fn log(&mut self) -> &mut ChangeLog<u32>;
     /// The count of writes in its log, and its structure.
@@ -204,7 +205,8 @@ impl<T: AnyComponent> AnyStore for Store<T> {
 
     fn digest(&self, slot: u32, digest: &mut Digest) {
         if let Some(place) = self.place(slot) {
-            digest.add(&(T::TYPE_NAME, place as u32, &self.values[place]));
+            digest.add(&(T::TYPE_NAME, place as u32));
+            if T::IS_BUILT_IN { digest.add(&self.values[place]) } else { digest.add_own(&self.values[place]) }
         }
     }
 
@@ -227,9 +229,9 @@ impl<T: AnyComponent> AnyStore for Store<T> {
         codec::encode(&self.iter().take(self.persistent).collect::<Vec<_>>())
     }
 
-    fn check_readable(&self) -> Result<()> {
+    fn check_stored(&self, fidelity: Fidelity) -> Result<()> {
         let own = &self.values[..if T::IS_BUILT_IN { 0 } else { self.persistent }];
-        own.iter().try_for_each(|value| shelf::check_readable(T::TYPE_NAME, value))
+        own.iter().try_for_each(|value| shelf::check_stored(T::TYPE_NAME, value, fidelity))
     }
 
     fn write(&self, slot: u32, style: Style) -> Option<Result<Value, Flaw>> {

@@ -67,7 +67,8 @@ impl World {
 
     fn capture(&self, with_state: bool) -> Result<Scene> {
         let released = with_state.then(|| self.released()).transpose()?;
-        let persistent = (!with_state && self.has_transients()).then(|| self.copy());
+        let needs_copy = !with_state && (self.has_transients() || self.input.is_carrying());
+        let persistent = needs_copy.then(|| self.released()).transpose()?;
         let present = released.as_ref().or(persistent.as_ref()).unwrap_or(self);
         let rewound = present.rewound();
         let world = rewound.as_ref().unwrap_or(present);

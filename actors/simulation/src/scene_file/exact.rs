@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use fourfold_import::refusal;
+use fourfold_messages::codec::Fingerprint;
 use fourfold_messages::lexicon::{self, Meaning, Naming};
 use fourfold_messages::{Mesh, NodeId, Primitive, Result, Size, codec};
 use fourfold_notation::{Flaw, Style, from_value};
@@ -92,15 +93,15 @@ fn comparable(value: &impl Serialize, ignored: &BTreeSet<&str>) -> Result<Value,
     Ok(value)
 }
 
-/// `bytes` are the value as a snapshot has it.
-fn check_round_trip<T: Serialize + DeserializeOwned>(value: &T, bytes: &[u8], style: Style) -> Result<(), Flaw> {
+fn check_round_trip<T: Serialize + DeserializeOwned>(value: &T, style: Style) -> Result<(), Flaw> {
     let handles = Handles::default();
     let stored = lexicon::writing(&handles, || written(value, style))?;
     let (back, strays): (T, _) = lexicon::reading(&handles, || from_value(&stored, defaults::table()))?;
     // A type that writes a field and does not read it has chosen to lose that.
     let ignored = strays.iter().map(|stray| stray.route.last_key()).collect();
-    if codec::encode(&back).is_ok_and(|back| back == bytes)
-        || comparable(&back, &ignored)? == comparable(value, &ignored)?
+    let (before, after) = (Fingerprint::of(value), Fingerprint::of(&back));
+    if before == after
+        || (!before.differs_in_number_types(&after) && comparable(&back, &ignored)? == comparable(value, &ignored)?)
     {
         return Ok(());
     }
@@ -110,9 +111,9 @@ fn check_round_trip<T: Serialize + DeserializeOwned>(value: &T, bytes: &[u8], st
 /// As plain JSON if that gives the value back, and otherwise marked.
 pub(crate) fn written_exactly<T: Serialize + DeserializeOwned>(value: &T) -> Result<Value, Flaw> {
     // This comes first since it refuses what is nested deep enough to overflow the stack.
-    let bytes = codec::encode(value).map_err(|error| Flaw::custom(format_args!("{error:#}")))?;
-    match check_round_trip(value, &bytes, Style::Full) {
+    codec::encode(value).map_err(|error| Flaw::custom(format_args!("{error:#}")))?;
+    match check_round_trip(value, Style::Full) {
         Ok(()) => written(value, Style::Full),
-        Err(_) => check_round_trip(value, &bytes, Style::Exact).and_then(|()| written(value, Style::Exact)),
+        Err(_) => check_round_trip(value, Style::Exact).and_then(|()| written(value, Style::Exact)),
     }
 }
