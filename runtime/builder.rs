@@ -1,19 +1,21 @@
 //! The choices that are made once, before a runtime starts.
 
+mod display;
+
 use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use fourfold_messages::{Extent, require};
-use fourfold_render::Cadence;
+use fourfold_render::{Cadence, GpuSettings};
 use fourfold_simulation::Settings;
 
 use crate::driver::{Driver, Hooks, Opened, Plan, Tape};
 use crate::target::Quality;
 use crate::view::check_scale_factor;
 use crate::{
-    Emitter, Error, ErrorCode, Frame, GpuApi, GpuEvent, Handle, Mode, Options, Pacing, Recording, Result, Runtime,
-    Size, Target, ViewId, Warning, WarningCode, World,
+    Emitter, Error, ErrorCode, Frame, GpuEvent, Handle, Mode, Options, Pacing, Recording, Result, Runtime, Size,
+    Target, Texture, ViewId, Warning, WarningCode, World,
 };
 
 pub(crate) const DEFAULT_SIZE: Size = Size::new(1280, 720);
@@ -36,7 +38,9 @@ pub struct Builder {
     scale_factor: f32,
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub(crate) title: String,
-    quality: Quality,
+    pub(crate) icon: Option<Texture>,
+    pub(crate) fullscreen: bool,
+    pub(crate) quality: Quality,
     #[cfg(feature = "render")]
     graphs: Vec<(crate::NodeId, crate::gpu::RenderGraph)>,
     continuous: bool,
@@ -61,7 +65,9 @@ impl Builder {
             size: None,
             scale_factor: 1.0,
             title: "fourfold".into(),
-            quality: Quality { api: None, antialias: true, frame_rate: None },
+            icon: None,
+            fullscreen: false,
+            quality: Quality { gpu: GpuSettings { antialias: true, ..Default::default() }, frame_rate: None },
             #[cfg(feature = "render")]
             graphs: Vec::new(),
             continuous: false,
@@ -120,29 +126,6 @@ impl Builder {
         Self { scale_factor, ..self }
     }
 
-    /// Sets the title of the window that [`run`](Self::run) opens.
-    pub fn title(self, title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..self }
-    }
-
-    /// Draws with this API, or fails at once. The default is the platform's own, and then OpenGL with a warning.
-    /// The environment variable `WGPU_BACKEND` wins over both.
-    pub fn gpu_api(self, api: GpuApi) -> Self {
-        Self { quality: Quality { api: Some(api), ..self.quality }, ..self }
-    }
-
-    /// Sets whether the edges of meshes and sprites are smoothed, with four samples to a pixel. The default is true.
-    /// Those of shapes and text always are.
-    pub fn antialias(self, antialias: bool) -> Self {
-        Self { quality: Quality { antialias, ..self.quality }, ..self }
-    }
-
-    /// Sets the most frames in a second, from 1 to 10,000. The default is the monitor's rate in a winit
-    /// window, and otherwise 60.
-    pub fn frame_rate(self, per_second: f64) -> Self {
-        Self { quality: Quality { frame_rate: Some(per_second), ..self.quality }, ..self }
-    }
-
     /// Sets whether frames are drawn even when the picture would not change. The default is false.
     pub fn continuous(self, continuous: bool) -> Self {
         Self { continuous, ..self }
@@ -180,8 +163,8 @@ impl Builder {
         Self { tape: Some(Tape::Replay(recording)), ..self }
     }
 
-    /// Takes command-line options. Those that were given win over the builder's other calls. `headless`,
-    /// `screenshot` and `json` are for [`run`](Self::run).
+    /// Takes command-line options. Those that were given win over the builder's other calls. The screenshot is saved and the
+    /// report printed when the runtime is finished or dropped. Under `--headless`, a view in a window is refused.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
     }
@@ -219,7 +202,14 @@ impl Builder {
 
     /// Opens the GPU and starts the threads. No step runs until [`Runtime::start`].
     pub fn build(mut self) -> Result<Runtime> {
+        require!(
+            self.icon.is_none() && !self.fullscreen,
+            "the icon and fullscreen are for the window that `run` opens. A host sets them on its own window"
+        );
         self.apply_options()?;
+        if self.options.headless && self.options.screenshot.is_some() {
+            self.draw_offscreen();
+        }
         let backend = self.open_target()?;
         self.build_on(backend)
     }
@@ -233,17 +223,30 @@ impl Builder {
 
     /// Moves the options that have a builder call to where that call puts them.
     pub(crate) fn apply_options(&mut self) -> Result<()> {
+        if self.options.headless {
+            self.pacing.get_or_insert(Pacing::Unpaced);
+        }
         self.mode = self.options.mode.take().unwrap_or(self.mode);
         self.step_limit = self.options.steps.take().or(self.step_limit);
-        self.size = self.options.size.take().or(self.size);
+        self.size = self.options.size.or(self.size);
         let replay = self.options.replay.take().map(Recording::load).transpose()?.map(Tape::Replay);
         self.tape = replay.or(self.options.record.take().map(Tape::Record)).or(self.tape.take());
         Ok(())
     }
 
+    /// Gives it a target if it has none.
+    pub(crate) fn draw_offscreen(&mut self) {
+        #[cfg(feature = "render")]
+        self.target.get_or_insert_with(Target::offscreen);
+    }
+
     pub(crate) fn open_target(&mut self) -> Result<Option<Opened>> {
-        let (target, size) = (self.target.take().unwrap_or_default(), self.size.unwrap_or(DEFAULT_SIZE));
-        target.open(self.quality, size, &self.hooks.on_warning)
+        let target = self.target.take().unwrap_or_default();
+        self.options.check_target(&target)?;
+        self.size = self.options.size.map(|wanted| target.request_size(wanted)).or(self.size);
+        let latency = self.quality.gpu.frame_latency;
+        require!(latency.is_none_or(|frames| (1..=3).contains(&frames)), "the frame latency is not from 1 to 3");
+        target.open(self.quality, self.size.unwrap_or(DEFAULT_SIZE), &self.hooks.on_warning)
     }
 
     pub(crate) fn degrade(&self, message: String) {
@@ -300,7 +303,8 @@ impl Builder {
                 change.graphs.extend(self.graphs.into_iter().map(|(it, graph)| (it, Some(graph))))
             });
         }
-        let runtime = Runtime::new(mode, driver);
+        let size = self.options.size.filter(|_| driver.views().next().is_none());
+        let runtime = Runtime::new(mode, driver, Options { size, ..self.options });
         self.on_build.into_iter().for_each(|take| take(runtime.handle()));
         Ok(runtime)
     }

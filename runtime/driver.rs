@@ -2,7 +2,9 @@
 //! the stations of one thread. All of fourfold's threads, channels and clocks are here.
 
 mod animation;
+mod background;
 mod bell;
+pub(crate) mod blocking;
 mod crew;
 mod errands;
 #[cfg(feature = "gamepad")]
@@ -36,6 +38,8 @@ pub(crate) use notices::Noticeboard;
 pub(crate) use request::{Intent, Request};
 pub(crate) use screen::Settle;
 pub(crate) use shared::Shared;
+#[cfg(feature = "window")]
+pub(crate) use shared::WindowChange;
 #[cfg(feature = "egui")]
 pub(crate) use views::ViewGuard;
 pub(crate) use watchers::Watcher;
@@ -71,8 +75,7 @@ impl Driver {
         self.forget_dropped_views()?;
         let deadline = self.crew.poll(&self.shared);
         self.views.sweep();
-        #[cfg(feature = "window")]
-        self.serve_panes();
+        self.serve_windows();
         self.shared.check().map(|()| deadline)
     }
 

@@ -8,6 +8,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
+use fourfold_messages::require;
 pub use {egui, egui_wgpu};
 
 use crate::driver::ViewGuard;
@@ -58,6 +59,8 @@ pub struct View {
     texture: Option<Registration>,
     /// With the scale factor.
     size: (Size, f32),
+    /// What `--size` asks for, until it is first shown.
+    window_size: Option<Size>,
     router: Router,
     services: Services,
     _guard: ViewGuard,
@@ -68,6 +71,8 @@ impl View {
     pub fn new(runtime: &mut Runtime, gpu: &egui_wgpu::RenderState) -> Result<Self> {
         let (target, output) = wgpu_30::shared_device(gpu.adapter.clone(), gpu.device.clone(), gpu.queue.clone());
         let size = Size::new(0, 0);
+        require!(!runtime.options.headless, "`--headless` was given, and the application opened a window");
+        let window_size = runtime.options.size.take();
         let id = runtime.add_view(target, size)?;
         Ok(Self {
             id,
@@ -75,6 +80,7 @@ impl View {
             gpu: gpu.clone(),
             texture: None,
             size: (size, 1.0),
+            window_size,
             router: Router::default(),
             services: Services::default(),
             _guard: runtime.driver.guard_view(id),
@@ -104,6 +110,9 @@ impl View {
     pub fn show(&mut self, ui: &mut egui::Ui, runtime: &mut Runtime) -> Result<egui::Response> {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::click_and_drag());
         let scale_factor = ui.ctx().pixels_per_point();
+        if let Some(size) = self.window_size.take().map(|size| size.as_vec2() / scale_factor) {
+            ui.ctx().send_viewport_cmd(egui::ViewportCommand::InnerSize(egui::vec2(size.x, size.y)));
+        }
         let pixels = (rect.size() * scale_factor).round();
         let (size, mut view) = (Size::new(pixels.x as u32, pixels.y as u32), runtime.view(self.id)?);
         if std::mem::replace(&mut self.size, (size, scale_factor)) != (size, scale_factor) {

@@ -8,7 +8,7 @@ use flume::TrySendError;
 use fourfold_profiling::Zone;
 use fourfold_simulation::{Order, StageQueue};
 
-use crate::driver::{Bell, Intent, Reply, Request, Shared};
+use crate::driver::{Bell, Intent, Reply, Request, Shared, blocking};
 use crate::{Command, Error, ErrorCode, Event, Result, Stats, Subscription, Watch, World};
 
 /// How many commands may wait for their steps.
@@ -48,6 +48,17 @@ impl Handle {
     /// The latest figures. This never waits for a step or a frame.
     pub fn stats(&self) -> Stats {
         self.shared.stats()
+    }
+
+    /// Sets the title of the main view's winit window, such as the one that [`Builder::run`](crate::Builder::run) opens. It
+    /// does not wait, so a handler may call it.
+    pub fn set_title(&self, title: impl Into<String>) {
+        self.shared.change_window(|change| change.title = Some(title.into()));
+    }
+
+    /// Sets whether that window fills its monitor. It does not wait.
+    pub fn set_fullscreen(&self, fullscreen: bool) {
+        self.shared.change_window(|change| change.fullscreen = Some(fullscreen));
     }
 
     /// Whether the runtime has neither failed nor been stopped for good.
@@ -107,7 +118,7 @@ impl Handle {
         self.post(Request::answered(intent, call, reply))?;
         let _zone = Zone::new("wait_reply");
         // A request that arrives after the simulation has emptied its queue for the last time gets no answer.
-        self.answered(if self.is_alive() { answer.recv().ok() } else { answer.try_recv().ok() })
+        self.answered(if self.is_alive() { blocking::receive(&answer) } else { answer.try_recv().ok() })
     }
 
     /// Follows every `E` that is emitted after this call reaches the world. At most `capacity` wait to be read.
@@ -193,7 +204,7 @@ impl Handle {
         let Some(request) = self.try_post(request)? else { return Ok(()) };
         self.shared.check_may_wait()?;
         let _zone = Zone::new("wait_room");
-        self.posted(self.queue.send(request).is_ok())
+        self.posted(blocking::send(&self.queue, request))
     }
 
     async fn post_async(&self, request: Request) -> Result<()> {

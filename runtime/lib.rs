@@ -49,6 +49,8 @@ mod id_buffer;
 mod loader;
 mod mode;
 mod options;
+#[cfg(feature = "cross-platform-determinism")]
+mod portable_math;
 mod run;
 mod runtime;
 mod screenshot;
@@ -75,10 +77,10 @@ pub use fourfold_messages::{
     DepthOfField, EditCommand, Effects, Environment, Error, ErrorCode, FileLimits, Filter, FirstPerson, Fly, Font,
     GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm, Grading, Highlight, ImagePaint, InputEvent,
     Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveMesh, LiveTexture, Material, Materials, Mesh,
-    MeshBuilder, MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray, Rect,
-    Result, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space, Stacking,
-    StencilOp, StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping, Touch,
-    TouchPhase, Trackball, Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
+    MeshBuilder, Modifiers, MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray,
+    Rect, Result, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space,
+    Stacking, StencilOp, StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping,
+    Touch, TouchPhase, Trackball, Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
 };
 pub use fourfold_motion::{
     GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
@@ -86,7 +88,7 @@ pub use fourfold_motion::{
 pub use fourfold_path::{
     Cap, FillRule, Join, Path, PathBuilder, PathOperation, PathPoint, Segment, Stroke, StrokeAlign,
 };
-pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent, PassTime};
+pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent, PassTime, PowerPreference, PresentMode};
 pub use fourfold_simulation::{
     Agent, AnimationLayer, Animator, AnimatorMut, AnyComponent, Arrived, Attached, Authority, BlendTree, BodyMut,
     BodyStatus, Bundle, Capability, Character, Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted,
@@ -179,6 +181,7 @@ pub mod ui {
 #[doc = include_str!("../docs/replay.md")]
 #[doc = include_str!("../docs/live-data.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/windows.md")]
 #[doc = include_str!("../docs/scenes.md")]
 #[doc = include_str!("../docs/assets.md")]
 struct Manual;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use fourfold_messages::require;
 
-use crate::{Mode, Size};
+use crate::{Mode, Size, Target};
 
 // The comments on the fields are their help text.
 /// Command-line options for [`Builder::options`](crate::Builder::options). A host can flatten them into its own
@@ -60,6 +61,11 @@ impl Options {
             options: Options,
         }
         Arguments::parse().options
+    }
+
+    pub(crate) fn check_target(&self, target: &Target) -> crate::Result<()> {
+        require!(!(self.headless && target.is_window()), "`--headless` was given, and the application opened a window");
+        Ok(())
     }
 }
 

@@ -1,11 +1,9 @@
 //! A whole run under the command-line contract: in a window or headless, then the screenshot and the report.
 
-use std::io::Write;
-
 use fourfold_messages::require;
 
 use crate::driver::Tape;
-use crate::{Builder, Error, ErrorCode, Options, Pacing, Result, Runtime};
+use crate::{Builder, Error, ErrorCode, Result};
 
 /// How long a run lasts when it has no end of its own, and nobody can see it to close it.
 const BRIEF_RUN_STEPS: u64 = 180;
@@ -29,9 +27,6 @@ impl Builder {
                 "a window of {size} is over the limit of {LONGEST_SIDE} pixels a side"
             );
         }
-        if self.options.headless {
-            self.pacing.get_or_insert(Pacing::Unpaced);
-        }
         if self.options.headless || self.target.is_some() {
             return self.run_headless();
         }
@@ -48,7 +43,9 @@ impl Builder {
     }
 
     fn run_headless(mut self) -> Result<()> {
+        // They are asked for only of a run that gets to its end.
         let (options, steps_wanted) = (self.options.clone(), self.step_limit);
+        (self.options.screenshot, self.options.json) = (None, false);
         let has_end = self.step_limit.is_some() || matches!(self.tape, Some(Tape::Replay(_)));
         if !has_end && (options.json || options.screenshot.is_some()) {
             self.degrade(format!("stopping after {BRIEF_RUN_STEPS} steps. Give --steps for another number"));
@@ -56,8 +53,7 @@ impl Builder {
         }
         // The picture is needed only if somebody asked for it.
         let must_draw = self.target.is_some() || options.screenshot.is_some();
-        #[cfg(feature = "render")]
-        self.target.get_or_insert_with(crate::Target::offscreen);
+        self.draw_offscreen();
         let backend = match self.open_target() {
             Err(error) if error.code() == ErrorCode::RendererInitializationFailed && !must_draw => {
                 self.degrade(format!("{error:#}. Running without drawing"));
@@ -78,22 +74,5 @@ impl Builder {
             return Err(Error::new(ErrorCode::InvalidApplicationState, message));
         }
         runtime.conclude(&options)
-    }
-}
-
-impl Runtime {
-    /// [Finishes](Self::finish) the run with the screenshot and the report that the options ask for, as
-    /// [`Builder::run`] does.
-    pub fn conclude(mut self, options: &Options) -> Result<()> {
-        self.wind_down()?;
-        if let Some(path) = &options.screenshot {
-            self.screenshot()?.save_png(path)?;
-        }
-        let report = self.finish()?;
-        if options.json {
-            let printed = writeln!(std::io::stdout(), "{}", report.to_json());
-            printed.map_err(|error| Error::new(ErrorCode::Io, "cannot print the report").caused_by(error))?;
-        }
-        Ok(())
     }
 }

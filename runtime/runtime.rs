@@ -1,12 +1,13 @@
 //! The runtime, as its host drives it.
 
 use std::fmt;
+use std::io::Write;
 use std::time::Instant;
 
 use crate::driver::{Driver, Intent, Reply, Request, Settle};
 use crate::{
-    Builder, DebugDraw, Error, ErrorCode, Handle, InputEvent, Mode, Report, Result, Screenshot, Size, Stats, Target,
-    ViewId, ViewMut, World,
+    Builder, DebugDraw, Error, ErrorCode, Handle, InputEvent, Mode, Options, Report, Result, Screenshot, Size, Stats,
+    Target, ViewId, ViewMut, World,
 };
 
 /// A running world and its threads. Dropping it stops them.
@@ -17,7 +18,10 @@ use crate::{
 pub struct Runtime {
     mode: Mode,
     started: bool,
+    has_run: bool,
     pub(crate) driver: Driver,
+    /// Those that are yet to be honoured.
+    pub(crate) options: Options,
 }
 
 fn misuse(message: &str) -> Error {
@@ -30,8 +34,8 @@ impl Runtime {
         Builder::new(world)
     }
 
-    pub(crate) fn new(mode: Mode, driver: Driver) -> Self {
-        Self { mode, started: false, driver }
+    pub(crate) fn new(mode: Mode, driver: Driver, options: Options) -> Self {
+        Self { mode, started: false, has_run: false, driver, options }
     }
 
     /// The mode that it runs in.
@@ -56,6 +60,24 @@ impl Runtime {
     ///
     /// The target cannot be opened or is [`Target::none`], or there are 64 views already.
     pub fn add_view(&mut self, target: Target, size: Size) -> Result<ViewId> {
+        self.options.check_target(&target)?;
+        // An offscreen view may be a sensor's, and `--size` meant for a window that is yet to come.
+        let is_shown = target.is_window()
+            || target.is_sized_by_host()
+            || self.options.headless
+            || self.options.screenshot.is_some();
+        let size = match self.options.size.take_if(|_| is_shown) {
+            Some(wanted) if target.is_sized_by_host() => {
+                if wanted != size {
+                    self.driver
+                        .shared
+                        .ignore(format!("`--size` asks for {wanted}, and only the host can resize its view of {size}"));
+                }
+                size
+            }
+            Some(wanted) => target.request_size(wanted),
+            None => size,
+        };
         self.driver.add_view(target, size)
     }
 
@@ -97,7 +119,7 @@ impl Runtime {
     }
 
     fn set_started(&mut self, started: bool) -> Result<()> {
-        self.started = started;
+        (self.started, self.has_run) = (started, self.has_run || started);
         self.driver.request(Request::SetRunning(started))
     }
 
@@ -200,7 +222,7 @@ impl Runtime {
     }
 
     /// Stops steps, and draws what is left to draw.
-    pub(crate) fn wind_down(&mut self) -> Result<()> {
+    fn wind_down(&mut self) -> Result<()> {
         self.stop()?;
         for view in self.views().collect::<Vec<_>>() {
             self.driver.last_call(|reply| Request::Settle(view, Settle::Draw(reply)))?;
@@ -213,20 +235,52 @@ impl Runtime {
         self.driver.drive_until(None, |shared| shared.is_halted().then_some(())).map(drop)
     }
 
-    /// Stops steps, draws what is left to draw, and stops the threads.
+    /// Stops steps, draws what is left to draw, and stops the threads. It saves the screenshot and prints the report that the
+    /// builder's [options](Builder::options) ask for.
     ///
     /// # Errors
     ///
     /// The run had failed, or one of its threads did not answer within 15 seconds, or 120 on a software GPU driver,
     /// and was left behind.
     pub fn finish(mut self) -> Result<Report> {
+        self.end()
+    }
+
+    /// [Finishes](Self::finish) the run with the screenshot and the report that these options ask for, in place of the
+    /// builder's.
+    pub fn conclude(mut self, options: &Options) -> Result<()> {
+        self.options = options.clone();
+        self.end().map(drop)
+    }
+
+    fn end(&mut self) -> Result<Report> {
+        let Options { screenshot, json, .. } = std::mem::take(&mut self.options);
         self.wind_down()?;
+        screenshot.map(|path| self.screenshot()?.save_png(path)).transpose()?;
         self.driver.last_call(Request::EndRecording)?;
         let digests = |world: &mut World| (world.state_hash(), world.checksum());
         let (state_hash, checksum) =
             self.driver.last_call(|reply| Request::answered(Intent::Control, digests, reply))?;
         self.driver.shut_down()?;
-        Ok(Report { mode: self.mode, stats: self.stats(), state_hash, checksum })
+        let report = Report { mode: self.mode, stats: self.stats(), state_hash, checksum };
+        if json {
+            let printed = writeln!(std::io::stdout(), "{}", report.to_json());
+            printed.map_err(|error| Error::new(ErrorCode::Io, "cannot print the report").caused_by(error))?;
+        }
+        Ok(report)
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        let is_owed = self.options.json || self.options.screenshot.is_some();
+        if is_owed
+            && self.has_run
+            && !std::thread::panicking()
+            && let Err(error) = self.end()
+        {
+            self.driver.shared.ignore(format!("there is no screenshot or report: {error:#}"));
+        }
     }
 }
 

@@ -88,7 +88,7 @@ impl<E: Event + Clone> Subscription<E> {
         }
         self.handle.shared.check_may_wait_for_steps()?;
         let _zone = Zone::new("wait_event");
-        self.unpack(self.events.recv().ok())
+        self.unpack(crate::driver::blocking::receive(&self.events))
     }
 
     /// [`recv`](Self::recv), for a task.

@@ -1,13 +1,19 @@
 //! Where a view is drawn.
 
 use std::sync::Arc;
+#[cfg(feature = "render")]
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use fourfold_render::{Backend, Blank};
+use fourfold_render::{Backend, Blank, GpuSettings};
 #[cfg(feature = "render")]
 use fourfold_wgpu::{Destination, WgpuBackend};
 
 use crate::driver::{Opened, Opener};
-use crate::{GpuApi, Result, Size, Warning, WarningCode};
+use crate::{Result, Size, Warning, WarningCode};
+
+/// A GPU that is being reset is asked for this many times, twice a second, before software takes its place.
+#[cfg(feature = "render")]
+const SOFTWARE_REFUSALS: u32 = 60;
 
 #[derive(Debug, Default)]
 enum Place {
@@ -51,6 +57,36 @@ impl Target {
         Self { place: Place::Gpu(destination), ..Self::default() }
     }
 
+    /// Asks a winit window for a size, and gives the one that it has now. Any other target has the size that it is given.
+    pub(crate) fn request_size(&self, size: Size) -> Size {
+        #[cfg(feature = "window")]
+        if let Some(window) = &self.window {
+            let granted = window.request_inner_size(winit::dpi::PhysicalSize::new(size.width, size.height));
+            let granted = granted.unwrap_or_else(|| window.inner_size());
+            return Size::new(granted.width, granted.height);
+        }
+        size
+    }
+
+    /// Whether it is a window or a device that only the host can resize.
+    pub(crate) fn is_sized_by_host(&self) -> bool {
+        #[cfg(feature = "window")]
+        if self.window.is_some() {
+            return false;
+        }
+        #[cfg(feature = "render")]
+        return matches!(self.place, Place::Gpu(Destination::Window(_) | Destination::Shared(_)));
+        #[cfg(not(feature = "render"))]
+        false
+    }
+
+    pub(crate) fn is_window(&self) -> bool {
+        #[cfg(feature = "render")]
+        return matches!(self.place, Place::Gpu(Destination::Window(_)));
+        #[cfg(not(feature = "render"))]
+        false
+    }
+
     #[cfg_attr(not(feature = "render"), expect(unused_variables))]
     pub(crate) fn open(self, quality: Quality, size: Size, warn: impl Fn(&Warning)) -> Result<Option<Opened>> {
         let opened = |backend: Box<dyn Backend>, opener: Opener| Opened {
@@ -67,8 +103,11 @@ impl Target {
             Place::Blank => opened(Box::new(Blank), Arc::new(|| Ok(Box::new(Blank)))),
             #[cfg(feature = "render")]
             Place::Gpu(destination) => {
-                let Quality { api, antialias, .. } = quality;
-                let backend = Box::new(WgpuBackend::new(&destination, api, size, antialias)?);
+                let backend = Box::new(WgpuBackend::new(&destination, &quality.gpu, size)?);
+                for error in &backend.passed_over {
+                    warn(&Warning::new(WarningCode::Degraded, None, format!("an adapter is passed over: {error:#}")));
+                }
+                let (was_software, refusals) = (backend.capabilities().software, AtomicU32::new(0));
                 let on_host = matches!(destination, Destination::Window(_));
                 let on_hosts_device = matches!(destination, Destination::Shared(_));
                 let opener: Opener = Arc::new(move || match destination {
@@ -76,13 +115,21 @@ impl Target {
                         Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
                     }
                     // The size is checked for each frame, so any that fits will do here.
-                    _ => Ok(Box::new(WgpuBackend::new(&destination, api, Size::new(1, 1), antialias)?)),
+                    _ => {
+                        let backend = WgpuBackend::new(&destination, &quality.gpu, Size::new(1, 1))?;
+                        let is_worse = backend.capabilities().software && !was_software;
+                        if is_worse && refusals.fetch_add(1, Ordering::Relaxed) < SOFTWARE_REFUSALS {
+                            return Err(crate::Error::new(crate::ErrorCode::DeviceLost, "the GPU is not back yet"));
+                        }
+                        refusals.store(0, Ordering::Relaxed);
+                        Ok(Box::new(backend))
+                    }
                 });
                 Opened { on_host, on_hosts_device, ..opened(backend, opener) }
             }
         };
         if let crate::Capabilities { fallback: true, adapter, .. } = opened.backend.capabilities() {
-            let message = format!("there is no Vulkan, Metal or DirectX 12 adapter, so {adapter} draws with OpenGL");
+            let message = format!("no GPU works with Vulkan, Metal or DirectX 12, so {adapter} draws with OpenGL");
             warn(&Warning::new(WarningCode::Degraded, None, message));
         }
         Ok(Some(opened))
@@ -90,11 +137,10 @@ impl Target {
 }
 
 /// How to draw, whatever the target.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[cfg_attr(not(feature = "render"), expect(dead_code))]
 pub(crate) struct Quality {
-    pub(crate) api: Option<GpuApi>,
-    pub(crate) antialias: bool,
+    pub(crate) gpu: GpuSettings,
     pub(crate) frame_rate: Option<f64>,
 }
 

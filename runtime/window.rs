@@ -7,10 +7,10 @@ use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::error::EventLoopError;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
-use winit::window::{Window, WindowId};
+use winit::window::{Fullscreen, Icon, Window, WindowAttributes, WindowId};
 
 use crate::builder::DEFAULT_SIZE;
-use crate::{Builder, Error, ErrorCode, Options, Result, Runtime, winit_030};
+use crate::{Builder, Error, ErrorCode, Options, Result, Runtime, Size, Texture, winit_030};
 
 fn failed(message: &str, cause: impl std::error::Error + Send + Sync + 'static) -> Error {
     Error::new(ErrorCode::WindowFailed, message).caused_by(cause)
@@ -27,8 +27,9 @@ pub(crate) fn open_display() -> Result<Result<EventLoop<()>, &'static str>> {
     }
 }
 
-pub(crate) fn run(event_loop: EventLoop<()>, builder: Builder) -> Result<()> {
-    let (options, proxy) = (builder.options.clone(), event_loop.create_proxy());
+pub(crate) fn run(event_loop: EventLoop<()>, mut builder: Builder) -> Result<()> {
+    let (options, proxy) = (std::mem::take(&mut builder.options), event_loop.create_proxy());
+    builder.options.replace_recording = options.replace_recording;
     let mut host = Host {
         builder: Some(builder),
         options,
@@ -40,6 +41,37 @@ pub(crate) fn run(event_loop: EventLoop<()>, builder: Builder) -> Result<()> {
     };
     let looped = event_loop.run_app(&mut host);
     host.outcome.and(looped.map_err(|error| failed("the event loop failed", error)))
+}
+
+fn icon(texture: &Texture) -> Result<Icon> {
+    let Size { width, height } = texture.size();
+    Icon::from_rgba(texture.rgba().to_vec(), width, height)
+        .map_err(|error| failed("the icon is not a still picture", error))
+}
+
+/// A Wayland desktop finds a window's icon in the `.desktop` file of this name. On X11, winit names it so itself.
+#[cfg(all(unix, not(target_vendor = "apple")))]
+fn for_platform(attributes: WindowAttributes, _: &mut Builder) -> WindowAttributes {
+    let program = std::env::current_exe().unwrap_or_default();
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, &*name, &*name)
+}
+
+/// DirectX 12 draws a transparent picture over the window's own bitmap, which is white. Vulkan may need that bitmap.
+#[cfg(windows)]
+fn for_platform(attributes: WindowAttributes, builder: &mut Builder) -> WindowAttributes {
+    let settings = &mut builder.quality.gpu;
+    let has_no_bitmap = settings.transparent
+        && match wgpu::Backends::from_env() {
+            Some(named) => named == wgpu::Backends::DX12,
+            None => *settings.api.get_or_insert(crate::GpuApi::Dx12) == crate::GpuApi::Dx12,
+        };
+    winit::platform::windows::WindowAttributesExtWindows::with_no_redirection_bitmap(attributes, has_no_bitmap)
+}
+
+#[cfg(target_vendor = "apple")]
+fn for_platform(attributes: WindowAttributes, _: &mut Builder) -> WindowAttributes {
+    attributes
 }
 
 struct Host {
@@ -54,8 +86,14 @@ struct Host {
 }
 
 impl Host {
-    fn open(&mut self, event_loop: &ActiveEventLoop, builder: Builder) -> Result<()> {
-        let attributes = Window::default_attributes().with_title(&builder.title).with_visible(false);
+    fn open(&mut self, event_loop: &ActiveEventLoop, mut builder: Builder) -> Result<()> {
+        let attributes = Window::default_attributes()
+            .with_title(&builder.title)
+            .with_window_icon(builder.icon.take().as_ref().map(icon).transpose()?)
+            .with_fullscreen(std::mem::take(&mut builder.fullscreen).then_some(Fullscreen::Borderless(None)))
+            .with_transparent(builder.quality.gpu.transparent)
+            .with_visible(false);
+        let attributes = for_platform(attributes, &mut builder);
         let attributes = match builder.size {
             Some(size) => attributes.with_inner_size(PhysicalSize::new(size.width, size.height)),
             None => attributes.with_inner_size(LogicalSize::new(DEFAULT_SIZE.width, DEFAULT_SIZE.height)),
@@ -64,7 +102,9 @@ impl Host {
             event_loop.create_window(attributes).map_err(|error| failed("the window could not be made", error))?;
         let window = self.window.insert(Arc::new(window));
         let (builder, proxy) = (winit_030::attach(builder, window.clone()), self.proxy.clone());
+        let title = builder.title.clone();
         let mut runtime = builder.on_wake(move || _ = proxy.send_event(())).build()?;
+        runtime.driver.shared.change_window(|change| _ = change.title.get_or_insert(title));
         self.accessibility = Some(winit_030::Accessibility::new(&runtime, event_loop, window.clone())?);
         window.set_visible(true);
         winit_030::forward_preferences(&mut runtime)?;

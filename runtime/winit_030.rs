@@ -1,7 +1,11 @@
 //! For hosts whose event loop is winit 0.30's. `examples/embed_winit.rs` is a whole one.
 
 mod accessibility;
+mod clipboard;
 mod events;
+#[cfg(windows)]
+mod modal_loop;
+mod monitor;
 mod pane;
 
 use std::sync::Arc;
@@ -10,7 +14,7 @@ use std::time::Duration;
 use glam::Vec2;
 pub use winit;
 use winit::dpi::PhysicalSize;
-use winit::event::{DeviceEvent, WindowEvent};
+use winit::event::{DeviceEvent, Ime, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
@@ -22,9 +26,7 @@ pub(crate) use pane::Pane;
 const PREFERENCES_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// Gives a builder the window of its first view, with its size and scale factor.
-pub fn attach(mut builder: Builder, window: Arc<Window>) -> Builder {
-    // The window has the last word on its size.
-    builder.options.size = None;
+pub fn attach(builder: Builder, window: Arc<Window>) -> Builder {
     builder.size(size_of(&window)).scale_factor(window.scale_factor() as f32).target(target(window))
 }
 
@@ -34,14 +36,13 @@ pub fn add_view(runtime: &mut Runtime, window: Arc<Window>) -> Result<ViewId> {
     runtime.view(view)?.set_scale_factor(window.scale_factor() as f32).map(|()| view)
 }
 
-/// A window as a target, whose events [`forward`] will know. Unless a frame rate was set, it has its monitor's.
+/// A window as a target, whose events [`forward`] will know. Unless a frame rate was set, it has that of the monitor
+/// that it is on.
 /// The runtime sees to its clipboard, its input method and its cursor as it advances.
 pub fn target(window: Arc<Window>) -> Target {
-    let monitor = window.current_monitor();
-    let refresh_rate = monitor.and_then(|monitor| monitor.refresh_rate_millihertz()).map(|rate| f64::from(rate) / 1e3);
     let mut target = rwh_06::window(window.clone());
+    target.refresh_rate = window.current_monitor().as_ref().and_then(monitor::refresh_rate);
     target.window = Some(window);
-    target.refresh_rate = refresh_rate.filter(|rate| (20.0..=1000.0).contains(rate));
     target
 }
 
@@ -57,14 +58,24 @@ fn size_of(window: &Window) -> Size {
 
 /// Passes on an event to the view in its window: input, or a change of size, scale or visibility. The events of the host's
 /// other windows are ignored, and closing is left to the host.
+///
+/// Windows does not reach `about_to_wait` while the user moves or resizes a window, so this advances the runtime then.
 pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> Result<()> {
     let Some(view) = view_of(runtime, window) else { return Ok(()) };
     let Some(pane) = runtime.driver.pane(view) else { return Ok(()) };
     let mut inputs = events::translate(event, pane.window.scale_factor() as f32);
+    if let (WindowEvent::KeyboardInput { event, .. }, Some(input)) = (event, &mut inputs[0]) {
+        pane.pair_release(event.physical_key, input);
+    }
     match event {
         WindowEvent::ModifiersChanged(modifiers) => pane.modifiers = modifiers.state(),
         WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
             inputs[1] = events::typed(event, pane.modifiers, || pane.paste());
+        }
+        WindowEvent::Ime(Ime::Preedit(text, _)) => pane.composition.clone_from(text),
+        // An input method that is switched off, as when the window loses the keyboard, may not have committed its text.
+        WindowEvent::Ime(Ime::Disabled) if !pane.composition.is_empty() => {
+            inputs[1] = Some(InputEvent::Text(std::mem::take(&mut pane.composition)));
         }
         _ => {}
     }
@@ -76,7 +87,12 @@ pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> 
         WindowEvent::ScaleFactorChanged { scale_factor, .. } => view.set_scale_factor(scale_factor as f32)?,
         _ => {}
     }
-    inputs.into_iter().flatten().try_for_each(|input| view.input(input))
+    inputs.into_iter().flatten().try_for_each(|input| view.input(input))?;
+    #[cfg(windows)]
+    if *event == WindowEvent::RedrawRequested && modal_loop::is_running() {
+        runtime.advance()?;
+    }
+    Ok(())
 }
 
 /// For `device_event`: passes on the mouse's own motion to a view that has locked the pointer.

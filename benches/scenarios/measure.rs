@@ -68,9 +68,6 @@ pub(crate) fn frames_with(builder: Builder, options: &Options) -> Result<Value> 
     let builder = builder.target(target).size(Size::new(1280, 720)).antialias(false);
     let mut runtime = builder.on_frame(move |_| _ = finished.send(Instant::now())).start()?;
     runtime.wait()?;
-    if let Some(path) = &options.screenshot {
-        runtime.screenshot()?.save_png(path)?;
-    }
     let stats = runtime.finish()?.stats;
     let mut figures = if options.steps.is_some() { json!({}) } else { timed(finishes.try_iter()) };
     figures["instances"] = json!(stats.instances);

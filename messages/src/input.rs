@@ -7,7 +7,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::NodeId;
-pub use keys::{GamepadAxis, GamepadButton, GamepadChange, Key};
+pub use keys::{GamepadAxis, GamepadButton, GamepadChange, Key, Modifiers};
 pub use resolved::{Aim, Overlay, ResolvedInput, Seen, Wishes};
 
 /// A pointer's button. A finger or a pen on the surface is the primary one.
@@ -142,6 +142,8 @@ pub enum InputEvent {
     KeyRepeated(Key),
     /// A key came up.
     KeyReleased(Key),
+    /// These modifiers are now held. From a host that never says so, they are taken from the keys that it has pressed.
+    Modifiers(Modifiers),
     /// Text was typed, pasted, or committed by an input method.
     Text(String),
     /// An input method has this text under way. It is empty once there is none.

@@ -52,8 +52,8 @@ pub use hierarchy::Hierarchy;
 pub use husks::Husks;
 pub use id::{Layers, NodeId, ViewId};
 pub use input::{
-    Aim, Assist, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key, Overlay, PointerButton,
-    PointerKind, ResolvedInput, Seen, Touch, TouchPhase, Wishes,
+    Aim, Assist, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key, Modifiers, Overlay,
+    PointerButton, PointerKind, ResolvedInput, Seen, Touch, TouchPhase, Wishes,
 };
 pub use light::{Light, LightKind, Shadows};
 pub use limits::FileLimits;

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use fourfold_profiling::Zone;
 use parking_lot::{Condvar, Mutex};
 
+use super::blocking;
+
 /// Timed waits on Windows can be a whole timer period late, and sleeps are precise, so the end of a wait is slept.
 const SLEPT: Duration = if cfg!(windows) { Duration::from_millis(16) } else { Duration::ZERO };
 const NAP: Duration = Duration::from_micros(500);
@@ -63,14 +65,20 @@ impl Bell {
     /// Sleeps until it is rung or the deadline comes.
     pub(super) fn wait(&self, deadline: Option<Instant>) {
         let _zone = Zone::new("wait_work");
+        if self.is_hosts() { _ = blocking::wait(deadline, |until| self.sleep(until)) } else { _ = self.sleep(deadline) }
+    }
+
+    /// It gives nothing if the deadline comes first.
+    fn sleep(&self, deadline: Option<Instant>) -> Option<()> {
         let mut state = self.state.lock();
         while !state.rung {
             match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
                 None => self.sleeper.wait(&mut state),
-                Some(Duration::ZERO) => return,
+                Some(Duration::ZERO) => return None,
                 Some(left) if left > SLEPT => _ = self.sleeper.wait_for(&mut state, left - SLEPT),
                 Some(left) => parking_lot::MutexGuard::unlocked(&mut state, || std::thread::sleep(left.min(NAP))),
             }
         }
+        Some(())
     }
 }

@@ -124,6 +124,11 @@ impl Gpu {
         self.backend.is_none()
     }
 
+    /// Whether a refused frame may be there in a moment, once a compositor has asked for it or a swapchain is ready.
+    pub(super) fn is_awaiting_window(&self) -> bool {
+        self.on_host && !self.is_lost()
+    }
+
     /// Whether a refused frame means only that the host has yet to submit those before it.
     pub(super) fn is_awaiting_host(&self) -> bool {
         self.on_hosts_device && !self.is_lost()

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use fourfold_import::check_replaceable;
+use fourfold_import::{check_replaceable, rename};
 
 use crate::{Error, ErrorCode, Recording, Result, Warning, WarningCode};
 
@@ -42,7 +42,7 @@ fn set_aside(path: &Path) -> io::Result<PathBuf> {
         // Making the file claims the name.
         match File::create_new(&aside).map(drop) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            claimed => return claimed.and_then(|()| fs::rename(path, &aside)).map(|()| aside),
+            claimed => return claimed.and_then(|()| rename(path, &aside)).map(|()| aside),
         }
     }
     unreachable!("the numbers do not run out")

@@ -8,7 +8,7 @@ use crossbeam_channel::Receiver;
 use fourfold_messages::ui::WidgetMap;
 use fourfold_messages::{Overlay, PoseSnapshot, Seen};
 use fourfold_profiling::{Plot, Zone, frame_mark, plot};
-use fourfold_render::{Backend, Counts, Film, RenderActor, RenderGraph};
+use fourfold_render::{Backend, Counts, Drawn, Film, MissingPipelines, RenderActor, RenderGraph};
 
 use super::gpu::{Gpu, Opened};
 use super::render::FrameHook;
@@ -17,6 +17,12 @@ use crate::{Error, ErrorCode, IdBuffer, NodeId, Result, Screenshot, Size, ViewId
 
 /// In lockstep, how long steps wait for a target that is lost or refuses frames, before they go on without it.
 const FRAME_PATIENCE: Duration = Duration::from_secs(3);
+/// A window that refuses a frame is asked again this often, for this long. After that it is taken to be hidden, and is asked once
+/// for each frame.
+const RETRY: Duration = Duration::from_millis(1);
+const RETRY_PERIOD: Duration = Duration::from_millis(50);
+/// How long the last picture stays while pipelines are built, before frames go on without what needs them.
+const HOLD_PERIOD: Duration = Duration::from_millis(250);
 
 /// What to do once the picture has caught up with the simulation.
 pub(crate) enum Settle {
@@ -33,6 +39,7 @@ pub(crate) struct ViewChange {
     pub(crate) size: Option<Size>,
     pub(crate) scale_factor: Option<f32>,
     pub(crate) visible: Option<bool>,
+    pub(crate) frame_rate: Option<f64>,
     pub(crate) graphs: BTreeMap<NodeId, Option<RenderGraph>>,
     pub(crate) redraw: bool,
     pub(crate) break_device: bool,
@@ -45,12 +52,18 @@ pub(super) struct Screen {
     pub(super) actor: RenderActor,
     pub(super) gpu: Gpu,
     pub(super) visible: bool,
+    /// As the host gave it. A frame has that of its window, which may be ahead of it or behind.
+    pub(super) size: Size,
     pub(super) refused_since: Option<Duration>,
+    /// When the first frame was held back for want of pipelines, until one lacks none.
+    pub(super) held_since: Option<Duration>,
     pub(super) snapshots: Receiver<PoseSnapshot>,
     pub(super) spent: Mailbox<PoseSnapshot>,
     pub(super) settles: Receiver<Settle>,
-    /// One that waits for frames that are owed to steps.
-    pub(super) settling: Option<Settle>,
+    /// One that waits for frames that are owed to steps, and how many it still waits for. Later steps do not add to them.
+    pub(super) settling: Option<(Settle, usize)>,
+    /// How many such steps the latest frame played, whether or not it was drawn.
+    pub(super) played: usize,
     pub(super) changes: Latest<ViewChange>,
     pub(super) overlay: Latest<Overlay>,
     pub(super) seen: Latest<Seen>,
@@ -90,23 +103,30 @@ impl Screen {
         }
     }
 
-    /// Returns false if the frame was put off, for want of a target.
-    fn frame(&mut self, shared: &Shared, on_frame: &mut FrameHook) -> Result<bool> {
+    /// Returns false if the frame was put off, for want of a target. If `is_whole`, it waits for its pipelines.
+    fn frame(&mut self, is_whole: bool, shared: &Shared, on_frame: &mut FrameHook) -> Result<bool> {
         let zone = Zone::new("render_frame");
         let wanted = self.visible && self.check_size().is_ok();
         let asked = shared.now();
-        let size = self.actor.size();
-        let acquired = wanted && self.gpu.call(shared, |backend| backend.acquire(size))? == Some(true);
+        let size = self.size;
+        let acquired = if wanted { self.gpu.call(shared, |backend| backend.acquire(size))?.flatten() } else { None };
         // Acquiring may have waited for the display, so input and the clock are read after it.
         self.collect();
         plot(Plot::SnapshotQueue, self.actor.queued() as f64);
-        let began = shared.now();
-        self.refused_since = self.refused_since.or(Some(began)).filter(|_| wanted && !acquired);
+        let (began, owed) = (shared.now(), self.actor.frames_owed());
+        self.refused_since = self.refused_since.or(Some(began)).filter(|_| wanted && acquired.is_none());
         if let Some(since) = self.refused_since {
-            self.actor.postpone(began, self.gpu.is_awaiting_host() || began < since + FRAME_PATIENCE);
+            if self.gpu.is_awaiting_window() && began < since + RETRY_PERIOD {
+                self.actor.retry_at(began + RETRY);
+            } else {
+                self.actor.postpone(began, self.gpu.is_awaiting_host() || began < since + FRAME_PATIENCE);
+            }
+            self.played = owed - self.actor.frames_owed();
             return Ok(false);
         }
+        self.actor.resize(acquired.unwrap_or(size));
         self.actor.advance(asked, began);
+        self.played = owed - self.actor.frames_owed();
         self.return_buffers();
         if !wanted {
             self.actor.skipped();
@@ -115,16 +135,27 @@ impl Screen {
 
         self.actor.interpolate();
         self.steer();
+        let missing = match self.held_since {
+            _ if is_whole || self.actor.is_in_lockstep() => MissingPipelines::Wait,
+            Some(since) if began >= since + HOLD_PERIOD => MissingPipelines::Skip,
+            _ => MissingPipelines::Hold,
+        };
         let mut film = self.actor.film()?;
         let draw = |backend: &mut dyn Backend| {
-            backend.draw(&mut film)?;
+            let outcome = backend.draw(&mut film, missing)?;
             shared.update_stats(|stats| backend.pass_times().clone_into(&mut stats.gpu_passes));
-            Ok(backend.usage())
+            Ok((outcome, backend.usage()))
         };
-        let Some(usage) = self.gpu.call(shared, draw)? else {
+        let Some((outcome, usage)) = self.gpu.call(shared, draw)? else {
             self.actor.skipped();
             return Ok(true);
         };
+        self.held_since = self.held_since.or(Some(began)).filter(|_| outcome != Drawn::Whole);
+        if outcome == Drawn::Held {
+            self.actor.skipped();
+            self.actor.redraw();
+            return Ok(true);
+        }
         let (submitted, Counts { draw_calls, instances, triangles }) = (shared.now(), self.actor.counts());
         self.report(shared);
         shared.set_usage(self.id(), usage);
@@ -139,14 +170,14 @@ impl Screen {
         Ok(true)
     }
 
-    fn settle(&mut self, settle: Settle, shared: &Shared, on_frame: &mut FrameHook) -> Result<()> {
-        self.collect();
-        for _ in 0..self.actor.frames_owed() {
-            if !self.frame(shared, on_frame)? && !self.gpu.is_lost() {
-                self.settling = Some(settle);
+    fn settle(&mut self, settle: Settle, owed: usize, shared: &Shared, on_frame: &mut FrameHook) -> Result<()> {
+        for left in (1..=owed).rev() {
+            if !self.frame(true, shared, on_frame)? && !self.gpu.is_lost() {
+                self.settling = Some((settle, left.saturating_sub(self.played)));
                 return Ok(());
             }
         }
+        self.actor.resize(self.size);
         self.actor.drain();
         self.actor.aim();
         self.report(shared);
@@ -154,7 +185,7 @@ impl Screen {
             Settle::Aim(reply) => reply.send(Ok(self.actor.seen())),
             Settle::Draw(reply) => {
                 if self.actor.next_frame().is_some() {
-                    self.frame(shared, on_frame)?;
+                    self.frame(true, shared, on_frame)?;
                 }
                 reply.send(Ok(()));
             }
@@ -186,15 +217,17 @@ impl Screen {
     }
 
     fn resize(&mut self, size: Size, shared: &Shared) {
-        let fitted = self.gpu.check_size(self.actor.size()).is_ok();
+        let fitted = self.gpu.check_size(self.size).is_ok();
+        self.size = size;
         self.actor.resize(size);
+        self.actor.redraw();
         if fitted && let Err(refusal) = self.gpu.check_size(size) {
             shared.ignore(format!("{refusal}, so nothing is drawn"));
         }
     }
 
     fn check_size(&self) -> Result<()> {
-        let size = self.actor.size();
+        let size = self.size;
         if size.is_empty() {
             return Err(Error::new(ErrorCode::InvalidValue, format!("a picture of {size} has no pixels to capture")));
         }
@@ -204,19 +237,29 @@ impl Screen {
     /// Does what is due. If the host has removed the view, returns where to say that it has been dropped.
     pub(super) fn turn(&mut self, shared: &Shared, on_frame: &mut FrameHook) -> Result<Option<Reply<()>>> {
         // Taken first, so that whatever was sent before it is seen below.
-        let settle = self.settling.take().or_else(|| self.settles.try_recv().ok());
+        let (settle, owed) = self.settling.take().unzip();
+        let settle = settle.or_else(|| self.settles.try_recv().ok());
         let mut wanted = Vec::new();
-        if let Some(ViewChange { size, scale_factor, visible, graphs, redraw, break_device, target, captures, close }) =
-            self.changes.take()
+        if let Some(ViewChange {
+            size,
+            scale_factor,
+            visible,
+            frame_rate,
+            graphs,
+            redraw,
+            break_device,
+            target,
+            captures,
+            close,
+        }) = self.changes.take()
         {
             if close.is_some() {
                 return Ok(close);
             }
+            if let Some(rate) = frame_rate.or(target.as_ref().and_then(|target| target.frame_rate)) {
+                self.actor.set_frame_interval(Duration::from_secs_f64(rate.recip()));
+            }
             if let Some(target) = target {
-                target
-                    .frame_rate
-                    .into_iter()
-                    .for_each(|rate| self.actor.set_frame_interval(Duration::from_secs_f64(rate.recip())));
                 self.gpu.replace(target, shared);
                 self.actor.resend_all();
             }
@@ -236,9 +279,9 @@ impl Screen {
         }
         self.collect();
         if let Some(settle) = settle {
-            self.settle(settle, shared, on_frame)?;
+            self.settle(settle, owed.unwrap_or(self.actor.frames_owed()), shared, on_frame)?;
         } else if self.actor.next_frame().is_some_and(|due| due <= shared.now()) {
-            self.frame(shared, on_frame)?;
+            self.frame(false, shared, on_frame)?;
         }
         if !wanted.is_empty() {
             self.actor.refresh_live();

@@ -12,6 +12,13 @@ use parking_lot::Mutex;
 use super::{Bell, Threads};
 use crate::{Capabilities, Error, ErrorCode, Result, Stats, ViewId, Warning, WarningCode};
 
+/// What handles have asked of the main window since the host last looked.
+#[derive(Default)]
+pub(crate) struct WindowChange {
+    pub(crate) title: Option<String>,
+    pub(crate) fullscreen: Option<bool>,
+}
+
 pub(crate) struct Shared {
     epoch: Instant,
     stats: Mutex<Stats>,
@@ -25,6 +32,7 @@ pub(crate) struct Shared {
     host_thread: Mutex<Option<ThreadId>>,
     steps_need_host: AtomicBool,
     threads: Mutex<Threads>,
+    window_change: Mutex<Option<WindowChange>>,
     /// The host's is first.
     bells: Vec<Arc<Bell>>,
     on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
@@ -52,6 +60,7 @@ impl Shared {
             halted,
             simulation_thread,
             threads: Mutex::new(threads),
+            window_change: Mutex::default(),
             bells,
             on_warning,
         }
@@ -97,6 +106,15 @@ impl Shared {
 
     pub(super) fn forget_gpu(&self, view: ViewId) {
         self.gpus.lock().remove(&view);
+    }
+
+    pub(crate) fn change_window(&self, change: impl FnOnce(&mut WindowChange)) {
+        change(self.window_change.lock().get_or_insert_default());
+        self.bells[0].ring();
+    }
+
+    pub(super) fn take_window_change(&self) -> Option<WindowChange> {
+        self.window_change.lock().take()
     }
 
     pub(crate) fn warn(&self, warning: &Warning) {

@@ -29,7 +29,7 @@ fn plan(mode: Mode) -> Plan {
         tape: None,
         replaces_recording: false,
         mode,
-        quality: Quality { api: None, antialias: false, frame_rate: None },
+        quality: Quality::default(),
         solver_threads: 1,
         simulation: fourfold_simulation::Settings { pacing: Pacing::Unpaced, ..Default::default() },
         render: fourfold_render::Settings {

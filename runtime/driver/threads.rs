@@ -8,6 +8,7 @@ use std::time::Instant;
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 use fourfold_profiling::Zone;
 
+use super::blocking;
 use crate::{Error, ErrorCode, Result};
 
 /// What a process's first thread has on Linux, so that a system has the same room in every mode.
@@ -57,7 +58,10 @@ impl Threads {
         let _zone = Zone::new("wait_threads");
         let mut stuck = Vec::new();
         for (thread, ended) in self.running.drain(..) {
-            if ended.recv_deadline(deadline) == Err(RecvTimeoutError::Timeout) {
+            let has_ended = |until: Option<Instant>| {
+                (ended.recv_deadline(until.unwrap_or(deadline)) != Err(RecvTimeoutError::Timeout)).then_some(())
+            };
+            if blocking::wait(Some(deadline), has_ended).is_none() {
                 stuck.extend(thread.thread().name().map(str::to_owned));
             } else {
                 _ = thread.join();

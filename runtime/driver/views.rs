@@ -20,6 +20,7 @@ use crate::{Error, ErrorCode, Result, Size, Target, ViewId};
 
 /// Each has a GPU device and a copy of the scene.
 const VIEW_LIMIT: usize = 64;
+const NO_WINDOW: &str = "the main view is not in a winit window, so it has no title and cannot fill a monitor";
 
 struct Link {
     changes: Latest<ViewChange>,
@@ -103,11 +104,14 @@ impl Views {
             actor,
             gpu: Gpu::new(id, target, courier, Latest::new(Some(&self.render_bell)), shared),
             visible: true,
+            size: extent.size,
             refused_since: None,
+            held_since: None,
             snapshots,
             spent,
             settles,
             settling: None,
+            played: 0,
             changes,
             overlay,
             seen,
@@ -188,10 +192,27 @@ impl Driver {
 
     /// Has each of winit's windows do what its view wants.
     #[cfg(feature = "window")]
-    pub(super) fn serve_panes(&mut self) {
-        for Link { pane, notices, .. } in self.views.links.open.values_mut() {
-            pane.iter_mut().for_each(|pane| pane.serve(notices, &self.shared));
+    pub(super) fn serve_windows(&mut self) {
+        let follows_monitor = self.views.quality.frame_rate.is_none();
+        for Link { pane, notices, changes, .. } in self.views.links.open.values_mut() {
+            let Some(pane) = pane else { continue };
+            pane.serve(notices, &self.shared);
+            if follows_monitor && let Some(rate) = pane.take_refresh_rate() {
+                changes.update(|pending| pending.get_or_insert_default().frame_rate = Some(rate));
+            }
         }
+        // A host may add its first view after the start.
+        let Some(main) = self.views.links.open.values_mut().next() else { return };
+        match (self.shared.take_window_change(), &mut main.pane) {
+            (Some(change), Some(pane)) => pane.change(change),
+            (Some(_), None) => self.shared.ignore(NO_WINDOW.into()),
+            (None, _) => {}
+        }
+    }
+
+    #[cfg(not(feature = "window"))]
+    pub(super) fn serve_windows(&mut self) {
+        self.shared.take_window_change().into_iter().for_each(|_| self.shared.ignore(NO_WINDOW.into()));
     }
 
     /// Those of a view that exists.

@@ -12,6 +12,7 @@ use fourfold_render::Courier;
 use fourfold_simulation::Simulation;
 
 use super::animation::{AnimationStation, Sampler};
+use super::background::Background;
 use super::crew::Station;
 use super::errands::ErrandStation;
 use super::input::InputStation;
@@ -134,6 +135,7 @@ impl Driver {
             None => None,
         };
         let shared = Arc::new(Shared::new(threads, bells.clone(), hooks.on_warning));
+        let background = Background::new(shared.clone());
         let mut views = Views {
             quality: plan.quality,
             settings: plan.render,
@@ -142,7 +144,9 @@ impl Driver {
             input_bell: bells[at.input].clone(),
             simulation_bell: bells[at.simulation].clone(),
             render_bell: bells[at.render].clone(),
-            courier: courier.unwrap_or_else(Courier::default),
+            courier: courier
+                .unwrap_or_else(Courier::default)
+                .with_background(move |urgency, errand| background.post(urgency, errand)),
             arrivals: Latest::new(Some(&bells[at.render])),
             links: Default::default(),
         };

@@ -3,7 +3,7 @@
 use egui::{Event, ImeEvent, MouseWheelUnit, Response};
 use glam::Vec2;
 
-use crate::{EditCommand, InputEvent, Key, PointerButton, Wishes};
+use crate::{EditCommand, InputEvent, Key, Modifiers, PointerButton, Wishes};
 
 /// How far a touchpad scrolls for one notch of a wheel, in points.
 const POINTS_IN_A_NOTCH: f32 = 50.0;
@@ -14,6 +14,8 @@ pub(super) struct Router {
     held: Vec<PointerButton>,
     had_pointer: bool,
     had_focus: bool,
+    /// Those that the view was last told of.
+    modifiers: Modifiers,
 }
 
 impl Router {
@@ -35,7 +37,18 @@ impl Router {
         }
 
         let mut routed = Vec::new();
-        for event in context.input(|input| input.events.clone()) {
+        let (events, latest) = context.input(|input| (input.events.clone(), input.modifiers));
+        for event in events {
+            let held = match event {
+                Event::Key { modifiers, .. }
+                | Event::PointerButton { modifiers, .. }
+                | Event::MouseWheel { modifiers, .. } => modifiers,
+                _ => latest,
+            };
+            let held = Modifiers::new(held.shift, held.ctrl, held.alt, held.mac_cmd);
+            if (over || focused) && std::mem::replace(&mut self.modifiers, held) != held {
+                routed.push(InputEvent::Modifiers(held));
+            }
             match event {
                 Event::PointerMoved(place) if over || !self.held.is_empty() => routed.push(at(place)),
                 Event::PointerButton { pos, button: which, pressed, .. } => match button(which) {
@@ -73,7 +86,7 @@ impl Router {
             routed.push(InputEvent::PointerLeft);
         }
         if std::mem::replace(&mut self.had_focus, focused) && !focused {
-            self.held.clear();
+            (self.held, self.modifiers) = Default::default();
             routed.push(InputEvent::FocusLost);
         }
         routed
@@ -127,7 +140,7 @@ fn key(key: egui::Key) -> Option<Key> {
     }
     keys! {
         Num0 Digit0 Num1 Digit1 Num2 Digit2 Num3 Digit3 Num4 Digit4 Num5 Digit5 Num6 Digit6 Num7 Digit7 Num8 Digit8
-        Num9 Digit9 Backtick Backquote Equals Equal OpenBracket BracketLeft CloseBracket BracketRight;
+        Num9 Digit9 Backtick Backquote Equals Equal Plus NumpadAdd OpenBracket BracketLeft CloseBracket BracketRight;
         A B C D E F G H I J K L M N O P Q R S T U V W X Y Z F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12
         ArrowLeft ArrowRight ArrowUp ArrowDown Home End PageUp PageDown Insert Delete Space Enter Escape Tab Backspace
         Minus Backslash Semicolon Quote Comma Period Slash

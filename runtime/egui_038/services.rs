@@ -10,6 +10,7 @@ use crate::{Result, ViewMut};
 #[derive(Default)]
 pub(super) struct Services {
     is_locked: bool,
+    compositions_ended: u32,
     tree: Tree,
     nodes: Vec<(accesskit::NodeId, Node)>,
 }
@@ -24,9 +25,11 @@ impl Services {
         }
         if let Some(caret) = wishes.caret.filter(|_| response.has_focus()) {
             let (rect, purpose) = (egui::Rect::from_min_max(point(caret.min), point(caret.max)), Default::default());
-            let ime = egui::output::IMEOutput { purpose, rect, cursor_rect: rect, should_interrupt_composition: false };
+            let should_interrupt_composition = self.compositions_ended != wishes.compositions_ended;
+            let ime = egui::output::IMEOutput { purpose, rect, cursor_rect: rect, should_interrupt_composition };
             context.output_mut(|output| output.ime = Some(ime));
         }
+        self.compositions_ended = wishes.compositions_ended;
         if std::mem::replace(&mut self.is_locked, wishes.lock_pointer) != wishes.lock_pointer {
             let held = if cfg!(target_os = "macos") { CursorGrab::Locked } else { CursorGrab::Confined };
             context.send_viewport_cmd(ViewportCommand::CursorGrab(if self.is_locked {

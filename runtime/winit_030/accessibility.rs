@@ -91,7 +91,7 @@ impl Accessibility {
             }
         }
         if let Some(mut update) = self.tree.as_mut().and_then(|tree| tree.update(&mut view)) {
-            update.nodes[0].1.set_label(self.window.title());
+            update.nodes[0].1.set_label(view.driver.pane(self.view).map(|pane| pane.title()).unwrap_or_default());
             self.adapter.update_if_active(|| update);
         }
         Ok(())

@@ -3,9 +3,9 @@
 use glam::Vec2;
 use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, Force, Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
+use winit::keyboard::{KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
-use crate::{EditCommand, InputEvent, Key, PointerButton, Touch, TouchPhase};
+use crate::{EditCommand, InputEvent, Key, Modifiers, PointerButton, Touch, TouchPhase};
 
 /// How far a touchpad scrolls for one notch of a wheel, in logical pixels.
 const PIXELS_IN_A_NOTCH: f32 = 50.0;
@@ -38,14 +38,23 @@ pub(super) fn translate(event: &WindowEvent, scale_factor: f32) -> [Option<Input
         WindowEvent::Touch(touch) => Some(InputEvent::Touch(translated(touch))),
         // A key that was already down when the window gained focus was not pressed at it.
         WindowEvent::KeyboardInput {
-            event: KeyEvent { physical_key: PhysicalKey::Code(code), state, repeat, .. },
+            event: KeyEvent { physical_key: PhysicalKey::Code(code), ref logical_key, state, repeat, .. },
             is_synthetic: false,
             ..
-        } => key(code).map(match state {
+        } => key(navigation(code, logical_key).unwrap_or(code)).map(match state {
             ElementState::Pressed if repeat => InputEvent::KeyRepeated,
             ElementState::Pressed => InputEvent::KeyPressed,
             ElementState::Released => InputEvent::KeyReleased,
         }),
+        WindowEvent::ModifiersChanged(modifiers) => {
+            let held = modifiers.state();
+            Some(InputEvent::Modifiers(Modifiers::new(
+                held.shift_key(),
+                held.control_key(),
+                held.alt_key(),
+                held.super_key(),
+            )))
+        }
         WindowEvent::Ime(Ime::Preedit(ref text, _)) => Some(InputEvent::Composing(text.clone())),
         WindowEvent::Ime(Ime::Disabled) => Some(InputEvent::Composing(String::new())),
         WindowEvent::Ime(Ime::Commit(ref text)) => Some(InputEvent::Text(text.clone())),
@@ -107,6 +116,23 @@ fn button(button: MouseButton) -> Option<PointerButton> {
     }
 }
 
+/// The key that one of the numeric keypad stands for while Num Lock is off.
+fn navigation(code: KeyCode, logical: &winit::keyboard::Key) -> Option<KeyCode> {
+    let meanings = [
+        (KeyCode::Numpad0, NamedKey::Insert, KeyCode::Insert),
+        (KeyCode::Numpad1, NamedKey::End, KeyCode::End),
+        (KeyCode::Numpad2, NamedKey::ArrowDown, KeyCode::ArrowDown),
+        (KeyCode::Numpad3, NamedKey::PageDown, KeyCode::PageDown),
+        (KeyCode::Numpad4, NamedKey::ArrowLeft, KeyCode::ArrowLeft),
+        (KeyCode::Numpad6, NamedKey::ArrowRight, KeyCode::ArrowRight),
+        (KeyCode::Numpad7, NamedKey::Home, KeyCode::Home),
+        (KeyCode::Numpad8, NamedKey::ArrowUp, KeyCode::ArrowUp),
+        (KeyCode::Numpad9, NamedKey::PageUp, KeyCode::PageUp),
+        (KeyCode::NumpadDecimal, NamedKey::Delete, KeyCode::Delete),
+    ];
+    meanings.into_iter().find(|&(own, name, _)| own == code && *logical == name).map(|(.., other)| other)
+}
+
 fn key(code: KeyCode) -> Option<Key> {
     macro_rules! keys {
         ($($code:ident $letter:ident)*; $($same:ident)*) => {
@@ -127,5 +153,8 @@ fn key(code: KeyCode) -> Option<Key> {
         Space Enter Escape Tab Backspace
         Backquote Minus Equal BracketLeft BracketRight Backslash Semicolon Quote Comma Period Slash
         ShiftLeft ShiftRight ControlLeft ControlRight AltLeft AltRight SuperLeft SuperRight
+        Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9
+        NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal NumpadEqual
+        IntlBackslash CapsLock NumLock ScrollLock PrintScreen Pause ContextMenu
     }
 }

@@ -275,3 +275,53 @@ fn a_dropped_egui_view_frees_its_gpu_memory_and_is_drawn_no_more() -> Result<()>
     }
     Ok(())
 }
+
+#[test]
+fn pipelines_are_built_in_the_background_and_no_screenshot_or_first_frame_lacks_one() -> Result<()> {
+    for &mode in Mode::ALL {
+        let gpu = HostGpu::new();
+        let (target, output) = gpu.target();
+        let mut runtime = drawn(orange_ball()?, mode).target(target).start()?;
+        assert_eq!(runtime.screenshot()?.pixel(32, 32), Some(ORANGE));
+        assert_eq!(until(&mut runtime, |_| gpu.middle(&output))?, ORANGE);
+        let veil =
+            (Mesh::rectangle(4.0, 4.0), Transform::at(0.0, 0.0, 2.0), Material::unlit(Color::WHITE).double_sided(true));
+        runtime.edit(move |world| world.spawn(veil).map(|_| world.set_paused(true)))??;
+        // The world is paused, so only the end of the build asks for this frame.
+        until(&mut runtime, |_| gpu.middle(&output).filter(|&pixel| pixel == [0xff; 4]))?;
+        runtime.finish()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn an_embedded_runtime_saves_the_screenshot_that_its_options_ask_for_when_it_is_finished_or_dropped() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    for is_finished in [true, false] {
+        let (mut options, path) = (Options::default(), folder.path().join(format!("{is_finished}.png")));
+        (options.screenshot, options.size) = (Some(path.clone()), Some(Size::new(48, 32)));
+        let mut runtime = Runtime::builder(orange_ball()?).options(options).start()?;
+        runtime.add_view(Target::offscreen(), Size::new(8, 8))?;
+        if is_finished {
+            drop(runtime.finish()?)
+        } else {
+            drop(runtime)
+        }
+        let picture = image::open(path).unwrap().into_rgba8();
+        assert_eq!((picture.dimensions(), picture.get_pixel(24, 16).0), ((48, 32), ORANGE));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_setting_that_a_host_cannot_be_given_is_refused() {
+    let (gpu, builder) = (HostGpu::new(), || Runtime::builder(World::new()));
+    let invalid = ErrorCode::InvalidValue;
+    assert_refused(builder().fullscreen(true).build(), invalid, "the window that `run` opens");
+    assert_refused(builder().frame_latency(0).build(), invalid, "not from 1 to 3");
+    let mode = fourfold::PresentMode::NoVsync;
+    assert_refused(builder().present_mode(mode).target(gpu.target().0).build(), invalid, "the host's to set");
+    let other = if cfg!(target_os = "macos") { fourfold::GpuApi::Dx12 } else { fourfold::GpuApi::Metal };
+    let refused = builder().gpu_api(other).target(gpu.target().0).build();
+    assert_refused(refused, ErrorCode::RendererInitializationFailed, "does not draw with");
+}

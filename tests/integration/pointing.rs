@@ -4,8 +4,8 @@ use fourfold::prelude::*;
 use fourfold::ui::{Canvas, Layout};
 use fourfold::{
     DoubleClick, Drag, DragEnd, DragStart, GamepadAxis, GamepadButton, GamepadChange, GamepadPressed, GamepadReleased,
-    InputEvent, Pinch, PointerButton, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Result, Rotate,
-    ScreenOrigin, Touch, TouchPhase, Wheel,
+    InputEvent, Modifiers, Pinch, PointerButton, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp,
+    Result, Rotate, ScreenOrigin, Touch, TouchPhase, Wheel,
 };
 
 use crate::easel::{RED, square};
@@ -109,6 +109,25 @@ fn a_drag_is_no_click_and_ends_when_the_window_loses_the_keyboard() -> Result<()
     assert_eq!(play(&mut rig, [PRESS, to(500.0, 150.0), RELEASE]), ["start 153", "drag 500", "end"]);
     let events = [to(150.0, 150.0), PRESS, to(170.0, 150.0), InputEvent::FocusLost, to(180.0, 150.0), RELEASE];
     assert_eq!(play(&mut rig, events), ["start 150", "drag 170", "end"]);
+    Ok(())
+}
+
+#[test]
+fn clicks_and_keys_carry_their_modifiers_and_the_pointers_position() -> Result<()> {
+    let words = |held: Modifiers| format!("{} {}", held.shift, held.control);
+    let (mut world, [card, _]) = table()?;
+    note(&mut world, card, move |click: &Click| format!("{} {}", click.position, words(click.modifiers)))?;
+    world.on_any(move |world, it: &KeyPressed| {
+        log(world, format!("{:?} {} {}", it.key, it.position.unwrap(), words(it.modifiers)))
+    });
+    let mut rig = started(world);
+    let from_keys = [to(150.0, 160.0), InputEvent::KeyPressed(Key::ShiftRight), PRESS, RELEASE];
+    assert_eq!(play(&mut rig, from_keys), ["ShiftRight [150, 160] true false", "[150, 160] true false"]);
+    // Control went down before the view had the keyboard, and Shift has been remapped.
+    let control = InputEvent::Modifiers(Modifiers::new(false, true, false, false));
+    let reported = [control, to(250.0, 120.0), PRESS, RELEASE, InputEvent::KeyPressed(Key::Numpad7)];
+    assert_eq!(play(&mut rig, reported), ["[250, 120] false true", "Numpad7 [250, 120] false true"]);
+    assert_eq!(play(&mut rig, [InputEvent::FocusLost, PRESS, RELEASE]), ["[250, 120] false false"]);
     Ok(())
 }
 

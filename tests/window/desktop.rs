@@ -1,7 +1,10 @@
-//! Xvfb and Openbox, driven with xdotool. The screen is read from the file that Xvfb keeps it in.
+//! Xvfb and Openbox, driven with xdotool. The screen is read from the file that Xvfb keeps it in. Wayland and Windows run
+//! inside it, as Weston and Wine.
 
-use std::io::{BufRead, BufReader, read_to_string};
+use std::io::{BufRead, BufReader, Write, read_to_string};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
@@ -12,7 +15,7 @@ use crate::application::MARKER;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Asks until the answer is `Ok`, and panics with the last error if it never is.
-fn eventually<T>(what: &str, mut ask: impl FnMut() -> Result<T, String>) -> T {
+pub(crate) fn eventually<T>(what: &str, mut ask: impl FnMut() -> Result<T, String>) -> T {
     let began = Instant::now();
     loop {
         match ask() {
@@ -27,7 +30,7 @@ fn eventually<T>(what: &str, mut ask: impl FnMut() -> Result<T, String>) -> T {
 pub(crate) struct Process(Child);
 
 impl Process {
-    fn spawn(command: &mut Command) -> Self {
+    pub(crate) fn spawn(command: &mut Command) -> Self {
         Self(
             command
                 .spawn()
@@ -35,11 +38,39 @@ impl Process {
         )
     }
 
+    pub(crate) fn send_line(&mut self) {
+        writeln!(self.0.stdin.as_mut().unwrap()).unwrap();
+    }
+
+    /// Follows its standard output.
+    pub(crate) fn lines(&mut self) -> Lines {
+        let (tell, lines) = channel();
+        let output = BufReader::new(self.0.stdout.take().unwrap());
+        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| tell.send(line)));
+        Lines(lines)
+    }
+
     /// Waits for it to exit, and returns its status, standard output and standard error.
     pub(crate) fn finish(mut self) -> (Option<i32>, String, String) {
         let status = eventually("the application to exit", || self.0.try_wait().unwrap().ok_or("it is running".into()));
-        let (stdout, stderr) = (self.0.stdout.take().unwrap(), self.0.stderr.take().unwrap());
-        (status.code(), read_to_string(stdout).unwrap(), read_to_string(stderr).unwrap())
+        let stdout = self.0.stdout.take().map(|stdout| read_to_string(stdout).unwrap());
+        (status.code(), stdout.unwrap_or_default(), read_to_string(self.0.stderr.take().unwrap()).unwrap())
+    }
+}
+
+pub(crate) struct Lines(Receiver<String>);
+
+impl Lines {
+    /// What follows a prefix in the next line that has it.
+    pub(crate) fn next(&self, prefix: &str) -> String {
+        let began = Instant::now();
+        let mut lines = std::iter::from_fn(|| self.0.recv_timeout(PATIENCE.saturating_sub(began.elapsed())).ok());
+        let found = lines.find_map(|line| Some(line.strip_prefix(prefix)?.trim().to_owned()));
+        found.unwrap_or_else(|| panic!("no line began with {prefix:?}"))
+    }
+
+    pub(crate) fn skip_waiting(&self) {
+        self.0.try_iter().for_each(drop);
     }
 }
 
@@ -55,7 +86,11 @@ pub(crate) struct Desktop {
     processes: Vec<Process>,
     display: String,
     folder: TempDir,
-    scale_factor: usize,
+    /// What each program is given besides.
+    environment: Vec<(&'static str, String)>,
+    /// The folder of the programs that were built for Windows, if those are to run.
+    windows_build: Option<PathBuf>,
+    wayland_socket: Option<&'static str>,
 }
 
 impl Desktop {
@@ -67,8 +102,14 @@ impl Desktop {
             .arg(folder.path());
         let mut server = Process::spawn(server.stdout(Stdio::piped()).stderr(Stdio::null()));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb names its display");
-        let mut desktop =
-            Self { processes: vec![server], display: format!(":{}", number.unwrap()), folder, scale_factor: 1 };
+        let mut desktop = Self {
+            processes: vec![server],
+            display: format!(":{}", number.unwrap()),
+            folder,
+            environment: Vec::new(),
+            windows_build: None,
+            wayland_socket: None,
+        };
 
         let ready = desktop.folder.path().join("ready");
         let mut manager = desktop.command("openbox");
@@ -83,36 +124,76 @@ impl Desktop {
     }
 
     pub(crate) fn scaled(self, scale_factor: usize) -> Self {
-        Self { scale_factor, ..self }
+        self.with("WINIT_X11_SCALE_FACTOR", scale_factor.to_string())
     }
 
-    fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    pub(crate) fn with(mut self, variable: &'static str, value: impl Into<String>) -> Self {
+        self.environment.push((variable, value.into()));
+        self
+    }
+
+    /// The application is then given that socket, and no X server.
+    pub(crate) fn on_wayland(self, socket: &'static str) -> Self {
+        Self { wayland_socket: Some(socket), ..self }
+    }
+
+    pub(crate) fn under_wine(self, build: &Path) -> Self {
+        Self { windows_build: Some(build.into()), ..self }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Starts a program that lasts as long as the desktop.
+    pub(crate) fn serve(&mut self, program: &str, arguments: &[&str]) {
+        let server = Process::spawn(self.command(program).args(arguments).stdout(Stdio::null()).stderr(Stdio::null()));
+        self.processes.insert(0, server);
+    }
+
+    pub(crate) fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
         // The user's own settings stay out of it.
         command.env("XDG_CONFIG_HOME", self.folder.path()).env("XDG_RUNTIME_DIR", self.folder.path());
+        command.env("WINIT_X11_SCALE_FACTOR", "1").envs(self.environment.iter().cloned());
         command
     }
 
-    fn output(&self, program: &str, arguments: &[&str]) -> Result<String, String> {
+    pub(crate) fn output(&self, program: &str, arguments: &[&str]) -> Result<String, String> {
         let output = self.command(program).args(arguments).output().map_err(|error| format!("{program}: {error}"))?;
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
         if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
     }
 
+    /// An empty `backend` leaves the choice to the application.
     pub(crate) fn launch(&self, kind: &str, arguments: &[&str], backend: &str) -> Process {
-        let mut command = self.command(std::env::current_exe().unwrap());
-        self.run(command.args(arguments).env(MARKER, kind).env("WGPU_BACKEND", backend))
+        let mut command = if self.windows_build.is_some() {
+            self.wine("window.exe")
+        } else {
+            self.command(std::env::current_exe().unwrap())
+        };
+        self.run(
+            command.args(arguments).env(MARKER, kind).envs((!backend.is_empty()).then_some(("WGPU_BACKEND", backend))),
+        )
+    }
+
+    pub(crate) fn wine(&self, program: &str) -> Command {
+        let mut command = self.command("wine");
+        command.arg(self.windows_build.as_ref().unwrap().join(program));
+        command
     }
 
     /// Runs the `fourfold` command.
-    pub(crate) fn fourfold(&self, folder: &std::path::Path, arguments: &str) -> Process {
+    pub(crate) fn fourfold(&self, folder: &Path, arguments: &str) -> Process {
         self.run(self.command(env!("CARGO_BIN_EXE_fourfold")).current_dir(folder).args(arguments.split(' ')))
     }
 
-    fn run(&self, command: &mut Command) -> Process {
-        command.env("WINIT_X11_SCALE_FACTOR", self.scale_factor.to_string());
-        Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
+    pub(crate) fn run(&self, command: &mut Command) -> Process {
+        if let Some(socket) = self.wayland_socket {
+            command.env("WAYLAND_DISPLAY", socket).env_remove("DISPLAY");
+        }
+        Process::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))
     }
 
     pub(crate) fn await_no_window(&self, title: &str) {
@@ -120,14 +201,36 @@ impl Desktop {
     }
 
     pub(crate) fn find_window(&self, title: &str) -> Window<'_> {
-        let id = eventually("the window", || self.output("xdotool", &["search", "--onlyvisible", "--name", title]));
-        Window { desktop: self, id }
+        self.find("--name", title)
+    }
+
+    pub(crate) fn find_by_class(&self, class: &str) -> Window<'_> {
+        self.find("--class", class)
+    }
+
+    fn find(&self, property: &str, value: &str) -> Window<'_> {
+        let id = eventually("the window", || self.output("xdotool", &["search", "--onlyvisible", property, value]));
+        Window { desktop: self, id, origin: (0, 0) }
+    }
+
+    /// An XWD file has big-endian header fields, a colour map of 12-byte entries, then rows of BGRX.
+    pub(crate) fn screen(&self) -> impl Fn(usize, usize) -> u32 + use<> {
+        let screen = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let field = |index: usize| u32::from_be_bytes(screen.as_chunks().0[index]) as usize;
+        let (start, stride) = (field(0) + field(19) * 12, field(12));
+        move |x, y| u32::from_le_bytes(*screen[start + y * stride + x * 4..].first_chunk().unwrap()) & 0xff_ffff
     }
 }
 
 pub(crate) struct Window<'a> {
     desktop: &'a Desktop,
-    id: String,
+    pub(crate) id: String,
+    /// Where pixels are counted from.
+    pub(crate) origin: (usize, usize),
+}
+
+pub(crate) fn is_near(color: u32, other: u32) -> bool {
+    color.to_le_bytes().into_iter().zip(other.to_le_bytes()).all(|(one, other)| one.abs_diff(other) <= 3)
 }
 
 impl Window<'_> {
@@ -142,22 +245,26 @@ impl Window<'_> {
         self.desktop.output("wmctrl", &["-i", "-c", &self.id]).unwrap();
     }
 
+    /// Where it is on the screen.
+    pub(crate) fn corner(&self) -> Result<(usize, usize), String> {
+        let info = self.desktop.output("xwininfo", &["-id", &self.id])?;
+        let corner = |axis| info.lines().find_map(|line| line.trim().strip_prefix(axis)?.trim().parse::<usize>().ok());
+        let (left, top) = corner("Absolute upper-left X:").zip(corner("Absolute upper-left Y:")).ok_or(&info)?;
+        Ok((left + self.origin.0, top + self.origin.1))
+    }
+
+    /// The command that moves the pointer to a pixel.
+    pub(crate) fn to(&self, x: usize, y: usize) -> String {
+        format!("mousemove --window WINDOW {} {}", self.origin.0 + x, self.origin.1 + y)
+    }
+
     /// Waits until each pixel of the window has its `0xRRGGBB`.
     pub(crate) fn await_pixels(&self, what: &str, expected: &[(usize, usize, u32)]) {
         eventually(what, || {
-            let info = self.desktop.output("xwininfo", &["-id", &self.id])?;
-            let corner =
-                |axis| info.lines().find_map(|line| line.trim().strip_prefix(axis)?.trim().parse::<usize>().ok());
-            let (left, top) = corner("Absolute upper-left X:").zip(corner("Absolute upper-left Y:")).ok_or(&info)?;
-
-            // An XWD file: big-endian header fields, a colour map of 12-byte entries, then rows of BGRX.
-            let screen = std::fs::read(self.desktop.folder.path().join("Xvfb_screen0")).unwrap();
-            let field = |index: usize| u32::from_be_bytes(screen.as_chunks().0[index]) as usize;
-            let (pixels, stride) = (&screen[field(0) + field(19) * 12..], field(12));
+            let ((left, top), screen) = (self.corner()?, self.desktop.screen());
             expected.iter().try_for_each(|&(x, y, color)| {
-                let found = &pixels[(top + y) * stride + (left + x) * 4..][..3];
-                let near = found.iter().zip(color.to_le_bytes()).all(|(found, wanted)| found.abs_diff(wanted) <= 3);
-                if near { Ok(()) } else { Err(format!("({x}, {y}) is BGR {found:02x?}, not RGB {color:06x}")) }
+                let found = screen(left + x, top + y);
+                if is_near(found, color) { Ok(()) } else { Err(format!("({x}, {y}) is {found:06x}, not {color:06x}")) }
             })
         });
     }

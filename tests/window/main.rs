@@ -2,13 +2,19 @@
 //! binary again as the application.
 
 mod application;
+mod assistive;
 mod controls;
 mod desktop;
 #[cfg(feature = "egui")]
 mod in_egui;
+mod progress;
 mod recorded;
+mod settings;
 mod viewer;
+mod wayland;
+mod wine;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use fourfold::Mode;
@@ -17,11 +23,13 @@ use libtest_mimic::{Arguments, Trial};
 use application::{BLUE, GREEN, RED};
 use desktop::Desktop;
 
+type Test = Box<dyn FnOnce() + Send>;
+
 fn main() -> ExitCode {
     if let Ok(kind) = std::env::var(application::MARKER) {
         return application::run(&kind);
     }
-    let trial = |name: String, test: Box<dyn FnOnce() + Send>| {
+    let trial = |name: String, test: Test| {
         Trial::test(name, || {
             test();
             Ok(())
@@ -34,14 +42,14 @@ fn main() -> ExitCode {
         .map(|(mode, backend)| {
             trial(
                 format!("a_window_is_used_and_closed::{mode}::{backend}"),
-                Box::new(move || use_window(mode, backend)),
+                Box::new(move || use_window(Desktop::start(), mode, backend)),
             )
         })
         .collect();
     for &mode in Mode::ALL {
         trials.push(trial(
             format!("a_hosts_window_survives_resizes_and_a_lost_device::{mode}"),
-            Box::new(move || survive(mode)),
+            Box::new(move || survive(Desktop::start(), mode, "vulkan")),
         ));
         trials.push(trial(
             format!("a_second_window_comes_and_goes_and_a_destroyed_one_is_replaced::{mode}"),
@@ -51,6 +59,46 @@ fn main() -> ExitCode {
     for (mode, scale) in Mode::ALL.iter().flat_map(|&mode| [(mode, 1), (mode, 2)]) {
         let name = format!("a_button_a_slider_a_text_input_and_a_drag_work::{mode}::scale_{scale}");
         trials.push(trial(name, Box::new(move || controls::work(mode, scale))));
+    }
+    for (mode, backend) in cases.clone() {
+        let name = format!("wayland::a_window_is_clicked_and_fills_the_screen::{mode}::{backend}");
+        trials.push(trial(name, Box::new(move || wayland::use_window(mode, backend))));
+        let name = format!("wayland::steps_and_the_exit_go_on_while_the_screen_is_blank::{mode}::{backend}");
+        trials.push(trial(name, Box::new(move || wayland::blank(mode, backend))));
+    }
+    for &mode in Mode::ALL {
+        let name = format!("wayland::a_window_draws_while_another_is_minimised::{mode}");
+        trials.push(trial(name, Box::new(move || wayland::minimise_one_of_two(mode))));
+    }
+    let singles: [(&str, fn()); 8] = [
+        ("wayland::picks_and_screenshots_return_in_lockstep", wayland::wait_in_lockstep),
+        ("wayland::text_is_copied_and_pasted_with_no_x_server", wayland::copy_and_paste),
+        ("wayland::the_desktop_shows_through_a_transparent_window", wayland::show_through),
+        ("modifiers_the_keypad_fullscreen_and_the_title_work", settings::keys_and_fullscreen),
+        ("a_window_has_its_icon_and_its_present_mode_or_is_refused", settings::icon_and_present_mode),
+        ("a_host_gets_what_the_options_promise_or_an_error", settings::options_in_a_host),
+        ("an_at_spi_client_reads_the_widgets_and_presses_a_button", assistive::screen_reader),
+        ("ibus_types_korean_and_a_click_elsewhere_keeps_it", assistive::input_method),
+    ];
+    trials.extend(singles.map(|(name, test)| trial(name.into(), Box::new(test))));
+    if let Some(build) = std::env::var_os(wine::BUILD) {
+        let build: &Path = PathBuf::from(build).leak();
+        let desktop = move || Desktop::start().under_wine(build);
+        for &mode in Mode::ALL {
+            let tests: [(&str, Test); 4] = [
+                ("a_window_is_used_and_closed", Box::new(move || use_window(desktop(), mode, ""))),
+                ("a_hosts_window_survives_resizes_and_a_lost_device", Box::new(move || survive(desktop(), mode, ""))),
+                (
+                    "a_window_runs_while_it_is_moved_and_answers_while_it_waits",
+                    Box::new(move || wine::move_and_wait(build, mode)),
+                ),
+                (
+                    "everything_moves_is_clicked_resized_and_closed",
+                    Box::new(move || wine::everything_moves(build, mode)),
+                ),
+            ];
+            trials.extend(tests.map(|(name, test)| trial(format!("wine::{name}::{mode}"), test)));
+        }
     }
     #[cfg(feature = "egui")]
     trials.extend(cases.map(|(mode, backend)| {
@@ -67,8 +115,7 @@ fn main() -> ExitCode {
 }
 
 /// The camera sees four units from bottom to top, and the cube is two across.
-fn use_window(mode: Mode, backend: &str) {
-    let desktop = Desktop::start();
+fn use_window(desktop: Desktop, mode: Mode, backend: &str) {
     let application = desktop.launch("own", &["--mode", mode.name(), "--size", "320x240", "--json"], backend);
     let window = desktop.find_window(application::TITLE);
     window.await_pixels("the cube", &[(160, 120, RED), (105, 65, RED), (95, 120, BLUE), (160, 55, BLUE)]);
@@ -103,9 +150,8 @@ fn use_window(mode: Mode, backend: &str) {
     assert!(report["mode"] == mode.name() && report["frames"].as_u64() >= Some(5), "{report}");
 }
 
-fn survive(mode: Mode) {
-    let desktop = Desktop::start();
-    let application = desktop.launch(application::HOSTED, &["--mode", mode.name()], "vulkan");
+fn survive(desktop: Desktop, mode: Mode, backend: &str) {
+    let application = desktop.launch(application::HOSTED, &["--mode", mode.name()], backend);
     let window = desktop.find_window(application::TITLE);
     window.await_pixels("the cube", &[(160, 120, RED), (20, 20, BLUE)]);
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fourfold_messages::ui::{Action, Control, Feedback, Popup, Spot, Value, WidgetMap};
-use fourfold_messages::{Assist, NodeId, Size};
+use fourfold_messages::{Assist, Modifiers, NodeId, Size};
 use glam::Vec2;
 
 use crate::Outbox;
@@ -24,11 +24,18 @@ use pointing::Hold;
 const UNSENT: u64 = u64::MAX;
 const TOOLTIP_DELAY: Duration = Duration::from_millis(500);
 
+/// What the modifiers mean to a widget.
 #[derive(Clone, Copy)]
-pub(crate) struct Modifiers {
+pub(crate) struct EditModifiers {
     pub(crate) shift: bool,
     pub(crate) by_word: bool,
     pub(crate) by_line: bool,
+}
+
+impl From<Modifiers> for EditModifiers {
+    fn from(held: Modifiers) -> Self {
+        Self { shift: held.shift, by_word: held.control || held.alt, by_line: held.super_key }
+    }
 }
 
 #[derive(Default)]
@@ -38,6 +45,9 @@ pub(crate) struct Desk {
     pub(crate) copied: Option<String>,
     hold: Option<Hold>,
     editor: Option<Editor>,
+    /// A composition that a text input has committed by itself. The input method may yet commit it too.
+    committed_early: Option<String>,
+    pub(crate) compositions_ended: u32,
     /// The widget with a tooltip that the pointer is over, whether or not that is showing.
     resting_on: Option<NodeId>,
     /// The size and the pixels that each canvas was last said to have.
@@ -80,7 +90,7 @@ impl Desk {
     /// Lets go of everything, as when the window loses the keyboard.
     pub(crate) fn cancel(&mut self) {
         (self.hold, self.feedback.pressed, self.feedback.popup, self.feedback.tooltip) = Default::default();
-        self.compose("");
+        self.commit_composition();
     }
 
     /// A widget's control, as the user has left it.
@@ -103,6 +113,7 @@ impl Desk {
 
     fn set_focus(&mut self, node: Option<NodeId>) {
         if self.focus() != node {
+            self.commit_composition();
             self.show(Action::Focus(node));
             self.unsent.push(Action::Focus(node));
             self.feedback.popup = None;

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fourfold_messages::ui::{Feedback, WidgetMap};
-use fourfold_messages::{CameraRig, InputEvent, Key, Overlay, PointerKind, ResolvedInput, Seen, Wishes};
+use fourfold_messages::{CameraRig, InputEvent, Key, Modifiers, Overlay, PointerKind, ResolvedInput, Seen, Wishes};
 use glam::Vec2;
 
 use crate::Outbox;
-use crate::desk::{Desk, Modifiers};
+use crate::desk::Desk;
 use crate::steerer::Steerer;
 use fingers::Fingers;
 use pointer::Pointer;
@@ -26,6 +26,8 @@ pub struct Seat {
     desk: Desk,
     /// The keys that went down through this view, but for those that widgets took.
     held: BTreeSet<Key>,
+    /// The modifiers, if the host tells of them. It knows of those that went down before the view had the keyboard.
+    reported: Option<Modifiers>,
     /// When the event in hand arrived.
     stamp: Duration,
     /// What the renderer was last told.
@@ -70,20 +72,22 @@ impl Seat {
             InputEvent::Pinched(scale) => self.gesture(scale, 0.0, Vec2::ZERO, outbox),
             InputEvent::Rotated(angle) => self.gesture(1.0, angle, Vec2::ZERO, outbox),
             InputEvent::KeyPressed(Key::Escape) if self.pointer.locked => self.pointer.locked = false,
-            InputEvent::KeyPressed(key) if !self.desk.key(key, self.modifiers(), false, stamp) => {
+            InputEvent::KeyPressed(key) if !self.desk.key(key, self.modifiers().into(), false, stamp) => {
                 self.set_key(key, true, outbox)
             }
-            InputEvent::KeyRepeated(key) => _ = self.desk.key(key, self.modifiers(), true, stamp),
+            InputEvent::KeyRepeated(key) => _ = self.desk.key(key, self.modifiers().into(), true, stamp),
             InputEvent::KeyReleased(key) => {
                 self.desk.key_up();
                 self.set_key(key, false, outbox);
             }
             InputEvent::Text(text) if !self.desk.type_text(&text) => outbox.push(ResolvedInput::Text(text)),
+            InputEvent::Modifiers(modifiers) => self.reported = Some(modifiers),
             InputEvent::Composing(text) => self.desk.compose(&text),
             InputEvent::Edit(command) => self.desk.edit(command),
             InputEvent::Assist(node, request) => self.desk.assist(node, request),
             InputEvent::FocusLost => {
                 self.held.clear();
+                self.reported = self.reported.map(|_| Modifiers::default());
                 self.steerer.fly(stamp, &self.held);
                 self.pointer.cancel();
                 self.fingers = Fingers::default();
@@ -102,18 +106,21 @@ impl Seat {
     }
 
     fn modifiers(&self) -> Modifiers {
-        let any = |keys: &[Key]| keys.iter().any(|key| self.held.contains(key));
-        Modifiers {
-            shift: any(&[Key::ShiftLeft, Key::ShiftRight]),
-            by_word: any(&[Key::ControlLeft, Key::ControlRight, Key::AltLeft, Key::AltRight]),
-            by_line: any(&[Key::SuperLeft, Key::SuperRight]),
-        }
+        let either = |left, right| self.held.contains(&left) || self.held.contains(&right);
+        self.reported.unwrap_or_else(|| {
+            Modifiers::new(
+                either(Key::ShiftLeft, Key::ShiftRight),
+                either(Key::ControlLeft, Key::ControlRight),
+                either(Key::AltLeft, Key::AltRight),
+                either(Key::SuperLeft, Key::SuperRight),
+            )
+        })
     }
 
     fn set_key(&mut self, key: Key, down: bool, outbox: &mut Outbox) {
         _ = if down { self.held.insert(key) } else { self.held.remove(&key) };
         self.steerer.fly(self.stamp, &self.held);
-        outbox.push(ResolvedInput::Key { key, down });
+        outbox.push(ResolvedInput::Key { key, down, modifiers: self.modifiers() });
     }
 
     /// Sends what the widgets have done, and makes an overlay if anything that the renderer shows has changed.
@@ -143,6 +150,7 @@ impl Seat {
         let mut wishes = Wishes::default();
         (wishes.caret, wishes.over_text, wishes.lock_pointer) =
             (self.desk.caret(), self.desk.is_over_text(), self.pointer.locked);
+        wishes.compositions_ended = self.desk.compositions_ended;
         wishes
     }
 

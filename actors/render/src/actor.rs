@@ -112,8 +112,7 @@ impl RenderActor {
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.settings.extent.size = size;
-        self.outdated = true;
+        self.outdated |= std::mem::replace(&mut self.settings.extent.size, size) != size;
     }
 
     pub fn set_scale_factor(&mut self, scale_factor: f32) {
@@ -206,6 +205,17 @@ impl RenderActor {
             self.skipped();
         }
         self.redraw();
+    }
+
+    /// Puts a frame off for a moment, and does not play on.
+    pub fn retry_at(&mut self, moment: Duration) {
+        (self.retry_at, self.next_frame) = (moment, moment);
+        self.redraw();
+    }
+
+    /// Whether each step must be shown.
+    pub fn is_in_lockstep(&self) -> bool {
+        self.settings.cadence == Cadence::EveryStep
     }
 
     /// Plays on to the end of the newest step, unless steps are owed frames.

@@ -2,7 +2,7 @@
 
 use fourfold_messages::{Error, ErrorCode, Result, Size};
 
-use crate::{Backend, Capabilities, Courier, Film, PassTime, Usage};
+use crate::{Backend, Capabilities, Courier, Drawn, Film, MissingPipelines, PassTime, Usage};
 
 pub struct Blank;
 
@@ -23,13 +23,13 @@ impl Backend for Blank {
         Ok(())
     }
 
-    fn acquire(&mut self, _: Size) -> Result<bool> {
-        Ok(true)
+    fn acquire(&mut self, size: Size) -> Result<Option<Size>> {
+        Ok(Some(size))
     }
 
-    fn draw(&mut self, film: &mut Film<'_>) -> Result<()> {
+    fn draw(&mut self, film: &mut Film<'_>, _: MissingPipelines) -> Result<Drawn> {
         (0..film.plan().shot_count()).for_each(|shot| _ = film.picture(shot));
-        Ok(())
+        Ok(Drawn::Whole)
     }
 
     fn capture(&mut self, _: &mut Film<'_>) -> Result<Vec<u8>> {

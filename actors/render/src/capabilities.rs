@@ -27,6 +27,43 @@ impl fmt::Display for GpuApi {
     }
 }
 
+/// When a window shows a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PresentMode {
+    /// Each frame waits for a refresh of the display. Every window can do this.
+    #[default]
+    Vsync,
+    /// Each refresh shows the newest frame, and drawing does not wait for it.
+    Mailbox,
+    /// A frame is shown at once, and may tear.
+    Immediate,
+    /// `Immediate` where the window has it, and otherwise `Mailbox`.
+    NoVsync,
+}
+
+/// Which GPU is taken on a machine that has two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PowerPreference {
+    /// A discrete one.
+    #[default]
+    HighPerformance,
+    /// An integrated one.
+    LowPower,
+}
+
+/// What the application has asked of the GPU and of a window's surface.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GpuSettings {
+    pub api: Option<GpuApi>,
+    pub power_preference: Option<PowerPreference>,
+    pub antialias: bool,
+    pub present_mode: Option<PresentMode>,
+    pub frame_latency: Option<u32>,
+    pub transparent: bool,
+}
+
 /// The adapter that draws, and what it can do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,7 +74,7 @@ pub struct Capabilities {
     pub adapter: String,
     /// Whether it draws on the CPU.
     pub software: bool,
-    /// Whether it is a fallback, taken because the platform's first choice had no adapter.
+    /// Whether it is OpenGL, taken because the platform's own API had no GPU that works.
     pub fallback: bool,
     /// The longest side of a picture or a texture, in pixels.
     pub max_texture_side: u32,

@@ -27,8 +27,8 @@ mod stale;
 pub use actor::{Cadence, Film, RenderActor, Settings};
 pub use batches::{Appearance, BatchKey, Coverage, Grain, Treatment};
 pub use blank::Blank;
-pub use capabilities::{Capabilities, GpuApi, GpuEvent};
-pub use courier::{Courier, Errand};
+pub use capabilities::{Capabilities, GpuApi, GpuEvent, GpuSettings, PowerPreference, PresentMode};
+pub use courier::{Courier, Errand, Urgency};
 pub use flats::{GpuMark, IMAGE_LIMIT, Images};
 pub use frame::Frame;
 pub use graph::{Transient, Use};
@@ -37,7 +37,9 @@ pub use mirror::Mirror;
 pub use morphs::MorphTerm;
 pub use overlays::Guides;
 pub use own_passes::{PassCode, PassId, PassInput, RenderGraph, RenderPass};
-pub use picture::{Backend, Counts, Draw, Layered, MarkDraw, MarkStyle, PassTime, Picture, TierDraws, Usage};
+pub use picture::{
+    Backend, Counts, Draw, Drawn, Layered, MarkDraw, MarkStyle, MissingPipelines, PassTime, Picture, TierDraws, Usage,
+};
 pub use plan::{Filter, Finish, Pass, Plan, Span, Work};
 pub use playhead::Playhead;
 pub use stale::Stale;

@@ -22,10 +22,11 @@ pub trait Backend: Send {
     fn break_device(&mut self);
     /// Refuses a size that is too large to draw.
     fn check_size(&self, size: Size) -> Result<()>;
-    /// Gets a target of this size ready, which may wait for the display, and returns whether there is one.
-    fn acquire(&mut self, size: Size) -> Result<bool>;
-    /// Draws to the target that was acquired, and presents it.
-    fn draw(&mut self, film: &mut Film<'_>) -> Result<()>;
+    /// Gets a target ready, which may wait for the display, and returns its size if there is one. That differs from the size
+    /// that was asked for while a window is being resized.
+    fn acquire(&mut self, size: Size) -> Result<Option<Size>>;
+    /// Draws to the target that was acquired, and presents it unless it is held back.
+    fn draw(&mut self, film: &mut Film<'_>, missing: MissingPipelines) -> Result<Drawn>;
     /// Draws, waits, and returns rows of sRGB and alpha bytes.
     fn capture(&mut self, film: &mut Film<'_>) -> Result<Vec<u8>>;
     /// Draws the view's meshes, waits, and returns for each pixel one more than the slot that it shows, or zero.
@@ -33,6 +34,28 @@ pub trait Backend: Send {
     fn usage(&self) -> Usage;
     /// Those of a recent frame.
     fn pass_times(&self) -> &[PassTime];
+}
+
+/// What a frame does about pipelines that are not built yet. A frame is asked for when one of them is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MissingPipelines {
+    /// It waits for them.
+    #[default]
+    Wait,
+    /// It is not presented, so the frame before stays.
+    Hold,
+    /// It is presented without the meshes and the 2D content that need them.
+    Skip,
+}
+
+/// What became of a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Drawn {
+    #[default]
+    Whole,
+    /// It was presented, and lacked a pipeline.
+    Partial,
+    Held,
 }
 
 /// How long a part of a frame took on the GPU.

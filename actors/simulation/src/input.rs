@@ -7,7 +7,7 @@ mod pointer;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fourfold_messages::{
-    GamepadAxis, GamepadButton, GamepadChange, Key, NodeId, PointerButton, Ray, ResolvedInput, Result, Sight,
+    GamepadAxis, GamepadButton, GamepadChange, Key, Modifiers, NodeId, PointerButton, Ray, ResolvedInput, Result, Sight,
 };
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -104,7 +104,12 @@ impl Input {
         self.pointing.ray
     }
 
-    /// The same, for [`World::pick`].
+    /// Where the pointer is, in logical pixels from the view's top left corner, unless it has left the view.
+    pub fn pointer_position(&self) -> Option<Vec2> {
+        self.sight()?.on_screen
+    }
+
+    /// What the pointer is aimed at, for [`World::pick`].
     pub fn sight(&self) -> Option<Sight> {
         self.pointing.aim.map(|aim| aim.sight)
     }
@@ -211,7 +216,7 @@ impl World {
     /// Its events wait to be delivered.
     pub(crate) fn note_input(&mut self, input: &ResolvedInput) {
         match *input {
-            ResolvedInput::Key { key, down } => self.set_key(key, down),
+            ResolvedInput::Key { key, down, modifiers } => self.set_key(key, down, modifiers),
             ResolvedInput::Text(ref text) => self.events.post(self.focus(), || Typed { text: text.clone() }),
             ResolvedInput::Gamepad(gamepad, change) => self.change_gamepad(gamepad, change),
             ResolvedInput::Button { button, down, aim } => {
@@ -235,7 +240,7 @@ impl World {
             ResolvedInput::ReleaseAll => {
                 let buttons = &mut self.input.buttons;
                 buttons.released.append(&mut buttons.held);
-                self.input.keys.held.clone().into_iter().for_each(|key| self.set_key(key, false));
+                self.input.keys.held.clone().into_iter().for_each(|key| self.set_key(key, false, Modifiers::default()));
                 self.lift_pointer(None, None);
             }
         }
@@ -272,10 +277,11 @@ impl World {
         Some(Ray::new(origin.as_vec3(), (ahead - origin).as_vec3()))
     }
 
-    fn set_key(&mut self, key: Key, down: bool) {
+    fn set_key(&mut self, key: Key, down: bool, modifiers: Modifiers) {
+        let position = self.input.pointer_position();
         match (self.input.keys.set(key, down), down) {
-            (true, true) => self.events.post(self.focus(), || KeyPressed { key }),
-            (true, false) => self.events.post(self.focus(), || KeyReleased { key }),
+            (true, true) => self.events.post(self.focus(), || KeyPressed { key, modifiers, position }),
+            (true, false) => self.events.post(self.focus(), || KeyReleased { key, modifiers, position }),
             (false, _) => {}
         }
     }

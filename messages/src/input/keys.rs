@@ -20,6 +20,37 @@ keys! {
     Space, Enter, Escape, Tab, Backspace,
     Backquote, Minus, Equal, BracketLeft, BracketRight, Backslash, Semicolon, Quote, Comma, Period, Slash,
     ShiftLeft, ShiftRight, ControlLeft, ControlRight, AltLeft, AltRight, SuperLeft, SuperRight,
+    Numpad0, Numpad1, Numpad2, Numpad3, Numpad4, Numpad5, Numpad6, Numpad7, Numpad8, Numpad9,
+    NumpadAdd, NumpadSubtract, NumpadMultiply, NumpadDivide, NumpadDecimal, NumpadEqual,
+    IntlBackslash, CapsLock, NumLock, ScrollLock, PrintScreen, Pause, ContextMenu,
+}
+
+/// Which modifiers are held, on either side of the keyboard.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Modifiers {
+    /// Shift.
+    pub shift: bool,
+    /// Control.
+    pub control: bool,
+    /// Alt, or Option.
+    pub alt: bool,
+    /// The Windows key, or Command.
+    pub super_key: bool,
+    /// The one for shortcuts on the user's platform: Command on macOS, and elsewhere Control.
+    pub command: bool,
+}
+
+impl Modifiers {
+    /// With `command` as this platform has it.
+    pub const fn new(shift: bool, control: bool, alt: bool, super_key: bool) -> Self {
+        Self { shift, control, alt, super_key, command: if cfg!(target_os = "macos") { super_key } else { control } }
+    }
+
+    /// Whether none is held.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// A gamepad's button, by its place.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{GamepadChange, Key, PointerButton, PointerKind};
+use super::{GamepadChange, Key, Modifiers, PointerButton, PointerKind};
 use crate::ui::{Action, Control, Feedback, WidgetMap};
 use crate::{NodeId, Rect, Sight, Steering, View};
 
@@ -22,6 +22,8 @@ pub struct Aim {
     pub pressure: f32,
     /// Whether a press is under way.
     pub is_pressed: bool,
+    #[serde(default, skip_serializing_if = "Modifiers::is_empty")]
+    pub modifiers: Modifiers,
 }
 
 /// Input as the simulation sees it: it names nodes and rays, so that a replay needs no window.
@@ -30,6 +32,8 @@ pub enum ResolvedInput {
     Key {
         key: Key,
         down: bool,
+        #[serde(default, skip_serializing_if = "Modifiers::is_empty")]
+        modifiers: Modifiers,
     },
     Button {
         button: PointerButton,
@@ -127,6 +131,7 @@ impl Seen {
             kind: PointerKind::Mouse,
             pressure: 1.0,
             is_pressed: false,
+            modifiers: Modifiers::default(),
         })
     }
 }
@@ -138,6 +143,9 @@ pub struct Wishes {
     /// Where the caret is, in physical pixels, while a text input has the keyboard. The host should allow an input
     /// method then, and put its window there.
     pub caret: Option<Rect>,
+    /// How many times a text input has committed what an input method had under way, as it does when it loses the keyboard.
+    /// When this changes, the host should reset the input method.
+    pub compositions_ended: u32,
     /// Whether the pointer is over text that can be edited.
     pub over_text: bool,
     /// Whether the pointer should be hidden and held in place, and `MouseMoved` sent.

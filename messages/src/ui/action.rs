@@ -38,6 +38,8 @@ pub struct Editing {
     pub composing: Range<usize>,
     pub anchor: usize,
     pub caret: usize,
+    /// How far the caret is from the text's left end.
+    pub caret_x: f32,
     /// How far the text is moved to the left, to keep the caret in view.
     pub shift: f32,
 }

@@ -305,3 +305,40 @@ fn assets_that_no_scene_in_a_folder_uses_are_removed_and_nothing_else_is() -> Re
     assert_eq!(listing(folder.path()).len(), before.len() - 1);
     ["a.four.json", "b.four.json"].iter().try_for_each(|name| Scene::load(folder.path().join(name)).map(drop))
 }
+
+/// On Windows an open file can refuse the rename that ends a save.
+#[test]
+fn a_save_goes_through_while_another_thread_keeps_opening_the_file() -> Result<()> {
+    let (folder, scene) = (tempfile::tempdir().unwrap(), holding(1)?.to_scene()?);
+    let file = folder.path().join("work.four.json");
+    scene.save(&file)?;
+    std::thread::scope(|scope| {
+        let saver = scope.spawn(|| (2..40).try_for_each(|number| holding(number)?.to_scene()?.save(&file)));
+        while !saver.is_finished() {
+            let open = fs::File::open(&file);
+            std::thread::park_timeout(std::time::Duration::from_millis(5));
+            drop(open);
+            std::thread::park_timeout(std::time::Duration::from_millis(5));
+        }
+        saver.join().unwrap()
+    })
+}
+
+#[test]
+fn an_assets_path_may_have_backslashes() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("models/parts")).unwrap();
+    fs::write(
+        folder.path().join("models/parts/fin.obj"),
+        "mtllib ../paint.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3",
+    )
+    .unwrap();
+    fs::write(folder.path().join("models/paint.mtl"), "newmtl a\nKd 1 0 0").unwrap();
+    let model: Model = fourfold::Importer::new(fourfold::Folder::new(folder.path()))
+        .format(fourfold::Obj)
+        .load("models\\parts\\fin.obj")?;
+    let mut world = World::new();
+    world.spawn_model(&model, ())?;
+    assert_eq!(world.iter::<Material>().next().unwrap().1.color.to_srgb_bytes(), [255, 0, 0, 255]);
+    Ok(())
+}

@@ -72,3 +72,54 @@ fn an_input_method_changes_nothing_until_it_commits_and_the_host_knows_where_the
     assert_eq!(caret(&mut harness), None);
     Ok(())
 }
+
+fn caret_x(harness: &mut Harness) -> f32 {
+    harness.runtime().main_view().unwrap().wishes().caret.unwrap().min.x
+}
+
+#[test]
+fn an_arrow_takes_the_caret_one_way_past_each_character_of_mixed_directions() -> Result<()> {
+    for text in ["ab שלום cd", "عدد 123 مرحبا", "שלום ab", "ab שלום", "12 של 34 ab"] {
+        let (mut harness, _) = field(TextInput::new("Name"))?;
+        harness.type_text(text)?;
+        harness.click_at(Vec2::new(3.0, 16.0))?;
+        for (key, way) in [(Key::ArrowRight, 1.0), (Key::ArrowLeft, -1.0)] {
+            let mut trail = vec![caret_x(&mut harness)];
+            for _ in 0..20 {
+                trail.push(harness.press(&[key]).map(|()| caret_x(&mut harness))?);
+            }
+            let moves = trail.windows(2).take_while(|pair| (pair[1] - pair[0]) * way > 0.0).count();
+            assert!(moves == text.chars().count() && trail[moves] == trail[20], "{text} with {key:?}: {trail:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_composition_is_kept_once_however_the_focus_leaves_it() -> Result<()> {
+    type Leave = fn(&mut Harness) -> Result<()>;
+    let ways: [Leave; 5] = [
+        |harness| harness.click("Other"),
+        |harness| harness.press(&[Key::Tab]),
+        |harness| harness.click_at(Vec2::new(280.0, 16.0)),
+        |harness| harness.send([InputEvent::FocusLost]),
+        |harness| harness.runtime().edit(|world| world.set_focus(None))?.and_then(|()| harness.send([])),
+    ];
+    for ((way, leave), commits_too) in ways.into_iter().enumerate().flat_map(|way| [(way, false), (way, true)]) {
+        let mut world = World::new();
+        let column = Parent(world.spawn(Layout::column().width(300.0))?);
+        let fields = [world.spawn((column, TextInput::new("Name")))?, world.spawn((column, TextInput::new("Other")))?];
+        let mut harness = Harness::new(world)?;
+        harness.click("Name").and_then(|()| harness.type_text("한"))?;
+        harness.send([InputEvent::Composing("글".into())])?;
+        leave(&mut harness)?;
+        assert_eq!(harness.runtime().main_view()?.wishes().compositions_ended, 1, "way {way}");
+        harness.send(
+            [InputEvent::Composing(String::new())]
+                .into_iter()
+                .chain(commits_too.then(|| InputEvent::Text("글".into()))),
+        )?;
+        assert_eq!(fields.map(|node| harness.get::<TextInput>(node).unwrap().text), ["한글", ""], "way {way}");
+    }
+    Ok(())
+}

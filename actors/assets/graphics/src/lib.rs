@@ -12,7 +12,7 @@ pub use mask::Mask;
 pub use shape::Shape2d;
 pub use sprite::{Atlas, Flipbook, Sprite};
 pub use strands::{LivePoints, PointCloud, Polyline};
-pub use text::{BUILT_IN_FONTS, Face, Motion, Paragraph, Span, Text, TextAlign, TextLine, installed_font};
+pub use text::{BUILT_IN_FONTS, Caret, Face, Motion, Paragraph, Span, Text, TextAlign, TextLine, installed_font};
 
 use fourfold_messages::{Art, Color, Result};
 

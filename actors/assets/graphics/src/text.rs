@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::Graphic;
-pub use caret::Motion;
+pub use caret::{Caret, Motion};
 pub use fonts::{BUILT_IN_FONTS, Face, installed_font};
 pub use paragraph::{Paragraph, TextLine};
 

@@ -153,7 +153,7 @@ impl Import<'_> {
 
     #[doc(hidden)]
     pub fn tidy(path: &str) -> Result<String> {
-        normalise(path.split('/'))
+        normalise(path.split(['/', '\\']))
     }
 
     #[doc(hidden)]

@@ -18,7 +18,7 @@ pub use import::{Bytes, Files, Import, Imported};
 pub use importer::Importer;
 pub use source::{Folder, Source, Stream};
 pub use tracker::{LoadProgress, Tracker};
-pub use write::{FolderLock, check_replaceable, clear_drafts, replace_file, write_whole};
+pub use write::{FolderLock, check_replaceable, clear_drafts, rename, replace_file, write_whole};
 
 use fourfold_messages::{Error, ErrorCode};
 

@@ -58,7 +58,8 @@ impl Folder {
     /// The folder that a file is in, and the file's path there.
     pub fn of(file: impl AsRef<Path>) -> (Self, String) {
         let file = file.as_ref();
-        let name = file.file_name().map_or("-".into(), |name| name.to_string_lossy().into_owned());
+        // A backslash parts a path on every platform, though a name may have one on some.
+        let name = file.file_name().map_or("-".into(), |name| name.to_string_lossy().replace('\\', "_"));
         (Self { root: file.parent().unwrap_or(file).into(), chosen: Some((name.clone(), file.into())) }, name)
     }
 

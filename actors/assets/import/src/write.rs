@@ -3,11 +3,13 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use fourfold_messages::{Error, ErrorCode, Result};
 
 /// How the name of a file that is being written begins and ends.
 const DRAFT: [&str; 2] = [".fourfold-", ".tmp"];
+const RENAME_PATIENCE: Duration = Duration::from_secs(3);
 
 fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |error| Error::new(ErrorCode::Io, format!("cannot write {}", path.display())).caused_by(error)
@@ -59,6 +61,23 @@ fn resolved(path: &Path) -> io::Result<PathBuf> {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 
+/// On Windows, hot reload, a virus scanner or an indexer may have either file open for a moment, and that refuses a rename.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_busy =
+        |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION));
+    let began = Instant::now();
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if is_busy(&error) && began.elapsed() < RENAME_PATIENCE => {
+                std::thread::sleep(Duration::from_millis(3))
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = resolved(path)?;
     let (old, folder) = (fs::metadata(&path).ok(), path.parent().unwrap_or(&path));
@@ -76,7 +95,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.as_file_mut().write_all(bytes)?;
     old.map(|old| draft.as_file().set_permissions(old.permissions())).transpose()?;
     draft.as_file().sync_all()?;
-    draft.persist(&path).map_err(|failure| failure.error)?;
+    // `persist` would be refused by any reader on Windows. The standard library's rename is not, where the disk allows it.
+    rename(draft.path(), &path)?;
+    draft.disable_cleanup(true);
+    drop(draft);
     // The new name then outlasts a power cut. Not every system can open a folder.
     _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fourfold_graphics::{Motion, Paragraph, Text};
+use fourfold_graphics::{Caret, Motion, Paragraph, Text};
 use fourfold_messages::NodeId;
 use fourfold_messages::ui::{Editing, Theme};
 
@@ -21,12 +21,12 @@ pub(super) fn one_line(text: &str) -> impl Iterator<Item = char> {
 pub(super) struct Line {
     pub(super) text: String,
     pub(super) anchor: usize,
-    pub(super) caret: usize,
+    pub(super) caret: Caret,
 }
 
 impl Line {
     pub(super) fn selection(&self) -> Range<usize> {
-        self.anchor.min(self.caret)..self.anchor.max(self.caret)
+        self.anchor.min(self.caret.place)..self.anchor.max(self.caret.place)
     }
 }
 
@@ -49,15 +49,15 @@ pub(super) struct Editor {
 impl Editor {
     pub(super) fn new(node: NodeId, text: &str, theme: Arc<Theme>) -> Self {
         let (line, (composing, shift, caret_x, shaped, history, is_in_word)) =
-            (Line { text: text.to_owned(), anchor: text.len(), caret: text.len() }, Default::default());
+            (Line { text: text.to_owned(), anchor: text.len(), caret: Caret::after(text.len()) }, Default::default());
         Self { node, line, composing, shift, caret_x, theme, shaped, history, is_in_word }
     }
 
     /// Takes on text that the application has set.
     pub(super) fn adopt(&mut self, text: &str) {
-        let is_at_end = self.line.caret == self.line.text.len();
-        let caret = if is_at_end { text.len() } else { text.floor_char_boundary(self.line.caret) };
-        self.line = Line { text: text.to_owned(), anchor: caret, caret };
+        let is_at_end = self.line.caret.place == self.line.text.len();
+        let caret = if is_at_end { text.len() } else { text.floor_char_boundary(self.line.caret.place) };
+        self.line = Line { text: text.to_owned(), anchor: caret, caret: Caret::after(caret) };
     }
 
     fn shown(&self) -> String {
@@ -77,9 +77,14 @@ impl Editor {
         &self.shaped.insert(shaped).2
     }
 
-    pub(super) fn place(&mut self, caret: usize, extends: bool) {
-        self.line.caret = self.line.text.floor_char_boundary(caret);
-        self.line.anchor = if extends { self.line.anchor } else { self.line.caret };
+    /// Puts the caret beside the character that ends at a place, which is where the user has just typed.
+    pub(super) fn place(&mut self, place: usize, extends: bool) {
+        self.move_to(Caret::after(place), extends);
+    }
+
+    pub(super) fn move_to(&mut self, caret: Caret, extends: bool) {
+        self.line.caret = Caret { place: self.line.text.floor_char_boundary(caret.place), ..caret };
+        self.line.anchor = if extends { self.line.anchor } else { self.line.caret.place };
         self.is_in_word = false;
     }
 
@@ -87,13 +92,14 @@ impl Editor {
         let Line { anchor, caret, .. } = self.line;
         let paragraph = self.paragraph();
         let next = match motion {
-            Motion::Left | Motion::Right if anchor != caret && !extends => {
+            Motion::Left | Motion::Right if anchor != caret.place && !extends => {
+                let anchor = if anchor < caret.place { Caret::before(anchor) } else { Caret::after(anchor) };
                 let is_left = paragraph.caret_x(anchor) < paragraph.caret_x(caret);
                 if is_left == (motion == Motion::Left) { anchor } else { caret }
             }
             _ => paragraph.moved(caret, motion),
         };
-        self.place(next, extends);
+        self.move_to(next, extends);
     }
 
     /// Puts text in place of the selection, as far as there is room for this many characters in all.
@@ -128,7 +134,7 @@ impl Editor {
         let Line { mut anchor, mut caret, .. } = self.line;
         let composing = self.line.selection().start..self.line.selection().start + self.composing.len();
         if !composing.is_empty() {
-            (anchor, caret) = (composing.end, composing.end);
+            (anchor, caret) = (composing.end, Caret::after(composing.end));
         }
         let paragraph = self.paragraph();
         let (x, excess) = (paragraph.caret_x(caret), paragraph.size().x - width);
@@ -144,7 +150,8 @@ impl Editor {
             text: self.shown(),
             composing,
             anchor,
-            caret,
+            caret: caret.place,
+            caret_x: x,
             shift: self.shift,
         }
     }

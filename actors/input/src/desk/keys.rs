@@ -6,7 +6,7 @@ use fourfold_messages::ui::{Control, Spot, Value};
 use fourfold_messages::{EditCommand, Key};
 use glam::Vec2;
 
-use super::{Desk, Modifiers, TOOLTIP_DELAY};
+use super::{Desk, EditModifiers, TOOLTIP_DELAY};
 
 /// The item that a key goes to, among some of which a page is in view.
 fn item_for(key: Key, current: Option<usize>, count: usize, page: usize) -> Option<usize> {
@@ -31,7 +31,8 @@ fn arrow(key: Key) -> Option<Vec2> {
 
 impl Desk {
     /// Returns whether a widget has taken the key, which then does not reach the scene.
-    pub(crate) fn key(&mut self, key: Key, modifiers: Modifiers, repeats: bool, now: Duration) -> bool {
+    pub(crate) fn key(&mut self, key: Key, modifiers: EditModifiers, repeats: bool, now: Duration) -> bool {
+        self.committed_early = None;
         let (map, before) = (self.map.clone(), self.focus());
         let focused = before.and_then(|node| map.find(node)).filter(|spot| !spot.disabled);
         let taken = match (key, focused) {

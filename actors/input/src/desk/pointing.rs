@@ -6,7 +6,7 @@ use fourfold_messages::ui::{Action, Control, Popup, Spot, Value, WidgetMap};
 use fourfold_messages::{NodeId, PointerButton};
 use glam::{DVec2, Vec2};
 
-use super::{Desk, Modifiers, TOOLTIP_DELAY};
+use super::{Desk, EditModifiers, TOOLTIP_DELAY};
 
 /// What a press has taken hold of.
 #[derive(Clone, Copy)]
@@ -111,7 +111,7 @@ impl Desk {
     }
 
     /// Returns whether a widget has taken the press.
-    pub(crate) fn press(&mut self, pixel: Vec2, button: PointerButton, double: bool, modifiers: Modifiers) -> bool {
+    pub(crate) fn press(&mut self, pixel: Vec2, button: PointerButton, double: bool, modifiers: EditModifiers) -> bool {
         let (map, covers) = (self.map.clone(), self.covers(pixel));
         (self.feedback.tooltip, self.feedback.ring) = (None, false);
         if let Some(spot) = self.feedback.popup.and_then(|popup| map.find(popup.node)) {

@@ -6,7 +6,7 @@ use fourfold_messages::{EditCommand, Key, Rect};
 use glam::Vec2;
 
 use super::editor::{Editor, one_line};
-use super::{Desk, Modifiers};
+use super::{Desk, EditModifiers};
 
 /// No input method has more characters under way.
 const COMPOSING_LIMIT: usize = 1024;
@@ -14,6 +14,9 @@ const COMPOSING_LIMIT: usize = 1024;
 impl Desk {
     /// Keeps the editor on the text input that has the keyboard, and on its text.
     pub(super) fn follow_focus(&mut self) {
+        if self.editor.as_ref().is_some_and(|editor| Some(editor.node) != self.focus()) {
+            self.commit_composition();
+        }
         let map = self.map.clone();
         let spot = self.focus().and_then(|node| map.find(node)).filter(|spot| !spot.disabled);
         let Some((spot, Some(Control::TextInput(input)))) = spot.map(|spot| (spot, self.control(spot))) else {
@@ -40,6 +43,10 @@ impl Desk {
     /// Changes the editor, given the most characters that it may have. Returns whether there is one.
     fn change(&mut self, change: impl FnOnce(&mut Editor, usize)) -> bool {
         self.follow_focus();
+        self.change_editor(change)
+    }
+
+    fn change_editor(&mut self, change: impl FnOnce(&mut Editor, usize)) -> bool {
         let map = self.map.clone();
         let Some((spot, editor)) = self.editor.as_mut().and_then(|editor| Some((map.find(editor.node)?, editor)))
         else {
@@ -52,17 +59,28 @@ impl Desk {
         true
     }
 
+    /// Keeps what an input method has under way, as a browser does when the focus or the caret leaves it.
+    pub(super) fn commit_composition(&mut self) {
+        let composing = self.editor.as_mut().map(|editor| std::mem::take(&mut editor.composing));
+        if let Some(text) = composing.filter(|text| !text.is_empty()) {
+            self.change_editor(|editor, room| editor.replace(&text, room));
+            (self.committed_early, self.compositions_ended) = (Some(text), self.compositions_ended.wrapping_add(1));
+        }
+    }
+
     /// Returns whether a text input has taken it.
     pub(crate) fn type_text(&mut self, text: &str) -> bool {
-        self.change(|editor, room| {
-            editor.composing.clear();
-            if one_line(text).next().is_some() {
-                editor.replace(text, room);
-            }
-        })
+        self.committed_early.take().is_some_and(|early| early == text)
+            || self.change(|editor, room| {
+                editor.composing.clear();
+                if one_line(text).next().is_some() {
+                    editor.replace(text, room);
+                }
+            })
     }
 
     pub(crate) fn compose(&mut self, text: &str) {
+        self.committed_early.take_if(|_| !text.is_empty());
         self.change(|editor, _| editor.composing = one_line(text).take(COMPOSING_LIMIT).collect());
     }
 
@@ -87,18 +105,22 @@ impl Desk {
     pub(super) fn point_in_text(&mut self, spot: &Spot, pixel: Vec2, extends: bool, by_word: bool) {
         let Some(point) = spot.locate(pixel) else { return };
         let across = point.x - self.map.metrics().field(spot.size).min.x;
+        self.commit_composition();
         self.change(|editor, _| {
-            editor.composing.clear();
             let x = across + editor.shift;
-            let (place, word) = (editor.paragraph().place_at(x), editor.paragraph().word_at(x));
-            editor.place(if by_word { word.start } else { place }, extends && !by_word);
-            editor.place(if by_word { word.end } else { place }, true);
+            let (caret, word) = (editor.paragraph().caret_at(x), editor.paragraph().word_at(x));
+            if by_word {
+                editor.place(word.start, false);
+                editor.place(word.end, true);
+            } else {
+                editor.move_to(caret, extends);
+            }
         });
     }
 
-    /// It takes every key but the modifiers and the function keys, so that typing does not steer or play.
-    pub(super) fn edit_key(&mut self, spot: &Spot, key: Key, modifiers: Modifiers, repeats: bool) -> bool {
-        let Modifiers { shift, by_word, by_line } = modifiers;
+    /// It takes every key but the modifiers, the locks and the function keys, so that typing does not steer or play.
+    pub(super) fn edit_key(&mut self, spot: &Spot, key: Key, modifiers: EditModifiers, repeats: bool) -> bool {
+        let EditModifiers { shift, by_word, by_line } = modifiers;
         let either = |letter, word| if by_word { word } else { letter };
         let mut is_entered = false;
         self.change(|editor, room| match key {
@@ -121,6 +143,7 @@ impl Desk {
             _ => is_entered = key == Key::Enter && !repeats,
         });
         self.unsent.extend(is_entered.then_some(Action::Activate(spot.node)));
-        !(Key::F1..=Key::F12).contains(&key) && key < Key::ShiftLeft
+        let passed = [Key::F1..=Key::F12, Key::ShiftLeft..=Key::SuperRight, Key::CapsLock..=Key::ContextMenu];
+        !passed.iter().any(|keys| keys.contains(&key))
     }
 }

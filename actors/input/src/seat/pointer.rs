@@ -73,7 +73,7 @@ impl Seat {
         let pixel = if self.pointer.locked { self.seen.widgets.screen.center() } else { self.pointer.position? };
         let mut aim = self.seen.aim(pixel, self.widget())?;
         ((aim.kind, aim.pressure), aim.is_pressed) = (self.pointer.tool, self.pointer.press.is_some());
-        Some(aim)
+        Some(Aim { modifiers: self.modifiers(), ..aim })
     }
 
     fn steer(&mut self, outbox: &mut Outbox, change: impl FnOnce(&mut Steering, &View, f32)) {
@@ -138,7 +138,7 @@ impl Seat {
                 before == button && place.distance(origin) <= self.slop() && self.stamp <= time + DOUBLE_CLICK
             });
             let widget = self.widget();
-            let taken = !self.pointer.locked && self.desk.press(origin, button, double, self.modifiers());
+            let taken = !self.pointer.locked && self.desk.press(origin, button, double, self.modifiers().into());
             self.pointer.press =
                 Some(Press { button, origin, aim, dragging: false, double, widget, taken, unsteered: None });
             self.desk.settle(outbox);

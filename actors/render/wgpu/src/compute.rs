@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use fourfold_messages::{Error, ErrorCode, Result, catching, require};
-use fourfold_render::{Capabilities, GpuApi};
+use fourfold_render::{Capabilities, GpuApi, GpuSettings};
 use wgpu::naga::{AddressSpace, ShaderStage, StorageAccess};
 use wgpu::{BufferBindingType, BufferUsages, ShaderStages};
 
 use crate::Destination;
+use crate::adapter::{self, Candidate, Rejection};
 use crate::device::Gpu;
 use crate::{layouts, own_code};
 
@@ -59,7 +60,9 @@ impl Compute {
     }
 
     fn open(api: Option<GpuApi>) -> Result<Self> {
-        let (gpu, _) = Gpu::open(&Destination::Offscreen(None), api)?;
+        let open = |found: Candidate| Gpu::open(found.adapter, found.fallback).map_err(Rejection::Unusable);
+        let (gpu, _) =
+            adapter::open_first(&Destination::Offscreen(None), &GpuSettings { api, ..Default::default() }, open)?;
         if !gpu.computes() {
             let message = format!("{} lacks compute shaders", gpu.capabilities().adapter);
             return Err(Error::new(ErrorCode::UnsupportedGpuFeature, message));

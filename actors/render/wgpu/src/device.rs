@@ -3,13 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use fourfold_messages::{Error, ErrorCode, Result, Size, catching};
-use fourfold_render::{Capabilities, GpuApi};
+use fourfold_render::Capabilities;
 
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{Features, TextureFormat};
 
 use crate::HostDevice;
-use crate::adapter::{self, Choice, Destination};
+use crate::adapter;
 
 const MAX_TEXTURE_SIDE: u32 = 16_384;
 const MAX_BUFFER_BYTES: u64 = 1 << 30;
@@ -78,16 +78,9 @@ fn check_adapter(adapter: &wgpu::Adapter, limits: &wgpu::Limits, whose: &str, ad
 }
 
 impl Gpu {
-    pub(crate) fn open(
-        destination: &Destination,
-        api: Option<GpuApi>,
-    ) -> Result<(Self, Option<wgpu::Surface<'static>>)> {
-        if let Destination::Shared(host) = destination {
-            return Ok((Self::borrow(host)?, None));
-        }
-        let Choice { adapter, surface, fallback } = adapter::choose(destination, api)?;
+    pub(crate) fn open(adapter: wgpu::Adapter, fallback: bool) -> Result<Self> {
         let offered = adapter.limits();
-        check_adapter(&adapter, &offered, &adapter.get_info().name, "")?;
+        check_adapter(&adapter, &offered, "it", "")?;
         let limits = wgpu::Limits {
             max_texture_dimension_2d: offered.max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
             max_buffer_size: offered.max_buffer_size.min(MAX_BUFFER_BYTES),
@@ -106,7 +99,7 @@ impl Gpu {
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| failed_to_start("the GPU adapter gave no device").caused_by(error))?;
+            .map_err(|error| failed_to_start("it gave no device").caused_by(error))?;
 
         let trouble = Arc::new(Trouble::default());
         let (on_error, on_loss) = (trouble.clone(), trouble.clone());
@@ -114,11 +107,11 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             _ = on_loss.loss.set(if message.is_empty() { format!("{reason:?}") } else { message });
         });
-        Ok((Self { adapter, device, queue, limits, fallback, trouble }, surface))
+        Ok(Self { adapter, device, queue, limits, fallback, trouble })
     }
 
     /// The host keeps its own callbacks, so trouble shows only as a panic.
-    fn borrow(host: &HostDevice) -> Result<Self> {
+    pub(crate) fn borrow(host: &HostDevice) -> Result<Self> {
         let limits = host.device.limits();
         check_adapter(&host.adapter, &limits, "the host's device", ". Request it with `wgpu_30::required_limits`")?;
         let (adapter, device, queue) = (host.adapter.clone(), host.device.clone(), host.queue.clone());
@@ -233,6 +226,40 @@ impl Gpu {
             compilation_options: Default::default(),
             cache: None,
         })
+    }
+
+    /// For a module with one entry point of each stage, which draws one triangle over its target.
+    pub(crate) fn cover_pipeline(&self, label: &str, source: &str, format: TextureFormat) -> wgpu::RenderPipeline {
+        let (module, targets, options) = (&self.module(source), &[Some(format.into())], Default::default);
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(label),
+            layout: None,
+            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: options(), buffers: &[] },
+            fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: options(), targets }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+
+    /// Draws with such a pipeline.
+    pub(crate) fn cover<'a>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        pipeline: &wgpu::RenderPipeline,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+        view: &wgpu::TextureView,
+    ) {
+        let group = self.bind_group(&pipeline.get_bind_group_layout(0), resources);
+        let onto =
+            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let mut pass = encoder
+            .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(onto)], ..Default::default() });
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
     }
 
     pub(crate) fn texture(&self, label: &str, size: Size, shape: TextureShape) -> wgpu::Texture {

@@ -39,8 +39,20 @@ fn tint_of(tint: DebugTint, draw: &Draw) -> wgpu::Color {
 }
 
 impl Draws<'_> {
-    fn set(&mut self, variant: Variant, graph: Option<&ShaderGraph>) {
-        self.pass.set_pipeline(self.pipelines.variant(self.gpu, variant, self.slate, Addition::of(graph)));
+    /// Returns whether there is a pipeline to draw with.
+    fn set(&mut self, variant: Variant, addition: Addition<'_>) -> bool {
+        let pipeline = self.pipelines.variant(self.gpu, variant, self.slate, addition);
+        pipeline.inspect(|pipeline| self.pass.set_pipeline(pipeline)).is_some()
+    }
+
+    /// Has the pipelines built that the world's meshes will need when they come into view.
+    pub(crate) fn prepare_meshes(&mut self, purpose: Purpose) {
+        if self.pipelines.wants_preparing(purpose, self.slate, self.glare) {
+            for key in self.picture.keys().filter(|key| key.tier == Tier::World) {
+                let variant = self.lit(MeshStyle::of(key, purpose, false), key.tier);
+                self.pipelines.prepare(self.gpu, variant, self.slate, Addition::of(key.graph()));
+            }
+        }
     }
 
     fn without_maps(&mut self) {
@@ -49,8 +61,9 @@ impl Draws<'_> {
 
     pub(crate) fn own(&mut self, code: &PassCode) {
         self.without_maps();
-        self.pass.set_pipeline(self.pipelines.variant(self.gpu, Variant::Own, self.slate, Addition::Code(code)));
-        self.pass.draw(0..3, 0..1);
+        if self.set(Variant::Own, Addition::Code(code)) {
+            self.pass.draw(0..3, 0..1);
+        }
     }
 
     /// For all but marks. `globals` is an offset among them.
@@ -63,22 +76,24 @@ impl Draws<'_> {
         if graph.is_none() {
             self.without_maps();
         }
-        self.set(Variant::Cover(cover, Glare { tone, panorama, ..Glare::default() }), graph);
-        self.pass.draw(0..3, 0..1);
+        if self.set(Variant::Cover(cover, Glare { tone, panorama, ..Glare::default() }), Addition::of(graph)) {
+            self.pass.draw(0..3, 0..1);
+        }
     }
 
     pub(crate) fn guides(&mut self, tier: Tier, ends: Range<usize>) {
-        if !ends.is_empty() {
+        if !ends.is_empty() && self.set(Variant::Guides, Addition::None) {
             self.look(Globals::offset(tier));
             self.without_maps();
-            self.set(Variant::Guides, None);
             self.pass.set_vertex_buffer(0, self.scene.guides.buffer.slice(..));
             self.pass.draw(ends.start as u32..ends.end as u32, 0..1);
         }
     }
 
     pub(crate) fn marks(&mut self, tier: Tier, draw: &MarkDraw, tested: bool) {
-        self.set(Variant::Marks(MarkStyle { tested: tested && draw.style.tested, ..draw.style }), None);
+        if !self.set(Variant::Marks(MarkStyle { tested: tested && draw.style.tested, ..draw.style }), Addition::None) {
+            return;
+        }
         self.pass.set_bind_group(0, &self.scene.bind_groups[1], &[Globals::offset(tier)]);
         self.pass.set_bind_group(1, self.assets.images(&draw.images), &[]);
         self.pass.set_vertex_buffer(0, self.scene.instances.buffer.slice(..));
@@ -126,16 +141,23 @@ impl Draws<'_> {
         }
     }
 
-    fn call(&mut self, draw: &Draw, style: MeshStyle, corners: Range<u32>) {
-        let (key, instances) = (self.picture.key(draw), &self.scene.instances.buffer);
+    /// A style in the light of this pass.
+    fn lit(&self, style: MeshStyle, tier: Tier) -> Variant {
         let is_lit = matches!(style.purpose, Purpose::Shade | Purpose::Weigh | Purpose::Cap)
             && style.treatment.shading != Shading::Unlit;
-        let glare = match key.tier {
+        let glare = match tier {
             _ if !is_lit => Glare::default(),
             Tier::Overlay => Glare { tone: self.glare.tone, panorama: self.glare.panorama, ..Glare::default() },
             _ => self.glare,
         };
-        self.set(Variant::Mesh(style, glare), key.graph());
+        Variant::Mesh(style, glare)
+    }
+
+    fn call(&mut self, draw: &Draw, style: MeshStyle, corners: Range<u32>) {
+        let (key, instances) = (self.picture.key(draw), &self.scene.instances.buffer);
+        if !self.set(self.lit(style, key.tier), Addition::of(key.graph())) {
+            return;
+        }
         let Some(copies) = self.picture.copy_count(key) else {
             self.pass.set_vertex_buffer(0, instances.slice(..));
             return self.pass.draw_indexed(corners, 0, draw.instances.clone());

@@ -24,11 +24,13 @@ mod textures;
 mod timer;
 mod transients;
 mod uniforms;
+mod window;
 
-use fourfold_messages::{Error, ErrorCode, Result, Size, catching};
+use fourfold_messages::{Error, ErrorCode, Result, Size, catching, require};
 use fourfold_profiling::Zone;
-use fourfold_render::{Backend, Capabilities, Courier, Film, GpuApi, PassTime, Usage};
+use fourfold_render::{Backend, Capabilities, Courier, Drawn, Film, GpuSettings, MissingPipelines, PassTime, Usage};
 
+use adapter::{Candidate, Rejection};
 pub use adapter::{Destination, Window};
 pub use compute::{Compute, ComputeBinding, ComputeBuffer, ComputePass};
 use device::Gpu;
@@ -38,26 +40,57 @@ use painter::Painter;
 use shared::SharedTarget;
 pub use shared::{HostDevice, SharedTexture};
 use target::Target;
+use window::WindowTarget;
 
 pub struct WgpuBackend {
     target: Target,
     painter: Painter,
     courier: Courier,
     gpu: Gpu,
+    /// Why each better adapter was not taken.
+    pub passed_over: Vec<Error>,
+}
+
+fn open_on_host(host: &HostDevice, settings: &GpuSettings) -> Result<(Gpu, Target)> {
+    let GpuSettings { api, power_preference, present_mode, frame_latency, .. } = *settings;
+    require!(
+        power_preference.is_none() && present_mode.is_none() && frame_latency.is_none(),
+        "on the host's device, the power preference, the present mode and the frame latency are the host's to set"
+    );
+    let gpu = Gpu::borrow(host)?;
+    if let Some(api) = api.filter(|&api| wgpu::Backends::from_env().is_none() && gpu.capabilities().api != Some(api)) {
+        return Err(device::failed_to_start(&format!("the host's device does not draw with {api}")));
+    }
+    let target = Target::Shared(SharedTarget::new(&gpu, host.output.clone()));
+    Ok((gpu, target))
+}
+
+fn open_on(
+    candidate: Candidate,
+    destination: &Destination,
+    settings: &GpuSettings,
+) -> Result<(Gpu, Target), Rejection> {
+    let gpu = Gpu::open(candidate.adapter, candidate.fallback).map_err(Rejection::Unusable)?;
+    let target = match (destination, candidate.surface) {
+        (Destination::Window(window), Some(surface)) => {
+            Target::Window(WindowTarget::new(&gpu, window, surface, settings)?)
+        }
+        _ => Target::offscreen(&gpu),
+    };
+    gpu.check().map_err(Rejection::Unusable).map(|()| (gpu, target))
 }
 
 impl WgpuBackend {
     /// For a window, call this on the thread of its event loop. The result may then move to another.
-    pub fn new(destination: &Destination, api: Option<GpuApi>, size: Size, antialias: bool) -> Result<Self> {
-        let (gpu, surface) = Gpu::open(destination, api)?;
+    pub fn new(destination: &Destination, settings: &GpuSettings, size: Size) -> Result<Self> {
+        let ((gpu, target), passed_over) = match destination {
+            Destination::Shared(host) => open_on_host(host, settings).map(|opened| (opened, Vec::new())),
+            _ => adapter::open_first(destination, settings, |candidate| open_on(candidate, destination, settings)),
+        }?;
         gpu.check_picture(size)?;
-        let target = match destination {
-            Destination::Shared(host) => Target::Shared(SharedTarget::new(&gpu, host.output.clone())),
-            _ => Target::new(&gpu, surface)?,
-        };
-        let painter = Painter::new(&gpu, target.format(), if antialias { 4 } else { 1 });
+        let painter = Painter::new(&gpu, target.format(), if settings.antialias { 4 } else { 1 });
         gpu.check()?;
-        Ok(Self { target, painter, courier: Courier::default(), gpu })
+        Ok(Self { target, painter, courier: Courier::default(), gpu, passed_over })
     }
 
     /// Some of wgpu's calls panic if the device is lost under them, and that must come out as the loss that it is.
@@ -97,6 +130,11 @@ impl Backend for WgpuBackend {
 
     fn set_courier(&mut self, courier: Courier) {
         self.painter.assets.textures.alarm = courier.alarm.clone();
+        // Nobody sees an offscreen frame but in a screenshot. OpenGL does one thing at a time, so it would gain nothing.
+        if !matches!(self.target, Target::Offscreen { .. }) && self.gpu.adapter.get_info().backend != wgpu::Backend::Gl
+        {
+            self.painter.pipelines.build_in_background(courier.clone());
+        }
         self.courier = courier;
     }
 
@@ -105,17 +143,18 @@ impl Backend for WgpuBackend {
         _ = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
     }
 
-    fn acquire(&mut self, size: Size) -> Result<bool> {
+    fn acquire(&mut self, size: Size) -> Result<Option<Size>> {
         self.on_device(|this| this.target.acquire(&this.gpu, size, &this.courier))
     }
 
-    fn draw(&mut self, film: &mut Film<'_>) -> Result<()> {
+    fn draw(&mut self, film: &mut Film<'_>, missing: MissingPipelines) -> Result<Drawn> {
         self.on_device(|this| {
-            let opaque = matches!(this.target, Target::Window { .. });
-            let encoder = this.painter.encode(&this.gpu, film, &this.target.view(), opaque)?;
+            this.painter.pipelines.begin_frame(missing);
+            let encoder = this.painter.encode(&this.gpu, film, &this.target.view(), this.target.is_opaque());
+            let drawn = this.painter.pipelines.end_frame();
             let _zone = Zone::new("submit");
-            this.target.present(&this.gpu, encoder, &this.courier);
-            Ok(())
+            this.target.submit(&this.gpu, encoder?, drawn != Drawn::Held, &this.courier);
+            Ok(drawn)
         })
     }
 

@@ -81,7 +81,7 @@ pub(crate) struct Painter {
     inputs: Inputs,
     swarms: Swarms,
     pub(crate) assets: Assets,
-    pipelines: Pipelines,
+    pub(crate) pipelines: Pipelines,
     transients: Transients,
     pub(crate) timer: Option<Timer>,
 }
@@ -109,6 +109,9 @@ impl Painter {
         plan: &Plan,
         opaque: bool,
     ) -> Result<()> {
+        if picture.stale.batches {
+            self.pipelines.forget_preparations();
+        }
         let upload = &mut Upload::new(gpu, &mut self.belt, encoder);
         self.assets.update(upload, &self.pipelines.layouts, picture)?;
         self.scene.update(upload, &self.pipelines.layouts, picture)?;

@@ -56,6 +56,12 @@ impl<'a> Draws<'a> {
             }
             Work::Filter(filter) => self.cover(Cover::Filter(filter), None),
         }
+        match pass.work {
+            Work::Shadow => self.prepare_meshes(Purpose::Shadow),
+            Work::Survey => self.prepare_meshes(Purpose::Survey),
+            Work::Forward(Span::All | Span::Scene) => self.prepare_meshes(Purpose::Shade),
+            _ => {}
+        }
     }
 
     fn tiers(&self) -> impl Iterator<Item = (Tier, &'a TierDraws)> + use<'a> {

@@ -1,16 +1,22 @@
-//! Pipelines, each made when a draw first needs it.
+//! Pipelines. Those of a window are built in the background, and a frame that lacks one is held back or goes without.
 
+mod churn;
+mod lazy;
 mod meshes;
 mod recipe;
 
+use std::sync::Arc;
+
 use fourfold_messages::{Blending, ToneMapping};
-use fourfold_render::{Filter, MarkStyle};
-use rustc_hash::FxHashMap;
+use fourfold_render::{Courier, Drawn, Filter, MarkStyle, MissingPipelines, Urgency};
+use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::TextureFormat;
 
 use crate::device::Gpu;
 use crate::layouts::{self, Layouts};
 use crate::shaders::{Addition, Module};
+use churn::Churn;
+use lazy::Lazy;
 pub(crate) use meshes::{MeshStyle, Purpose};
 use recipe::Recipe;
 
@@ -62,58 +68,164 @@ pub(crate) enum Variant {
     Own,
 }
 
+impl Variant {
+    /// It in any light.
+    fn unlit(self) -> Self {
+        match self {
+            Self::Mesh(style, _) => Self::Mesh(style, Glare::default()),
+            other => other,
+        }
+    }
+
+    /// Whether the picture would be garbage without it.
+    fn is_essential(self) -> bool {
+        matches!(self, Self::Cover(..) | Self::Own)
+    }
+}
+
+/// The number is that of an addition.
+type Key = (Variant, Slate, Option<u64>);
+
+struct Entry {
+    pipeline: Arc<Lazy<wgpu::RenderPipeline>>,
+    /// How urgently it has been asked for in the background.
+    asked: Option<Urgency>,
+    has_drawn: bool,
+}
+
+/// The pipelines of one back end, and what the frame in hand does about those that are not built.
 pub(crate) struct Pipelines {
     pub(crate) format: TextureFormat,
     pub(crate) samples: u32,
     pub(crate) layouts: Layouts,
-    /// The numbers are of additions.
-    modules: FxHashMap<(Module, Option<u64>), wgpu::ShaderModule>,
-    variants: FxHashMap<(Variant, Slate, Option<u64>), wgpu::RenderPipeline>,
+    modules: FxHashMap<(Module, Option<u64>), Arc<Lazy<wgpu::ShaderModule>>>,
+    variants: FxHashMap<Key, Entry>,
+    /// For each unlit variant, one that is built for some light. It draws while that for a new light is built.
+    stand_ins: FxHashMap<Key, wgpu::RenderPipeline>,
+    /// The passes for which every batch of the scene has been asked for.
+    prepared: FxHashSet<(Purpose, Slate, Glare)>,
+    background: Option<Courier>,
+    missing: MissingPipelines,
+    drawn: Drawn,
+    churn: Churn,
 }
 
 impl Pipelines {
     pub(crate) fn new(gpu: &Gpu, format: TextureFormat, samples: u32) -> Self {
-        let (modules, variants) = Default::default();
-        Self { format, samples, layouts: Layouts::new(gpu), modules, variants }
+        let (modules, variants, stand_ins, prepared, background, missing, drawn, churn) = Default::default();
+        let layouts = Layouts::new(gpu);
+        Self { format, samples, layouts, modules, variants, stand_ins, prepared, background, missing, drawn, churn }
+    }
+
+    pub(crate) fn build_in_background(&mut self, courier: Courier) {
+        self.background = Some(courier);
     }
 
     pub(crate) fn format_for(&self, blending: Blending) -> TextureFormat {
         if blending == Blending::Srgb { self.format.remove_srgb_suffix() } else { self.format }
     }
 
+    /// Outside a frame, as for a screenshot, each pipeline is waited for.
+    pub(crate) fn begin_frame(&mut self, missing: MissingPipelines) {
+        self.missing = missing;
+    }
+
+    pub(crate) fn end_frame(&mut self) -> Drawn {
+        self.missing = MissingPipelines::Wait;
+        self.churn.end_frame();
+        std::mem::take(&mut self.drawn)
+    }
+
+    /// For when the scene has other batches.
+    pub(crate) fn forget_preparations(&mut self) {
+        self.prepared.clear();
+    }
+
+    /// Whether a pass is to [`prepare`](Self::prepare) the batches that are out of view. It says so once.
+    pub(crate) fn wants_preparing(&mut self, purpose: Purpose, slate: Slate, glare: Glare) -> bool {
+        self.background.is_some() && self.prepared.insert((purpose, slate, glare))
+    }
+
+    /// Has a pipeline built ahead of need.
+    pub(crate) fn prepare(&mut self, gpu: &Gpu, variant: Variant, slate: Slate, addition: Addition<'_>) {
+        let key = self.define(gpu, variant, slate, addition);
+        self.ask(key, Urgency::Eventually);
+    }
+
+    /// The pipeline for a draw, unless the frame goes without it.
     pub(crate) fn variant(
         &mut self,
         gpu: &Gpu,
         variant: Variant,
         slate: Slate,
         addition: Addition<'_>,
-    ) -> &wgpu::RenderPipeline {
-        let Self { layouts, modules, variants, .. } = self;
+    ) -> Option<&wgpu::RenderPipeline> {
+        let key = self.define(gpu, variant, slate, addition);
+        let is_done = self.variants[&key].pipeline.is_done();
+        let waits = self.missing == MissingPipelines::Wait
+            || self.background.is_none()
+            || key.2.is_some_and(|id| self.churn.waits_for(id, is_done));
+        let unlit = (variant.unlit(), slate, key.2);
+        if !waits && !is_done {
+            self.ask(key, Urgency::Now);
+            let is_held = self.missing == MissingPipelines::Hold || variant.is_essential();
+            self.drawn = self.drawn.max(if is_held { Drawn::Held } else { Drawn::Partial });
+            return self.stand_ins.get(&unlit);
+        }
+        let entry = self.variants.get_mut(&key)?;
+        if !std::mem::replace(&mut entry.has_drawn, true) {
+            self.stand_ins.insert(unlit, entry.pipeline.wait().clone());
+        }
+        Some(entry.pipeline.wait())
+    }
+
+    fn ask(&mut self, key: Key, urgency: Urgency) {
+        let Some((entry, courier)) = self.variants.get_mut(&key).zip(self.background.as_ref()) else { return };
+        // One that is wanted now rings the alarm even if it has just been finished.
+        if entry.asked < Some(urgency) && (urgency == Urgency::Now || !entry.pipeline.is_done()) {
+            entry.asked = Some(urgency);
+            let (pipeline, alarm) = (Arc::downgrade(&entry.pipeline), courier.alarm.clone());
+            courier.in_background(urgency, move || {
+                pipeline.upgrade().iter().for_each(|pipeline| pipeline.work());
+                if urgency == Urgency::Now {
+                    alarm();
+                }
+            });
+        }
+    }
+
+    /// Notes how to build a pipeline, if that is not known.
+    fn define(&mut self, gpu: &Gpu, variant: Variant, slate: Slate, addition: Addition<'_>) -> Key {
+        let Self { layouts, modules, variants, stand_ins, .. } = self;
         if variants.len() > KEPT_LIMIT {
-            (*modules, *variants) = Default::default();
+            (*modules, *variants, *stand_ins) = Default::default();
         }
         let (id, graph) = (addition.id(), addition.graph());
         variants.entry((variant, slate, id)).or_insert_with(|| {
-            let _zone = fourfold_profiling::Zone::new("build_pipeline");
-            let recipe = Recipe::of(variant, slate);
-            let module =
-                modules.entry((recipe.module, id)).or_insert_with(|| gpu.module(&recipe.module.source(addition)));
-            let maps = layouts::maps(gpu, graph);
+            let (recipe, gpu) = (Recipe::of(variant, slate), gpu.clone());
+            let module = modules.entry((recipe.module, id)).or_insert_with(|| {
+                let (gpu, source) = (gpu.clone(), recipe.module.source(addition));
+                Lazy::new(move || gpu.module(&source))
+            });
+            let maps = layouts::maps(&gpu, graph);
             let groups = match recipe.module {
-                Module::Marks => vec![Some(&layouts.marks), Some(&layouts.images)],
+                Module::Marks => vec![&layouts.marks, &layouts.images],
                 Module::Covers | Module::Own => {
-                    [&layouts.scene, graph.map_or(&layouts.gap.0, |_| &maps), &layouts.inputs].map(Some).into()
+                    vec![&layouts.scene, graph.map_or(&layouts.gap.0, |_| &maps), &layouts.inputs]
                 }
-                Module::Meshes(streams) => {
-                    let always = [&layouts.scene, &maps, &layouts.inputs].into_iter();
-                    always
-                        .chain(streams.morphed.then_some(&layouts.shifts))
-                        .chain(streams.scattered.then_some(&layouts.swarm))
-                        .map(Some)
-                        .collect()
-                }
+                Module::Meshes(streams) => [&layouts.scene, &maps, &layouts.inputs]
+                    .into_iter()
+                    .chain(streams.morphed.then_some(&layouts.shifts))
+                    .chain(streams.scattered.then_some(&layouts.swarm))
+                    .collect(),
             };
-            recipe.build(gpu, module, &groups, slate)
-        })
+            let (module, groups): (_, Vec<_>) = (module.clone(), groups.into_iter().cloned().collect());
+            let pipeline = Lazy::new(move || {
+                let _zone = fourfold_profiling::Zone::new("build_pipeline");
+                recipe.build(&gpu, module.wait(), &groups.iter().map(Some).collect::<Vec<_>>(), slate)
+            });
+            Entry { pipeline, asked: None, has_drawn: false }
+        });
+        (variant, slate, id)
     }
 }

@@ -1,5 +1,8 @@
 //! Puts shader modules together from the WGSL files.
 
+#[cfg(test)]
+mod tests;
+
 use fourfold_messages::shader::ShaderGraph;
 use fourfold_render::PassCode;
 
@@ -15,6 +18,8 @@ const MESHES: &str = sources!("scene", "matter", "section", "lighting", "shadows
 const PARTICLES: &str = sources!("particles");
 pub(crate) const SWARM: &str = sources!("numbers", "swarm");
 pub(crate) const SCATTER: &str = sources!("scatter");
+pub(crate) const MIPS: &str = sources!("mips");
+pub(crate) const TRANSLUCENT: &str = sources!("color", "translucent");
 const COVERS: &str = sources!("background", "filters", "guides");
 const MARKS: &str = sources!("coverage", "paints", "marks", "strands");
 

@@ -63,13 +63,17 @@ impl SharedTarget {
         Arc::strong_count(&self.unsubmitted) <= UNSUBMITTED_LIMIT
     }
 
-    pub(crate) fn present(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, courier: &Courier) {
-        encoder.copy_texture_to_texture(self.drawn.as_image_copy(), self.shown.as_image_copy(), self.shown.size());
+    pub(crate) fn submit(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, is_shown: bool, courier: &Courier) {
+        if is_shown {
+            encoder.copy_texture_to_texture(self.drawn.as_image_copy(), self.shown.as_image_copy(), self.shown.size());
+        }
         let (commands, gpu, waiting) = (encoder.finish(), gpu.clone(), self.unsubmitted.clone());
         let (output, shown) = (self.output.clone(), self.shown.clone());
         courier.post(move || {
             gpu.submit_for_host(commands);
-            *output.0.lock() = Some(shown);
+            if is_shown {
+                *output.0.lock() = Some(shown);
+            }
             drop(waiting);
         });
     }

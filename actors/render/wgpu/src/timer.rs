@@ -36,6 +36,13 @@ pub(crate) struct Timer {
     pub(crate) passes: Vec<PassTime>,
 }
 
+/// A pass's start and end in nanoseconds. Metal leaves a zero or all ones where it took no sample, as in a pass with no
+/// fragments.
+fn span(ticks @ [start, end]: [u64; 2], nanoseconds_per_tick: f64) -> Option<[u64; 2]> {
+    (0 < start && start <= end && end < u64::MAX)
+        .then(|| ticks.map(|ticks| (ticks as f64 * nanoseconds_per_tick) as u64))
+}
+
 impl Timer {
     pub(crate) fn new(gpu: &Gpu) -> Option<Self> {
         let (label, bytes) = ("pass times", PASS_LIMIT as u64 * PASS_BYTES);
@@ -63,17 +70,18 @@ impl Timer {
         let (mut first, mut last) = (u64::MAX, 0);
         self.passes.clear();
         for (&name, pair) in self.names.iter().zip(bytes.chunks(PASS_BYTES as usize)) {
-            let ticks: [u64; 2] = bytemuck::pod_read_unaligned(pair);
-            let [start, end] = ticks.map(|ticks| (ticks as f64 * self.nanoseconds_per_tick) as u64);
-            let time = Duration::from_nanos(end.saturating_sub(start));
+            let Some([start, end]) = span(bytemuck::pod_read_unaligned(pair), self.nanoseconds_per_tick) else {
+                continue;
+            };
+            let time = Duration::from_nanos(end - start);
             (first, last) = (first.min(start), last.max(end));
-            self.track.pass(name, [start, end.max(start)]);
+            self.track.pass(name, [start, end]);
             match self.passes.iter_mut().find(|known| known.name == name) {
                 Some(known) => known.time += time,
                 None => self.passes.push(PassTime::new(name, time)),
             }
         }
-        self.latest = Some(Duration::from_nanos(last.saturating_sub(first)));
+        self.latest = last.checked_sub(first).map(Duration::from_nanos);
     }
 
     /// Starts on a frame, if the last answer has come.
@@ -107,5 +115,14 @@ impl Timer {
             let done = move |result: Result<(), _>| mapped.store(result.is_ok(), Ordering::Release);
             encoder.map_buffer_on_submit(&self.readable, wgpu::MapMode::Read, .., done);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_pass_with_a_missing_sample_is_not_timed() {
+        let spans = [[0, 900], [900, 0], [0, 0], [900, u64::MAX], [900, 950]].map(|ticks| super::span(ticks, 2.0));
+        assert_eq!(spans, [None, None, None, None, Some([1800, 1900])]);
     }
 }

@@ -28,7 +28,7 @@ impl Simulation {
             self.world.presentation.acknowledged = serial;
         }
         match (&mut self.tape, &input) {
-            (Tape::Playing(player), &ResolvedInput::Key { key, down: true }) if self.running.is_some() => {
+            (Tape::Playing(player), &ResolvedInput::Key { key, down: true, .. }) if self.running.is_some() => {
                 player.press(&mut self.world, key)
             }
             (Tape::Playing(_), _) => Ok(()),

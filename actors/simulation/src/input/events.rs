@@ -1,6 +1,6 @@
 //! What the user's input is emitted as. Each event comes before the next step, and also during a pause.
 
-use fourfold_messages::{GamepadButton, Key, NodeId, PointerButton, PointerKind, Ray};
+use fourfold_messages::{GamepadButton, Key, Modifiers, NodeId, PointerButton, PointerKind, Ray};
 use glam::{Vec2, Vec3};
 
 use crate::{Event, Pick};
@@ -10,11 +10,14 @@ macro_rules! keyboard_events {
         $(#[$doc])*
         ///
         /// It is emitted on the node that has the focus and bubbles, or else on the world.
-        #[derive(Clone, Debug, PartialEq, Eq)]
+        #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct $name {
             $($(#[$about])* pub $field: $kind,)*
         }
+
+        // A position is always finite.
+        impl Eq for $name {}
 
         impl Event for $name {
             const BUBBLES: bool = true;
@@ -26,11 +29,19 @@ keyboard_events! {
     KeyPressed {
         /// The key.
         key: Key,
+        /// The modifiers that were held.
+        modifiers: Modifiers,
+        /// Where the pointer was, in logical pixels from the view's top left corner, if it was over the view.
+        position: Option<Vec2>,
     }
     /// Such a key came up, or the view lost the keyboard while it was down.
     KeyReleased {
         /// The key.
         key: Key,
+        /// The modifiers that were held.
+        modifiers: Modifiers,
+        /// Where the pointer was, in logical pixels from the view's top left corner, if it was over the view.
+        position: Option<Vec2>,
     }
     /// Text was typed that no widget used.
     Typed {
@@ -60,6 +71,8 @@ pub(super) struct Touchpoint {
     pub(super) ray: Ray,
     pub(super) kind: PointerKind,
     pub(super) pressure: f32,
+    pub(super) position: Vec2,
+    pub(super) modifiers: Modifiers,
 }
 
 macro_rules! pointer_events {
@@ -85,6 +98,10 @@ macro_rules! pointer_events {
             pub kind: PointerKind,
             /// From 0 to 1. A mouse presses fully while a button is down.
             pub pressure: f32,
+            /// Where the pointer is, in logical pixels from the view's top left corner.
+            pub position: Vec2,
+            /// The modifiers that were held.
+            pub modifiers: Modifiers,
             $($(#[$about])* pub $field: $kind,)*
         }
 
@@ -93,9 +110,10 @@ macro_rules! pointer_events {
         }
 
         impl $name {
-            pub(super) fn at(Touchpoint { pick, ray, kind, pressure }: Touchpoint $(, $field: $kind)*) -> Self {
+            pub(super) fn at(touchpoint: Touchpoint $(, $field: $kind)*) -> Self {
+                let Touchpoint { pick, ray, kind, pressure, position, modifiers } = touchpoint;
                 let Pick { node, body, point, local_point, node_point } = pick;
-                Self { node, body, point, local_point, node_point, ray, kind, pressure, $($field),* }
+                Self { node, body, point, local_point, node_point, ray, kind, pressure, position, modifiers, $($field),* }
             }
         }
     )*

@@ -105,9 +105,9 @@ impl World {
 
     fn tell<E: Event>(&mut self, pick: Option<Pick>, aim: &Aim, event: impl FnOnce(Touchpoint) -> E) {
         if let Some(pick) = pick.filter(|_| self.events.is_heard::<E>()) {
-            let ray = self.ray_in(aim.sight, None).unwrap_or(Sight::through(aim.sight.on_screen.unwrap_or_default()));
-            self.events
-                .post(Some(pick.node), || event(Touchpoint { pick, ray, kind: aim.kind, pressure: aim.pressure }));
+            let (Aim { kind, pressure, modifiers, .. }, position) = (*aim, aim.sight.on_screen.unwrap_or_default());
+            let ray = self.ray_in(aim.sight, None).unwrap_or(Sight::through(position));
+            self.events.post(Some(pick.node), || event(Touchpoint { pick, ray, kind, pressure, position, modifiers }));
         }
     }
 

@@ -125,6 +125,7 @@ impl StoredPhysics {
 
     fn exactly(&self) -> Option<Physics> {
         let (links, solvers): Exact = postcard::from_bytes(&self.exact).ok()?;
+        let solvers = Some(solvers).filter(|solvers| solvers.len() == self.spaces.len())?;
         let spaces = self.spaces.iter().zip(solvers).map(|(stored, (bytes, stirred, synced))| {
             let solver = load_solver(stored.settings.dimension, &bytes).ok()?;
             let mut space = Space::of(stored.settings, solver, stirred, synced);

@@ -21,19 +21,48 @@ pub enum Motion {
     WordForward,
 }
 
+/// Where a caret is. Where directions meet, one place is shown at two, and `is_upstream` says which.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Caret {
+    /// A byte of the text.
+    pub place: usize,
+    /// Whether it is beside the character before its place, and not the one after.
+    pub is_upstream: bool,
+}
+
+impl Caret {
+    /// Beside the character that starts at a place.
+    pub fn before(place: usize) -> Self {
+        Self { place, is_upstream: false }
+    }
+
+    /// Beside the character that ends at a place.
+    pub fn after(place: usize) -> Self {
+        Self { place, is_upstream: true }
+    }
+
+    fn of(cursor: Cursor) -> Self {
+        Self { place: cursor.index(), is_upstream: cursor.affinity() == Affinity::Upstream }
+    }
+}
+
 impl Paragraph {
-    fn cursor(&self, place: usize) -> Cursor {
-        Cursor::from_byte_index(&self.layout, place, Affinity::Downstream)
+    fn cursor(&self, Caret { place, is_upstream }: Caret) -> Cursor {
+        Cursor::from_byte_index(
+            &self.layout,
+            place,
+            if is_upstream { Affinity::Upstream } else { Affinity::Downstream },
+        )
     }
 
     /// How far from the left a caret is.
-    pub fn caret_x(&self, place: usize) -> f32 {
-        self.cursor(place).geometry(&self.layout, 0.0).x0 as f32 * self.unit
+    pub fn caret_x(&self, caret: Caret) -> f32 {
+        self.cursor(caret).geometry(&self.layout, 0.0).x0 as f32 * self.unit
     }
 
-    /// The nearest place to a distance from the left.
-    pub fn place_at(&self, x: f32) -> usize {
-        Cursor::from_point(&self.layout, x / self.unit, 1.0).index()
+    /// The nearest caret to a distance from the left.
+    pub fn caret_at(&self, x: f32) -> Caret {
+        Caret::of(Cursor::from_point(&self.layout, x / self.unit, 1.0))
     }
 
     /// The word at a distance from the left.
@@ -43,28 +72,24 @@ impl Paragraph {
 
     /// From left to right, each stretch that some of the text covers. Where directions mix there are several.
     pub fn stretches(&self, range: Range<usize>) -> impl Iterator<Item = Range<f32>> {
-        let boxes = Selection::new(self.cursor(range.start), self.cursor(range.end)).geometry(&self.layout);
+        let boxes = Selection::new(self.cursor(Caret::before(range.start)), self.cursor(Caret::before(range.end)))
+            .geometry(&self.layout);
         boxes.into_iter().map(|(area, _)| area.x0 as f32 * self.unit..area.x1 as f32 * self.unit)
     }
 
-    /// Where a caret goes from a place.
-    pub fn moved(&self, place: usize, motion: Motion) -> usize {
-        let (cursor, layout) = (self.cursor(place), &self.layout);
+    /// Where a caret goes.
+    pub fn moved(&self, caret: Caret, motion: Motion) -> Caret {
+        let (cursor, layout) = (self.cursor(caret), &self.layout);
         let cluster = |at: Option<usize>| Some(Cluster::from_byte_index(layout, at?)?.text_range());
-        // Where directions meet, one place is shown at two, and a step between them gets nowhere.
-        let visually = |step: fn(&Cursor, &parley::Layout<usize>) -> Cursor| {
-            let next = step(&cursor, layout);
-            if next.index() == place { step(&next, layout) } else { next }.index()
-        };
         match motion {
-            Motion::Left => visually(Cursor::previous_visual),
-            Motion::Right => visually(Cursor::next_visual),
-            Motion::WordLeft => visually(Cursor::previous_visual_word),
-            Motion::WordRight => visually(Cursor::next_visual_word),
-            Motion::Back => cluster(place.checked_sub(1)).map_or(place, |range| range.start),
-            Motion::Forward => cluster(Some(place)).map_or(place, |range| range.end),
-            Motion::WordBack => cursor.previous_logical_word(layout).index(),
-            Motion::WordForward => cursor.next_logical_word(layout).index(),
+            Motion::Left => Caret::of(cursor.previous_visual(layout)),
+            Motion::Right => Caret::of(cursor.next_visual(layout)),
+            Motion::WordLeft => Caret::of(cursor.previous_visual_word(layout)),
+            Motion::WordRight => Caret::of(cursor.next_visual_word(layout)),
+            Motion::Back => cluster(caret.place.checked_sub(1)).map_or(caret, |range| Caret::before(range.start)),
+            Motion::Forward => cluster(Some(caret.place)).map_or(caret, |range| Caret::after(range.end)),
+            Motion::WordBack => Caret::of(cursor.previous_logical_word(layout)),
+            Motion::WordForward => Caret::of(cursor.next_logical_word(layout)),
         }
     }
 }

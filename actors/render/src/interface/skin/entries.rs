@@ -74,8 +74,7 @@ impl Painter<'_> {
         for stretch in text.stretches(editing.composing.clone()) {
             strip(self, stretch.start, stretch.end, field.max.y - 1.0, theme.text);
         }
-        let caret = text.caret_x(editing.caret);
-        strip(self, caret - 0.5, caret + 0.75, field.min.y, theme.text);
+        strip(self, editing.caret_x - 0.5, editing.caret_x + 0.75, field.min.y, theme.text);
         self.mirrored = mirrored;
     }
 }

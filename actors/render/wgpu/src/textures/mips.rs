@@ -3,6 +3,7 @@
 use wgpu::{BindingResource, FilterMode, TextureFormat};
 
 use crate::device::Gpu;
+use crate::shaders;
 
 /// For textures of one format.
 pub(super) struct Halver {
@@ -12,19 +13,7 @@ pub(super) struct Halver {
 
 impl Halver {
     pub(super) fn new(gpu: &Gpu, format: TextureFormat) -> Self {
-        let (module, targets) = (&gpu.module(include_str!("mips.wgsl")), &[Some(format.into())]);
-        let options = Default::default;
-        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("mipmaps"),
-            layout: None,
-            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: options(), buffers: &[] },
-            fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: options(), targets }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
+        let pipeline = gpu.cover_pipeline("mipmaps", shaders::MIPS, format);
         let (mag_filter, min_filter) = (FilterMode::Linear, FilterMode::Linear);
         let sampler =
             gpu.device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() });
@@ -40,21 +29,7 @@ impl Halver {
         for next in 1..texture.mip_level_count() {
             let (larger, view) = (level(next - 1), &level(next));
             let resources = [BindingResource::TextureView(&larger), BindingResource::Sampler(&self.sampler)];
-            let group = gpu.bind_group(&self.pipeline.get_bind_group_layout(0), resources);
-            let onto = wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            };
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                label: Some("mipmaps"),
-                color_attachments: &[Some(onto)],
-                ..Default::default()
-            });
-            pass.set_pipeline(&self.pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.draw(0..3, 0..1);
+            gpu.cover(encoder, &self.pipeline, resources, view);
         }
     }
 }

@@ -1,0 +1,90 @@
+//! Translates every shader as each of wgpu's back ends would, since only two of those can run on one machine.
+
+use fourfold_messages::shader::{Expr, Uniform};
+use fourfold_messages::{Size, Texture};
+use glam::Vec3;
+use naga::back::pipeline_constants::process_overrides;
+use naga::back::{PipelineConstants, glsl, hlsl, msl, spv};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use super::*;
+
+/// Each entry point of a module, with every switch off and with every switch on.
+fn translate(name: &str, source: &str) {
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let info =
+        Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32).validate(&module).unwrap();
+    assert!(!module.entry_points.is_empty(), "{name} has no entry point");
+    for (entry, value) in module.entry_points.iter().flat_map(|entry| [(entry, 0.0), (entry, 1.0)]) {
+        let (shader_stage, entry_point) = (entry.stage, entry.name.clone());
+        let constants: PipelineConstants =
+            module.overrides.iter().filter_map(|(_, it)| Some((it.name.clone()?, value))).collect();
+        let (module, info) = process_overrides(&module, &info, Some((shader_stage, &entry_point)), &constants).unwrap();
+        let failed =
+            |language: &str, error: &dyn std::fmt::Debug| panic!("{name}, {entry_point}, {language}: {error:?}");
+        let chosen = Some((shader_stage, entry_point.clone()));
+
+        // macOS 10.15 has this version.
+        let options = msl::Options { lang_version: (2, 2), ..Default::default() };
+        let pipeline = msl::PipelineOptions { entry_point: chosen.clone(), ..Default::default() };
+        match msl::write_string(&module, &info, &options, &pipeline) {
+            Ok((_, found)) => {
+                found.entry_point_names.iter().for_each(|it| _ = it.as_ref().map_err(|error| failed("MSL", error)))
+            }
+            Err(error) => failed("MSL", &error),
+        }
+
+        // The older of DirectX's two compilers stops at this model.
+        let options = hlsl::Options { shader_model: hlsl::ShaderModel::V5_1, ..Default::default() };
+        let pipeline = hlsl::PipelineOptions { entry_point: chosen };
+        match hlsl::Writer::new(&mut String::new(), &options, &pipeline).write(&module, &info, None) {
+            Ok(found) => {
+                found.entry_point_names.iter().for_each(|it| _ = it.as_ref().map_err(|error| failed("HLSL", error)))
+            }
+            Err(error) => failed("HLSL", &error),
+        }
+
+        let pipeline = spv::PipelineOptions { shader_stage, entry_point: entry_point.clone() };
+        _ = spv::write_vec(&module, &info, &Default::default(), Some(&pipeline))
+            .map_err(|error| failed("SPIR-V", &error));
+
+        let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
+        let pipeline = glsl::PipelineOptions { shader_stage, entry_point: entry_point.clone(), multiview: None };
+        let writer = glsl::Writer::new(String::new(), &module, &info, &options, &pipeline, Default::default());
+        _ = writer.and_then(|mut writer| writer.write()).map_err(|error| failed("GLSL", &error));
+    }
+}
+
+#[test]
+fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_messages::Result<()> {
+    let sample = Expr::sample(&Texture::from_rgba(Size::new(1, 1), vec![0; 4])?, Expr::uv()).xyz();
+    let offset = Expr::<Vec3>::normal() * Uniform::<f32>::at::<0>().expr();
+    let graph = ShaderGraph::surface().emissive(sample.clone() * sample.noise()).offset(offset, 1.0).build()?;
+    for bits in 0..32 {
+        let [morphed, skinned, detailed, copied, scattered] = [1, 2, 4, 8, 16].map(|bit| bits & bit != 0);
+        // Particles have no morph targets, and are the copies themselves.
+        if !(scattered && (morphed || copied)) {
+            let module = Module::Meshes(Streams { morphed, skinned, detailed, copied, scattered });
+            translate(&format!("meshes {bits:05b}"), &module.source(Addition::None));
+            translate(&format!("meshes {bits:05b} with a graph"), &module.source(Addition::Graph(&graph)));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn every_other_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_messages::Result<()> {
+    let uv = Expr::screen_uv;
+    let effect = ShaderGraph::screen(Expr::picture(uv()) * Expr::distance(uv()))?;
+    let pixel = "fn pixel(uv: vec2f) -> vec4f { return first_input(uv) * uniform_value(0) * vec4f(scene_normal(uv), scene_distance(uv)); }";
+    let own = PassCode { text: pixel.into(), checked: Default::default() };
+    translate("covers", &Module::Covers.source(Addition::None));
+    translate("an effect", &Module::Covers.source(Addition::Graph(&effect)));
+    translate("2D content", &Module::Marks.source(Addition::None));
+    translate("a pass of the application's", &Module::Own.source(Addition::Code(&own)));
+    for (name, source) in [("particles", SWARM), ("scatter", SCATTER), ("mipmaps", MIPS), ("alpha", TRANSLUCENT)] {
+        translate(name, source);
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Threads that build pipelines. They start when there is work, and end when there is none.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use fourfold_render::{Errand, Urgency};
+use parking_lot::Mutex;
+
+use super::Shared;
+
+#[derive(Default)]
+struct Queue {
+    urgent: VecDeque<Errand>,
+    eventual: VecDeque<Errand>,
+    threads: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct Background {
+    queue: Arc<Mutex<Queue>>,
+    thread_limit: usize,
+    shared: Arc<Shared>,
+}
+
+impl Background {
+    pub(super) fn new(shared: Arc<Shared>) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { queue: Arc::default(), thread_limit: (cores / 2).clamp(1, 4), shared }
+    }
+
+    pub(super) fn post(&self, urgency: Urgency, errand: Errand) {
+        let mut queue = self.queue.lock();
+        if urgency == Urgency::Now {
+            queue.urgent.push_back(errand)
+        } else {
+            queue.eventual.push_back(errand)
+        }
+        if queue.threads < self.thread_limit {
+            queue.threads += 1;
+            drop(queue);
+            let worker = self.clone();
+            if self.shared.spawn("fourfold-build", move || worker.work()).is_err() {
+                self.work();
+            }
+        }
+    }
+
+    fn work(&self) {
+        while let Some(errand) = self.next() {
+            errand();
+        }
+    }
+
+    /// A thread that is given none has ended.
+    fn next(&self) -> Option<Errand> {
+        let mut queue = self.queue.lock();
+        let next =
+            queue.urgent.pop_front().or_else(|| queue.eventual.pop_front()).filter(|_| !self.shared.is_stopped());
+        queue.threads -= usize::from(next.is_none());
+        next
+    }
+}
