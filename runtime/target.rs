@@ -138,7 +138,6 @@ impl Target {
 
 /// How to draw, whatever the target.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(not(feature = "render"), expect(dead_code))]
 pub(crate) struct Quality {
     pub(crate) gpu: GpuSettings,
     pub(crate) frame_rate: Option<f64>,

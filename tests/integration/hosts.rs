@@ -323,5 +323,7 @@ fn a_setting_that_a_host_cannot_be_given_is_refused() {
     assert_refused(builder().present_mode(mode).target(gpu.target().0).build(), invalid, "the host's to set");
     let other = if cfg!(target_os = "macos") { fourfold::GpuApi::Dx12 } else { fourfold::GpuApi::Metal };
     let refused = builder().gpu_api(other).target(gpu.target().0).build();
-    assert_refused(refused, ErrorCode::RendererInitializationFailed, "does not draw with");
+    // The environment's choice wins over the builder's.
+    let expected = std::env::var_os("WGPU_BACKEND").is_none().then_some(ErrorCode::RendererInitializationFailed);
+    assert_eq!(refused.err().map(|error| error.code()), expected);
 }
