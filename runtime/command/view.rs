@@ -72,8 +72,9 @@ pub(crate) fn run(file: &Path, options: Options, reading: Reading) -> Result<()>
     while loading.is_loading() && began.elapsed() < GRACE {
         std::thread::sleep(Duration::from_millis(2));
     }
-    let shown = if loading.is_loading() { 0 } else { loading.version() };
-    if !loading.is_loading() {
+    let is_ready = !loading.is_loading();
+    let shown = if is_ready { loading.version() } else { 0 };
+    if is_ready {
         let content = loading.wait()?;
         content.install(&mut world, None)?;
         (panel.camera, panel.file) = (stage::frame(&mut world, aspect, None)?, content.name);

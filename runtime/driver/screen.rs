@@ -66,10 +66,26 @@ pub(super) struct Screen {
     pub(super) played: usize,
     pub(super) changes: Latest<ViewChange>,
     pub(super) overlay: Latest<Overlay>,
+    pub(super) to_input: InputLink,
+}
+
+/// How a view tells the input actor what is on screen.
+pub(super) struct InputLink {
     pub(super) seen: Latest<Seen>,
     pub(super) input_bell: Arc<Bell>,
     /// The widgets, and whether the pointer was held, when the input actor was last woken.
     pub(super) told: (Arc<WidgetMap>, bool),
+}
+
+impl InputLink {
+    /// A camera that has only moved is not worth waking the input actor for.
+    fn send(&mut self, seen: Seen) {
+        let before = std::mem::replace(&mut self.told, (seen.widgets.clone(), seen.pointer_held));
+        self.seen.update(|old| *old = Some(seen));
+        if !Arc::ptr_eq(&before.0, &self.told.0) || before.1 != self.told.1 {
+            self.input_bell.ring();
+        }
+    }
 }
 
 impl Screen {
@@ -86,14 +102,9 @@ impl Screen {
         self.overlay.take().into_iter().for_each(|overlay| self.actor.overlay(overlay));
     }
 
-    /// Tells the input actor what is on screen. A camera that has only moved is not worth waking it for.
+    /// Tells the input actor what is on screen, and passes on the actor's warnings.
     pub(super) fn report(&mut self, shared: &Shared) {
-        let seen = self.actor.seen();
-        let before = std::mem::replace(&mut self.told, (seen.widgets.clone(), seen.pointer_held));
-        self.seen.update(|old| *old = Some(seen));
-        if !Arc::ptr_eq(&before.0, &self.told.0) || before.1 != self.told.1 {
-            self.input_bell.ring();
-        }
+        self.to_input.send(self.actor.seen());
         self.actor.take_warnings().for_each(|warning| shared.warn(&warning));
     }
 
@@ -141,6 +152,8 @@ impl Screen {
             _ => MissingPipelines::Hold,
         };
         let mut film = self.actor.film()?;
+        // A click can follow the present at once, so what it aims at must be known by then.
+        self.to_input.send(film.seen());
         let draw = |backend: &mut dyn Backend| {
             let outcome = backend.draw(&mut film, missing)?;
             shared.update_stats(|stats| backend.pass_times().clone_into(&mut stats.gpu_passes));
@@ -157,7 +170,7 @@ impl Screen {
             return Ok(true);
         }
         let (submitted, Counts { draw_calls, instances, triangles }) = (shared.now(), self.actor.counts());
-        self.report(shared);
+        self.actor.take_warnings().for_each(|warning| shared.warn(&warning));
         shared.set_usage(self.id(), usage);
         shared.update_stats(|stats| {
             stats.frames += 1;

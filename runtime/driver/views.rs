@@ -10,7 +10,7 @@ use fourfold_render::{Cadence, Courier, RenderActor};
 
 use super::gpu::Gpu;
 use super::input::{FromHost, Sightline};
-use super::screen::{Screen, ViewChange};
+use super::screen::{InputLink, Screen, ViewChange};
 use super::simulation::Feed;
 use super::{Bell, Driver, Latest, Mailbox, Noticeboard, Opened, Opener, PATIENCE, Reply, Shared};
 use crate::target::Quality;
@@ -114,9 +114,7 @@ impl Views {
             played: 0,
             changes,
             overlay,
-            seen,
-            input_bell: self.input_bell.clone(),
-            told: Default::default(),
+            to_input: InputLink { seen, input_bell: self.input_bell.clone(), told: Default::default() },
         };
         (screen, sightline, Feed { snapshots: to_renderer, settles: to_settle, spent: from_renderer, settling: None })
     }

@@ -1,7 +1,9 @@
 //! Xvfb and Openbox, driven with xdotool. The screen is read from the file that Xvfb keeps it in. Wayland and Windows run
 //! inside it, as Weston and Wine.
 
+use std::cell::Cell;
 use std::io::{BufRead, BufReader, Write, read_to_string};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
@@ -93,6 +95,33 @@ pub(crate) struct Desktop {
     wayland_socket: Option<&'static str>,
 }
 
+thread_local! {
+    /// Whether a program of the latest desktop crashed.
+    static DESKTOP_CRASHED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs a test, and again if it fails after a program of its desktop has crashed, which is never the application. Weston 10's
+/// software renderer now and then has a segmentation fault.
+pub(crate) fn run_until_the_desktop_survives(test: &dyn Fn()) {
+    for _ in 0..2 {
+        DESKTOP_CRASHED.set(false);
+        match catch_unwind(AssertUnwindSafe(test)) {
+            Err(_) if DESKTOP_CRASHED.get() => eprintln!("The desktop crashed, so the test starts again."),
+            outcome => return outcome.unwrap_or_else(|panic| resume_unwind(panic)),
+        }
+    }
+    test();
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        // A process that a signal ended has no code.
+        let has_crashed =
+            |process: &mut Process| process.0.try_wait().is_ok_and(|it| it.is_some_and(|it| it.code().is_none()));
+        DESKTOP_CRASHED.set(self.processes.iter_mut().any(has_crashed));
+    }
+}
+
 impl Desktop {
     pub(crate) fn start() -> Self {
         let folder = TempDir::new().unwrap();
@@ -133,12 +162,14 @@ impl Desktop {
     }
 
     /// The application is then given that socket, and no X server.
-    pub(crate) fn on_wayland(self, socket: &'static str) -> Self {
-        Self { wayland_socket: Some(socket), ..self }
+    pub(crate) fn on_wayland(mut self, socket: &'static str) -> Self {
+        self.wayland_socket = Some(socket);
+        self
     }
 
-    pub(crate) fn under_wine(self, build: &Path) -> Self {
-        Self { windows_build: Some(build.into()), ..self }
+    pub(crate) fn under_wine(mut self, build: &Path) -> Self {
+        self.windows_build = Some(build.into());
+        self
     }
 
     pub(crate) fn folder(&self) -> &Path {

@@ -23,15 +23,15 @@ use libtest_mimic::{Arguments, Trial};
 use application::{BLUE, GREEN, RED};
 use desktop::Desktop;
 
-type Test = Box<dyn FnOnce() + Send>;
+type Test = Box<dyn Fn() + Send>;
 
 fn main() -> ExitCode {
     if let Ok(kind) = std::env::var(application::MARKER) {
         return application::run(&kind);
     }
     let trial = |name: String, test: Test| {
-        Trial::test(name, || {
-            test();
+        Trial::test(name, move || {
+            desktop::run_until_the_desktop_survives(&test);
             Ok(())
         })
         .with_ignored_flag(!cfg!(target_os = "linux"))

@@ -63,6 +63,11 @@ fn effects_of<'a>(mirror: &'a Mirror, shot: &Shot) -> Option<&'a Effects> {
 }
 
 impl Film<'_> {
+    /// What it shows, for the input actor.
+    pub fn seen(&self) -> Seen {
+        self.staging.seen(self.mirror)
+    }
+
     pub fn plan(&self) -> Arc<Plan> {
         self.staging.plan.clone()
     }
