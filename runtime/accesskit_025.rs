@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 pub use accesskit;
 use accesskit::{Action, ActionData, ActionRequest, Live, Node, Role, TreeId, TreeInfo, TreeUpdate};
-use fourfold_messages::ui::{self, Control, Feedback, Spot, WidgetMap};
+use fourfold_ui as ui;
+use fourfold_ui::{Control, Feedback, WidgetBox, WidgetMap};
 
-use crate::{Assist, InputEvent, Rect, Result, ViewMut};
+use crate::{AccessibilityAction, InputEvent, Rect, Result, ViewMut};
 
 const ROOT: accesskit::NodeId = accesskit::NodeId(0);
 /// How many of a list's items are in the tree, around the one that is selected or first in view.
 const ITEM_LIMIT: usize = 200;
 
 /// A widget's slot, and one more than the number of an item of it.
-fn id_of(spot: &Spot, item: Option<usize>) -> accesskit::NodeId {
+fn id_of(spot: &WidgetBox, item: Option<usize>) -> accesskit::NodeId {
     accesskit::NodeId((u64::from(spot.node.slot()) + 1) | item.map_or(0, |item| item as u64 + 1) << 32)
 }
 
@@ -46,13 +47,15 @@ impl Tree {
         let (slot, item) = (request.target_node.0 as u32, (request.target_node.0 >> 32).checked_sub(1));
         let spot = self.last.iter().flat_map(|(map, _)| &map.spots).find(|spot| id_of(spot, None).0 == u64::from(slot));
         let assist = match (request.action, &request.data, item) {
-            (Action::Click, _, Some(item)) => Assist::Choose(item as usize),
-            (Action::Click | Action::Expand, ..) => Assist::Activate,
-            (Action::Focus | Action::ScrollIntoView, ..) => Assist::Focus,
-            (Action::Increment, ..) => Assist::Nudge(1),
-            (Action::Decrement, ..) => Assist::Nudge(-1),
-            (Action::SetValue, Some(ActionData::NumericValue(number)), _) => Assist::SetNumber(*number as f32),
-            (Action::SetValue, Some(ActionData::Value(text)), _) => Assist::SetText(text.to_string()),
+            (Action::Click, _, Some(item)) => AccessibilityAction::Choose(item as usize),
+            (Action::Click | Action::Expand, ..) => AccessibilityAction::Activate,
+            (Action::Focus | Action::ScrollIntoView, ..) => AccessibilityAction::Focus,
+            (Action::Increment, ..) => AccessibilityAction::Nudge(1),
+            (Action::Decrement, ..) => AccessibilityAction::Nudge(-1),
+            (Action::SetValue, Some(ActionData::NumericValue(number)), _) => {
+                AccessibilityAction::SetNumber(*number as f32)
+            }
+            (Action::SetValue, Some(ActionData::Value(text)), _) => AccessibilityAction::SetText(text.to_string()),
             _ => return Ok(()),
         };
         spot.map_or(Ok(()), |spot| view.input(InputEvent::Assist(spot.node, assist)))
@@ -98,7 +101,7 @@ fn describe(map: &WidgetMap, feedback: &Feedback) -> TreeUpdate {
     TreeUpdate { nodes, tree: Some(TreeInfo::new(ROOT)), tree_id: TreeId::ROOT, focus }
 }
 
-fn role(spot: &Spot) -> Role {
+fn role(spot: &WidgetBox) -> Role {
     match (spot.widget.accessible.role, &spot.widget.control) {
         (Some(ui::Role::Heading), _) => Role::Heading,
         (Some(ui::Role::Dialog), _) => Role::Dialog,
@@ -123,7 +126,7 @@ fn role(spot: &Spot) -> Role {
     }
 }
 
-fn widget(spot: &Spot, control: Option<&Control>) -> Node {
+fn widget(spot: &WidgetBox, control: Option<&Control>) -> Node {
     let (mut node, widget) = (Node::new(role(spot)), &spot.widget);
     let Rect { min, max } = spot.pixels(spot.rect());
     node.set_bounds(accesskit::Rect::new(min.x.into(), min.y.into(), max.x.into(), max.y.into()));

@@ -6,11 +6,11 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use fourfold_messages::{Extent, require};
+use fourfold_core::{Extent, require};
 use fourfold_render::{Cadence, GpuSettings};
-use fourfold_simulation::Settings;
+use fourfold_world::Settings;
 
-use crate::driver::{Driver, Hooks, Opened, Plan, Tape};
+use crate::driver::{Driver, Hooks, Opened, Plan, RecordOrReplay};
 use crate::target::Quality;
 use crate::view::check_scale_factor;
 use crate::{
@@ -44,7 +44,7 @@ pub struct Builder {
     #[cfg(feature = "render")]
     graphs: Vec<(crate::NodeId, crate::gpu::RenderGraph)>,
     continuous: bool,
-    pub(crate) tape: Option<Tape>,
+    pub(crate) record_or_replay: Option<RecordOrReplay>,
     replaces_recording: bool,
     pub(crate) options: Options,
     pub(crate) hooks: Hooks,
@@ -71,7 +71,7 @@ impl Builder {
             #[cfg(feature = "render")]
             graphs: Vec::new(),
             continuous: false,
-            tape: None,
+            record_or_replay: None,
             replaces_recording: false,
             options: Options::default(),
             hooks: Hooks::default(),
@@ -145,7 +145,7 @@ impl Builder {
     /// An earlier recording at the path is kept under a numbered name, with a warning. Any other file there, and a
     /// read-only one, makes [`build`](Self::build) fail.
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
-        Self { tape: Some(Tape::Record(path.into())), ..self }
+        Self { record_or_replay: Some(RecordOrReplay::Record(path.into())), ..self }
     }
 
     /// Sets whether [`record`](Self::record) replaces an earlier recording, and does not keep it. The default is false.
@@ -160,7 +160,7 @@ impl Builder {
     /// [`ReplayDiverged`](crate::ErrorCode::ReplayDiverged) at the first step that differs. The user can steer the
     /// camera, and keys work the player: see [`Runtime::seek`] for a host's own controls.
     pub fn replay(self, recording: Recording) -> Self {
-        Self { tape: Some(Tape::Replay(recording)), ..self }
+        Self { record_or_replay: Some(RecordOrReplay::Replay(recording)), ..self }
     }
 
     /// Takes command-line options. Those that were given win over the builder's other calls. The screenshot is saved and the
@@ -229,8 +229,9 @@ impl Builder {
         self.mode = self.options.mode.take().unwrap_or(self.mode);
         self.step_limit = self.options.steps.take().or(self.step_limit);
         self.size = self.options.size.or(self.size);
-        let replay = self.options.replay.take().map(Recording::load).transpose()?.map(Tape::Replay);
-        self.tape = replay.or(self.options.record.take().map(Tape::Record)).or(self.tape.take());
+        let replay = self.options.replay.take().map(Recording::load).transpose()?.map(RecordOrReplay::Replay);
+        self.record_or_replay =
+            replay.or(self.options.record.take().map(RecordOrReplay::Record)).or(self.record_or_replay.take());
         Ok(())
     }
 
@@ -282,7 +283,7 @@ impl Builder {
         let (frame_interval, size) = (Duration::from_secs_f64(frame_rate.recip()), self.size.unwrap_or(DEFAULT_SIZE));
         let extent = Extent { size, scale_factor: check_scale_factor(self.scale_factor)? };
         let plan = Plan {
-            tape: self.tape,
+            record_or_replay: self.record_or_replay,
             replaces_recording: self.replaces_recording || self.options.replace_recording,
             mode,
             quality: self.quality,

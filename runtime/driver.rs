@@ -1,28 +1,28 @@
-//! Puts the actors on threads and joins them with channels. A station is an actor with its channels, and a crew is
-//! the stations of one thread. All of fourfold's threads, channels and clocks are here.
+//! Puts the actors on threads and joins them with channels. A runner is an actor with its channels, and a thread group is
+//! the runners of one thread. All of fourfold's threads, channels and clocks are here.
 
 mod animation;
 mod background;
-mod bell;
 pub(crate) mod blocking;
-mod crew;
-mod errands;
 #[cfg(feature = "gamepad")]
 mod gamepads;
 mod gpu;
 mod input;
 mod mail;
 mod notices;
-mod reel;
+mod recording_file;
 mod render;
 mod request;
-mod screen;
 mod shared;
 mod simulation;
+mod tasks;
 #[cfg(test)]
 mod tests;
+mod thread_group;
 mod threads;
+mod view_renderer;
 mod views;
+mod waker;
 mod watchers;
 mod wiring;
 
@@ -31,24 +31,24 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::TrySendError;
 
-pub(crate) use bell::Bell;
 pub(crate) use gpu::{Opened, Opener};
 pub(crate) use mail::Reply;
-pub(crate) use notices::Noticeboard;
+pub(crate) use notices::HostOutputs;
 pub(crate) use request::{Intent, Request};
-pub(crate) use screen::Settle;
 pub(crate) use shared::Shared;
 #[cfg(feature = "window")]
 pub(crate) use shared::WindowChange;
+pub(crate) use view_renderer::Settle;
 #[cfg(feature = "egui")]
 pub(crate) use views::ViewGuard;
+pub(crate) use waker::Waker;
 pub(crate) use watchers::Watcher;
-pub(crate) use wiring::{Hooks, Plan, Tape};
+pub(crate) use wiring::{Hooks, Plan, RecordOrReplay};
 
 use crate::{Error, ErrorCode, Handle, InputEvent, Result, ViewId};
-use crew::Crew;
 use input::FromHost;
 use mail::{Latest, Mailbox};
+use thread_group::ThreadGroup;
 use threads::Threads;
 use views::Views;
 
@@ -62,7 +62,7 @@ const GRACE: Duration = Duration::from_secs(1);
 /// The host's end of a running set of actors.
 pub(crate) struct Driver {
     pub(crate) shared: Arc<Shared>,
-    crew: Crew,
+    thread_group: ThreadGroup,
     input: Mailbox<FromHost>,
     pub(crate) handle: Handle,
     /// Keeps the windows until the threads have ended.
@@ -73,7 +73,7 @@ impl Driver {
     pub(crate) fn advance(&mut self) -> Result<Option<Instant>> {
         self.shared.host_here();
         self.forget_dropped_views()?;
-        let deadline = self.crew.poll(&self.shared);
+        let deadline = self.thread_group.poll(&self.shared);
         self.views.sweep();
         self.serve_windows();
         self.shared.check().map(|()| deadline)
@@ -98,16 +98,16 @@ impl Driver {
             }
             message = returned;
             self.advance()?;
-            self.crew.bell.wait(Some(Instant::now() + Duration::from_micros(100)));
+            self.thread_group.waker.wait(Some(Instant::now() + Duration::from_micros(100)));
         }
         // The host may not call again for a long time, and what it has sent must not wait for that.
-        self.crew.poll_relays(&self.shared);
+        self.thread_group.poll_relays(&self.shared);
         self.shared.check()
     }
 
     /// Where an answer goes that wakes the host, and where it comes out.
     pub(crate) fn reply<T>(&self) -> (Reply<T>, flume::Receiver<Result<T>>) {
-        Reply::new(Some(self.crew.bell.clone()))
+        Reply::new(Some(self.thread_group.waker.clone()))
     }
 
     /// Sends a request, and does the host's work until the answer comes.
@@ -147,11 +147,11 @@ impl Driver {
             if outcome.is_some() || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 // The host has not seen the deadline that this call was given.
                 if next.is_some() {
-                    self.crew.bell.remind();
+                    self.thread_group.waker.call_waker();
                 }
                 return Ok(outcome);
             }
-            self.crew.bell.wait(next.into_iter().chain(deadline).min());
+            self.thread_group.waker.wait(next.into_iter().chain(deadline).min());
         }
     }
 
@@ -161,7 +161,7 @@ impl Driver {
 
     fn stop_within(&mut self, patience: Duration) -> Result<()> {
         self.shared.stop(None);
-        self.crew.dismiss();
+        self.thread_group.dismiss();
         self.shared.join_threads(Instant::now() + patience)
     }
 }

@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
-use fourfold_messages::require;
+use fourfold_core::require;
 pub use {egui, egui_wgpu};
 
 use crate::driver::ViewGuard;

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use flume::TrySendError;
 use fourfold_profiling::Zone;
-use fourfold_simulation::{Order, StageQueue};
+use fourfold_world::{QueuedCommand, StageQueue};
 
-use crate::driver::{Bell, Intent, Reply, Request, Shared, blocking};
+use crate::driver::{Intent, Reply, Request, Shared, Waker, blocking};
 use crate::{Command, Error, ErrorCode, Event, Result, Stats, Subscription, Watch, World};
 
 /// How many commands may wait for their steps.
@@ -36,13 +36,18 @@ pub struct Handle {
     pub(crate) shared: Arc<Shared>,
     pub(crate) stages: StageQueue,
     queue: flume::Sender<Request>,
-    bell: Arc<Bell>,
+    waker: Arc<Waker>,
     scheduled: Arc<AtomicUsize>,
 }
 
 impl Handle {
-    pub(crate) fn new(shared: Arc<Shared>, queue: flume::Sender<Request>, bell: Arc<Bell>, stages: StageQueue) -> Self {
-        Self { shared, stages, queue, bell, scheduled: Arc::default() }
+    pub(crate) fn new(
+        shared: Arc<Shared>,
+        queue: flume::Sender<Request>,
+        waker: Arc<Waker>,
+        stages: StageQueue,
+    ) -> Self {
+        Self { shared, stages, queue, waker, scheduled: Arc::default() }
     }
 
     /// The latest figures. This never waits for a step or a frame.
@@ -69,12 +74,12 @@ impl Handle {
     /// Sends a command, to be applied before the next step, or if the world is in its past when it is back in the present. It
     /// waits only for room in the queue.
     pub fn send(&self, command: impl Command) -> Result<()> {
-        self.post(Request::Order(Order::new(command, None, ())))
+        self.post(Request::QueuedCommand(QueuedCommand::new(command, None, ())))
     }
 
     /// Sends a command if there is room, and otherwise drops it and gives [`ErrorCode::QueueFull`].
     pub fn try_send(&self, command: impl Command) -> Result<()> {
-        let refused = self.try_post(Request::Order(Order::new(command, None, ())))?;
+        let refused = self.try_post(Request::QueuedCommand(QueuedCommand::new(command, None, ())))?;
         refused.map_or(Ok(()), |_| Err(Error::new(ErrorCode::QueueFull, "the simulation's queue is full")))
     }
 
@@ -108,6 +113,19 @@ impl Handle {
         self.call(Intent::Edit, change)
     }
 
+    /// [`query`](Self::query), for a question that can fail. Its error is the call's.
+    pub fn try_query<R: Send + 'static>(&self, read: impl FnOnce(&World) -> Result<R> + Send + 'static) -> Result<R> {
+        self.query(read)?
+    }
+
+    /// [`edit`](Self::edit), for a change that can fail. Its error is the call's, and what it did before that stays done.
+    pub fn try_edit<R: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut World) -> Result<R> + Send + 'static,
+    ) -> Result<R> {
+        self.edit(change)?
+    }
+
     fn call<R: Send + 'static>(
         &self,
         intent: Intent,
@@ -129,7 +147,7 @@ impl Handle {
 
     /// [`send`](Self::send), for a task.
     pub async fn send_async(&self, command: impl Command) -> Result<()> {
-        self.post_async(Request::Order(Order::new(command, None, ()))).await
+        self.post_async(Request::QueuedCommand(QueuedCommand::new(command, None, ()))).await
     }
 
     /// [`send_at`](Self::send_at), for a task.
@@ -184,7 +202,7 @@ impl Handle {
                 format!("{SCHEDULE_LIMIT} commands already wait for their steps"),
             ));
         }
-        Ok(Request::Order(Order::new(command, Some(step), ticket)))
+        Ok(Request::QueuedCommand(QueuedCommand::new(command, Some(step), ticket)))
     }
 
     fn answered<R>(&self, answer: Option<Result<R>>) -> Result<R> {
@@ -213,7 +231,7 @@ impl Handle {
     }
 
     fn posted(&self, sent: bool) -> Result<()> {
-        self.bell.ring();
+        self.waker.wake();
         if sent { Ok(()) } else { Err(self.shared.cause_of_stop()) }
     }
 }

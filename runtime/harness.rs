@@ -1,10 +1,13 @@
 //! Works a world's widgets as a user would, with no window and no GPU.
 
-use fourfold_messages::ui::{Spot, WidgetMap};
-use fourfold_messages::{Seen, require};
+use fourfold_core::require;
+use fourfold_protocol::ShownFrame;
+use fourfold_ui::{WidgetBox, WidgetMap};
 use glam::Vec2;
 
-use crate::{Assist, Builder, InputEvent, Key, NodeId, PointerButton, Rect, Result, Runtime, Target, World};
+use crate::{
+    AccessibilityAction, Builder, InputEvent, Key, NodeId, PointerButton, Rect, Result, Runtime, Target, World,
+};
 
 /// How many labels an error lists.
 const LISTED: usize = 20;
@@ -29,8 +32,8 @@ pub struct Harness {
     runtime: Runtime,
 }
 
-fn named<'a>(map: &'a WidgetMap, label: &str) -> Result<&'a Spot> {
-    let mut found: Vec<&Spot> = map.spots.iter().filter(|spot| spot.widget.name() == label).collect();
+fn named<'a>(map: &'a WidgetMap, label: &str) -> Result<&'a WidgetBox> {
+    let mut found: Vec<&WidgetBox> = map.spots.iter().filter(|spot| spot.widget.name() == label).collect();
     // A caption may repeat the name of its control.
     if found.iter().any(|spot| spot.widget.takes_focus()) {
         found.retain(|spot| spot.widget.takes_focus());
@@ -79,7 +82,7 @@ impl Harness {
     }
 
     /// Twice, since a layout may itself cause input, as when it resizes a canvas.
-    fn settle(&mut self) -> Result<Seen> {
+    fn settle(&mut self) -> Result<ShownFrame> {
         let mut view = self.runtime.main_view()?;
         view.settle().and_then(|_| view.settle())
     }
@@ -120,7 +123,7 @@ impl Harness {
                 !std::mem::replace(&mut has_scrolled, true),
                 "{label:?} is off the screen, or under another widget"
             );
-            self.send([InputEvent::Assist(spot.node, Assist::Focus)])?;
+            self.send([InputEvent::Assist(spot.node, AccessibilityAction::Focus)])?;
         }
     }
 
@@ -164,7 +167,7 @@ impl Harness {
 
     /// Asks something of a widget as a screen reader would, such as to set a slider or to choose an item. It fails as
     /// [`hover`](Self::hover) does.
-    pub fn assist(&mut self, label: &str, request: Assist) -> Result<()> {
+    pub fn assist(&mut self, label: &str, request: AccessibilityAction) -> Result<()> {
         self.reach(label).and_then(|(node, _)| self.send([InputEvent::Assist(node, request)]))
     }
 }

@@ -14,14 +14,15 @@
 //!
 //! let mut runtime = Runtime::builder(world).mode(Mode::Actors).start()?;
 //! runtime.step(120)?;
-//! let height = runtime.query(move |world| world.transform(ball))??.position.y;
+//! let height = runtime.try_query(move |world| world.transform(ball))?.position.y;
 //! assert!((height - 0.6).abs() < 0.01);
 //! # Ok::<(), fourfold::Error>(())
 //! ```
 //!
 //! Lengths are metres, masses kilograms, angles radians and simulated times seconds. Wall time is a `Duration`.
 //!
-//! The manual is in the package's `docs` folder. Most of what is listed here is a component, to give to [`World::spawn`].
+//! The manual is in the package's `docs` folder. Each module below is one subject, and its items can also be
+//! named from the root. Most are components, to give to [`World::spawn`].
 //!
 //! | For | Start at |
 //! | --- | --- |
@@ -51,6 +52,7 @@ mod mode;
 mod options;
 #[cfg(feature = "cross-platform-determinism")]
 mod portable_math;
+pub mod reflect;
 mod run;
 mod runtime;
 mod screenshot;
@@ -65,74 +67,149 @@ mod window;
 #[cfg(feature = "window")]
 pub mod winit_030;
 
-pub use fourfold_animation::{Animatable, BoneLimit, Clip, Easing, Interpolation, Property, Track, ValueKind};
-pub use fourfold_assets::{Model, Obj};
-pub use fourfold_graphics::{
-    Atlas, Flipbook, LivePoints, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text, TextAlign,
+#[doc(no_inline)]
+pub use self::{
+    animation::*, assets::*, host::*, input::*, motion::*, physics::*, plugins::*, replay::*, scene::*, scene2d::*,
+    scene3d::*,
 };
-pub use fourfold_import::{Asset, ContentHash, Folder, Format, Import, Importer, LoadProgress, Source, Stream};
-pub use fourfold_messages::swarm::Particle;
-pub use fourfold_messages::{
-    AlphaMode, AmbientOcclusion, Assist, BlendMode, Blending, Bloom, Camera, Color, ColorSpace, DebugTint, Depth,
-    DepthOfField, EditCommand, Effects, Environment, Error, ErrorCode, FileLimits, Filter, FirstPerson, Fly, Font,
-    GamepadAxis, GamepadButton, GamepadChange, Gradient, GradientForm, Grading, Highlight, ImagePaint, InputEvent,
-    Instances, Key, Layers, LevelsOfDetail, Light, LightKind, LiveMesh, LiveTexture, Material, Materials, Mesh,
-    MeshBuilder, Modifiers, MorphWeights, NodeId, Orbit, Paint, Panorama, PointerButton, PointerKind, Projection, Ray,
-    Rect, Result, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Sight, Size, Skin, Space,
-    Stacking, StencilOp, StencilState, StencilTest, Surroundings, Texture, TextureMap, TextureStack, ToneMapping,
-    Touch, TouchPhase, Trackball, Transform, UvSet, ViewId, Warning, WarningCode, Wishes, Wrap,
-};
-pub use fourfold_motion::{
-    GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
-};
-pub use fourfold_path::{
-    Cap, FillRule, Join, Path, PathBuilder, PathOperation, PathPoint, Segment, Stroke, StrokeAlign,
-};
-pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent, PassTime, PowerPreference, PresentMode};
-pub use fourfold_simulation::{
-    Agent, AnimationLayer, Animator, AnimatorMut, AnyComponent, Arrived, Attached, Authority, BlendTree, BodyMut,
-    BodyStatus, Bundle, Capability, Character, Click, ClipFinished, ClipKey, CollisionEnded, CollisionStarted,
-    CollisionStayed, Command, Component, Condition, CustomField, CustomHitTest, DebugDraw, Detached, DoubleClick, Drag,
-    DragEnd, DragStart, Draggable, Emitter, EmitterShape, Event, Falloff, Felt, Field, FieldKind, FileDropped, Follow,
-    FollowPath, GamepadPressed, GamepadReleased, Goal, Grants, Handler, History, Hit, HitTest, Ik, Input, JointBroken,
-    JointCommand, KeyPressed, KeyReleased, LayerId, ListenerId, LookAt, Losses, Manifest, MarkerReached, Migration,
-    ModelSet, Moment, Motion, MoveTo, Name, PLUGIN_API_VERSION, Pacing, Parameter, Parent, ParticleCollisions,
-    ParticleTrail, Pick, Pinch, Plugin, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Priority,
-    Probe, QueryOptions, Ragdoll, Random, Recording, ReducedMotion, Repeat, Resource, RootMotion, Rotate, RotateTo,
-    Scene, SceneCopy, Scope, Selector, SensorEntered, SensorExited, Shake, Snapshot, Spray, SpringArm, StableId, State,
-    StateEntered, StateMachine, Steer, Surface, SurfaceHit, SystemId, Tag, Time, Timeline, TimelineFinished,
-    TimelineMut, Transient, Transition, Trigger, Tween, Typed, Volume, Wheel, World,
-};
-pub use fourfold_solver::{
-    AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint, JointKind,
-    JointStatus, LengthUnit, MassUnit, Motor, PhysicsFeature, PhysicsMaterial, PhysicsWorld, Pin, Shape, ShapePart,
-    Sleep, SoftBody, SoftShape, SolverCapabilities, Spring, TimeUnit, Units,
-};
-pub use fourfold_svg::{Drawing, SvgExport};
 pub use glam;
 pub use serde_json;
 
-pub use builder::Builder;
-pub use handle::Handle;
-pub use harness::Harness;
-pub use id_buffer::IdBuffer;
-pub use loader::{Loader, Loading};
-pub use mode::Mode;
-pub use options::Options;
-pub use runtime::Runtime;
-pub use screenshot::{Screenshot, ScreenshotRequest};
-pub use stage::{Mount, MountOutcome};
-pub use stats::{Report, Stats};
-pub use subscription::{Delivery, Subscription};
-pub use target::Target;
 #[cfg(feature = "render")]
 pub use target::{rwh_06, wgpu_30};
-pub use view::ViewMut;
-pub use watch::Watch;
+
+/// The world, its nodes and components, its systems and events, and errors.
+pub mod scene {
+    pub use fourfold_core::{Color, Error, ErrorCode, Layers, NodeId, Result, Transform, Warning, WarningCode};
+    pub use fourfold_world::{
+        AnyComponent, Attached, Authority, Bundle, Component, Detached, Event, Handler, Hook, ListenerId, Name, Parent,
+        Priority, Random, Resource, Scope, Selector, StableId, SystemId, Tag, Time, Transient, With, World,
+    };
+}
+
+/// Meshes, materials, lights, cameras, effects and particles.
+pub mod scene3d {
+    pub use fourfold_core::Size;
+    pub use fourfold_graphics::{LivePoints, PointCloud, Polyline};
+    pub use fourfold_protocol::DebugTint;
+    pub use fourfold_scene3d::particle_buffer::Particle;
+    pub use fourfold_scene3d::{
+        AlphaMode, AmbientOcclusion, BlendMode, Blending, Bloom, Camera, DepthOfField, Effects, Environment,
+        EnvironmentLight, Grading, Highlight, Instances, LevelsOfDetail, Light, LightKind, LiveMesh, Material,
+        Materials, Mesh, MeshBuilder, MorphWeights, Panorama, Projection, ScreenEffect, ScreenOrigin, Section,
+        SectionCap, Shading, Shadows, Skin, StencilOp, StencilState, StencilTest, TextureMap, ToneMapping, UvSet,
+    };
+    pub use fourfold_texture::{ColorSpace, Filter, LiveTexture, Texture, TextureStack, Wrap};
+    pub use fourfold_world::{DebugDraw, Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
+}
+
+/// Paths, shapes, sprites, text and masks, and the spaces that they are drawn in.
+pub mod scene2d {
+    pub use fourfold_core::Rect;
+    pub use fourfold_graphics::{Atlas, Flipbook, Mask, Shape2d, Span, Sprite, Text, TextAlign};
+    pub use fourfold_path::{
+        Cap, FillRule, Join, Path, PathBuilder, PathOperation, PathPoint, Segment, Stroke, StrokeAlign,
+    };
+    pub use fourfold_scene2d::{Depth, Font, Gradient, GradientForm, ImagePaint, Paint, Space, Stacking};
+}
+
+/// Tweens, timelines, clips, blending, state machines and inverse kinematics.
+pub mod animation {
+    pub use fourfold_animation::{Animatable, BoneLimit, Clip, Easing, Interpolation, Property, Track, ValueKind};
+    pub use fourfold_world::{
+        AnimationLayer, Animator, AnimatorMut, BlendTree, ClipFinished, ClipKey, Condition, Ik, LayerId, MarkerReached,
+        Parameter, Ragdoll, ReducedMotion, Repeat, RootMotion, State, StateEntered, StateMachine, Timeline,
+        TimelineFinished, TimelineMut, TimelinePosition, Transition, Trigger, Tween,
+    };
+}
+
+/// Movers, steering, camera rigs and reference frames.
+pub mod motion {
+    pub use fourfold_motion::{
+        GridPlanner, Integrator, PathPlanner, Pid, ReferenceFrame, SpringDamper, Trajectory, predict,
+    };
+    pub use fourfold_scene3d::{FirstPerson, Fly, Orbit, Trackball};
+    pub use fourfold_world::{
+        Agent, ApparentForces, Arrived, Follow, FollowPath, Goal, LookAt, Motion, MoveTo, RotateTo, Shake, SpringArm,
+        Steer, Surface, SurfaceHit,
+    };
+}
+
+/// Bodies, colliders, joints, soft bodies, fields and queries.
+pub mod physics {
+    pub use fourfold_solver::{
+        AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint,
+        JointKind, JointStatus, LengthUnit, MassUnit, Motor, PhysicsFeature, PhysicsMaterial, PhysicsWorld, Pin, Shape,
+        ShapePart, Sleep, SoftBody, SoftShape, SolverCapabilities, Spring, TimeUnit, Units,
+    };
+    pub use fourfold_world::{
+        BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, CustomField, Falloff, Field,
+        FieldKind, FieldSample, Hit, JointBroken, JointCommand, QueryOptions, SensorEntered, SensorExited, Volume,
+    };
+}
+
+/// Keys, the pointer, gamepads, picking and dragging.
+pub mod input {
+    pub use fourfold_protocol::{
+        AccessibilityAction, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key, Modifiers,
+        PickRay, PointerButton, PointerKind, Touch, TouchPhase,
+    };
+    pub use fourfold_scene3d::Ray;
+    pub use fourfold_world::{
+        Click, CustomHitTest, DoubleClick, Drag, DragEnd, DragStart, Draggable, FileDropped, GamepadPressed,
+        GamepadReleased, HitTest, Input, KeyPressed, KeyReleased, Pick, Pinch, PointerDown, PointerEnter, PointerLeave,
+        PointerMove, PointerUp, Rotate, Typed, Wheel,
+    };
+
+    pub use crate::harness::Harness;
+    pub use crate::id_buffer::IdBuffer;
+}
+
+/// Snapshots, histories and recordings.
+pub mod replay {
+    pub use fourfold_world::{History, Recording, Snapshot};
+}
+
+/// Loading models, pictures and drawings, and reading and writing scene files.
+pub mod assets {
+    pub use fourfold_core::FileLimits;
+    pub use fourfold_import::{Asset, ContentHash, Folder, Format, Import, Importer, LoadProgress, Source, Stream};
+    pub use fourfold_models::{Model, Obj};
+    pub use fourfold_svg::{Drawing, SvgExport};
+    pub use fourfold_world::{Migration, MigrationWarnings, ModelSet, Scene};
+
+    pub use crate::loader::{Loader, Loading};
+}
+
+/// Starting a runtime, drawing its views, and reaching its world from other threads.
+pub mod host {
+    pub use fourfold_core::ViewId;
+    pub use fourfold_protocol::PlatformOutput;
+    pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent, PassTime, PowerPreference, PresentMode};
+    pub use fourfold_world::{Command, Pacing, SceneCopy};
+
+    pub use crate::builder::Builder;
+    pub use crate::handle::Handle;
+    pub use crate::mode::Mode;
+    pub use crate::options::Options;
+    pub use crate::runtime::Runtime;
+    pub use crate::screenshot::{Screenshot, ScreenshotRequest};
+    pub use crate::stage::{Mount, MountOutcome};
+    pub use crate::stats::{Report, Stats};
+    pub use crate::subscription::{Delivery, Subscription};
+    pub use crate::target::Target;
+    pub use crate::view::ViewMut;
+    pub use crate::watch::Watch;
+}
+
+/// Plugins, and the capabilities that they provide and need.
+pub mod plugins {
+    pub use fourfold_world::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};
+}
 
 /// The built-in commands, for [`Handle::send`].
 pub mod commands {
-    pub use fourfold_simulation::{ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetModel, Teleport};
+    pub use fourfold_world::{ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetModel, Teleport};
 }
 
 /// The application's own WGSL: passes over a camera's picture, and compute shaders.
@@ -145,17 +222,17 @@ pub mod gpu {
 
 /// Node materials and screen effects: graphs that the GPU works out.
 pub mod shader {
-    pub use fourfold_messages::shader::{Attribute, Expr, Lanes, Operand, ShaderGraph, SurfaceGraph, Uniform};
+    pub use fourfold_scene3d::shader::{Attribute, Expr, Lanes, Operand, ShaderGraph, SurfaceGraph, Uniform};
 }
 
 /// Widgets: their controls, their layout, their theme and their events.
 pub mod ui {
-    pub use fourfold_messages::ui::{
+    pub use fourfold_ui::{
         Accessible, Align, Arrangement, Axis, AxisRange, Button, Canvas, Chart, Checkbox, Direction, Disabled, Edges,
         Image, Label, Layout, Length, List, Menu, Panel, Position, Progress, Radio, Role, ScrollView, Series, Slider,
         TextInput, Theme, Toggle, Tooltip, Viewport,
     };
-    pub use fourfold_simulation::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
+    pub use fourfold_world::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
 }
 
 /// Runs the examples in the manual as tests.
@@ -163,6 +240,7 @@ pub mod ui {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/first-scenes.md")]
 #[doc = include_str!("../docs/nodes.md")]
+#[doc = include_str!("../docs/components.md")]
 #[doc = include_str!("../docs/time.md")]
 #[doc = include_str!("../docs/plugins.md")]
 #[doc = include_str!("../docs/models.md")]

@@ -1,8 +1,8 @@
 //! Loading assets in the background.
 
-mod courier;
-mod ledger;
+mod delivery;
 mod loading;
+mod table;
 mod worker;
 
 use std::any::TypeId;
@@ -14,8 +14,8 @@ use fourfold_import::Import;
 use parking_lot::{Condvar, Mutex};
 
 use crate::{Asset, Handle, Importer};
-use ledger::{Ledger, Slot};
 pub use loading::Loading;
+use table::{AssetTable, Slot};
 
 /// Runs an [`Importer`] on threads of its own, which exist only while there is work. Clones share it.
 ///
@@ -37,25 +37,25 @@ pub struct Loader(Arc<Inner>);
 
 struct Inner {
     importer: Importer,
-    ledger: Mutex<Ledger>,
-    /// Wakes the courier.
+    table: Mutex<AssetTable>,
+    /// Wakes the delivery thread.
     news: Condvar,
 }
 
 impl Loader {
     /// With two retries, no time limit and no hot reload.
     pub fn new(importer: Importer) -> Self {
-        Self(Arc::new(Inner { importer, ledger: Mutex::new(Ledger::new()), news: Condvar::new() }))
+        Self(Arc::new(Inner { importer, table: Mutex::new(AssetTable::new()), news: Condvar::new() }))
     }
 
     /// Starts loading an asset by its path in the source, unless it is loading or loaded already.
     pub fn load<A: Asset>(&self, path: &str) -> Loading<A> {
         let key = (Import::tidy(path).unwrap_or_else(|_| path.into()), TypeId::of::<A>());
-        self.change(|ledger| {
-            let slot = ledger.slots.entry(key.clone()).or_insert_with(Slot::new::<A>);
+        self.change(|table| {
+            let slot = table.slots.entry(key.clone()).or_insert_with(Slot::new::<A>);
             slot.holders += 1;
             if slot.asset.is_none() && slot.attempt.is_none() {
-                ledger.request(&key);
+                table.request(&key);
             }
         });
         Loading::new(self.clone(), key)
@@ -63,40 +63,40 @@ impl Loader {
 
     /// Says which runtime gets what is [sent](Loading::send). Until there is one, that waits.
     pub fn connect(&self, handle: &Handle) {
-        self.change(|ledger| ledger.handle = Some(handle.clone()));
+        self.change(|table| table.handle = Some(handle.clone()));
     }
 
     /// Sets how many more times a load is tried after an error that may pass. The first wait is 0.1 s, and each is
     /// twice the last, up to 6.4 s.
     pub fn set_retries(&self, retries: u32) {
-        self.change(|ledger| ledger.retries = retries);
+        self.change(|table| table.retries = retries);
     }
 
     /// Sets how long a load may run before it fails with [`ErrorCode::TimedOut`](crate::ErrorCode::TimedOut).
     pub fn set_timeout(&self, timeout: impl Into<Option<Duration>>) {
-        self.change(|ledger| ledger.timeout = timeout.into());
+        self.change(|table| table.timeout = timeout.into());
     }
 
     /// Sets whether an asset is loaded again when one of its files changes. The files are looked at five times a
     /// second, and a change counts once it has held still.
     pub fn set_hot_reload(&self, is_on: bool) {
-        self.change(|ledger| ledger.reloads = is_on);
+        self.change(|table| table.reloads = is_on);
     }
 
     /// How many assets it holds or is loading.
     pub fn asset_count(&self) -> usize {
-        self.0.ledger.lock().slots.len()
+        self.0.table.lock().slots.len()
     }
 
     /// Every change ends here, which starts whatever work it has brought about.
-    fn change<R>(&self, change: impl FnOnce(&mut Ledger) -> R) -> R {
-        let mut ledger = self.0.ledger.lock();
-        let outcome = change(&mut ledger);
-        worker::hire(self, &mut ledger);
-        courier::call(self, &mut ledger);
+    fn change<R>(&self, change: impl FnOnce(&mut AssetTable) -> R) -> R {
+        let mut table = self.0.table.lock();
+        let outcome = change(&mut table);
+        worker::start_worker(self, &mut table);
+        delivery::call(self, &mut table);
         // What is dropped may hold a `Loading`, which takes the lock.
-        let rubbish = std::mem::take(&mut ledger.rubbish);
-        drop((ledger, rubbish));
+        let rubbish = std::mem::take(&mut table.rubbish);
+        drop((table, rubbish));
         outcome
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use fourfold_messages::require;
+use fourfold_core::require;
 
 use crate::{Mode, Size, Target};
 

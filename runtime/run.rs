@@ -1,8 +1,8 @@
 //! A whole run under the command-line contract: in a window or headless, then the screenshot and the report.
 
-use fourfold_messages::require;
+use fourfold_core::require;
 
-use crate::driver::Tape;
+use crate::driver::RecordOrReplay;
 use crate::{Builder, Error, ErrorCode, Result};
 
 /// How long a run lasts when it has no end of its own, and nobody can see it to close it.
@@ -46,7 +46,7 @@ impl Builder {
         // They are asked for only of a run that gets to its end.
         let (options, steps_wanted) = (self.options.clone(), self.step_limit);
         (self.options.screenshot, self.options.json) = (None, false);
-        let has_end = self.step_limit.is_some() || matches!(self.tape, Some(Tape::Replay(_)));
+        let has_end = self.step_limit.is_some() || matches!(self.record_or_replay, Some(RecordOrReplay::Replay(_)));
         if !has_end && (options.json || options.screenshot.is_some()) {
             self.degrade(format!("stopping after {BRIEF_RUN_STEPS} steps. Give --steps for another number"));
             self.step_limit = Some(BRIEF_RUN_STEPS);

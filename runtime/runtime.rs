@@ -183,6 +183,22 @@ impl Runtime {
         self.driver.call(|reply| Request::answered(Intent::Edit, change, reply))
     }
 
+    /// [`query`](Self::query), for a question that can fail. Its error is the call's.
+    pub fn try_query<R: Send + 'static>(
+        &mut self,
+        read: impl FnOnce(&World) -> Result<R> + Send + 'static,
+    ) -> Result<R> {
+        self.query(read)?
+    }
+
+    /// [`edit`](Self::edit), for a change that can fail. Its error is the call's, and what it did before that stays done.
+    pub fn try_edit<R: Send + 'static>(
+        &mut self,
+        change: impl FnOnce(&mut World) -> Result<R> + Send + 'static,
+    ) -> Result<R> {
+        self.edit(change)?
+    }
+
     /// [`ViewMut::input`] for the [main view](Self::main_view). With no view, keys and buttons still reach the world,
     /// and the pointer hits nothing.
     pub fn input(&mut self, event: InputEvent) -> Result<()> {

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use fourfold_core::require;
 use fourfold_import::write_whole;
-use fourfold_messages::require;
 
 use crate::{Error, ErrorCode, Result, Size, Texture};
 

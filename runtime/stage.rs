@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use fourfold_messages::catching;
+use fourfold_core::catching;
 
 use crate::{Error, Handle, Result, Scope, Warning, WarningCode, World};
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use flume::{TryRecvError, TrySendError};
-use fourfold_messages::require;
+use fourfold_core::require;
 use fourfold_profiling::Zone;
 use parking_lot::Mutex;
 

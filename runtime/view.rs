@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use fourfold_messages::{Seen, require};
+use fourfold_core::require;
+use fourfold_protocol::ShownFrame;
 use glam::Vec2;
 
 use crate::driver::{Driver, Intent, Request, Settle};
 use crate::{
-    Camera, Capabilities, IdBuffer, InputEvent, NodeId, Pick, Result, Screenshot, ScreenshotRequest, Size, Target,
-    ViewId, Wishes,
+    Camera, Capabilities, IdBuffer, InputEvent, NodeId, Pick, PlatformOutput, Result, Screenshot, ScreenshotRequest,
+    Size, Target, ViewId,
 };
 
 pub(crate) fn check_scale_factor(factor: f32) -> Result<f32> {
@@ -49,7 +50,7 @@ impl ViewMut<'_> {
 
     /// What it wants of its window. The host is woken when that changes. A winit window and an egui view see to it
     /// themselves.
-    pub fn wishes(&self) -> Wishes {
+    pub fn wishes(&self) -> PlatformOutput {
         self.driver.notices(self.id).read().wishes
     }
 
@@ -59,7 +60,7 @@ impl ViewMut<'_> {
     }
 
     /// What it shows of the world after the latest step and every edit so far.
-    pub(crate) fn settle(&mut self) -> Result<Seen> {
+    pub(crate) fn settle(&mut self) -> Result<ShownFrame> {
         self.driver.call(|reply| Request::Settle(self.id, Settle::Aim(reply)))
     }
 

@@ -34,6 +34,7 @@ pub(crate) fn run(event_loop: EventLoop<()>, mut builder: Builder) -> Result<()>
         builder: Some(builder),
         options,
         proxy,
+        #[cfg(feature = "accessibility")]
         accessibility: None,
         runtime: None,
         window: None,
@@ -78,6 +79,7 @@ struct Host {
     builder: Option<Builder>,
     options: Options,
     proxy: EventLoopProxy<()>,
+    #[cfg(feature = "accessibility")]
     accessibility: Option<winit_030::Accessibility>,
     runtime: Option<Runtime>,
     /// After the runtime, so that the renderer never holds the last reference and drops it on a worker.
@@ -103,14 +105,18 @@ impl Host {
         let window = self.window.insert(Arc::new(window));
         let (builder, proxy) = (winit_030::attach(builder, window.clone()), self.proxy.clone());
         let title = builder.title.clone();
-        let mut runtime = builder.on_wake(move || _ = proxy.send_event(())).build()?;
+        let runtime = self.runtime.insert(builder.on_wake(move || _ = proxy.send_event(())).build()?);
         runtime.driver.shared.change_window(|change| _ = change.title.get_or_insert(title));
-        self.accessibility = Some(winit_030::Accessibility::new(&runtime, event_loop, window.clone())?);
+        #[cfg(feature = "accessibility")]
+        {
+            self.accessibility = Some(winit_030::Accessibility::new(runtime, event_loop, window.clone())?);
+        }
         window.set_visible(true);
-        winit_030::forward_preferences(&mut runtime)?;
+        #[cfg(feature = "accessibility")]
+        winit_030::forward_preferences(runtime)?;
         #[cfg(feature = "gamepad")]
         runtime.listen_to_gamepads()?;
-        self.runtime.insert(runtime).start()
+        runtime.start()
     }
 
     fn check(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
@@ -134,6 +140,7 @@ impl ApplicationHandler for Host {
         if matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed) {
             event_loop.exit();
         }
+        #[cfg(feature = "accessibility")]
         self.accessibility.iter_mut().for_each(|accessibility| accessibility.forward(&event));
         let forwarded = winit_030::forward(runtime, window, &event);
         self.check(event_loop, forwarded);
@@ -146,7 +153,9 @@ impl ApplicationHandler for Host {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(runtime) = &mut self.runtime else { return };
-        let advanced = winit_030::advance(runtime, event_loop)
+        let advanced = winit_030::advance(runtime, event_loop);
+        #[cfg(feature = "accessibility")]
+        let advanced = advanced
             .and_then(|()| self.accessibility.iter_mut().try_for_each(|accessibility| accessibility.update(runtime)));
         if runtime.is_finished() {
             event_loop.exit();
@@ -160,6 +169,8 @@ impl ApplicationHandler for Host {
             _ = runtime.main_view().map(|mut view| view.set_visible(false));
             self.outcome = runtime.conclude(&self.options);
         }
-        (self.accessibility, self.window) = (None, None);
+        #[cfg(feature = "accessibility")]
+        drop(self.accessibility.take());
+        self.window = None;
     }
 }

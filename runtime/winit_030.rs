@@ -1,15 +1,15 @@
 //! For hosts whose event loop is winit 0.30's. `examples/embed_winit.rs` is a whole one.
 
+#[cfg(feature = "accessibility")]
 mod accessibility;
 mod clipboard;
 mod events;
 #[cfg(windows)]
 mod modal_loop;
 mod monitor;
-mod pane;
+mod services;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use glam::Vec2;
 pub use winit;
@@ -19,11 +19,13 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
 use crate::{Builder, InputEvent, Result, Runtime, Size, Target, ViewId, rwh_06};
+#[cfg(feature = "accessibility")]
 pub use accessibility::Accessibility;
-pub(crate) use pane::Pane;
+pub(crate) use services::WindowServices;
 
 /// How long the platform may take to tell its preferences.
-const PREFERENCES_TIMEOUT: Duration = Duration::from_millis(250);
+#[cfg(feature = "accessibility")]
+const PREFERENCES_TIMEOUT: std::time::Duration = std::time::Duration::from_millis(250);
 
 /// Gives a builder the window of its first view, with its size and scale factor.
 pub fn attach(builder: Builder, window: Arc<Window>) -> Builder {
@@ -48,7 +50,7 @@ pub fn target(window: Arc<Window>) -> Target {
 
 /// The view that is drawn in a window, if there is one.
 pub fn view_of(runtime: &Runtime, window: WindowId) -> Option<ViewId> {
-    runtime.driver.panes().find(|(_, pane)| pane.window.id() == window).map(|(view, _)| view)
+    runtime.driver.panes().find(|(_, services)| services.window.id() == window).map(|(view, _)| view)
 }
 
 fn size_of(window: &Window) -> Size {
@@ -62,20 +64,20 @@ fn size_of(window: &Window) -> Size {
 /// Windows does not reach `about_to_wait` while the user moves or resizes a window, so this advances the runtime then.
 pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> Result<()> {
     let Some(view) = view_of(runtime, window) else { return Ok(()) };
-    let Some(pane) = runtime.driver.pane(view) else { return Ok(()) };
-    let mut inputs = events::translate(event, pane.window.scale_factor() as f32);
+    let Some(services) = runtime.driver.services(view) else { return Ok(()) };
+    let mut inputs = events::translate(event, services.window.scale_factor() as f32);
     if let (WindowEvent::KeyboardInput { event, .. }, Some(input)) = (event, &mut inputs[0]) {
-        pane.pair_release(event.physical_key, input);
+        services.pair_release(event.physical_key, input);
     }
     match event {
-        WindowEvent::ModifiersChanged(modifiers) => pane.modifiers = modifiers.state(),
+        WindowEvent::ModifiersChanged(modifiers) => services.modifiers = modifiers.state(),
         WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
-            inputs[1] = events::typed(event, pane.modifiers, || pane.paste());
+            inputs[1] = events::typed(event, services.modifiers, || services.paste());
         }
-        WindowEvent::Ime(Ime::Preedit(text, _)) => pane.composition.clone_from(text),
+        WindowEvent::Ime(Ime::Preedit(text, _)) => services.composition.clone_from(text),
         // An input method that is switched off, as when the window loses the keyboard, may not have committed its text.
-        WindowEvent::Ime(Ime::Disabled) if !pane.composition.is_empty() => {
-            inputs[1] = Some(InputEvent::Text(std::mem::take(&mut pane.composition)));
+        WindowEvent::Ime(Ime::Disabled) if !services.composition.is_empty() => {
+            inputs[1] = Some(InputEvent::Text(std::mem::take(&mut services.composition)));
         }
         _ => {}
     }
@@ -97,13 +99,14 @@ pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> 
 
 /// For `device_event`: passes on the mouse's own motion to a view that has locked the pointer.
 pub fn forward_device(runtime: &mut Runtime, event: &DeviceEvent) -> Result<()> {
-    let locked = runtime.driver.panes().find(|(_, pane)| pane.granted.lock_pointer).map(|(view, _)| view);
+    let locked = runtime.driver.panes().find(|(_, services)| services.granted.lock_pointer).map(|(view, _)| view);
     let (DeviceEvent::MouseMotion { delta: (x, y) }, Some(view)) = (event, locked) else { return Ok(()) };
     runtime.view(view)?.input(InputEvent::MouseMoved(Vec2::new(*x as f32, *y as f32)))
 }
 
 /// Asks the platform whether the user wants less motion, and passes that on as input. Call it on the event loop's
 /// thread.
+#[cfg(feature = "accessibility")]
 pub fn forward_preferences(runtime: &mut Runtime) -> Result<()> {
     let preferences = mundy::Preferences::once_blocking(mundy::Interest::ReducedMotion, PREFERENCES_TIMEOUT);
     let reduces = preferences.is_some_and(|preferences| preferences.reduced_motion == mundy::ReducedMotion::Reduce);

@@ -1,4 +1,4 @@
-//! The animation actor's station, and the simulation's way to it.
+//! The animation actor's runner, and the simulation's way to it.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -7,16 +7,16 @@ use crossbeam_channel::{Receiver, Sender};
 use fourfold_animation::SampleJob;
 use fourfold_profiling::Zone;
 
-use super::crew::Station;
+use super::thread_group::Runner;
 use super::{Mailbox, Shared};
 use crate::Result;
 
-pub(super) struct AnimationStation {
+pub(super) struct AnimationRunner {
     pub(super) jobs: Receiver<SampleJob>,
     pub(super) results: Sender<SampleJob>,
 }
 
-impl Station for AnimationStation {
+impl Runner for AnimationRunner {
     fn name(&self) -> &'static str {
         "animation"
     }

@@ -3,15 +3,15 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fourfold_render::{Errand, Urgency};
+use fourfold_render::{HostTask, Urgency};
 use parking_lot::Mutex;
 
 use super::Shared;
 
 #[derive(Default)]
 struct Queue {
-    urgent: VecDeque<Errand>,
-    eventual: VecDeque<Errand>,
+    urgent: VecDeque<HostTask>,
+    eventual: VecDeque<HostTask>,
     threads: usize,
 }
 
@@ -28,12 +28,12 @@ impl Background {
         Self { queue: Arc::default(), thread_limit: (cores / 2).clamp(1, 4), shared }
     }
 
-    pub(super) fn post(&self, urgency: Urgency, errand: Errand) {
+    pub(super) fn post(&self, urgency: Urgency, task: HostTask) {
         let mut queue = self.queue.lock();
         if urgency == Urgency::Now {
-            queue.urgent.push_back(errand)
+            queue.urgent.push_back(task)
         } else {
-            queue.eventual.push_back(errand)
+            queue.eventual.push_back(task)
         }
         if queue.threads < self.thread_limit {
             queue.threads += 1;
@@ -46,13 +46,13 @@ impl Background {
     }
 
     fn work(&self) {
-        while let Some(errand) = self.next() {
-            errand();
+        while let Some(task) = self.next() {
+            task();
         }
     }
 
     /// A thread that is given none has ended.
-    fn next(&self) -> Option<Errand> {
+    fn next(&self) -> Option<HostTask> {
         let mut queue = self.queue.lock();
         let next =
             queue.urgent.pop_front().or_else(|| queue.eventual.pop_front()).filter(|_| !self.shared.is_stopped());

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fourfold_messages::catching;
-use fourfold_render::{Backend, Courier};
+use fourfold_core::catching;
+use fourfold_render::{Backend, HostDispatcher};
 
 use super::{Latest, Shared};
 use crate::{Capabilities, ErrorCode, GpuEvent, Result, Size, ViewId, Warning, WarningCode};
@@ -34,7 +34,7 @@ pub(super) struct Gpu {
     on_hosts_device: bool,
     backend: Option<Box<dyn Backend>>,
     on_host: bool,
-    courier: Courier,
+    dispatcher: HostDispatcher,
     opened: Latest<Result<Box<dyn Backend>>>,
     /// What the host has yet to be told.
     pub(super) events: Vec<GpuEvent>,
@@ -50,7 +50,7 @@ impl Gpu {
     pub(super) fn new(
         view: ViewId,
         target: Opened,
-        courier: Courier,
+        dispatcher: HostDispatcher,
         opened: Latest<Result<Box<dyn Backend>>>,
         shared: &Shared,
     ) -> Self {
@@ -61,7 +61,7 @@ impl Gpu {
             backend: None,
             opener,
             on_host,
-            courier,
+            dispatcher,
             opened,
             events: Vec::new(),
             ask_at: None,
@@ -73,7 +73,7 @@ impl Gpu {
 
     fn take_on(&mut self, mut backend: Box<dyn Backend>, shared: &Shared) -> Capabilities {
         let capabilities = backend.capabilities();
-        backend.set_courier(self.courier.clone());
+        backend.set_dispatcher(self.dispatcher.clone());
         shared.set_capabilities(self.view, capabilities.clone());
         (self.backend, self.ask_at) = (Some(backend), None);
         capabilities
@@ -90,7 +90,7 @@ impl Gpu {
         self.resume_on(target.backend, shared);
         // The old opener may hold the last reference to a window.
         let old = std::mem::replace(&mut self.opener, target.opener);
-        self.courier.post(move || drop(old));
+        self.dispatcher.post(move || drop(old));
         (self.on_host, self.on_hosts_device) = (target.on_host, target.on_hosts_device);
     }
 
@@ -149,7 +149,7 @@ impl Gpu {
                 let backend = catching(|| opener());
                 opened.update(|opened| *opened = Some(backend));
             };
-            if self.on_host { self.courier.post(open) } else { open() }
+            if self.on_host { self.dispatcher.post(open) } else { open() }
         }
         match self.opened.take().filter(|_| self.backend.is_none()) {
             Some(Ok(backend)) => {

@@ -1,16 +1,16 @@
-//! The input actor's station.
+//! The input actor's runner.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
 use fourfold_input::InputActor;
-use fourfold_messages::{Overlay, Seen};
 use fourfold_profiling::{Plot, Zone, plot};
+use fourfold_protocol::{Overlay, ShownFrame};
 
-use super::crew::Station;
-use super::notices::Noticeboard;
+use super::notices::HostOutputs;
 use super::simulation::Feed;
+use super::thread_group::Runner;
 use super::{Latest, Mailbox, Request, Shared};
 use crate::{InputEvent, Result, ViewId, Warning, WarningCode};
 
@@ -23,30 +23,30 @@ pub(super) enum FromHost {
     /// With the time of its arrival.
     Event(Option<ViewId>, InputEvent, Duration),
     Request(Request),
-    OpenView(ViewId, Sightline, Feed),
+    OpenView(ViewId, ViewChannels, Feed),
     CloseView(ViewId),
 }
 
 /// What passes between the input actor and one view's renderer and host.
-pub(super) struct Sightline {
-    pub(super) seen: Latest<Seen>,
-    pub(super) notices: Noticeboard,
+pub(super) struct ViewChannels {
+    pub(super) seen: Latest<ShownFrame>,
+    pub(super) notices: HostOutputs,
     pub(super) overlay: Latest<Overlay>,
 }
 
-pub(super) struct InputStation {
+pub(super) struct InputRunner {
     pub(super) actor: InputActor,
     pub(super) inbox: Receiver<FromHost>,
-    pub(super) sightlines: BTreeMap<ViewId, Sightline>,
+    pub(super) view_channels: BTreeMap<ViewId, ViewChannels>,
     pub(super) simulation: Mailbox<Request>,
     /// What found no room in the simulation's queue, in order. All of it is older than what the actor holds.
     pub(super) held: VecDeque<Request>,
 }
 
-impl InputStation {
+impl InputRunner {
     /// Takes in what the views have shown since it last looked.
     fn look(&mut self, shared: &Shared) {
-        while let Some((id, seen)) = self.sightlines.iter().find_map(|(id, line)| Some((*id, line.seen.take()?))) {
+        while let Some((id, seen)) = self.view_channels.iter().find_map(|(id, line)| Some((*id, line.seen.take()?))) {
             self.actor.see(id, seen, shared.now());
             self.tell(id);
         }
@@ -54,15 +54,15 @@ impl InputStation {
 
     /// Passes on what the actor has for a view's renderer and host.
     fn tell(&mut self, id: ViewId) {
-        let Some(sightline) = self.sightlines.get(&id) else { return };
-        let seat = self.actor.seat(id);
-        if let Some(newest) = seat.take_overlay() {
+        let Some(channels) = self.view_channels.get(&id) else { return };
+        let view_input = self.actor.view_input(id);
+        if let Some(newest) = view_input.take_overlay() {
             // The stamp of an overlay that the renderer has not taken stays, so that latency is not understated.
-            sightline
+            channels
                 .overlay
                 .update(|old| *old = Some(Overlay { stamp: old.as_ref().unwrap_or(&newest).stamp, ..newest }));
         }
-        sightline.notices.post(seat);
+        channels.notices.post(view_input);
     }
 
     fn hold(&mut self, request: Request) {
@@ -80,7 +80,7 @@ impl InputStation {
     }
 }
 
-impl Station for InputStation {
+impl Runner for InputRunner {
     fn name(&self) -> &'static str {
         "input"
     }
@@ -102,16 +102,16 @@ impl Station for InputStation {
             self.look(shared);
             match message {
                 FromHost::Event(view, event, stamp) => {
-                    self.actor.handle(view.filter(|id| self.sightlines.contains_key(id)), event, stamp);
+                    self.actor.handle(view.filter(|id| self.view_channels.contains_key(id)), event, stamp);
                     view.into_iter().for_each(|id| self.tell(id));
                 }
                 FromHost::Request(request) => self.hold(request),
-                FromHost::OpenView(id, sightline, feed) => {
-                    self.sightlines.insert(id, sightline);
+                FromHost::OpenView(id, channels, feed) => {
+                    self.view_channels.insert(id, channels);
                     self.hold(Request::OpenView(id, Box::new(feed)));
                 }
                 FromHost::CloseView(id) => {
-                    self.sightlines.remove(&id);
+                    self.view_channels.remove(&id);
                     self.actor.forget(id);
                     self.hold(Request::CloseView(id));
                 }

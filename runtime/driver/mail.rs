@@ -5,60 +5,60 @@ use std::sync::Arc;
 use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
 use parking_lot::Mutex;
 
-use super::Bell;
+use super::Waker;
 use crate::Result;
 
 /// The sending end of a bounded queue, which wakes the thread that reads it. A reader that has gone is a normal
 /// stop, so what is sent to one is dropped.
 pub(super) struct Mailbox<T> {
     sender: Sender<T>,
-    bell: Arc<Bell>,
+    waker: Arc<Waker>,
 }
 
 impl<T> Clone for Mailbox<T> {
     fn clone(&self) -> Self {
-        Self { sender: self.sender.clone(), bell: self.bell.clone() }
+        Self { sender: self.sender.clone(), waker: self.waker.clone() }
     }
 }
 
 impl<T> Mailbox<T> {
-    pub(super) fn new(capacity: usize, bell: &Arc<Bell>) -> (Self, Receiver<T>) {
+    pub(super) fn new(capacity: usize, waker: &Arc<Waker>) -> (Self, Receiver<T>) {
         let (sender, receiver) = bounded(capacity);
-        (Self { sender, bell: bell.clone() }, receiver)
+        (Self { sender, waker: waker.clone() }, receiver)
     }
 
     /// Waits for room. Actors use it only on queues that have room for all that can be in flight.
     pub(super) fn send(&self, message: T) {
         _ = self.sender.send(message);
-        self.bell.ring();
+        self.waker.wake();
     }
 
     pub(super) fn try_send(&self, message: T) -> Result<(), TrySendError<T>> {
-        self.sender.try_send(message).inspect(|()| self.bell.ring())
+        self.sender.try_send(message).inspect(|()| self.waker.wake())
     }
 }
 
 /// A value of which only the newest matters.
 pub(super) struct Latest<T> {
     value: Arc<Mutex<Option<T>>>,
-    bell: Option<Arc<Bell>>,
+    waker: Option<Arc<Waker>>,
 }
 
 impl<T> Clone for Latest<T> {
     fn clone(&self) -> Self {
-        Self { value: self.value.clone(), bell: self.bell.clone() }
+        Self { value: self.value.clone(), waker: self.waker.clone() }
     }
 }
 
 impl<T> Latest<T> {
-    /// With no bell, the reader finds the value when it next has other work.
-    pub(super) fn new(bell: Option<&Arc<Bell>>) -> Self {
-        Self { value: Arc::default(), bell: bell.cloned() }
+    /// With no waker, the reader finds the value when it next has other work.
+    pub(super) fn new(waker: Option<&Arc<Waker>>) -> Self {
+        Self { value: Arc::default(), waker: waker.cloned() }
     }
 
     pub(super) fn update(&self, change: impl FnOnce(&mut Option<T>)) {
         change(&mut self.value.lock());
-        self.bell.iter().for_each(|bell| bell.ring());
+        self.waker.iter().for_each(|waker| waker.wake());
     }
 
     pub(super) fn take(&self) -> Option<T> {
@@ -69,17 +69,17 @@ impl<T> Latest<T> {
 /// Where one answer goes.
 pub(crate) struct Reply<T> {
     sender: flume::Sender<Result<T>>,
-    bell: Option<Arc<Bell>>,
+    waker: Option<Arc<Waker>>,
 }
 
 impl<T> Reply<T> {
-    pub(crate) fn new(bell: Option<Arc<Bell>>) -> (Self, flume::Receiver<Result<T>>) {
+    pub(crate) fn new(waker: Option<Arc<Waker>>) -> (Self, flume::Receiver<Result<T>>) {
         let (sender, receiver) = flume::bounded(1);
-        (Self { sender, bell }, receiver)
+        (Self { sender, waker }, receiver)
     }
 
     pub(super) fn send(self, answer: Result<T>) {
         _ = self.sender.send(answer);
-        self.bell.iter().for_each(|bell| bell.ring());
+        self.waker.iter().for_each(|waker| waker.wake());
     }
 }

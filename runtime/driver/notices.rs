@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use fourfold_input::Seat;
-use fourfold_messages::Wishes;
-use fourfold_messages::ui::{Feedback, WidgetMap};
+use fourfold_input::ViewInput;
+use fourfold_protocol::PlatformOutput;
+use fourfold_ui::{Feedback, WidgetMap};
 use parking_lot::{Mutex, MutexGuard};
 
-use super::Bell;
+use super::Waker;
 
 #[derive(Default)]
-pub(crate) struct Notices {
-    pub(crate) wishes: Wishes,
+pub(crate) struct HostOutput {
+    pub(crate) wishes: PlatformOutput,
     pub(crate) copied: Option<String>,
     pub(crate) widgets: (Arc<WidgetMap>, Arc<Feedback>),
     /// Whether the host is to be woken when the widgets next change.
@@ -19,23 +19,23 @@ pub(crate) struct Notices {
 }
 
 #[derive(Clone)]
-pub(crate) struct Noticeboard {
-    notices: Arc<Mutex<Notices>>,
-    pub(crate) host: Arc<Bell>,
+pub(crate) struct HostOutputs {
+    notices: Arc<Mutex<HostOutput>>,
+    pub(crate) host: Arc<Waker>,
 }
 
-impl Noticeboard {
-    pub(super) fn new(host: Arc<Bell>) -> Self {
+impl HostOutputs {
+    pub(super) fn new(host: Arc<Waker>) -> Self {
         Self { notices: Arc::default(), host }
     }
 
-    pub(crate) fn read(&self) -> MutexGuard<'_, Notices> {
+    pub(crate) fn read(&self) -> MutexGuard<'_, HostOutput> {
         self.notices.lock()
     }
 
-    pub(super) fn post(&self, seat: &mut Seat) {
-        let (mut notices, wishes, copied) = (self.read(), seat.wishes(), seat.take_copied());
-        let (map, feedback) = seat.widgets();
+    pub(super) fn post(&self, view_input: &mut ViewInput) {
+        let (mut notices, wishes, copied) = (self.read(), view_input.wishes(), view_input.take_copied());
+        let (map, feedback) = view_input.widgets();
         let is_same = Arc::ptr_eq(map, &notices.widgets.0) && Arc::ptr_eq(feedback, &notices.widgets.1);
         let is_news =
             (!is_same && std::mem::take(&mut notices.watched)) || wishes != notices.wishes || copied.is_some();
@@ -43,7 +43,7 @@ impl Noticeboard {
         notices.copied = copied.or(notices.copied.take());
         drop(notices);
         if is_news {
-            self.host.ring();
+            self.host.wake();
         }
     }
 }

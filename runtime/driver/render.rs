@@ -1,25 +1,25 @@
-//! The render actor's station, at which the views take turns.
+//! The render actor's runner, at which the views take turns.
 
 use std::time::Duration;
 
 use fourfold_render::Frame;
 
-use super::crew::Station;
-use super::screen::Screen;
+use super::thread_group::Runner;
+use super::view_renderer::ViewRenderer;
 use super::{Latest, Shared};
 use crate::{GpuEvent, Result, ViewId};
 
 pub(crate) type FrameHook = Box<dyn FnMut(&Frame<'_>) + Send>;
 pub(crate) type GpuHook = Box<dyn FnMut(ViewId, &GpuEvent) + Send>;
 
-pub(super) struct RenderStation {
-    pub(super) screens: Vec<Screen>,
-    pub(super) arrivals: Latest<Vec<Screen>>,
+pub(super) struct RenderRunner {
+    pub(super) screens: Vec<ViewRenderer>,
+    pub(super) arrivals: Latest<Vec<ViewRenderer>>,
     pub(super) on_frame: FrameHook,
     pub(super) on_gpu: GpuHook,
 }
 
-impl Station for RenderStation {
+impl Runner for RenderRunner {
     fn name(&self) -> &'static str {
         "render"
     }
@@ -44,7 +44,7 @@ impl Station for RenderStation {
     }
 }
 
-impl Drop for RenderStation {
+impl Drop for RenderRunner {
     /// A surface must not outlive the renderer's thread.
     fn drop(&mut self) {
         self.arrivals.take();

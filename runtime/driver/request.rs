@@ -1,7 +1,7 @@
 //! What the host and handles ask of the simulation.
 
-use fourfold_messages::ResolvedInput;
-use fourfold_simulation::{Order, Simulation};
+use fourfold_protocol::ResolvedInput;
+use fourfold_world::{QueuedCommand, Simulation};
 
 use super::simulation::Feed;
 use super::{Reply, Settle, Watcher};
@@ -15,7 +15,7 @@ type Call = Box<dyn FnOnce(&mut Simulation) -> Result<Option<Answer>> + Send>;
 pub(crate) enum Request {
     Input(ResolvedInput),
     SetRunning(bool),
-    Order(Order),
+    QueuedCommand(QueuedCommand),
     Call(Call),
     Watch(Watcher),
     /// Answered when the steps have run.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use fourfold_render::Usage;
 use parking_lot::Mutex;
 
-use super::{Bell, Threads};
+use super::{Threads, Waker};
 use crate::{Capabilities, Error, ErrorCode, Result, Stats, ViewId, Warning, WarningCode};
 
 /// What handles have asked of the main window since the host last looked.
@@ -34,7 +34,7 @@ pub(crate) struct Shared {
     threads: Mutex<Threads>,
     window_change: Mutex<Option<WindowChange>>,
     /// The host's is first.
-    bells: Vec<Arc<Bell>>,
+    wakers: Vec<Arc<Waker>>,
     on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
 }
 
@@ -45,7 +45,7 @@ fn stopped_by_host() -> Error {
 impl Shared {
     pub(super) fn new(
         threads: Threads,
-        bells: Vec<Arc<Bell>>,
+        wakers: Vec<Arc<Waker>>,
         on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
     ) -> Self {
         let (stats, gpus, stopped, finished, halted, simulation_thread, steps_need_host) = Default::default();
@@ -61,7 +61,7 @@ impl Shared {
             simulation_thread,
             threads: Mutex::new(threads),
             window_change: Mutex::default(),
-            bells,
+            wakers,
             on_warning,
         }
     }
@@ -110,7 +110,7 @@ impl Shared {
 
     pub(crate) fn change_window(&self, change: impl FnOnce(&mut WindowChange)) {
         change(self.window_change.lock().get_or_insert_default());
-        self.bells[0].ring();
+        self.wakers[0].wake();
     }
 
     pub(super) fn take_window_change(&self) -> Option<WindowChange> {
@@ -140,7 +140,7 @@ impl Shared {
     /// Tells every thread to stop. Only the first cause is kept, since later ones follow from it.
     pub(super) fn stop(&self, failure: Option<Error>) {
         if self.stopped.set(failure.unwrap_or_else(stopped_by_host)).is_ok() {
-            self.bells.iter().for_each(|bell| bell.ring());
+            self.wakers.iter().for_each(|waker| waker.wake());
         }
     }
 
@@ -159,7 +159,7 @@ impl Shared {
     pub(super) fn set_progress(&self, finished: bool, halted: bool) {
         let before = (self.finished.swap(finished, Ordering::AcqRel), self.halted.swap(halted, Ordering::AcqRel));
         if before != (finished, halted) {
-            self.bells[0].ring();
+            self.wakers[0].wake();
         }
     }
 

@@ -1,17 +1,17 @@
-//! The simulation actor's station.
+//! The simulation actor's runner.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
-use fourfold_messages::PoseSnapshot;
 use fourfold_profiling::{Plot, Zone, plot, step_mark};
-use fourfold_simulation::Simulation;
+use fourfold_protocol::PoseSnapshot;
+use fourfold_world::Simulation;
 
 use super::animation::Sampler;
-use super::crew::Station;
-use super::reel::Reel;
+use super::recording_file::RecordingFile;
 use super::request::{Answer, Request};
+use super::thread_group::Runner;
 use super::watchers::Watchers;
 use super::{Mailbox, Reply, Settle, Shared};
 use crate::{Result, ViewId, World};
@@ -29,14 +29,14 @@ pub(crate) struct Feed {
     pub(super) spent: Receiver<PoseSnapshot>,
 }
 
-pub(super) struct SimulationStation {
+pub(super) struct SimulationRunner {
     actor: Simulation,
     from_host: Receiver<Request>,
     /// Apart from the host's, so that a flood of commands cannot crowd out input.
     from_handles: flume::Receiver<Request>,
     sampler: Sampler,
     feeds: BTreeMap<ViewId, Feed>,
-    reel: Option<Reel>,
+    recording_file: Option<RecordingFile>,
     answers: Vec<Answer>,
     watchers: Watchers,
     /// Whether a step has run since the watches were last due.
@@ -45,17 +45,28 @@ pub(super) struct SimulationStation {
     stepping: Option<Reply<()>>,
 }
 
-impl SimulationStation {
+impl SimulationRunner {
     pub(super) fn new(
         actor: Simulation,
         from_host: Receiver<Request>,
         from_handles: flume::Receiver<Request>,
         sampler: Sampler,
         feeds: BTreeMap<ViewId, Feed>,
-        reel: Option<Reel>,
+        recording_file: Option<RecordingFile>,
     ) -> Self {
         let (answers, watchers, has_stepped, stepping) = Default::default();
-        Self { actor, from_host, from_handles, sampler, feeds, reel, answers, watchers, has_stepped, stepping }
+        Self {
+            actor,
+            from_host,
+            from_handles,
+            sampler,
+            feeds,
+            recording_file,
+            answers,
+            watchers,
+            has_stepped,
+            stepping,
+        }
     }
 
     /// Serves what has arrived so far, and no more, so that a flood cannot hold up steps.
@@ -73,7 +84,7 @@ impl SimulationStation {
             match request {
                 Request::Input(input) => self.actor.input(input)?,
                 Request::SetRunning(running) => self.actor.set_running(running)?,
-                Request::Order(order) => self.actor.order(order)?,
+                Request::QueuedCommand(order) => self.actor.order(order)?,
                 Request::Call(call) => self.answers.extend(call(&mut self.actor)?),
                 Request::Watch(watcher) => self.watchers.add(watcher),
                 Request::Step(count, reply) => {
@@ -86,8 +97,12 @@ impl SimulationStation {
                 },
                 Request::EndRecording(reply) => {
                     let last = self.actor.end_recording();
-                    let write = |last: Vec<u8>, mut reel: Reel| reel.write(&last, |warning| shared.warn(warning));
-                    reply.send(last.and_then(|last| self.reel.take().map_or(Ok(()), |reel| write(last, reel))));
+                    let write = |last: Vec<u8>, mut recording_file: RecordingFile| {
+                        recording_file.write(&last, |warning| shared.warn(warning))
+                    };
+                    reply.send(last.and_then(|last| {
+                        self.recording_file.take().map_or(Ok(()), |recording_file| write(last, recording_file))
+                    }));
                 }
                 Request::Settle(view, settle) => {
                     if let Some(feed) = self.feeds.get_mut(&view) {
@@ -127,8 +142,8 @@ impl SimulationStation {
 
     /// Tells the renderer, the figures and whoever waits what has happened.
     fn announce(&mut self, shared: &Shared) -> Result<()> {
-        if let Some(reel) = &mut self.reel {
-            reel.write(&self.actor.take_recorded(), |warning| shared.warn(warning))?;
+        if let Some(recording_file) = &mut self.recording_file {
+            recording_file.write(&self.actor.take_recorded(), |warning| shared.warn(warning))?;
         }
         for (&view, feed) in &self.feeds {
             feed.spent.try_iter().for_each(|buffer| self.actor.recycle(view, buffer));
@@ -173,7 +188,7 @@ impl SimulationStation {
     }
 }
 
-impl Station for SimulationStation {
+impl Runner for SimulationRunner {
     fn name(&self) -> &'static str {
         "simulation"
     }
@@ -195,12 +210,15 @@ impl Station for SimulationStation {
     }
 }
 
-impl Drop for SimulationStation {
+impl Drop for SimulationRunner {
     /// Handles keep the queue alive, so the replies that wait in it are closed here.
     fn drop(&mut self) {
         self.from_handles.try_iter().for_each(drop);
         // The run is over, so there is nobody to tell of an error. If it failed, what led up to that is recorded.
-        _ = self.reel.as_mut().map(|reel| reel.write(&self.actor.abandon_recording(), |_| {}));
+        _ = self
+            .recording_file
+            .as_mut()
+            .map(|recording_file| recording_file.write(&self.actor.abandon_recording(), |_| {}));
         _ = self.actor.control(World::unmount);
     }
 }

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use fourfold_messages::{Extent, require};
-use fourfold_render::{Cadence, Courier, RenderActor};
+use fourfold_core::{Extent, require};
+use fourfold_render::{Cadence, HostDispatcher, RenderActor};
 
 use super::gpu::Gpu;
-use super::input::{FromHost, Sightline};
-use super::screen::{InputLink, Screen, ViewChange};
+use super::input::{FromHost, ViewChannels};
 use super::simulation::Feed;
-use super::{Bell, Driver, Latest, Mailbox, Noticeboard, Opened, Opener, PATIENCE, Reply, Shared};
+use super::view_renderer::{InputLink, ViewChange, ViewRenderer};
+use super::{Driver, HostOutputs, Latest, Mailbox, Opened, Opener, PATIENCE, Reply, Shared, Waker};
 use crate::target::Quality;
 #[cfg(feature = "window")]
-use crate::winit_030::Pane;
+use crate::winit_030::WindowServices;
 use crate::{Error, ErrorCode, Result, Size, Target, ViewId};
 
 /// Each has a GPU device and a copy of the scene.
@@ -26,9 +26,9 @@ struct Link {
     changes: Latest<ViewChange>,
     /// Keeps the window until the renderer has let go of it.
     opener: Opener,
-    notices: Noticeboard,
+    notices: HostOutputs,
     #[cfg(feature = "window")]
-    pane: Option<Pane>,
+    services: Option<WindowServices>,
     on_hosts_device: bool,
     /// Whether its [`ViewGuard`] has been dropped. The rest of the view then goes in the host's next call.
     is_dropped: Arc<AtomicBool>,
@@ -39,7 +39,7 @@ struct Link {
 pub(crate) struct ViewGuard {
     changes: Latest<ViewChange>,
     is_dropped: Arc<AtomicBool>,
-    host_bell: Arc<Bell>,
+    host_waker: Arc<Waker>,
 }
 
 #[cfg(feature = "egui")]
@@ -47,7 +47,7 @@ impl Drop for ViewGuard {
     fn drop(&mut self) {
         self.is_dropped.store(true, Ordering::Release);
         self.changes.update(|pending| pending.get_or_insert_default().close = Some(Reply::new(None).0));
-        self.host_bell.ring();
+        self.host_waker.wake();
     }
 }
 
@@ -61,13 +61,13 @@ pub(super) struct Views {
     pub(super) quality: Quality,
     pub(super) settings: fourfold_render::Settings,
     pub(super) buffer_limit: usize,
-    pub(super) host_bell: Arc<Bell>,
-    pub(super) input_bell: Arc<Bell>,
-    pub(super) simulation_bell: Arc<Bell>,
-    pub(super) render_bell: Arc<Bell>,
-    pub(super) courier: Courier,
-    /// Views on their way to the render station.
-    pub(super) arrivals: Latest<Vec<Screen>>,
+    pub(super) host_waker: Arc<Waker>,
+    pub(super) input_waker: Arc<Waker>,
+    pub(super) simulation_waker: Arc<Waker>,
+    pub(super) render_waker: Arc<Waker>,
+    pub(super) dispatcher: HostDispatcher,
+    /// Views on their way to the render runner.
+    pub(super) arrivals: Latest<Vec<ViewRenderer>>,
     pub(super) links: Links,
 }
 
@@ -81,28 +81,33 @@ pub(super) struct Links {
 
 impl Views {
     /// Makes a view's three ends.
-    pub(super) fn wire(&mut self, mut target: Opened, extent: Extent, shared: &Shared) -> (Screen, Sightline, Feed) {
+    pub(super) fn wire(
+        &mut self,
+        mut target: Opened,
+        extent: Extent,
+        shared: &Shared,
+    ) -> (ViewRenderer, ViewChannels, Feed) {
         let id = ViewId::nth(self.links.issued);
         self.links.issued += 1;
-        let render = &self.render_bell;
+        let render = &self.render_waker;
         let (to_renderer, snapshots) = Mailbox::new(self.buffer_limit, render);
-        let (spent, from_renderer) = Mailbox::new(self.buffer_limit, &self.simulation_bell);
+        let (spent, from_renderer) = Mailbox::new(self.buffer_limit, &self.simulation_waker);
         let (to_settle, settles) = Mailbox::new(1, render);
         let (overlay, changes, seen) = (Latest::new(Some(render)), Latest::new(Some(render)), Latest::new(None));
 
-        let notices = Noticeboard::new(self.host_bell.clone());
+        let notices = HostOutputs::new(self.host_waker.clone());
         self.link(id, (changes.clone(), notices.clone()), &mut target, shared);
-        let sightline = Sightline { seen: seen.clone(), notices, overlay: overlay.clone() };
+        let channels = ViewChannels { seen: seen.clone(), notices, overlay: overlay.clone() };
         let interval = target.frame_rate.map(|rate| Duration::from_secs_f64(rate.recip()));
         let frame_interval = interval.unwrap_or(self.settings.frame_interval);
         let asked = changes.clone();
-        let courier =
-            self.courier.with_alarm(move || asked.update(|pending| pending.get_or_insert_default().redraw = true));
+        let dispatcher =
+            self.dispatcher.with_alarm(move || asked.update(|pending| pending.get_or_insert_default().redraw = true));
         let mut actor = RenderActor::new(id, fourfold_render::Settings { extent, frame_interval, ..self.settings });
-        actor.set_alarm(courier.alarm.clone());
-        let screen = Screen {
+        actor.set_alarm(dispatcher.alarm.clone());
+        let screen = ViewRenderer {
             actor,
-            gpu: Gpu::new(id, target, courier, Latest::new(Some(&self.render_bell)), shared),
+            gpu: Gpu::new(id, target, dispatcher, Latest::new(Some(&self.render_waker)), shared),
             visible: true,
             size: extent.size,
             refused_since: None,
@@ -114,15 +119,15 @@ impl Views {
             played: 0,
             changes,
             overlay,
-            to_input: InputLink { seen, input_bell: self.input_bell.clone(), told: Default::default() },
+            to_input: InputLink { seen, input_waker: self.input_waker.clone(), told: Default::default() },
         };
-        (screen, sightline, Feed { snapshots: to_renderer, settles: to_settle, spent: from_renderer, settling: None })
+        (screen, channels, Feed { snapshots: to_renderer, settles: to_settle, spent: from_renderer, settling: None })
     }
 
     fn link(
         &mut self,
         id: ViewId,
-        (changes, notices): (Latest<ViewChange>, Noticeboard),
+        (changes, notices): (Latest<ViewChange>, HostOutputs),
         target: &mut Opened,
         shared: &Shared,
     ) {
@@ -131,7 +136,7 @@ impl Views {
             notices,
             opener: target.opener.clone(),
             #[cfg(feature = "window")]
-            pane: target.window.take().map(Pane::new),
+            services: target.window.take().map(WindowServices::new),
             on_hosts_device: target.on_hosts_device,
             is_dropped: self.links.open.get(&id).map(|old| old.is_dropped.clone()).unwrap_or_default(),
         };
@@ -151,7 +156,7 @@ impl Views {
 
     fn note_dependence(&self, shared: &Shared) {
         let lockstep = self.settings.cadence == Cadence::EveryStep;
-        let host_draws = self.render_bell.is_hosts();
+        let host_draws = self.render_waker.is_hosts();
         shared.set_steps_need_host(lockstep && self.links.open.values().any(|link| host_draws || link.on_hosts_device));
     }
 }
@@ -166,7 +171,11 @@ impl Driver {
     #[cfg(feature = "egui")]
     pub(crate) fn guard_view(&self, id: ViewId) -> ViewGuard {
         let Link { changes, is_dropped, .. } = &self.views.links.open[&id];
-        ViewGuard { changes: changes.clone(), is_dropped: is_dropped.clone(), host_bell: self.views.host_bell.clone() }
+        ViewGuard {
+            changes: changes.clone(),
+            is_dropped: is_dropped.clone(),
+            host_waker: self.views.host_waker.clone(),
+        }
     }
 
     /// Takes each view whose guard has been dropped out of the input actor and the simulation.
@@ -179,30 +188,30 @@ impl Driver {
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn panes(&self) -> impl Iterator<Item = (ViewId, &Pane)> {
-        self.views.links.open.iter().filter_map(|(id, link)| Some((*id, link.pane.as_ref()?)))
+    pub(crate) fn panes(&self) -> impl Iterator<Item = (ViewId, &WindowServices)> {
+        self.views.links.open.iter().filter_map(|(id, link)| Some((*id, link.services.as_ref()?)))
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn pane(&mut self, id: ViewId) -> Option<&mut Pane> {
-        self.views.links.open.get_mut(&id)?.pane.as_mut()
+    pub(crate) fn services(&mut self, id: ViewId) -> Option<&mut WindowServices> {
+        self.views.links.open.get_mut(&id)?.services.as_mut()
     }
 
     /// Has each of winit's windows do what its view wants.
     #[cfg(feature = "window")]
     pub(super) fn serve_windows(&mut self) {
         let follows_monitor = self.views.quality.frame_rate.is_none();
-        for Link { pane, notices, changes, .. } in self.views.links.open.values_mut() {
-            let Some(pane) = pane else { continue };
-            pane.serve(notices, &self.shared);
-            if follows_monitor && let Some(rate) = pane.take_refresh_rate() {
+        for Link { services, notices, changes, .. } in self.views.links.open.values_mut() {
+            let Some(services) = services else { continue };
+            services.serve(notices, &self.shared);
+            if follows_monitor && let Some(rate) = services.take_refresh_rate() {
                 changes.update(|pending| pending.get_or_insert_default().frame_rate = Some(rate));
             }
         }
         // A host may add its first view after the start.
         let Some(main) = self.views.links.open.values_mut().next() else { return };
-        match (self.shared.take_window_change(), &mut main.pane) {
-            (Some(change), Some(pane)) => pane.change(change),
+        match (self.shared.take_window_change(), &mut main.services) {
+            (Some(change), Some(services)) => services.change(change),
             (Some(_), None) => self.shared.ignore(NO_WINDOW.into()),
             (None, _) => {}
         }
@@ -214,7 +223,7 @@ impl Driver {
     }
 
     /// Those of a view that exists.
-    pub(crate) fn notices(&self, id: ViewId) -> &Noticeboard {
+    pub(crate) fn notices(&self, id: ViewId) -> &HostOutputs {
         &self.views.links.open[&id].notices
     }
 
@@ -238,10 +247,10 @@ impl Driver {
     pub(crate) fn add_view(&mut self, target: Target, size: Size) -> Result<ViewId> {
         require!(self.views().count() < VIEW_LIMIT, "a runtime has at most {VIEW_LIMIT} views");
         let target = self.open(target, size)?;
-        let (screen, sightline, feed) = self.views.wire(target, Extent { size, scale_factor: 1.0 }, &self.shared);
+        let (screen, channels, feed) = self.views.wire(target, Extent { size, scale_factor: 1.0 }, &self.shared);
         let id = screen.id();
         self.views.arrivals.update(|arrivals| arrivals.get_or_insert_default().push(screen));
-        self.post(FromHost::OpenView(id, sightline, feed)).map(|()| id)
+        self.post(FromHost::OpenView(id, channels, feed)).map(|()| id)
     }
 
     pub(crate) fn retarget(&mut self, id: ViewId, target: Target) -> Result<()> {
@@ -255,7 +264,7 @@ impl Driver {
     pub(crate) fn remove_view(&mut self, id: ViewId) -> Result<()> {
         self.check_view(id)?;
         self.post(FromHost::CloseView(id))?;
-        let (reply, closed) = Reply::new(Some(self.crew.bell.clone()));
+        let (reply, closed) = Reply::new(Some(self.thread_group.waker.clone()));
         self.change_view(id, |view| view.close = Some(reply));
         self.views.unlink(id, &self.shared);
         if self.drive_until(Some(Instant::now() + PATIENCE), |_| closed.try_recv().ok())?.is_none() {

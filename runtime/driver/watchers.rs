@@ -1,6 +1,6 @@
 //! Keeps the values of watches up to date with the world.
 
-use fourfold_messages::catching;
+use fourfold_core::catching;
 use fourfold_profiling::Zone;
 
 use crate::{Result, World};

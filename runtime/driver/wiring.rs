@@ -1,4 +1,4 @@
-//! Makes the channels, and puts each station on the thread that the mode gives it.
+//! Makes the channels, and puts each runner on the thread that the mode gives it.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
@@ -8,19 +8,19 @@ use std::time::Duration;
 use crossbeam_channel::bounded;
 use fourfold_animation::SampleJob;
 use fourfold_input::InputActor;
-use fourfold_render::Courier;
-use fourfold_simulation::Simulation;
+use fourfold_render::HostDispatcher;
+use fourfold_world::Simulation;
 
-use super::animation::{AnimationStation, Sampler};
+use super::animation::{AnimationRunner, Sampler};
 use super::background::Background;
-use super::crew::Station;
-use super::errands::ErrandStation;
-use super::input::InputStation;
-use super::reel::Reel;
-use super::render::{FrameHook, GpuHook, RenderStation};
-use super::simulation::SimulationStation;
+use super::input::InputRunner;
+use super::recording_file::RecordingFile;
+use super::render::{FrameHook, GpuHook, RenderRunner};
+use super::simulation::SimulationRunner;
+use super::tasks::HostTaskRunner;
+use super::thread_group::Runner;
 use super::views::Views;
-use super::{Bell, Crew, Driver, Latest, Mailbox, Opened, Shared, Threads};
+use super::{Driver, Latest, Mailbox, Opened, Shared, ThreadGroup, Threads, Waker};
 use crate::target::Quality;
 use crate::{Handle, Mode, Recording, Result, Warning, World};
 
@@ -28,18 +28,18 @@ const INPUT_CAPACITY: usize = 1024;
 const REQUEST_CAPACITY: usize = 1024;
 const HOST: usize = 0;
 
-pub(crate) enum Tape {
+pub(crate) enum RecordOrReplay {
     Record(PathBuf),
     Replay(Recording),
 }
 
 pub(crate) struct Plan {
-    pub(crate) tape: Option<Tape>,
+    pub(crate) record_or_replay: Option<RecordOrReplay>,
     pub(crate) replaces_recording: bool,
     pub(crate) mode: Mode,
     pub(crate) quality: Quality,
     pub(crate) solver_threads: usize,
-    pub(crate) simulation: fourfold_simulation::Settings,
+    pub(crate) simulation: fourfold_world::Settings,
     pub(crate) render: fourfold_render::Settings,
 }
 
@@ -93,66 +93,67 @@ impl Placement {
     }
 }
 
-/// The crews of our own threads, with their names.
-pub(super) type Crews = Vec<(&'static str, Crew)>;
+/// The groups on our own threads, with their names.
+pub(super) type ThreadGroups = Vec<(&'static str, ThreadGroup)>;
 
 impl Driver {
     pub(crate) fn launch(world: World, plan: Plan, target: Option<Opened>, hooks: Hooks) -> Result<Self> {
-        let (driver, crews) = Self::wire(world, plan, target, hooks)?;
-        driver.set_to_work(crews)
+        let (driver, thread_groups) = Self::wire(world, plan, target, hooks)?;
+        driver.set_to_work(thread_groups)
     }
 
     /// A failure drops the driver, which stops the threads that have started.
-    pub(super) fn set_to_work(self, crews: Crews) -> Result<Self> {
-        for (name, crew) in crews {
+    pub(super) fn set_to_work(self, thread_groups: ThreadGroups) -> Result<Self> {
+        for (name, thread_group) in thread_groups {
             let shared = self.shared.clone();
-            self.shared.spawn(name, move || crew.work(&shared))?;
+            self.shared.spawn(name, move || thread_group.work(&shared))?;
         }
         Ok(self)
     }
 
-    pub(super) fn wire(world: World, plan: Plan, target: Option<Opened>, hooks: Hooks) -> Result<(Self, Crews)> {
+    pub(super) fn wire(world: World, plan: Plan, target: Option<Opened>, hooks: Hooks) -> Result<(Self, ThreadGroups)> {
         let at = Placement::of(plan.mode);
-        let ours = at.names.iter().map(|_| Bell::default());
-        let bells: Vec<_> = [Bell::with_waker(hooks.on_wake)].into_iter().chain(ours).map(Arc::new).collect();
-        let mut crews: Vec<_> = bells.iter().map(|bell| Crew { bell: bell.clone(), stations: Vec::new() }).collect();
-        let mut post = |thread: usize, station: Box<dyn Station>| crews[thread].stations.push(station);
+        let ours = at.names.iter().map(|_| Waker::default());
+        let wakers: Vec<_> = [Waker::with_waker(hooks.on_wake)].into_iter().chain(ours).map(Arc::new).collect();
+        let mut thread_groups: Vec<_> =
+            wakers.iter().map(|waker| ThreadGroup { waker: waker.clone(), runners: Vec::new() }).collect();
+        let mut post = |thread: usize, runner: Box<dyn Runner>| thread_groups[thread].runners.push(runner);
 
-        let (input, inbox) = Mailbox::new(INPUT_CAPACITY, &bells[at.input]);
-        let (simulation, requests) = Mailbox::new(REQUEST_CAPACITY, &bells[at.simulation]);
+        let (input, inbox) = Mailbox::new(INPUT_CAPACITY, &wakers[at.input]);
+        let (simulation, requests) = Mailbox::new(REQUEST_CAPACITY, &wakers[at.simulation]);
         let (to_simulation, from_handles) = flume::bounded(REQUEST_CAPACITY);
-        let (errands, courier) = (at.render != HOST).then(|| ErrandStation::new(bells[HOST].clone())).unzip();
+        let (tasks, dispatcher) = (at.render != HOST).then(|| HostTaskRunner::new(wakers[HOST].clone())).unzip();
 
         let (mut threads, stages) = (Threads::default(), world.stage_queue());
         let mut actor = Simulation::new(world, plan.simulation, Some(threads.solver_pool(plan.solver_threads)?));
-        let input_actor = InputActor::new(matches!(plan.tape, Some(Tape::Replay(_))));
-        let reel = match plan.tape {
-            Some(Tape::Record(path)) => {
+        let input_actor = InputActor::new(matches!(plan.record_or_replay, Some(RecordOrReplay::Replay(_))));
+        let recording_file = match plan.record_or_replay {
+            Some(RecordOrReplay::Record(path)) => {
                 actor.record();
-                Some(Reel::open(path, plan.replaces_recording)?)
+                Some(RecordingFile::open(path, plan.replaces_recording)?)
             }
-            Some(Tape::Replay(recording)) => actor.replay(recording).map(|()| None)?,
+            Some(RecordOrReplay::Replay(recording)) => actor.replay(recording).map(|()| None)?,
             None => None,
         };
-        let shared = Arc::new(Shared::new(threads, bells.clone(), hooks.on_warning));
+        let shared = Arc::new(Shared::new(threads, wakers.clone(), hooks.on_warning));
         let background = Background::new(shared.clone());
         let mut views = Views {
             quality: plan.quality,
             settings: plan.render,
             buffer_limit: plan.simulation.buffer_limit(),
-            host_bell: bells[HOST].clone(),
-            input_bell: bells[at.input].clone(),
-            simulation_bell: bells[at.simulation].clone(),
-            render_bell: bells[at.render].clone(),
-            courier: courier
-                .unwrap_or_else(Courier::default)
-                .with_background(move |urgency, errand| background.post(urgency, errand)),
-            arrivals: Latest::new(Some(&bells[at.render])),
+            host_waker: wakers[HOST].clone(),
+            input_waker: wakers[at.input].clone(),
+            simulation_waker: wakers[at.simulation].clone(),
+            render_waker: wakers[at.render].clone(),
+            dispatcher: dispatcher
+                .unwrap_or_else(HostDispatcher::default)
+                .with_background(move |urgency, task| background.post(urgency, task)),
+            arrivals: Latest::new(Some(&wakers[at.render])),
             links: Default::default(),
         };
-        let (mut screens, mut sightlines, mut feeds) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        let (mut screens, mut view_channels, mut feeds) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         if let Some(target) = target {
-            let (mut screen, sightline, feed) = views.wire(target, plan.render.extent, &shared);
+            let (mut screen, channels, feed) = views.wire(target, plan.render.extent, &shared);
             let id = screen.id();
             // With the first snapshot handed over here, a click has a view to be aimed by from the very start.
             actor.open_view(id);
@@ -160,31 +161,34 @@ impl Driver {
             screen.actor.aim();
             screen.report(&shared);
             screens.push(screen);
-            sightlines.insert(id, sightline);
+            view_channels.insert(id, channels);
             feeds.insert(id, feed);
         }
 
-        // Stations that share a thread take their turns in this order.
-        let station = InputStation { actor: input_actor, inbox, sightlines, simulation, held: VecDeque::new() };
-        post(at.input, Box::new(station));
+        // Runners that share a thread take their turns in this order.
+        let runner = InputRunner { actor: input_actor, inbox, view_channels, simulation, held: VecDeque::new() };
+        post(at.input, Box::new(runner));
         let sampler = if at.animation == at.simulation {
             Sampler::InPlace(Default::default())
         } else {
             let ((to_sampler, jobs), (results, from_sampler)) =
-                (Mailbox::new(SampleJob::PARTS, &bells[at.animation]), bounded(SampleJob::PARTS));
-            post(at.animation, Box::new(AnimationStation { jobs, results }));
+                (Mailbox::new(SampleJob::PARTS, &wakers[at.animation]), bounded(SampleJob::PARTS));
+            post(at.animation, Box::new(AnimationRunner { jobs, results }));
             Sampler::Remote { jobs: to_sampler, results: from_sampler }
         };
-        post(at.simulation, Box::new(SimulationStation::new(actor, requests, from_handles, sampler, feeds, reel)));
-        errands.into_iter().for_each(|station| post(HOST, Box::new(station)));
+        post(
+            at.simulation,
+            Box::new(SimulationRunner::new(actor, requests, from_handles, sampler, feeds, recording_file)),
+        );
+        tasks.into_iter().for_each(|runner| post(HOST, Box::new(runner)));
         let (arrivals, on_frame, on_gpu) = (views.arrivals.clone(), hooks.on_frame, hooks.on_gpu);
-        post(at.render, Box::new(RenderStation { screens, arrivals, on_frame, on_gpu }));
+        post(at.render, Box::new(RenderRunner { screens, arrivals, on_frame, on_gpu }));
 
-        let handle = Handle::new(shared.clone(), to_simulation, bells[at.simulation].clone(), stages);
+        let handle = Handle::new(shared.clone(), to_simulation, wakers[at.simulation].clone(), stages);
         if at.simulation == HOST {
             shared.simulate_here();
         }
-        let driver = Self { shared, crew: crews.remove(HOST), input, handle, views };
-        Ok((driver, at.names.iter().copied().zip(crews).collect()))
+        let driver = Self { shared, thread_group: thread_groups.remove(HOST), input, handle, views };
+        Ok((driver, at.names.iter().copied().zip(thread_groups).collect()))
     }
 }

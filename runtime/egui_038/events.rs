@@ -3,7 +3,7 @@
 use egui::{Event, ImeEvent, MouseWheelUnit, Response};
 use glam::Vec2;
 
-use crate::{EditCommand, InputEvent, Key, Modifiers, PointerButton, Wishes};
+use crate::{EditCommand, InputEvent, Key, Modifiers, PlatformOutput, PointerButton};
 
 /// How far a touchpad scrolls for one notch of a wheel, in points.
 const POINTS_IN_A_NOTCH: f32 = 50.0;
@@ -19,7 +19,7 @@ pub(super) struct Router {
 }
 
 impl Router {
-    pub(super) fn route(&mut self, response: &Response, wishes: Wishes, has_widgets: bool) -> Vec<InputEvent> {
+    pub(super) fn route(&mut self, response: &Response, wishes: PlatformOutput, has_widgets: bool) -> Vec<InputEvent> {
         let (context, rect) = (&response.ctx, response.rect);
         let scale = context.pixels_per_point();
         let at =

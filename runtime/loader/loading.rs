@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::Loader;
-use super::ledger::{Delivery, Key, Slot, cancellation};
+use super::table::{Delivery, Key, Slot, cancellation};
 use crate::{Asset, Command, ContentHash, Error, Handle, LoadProgress, Result};
 
 /// An asset that is loading or has loaded. The loader holds it for as long as there is one of these, and dropping the
@@ -26,7 +26,7 @@ impl<A> Loading<A> {
     }
 
     fn slot<R>(&self, touch: impl FnOnce(&mut Slot) -> R) -> R {
-        touch(self.loader.0.ledger.lock().slots.get_mut(&self.key).expect("a slot lasts while it is held"))
+        touch(self.loader.0.table.lock().slots.get_mut(&self.key).expect("a slot lasts while it is held"))
     }
 
     /// Its path in the source.
@@ -63,12 +63,12 @@ impl<A> Loading<A> {
     /// unless there is an earlier version to go on with.
     pub fn cancel(&self) {
         let error = cancellation(format!("the load of {} was cancelled", self.path()));
-        self.loader.change(|ledger| ledger.settle(&self.key, Err(error)));
+        self.loader.change(|table| table.settle(&self.key, Err(error)));
     }
 
     /// Loads it again.
     pub fn reload(&self) {
-        self.loader.change(|ledger| ledger.request(&self.key));
+        self.loader.change(|table| table.request(&self.key));
     }
 
     /// Disconnects when the present load ends.
@@ -123,7 +123,7 @@ impl<A: Asset> Loading<A> {
                 told: (0, failures),
             });
         });
-        self.loader.change(|ledger| ledger.has_news = true);
+        self.loader.change(|table| table.has_news = true);
         self
     }
 }
@@ -139,7 +139,7 @@ impl<A> Drop for Loading<A> {
     fn drop(&mut self) {
         self.token = Arc::default();
         self.slot(|slot| slot.holders -= 1);
-        self.loader.change(|ledger| ledger.sweep(&self.key));
+        self.loader.change(|table| table.sweep(&self.key));
     }
 }
 

@@ -7,7 +7,7 @@ use fourfold_import::Tracker;
 use fourfold_profiling::Zone;
 
 use super::Loader;
-use super::ledger::{Key, Ledger, Read};
+use super::table::{AssetTable, Key, Read};
 use crate::{Error, ErrorCode};
 
 /// More would take cores from steps and frames.
@@ -16,20 +16,20 @@ const RUNNING_LIMIT: usize = 2;
 const THREAD_LIMIT: usize = 8;
 const FIRST_WAIT: Duration = Duration::from_millis(100);
 
-pub(super) fn hire(loader: &Loader, ledger: &mut Ledger) {
-    while ledger.running < RUNNING_LIMIT
-        && ledger.threads < THREAD_LIMIT
-        && let Some(key) = ledger.queue.pop_front()
+pub(super) fn start_worker(loader: &Loader, table: &mut AssetTable) {
+    while table.running < RUNNING_LIMIT
+        && table.threads < THREAD_LIMIT
+        && let Some(key) = table.queue.pop_front()
     {
-        let Some(slot) = ledger.slots.get_mut(&key) else { continue };
+        let Some(slot) = table.slots.get_mut(&key) else { continue };
         let Some(attempt) = slot.attempt.as_mut().filter(|attempt| attempt.began.is_none()) else { continue };
         attempt.began = Some(Instant::now());
-        ledger.running += 1;
-        let (job, retries) = ((key.clone(), slot.read, attempt.tracker.clone()), ledger.retries);
+        table.running += 1;
+        let (job, retries) = ((key.clone(), slot.read, attempt.tracker.clone()), table.retries);
         match loader.spawn("fourfold-load", move |loader| work(&loader, job, retries)) {
-            Ok(()) => ledger.threads += 1,
+            Ok(()) => table.threads += 1,
             Err(error) => {
-                ledger.settle(&key, Err(Error::new(ErrorCode::Io, "cannot start a thread to load on").caused_by(error)))
+                table.settle(&key, Err(Error::new(ErrorCode::Io, "cannot start a thread to load on").caused_by(error)))
             }
         }
     }
@@ -49,11 +49,11 @@ fn work(loader: &Loader, (key, read, tracker): (Key, Read, Arc<Tracker>), retrie
         (0..1 << retry.min(6)).take_while(|_| tracker.check().is_ok()).for_each(|_| std::thread::sleep(FIRST_WAIT));
         outcome = attempt();
     }
-    loader.change(|ledger| {
-        ledger.threads -= 1;
-        match ledger.slots.get(&key).and_then(|slot| slot.attempt.as_ref()) {
-            Some(attempt) if Arc::ptr_eq(&attempt.tracker, &tracker) => ledger.settle(&key, outcome),
-            _ => ledger.rubbish.push(Box::new(outcome)),
+    loader.change(|table| {
+        table.threads -= 1;
+        match table.slots.get(&key).and_then(|slot| slot.attempt.as_ref()) {
+            Some(attempt) if Arc::ptr_eq(&attempt.tracker, &tracker) => table.settle(&key, outcome),
+            _ => table.rubbish.push(Box::new(outcome)),
         }
     });
 }

@@ -5,27 +5,27 @@ use std::sync::Arc;
 
 use accesskit::{ActionHandler, ActionRequest, ActivationHandler, DeactivationHandler, TreeUpdate};
 use accesskit_winit::{Adapter, WindowEvent as Call};
-use fourfold_messages::require;
+use fourfold_core::require;
 use parking_lot::Mutex;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use crate::accesskit_025::Tree;
-use crate::driver::Bell;
+use crate::driver::Waker;
 use crate::{Error, ErrorCode, Result, Runtime, ViewId};
 
 /// The platform calls from threads of its own.
 #[derive(Clone)]
 struct Inbox {
     calls: Arc<Mutex<Vec<Call>>>,
-    host: Arc<Bell>,
+    host: Arc<Waker>,
 }
 
 impl Inbox {
     fn post(&self, call: Call) {
         self.calls.lock().push(call);
-        self.host.ring();
+        self.host.wake();
     }
 }
 
@@ -91,7 +91,9 @@ impl Accessibility {
             }
         }
         if let Some(mut update) = self.tree.as_mut().and_then(|tree| tree.update(&mut view)) {
-            update.nodes[0].1.set_label(view.driver.pane(self.view).map(|pane| pane.title()).unwrap_or_default());
+            update.nodes[0]
+                .1
+                .set_label(view.driver.services(self.view).map(|services| services.title()).unwrap_or_default());
             self.adapter.update_if_active(|| update);
         }
         Ok(())

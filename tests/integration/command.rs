@@ -98,7 +98,7 @@ fn convert_keeps_the_picture_of_a_model_and_of_a_drawing_through_both_formats_an
     std::fs::write(desk.0.path().join("plan.svg"), drawing).unwrap();
     desk.assert_converts("plan.svg");
     expect(&mut desk.command("convert a.four.json back.svg"), 0, "");
-    assert!(crate::easel::share_unlike(&desk.look_at("back.svg").0, &desk.look_at("plan.svg").0, 2) == 0.0);
+    assert!(crate::page_2d::share_unlike(&desk.look_at("back.svg").0, &desk.look_at("plan.svg").0, 2) == 0.0);
 }
 
 #[test]

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use fourfold::Result;
 use fourfold::prelude::*;
-use fourfold_messages::{Hierarchy, SlotSet};
+use fourfold_core::{Hierarchy, SlotSet};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::easel::{BLUE, CLEAR, Easel, GREEN, RED, color, square};
+use crate::page_2d::{BLUE, CLEAR, GREEN, Page2d, RED, color, square};
 
 const SLOTS: u32 = 200;
 
@@ -48,19 +48,19 @@ proptest! {
 #[test]
 fn a_few_changes_all_over_a_large_scene_show_and_nothing_else_does() -> Result<()> {
     let home = |index: usize| Vec3::new((index % 64) as f32 - 31.5, (index / 64) as f32 - 31.5, 0.0);
-    let (mut easel, tile) = (Easel::with(|builder| builder.antialias(false))?, Mesh::cuboid(1.0, 1.0, 0.1));
+    let (mut page_2d, tile) = (Page2d::with(|builder| builder.antialias(false))?, Mesh::cuboid(1.0, 1.0, 0.1));
     let paint = |index: usize| [RED, GREEN, BLUE][index % 3];
     let tile = move |index| (Transform::from(home(index)), tile.clone(), Material::unlit(color(paint(index))));
     let nodes =
-        easel.runtime.edit(move |world| (0..8192).map(|it| world.spawn(tile(it))).collect::<Result<Vec<_>>>())??;
-    easel.change(|world| world.spawn(Camera::screen(fourfold::ScreenOrigin::Center)).map(drop))?;
+        page_2d.runtime.edit(move |world| (0..8192).map(|it| world.spawn(tile(it))).collect::<Result<Vec<_>>>())??;
+    page_2d.change(|world| world.spawn(Camera::screen(fourfold::ScreenOrigin::Center)).map(drop))?;
     let mut expected: Vec<_> = (0..4096).map(paint).collect();
 
     for (round, first) in [3, 17, 29, 41, 53].into_iter().enumerate() {
         let chosen: Vec<usize> = (first..4096).step_by(61).collect();
         chosen.iter().for_each(|&it| expected[it] = [CLEAR, paint(it + 4096), paint(it), CLEAR, CLEAR][round]);
         let nodes = nodes.clone();
-        let page = easel.change(move |world| {
+        let page = page_2d.change(move |world| {
             chosen.into_iter().try_for_each(|index| match round {
                 0 => world.teleport(nodes[index], Transform::at(500.0, 0.0, 0.0)),
                 1 => world.teleport(nodes[index + 4096], Transform::from(home(index) + Vec3::Z)),
@@ -78,7 +78,7 @@ fn a_few_changes_all_over_a_large_scene_show_and_nothing_else_does() -> Result<(
 
 #[test]
 fn a_blended_mesh_keeps_its_turn_among_like_shapes() -> Result<()> {
-    let page = Easel::new()?.scene(|world| {
+    let page = Page2d::new()?.scene(|world| {
         let sheet = Parent(world.spawn(Space::Plane)?);
         world.spawn((sheet, square(30.0, RED)))?;
         let glass = Material::unlit(color(GREEN)).alpha_mode(fourfold::AlphaMode::Blend);

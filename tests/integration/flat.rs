@@ -12,22 +12,22 @@ use fourfold::{
     Polyline, Rect, Result, Stroke, StrokeAlign, Texture, Wrap,
 };
 
-use crate::easel::*;
+use crate::page_2d::*;
 use crate::rig::Rig;
 use crate::support::*;
 
 #[test]
 fn a_shape_covers_its_area_wherever_it_is_and_at_any_zoom() -> Result<()> {
-    let mut easel = Easel::new()?;
+    let mut page_2d = Page2d::new()?;
     for zoom in [1e-4, 1.0, 1e4] {
         let place = Transform::at(0.3, -0.7, 0.0).rotation(Quat::from_rotation_z(0.4)).scale(Vec3::splat(zoom));
-        easel.show((place, Shape2d::filled(Path::circle(20.0 / zoom)?, Color::WHITE)))?.assert_area(400.0 * PI);
+        page_2d.show((place, Shape2d::filled(Path::circle(20.0 / zoom)?, Color::WHITE)))?.assert_area(400.0 * PI);
     }
-    let page = easel.show((Transform::at(0.25, 0.0, 0.0), square(20.0, RED)))?;
+    let page = page_2d.show((Transform::at(0.25, 0.0, 0.0), square(20.0, RED)))?;
     page.assert_has(&[(-10, 0, [255, 0, 0, 191]), (0, 9, RED), (0, 10, CLEAR), (10, 0, [255, 0, 0, 64])]);
     // The top of a circle that is a thousand pages across.
     let huge = (Transform::at(0.0, -32_000.0, 0.0).scale(Vec3::splat(32_000.0)), Path::circle(1.0)?);
-    let page = easel.show((huge.0, Shape2d::filled(huge.1, Color::WHITE)))?;
+    let page = page_2d.show((huge.0, Shape2d::filled(huge.1, Color::WHITE)))?;
     page.assert_has(&[
         (-32, -2, WHITE),
         (0, -2, WHITE),
@@ -37,13 +37,13 @@ fn a_shape_covers_its_area_wherever_it_is_and_at_any_zoom() -> Result<()> {
         (31, 1, CLEAR),
     ]);
     let hair = Shape2d::stroked(Path::line(Vec2::new(-15.0, -20.0), Vec2::new(15.0, 20.0))?, 0.2, Color::WHITE);
-    easel.show(hair)?.assert_area(10.0);
+    page_2d.show(hair)?.assert_area(10.0);
     Ok(())
 }
 
 #[test]
 fn strokes_have_the_areas_of_their_alignments_caps_joins_and_dashes() -> Result<()> {
-    let mut easel = Easel::new()?;
+    let mut page_2d = Page2d::new()?;
     let (line, frame) = (Path::line(Vec2::X * -20.0, Vec2::X * 20.0)?, Path::rectangle(30.0, 30.0)?);
     let (retraced, tiny) =
         (Path::polygon([Vec2::X * -20.0, Vec2::X * 20.0, Vec2::ZERO])?, Path::rectangle(10.0, 10.0)?);
@@ -61,22 +61,22 @@ fn strokes_have_the_areas_of_their_alignments_caps_joins_and_dashes() -> Result<
         (&frame, wide().align(StrokeAlign::Inside), 900.0 - 196.0),
         (&frame, wide().align(StrokeAlign::Outside), 46.0 * 46.0 - 900.0),
     ] {
-        easel.show(Shape2d::stroked(path.clone(), stroke, Color::WHITE))?.assert_area(area);
+        page_2d.show(Shape2d::stroked(path.clone(), stroke, Color::WHITE))?.assert_area(area);
     }
     Ok(())
 }
 
 #[test]
 fn paths_that_are_empty_or_cross_themselves_draw_by_their_fill_rule() -> Result<()> {
-    let mut easel = Easel::new()?;
+    let mut page_2d = Page2d::new()?;
     let bow = Path::polygon([[-20.0, -20.0], [20.0, 20.0], [20.0, -20.0], [-20.0, 20.0]].map(Vec2::from))?;
     let star = Path::polygon((0..5).map(|corner| Vec2::from_angle(corner as f32 * PI * 0.8) * 28.0))?;
-    easel.show(Shape2d::filled(bow, Color::WHITE))?.assert_area(800.0);
-    easel.show(Shape2d::filled(star.clone(), Color::WHITE))?.assert_has(&[(0, 0, WHITE), (15, 0, WHITE)]);
+    page_2d.show(Shape2d::filled(bow, Color::WHITE))?.assert_area(800.0);
+    page_2d.show(Shape2d::filled(star.clone(), Color::WHITE))?.assert_has(&[(0, 0, WHITE), (15, 0, WHITE)]);
     let holed = Shape2d::filled(star.with_fill_rule(FillRule::EvenOdd), Color::WHITE);
-    easel.show(holed)?.assert_has(&[(0, 0, CLEAR), (15, 0, WHITE)]);
+    page_2d.show(holed)?.assert_has(&[(0, 0, CLEAR), (15, 0, WHITE)]);
     for path in [Path::default(), Path::line(Vec2::ONE, Vec2::ONE)?] {
-        easel.show(Shape2d::filled(path, Color::WHITE).stroke(2.0, Color::WHITE))?.assert_area(0.0);
+        page_2d.show(Shape2d::filled(path, Color::WHITE).stroke(2.0, Color::WHITE))?.assert_area(0.0);
     }
     Ok(())
 }
@@ -99,7 +99,7 @@ fn content_that_cannot_be_drawn_is_refused_with_its_cause() -> Result<()> {
 #[test]
 fn paints_mix_in_srgb_and_are_alike_on_vulkan_and_opengl() -> Result<()> {
     for api in [GpuApi::Vulkan, GpuApi::Gl] {
-        let mut easel = Easel::with(|builder| builder.gpu_api(api))?;
+        let mut page_2d = Page2d::with(|builder| builder.gpu_api(api))?;
         let (sheet, greys) = (Path::rectangle(64.0, 64.0)?, [(0.0, Color::BLACK), (1.0, Color::WHITE)]);
         let grey = |share: f32| [(share * 255.0) as u8, (share * 255.0) as u8, (share * 255.0) as u8, 255];
         let (origin, linear) = (Vec2::splat(0.5), Gradient::linear(Vec2::X * 0.5, Vec2::X * 10.5, greys));
@@ -110,32 +110,32 @@ fn paints_mix_in_srgb_and_are_alike_on_vulkan_and_opengl() -> Result<()> {
             (Gradient::radial(origin, 20.0, greys), [(3, 4, 0.25), (-10, 0, 0.5), (25, 0, 1.0)]),
             (Gradient::conic(origin, 0.0, greys), [(0, 9, 0.25), (-9, 0, 0.5), (9, -9, 0.875)]),
         ] {
-            let page = easel.show(Shape2d::filled(sheet.clone(), gradient))?;
+            let page = page_2d.show(Shape2d::filled(sheet.clone(), gradient))?;
             page.assert_has(&expected.map(|(x, y, share)| (x, y, grey(share))));
         }
         let image = ImagePaint::new(quarters(), Rect::new(-8.0, -8.0, 16.0, 16.0));
-        let page = easel.show(Shape2d::filled(sheet, image))?;
+        let page = page_2d.show(Shape2d::filled(sheet, image))?;
         page.assert_has(&[(-4, 4, RED), (4, 4, GREEN), (-4, -4, BLUE), (12, 4, RED)]);
         let dots = PointCloud::new([Vec3::ZERO])?.size(20.0);
-        easel.show((dots, Mask::rect(Rect::new(0.0, 0.0, 30.0, 30.0))?))?.assert_area(25.0 * PI);
+        page_2d.show((dots, Mask::rect(Rect::new(0.0, 0.0, 30.0, 30.0))?))?.assert_area(25.0 * PI);
     }
     Ok(())
 }
 
 #[test]
 fn a_sprite_shows_its_frame_about_its_anchor_and_keeps_its_borders() -> Result<()> {
-    let mut easel = Easel::new()?;
+    let mut page_2d = Page2d::new()?;
     let sprite = Sprite::new(quarters()).size(20.0, 20.0);
-    easel.show(sprite.clone())?.assert_has(&[(-5, 5, RED), (5, 5, GREEN), (-5, -5, BLUE), (10, 0, CLEAR)]);
+    page_2d.show(sprite.clone())?.assert_has(&[(-5, 5, RED), (5, 5, GREEN), (-5, -5, BLUE), (10, 0, CLEAR)]);
     let hung = sprite.clone().anchor(0.0, 0.0).flip(true, false);
-    easel.show(hung)?.assert_has(&[(5, -5, GREEN), (15, -5, RED), (5, 0, CLEAR)]);
-    easel.show(sprite.tint(color([0, 255, 0, 128])))?.assert_has(&[(5, -5, [0, 255, 0, 128])]);
+    page_2d.show(hung)?.assert_has(&[(5, -5, GREEN), (15, -5, RED), (5, 0, CLEAR)]);
+    page_2d.show(sprite.tint(color([0, 255, 0, 128])))?.assert_has(&[(5, -5, [0, 255, 0, 128])]);
     let smooth = Atlas::grid(quarters().filter(Filter::Linear), 2, 2);
-    easel.show(Sprite::new(smooth).frame(2).size(20.0, 20.0))?.assert_has(&[(9, 9, BLUE), (-10, -10, BLUE)]);
+    page_2d.show(Sprite::new(smooth).frame(2).size(20.0, 20.0))?.assert_has(&[(9, 9, BLUE), (-10, -10, BLUE)]);
 
     let texels = [RED, GREEN, RED, GREEN, BLUE, GREEN, RED, GREEN, RED].concat();
     let framed = Sprite::new(Texture::from_rgba(Size::new(3, 3), texels)?).size(50.0, 30.0).nine_slice([1.0; 4], 4.0);
-    let page = easel.show(framed)?;
+    let page = page_2d.show(framed)?;
     page.assert_has(&[(21, 11, RED), (20, 11, GREEN), (20, 10, BLUE), (-25, 0, GREEN), (-21, -11, BLUE)]);
     page.assert_area(1500.0);
     Ok(())
@@ -158,10 +158,10 @@ fn a_flipbook_keeps_simulated_time_and_a_timeline_recolours_a_shape() -> Result<
 
 #[test]
 fn wide_lines_and_points_keep_their_pixels_at_any_distance_and_blend_once_at_a_joint() -> Result<()> {
-    let mut easel = Easel::new()?;
+    let mut page_2d = Page2d::new()?;
     for distance in [2.0, 200.0] {
         let mut from_afar = |content: (Option<Polyline>, Option<PointCloud>)| {
-            easel.scene(move |world| {
+            page_2d.scene(move |world| {
                 world.spawn(Camera::perspective().fov(PI / 2.0))?;
                 world.spawn((Transform::at(0.0, 0.0, -distance).scale(Vec3::splat(distance / 32.0)), content)).map(drop)
             })
@@ -181,8 +181,8 @@ fn wide_lines_and_points_keep_their_pixels_at_any_distance_and_blend_once_at_a_j
 
 #[test]
 fn masks_nest_follow_their_nodes_and_stop_at_their_limit_with_a_warning() -> Result<()> {
-    let mut easel = Easel::new()?;
-    let page = easel.scene(|world| {
+    let mut page_2d = Page2d::new()?;
+    let page = page_2d.scene(|world| {
         let disc = world.spawn((Transform::at(5.0, 0.0, 0.0), Mask::path(Path::circle(20.0)?)))?;
         let quadrant = Mask::rect(Rect::new(0.0, 0.0, 50.0, 50.0))?;
         let turned = world.spawn((Parent(disc), Transform::IDENTITY.rotation(Quat::from_rotation_z(2.0)), quadrant))?;
@@ -193,12 +193,12 @@ fn masks_nest_follow_their_nodes_and_stop_at_their_limit_with_a_warning() -> Res
 
     let fade = Gradient::linear(Vec2::X * -16.0, Vec2::X * 16.0, [(0.0, Color::WHITE.alpha(0.0)), (1.0, Color::WHITE)]);
     let faded = Mask::shape(Shape2d::filled(Path::rectangle(32.0, 32.0)?, fade));
-    easel.show((faded, square(64.0, RED)))?.assert_area(512.0);
+    page_2d.show((faded, square(64.0, RED)))?.assert_area(512.0);
     let by_image = Mask::sprite(Sprite::new(quarters()).size(20.0, 20.0)).by_luminance();
-    easel.show((by_image, square(64.0, RED)))?.assert_has(&[(5, -5, RED), (5, 5, [255, 0, 0, 182]), (15, 0, CLEAR)]);
+    page_2d.show((by_image, square(64.0, RED)))?.assert_has(&[(5, -5, RED), (5, 5, [255, 0, 0, 182]), (15, 0, CLEAR)]);
 
     for (depth, area) in [(16, 25.0 * 25.0), (17, 0.0)] {
-        let page = easel.scene(move |world| {
+        let page = page_2d.scene(move |world| {
             let mut parent = None;
             for level in 0..depth {
                 let side = 40.0 - level as f32;
@@ -208,7 +208,7 @@ fn masks_nest_follow_their_nodes_and_stop_at_their_limit_with_a_warning() -> Res
         })?;
         page.assert_area(area);
     }
-    assert!(next(&mut easel.runtime, &easel.warnings)?.contains("more than 16 masks"));
+    assert!(next(&mut page_2d.runtime, &page_2d.warnings)?.contains("more than 16 masks"));
     Ok(())
 }
 

@@ -256,7 +256,7 @@ fn a_character_keeps_a_decks_velocity_until_it_lands_and_a_stretched_node_keeps_
     rig.edit(|world| world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(90.0, 1.0, 90.0))));
     rig.steps(20);
     rig.edit(|world| world.reparent(sailor, None));
-    let velocities = rates(&rig.film(sailor, 90));
+    let velocities = rates(&rig.trace(sailor, 90));
     assert_near(velocities[30].with_y(0.0), Vec3::new(4.0, 0.0, 1.0), 0.01);
     assert_near(velocities[89], Vec3::Z, 0.01);
 
@@ -280,7 +280,7 @@ fn a_character_in_the_air_is_left_behind_by_a_deck_that_lurches() {
     rig.edit(|world| world.modify(sailor, |character: &mut Character| character.jump(6.0)));
     rig.steps(10);
     rig.edit(|world| world.modify(ship, |frame: &mut ReferenceFrame| frame.velocity.x += 3.0));
-    assert_near(rates(&rig.film(sailor, 20))[19], Vec3::Y * (6.0 - 9.81 * 29.5 * DT), 1e-3);
+    assert_near(rates(&rig.trace(sailor, 20))[19], Vec3::Y * (6.0 - 9.81 * 29.5 * DT), 1e-3);
 }
 
 #[test]

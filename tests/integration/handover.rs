@@ -31,7 +31,7 @@ fn every_handover_keeps_place_and_velocity_in_its_first_step_and_is_smooth_to_it
     use Authority::{Animation, Kinematic, Physics};
     let (mut rig, node) = contested();
     let corner = corner(&mut rig, node);
-    let mut film = rig.film(corner, 20);
+    let mut film = rig.trace(corner, 20);
     let order = [
         (Physics, 0.0),
         (Kinematic, 0.0),
@@ -45,7 +45,7 @@ fn every_handover_keeps_place_and_velocity_in_its_first_step_and_is_smooth_to_it
         rig.edit(|world| world.hand_over(node, to, seconds));
         let at = film.len() - 1;
         assert_eq!(position(rig.world(), corner), film[at]);
-        film.extend(&rig.film(corner, (seconds / DT) as usize + 12)[1..]);
+        film.extend(&rig.trace(corner, (seconds / DT) as usize + 12)[1..]);
         let velocities = rates(&film[at - 1..]);
         // Gravity alone changes a velocity by 0.16 in a step, and the body goes at about 3.
         assert!(
@@ -71,7 +71,7 @@ fn every_handover_keeps_place_and_velocity_in_its_first_step_and_is_smooth_to_it
 fn a_node_with_no_body_let_go_from_a_turning_arm_flies_off_along_the_tangent() -> Result<()> {
     let (mut rig, arm) = Rig::with(Motion::turning(Vec3::Y * 2.0));
     let stone = rig.edit(|world| world.spawn((Parent(arm), Transform::at(3.0, 0.0, 0.0))));
-    let place = rig.film(stone, 40)[40];
+    let place = rig.trace(stone, 40)[40];
     rig.edit(|world| world.hand_over(stone, Authority::Physics, 0.0).and_then(|()| world.reparent(stone, None)));
     let body = rig.world().body(stone)?;
     assert_near(body.velocity, (Vec3::Y * 2.0).cross(place), 1e-4);
@@ -92,9 +92,9 @@ fn one_call_sets_the_blend_between_the_pose_target_and_the_body() -> Result<()> 
     rig.edit(|world| {
         world.animate(Tween::by(node, Property::X, 10.0, 10.0)).and_then(|_| world.set_blend(node, 1.0, 0.0))
     });
-    assert_near(rig.film(node, 60)[60], Vec3::X, 1e-6);
+    assert_near(rig.trace(node, 60)[60], Vec3::X, 1e-6);
     rig.edit(|world| world.set_blend(node, 0.65, 0.0));
-    let (shown, world) = (rig.film(node, 60)[60], rig.world());
+    let (shown, world) = (rig.trace(node, 60)[60], rig.world());
     assert_near(world.pose_target(node)?.position, Vec3::X * 2.0, 1e-6);
     assert_near(world.body(node)?.center_of_mass, Vec3::new(2.0, -9.81 / 2.0, 0.0), 0.025);
     assert_near(shown, Vec3::new(2.0, 0.35 * world.body(node)?.center_of_mass.y, 0.0), 1e-3);
@@ -111,7 +111,7 @@ fn a_stiff_pose_follows_its_animation_but_not_through_a_wall() -> Result<()> {
         world.animate(Timeline::from(Tween::by(node, Property::X, 3.0, 1.5)).ping_pong(Repeat::Times(2)))?;
         world.set_blend(node, 0.0, 0.0).and_then(|()| world.set_pose_stiffness(node, 30.0))
     });
-    let film = rig.film(node, 170);
+    let film = rig.trace(node, 170);
     for (step, x) in [(45, 1.5), (90, 2.0), (165, 0.5)] {
         assert_near(film[step], Vec3::X * x, 0.03);
     }
@@ -225,7 +225,7 @@ fn a_handover_or_a_blend_that_interrupts_another_makes_no_jump_even_late_in_a_st
                 _ => Ok(()),
             }))
         });
-        let film = rig.film(node, 100);
+        let film = rig.trace(node, 100);
         assert!(fastest(&film[..40]) < 9.0, "{first} then {second}: {}", fastest(&film[..40]));
         assert!(first >= 4 || second == 4 || fastest(&rates(&film[23..29])) * DT < 0.5, "{first} then {second}");
     }
@@ -240,13 +240,13 @@ fn neither_a_placement_nor_a_teleport_is_taken_for_a_velocity() -> Result<()> {
             .and(world.set_transform(node, Transform::at(10.0, 0.0, 0.0)))?;
         world.insert(node, MoveTo::new(Vec3::ZERO, 2.0).max_acceleration(4.0))
     });
-    assert!(fastest(&rig.film(node, 60)) < 2.001);
+    assert!(fastest(&rig.trace(node, 60)) < 2.001);
 
     let (mut rig, node) = Rig::with(Body::dynamic());
     rig.edit(|world| world.set_blend(node, 0.0, 0.0).and_then(|()| world.set_pose_stiffness(node, 20.0)));
     rig.steps(10);
     rig.edit(|world| world.teleport(node, Transform::at(50.0, 0.0, 0.0)));
-    assert!(fastest(&rig.film(node, 30)) < 0.5);
+    assert!(fastest(&rig.trace(node, 30)) < 0.5);
     Ok(())
 }
 
@@ -256,9 +256,9 @@ fn a_mover_that_comes_after_a_handover_is_warned_of_and_losing_its_body_frees_a_
     rig.edit(|world| {
         world.hand_over(node, Authority::Physics, 0.0).and_then(|()| world.insert(node, Motion::moving(Vec3::X)))
     });
-    assert_eq!((rig.film(node, 9)[9].x, rig.warnings().len()), (0.0, 1));
+    assert_eq!((rig.trace(node, 9)[9].x, rig.warnings().len()), (0.0, 1));
     rig.edit(|world| world.set_blend(node, 0.0, 0.0).and_then(|()| world.remove::<Body>(node)));
-    assert!((rig.film(node, 60)[60].x - 1.0).abs() < 1e-5);
+    assert!((rig.trace(node, 60)[60].x - 1.0).abs() < 1e-5);
     Ok(())
 }
 
@@ -270,9 +270,9 @@ fn a_character_and_its_own_ragdoll_do_not_push_each_other() -> Result<()> {
     let player = world.spawn((Transform::at(0.0, 0.91, 0.0), Character::new(), Collider::capsule(0.3, 1.2)))?;
     world.reparent(figure, player)?;
     let mut rig = Rig::new(world);
-    assert!(fastest(&rig.film(player, 30)) < 0.2);
+    assert!(fastest(&rig.trace(player, 30)) < 0.2);
     rig.edit(|world| world.set_blend(figure, 0.0, 0.0).and_then(|()| world.set_pose_stiffness(figure, 30.0)));
-    assert_near(rig.film(bones[0], 60)[60], Vec3::Y * 1.3, 0.05);
+    assert_near(rig.trace(bones[0], 60)[60], Vec3::Y * 1.3, 0.05);
     Ok(())
 }
 
@@ -283,5 +283,5 @@ fn a_cut_to_an_animation_that_is_elsewhere_does_not_fling_what_the_node_touches(
     let neighbour = rig.edit(|world| world.animate(Tween::by(node, Property::X, 6.0, 1.0)).and(world.spawn(parts)));
     rig.steps(30);
     rig.edit(|world| world.hand_over(node, Authority::Animation, 0.0));
-    assert!(fastest(&rig.film(neighbour, 10)) < 1.0 && position(rig.world(), node).x > 3.9);
+    assert!(fastest(&rig.trace(neighbour, 10)) < 1.0 && position(rig.world(), node).x > 3.9);
 }

@@ -44,23 +44,23 @@ impl Run {
     }
 
     /// The hash after each step.
-    fn film(&mut self, steps: u64) -> Result<Vec<u64>> {
+    fn trace(&mut self, steps: u64) -> Result<Vec<u64>> {
         (0..steps).map(|_| self.runtime.step(1).and_then(|()| self.runtime.query(World::state_hash))).collect()
     }
 
     /// Two hundred steps, with each kind of cause among them.
     fn eventful(&mut self) -> Result<Vec<u64>> {
-        let (ball, mut film) = (self.ball, self.film(25)?);
+        let (ball, mut film) = (self.ball, self.trace(25)?);
         self.runtime.input(InputEvent::KeyPressed(Key::W))?;
-        film.extend(self.film(25)?);
+        film.extend(self.trace(25)?);
         self.runtime.input(InputEvent::Text("k".into()))?;
-        film.extend(self.film(25)?);
+        film.extend(self.trace(25)?);
         self.runtime.handle().send_at(80, ApplyImpulse::new(ball, Vec3::Y))?;
-        film.extend(self.film(45)?);
+        film.extend(self.trace(45)?);
         self.runtime.input(InputEvent::KeyReleased(Key::W))?;
-        film.extend(self.film(10)?);
+        film.extend(self.trace(10)?);
         self.runtime.edit(|world| world.spawn((Body::dynamic(), Collider::sphere(0.3))))??;
-        film.extend(self.film(70)?);
+        film.extend(self.trace(70)?);
         Ok(film)
     }
 
@@ -79,13 +79,13 @@ fn the_past_plays_again_exactly_in_every_mode_and_no_handler_runs_twice() -> Res
             assert_eq!(run.runtime.query(World::state_hash)?, film[step as usize - 1], "at {step} in {mode}");
         }
         run.runtime.seek(0)?;
-        assert_eq!(run.film(200)?, film);
+        assert_eq!(run.trace(200)?, film);
         assert!(!run.runtime.query(World::is_in_past)?);
         assert_eq!(run.handled.load(Ordering::Relaxed), 1);
 
         let mut straight = Run::new(mode, History::new(0))?;
         straight.eventful()?;
-        assert_eq!(run.film(30)?, straight.film(30)?);
+        assert_eq!(run.trace(30)?, straight.trace(30)?);
     }
     Ok(())
 }
@@ -96,17 +96,17 @@ fn a_change_in_the_past_is_undone_unless_the_future_is_forgotten() -> Result<()>
     let (film, ball) = (run.eventful()?, run.ball);
     run.runtime.seek(150)?;
     run.runtime.edit(move |world| world.body_mut(ball)?.apply_impulse(Vec3::Y))??;
-    let again = run.film(50)?;
+    let again = run.trace(50)?;
     assert!(again[0] != film[150] && again[30..] == film[180..]);
 
     run.runtime.seek(30)?;
     run.runtime.edit(World::forget_future)?;
     assert_eq!(run.reach()?, (0, 30));
     assert!(!run.runtime.query(|world| world.input().key_held(Key::W))?, "it was down then, and is up now");
-    let other = run.film(100)?;
+    let other = run.trace(100)?;
     assert_ne!(other[99], film[129]);
     run.runtime.seek(10)?;
-    assert_eq!(run.film(120)?, [&film[10..30], &other].concat());
+    assert_eq!(run.trace(120)?, [&film[10..30], &other].concat());
     Ok(())
 }
 
@@ -142,7 +142,7 @@ fn a_system_can_rewind_for_as_long_as_a_key_is_held() -> Result<()> {
     })?;
     run.runtime.step(70)?;
     run.runtime.input(InputEvent::KeyPressed(Key::R))?;
-    run.film(10)?;
+    run.trace(10)?;
     assert_eq!(run.reach()?, (0, 50));
     run.runtime.input(InputEvent::KeyReleased(Key::R))?;
     run.runtime.step(5)?;
@@ -169,7 +169,7 @@ fn a_snapshot_taken_in_the_past_keeps_its_future_and_its_bytes_have_none() -> Re
     let bytes = saved.to_bytes()?;
     run.runtime.edit(World::forget_future)?;
     run.runtime.edit(move |world| world.restore(&saved))??;
-    assert_eq!(run.film(160)?, film[40..]);
+    assert_eq!(run.trace(160)?, film[40..]);
 
     run.runtime.edit(move |world| world.restore(&world.load_snapshot(&bytes)?))??;
     run.runtime.step(5)?;
@@ -188,7 +188,7 @@ fn a_branch_that_is_asked_for_with_its_seek_begins_where_that_arrives() -> Resul
     run.runtime.step(0)?;
     assert_eq!((run.reach()?, run.runtime.query(move |world| world.body(ball))??), ((0, 45), then));
     run.runtime.seek(0)?;
-    assert_eq!(run.film(44)?, film[..44]);
+    assert_eq!(run.trace(44)?, film[..44]);
     Ok(())
 }
 
@@ -198,7 +198,7 @@ fn what_the_user_holds_in_the_past_leaves_it_alone_and_counts_in_the_present() -
     let film = run.eventful()?;
     run.runtime.seek(150)?;
     run.runtime.input(InputEvent::KeyPressed(Key::W))?;
-    assert_eq!(run.film(49)?, film[150..199]);
+    assert_eq!(run.trace(49)?, film[150..199]);
     run.runtime.step(1)?;
     assert!(run.runtime.query(|world| world.input().key_held(Key::W))?);
     Ok(())

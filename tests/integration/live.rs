@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use fourfold::prelude::*;
 use fourfold::{LiveMesh, LivePoints, PointCloud, Result, SceneCopy, ScreenOrigin};
 
-use crate::easel::{BLUE, CLEAR, Easel, GREEN, Page, RED, color};
+use crate::page_2d::{BLUE, CLEAR, GREEN, Page, Page2d, RED, color};
 use crate::support::*;
 
 /// Has each step say that it has begun, and then wait until it is let go.
@@ -32,27 +32,30 @@ fn streams(world: &mut World, (points, mesh): (LivePoints, LiveMesh)) -> Result<
 #[test]
 fn live_points_and_meshes_are_drawn_and_picked_as_they_last_were_in_every_mode() -> Result<()> {
     for &mode in Mode::ALL {
-        let (mut easel, points, mesh) =
-            (Easel::with(|builder| builder.mode(mode))?, LivePoints::new(), LiveMesh::new());
+        let (mut page_2d, points, mesh) =
+            (Page2d::with(|builder| builder.mode(mode))?, LivePoints::new(), LiveMesh::new());
         let pair = (points.clone(), mesh.clone());
-        let nodes = easel.runtime.edit(|world| streams(world, pair))??;
-        let hash = easel.runtime.query(World::state_hash)?;
-        assert_eq!(Page(easel.runtime.screenshot()?).area(), 0.0);
+        let nodes = page_2d.runtime.edit(|world| streams(world, pair))??;
+        let hash = page_2d.runtime.query(World::state_hash)?;
+        assert_eq!(Page(page_2d.runtime.screenshot()?).area(), 0.0);
         for (x, paint, width) in [(-20.0, RED, 10.0), (20.0, GREEN, 50.0)] {
-            let frames = easel.runtime.stats().frames;
+            let frames = page_2d.runtime.stats().frames;
             points.set(dot(x, paint)?)?;
             mesh.set(Mesh::rectangle(width, 8.0));
-            until(&mut easel.runtime, |runtime| (runtime.stats().frames > frames).then_some(()))?;
+            until(&mut page_2d.runtime, |runtime| (runtime.stats().frames > frames).then_some(()))?;
             let edge = if width > 40.0 { BLUE } else { CLEAR };
-            let page = Page(easel.runtime.screenshot()?);
+            let page = Page(page_2d.runtime.screenshot()?);
             page.assert_has(&[(x as i32, 10, paint), (-x as i32, 10, CLEAR), (0, -12, BLUE), (20, -12, edge)]);
-            let mut picked = |x: f32, y: f32| easel.runtime.main_view()?.pick(Vec2::new(32.0 + x, 32.0 - y));
+            let mut picked = |x: f32, y: f32| page_2d.runtime.main_view()?.pick(Vec2::new(32.0 + x, 32.0 - y));
             let picks = [picked(x, 10.0)?, picked(-x, 10.0)?, picked(20.0, -12.0)?].map(|pick| pick.map(|it| it.node));
             assert_eq!(picks, [Some(nodes[0]), None, (edge == BLUE).then_some(nodes[1])], "{mode}");
         }
         points.set(None)?;
         mesh.set(None);
-        assert_eq!((Page(easel.runtime.screenshot()?).area(), easel.runtime.query(World::state_hash)?), (0.0, hash));
+        assert_eq!(
+            (Page(page_2d.runtime.screenshot()?).area(), page_2d.runtime.query(World::state_hash)?),
+            (0.0, hash)
+        );
     }
     Ok(())
 }
@@ -60,16 +63,16 @@ fn live_points_and_meshes_are_drawn_and_picked_as_they_last_were_in_every_mode()
 #[test]
 fn a_new_cloud_is_drawn_and_a_picture_is_had_in_the_middle_of_a_step() -> Result<()> {
     for mode in [Mode::Actors, Mode::SplitSimulation] {
-        let (mut easel, points) = (Easel::with(|builder| builder.mode(mode))?, LivePoints::new());
+        let (mut page_2d, points) = (Page2d::with(|builder| builder.mode(mode))?, LivePoints::new());
         let pair = (points.clone(), LiveMesh::new());
-        let (begun, release) = easel.runtime.edit(|world| streams(world, pair).map(|_| hold_steps(world)))??;
-        easel.runtime.screenshot()?;
-        easel.runtime.resume()?;
-        next(&mut easel.runtime, &begun)?;
+        let (begun, release) = page_2d.runtime.edit(|world| streams(world, pair).map(|_| hold_steps(world)))??;
+        page_2d.runtime.screenshot()?;
+        page_2d.runtime.resume()?;
+        next(&mut page_2d.runtime, &begun)?;
         points.set(dot(5.0, RED)?)?;
-        let mut request = easel.runtime.main_view()?.request_screenshot();
-        Page(until(&mut easel.runtime, |_| request.try_take().unwrap())?).assert_has(&[(5, 10, RED)]);
-        assert_eq!(easel.runtime.stats().steps, 0);
+        let mut request = page_2d.runtime.main_view()?.request_screenshot();
+        Page(until(&mut page_2d.runtime, |_| request.try_take().unwrap())?).assert_has(&[(5, 10, RED)]);
+        assert_eq!(page_2d.runtime.stats().steps, 0);
         drop(release);
     }
     Ok(())

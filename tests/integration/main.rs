@@ -1,14 +1,14 @@
 //! Every test that needs no window.
 
+mod all_motion;
 mod animation;
 mod authority;
 mod cameras;
-mod circus;
 mod command;
+mod components;
 mod conformance;
 mod corpus;
 mod crowds;
-mod easel;
 mod events;
 mod flat;
 mod frames;
@@ -17,7 +17,6 @@ mod handle;
 mod handover;
 mod history;
 mod hosts;
-mod junkyard;
 mod lifecycle;
 mod live;
 mod loading;
@@ -29,6 +28,7 @@ mod motion;
 #[path = "../no_op.rs"]
 mod no_op;
 mod obj;
+mod page_2d;
 mod particles;
 mod paths;
 mod physics;
@@ -38,6 +38,7 @@ mod playback;
 mod plugins;
 mod pointing;
 mod random_calls;
+mod random_world;
 mod rendering;
 mod replay;
 mod rig;

@@ -105,8 +105,8 @@ struct Uploaded {
 impl Uploaded {
     /// Returns each instance that is drawn: its slot, its batch, its look and its matrix.
     fn draw(&mut self, render: &mut RenderActor) -> Vec<String> {
-        let mut film = render.film().unwrap();
-        let picture = film.own_picture();
+        let mut views = render.frame_views().unwrap();
+        let picture = views.own_picture();
         let count = picture.placements.len();
         self.placements.resize(count, Affine3A::ZERO);
         self.appearances.resize(picture.appearances.len(), Default::default());
@@ -120,7 +120,7 @@ impl Uploaded {
         let mut drawn = Vec::new();
         let blended = picture.tiers.iter().flat_map(|tier| &tier.layered).filter_map(|draw| match draw {
             fourfold_render::Layered::Meshes(draw) => Some(draw),
-            fourfold_render::Layered::Marks(_) => None,
+            fourfold_render::Layered::Primitives(_) => None,
         });
         for draw in picture
             .tiers
@@ -135,11 +135,11 @@ impl Uploaded {
                 let slot = look.slot;
                 let joint = std::mem::take(&mut look.first_joint) as usize;
                 let matrix =
-                    if key.treatment.skinned { picture.palette[joint] } else { self.placements[slot as usize] };
+                    if key.pipeline_state.skinned { picture.palette[joint] } else { self.placements[slot as usize] };
                 drawn.push(format!(
                     "{slot} {} {:?} {} {look:?} {matrix}",
                     key.mesh.id(),
-                    key.treatment.coverage,
+                    key.pipeline_state.coverage,
                     draw.mirrored
                 ));
             }

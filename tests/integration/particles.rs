@@ -7,7 +7,7 @@ use fourfold::prelude::*;
 use fourfold::shader::{Attribute, ShaderGraph};
 use fourfold::{EmitterShape, ErrorCode, Falloff, Particle, ParticleCollisions, ParticleTrail, Result, Spray, Volume};
 
-use crate::easel::share_unlike;
+use crate::page_2d::share_unlike;
 use crate::pictures::{assert_sees, seen};
 use crate::rendering::{BLUE, RED, Studio, assert_grey, reds};
 use crate::rig::Rig;

@@ -4,7 +4,7 @@ use fourfold::prelude::*;
 use fourfold::{CustomHitTest, HitTest, Mask, Path, Polyline, Random, Result, Texture};
 use serde::{Deserialize, Serialize};
 
-use crate::easel::{CLEAR, RED, square};
+use crate::page_2d::{CLEAR, RED, square};
 use crate::support::*;
 
 fn down(x: f32, y: f32) -> Ray {

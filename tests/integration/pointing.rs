@@ -8,7 +8,7 @@ use fourfold::{
     Result, Rotate, ScreenOrigin, Touch, TouchPhase, Wheel,
 };
 
-use crate::easel::{RED, square};
+use crate::page_2d::{RED, square};
 use crate::rig::Rig;
 use crate::support::*;
 
@@ -206,7 +206,7 @@ fn a_body_is_thrown_at_the_pointers_speed_and_the_camera_is_not_steered() -> Res
         assert_eq!(saved.authority(copy)?, Authority::Physics, "a save in mid-drag keeps the body falling");
         play(&mut rig, [RELEASE]);
         assert_eq!((rig.world().authority(ball)?, rig.frames.last().unwrap().camera), (Authority::Physics, camera));
-        assert_near(rates(&rig.film(ball, 1))[0], Vec3::X * speed, 0.3);
+        assert_near(rates(&rig.trace(ball, 1))[0], Vec3::X * speed, 0.3);
     }
     Ok(())
 }

@@ -9,11 +9,11 @@ use fourfold::prelude::*;
 use fourfold::{Builder, Delivery, ErrorCode, InputEvent, PointerButton, Recording, Result, WarningCode};
 use tempfile::TempDir;
 
-use crate::junkyard::{Toss, junkyard};
+use crate::random_world::{Toss, random_world};
 use crate::support::*;
 
 fn paused(seed: u64, mode: Mode) -> Result<Builder> {
-    let mut world = junkyard(seed, false)?;
+    let mut world = random_world(seed, false)?;
     world.set_paused(true);
     Ok(drawn(world, mode).pacing(Pacing::Unpaced))
 }
@@ -100,7 +100,7 @@ fn divergence_names_its_first_step_and_the_code_that_an_edit_added() -> Result<(
         let mut runtime = drawn(world, Mode::Actors).pacing(Pacing::Unpaced).replay(Recording::load(&path)?).start()?;
         runtime.wait()
     };
-    let mut altered = junkyard(8, false)?;
+    let mut altered = random_world(8, false)?;
     altered.add_system("alter", Priority::UPDATE, |world| {
         if world.time().step() == 22 { world.spawn(()).map(drop) } else { Ok(()) }
     });
@@ -115,7 +115,7 @@ fn divergence_names_its_first_step_and_the_code_that_an_edit_added() -> Result<(
     runtime.finish()?;
     assert_eq!(told.try_iter().filter(|&code| code == WarningCode::NotReplayable).count(), 1);
     assert_refused(
-        play(junkyard(8, false)?),
+        play(random_world(8, false)?),
         ErrorCode::ReplayDiverged,
         "step 6: the bodies differ. After step 5 an edit added code",
     );
@@ -131,7 +131,7 @@ fn a_recording_that_is_cut_anywhere_plays_up_to_the_cut_and_a_damaged_one_is_ref
     for short in [1, 300, 777, 2500] {
         let cut = Recording::from_bytes(&bytes[..bytes.len() - short])?;
         let mut runtime =
-            drawn(junkyard(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(cut.clone()).start()?;
+            drawn(random_world(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(cut.clone()).start()?;
         runtime.wait()?;
         assert_eq!((runtime.finish()?.stats.steps, cut.is_complete()), (cut.steps(), false));
         lengths.push(cut.steps());

@@ -6,10 +6,10 @@ use std::time::Duration;
 use fourfold::glam::Affine3A;
 use fourfold::prelude::*;
 use fourfold::{InputEvent, Result, ViewId, Warning};
+use fourfold_core::Extent;
 use fourfold_input::InputActor;
-use fourfold_messages::Extent;
 use fourfold_render::{Cadence, RenderActor};
-use fourfold_simulation::{Settings, Simulation};
+use fourfold_world::{Settings, Simulation};
 
 pub(crate) const VIEW: ViewId = ViewId::nth(0);
 pub(crate) const SIZE: Size = Size::new(800, 600);
@@ -53,7 +53,7 @@ impl Rig {
     }
 
     /// Where a node is now, and after each of some steps.
-    pub(crate) fn film(&mut self, node: NodeId, steps: usize) -> Vec<Vec3> {
+    pub(crate) fn trace(&mut self, node: NodeId, steps: usize) -> Vec<Vec3> {
         let shoot = |step: usize| {
             self.steps(step.min(1));
             crate::support::position(self.world(), node)
@@ -148,10 +148,10 @@ impl Rig {
 
     /// The renderer's turn: a frame, if one is due.
     pub(crate) fn draw(&mut self) {
-        self.input.seat(VIEW).take_overlay().into_iter().for_each(|overlay| self.render.overlay(overlay));
+        self.input.view_input(VIEW).take_overlay().into_iter().for_each(|overlay| self.render.overlay(overlay));
         if self.render.next_frame().is_some_and(|due| due <= self.now) {
             self.render.advance(self.now, self.now);
-            self.render.film().unwrap().own_picture();
+            self.render.frame_views().unwrap().own_picture();
             self.render.drawn(self.now, self.now, |frame| {
                 let node = self.watched.and_then(|node| frame.world_matrix(node));
                 let (alpha, render_time, camera) = (frame.alpha(), frame.render_time(), frame.camera_matrix());

@@ -3,7 +3,7 @@
 use fourfold::prelude::*;
 use fourfold::{ErrorCode, Result, Snapshot, WarningCode};
 
-use crate::junkyard::junkyard;
+use crate::random_world::random_world;
 use crate::rig::Rig;
 use crate::support::*;
 
@@ -19,7 +19,7 @@ fn assert_same(found: &[u64], expected: &[u64], what: &str) {
 
 #[test]
 fn a_restore_in_mid_impact_gives_the_same_600_steps_across_spawns_and_despawns() -> Result<()> {
-    let mut rig = Rig::new(junkyard(1, true)?);
+    let mut rig = Rig::new(random_world(1, true)?);
     rig.steps(37);
     assert!(rig.simulation.tally().contacts > 5 && rig.simulation.tally().active_bodies > 10);
     let (snapshot, hash, nodes) =
@@ -33,7 +33,7 @@ fn a_restore_in_mid_impact_gives_the_same_600_steps_across_spawns_and_despawns()
     assert_eq!((rig.world().state_hash(), rig.world().time().step()), (hash, 37));
     assert_same(&hashes(&mut rig, 600), &first, "from memory");
 
-    let mut elsewhere = Rig::new(junkyard(2, false)?);
+    let mut elsewhere = Rig::new(random_world(2, false)?);
     elsewhere.edit(|world| world.restore(&world.load_snapshot(&snapshot.to_bytes()?)?));
     assert_eq!((elsewhere.world().state_hash(), elsewhere.warnings()), (hash, vec![]));
     assert_same(&hashes(&mut elsewhere, 600), &first, "from bytes");
@@ -44,7 +44,7 @@ fn a_restore_in_mid_impact_gives_the_same_600_steps_across_spawns_and_despawns()
 fn a_world_that_is_saved_and_loaded_after_every_step_keeps_to_its_undisturbed_twin() -> Result<()> {
     // In the last two, a soft body wraps the corner of a rigid one.
     for (seed, soft) in [(1, true), (2, false), (3, false), (17, true), (23, true)] {
-        let (mut twin, mut rig) = (Rig::new(junkyard(seed, soft)?), Rig::new(junkyard(seed, soft)?));
+        let (mut twin, mut rig) = (Rig::new(random_world(seed, soft)?), Rig::new(random_world(seed, soft)?));
         for step in 0..120 {
             rig.edit(|world| {
                 let snapshot = world.snapshot()?;
@@ -68,11 +68,11 @@ fn a_world_that_is_saved_and_loaded_after_every_step_keeps_to_its_undisturbed_tw
 
 #[test]
 fn a_system_rolls_back_and_catches_up_in_every_mode_and_the_picture_follows() -> Result<()> {
-    let mut plain = Rig::new(junkyard(3, false)?);
+    let mut plain = Rig::new(random_world(3, false)?);
     plain.steps(50);
     for &mode in Mode::ALL {
         let (mut world, saved) =
-            (junkyard(3, false)?, std::sync::Arc::new(std::sync::Mutex::new((None::<Snapshot>, 0))));
+            (random_world(3, false)?, std::sync::Arc::new(std::sync::Mutex::new((None::<Snapshot>, 0))));
         let counted = saved.clone();
         world.add_system("rollback", Priority::LAST, move |world| {
             assert_refused(world.snapshot(), ErrorCode::InvalidApplicationState, "in the middle of a step");
@@ -103,7 +103,7 @@ fn a_system_rolls_back_and_catches_up_in_every_mode_and_the_picture_follows() ->
 
 #[test]
 fn a_restore_is_shown_at_once_with_nothing_left_over_and_keeps_subscriptions() -> Result<()> {
-    let mut rig = Rig::new(junkyard(4, true)?);
+    let mut rig = Rig::new(random_world(4, true)?);
     rig.run(100);
     let snapshot = rig.world().snapshot()?;
     rig.run(700);
@@ -124,7 +124,7 @@ fn a_restore_is_shown_at_once_with_nothing_left_over_and_keeps_subscriptions() -
 
 #[test]
 fn damaged_foreign_and_newer_snapshots_are_refused_and_change_nothing() -> Result<()> {
-    let mut world = junkyard(5, false)?;
+    let mut world = random_world(5, false)?;
     let (bytes, before) = (world.snapshot()?.to_bytes()?, world.state_hash());
     for at in (12..bytes.len()).step_by(bytes.len() / 150) {
         let mut flipped = bytes.clone();
@@ -159,7 +159,7 @@ fn damaged_foreign_and_newer_snapshots_are_refused_and_change_nothing() -> Resul
     let node = world.spawn(())?;
     world.on(node, |_, _: &Click| Ok(()))?;
     assert_refused(
-        junkyard(5, false)?.load_snapshot(&world.snapshot()?.to_bytes()?),
+        random_world(5, false)?.load_snapshot(&world.snapshot()?.to_bytes()?),
         ErrorCode::InvalidData,
         "must be a `Handler`",
     );
@@ -178,11 +178,11 @@ fn damaged_foreign_and_newer_snapshots_are_refused_and_change_nothing() -> Resul
 
 #[test]
 fn a_snapshot_from_another_version_of_the_solver_opens_whole_and_says_so() -> Result<()> {
-    let mut rig = Rig::new(junkyard(6, true)?);
+    let mut rig = Rig::new(random_world(6, true)?);
     rig.steps(10);
     let version = rig.world().physics().capabilities().version;
     let bytes = rewritten(&rig.world().snapshot()?.to_bytes()?, version.as_bytes(), &b"0.01.0000"[..version.len()]);
-    let mut later = Rig::new(junkyard(7, false)?);
+    let mut later = Rig::new(random_world(7, false)?);
     later.edit(|world| world.restore(&world.load_snapshot(&bytes)?));
     let warnings = later.warnings();
     assert!(
@@ -251,7 +251,7 @@ fn soft_bodies_that_are_saved_asleep_wake_as_their_twins_do() -> Result<()> {
 fn every_form_that_serde_has_reads_back_and_any_cut_is_refused() -> Result<()> {
     use std::collections::BTreeMap;
 
-    use fourfold_messages::codec::{decode, encode};
+    use fourfold_core::codec::{decode, encode};
     use serde::{Deserialize, Serialize};
 
     #[derive(Debug, PartialEq, Serialize, Deserialize)]

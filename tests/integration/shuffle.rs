@@ -61,7 +61,7 @@ fn any_order_of_turns_deliveries_and_departures_gives_the_same_state_in_bounded_
         rig.render.drain();
         rig.publish(true);
         rig.render.drain();
-        rig.render.film()?.own_picture();
+        rig.render.frame_views()?.own_picture();
         let shown = |node| rig.render.mirror().world_matrix(node);
         assert!(rig.world().nodes().all(|node| shown(node) == rig.world().world_matrix(node).ok()), "seed {seed}");
     }

@@ -71,7 +71,7 @@ fn they_stay_through_a_seek_and_wait_for_a_parent_that_is_yet_to_come() -> Resul
     let shown = |rig: &mut Rig, node| {
         rig.publish(true);
         rig.render.drain();
-        rig.render.film().unwrap().own_picture();
+        rig.render.frame_views().unwrap().own_picture();
         rig.render.mirror().opacity(node)
     };
     rig.edit(|world| world.seek(0));

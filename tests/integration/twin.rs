@@ -12,7 +12,7 @@ use app::plant::*;
 use fourfold::glam::DVec2;
 use fourfold::prelude::*;
 use fourfold::ui::{Chart, Toggle};
-use fourfold::{Assist, Builder, Harness, Recording, Result};
+use fourfold::{AccessibilityAction, Builder, Harness, Recording, Result};
 
 use crate::support::PATIENCE;
 
@@ -43,7 +43,7 @@ impl Bench {
     }
 
     fn slide(&mut self, label: &str, value: f32) -> Result<()> {
-        self.harness.assist(label, Assist::SetNumber(value))?;
+        self.harness.assist(label, AccessibilityAction::SetNumber(value))?;
         self.run(0.0).map(drop)
     }
 

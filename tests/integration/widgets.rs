@@ -207,7 +207,7 @@ fn a_plain_node_disables_hides_or_lets_the_pointer_through_the_widgets_below_it(
     form.world.spawn((Parent(group), Button::new("Inner")))?;
     let below = form.add(Button::new("Below"))?;
     form.world.spawn(Camera::fit(1.0, 1.0))?;
-    let wall = form.world.spawn(crate::easel::square(9.0, [0; 4]))?;
+    let wall = form.world.spawn(crate::page_2d::square(9.0, [0; 4]))?;
     form.world.on(wall, |world, _: &Click| log(world, "wall"))?;
     let mut harness = Harness::new(form.world)?;
     harness.runtime().edit(move |world| world.insert(group, Disabled))??;

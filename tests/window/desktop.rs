@@ -271,6 +271,17 @@ impl Window<'_> {
         self.desktop.output("xdotool", &commands.split(' ').collect::<Vec<_>>()).unwrap();
     }
 
+    /// Moves it, and waits until it is there. xdotool's own wait can end earlier, and a click would then miss.
+    pub(crate) fn move_to(&self, x: usize, y: usize) {
+        self.act(&format!("windowmove WINDOW {x} {y}"));
+        eventually("the window to move", || {
+            // The place may be that of its frame.
+            let (left, top) = self.corner()?;
+            let has_arrived = (x..x + 8).contains(&left) && (y..y + 32).contains(&top);
+            has_arrived.then_some(()).ok_or_else(|| format!("it is at {left}, {top}"))
+        });
+    }
+
     /// Closes it as its close button does. A shortcut could be missed while Openbox is reloading the keyboard map.
     pub(crate) fn close(&self) {
         self.desktop.output("wmctrl", &["-i", "-c", &self.id]).unwrap();

@@ -178,9 +178,10 @@ fn change_windows(mode: Mode) {
     let application = desktop.launch(application::HOSTED, &["--mode", mode.name()], "vulkan");
     let first = desktop.find_window(application::TITLE);
     first.await_pixels("the cube", &[(160, 120, RED)]);
-    first.act("windowmove --sync WINDOW 20 40 mousemove --window WINDOW 20 20 click 3");
+    first.move_to(20, 40);
+    first.act("mousemove --window WINDOW 20 20 click 3");
     let second = desktop.find_window(application::SECOND_TITLE);
-    second.act("windowmove --sync WINDOW 500 400");
+    second.move_to(500, 400);
     second.await_pixels("the second view", &[(160, 120, RED), (85, 120, BLUE)]);
 
     second.act("mousemove --window WINDOW 160 120 click 1");

@@ -22,8 +22,8 @@ pub(crate) fn everything_moves(build: &Path, mode: Mode) {
         (run(&["--size", "480x320", "--record", "run.rec"]), desktop.find_window("Everything moves"));
     let accent = fourfold::ui::Theme::dark().accent.to_srgb_bytes();
     window.await_pixels("the pause button", &[(40, 85, u32::from_be_bytes(accent) >> 8)]);
-    window
-        .act("windowmove --sync WINDOW 20 40 mousemove --window WINDOW 40 85 click 1 windowsize --sync WINDOW 700 500");
+    window.move_to(20, 40);
+    window.act("mousemove --window WINDOW 40 85 click 1 windowsize --sync WINDOW 700 500");
     let mut before = Vec::new();
     eventually("a still picture of the new size", || {
         window.act("sleep 1");

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use fourfold_messages::{Result, codec, require, shelf};
+use fourfold_core::{Result, codec, content_store, require};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -101,13 +101,13 @@ struct Stored {
 /// Writes a reference, the digest of the content. A snapshot or a recording holds the content itself once.
 impl Serialize for Clip {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        shelf::shelve(self, self.id(), || self.key_bytes(), || self.stored(), serializer)
+        content_store::store_content(self, self.id(), || self.key_bytes(), || self.stored(), serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Clip {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        shelf::fetch(deserializer, |Stored { name, duration, tracks, markers }| {
+        content_store::fetch(deserializer, |Stored { name, duration, tracks, markers }| {
             let tracks = tracks.into_iter().map(|StoredTrack(track)| track.check().map(|()| track));
             let clip = Self::lasting(duration, name, tracks.collect::<Result<_>>()?);
             markers.iter().try_fold(clip, |clip, (time, name)| clip.marker(*time, name))

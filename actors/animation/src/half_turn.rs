@@ -33,7 +33,7 @@ impl HalfTurn {
     }
 
     /// How like its own two rotations these are, up to 1.
-    pub(crate) fn likeness(&self, from: Quat, to: Quat) -> f32 {
+    pub(crate) fn similarity(&self, from: Quat, to: Quat) -> f32 {
         self.apart.dot(from.conjugate() * to).abs()
     }
 

@@ -3,19 +3,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use fourfold_profiling::Zone;
 use glam::{Quat, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::half_turn::{HalfTurn, HalfTurns, MixId};
 use crate::track::Segment;
-use crate::{Channel, Repertoire, Root, Track, ValueKind};
+use crate::{Channel, ClipSet, Root, Track, ValueKind};
 
 /// What one animator's clips move.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rig {
-    pub repertoire: Repertoire,
+    pub repertoire: ClipSet,
     pub targets: Arc<[NodeId]>,
     /// For each channel, the value that stands in where a blend has no track for it.
     pub rest: Vec<Vec4>,
@@ -51,7 +51,7 @@ pub struct Pass {
 }
 
 #[derive(Debug)]
-pub struct Figure {
+pub struct AnimatorJob {
     /// The animator's node.
     pub node: NodeId,
     pub rig: Arc<Rig>,
@@ -98,7 +98,7 @@ struct Share {
 /// has kept.
 #[derive(Debug, Default)]
 pub struct SampleJob {
-    figures: Vec<Figure>,
+    figures: Vec<AnimatorJob>,
     /// How many of them have been given for this step.
     count: usize,
     /// The length of the step.
@@ -125,7 +125,7 @@ impl SampleJob {
     }
 
     #[inline]
-    pub fn figures(&self) -> &[Figure] {
+    pub fn figures(&self) -> &[AnimatorJob] {
         &self.figures[..self.count]
     }
 
@@ -143,7 +143,7 @@ impl SampleJob {
                 self.cursors.resize(cursors + longest, Cursor::default());
                 let (channels, cursors) = (outputs..self.outputs.len(), cursors..self.cursors.len());
                 let (rig, half_turns, had_half_turns) = (rig.clone(), Vec::new(), false);
-                self.figures.push(Figure {
+                self.figures.push(AnimatorJob {
                     node,
                     rig,
                     passes,
@@ -206,7 +206,7 @@ fn rest(rig: &Rig, pose: &mut [Sample]) {
 
 /// One clip with nothing over or under it. What it has no track for stays at rest from the step before.
 #[inline]
-fn play_alone(figure: &mut Figure, play: &Play, pose: &mut [Sample], cursors: &mut [Cursor]) {
+fn play_alone(figure: &mut AnimatorJob, play: &Play, pose: &mut [Sample], cursors: &mut [Cursor]) {
     let rig = &*figure.rig;
     let count = figure.clip.filter(|&(clip, _)| clip == play.clip).map(|(_, count)| count).unwrap_or_else(|| {
         let places = rig.repertoire.places(play.clip);
@@ -277,9 +277,9 @@ impl Mixer<'_> {
         }
         // A clip that is in a pass twice has two.
         let id = MixId { channel, pass: self.pass, clip };
-        let likeness = |index: &usize| self.last[*index].1.likeness(first, second);
+        let similarity = |index: &usize| self.last[*index].1.similarity(first, second);
         let own = (0..self.last.len()).filter(|&index| self.last[index].0 == id);
-        let found = own.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let found = own.max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
         let mut memory = found.map(|index| self.last.swap_remove(index).1).filter(|_| !to.snap);
         let mixed = HalfTurn::mix(&mut memory, first, second, share, self.delta);
         self.next.extend(memory.map(|memory| (id, memory)));

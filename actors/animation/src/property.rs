@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use fourfold_messages::{Color, Transform};
+use fourfold_core::{Color, Transform};
 use glam::{Quat, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +89,7 @@ pub enum Channel {
     Roughness,
     MorphWeight(u32),
     /// By the digest of its name.
-    Field(#[serde(with = "fourfold_messages::lexicon::digest")] u64, ValueKind),
+    Field(#[serde(with = "fourfold_core::scene_names::digest")] u64, ValueKind),
 }
 
 impl Channel {

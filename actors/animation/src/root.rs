@@ -17,12 +17,12 @@ pub struct Root {
 
 /// A turn about the origin of the root's parent, and then a shift.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Stride {
+pub struct RootDelta {
     pub turn: Quat,
     pub shift: Vec3,
 }
 
-impl Stride {
+impl RootDelta {
     fn then(self, next: Self) -> Self {
         Self { turn: self.turn * next.turn, shift: self.shift + self.turn * next.shift }
     }
@@ -60,17 +60,17 @@ impl Root {
     }
 
     /// What carries the pinned pose to the clip's own. `rest` is the root's place if the clip gives it none.
-    fn carriage(&self, clip: &Clip, time: f32, rest: Vec3) -> Stride {
+    fn carriage(&self, clip: &Clip, time: f32, rest: Vec3) -> RootDelta {
         let find = |channel| clip.tracks().iter().find(|track| track.channel() == (self.target, channel));
         let rotation = find(Channel::Rotation).filter(|_| self.turns);
         let turn = rotation.map_or(Quat::IDENTITY, |track| self.heading(track, track.sample(time)));
         let (start, travel) = find(Channel::Position)
             .map_or((rest, Vec3::ZERO), |track| (track.key(0).truncate(), self.travel(track, track.sample(time))));
-        Stride { turn, shift: start + travel - turn * start }
+        RootDelta { turn, shift: start + travel - turn * start }
     }
 
     /// How far one step of a play takes the figure.
-    pub fn stride(&self, clip: &Clip, play: &Play, rest: Vec3) -> Stride {
+    pub fn stride(&self, clip: &Clip, play: &Play, rest: Vec3) -> RootDelta {
         let mut stride = self.carriage(clip, play.previous, rest).undone();
         if play.laps != 0 {
             let lap = self.carriage(clip, clip.duration(), rest);

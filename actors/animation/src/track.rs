@@ -1,6 +1,6 @@
 //! Keys for one property of one node, and the curve through them.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use glam::{Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 

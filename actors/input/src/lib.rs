@@ -1,25 +1,26 @@
 //! The input actor. It follows the pointer, tells clicks from drags, works widgets and steers cameras. The simulation
 //! gets resolved events, and the renderer an overlay that does not wait for a step.
 
-mod desk;
+mod camera_steering;
+mod interaction;
 mod outbox;
 mod rigs;
-mod seat;
-mod steerer;
+mod view_input;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use fourfold_messages::{InputEvent, ResolvedInput, Seen, Touch, TouchPhase, ViewId};
+use fourfold_core::ViewId;
+use fourfold_protocol::{InputEvent, ResolvedInput, ShownFrame, Touch, TouchPhase};
 
 pub use outbox::Outbox;
-pub use seat::Seat;
+pub use view_input::ViewInput;
 
 /// The world has one keyboard and one pointer, whichever view they come through. `None` stands for no view, as when
 /// a script drives a runtime that draws nothing.
 #[derive(Default)]
 pub struct InputActor {
-    seats: BTreeMap<Option<ViewId>, Seat>,
+    view_inputs: BTreeMap<Option<ViewId>, ViewInput>,
     /// The view that the pointer last moved over, and the one that last had a press. Toolkits may tell the view that
     /// lost either only after the one that gained it.
     hovered: Option<ViewId>,
@@ -36,10 +37,10 @@ impl InputActor {
     }
 
     /// Learns what a view shows.
-    pub fn see(&mut self, id: ViewId, seen: Seen, now: Duration) {
+    pub fn see(&mut self, id: ViewId, seen: ShownFrame, now: Duration) {
         // A canvas has one size, which is that in the oldest view.
-        let is_oldest = self.seats.keys().flatten().all(|other| *other >= id);
-        self.seats.entry(Some(id)).or_default().see(seen, is_oldest, now, &mut self.outbox);
+        let is_oldest = self.view_inputs.keys().flatten().all(|other| *other >= id);
+        self.view_inputs.entry(Some(id)).or_default().see(seen, is_oldest, now, &mut self.outbox);
     }
 
     /// Lets go of whatever was held through a view that has been removed.
@@ -47,7 +48,7 @@ impl InputActor {
         for event in [InputEvent::PointerLeft, InputEvent::FocusLost] {
             self.handle(Some(id), event, Duration::ZERO);
         }
-        self.seats.remove(&Some(id));
+        self.view_inputs.remove(&Some(id));
     }
 
     /// Takes an event that arrived at `stamp`.
@@ -75,17 +76,17 @@ impl InputActor {
             InputEvent::FileDropped(ref path) => Some(ResolvedInput::FileDropped(path.clone())),
             _ => None,
         };
-        let seat = self.seats.entry(view).or_default();
+        let view_input = self.view_inputs.entry(view).or_default();
         match event {
-            InputEvent::KeyPressed(key) if self.is_replaying => seat.bypass_widgets(key, stamp, &mut self.outbox),
+            InputEvent::KeyPressed(key) if self.is_replaying => view_input.bypass_widgets(key, stamp, &mut self.outbox),
             InputEvent::KeyRepeated(_) | InputEvent::Text(_) if self.is_replaying => {}
-            event => seat.handle(event, stamp, &mut self.outbox),
+            event => view_input.handle(event, stamp, &mut self.outbox),
         }
         own.into_iter().for_each(|resolved| self.outbox.push(resolved));
     }
 
     /// What it has for a view's renderer and host.
-    pub fn seat(&mut self, id: ViewId) -> &mut Seat {
-        self.seats.entry(Some(id)).or_default()
+    pub fn view_input(&mut self, id: ViewId) -> &mut ViewInput {
+        self.view_inputs.entry(Some(id)).or_default()
     }
 }

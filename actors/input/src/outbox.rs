@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::mem::{Discriminant, discriminant};
 
-use fourfold_messages::ui::{Action, Value};
-use fourfold_messages::{NodeId, ResolvedInput};
+use fourfold_core::NodeId;
+use fourfold_protocol::ResolvedInput;
+use fourfold_ui::{Action, Value};
 
 const LIMIT: usize = 4096;
 

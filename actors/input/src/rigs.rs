@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use fourfold_messages::{CameraRig, FirstPerson, Fly, Key, Orbit, PointerButton, Steering, View};
+use fourfold_protocol::{Key, PointerButton, View};
+use fourfold_scene3d::{CameraRig, FirstPerson, Fly, Orbit, Steering};
 use glam::{Quat, Vec2, Vec3};
 
 /// The distance is multiplied by this for each notch of the wheel, and the speed of flight divided.

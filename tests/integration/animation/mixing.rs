@@ -50,7 +50,7 @@ fn tracks_of_every_kind_play_and_a_cubic_one_is_catmull_roms() -> Result<()> {
         ];
         world.insert(node, Animator::new([node], [Clip::new("", tracks)]))
     });
-    assert_near(rig.film(node, 90)[90], Vec3::Y * (9.0 * (2.0 + 7.0) - 1.0) / 16.0, 1e-5);
+    assert_near(rig.trace(node, 90)[90], Vec3::Y * (9.0 * (2.0 + 7.0) - 1.0) / 16.0, 1e-5);
     let world = rig.world();
     assert_eq!(
         (world.get::<Material>(node)?.emissive.g, world.is_visible(node)?, world.get(node)?),
@@ -63,13 +63,13 @@ fn tracks_of_every_kind_play_and_a_cubic_one_is_catmull_roms() -> Result<()> {
 fn a_cross_fade_is_smooth_from_rest_and_when_it_is_interrupted() {
     let (mut rig, node) = posed([]);
     rig.edit(|world| world.animator_mut(node)?.stop()?.cross_fade("x", 1.0).map(drop));
-    let mut film = rig.film(node, 60);
+    let mut film = rig.trace(node, 60);
     assert_near(film[30], Vec3::X / 2.0, 1e-6);
     for clip in ["y", "z", "x", "y"] {
         rig.edit(|world| world.animator_mut(node)?.cross_fade(clip, 1.0).map(drop));
-        film.extend(&rig.film(node, 20)[1..]);
+        film.extend(&rig.trace(node, 20)[1..]);
     }
-    film.extend(&rig.film(node, 45)[1..]);
+    film.extend(&rig.trace(node, 45)[1..]);
     assert_eq!(film.last(), Some(&Vec3::Y));
     // One fade between two tips reaches a speed of 2.1 and an acceleration of 8.5, and up to three overlap. A cut would
     // be 85 and 5,000.
@@ -86,7 +86,7 @@ fn blend_trees_mix_by_their_parameters_and_keep_their_clips_in_step() -> Result<
             _ = animator.cross_fade(tree.clone(), 0.0)?.set(SPEED, speed)?.set(TURN, turn);
             Ok(())
         });
-        (rig.film(node, steps)[steps], logged(rig.world()))
+        (rig.trace(node, steps)[steps], logged(rig.world()))
     };
     let (halfway, heard) = at(&BlendTree::line(SPEED, [(1.0, "walk"), (3.0, "run")]), 2.0, 0.0, 90);
     assert_near(halfway, Vec3::new(0.375, 0.375, 0.0), 1e-6);
@@ -155,7 +155,7 @@ fn a_machine_follows_its_conditions_triggers_exit_times_and_interruption_rules()
     let (mut rig, node) = posed([]);
     let mut then = |steps, control: &dyn Fn(&mut fourfold::AnimatorMut<'_>) -> Result<()>| {
         rig.edit(|world| control(&mut world.animator_mut(node)?));
-        rig.film(node, steps)[steps]
+        rig.trace(node, steps)[steps]
     };
     assert_eq!(then(10, &|it| it.run(&machine()?, 0.0)?.trigger(JUMP).map(drop)), Vec3::X);
     assert_near(then(15, &|it| it.set(SPEED, 1.0).map(drop)), Vec3::new(0.5, 0.5, 0.0), 1e-6);
@@ -225,7 +225,7 @@ fn root_motion_carries_a_figure_on_through_its_loops_round_a_circle_and_up_to_a_
     let places = [Vec3::Z * 100.0, Vec3::new(100.0, 0.0, 120.0), Vec3::new(200.0, 0.0, 100.0)];
     let straight = || vec![Track::position(0, Interpolation::Linear, &[0.0, 0.5, 1.0], &places).unwrap()];
     let (mut rig, node, hips) = figure((), straight(), false);
-    assert!(rates(&rig.film(node, 150)).iter().all(|velocity| velocity.abs_diff_eq(Vec3::X * 2.0, 1e-3)));
+    assert!(rates(&rig.trace(node, 150)).iter().all(|velocity| velocity.abs_diff_eq(Vec3::X * 2.0, 1e-3)));
     assert_near(position(rig.world(), hips), Vec3::new(5.0, 1.2, 0.0), 1e-4);
 
     let (times, angles): (Vec<f32>, Vec<f32>) = (0..=10).map(|key| (key as f32 / 10.0, key as f32 * PI / 20.0)).unzip();
@@ -237,12 +237,12 @@ fn root_motion_carries_a_figure_on_through_its_loops_round_a_circle_and_up_to_a_
         Track::rotation(0, Interpolation::Linear, &times, &turns)?,
     ];
     let (mut rig, node, hips) = figure((), quarter, true);
-    assert_near(rig.film(hips, 180)[180], Vec3::new(-2.5, 1.0, 3.0), 1e-3);
+    assert_near(rig.trace(hips, 180)[180], Vec3::new(-2.5, 1.0, 3.0), 1e-3);
     assert_near(rig.world().transform(node)?.rotation * Vec3::X, Vec3::Z, 1e-3);
 
     let (mut rig, node, _) = figure((Character::new().gravity_scale(0.0), Collider::sphere(0.5)), straight(), false);
     rig.edit(|world| world.spawn((Transform::at(4.0, 0.0, 0.0), Collider::cuboid(1.0, 9.0, 9.0))));
-    let film = rig.film(node, 200);
+    let film = rig.trace(node, 200);
     assert_near(film[60], Vec3::X * 2.0, 1e-3);
     assert_near(film[200], Vec3::X * 3.0, 0.05);
     assert!(rig.warnings().is_empty());
@@ -256,12 +256,12 @@ fn a_clip_that_ends_under_a_layer_keeps_its_pose_and_removing_the_layer_frees_th
         rig.edit(|world| world.animator_mut(node)?.play("slide")?.add_layer(AnimationLayer::looping("y").weight(0.5)));
     rig.steps(30);
     rig.edit(|world| world.animator_mut(node)?.set_looping(false).map(drop));
-    assert_near(rig.film(node, 90)[90], Vec3::new(0.5, 0.5, 0.0), 1e-6);
+    assert_near(rig.trace(node, 90)[90], Vec3::new(0.5, 0.5, 0.0), 1e-6);
     assert_eq!((logged(rig.world()), rig.world().get::<Animator>(node)?.playing()), (vec!["60 end".to_owned()], None));
     rig.edit(|world| world.animator_mut(node)?.cross_fade_layer(layer, "z", 0.1).map(drop));
-    assert_near(rig.film(node, 9)[9], Vec3::new(0.5, 0.0, 0.5), 1e-6);
+    assert_near(rig.trace(node, 9)[9], Vec3::new(0.5, 0.0, 0.5), 1e-6);
     rig.edit(|world| world.animator_mut(node)?.remove_layer(layer).map(drop));
-    assert_eq!((fastest(&rig.film(node, 5)), rig.world().authority(node)?), (0.0, Authority::Manual));
+    assert_eq!((fastest(&rig.trace(node, 5)), rig.world().authority(node)?), (0.0, Authority::Manual));
     Ok(())
 }
 
@@ -271,7 +271,7 @@ fn an_animator_that_is_stopped_while_it_is_being_sampled_writes_and_holds_nothin
     rig.edit(|world| {
         Ok(world.add_system("stop", Priority::FORCES, move |world| world.animator_mut(node)?.stop().map(drop)))
     });
-    assert_eq!((rig.film(node, 2)[2], rig.world().authority(node)?), (Vec3::ZERO, Authority::Manual));
+    assert_eq!((rig.trace(node, 2)[2], rig.world().authority(node)?), (Vec3::ZERO, Authority::Manual));
     Ok(())
 }
 

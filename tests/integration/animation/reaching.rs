@@ -33,7 +33,7 @@ fn two_bones_make_the_triangle_on_their_poles_side_and_stretch_towards_what_is_t
     assert_near(position(rig.world(), joints[2]), Vec3::Y * 5.0, 1e-4);
     assert_near(rig.world().relative(joints[2], None)?.rotation.as_quat() * Vec3::ONE, Vec3::ONE, 1e-4);
     rig.edit(|world| world.teleport(target, Transform::at(0.0, 0.0, -20.0)));
-    assert_near(rig.film(joints[2], 1)[1], Vec3::NEG_Z * 7.0, 1e-3);
+    assert_near(rig.trace(joints[2], 1)[1], Vec3::NEG_Z * 7.0, 1e-3);
     Ok(())
 }
 
@@ -55,7 +55,7 @@ fn a_long_chain_reaches_within_its_cones_even_from_dead_straight() {
         let (mut rig, joints, target) = chain(&[1.0; 6], goal);
         let limited = joints[..6].iter().fold(Ik::chain(target, 6), |ik, &joint| ik.limit(joint, BoneLimit::Cone(0.8)));
         rig.edit(|world| world.insert(joints[6], limited));
-        assert_near(rig.film(joints[6], 1)[1], goal, 5e-3);
+        assert_near(rig.trace(joints[6], 1)[1], goal, 5e-3);
         assert!(joints.iter().all(|&joint| angle(&rig, joint).length() < 0.8001));
     }
 }

@@ -1,7 +1,9 @@
 //! Easings, tweens and timelines.
 
 use fourfold::prelude::*;
-use fourfold::{ErrorCode, InputEvent, Moment, MorphWeights, ReducedMotion, Result, TimelineFinished, WarningCode};
+use fourfold::{
+    ErrorCode, InputEvent, MorphWeights, ReducedMotion, Result, TimelineFinished, TimelinePosition, WarningCode,
+};
 
 use crate::rig::Rig;
 use crate::support::*;
@@ -101,7 +103,7 @@ fn intricate(node: NodeId) -> Timeline {
     let rewound = Timeline::from(slide_x(node, 2.0, 1.0).from(6.0)).marker(0.5, "never forwards").speed(-1.0);
     Timeline::new()
         .then(slide_x(node, 2.0, 1.0))
-        .label(Moment::End, "middle")
+        .label(TimelinePosition::End, "middle")
         .at("middle", wobble)
         .wait(0.5)
         .then(rewound)
@@ -110,7 +112,7 @@ fn intricate(node: NodeId) -> Timeline {
 #[test]
 fn a_timelines_values_depend_only_on_its_time_whether_it_plays_is_scrubbed_or_runs_backwards() -> Result<()> {
     let (mut rig, node) = playing(intricate);
-    let film = rig.film(node, 210);
+    let film = rig.trace(node, 210);
     for (step, x) in [(30, 1.0), (60, 2.0), (75, 3.0), (81, 2.6), (105, 3.0), (140, 2.0), (165, 3.0), (210, 6.0)] {
         assert_near(film[step], Vec3::X * x, 1e-5);
     }
@@ -119,8 +121,8 @@ fn a_timelines_values_depend_only_on_its_time_whether_it_plays_is_scrubbed_or_ru
         rig.edit(|world| world.timeline_mut(node)?.seek(step as f32 * DT).map(drop));
         assert_near(position(rig.world(), node), film[step], 1e-5);
     }
-    rig.edit(|world| world.timeline_mut(node)?.seek(Moment::End)?.reverse().map(drop));
-    rig.film(node, 210)
+    rig.edit(|world| world.timeline_mut(node)?.seek(TimelinePosition::End)?.reverse().map(drop));
+    rig.trace(node, 210)
         .into_iter()
         .zip(film.into_iter().rev())
         .for_each(|(back, forth)| assert_near(back, forth, 1e-5));
@@ -167,24 +169,24 @@ fn the_last_tween_to_start_wins_with_a_warning_and_an_animator_gets_its_property
         world.animate(Timeline::from(Tween::to(node, Property::POSITION, Vec3::Y * 9.0, 9.0)).repeat(Repeat::Forever))
     });
     rig.edit(|world| world.animate(Tween::to(node, Property::POSITION, Vec3::new(0.5, 0.0, 2.0), 0.5)));
-    assert_near(rig.film(node, 15)[15], Vec3::new(0.5, 0.0, 1.0), 1e-6);
+    assert_near(rig.trace(node, 15)[15], Vec3::new(0.5, 0.0, 1.0), 1e-6);
     assert_eq!(
         rig.warnings().iter().map(|warning| warning.code).collect::<Vec<_>>(),
         [WarningCode::AuthorityConflict; 2]
     );
-    assert_near(rig.film(node, 30)[30], Vec3::X * 0.25, 1e-6);
+    assert_near(rig.trace(node, 30)[30], Vec3::X * 0.25, 1e-6);
     assert_eq!(rig.world().node_count(), 1, "a tween with nothing left to animate goes too");
 
     let (mut rig, node) = playing(|node| Timeline::from(slide_x(node, 4.0, 2.0)).at(1.0, slide_x(node, 0.0, 0.5)));
     assert_eq!(
-        [75, 120].map(|step| rig.film(node, step - rig.world().time().step() as usize).pop().unwrap().x),
+        [75, 120].map(|step| rig.trace(node, step - rig.world().time().step() as usize).pop().unwrap().x),
         [1.0, 0.0]
     );
     assert_eq!(rig.warnings().len(), 1);
 
     let (mut rig, body) = Rig::with(Body::dynamic().gravity_scale(0.0));
     rig.edit(|world| world.animate(slide_x(body, 1.0, 1.0)));
-    assert_eq!((rig.film(body, 30)[30], rig.warnings().len()), (Vec3::ZERO, 1));
+    assert_eq!((rig.trace(body, 30)[30], rig.warnings().len()), (Vec3::ZERO, 1));
     Ok(())
 }
 
@@ -226,7 +228,7 @@ fn reduced_motion_ends_a_decorative_timeline_at_once_and_stills_an_endless_one_a
         world.set_reduced_motion(ReducedMotion::Off);
         Ok(())
     });
-    assert_eq!(rig.film(endless, 30)[30].x, 0.5);
+    assert_eq!(rig.trace(endless, 30)[30].x, 0.5);
     Ok(())
 }
 
@@ -277,13 +279,13 @@ fn an_axis_carries_on_from_a_whole_position_and_takes_it_from_another_tween_whic
     let (mut rig, node) = playing(|node| {
         Timeline::from(Tween::to(node, Property::POSITION, Vec3::ONE * 4.0, 1.0)).then(slide_x(node, 8.0, 1.0))
     });
-    let film = rig.film(node, 120);
+    let film = rig.trace(node, 120);
     assert_eq!([film[30], film[90]], [Vec3::ONE * 2.0, Vec3::new(6.0, 4.0, 4.0)]);
 
     let first = rig.edit(|world| world.animate(Tween::to(node, Property::POSITION, Vec3::ZERO, 1.0)));
     rig.edit(|world| world.on(first, |world, _: &TimelineFinished| log(world, "interrupted")));
     rig.edit(|world| world.animate(slide_x(node, 9.0, 1.0)).and(world.set_enabled(node, false)));
-    assert_eq!((rig.film(node, 70)[70], rig.warnings().len()), (Vec3::new(9.0, 4.0, 4.0), 1));
+    assert_eq!((rig.trace(node, 70)[70], rig.warnings().len()), (Vec3::new(9.0, 4.0, 4.0), 1));
     assert_eq!((logged(rig.world()), rig.world().node_count()), (vec!["120 finished".to_owned()], 1));
 }
 
@@ -291,7 +293,7 @@ fn an_axis_carries_on_from_a_whole_position_and_takes_it_from_another_tween_whic
 fn reversing_at_the_start_stays_there_and_the_end_is_that_of_the_last_lap() {
     let (mut rig, node) = playing(|node| Timeline::from(slide_x(node, 1.0, 1.0)).repeat(Repeat::Times(3)).paused());
     rig.edit(|world| world.timeline_mut(node)?.reverse().map(drop));
-    assert_eq!(fastest(&rig.film(node, 5)), 0.0);
-    rig.edit(|world| world.timeline_mut(node)?.seek(Moment::End).map(drop));
+    assert_eq!(fastest(&rig.trace(node, 5)), 0.0);
+    rig.edit(|world| world.timeline_mut(node)?.seek(TimelinePosition::End).map(drop));
     assert_eq!(position(rig.world(), node), Vec3::X);
 }

@@ -1,7 +1,7 @@
 //! Changes to a scene that is already running.
 
 use fourfold::prelude::*;
-use fourfold::{CustomField, ErrorCode, Probe, Result, SensorExited, WarningCode};
+use fourfold::{CustomField, ErrorCode, FieldSample, Result, SensorExited, WarningCode};
 
 use super::*;
 use crate::support::{assert_near, assert_refused, position};
@@ -47,7 +47,7 @@ impl Component for Singular {
 }
 
 impl CustomField for Singular {
-    fn force(&self, probe: &Probe) -> Vec3 {
+    fn force(&self, probe: &FieldSample) -> Vec3 {
         probe.position / probe.position.length()
     }
 }

@@ -78,7 +78,7 @@ fn an_elastic_ball_of_any_size_comes_back_to_its_height_after_half_a_minute() ->
             let ball = world.spawn(ball)?;
             let mut rig = Rig::new(world);
             rig.steps(1800);
-            let top = rig.film(ball, 180).iter().map(|place| place.y - radius).fold(0.0, f32::max);
+            let top = rig.trace(ball, 180).iter().map(|place| place.y - radius).fold(0.0, f32::max);
             assert_within(top, height, 0.005);
             Ok(())
         })?;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use fourfold::{CustomField, ErrorCode, Falloff, Probe, Volume};
+use fourfold::{CustomField, ErrorCode, Falloff, FieldSample, Volume};
 use serde::{Deserialize, Serialize};
 
 use super::*;
@@ -16,7 +16,7 @@ impl Component for Thrust {
 }
 
 impl CustomField for Thrust {
-    fn force(&self, probe: &Probe) -> Vec3 {
+    fn force(&self, probe: &FieldSample) -> Vec3 {
         Vec3::X * self.0 * probe.time as f32
     }
 }

@@ -30,7 +30,7 @@ fn a_welded_beam_stays_level_under_any_load_and_reads_its_bending_moment() -> Re
                 welds.push(world.spawn(Joint::fixed(base.replace(block), block, at(x, 0.0)))?);
             }
             let mut rig = Rig::new(world);
-            rig.film(base.unwrap(), 120).into_iter().for_each(|place| assert_near(place, at(1.75, 0.0), 1e-6));
+            rig.trace(base.unwrap(), 120).into_iter().for_each(|place| assert_near(place, at(1.75, 0.0), 1e-6));
             assert_within(rig.world().joint(welds[0])?.torque.z, G * (2.25 + 1.75 * load), 1e-4);
             assert_eq!(rig.warnings(), []);
             Ok(())
@@ -58,7 +58,7 @@ fn a_light_chain_swings_a_heavy_ball_without_stretching_or_gaining_energy() -> R
                 })?;
                 nodes.push(*base.insert(body));
             }
-            let film = Rig::new(world).film(nodes[19], 600);
+            let film = Rig::new(world).trace(nodes[19], 600);
             let (longest, highest) =
                 film.iter().fold((0.0f32, -2.0f32), |(far, high), it| (far.max(it.length()), high.max(it.y)));
             assert!(longest < 1.951 && highest < 0.05, "{mass} kg on {link}: {longest} m long, {highest} m high");
@@ -243,7 +243,7 @@ fn a_cart_on_motor_driven_wheels_climbs_a_slope_at_their_speed_with_the_torque_o
         }
         let mut rig = Rig::new(world);
         rig.steps(120);
-        let film = rig.film(cart, 300);
+        let film = rig.trace(cart, 300);
         assert_near(film[300] - film[0], at(10.0, 0.0), 0.01);
         let torque: f32 = axles.iter().map(|&axle| rig.world().joint(axle).unwrap().motor_effort).sum();
         assert_within(torque, -(200.0 + axles.len() as f32) * G * slope.sin() * 0.2, 0.01);
@@ -313,7 +313,7 @@ fn a_servo_brakes_in_time_for_a_load_on_a_gear_a_rod_or_its_back() -> Result<()>
                     _ => Joint::distance(carriage, weight, Vec3::ZERO, at(9.0, 0.0)),
                 })?;
             }
-            let film = Rig::new(world).film(carriage, 360);
+            let film = Rig::new(world).trace(carriage, 360);
             assert!(
                 film.iter().all(|place| place.x < 0.501) && film[360].x > 0.4999,
                 "load {load}: {:?}",

@@ -40,7 +40,7 @@ fn a_long_thin_rod_topples_and_lies_on_the_floor() -> Result<()> {
         let leaning = Transform::from(at(0.0, 1.0)).rotation(Quat::from_rotation_z(0.1) * Quat::from_rotation_y(0.3));
         let rod = world.spawn((leaning, Body::dynamic(), shape))?;
         let mut rig = Rig::new(world);
-        let film = rig.film(rod, 240);
+        let film = rig.trace(rod, 240);
         assert!(film.iter().all(|place| place.y > 0.005 && place.length() < 2.5), "{film:?}");
         assert!(film[150..].iter().all(|place| place.y < 0.016), "{:?}", &film[150..]);
     }
@@ -57,7 +57,7 @@ fn boxes_that_may_not_sleep_do_not_creep_in_ten_minutes_even_on_a_slope() -> Res
             let top = (0..count).map(|level| block(&mut world, 0.0, 0.5 + level as f32).unwrap()).last().unwrap();
             let mut rig = Rig::new(world);
             rig.steps(120);
-            let film = rig.film(top, 36_000);
+            let film = rig.trace(top, 36_000);
             assert_near(film[36_000], film[0], 1e-3);
             Ok(())
         })?;
@@ -122,7 +122,7 @@ fn an_elastic_box_that_lands_flat_on_a_smaller_one_rises_straight_to_its_height(
             Body::dynamic(),
             Collider::cuboid(1.0, 1.0, 1.0).restitution(1.0),
         ))?;
-        let film = Rig::new(world).film(falling, 240);
+        let film = Rig::new(world).trace(falling, 240);
         assert_within(film[180..].iter().map(|place| place.y).fold(0.0, f32::max), 2.5, 0.005);
         assert!(film.iter().all(|place| place.with_y(0.0).length() < 0.005), "{}", film[240]);
         Ok(())
@@ -136,7 +136,7 @@ fn spin_and_friction_take_nothing_from_the_height_of_an_elastic_ball() -> Result
         floor(&mut world)?;
         let body = Body::dynamic().velocity(Vec3::X).angular_velocity(Vec3::Z * 30.0);
         let ball = world.spawn((Transform::from(at(0.0, 1.1)), body, Collider::sphere(0.1).restitution(1.0)))?;
-        let film = Rig::new(world).film(ball, 900);
+        let film = Rig::new(world).trace(ball, 900);
         assert_within(film[800..].iter().map(|place| place.y).fold(0.0, f32::max), 1.1, 0.005);
         Ok(())
     })
@@ -267,7 +267,7 @@ fn a_character_that_walks_into_a_wide_corner_or_a_steep_bank_stands_still() -> R
         }
         let character = Character::new().walk(Vec3::X * 3.0);
         let figure = world.spawn((Transform::at(0.0, 0.91, 0.3), character, Collider::capsule(0.3, 1.2)))?;
-        let film = Rig::new(world).film(figure, 300);
+        let film = Rig::new(world).trace(figure, 300);
         film[200..].iter().for_each(|&place| assert_near(place, film[200].with_y(0.909), 1e-3));
     }
     Ok(())
@@ -281,7 +281,7 @@ fn a_ball_rolls_down_a_long_slope_at_five_sevenths_of_the_rate_at_which_it_would
         floor(&mut world)?;
         let ball = world.spawn((Transform::from(at(-90.0, 0.1)), Body::dynamic(), Collider::sphere(0.1)))?;
         let share = if is_flat(&world) { 2.0 / 3.0 } else { 5.0 / 7.0 };
-        let film = Rig::new(world).film(ball, 600);
+        let film = Rig::new(world).trace(ball, 600);
         assert_within(film[600].x + 90.0, share * G * 0.5f32.sin() * 50.0, 0.003);
         assert!(film.iter().all(|place| (place.y - 0.1).abs() < 2e-3));
         Ok(())
@@ -297,7 +297,7 @@ fn a_gyroscope_precesses_at_its_torque_over_its_angular_momentum() -> Result<()>
     let disc = Collider::cylinder(0.1, 0.02).rotation(Quat::from_rotation_z(FRAC_PI_2));
     let wheel = world.spawn((Transform::from(at(0.1, 0.0)), body, disc))?;
     world.spawn(Joint::ball(None, wheel, Vec3::ZERO))?;
-    let film = Rig::new(world).film(wheel, 600);
+    let film = Rig::new(world).trace(wheel, 600);
     assert_near(film[600], Quat::from_rotation_y(rate * 10.0) * at(0.1, 0.0), 0.0065);
     Ok(())
 }

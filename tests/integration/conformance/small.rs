@@ -28,7 +28,7 @@ fn a_cube_rests_on_another_at_any_twist() -> Result<()> {
             let top = world.spawn((place, Body::dynamic(), shape))?;
             let mut rig = Rig::new(world);
             println!("{size} m, {twist} rad");
-            rig.film(top, 90).into_iter().for_each(|found| assert_near(found, place.position, 2e-5));
+            rig.trace(top, 90).into_iter().for_each(|found| assert_near(found, place.position, 2e-5));
             assert!(rig.world().body(top)?.sleeping);
         }
     }
@@ -102,7 +102,7 @@ fn a_thin_part_that_is_dropped_on_a_mesh_or_a_height_field_stays_above_it() -> R
             .clone();
         let place = Transform::at(0.003 * case as f32, 0.05 + 0.004 * case as f32, 0.07).rotation(random.rotation());
         let part = world.spawn((place, Body::dynamic(), shape))?;
-        let lowest = Rig::new(world).film(part, 60).iter().map(|place| place.y).fold(1.0, f32::min);
+        let lowest = Rig::new(world).trace(part, 60).iter().map(|place| place.y).fold(1.0, f32::min);
         assert!(lowest > 0.0, "case {case}: {lowest}");
     }
     Ok(())
@@ -192,7 +192,7 @@ fn a_coin_that_topples_across_an_inner_edge_of_a_mesh_stays_above_it() -> Result
         let shape = [Collider::cylinder(0.012, 0.002), Collider::cuboid(0.024, 0.002, 0.024)][case % 2].clone();
         let place = Transform::from(random.point(Vec3::new(-0.01, 0.03, -0.01), Vec3::new(0.01, 0.1, 0.01)));
         let coin = world.spawn((place.rotation(random.rotation()), Body::dynamic(), shape))?;
-        let lowest = Rig::new(world).film(coin, 20).iter().map(|place| place.y).fold(1.0, f32::min);
+        let lowest = Rig::new(world).trace(coin, 20).iter().map(|place| place.y).fold(1.0, f32::min);
         assert!(lowest > 5e-4, "case {case}: {lowest}");
     }
     Ok(())
@@ -217,7 +217,7 @@ fn a_coin_that_tumbles_down_a_trough_of_triangles_stays_in_it() -> Result<()> {
         let (body, shape) =
             (Body::dynamic().angular_velocity(Vec3::Z * -20.0), Collider::cylinder(0.012, [0.002, 0.005][case % 2]));
         let coin = world.spawn((place.rotation(random.rotation()), body, shape))?;
-        let film = Rig::new(world).film(coin, 24);
+        let film = Rig::new(world).trace(coin, 24);
         assert!(film.iter().all(|place| place.y > -0.625 * place.x), "case {case}: {film:?}");
     }
     Ok(())

@@ -49,7 +49,7 @@ fn flush_tiles_are_crossed_as_one_slab_is_however_they_are_put_together() -> Res
             rig.steps(20);
             rig.edit(|world| world.body_mut(body)?.set_velocity(Vec3::X * speed));
             rig.edit(|world| world.body_mut(body)?.set_angular_velocity(Vec3::Z * speed * -8.0 * friction));
-            let film = rig.film(body, 120);
+            let film = rig.trace(body, 120);
             println!("{speed} m/s, form {form}, rider {rider}");
             assert!(film.iter().all(|place| (place.y - 0.25).abs() < 2e-3), "{film:?}");
             assert_within(film[120].x - film[0].x, 2.0 * speed, 0.005);
@@ -76,7 +76,7 @@ fn a_wheel_rolls_over_flush_tiles_without_a_hop() -> Result<()> {
             let body =
                 Body::dynamic().velocity(turn * Vec3::X * speed).angular_velocity(turn * Vec3::NEG_Z * speed / radius);
             let wheel = world.spawn((place, body, Collider::cylinder(radius, radius)))?;
-            let film = Rig::new(world).film(wheel, 120);
+            let film = Rig::new(world).trace(wheel, 120);
             let hop = film.iter().map(|place| (place.y - radius).abs()).fold(0.0, f32::max);
             assert!(hop < 1e-3, "{hop} m at {speed} m/s, radius {radius}, among {others}, heading {heading}");
             assert_within(film[120].distance(film[0]), 2.0 * speed, 0.005);
@@ -118,7 +118,7 @@ fn a_fast_wheel_keeps_to_the_ground_and_keeps_its_speed() -> Result<()> {
             let tyre = if is_flat(&world) { Collider::circle(0.3) } else { tyre };
             let body = Body::dynamic().mass(10.0).velocity(Vec3::X * speed).angular_velocity(Vec3::Z * -speed / 0.3);
             let wheel = world.spawn((Transform::at(-90.0, 0.3, z), body, tyre))?;
-            let film = Rig::new(world).film(wheel, 120);
+            let film = Rig::new(world).trace(wheel, 120);
             let hop = film.iter().map(|place| (place.y - 0.3).abs()).fold(0.0, f32::max);
             assert!(hop < 2e-3, "at {speed} m/s it strays by {hop} m");
             assert_within(film[120].x - film[0].x, 2.0 * speed, 0.005);
@@ -148,7 +148,7 @@ fn a_conveyor_brings_what_lies_on_it_to_its_speed_by_friction_and_wakes_it_when_
                 rig.steps(12);
                 assert_within((rig.world().body(load)?.velocity.x - before).abs(), 0.5 * G * 0.2, 0.02);
                 rig.steps(60);
-                let film = rig.film(load, 300);
+                let film = rig.trace(load, 300);
                 assert_within(film[300].x - film[0].x, 5.0 * speed, 0.01);
             }
             Ok(())
@@ -169,7 +169,7 @@ fn a_body_passes_up_through_a_one_way_platform_and_lands_on_it_only_if_it_clears
                 if is_jointed {
                     world.spawn(Joint::slider(None, body, Vec3::ZERO, Vec3::Y))?;
                 }
-                let film = Rig::new(world).film(body, 360);
+                let film = Rig::new(world).trace(body, 360);
                 assert_within(
                     film.iter().map(|place| place.y - 0.25).fold(0.0, f32::max),
                     speed * speed / (2.0 * G),
@@ -238,7 +238,7 @@ fn flush_one_way_tiles_are_crossed_as_one_platform_is() -> Result<()> {
             }
             let body = Body::dynamic().velocity(Vec3::X * 5.0);
             let rider = world.spawn((Transform::from(at(0.0, 0.25)), body, shape.clone().friction(0.0)))?;
-            let film = Rig::new(world).film(rider, 240);
+            let film = Rig::new(world).trace(rider, 240);
             assert!(film.iter().all(|place| (place.y - 0.25).abs() < 1e-3), "{film:?}");
             assert_within(film[240].x, 20.0, 0.001);
             Ok(())
@@ -257,7 +257,7 @@ fn a_small_box_slides_down_a_long_polygon_or_chain_as_friction_says() -> Result<
         world.spawn(Collider::new(ground).friction(0.3))?;
         let place = Transform::from(turn * at(0.0, 0.05)).rotation(turn);
         let part = world.spawn((place, Body::dynamic(), Collider::rectangle(0.2, 0.1).friction(0.3)))?;
-        let film = Rig::new(world).film(part, 180);
+        let film = Rig::new(world).trace(part, 180);
         let hop = film.iter().map(|&place| ((turn.inverse() * place).y - 0.05).abs()).fold(0.0, f32::max);
         assert!(hop < 1e-4, "{hop}");
         assert_within(film[180].distance(film[0]), G * (slope.y - 0.3 * slope.x) * 4.5, 0.002);

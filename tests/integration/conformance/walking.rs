@@ -118,7 +118,7 @@ fn seen_from_above_a_character_keeps_its_heading_and_its_speed_on_a_slope() -> R
                 (Rig::at_rate(world, rate), Quat::from_rotation_y(heading.to_radians()) * Vec3::X * speed);
             rig.steps(rate as usize);
             rig.edit(|world| world.modify(figure, |character: &mut Character| character.walk = walk));
-            let film = rig.film(figure, 2 * rate as usize);
+            let film = rig.trace(figure, 2 * rate as usize);
             println!("{slope} degrees, heading {heading}, {speed} m/s");
             assert_near(
                 film[film.len() - 1] - film[0],
@@ -199,7 +199,7 @@ fn a_character_jumps_up_through_a_one_way_platform_or_a_chain_and_lands_only_if_
                 let mut rig = Rig::new(scene);
                 rig.steps(20);
                 rig.edit(|world| world.modify(figure, |character: &mut Character| character.jump(speed)));
-                let film = rig.film(figure, 180);
+                let film = rig.trace(figure, 180);
                 assert_within(
                     film.iter().map(|place| place.y - film[0].y).fold(0.0, f32::max),
                     speed * speed / (2.0 * G),
@@ -228,7 +228,7 @@ fn a_character_of_any_shape_walks_up_a_long_hull_or_chain_unless_it_is_too_steep
                 }))?;
                 let place = Transform::from(at(0.0, 0.82 + 0.3 * slope));
                 let walker = world.spawn((place, Character::new().walk(Vec3::X * 3.0), shape.clone()))?;
-                let film = Rig::new(world).film(walker, 120);
+                let film = Rig::new(world).trace(walker, 120);
                 println!("{degrees} degrees, chain: {is_chain}, {:?}", shape.shape);
                 assert!(film.iter().all(|place| place.y - place.x * slope > 0.79));
                 assert!(
@@ -277,7 +277,7 @@ fn a_character_that_jumps_short_of_one_way_tiles_does_not_catch_on_their_seams()
             let mut rig = Rig::new(world);
             rig.steps(20);
             rig.edit(|world| world.modify(figure, |figure: &mut Character| figure.jump(speed)));
-            let film = rig.film(figure, 120);
+            let film = rig.trace(figure, 120);
             assert_near(film[120] - film[0], Vec3::X * 6.0, 2e-3);
             Ok(())
         })?;

@@ -6,21 +6,21 @@ use fourfold::prelude::*;
 use fourfold::ui::{Layout, Length, Viewport};
 use fourfold::{AlphaMode, Blending, Depth, GpuApi, Projection, Rect, Result, ScreenOrigin, Stacking, Texture};
 
-use crate::easel::*;
+use crate::page_2d::*;
 
 fn slab(paint: [u8; 4]) -> (Mesh, Material) {
     (Mesh::cuboid(20.0, 20.0, 0.1), Material::unlit(color(paint)))
 }
 
 /// The name of what is picked at a place, from the middle with +Y up.
-fn picked(easel: &mut Easel, x: f32, y: f32) -> Result<Option<String>> {
-    let pick = easel.runtime.main_view()?.pick(Vec2::new(32.0 + x, 32.0 - y))?;
-    easel.runtime.query(move |world| world.name(pick?.node).ok()?.map(str::to_owned))
+fn picked(page_2d: &mut Page2d, x: f32, y: f32) -> Result<Option<String>> {
+    let pick = page_2d.runtime.main_view()?.pick(Vec2::new(32.0 + x, 32.0 - y))?;
+    page_2d.runtime.query(move |world| world.name(pick?.node).ok()?.map(str::to_owned))
 }
 
 #[test]
 fn content_is_layered_by_layer_depth_order_and_tree_and_picked_as_it_is_seen() -> Result<()> {
-    let (mut easel, plain) = (Easel::new()?, Stacking::new());
+    let (mut page_2d, plain) = (Page2d::new()?, Stacking::new());
     // The first is red and at z = 0. The second is green, and may be a solid mesh.
     for (first, z, second, is_solid, top) in [
         (plain, 0.0, plain, false, GREEN),
@@ -34,13 +34,13 @@ fn content_is_layered_by_layer_depth_order_and_tree_and_picked_as_it_is_seen() -
         (plain.depth(Depth::InFront), 1.0, plain, true, RED),
         (plain, 1.0, plain.depth(Depth::Behind), true, RED),
     ] {
-        let page = easel.scene(move |world| {
+        let page = page_2d.scene(move |world| {
             world.spawn((Name::new("first"), first, square(20.0, RED)))?;
             let content = (is_solid.then(|| slab(GREEN)), (!is_solid).then(|| square(20.0, GREEN)));
             world.spawn((Name::new("second"), Transform::at(0.0, 0.0, z), second, content)).map(drop)
         })?;
         assert_eq!(page.at(0, 0), top, "{first:?}, {z}, {second:?}");
-        assert_eq!(picked(&mut easel, 0.0, 0.0)?.unwrap(), if top == RED { "first" } else { "second" });
+        assert_eq!(picked(&mut page_2d, 0.0, 0.0)?.unwrap(), if top == RED { "first" } else { "second" });
     }
     Ok(())
 }
@@ -48,8 +48,8 @@ fn content_is_layered_by_layer_depth_order_and_tree_and_picked_as_it_is_seen() -
 #[test]
 fn a_blended_mesh_goes_between_the_shapes_behind_it_and_before_it_as_light_or_as_srgb() -> Result<()> {
     for (api, antialias) in [(GpuApi::Vulkan, true), (GpuApi::Gl, true), (GpuApi::Vulkan, false)] {
-        let mut easel = Easel::with(|builder| builder.gpu_api(api).antialias(antialias))?;
-        easel.scene(|world| {
+        let mut page_2d = Page2d::with(|builder| builder.gpu_api(api).antialias(antialias))?;
+        page_2d.scene(|world| {
             world.spawn((Transform::at(0.0, 0.0, 2.0), square(8.0, [10, 100, 200, 255])))?;
             let (mesh, glass) = slab([0, 255, 0, 128]);
             world.spawn((Transform::at(0.0, 0.0, 1.0), mesh, glass.alpha_mode(AlphaMode::Blend)))?;
@@ -58,7 +58,7 @@ fn a_blended_mesh_goes_between_the_shapes_behind_it_and_before_it_as_light_or_as
         })?;
         // Half of the light is 188 in sRGB.
         for (blending, half) in [(Blending::Srgb, 128), (Blending::Linear, 188)] {
-            let page = easel.change(move |world| world.set_environment(world.environment().blending(blending)))?;
+            let page = page_2d.change(move |world| world.set_environment(world.environment().blending(blending)))?;
             page.assert_has(&[(0, 0, [10, 100, 200, 255]), (7, 0, [half, half, 0, 255]), (15, 0, RED)]);
             page.assert_has(&[(0, -18, [half, 0, half, 255]), (0, -28, [0, 0, 255, 128])]);
         }
@@ -68,7 +68,7 @@ fn a_blended_mesh_goes_between_the_shapes_behind_it_and_before_it_as_light_or_as
 
 #[test]
 fn each_space_puts_a_sprite_where_it_says_and_upright() -> Result<()> {
-    let mut easel = Easel::new()?;
+    let mut page_2d = Page2d::new()?;
     // The camera looks along -X from 32 units, where a unit is a pixel.
     let camera = Transform::at(32.0, 0.0, 0.0).rotation(Quat::from_rotation_y(PI / 2.0));
     for (space, place, middle, side) in [
@@ -81,7 +81,7 @@ fn each_space_puts_a_sprite_where_it_says_and_upright() -> Result<()> {
         (Space::Plane, Transform::at(0.0, 0.0, 6.0).rotation(camera.rotation), [-6, 0], 16.0),
         (Space::World, Transform::at(0.0, 0.0, 6.0).rotation(camera.rotation), [-6, 0], 16.0),
     ] {
-        let page = easel.scene(move |world| {
+        let page = page_2d.scene(move |world| {
             world.spawn((camera, Camera::perspective().fov(PI / 2.0)))?;
             let holder = world.spawn((space, place))?;
             world.spawn((Parent(holder), Name::new("it"), Sprite::new(quarters()).size(16.0, 16.0))).map(drop)
@@ -89,15 +89,15 @@ fn each_space_puts_a_sprite_where_it_says_and_upright() -> Result<()> {
         let ([x, y], center) = (middle, Vec2::from(middle.map(|it| it as f32)));
         assert_eq!(page.bounds(), Rect::around(center, Vec2::splat(side)), "{space:?}");
         page.assert_has(&[(x - 2, y + 1, RED), (x + 1, y + 1, GREEN), (x - 2, y - 2, BLUE)]);
-        assert!(picked(&mut easel, center.x + side / 2.0 - 1.0, center.y)?.is_some(), "{space:?}");
-        assert_eq!(picked(&mut easel, center.x + side / 2.0 + 1.0, center.y)?, None, "{space:?}");
+        assert!(picked(&mut page_2d, center.x + side / 2.0 - 1.0, center.y)?.is_some(), "{space:?}");
+        assert_eq!(picked(&mut page_2d, center.x + side / 2.0 + 1.0, center.y)?, None, "{space:?}");
     }
     Ok(())
 }
 
 #[test]
 fn each_projection_maps_a_square_where_its_geometry_says() -> Result<()> {
-    let mut easel = Easel::with(|builder| builder.scale_factor(2.0))?;
+    let mut page_2d = Page2d::with(|builder| builder.scale_factor(2.0))?;
     let any = |projection| Camera::orthographic(1.0).projection(projection);
     let custom = fourfold::glam::camera::rh::proj::directx::orthographic(0.0, 16.0, 0.0, 32.0, 0.0, 10.0);
     for (camera, expected) in [
@@ -111,12 +111,12 @@ fn each_projection_maps_a_square_where_its_geometry_says() -> Result<()> {
         ),
         (any(Projection::Custom(custom)), Rect::new(-16.0, -24.0, 16.0, 8.0)),
     ] {
-        let page = easel.scene(move |world| {
+        let page = page_2d.scene(move |world| {
             world.spawn(camera)?;
             world.spawn((Transform::at(6.0, 6.0, -5.0), Name::new("it"), square(4.0, RED))).map(drop)
         })?;
         assert_eq!(page.bounds(), expected, "{camera:?}");
-        assert!(picked(&mut easel, expected.center().x, expected.center().y)?.is_some(), "{camera:?}");
+        assert!(picked(&mut page_2d, expected.center().x, expected.center().y)?.is_some(), "{camera:?}");
     }
     Ok(())
 }
@@ -124,8 +124,8 @@ fn each_projection_maps_a_square_where_its_geometry_says() -> Result<()> {
 #[test]
 fn a_split_screen_shows_and_picks_each_cameras_layers() -> Result<()> {
     for &mode in Mode::ALL {
-        let mut easel = Easel::with(|builder| builder.mode(mode))?;
-        let page = easel.scene(|world| {
+        let mut page_2d = Page2d::with(|builder| builder.mode(mode))?;
+        let page = page_2d.scene(|world| {
             world.spawn(Camera::perspective().layers(Layers::NONE))?;
             let halves = Parent(world.spawn(Layout::row().pinned(0.0).gap(0.0))?);
             for (name, paint) in [("left", RED), ("right", GREEN)] {
@@ -138,16 +138,16 @@ fn a_split_screen_shows_and_picks_each_cameras_layers() -> Result<()> {
             Ok(())
         })?;
         page.assert_has(&[(-21, 4, RED), (-22, 0, BLUE), (0, 0, BLUE), (20, -5, GREEN), (16, 5, BLUE)]);
-        assert_eq!(picked(&mut easel, -16.0, 0.0)?.unwrap(), "left");
-        assert_eq!(picked(&mut easel, 16.0, 0.0)?.unwrap(), "right");
+        assert_eq!(picked(&mut page_2d, -16.0, 0.0)?.unwrap(), "left");
+        assert_eq!(picked(&mut page_2d, 16.0, 0.0)?.unwrap(), "right");
     }
     Ok(())
 }
 
 #[test]
 fn a_cameras_picture_is_a_texture_in_the_same_frame_and_never_shows_itself() -> Result<()> {
-    let mut easel = Easel::new()?;
-    let page = easel.scene(|world| {
+    let mut page_2d = Page2d::new()?;
+    let page = page_2d.scene(|world| {
         world.spawn(Camera::screen(ScreenOrigin::Center))?;
         world.set_environment(world.environment().blending(Blending::Srgb))?;
         let wide = world.spawn(Camera::fit(128.0, 128.0))?;
@@ -157,7 +157,7 @@ fn a_cameras_picture_is_a_texture_in_the_same_frame_and_never_shows_itself() -> 
     })?;
     assert_eq!(page.bounds(), Rect::new(-8.0, 8.0, 8.0, 8.0));
     let page =
-        easel.change(|world| world.teleport(world.find_by_id("far").unwrap(), Transform::at(-48.0, -48.0, 0.0)))?;
+        page_2d.change(|world| world.teleport(world.find_by_id("far").unwrap(), Transform::at(-48.0, -48.0, 0.0)))?;
     assert_eq!(page.bounds(), Rect::new(-32.0, -16.0, 8.0, 8.0));
     page.assert_has(&[(-28, -12, RED)]);
     Ok(())

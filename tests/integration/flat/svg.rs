@@ -4,15 +4,15 @@ use fourfold::prelude::*;
 use fourfold::{Blending, Cap, Drawing, ErrorCode, Gradient, Mask, Path, Rect, Result, Span, Stroke, StrokeAlign};
 use tempfile::TempDir;
 
-use crate::easel::*;
+use crate::page_2d::*;
 use crate::support::*;
 
 fn svg(body: &str) -> String {
     format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64">{body}</svg>"#)
 }
 
-fn hang(easel: &mut Easel, drawing: Drawing) -> Result<Page> {
-    easel.scene(move |world| {
+fn hang(page_2d: &mut Page2d, drawing: Drawing) -> Result<Page> {
+    page_2d.scene(move |world| {
         world.set_environment(world.environment().blending(Blending::Srgb))?;
         world.spawn(Camera::fit(drawing.size().x, drawing.size().y))?;
         world.spawn_drawing(&drawing, ()).map(drop)
@@ -26,10 +26,10 @@ fn the_public_suites_files_are_drawn_like_their_references() -> Result<()> {
     let files = inside(corpus_file("svg")).flat_map(inside).flat_map(inside);
     let files: Vec<_> = files.filter(|file| file.extension().is_some_and(|it| it == "svg")).collect();
     assert!(files.len() >= 32);
-    let mut easel = Easel::with(|builder| builder.size(Size::new(500, 500)))?;
+    let mut page_2d = Page2d::with(|builder| builder.size(Size::new(500, 500)))?;
     for file in files {
         let reference = image::open(file.with_extension("png")).unwrap().into_rgba8();
-        let off = share_unlike(hang(&mut easel, Drawing::load(&file)?)?.0.rgba(), &reference, 96);
+        let off = share_unlike(hang(&mut page_2d, Drawing::load(&file)?)?.0.rgba(), &reference, 96);
         assert!(off < 0.002, "{}% of {} is off", off * 100.0, file.display());
     }
     Ok(())
@@ -37,11 +37,11 @@ fn the_public_suites_files_are_drawn_like_their_references() -> Result<()> {
 
 #[test]
 fn styles_uses_patterns_masks_markers_and_text_are_drawn() -> Result<()> {
-    let mut easel = Easel::new()?;
+    let mut page_2d = Page2d::new()?;
     let mut draw = |body: &str| {
         let drawing = Drawing::from_svg(&svg(body))?;
         assert_eq!(drawing.omissions(), [""; 0], "{body}");
-        hang(&mut easel, drawing)
+        hang(&mut page_2d, drawing)
     };
     draw(
         r##"<style>.a{fill:red}</style><rect id="r" class="a" width="8" height="8"/><use href="#r" x="60" y="56"/>"##,
@@ -96,8 +96,8 @@ fn what_is_unsupported_is_named_and_a_bad_file_is_refused() -> Result<()> {
 
 #[test]
 fn an_exported_scene_imports_to_the_same_picture() -> Result<()> {
-    let mut easel = Easel::with(|builder| builder.size(Size::new(128, 128)))?;
-    let before = easel.scene(|world| {
+    let mut page_2d = Page2d::with(|builder| builder.size(Size::new(128, 128)))?;
+    let before = page_2d.scene(|world| {
         let wash = Gradient::radial(Vec2::ZERO, 30.0, [(0.0, color(RED)), (1.0, color(BLUE))]);
         let dashes = Stroke::new(4.0).cap(Cap::Round).dashed([9.0, 7.0], 2.0);
         let star = Shape2d::filled(Path::star(5, 30.0, 14.0)?, wash).stroke(dashes, color(GREEN));
@@ -109,9 +109,9 @@ fn an_exported_scene_imports_to_the_same_picture() -> Result<()> {
         let words = Text::new("Hello ", 20.0).span(Span::new("there, you").color(color(GREEN))).wrap(110.0);
         world.spawn((Transform::at(0.0, -36.0, 0.0), words)).map(drop)
     })?;
-    let export = easel.runtime.query(|world| world.export_svg(Rect::new(-64.0, -64.0, 128.0, 128.0)))??;
+    let export = page_2d.runtime.query(|world| world.export_svg(Rect::new(-64.0, -64.0, 128.0, 128.0)))??;
     assert_eq!(export.omissions, [""; 0]);
-    let after = hang(&mut easel, Drawing::from_svg(&export.text)?)?;
+    let after = hang(&mut page_2d, Drawing::from_svg(&export.text)?)?;
     let off = share_unlike(before.0.rgba(), after.0.rgba(), 96);
     assert!(before.area() > 3000.0 && off < 0.002, "{off} of it is off: {}", export.text);
     Ok(())

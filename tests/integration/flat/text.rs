@@ -6,7 +6,7 @@ use fourfold::prelude::*;
 use fourfold::ui::Direction;
 use fourfold::{ErrorCode, Font, Path, Result, Span, TextAlign};
 
-use crate::easel::*;
+use crate::page_2d::*;
 use crate::rig::Rig;
 use crate::support::*;
 
@@ -49,8 +49,8 @@ fn text_is_kerned_spaced_and_wrapped_alike_at_any_size() -> Result<()> {
 #[test]
 fn letters_have_the_fonts_height_and_sharp_edges_at_each_scale_factor() -> Result<()> {
     for factor in [1.0, 2.0, 4.0] {
-        let mut easel = Easel::with(|builder| builder.scale_factor(factor))?;
-        let page = easel.show(Text::new("H", 40.0 / factor).on_baseline(true))?;
+        let mut page_2d = Page2d::with(|builder| builder.scale_factor(factor))?;
+        let page = page_2d.show(Text::new("H", 40.0 / factor).on_baseline(true))?;
         // Inter's capitals are 1,490 of 2,048 units tall.
         assert_eq!((page.bounds().min.y, page.bounds().max.y), (0.0, 29.0));
         let soft = (-32..32).filter(|&x| (1..255).contains(&page.at(x, 3)[3])).count();
@@ -61,8 +61,8 @@ fn letters_have_the_fonts_height_and_sharp_edges_at_each_scale_factor() -> Resul
 
 #[test]
 fn lines_align_and_spans_and_paths_place_their_letters() -> Result<()> {
-    let mut easel = Easel::new()?;
-    let mut bounds = |text: Text| easel.show(text.wrap(60.0)).map(|page| page.bounds());
+    let mut page_2d = Page2d::new()?;
+    let mut bounds = |text: Text| page_2d.show(text.wrap(60.0)).map(|page| page.bounds());
     let short = || Text::new("H", 20.0);
     assert!(bounds(short())?.min.x < -27.0 && bounds(short().align(TextAlign::End))?.max.x > 27.0);
     assert!(bounds(short().align(TextAlign::Center))?.center().x.abs() <= 0.5);
@@ -70,17 +70,17 @@ fn lines_align_and_spans_and_paths_place_their_letters() -> Result<()> {
     let underlined = Text::new("", 20.0).span(Span::new("H").underline(true)).on_baseline(true);
     assert!(bounds(underlined)?.min.y < -1.0);
 
-    let page = easel.show(in_turn(["H", "H", "H"], 20.0))?;
+    let page = page_2d.show(in_turn(["H", "H", "H"], 20.0))?;
     assert!(middle_of(&page, RED) < -10.0 && middle_of(&page, GREEN).abs() < 1.0 && middle_of(&page, BLUE) > 10.0);
     let page =
-        easel.show(Text::new("HHHHHHHHHH", 12.0).anchor(0.0, 0.0).along(Path::arc(18.0, PI, -2.0 * PI)?, 0.0))?;
+        page_2d.show(Text::new("HHHHHHHHHH", 12.0).anchor(0.0, 0.0).along(Path::arc(18.0, PI, -2.0 * PI)?, 0.0))?;
     assert!(page.inked().count() > 100 && page.inked().all(|at| (17.0..28.0).contains(&at.length())));
     Ok(())
 }
 
 #[test]
 fn a_character_that_no_font_has_is_a_box_and_a_damaged_font_is_refused() -> Result<()> {
-    assert!(Easel::new()?.show(Text::new("\u{10fffd}", 40.0))?.area() > 50.0);
+    assert!(Page2d::new()?.show(Text::new("\u{10fffd}", 40.0))?.area() > 50.0);
     let whole = fourfold_graphics::BUILT_IN_FONTS[0];
     assert_refused(Font::from_bytes(&whole[..whole.len() / 2]), ErrorCode::AssetLoadFailed, "cut off");
     for bytes in [&b""[..], b"<html>Not found</html>"] {
@@ -104,14 +104,14 @@ fn a_character_that_no_font_has_is_a_box_and_a_damaged_font_is_refused() -> Resu
 #[test]
 #[ignore = "needs FOURFOLD_CORPUS"]
 fn arabic_joins_and_runs_from_the_right_among_latin() -> Result<()> {
-    let (mut easel, amiri) = (Easel::with(|builder| builder.size(Size::new(256, 96)))?, font("Amiri"));
+    let (mut page_2d, amiri) = (Page2d::with(|builder| builder.size(Size::new(256, 96)))?, font("Amiri"));
     let arabic = |content: &str| Text::new(content, 40.0).font(amiri.clone());
     assert!(width(arabic("ببب")) < 0.7 * 3.0 * width(arabic("ب")), "joined forms are narrower");
-    let page = easel.show(in_turn(["عن ", "من ", "في"], 40.0).font(amiri.clone()))?;
+    let page = page_2d.show(in_turn(["عن ", "من ", "في"], 40.0).font(amiri.clone()))?;
     assert!(middle_of(&page, RED) > middle_of(&page, GREEN) && middle_of(&page, GREEN) > middle_of(&page, BLUE));
-    let page = easel.show(in_turn(["ab ", "من ", "في"], 40.0).font(font("NotoSans")).font(amiri.clone()))?;
+    let page = page_2d.show(in_turn(["ab ", "من ", "في"], 40.0).font(font("NotoSans")).font(amiri.clone()))?;
     assert!(middle_of(&page, RED) < middle_of(&page, BLUE) && middle_of(&page, BLUE) < middle_of(&page, GREEN));
-    assert!(easel.show(arabic("من").wrap(240.0))?.bounds().min.x > 60.0);
+    assert!(page_2d.show(arabic("من").wrap(240.0))?.bounds().min.x > 60.0);
     Ok(())
 }
 
@@ -125,8 +125,8 @@ fn devanagari_forms_conjuncts_and_each_character_comes_from_the_first_font_that_
     assert!((both - alone("H", &latin) - alone("क", &devanagari)).abs() < 0.1);
 
     // The short i is written before the consonant that it follows, which therefore moves along.
-    let mut easel = Easel::with(|builder| builder.size(Size::new(128, 96)))?;
-    let mut drawn = |content: &str| easel.show(Text::new(content, 50.0).font(devanagari.clone()).anchor(1.0, 0.5));
+    let mut page_2d = Page2d::with(|builder| builder.size(Size::new(128, 96)))?;
+    let mut drawn = |content: &str| page_2d.show(Text::new(content, 50.0).font(devanagari.clone()).anchor(1.0, 0.5));
     let (bare, with_vowel) = (drawn("क")?, drawn("कि")?);
     assert!(bare.inked().all(|at| with_vowel.at(at.x.floor() as i32, at.y.floor() as i32)[3] > 100));
     assert!(with_vowel.bounds().min.x < bare.bounds().min.x - 8.0);

@@ -43,12 +43,12 @@ fn commands_that_come_in_the_past_leave_it_alone_and_apply_in_order_in_the_prese
     ];
     for (&mode, come_back) in Mode::ALL.iter().zip(ways) {
         let mut run = fed(mode, History::new(600))?;
-        let film = run.film(200)?;
+        let film = run.trace(200)?;
         run.runtime.seek(70)?;
         for reading in 0..100 {
             let (handle, command) = (run.runtime.handle(), Readings(vec![reading]));
             if reading % 10 == 0 { handle.send_at(71 + reading, command) } else { handle.send(command) }?;
-            assert_eq!(run.film(1)?, [film[70 + reading as usize]]);
+            assert_eq!(run.trace(1)?, [film[70 + reading as usize]]);
         }
         assert_eq!(run.runtime.stats().held_commands, 100);
         come_back(&mut run.runtime)?;
@@ -121,12 +121,12 @@ fn it_keeps_its_length_under_a_command_in_every_step_and_runs_none_of_them_again
     let (mut run, mut film) = (Run::new(Mode::MainThread, History::new(3000))?, Vec::new());
     for step in 0..3000 {
         run.runtime.handle().send(Change(run.ball, step))?;
-        film.extend(run.film(1)?);
+        film.extend(run.trace(1)?);
     }
     assert_eq!(run.reach()?, (0, 3000));
     for step in [0, 2931, 1013, 58] {
         run.runtime.seek(step)?;
-        assert_eq!(run.film(69)?, film[step as usize..][..69], "from {step}");
+        assert_eq!(run.trace(69)?, film[step as usize..][..69], "from {step}");
     }
     assert_eq!(CHANGES.load(Ordering::Relaxed), 3000);
     Ok(())
@@ -139,11 +139,11 @@ fn a_change_in_the_past_does_not_keep_the_feeds_own_spawns_from_happening() -> R
         if step % 10 == 0 {
             run.runtime.edit(move |world| world.spawn(Health(step)))??;
         }
-        film.extend(run.film(1)?);
+        film.extend(run.trace(1)?);
     }
     run.runtime.seek(13)?;
     run.runtime.edit(|world| world.spawn((Health(-1), Body::dynamic())))??;
-    assert_eq!(run.film(30)?[7..], film[20..43]);
+    assert_eq!(run.trace(30)?[7..], film[20..43]);
     Ok(())
 }
 

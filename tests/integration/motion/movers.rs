@@ -10,11 +10,11 @@ use crate::support::*;
 fn a_motions_integrator_and_bounds_apply() {
     let error = |integrator| {
         let (mut rig, node) = Rig::with(Motion::moving(Vec3::X).damping(2.0).integrator(integrator));
-        (rig.film(node, 60)[60].x - (1.0 - (-2_f32).exp()) / 2.0).abs()
+        (rig.trace(node, 60)[60].x - (1.0 - (-2_f32).exp()) / 2.0).abs()
     };
     assert!(error(Integrator::Rk4) < 1e-6 && error(Integrator::Rk2) < 1e-4 && error(Integrator::ExplicitEuler) > 1e-3);
     let (mut rig, node) = Rig::with(Motion::moving(Vec3::ONE).bounds(Vec3::ZERO, Vec3::new(0.5, 9.0, 9.0)));
-    assert_near(rig.film(node, 60)[60], Vec3::new(0.5, 1.0, 1.0), 1e-5);
+    assert_near(rig.trace(node, 60)[60], Vec3::new(0.5, 1.0, 1.0), 1e-5);
     assert_eq!(rig.world().get::<Motion>(node).unwrap().velocity.x, 0.0);
 }
 
@@ -23,7 +23,7 @@ fn move_to_takes_the_time_of_a_trapezoid_keeps_its_limits_and_leaves() -> Result
     let goal = Vec3::new(6.0, 8.0, 0.0);
     let (mut rig, node) = Rig::with(MoveTo::new(goal, 4.0).max_acceleration(8.0));
     rig.edit(|world| world.on(node, |world, _: &Arrived<MoveTo>| stamp(world, "there")));
-    let film = rig.film(node, 200);
+    let film = rig.trace(node, 200);
     // Ten units at 4 take 2.5 s, and each ramp loses a quarter of a second. The last step of braking does not move.
     assert_eq!((logged(rig.world()), film[200]), (vec!["179 there".to_owned()], goal));
     assert!(fastest(&film) < 4.001 && fastest(&rates(&film)) < 8.01);
@@ -34,15 +34,15 @@ fn move_to_takes_the_time_of_a_trapezoid_keeps_its_limits_and_leaves() -> Result
 #[test]
 fn a_new_move_to_turns_round_within_its_limit_and_a_second_mover_is_refused_once() -> Result<()> {
     let (mut rig, node) = Rig::with(MoveTo::new(Vec3::X * 50.0, 4.0).max_acceleration(8.0));
-    let mut film = rig.film(node, 60);
+    let mut film = rig.trace(node, 60);
     rig.edit(|world| world.insert(node, MoveTo::new(Vec3::Y, 4.0).max_acceleration(8.0)));
-    film.extend(&rig.film(node, 300)[1..]);
+    film.extend(&rig.trace(node, 300)[1..]);
     assert!(fastest(&rates(&film)) < 8.01 && film[360] == Vec3::Y && rig.warnings().is_empty());
 
     rig.edit(|world| {
         world.insert(node, (MoveTo::new(Vec3::ZERO, 1.0), FollowPath::orbit(Vec3::ZERO, 5.0, Vec3::Y, 1.0)?))
     });
-    assert_near(rig.film(node, 30)[30], Vec3::Y * 0.5, 1e-5);
+    assert_near(rig.trace(node, 30)[30], Vec3::Y * 0.5, 1e-5);
     assert_eq!(rig.warnings().len(), 1);
     Ok(())
 }
@@ -65,10 +65,10 @@ fn a_path_is_followed_at_a_constant_speed_however_its_points_are_spaced_and_faci
     let path = Trajectory::spline(&points, 1.0)?;
     let (mut rig, node) = Rig::with(FollowPath::new(path.clone()).speed(3.0).facing(Vec3::Z, Vec3::Y));
     let steps = (path.length() / 3.0 / DT) as usize;
-    let speeds = rates(&rig.film(node, steps));
+    let speeds = rates(&rig.trace(node, steps));
     assert!(speeds.iter().all(|velocity| (velocity.length() - 3.0).abs() < 0.003));
     assert_near(rig.world().transform(node)?.rotation * Vec3::Z, speeds[steps - 1] / 3.0, 0.02);
-    assert_eq!((rig.film(node, 1)[1], rig.world().has::<FollowPath>(node)), (points[4], false));
+    assert_eq!((rig.trace(node, 1)[1], rig.world().has::<FollowPath>(node)), (points[4], false));
     Ok(())
 }
 
@@ -80,7 +80,7 @@ fn an_orbit_keeps_with_a_falling_centre_and_a_look_at_keeps_on_it() -> Result<()
     assert_near(position(rig.world(), moon) - position(rig.world(), planet), Vec3::NEG_Z * 3.0, 1e-4);
     assert_near(rig.world().transform(moon)?.rotation * Vec3::NEG_Z, Vec3::Z, 1e-5);
     rig.edit(|world| world.despawn(planet));
-    assert_eq!(fastest(&rig.film(moon, 5)), 0.0);
+    assert_eq!(fastest(&rig.trace(moon, 5)), 0.0);
 
     let (mut rig, turret) = Rig::with(LookAt::new(Vec3::X).max_speed(1.0));
     rig.steps(30);
@@ -99,7 +99,7 @@ fn a_follower_trails_by_its_springs_lag_and_a_limited_one_catches_up_exactly() -
     let sprung = Follow::new(target).offset(Vec3::Y).local_offset(Vec3::Z).spring(SpringDamper::trailing(0.5)?);
     let sprung = rig.edit(|world| world.spawn(sprung));
     let limited = rig.edit(|world| world.spawn((Transform::at(0.0, 0.0, 9.0), Follow::new(target).limits(5.0, 10.0))));
-    let film = rig.film(limited, 300);
+    let film = rig.trace(limited, 300);
     assert!(fastest(&film) < 5.001 && fastest(&rates(&film)) < 10.02);
     assert_near(film[300], Vec3::X * 10.0, 1e-3);
     assert_near(position(rig.world(), sprung), Vec3::new(10.0 + 1.0 - 2.0 * 0.5, 1.0, 0.0), 0.02);
@@ -146,7 +146,7 @@ fn a_predicted_throw_lands_where_and_when_the_body_does() -> Result<()> {
     let (time, hit) = rig.world().cast_trajectory(&path, QueryOptions::new())?.unwrap();
     assert!(hit.node == floor && (time - (5.0 + (25.0 + 2.0 * 9.81_f32).sqrt()) / 9.81).abs() < 1e-3);
     assert_eq!(rig.world().cast_trajectory(&path, QueryOptions::new().reach(hit.distance - 0.1))?, None);
-    assert_near(rig.film(ball, 60)[60], path.position(1.0), 0.025);
+    assert_near(rig.trace(ball, 60)[60], path.position(1.0), 0.025);
     Ok(())
 }
 
@@ -155,7 +155,7 @@ fn a_line_of_followers_has_no_lag_in_whatever_order_they_were_added() {
     let (mut rig, leader) = Rig::with(Motion::moving(Vec3::X * 6.0));
     let [first, second] = [(); 2].map(|()| rig.edit(|world| world.spawn(())));
     rig.edit(|world| world.insert(first, Follow::new(second)).and(world.insert(second, Follow::new(leader))));
-    assert_eq!(rig.film(first, 9)[9], position(rig.world(), leader));
+    assert_eq!(rig.trace(first, 9)[9], position(rig.world(), leader));
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn agent(behaviour: Steer) -> Agent {
 fn an_agent_arrives_flees_and_stays_in_its_box_within_its_limits() {
     let film = |agent: Agent| {
         let (mut rig, node) = Rig::with(agent);
-        let film = rig.film(node, 900);
+        let film = rig.trace(node, 900);
         assert!(fastest(&film) < 5.001 && fastest(&rates(&film)) < 10.05);
         film
     };
@@ -33,7 +33,7 @@ fn pursuit_leads_its_quarry_and_evasion_keeps_away() {
     let gaps = |behaviour: fn(NodeId) -> Steer, heading: Vec3| {
         let (mut rig, other) = Rig::with((Transform::at(10.0, 0.0, 0.1), Motion::moving(heading * 4.0)));
         let own = rig.edit(|world| world.spawn(agent(behaviour(other))));
-        let gap = |_| rig.film(own, 1)[1].distance(position(rig.world(), other));
+        let gap = |_| rig.trace(own, 1)[1].distance(position(rig.world(), other));
         (0..600).map(gap).collect::<Vec<_>>()
     };
     let caught = |behaviour| gaps(behaviour, Vec3::Y).iter().position(|&gap| gap < 0.3).unwrap();
@@ -74,7 +74,7 @@ fn an_agent_goes_round_a_collider_by_sight_or_by_a_planned_route() -> Result<()>
     let (mut rig, node) = Rig::with(agent(Steer::Arrive(goal.into())).steer(Steer::Avoid(4.0), 4.0).in_plane(Vec3::Y));
     let rock = Vec3::new(6.0, 0.0, 0.2);
     rig.edit(|world| world.spawn((Transform::from(rock), Collider::sphere(1.5))));
-    let film = rig.film(node, 500);
+    let film = rig.trace(node, 500);
     assert!(film.iter().all(|at| at.distance(rock) > 1.49));
     assert_near(film[500], goal, 1e-3);
 
@@ -87,7 +87,7 @@ fn an_agent_goes_round_a_collider_by_sight_or_by_a_planned_route() -> Result<()>
         !rig.edit(|world| world.navigate(node, &grid, Vec3::X * 6.0))
             && rig.edit(|world| world.navigate(node, &grid, goal))
     );
-    let film = rig.film(node, 360);
+    let film = rig.trace(node, 360);
     assert!(film.iter().all(|&at| from_wall(at) > 0.2));
     assert_near(film[360], goal, 0.02);
     assert_eq!(logged(rig.world()), ["there"]);
@@ -101,7 +101,7 @@ fn an_agent_on_a_character_is_stopped_by_a_wall() {
     let (mut rig, node) = Rig::with(walker);
     rig.edit(|world| world.spawn((Transform::at(0.0, -1.0, 0.0), Collider::cuboid(40.0, 1.0, 40.0))));
     rig.edit(|world| world.spawn((Transform::at(4.0, 0.0, 0.0), Collider::cuboid(1.0, 9.0, 40.0))));
-    assert_near(rig.film(node, 120)[120], Vec3::X * 3.0, 0.05);
+    assert_near(rig.trace(node, 120)[120], Vec3::X * 3.0, 0.05);
     rig.edit(|world| world.remove::<Agent>(node).and(world.teleport(node, Transform::IDENTITY)));
-    assert_near(rig.film(node, 30)[30], Vec3::ZERO, 0.02);
+    assert_near(rig.trace(node, 30)[30], Vec3::ZERO, 0.02);
 }

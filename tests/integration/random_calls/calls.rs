@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use fourfold::prelude::*;
 use fourfold::ui::*;
 use fourfold::*;
-use fourfold_messages::codec;
-use fourfold_messages::shelf::Shelf;
+use fourfold_core::codec;
+use fourfold_core::content_store::ContentStore;
 use serde::{Deserialize, Serialize};
 
 use crate::scene_files::attic::{Oddities, attic};
@@ -58,7 +58,7 @@ fn persistent(random: &mut Random, nodes: impl Iterator<Item = NodeId>) -> Optio
 
 /// A value with one of its 32-bit numbers replaced, where it has any.
 fn altered<T: AnyComponent>(value: &T, random: &mut Random) -> Option<T> {
-    let mut shelf = Shelf::default();
+    let mut shelf = ContentStore::default();
     let mut bytes = shelf.lend(|| codec::encode(value)).ok()?;
     let at = choose(random, (0..bytes.len().saturating_sub(4)).filter(|&at| bytes[at] == 0xca))?;
     bytes[at + 1..][..4].copy_from_slice(&number(random).to_be_bytes());

@@ -11,7 +11,7 @@ use fourfold::{
 };
 
 use super::*;
-use crate::easel::{quarters, share_unlike};
+use crate::page_2d::{quarters, share_unlike};
 use crate::support::until;
 
 fn still_life(with_effects: bool) -> Result<World> {

@@ -106,7 +106,7 @@ fn a_map_takes_its_own_coordinates_transform_and_strength() -> Result<()> {
             .uvs(vec![Vec2::splat(0.25); 3])
             .second_uvs(vec![Vec2::new(0.75, 0.25); 3])
             .build()?;
-        let map = TextureMap::new(crate::easel::quarters());
+        let map = TextureMap::new(crate::page_2d::quarters());
         let maps = [
             map.clone().strength(0.5),
             map.clone().uv_set(UvSet::Second),
@@ -193,7 +193,7 @@ fn cubes_arrays_and_volumes_are_sampled_by_direction_layer_and_depth() -> Result
         [0.6, 0.2, 0.5],
     );
     assert_refused(
-        TextureStack::array([plain([0; 4]), crate::easel::quarters()]),
+        TextureStack::array([plain([0; 4]), crate::page_2d::quarters()]),
         ErrorCode::InvalidValue,
         "texture 1",
     );

@@ -33,7 +33,7 @@ fn edits_replay_in_every_mode_among_commands_and_after_the_last_step() -> Result
     assert_eq!(Recording::load(&path)?.first_edit(), None);
     for &mode in Mode::ALL {
         let mut runtime =
-            drawn(junkyard(8, false)?, mode).pacing(Pacing::Unpaced).replay(Recording::load(&path)?).start()?;
+            drawn(random_world(8, false)?, mode).pacing(Pacing::Unpaced).replay(Recording::load(&path)?).start()?;
         runtime.wait()?;
         assert_eq!(runtime.finish()?.state_hash, hash, "{mode}");
     }

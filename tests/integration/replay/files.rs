@@ -65,7 +65,7 @@ fn a_recording_whose_tail_is_zeros_plays_as_one_that_is_cut_there() -> Result<()
     }
     let zeroed = Recording::from_bytes(&[&bytes[..bytes.len() - 900], &[0; 900]].concat())?;
     let mut runtime =
-        drawn(junkyard(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(zeroed.clone()).start()?;
+        drawn(random_world(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(zeroed.clone()).start()?;
     runtime.wait()?;
     assert!(runtime.finish()?.stats.steps == zeroed.steps() && zeroed.steps() > 20);
 
@@ -99,7 +99,7 @@ fn a_recording_of_over_4_gib_plays_to_its_end() -> Result<()> {
     assert!(file.stream_position().unwrap() > 4 << 30);
 
     let mut runtime =
-        drawn(junkyard(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(Recording::load(path)?).start()?;
+        drawn(random_world(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(Recording::load(path)?).start()?;
     runtime.wait()?;
     assert_eq!(runtime.finish()?.state_hash, hash);
     Ok(())

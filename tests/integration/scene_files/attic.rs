@@ -9,7 +9,7 @@ use fourfold::ui::*;
 use fourfold::*;
 use serde::{Deserialize, Serialize};
 
-use crate::easel::quarters;
+use crate::page_2d::quarters;
 use crate::support::*;
 
 /// It has each thing that JSON has no plain way to hold.

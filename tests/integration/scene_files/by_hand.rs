@@ -66,7 +66,7 @@ fn the_example_opens_without_a_warning_and_its_ball_knocks_the_wall_down() -> Re
         &[],
     );
     let (top, mut rig) = (world.find_by_id("top").unwrap(), Rig::new(world));
-    let heights = rig.film(top, 300);
+    let heights = rig.trace(top, 300);
     assert!(heights[20].y > 2.0 && heights[300].y < 1.0, "{} {}", heights[20], heights[300]);
     assert_eq!(rig.warnings(), []);
     Ok(())
@@ -179,6 +179,6 @@ fn the_flat_example_in_the_manual_opens_and_a_tween_needs_no_length() -> Result<
     let (world, warnings) = open(file_of(nodes.parse().unwrap()))?;
     assert_warned(&warnings, &[]);
     let (dot, mut rig) = (world.find_by_id("dot").unwrap(), Rig::new(world));
-    assert_near(rig.film(dot, 60)[60], Vec3::X * 100.0, 1e-3);
+    assert_near(rig.trace(dot, 60)[60], Vec3::X * 100.0, 1e-3);
     Ok(())
 }

@@ -9,8 +9,8 @@ use proptest::test_runner::RngSeed;
 
 use super::attic::{Oddities, Score, attic, program};
 use super::*;
-use crate::circus::circus;
-use crate::junkyard::junkyard;
+use crate::all_motion::all_motion;
+use crate::random_world::random_world;
 use crate::rig::Rig;
 use crate::support::*;
 
@@ -95,15 +95,15 @@ fn a_reopened_scene_moves_and_looks_as_the_world_did() -> Result<()> {
     found.0.iter().zip(&expected.0).for_each(|(&found, &expected)| assert_near(found, expected, 1e-3));
     assert_eq!((found.1, &found.2), (expected.1, &expected.2));
     assert!(expected.1 != 5 && expected.2 != Some(Score(3)));
-    assert!(crate::easel::share_unlike(before.rgba(), after.rgba(), 4) < 0.001);
+    assert!(crate::page_2d::share_unlike(before.rgba(), after.rgba(), 4) < 0.001);
     Ok(())
 }
 
 fn running(which: u8, seed: u64) -> Result<World> {
     match which {
         0 => attic(),
-        1 => circus().and_then(|mut world| world.register_resource::<Log>().map(|()| world)),
-        other => junkyard(seed, other == 2),
+        1 => all_motion().and_then(|mut world| world.register_resource::<Log>().map(|()| world)),
+        other => random_world(seed, other == 2),
     }
 }
 
@@ -179,7 +179,7 @@ fn a_pendulum_that_is_saved_in_mid_swing_hangs_from_the_same_point() -> Result<(
     rig.steps(25);
     let mut other = Rig::new(reopened(rig.world(), "swing.four.json")?);
     assert_eq!(position(other.world(), bob), position(rig.world(), bob));
-    assert!(other.film(bob, 60).iter().all(|place| (place.length() - 1.0).abs() < 0.01));
+    assert!(other.trace(bob, 60).iter().all(|place| (place.length() - 1.0).abs() < 0.01));
     Ok(())
 }
 

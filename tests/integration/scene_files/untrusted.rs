@@ -158,7 +158,7 @@ fn a_scene_with_any_number_at_an_extreme_is_refused_or_runs() -> Result<()> {
         let scene = Importer::new(Altered(Folder::new(folder.path()), altered.to_string())).load("altered.four.json");
         let outcome = scene.and_then(|scene| world.open_scene(&scene)).and_then(|_| {
             ran += 1;
-            fourfold_messages::catching(|| {
+            fourfold_core::catching(|| {
                 let mut rig = Rig::new(world);
                 (0..2).try_for_each(|_| rig.try_step(Default::default()))?;
                 rig.publish(true);

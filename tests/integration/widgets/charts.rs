@@ -3,7 +3,7 @@
 use fourfold::glam::DVec2;
 
 use super::*;
-use crate::easel::{Easel, GREEN, Page, RED, color};
+use crate::page_2d::{GREEN, Page, Page2d, RED, color};
 
 fn xs(chart: &Chart) -> Vec<f64> {
     chart.series[0].points().iter().map(|point| point.x).collect()
@@ -53,8 +53,8 @@ fn lines_lie_where_the_axes_say_keep_their_spikes_and_stop_at_the_edges() -> Res
     let chart = Chart::new("").x(Axis::new("").fixed(-1.0..=1.0)).y(Axis::new("").fixed(-1.0..=1.0));
     let chart = chart.series(Series::new("").color(color(GREEN)).through(cross));
     let chart = chart.series(Series::new("").color(color(RED)).through(dense));
-    let mut easel = Easel::with(|builder| builder.size(Size::new(300, 240)))?;
-    let page = easel.show((chart, Layout::column().at(20.0, 20.0).size(260.0, 200.0)))?;
+    let mut page_2d = Page2d::with(|builder| builder.size(Size::new(300, 240)))?;
+    let page = page_2d.show((chart, Layout::column().at(20.0, 20.0).size(260.0, 200.0)))?;
 
     let (plot, line) = (extent(&page, GREEN), extent(&page, RED));
     assert!(plot.min.cmpgt(Vec2::new(-110.0, -95.0)).all() && plot.max.cmplt(Vec2::new(133.0, 85.0)).all(), "{plot:?}");

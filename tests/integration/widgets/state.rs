@@ -4,7 +4,7 @@ use fourfold::{Atlas, Flipbook, Mask, Path, PointCloud, PointerButton, Recording
 use tempfile::TempDir;
 
 use super::*;
-use crate::easel::{RED, quarters, square};
+use crate::page_2d::{RED, quarters, square};
 use crate::rig::Rig;
 
 fn studio() -> Result<World> {
@@ -95,7 +95,7 @@ fn hover_a_slider_typing_and_scrolling_are_shown_while_the_simulation_is_stalled
     let mut rig = Rig::new(form.world);
     rig.watched = Some(tall);
     rig.run(40);
-    let marks = |rig: &mut Rig| format!("{:?}", rig.render.film().unwrap().own_picture().marks);
+    let marks = |rig: &mut Rig| format!("{:?}", rig.render.frame_views().unwrap().own_picture().primitives);
     let top = |rig: &Rig| rig.frames.last().unwrap().node.unwrap().translation.y;
     let (to, button, start) = (|x, y| InputEvent::PointerMoved(Vec2::new(x, y)), PointerButton::Primary, top(&rig));
     let (press, release) = (InputEvent::PointerPressed(button), InputEvent::PointerReleased(button));

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use fourfold_messages::{Font, Panorama, PictureFile, Result, Texture};
+use fourfold_core::Result;
+use fourfold_scene2d::Font;
+use fourfold_scene3d::Panorama;
+use fourfold_texture::{PictureFile, Texture};
 
 use crate::{Folder, Import, Importer};
 

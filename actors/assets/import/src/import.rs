@@ -6,7 +6,7 @@ use std::fmt;
 use std::iter::successors;
 use std::sync::Arc;
 
-use fourfold_messages::{FileLimits, Result, catching};
+use fourfold_core::{FileLimits, Result, catching};
 use parking_lot::Mutex;
 
 use crate::session::Session;

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::Arc;
 
-use fourfold_messages::{FileLimits, Result};
+use fourfold_core::{FileLimits, Result};
 
 use crate::import::Imported;
 use crate::session::Session;

@@ -20,7 +20,7 @@ pub use source::{Folder, Source, Stream};
 pub use tracker::{LoadProgress, Tracker};
 pub use write::{FolderLock, check_replaceable, clear_drafts, rename, replace_file, write_whole};
 
-use fourfold_messages::{Error, ErrorCode};
+use fourfold_core::{Error, ErrorCode};
 
 /// The error for a file that is missing, damaged or past a limit.
 pub fn refusal(message: impl Into<String>) -> Error {

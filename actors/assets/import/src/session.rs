@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use fourfold_messages::{Error, ErrorCode, Result};
+use fourfold_core::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 
 use crate::{Importer, Tracker, refusal};

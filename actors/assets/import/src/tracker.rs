@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use fourfold_messages::{Error, Result};
+use fourfold_core::{Error, Result};
 use parking_lot::Mutex;
 
 /// How far a load has come.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use fourfold_messages::{Error, ErrorCode, Result};
+use fourfold_core::{Error, ErrorCode, Result};
 
 /// How the name of a file that is being written begins and ends.
 const DRAFT: [&str; 2] = [".fourfold-", ".tmp"];

@@ -3,13 +3,11 @@
 use std::io;
 use std::sync::Arc;
 
+use fourfold_core::Result;
 use fourfold_graphics::{Mask, Shape2d};
-use fourfold_import::{Asset, Import, Importer, Source, Stream, refusal};
-use fourfold_messages::Result;
+use fourfold_import::{Asset, Import, Importer, Source, Stream};
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
-
-use crate::import;
 
 /// One node of a drawing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,11 +32,17 @@ pub struct Drawing {
 
 /// From an SVG file in UTF-8.
 impl Asset for Drawing {
+    #[cfg(not(feature = "svg"))]
+    fn import(_: &Import<'_>) -> Result<Self> {
+        Err(fourfold_core::Error::missing_feature("reading SVG", "svg"))
+    }
+
+    #[cfg(feature = "svg")]
     fn import(import: &Import<'_>) -> Result<Self> {
         let bytes = import.bytes_within(import.limits().svg_bytes)?;
         let text = str::from_utf8(&bytes)
-            .map_err(|error| refusal("it cannot be read as uncompressed text").caused_by(error))?;
-        import::import(text, import)
+            .map_err(|error| fourfold_import::refusal("it cannot be read as uncompressed text").caused_by(error))?;
+        crate::import::import(text, import)
     }
 }
 

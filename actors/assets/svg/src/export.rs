@@ -5,9 +5,10 @@ mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fourfold_core::{NodeId, Rect, Result};
 use fourfold_graphics::{Graphic, Mask, Shape2d, Sprite, Text};
-use fourfold_messages::{Form, NodeId, Rect, Result};
 use fourfold_path::{Cap, FillRule, Join, Path, Segment, StrokeAlign};
+use fourfold_scene2d::Form;
 use glam::{Affine2, Vec2};
 
 /// An SVG file's text, and what could not be put in it.
@@ -142,10 +143,10 @@ impl SvgWriter {
             Content::Text(text) => self.text(text),
             Content::Sprite(sprite) => {
                 let mut slices = String::new();
-                for mark in sprite.art().marks() {
-                    let Form::Tile(rect) = mark.form else { continue };
-                    let (place, fill) = (rect_attributes(rect), self.paint("fill", &mark.paint, rect)?);
-                    slices += &format!(r#"<rect {place} transform="{}" {fill}/>"#, matrix(mark.transform));
+                for primitive in sprite.art().primitives() {
+                    let Form::Tile(rect) = primitive.form else { continue };
+                    let (place, fill) = (rect_attributes(rect), self.paint("fill", &primitive.paint, rect)?);
+                    slices += &format!(r#"<rect {place} transform="{}" {fill}/>"#, matrix(primitive.transform));
                 }
                 Ok(slices)
             }

@@ -7,9 +7,10 @@ mod uses;
 
 use std::collections::BTreeSet;
 
+use fourfold_core::{Rect, Result};
 use fourfold_graphics::{Graphic, Mask, Shape2d};
 use fourfold_import::{Import, refusal};
-use fourfold_messages::{Paint, Rect, Result};
+use fourfold_scene2d::Paint;
 use glam::{Affine2, Vec2};
 use usvg::{Group, ImageKind, Node};
 
@@ -169,7 +170,9 @@ impl Importer<'_> {
             self.omit(format!("a pattern with more than {TILE_LIMIT} tiles in one shape is left out"));
             return Ok(());
         }
-        if shape.art().marks().iter().any(|mark| mark.paint.tint().a < 1.0) && overlaps_itself(pattern.root()) {
+        if shape.art().primitives().iter().any(|primitive| primitive.paint.tint().a < 1.0)
+            && overlaps_itself(pattern.root())
+        {
             self.omit(SHOWS_THROUGH);
         }
         self.mask(node, Mask::shape(shape))?;

@@ -4,6 +4,7 @@
 
 mod drawing;
 mod export;
+#[cfg(feature = "svg")]
 mod import;
 
 pub use drawing::{Drawing, DrawingNode};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use fourfold_messages::{Error, Result};
+use fourfold_core::{Error, Result};
 use fourfold_render::{GpuApi, GpuSettings, PowerPreference};
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 use wgpu::{Backend, Backends, DeviceType, InstanceDescriptor};

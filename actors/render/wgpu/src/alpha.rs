@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use fourfold_messages::Color;
+use fourfold_core::Color;
 
 /// By alpha, and then by byte.
 type Table = Vec<[u8; 256]>;

@@ -4,9 +4,10 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use bytemuck::cast_slice;
-use fourfold_messages::shader::ShaderGraph;
-use fourfold_messages::{Maps, Mesh, Result, TextureMap, UvSet};
+use fourfold_core::Result;
 use fourfold_render::{BatchKey, IMAGE_LIMIT, Images, Layered, Picture};
+use fourfold_scene3d::shader::ShaderGraph;
+use fourfold_scene3d::{Maps, Mesh, TextureMap, UvSet};
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
@@ -135,7 +136,7 @@ impl Assets {
             self.images.clear();
         }
         for draw in picture.tiers.iter().flat_map(|tier| &tier.layered) {
-            if let Layered::Marks(draw) = draw
+            if let Layered::Primitives(draw) = draw
                 && !self.images.contains_key(&draw.images)
             {
                 let numbers: [u32; IMAGE_LIMIT] =

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::NoUninit;
-use fourfold_messages::Result;
+use fourfold_core::Result;
 use wgpu::BufferUsages;
 use wgpu::util::StagingBelt;
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use fourfold_messages::{Error, ErrorCode, Result, catching, require};
+use fourfold_core::{Error, ErrorCode, Result, catching, require};
 use fourfold_render::{Capabilities, GpuApi, GpuSettings};
 use wgpu::naga::{AddressSpace, ShaderStage, StorageAccess};
 use wgpu::{BufferBindingType, BufferUsages, ShaderStages};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use fourfold_messages::{Error, ErrorCode, Result, Size, catching};
+use fourfold_core::{Error, ErrorCode, Result, Size, catching};
 use fourfold_render::Capabilities;
 
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
@@ -16,11 +16,11 @@ const MAX_BUFFER_BYTES: u64 = 1 << 30;
 
 pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub(crate) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
-pub(crate) const SURVEY: TextureFormat = TextureFormat::Rgba32Uint;
+pub(crate) const PREPASS: TextureFormat = TextureFormat::Rgba32Uint;
 
 /// What the device's callbacks have reported.
 #[derive(Default)]
-struct Trouble {
+struct DeviceErrors {
     loss: OnceLock<String>,
     first_error: OnceLock<String>,
 }
@@ -32,7 +32,7 @@ pub(crate) struct Gpu {
     pub(crate) queue: wgpu::Queue,
     limits: wgpu::Limits,
     fallback: bool,
-    trouble: Arc<Trouble>,
+    errors: Arc<DeviceErrors>,
 }
 
 pub(crate) fn failed_to_start(message: &str) -> Error {
@@ -65,7 +65,7 @@ fn check_adapter(adapter: &wgpu::Adapter, limits: &wgpu::Limits, whose: &str, ad
         lacking.push("storage buffers in vertex shaders".into());
     }
     // The adapter that draws nothing lists no such format, and takes any.
-    for format in [LIGHT, SURVEY].into_iter().filter(|_| adapter.get_info().backend != wgpu::Backend::Noop) {
+    for format in [LIGHT, PREPASS].into_iter().filter(|_| adapter.get_info().backend != wgpu::Backend::Noop) {
         if !adapter.get_texture_format_features(format).allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
         {
             lacking.push(format!("drawing to {format:?}"));
@@ -101,13 +101,13 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| failed_to_start("it gave no device").caused_by(error))?;
 
-        let trouble = Arc::new(Trouble::default());
-        let (on_error, on_loss) = (trouble.clone(), trouble.clone());
+        let errors = Arc::new(DeviceErrors::default());
+        let (on_error, on_loss) = (errors.clone(), errors.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.first_error.set(error.to_string())));
         device.set_device_lost_callback(move |reason, message| {
             _ = on_loss.loss.set(if message.is_empty() { format!("{reason:?}") } else { message });
         });
-        Ok(Self { adapter, device, queue, limits, fallback, trouble })
+        Ok(Self { adapter, device, queue, limits, fallback, errors })
     }
 
     /// The host keeps its own callbacks, so trouble shows only as a panic.
@@ -115,7 +115,7 @@ impl Gpu {
         let limits = host.device.limits();
         check_adapter(&host.adapter, &limits, "the host's device", ". Request it with `wgpu_30::required_limits`")?;
         let (adapter, device, queue) = (host.adapter.clone(), host.device.clone(), host.queue.clone());
-        Ok(Self { adapter, device, queue, limits, fallback: false, trouble: Arc::default() })
+        Ok(Self { adapter, device, queue, limits, fallback: false, errors: Arc::default() })
     }
 
     pub(crate) fn capabilities(&self) -> Capabilities {
@@ -130,7 +130,7 @@ impl Gpu {
 
     /// Whether the device has been lost, which explains any other error, or has had an error.
     pub(crate) fn check(&self) -> Result<()> {
-        match (self.trouble.loss.get(), self.trouble.first_error.get()) {
+        match (self.errors.loss.get(), self.errors.first_error.get()) {
             (Some(loss), _) => Err(Error::new(ErrorCode::DeviceLost, format!("the GPU's device was lost ({loss})"))),
             (None, Some(error)) => Err(Error::new(ErrorCode::RenderFailed, format!("the GPU failed: {error}"))),
             (None, None) => Ok(()),
@@ -140,7 +140,7 @@ impl Gpu {
     /// Submits to a host's device, where a panic is the only sign that it is lost.
     pub(crate) fn submit_for_host(&self, commands: wgpu::CommandBuffer) {
         if let Err(error) = catching(|| Ok(self.queue.submit([commands]))) {
-            _ = self.trouble.loss.set(error.to_string());
+            _ = self.errors.loss.set(error.to_string());
         }
     }
 

@@ -2,27 +2,29 @@
 
 use std::ops::Range;
 
-use fourfold_messages::shader::ShaderGraph;
-use fourfold_messages::{DebugTint, Shading, Tier};
-use fourfold_render::{Draw, MarkDraw, MarkStyle, PassCode, Picture};
+use fourfold_protocol::DebugTint;
+use fourfold_render::{Draw, PassCode, Picture, PrimitiveDraw, PrimitiveStyle};
+use fourfold_scene2d::Tier;
+use fourfold_scene3d::Shading;
+use fourfold_scene3d::shader::ShaderGraph;
 
 use crate::assets::Assets;
 use crate::device::Gpu;
-use crate::pipelines::{Cover, Glare, MeshStyle, Pipelines, Purpose, Slate, Variant};
+use crate::particle_buffers::ParticleBuffers;
+use crate::pipelines::{Cover, LightingFeatures, MeshStyle, Pipelines, Purpose, TargetFormats, Variant};
 use crate::scene::SceneBuffers;
 use crate::shaders::Addition;
-use crate::swarms::Swarms;
 use crate::uniforms::Globals;
 
 pub(crate) struct Draws<'a> {
     pub(crate) pass: wgpu::RenderPass<'a>,
-    pub(crate) slate: Slate,
-    pub(crate) glare: Glare,
+    pub(crate) formats: TargetFormats,
+    pub(crate) lighting_features: LightingFeatures,
     pub(crate) gpu: &'a Gpu,
     pub(crate) picture: &'a Picture<'a>,
     pub(crate) scene: &'a SceneBuffers,
     pub(crate) assets: &'a Assets,
-    pub(crate) swarms: &'a Swarms,
+    pub(crate) particle_buffers: &'a ParticleBuffers,
     pub(crate) inputs: &'a wgpu::BindGroup,
     pub(crate) pipelines: &'a mut Pipelines,
 }
@@ -41,16 +43,16 @@ fn tint_of(tint: DebugTint, draw: &Draw) -> wgpu::Color {
 impl Draws<'_> {
     /// Returns whether there is a pipeline to draw with.
     fn set(&mut self, variant: Variant, addition: Addition<'_>) -> bool {
-        let pipeline = self.pipelines.variant(self.gpu, variant, self.slate, addition);
+        let pipeline = self.pipelines.variant(self.gpu, variant, self.formats, addition);
         pipeline.inspect(|pipeline| self.pass.set_pipeline(pipeline)).is_some()
     }
 
     /// Has the pipelines built that the world's meshes will need when they come into view.
     pub(crate) fn prepare_meshes(&mut self, purpose: Purpose) {
-        if self.pipelines.wants_preparing(purpose, self.slate, self.glare) {
+        if self.pipelines.wants_preparing(purpose, self.formats, self.lighting_features) {
             for key in self.picture.keys().filter(|key| key.tier == Tier::World) {
                 let variant = self.lit(MeshStyle::of(key, purpose, false), key.tier);
-                self.pipelines.prepare(self.gpu, variant, self.slate, Addition::of(key.graph()));
+                self.pipelines.prepare(self.gpu, variant, self.formats, Addition::of(key.graph()));
             }
         }
     }
@@ -66,32 +68,38 @@ impl Draws<'_> {
         }
     }
 
-    /// For all but marks. `globals` is an offset among them.
+    /// For all but primitives. `globals` is an offset among them.
     pub(crate) fn look(&mut self, globals: u32) {
         self.pass.set_bind_group(0, &self.scene.bind_groups[0], &[globals]);
     }
 
     pub(crate) fn cover(&mut self, cover: Cover, graph: Option<&ShaderGraph>) {
-        let Glare { tone, panorama, .. } = self.glare;
+        let LightingFeatures { tone, panorama, .. } = self.lighting_features;
         if graph.is_none() {
             self.without_maps();
         }
-        if self.set(Variant::Cover(cover, Glare { tone, panorama, ..Glare::default() }), Addition::of(graph)) {
+        if self.set(
+            Variant::Cover(cover, LightingFeatures { tone, panorama, ..LightingFeatures::default() }),
+            Addition::of(graph),
+        ) {
             self.pass.draw(0..3, 0..1);
         }
     }
 
-    pub(crate) fn guides(&mut self, tier: Tier, ends: Range<usize>) {
-        if !ends.is_empty() && self.set(Variant::Guides, Addition::None) {
+    pub(crate) fn debug_lines(&mut self, tier: Tier, ends: Range<usize>) {
+        if !ends.is_empty() && self.set(Variant::DebugLines, Addition::None) {
             self.look(Globals::offset(tier));
             self.without_maps();
-            self.pass.set_vertex_buffer(0, self.scene.guides.buffer.slice(..));
+            self.pass.set_vertex_buffer(0, self.scene.debug_lines.buffer.slice(..));
             self.pass.draw(ends.start as u32..ends.end as u32, 0..1);
         }
     }
 
-    pub(crate) fn marks(&mut self, tier: Tier, draw: &MarkDraw, tested: bool) {
-        if !self.set(Variant::Marks(MarkStyle { tested: tested && draw.style.tested, ..draw.style }), Addition::None) {
+    pub(crate) fn primitives(&mut self, tier: Tier, draw: &PrimitiveDraw, tested: bool) {
+        if !self.set(
+            Variant::Primitives(PrimitiveStyle { tested: tested && draw.style.tested, ..draw.style }),
+            Addition::None,
+        ) {
             return;
         }
         self.pass.set_bind_group(0, &self.scene.bind_groups[1], &[Globals::offset(tier)]);
@@ -106,9 +114,9 @@ impl Draws<'_> {
         let turned_over = purpose != Purpose::Shadow && self.picture.tiers[key.tier as usize].turned_over;
         let (mut style, (mesh, maps, mut copies)) =
             (MeshStyle::of(key, purpose, draw.mirrored != turned_over), self.assets.of(key));
-        style.treatment.tested &= tested;
-        if let Some((slot, _)) = key.swarm {
-            let Some((particles, group)) = self.swarms.of(slot) else { return };
+        style.pipeline_state.tested &= tested;
+        if let Some((slot, _)) = key.particle_buffer {
+            let Some((particles, group)) = self.particle_buffers.of(slot) else { return };
             self.pass.set_bind_group(3, group, &[]);
             copies = Some(particles);
         } else if let Some((_, shifts)) = &mesh.shifts {
@@ -120,13 +128,13 @@ impl Draws<'_> {
             buffer.into_iter().for_each(|buffer| self.pass.set_vertex_buffer(slot, buffer.slice(..)));
         }
         self.pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-        match (purpose, key.treatment.stencil) {
+        match (purpose, key.pipeline_state.stencil) {
             (Purpose::Tint(tint), _) => self.pass.set_blend_constant(tint_of(tint, draw)),
             (Purpose::Shade, Some(stencil)) => self.pass.set_stencil_reference(stencil.reference.into()),
             _ => {}
         }
         self.call(draw, style, key.corners.clone());
-        if purpose == Purpose::Shade && key.treatment.capped {
+        if purpose == Purpose::Shade && key.pipeline_state.capped {
             self.pass.set_stencil_reference(0);
             for instance in draw.instances.clone() {
                 for purpose in [Purpose::Winding, Purpose::Cap] {
@@ -144,13 +152,17 @@ impl Draws<'_> {
     /// A style in the light of this pass.
     fn lit(&self, style: MeshStyle, tier: Tier) -> Variant {
         let is_lit = matches!(style.purpose, Purpose::Shade | Purpose::Weigh | Purpose::Cap)
-            && style.treatment.shading != Shading::Unlit;
-        let glare = match tier {
-            _ if !is_lit => Glare::default(),
-            Tier::Overlay => Glare { tone: self.glare.tone, panorama: self.glare.panorama, ..Glare::default() },
-            _ => self.glare,
+            && style.pipeline_state.shading != Shading::Unlit;
+        let lighting_features = match tier {
+            _ if !is_lit => LightingFeatures::default(),
+            Tier::Overlay => LightingFeatures {
+                tone: self.lighting_features.tone,
+                panorama: self.lighting_features.panorama,
+                ..LightingFeatures::default()
+            },
+            _ => self.lighting_features,
         };
-        Variant::Mesh(style, glare)
+        Variant::Mesh(style, lighting_features)
     }
 
     fn call(&mut self, draw: &Draw, style: MeshStyle, corners: Range<u32>) {

@@ -1,6 +1,6 @@
 //! Writes a shader graph as WGSL. Only numbers and fixed words are written, so a graph cannot say anything else.
 
-use fourfold_messages::shader::{Function, Input, Node, Output, ShaderGraph, Stage};
+use fourfold_scene3d::shader::{Function, Input, Node, Output, ShaderGraph, Stage};
 use wgpu::TextureViewDimension;
 
 use crate::layouts::dimension;

@@ -1,25 +1,26 @@
 //! What a pass reads besides the scene, as `inputs.wgsl` has it: the lights, the surroundings and earlier passes' pictures.
 
-use fourfold_messages::{Panorama, Result, Shading, Size, Surroundings};
+use fourfold_core::{Result, Size};
 use fourfold_render::{Pass, Picture};
+use fourfold_scene3d::{EnvironmentLight, Panorama, Shading};
 use rustc_hash::FxHashMap;
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use crate::columns::{Column, Upload, refilled};
-use crate::device::{DEPTH, Gpu, LIGHT, SURVEY, TextureShape, texture_bytes};
+use crate::device::{DEPTH, Gpu, LIGHT, PREPASS, TextureShape, texture_bytes};
 use crate::layouts::Layouts;
 use crate::transients::Transients;
 use crate::uniforms::{Ambience, GpuTile, Settings};
 
 pub(crate) struct Inputs {
     lighting: wgpu::Buffer,
-    /// The effects' settings, the local lamps, their clusters and the drifts.
+    /// The effects' settings, the local lights, their clusters and the drifts.
     columns: [Column; 4],
     /// One that compares, and one that blends.
     samplers: [wgpu::Sampler; 2],
     panorama: (Option<u64>, wgpu::TextureView),
-    /// What stands in for a shadow atlas, a survey and a source.
+    /// What stands in for a shadow atlas, a prepass and a source.
     blanks: [wgpu::TextureView; 3],
     /// By the numbers of the textures that a pass reads.
     groups: FxHashMap<[Option<usize>; 5], wgpu::BindGroup>,
@@ -47,8 +48,8 @@ fn cube(gpu: &Gpu, side: u32, levels: &[Vec<[u16; 4]>]) -> wgpu::TextureView {
 
 /// The picture's panorama, if anything shows its light.
 fn shown_panorama<'a>(picture: &'a Picture<'_>) -> Option<&'a Panorama> {
-    let Surroundings::Panorama(panorama) = &picture.environment.surroundings else { return None };
-    let is_lit = picture.keys().any(|key| key.treatment.shading != Shading::Unlit);
+    let EnvironmentLight::Panorama(panorama) = &picture.environment.surroundings else { return None };
+    let is_lit = picture.keys().any(|key| key.pipeline_state.shading != Shading::Unlit);
     (is_lit || picture.environment.backdrop.is_some()).then_some(panorama)
 }
 
@@ -81,7 +82,7 @@ impl Inputs {
             ],
             samplers: [Some(wgpu::CompareFunction::GreaterEqual), None].map(sampler),
             panorama: (None, cube(gpu, 1, &[vec![[0; 4]; 6]])),
-            blanks: [DEPTH, SURVEY, LIGHT].map(blank),
+            blanks: [DEPTH, PREPASS, LIGHT].map(blank),
             groups: FxHashMap::default(),
             tiles: Vec::new(),
             settings: Vec::new(),
@@ -141,12 +142,12 @@ impl Inputs {
         pass: &Pass,
     ) -> &wgpu::BindGroup {
         let [first, second, third] = pass.sources;
-        self.groups.entry([pass.shadows, pass.survey, first, second, third]).or_insert_with(|| {
+        self.groups.entry([pass.shadows, pass.prepass, first, second, third]).or_insert_with(|| {
             let view = |number, blank: usize| transients.view(number).unwrap_or(&self.blanks[blank]);
             let [settings, lamps, clusters, drifts] = &self.columns;
             let buffers =
                 [self.lighting.as_entire_binding(), settings.block(), lamps.whole(), clusters.whole(), drifts.whole()];
-            let views = [view(pass.shadows, 0), &self.panorama.1, view(pass.survey, 1)];
+            let views = [view(pass.shadows, 0), &self.panorama.1, view(pass.prepass, 1)];
             let views = views.into_iter().chain(pass.sources.map(|number| view(number, 2)));
             let samplers = self.samplers.iter().map(BindingResource::Sampler);
             gpu.bind_group(

@@ -1,8 +1,8 @@
 //! Bind group layouts.
 
-use fourfold_messages::StackKind;
-use fourfold_messages::shader::{ShaderGraph, Source};
 use fourfold_render::IMAGE_LIMIT;
+use fourfold_scene3d::shader::{ShaderGraph, Source};
+use fourfold_texture::StackKind;
 use wgpu::{BindGroupLayout, BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
 use crate::device::Gpu;
@@ -61,8 +61,8 @@ pub(crate) struct Layouts {
     pub(crate) scene: BindGroupLayout,
     pub(crate) inputs: BindGroupLayout,
     pub(crate) shifts: BindGroupLayout,
-    pub(crate) swarm: BindGroupLayout,
-    pub(crate) marks: BindGroupLayout,
+    pub(crate) particle_buffer: BindGroupLayout,
+    pub(crate) primitives: BindGroupLayout,
     pub(crate) images: BindGroupLayout,
     /// For a number that a pipeline skips. wgpu does not bind the groups after a gap again when the layout changes.
     pub(crate) gap: (BindGroupLayout, wgpu::BindGroup),
@@ -84,8 +84,8 @@ impl Layouts {
             scene: layout(gpu, &scene.concat()),
             inputs: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &inputs.concat())),
             shifts: layout(gpu, &[(ShaderStages::VERTEX, COLUMN)]),
-            swarm: layout(gpu, &seen_by(ShaderStages::VERTEX, &[NUMBERS, COLUMN])),
-            marks: layout(gpu, &seen_by(BOTH, &[BLOCK, COLUMN, COLUMN, COLUMN])),
+            particle_buffer: layout(gpu, &seen_by(ShaderStages::VERTEX, &[NUMBERS, COLUMN])),
+            primitives: layout(gpu, &seen_by(BOTH, &[BLOCK, COLUMN, COLUMN, COLUMN])),
             images: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &images.concat())),
         }
     }

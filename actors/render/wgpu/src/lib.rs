@@ -12,13 +12,13 @@ mod inputs;
 mod layouts;
 mod own_code;
 mod painter;
+mod particle_buffers;
 mod passes;
 mod pipelines;
 mod scatter;
 mod scene;
 mod shaders;
 mod shared;
-mod swarms;
 mod target;
 mod textures;
 mod timer;
@@ -26,9 +26,11 @@ mod transients;
 mod uniforms;
 mod window;
 
-use fourfold_messages::{Error, ErrorCode, Result, Size, catching, require};
+use fourfold_core::{Error, ErrorCode, Result, Size, catching, require};
 use fourfold_profiling::Zone;
-use fourfold_render::{Backend, Capabilities, Courier, Drawn, Film, GpuSettings, MissingPipelines, PassTime, Usage};
+use fourfold_render::{
+    Backend, Capabilities, Drawn, FrameViews, GpuSettings, HostDispatcher, MissingPipelines, PassTime, Usage,
+};
 
 use adapter::{Candidate, Rejection};
 pub use adapter::{Destination, Window};
@@ -45,7 +47,7 @@ use window::WindowTarget;
 pub struct WgpuBackend {
     target: Target,
     painter: Painter,
-    courier: Courier,
+    dispatcher: HostDispatcher,
     gpu: Gpu,
     /// Why each better adapter was not taken.
     pub passed_over: Vec<Error>,
@@ -90,7 +92,7 @@ impl WgpuBackend {
         gpu.check_picture(size)?;
         let painter = Painter::new(&gpu, target.format(), if settings.antialias { 4 } else { 1 });
         gpu.check()?;
-        Ok(Self { target, painter, courier: Courier::default(), gpu, passed_over })
+        Ok(Self { target, painter, dispatcher: HostDispatcher::default(), gpu, passed_over })
     }
 
     /// Some of wgpu's calls panic if the device is lost under them, and that must come out as the loss that it is.
@@ -115,7 +117,11 @@ impl WgpuBackend {
         let gpu = self.gpu.clone();
         let read = move || catching(|| target::read_back(&gpu, &texture, encoder));
         let stopped = || Err(Error::new(ErrorCode::InvalidApplicationState, "the runtime has stopped"));
-        if matches!(self.target, Target::Shared(_)) { self.courier.fetch(read).unwrap_or_else(stopped) } else { read() }
+        if matches!(self.target, Target::Shared(_)) {
+            self.dispatcher.fetch(read).unwrap_or_else(stopped)
+        } else {
+            read()
+        }
     }
 }
 
@@ -128,14 +134,14 @@ impl Backend for WgpuBackend {
         self.gpu.capabilities()
     }
 
-    fn set_courier(&mut self, courier: Courier) {
-        self.painter.assets.textures.alarm = courier.alarm.clone();
+    fn set_dispatcher(&mut self, dispatcher: HostDispatcher) {
+        self.painter.assets.textures.alarm = dispatcher.alarm.clone();
         // Nobody sees an offscreen frame but in a screenshot. OpenGL does one thing at a time, so it would gain nothing.
         if !matches!(self.target, Target::Offscreen { .. }) && self.gpu.adapter.get_info().backend != wgpu::Backend::Gl
         {
-            self.painter.pipelines.build_in_background(courier.clone());
+            self.painter.pipelines.build_in_background(dispatcher.clone());
         }
-        self.courier = courier;
+        self.dispatcher = dispatcher;
     }
 
     fn break_device(&mut self) {
@@ -144,24 +150,25 @@ impl Backend for WgpuBackend {
     }
 
     fn acquire(&mut self, size: Size) -> Result<Option<Size>> {
-        self.on_device(|this| this.target.acquire(&this.gpu, size, &this.courier))
+        self.on_device(|this| this.target.acquire(&this.gpu, size, &this.dispatcher))
     }
 
-    fn draw(&mut self, film: &mut Film<'_>, missing: MissingPipelines) -> Result<Drawn> {
+    fn draw(&mut self, frame_views: &mut FrameViews<'_>, missing: MissingPipelines) -> Result<Drawn> {
         self.on_device(|this| {
             this.painter.pipelines.begin_frame(missing);
-            let encoder = this.painter.encode(&this.gpu, film, &this.target.view(), this.target.is_opaque());
+            let encoder = this.painter.encode(&this.gpu, frame_views, &this.target.view(), this.target.is_opaque());
             let drawn = this.painter.pipelines.end_frame();
             let _zone = Zone::new("submit");
-            this.target.submit(&this.gpu, encoder?, drawn != Drawn::Held, &this.courier);
+            this.target.submit(&this.gpu, encoder?, drawn != Drawn::Held, &this.dispatcher);
             Ok(drawn)
         })
     }
 
-    fn capture(&mut self, film: &mut Film<'_>) -> Result<Vec<u8>> {
+    fn capture(&mut self, frame_views: &mut FrameViews<'_>) -> Result<Vec<u8>> {
         self.on_device(|this| {
-            let texture = target::offscreen_texture(&this.gpu, film.size(), this.target.format());
-            let encoder = this.painter.encode(&this.gpu, film, &texture.create_view(&Default::default()), false)?;
+            let texture = target::offscreen_texture(&this.gpu, frame_views.size(), this.target.format());
+            let encoder =
+                this.painter.encode(&this.gpu, frame_views, &texture.create_view(&Default::default()), false)?;
             let mut pixels = this.read_back(texture, encoder)?;
             if this.target.format() == wgpu::TextureFormat::Bgra8UnormSrgb {
                 pixels.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
@@ -170,9 +177,9 @@ impl Backend for WgpuBackend {
         })
     }
 
-    fn capture_slots(&mut self, film: &mut Film<'_>) -> Result<Vec<u32>> {
+    fn capture_slots(&mut self, frame_views: &mut FrameViews<'_>) -> Result<Vec<u32>> {
         self.on_device(|this| {
-            let (encoder, texture) = this.painter.encode_ids(&this.gpu, film)?;
+            let (encoder, texture) = this.painter.encode_ids(&this.gpu, frame_views)?;
             Ok(this
                 .read_back(texture, encoder)?
                 .chunks(16)

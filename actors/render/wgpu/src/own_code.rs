@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use fourfold_messages::{Error, ErrorCode, Result, require};
+use fourfold_core::{Error, ErrorCode, Result, require};
 use fourfold_render::{PassCode, RenderGraph};
 use wgpu::naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgpu::naga::{Module, ShaderStage, front};
@@ -43,17 +43,17 @@ pub fn check_graph(graph: &RenderGraph) -> Result<()> {
             .entry_points
             .iter()
             .position(|it| it.stage == ShaderStage::Fragment && it.name == "fourfold_fragment");
-        let mut reads_survey = false;
+        let mut reads_prepass = false;
         for (handle, global) in module.global_variables.iter().filter(|(_, global)| global.binding.is_some()) {
             let called = global.name.as_deref().unwrap_or_default();
             require!(
                 called.starts_with("fourfold_"),
                 "the pass `{name}` declares the binding `{called}`, and may have none"
             );
-            reads_survey |= called == "fourfold_survey"
+            reads_prepass |= called == "fourfold_survey"
                 && entry.is_some_and(|entry| !info.get_entry_point(entry)[handle].is_empty());
         }
-        _ = code.checked.set((rustc_hash::FxBuildHasher.hash_one(&code.text), reads_survey));
+        _ = code.checked.set((rustc_hash::FxBuildHasher.hash_one(&code.text), reads_prepass));
     }
     Ok(())
 }

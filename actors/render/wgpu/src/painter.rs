@@ -1,8 +1,9 @@
-//! Encodes a film: uploads what each picture needs, and runs its passes.
+//! Encodes the views of a frame: uploads what each picture needs, and runs its passes.
 
-use fourfold_messages::{Blending, Result, Warning, WarningCode};
+use fourfold_core::{Result, Warning, WarningCode};
 use fourfold_profiling::Zone;
-use fourfold_render::{Film, Pass, Picture, Plan, Span, Transient, Usage, Use, Work};
+use fourfold_render::{FrameViews, Pass, Picture, Plan, Span, Transient, Usage, Use, Work};
+use fourfold_scene3d::Blending;
 use wgpu::util::StagingBelt;
 use wgpu::{CommandEncoder, LoadOp, StoreOp, TextureView};
 
@@ -11,9 +12,9 @@ use crate::columns::{self, Upload};
 use crate::device::Gpu;
 use crate::draws::Draws;
 use crate::inputs::Inputs;
-use crate::pipelines::{Glare, Pipelines, Slate};
+use crate::particle_buffers::ParticleBuffers;
+use crate::pipelines::{LightingFeatures, Pipelines, TargetFormats};
 use crate::scene::SceneBuffers;
-use crate::swarms::Swarms;
 use crate::textures::{self, Role};
 use crate::timer::Timer;
 use crate::transients::{self, Transients};
@@ -27,10 +28,10 @@ struct Attachments {
 }
 
 impl Attachments {
-    fn slate(&self, encoded: bool) -> Slate {
+    fn formats(&self, encoded: bool) -> TargetFormats {
         let format = |view: &Option<TextureView>| view.as_ref().map(|view| view.texture().format());
         let samples = self.samples.as_ref().map_or(1, |view| view.texture().sample_count());
-        Slate { colors: self.colors.each_ref().map(format), depth: format(&self.depth), samples, encoded }
+        TargetFormats { colors: self.colors.each_ref().map(format), depth: format(&self.depth), samples, encoded }
     }
 
     /// Everything is cleared to zero, since depth is reversed.
@@ -79,7 +80,7 @@ pub(crate) struct Painter {
     belt: StagingBelt,
     scene: SceneBuffers,
     inputs: Inputs,
-    swarms: Swarms,
+    particle_buffers: ParticleBuffers,
     pub(crate) assets: Assets,
     pub(crate) pipelines: Pipelines,
     transients: Transients,
@@ -93,7 +94,7 @@ impl Painter {
             belt: columns::belt(gpu),
             scene: SceneBuffers::new(gpu, &pipelines.layouts),
             inputs: Inputs::new(gpu),
-            swarms: Swarms::default(),
+            particle_buffers: ParticleBuffers::default(),
             assets: Assets::new(format),
             pipelines,
             transients: Transients::default(),
@@ -115,7 +116,7 @@ impl Painter {
         let upload = &mut Upload::new(gpu, &mut self.belt, encoder);
         self.assets.update(upload, &self.pipelines.layouts, picture)?;
         self.scene.update(upload, &self.pipelines.layouts, picture)?;
-        self.swarms.update(upload, &self.pipelines.layouts, picture, self.timer.as_mut())?;
+        self.particle_buffers.update(upload, &self.pipelines.layouts, picture, self.timer.as_mut())?;
         self.inputs.update(upload, picture, plan.finish.atlas.unwrap_or(1), opaque)
     }
 
@@ -127,17 +128,17 @@ impl Painter {
         pass: &Pass,
         onto: &Attachments,
     ) {
-        let Self { scene, swarms, inputs, assets, pipelines, transients, timer, .. } = self;
+        let Self { scene, particle_buffers, inputs, assets, pipelines, transients, timer, .. } = self;
         let is_last_forward = matches!(pass.work, Work::Forward(Span::All | Span::Screen));
         let mut draws = Draws {
             pass: onto.begin(encoder, pass.work.name(), timer.as_mut()),
-            slate: onto.slate(is_last_forward && picture.environment.blending == Blending::Srgb),
-            glare: Glare::of(picture, pass),
+            formats: onto.formats(is_last_forward && picture.environment.blending == Blending::Srgb),
+            lighting_features: LightingFeatures::of(picture, pass),
             inputs: inputs.group(gpu, &pipelines.layouts, transients, pass),
             gpu,
             picture,
             scene,
-            swarms,
+            particle_buffers,
             assets,
             pipelines,
         };
@@ -148,19 +149,20 @@ impl Painter {
     pub(crate) fn encode(
         &mut self,
         gpu: &Gpu,
-        film: &mut Film<'_>,
+        frame_views: &mut FrameViews<'_>,
         output: &TextureView,
         opaque: bool,
     ) -> Result<CommandEncoder> {
         let _zone = Zone::new("encode");
-        let (plan, mut encoder) = (film.plan(), gpu.device.create_command_encoder(&Default::default()));
+        let (plan, mut encoder) = (frame_views.plan(), gpu.device.create_command_encoder(&Default::default()));
         if self.transients.update(gpu, &self.pipelines, &plan.textures)? {
             self.inputs.forget_groups();
         }
         self.timer.iter_mut().for_each(Timer::begin);
-        let had_refused = self.swarms.has_refused;
-        for run in plan.passes.chunk_by(|a, b| a.shot == b.shot) {
-            let (picture, is_own) = (film.picture(run[0].shot), run[0].shot + 1 == plan.shot_count());
+        let had_refused = self.particle_buffers.has_refused;
+        for run in plan.passes.chunk_by(|a, b| a.camera_view == b.camera_view) {
+            let (picture, is_own) =
+                (frame_views.picture(run[0].camera_view), run[0].camera_view + 1 == plan.camera_view_count());
             self.take_in(gpu, &mut encoder, &picture, &plan, opaque && is_own)?;
             for pass in run {
                 let view = |number| self.transients.view(number).cloned();
@@ -176,28 +178,33 @@ impl Painter {
                 self.perform(gpu, &mut encoder, &picture, pass, &onto);
             }
         }
-        if self.swarms.has_refused && !had_refused {
-            film.warn(Warning::new(
+        if self.particle_buffers.has_refused && !had_refused {
+            frame_views.warn(Warning::new(
                 WarningCode::Degraded,
                 None,
                 "the GPU lacks compute shaders, so particles on it are not drawn",
             ));
         }
-        self.assets.textures.warnings.drain(..).for_each(|warning| film.warn(warning));
+        self.assets.textures.warnings.drain(..).for_each(|warning| frame_views.warn(warning));
         self.assets.end_frame();
         self.belt.finish_and_recall_on_submit(&encoder);
         self.timer.iter_mut().for_each(|timer| timer.end(&mut encoder));
         Ok(encoder)
     }
 
-    /// Surveys every mesh of the view's own picture.
-    pub(crate) fn encode_ids(&mut self, gpu: &Gpu, film: &mut Film<'_>) -> Result<(CommandEncoder, wgpu::Texture)> {
+    /// Runs the prepass over every mesh of the view's own picture.
+    pub(crate) fn encode_ids(
+        &mut self,
+        gpu: &Gpu,
+        frame_views: &mut FrameViews<'_>,
+    ) -> Result<(CommandEncoder, wgpu::Texture)> {
         let (plan, size, mut encoder) =
-            (film.plan(), film.size(), gpu.device.create_command_encoder(&Default::default()));
-        let [survey, depth] = [Use::Survey, Use::SurveyDepth]
+            (frame_views.plan(), frame_views.size(), gpu.device.create_command_encoder(&Default::default()));
+        let [prepass, depth] = [Use::Prepass, Use::PrepassDepth]
             .map(|purpose| transients::make(gpu, &self.pipelines, Transient { purpose, size }));
-        let texture = survey.as_ref().expect("only samples go unmade").texture().clone();
-        let (picture, onto) = (film.own_picture(), Attachments { colors: [survey, None], samples: None, depth });
+        let texture = prepass.as_ref().expect("only samples go unmade").texture().clone();
+        let (picture, onto) =
+            (frame_views.own_picture(), Attachments { colors: [prepass, None], samples: None, depth });
         self.take_in(gpu, &mut encoder, &picture, &plan, false)?;
         self.perform(gpu, &mut encoder, &picture, &Pass::new(0, Work::Ids), &onto);
         self.belt.finish_and_recall_on_submit(&encoder);
@@ -209,7 +216,7 @@ impl Painter {
             texture_bytes: self.assets.textures.bytes() + self.transients.bytes() + self.inputs.texture_bytes(),
             buffer_bytes: self.assets.buffer_bytes
                 + self.scene.bytes()
-                + self.swarms.bytes()
+                + self.particle_buffers.bytes()
                 + self.inputs.buffer_bytes(),
             gpu_time: self.timer.as_ref().and_then(|timer| timer.latest),
         }

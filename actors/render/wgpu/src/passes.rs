@@ -1,18 +1,20 @@
 //! What each kind of pass draws, and in what order.
 
-use fourfold_messages::{BlendMode, DebugTint, Surroundings, Tier};
+use fourfold_protocol::DebugTint;
 use fourfold_render::{Draw, Filter, Layered, Pass, Picture, Span, TierDraws, Work};
+use fourfold_scene2d::Tier;
+use fourfold_scene3d::{BlendMode, EnvironmentLight};
 
 use crate::draws::Draws;
-use crate::pipelines::{Cover, Glare, Purpose};
+use crate::pipelines::{Cover, LightingFeatures, Purpose};
 use crate::uniforms::{Globals, Settings};
 
-impl Glare {
+impl LightingFeatures {
     pub(crate) fn of(picture: &Picture<'_>, pass: &Pass) -> Self {
         let in_high_range = matches!(pass.work, Work::Forward(Span::Scene) | Work::Weigh);
         Self {
             tone: (!in_high_range).then(|| picture.view.map(|view| view.camera.tone_mapping).unwrap_or_default()),
-            panorama: matches!(picture.environment.surroundings, Surroundings::Panorama(_)),
+            panorama: matches!(picture.environment.surroundings, EnvironmentLight::Panorama(_)),
             shadowed: pass.shadows.is_some(),
             local_lamps: !picture.lighting.local().is_empty(),
             rectangles: picture.lighting.has_rectangles(),
@@ -28,8 +30,8 @@ impl<'a> Draws<'a> {
         self.pass.set_bind_group(2, self.inputs, &[0]);
         match pass.work {
             Work::Shadow => self.shadows(),
-            Work::Survey => self.survey(false),
-            Work::Ids => self.survey(true),
+            Work::Prepass => self.prepass(false),
+            Work::Ids => self.prepass(true),
             Work::Mask => {
                 for (tier, draws) in self.tiers() {
                     self.look(Globals::offset(tier));
@@ -58,7 +60,7 @@ impl<'a> Draws<'a> {
         }
         match pass.work {
             Work::Shadow => self.prepare_meshes(Purpose::Shadow),
-            Work::Survey => self.prepare_meshes(Purpose::Survey),
+            Work::Prepass => self.prepare_meshes(Purpose::Prepass),
             Work::Forward(Span::All | Span::Scene) => self.prepare_meshes(Purpose::Shade),
             _ => {}
         }
@@ -81,7 +83,7 @@ impl<'a> Draws<'a> {
     }
 
     /// Of the scene's opaque meshes, or of `all` meshes.
-    fn survey(&mut self, all: bool) {
+    fn prepass(&mut self, all: bool) {
         let mut has_depth = false;
         for (tier, draws) in self.tiers().filter(|(tier, _)| all || *tier != Tier::Overlay) {
             let mut draws = draws.opaque.iter().chain(draws.blended().filter(|_| all)).peekable();
@@ -89,7 +91,7 @@ impl<'a> Draws<'a> {
             if draws.peek().is_some() && std::mem::replace(&mut has_depth, true) {
                 self.cover(Cover::Wipe, None);
             }
-            draws.for_each(|draw| self.meshes(draw, Purpose::Survey, true));
+            draws.for_each(|draw| self.meshes(draw, Purpose::Prepass, true));
         }
     }
 
@@ -108,14 +110,14 @@ impl<'a> Draws<'a> {
             if tier == Tier::Overlay {
                 self.look(Globals::offset(Tier::World));
                 pass.sources[1].into_iter().for_each(|_| self.cover(Cover::Outline, None));
-                self.guides(Tier::World, 0..picture.guides.in_scene);
+                self.debug_lines(Tier::World, 0..picture.debug_lines.in_scene);
             }
             if !(draws.opaque.is_empty() && draws.layered.is_empty() && (has_background || tier < Tier::World)) {
                 self.tier(tier, draws, [&mut has_background, &mut has_depth]);
             }
         }
         if span != Span::Scene {
-            self.guides(Tier::Overlay, picture.guides.in_scene..picture.guides.ends.len());
+            self.debug_lines(Tier::Overlay, picture.debug_lines.in_scene..picture.debug_lines.ends.len());
             if picture.overlays.shadow_atlas && pass.shadows.is_some() {
                 self.look(Globals::offset(Tier::World));
                 self.cover(Cover::Atlas, None);
@@ -134,7 +136,9 @@ impl<'a> Draws<'a> {
             self.cover(Cover::Wipe, None);
         }
         // The background comes after what is opaque if that hides it, so that it shades only what is left.
-        let hides = |draw: &Draw| picture.key(draw).treatment.writes_color && picture.key(draw).treatment.writes_depth;
+        let hides = |draw: &Draw| {
+            picture.key(draw).pipeline_state.writes_color && picture.key(draw).pipeline_state.writes_depth
+        };
         let early = if *has_background || (tint == DebugTint::None && draws.opaque.iter().all(hides)) {
             draws.opaque.len()
         } else {
@@ -152,7 +156,7 @@ impl<'a> Draws<'a> {
                     self.look(globals);
                     self.meshes(draw, purpose, tested);
                 }
-                Layered::Marks(draw) => self.marks(tier, draw, tested),
+                Layered::Primitives(draw) => self.primitives(tier, draw, tested),
             }
         }
     }
@@ -160,15 +164,17 @@ impl<'a> Draws<'a> {
 
 fn writes_depth(picture: &Picture<'_>, draw: &Layered) -> bool {
     match draw {
-        Layered::Meshes(draw) => picture.key(draw).treatment.writes_depth || picture.overlays.tint != DebugTint::None,
-        Layered::Marks(draw) => draw.style.solid,
+        Layered::Meshes(draw) => {
+            picture.key(draw).pipeline_state.writes_depth || picture.overlays.tint != DebugTint::None
+        }
+        Layered::Primitives(draw) => draw.style.solid,
     }
 }
 
 /// Whether a blended draw is left to the pass that sums by weights.
 fn is_weighed(picture: &Picture<'_>, draw: &Draw) -> bool {
     let (key, wanted) = (picture.key(draw), picture.effects.is_some_and(|effects| effects.weighted_transparency));
-    let is_plain = key.treatment.blend_mode == BlendMode::Normal && key.treatment.stencil.is_none();
-    let is_shaded = key.treatment.writes_color && picture.overlays.tint == DebugTint::None;
-    wanted && key.tier == Tier::World && key.treatment.tested && is_plain && is_shaded
+    let is_plain = key.pipeline_state.blend_mode == BlendMode::Normal && key.pipeline_state.stencil.is_none();
+    let is_shaded = key.pipeline_state.writes_color && picture.overlays.tint == DebugTint::None;
+    wanted && key.tier == Tier::World && key.pipeline_state.tested && is_plain && is_shaded
 }

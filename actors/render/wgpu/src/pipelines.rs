@@ -1,14 +1,14 @@
 //! Pipelines. Those of a window are built in the background, and a frame that lacks one is held back or goes without.
 
 mod churn;
+mod key;
 mod lazy;
 mod meshes;
-mod recipe;
 
 use std::sync::Arc;
 
-use fourfold_messages::{Blending, ToneMapping};
-use fourfold_render::{Courier, Drawn, Filter, MarkStyle, MissingPipelines, Urgency};
+use fourfold_render::{Drawn, Filter, HostDispatcher, MissingPipelines, PrimitiveStyle, Urgency};
+use fourfold_scene3d::{Blending, ToneMapping};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::TextureFormat;
 
@@ -16,16 +16,16 @@ use crate::device::Gpu;
 use crate::layouts::{self, Layouts};
 use crate::shaders::{Addition, Module};
 use churn::Churn;
+use key::PipelineKey;
 use lazy::Lazy;
 pub(crate) use meshes::{MeshStyle, Purpose};
-use recipe::Recipe;
 
 /// An application that keeps making graphs would otherwise keep every pipeline.
 const KEPT_LIMIT: usize = 4096;
 
 /// What a pass draws to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Slate {
+pub(crate) struct TargetFormats {
     pub(crate) colors: [Option<TextureFormat>; 2],
     pub(crate) depth: Option<TextureFormat>,
     pub(crate) samples: u32,
@@ -35,7 +35,7 @@ pub(crate) struct Slate {
 
 /// What a picture's light asks of the shaders.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Glare {
+pub(crate) struct LightingFeatures {
     /// `None` leaves it for a later pass.
     pub(crate) tone: Option<ToneMapping>,
     pub(crate) panorama: bool,
@@ -61,10 +61,10 @@ pub(crate) enum Cover {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Variant {
-    Mesh(MeshStyle, Glare),
-    Cover(Cover, Glare),
-    Marks(MarkStyle),
-    Guides,
+    Mesh(MeshStyle, LightingFeatures),
+    Cover(Cover, LightingFeatures),
+    Primitives(PrimitiveStyle),
+    DebugLines,
     Own,
 }
 
@@ -72,7 +72,7 @@ impl Variant {
     /// It in any light.
     fn unlit(self) -> Self {
         match self {
-            Self::Mesh(style, _) => Self::Mesh(style, Glare::default()),
+            Self::Mesh(style, _) => Self::Mesh(style, LightingFeatures::default()),
             other => other,
         }
     }
@@ -84,7 +84,7 @@ impl Variant {
 }
 
 /// The number is that of an addition.
-type Key = (Variant, Slate, Option<u64>);
+type Key = (Variant, TargetFormats, Option<u64>);
 
 struct Entry {
     pipeline: Arc<Lazy<wgpu::RenderPipeline>>,
@@ -103,8 +103,8 @@ pub(crate) struct Pipelines {
     /// For each unlit variant, one that is built for some light. It draws while that for a new light is built.
     stand_ins: FxHashMap<Key, wgpu::RenderPipeline>,
     /// The passes for which every batch of the scene has been asked for.
-    prepared: FxHashSet<(Purpose, Slate, Glare)>,
-    background: Option<Courier>,
+    prepared: FxHashSet<(Purpose, TargetFormats, LightingFeatures)>,
+    background: Option<HostDispatcher>,
     missing: MissingPipelines,
     drawn: Drawn,
     churn: Churn,
@@ -117,8 +117,8 @@ impl Pipelines {
         Self { format, samples, layouts, modules, variants, stand_ins, prepared, background, missing, drawn, churn }
     }
 
-    pub(crate) fn build_in_background(&mut self, courier: Courier) {
-        self.background = Some(courier);
+    pub(crate) fn build_in_background(&mut self, dispatcher: HostDispatcher) {
+        self.background = Some(dispatcher);
     }
 
     pub(crate) fn format_for(&self, blending: Blending) -> TextureFormat {
@@ -142,13 +142,18 @@ impl Pipelines {
     }
 
     /// Whether a pass is to [`prepare`](Self::prepare) the batches that are out of view. It says so once.
-    pub(crate) fn wants_preparing(&mut self, purpose: Purpose, slate: Slate, glare: Glare) -> bool {
-        self.background.is_some() && self.prepared.insert((purpose, slate, glare))
+    pub(crate) fn wants_preparing(
+        &mut self,
+        purpose: Purpose,
+        formats: TargetFormats,
+        lighting_features: LightingFeatures,
+    ) -> bool {
+        self.background.is_some() && self.prepared.insert((purpose, formats, lighting_features))
     }
 
     /// Has a pipeline built ahead of need.
-    pub(crate) fn prepare(&mut self, gpu: &Gpu, variant: Variant, slate: Slate, addition: Addition<'_>) {
-        let key = self.define(gpu, variant, slate, addition);
+    pub(crate) fn prepare(&mut self, gpu: &Gpu, variant: Variant, formats: TargetFormats, addition: Addition<'_>) {
+        let key = self.define(gpu, variant, formats, addition);
         self.ask(key, Urgency::Eventually);
     }
 
@@ -157,15 +162,15 @@ impl Pipelines {
         &mut self,
         gpu: &Gpu,
         variant: Variant,
-        slate: Slate,
+        formats: TargetFormats,
         addition: Addition<'_>,
     ) -> Option<&wgpu::RenderPipeline> {
-        let key = self.define(gpu, variant, slate, addition);
+        let key = self.define(gpu, variant, formats, addition);
         let is_done = self.variants[&key].pipeline.is_done();
         let waits = self.missing == MissingPipelines::Wait
             || self.background.is_none()
             || key.2.is_some_and(|id| self.churn.waits_for(id, is_done));
-        let unlit = (variant.unlit(), slate, key.2);
+        let unlit = (variant.unlit(), formats, key.2);
         if !waits && !is_done {
             self.ask(key, Urgency::Now);
             let is_held = self.missing == MissingPipelines::Hold || variant.is_essential();
@@ -180,12 +185,12 @@ impl Pipelines {
     }
 
     fn ask(&mut self, key: Key, urgency: Urgency) {
-        let Some((entry, courier)) = self.variants.get_mut(&key).zip(self.background.as_ref()) else { return };
+        let Some((entry, dispatcher)) = self.variants.get_mut(&key).zip(self.background.as_ref()) else { return };
         // One that is wanted now rings the alarm even if it has just been finished.
         if entry.asked < Some(urgency) && (urgency == Urgency::Now || !entry.pipeline.is_done()) {
             entry.asked = Some(urgency);
-            let (pipeline, alarm) = (Arc::downgrade(&entry.pipeline), courier.alarm.clone());
-            courier.in_background(urgency, move || {
+            let (pipeline, alarm) = (Arc::downgrade(&entry.pipeline), dispatcher.alarm.clone());
+            dispatcher.in_background(urgency, move || {
                 pipeline.upgrade().iter().for_each(|pipeline| pipeline.work());
                 if urgency == Urgency::Now {
                     alarm();
@@ -195,37 +200,37 @@ impl Pipelines {
     }
 
     /// Notes how to build a pipeline, if that is not known.
-    fn define(&mut self, gpu: &Gpu, variant: Variant, slate: Slate, addition: Addition<'_>) -> Key {
+    fn define(&mut self, gpu: &Gpu, variant: Variant, formats: TargetFormats, addition: Addition<'_>) -> Key {
         let Self { layouts, modules, variants, stand_ins, .. } = self;
         if variants.len() > KEPT_LIMIT {
             (*modules, *variants, *stand_ins) = Default::default();
         }
         let (id, graph) = (addition.id(), addition.graph());
-        variants.entry((variant, slate, id)).or_insert_with(|| {
-            let (recipe, gpu) = (Recipe::of(variant, slate), gpu.clone());
+        variants.entry((variant, formats, id)).or_insert_with(|| {
+            let (recipe, gpu) = (PipelineKey::of(variant, formats), gpu.clone());
             let module = modules.entry((recipe.module, id)).or_insert_with(|| {
                 let (gpu, source) = (gpu.clone(), recipe.module.source(addition));
                 Lazy::new(move || gpu.module(&source))
             });
             let maps = layouts::maps(&gpu, graph);
             let groups = match recipe.module {
-                Module::Marks => vec![&layouts.marks, &layouts.images],
+                Module::Primitives => vec![&layouts.primitives, &layouts.images],
                 Module::Covers | Module::Own => {
                     vec![&layouts.scene, graph.map_or(&layouts.gap.0, |_| &maps), &layouts.inputs]
                 }
                 Module::Meshes(streams) => [&layouts.scene, &maps, &layouts.inputs]
                     .into_iter()
                     .chain(streams.morphed.then_some(&layouts.shifts))
-                    .chain(streams.scattered.then_some(&layouts.swarm))
+                    .chain(streams.scattered.then_some(&layouts.particle_buffer))
                     .collect(),
             };
             let (module, groups): (_, Vec<_>) = (module.clone(), groups.into_iter().cloned().collect());
             let pipeline = Lazy::new(move || {
                 let _zone = fourfold_profiling::Zone::new("build_pipeline");
-                recipe.build(&gpu, module.wait(), &groups.iter().map(Some).collect::<Vec<_>>(), slate)
+                recipe.build(&gpu, module.wait(), &groups.iter().map(Some).collect::<Vec<_>>(), formats)
             });
             Entry { pipeline, asked: None, has_drawn: false }
         });
-        (variant, slate, id)
+        (variant, formats, id)
     }
 }

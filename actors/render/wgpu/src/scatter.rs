@@ -1,6 +1,6 @@
 //! Uploads a few placements from all over a large scene, with one copy and one compute pass in place of a copy for each.
 
-use fourfold_messages::{Result, SlotSet};
+use fourfold_core::{Result, SlotSet};
 use glam::Affine3A;
 use wgpu::{BufferBindingType, BufferUsages, ShaderStages};
 

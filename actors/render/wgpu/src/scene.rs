@@ -1,6 +1,6 @@
 //! The GPU's copies of the per-node columns. Only what is stale is uploaded.
 
-use fourfold_messages::Result;
+use fourfold_core::Result;
 use fourfold_render::Picture;
 use wgpu::BufferUsages;
 
@@ -12,18 +12,18 @@ use crate::uniforms::Globals;
 
 pub(crate) struct SceneBuffers {
     /// In the order of their bindings: globals, placements, appearances, the palette, the morph terms and the extras; and
-    /// then the marks and their words, which are bound with the first two.
+    /// then the primitives and their words, which are bound with the first two.
     bound: [Column; 8],
     pub(crate) instances: Column,
-    pub(crate) guides: Column,
+    pub(crate) debug_lines: Column,
     globals: Vec<Globals>,
     scatter: Option<Scatter>,
-    /// For meshes, and for marks.
+    /// For meshes, and for primitives.
     pub(crate) bind_groups: [wgpu::BindGroup; 2],
 }
 
 fn bind(gpu: &Gpu, layouts: &Layouts, columns: &[Column]) -> [wgpu::BindGroup; 2] {
-    [(&layouts.scene, &[1, 2, 3, 4, 5][..]), (&layouts.marks, &[1, 6, 7])].map(|(layout, rest)| {
+    [(&layouts.scene, &[1, 2, 3, 4, 5][..]), (&layouts.primitives, &[1, 6, 7])].map(|(layout, rest)| {
         gpu.bind_group(layout, [columns[0].block()].into_iter().chain(rest.iter().map(|&index| columns[index].whole())))
     })
 }
@@ -40,13 +40,20 @@ impl SceneBuffers {
             Column::new(gpu, "the 2D marks", BufferUsages::STORAGE),
             Column::new(gpu, "the outlines, gradients and points", BufferUsages::STORAGE),
         ];
-        let [instances, guides] =
+        let [instances, debug_lines] =
             ["the instances", "the debug lines"].map(|label| Column::new(gpu, label, BufferUsages::VERTEX));
-        Self { bind_groups: bind(gpu, layouts, &bound), bound, instances, guides, globals: Vec::new(), scatter: None }
+        Self {
+            bind_groups: bind(gpu, layouts, &bound),
+            bound,
+            instances,
+            debug_lines,
+            globals: Vec::new(),
+            scatter: None,
+        }
     }
 
     pub(crate) fn update(&mut self, upload: &mut Upload<'_>, layouts: &Layouts, picture: &Picture<'_>) -> Result<()> {
-        let [globals, placements, appearances, palette, morphs, extras, marks, words] = &mut self.bound;
+        let [globals, placements, appearances, palette, morphs, extras, primitives, words] = &mut self.bound;
         upload.whole(globals, refilled(&mut self.globals, Globals::all(picture)), true)?;
         if !upload.grow(placements, picture.placements)? {
             match picture.stale.scattered_placements().filter(|_| upload.gpu.computes()) {
@@ -60,8 +67,8 @@ impl SceneBuffers {
         if !upload.grow(appearances, picture.appearances)? {
             picture.stale.appearances(|run| upload.run(appearances, picture.appearances, run));
         }
-        if !upload.grow(marks, picture.marks)? {
-            picture.stale.marks(|run| upload.run(marks, picture.marks, run));
+        if !upload.grow(primitives, picture.primitives)? {
+            picture.stale.primitives(|run| upload.run(primitives, picture.primitives, run));
         }
         if !upload.grow(words, picture.words)? {
             picture.stale.words(|run| upload.run(words, picture.words, run));
@@ -70,7 +77,7 @@ impl SceneBuffers {
         upload.whole(morphs, picture.morphs, picture.stale.morphs)?;
         upload.whole(extras, picture.extras, picture.stale.extras)?;
         upload.whole(&mut self.instances, picture.instances, picture.stale.instances)?;
-        upload.whole(&mut self.guides, &picture.guides.ends, true)?;
+        upload.whole(&mut self.debug_lines, &picture.debug_lines.ends, true)?;
         if upload.replaced_any() {
             self.bind_groups = bind(upload.gpu, layouts, &self.bound);
         }
@@ -78,6 +85,6 @@ impl SceneBuffers {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.bound.iter().chain([&self.instances, &self.guides]).map(|column| column.buffer.size()).sum()
+        self.bound.iter().chain([&self.instances, &self.debug_lines]).map(|column| column.buffer.size()).sum()
     }
 }

@@ -3,8 +3,8 @@
 #[cfg(test)]
 mod tests;
 
-use fourfold_messages::shader::ShaderGraph;
 use fourfold_render::PassCode;
+use fourfold_scene3d::shader::ShaderGraph;
 
 use crate::{graph_code, own_code};
 
@@ -14,14 +14,14 @@ macro_rules! sources {
 
 const COMMON: &str = sources!("globals", "color");
 const LIT: &str = sources!("numbers", "inputs", "tone", "surroundings");
-const MESHES: &str = sources!("scene", "matter", "section", "lighting", "shadows", "lamps", "forward", "survey");
+const MESHES: &str = sources!("scene", "matter", "section", "lighting", "shadows", "lamps", "forward", "prepass");
 const PARTICLES: &str = sources!("particles");
-pub(crate) const SWARM: &str = sources!("numbers", "swarm");
+pub(crate) const PARTICLE_BUFFER: &str = sources!("numbers", "particle_buffer");
 pub(crate) const SCATTER: &str = sources!("scatter");
 pub(crate) const MIPS: &str = sources!("mips");
 pub(crate) const TRANSLUCENT: &str = sources!("color", "translucent");
-const COVERS: &str = sources!("background", "filters", "guides");
-const MARKS: &str = sources!("coverage", "paints", "marks", "strands");
+const COVERS: &str = sources!("background", "filters", "debug_lines");
+const PRIMITIVES: &str = sources!("coverage", "paints", "primitives", "strands");
 
 /// What a mesh's vertices have besides their own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,7 +37,7 @@ pub(crate) struct Streams {
 pub(crate) enum Module {
     Meshes(Streams),
     Covers,
-    Marks,
+    Primitives,
     /// One of the application's passes.
     Own,
 }
@@ -96,7 +96,7 @@ impl Module {
                 [COMMON, LIT, &mesh_lines(streams, addition.graph().is_some()), particles, &own].concat()
             }
             Self::Covers => [COMMON, LIT, COVERS, &own].concat(),
-            Self::Marks => [COMMON, MARKS].concat(),
+            Self::Primitives => [COMMON, PRIMITIVES].concat(),
             Self::Own => own,
         }
     }

@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use fourfold_messages::Size;
-use fourfold_render::Courier;
+use fourfold_core::Size;
+use fourfold_render::HostDispatcher;
 use parking_lot::Mutex;
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -63,13 +63,19 @@ impl SharedTarget {
         Arc::strong_count(&self.unsubmitted) <= UNSUBMITTED_LIMIT
     }
 
-    pub(crate) fn submit(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, is_shown: bool, courier: &Courier) {
+    pub(crate) fn submit(
+        &self,
+        gpu: &Gpu,
+        mut encoder: wgpu::CommandEncoder,
+        is_shown: bool,
+        dispatcher: &HostDispatcher,
+    ) {
         if is_shown {
             encoder.copy_texture_to_texture(self.drawn.as_image_copy(), self.shown.as_image_copy(), self.shown.size());
         }
         let (commands, gpu, waiting) = (encoder.finish(), gpu.clone(), self.unsubmitted.clone());
         let (output, shown) = (self.output.clone(), self.shown.clone());
-        courier.post(move || {
+        dispatcher.post(move || {
             gpu.submit_for_host(commands);
             if is_shown {
                 *output.0.lock() = Some(shown);

@@ -1,7 +1,7 @@
 //! Where a frame ends up: a window's surface, a texture, or bytes.
 
-use fourfold_messages::{Result, Size};
-use fourfold_render::Courier;
+use fourfold_core::{Result, Size};
+use fourfold_render::HostDispatcher;
 use wgpu::TextureFormat;
 
 use crate::device::{Gpu, TextureShape};
@@ -40,9 +40,9 @@ impl Target {
         matches!(self, Self::Window(window) if window.is_opaque())
     }
 
-    pub(crate) fn acquire(&mut self, gpu: &Gpu, size: Size, courier: &Courier) -> Result<Option<Size>> {
+    pub(crate) fn acquire(&mut self, gpu: &Gpu, size: Size, dispatcher: &HostDispatcher) -> Result<Option<Size>> {
         match self {
-            Self::Window(window) => window.acquire(gpu, size, courier),
+            Self::Window(window) => window.acquire(gpu, size, dispatcher),
             Self::Shared(shared) => Ok(shared.acquire(gpu, size).then_some(size)),
             Self::Offscreen { texture, in_flight } => {
                 if Size::new(texture.width(), texture.height()) != size {
@@ -63,11 +63,17 @@ impl Target {
     }
 
     /// A frame that is not shown is submitted all the same, since it has uploads and the steps of particles.
-    pub(crate) fn submit(&mut self, gpu: &Gpu, encoder: wgpu::CommandEncoder, is_shown: bool, courier: &Courier) {
+    pub(crate) fn submit(
+        &mut self,
+        gpu: &Gpu,
+        encoder: wgpu::CommandEncoder,
+        is_shown: bool,
+        dispatcher: &HostDispatcher,
+    ) {
         match self {
             Self::Window(window) if is_shown => window.present(gpu, encoder),
             Self::Window(_) => _ = gpu.queue.submit([encoder.finish()]),
-            Self::Shared(shared) => shared.submit(gpu, encoder, is_shown, courier),
+            Self::Shared(shared) => shared.submit(gpu, encoder, is_shown, dispatcher),
             Self::Offscreen { in_flight, .. } => {
                 *in_flight = [in_flight[1].take(), Some(gpu.queue.submit([encoder.finish()]))]
             }

@@ -8,10 +8,10 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
-use fourfold_messages::shader::Source;
-use fourfold_messages::{
-    Alarm, ColorSpace, Filter, Maps, Result, Sampling, Size, Texture, TextureStack, Warning, WarningCode, Wrap,
-};
+use fourfold_core::{Result, Size, WakeFn, Warning, WarningCode};
+use fourfold_scene3d::Maps;
+use fourfold_scene3d::shader::Source;
+use fourfold_texture::{ColorSpace, Filter, Sampling, Texture, TextureStack, Wrap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
@@ -20,14 +20,14 @@ use crate::columns::Upload;
 use crate::device::{Gpu, TextureShape, texture_bytes};
 use crate::layouts::dimension;
 use levels::Level;
-use mips::Halver;
+use mips::Downsampler;
 
 /// What a texture is read as. A camera's picture is `Picture` wherever it is read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Color,
     Data,
-    /// Colour that is multiplied by its alpha, for marks.
+    /// Colour that is multiplied by its alpha, for primitives.
     Picture,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Usage<'a> {
 }
 
 #[derive(Default)]
-struct Writer(FxHashMap<TextureFormat, Halver>);
+struct Writer(FxHashMap<TextureFormat, Downsampler>);
 
 impl Writer {
     /// Writes rows of the first level, and makes the others again.
@@ -109,7 +109,7 @@ impl Writer {
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(texture.width() * 4), rows_per_image: None };
         gpu.queue.write_texture(place, &rgba, layout, wgpu::Extent3d { height: rows.len() as u32, ..texture.size() });
         if texture.mip_level_count() > 1 {
-            self.0.entry(format).or_insert_with(|| Halver::new(gpu, format)).fill(gpu, upload.encoder, texture);
+            self.0.entry(format).or_insert_with(|| Downsampler::new(gpu, format)).fill(gpu, upload.encoder, texture);
         }
     }
 
@@ -132,7 +132,7 @@ pub(crate) struct Textures {
     samplers: FxHashMap<Sampling, wgpu::Sampler>,
     writer: Writer,
     feed_format: TextureFormat,
-    pub(crate) alarm: Arc<Alarm>,
+    pub(crate) alarm: Arc<WakeFn>,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -153,8 +153,8 @@ impl Textures {
     pub(crate) fn refresh(&mut self, upload: &mut Upload<'_>) {
         for (key, (source, version)) in &mut self.live {
             let write = |rows, rgba: &[u8]| self.writer.write(upload, (&self.uploaded[key], key.1), rows, rgba);
-            if let Some(easel) = source.easel() {
-                easel.changes(version, write);
+            if let Some(live_pixels) = source.live_pixels() {
+                live_pixels.changes(version, write);
             }
         }
     }
@@ -190,12 +190,12 @@ impl Textures {
             (Entry::Vacant(entry), Usage::Flat(source, role)) => {
                 let Size { width, height } = source.size();
                 let fits = gpu.check_texture("a texture", source.size());
-                if let Some(easel) = source.easel().filter(|_| fits.is_ok()) {
-                    easel.watch(&self.alarm);
+                if let Some(live_pixels) = source.live_pixels().filter(|_| fits.is_ok()) {
+                    live_pixels.watch(&self.alarm);
                     self.live.insert(key, (source.clone(), 0));
                 }
                 entry.insert(match fits {
-                    Err(error) if source.easel().is_some() => {
+                    Err(error) if source.live_pixels().is_some() => {
                         let message = format!("a live texture is left clear: {error}");
                         self.warnings.push(Warning::new(WarningCode::Degraded, None, message));
                         self.writer.flat(upload, Size::new(1, 1), &[], role)

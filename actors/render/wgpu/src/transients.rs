@@ -1,10 +1,11 @@
 //! The textures that a plan's passes draw to on the way. They are kept from frame to frame while a plan asks for them.
 
-use fourfold_messages::{Blending, Result};
+use fourfold_core::Result;
 use fourfold_render::{Transient, Use};
+use fourfold_scene3d::Blending;
 use wgpu::TextureUsages;
 
-use crate::device::{DEPTH, Gpu, LIGHT, SURVEY, TextureShape, texture_bytes};
+use crate::device::{DEPTH, Gpu, LIGHT, PREPASS, TextureShape, texture_bytes};
 use crate::pipelines::Pipelines;
 
 /// Without antialiasing there are no samples.
@@ -22,9 +23,9 @@ pub(crate) fn make(
         Use::LightSamples => sampled(LIGHT),
         Use::Depth { stencil } => sampled(gpu.depth_format(stencil)),
         Use::Encoded => read(pipelines.format_for(Blending::Srgb)),
-        Use::ShadowMap | Use::SurveyDepth => read(DEPTH),
+        Use::ShadowMap | Use::PrepassDepth => read(DEPTH),
         Use::Light => read(LIGHT),
-        Use::Survey => TextureShape::plain(SURVEY, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
+        Use::Prepass => TextureShape::plain(PREPASS, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
     };
     Some(gpu.texture("transient", size, shape).create_view(&Default::default()))
 }

@@ -1,9 +1,10 @@
 //! The numbers that are the same throughout a pass, as `globals.wgsl`, `inputs.wgsl` and `filters.wgsl` read them.
 
 use bytemuck::{Pod, Zeroable};
-use fourfold_messages::shader::Uniforms;
-use fourfold_messages::{Effects, Light, Shadows, Surroundings, Tier};
-use fourfold_render::{Lamp, Picture};
+use fourfold_render::{GpuLight, Picture};
+use fourfold_scene2d::Tier;
+use fourfold_scene3d::shader::Uniforms;
+use fourfold_scene3d::{Effects, EnvironmentLight, Light, Shadows};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 /// Blocks that share a buffer begin at multiples of this.
@@ -74,7 +75,7 @@ impl Globals {
     }
 }
 
-/// The start of the shaders' `Lighting`. The distant lamps and the tiles follow.
+/// The start of the shaders' `Lighting`. The distant lights and the tiles follow.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Ambience {
@@ -96,7 +97,7 @@ pub(crate) struct Ambience {
 
 impl Ambience {
     pub(crate) const LAMPS_AT: usize = size_of::<Self>();
-    pub(crate) const TILES_AT: usize = Self::LAMPS_AT + Light::DISTANT_LIMIT * size_of::<Lamp>();
+    pub(crate) const TILES_AT: usize = Self::LAMPS_AT + Light::DISTANT_LIMIT * size_of::<GpuLight>();
     pub(crate) const WHOLE_BYTES: usize = Self::TILES_AT + 6 * Shadows::LIMIT * size_of::<GpuTile>();
 
     /// If `opaque`, so is the background. A panorama that is not `shown` need not be worked out.
@@ -117,10 +118,10 @@ impl Ambience {
         };
         let strength = environment.intensity * picture.view.map_or(1.0, |view| view.camera.exposure);
         match &environment.surroundings {
-            Surroundings::Horizon { sky, ground } => {
+            EnvironmentLight::Horizon { sky, ground } => {
                 ambience.surroundings[..2].copy_from_slice(&[*sky, *ground].map(|color| Vec4::from(color) * strength));
             }
-            Surroundings::Panorama(panorama) if shown => {
+            EnvironmentLight::Panorama(panorama) if shown => {
                 let radiance = panorama.radiance();
                 ambience.surroundings = radiance.diffuse.map(|term| term * strength);
                 ambience.panorama_scale = radiance.scale * strength;

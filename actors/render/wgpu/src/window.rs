@@ -5,9 +5,9 @@ mod wayland;
 
 use std::sync::Arc;
 
-use fourfold_messages::{Error, ErrorCode, Result, Size};
+use fourfold_core::{Error, ErrorCode, Result, Size};
 use fourfold_profiling::Zone;
-use fourfold_render::{Courier, GpuSettings, PresentMode};
+use fourfold_render::{GpuSettings, HostDispatcher, PresentMode};
 use parking_lot::Mutex;
 use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
@@ -160,7 +160,7 @@ impl WindowTarget {
         Size::new(self.config.width, self.config.height)
     }
 
-    fn configure(&mut self, gpu: &Gpu, size: Size, courier: &Courier) {
+    fn configure(&mut self, gpu: &Gpu, size: Size, dispatcher: &HostDispatcher) {
         (self.frame, self.config.width, self.config.height) = (None, size.width, size.height);
         self.translucent.iter_mut().for_each(|(texture, _)| *texture = picture(gpu, size, texture.format()));
         *self.swapchain.lock() = Swapchain::Configuring;
@@ -173,11 +173,11 @@ impl WindowTarget {
             *swapchain.lock() = error.map_or(Swapchain::Fresh, |error| Swapchain::Failed(error.to_string()));
         };
         // It is not waited for, since the simulation may be on this thread and the host waiting for that.
-        if CONFIGURE_ON_HOST { courier.post(configure) } else { configure() }
+        if CONFIGURE_ON_HOST { dispatcher.post(configure) } else { configure() }
     }
 
     /// Works towards a swapchain of a size, and returns whether there is one to draw to.
-    fn prepare(&mut self, gpu: &Gpu, wanted: Size, courier: &Courier) -> Result<bool> {
+    fn prepare(&mut self, gpu: &Gpu, wanted: Size, dispatcher: &HostDispatcher) -> Result<bool> {
         let before = self.swapchain.lock().clone();
         if before == Swapchain::Stale || (before == Swapchain::Used && self.size() != wanted) {
             let size = required_size(gpu, &self.surface).unwrap_or(wanted);
@@ -185,11 +185,11 @@ impl WindowTarget {
                 return Ok(false);
             }
             if before == Swapchain::Stale || size != self.size() {
-                self.configure(gpu, size, courier);
+                self.configure(gpu, size, dispatcher);
                 gpu.check()?;
             }
         } else if before == Swapchain::Fresh && self.size() != wanted {
-            (courier.alarm)();
+            (dispatcher.alarm)();
         }
         let mut swapchain = self.swapchain.lock();
         if let Swapchain::Failed(cause) = &*swapchain {
@@ -203,11 +203,11 @@ impl WindowTarget {
     }
 
     /// A frame that was acquired and not presented is used again.
-    pub(crate) fn acquire(&mut self, gpu: &Gpu, wanted: Size, courier: &Courier) -> Result<Option<Size>> {
+    pub(crate) fn acquire(&mut self, gpu: &Gpu, wanted: Size, dispatcher: &HostDispatcher) -> Result<Option<Size>> {
         let _zone = Zone::new("wait_surface");
         let is_resized = self.size() != wanted;
         if !self.throttle.as_mut().is_none_or(|it| it.allows_frame(is_resized))
-            || !self.prepare(gpu, wanted, courier)?
+            || !self.prepare(gpu, wanted, dispatcher)?
         {
             return Ok(None);
         }

@@ -1,6 +1,6 @@
 //! A rigid pose with its motion, in double precision.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 

@@ -11,6 +11,7 @@ mod planner;
 pub mod predict;
 mod spring;
 mod trajectory;
+mod turns;
 
 pub use frame::ReferenceFrame;
 pub use integrator::Integrator;
@@ -20,3 +21,4 @@ pub use pid::Pid;
 pub use planner::{GridPlanner, PathPlanner};
 pub use spring::SpringDamper;
 pub use trajectory::Trajectory;
+pub use turns::{short_turn, smooth};

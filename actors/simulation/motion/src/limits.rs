@@ -1,6 +1,6 @@
 //! Reaching a goal as fast as a highest speed and acceleration allow.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 

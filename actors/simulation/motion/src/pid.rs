@@ -1,6 +1,6 @@
 //! The PID controller.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use serde::{Deserialize, Serialize};
 
 /// A proportional, integral and derivative controller. Keep it in a component or a resource, so that snapshots hold it.
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 /// # use fourfold_motion::Pid;
 /// let mut pid = Pid::new(2.0, 0.5, 0.1).output_limits(-10.0, 10.0);
 /// assert_eq!(pid.update(100.0, 0.0, 1.0 / 60.0)?, 10.0);
-/// # Ok::<(), fourfold_messages::Error>(())
+/// # Ok::<(), fourfold_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]

@@ -1,6 +1,6 @@
 //! Finding a way around obstacles.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use glam::{IVec2, Vec2, Vec3};
 use pathfinding::directed::astar::astar;
 use serde::{Deserialize, Serialize};

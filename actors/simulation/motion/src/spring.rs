@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use serde::{Deserialize, Serialize};
 
 /// Pulls a number or a vector towards a target. It is solved exactly, so it is stable at any stiffness and step.
@@ -21,7 +21,7 @@ struct Unchecked {
 
 #[doc(hidden)]
 impl TryFrom<Unchecked> for SpringDamper {
-    type Error = fourfold_messages::Error;
+    type Error = fourfold_core::Error;
 
     fn try_from(Unchecked { frequency, damping_ratio }: Unchecked) -> Result<Self> {
         Self::new(frequency, damping_ratio)

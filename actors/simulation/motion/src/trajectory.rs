@@ -6,7 +6,7 @@ mod ruler;
 use std::f64::consts::TAU;
 use std::sync::{Arc, OnceLock};
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,7 @@ pub struct Trajectory(Arc<Content>);
 
 #[doc(hidden)]
 impl TryFrom<Content> for Trajectory {
-    type Error = fourfold_messages::Error;
+    type Error = fourfold_core::Error;
 
     fn try_from(content: Content) -> Result<Self> {
         content.form.check().and_then(|()| Self::new(content.form, content.duration as f32))

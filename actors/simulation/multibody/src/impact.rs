@@ -14,7 +14,7 @@ const SLOWEST_BOUNCE: f64 = 1e-3;
 
 /// What the contacts ask of the coming substep.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Outlook {
+pub(crate) enum ContactForecast {
     /// It can be this long.
     Clear(f64),
     /// Something bounces first.
@@ -35,7 +35,7 @@ impl Island {
     /// Marks the contacts that are about to bounce, and finds how much of `time` can pass before one does. It also stops
     /// short of a surface that a body is passing fast, whose normal will have changed by the time they meet. If the step
     /// may be cut no further, a bounce comes early instead.
-    pub(crate) fn look_ahead(&mut self, time: f64, owed: f64, may_cut: bool) -> Outlook {
+    pub(crate) fn look_ahead(&mut self, time: f64, owed: f64, may_cut: bool) -> ContactForecast {
         let (mut clear, mut strikes, touching) = (time, false, self.linear_reference().touching());
         for index in 0..self.contacts.len() {
             let contact = &self.contacts[index];
@@ -57,7 +57,7 @@ impl Island {
             }
             self.contacts[index].is_bouncing = is_bouncing;
         }
-        if strikes { Outlook::Impact } else { Outlook::Clear(clear) }
+        if strikes { ContactForecast::Impact } else { ContactForecast::Clear(clear) }
     }
 
     /// Solves the blow of the contacts that are bouncing, which the velocities of this instant must be known for.

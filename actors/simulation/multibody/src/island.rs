@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::body::{SUBSTEP_LIMIT, SUBSTEP_TURN, rotated};
 use crate::constraint::Constraints;
 use crate::elimination::System;
-use crate::impact::Outlook;
+use crate::impact::ContactForecast;
 use crate::scale::Scale;
 use crate::stage::{Stage, Work};
 use crate::tree::Forest;
@@ -180,15 +180,15 @@ impl Island {
             }
             let time = self.next_substep(left);
             match self.look_ahead(time, owed, cuts < CUT_LIMIT) {
-                Outlook::Impact if !has_struck => {
+                ContactForecast::Impact if !has_struck => {
                     self.synchronise(std::mem::take(&mut owed));
                     self.energy -= self.kinetic_energy();
                     self.strike();
                     self.energy += self.kinetic_energy();
                     has_struck = true;
                 }
-                outlook => {
-                    let clear = if let Outlook::Clear(clear) = outlook {
+                forecast => {
+                    let clear = if let ContactForecast::Clear(clear) = forecast {
                         clear
                     } else {
                         // The blow did not end in its rounds, and what is still closing does not bounce.

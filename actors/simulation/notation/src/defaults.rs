@@ -47,6 +47,16 @@ impl Defaults {
         self.0.insert(name, Template { values, required, running });
     }
 
+    /// A part of a sample, for a struct that is private to it.
+    ///
+    /// # Panics
+    ///
+    /// The sample has no such part.
+    pub fn part(&self, whole: &impl Serialize, pointer: &str) -> Value {
+        let whole = to_value(whole, self, Style::Lean).expect("the samples are sound");
+        whole.pointer(pointer).expect("the sample has the part").clone()
+    }
+
     /// The fields tell it from another struct with the same name.
     pub fn of<'a>(&self, name: &str, mut fields: impl ExactSizeIterator<Item = &'a str>) -> Option<&Template> {
         let template = self.0.get(name).filter(|template| template.values.len() == fields.len())?;

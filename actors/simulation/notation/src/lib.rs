@@ -2,7 +2,7 @@
 //! out defaults, holds numbers that are not finite, keeps the keys that it does not know, and names the place of a flaw.
 
 mod defaults;
-mod flaw;
+mod error;
 mod marks;
 mod print;
 mod read;
@@ -10,7 +10,7 @@ mod text;
 mod write;
 
 pub use defaults::{Defaults, Template};
-pub use flaw::{Flaw, Route, Step, Stray, nearest};
+pub use error::{JsonError, Route, Step, UnknownKey, nearest};
 pub use marks::unmarked;
 pub use print::{Printer, print};
 pub use read::from_value;

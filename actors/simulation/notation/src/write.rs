@@ -5,7 +5,7 @@ use serde::ser::{self, Serializer};
 use serde_json::{Value, json};
 
 use crate::marks::{self, EXACT, FLOAT, MAP, SOME};
-use crate::{Defaults, Flaw, number};
+use crate::{Defaults, JsonError, number};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {
@@ -16,7 +16,7 @@ pub enum Style {
     Exact,
 }
 
-pub fn to_value(value: &(impl Serialize + ?Sized), defaults: &Defaults, style: Style) -> Result<Value, Flaw> {
+pub fn to_value(value: &(impl Serialize + ?Sized), defaults: &Defaults, style: Style) -> Result<Value, JsonError> {
     value.serialize(Writer { defaults, style }).map(|value| tagged((style == Style::Exact).then_some(EXACT), value))
 }
 
@@ -39,21 +39,21 @@ struct Parts<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn parts(self, name: &'static str, variant: Option<&'static str>) -> Result<Parts<'a>, Flaw> {
+    fn parts(self, name: &'static str, variant: Option<&'static str>) -> Result<Parts<'a>, JsonError> {
         Ok(Parts { writer: self, name, variant, keys: Vec::new(), exact_keys: Vec::new(), values: Vec::new() })
     }
 }
 
 impl Parts<'_> {
-    fn push(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), Flaw> {
+    fn push(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), JsonError> {
         value.serialize(self.writer).map(|value| self.values.push(value))
     }
 
-    fn list(self) -> Result<Value, Flaw> {
+    fn list(self) -> Result<Value, JsonError> {
         Ok(tagged(self.variant, self.values.into()))
     }
 
-    fn object(self) -> Result<Value, Flaw> {
+    fn object(self) -> Result<Value, JsonError> {
         let Writer { defaults, style } = self.writer;
         let template = defaults.of(self.name, self.keys.iter().map(String::as_str));
         let is_said = |(key, value): &(String, Value)| {
@@ -74,7 +74,7 @@ fn tagged(variant: Option<&'static str>, value: Value) -> Value {
 
 macro_rules! leaves {
     ($($method:ident $kind:ty),*) => {$(
-        fn $method(self, value: $kind) -> Result<Value, Flaw> {
+        fn $method(self, value: $kind) -> Result<Value, JsonError> {
             Ok(value.into())
         }
     )*};
@@ -82,7 +82,7 @@ macro_rules! leaves {
 
 impl<'a> Serializer for Writer<'a> {
     type Ok = Value;
-    type Error = Flaw;
+    type Error = JsonError;
     type SerializeSeq = Parts<'a>;
     type SerializeTuple = Parts<'a>;
     type SerializeTupleStruct = Parts<'a>;
@@ -95,53 +95,53 @@ impl<'a> Serializer for Writer<'a> {
     leaves!(serialize_i8 i8, serialize_i16 i16, serialize_i32 i32, serialize_i64 i64);
     leaves!(serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64);
 
-    fn serialize_i128(self, value: i128) -> Result<Value, Flaw> {
+    fn serialize_i128(self, value: i128) -> Result<Value, JsonError> {
         Ok(value.to_string().into())
     }
 
-    fn serialize_u128(self, value: u128) -> Result<Value, Flaw> {
+    fn serialize_u128(self, value: u128) -> Result<Value, JsonError> {
         Ok(value.to_string().into())
     }
 
-    fn serialize_char(self, value: char) -> Result<Value, Flaw> {
+    fn serialize_char(self, value: char) -> Result<Value, JsonError> {
         Ok(value.to_string().into())
     }
 
     /// With as few digits as give it back.
-    fn serialize_f32(self, value: f32) -> Result<Value, Flaw> {
+    fn serialize_f32(self, value: f32) -> Result<Value, JsonError> {
         let is_small_and_whole = value.fract() == 0.0 && value.abs() < 1e7;
         let short = (!is_small_and_whole).then(|| format!("{value:e}").parse::<f64>().ok()).flatten();
         self.serialize_f64(short.filter(|&short| short as f32 == value).unwrap_or(value.into()))
     }
 
-    fn serialize_f64(self, value: f64) -> Result<Value, Flaw> {
+    fn serialize_f64(self, value: f64) -> Result<Value, JsonError> {
         let plain = if value.is_finite() { number(value) } else { value.to_string().into() };
         Ok(tagged((self.style == Style::Exact && !plain.is_f64()).then_some(FLOAT), plain))
     }
 
-    fn serialize_none(self) -> Result<Value, Flaw> {
+    fn serialize_none(self) -> Result<Value, JsonError> {
         Ok(Value::Null)
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value, Flaw> {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value, JsonError> {
         let content = value.serialize(self)?;
         let is_unclear = self.style == Style::Exact && (content.is_null() || marks::under(SOME, &content).is_some());
         Ok(tagged(is_unclear.then_some(SOME), content))
     }
 
-    fn serialize_unit(self) -> Result<Value, Flaw> {
+    fn serialize_unit(self) -> Result<Value, JsonError> {
         Ok(Value::Null)
     }
 
-    fn serialize_unit_struct(self, _: &'static str) -> Result<Value, Flaw> {
+    fn serialize_unit_struct(self, _: &'static str) -> Result<Value, JsonError> {
         Ok(json!({}))
     }
 
-    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Result<Value, Flaw> {
+    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Result<Value, JsonError> {
         Ok(variant.into())
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Result<Value, Flaw> {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Result<Value, JsonError> {
         value.serialize(self)
     }
 
@@ -151,35 +151,41 @@ impl<'a> Serializer for Writer<'a> {
         _: u32,
         variant: &'static str,
         value: &T,
-    ) -> Result<Value, Flaw> {
+    ) -> Result<Value, JsonError> {
         Ok(tagged(Some(variant), value.serialize(self)?))
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Parts<'a>, Flaw> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<Parts<'a>, JsonError> {
         self.parts("", None)
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Parts<'a>, Flaw> {
+    fn serialize_tuple(self, _: usize) -> Result<Parts<'a>, JsonError> {
         self.parts("", None)
     }
 
-    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Parts<'a>, Flaw> {
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Parts<'a>, JsonError> {
         self.parts("", None)
     }
 
-    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &'static str, _: usize) -> Result<Parts<'a>, Flaw> {
+    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &'static str, _: usize) -> Result<Parts<'a>, JsonError> {
         self.parts("", Some(variant))
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Parts<'a>, Flaw> {
+    fn serialize_map(self, _: Option<usize>) -> Result<Parts<'a>, JsonError> {
         self.parts("", None)
     }
 
-    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Parts<'a>, Flaw> {
+    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Parts<'a>, JsonError> {
         self.parts(name, None)
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, variant: &'static str, _: usize) -> Result<Parts<'a>, Flaw> {
+    fn serialize_struct_variant(
+        self,
+        _: &str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Result<Parts<'a>, JsonError> {
         self.parts("", Some(variant))
     }
 }
@@ -188,14 +194,14 @@ macro_rules! parts {
     ($($kind:ident $method:ident($($key:ident)?) $end:ident;)*) => {$(
         impl ser::$kind for Parts<'_> {
             type Ok = Value;
-            type Error = Flaw;
+            type Error = JsonError;
 
-            fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? value: &T) -> Result<(), Flaw> {
+            fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? value: &T) -> Result<(), JsonError> {
                 $(self.keys.push($key.into());)?
                 self.push(value)
             }
 
-            fn end(self) -> Result<Value, Flaw> {
+            fn end(self) -> Result<Value, JsonError> {
                 self.$end()
             }
         }
@@ -213,21 +219,21 @@ parts! {
 
 impl ser::SerializeMap for Parts<'_> {
     type Ok = Value;
-    type Error = Flaw;
+    type Error = JsonError;
 
     /// A key that is not a string is its JSON.
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Flaw> {
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), JsonError> {
         let key = key.serialize(self.writer)?;
         self.keys.push(key.as_str().map_or_else(|| key.to_string(), String::from));
         self.exact_keys.extend((self.writer.style == Style::Exact).then_some(key));
         Ok(())
     }
 
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Flaw> {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), JsonError> {
         self.push(value)
     }
 
-    fn end(self) -> Result<Value, Flaw> {
+    fn end(self) -> Result<Value, JsonError> {
         if self.exact_keys.iter().all(|key| key.as_str().is_some_and(|key| !key.starts_with('$'))) {
             return self.object();
         }

@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +51,7 @@ pub struct Axes(u8);
 #[serde(remote = "Axes")]
 struct PlainAxes(u8);
 
-fourfold_messages::two_forms!(Axes, PlainAxes, Axes::letters, Axes::of_letters);
+fourfold_core::two_forms!(Axes, PlainAxes, Axes::letters, Axes::of_letters);
 
 impl Axes {
     fn letters(&self) -> String {
@@ -254,7 +254,7 @@ impl Body {
         }
         require!(self.gravity_scale.is_finite(), "the body's gravity scale is not finite");
         match self.ccd {
-            Ccd::Off => {}
+            Ccd::Off => world.capabilities().require_solver()?,
             Ccd::Speculative => world.capabilities().require(PhysicsFeature::SpeculativeCcd)?,
             Ccd::Swept => world.capabilities().require(PhysicsFeature::SweptCcd)?,
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fourfold_messages::{Error, ErrorCode, Result};
+use fourfold_core::{Error, ErrorCode, Result};
 
 use crate::Dimension;
 
@@ -68,9 +68,26 @@ pub struct SolverCapabilities {
 }
 
 impl SolverCapabilities {
+    /// The version of a solver that the program was built without.
+    #[doc(hidden)]
+    pub const ABSENT: &str = "absent";
+
     /// Whether it has a feature.
     pub fn supports(&self, feature: PhysicsFeature) -> bool {
         !self.lacks.contains(&feature)
+    }
+
+    /// Refuses a world whose solver the program was built without.
+    pub(crate) fn require_solver(&self) -> Result<()> {
+        match self.dimension {
+            Dimension::Two if !cfg!(feature = "physics-2d") => {
+                Err(Error::missing_feature("a 2D physics world", "physics-2d"))
+            }
+            Dimension::Three if !cfg!(feature = "physics-3d") => {
+                Err(Error::missing_feature("a 3D physics world", "physics-3d"))
+            }
+            _ => Ok(()),
+        }
     }
 
     #[doc(hidden)]
@@ -78,6 +95,7 @@ impl SolverCapabilities {
         if self.supports(feature) {
             return Ok(());
         }
+        self.require_solver()?;
         let world = if self.dimension == Dimension::Two { "2D" } else { "3D" };
         let message = format!("{}, the solver of this {world} physics world, has no {feature}", self.name);
         Err(Error::new(ErrorCode::UnsupportedPhysicsFeature, message))

@@ -1,6 +1,7 @@
 //! The collider component.
 
-use fourfold_messages::{Layers, Mesh, Result, require};
+use fourfold_core::{Layers, Result, require};
+use fourfold_scene3d::Mesh;
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 

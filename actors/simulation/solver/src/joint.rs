@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use fourfold_messages::{NodeId, Result, require};
+use fourfold_core::{NodeId, Result, require};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 

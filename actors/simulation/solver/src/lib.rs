@@ -3,6 +3,11 @@
 //! A solver knows nothing of the scene. What it holds is known by the node that it belongs to, and every pose is
 //! rigid and in the space of its physics world unless it says otherwise.
 
+// Some helpers serve the adapter of one dimension alone.
+#![cfg_attr(not(all(feature = "physics-2d", feature = "physics-3d")), allow(dead_code, unused_imports))]
+
+mod absent;
+mod adapters;
 mod body;
 mod capabilities;
 mod collider;
@@ -14,25 +19,28 @@ mod pose;
 mod rapier;
 mod settings;
 mod shape;
-mod shared;
+
 mod soft;
 mod solver;
 mod units;
 
+pub use adapters::{capabilities, load_solver, new_solver};
 pub use body::{Axes, Body, BodyKind, Ccd};
 pub use capabilities::{Determinism, PhysicsFeature, SolverCapabilities};
 pub use collider::Collider;
 pub use joint::{Joint, JointKind, JointLoad, JointSpec, JointStatus, Motor, Spring};
 pub use material::{Combine, PhysicsMaterial};
-pub use outcome::{ContactChange, ContactPoint, Detail, Hearing, Moved, Outcome, Phase, Touch};
+pub use outcome::{ContactChange, ContactPoint, ContactReporting, Detail, Moved, Outcome, Phase, Touch};
 pub use outline::arc;
 pub use pose::Pose;
-pub use rapier::{capabilities, load_solver, new_solver};
 pub use settings::{Dimension, PhysicsWorld, Sleep};
 pub use shape::{Shape, ShapePart};
-pub use shared::{Shared, sorted};
+
+use fourfold_core::Shared;
 pub use soft::{Particle, Pin, SoftBody, SoftForm, SoftShape};
-pub use solver::{Admit, BodyState, Census, Impact, Kin, Push, Solver, Stride, Strode};
+pub use solver::{
+    BodyState, CharacterMove, ColliderOwner, Impact, MoveRequest, Push, QueryFilter, Solver, SolverStats,
+};
 pub use units::{AngleUnit, LengthUnit, MassUnit, TimeUnit, Units};
 
 /// The most metres a second at which anything moves.

@@ -1,6 +1,6 @@
 //! What a collider is made of.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use serde::{Deserialize, Serialize};
 
 use crate::{is_non_negative, is_positive};

@@ -1,6 +1,6 @@
 //! What a step did.
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use glam::Vec3;
 use smallvec::SmallVec;
 
@@ -8,7 +8,7 @@ use crate::{JointStatus, Pose};
 
 /// Who will hear of a step's contacts. It never changes how bodies move.
 #[derive(Clone, Copy, Debug)]
-pub struct Hearing {
+pub struct ContactReporting {
     pub detail: Detail,
     /// Whether any of them is in the world, and so can change it.
     pub is_binding: bool,

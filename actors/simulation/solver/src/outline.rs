@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
-use fourfold_messages::Mesh;
+use fourfold_scene3d::Mesh;
 use glam::{Vec2, Vec3};
 
 use crate::shape::{seat, triangles};
@@ -81,8 +81,12 @@ impl Shape {
                 ring(top.y, upper, pen);
                 sides.flat_map(|side| [side, -side]).for_each(|side| pen(side * radius - top, side * upper + top));
             }
-            Self::ConvexHull { points } if solid => edges(crate::rapier::hull(points).into_iter(), scale, pen),
-            Self::ConvexHull { points } => path(&crate::rapier::flat_hull(points), true, scale, pen),
+            #[cfg(feature = "physics-3d")]
+            Self::ConvexHull { points } if solid => edges(crate::rapier::three::hull(points).into_iter(), scale, pen),
+            #[cfg(feature = "physics-2d")]
+            Self::ConvexHull { points } => path(&crate::rapier::two::flat_hull(points), true, scale, pen),
+            #[cfg(not(feature = "physics-2d"))]
+            Self::ConvexHull { .. } => {}
             Self::TriangleMesh { mesh } => edges(triangles(mesh), scale, pen),
             Self::HeightField { size, columns, heights } => {
                 Mesh::height_field(*size, *columns, heights).iter().for_each(|mesh| edges(triangles(mesh), scale, pen));

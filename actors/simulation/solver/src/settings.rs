@@ -1,6 +1,6 @@
 //! The settings of one physics world.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 

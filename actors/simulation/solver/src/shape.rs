@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use fourfold_messages::{Mesh, Result, require};
+use fourfold_core::{Result, require};
+use fourfold_scene3d::Mesh;
 use glam::{Mat3, Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -185,10 +186,12 @@ impl Shape {
     /// # Errors
     ///
     /// The mesh encloses no volume.
+    #[cfg(feature = "physics-3d")]
     pub fn convex_parts(mesh: &Mesh) -> Result<Self> {
         let (points, world): (Vec<_>, _) = (mesh.positions().collect(), PhysicsWorld::new_3d());
         require!(mesh.triangle_count() > 0 && spans(&points, 3), "the mesh is flat, so it has no convex parts");
-        let hulls = crate::rapier::decompose(&points, mesh.indices().as_chunks().0).into_iter().map(Self::convex_hull);
+        let hulls =
+            crate::rapier::three::decompose(&points, mesh.indices().as_chunks().0).into_iter().map(Self::convex_hull);
         let shape = Self::compound(hulls.filter(|hull| hull.check(&world).is_ok()).map(|hull| hull.at(Vec3::ZERO)));
         shape.check(&world).map(|()| shape)
     }

@@ -1,6 +1,6 @@
 //! The soft body component.
 
-use fourfold_messages::{Layers, NodeId, Result, require};
+use fourfold_core::{Layers, NodeId, Result, require};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 

@@ -1,12 +1,13 @@
 //! The interface to a physics engine.
 
-use fourfold_messages::{NodeId, Ray, Result};
+use fourfold_core::{NodeId, Result};
+use fourfold_scene3d::Ray;
 use glam::{Mat3, Vec3};
 use serde::Serialize;
 
 use crate::{
-    Body, Collider, ContactPoint, Hearing, JointLoad, JointSpec, JointStatus, Outcome, Particle, PhysicsWorld, Pose,
-    Shape, SoftBody, SoftForm, SolverCapabilities,
+    Body, Collider, ContactPoint, ContactReporting, JointLoad, JointSpec, JointStatus, Outcome, Particle, PhysicsWorld,
+    Pose, Shape, SoftBody, SoftForm, SolverCapabilities,
 };
 
 /// What the solver knows of a body now.
@@ -54,7 +55,7 @@ pub enum Push {
 
 /// What a collider belongs to.
 #[derive(Clone, Copy, Debug)]
-pub struct Kin {
+pub struct ColliderOwner {
     pub body: Option<NodeId>,
     /// The character that carries that body, and whose own collider it does not touch.
     pub character: Option<NodeId>,
@@ -70,11 +71,11 @@ pub struct Impact {
 }
 
 /// Says which colliders a query may hit.
-pub type Admit<'a> = &'a dyn Fn(NodeId) -> bool;
+pub type QueryFilter<'a> = &'a dyn Fn(NodeId) -> bool;
 
 /// A move that a character wants to make.
 #[derive(Clone, Copy, Debug)]
-pub struct Stride {
+pub struct MoveRequest {
     /// Of its collider.
     pub pose: Pose,
     pub translation: Vec3,
@@ -93,7 +94,7 @@ pub struct Stride {
 
 /// The move that it could make.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Strode {
+pub struct CharacterMove {
     pub translation: Vec3,
     /// What its floor turns it by, as an axis times an angle, and the velocity at which that carries it.
     pub turn: Vec3,
@@ -104,7 +105,7 @@ pub struct Strode {
 
 /// What a solver holds.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Census {
+pub struct SolverStats {
     pub active_bodies: usize,
     pub touching_pairs: usize,
     pub joints: usize,
@@ -120,7 +121,7 @@ pub trait Solver: Send + Sync {
     fn capabilities(&self) -> SolverCapabilities;
     /// Changes all but the dimension and the units.
     fn configure(&mut self, settings: &PhysicsWorld);
-    fn census(&self) -> Census;
+    fn stats(&self) -> SolverStats;
 
     fn add_body(&mut self, node: NodeId, body: &Body, pose: Pose);
     /// Removes a body, and the colliders that it still has.
@@ -137,7 +138,7 @@ pub trait Solver: Send + Sync {
     fn displacement(&self, node: NodeId, point: Vec3, normal: Vec3) -> (f32, Vec3);
 
     /// Adds a collider, whose offset is already in `pose` and `scale`. Its pose is relative to its body if it has one.
-    fn add_collider(&mut self, node: NodeId, collider: &Collider, scale: Vec3, kin: Kin, pose: Pose);
+    fn add_collider(&mut self, node: NodeId, collider: &Collider, scale: Vec3, owner_of: ColliderOwner, pose: Pose);
     /// Changes a collider, and with a scale its shape. It keeps its contacts, and stays a sensor or a solid.
     fn update_collider(&mut self, node: NodeId, collider: &Collider, reshape: Option<Vec3>);
     fn remove_collider(&mut self, node: NodeId);
@@ -168,17 +169,17 @@ pub trait Solver: Send + Sync {
     fn kick_soft(&mut self, node: NodeId, changes: &[Vec3], wake: bool);
 
     /// Slides the collider of a character, and pushes the bodies in its way. It does not move the character's body.
-    fn move_character(&mut self, node: NodeId, stride: &Stride) -> Strode;
+    fn move_character(&mut self, node: NodeId, stride: &MoveRequest) -> CharacterMove;
 
     /// Takes a step on the rayon pool that it is called in.
-    fn step(&mut self, delta: f32, hearing: Hearing, outcome: &mut Outcome);
+    fn step(&mut self, delta: f32, reporting: ContactReporting, outcome: &mut Outcome);
     /// An end for each contact and overlap that has begun, for a solver that is about to be dropped.
     fn open_contacts(&self) -> Vec<crate::ContactChange>;
     fn contacts(&self, visit: &mut dyn FnMut(ContactPoint));
 
     /// The nearest collider along a ray whose direction has unit length.
-    fn cast_ray(&self, ray: Ray, reach: f32, admit: Admit<'_>) -> Option<Impact>;
-    fn cast_ray_through(&self, ray: Ray, reach: f32, admit: Admit<'_>) -> Vec<Impact>;
+    fn cast_ray(&self, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Option<Impact>;
+    fn cast_ray_through(&self, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Vec<Impact>;
     fn cast_shape(
         &self,
         shape: &Shape,
@@ -186,11 +187,11 @@ pub trait Solver: Send + Sync {
         from: Pose,
         direction: Vec3,
         reach: f32,
-        admit: Admit<'_>,
+        admit: QueryFilter<'_>,
     ) -> Option<Impact>;
-    fn overlap(&self, shape: &Shape, scale: Vec3, pose: Pose, admit: Admit<'_>) -> Vec<NodeId>;
-    fn contain_point(&self, point: Vec3, admit: Admit<'_>) -> Vec<NodeId>;
-    fn nearest(&self, point: Vec3, reach: f32, admit: Admit<'_>) -> Option<Impact>;
+    fn overlap(&self, shape: &Shape, scale: Vec3, pose: Pose, admit: QueryFilter<'_>) -> Vec<NodeId>;
+    fn contain_point(&self, point: Vec3, admit: QueryFilter<'_>) -> Vec<NodeId>;
+    fn nearest(&self, point: Vec3, reach: f32, admit: QueryFilter<'_>) -> Option<Impact>;
 
     /// Feeds `digest` what else of a node carries over to later steps, such as its contacts.
     fn digest_hidden_state(&self, node: NodeId, digest: &mut dyn FnMut(u64));

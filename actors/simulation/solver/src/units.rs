@@ -1,6 +1,6 @@
 //! What a scene's numbers measure.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use serde::{Deserialize, Serialize};
 
 macro_rules! unit {

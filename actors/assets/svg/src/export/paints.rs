@@ -3,9 +3,9 @@
 use std::f32::consts::TAU;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use fourfold_messages::{
-    Color, Error, ErrorCode, Filter, Gradient, GradientForm, ImagePaint, Paint, Rect, Result, Sampling, Size, Wrap,
-};
+use fourfold_core::{Color, Error, ErrorCode, Rect, Result, Size};
+use fourfold_scene2d::{Gradient, GradientForm, ImagePaint, Paint};
+use fourfold_texture::{Filter, Sampling, Wrap};
 use glam::{Vec2, Vec4};
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use fourfold_core::Result;
 use fourfold_graphics::{Paragraph, Span, Text};
-use fourfold_messages::Result;
 use glam::{Affine2, Vec2};
 
 use super::paints::solid;

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fourfold_core::{Color, Rect, Result};
 use fourfold_graphics::{Graphic, Shape2d};
-use fourfold_messages::{Color, Filter, Gradient, ImagePaint, Paint, Rect, Result, Texture, Wrap};
 use fourfold_path::{Cap, FillRule, Join, Path, Segment, Stroke};
+use fourfold_scene2d::{Gradient, ImagePaint, Paint};
+use fourfold_texture::{Filter, Texture, Wrap};
 use glam::{Affine2, Vec2};
 use usvg::tiny_skia_path::{PathSegment, Point};
 use usvg::{ImageKind, ImageRendering};

@@ -2,8 +2,8 @@
 
 use std::iter::successors;
 
+use fourfold_core::{Color, Result};
 use fourfold_graphics::{Mask, Shape2d};
-use fourfold_messages::{Color, Result};
 use fourfold_path::{Path, PathOperation};
 use glam::Affine2;
 use usvg::{ClipPath, Group, Node};

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use fourfold_core::Result;
 use fourfold_graphics::{BUILT_IN_FONTS, Face, installed_font};
 use fourfold_import::{Import, refusal};
-use fourfold_messages::Result;
 use quick_xml::events::Event;
 use usvg::fontdb::{Database, ID, Source};
 use usvg::{FontResolver, ImageHrefResolver, Options, Tree};

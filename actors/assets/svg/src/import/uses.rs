@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use fourfold_core::Result;
 use fourfold_import::refusal;
-use fourfold_messages::Result;
 
 #[derive(Default)]
 pub(super) struct Uses {

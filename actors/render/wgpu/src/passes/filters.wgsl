@@ -170,7 +170,7 @@ fn bloom_up_fragment(in: Cover) -> @location(0) vec4f {
 }
 
 @fragment
-fn develop_fragment(in: Cover) -> @location(0) vec4f {
+fn post_process_fragment(in: Cover) -> @location(0) vec4f {
     let scene = source_at(in.uv);
     let glow = widened(in.uv).rgb * settings[0].x;
     let alpha = saturate(scene.a + max(max(glow.r, glow.g), glow.b));

@@ -1,4 +1,4 @@
-// What meshes and marks both read. It differs between the scene, the screen and each shadow map.
+// What meshes and primitives both read. It differs between the scene, the screen and each shadow map.
 
 struct Globals {
     clip_from_world: mat4x4f,

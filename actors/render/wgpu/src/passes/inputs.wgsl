@@ -4,7 +4,7 @@ const PI: f32 = 3.14159265;
 // The distance where there is nothing.
 const FAR: f32 = 1e9;
 
-struct Lamp {
+struct GpuLight {
     position: vec3f,
     range: f32,
     back: vec3f,
@@ -47,13 +47,13 @@ struct Lighting {
     shutter: f32,
     // As the camera saw the world before it drifted.
     earlier_clip: mat4x4f,
-    lamps: array<Lamp, 16>,
+    lamps: array<GpuLight, 16>,
     tiles: array<Tile, 96>,
 }
 
 @group(2) @binding(0) var<uniform> lighting: Lighting;
 @group(2) @binding(1) var<uniform> settings: array<vec4f, 16>;
-@group(2) @binding(2) var<storage> local_lamps: array<Lamp>;
+@group(2) @binding(2) var<storage> local_lamps: array<GpuLight>;
 @group(2) @binding(3) var<storage> clusters: array<u32>;
 @group(2) @binding(4) var<storage> drifts: array<mat4x3f>;
 @group(2) @binding(5) var shadow_sampler: sampler_comparison;
@@ -61,7 +61,7 @@ struct Lighting {
 @group(2) @binding(7) var shadow_atlas: texture_depth_2d;
 @group(2) @binding(8) var panorama: texture_cube<f32>;
 // The bits of distance, motion in pixels, the normal, and one more than the slot.
-@group(2) @binding(9) var survey: texture_2d<u32>;
+@group(2) @binding(9) var prepass: texture_2d<u32>;
 @group(2) @binding(10) var source: texture_2d<f32>;
 @group(2) @binding(11) var second_source: texture_2d<f32>;
 @group(2) @binding(12) var third_source: texture_2d<f32>;
@@ -81,7 +81,7 @@ fn depth_of(position: vec3f) -> f32 {
 }
 
 fn surveyed(pixel: vec2f) -> vec4u {
-    return textureLoad(survey, vec2u(clamp(pixel, vec2f(0.0), globals.size - 1.0)), 0);
+    return textureLoad(prepass, vec2u(clamp(pixel, vec2f(0.0), globals.size - 1.0)), 0);
 }
 
 fn distance_in(texel: vec4u) -> f32 {

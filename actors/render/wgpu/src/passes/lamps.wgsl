@@ -1,11 +1,11 @@
-// Sums the light of every lamp that reaches a surface.
+// Sums the light of every light that reaches a surface.
 
 override LOCAL_LAMPS: bool = false;
 override RECTANGLES: bool = false;
 
 const SLABS: u32 = 32u;
 
-fn lights(lamp: Lamp, surface: Surface) -> bool {
+fn lights(lamp: GpuLight, surface: Surface) -> bool {
     return any((lamp.layers & surface.layers) != vec2u(0u));
 }
 
@@ -19,7 +19,7 @@ fn side_term(start: vec3f, end: vec3f) -> f32 {
 }
 
 // The share of a cosine lobe about `axis` that a rectangle covers, once the lobe is narrowed by `width`.
-fn covered(lamp: Lamp, position: vec3f, axis: vec3f, width: f32) -> f32 {
+fn covered(lamp: GpuLight, position: vec3f, axis: vec3f, width: f32) -> f32 {
     let right = normalize_or_zero(cross(axis, select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), abs(axis.x) > 0.7)));
     let inwards = transpose(mat3x3f(right / width, cross(axis, right) / width, axis));
     let middle = inwards * (lamp.position - position);
@@ -42,7 +42,7 @@ fn covered(lamp: Lamp, position: vec3f, axis: vec3f, width: f32) -> f32 {
     return abs(sum + side_term(sets, rises)) / (2.0 * PI);
 }
 
-fn local_light(lamp: Lamp, surface: Surface) -> vec3f {
+fn local_light(lamp: GpuLight, surface: Surface) -> vec3f {
     let offset = lamp.position - surface.position;
     let squared = max(dot(offset, offset), 1e-8);
     let towards_light = offset * inverseSqrt(squared);

@@ -7,7 +7,7 @@ override SOFT: bool = false;
 
 const TRAIL_SAMPLES: u32 = 13u;
 
-struct Swarm {
+struct ParticleBuffer {
     colors: array<vec4f, 8>,
     keys: array<vec4f, 8>,
     shades: array<vec4f, 2>,
@@ -18,7 +18,7 @@ struct Swarm {
     lag: f32,
 }
 
-@group(3) @binding(0) var<uniform> swarm: Swarm;
+@group(3) @binding(0) var<uniform> particle_buffer: ParticleBuffer;
 @group(3) @binding(1) var<storage> trails: array<vec4f>;
 
 struct Speck {
@@ -39,25 +39,25 @@ fn turned_about(axis: vec3f, angle: f32) -> mat3x3f {
 
 // The head, and then the samples from the newest.
 fn trail_point(particle: u32, head: vec3f, point: u32) -> vec3f {
-    let sample = (swarm.newest_sample + 2u * TRAIL_SAMPLES + 1u - min(point, TRAIL_SAMPLES)) % TRAIL_SAMPLES;
-    return swarm.placement * vec4f(select(trails[particle * TRAIL_SAMPLES + sample].xyz, head, point == 0u), 1.0);
+    let sample = (particle_buffer.newest_sample + 2u * TRAIL_SAMPLES + 1u - min(point, TRAIL_SAMPLES)) % TRAIL_SAMPLES;
+    return particle_buffer.placement * vec4f(select(trails[particle * TRAIL_SAMPLES + sample].xyz, head, point == 0u), 1.0);
 }
 
 fn scatter(vertex: Vertex) -> Speck {
-    let age = vertex.place_age.w - swarm.lag;
+    let age = vertex.place_age.w - particle_buffer.lag;
     let life = age / max(vertex.velocity_lifetime.w, 1e-20);
-    var color = swarm.colors[0];
-    var size = swarm.keys[0].z;
+    var color = particle_buffer.colors[0];
+    var size = particle_buffer.keys[0].z;
     for (var key = 1u; key < 8u; key++) {
-        color = mix(color, swarm.colors[key], between_keys(life, swarm.keys[key - 1u].x, swarm.keys[key].x));
-        size = mix(size, swarm.keys[key].z, between_keys(life, swarm.keys[key - 1u].y, swarm.keys[key].y));
+        color = mix(color, particle_buffer.colors[key], between_keys(life, particle_buffer.keys[key - 1u].x, particle_buffer.keys[key].x));
+        size = mix(size, particle_buffer.keys[key].z, between_keys(life, particle_buffer.keys[key - 1u].y, particle_buffer.keys[key].y));
     }
     let traits = vertex.size_angle_spin_shade;
-    color *= mix(swarm.shades[0], swarm.shades[1], traits.w);
-    size *= traits.x * length(swarm.placement[0]) * f32(age >= 0.0 && vertex.place_age.w < vertex.velocity_lifetime.w);
+    color *= mix(particle_buffer.shades[0], particle_buffer.shades[1], traits.w);
+    size *= traits.x * length(particle_buffer.placement[0]) * f32(age >= 0.0 && vertex.place_age.w < vertex.velocity_lifetime.w);
 
-    let head = vertex.place_age.xyz - vertex.velocity_lifetime.xyz * swarm.lag;
-    var middle = swarm.placement * vec4f(head, 1.0);
+    let head = vertex.place_age.xyz - vertex.velocity_lifetime.xyz * particle_buffer.lag;
+    var middle = particle_buffer.placement * vec4f(head, 1.0);
     let rows = transpose(globals.clip_from_world);
     let right = normalize_or_zero(rows[0].xyz);
     let up = normalize_or_zero(rows[1].xyz) * globals.up;
@@ -65,18 +65,18 @@ fn scatter(vertex: Vertex) -> Speck {
     var axes = mat3x3f(right, up, cross(right, up)) * turned_about(vec3f(0.0, 0.0, 1.0), angle);
     if GRAIN == 0u {
         let axis = normalize_or_zero(fract(traits.w * vec3f(97.0, 389.0, 1543.0)) - 0.4999);
-        axes = mat3x3f(swarm.placement[0], swarm.placement[1], swarm.placement[2]) * turned_about(axis, angle);
-        size /= max(length(swarm.placement[0]), 1e-20);
+        axes = mat3x3f(particle_buffer.placement[0], particle_buffer.placement[1], particle_buffer.placement[2]) * turned_about(axis, angle);
+        size /= max(length(particle_buffer.placement[0]), 1e-20);
     } else if GRAIN == 2u {
         let point = u32(round(vertex.uv.x * f32(TRAIL_SAMPLES)));
-        let behind = select(swarm.trail.z - swarm.lag + (f32(point) - 1.0) * swarm.trail.w, 0.0, point == 0u);
-        let left = saturate(1.0 - behind / swarm.trail.x);
+        let behind = select(particle_buffer.trail.z - particle_buffer.lag + (f32(point) - 1.0) * particle_buffer.trail.w, 0.0, point == 0u);
+        let left = saturate(1.0 - behind / particle_buffer.trail.x);
         let ahead = trail_point(vertex.particle, head, max(point, 1u) - 1u);
         let along = ahead - trail_point(vertex.particle, head, max(point + 1u, 2u));
         middle = trail_point(vertex.particle, head, point);
         let across = normalize_or_zero(cross(towards_eye(middle), along));
         axes = mat3x3f(cross(across, towards_eye(middle)), across, towards_eye(middle));
-        size *= swarm.trail.y * sqrt(left);
+        size *= particle_buffer.trail.y * sqrt(left);
         color.a *= left;
     }
     return Speck(mat4x3f(axes[0] * size, axes[1] * size, axes[2] * size, middle), color);

@@ -1,4 +1,4 @@
-// The share of a lamp's light that reaches a surface.
+// The share of a light's light that reaches a surface.
 
 override SHADOWED: bool = false;
 
@@ -21,7 +21,7 @@ fn lit_in(number: u32, surface: Surface, towards_light: vec3f) -> f32 {
     return select(lit / f32(taps * taps), 1.0, max(abs(at.x), abs(at.y)) > 1.0);
 }
 
-fn unshadowed(lamp: Lamp, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {
+fn unshadowed(lamp: GpuLight, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {
     if !SHADOWED || lamp.tiles == 0u {
         return 1.0;
     }

@@ -29,25 +29,25 @@ fn in_view(point: vec4f, other: vec4f) -> vec4f {
 
 @vertex
 fn strand_vertex(@location(0) index: u32, @builtin(vertex_index) vertex: u32) -> StrandFragment {
-    let mark = marks[index];
-    let joined = u32(has(mark.flags, LINE));
+    let primitive = primitives[index];
+    let joined = u32(has(primitive.flags, LINE));
     let piece = vertex / 6u;
-    let word = mark.outline + piece;
+    let word = primitive.outline + piece;
     let corner = corner_of(vertex % 6u);
-    let a = strand_point(mark.slot, word);
-    let b = strand_point(mark.slot, word + joined);
-    let joins = vec2u(u32(piece > 0u && clearance(a) > 0.0), u32(piece + 1u < mark.trim && clearance(b) > 0.0)) * joined;
-    let before = in_view(strand_point(mark.slot, word - joins.x), a);
-    let after = in_view(strand_point(mark.slot, word + joined + joins.y), b);
+    let a = strand_point(primitive.slot, word);
+    let b = strand_point(primitive.slot, word + joined);
+    let joins = vec2u(u32(piece > 0u && clearance(a) > 0.0), u32(piece + 1u < primitive.trim && clearance(b) > 0.0)) * joined;
+    let before = in_view(strand_point(primitive.slot, word - joins.x), a);
+    let after = in_view(strand_point(primitive.slot, word + joined + joins.y), b);
 
     var out: StrandFragment;
     out.ends = vec4f(pixel_of(in_view(a, b)), pixel_of(in_view(b, a)));
     out.neighbours = vec4f(pixel_of(before), pixel_of(after));
-    out.mask_joins = vec2u(mark.mask, joins.x | (joins.y << 1u));
-    out.window = window_of(mark.mask);
-    out.radius = mark.radius * globals.scale_factor;
+    out.mask_joins = vec2u(primitive.mask, joins.x | (joins.y << 1u));
+    out.window = window_of(primitive.mask);
+    out.radius = primitive.radius * globals.scale_factor;
     let own = from_srgb(unpack4x8unorm(words[word + joined * u32(corner.x)].w));
-    out.color = own * vec4f(mark.color.rgb, 1.0) * saturate(mark.color.a);
+    out.color = own * vec4f(primitive.color.rgb, 1.0) * saturate(primitive.color.a);
 
     let span = out.ends.zw - out.ends.xy;
     let way = select(normalize(span), vec2f(1.0, 0.0), dot(span, span) < 1e-8);

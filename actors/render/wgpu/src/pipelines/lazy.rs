@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use fourfold_messages::catching;
+use fourfold_core::catching;
 
 pub(super) struct Lazy<T> {
     value: LazyLock<T, Box<dyn FnOnce() -> T + Send>>,

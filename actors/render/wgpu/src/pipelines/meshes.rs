@@ -1,17 +1,18 @@
 //! The pipelines that draw meshes.
 
-use fourfold_messages::{
-    BlendMode, DebugTint, Detail, Influence, Instance, Shading, StencilOp, StencilState, StencilTest, Tier, Topology,
-    Vertex,
+use fourfold_protocol::DebugTint;
+use fourfold_render::{BatchKey, Coverage, ParticleShape, PipelineState};
+use fourfold_scene2d::Tier;
+use fourfold_scene3d::{
+    BlendMode, Detail, Influence, Instance, Shading, StencilOp, StencilState, StencilTest, Topology, Vertex,
 };
-use fourfold_render::{BatchKey, Coverage, Grain, Treatment};
 use wgpu::{
     BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, PrimitiveTopology, StencilFaceState,
     StencilOperation, VertexBufferLayout, VertexStepMode, vertex_attr_array,
 };
 
-use super::Glare;
-use super::recipe::{INSTANCES, Recipe, stream};
+use super::LightingFeatures;
+use super::key::{INSTANCES, PipelineKey, stream};
 use crate::shaders::{Module, Streams};
 
 const VERTICES: VertexBufferLayout<'static> = stream::<Vertex>(
@@ -35,7 +36,7 @@ const COPIES: VertexBufferLayout<'static> = stream::<Instance>(
 pub(crate) enum Purpose {
     Shade,
     Shadow,
-    Survey,
+    Prepass,
     Mask,
     Weigh,
     Tint(DebugTint),
@@ -46,7 +47,7 @@ pub(crate) enum Purpose {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct MeshStyle {
     pub(crate) purpose: Purpose,
-    pub(crate) treatment: Treatment,
+    pub(crate) pipeline_state: PipelineState,
     pub(crate) streams: Streams,
     tier: Tier,
     mirrored: bool,
@@ -54,7 +55,7 @@ pub(crate) struct MeshStyle {
     dissolves: bool,
     topology: Topology,
     /// For particles, with whether they fade towards their edges.
-    grain: Option<(Grain, bool)>,
+    particle_shape: Option<(ParticleShape, bool)>,
 }
 
 const fn component(src_factor: BlendFactor, dst_factor: BlendFactor) -> BlendComponent {
@@ -95,7 +96,14 @@ fn stencil_of(state: StencilState) -> wgpu::StencilState {
         StencilOp::Decrement => StencilOperation::DecrementWrap,
         _ => StencilOperation::Keep,
     });
-    let face = StencilFaceState { compare, fail_op, depth_fail_op, pass_op };
+    let mut face = StencilFaceState { compare, fail_op, depth_fail_op, pass_op };
+    // Vulkan needs the reference set for any stencil test, and wgpu sets it only for one that uses it. So an outcome that cannot
+    // happen uses it.
+    match compare {
+        CompareFunction::Always if face != StencilFaceState::IGNORE => face.fail_op = wgpu::StencilOperation::Replace,
+        CompareFunction::Never => face.pass_op = wgpu::StencilOperation::Replace,
+        _ => {}
+    }
     wgpu::StencilState {
         front: face,
         back: face,
@@ -106,24 +114,36 @@ fn stencil_of(state: StencilState) -> wgpu::StencilState {
 
 impl MeshStyle {
     pub(crate) fn of(key: &BatchKey, purpose: Purpose, mirrored: bool) -> Self {
-        let BatchKey { mesh, maps, treatment, .. } = key;
+        let BatchKey { mesh, maps, pipeline_state, .. } = key;
         let streams = Streams {
-            morphed: mesh.morph_target_count() > 0 && key.swarm.is_none(),
-            skinned: treatment.skinned,
+            morphed: mesh.morph_target_count() > 0 && key.particle_buffer.is_none(),
+            skinned: pipeline_state.skinned,
             detailed: maps.is_some() && !mesh.details().is_empty(),
             copied: key.copies.is_some(),
-            scattered: key.swarm.is_some(),
+            scattered: key.particle_buffer.is_some(),
         };
         let textured = maps.as_ref().is_some_and(|maps| maps.all().iter().any(Option::is_some));
         let (dissolves, topology) = (key.band.is_some(), mesh.topology());
         let is_bare = maps.as_ref().is_none_or(|maps| maps.color.is_none());
-        let grain = key.swarm.map(|(_, grain)| (grain, is_bare && grain != Grain::Solid));
-        let tier = if purpose == Purpose::Survey { key.tier } else { Tier::World };
-        Self { purpose, treatment: *treatment, streams, tier, mirrored, textured, dissolves, topology, grain }
+        let particle_shape = key
+            .particle_buffer
+            .map(|(_, particle_shape)| (particle_shape, is_bare && particle_shape != ParticleShape::Solid));
+        let tier = if purpose == Purpose::Prepass { key.tier } else { Tier::World };
+        Self {
+            purpose,
+            pipeline_state: *pipeline_state,
+            streams,
+            tier,
+            mirrored,
+            textured,
+            dissolves,
+            topology,
+            particle_shape,
+        }
     }
 
-    fn switches(self, glare: Glare) -> Vec<(&'static str, u8)> {
-        let Treatment { coverage, shading, sectioned, receives_shadows, .. } = self.treatment;
+    fn switches(self, lighting_features: LightingFeatures) -> Vec<(&'static str, u8)> {
+        let PipelineState { coverage, shading, sectioned, receives_shadows, .. } = self.pipeline_state;
         let own = [
             ("TEXTURED", self.textured),
             ("CUT_OUT", coverage != Coverage::Opaque),
@@ -132,25 +152,31 @@ impl MeshStyle {
             ("UNLIT", shading == Shading::Unlit),
             ("GLOSSY", shading == Shading::Physical),
             // The inside of a cut would be in the shadow of its own cap.
-            ("SHADOWED", glare.shadowed && receives_shadows && self.purpose != Purpose::Cap),
-            ("LOCAL_LAMPS", glare.local_lamps),
-            ("RECTANGLES", glare.rectangles),
-            ("OCCLUDED", glare.occluded && coverage != Coverage::Blended && self.purpose != Purpose::Cap),
+            ("SHADOWED", lighting_features.shadowed && receives_shadows && self.purpose != Purpose::Cap),
+            ("LOCAL_LAMPS", lighting_features.local_lamps),
+            ("RECTANGLES", lighting_features.rectangles),
+            ("OCCLUDED", lighting_features.occluded && coverage != Coverage::Blended && self.purpose != Purpose::Cap),
             ("BY_NODE", self.purpose == Purpose::Tint(DebugTint::Nodes)),
             ("BEHIND", self.tier < Tier::World),
             ("IN_FRONT", self.tier > Tier::World),
         ];
-        let grain =
-            self.grain.into_iter().flat_map(|(grain, is_soft)| [("GRAIN", grain as u8), ("SOFT", is_soft.into())]);
-        own.into_iter().map(|(name, on)| (name, on.into())).chain(glare.switches()).chain(grain).collect()
+        let particle_shape = self
+            .particle_shape
+            .into_iter()
+            .flat_map(|(particle_shape, is_soft)| [("GRAIN", particle_shape as u8), ("SOFT", is_soft.into())]);
+        own.into_iter()
+            .map(|(name, on)| (name, on.into()))
+            .chain(lighting_features.switches())
+            .chain(particle_shape)
+            .collect()
     }
 
-    fn base(self, glare: Glare) -> Recipe {
-        let Self { purpose, treatment, streams, topology, .. } = self;
+    fn base(self, lighting_features: LightingFeatures) -> PipelineKey {
+        let Self { purpose, pipeline_state, streams, topology, .. } = self;
         // The far side of what is capped stands in for the cap where that is not drawn.
         let culls = match purpose {
             Purpose::Shade | Purpose::Weigh => true,
-            Purpose::Survey | Purpose::Mask | Purpose::Tint(_) => !treatment.capped,
+            Purpose::Prepass | Purpose::Mask | Purpose::Tint(_) => !pipeline_state.capped,
             Purpose::Shadow | Purpose::Winding | Purpose::Cap => false,
         };
         // Copies or particles are the instances, and all have the one appearance.
@@ -158,8 +184,8 @@ impl MeshStyle {
         let array_stride = if is_repeated { 0 } else { INSTANCES.array_stride };
         let optional = [(streams.skinned, INFLUENCES), (streams.detailed, DETAILS), (is_repeated, COPIES)];
         let always = [VertexBufferLayout { array_stride, ..INSTANCES }, VERTICES].map(Some);
-        Recipe {
-            switches: self.switches(glare),
+        PipelineKey {
+            switches: self.switches(lighting_features),
             buffers: always.into_iter().chain(optional.map(|(wanted, layout)| wanted.then_some(layout))).collect(),
             primitive: wgpu::PrimitiveState {
                 topology: match topology {
@@ -168,49 +194,52 @@ impl MeshStyle {
                     Topology::Points => PrimitiveTopology::PointList,
                 },
                 front_face: if self.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                cull_mode: (culls && !treatment.double_sided && topology == Topology::Triangles)
+                cull_mode: (culls && !pipeline_state.double_sided && topology == Topology::Triangles)
                     .then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            tests_depth: treatment.tested,
+            tests_depth: pipeline_state.tested,
             writes_depth: true,
-            ..Recipe::plain(Module::Meshes(streams), "mesh_vertex", "forward_fragment")
+            ..PipelineKey::plain(Module::Meshes(streams), "mesh_vertex", "forward_fragment")
         }
     }
 
-    pub(super) fn recipe(self, glare: Glare) -> Recipe {
-        let (treatment, base) = (self.treatment, self.base(glare));
+    pub(super) fn recipe(self, lighting_features: LightingFeatures) -> PipelineKey {
+        let (pipeline_state, base) = (self.pipeline_state, self.base(lighting_features));
         let counting = |op| stencil_of(StencilState::only(StencilTest::Always, 0).on_pass(op));
         match self.purpose {
-            Purpose::Shade => Recipe {
-                blend: (treatment.coverage == Coverage::Blended).then(|| blend_of(treatment.blend_mode)),
-                writes_color: treatment.writes_color,
-                writes_depth: treatment.writes_depth,
-                stencil: treatment.stencil.map(stencil_of).unwrap_or_default(),
+            Purpose::Shade => PipelineKey {
+                blend: (pipeline_state.coverage == Coverage::Blended).then(|| blend_of(pipeline_state.blend_mode)),
+                writes_color: pipeline_state.writes_color,
+                writes_depth: pipeline_state.writes_depth,
+                stencil: pipeline_state.stencil.map(stencil_of).unwrap_or_default(),
                 ..base
             },
-            Purpose::Shadow => Recipe {
-                fragment: (treatment.coverage != Coverage::Opaque || treatment.sectioned).then_some("shadow_fragment"),
+            Purpose::Shadow => PipelineKey {
+                fragment: (pipeline_state.coverage != Coverage::Opaque || pipeline_state.sectioned)
+                    .then_some("shadow_fragment"),
                 bias: wgpu::DepthBiasState { slope_scale: -1.5, ..Default::default() },
                 ..base
             },
-            Purpose::Survey => Recipe {
-                fragment: Some("survey_fragment"),
-                writes_color: treatment.writes_color,
-                writes_depth: treatment.writes_depth || treatment.writes_color,
+            Purpose::Prepass => PipelineKey {
+                fragment: Some("prepass_fragment"),
+                writes_color: pipeline_state.writes_color,
+                writes_depth: pipeline_state.writes_depth || pipeline_state.writes_color,
                 ..base
             },
-            Purpose::Mask => Recipe { fragment: Some("mask_fragment"), ..base },
-            Purpose::Weigh => {
-                Recipe { fragment: Some("weigh_fragment"), blend: Some(BlendState { color: SUM, alpha: SUM }), ..base }
-            }
+            Purpose::Mask => PipelineKey { fragment: Some("mask_fragment"), ..base },
+            Purpose::Weigh => PipelineKey {
+                fragment: Some("weigh_fragment"),
+                blend: Some(BlendState { color: SUM, alpha: SUM }),
+                ..base
+            },
             Purpose::Tint(tint) => {
                 let sums = tint == DebugTint::Overdraw;
                 let color = component(BlendFactor::Constant, if sums { BlendFactor::One } else { BlendFactor::Zero });
                 let blend = Some(BlendState { color, alpha: BlendComponent::REPLACE });
-                Recipe { fragment: Some("tint_fragment"), blend, tests_depth: base.tests_depth && !sums, ..base }
+                PipelineKey { fragment: Some("tint_fragment"), blend, tests_depth: base.tests_depth && !sums, ..base }
             }
-            Purpose::Winding => Recipe {
+            Purpose::Winding => PipelineKey {
                 fragment: Some("winding_fragment"),
                 writes_color: false,
                 tests_depth: false,
@@ -224,7 +253,7 @@ impl MeshStyle {
             Purpose::Cap => {
                 let once =
                     StencilState::only(StencilTest::NotEqual, 0).on_pass(StencilOp::Zero).on_hidden(StencilOp::Zero);
-                Recipe { fragment: Some("cap_fragment"), stencil: stencil_of(once), ..base }
+                PipelineKey { fragment: Some("cap_fragment"), stencil: stencil_of(once), ..base }
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Translates every shader as each of wgpu's back ends would, since only two of those can run on one machine.
 
-use fourfold_messages::shader::{Expr, Uniform};
-use fourfold_messages::{Size, Texture};
+use fourfold_core::Size;
+use fourfold_scene3d::shader::{Expr, Uniform};
+use fourfold_texture::Texture;
 use glam::Vec3;
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{PipelineConstants, glsl, hlsl, msl, spv};
@@ -57,7 +58,7 @@ fn translate(name: &str, source: &str) {
 }
 
 #[test]
-fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_messages::Result<()> {
+fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_core::Result<()> {
     let sample = Expr::sample(&Texture::from_rgba(Size::new(1, 1), vec![0; 4])?, Expr::uv()).xyz();
     let offset = Expr::<Vec3>::normal() * Uniform::<f32>::at::<0>().expr();
     let graph = ShaderGraph::surface().emissive(sample.clone() * sample.noise()).offset(offset, 1.0).build()?;
@@ -74,16 +75,18 @@ fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() ->
 }
 
 #[test]
-fn every_other_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_messages::Result<()> {
+fn every_other_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_core::Result<()> {
     let uv = Expr::screen_uv;
     let effect = ShaderGraph::screen(Expr::picture(uv()) * Expr::distance(uv()))?;
     let pixel = "fn pixel(uv: vec2f) -> vec4f { return first_input(uv) * uniform_value(0) * vec4f(scene_normal(uv), scene_distance(uv)); }";
     let own = PassCode { text: pixel.into(), checked: Default::default() };
     translate("covers", &Module::Covers.source(Addition::None));
     translate("an effect", &Module::Covers.source(Addition::Graph(&effect)));
-    translate("2D content", &Module::Marks.source(Addition::None));
+    translate("2D content", &Module::Primitives.source(Addition::None));
     translate("a pass of the application's", &Module::Own.source(Addition::Code(&own)));
-    for (name, source) in [("particles", SWARM), ("scatter", SCATTER), ("mipmaps", MIPS), ("alpha", TRANSLUCENT)] {
+    for (name, source) in
+        [("particles", PARTICLE_BUFFER), ("scatter", SCATTER), ("mipmaps", MIPS), ("alpha", TRANSLUCENT)]
+    {
         translate(name, source);
     }
     Ok(())

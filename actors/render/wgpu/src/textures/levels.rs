@@ -1,7 +1,7 @@
 //! Smaller copies of pixels, made on the CPU: for stacks, which GL cannot draw from one layer at a time, and for a texture
 //! that is larger than the GPU takes.
 
-use fourfold_messages::{StackKind, TextureStack};
+use fourfold_texture::{StackKind, TextureStack};
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::{Extent3d, TextureDimension, TextureFormat};
 

@@ -6,12 +6,12 @@ use crate::device::Gpu;
 use crate::shaders;
 
 /// For textures of one format.
-pub(super) struct Halver {
+pub(super) struct Downsampler {
     pipeline: wgpu::RenderPipeline,
     sampler: wgpu::Sampler,
 }
 
-impl Halver {
+impl Downsampler {
     pub(super) fn new(gpu: &Gpu, format: TextureFormat) -> Self {
         let pipeline = gpu.cover_pipeline("mipmaps", shaders::MIPS, format);
         let (mag_filter, min_filter) = (FilterMode::Linear, FilterMode::Linear);

@@ -1,6 +1,6 @@
 //! The three kinds of formula that every trajectory comes down to.
 
-use fourfold_messages::{Result, require};
+use fourfold_core::{Result, require};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 

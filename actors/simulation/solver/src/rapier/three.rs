@@ -3,14 +3,14 @@
 #[path = "adapter/mod.rs"]
 mod adapter;
 
-use fourfold_messages::Mesh;
+use fourfold_scene3d::Mesh;
 use glam::{Mat3, Quat, Vec3};
 use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
 use rapier3d::parry::transformation::{try_convex_hull, vhacd};
 use rapier3d::parry::utils::Array2;
 use rapier3d::{self as engine, prelude as rp};
 
-pub(super) use adapter::Rapier;
+pub(crate) use adapter::Rapier;
 
 use super::faces::{has_rim, refine_manifold};
 use super::inertia::{mass_properties, shape_mass, total_mass};

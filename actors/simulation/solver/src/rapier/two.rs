@@ -3,13 +3,13 @@
 #[path = "adapter/mod.rs"]
 mod adapter;
 
-use fourfold_messages::Mesh;
+use fourfold_scene3d::Mesh;
 use glam::{Mat3, Quat, Vec2, Vec3};
 use rapier2d::parry::shape::{Compound, CompoundFlags, Polyline, PolylineFlags};
 use rapier2d::parry::transformation::convex_hull;
 use rapier2d::{self as engine, prelude as rp};
 
-pub(super) use adapter::Rapier;
+pub(crate) use adapter::Rapier;
 
 use super::sides::refine_manifold;
 use crate::rapier::two as dim;

@@ -1,6 +1,6 @@
 //! Rigid bodies: their settings, and the edits to their poses and velocities.
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use fourfold_multibody::Vec6;
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};

@@ -1,13 +1,13 @@
 //! Colliders, and keeping them where queries can find them.
 
-use fourfold_messages::{Layers, NodeId};
+use fourfold_core::{Layers, NodeId};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::dim::{narrow, narrow_pose};
 use super::engine::parry::bounding_volume::BoundingVolume;
 use super::{Key, Rapier, hooks, pack, rp, shapes, unpack};
-use crate::{Collider, Combine, Kin, PhysicsMaterial, Pose};
+use crate::{Collider, ColliderOwner, Combine, PhysicsMaterial, Pose};
 
 /// More friction than this makes no difference, and its products overflow.
 const FRICTION_LIMIT: f32 = 1e6;
@@ -37,7 +37,7 @@ pub(super) fn add(
     node: NodeId,
     collider: &Collider,
     scale: Vec3,
-    Kin { body, character }: Kin,
+    ColliderOwner { body, character }: ColliderOwner,
     pose: Pose,
 ) {
     // A sensor also notices characters and whatever else is kinematic.
@@ -150,7 +150,7 @@ pub(super) fn place(solver: &mut Rapier, node: NodeId, pose: Pose) {
     solver.moved(handle);
 }
 
-impl super::Book {
+impl super::AdapterState {
     /// The entry of a collider that is neither removed nor a soft body's.
     pub(super) fn entry_of(&self, handle: rp::ColliderHandle, colliders: &rp::ColliderSet) -> Option<&Entry> {
         self.colliders.get(&unpack(colliders.get(handle)?.user_data)).filter(|entry| entry.handle == handle)
@@ -221,7 +221,7 @@ impl Rapier {
     }
 
     /// Takes out of Rapier what has been removed since the last step. Nothing may be added between this and its step.
-    pub(super) fn bury(&mut self) {
+    pub(super) fn flush_removals(&mut self) {
         for handle in std::mem::take(&mut self.book.doomed_bodies) {
             self.world.remove_body(handle);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use glam::Vec3;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::dim::{narrow, widen};
 use super::islands::Solved;
 use super::{Key, Rapier, rp, unpack};
-use crate::{ContactChange, ContactPoint, Detail, Hearing, Outcome, Phase, Touch};
+use crate::{ContactChange, ContactPoint, ContactReporting, Detail, Outcome, Phase, Touch};
 
 type Pair = (rp::ColliderHandle, rp::ColliderHandle);
 
@@ -31,12 +31,12 @@ pub(super) struct Approaches {
 
 impl Approaches {
     /// What was gathered for those outside the world must not reach its own listeners.
-    pub(super) fn begin_step(&mut self, hearing: Hearing) {
-        if hearing.detail == Detail::None || (hearing.is_binding && !self.were_binding) {
+    pub(super) fn begin_step(&mut self, reporting: ContactReporting) {
+        if reporting.detail == Detail::None || (reporting.is_binding && !self.were_binding) {
             self.pairs.clear();
             self.early.clear();
         }
-        self.were_binding = hearing.is_binding;
+        self.were_binding = reporting.is_binding;
     }
 }
 

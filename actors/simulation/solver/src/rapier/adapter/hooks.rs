@@ -1,11 +1,11 @@
 //! The rules that Rapier cannot state for itself: 64 groups where it has 32, a character's own limbs, one-way platforms,
 //! conveyors, and a chosen rule for restitution that wins over the default one. Only the colliders that need a hook pay for it.
 
-use fourfold_messages::Layers;
+use fourfold_core::Layers;
 
 use super::colliders::Entry;
 use super::engine::parry::query::contact;
-use super::{Book, Key, Rapier, rp, unpack};
+use super::{AdapterState, Key, Rapier, rp, unpack};
 use crate::{Combine, PhysicsMaterial};
 
 /// Rapier's last group stands for all of ours from that one up.
@@ -57,7 +57,7 @@ pub(super) struct Side<'a> {
     pub(super) one_way: Option<rp::Vector>,
 }
 
-impl Book {
+impl AdapterState {
     pub(super) fn may_touch(&self, a: &rp::Collider, b: &rp::Collider) -> bool {
         let groups = |collider: &rp::Collider| {
             let node = unpack(collider.user_data);
@@ -95,7 +95,7 @@ impl Book {
 
 impl Rapier {
     /// Notes what the one-way platforms have borne in a step.
-    pub(super) fn note_borne(&mut self) {
+    pub(super) fn note_supported(&mut self) {
         let mut borne = std::mem::take(&mut self.book.borne);
         borne.clear();
         for &platform in self.book.platforms.iter() {
@@ -109,7 +109,7 @@ impl Rapier {
     }
 }
 
-impl rp::PhysicsHooks for Book {
+impl rp::PhysicsHooks for AdapterState {
     fn filter_contact_pair(&self, pair: &rp::PairFilterContext<'_>) -> Option<rp::SolverFlags> {
         let side = |handle: rp::ColliderHandle| {
             let collider = &pair.colliders[handle];

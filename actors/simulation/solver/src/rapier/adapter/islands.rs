@@ -15,7 +15,7 @@ mod results;
 mod seeds;
 mod survey;
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use fourfold_multibody::{self as mb, Island};
 use glam::Vec3;
 use rayon::prelude::*;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use fourfold_multibody as mb;
 use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};

@@ -7,6 +7,7 @@
 //! a step begins, and a solver that is saved between steps has none waiting.
 
 mod bodies;
+mod character;
 mod colliders;
 mod contacts;
 mod dispatcher;
@@ -24,12 +25,12 @@ mod sleep;
 mod soft;
 mod stand_ins;
 mod step;
-mod walker;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 
-use fourfold_messages::{Error, ErrorCode, NodeId, Ray, Result};
+use fourfold_core::{Error, ErrorCode, NodeId, Result};
+use fourfold_scene3d::Ray;
 use glam::{Mat3, Vec3};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -43,9 +44,9 @@ const POINT_BYTES: usize = 600;
 
 /// A solver. All but the world and the book is room that a step fills, or follows from those two.
 #[derive(Default)]
-pub(in crate::rapier) struct Rapier {
+pub(crate) struct Rapier {
     world: rp::PhysicsWorld,
-    book: Book,
+    book: AdapterState,
     seams: seams::Seams,
     islands: islands::Islands,
     log: contacts::Log,
@@ -69,7 +70,7 @@ pub(in crate::rapier) struct Rapier {
 
 /// All that carries over from step to step, apart from Rapier's world.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Book {
+struct AdapterState {
     settings: PhysicsWorld,
     /// How many steps it has taken, and the length of the latest.
     steps: u64,
@@ -149,17 +150,18 @@ fn unpack(data: u128) -> NodeId {
 }
 
 impl Rapier {
-    pub(in crate::rapier) fn new(settings: &PhysicsWorld) -> Self {
-        let mut solver = Self::of(rp::PhysicsWorld::new(), Book { thinnest: f32::MAX, ..Book::default() });
+    pub(crate) fn new(settings: &PhysicsWorld) -> Self {
+        let mut solver =
+            Self::of(rp::PhysicsWorld::new(), AdapterState { thinnest: f32::MAX, ..AdapterState::default() });
         solver.configure(settings);
         solver
     }
 
-    fn of(world: rp::PhysicsWorld, book: Book) -> Self {
+    fn of(world: rp::PhysicsWorld, book: AdapterState) -> Self {
         Self { world, book, ..Self::default() }
     }
 
-    pub(in crate::rapier) fn load(bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn load(bytes: &[u8]) -> Result<Self> {
         let unreadable =
             |error| Error::new(ErrorCode::InvalidData, "the solver's state cannot be read").caused_by(error);
         postcard::from_bytes(bytes).map(|(world, book)| Self::of(world, book)).map_err(unreadable)
@@ -186,7 +188,7 @@ impl Solver for Rapier {
         self.rouse_all();
     }
 
-    fn census(&self) -> Census {
+    fn stats(&self) -> SolverStats {
         let (world, book) = (&self.world, &self.book);
         let pairs = world.narrow_phase.contact_graph().raw_graph().raw_edges().len();
         let bytes = world.bodies.len() * (size_of::<rp::RigidBody>() + size_of::<(bodies::Entry, motion::Motion)>())
@@ -198,7 +200,7 @@ impl Solver for Rapier {
                 .iter()
                 .map(|(_, soft)| size_of_val(soft.particles()) + size_of_val(soft.edges()))
                 .sum::<usize>();
-        Census {
+        SolverStats {
             active_bodies: world.islands.num_active_bodies(),
             touching_pairs: book.touching,
             joints: book.joints.len(),
@@ -239,8 +241,15 @@ impl Solver for Rapier {
         queries::displacement(self, node, point, normal)
     }
 
-    fn add_collider(&mut self, node: NodeId, collider: &Collider, scale: Vec3, kin: crate::Kin, pose: Pose) {
-        colliders::add(self, node, collider, scale, kin, pose);
+    fn add_collider(
+        &mut self,
+        node: NodeId,
+        collider: &Collider,
+        scale: Vec3,
+        owner_of: crate::ColliderOwner,
+        pose: Pose,
+    ) {
+        colliders::add(self, node, collider, scale, owner_of, pose);
     }
 
     fn update_collider(&mut self, node: NodeId, collider: &Collider, reshape: Option<Vec3>) {
@@ -313,12 +322,12 @@ impl Solver for Rapier {
         self.book.softs.entry(node).and_modify(|entry| entry.kick(changes, wake));
     }
 
-    fn move_character(&mut self, node: NodeId, stride: &Stride) -> Strode {
-        walker::move_character(self, node, stride)
+    fn move_character(&mut self, node: NodeId, stride: &MoveRequest) -> CharacterMove {
+        character::move_character(self, node, stride)
     }
 
-    fn step(&mut self, delta: f32, hearing: Hearing, outcome: &mut Outcome) {
-        step::step(self, delta, hearing, outcome);
+    fn step(&mut self, delta: f32, reporting: ContactReporting, outcome: &mut Outcome) {
+        step::step(self, delta, reporting, outcome);
     }
 
     fn contacts(&self, visit: &mut dyn FnMut(ContactPoint)) {
@@ -326,11 +335,11 @@ impl Solver for Rapier {
         touching.flat_map(|pair| contacts::points(pair, &self.world.bodies)).for_each(visit);
     }
 
-    fn cast_ray(&self, ray: Ray, reach: f32, admit: Admit<'_>) -> Option<Impact> {
+    fn cast_ray(&self, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Option<Impact> {
         queries::cast_ray(self, ray, reach, admit)
     }
 
-    fn cast_ray_through(&self, ray: Ray, reach: f32, admit: Admit<'_>) -> Vec<Impact> {
+    fn cast_ray_through(&self, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Vec<Impact> {
         queries::cast_ray_through(self, ray, reach, admit)
     }
 
@@ -341,7 +350,7 @@ impl Solver for Rapier {
         from: Pose,
         direction: Vec3,
         reach: f32,
-        admit: Admit<'_>,
+        admit: QueryFilter<'_>,
     ) -> Option<Impact> {
         queries::cast_shape(
             self,
@@ -353,15 +362,15 @@ impl Solver for Rapier {
         )
     }
 
-    fn overlap(&self, shape: &Shape, scale: Vec3, pose: Pose, admit: Admit<'_>) -> Vec<NodeId> {
+    fn overlap(&self, shape: &Shape, scale: Vec3, pose: Pose, admit: QueryFilter<'_>) -> Vec<NodeId> {
         queries::overlap(self, &shapes::build(shape, scale, self.book.settings.metre()), pose, admit)
     }
 
-    fn contain_point(&self, point: Vec3, admit: Admit<'_>) -> Vec<NodeId> {
+    fn contain_point(&self, point: Vec3, admit: QueryFilter<'_>) -> Vec<NodeId> {
         queries::contain_point(self, point, admit)
     }
 
-    fn nearest(&self, point: Vec3, reach: f32, admit: Admit<'_>) -> Option<Impact> {
+    fn nearest(&self, point: Vec3, reach: f32, admit: QueryFilter<'_>) -> Option<Impact> {
         queries::nearest(self, point, reach, admit)
     }
 

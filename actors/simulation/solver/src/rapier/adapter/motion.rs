@@ -176,7 +176,7 @@ impl Rapier {
         (after.jumped, after.restarted) = (false, false);
         let is_corrected = match body.body_type() {
             rp::RigidBodyType::KinematicVelocityBased => self.coast(body, before, after, delta),
-            rp::RigidBodyType::Dynamic if before.parking == Parking::Free && !self.is_dozing(handle) => {
+            rp::RigidBodyType::Dynamic if before.parking == Parking::Free && !self.is_about_to_sleep(handle) => {
                 self.fly(body, before, after, delta) || self.creep(handle, before, after, delta)
             }
             _ => false,

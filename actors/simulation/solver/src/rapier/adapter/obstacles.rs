@@ -21,7 +21,7 @@ const GLANCE: f32 = 4.0;
 
 /// Where a character meets a collider.
 #[derive(Clone, Copy)]
-pub(super) struct Bump {
+pub(super) struct CharacterHit {
     pub(super) collider: rp::ColliderHandle,
     pub(super) point: Vec3,
     /// It points at the character.
@@ -93,9 +93,9 @@ impl Obstacles<'_> {
 
     /// How far the character can go along a direction and stay `skin` from everything, and what stops it, if that is within
     /// `length`. It is negative if the character is too near already.
-    pub(super) fn clearance(&self, from: Vec3, direction: Vec3, length: f32, skin: f32) -> Option<(f32, Bump)> {
+    pub(super) fn clearance(&self, from: Vec3, direction: Vec3, length: f32, skin: f32) -> Option<(f32, CharacterHit)> {
         let reach = length + GLANCE * skin;
-        let (pose, shape, mut first) = (self.pose(from), self.own.shape(), None::<(f32, Bump)>);
+        let (pose, shape, mut first) = (self.pose(from), self.own.shape(), None::<(f32, CharacterHit)>);
         self.visit(shape.compute_swept_aabb(&pose, &self.pose(from + direction * reach)), &mut |part| {
             let Some((distance, bump)) = self.cast(part, from, direction, reach) else { return };
             let is_solid = part.side.is_none_or(|side| {
@@ -111,7 +111,7 @@ impl Obstacles<'_> {
     }
 
     /// Whether a bump is where a one-way platform meets another, which the character is part of the way through.
-    fn is_on_passed_seam(&self, bump: Bump, position: Vec3) -> bool {
+    fn is_on_passed_seam(&self, bump: CharacterHit, position: Vec3) -> bool {
         let (mut bounds, mut found) = (self.own.shape().compute_aabb(&self.pose(position)), false);
         let crack = CRACK * self.solver.book.settings.metre() + NEAR * bounds.extents().max_element();
         bounds.take_point(narrow(bump.point));
@@ -125,7 +125,7 @@ impl Obstacles<'_> {
     }
 
     /// The gap between a part and the character at a position, if it is within reach, and where on the part that is.
-    fn gap(&self, part: &Part<'_>, position: Vec3, reach: f32) -> Option<(f32, Bump)> {
+    fn gap(&self, part: &Part<'_>, position: Vec3, reach: f32) -> Option<(f32, CharacterHit)> {
         let (shape, pose) = (self.own.shape(), part.pose.inv_mul(&self.pose(position)));
         let mut manifold = self.manifold.borrow_mut();
         manifold.clear();
@@ -144,7 +144,7 @@ impl Obstacles<'_> {
                 (found.dist, found.point1, found.normal1)
             }
         };
-        let bump = Bump {
+        let bump = CharacterHit {
             collider: part.collider,
             point: widen(part.pose * point),
             normal: widen(part.pose.rotation * normal),
@@ -154,7 +154,7 @@ impl Obstacles<'_> {
 
     /// How far along a direction the character would meet a part, if that is within reach. It goes on by the gap that is left
     /// each time. Parry's own cast takes a miss by a centimetre for a hit, and misses some hits.
-    fn cast(&self, part: &Part<'_>, from: Vec3, direction: Vec3, reach: f32) -> Option<(f32, Bump)> {
+    fn cast(&self, part: &Part<'_>, from: Vec3, direction: Vec3, reach: f32) -> Option<(f32, CharacterHit)> {
         let (near, mut distance) = (NEAR * self.own.shape().compute_local_aabb().extents().max_element(), 0.0);
         for left in (0..ADVANCES).rev() {
             let (gap, bump) = self.gap(part, from + direction * distance, reach - distance + near)?;
@@ -176,7 +176,7 @@ impl Obstacles<'_> {
             if body.is_some_and(|body| solver.world.bodies[body].is_dynamic()) {
                 return;
             }
-            let Some((gap, bump @ Bump { normal, .. })) = self.gap(part, position, least) else { return };
+            let Some((gap, bump @ CharacterHit { normal, .. })) = self.gap(part, position, least) else { return };
             // A platform that has risen into its feet lifts it. One that it is passing through does not.
             let is_solid = part.side.is_none_or(|side| {
                 let rise =

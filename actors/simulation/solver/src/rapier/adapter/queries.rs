@@ -1,17 +1,18 @@
 //! Questions about where things are.
 
-use fourfold_messages::{NodeId, Ray};
+use fourfold_core::NodeId;
+use fourfold_scene3d::Ray;
 use glam::Vec3;
 
 use super::dim::{DIMENSION, narrow, narrow_pose, widen};
 use super::engine::parry::query::ShapeCastOptions;
 use super::{Rapier, rp, unpack};
-use crate::{Admit, Dimension, Impact, Pose};
+use crate::{Dimension, Impact, Pose, QueryFilter};
 
 /// A collider that a surface passes through is cut into this many cells each way.
 const CELLS: usize = 4;
 
-fn ask<R>(solver: &Rapier, admit: Admit<'_>, question: impl FnOnce(rp::QueryPipeline<'_>) -> R) -> R {
+fn ask<R>(solver: &Rapier, admit: QueryFilter<'_>, question: impl FnOnce(rp::QueryPipeline<'_>) -> R) -> R {
     let doomed: Vec<_> =
         solver.book.doomed_softs.iter().map(|&soft| Some(solver.world.soft_bodies[soft].root_body())).collect();
     let admit = |_, collider: &rp::Collider| {
@@ -29,13 +30,13 @@ fn struck(collider: NodeId, ray: Ray, hit: rp::RayIntersection) -> Impact {
     Impact { collider, distance, point: ray.origin + ray.direction * distance, normal: widen(hit.normal) }
 }
 
-pub(super) fn cast_ray(solver: &Rapier, ray: Ray, reach: f32, admit: Admit<'_>) -> Option<Impact> {
+pub(super) fn cast_ray(solver: &Rapier, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Option<Impact> {
     let cast = rp::Ray::new(narrow(ray.origin), narrow(ray.direction));
     let (handle, hit) = ask(solver, admit, |world| world.cast_ray_and_get_normal(&cast, reach, true))?;
     Some(struck(owner(solver, handle), ray, hit))
 }
 
-pub(super) fn cast_ray_through(solver: &Rapier, ray: Ray, reach: f32, admit: Admit<'_>) -> Vec<Impact> {
+pub(super) fn cast_ray_through(solver: &Rapier, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Vec<Impact> {
     let cast = rp::Ray::new(narrow(ray.origin), narrow(ray.direction));
     ask(solver, admit, |world| {
         world.intersect_ray(cast, reach, true).map(|(handle, _, hit)| struck(owner(solver, handle), ray, hit)).collect()
@@ -48,7 +49,7 @@ pub(super) fn cast_shape(
     from: Pose,
     direction: Vec3,
     reach: f32,
-    admit: Admit<'_>,
+    admit: QueryFilter<'_>,
 ) -> Option<Impact> {
     let options = ShapeCastOptions::with_max_time_of_impact(reach);
     let (handle, hit) =
@@ -57,17 +58,17 @@ pub(super) fn cast_shape(
     Some(Impact { collider: owner(solver, handle), distance: hit.time_of_impact, point, normal })
 }
 
-pub(super) fn overlap(solver: &Rapier, shape: &rp::SharedShape, pose: Pose, admit: Admit<'_>) -> Vec<NodeId> {
+pub(super) fn overlap(solver: &Rapier, shape: &rp::SharedShape, pose: Pose, admit: QueryFilter<'_>) -> Vec<NodeId> {
     ask(solver, admit, |world| {
         world.intersect_shape(narrow_pose(pose), &**shape).map(|(_, hit)| unpack(hit.user_data)).collect()
     })
 }
 
-pub(super) fn contain_point(solver: &Rapier, point: Vec3, admit: Admit<'_>) -> Vec<NodeId> {
+pub(super) fn contain_point(solver: &Rapier, point: Vec3, admit: QueryFilter<'_>) -> Vec<NodeId> {
     ask(solver, admit, |world| world.intersect_point(narrow(point)).map(|(_, hit)| unpack(hit.user_data)).collect())
 }
 
-pub(super) fn nearest(solver: &Rapier, point: Vec3, reach: f32, admit: Admit<'_>) -> Option<Impact> {
+pub(super) fn nearest(solver: &Rapier, point: Vec3, reach: f32, admit: QueryFilter<'_>) -> Option<Impact> {
     let (handle, found) = ask(solver, admit, |world| world.project_point(narrow(point), reach, true))?;
     let away = widen(narrow(point) - found.point);
     let (distance, normal) = (away.length(), away.normalize_or_zero());

@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use fourfold_messages::Layers;
+use fourfold_core::Layers;
 use rustc_hash::FxHashMap;
 
 use super::engine::parry::bounding_volume::BoundingVolume;

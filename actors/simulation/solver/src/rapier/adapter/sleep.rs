@@ -81,7 +81,7 @@ impl Rapier {
     }
 
     /// Whether a body is slow enough to sleep and nothing keeps it from that, so that its pose must be left alone.
-    pub(super) fn is_dozing(&self, handle: rp::RigidBodyHandle) -> bool {
+    pub(super) fn is_about_to_sleep(&self, handle: rp::RigidBodyHandle) -> bool {
         let body = &self.world.bodies[handle];
         self.is_slow_enough(body, velocity_of(body), 1.0) && !self.is_carried(handle)
     }

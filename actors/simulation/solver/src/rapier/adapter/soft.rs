@@ -1,6 +1,6 @@
 //! Soft bodies. What is asked of one waits in its entry until a step begins.
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 

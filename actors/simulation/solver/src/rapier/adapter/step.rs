@@ -3,14 +3,14 @@
 use super::dim::{widen, widen_spin};
 use super::motion::{Correction, Motion, index, rounded};
 use super::{Rapier, rp, unpack};
-use crate::{Hearing, Moved, Outcome};
+use crate::{ContactReporting, Moved, Outcome};
 
 /// Rapier keeps a pair's points until it has moved this far: a share of the thinnest body, and at most so many metres.
 const RECYCLING: [f32; 2] = [0.02, 0.02];
 /// The fewest bodies that are worth handing to another thread.
 const BATCH: usize = 256;
 
-pub(super) fn step(solver: &mut Rapier, delta: f32, hearing: Hearing, outcome: &mut Outcome) {
+pub(super) fn step(solver: &mut Rapier, delta: f32, reporting: ContactReporting, outcome: &mut Outcome) {
     outcome.clear();
     (solver.book.delta, solver.is_stepping) = (delta, true);
     solver.book.have_characters_moved = false;
@@ -18,13 +18,13 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, hearing: Hearing, outcome: &
     solver.contain(delta, outcome);
     solver.prepare_softs(delta);
     solver.update_stand_ins();
-    solver.bury();
+    solver.flush_removals();
     solver.update_seams();
     solver.awake.clear();
     solver.awake.extend(solver.world.islands.active_bodies());
     solver.keep_movers_awake();
-    solver.log.detail = hearing.detail;
-    solver.book.approaches.begin_step(hearing);
+    solver.log.detail = reporting.detail;
+    solver.book.approaches.begin_step(reporting);
     outcome.deformed.extend(solver.book.softs.keys().filter(|&&node| !crate::Solver::is_soft_asleep(solver, node)));
 
     solver.install_dispatcher();
@@ -38,7 +38,7 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, hearing: Hearing, outcome: &
     solver.remove_dispatcher();
     solver.follow_others(outcome);
     solver.end_parking();
-    solver.note_borne();
+    solver.note_supported();
     solver.gather_contacts(outcome);
     solver.drop_unsaved_contacts(&outcome.deformed);
     solver.conclude(outcome);

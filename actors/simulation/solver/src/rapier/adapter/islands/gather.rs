@@ -1,6 +1,6 @@
 //! Fills an island from a seed, with the bodies as they were when the step began.
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use fourfold_multibody::{self as mb, Vec6};
 
 use super::super::dim::{self, narrow, narrow_pose, widen};

@@ -1,6 +1,6 @@
 //! Gives the solver what an island came to, and decides whether it has come to rest.
 
-use fourfold_messages::NodeId;
+use fourfold_core::NodeId;
 use fourfold_multibody::{self as mb, Vec6};
 use glam::Vec3;
 

@@ -1,0 +1,297 @@
+//! The primitives of every node that has any, kept as the GPU reads them. Moving a node changes none of them.
+
+mod batch_key;
+mod encoding;
+mod resources;
+mod scissors;
+mod source;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fourfold_core::{Layers, SlotSet, Warning, WarningCode};
+use fourfold_scene2d::{Depth, DrawList2d, Word};
+use fourfold_texture::Texture;
+use glam::{Affine3A, Vec3, Vec3A};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::arena::Arena;
+use crate::interface::WidgetLook;
+use crate::mirror::Coat;
+use crate::{Mirror, Stale};
+pub(crate) use batch_key::BatchKey2d;
+use batch_key::BatchKeys2d;
+pub use encoding::GpuPrimitive;
+use encoding::NO_MASK;
+use resources::ResourceCache;
+pub(crate) use scissors::Scissors;
+use source::{PrimitiveSource, Rest};
+
+/// How many images one draw call can read.
+pub const IMAGE_LIMIT: usize = 8;
+const MASK_LIMIT: u32 = 16;
+
+/// The numbers of the images that a draw reads.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Images(SmallVec<[u32; IMAGE_LIMIT]>);
+
+impl Images {
+    pub fn numbers(&self) -> &[u32] {
+        &self.0
+    }
+
+    /// Adds those that it lacks, unless there is no room for them all.
+    #[inline]
+    pub(crate) fn include(&mut self, numbers: &[u32]) -> bool {
+        let before = self.0.len();
+        for number in numbers {
+            if !self.0.contains(number) {
+                self.0.push(*number);
+            }
+        }
+        let fits = self.0.len() <= IMAGE_LIMIT;
+        if !fits {
+            self.0.truncate(before);
+        }
+        fits
+    }
+}
+
+/// What culling needs of a node's primitives.
+#[derive(Clone)]
+pub(crate) struct Item2d {
+    /// The middle of a box round them, and half its size.
+    extent: [Vec3; 2],
+    /// Its shorter side, as a share of its diagonal.
+    pub(crate) squatness: f32,
+    pub(crate) primitives: Range<u32>,
+    /// How many of the first need neither curves nor images, as the plate behind a widget's text does not.
+    pub(crate) plain: u32,
+    pub(crate) batch_key: Arc<BatchKey2d>,
+}
+
+impl Item2d {
+    /// The centre of a sphere round it, and the square of its radius. A point list's width is in pixels, so that is not known.
+    #[inline]
+    pub(crate) fn bounds(&self, placement: &Affine3A) -> (Vec3A, f32) {
+        let [middle, half] = self.extent.map(Vec3A::from);
+        let reach =
+            if self.batch_key.has_strands { f32::MAX } else { (placement.matrix3.abs() * half).length_squared() };
+        (placement.transform_point3a(middle), reach)
+    }
+}
+
+/// The masks on a node and above it.
+#[derive(Clone, PartialEq)]
+struct Masks {
+    innermost: u32,
+    depth: u32,
+    are_rectangles: bool,
+    are_curved: bool,
+    images: SmallVec<[u32; 4]>,
+}
+
+impl Default for Masks {
+    fn default() -> Self {
+        Self { innermost: NO_MASK, depth: 0, are_rectangles: true, are_curved: false, images: SmallVec::new() }
+    }
+}
+
+/// All of the arena that a node has, and the art whose stock it holds.
+#[derive(Default)]
+struct Allocation {
+    run: Range<u32>,
+    arts: SmallVec<[DrawList2d; 1]>,
+    /// Kept under a mask, since a scroll view's bar restyles all that is in it.
+    rest: Option<Box<Rest>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Batches2d {
+    primitives: Arena<GpuPrimitive>,
+    resources: ResourceCache,
+    batch_keys: BatchKeys2d,
+    /// By slot, for those that have something to draw.
+    batches_2d: Vec<Option<Item2d>>,
+    allocations: Vec<Allocation>,
+    held: SlotSet,
+    /// For the slots that are under any.
+    masks: FxHashMap<u32, Masks>,
+    /// The slots that show a camera's picture.
+    feeding: SlotSet,
+    /// The slots with something to draw, in the tree's order, and the version of that order.
+    order: Vec<u32>,
+    ordered: Option<u64>,
+    /// Menus and tooltips, which are over everything.
+    floating: Vec<(Option<Item2d>, Allocation)>,
+    pub(crate) warnings: Vec<Warning>,
+    has_warned: bool,
+}
+
+impl Batches2d {
+    pub(crate) fn is_used(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    /// One more than the highest slot that has had primitives.
+    pub(crate) fn slot_count(&self) -> usize {
+        self.batches_2d.len()
+    }
+
+    pub(crate) fn place(&self, placed: &SlotSet, stale: &mut Stale) {
+        placed.clusters().for_each(|cluster| stale.mark_placements(self.held.among(cluster)));
+    }
+
+    /// Parents must come first.
+    #[inline]
+    pub(crate) fn style(
+        &mut self,
+        slot: u32,
+        parent: Option<u32>,
+        coat: Option<(Coat<'_>, Option<&WidgetLook>)>,
+        stale: &mut Stale,
+    ) {
+        if coat.is_some() || self.held.contains(slot) || !self.masks.is_empty() {
+            self.restyle(slot, parent, coat, stale);
+        }
+    }
+
+    fn restyle(
+        &mut self,
+        slot: u32,
+        parent: Option<u32>,
+        coat: Option<(Coat<'_>, Option<&WidgetLook>)>,
+        stale: &mut Stale,
+    ) {
+        let (index, mut masks) =
+            (slot as usize, parent.and_then(|it| self.masks.get(&it)).cloned().unwrap_or_default());
+        let coat = coat.map(|(Coat { node, dressing, art_before: before, opacity, layers, setting }, skin)| {
+            let stencils = [dressing.mask.as_ref(), skin.and_then(|skin| skin.clip.as_ref())];
+            let arts = [skin.map(|skin| &skin.under), skin.map(|skin| &skin.within), dressing.art.as_ref()];
+            (node, PrimitiveSource { slot, stencils, arts, before, opacity, layers, setting })
+        });
+        if self.held.contains(slot)
+            && coat.as_ref().is_some_and(|(_, source)| source.made(&self.allocations[index], &masks))
+        {
+            return;
+        }
+        let old =
+            if self.held.remove(slot) { std::mem::take(&mut self.allocations[index]) } else { Allocation::default() };
+        self.primitives.give_back(old.run.clone());
+        let (mut flat, mut allocation) = (None, Allocation::default());
+        if let Some((node, source)) = coat {
+            (flat, allocation) = self.build(&source, &mut masks, stale);
+            if flat.take_if(|flat| masks.depth > MASK_LIMIT || flat.batch_key.images.len() > IMAGE_LIMIT).is_some() {
+                let message = format!(
+                    "{node} is not drawn, because it is under more than {MASK_LIMIT} masks, or under masks with over {} images",
+                    IMAGE_LIMIT - 1
+                );
+                let is_first = !std::mem::replace(&mut self.has_warned, true);
+                self.warnings.extend(is_first.then(|| Warning::new(WarningCode::Ignored, Some(node), message)));
+            }
+        }
+        // Released last, so that what the old and the new share stays where it is.
+        self.release(&old, stale);
+        _ = if masks.depth > 0 { self.masks.insert(slot, masks) } else { self.masks.remove(&slot) };
+        self.keep(slot, flat, allocation, stale);
+    }
+
+    fn keep(&mut self, slot: u32, flat: Option<Item2d>, allocation: Allocation, stale: &mut Stale) {
+        let index = slot as usize;
+        if !allocation.run.is_empty() {
+            self.batches_2d.resize(self.batches_2d.len().max(index + 1), None);
+            self.allocations.resize_with(self.batches_2d.len(), Allocation::default);
+            self.allocations[index] = allocation;
+            self.held.insert(slot);
+            stale.mark_placement(slot);
+        }
+        let feeds = |flat: &Item2d| self.images_of(&flat.batch_key).any(|image| image.feed().is_some());
+        self.feeding.set(slot, flat.as_ref().is_some_and(feeds));
+        if let Some(kept) = self.batches_2d.get_mut(index) {
+            self.ordered = self.ordered.filter(|_| kept.is_some() == flat.is_some());
+            *kept = flat;
+        }
+    }
+
+    fn release(&mut self, allocation: &Allocation, stale: &mut Stale) {
+        allocation
+            .arts
+            .iter()
+            .flat_map(DrawList2d::primitives)
+            .for_each(|primitive| self.resources.release(primitive, stale));
+    }
+
+    /// Replaces what floats. Each art is in the space of a slot.
+    pub(crate) fn set_floating(&mut self, floating: &[(u32, DrawList2d)], mirror: &Mirror, stale: &mut Stale) {
+        for (_, allocation) in std::mem::take(&mut self.floating) {
+            self.primitives.give_back(allocation.run.clone());
+            self.release(&allocation, stale);
+        }
+        for &(slot, ref art) in floating {
+            let (mut setting, arts) = (mirror.setting(slot), [Some(art), None, None]);
+            setting.stacking.depth = Depth::Ignored;
+            let source = PrimitiveSource {
+                slot,
+                stencils: [None; 2],
+                arts,
+                before: None,
+                opacity: 1.0,
+                layers: Layers::ALL,
+                setting,
+            };
+            let (mut flat, allocation) = self.build(&source, &mut Masks::default(), stale);
+            flat.iter_mut().for_each(|flat| Arc::make_mut(&mut flat.batch_key).tier = mirror.setting(slot).tier());
+            self.floating.push((flat, allocation));
+            self.batches_2d.resize(self.batches_2d.len().max(slot as usize + 1), None);
+            stale.mark_placement(slot);
+        }
+    }
+
+    /// Follows the tree's order, as of this version of it.
+    pub(crate) fn arrange(&mut self, mirror: &Mirror, version: u64) {
+        if self.ordered.replace(version) != Some(version) {
+            let is_drawn = |slot: &&u32| self.batches_2d.get(**slot as usize).is_some_and(Option::is_some);
+            self.order.clear();
+            self.order.extend(mirror.walk().iter().filter(is_drawn));
+        }
+    }
+
+    /// The slots that have something to draw.
+    pub(crate) fn in_order(&self) -> &[u32] {
+        if self.is_used() { &self.order } else { &[] }
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, slot: u32) -> &Item2d {
+        self.batches_2d[slot as usize].as_ref().expect("the slot has something to draw")
+    }
+
+    pub(crate) fn floating(&self) -> impl Iterator<Item = &Item2d> {
+        self.floating.iter().filter_map(|(flat, _)| flat.as_ref())
+    }
+
+    pub(crate) fn each_feeding<'a>(&'a self, mut visit: impl FnMut(&'a BatchKey2d)) {
+        self.feeding.for_each(|slot| visit(&self.at(slot).batch_key));
+    }
+
+    pub(crate) fn images_of<'a>(&'a self, batch_key: &'a BatchKey2d) -> impl Iterator<Item = &'a Texture> {
+        batch_key.images.iter().filter_map(|&number| self.image(number))
+    }
+
+    pub(crate) fn image(&self, number: u32) -> Option<&Texture> {
+        self.resources.images.get(number as usize)?.as_ref()
+    }
+
+    pub(crate) fn images(&self) -> impl Iterator<Item = &Texture> {
+        self.resources.images.iter().flatten()
+    }
+
+    pub(crate) fn primitives(&self) -> &[GpuPrimitive] {
+        &self.primitives.items
+    }
+
+    pub(crate) fn words(&self) -> &[Word] {
+        &self.resources.words.items
+    }
+}

@@ -1,0 +1,158 @@
+//! A primitive as the GPU reads it. `primitives.wgsl` declares the same struct and flags.
+
+use bytemuck::{Pod, Zeroable};
+use fourfold_core::Rect;
+use fourfold_scene2d::{Form, Paint, Primitive2d};
+use glam::{Affine2, Mat2, Vec2, Vec4};
+
+use crate::PrimitiveStyle;
+
+/// Otherwise a mask is named by its first primitive, which follows its header.
+pub(super) const NO_MASK: u32 = 0;
+
+const ROUNDED: u32 = 1;
+const OUTLINED: u32 = 1 << 1;
+const EVEN_ODD: u32 = 1 << 2;
+const TRIMMED: u32 = 1 << 3;
+const TRIM_EVEN_ODD: u32 = 1 << 4;
+const TRIM_OUTSIDE: u32 = 1 << 5;
+const GLYPH: u32 = 1 << 6;
+const LINE: u32 = 1 << 7;
+const DOTS: u32 = 1 << 8;
+const GRADIENT: u32 = 1 << 9;
+const IMAGE: u32 = 1 << 10;
+const REGION: u32 = 1 << 11;
+/// It is turned over if the camera's +Y is down.
+const UPRIGHT: u32 = 1 << 12;
+const BY_LUMINANCE: u32 = 1 << 13;
+
+/// A mask's header is one of these too, whose `trim` is the primitive after its last.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct GpuPrimitive {
+    /// From the form's coordinates to the node's.
+    linear: [f32; 4],
+    shift: Vec2,
+    slot: u32,
+    mask: u32,
+    bounds: [f32; 4],
+    color: [f32; 4],
+    flags: u32,
+    outline: u32,
+    /// Or the bits of a rounded rectangle's blur, or how many segments or dots a point list has.
+    trim: u32,
+    /// A gradient's first word, or an image's number.
+    ink: u32,
+    /// From the form's coordinates to the gradient's, or to shares of the image.
+    ink_linear: [f32; 4],
+    ink_shift: Vec2,
+    /// Or half a point list's width.
+    radius: f32,
+    band: f32,
+    /// The shares of the image that may be read.
+    region: [f32; 4],
+}
+
+fn corners(Rect { min, max }: Rect) -> [f32; 4] {
+    [min.x, min.y, max.x, max.y]
+}
+
+fn flag(flag: u32, on: bool) -> u32 {
+    if on { flag } else { 0 }
+}
+
+impl GpuPrimitive {
+    pub(super) fn of_mask(slot: u32, outer: u32, end: u32, by_luminance: bool) -> Self {
+        let flags = flag(BY_LUMINANCE, by_luminance);
+        Self { slot, mask: outer, flags, trim: end, ..Self::zeroed() }
+    }
+
+    pub(super) fn new(
+        primitive: &Primitive2d,
+        [outline, trim, ink]: [u32; 3],
+        [slot, mask]: [u32; 2],
+        color: Vec4,
+        y_down: Option<bool>,
+    ) -> Self {
+        let Affine2 { matrix2, translation: shift } = primitive.placement(y_down.unwrap_or(false));
+        let (linear, bounds, color) = (matrix2.to_cols_array(), corners(primitive.form.bounds()), color.to_array());
+        let mut it = Self { linear, shift, slot, mask, bounds, color, outline, trim, ink, ..Self::zeroed() };
+        it.flags = flag(UPRIGHT, primitive.upright && y_down.is_none())
+            | it.shape(&primitive.form)
+            | it.paint(&primitive.paint);
+        it
+    }
+
+    fn shape(&mut self, form: &Form) -> u32 {
+        match *form {
+            Form::Tile(_) => 0,
+            Form::Rounded { rect, radius, band, blur } => {
+                (self.radius, self.band, self.trim) =
+                    (radius.min(rect.size().min_element() / 2.0), band, blur.to_bits());
+                ROUNDED
+            }
+            Form::Region(ref region) => OUTLINED | flag(EVEN_ODD, region.even_odd),
+            Form::Trimmed { ref region, ref by, inside } => {
+                let trim = TRIMMED | flag(TRIM_EVEN_ODD, by.even_odd) | flag(TRIM_OUTSIDE, !inside);
+                OUTLINED | flag(EVEN_ODD, region.even_odd) | trim
+            }
+            Form::Glyph(_) => OUTLINED | GLYPH,
+            Form::PointList { ref strand, width, joined } => {
+                (self.radius, self.trim) = (width / 2.0, strand.words().len() as u32 - u32::from(joined));
+                if joined { LINE } else { DOTS }
+            }
+        }
+    }
+
+    fn paint(&mut self, paint: &Paint) -> u32 {
+        let (ink, flags) = match paint {
+            Paint::Gradient(gradient) => (gradient.transform.inverse(), GRADIENT),
+            Paint::Image(image) => {
+                let shares = Affine2::from_mat2(Mat2::from_diagonal(image.texture.size().as_vec2().recip()));
+                // Half a pixel in, so that filtering reads nothing of the frames around it.
+                self.region = corners(image.region.unwrap_or_default().grown(-0.5).transformed(shares));
+                (shares * image.transform.inverse(), IMAGE | flag(REGION, image.region.is_some()))
+            }
+            _ => return 0,
+        };
+        (self.ink_linear, self.ink_shift) = (ink.matrix2.to_cols_array(), ink.translation);
+        flags
+    }
+
+    pub(super) fn image(&self) -> Option<u32> {
+        (self.flags & IMAGE != 0).then_some(self.ink)
+    }
+
+    pub(super) fn is_curved(&self) -> bool {
+        self.flags & (OUTLINED | GRADIENT) != 0
+    }
+
+    /// Whether a mask that has only this lets through all of a rectangle, and nothing else.
+    pub(super) fn is_window(&self) -> bool {
+        (self.flags, self.radius, self.band, self.trim, self.color) == (ROUNDED, 0.0, 0.0, 0, [1.0; 4])
+    }
+
+    /// For a mask's header, the one that it is under.
+    pub(super) fn outer(&self) -> u32 {
+        self.mask
+    }
+
+    /// Its slot, and its corners in turn in the space of that.
+    pub(super) fn quad(&self) -> (u32, [Vec2; 4]) {
+        let ([left, low, right, high], linear) = (self.bounds, Mat2::from_cols_array(&self.linear));
+        (
+            self.slot,
+            [[left, low], [right, low], [right, high], [left, high]].map(|it| linear * Vec2::from(it) + self.shift),
+        )
+    }
+
+    pub(super) fn is_strand(&self) -> bool {
+        self.flags & (LINE | DOTS) != 0
+    }
+
+    /// The style that draws it, given that of its node's other primitives, and how many vertices it has.
+    pub(crate) fn drawn_as(&self, style: PrimitiveStyle) -> (PrimitiveStyle, u32) {
+        let solid = self.flags & DOTS != 0 && style.tested;
+        if self.is_strand() { (PrimitiveStyle { strand: true, solid, ..style }, 6 * self.trim) } else { (style, 6) }
+    }
+}

@@ -1,0 +1,145 @@
+//! Writes one node's masks and primitives into the arena.
+
+use std::ops::Range;
+
+use fourfold_core::Layers;
+use fourfold_scene2d::{Depth, DrawList2d, ResolvedSpace, Stencil};
+use smallvec::SmallVec;
+
+use super::encoding::NO_MASK;
+use super::{Allocation, BatchKey2d, Batches2d, GpuPrimitive, IMAGE_LIMIT, Item2d, Masks};
+use crate::{PrimitiveStyle, Stale};
+
+/// What a node's primitives are made from.
+pub(super) struct PrimitiveSource<'a> {
+    pub(super) slot: u32,
+    /// From the outermost in.
+    pub(super) stencils: [Option<&'a Stencil>; 2],
+    /// What is inside the first stencil alone, and then what is inside both. The last is what may be changing colour.
+    pub(super) arts: [Option<&'a DrawList2d>; 3],
+    pub(super) before: Option<(&'a DrawList2d, f32)>,
+    pub(super) opacity: f32,
+    pub(super) layers: Layers,
+    pub(super) setting: ResolvedSpace,
+}
+
+/// All of a recipe but its arts.
+#[derive(PartialEq)]
+pub(super) struct Rest(Masks, [Option<bool>; 2], [bool; 3], f32, Layers, ResolvedSpace);
+
+impl PrimitiveSource<'_> {
+    fn rest(&self, masks: &Masks) -> Option<Rest> {
+        (masks.depth > 0 && self.before.is_none()).then(|| {
+            let (stencils, arts) = (self.stencils.map(|it| Some(it?.by_luminance)), self.arts.map(|it| it.is_some()));
+            Rest(masks.clone(), stencils, arts, self.opacity, self.layers, self.setting)
+        })
+    }
+
+    /// Whether it is known to be what a holding was made from.
+    pub(super) fn made(&self, allocation: &Allocation, masks: &Masks) -> bool {
+        let arts = self.stencils.into_iter().flatten().map(|it| &it.art).chain(self.arts.into_iter().flatten());
+        allocation.rest.is_some()
+            && allocation.rest.as_deref() == self.rest(masks).as_ref()
+            && arts.eq(&allocation.arts)
+    }
+}
+
+impl Batches2d {
+    /// Lays out a node's masks and then its primitives, and leaves `masks` as its children have them.
+    pub(super) fn build(
+        &mut self,
+        source: &PrimitiveSource<'_>,
+        masks: &mut Masks,
+        stale: &mut Stale,
+    ) -> (Option<Item2d>, Allocation) {
+        let PrimitiveSource { slot, stencils, arts, before, opacity, layers, setting } = *source;
+        let in_masks: usize = stencils.iter().flatten().map(|stencil| stencil.art.primitives().len() + 1).sum();
+        let run =
+            self.primitives.take(in_masks + arts.iter().flatten().map(|art| art.primitives().len()).sum::<usize>());
+        stale.mark_primitives(run.clone());
+        let mut allocation =
+            Allocation { run: run.clone(), arts: SmallVec::new(), rest: source.rest(masks).map(Box::new) };
+        let mut write = |this: &mut Self,
+                         art: &DrawList2d,
+                         first: u32,
+                         mask: u32,
+                         opacity: f32,
+                         before: Option<(&DrawList2d, f32)>| {
+            for (index, primitive) in art.primitives().iter().enumerate() {
+                let tint = primitive.paint.tint();
+                let tint =
+                    before.map_or(tint, |(before, share)| before.primitives()[index].paint.tint().mix(tint, share));
+                let (data, color) = (this.resources.acquire(primitive, stale), tint.alpha(tint.a * opacity).into());
+                this.primitives.items[first as usize + index] =
+                    GpuPrimitive::new(primitive, data, [slot, mask], color, setting.y_down);
+            }
+            allocation.arts.push(art.clone());
+            first + art.primitives().len() as u32
+        };
+
+        let (mut next, mut innermost) = (run.start, [NO_MASK; 2]);
+        for (stencil, innermost) in stencils.into_iter().zip(&mut innermost) {
+            if let Some(Stencil { art, by_luminance }) = stencil {
+                let end = write(self, art, next + 1, NO_MASK, 1.0, None);
+                self.primitives.items[next as usize] = GpuPrimitive::of_mask(slot, masks.innermost, end, *by_luminance);
+                self.gather_images(next + 1..end, &mut masks.images);
+                let content = &self.primitives.items[next as usize + 1..end as usize];
+                masks.are_rectangles &= matches!(content, [only] if only.is_window());
+                masks.are_curved |= content.iter().any(GpuPrimitive::is_curved);
+                (masks.innermost, masks.depth, next) = (next + 1, masks.depth + 1, end);
+            }
+            *innermost = masks.innermost;
+        }
+        let primitives = next..run.end;
+        for (index, art) in arts.into_iter().enumerate() {
+            next = art.map_or(next, |art| {
+                write(self, art, next, innermost[index.min(1)], opacity, before.filter(|_| index == 2))
+            });
+        }
+        if primitives.is_empty() {
+            return (None, allocation);
+        }
+
+        let (written, mut images) =
+            (&self.primitives.items[primitives.start as usize..primitives.end as usize], masks.images.clone());
+        self.gather_images(primitives.clone(), &mut images);
+        let ways = [setting.y_down.unwrap_or(false), setting.y_down.unwrap_or(true)];
+        let boxes = arts.into_iter().flatten().flat_map(|art| ways.map(|y_down| art.bounds(y_down))).flatten();
+        let (low, high) = boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let (size, masked) = ((high - low).truncate(), !masks.are_rectangles);
+        let is_plain = |primitive: &&GpuPrimitive| {
+            !(masked || primitive.is_curved() || primitive.is_strand() || primitive.image().is_some())
+        };
+        let batch_key = BatchKey2d {
+            windows: Some(innermost).filter(|_| masks.depth > 0 && !masked),
+            style: PrimitiveStyle {
+                tested: setting.stacking.depth != Depth::Ignored,
+                masked,
+                textured: !images.is_empty(),
+                curved: masks.are_curved || written.iter().any(GpuPrimitive::is_curved),
+                ..PrimitiveStyle::default()
+            },
+            has_strands: written.iter().any(GpuPrimitive::is_strand),
+            layers,
+            tier: setting.tier(),
+            setting,
+            images,
+        };
+        let flat = Item2d {
+            extent: [low.midpoint(high), (high - low) / 2.0],
+            squatness: size.min_element() / size.length(),
+            plain: written.iter().take_while(is_plain).count() as u32,
+            batch_key: self.batch_keys.share(batch_key),
+            primitives,
+        };
+        (Some(flat), allocation)
+    }
+
+    fn gather_images(&self, primitives: Range<u32>, images: &mut SmallVec<[u32; 4]>) {
+        for number in primitives.filter_map(|primitive| self.primitives.items[primitive as usize].image()) {
+            if !images.contains(&number) && images.len() <= IMAGE_LIMIT {
+                images.push(number);
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Sorts blended meshes and 2D content together, and joins neighbours into as few draws as it can.
+
+use fourfold_scene2d::{ResolvedSpace, Tier};
+
+use super::DrawLists;
+use crate::batches_2d::{BatchKey2d, Batches2d, Item2d};
+use crate::{Draw, Images, Layered, PrimitiveDraw, PrimitiveStyle};
+
+#[derive(Clone, Copy)]
+pub(super) enum Thing {
+    Mesh {
+        batch: u32,
+        instance: u32,
+        piece: u16,
+        mirrored: bool,
+    },
+    /// A run of the primitives that are seen, which are those of the slot and of others like it.
+    Batches2d {
+        slot: u32,
+        primitives: [u32; 2],
+        masked: bool,
+        is_large: bool,
+    },
+}
+
+/// Tier, layer and nearness, then order and rank, each as a number that rises.
+type Key = [u64; 2];
+
+/// A rank here is twice the node's, and one more for its primitives, which are over its meshes.
+#[inline]
+pub(super) fn key(setting: &ResolvedSpace, depth: f32, rank: u32) -> Key {
+    // Subtracting from zero leaves no negative zero.
+    let bits = (0.0 - depth).to_bits();
+    let nearness = bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31);
+    let layer = (setting.tier() as u32) << 16 | u32::from(setting.stacking.layer.cast_unsigned() ^ 1 << 15);
+    let order = setting.stacking.order.cast_unsigned() ^ 1 << 31;
+    let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+    [pair(layer, nearness), pair(order, rank)]
+}
+
+pub(super) struct Entry {
+    pub(super) key: Key,
+    pub(super) thing: Thing,
+}
+
+impl Entry {
+    /// Its rank, if nothing else sets its key apart from another.
+    pub(super) fn rank_if_level_with(&self, other: Key) -> Option<u32> {
+        (self.key[0] == other[0] && self.key[1] >> 32 == other[1] >> 32).then_some(self.key[1] as u32)
+    }
+}
+
+impl DrawLists {
+    pub(super) fn sort_entries(&mut self) {
+        let piece = |entry: &Entry| if let Thing::Mesh { piece, .. } = entry.thing { piece } else { 0 };
+        self.entries.sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| piece(a).cmp(&piece(b))));
+    }
+
+    pub(super) fn layer(&mut self, batches_2d: &Batches2d, with_floating: bool) {
+        self.sort_entries();
+        let (mut entries, mut seen) = (std::mem::take(&mut self.entries), std::mem::take(&mut self.primitives));
+        for Entry { key, thing } in entries.drain(..) {
+            match thing {
+                Thing::Batches2d { slot, primitives: [start, end], masked, is_large } => {
+                    self.push_2d(batches_2d, batches_2d.at(slot), &seen[start as usize..end as usize], masked, is_large)
+                }
+                Thing::Mesh { batch, instance, mirrored, .. } => {
+                    self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, instance, mirrored)
+                }
+            }
+        }
+        for flat in batches_2d.floating().filter(|_| with_floating) {
+            seen.clear();
+            seen.extend(flat.primitives.clone());
+            self.push_2d(batches_2d, flat, &seen, false, true);
+        }
+        (self.entries, self.primitives) = (entries, seen);
+    }
+
+    fn push_mesh(&mut self, tier: Tier, batch: u32, instance: u32, mirrored: bool) {
+        let (start, draws) = (self.instances.len() as u32, &mut self.tiers[tier as usize].layered);
+        self.instances.push(instance);
+        match draws.last_mut() {
+            Some(Layered::Meshes(draw)) if (draw.batch, draw.mirrored) == (batch, mirrored) => draw.instances.end += 1,
+            _ => draws.push(Layered::Meshes(Draw { batch, instances: start..start + 1, mirrored })),
+        }
+    }
+
+    #[inline]
+    fn push_2d(&mut self, batches_2d: &Batches2d, first: &Item2d, primitives: &[u32], masked: bool, is_large: bool) {
+        let (batch_key, plain) = (&*first.batch_key, first.plain as usize);
+        let style = PrimitiveStyle { masked, ..batch_key.style };
+        if batch_key.has_strands {
+            for &primitive in primitives {
+                let (style, vertices) = batches_2d.primitives()[primitive as usize].drawn_as(style);
+                self.push_primitives(batch_key, &[primitive], (style, false), vertices);
+            }
+        } else if is_large && (1..primitives.len()).contains(&plain) {
+            self.push_primitives(
+                batch_key,
+                &primitives[..plain],
+                (PrimitiveStyle { curved: false, textured: false, ..style }, true),
+                6,
+            );
+            self.push_primitives(batch_key, &primitives[plain..], (style, false), 6);
+        } else {
+            self.push_primitives(batch_key, primitives, (style, is_large), 6);
+        }
+    }
+
+    #[inline]
+    fn push_primitives(
+        &mut self,
+        batch_key: &BatchKey2d,
+        primitives: &[u32],
+        (style, is_large): (PrimitiveStyle, bool),
+        vertices: u32,
+    ) {
+        let (start, draws) = (self.instances.len() as u32, &mut self.tiers[batch_key.tier as usize].layered);
+        self.instances.extend_from_slice(primitives);
+        let end = self.instances.len() as u32;
+        if let Some(Layered::Primitives(draw)) = draws.last_mut()
+            && (draw.instances.end, draw.vertices) == (start, vertices)
+            && let Some(joined) = draw.style.joined(style)
+            && (joined == draw.style || !self.is_heavy)
+            && (joined == style || !is_large)
+            && draw.images.include(&batch_key.images)
+        {
+            (draw.instances.end, draw.style, self.is_heavy) = (end, joined, self.is_heavy || is_large);
+            return;
+        }
+        self.is_heavy = is_large;
+        let mut images = Images::default();
+        images.include(&batch_key.images);
+        draws.push(Layered::Primitives(PrimitiveDraw { instances: start..end, vertices, style, images }));
+    }
+}

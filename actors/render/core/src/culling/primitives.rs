@@ -1,0 +1,80 @@
+//! Finds the 2D content that is in view. Neighbours in the tree that would stay together when sorted make one entry.
+
+use std::sync::Arc;
+
+use fourfold_texture::Texture;
+use glam::Mat4;
+
+use super::layering::{Entry, Thing, key};
+use super::{DrawLists, Frustum};
+use crate::Mirror;
+use crate::batches_2d::{Batches2d, Scissors};
+use crate::camera_views::CameraView;
+
+/// Primitives that are over this many pixels each way do not share a draw that needs a costlier shader than they do.
+const LARGE: f32 = 96.0;
+
+impl DrawLists {
+    /// The entries so far, which are the meshes', must be sorted.
+    pub(super) fn gather_primitives(
+        &mut self,
+        mirror: &Mirror,
+        batches_2d: &Batches2d,
+        camera_view: &CameraView,
+        clips: &[Option<Mat4>; 4],
+    ) {
+        let (placements, height, meshes) =
+            (mirror.placements(), camera_view.extent.size.height as f32, self.entries.len());
+        // For each tier, with what gives the radius that is large at a point.
+        let views = clips.map(|clip| {
+            clip.map(|it| (it, Frustum::new(it), it.row(3) * LARGE / (height * it.row(1).truncate().length())))
+        });
+        let (mut windows, mut slots) = (Scissors::new(batches_2d, placements), batches_2d.in_order());
+        let is_withheld = |texture: &Texture| camera_view.withheld.contains(&texture.id());
+        self.primitives.clear();
+        while let [first, ..] = *slots {
+            let batch_key = &batches_2d.at(first).batch_key;
+            let is_seen = batch_key.layers.intersects(camera_view.layers(batch_key.setting.is_on_screen()))
+                && (camera_view.withheld.is_empty() || !batches_2d.images_of(batch_key).any(is_withheld));
+            let view = views[batch_key.tier as usize].as_ref().filter(|_| is_seen);
+            // The depth and masking of the last entry, if others may join it, and the rank of the mesh that it must precede.
+            let mut open = None;
+            while let [slot, ref rest @ ..] = *slots
+                && let flat = batches_2d.at(slot)
+                && Arc::ptr_eq(&flat.batch_key, batch_key)
+            {
+                slots = rest;
+                // Most are settled by their centres, with no square root to wait for.
+                let (center, reach) = flat.bounds(&placements[slot as usize]);
+                let sphere = || center.extend(reach.sqrt());
+                let view = view.filter(|(_, frustum, _)| frustum.sees(center.extend(0.0)) || frustum.sees(sphere()));
+                let Some((clip, _, gauge)) = view else { continue };
+                let Some(masked) = windows.is_masked(batch_key, sphere, clip) else { continue };
+                let large = gauge.dot(center.extend(1.0));
+                let is_large = reach * flat.squatness * flat.squatness > large * large.abs();
+                let (depth, rank) = (mirror.layered_depth(slot, &batch_key.setting, None), mirror.rank(slot) << 1 | 1);
+                let is_ordinary = !(is_large || batch_key.has_strands);
+                if !(is_ordinary && open.is_some_and(|(kind, limit)| kind == (depth, masked) && rank < limit)) {
+                    let key = key(&batch_key.setting, depth, rank);
+                    let after = self.entries[..meshes].partition_point(|mesh| mesh.key < key);
+                    let limit = self.entries[..meshes].get(after).and_then(|mesh| mesh.rank_if_level_with(key));
+                    open = is_ordinary.then_some(((depth, masked), limit.unwrap_or(u32::MAX)));
+                    let start = self.primitives.len() as u32;
+                    self.entries.push(Entry {
+                        key,
+                        thing: Thing::Batches2d { slot, primitives: [start; 2], masked, is_large },
+                    });
+                }
+                for primitive in flat.primitives.clone() {
+                    self.primitives.push(primitive);
+                }
+            }
+        }
+        let mut next = self.primitives.len() as u32;
+        for entry in self.entries[meshes..].iter_mut().rev() {
+            if let Thing::Batches2d { primitives: [start, end], .. } = &mut entry.thing {
+                *end = std::mem::replace(&mut next, *start);
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The render actor: it mirrors the scene from snapshots, plays them back smoothly, lays out its widgets, and culls
+//! and batches what a [`Backend`] draws. Nothing here touches a GPU.
+
+// Some helpers serve widgets alone.
+#![cfg_attr(not(feature = "ui"), allow(dead_code))]
+
+mod actor;
+mod arena;
+mod batches;
+mod batches_2d;
+mod blank;
+mod camera_views;
+mod capabilities;
+mod culling;
+mod dispatcher;
+mod frame;
+mod graph;
+#[cfg_attr(not(feature = "ui"), path = "no_interface.rs")]
+mod interface;
+mod lighting;
+mod mirror;
+mod morphs;
+mod overlays;
+mod own_passes;
+mod picture;
+mod plan;
+mod playhead;
+mod skins;
+mod stale;
+
+pub use actor::{Cadence, FrameViews, RenderActor, Settings};
+pub use batches::{Appearance, BatchKey, Coverage, ParticleShape, PipelineState};
+pub use batches_2d::{GpuPrimitive, IMAGE_LIMIT, Images};
+pub use blank::Blank;
+pub use capabilities::{Capabilities, GpuApi, GpuEvent, GpuSettings, PowerPreference, PresentMode};
+pub use dispatcher::{HostDispatcher, HostTask, Urgency};
+pub use frame::Frame;
+pub use graph::{Transient, Use};
+pub use lighting::{GpuLight, Lighting, Tile};
+pub use mirror::Mirror;
+pub use morphs::MorphTerm;
+pub use overlays::DebugLines;
+pub use own_passes::{PassCode, PassId, PassInput, RenderGraph, RenderPass};
+pub use picture::{
+    Backend, Counts, Draw, Drawn, Layered, MissingPipelines, PassTime, Picture, PrimitiveDraw, PrimitiveStyle,
+    TierDraws, Usage,
+};
+pub use plan::{Filter, Pass, Plan, SceneNeeds, Span, Work};
+pub use playhead::Playhead;
+pub use stale::Stale;

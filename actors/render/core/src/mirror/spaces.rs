@@ -1,0 +1,115 @@
+//! Spaces in the mirror: what each node inherits, and the placing of those that follow a camera or a layout. A scene
+//! that uses none pays nothing.
+
+use fourfold_core::SlotSet;
+use fourfold_protocol::NodeRecord;
+use fourfold_scene2d::{Eye, ResolvedSpace, Space, SpaceOverride};
+use glam::{Affine3A, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::Mirror;
+
+#[derive(Default)]
+pub(super) struct Spaces {
+    /// By slot. It is empty until a node has a space override.
+    settings: Vec<ResolvedSpace>,
+    unsettled: SlotSet,
+    /// The nodes that are not simply placed in their parents, and those of them that turn with the camera.
+    beginnings: SlotSet,
+    following: SlotSet,
+    /// By slot, where layout has put a widget's middle, and the scale that it gives it.
+    boxes: FxHashMap<u32, (Vec2, f32)>,
+    eye: Eye,
+}
+
+fn footing_of(record: Option<&NodeRecord>) -> SpaceOverride {
+    record.and_then(|record| record.dressing.as_ref()).map(|dressing| dressing.space_override).unwrap_or_default()
+}
+
+impl Spaces {
+    #[inline]
+    pub(super) fn begins_at(&self, slot: u32) -> bool {
+        self.beginnings.contains(slot)
+    }
+
+    #[inline]
+    pub(super) fn setting(&self, slot: u32) -> ResolvedSpace {
+        self.settings.get(slot as usize).copied().unwrap_or_default()
+    }
+
+    pub(super) fn note(&mut self, slot: u32, old: Option<&NodeRecord>, new: Option<&NodeRecord>) {
+        let [before, now] = [old, new].map(|record| (footing_of(record), record.map(|record| record.parent)));
+        let SpaceOverride { space, is_widget, .. } = now.0;
+        if before == now || (self.settings.is_empty() && now.0 == SpaceOverride::default()) {
+            return;
+        }
+        self.unsettled.insert(slot);
+        _ = (self.beginnings.remove(slot), self.following.remove(slot));
+        if space.is_some() || is_widget {
+            self.beginnings.insert(slot);
+        }
+        if !matches!(space, None | Some(Space::World | Space::Plane | Space::Screen | Space::Viewport)) {
+            self.following.insert(slot);
+        }
+        if !is_widget {
+            self.boxes.remove(&slot);
+        }
+    }
+}
+
+impl Mirror {
+    pub(super) fn settle_spaces(&mut self) {
+        let Spaces { settings, unsettled, .. } = &mut self.spaces;
+        if unsettled.is_empty() {
+            return;
+        }
+        settings.resize(self.records.len(), ResolvedSpace::default());
+        self.unplaced.union(unsettled);
+        self.order.version += 1;
+        self.hierarchy.propagate(unsettled, |slot, parent| {
+            let above = parent.map(|parent| settings[parent as usize]).unwrap_or_default();
+            settings[slot as usize] = above.below(slot, footing_of(self.records[slot as usize].as_ref()));
+        });
+    }
+
+    #[inline]
+    pub(crate) fn setting(&self, slot: u32) -> ResolvedSpace {
+        self.spaces.setting(slot)
+    }
+
+    pub(super) fn place_in_space(&self, slot: u32, parent: Option<(u32, &Affine3A)>, mut local: Affine3A) -> Affine3A {
+        if let Some(&(middle, scale)) = self.spaces.boxes.get(&slot) {
+            local = Affine3A::from_scale(Vec3::splat(scale)) * Affine3A::from_translation(middle.extend(0.0)) * local;
+        }
+        let world = self.world_placement();
+        let (setting, above) =
+            parent.map_or((ResolvedSpace::default(), &world), |(slot, above)| (self.setting(slot), above));
+        setting.place(footing_of(self.record(slot)), [&world, above, &local], &self.spaces.eye)
+    }
+
+    pub(crate) fn set_box(&mut self, slot: u32, middle: Vec2, scale: f32) {
+        if self.spaces.boxes.insert(slot, (middle, scale)) != Some((middle, scale)) {
+            self.unplaced.insert(slot);
+        }
+    }
+
+    /// Says which camera nodes are placed for from now on.
+    pub(crate) fn set_eye(&mut self, eye: Eye) {
+        let before = std::mem::replace(&mut self.spaces.eye, eye);
+        if before != eye {
+            let Spaces { beginnings, following, .. } = &self.spaces;
+            self.unplaced.union(if before.y_down == eye.y_down { following } else { beginnings });
+        }
+    }
+
+    /// How far away a node counts as being among what is layered. A mesh that is on no sheet gives its middle.
+    #[inline]
+    pub(crate) fn layered_depth(&self, slot: u32, setting: &ResolvedSpace, middle: Option<Vec3>) -> f32 {
+        let (sheet, eye) = (&self.world[setting.sheet.unwrap_or(slot) as usize], &self.spaces.eye);
+        match middle.filter(|_| setting.sheet.is_none()) {
+            _ if setting.overlay.is_some() => -sheet.translation.z,
+            Some(middle) => eye.depth_of(middle.into()),
+            None => eye.depth_of_sheet(sheet),
+        }
+    }
+}

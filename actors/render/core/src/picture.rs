@@ -1,0 +1,273 @@
+//! What the actor hands a back end for each frame, and what it asks of one.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use fourfold_core::{Extent, Result, Size};
+use fourfold_protocol::{Overlays, View};
+use fourfold_scene2d::{Tier, Word};
+use fourfold_scene3d::particle_buffer::ParticleBuffer;
+use fourfold_scene3d::{Effects, Environment};
+use fourfold_texture::Texture;
+use glam::{Affine3A, Vec3};
+
+use crate::batches::Batches;
+use crate::batches_2d::Batches2d;
+use crate::{
+    Appearance, BatchKey, Capabilities, DebugLines, FrameViews, GpuPrimitive, HostDispatcher, Images, Lighting, Mirror,
+    MorphTerm, RenderGraph, Stale,
+};
+
+/// Something that draws pictures. After an error whose code is `DeviceLost`, another can take its place.
+pub trait Backend: Send {
+    fn capabilities(&self) -> Capabilities;
+    fn set_dispatcher(&mut self, dispatcher: HostDispatcher);
+    /// Destroys its device, as a driver's reset would.
+    fn break_device(&mut self);
+    /// Refuses a size that is too large to draw.
+    fn check_size(&self, size: Size) -> Result<()>;
+    /// Gets a target ready, which may wait for the display, and returns its size if there is one. That differs from the size
+    /// that was asked for while a window is being resized.
+    fn acquire(&mut self, size: Size) -> Result<Option<Size>>;
+    /// Draws to the target that was acquired, and presents it unless it is held back.
+    fn draw(&mut self, frame_views: &mut FrameViews<'_>, missing: MissingPipelines) -> Result<Drawn>;
+    /// Draws, waits, and returns rows of sRGB and alpha bytes.
+    fn capture(&mut self, frame_views: &mut FrameViews<'_>) -> Result<Vec<u8>>;
+    /// Draws the view's meshes, waits, and returns for each pixel one more than the slot that it shows, or zero.
+    fn capture_slots(&mut self, frame_views: &mut FrameViews<'_>) -> Result<Vec<u32>>;
+    fn usage(&self) -> Usage;
+    /// Those of a recent frame.
+    fn pass_times(&self) -> &[PassTime];
+}
+
+/// What a frame does about pipelines that are not built yet. A frame is asked for when one of them is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MissingPipelines {
+    /// It waits for them.
+    #[default]
+    Wait,
+    /// It is not presented, so the frame before stays.
+    Hold,
+    /// It is presented without the meshes and the 2D content that need them.
+    Skip,
+}
+
+/// What became of a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Drawn {
+    #[default]
+    Whole,
+    /// It was presented, and lacked a pipeline.
+    Partial,
+    Held,
+}
+
+/// How long a part of a frame took on the GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PassTime {
+    /// What it did, such as `shadows`, `scene` or `bloom`. It is for people to read, and may change.
+    pub name: &'static str,
+    /// How long it took.
+    pub time: Duration,
+}
+
+impl PassTime {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, time: Duration) -> Self {
+        Self { name, time }
+    }
+}
+
+/// What a back end holds and spends.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub texture_bytes: u64,
+    pub buffer_bytes: u64,
+    pub gpu_time: Option<Duration>,
+}
+
+/// One instanced draw call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Draw {
+    pub batch: u32,
+    /// A run of [`Picture::instances`].
+    pub instances: Range<u32>,
+    /// Whether front faces wind clockwise.
+    pub mirrored: bool,
+}
+
+/// What a run of primitives needs of its pipeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PrimitiveStyle {
+    /// Whether what is nearer hides them.
+    pub tested: bool,
+    pub strand: bool,
+    /// Whether they hide what is drawn later and is farther.
+    pub solid: bool,
+    /// Whether any is under a mask that is more than a rectangle which is level on the screen.
+    pub masked: bool,
+    pub textured: bool,
+    /// Whether any has an outline or a gradient.
+    pub curved: bool,
+}
+
+impl PrimitiveStyle {
+    /// One that serves both, if any does.
+    #[inline]
+    pub(crate) fn joined(self, other: Self) -> Option<Self> {
+        let both = Self {
+            masked: self.masked || other.masked,
+            curved: self.curved || other.curved,
+            textured: self.textured || other.textured,
+            ..self
+        };
+        ((self.tested, self.strand, self.solid) == (other.tested, other.strand, other.solid)).then_some(both)
+    }
+}
+
+/// One draw call of primitives, each of which is an instance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PrimitiveDraw {
+    /// A run of [`Picture::instances`].
+    pub instances: Range<u32>,
+    pub vertices: u32,
+    pub style: PrimitiveStyle,
+    pub images: Images,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layered {
+    Meshes(Draw),
+    Primitives(PrimitiveDraw),
+}
+
+/// The draws that share a depth buffer.
+#[derive(Debug, Default)]
+pub struct TierDraws {
+    pub opaque: Vec<Draw>,
+    /// From the bottom to the top.
+    pub layered: Vec<Layered>,
+    /// Whether its +Y is down, which reverses the winding of every face.
+    pub turned_over: bool,
+}
+
+impl TierDraws {
+    /// Those of `layered` that are of meshes.
+    pub fn blended(&self) -> impl Iterator<Item = &Draw> {
+        self.layered.iter().filter_map(|draw| if let Layered::Meshes(draw) = draw { Some(draw) } else { None })
+    }
+}
+
+/// What a frame's draws come to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub draw_calls: usize,
+    pub instances: usize,
+    pub triangles: u64,
+}
+
+/// All that one camera shows in a frame.
+pub struct Picture<'a> {
+    pub extent: Extent,
+    /// `None` if the scene has no camera, which leaves the background.
+    pub view: Option<View>,
+    pub environment: Environment,
+    pub effects: Option<&'a Effects>,
+    pub graph: Option<&'a RenderGraph>,
+    pub overlays: Overlays,
+    /// The simulated seconds that it shows.
+    pub time: f64,
+    /// Where the world's origin is in its space.
+    pub origin: Vec3,
+    pub lighting: &'a Lighting,
+    /// For motion blur, by slot, from where a point is to where it was some seconds before, and those seconds.
+    pub drifts: (&'a [Affine3A], f32),
+    pub extras: &'a [[u32; 4]],
+    /// By slot.
+    pub placements: &'a [Affine3A],
+    pub appearances: &'a [Appearance],
+    pub palette: &'a [Affine3A],
+    /// The morph targets that are shown, in runs that the appearances refer to.
+    pub morphs: &'a [MorphTerm],
+    pub primitives: &'a [GpuPrimitive],
+    /// The outlines, gradients and points that primitives refer to.
+    pub words: &'a [Word],
+    /// Appearances of meshes and numbers of primitives, in runs that the draws refer to.
+    pub instances: &'a [u32],
+    /// In the order of `Tier::ALL`.
+    pub tiers: &'a [TierDraws; 4],
+    /// For each of the lighting's tiles.
+    pub shadow_casters: &'a [Vec<Draw>],
+    pub debug_lines: &'a DebugLines,
+    pub stale: &'a Stale,
+    pub(crate) batches: &'a Batches,
+    pub(crate) batches_2d: &'a Batches2d,
+    pub(crate) mirror: &'a Mirror,
+}
+
+impl<'a> Picture<'a> {
+    /// What a draw draws.
+    pub fn key(&self, draw: &Draw) -> &'a BatchKey {
+        &self.batches.list[draw.batch as usize].as_ref().expect("draws are made of batches that exist").key
+    }
+
+    pub fn is_highlighted(&self, draw: &Draw) -> bool {
+        self.key(draw).highlighted
+    }
+
+    /// The particles that a batch draws, and what takes them to its space.
+    pub fn particle_buffer(&self, key: &BatchKey) -> Option<(&'a ParticleBuffer, Affine3A)> {
+        let particle_buffer = self.mirror.record(key.particle_buffer?.0)?.fittings()?.particle_buffer.as_deref()?;
+        let outermost = if key.tier == Tier::Overlay { Affine3A::IDENTITY } else { self.mirror.world_placement() };
+        Some((
+            particle_buffer,
+            particle_buffer.space.and_then(|node| self.mirror.placement(node).copied()).unwrap_or(outermost),
+        ))
+    }
+
+    /// How many times each node of a batch is drawn, unless that is simply once.
+    pub fn copy_count(&self, key: &BatchKey) -> Option<u32> {
+        self.particle_buffer(key)
+            .map(|(particle_buffer, _)| particle_buffer.count)
+            .or(key.copies.as_ref().map(|copies| copies.len() as u32))
+    }
+
+    /// Every batch of the scene, in view or not.
+    pub fn keys(&self) -> impl Iterator<Item = &'a BatchKey> {
+        self.batches.keys()
+    }
+
+    /// The image that primitives know by a number, if any has it.
+    pub fn image(&self, number: u32) -> Option<&'a Texture> {
+        self.batches_2d.image(number)
+    }
+
+    /// Every image of the scene's primitives.
+    pub fn images(&self) -> impl Iterator<Item = &'a Texture> {
+        self.batches_2d.images()
+    }
+
+    pub(crate) fn count(&self, counts: &mut Counts) {
+        let meshes = |draw: &Draw| {
+            let (key, nodes) = (self.key(draw), draw.instances.len());
+            let (draw_calls, instances) =
+                self.copy_count(key).map_or((1, nodes), |count| (nodes, nodes * count as usize));
+            Counts { draw_calls, instances, triangles: key.triangles() * instances as u64 }
+        };
+        let solid =
+            self.tiers.iter().flat_map(|tier| &tier.opaque).chain(self.shadow_casters.iter().flatten()).map(meshes);
+        let layered = self.tiers.iter().flat_map(|tier| &tier.layered).map(|draw| match draw {
+            Layered::Meshes(draw) => meshes(draw),
+            Layered::Primitives(PrimitiveDraw { instances, vertices, .. }) => {
+                let instances = instances.len();
+                Counts { draw_calls: 1, instances, triangles: u64::from(vertices / 3) * instances as u64 }
+            }
+        });
+        for each in solid.chain(layered) {
+            counts.draw_calls += each.draw_calls;
+            counts.instances += each.instances;
+            counts.triangles += each.triangles;
+        }
+    }
+}

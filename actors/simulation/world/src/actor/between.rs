@@ -1,0 +1,128 @@
+//! What enters the world between steps. It is written down if the run is recorded, and in a replay it comes from the
+//! recording and from nowhere else.
+
+use fourfold_core::{Result, WarningCode, catching};
+use fourfold_protocol::ResolvedInput;
+
+use super::Simulation;
+use super::command_queue::{QueuedCommand, carry_out};
+use super::record_state::RecordState;
+use super::recorder::Call;
+use crate::world::{AnyCommand, Seek, World};
+
+impl Simulation {
+    /// Pauses, and heads for a step of the replay or else of the world's history. It is there once no steps are owed.
+    /// The inner error is a refusal, and the outer that of a panic or of a handler.
+    pub fn seek(&mut self, step: u64) -> Result<Result<()>> {
+        match (&mut self.record_state, self.world.check_seek(step)) {
+            (RecordState::Playing(player), _) => Ok(player.seek(&mut self.world, step)),
+            (_, Ok(())) => self.order(QueuedCommand::new(Seek::new(step), None, ())).map(Ok),
+            (_, refusal) => Ok(refusal),
+        }
+    }
+
+    /// Applies input before the next step, and runs its handlers.
+    pub fn input(&mut self, input: ResolvedInput) -> Result<()> {
+        self.start_recording()?;
+        if let ResolvedInput::Widget { serial, .. } = input {
+            self.world.presentation.acknowledged = serial;
+        }
+        match (&mut self.record_state, &input) {
+            (RecordState::Playing(player), &ResolvedInput::Key { key, down: true, .. }) if self.running.is_some() => {
+                player.press(&mut self.world, key)
+            }
+            (RecordState::Playing(_), _) => Ok(()),
+            (record_state, _) => {
+                record_state.around(Call::Input(&input), &mut self.world, |world| world.take_input(&input))?;
+                self.release_held()
+            }
+        }
+    }
+
+    /// Applies a command, now or before its step. The error is that of a panic or of a handler.
+    pub fn order(&mut self, order: QueuedCommand) -> Result<()> {
+        if self.record_state.player().is_some() {
+            return Ok(());
+        }
+        self.start_recording()?;
+        self.world.deliver_events()?;
+        self.commands.take(order, &mut self.world).map_or(Ok(()), |command| self.obey(command))?;
+        if self.world.history.as_ref().is_some_and(|history| self.commands.held_bytes() > history.budget) {
+            let message =
+                "the commands that wait for the present have filled the history's budget, so the world returns there";
+            self.world.graph.warn(WarningCode::Degraded, None, message);
+            return self.apply_held();
+        }
+        if self.commands.skips_waiting() { self.apply_held() } else { self.release_held() }
+    }
+
+    /// Returns to the present, for the sake of the commands that wait for it.
+    pub(super) fn apply_held(&mut self) -> Result<()> {
+        self.world.return_to_present().and_then(|()| self.world.deliver_events())?;
+        self.release_held()
+    }
+
+    /// Changes the world before the next step. The error is that of a panic or of a handler.
+    pub fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> R) -> Result<R> {
+        self.world.deliver_events()?;
+        let result = self.record_state.around(Call::Edit, &mut self.world, |world| call_on(world, edit))?;
+        self.world.note_outside_call();
+        self.release_held().map(|()| result)
+    }
+
+    /// As [`edit`](Self::edit), for a call that changes no state.
+    pub fn control<R>(&mut self, call: impl FnOnce(&mut World) -> R) -> Result<R> {
+        self.world.deliver_events().and_then(|()| call_on(&mut self.world, call))
+    }
+
+    fn obey(&mut self, command: Box<dyn AnyCommand>) -> Result<()> {
+        let RecordState::Recording(recorder) = &mut self.record_state else {
+            return carry_out(command, &mut self.world);
+        };
+        let call = recorder.command(&mut self.world, &*command)?;
+        recorder.around(call, &mut self.world, |world| carry_out(command, world))
+    }
+
+    /// Applies the commands that came while the world was in its past, if it no longer is.
+    fn release_held(&mut self) -> Result<()> {
+        while let Some(order) = self.commands.next_held(&self.world) {
+            self.commands.take(order, &mut self.world).map(|command| self.obey(command)).transpose()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn before_step(&mut self) -> Result<()> {
+        self.world.deliver_events()?;
+        while let Some(command) = self.commands.next_due(&mut self.world) {
+            self.obey(command).and_then(|()| self.release_held())?;
+        }
+        if let RecordState::Playing(player) = &mut self.record_state {
+            player.before_step(&mut self.world)?;
+        }
+        self.world.tend_history().and_then(|()| self.world.deliver_events())?;
+        self.record_state.record(|recorder| recorder.before_step(&mut self.world))
+    }
+
+    pub(super) fn after_step(&mut self) -> Result<()> {
+        let departures = self.world.changes.departures;
+        for work in std::mem::take(&mut self.world.after_step) {
+            let outcome = catching(|| work(&mut self.world)).and_then(|()| self.world.conclude_call());
+            outcome.map_err(|error| error.context("what was to follow the step"))?;
+        }
+        let has_left = self.world.is_in_past() || self.world.changes.departures != departures;
+        self.world.end_visit_if_due().and_then(|()| self.world.deliver_events())?;
+        match &mut self.record_state {
+            RecordState::Playing(player) => player.after_step(&mut self.world),
+            record_state => record_state.record(|recorder| recorder.stepped(&self.world, has_left)),
+        }?;
+        if self.world.keeps_history() && !self.world.is_in_past() {
+            self.world.log_changes();
+        }
+        self.release_held()
+    }
+}
+
+fn call_on<R>(world: &mut World, call: impl FnOnce(&mut World) -> R) -> Result<R> {
+    let result = catching(|| Ok(call(world))).map_err(|error| error.context("an edit or a query"))?;
+    world.conclude_call().map(|()| result)
+}

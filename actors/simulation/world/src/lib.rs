@@ -1,0 +1,55 @@
+//! The simulation actor: the [`World`] that it owns, and the fixed step that changes it.
+
+#![warn(missing_docs)]
+
+mod actor;
+mod blending;
+mod cameras;
+mod component;
+mod debug_draw;
+mod frames;
+mod input;
+mod migration;
+mod movers;
+mod particles;
+mod physics;
+mod picking;
+mod playback;
+mod targets;
+mod velocity;
+mod visuals;
+mod widgets;
+mod world;
+
+pub use actor::{Pacing, QueuedCommand, Settings, Simulation, SimulationStats};
+pub use blending::Ragdoll;
+pub use cameras::{Shake, SpringArm};
+pub use debug_draw::DebugDraw;
+pub use fourfold_graph::{Attached, Authority, Detached, Event, ListenerId, Random, Time};
+pub use frames::{ApparentForces, Surface, SurfaceHit};
+pub use input::{
+    Click, DoubleClick, Drag, DragEnd, DragStart, Draggable, FileDropped, GamepadPressed, GamepadReleased, Input,
+    KeyPressed, KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed,
+    Wheel,
+};
+pub use migration::{Migration, MigrationWarnings};
+pub use movers::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt, MoveTo, RotateTo, Steer};
+pub use particles::{Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
+pub use physics::{
+    BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, Falloff, Field, FieldKind,
+    FieldSample, Hit, JointBroken, QueryOptions, SensorEntered, SensorExited, Volume,
+};
+pub use picking::{HitTest, Pick};
+pub use playback::{
+    AnimationLayer, Animator, AnimatorMut, BlendTree, ClipFinished, ClipKey, Condition, Ik, LayerId, MarkerReached,
+    Parameter, Repeat, RootMotion, State, StateEntered, StateMachine, Timeline, TimelineFinished, TimelineMut,
+    TimelinePosition, Transition, Trigger, Tween,
+};
+pub use velocity::Motion;
+pub use widgets::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
+pub use world::{
+    AnyComponent, ApplyImpulse, Bundle, Capability, Command, Component, CustomField, CustomHitTest, Despawn, Drive,
+    Grants, Handler, History, Hook, Manifest, ModelSet, Name, OpenScene, PLUGIN_API_VERSION, Parent, Plugin, Priority,
+    Recording, ReducedMotion, Resource, Scene, SceneCopy, Scope, Seek, Selector, SetModel, Snapshot, StableId,
+    StageQueue, SystemId, Tag, Teleport, Transient, With, World,
+};

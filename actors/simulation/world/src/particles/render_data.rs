@@ -1,0 +1,79 @@
+//! What the renderer is told of an emitter.
+
+use std::sync::{Arc, LazyLock};
+
+use fourfold_core::Color;
+use fourfold_graph::SceneGraph;
+use fourfold_protocol::Drawable;
+use fourfold_scene3d::particle_buffer::{KEY_LIMIT, ParticleBuffer, ParticleStyle, Population, Program, TRAIL_SAMPLES};
+use fourfold_scene3d::{AlphaMode, Material, Mesh};
+use glam::Vec4;
+
+use super::EmitterState;
+use super::birth::emitter_params;
+use super::emitter::Emitter;
+use crate::physics::Physics;
+
+/// The last key stands in for those that are missing.
+fn keys<T: Copy>(given: &[(f32, T)], neutral: T) -> [(f32, T); KEY_LIMIT] {
+    std::array::from_fn(|index| given.get(index).or(given.last()).copied().unwrap_or((0.0, neutral)))
+}
+
+impl Emitter {
+    fn style(&self, steps: u64, delta: f64) -> ParticleStyle {
+        let (colors, sizes) = (keys(&self.color_over_life, Color::WHITE), keys(&self.size_over_life, 1.0));
+        let (every, last) = (self.steps_between_samples(delta), steps.saturating_sub(1));
+        let [newest, pitch] = [last % every + 1, every].map(|steps| (steps as f64 * delta) as f32);
+        ParticleStyle {
+            colors: colors.map(|key| key.1.into()),
+            keys: std::array::from_fn(|index| Vec4::new(colors[index].0, sizes[index].0, sizes[index].1, 0.0)),
+            shades: [self.color.start.into(), self.color.end.into()],
+            trail: self.trail.map_or(Vec4::ZERO, |trail| Vec4::new(trail.seconds, trail.width, newest, pitch)),
+            newest_sample: (last / every % TRAIL_SAMPLES as u64) as u32,
+            padding: [0; 3],
+        }
+    }
+}
+
+pub(super) fn particle_buffer_count(graph: &SceneGraph, emitter: &Emitter, state: &EmitterState) -> u32 {
+    match emitter.on_gpu {
+        true if (state.steps as f64 * graph.time.fixed_step()) < state.empty_at => {
+            state.born.min(emitter.capacity.into()) as u32
+        }
+        _ => state.cloud.particles.len() as u32,
+    }
+}
+
+pub(crate) fn particle_buffer_of(graph: &SceneGraph, physics: &Physics, slot: u32) -> Option<ParticleBuffer> {
+    let (emitter, state) = (graph.stores.component::<Emitter>(slot)?, graph.stores.component::<EmitterState>(slot)?);
+    let node = graph.nodes.id(slot);
+    let population = if emitter.on_gpu {
+        let fields = physics.fields_on(graph, node);
+        let obstacles = emitter.collisions.into_iter().flat_map(|it| physics.obstacles_near(graph, slot, it.mask));
+        let affectors = fields.iter().filter_map(|field| field.affector(graph)).chain(obstacles).collect();
+        let rules = emitter_params(graph, physics, slot, emitter, state.seed);
+        Population::Gpu(Arc::new(Program { rules, steps: state.steps, log: state.log.clone(), affectors }))
+    } else {
+        Population::Cpu(state.cloud.clone())
+    };
+    Some(ParticleBuffer {
+        space: physics.space_of(graph, slot),
+        time: state.time,
+        count: particle_buffer_count(graph, emitter, state),
+        is_flat: !graph.has::<Mesh>(node),
+        style: emitter.style(state.steps, graph.time.fixed_step()),
+        population,
+    })
+}
+
+/// What each of an emitter's particles is drawn as.
+pub(crate) fn particle_drawable(graph: &SceneGraph, slot: u32) -> Option<Drawable> {
+    static CARD: LazyLock<Mesh> = LazyLock::new(|| Mesh::rectangle(1.0, 1.0));
+    graph.stores.component::<Emitter>(slot)?;
+    let (mesh, material) = (graph.stores.component::<Mesh>(slot), graph.stores.component::<Material>(slot).cloned());
+    let mut material = material.unwrap_or_else(|| mesh.map_or(Material::unlit(Color::WHITE), |_| Material::default()));
+    if mesh.is_none() && material.alpha_mode == AlphaMode::Opaque {
+        material.alpha_mode = AlphaMode::Blend;
+    }
+    Some(Drawable { mesh: mesh.unwrap_or(&CARD).clone(), material, skin: None, morph: None })
+}

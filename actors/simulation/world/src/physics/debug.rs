@@ -1,0 +1,184 @@
+//! Debug drawing: lines over the picture that show what the solvers have.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use fourfold_core::{Color, NodeId};
+use fourfold_graph::SceneGraph;
+use fourfold_protocol::DebugLine;
+use fourfold_solver::{BodyKind, Dimension, Joint, JointKind, Pose, arc};
+use glam::Vec3;
+
+use super::joints::jointed;
+use super::{Physics, SpaceId, rigid};
+use crate::debug_draw::DebugDraw;
+
+/// Beyond this many lines, the rest are left out.
+const LINE_LIMIT: usize = 1_000_000;
+/// The seconds of travel that a velocity's arrow shows. A force's shows the velocity that it gives in this time.
+const ARROW_TIME: f32 = 0.25;
+
+struct LineBuilder<'a> {
+    graph: &'a SceneGraph,
+    physics: &'a Physics,
+    lines: Vec<DebugLine>,
+}
+
+impl LineBuilder<'_> {
+    /// Takes points of a physics world, and has them follow a node of it between steps.
+    fn pen(&mut self, space: SpaceId, follow: Option<NodeId>, color: u32) -> impl FnMut(Vec3, Vec3) {
+        let matrix = follow.map(|node| rigid::matrix(&self.graph.nodes, node.slot(), space));
+        let matrix = matrix.filter(|matrix| matrix.inverse().is_finite());
+        let (node, inwards, color) =
+            (matrix.and(follow).or(space), matrix.unwrap_or_default().inverse(), Color::hex(color));
+        move |from, to| {
+            if self.lines.len() < LINE_LIMIT {
+                self.lines.push(DebugLine { ends: [from, to].map(|end| inwards.transform_point3(end)), node, color });
+            }
+        }
+    }
+
+    fn colliders(&mut self, wanted: DebugDraw) {
+        let physics = self.physics;
+        for node in self.graph.find_by_component::<fourfold_solver::Collider>() {
+            let Some(link) = physics.links.colliders.get(&node) else { continue };
+            let body =
+                link.body.and_then(|(body, _)| Some((body, physics.links.bodies.get(&body)?, physics.body(body)?)));
+            let color = match body {
+                Some((_, link, state)) if wanted.sleeping && state.sleeping && link.body.kind == BodyKind::Dynamic => {
+                    0x9a6bff
+                }
+                _ if !wanted.colliders => continue,
+                _ if link.collider.sensor => 0xffe14a,
+                Some((_, link, _)) if link.body.kind == BodyKind::Dynamic => 0x4dff88,
+                Some((_, link, _)) if link.body.kind != BodyKind::Static => 0x4da6ff,
+                _ => 0xa0a8b0,
+            };
+            let pose = body.map_or(link.pose, |(.., state)| state.pose * link.pose);
+            let mut pen = self.pen(link.space, body.map(|(body, ..)| body), color);
+            let dimension = physics.spaces[&link.space].settings.dimension;
+            link.collider.shape.outline(link.scale, dimension, &mut |from, to| pen(pose * from, pose * to));
+        }
+    }
+
+    fn bodies(&mut self, wanted: DebugDraw) {
+        let physics = self.physics;
+        for (node, state) in physics.bodies_by_age() {
+            let link = &physics.links.bodies[&node];
+            let (center, size) = (state.center_of_mass, physics.spaces[&link.space].settings.metre());
+            if wanted.centers_of_mass && link.enabled && link.body.kind == BodyKind::Dynamic {
+                cross(center, size * 0.06, &mut self.pen(link.space, Some(node), 0xffffff));
+            }
+            if wanted.velocities && link.enabled && !state.sleeping {
+                let mut pen = self.pen(link.space, Some(node), 0x33e5ff);
+                arrow(center, state.velocity * ARROW_TIME, &mut pen);
+                swirl(center, state.angular_velocity * ARROW_TIME, size * 0.2, &mut pen);
+            }
+        }
+        for (&id, space) in physics.spaces.iter().filter(|_| wanted.forces) {
+            for &(node, force, torque) in &space.outcome.forced {
+                let Some((state, inertia)) = physics.body(node).zip(space.solver().inertia(node)) else { continue };
+                let about = state.pose.rotation.conjugate() * torque.normalize_or_zero();
+                let (moment, mut pen) =
+                    (about.dot(inertia * about).max(f32::MIN_POSITIVE), self.pen(id, Some(node), 0xff4ad8));
+                arrow(state.center_of_mass, force / state.mass * ARROW_TIME * ARROW_TIME, &mut pen);
+                swirl(
+                    state.center_of_mass,
+                    torque / moment * ARROW_TIME * ARROW_TIME,
+                    space.settings.metre() * 0.28,
+                    &mut pen,
+                );
+            }
+        }
+    }
+
+    fn joints(&mut self) {
+        let Self { graph, physics, .. } = *self;
+        for (node, joint) in graph.iter::<Joint>() {
+            let ([base, body], Some(link)) = (jointed(graph, joint), physics.links.joints.get(&node)) else { continue };
+            let Some((body, state)) = body.and_then(|body| Some((body, physics.body(body)?))) else { continue };
+            let Some(held) = base.map_or(Some(Pose::IDENTITY), |base| Some(physics.body(base)?.pose)) else { continue };
+            let id = physics.links.bodies[&body].space;
+            let (settings, [first, second]) =
+                (physics.spaces[&id].settings, [held * link.frames[0], state.pose * link.frames[1]]);
+            let size = settings.metre() * 0.25;
+            // A hinge turns about its frame's X in 3D, and about Z in 2D.
+            let round = if settings.dimension == Dimension::Two { [Vec3::X, Vec3::Y] } else { [Vec3::Y, Vec3::Z] };
+            let ([x, y], axis) = (round.map(|side| first.rotation * side * size), first.rotation * Vec3::X);
+            let mut pen = self.pen(id, base, 0xff9a2e);
+            pen(first.position, second.position);
+            cross(first.position, size / 4.0, &mut pen);
+            match (joint.kind, joint.limits) {
+                (JointKind::Hinge { .. }, limits) | (JointKind::Ball { .. }, limits @ Some(_)) => {
+                    let [lowest, highest] = limits.unwrap_or([0.0, TAU]);
+                    arc(first.position, x, y, lowest..highest, &mut pen);
+                    pen(first.position - x.cross(y) / size, first.position + x.cross(y) / size);
+                    for (sin, cos) in limits.into_iter().flatten().map(libm::sincosf) {
+                        pen(first.position, first.position + x * cos + y * sin);
+                    }
+                }
+                (JointKind::Slider { .. }, limits) => {
+                    let ends = limits.unwrap_or([-2.0 * size, 2.0 * size]).map(|end| first.position + axis * end);
+                    pen(ends[0], ends[1]);
+                    let stop = first.rotation * Vec3::Y * size / 2.0;
+                    ends.into_iter().filter(|_| limits.is_some()).for_each(|end| pen(end - stop, end + stop));
+                }
+                _ => {}
+            }
+            if let JointKind::Ball { cone: Some(cone), .. } = joint.kind {
+                let (sin, cos) = libm::sincosf(cone);
+                let middle = first.position + axis * size * cos;
+                arc(middle, x * sin, y * sin, 0.0..TAU, &mut pen);
+                [x, y, -x, -y].into_iter().for_each(|side| pen(first.position, middle + side * sin));
+            }
+            drop(pen);
+            if matches!(joint.kind, JointKind::Hinge { .. }) {
+                self.pen(id, Some(body), 0xff9a2e)(second.position, second * (round[0] * size * 1.3));
+            }
+        }
+    }
+
+    fn contacts(&mut self) {
+        for (&id, space) in &self.physics.spaces {
+            let (size, mut pen) = (space.settings.metre(), self.pen(id, None, 0xff3b3b));
+            space.solver().contacts(&mut |contact| {
+                cross(contact.point, size * 0.025, &mut pen);
+                pen(contact.point, contact.point + contact.normal * size * 0.15);
+            });
+        }
+    }
+}
+
+fn cross(at: Vec3, size: f32, pen: &mut dyn FnMut(Vec3, Vec3)) {
+    Vec3::AXES.into_iter().for_each(|axis| pen(at - axis * size, at + axis * size));
+}
+
+fn arrow(from: Vec3, span: Vec3, pen: &mut dyn FnMut(Vec3, Vec3)) {
+    let Some(along) = span.try_normalize() else { return };
+    let barb = along.cross(Vec3::Z).normalize_or(Vec3::X) * span.length() * 0.08;
+    [from, from + span * 0.8 + barb, from + span * 0.8 - barb].into_iter().for_each(|tail| pen(tail, from + span));
+}
+
+/// An arc of a turn's angle about its axis, of a whole turn at most.
+fn swirl(center: Vec3, turn: Vec3, radius: f32, pen: &mut dyn FnMut(Vec3, Vec3)) {
+    let Some(axis) = turn.try_normalize().filter(|_| turn.length() > 0.01) else { return };
+    let (x, y) = axis.any_orthonormal_pair();
+    pen(center, center + x * radius);
+    arc(center, x * radius, y * radius, 0.0..turn.length().min(TAU), pen);
+}
+
+impl Physics {
+    /// The lines that show what the solvers have.
+    pub(crate) fn debug_lines(&self, graph: &SceneGraph, wanted: DebugDraw) -> Arc<[DebugLine]> {
+        let mut builder = LineBuilder { graph, physics: self, lines: Vec::new() };
+        builder.colliders(wanted);
+        builder.bodies(wanted);
+        if wanted.joints {
+            builder.joints();
+        }
+        if wanted.contacts {
+            builder.contacts();
+        }
+        builder.lines.into()
+    }
+}

@@ -1,0 +1,40 @@
+//! Live meshes and point clouds on nodes.
+
+use fourfold_graph::SceneGraph;
+use fourfold_graphics::LivePoints;
+use fourfold_protocol::LiveContent;
+use fourfold_scene2d::DrawList2d;
+use fourfold_scene3d::{LiveMesh, Mesh};
+
+use super::graphics::stored_art;
+use crate::component::drawn;
+
+drawn! {
+    is_extra: true;
+    LiveMesh => |_, _, _| Ok(()), { const IS_LIVE: bool = true; };
+    LivePoints => |_, _, _| Ok(()), { const IS_LIVE: bool = true; };
+}
+
+pub(crate) fn live_content(graph: &SceneGraph, slot: u32) -> Option<Box<LiveContent>> {
+    let material = || graph.stores.component(slot).cloned().unwrap_or_default();
+    let mesh = graph.stores.component(slot).map(|LiveMesh(mesh)| (mesh.clone(), material()));
+    let points = graph.stores.component(slot).map(|LivePoints(points)| (points.clone(), stored_art(graph, slot)));
+    (mesh.is_some() || points.is_some()).then(|| Box::new(LiveContent { mesh, points }))
+}
+
+pub(crate) fn is_live(graph: &SceneGraph, slot: u32) -> bool {
+    graph.stores.component::<LiveMesh>(slot).is_some() || graph.stores.component::<LivePoints>(slot).is_some()
+}
+
+/// The mesh that a node shows now.
+pub(crate) fn shown_mesh(graph: &SceneGraph, slot: u32) -> Option<Mesh> {
+    graph.stores.component(slot).map_or_else(|| graph.stores.component(slot).cloned(), |LiveMesh(mesh)| mesh.get())
+}
+
+/// The primitives that a node shows now.
+pub(crate) fn shown_art(graph: &SceneGraph, slot: u32) -> Option<DrawList2d> {
+    DrawList2d::joined(
+        stored_art(graph, slot),
+        graph.stores.component(slot).and_then(|LivePoints(points)| points.get()),
+    )
+}

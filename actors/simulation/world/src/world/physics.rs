@@ -1,0 +1,193 @@
+//! The world's calls for physics.
+
+use std::sync::Arc;
+
+use fourfold_core::{NodeId, Result, Transform};
+use fourfold_graph::SceneGraph;
+use fourfold_scene3d::Ray;
+use fourfold_solver::{Joint, JointStatus, PhysicsWorld, Shape};
+use glam::Vec3;
+
+use super::World;
+use super::components::Component;
+use crate::debug_draw::{DebugDraw, DebugLines};
+use crate::particles;
+use crate::physics::{BodyMut, BodyStatus, Field, FieldSample, Hit, QueryOptions};
+
+impl World {
+    /// A node's body, to push.
+    pub fn body_mut(&mut self, node: NodeId) -> Result<BodyMut<'_>> {
+        self.physics.body_mut(&self.graph, node)
+    }
+
+    /// Makes a custom field, and its component, known. One that has ever been in this world already is.
+    pub fn register_field<T: CustomField>(&mut self) -> Result<()> {
+        self.register_component::<T>()?;
+        self.physics.samplers.insert(T::NAME.into(), sample_custom::<T>);
+        Ok(())
+    }
+}
+
+/// A component of the application's that says what [`Field::custom`] on the same node does.
+pub trait CustomField: Component {
+    /// The force on what is probed, along the axes of the field's node.
+    fn force(&self, probe: &FieldSample) -> Vec3;
+}
+
+fn sample_custom<T: CustomField>(graph: &SceneGraph, slot: u32, probe: &FieldSample) -> Vec3 {
+    graph.stores.component::<T>(slot).map_or(Vec3::ZERO, |field| field.force(probe))
+}
+
+impl Field {
+    /// Whatever the `T` on the same node says.
+    pub fn custom<T: CustomField>() -> Self {
+        Self::sampled(T::NAME, sample_custom::<T>)
+    }
+}
+
+impl World {
+    /// Sets what is drawn over the picture.
+    pub fn set_debug_draw(&mut self, wanted: DebugDraw) {
+        self.debug_lines = DebugLines { wanted, lines: Arc::default(), outdated: true };
+    }
+
+    /// What is drawn over the picture.
+    pub fn debug_draw(&self) -> DebugDraw {
+        self.debug_lines.wanted
+    }
+
+    pub(crate) fn refresh_debug_lines(&mut self) {
+        if std::mem::take(&mut self.debug_lines.outdated) && self.debug_lines.wanted != DebugDraw::NONE {
+            self.debug_lines.lines = self.physics.debug_lines(&self.graph, self.debug_lines.wanted);
+        }
+    }
+
+    /// Puts a node's hinge or slider at a position at once, and at rest, by moving the bodies that hang from it. Loops stay
+    /// closed and gears in mesh. As with [`teleport`](Self::teleport), nothing is drawn or struck on the way.
+    ///
+    /// # Errors
+    ///
+    /// The joint is of another kind, does not act, or has no dynamic body. The position is outside its limits, or is one
+    /// that its loops cannot reach.
+    pub fn set_joint_position(&mut self, node: NodeId, position: f32) -> Result<()> {
+        self.get::<Joint>(node)?;
+        let moved = self.physics.place_joint(&mut self.graph, node, position);
+        let mut moved = moved
+            .map_err(|error| error.context(format_args!("cannot set the joint of {}", self.graph.describe(node))))?;
+        // A node's transform is worked out from its parent's.
+        moved.sort_by_cached_key(|body| self.graph.nodes.hierarchy.lineage(body.slot()).count());
+        for slot in moved.into_iter().map(NodeId::slot) {
+            self.physics.follow_body(&mut self.graph, slot);
+            self.graph.nodes.snap(slot);
+            particles::reset_emitter_motion(&mut self.graph, slot);
+        }
+        self.sync();
+        Ok(())
+    }
+
+    /// Sets the acceleration of free fall in the scene's own physics world.
+    pub fn set_gravity(&mut self, gravity: Vec3) -> Result<()> {
+        self.set_physics(self.physics().gravity(gravity))
+    }
+
+    /// The acceleration of free fall in the scene's own physics world, 9.81 down by default.
+    pub fn gravity(&self) -> Vec3 {
+        self.physics().gravity
+    }
+
+    /// How much of a node's pose is its pose target's, from 0 for a body that only the solver moves to 1.
+    pub fn blend(&self, node: NodeId) -> Result<f32> {
+        self.physics.blend_share(&self.graph, node)
+    }
+
+    /// How a node's body is moving.
+    pub fn body(&self, node: NodeId) -> Result<BodyStatus> {
+        self.physics.body_status(&self.graph, node)
+    }
+
+    /// How a node's joint stands, and the load on it. One that did not act in the latest step has no load.
+    pub fn joint(&self, node: NodeId) -> Result<JointStatus> {
+        self.physics.joint_status(&self.graph, node)
+    }
+
+    /// Where each particle of a node's soft body is, in the space of its physics world. A rope's run from its start to
+    /// its end.
+    pub fn soft_body_points(&self, node: NodeId) -> Result<Vec<Vec3>> {
+        self.physics.soft_body_points(&self.graph, node)
+    }
+
+    /// Changes the velocity of each particle of a node's soft body, as the next step begins, by what `change` gives for
+    /// its position.
+    pub fn kick_soft_body(&mut self, node: NodeId, change: impl FnMut(Vec3) -> Vec3) -> Result<()> {
+        self.physics.kick_soft_body(&self.graph, node, change)
+    }
+
+    /// The settings of the scene's own physics world.
+    pub fn physics(&self) -> PhysicsWorld {
+        self.physics.settings()
+    }
+
+    /// Sets up the scene's own physics world, which is 3D by default.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range, or the world holds something that the new dimension does not have.
+    pub fn set_physics(&mut self, settings: PhysicsWorld) -> Result<()> {
+        self.physics.set_settings(&mut self.graph, settings)
+    }
+
+    /// The node of the physics world that a node is in, or `None` if that is the scene's own.
+    pub fn physics_world_of(&self, node: NodeId) -> Result<Option<NodeId>> {
+        self.physics.physics_world_of(&self.graph, node)
+    }
+}
+
+/// A collider that was just added or moved is found where it now is.
+impl World {
+    /// The first collider along a ray.
+    pub fn cast_ray(&self, ray: Ray, options: QueryOptions<'_>) -> Result<Option<Hit>> {
+        self.physics.cast_ray(&self.graph, ray, options)
+    }
+
+    /// Every collider along a ray, nearest first.
+    pub fn cast_ray_all(&self, ray: Ray, options: QueryOptions<'_>) -> Result<Vec<Hit>> {
+        self.physics.cast_ray_all(&self.graph, ray, options)
+    }
+
+    /// The first collider that a shape would meet, if it moved from a place in a direction without turning.
+    pub fn cast_shape(
+        &self,
+        shape: &Shape,
+        from: Transform,
+        direction: Vec3,
+        options: QueryOptions<'_>,
+    ) -> Result<Option<Hit>> {
+        self.physics.cast_shape(&self.graph, shape, from, direction, options)
+    }
+
+    /// Every collider that such a shape would meet, nearest first.
+    pub fn cast_shape_all(
+        &self,
+        shape: &Shape,
+        from: Transform,
+        direction: Vec3,
+        options: QueryOptions<'_>,
+    ) -> Result<Vec<Hit>> {
+        self.physics.cast_shape_all(&self.graph, shape, from, direction, options)
+    }
+
+    /// The nodes of the colliders that a shape overlaps at a place, in the order of their ids.
+    pub fn overlap(&self, shape: &Shape, at: Transform, options: QueryOptions<'_>) -> Result<Vec<NodeId>> {
+        self.physics.overlap(&self.graph, shape, at, options)
+    }
+
+    /// The nodes of the colliders that a point is inside, in the order of their ids.
+    pub fn colliders_at(&self, point: Vec3, options: QueryOptions<'_>) -> Result<Vec<NodeId>> {
+        self.physics.colliders_at(&self.graph, point, options)
+    }
+
+    /// The place on any collider that is nearest to a point.
+    pub fn nearest_collider(&self, point: Vec3, options: QueryOptions<'_>) -> Result<Option<Hit>> {
+        self.physics.nearest_collider(&self.graph, point, options)
+    }
+}

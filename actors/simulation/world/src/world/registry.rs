@@ -1,0 +1,308 @@
+//! The types that a scene, a snapshot or a recording may name, and how to read each back.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use fourfold_core::{Error, ErrorCode, NodeId, Result, require};
+use fourfold_graph::SceneGraph;
+use fourfold_graphics::{Flipbook, LivePoints, Mask, PointCloud, Polyline, Shape2d, Sprite, Text};
+use fourfold_motion::ReferenceFrame;
+use fourfold_notation::{Defaults, JsonError, Style};
+use fourfold_scene2d::{Space, Stacking};
+use fourfold_scene3d::{
+    Camera, Effects, FirstPerson, Fly, Highlight, Instances, LevelsOfDetail, Light, LiveMesh, Material, Materials,
+    Mesh, MorphWeights, Orbit, Section, Skin, Trackball,
+};
+use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
+use fourfold_ui::{
+    Accessible, Button, Canvas, Chart, Checkbox, Disabled, Image, Label, Layout, List, Menu, Panel, Progress, Radio,
+    ScrollView, Slider, TextInput, Toggle, Tooltip, Viewport,
+};
+use serde_json::Value;
+
+use super::World;
+use super::commands::{
+    AnyCommand, ApplyImpulse, Command, Despawn, Drive, OpenScene, Seek, SetModel, Teleport, load_command,
+};
+use super::components::Subsystem;
+use super::components::{AnyComponent, Component};
+use super::events::{Binder, Handler, bind_handler};
+use super::hooks::queue_detach;
+use super::resources::{Resource, Resources, load_resource};
+use super::scene_file::{Reader, Unknown, component_reader, resource_reader, written, written_exactly};
+use crate::cameras::{Shake, SpringArm};
+use crate::component::{Components, Descriptor, Exposure};
+use crate::frames::Surface;
+use crate::input::Draggable;
+use crate::movers::{Agent, Follow, FollowPath, JointCommand, LookAt, MoveTo, RotateTo};
+use crate::particles::{Emitter, EmitterState};
+use crate::physics::{Character, Field, Inertia, JointRest, Samplers};
+use crate::picking::{HitTest, Testers};
+use crate::playback::{Accessors, Animator, Ik, TemporaryNode, Timeline};
+use crate::targets::Blend;
+use crate::velocity::Motion;
+
+/// Entries by name. A name belongs to the first type that has it. Clones share the table until one is added to.
+#[derive(Clone)]
+pub(crate) struct Kinds<F> {
+    what: &'static str,
+    by_name: Arc<BTreeMap<&'static str, (TypeId, F)>>,
+}
+
+impl<F: Copy> Kinds<F> {
+    fn new(what: &'static str) -> Self {
+        Self { what, by_name: Arc::default() }
+    }
+
+    pub(crate) fn check<T: 'static>(&self, name: &str) -> Result<()> {
+        let is_free = self.by_name.get(name).is_none_or(|(kind, _)| *kind == TypeId::of::<T>());
+        require!(is_free, "another type of {} is named {name}", self.what);
+        Ok(())
+    }
+
+    pub(crate) fn add<T: 'static>(&mut self, name: &'static str, reader: F) -> Result<()> {
+        self.check::<T>(name)?;
+        if !self.by_name.contains_key(name) {
+            Arc::make_mut(&mut self.by_name).insert(name, (TypeId::of::<T>(), reader));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn each(&self) -> impl Iterator<Item = (&'static str, F)> {
+        self.by_name.iter().map(|(name, (_, reader))| (*name, *reader))
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Result<(&'static str, F)> {
+        self.by_name.get_key_value(name).map(|(name, (_, reader))| (*name, *reader)).ok_or_else(|| {
+            let what = self.what;
+            Error::new(
+                ErrorCode::InvalidData,
+                format!("this world knows no {what} named {name}. Call `register_{what}` first"),
+            )
+        })
+    }
+}
+
+/// A component's descriptor with its type erased, for the code that knows it only by name.
+#[derive(Clone, Copy)]
+pub(crate) struct ComponentType {
+    pub(super) exposure: Exposure,
+    pub(super) rank: i32,
+    /// Puts back a store from a snapshot's bytes.
+    pub(super) load: fn(&mut SceneGraph, &[u8]) -> Result<()>,
+    /// Refuses values that no world could have come to. How nodes stand to each other may have changed in any way.
+    pub(super) check_loaded: fn(&World) -> Result<()>,
+    pub(super) scene: Reader,
+    /// A slot's component as a scene file has it.
+    pub(super) write: fn(&SceneGraph, u32, Style) -> Option<Result<Value, JsonError>>,
+    /// A node whose component holds the mesh, texture or clip with this digest.
+    pub(super) find_asset: fn(&SceneGraph, u64) -> Option<NodeId>,
+    pub(super) remove: fn(&mut World, NodeId) -> Result<()>,
+    register: fn(&mut Registry) -> Result<()>,
+}
+
+impl ComponentType {
+    fn of<T: AnyComponent>() -> Self {
+        Self {
+            exposure: T::EXPOSURE,
+            rank: T::RANK,
+            load: |graph, bytes| graph.load_store(&T::INFO, bytes),
+            check_loaded: |world| {
+                world.graph.stores.each::<T>().try_for_each(|(node, it)| check_loaded(world, node, it))
+            },
+            scene: component_reader::<T>(),
+            write: |graph, slot, style| {
+                let value = graph.stores.component::<T>(slot)?;
+                Some(if T::IS_BUILT_IN { written(value, style) } else { written_exactly(value) })
+            },
+            find_asset: |graph, id| {
+                let holds =
+                    |value: &T| fourfold_core::measure::Measure::of(value).assets.iter().any(|asset| asset.0 == id);
+                graph.stores.each().find(|(_, value)| holds(value)).map(|(node, _)| node)
+            },
+            remove: |world, node| world.remove::<T>(node).map(drop),
+            register: Registry::add_component::<T>,
+        }
+    }
+}
+
+fn check_loaded<T: AnyComponent>(world: &World, node: NodeId, value: &T) -> Result<()> {
+    let validate = || value.validate(&world.graph, T::Subsystem::of(world), world.graph.site(Some(node), None));
+    match value.check_stored().and_then(|()| validate()) {
+        Err(error) if matches!(error.code(), ErrorCode::InvalidValue | ErrorCode::MissingFeature) => {
+            Err(error.context(format_args!("the {} of {node}", T::TYPE_NAME)))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// How a type of resource is read.
+#[derive(Clone, Copy)]
+pub(crate) struct ResourceType {
+    pub(super) load: fn(&mut Resources, &[u8]) -> Result<()>,
+    pub(super) scene: Reader,
+}
+
+type QueueHook = fn(&mut World, NodeId);
+type CommandReader = fn(&[u8]) -> Result<Box<dyn AnyCommand>>;
+
+/// The types that a world knows by name. It is the program's and not the state's, so a restore takes nothing from it.
+#[derive(Clone)]
+pub(crate) struct Registry {
+    pub(crate) components: Kinds<ComponentType>,
+    pub(crate) resources: Kinds<ResourceType>,
+    pub(crate) commands: Kinds<CommandReader>,
+    pub(crate) handlers: Kinds<Binder>,
+    /// One for each type of component that has a hook for being detached. They are in the order of their names, since the order
+    /// of registration is no part of the state.
+    pub(super) detach_hooks: Vec<(&'static str, QueueHook)>,
+}
+
+impl Registry {
+    pub(crate) fn add_component<T: AnyComponent>(&mut self) -> Result<()> {
+        let is_new = !self.components.by_name.contains_key(T::TYPE_NAME);
+        self.components.add::<T>(T::TYPE_NAME, ComponentType::of::<T>())?;
+        if is_new && T::HOOKS.detach.is_some() {
+            self.detach_hooks.push((T::TYPE_NAME, queue_detach::<T>));
+            self.detach_hooks.sort_unstable_by_key(|&(name, _)| name);
+        }
+        Ok(())
+    }
+
+    /// Of its components, resources and handlers.
+    pub(crate) fn type_names(&self) -> impl Iterator<Item = &'static str> {
+        self.components.by_name.keys().chain(self.resources.by_name.keys()).chain(self.handlers.by_name.keys()).copied()
+    }
+
+    pub(crate) fn type_count(&self) -> usize {
+        self.components.by_name.len() + self.resources.by_name.len() + self.handlers.by_name.len()
+    }
+
+    fn add_command<C: Command>(&mut self) -> Result<()> {
+        self.commands.add::<C>(C::NAME, load_command::<C>)
+    }
+}
+
+macro_rules! built_in {
+    ($($kind:ident)*) => {
+        $(impl AnyComponent for $kind {})*
+
+        /// Adds what scene files may leave out of the built-in components.
+        pub(super) fn add_component_defaults(table: &mut Defaults) -> Result<()> {
+            $($kind::add_defaults(table)?;)*
+            Ok(())
+        }
+
+        fn add_built_in(registry: &mut Registry) -> Result<()> {
+            $(registry.add_component::<$kind>()?;)*
+            Ok(())
+        }
+    };
+}
+
+// A type whose defaults hold another's comes after it.
+built_in! {
+    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Skin
+    EmitterState Effects Emitter Highlight Section
+    FirstPerson Fly Orbit Shake SpringArm Trackball
+    Shape2d Flipbook Mask PointCloud Polyline Space Sprite Stacking Text
+    Layout Accessible Disabled Draggable HitTest Tooltip
+    Button Canvas Chart Checkbox Image Label List Menu Panel
+    Progress Radio ScrollView Slider TextInput Toggle Viewport
+    PhysicsWorld Body Collider Character Field Joint JointRest SoftBody
+    Inertia ReferenceFrame Surface
+    MoveTo Agent Follow FollowPath JointCommand LookAt Motion RotateTo
+    Timeline Animator Blend Ik TemporaryNode
+    Unknown
+}
+
+// These are never stored, so no name stands for them.
+impl AnyComponent for LiveMesh {}
+impl AnyComponent for LivePoints {}
+
+impl Default for Registry {
+    fn default() -> Self {
+        static BUILT_IN: LazyLock<Registry> = LazyLock::new(|| Registry::built_in().expect("built-in names differ"));
+        BUILT_IN.clone()
+    }
+}
+
+impl Registry {
+    fn built_in() -> Result<Self> {
+        let mut registry = Self {
+            components: Kinds::new("component"),
+            resources: Kinds::new("resource"),
+            commands: Kinds::new("command"),
+            handlers: Kinds::new("handler"),
+            detach_hooks: Vec::new(),
+        };
+        add_built_in(&mut registry)?;
+        macro_rules! commands {
+            ($($kind:ident)*) => { $(registry.add_command::<$kind>()?;)* };
+        }
+        commands!(ApplyImpulse Despawn Drive OpenScene Seek SetModel Teleport);
+        Ok(registry)
+    }
+}
+
+/// All that a program has told a world of its types, for another world that is to read the same files.
+#[derive(Clone)]
+pub(crate) struct Types {
+    registry: Registry,
+    fields: Samplers,
+    hit_tests: Testers,
+    properties: Accessors,
+}
+
+impl World {
+    pub(crate) fn types(&self) -> Types {
+        Types {
+            registry: self.registry.clone(),
+            fields: self.physics.samplers.clone(),
+            hit_tests: self.picking.testers.clone(),
+            properties: self.animation.properties.clone(),
+        }
+    }
+
+    pub(crate) fn set_types(&mut self, types: Types) {
+        (self.registry, self.physics.samplers) = (types.registry, types.fields);
+        (self.picking.testers, self.animation.properties) = (types.hit_tests, types.properties);
+    }
+
+    /// Learns the types that another world's state may need.
+    pub(super) fn learn_types(&mut self, other: &Self) {
+        if !Arc::ptr_eq(&self.registry.components.by_name, &other.registry.components.by_name) {
+            other.registry.components.each().for_each(|(_, kind)| _ = (kind.register)(&mut self.registry));
+        }
+        self.physics.samplers.extend(other.physics.samplers.clone());
+        self.picking.testers.extend(&other.picking.testers);
+        self.animation.properties.extend(other.animation.properties.clone());
+    }
+}
+
+/// To read a scene, a snapshot or a recording, a world must know each of the application's types in it. Each call refuses a
+/// name that another type has.
+impl World {
+    /// Makes a type of component known. One that has ever been on a node of this world already is.
+    pub fn register_component<T: Component>(&mut self) -> Result<()> {
+        self.registry.add_component::<T>()
+    }
+
+    /// Makes a type of resource known. One that has ever been in this world already is.
+    pub fn register_resource<T: Resource>(&mut self) -> Result<()> {
+        self.registry
+            .resources
+            .add::<T>(T::NAME, ResourceType { load: load_resource::<T>, scene: resource_reader::<T>() })
+    }
+
+    /// Makes a type of command known, so that a recording which holds it can be replayed.
+    pub fn register_command<C: Command>(&mut self) -> Result<()> {
+        self.registry.add_command::<C>()
+    }
+
+    /// Makes a handler known. One that has ever listened in this world already is.
+    pub fn register_handler<H: Handler>(&mut self) -> Result<()> {
+        self.registry.handlers.add::<H>(H::NAME, bind_handler::<H>)
+    }
+}

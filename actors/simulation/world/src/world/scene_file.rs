@@ -1,0 +1,143 @@
+//! Scene files: `.four.json`, and the `.four` package.
+
+mod capture;
+mod cleaning;
+mod defaults;
+mod exact;
+mod manifest;
+mod readers;
+
+mod names;
+mod open;
+mod outline;
+mod records;
+mod reflect;
+mod running;
+mod save;
+mod schema;
+mod unknown;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use fourfold_core::scene_names::refusal as unreadable;
+use fourfold_core::{FileLimits, Result};
+use fourfold_import::{Asset, Import, refusal};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::archive;
+use super::registry::Types;
+pub(crate) use defaults::written;
+pub(crate) use exact::written_exactly;
+use manifest::Content;
+use manifest::Entry;
+use outline::Outline;
+pub(crate) use readers::{Reader, component_reader, resource_reader};
+pub(crate) use unknown::{Unknown, UnknownFields};
+
+const FORMAT: &str = "four-scene";
+const VERSION: &str = "1.1";
+/// The most nesting that the runtime's threads are sure to have the stack for.
+const DEEPEST: u32 = 1024;
+
+/// A scene file in memory, with its assets. It is immutable, and clones share it.
+///
+/// It comes from [`Asset::load`] or [`World::to_scene`](crate::World::to_scene), and goes to [`save`](Self::save) or
+/// [`World::open_scene`](crate::World::open_scene). It belongs to no world, so loading and saving can be done on any
+/// thread.
+#[derive(Clone)]
+pub struct Scene(Arc<Parts>);
+
+struct Parts {
+    /// What messages call it.
+    name: String,
+    outline: Outline,
+    assets: BTreeMap<String, Entry>,
+    limits: FileLimits,
+    /// For one that was made from a world, that world's types. It is opened with them before it is saved.
+    types: Option<Types>,
+}
+
+/// From a `.four.json` or a `.four` file. Its components are checked when a world opens it.
+impl Asset for Scene {
+    fn import(import: &Import<'_>) -> Result<Self> {
+        let bytes = import.bytes()?;
+        if !bytes.starts_with(archive::SIGNATURE_STEM) {
+            return Self::parse(&bytes, import);
+        }
+        let (text, files) = archive::read_package(&bytes, import)?;
+        let scene = import.among(files, |inside| Self::parse(&text, inside))?;
+        Ok(scene.named(import.describe()))
+    }
+}
+
+impl Scene {
+    fn parse(bytes: &[u8], import: &Import<'_>) -> Result<Self> {
+        let text = str::from_utf8(bytes).map_err(|error| refusal("it is not text in UTF-8").caused_by(error))?;
+        let limits = *import.limits();
+        let outline = Outline::new(text.trim_start_matches('\u{feff}').into(), &limits)?;
+        import.expand(outline.head().get("state").map_or(0, running::size))?;
+        import.advance(0.3)?;
+        let assets = manifest::import(&outline, import)?;
+        Ok(Self(Arc::new(Parts { name: import.describe(), outline, assets, limits, types: None })))
+    }
+
+    fn named(mut self, name: String) -> Self {
+        Arc::get_mut(&mut self.0).into_iter().for_each(|parts| parts.name.clone_from(&name));
+        self
+    }
+
+    /// For text of our own writing, which is held to no limit on size.
+    fn of_text(text: String, assets: BTreeMap<String, Entry>, types: Types) -> Result<Self> {
+        let mut limits = FileLimits::default();
+        (limits.nodes, limits.unpacked_bytes, limits.pixels, limits.nesting) =
+            (usize::MAX, u64::MAX, u64::MAX, DEEPEST);
+        let (name, outline) = ("the scene".into(), Outline::new(text, &limits)?);
+        Ok(Self(Arc::new(Parts { name, outline, assets, limits, types: Some(types) })))
+    }
+
+    /// How many nodes it lists. Those of a model or a drawing that it names are not counted.
+    pub fn node_count(&self) -> usize {
+        self.0.outline.node_count()
+    }
+
+    /// Whether it holds running state.
+    pub fn has_state(&self) -> bool {
+        self.0.outline.head().get("state").is_some()
+    }
+}
+
+/// A scene in a recording. Its assets are as they were decoded, so a replay needs neither their files nor their formats.
+#[derive(Serialize, Deserialize)]
+struct Recorded {
+    name: String,
+    text: String,
+    limits: FileLimits,
+    assets: BTreeMap<String, (Content, bool)>,
+}
+
+impl Serialize for Scene {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let assets = self.0.assets.iter().map(|(key, entry)| (key.clone(), (entry.content.clone(), entry.has_changed)));
+        let (name, text) = (self.0.name.clone(), self.0.outline.text().into());
+        Recorded { name, text, limits: self.0.limits, assets: assets.collect() }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Scene {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Recorded { name, text, mut limits, assets } = Recorded::deserialize(deserializer)?;
+        let assets =
+            assets.into_iter().map(|(key, (content, has_changed))| (key, Entry { has_changed, ..content.into() }));
+        limits.nesting = limits.nesting.min(DEEPEST);
+        let outline = Outline::new(text, &limits).map_err(unreadable)?;
+        Ok(Self(Arc::new(Parts { name, outline, assets: assets.collect(), limits, types: None })))
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene").field("name", &self.0.name).field("nodes", &self.node_count()).finish_non_exhaustive()
+    }
+}

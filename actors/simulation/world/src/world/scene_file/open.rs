@@ -1,0 +1,459 @@
+//! From a scene to a world.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use fourfold_core::{
+    ErrorCode, NodeId, Result, SlotSet, Transform, Warning, WarningCode, catching, require, scene_names,
+};
+use fourfold_graph::Authority;
+use fourfold_import::refusal;
+use fourfold_notation::{Route, UnknownKey, nearest, parse, unmarked};
+use serde_json::Value;
+
+use super::manifest::Content;
+use super::names::NameResolver;
+use super::outline::Object;
+use super::readers::Reader;
+use super::records::{HEAD_APART, Head, LABELS, LayerNames, Record, Settings, Versions};
+use super::unknown::{Unknown, UnknownFields};
+use super::{Parts, Scene, running};
+use crate::component::Exposure;
+use crate::migration::{migrate, version};
+use crate::world::World;
+use crate::world::labels::{Name, StableId, Tag};
+use crate::world::tree::Parent;
+
+/// Finding a warning's line takes time, so there are no more than this many, and one that counts the rest.
+const WARNING_LIMIT: usize = 100;
+pub(super) const STATE_LEFT_OUT: &str = "its running state is left out";
+
+impl World {
+    /// Despawns every node, and puts the scene's in their place, with its settings. Its resources and layers are added.
+    /// The systems, the plugins, the world's own listeners and the [transient](crate::Transient) nodes that are below no other
+    /// kind stay. The application's types must be [registered](Self::register_component).
+    ///
+    /// If the scene has running state, that is then [restored](Self::restore).
+    ///
+    /// It returns warnings: of keys and components that it does not know, which are kept for the next
+    /// [`to_scene`](Self::to_scene), of what migrations lost, and of state that no longer fits.
+    ///
+    /// # Errors
+    ///
+    /// The scene has a flaw, whose place the message gives, or a step is under way. The world is then as it was.
+    pub fn open_scene(&mut self, scene: &Scene) -> Result<Vec<Warning>> {
+        self.check_between_steps("open a scene")?;
+        let attached = self.graph.attached_transients();
+        self.hooks.clear();
+        let opened = self.without_hooks(|world| world.keeping_transients(|world| world.replace_by(scene)));
+        let warnings = opened.map_err(|error| error.context(format_args!("cannot open {}", scene.0.name)))?;
+        self.without_hooks(|world| attached.into_iter().for_each(|node| _ = world.despawn(node)));
+        Ok(warnings)
+    }
+
+    fn replace_by(&mut self, scene: &Scene) -> Result<Vec<Warning>> {
+        let (before, warned) = (self.copy(), self.graph.warnings.len());
+        self.clear_history();
+        let opened = catching(|| Opening::run(self, scene));
+        self.graph.placeholder = None;
+        opened.inspect_err(|_| {
+            self.restore_from(&before);
+            self.note_unlogged_change();
+            self.graph.warnings.truncate(warned);
+        })
+    }
+}
+
+fn route(keys: &[&str]) -> Route {
+    keys.iter().rfold(Route::default(), |route, key| route.under(key))
+}
+
+/// What was done with a component.
+enum InstallOutcome {
+    Installed,
+    /// It needs something that is not there.
+    Wanting(fourfold_core::Error, Value),
+}
+
+struct Opening<'a> {
+    world: &'a mut World,
+    scene: &'a Parts,
+    names: NameResolver<'a>,
+    versions: Versions,
+    /// By the node's place in the file, with the scene's under `None`.
+    unknown: BTreeMap<Option<u32>, Unknown>,
+    handlers: Vec<(u32, Vec<String>)>,
+    has_migrated: bool,
+    warnings: Vec<Warning>,
+    unsaid: usize,
+}
+
+impl<'a> Opening<'a> {
+    fn run(world: &'a mut World, whole: &'a Scene) -> Result<Vec<Warning>> {
+        let (scene, head, settings) = (&*whole.0, whole.0.outline.head(), whole.0.outline.settings());
+        world.clear_nodes()?;
+        let (Head { versions }, strays) = head.read(HEAD_APART)?;
+        for name in settings.read::<LayerNames>(&["resources"])?.0.layers {
+            world.layer(&name).map_err(|error| settings.fault(&route(&["layers"]), error))?;
+        }
+        let (names, (unknown, handlers, has_migrated, warnings, unsaid)) =
+            (NameResolver::new(scene, world), Default::default());
+        let mut this = Self { world, scene, names, versions, unknown, handlers, has_migrated, warnings, unsaid };
+        for stray in strays {
+            this.warn_of_stray(head, None, &stray, &[HEAD_APART, &["scene"]].concat());
+        }
+        this.review_assets();
+        this.spawn_nodes()?;
+        let camera = this.apply_settings()?;
+        let blended =
+            this.world.nodes().filter(|&node| this.world.graph.nodes.owner(node.slot()) == Some(Authority::Blended));
+        let (nodes, mut moved) = (&this.world.graph.nodes, SlotSet::default());
+        blended.for_each(|node| moved.insert(node.slot()));
+        nodes.hierarchy.spread(&mut moved);
+        let blended: Vec<_> = moved.clusters().flatten().map(|slot| (slot, *nodes.local(slot))).collect();
+        this.install_components()?;
+        if let Some(camera) = camera.filter(|&camera| this.world.has::<fourfold_scene3d::Camera>(camera)) {
+            this.world.set_camera(camera)?;
+        } else if camera.is_some() {
+            this.warn(None, || format!("{}: that node has no Camera", settings.place(&route(&["camera"]))));
+        }
+        this.names.placeholder.into_iter().for_each(|placeholder| _ = this.world.despawn(placeholder));
+        this.bind_handlers();
+        this.keep_unknown_fields()?;
+        this.world.sync();
+        // Each was saved with its blend already applied, and so was what is below it.
+        blended.into_iter().for_each(|(slot, transform)| _ = this.world.graph.nodes.write_solved(slot, transform));
+        if let Some(Err(error)) = head.get("state").map(|text| this.resume(whole, text)) {
+            this.warn(None, || format!("{STATE_LEFT_OUT}: {error:#}"));
+        }
+        let rest = (this.unsaid > 0).then(|| format!("{}: and {} more warnings", scene.name, this.unsaid));
+        this.warnings.extend(rest.map(|message| Warning::new(WarningCode::Ignored, None, message)));
+        Ok(this.warnings)
+    }
+
+    fn object(&self, index: Option<u32>) -> Object<'a> {
+        index.map_or(self.scene.outline.settings(), |index| self.scene.outline.node(index))
+    }
+
+    fn node(&self, index: Option<u32>) -> Option<NodeId> {
+        self.names.nodes[index? as usize]
+    }
+
+    fn warn(&mut self, index: Option<u32>, message: impl FnOnce() -> String) {
+        if self.warnings.len() < WARNING_LIMIT {
+            self.warnings.push(Warning::new(
+                WarningCode::Ignored,
+                self.node(index),
+                format!("{}: {}", self.scene.name, message()),
+            ));
+        } else {
+            self.unsaid += 1;
+        }
+    }
+
+    /// `others` are the keys of the object that are read elsewhere.
+    fn warn_of_stray(&mut self, object: Object<'_>, index: Option<u32>, stray: &UnknownKey, others: &[&str]) {
+        let key = stray.route.last_key();
+        let is_misplaced = stray.route.0.len() == 1 && self.world.registry.components.find(key).is_ok();
+        self.warn(index, || {
+            let known = stray.known.iter().chain(others.iter().filter(|_| stray.route.0.len() == 1)).copied();
+            let hint =
+                if is_misplaced { ". A component goes in a node's \"components\"".into() } else { nearest(key, known) };
+            format!("{}: there is no such field, so it has no effect{hint}", object.place(&stray.route))
+        });
+    }
+
+    fn keep_strays(&mut self, index: Option<u32>, strays: impl IntoIterator<Item = UnknownKey>, others: &[&str]) {
+        for stray in strays {
+            self.warn_of_stray(self.object(index), index, &stray, others);
+            self.keep(index, stray.route, stray.value);
+        }
+    }
+
+    fn keep(&mut self, index: Option<u32>, route: Route, value: Value) {
+        self.unknown.entry(index).or_default().keys.push((route, value));
+    }
+
+    fn review_assets(&mut self) {
+        let head = self.scene.outline.head();
+        for (key, entry) in &self.scene.assets {
+            let changed = entry.has_changed.then(|| "its file has changed since the scene was saved".to_owned());
+            let other = matches!(entry.content, Content::Other(_))
+                .then(|| format!("there is no type {:?}", entry.content.kind()));
+            let strays = entry
+                .strays
+                .keys()
+                .map(|key| format!("there is no field {key:?}{}", nearest(key, ["type", "path", "sha256"])));
+            for message in
+                changed.into_iter().chain(other).chain(strays).chain(entry.content.omissions().iter().cloned())
+            {
+                self.warn(None, || format!("{}: {message}", head.place(&route(&["assets", key]))));
+            }
+        }
+    }
+
+    fn spawn_nodes(&mut self) -> Result<()> {
+        let mut instances = Vec::new();
+        for (index, parent) in self.scene.outline.in_order() {
+            let object = self.object(Some(index));
+            let (mut record, strays): (Record, _) = scene_names::reading(&self.names, || object.read(&["components"]))?;
+            self.handlers.extend(record.handlers.take().map(|names| (index, names)));
+            let instance = (record.instance.take(), record.play.take());
+            instances.extend((instance != (None, None)).then_some((index, instance)));
+            let node =
+                self.spawn(record, self.node(parent)).map_err(|(key, error)| object.fault(&route(key), error))?;
+            self.names.nodes[index as usize] = Some(node);
+            self.keep_strays(Some(index), strays, &["children", "components"]);
+        }
+        for (index, (key, clip)) in instances {
+            let (object, node) = (self.object(Some(index)), self.node(Some(index)).expect("it has been spawned"));
+            let copied = key.map(|key| self.copy(&key, node)).transpose();
+            copied.map_err(|error| object.fault(&route(&["instance"]), error))?;
+            let played = clip.map(|clip| self.world.animator_mut(node)?.play(&*clip).map(drop)).transpose();
+            played.map_err(|error| object.fault(&route(&["play"]), error))?;
+        }
+        self.names.placeholder = Some(self.world.graph.nodes.next_id());
+        Ok(())
+    }
+
+    /// An error comes with the key that is at fault.
+    fn spawn(
+        &mut self,
+        record: Record,
+        parent: Option<NodeId>,
+    ) -> Result<NodeId, (&'static [&'static str], fourfold_core::Error)> {
+        let (world, usual, at) = (&mut *self.world, Transform::IDENTITY, |key| move |error| (key, error));
+        let transform = Transform::from(record.position.unwrap_or(usual.position))
+            .rotation(record.rotation.unwrap_or(usual.rotation))
+            .scale(record.scale.unwrap_or(usual.scale))
+            .pivot(record.pivot.unwrap_or(usual.pivot));
+        let labels = (record.id.map(StableId::new), record.name.map(Name::new), record.layers);
+        let node =
+            world.spawn((parent.map(Parent), transform.checked().map_err(at(&[][..]))?, labels)).map_err(at(&[]))?;
+        record
+            .tags
+            .into_iter()
+            .flatten()
+            .try_for_each(|tag| world.insert(node, Tag::new(tag)))
+            .map_err(at(&["tags"]))?;
+        let mut metadata = record.metadata.into_iter().flatten();
+        metadata.try_for_each(|(key, value)| world.set_metadata(node, key, value)).map_err(at(&["metadata"]))?;
+        world.set_visible(node, record.visible.unwrap_or(true)).map_err(at(&["visible"]))?;
+        world.set_enabled(node, record.enabled.unwrap_or(true)).map_err(at(&["enabled"]))?;
+        world.set_opacity(node, record.opacity.unwrap_or(1.0)).map_err(at(&["opacity"]))?;
+        if record.matrix.is_some() {
+            world.set_local_matrix(node, record.matrix).map_err(at(&["matrix"]))?;
+        }
+        match record.authority {
+            Some(Authority::Blended) => world.graph.nodes.hand_to(node.slot(), Authority::Blended),
+            authority => world.graph.nodes.name_owner(node.slot(), authority),
+        }
+        Ok(node)
+    }
+
+    fn copy(&mut self, key: &str, node: NodeId) -> Result<()> {
+        let (limit, world) = (self.scene.limits.nodes, &mut *self.world);
+        let has_room = |count: usize| {
+            require!(
+                count <= limit.saturating_sub(world.node_count()),
+                "it makes more than the limit of {limit} nodes"
+            );
+            Ok(())
+        };
+        match self.names.content(key)? {
+            Content::Model(model) => has_room(model.node_count()).and_then(|()| world.build_model(model, node)),
+            Content::Drawing(drawing) => {
+                has_room(drawing.node_count()).and_then(|()| world.build_drawing(drawing, node))
+            }
+            other => Err(refusal(format!("the asset {key:?} is a {}, and not a model or a drawing", other.kind()))),
+        }
+    }
+
+    /// Returns the chosen camera, which has no `Camera` yet.
+    fn apply_settings(&mut self) -> Result<Option<NodeId>> {
+        let (object, apart) = (self.object(None), [LABELS, &["layers", "resources"]].concat());
+        let (settings, strays): (Settings, _) = scene_names::reading(&self.names, || object.read(&apart))?;
+        let (world, at) = (&mut *self.world, |key| move |error| object.fault(&route(&[key]), error));
+        world.set_environment(settings.environment.unwrap_or_default()).map_err(at("environment"))?;
+        world.set_physics(settings.physics.unwrap_or_default()).map_err(at("physics"))?;
+        world.set_theme(settings.theme.unwrap_or_default()).map_err(at("theme"))?;
+        world.presentation.reduced_motion = settings.reduced_motion.unwrap_or_default();
+        self.names.gone.extend(settings.gone.into_iter().flatten());
+        self.keep_strays(None, strays, &[&apart[..], &["children"]].concat());
+        for (key, value) in object.map(&["resources"])?.into_iter().filter(|(key, _)| LABELS.contains(&&**key)) {
+            self.keep(None, route(&[&key]), value);
+        }
+        for name in settings.handlers.into_iter().flatten() {
+            if !self.world.graph.events.listeners.handlers(None).any(|known| known == name) {
+                self.bind_handler(None, name);
+            }
+        }
+        for (name, text) in object.parts("resources")? {
+            let reader = self.world.registry.resources.find(&name).ok().map(|(_, kind)| kind.scene);
+            if let InstallOutcome::Wanting(error, _) = self.install(None, (&name, text), reader)? {
+                return Err(object.fault(&route(&["resources", &name]), error));
+            }
+        }
+        Ok(settings.camera)
+    }
+
+    fn install_components(&mut self) -> Result<()> {
+        let mut by_type = BTreeMap::<_, Vec<_>>::new();
+        for (index, _) in self.scene.outline.in_order() {
+            for (name, text) in self.object(Some(index)).parts("components")? {
+                let rank = self.world.registry.components.find(&name).map_or(0, |(_, kind)| kind.rank);
+                by_type.entry((rank, name)).or_default().push((index, text));
+            }
+        }
+        for ((_, name), all) in by_type {
+            let found =
+                self.world.registry.components.find(&name).ok().filter(|(_, kind)| kind.exposure != Exposure::Derived);
+            let (reader, mut wanting) = (found.map(|(_, kind)| kind.scene), Vec::new());
+            for (index, text) in all {
+                if let InstallOutcome::Wanting(..) = self.install(Some(index), (&name, text), reader)? {
+                    wanting.push((index, text));
+                }
+            }
+            // A gear may come before its joints.
+            for (index, text) in wanting {
+                if let InstallOutcome::Wanting(error, value) = self.install(Some(index), (&name, text), reader)? {
+                    let (object, route) = (self.object(Some(index)), route(&["components", &name]));
+                    self.warn(Some(index), || format!("{}: it has no effect: {error:#}", object.place(&route)));
+                    self.keep(Some(index), route, value);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Installs a node's component, or with no node a resource.
+    fn install(
+        &mut self,
+        index: Option<u32>,
+        (name, text): (&str, &str),
+        reader: Option<Reader>,
+    ) -> Result<InstallOutcome> {
+        let (object, section) = (self.object(index), if index.is_some() { "components" } else { "resources" });
+        let within = |inner: Route| inner.under(name).under(section);
+        let place = || object.place(&within(Route::default()));
+        let mut value = parse(text).map_err(|flaw| object.fault(&within(Route::default()), flaw))?;
+        let Some(Reader { read, migrations, .. }) = reader else {
+            let registry = &self.world.registry;
+            let is_heard = self.warnings.len() < WARNING_LIMIT;
+            let hint = if is_heard && index.is_some() {
+                nearest(name, registry.components.each().map(|it| it.0))
+            } else {
+                String::new()
+            };
+            self.warn(index, || format!("{}: there is no such type here, so it has no effect{hint}", place()));
+            self.keep(index, within(Route::default()), value);
+            return Ok(InstallOutcome::Installed);
+        };
+        let versions = if index.is_some() { &self.versions.components } else { &self.versions.resources };
+        let from = versions.get(name).copied().unwrap_or(1);
+        let losses = migrate(unmarked(&mut value), from, migrations).map_err(|error| error.context(place()))?;
+        self.has_migrated |= from != version(migrations);
+        let (install, strays) = scene_names::reading(&self.names, || read(&value))
+            .map_err(|flaw| object.fault(&within(flaw.route.unwrap_or_default()), flaw.message))?;
+        if self.names.uses_placeholder.take()
+            && !self.names.placeholder.is_some_and(|placeholder| self.world.contains(placeholder))
+        {
+            self.world.graph.placeholder = Some(self.world.spawn(())?);
+        }
+        use ErrorCode::{InvalidData, InvalidSceneGraph, MissingFeature, NotFound, StaleHandle};
+        let node = self.node(index);
+        match install(self.world, node) {
+            Err(error)
+                if matches!(
+                    error.code(),
+                    InvalidData | InvalidSceneGraph | MissingFeature | NotFound | StaleHandle
+                ) =>
+            {
+                return Ok(InstallOutcome::Wanting(error, value));
+            }
+            installed => {
+                installed.map_err(|error| object.fault(&within(Route::default()), format_args!("{error:#}")))?
+            }
+        }
+        losses.iter().for_each(|loss| self.warn(index, || format!("{}: in migrating it, {loss}", place())));
+        self.keep_strays(
+            index,
+            strays.into_iter().map(|stray| UnknownKey { route: within(stray.route), ..stray }),
+            &[],
+        );
+        Ok(InstallOutcome::Installed)
+    }
+
+    fn bind_handler(&mut self, index: Option<u32>, name: String) {
+        if self.world.add_named_handler(self.node(index), &name).is_err() {
+            let object = self.object(index);
+            self.warn(index, || {
+                format!(
+                    "{}: there is no handler {name:?} here, so it has no effect",
+                    object.place(&route(&["handlers"]))
+                )
+            });
+            self.unknown.entry(index).or_default().handlers.push(name);
+        }
+    }
+
+    fn bind_handlers(&mut self) {
+        for (index, names) in self.handlers.clone() {
+            names.into_iter().for_each(|name| self.bind_handler(Some(index), name));
+        }
+    }
+
+    /// Gives the world what it must keep for the next save.
+    fn keep_unknown_fields(&mut self) -> Result<()> {
+        let (settings, registry) = (self.unknown.remove(&None).unwrap_or_default(), &self.world.registry);
+        let mut versions = std::mem::take(&mut self.versions);
+        versions.components.retain(|name, _| registry.components.find(name).is_err());
+        versions.resources.retain(|name, _| registry.resources.find(name).is_err());
+        // What is not understood may use any asset.
+        let is_label = |(route, _): &(Route, Value)| route.0.len() == 1 && LABELS.contains(&route.last_key());
+        let (is_understood, used) =
+            (self.unknown.is_empty() && settings.keys.iter().all(is_label), self.names.used.take());
+        let words = self.unknown.values().chain([&settings]).flat_map(Unknown::words);
+        let is_id = |word: &&str| self.scene.outline.find(word).is_some() || self.names.gone.contains(*word);
+        let (mentioned, assets) = (words.filter(is_id).map(String::from).collect(), self.scene.assets.clone());
+        let spare = assets.keys().filter(|key| !(is_understood && used.contains(key.as_str()))).cloned().collect();
+        let head = self.scene.outline.head().map(&["assets", "state", "versions"])?;
+        self.world.unknown_fields = Arc::new(UnknownFields { head, settings, mentioned, versions, assets, spare });
+        for (index, unknown) in std::mem::take(&mut self.unknown) {
+            self.node(index).map(|node| self.world.put(node, unknown));
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self, scene: &Scene, text: &str) -> Result<()> {
+        require!(!self.has_migrated, "it is from before a migration");
+        let (mut snapshot, lacks) = running::read(scene, text, self.world)?;
+        let state = Arc::get_mut(&mut snapshot.world).expect("it has just been read");
+        let nodes: Vec<_> = state.graph.in_tree_order().collect();
+        require!(nodes.len() == scene.node_count(), "it has other nodes than the scene");
+        state.resources.fill_from(&self.world.resources);
+        state.input.prefers_reduced_motion = self.world.input.prefers_reduced_motion;
+        (state.graph.events.listeners, state.unknown_fields) =
+            (self.world.graph.events.listeners.of_the_world(), self.world.unknown_fields.clone());
+        let flaw = snapshot.flaw.take();
+        self.world.restore(&snapshot)?;
+        // The file lists the nodes in this order too.
+        let before = self.names.nodes.clone();
+        self.scene
+            .outline
+            .in_order()
+            .zip(nodes)
+            .for_each(|((index, _), node)| self.names.nodes[index as usize] = Some(node));
+        for warning in &mut self.warnings {
+            warning.node =
+                warning.node.and_then(|old| self.names.nodes[before.iter().position(|&node| node == Some(old))?]);
+        }
+        for (index, names) in &self.handlers {
+            names.iter().for_each(|name| _ = self.world.add_named_handler(self.names.nodes[*index as usize], name));
+        }
+        flaw.into_iter()
+            .chain(lacks)
+            .for_each(|flaw| self.warn(None, || format!("its running state is not exact: {flaw}")));
+        Ok(())
+    }
+}

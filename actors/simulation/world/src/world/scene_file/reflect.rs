@@ -1,0 +1,204 @@
+//! Reflection: a node's components by name, as the JSON that a scene file would hold.
+
+use std::any::Any;
+use std::cell::RefCell;
+
+use fourfold_core::scene_names::{Meaning, Naming};
+use fourfold_core::{Error, ErrorCode, FileLimits, Layers, NodeId, Result, Size, catching, require, scene_names};
+use fourfold_import::refusal;
+use fourfold_notation::{Style, nearest};
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::capture::unwritable;
+use super::manifest::Content;
+use super::schema::schema_of;
+use crate::component::Exposure;
+use crate::world::World;
+use crate::world::registry::ComponentType;
+
+/// The data of a component names a node that has no stable id by this, its slot and its generation.
+const HANDLE: char = '#';
+
+/// Names nodes, layers and assets for reflection, and finds them again.
+struct Names<'a> {
+    world: &'a World,
+    /// The assets that have been written, by their keys.
+    assets: RefCell<FxHashMap<String, Content>>,
+    /// The bytes of primitives and blank textures that have been built.
+    spent: std::cell::Cell<u64>,
+}
+
+impl Naming for Names<'_> {
+    fn node(&self, node: NodeId) -> String {
+        let id = self.world.stable_id(node).ok().flatten();
+        id.map_or_else(|| format!("{HANDLE}{}.{}", node.slot(), node.generation()), String::from)
+    }
+
+    fn layer(&self, index: u32) -> Option<String> {
+        self.world.layer_names(Layers::nth(index as usize)?).next().map(String::from)
+    }
+
+    fn asset(&self, id: u64, content: &dyn Any) -> String {
+        let content = Content::of(content).expect("all that is stored is content");
+        let key = format!("{}-{id:016x}", content.kind().to_lowercase());
+        self.assets.borrow_mut().insert(key.clone(), content);
+        key
+    }
+
+    fn keeps_live_content(&self) -> bool {
+        true
+    }
+}
+
+impl Meaning for Names<'_> {
+    fn node(&self, id: &str) -> Result<NodeId> {
+        let by_handle = || {
+            let (slot, generation) = id.strip_prefix(HANDLE)?.split_once('.')?;
+            let (node, nodes) =
+                (NodeId::from_parts(slot.parse().ok()?, generation.parse().ok()?), &self.world.graph.nodes);
+            // A node that has been despawned may still be named. One that is yet to be spawned may not.
+            nodes.slots.get(node.slot() as usize)?;
+            Some(node)
+                .filter(|&node| self.world.contains(node) || node.generation() < nodes.id(node.slot()).generation())
+        };
+        self.world.find_by_id(id).or_else(by_handle).ok_or_else(|| refusal(format!("no node has the id {id:?}")))
+    }
+
+    fn layer(&self, name: &str) -> Result<u32> {
+        let index = self.world.layer_names(Layers::ALL).position(|known| known == name);
+        index.map(|index| index as u32).ok_or_else(|| refusal(format!("there is no layer {name:?}")))
+    }
+
+    fn asset(&self, key: &str, place: &mut dyn Any) -> Result<()> {
+        if !self.assets.borrow().contains_key(key) {
+            self.note_assets_beside(key);
+        }
+        let assets = self.assets.borrow();
+        let content = assets.get(key).ok_or_else(|| refusal(format!("no node has an asset with the key {key:?}")))?;
+        content
+            .offer(place)
+            .ok_or_else(|| refusal(format!("the asset {key:?} is a {}, which does not go here", content.kind())))
+    }
+
+    fn remember(&self, _: Vec<u8>, _: Box<dyn Any>, bytes: u64) -> Result<()> {
+        self.spend(bytes)
+    }
+
+    fn blank(&self, size: Size) -> Result<()> {
+        self.spend((u64::from(size.width) * u64::from(size.height)).saturating_mul(4))
+    }
+}
+
+impl<'a> Names<'a> {
+    fn new(world: &'a World) -> Self {
+        Self { world, assets: RefCell::default(), spent: 0.into() }
+    }
+
+    fn spend(&self, bytes: u64) -> Result<()> {
+        let limit = FileLimits::default().unpacked_bytes;
+        self.spent.set(self.spent.get().saturating_add(bytes));
+        require!(
+            self.spent.get() <= limit,
+            "its blank textures and primitives take more than the limit of {limit} bytes"
+        );
+        Ok(())
+    }
+
+    /// Finds a component that holds the asset with a key, and writes it, which notes that asset.
+    fn note_assets_beside(&self, key: &str) -> Option<()> {
+        let id = u64::from_str_radix(key.rsplit_once('-')?.1, 16).ok()?;
+        let mut kinds = self.world.registry.components.each().filter(|(_, kind)| kind.exposure == Exposure::Public);
+        let (node, name) = kinds.find_map(|(name, kind)| Some(((kind.find_asset)(&self.world.graph, id)?, name)))?;
+        self.write(node, name).ok().map(drop)
+    }
+
+    fn write(&self, node: NodeId, name: &str) -> Result<Value> {
+        let (graph, kind) = (&self.world.graph, self.world.reflected(name)?);
+        let slot = graph.nodes.slot(node)?;
+        let written = scene_names::writing(self, || (kind.write)(graph, slot, Style::Full))
+            .ok_or_else(|| graph.lacks(node, name))?;
+        written.map_err(unwritable(format_args!("the {name} of {}", graph.describe(node))))
+    }
+}
+
+fn is_within(value: &Value, depth: u32) -> bool {
+    let mut parts =
+        value.as_object().into_iter().flat_map(|all| all.values()).chain(value.as_array().into_iter().flatten());
+    parts.all(|part| depth > 0 && is_within(part, depth - 1))
+}
+
+/// Reflection, for inspectors, scripts and hosts in other languages. A component's data is as a scene file has it, with every
+/// field. A node in it is its stable id, or else a handle such as `"#3.1"`, and a mesh or a texture is a key that holds for as
+/// long as some node has that content.
+impl World {
+    /// The names of the types of component that the world knows, in alphabetical order.
+    pub fn component_types(&self) -> impl Iterator<Item = &'static str> {
+        self.registry.components.each().filter(|(_, kind)| kind.exposure == Exposure::Public).map(|(name, _)| name)
+    }
+
+    /// The names of a node's components, in alphabetical order.
+    pub fn components(&self, node: NodeId) -> Result<Vec<&'static str>> {
+        let slot = self.graph.nodes.slot(node)?;
+        let names = self.graph.stores.all().filter(move |store| store.contains(slot)).map(|store| store.name());
+        Ok(names.filter(|name| self.reflected(name).is_ok()).collect())
+    }
+
+    /// A node's component as data.
+    pub fn component_data(&self, node: NodeId, name: &str) -> Result<Value> {
+        Names::new(self).write(node, name)
+    }
+
+    /// Gives a node a component from data, in place of any that it has. Fields that have defaults may be left out.
+    ///
+    /// It is checked as by [`insert`](Self::insert). The present data changes nothing. Other data starts the component's running
+    /// state afresh, such as an animator's clock.
+    ///
+    /// # Errors
+    ///
+    /// The type is unknown, or the data has a field that the type lacks or a value that is refused.
+    pub fn set_component_data(&mut self, node: NodeId, name: &str, data: &Value) -> Result<()> {
+        let (kind, names) = (self.reflected(name)?, Names::new(self));
+        self.graph.nodes.slot(node)?;
+        let limit = FileLimits::default().nesting;
+        require!(is_within(data, limit), "the data of the {name} nests more than the limit of {limit} deep");
+        if names.write(node, name).is_ok_and(|present| present == *data) {
+            return Ok(());
+        }
+        let subject = format!("the {name} of {}", self.graph.describe(node));
+        let refused = |cause: String| Error::new(ErrorCode::InvalidValue, format!("{subject}: {cause}"));
+        let read = catching(|| Ok(scene_names::reading(&names, || (kind.scene.read)(data))))?;
+        let (install, strays) = read.map_err(|flaw| refused(flaw.to_string()))?;
+        if let Some(stray) = strays.first() {
+            let key = stray.route.last_key();
+            return Err(refused(format!("there is no field {key:?}{}", nearest(key, stray.known.iter().copied()))));
+        }
+        install(self, Some(node)).map_err(|error| error.context(subject))?;
+        self.sync();
+        Ok(())
+    }
+
+    /// Takes a component off a node by its name, as [`remove`](Self::remove) would.
+    pub fn remove_component(&mut self, node: NodeId, name: &str) -> Result<()> {
+        (self.reflected(name)?.remove)(self, node)
+    }
+
+    /// The schema of one of the application's types with its definitions, or `None` for a built-in one.
+    #[doc(hidden)]
+    pub fn own_component_schema(&self, name: &str) -> Result<Option<(Value, Value)>> {
+        let schema = |root| {
+            catching(|| Ok(schema_of(root))).map_err(|error| error.context(format_args!("the schema of {name}")))
+        };
+        self.reflected(name)?.scene.probe.map(schema).transpose()
+    }
+
+    fn reflected(&self, name: &str) -> Result<ComponentType> {
+        let found = self.registry.components.find(name).ok().filter(|(_, kind)| kind.exposure == Exposure::Public);
+        found.map(|(_, kind)| kind).ok_or_else(|| {
+            Error::new(
+                ErrorCode::NotFound,
+                format!("there is no type of component {name:?}{}", nearest(name, self.component_types())),
+            )
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! Snapshots of a whole world, and going back to one.
+
+use std::fmt;
+use std::sync::Arc;
+
+use fourfold_core::{Error, ErrorCode, Result, WarningCode, require};
+use fourfold_graph::Time;
+
+use super::archive::{Code, Kind, Writer};
+use super::{Deferred, World, archive};
+use crate::cameras;
+
+/// A world as it was between two steps: its nodes and the ids to come, its components, resources, animation, physics,
+/// input and random state, its history, and its systems, listeners, stage and plugins. Clones share it.
+///
+/// It leaves out what only chooses when steps run or what is seen: the pause, the time scale, debug drawing, views and
+/// subscriptions, and all that is [transient](crate::Transient). State that a closure has captured is not the world's, and is left out too.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(crate) world: Arc<World>,
+    /// Why it is not exactly what was saved, if it is not.
+    pub(crate) flaw: Option<String>,
+}
+
+impl Snapshot {
+    /// The world's time when it was taken.
+    pub fn time(&self) -> Time {
+        self.world.graph.time
+    }
+
+    /// The world as it was, to read.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The snapshot with its meshes, textures and clips, and without its history, for [`World::load_snapshot`].
+    ///
+    /// # Errors
+    ///
+    /// One of the application's values cannot be serialised or read back, or events were waiting to be delivered when it was taken.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut writer = Writer::new(Kind::Snapshot);
+        writer.checked_snapshot(&self.world).map_err(|error| error.context("cannot save the snapshot"))?;
+        Ok(writer.take())
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Snapshot").field(&self.world).finish()
+    }
+}
+
+/// A snapshot, with the work that was waiting for the next step.
+#[derive(Clone)]
+pub(crate) struct Keyframe(pub(crate) Snapshot, pub(crate) Vec<Deferred>);
+
+impl Keyframe {
+    pub(crate) fn of(world: &World) -> Self {
+        Self(Snapshot { world: Arc::new(world.copy()), flaw: None }, world.after_step.clone())
+    }
+
+    pub(crate) fn restore(&self, world: &mut World) -> Result<()> {
+        world.restore_state(&self.0).map(|()| world.after_step.clone_from(&self.1))
+    }
+}
+
+impl World {
+    /// Copies the whole state. Meshes, textures, clips and shapes are shared and not copied.
+    ///
+    /// # Errors
+    ///
+    /// A step is under way. A system can call this by way of [`after_step`](Self::after_step).
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        self.check_between_steps("take a snapshot")?;
+        Ok(Snapshot { world: Arc::new(self.copy()), flaw: None })
+    }
+
+    pub(crate) fn copy(&self) -> Self {
+        let mut copy = Self { registry: self.registry.clone(), ..Self::new() };
+        copy.hooks.is_muted = true;
+        copy.restore_from(self);
+        copy.drop_transients();
+        copy
+    }
+
+    /// Goes back, or forward, to a snapshot. With the same inputs, the same steps then follow as did before.
+    ///
+    /// Ids go back too, so one that was handed out after the snapshot was taken may be handed out again. A transient node
+    /// whose parent the snapshot lacks is despawned.
+    ///
+    /// # Errors
+    ///
+    /// A step is under way, or the snapshot's steps were of another length than this runtime's.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.restore_state(snapshot)?;
+        if !self.is_in_past() {
+            self.despawn_orphans();
+        }
+        Ok(())
+    }
+
+    /// For a seek, which may come back to the parents that it takes from transient nodes.
+    fn restore_state(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.check_between_steps("restore a snapshot")?;
+        let (ours, theirs) = (self.graph.time.fixed_step(), snapshot.world.graph.time);
+        require!(
+            !self.adopted || theirs.step() == 0 || theirs.fixed_step() == ours,
+            "the snapshot's steps last {} s, and this runtime's last {ours} s",
+            theirs.fixed_step()
+        );
+        let slots = self.graph.nodes.slots.len();
+        let looks = cameras::looks(&self.graph);
+        self.keeping_transients(|world| world.restore_from(&snapshot.world));
+        self.rigs.follow_looks(&self.graph, &looks);
+        self.graph.nodes.republish(slots);
+        self.physics.own_solvers();
+        self.debug_lines.outdated = true;
+        self.note_unlogged_change();
+        if self.adopted {
+            self.graph.set_fixed_step(ours);
+        }
+        snapshot.flaw.iter().for_each(|flaw| self.graph.warn(WarningCode::NotReplayable, None, flaw));
+        Ok(())
+    }
+
+    /// Reads what [`Snapshot::to_bytes`] wrote, here or in another run of the same program. This world is not changed.
+    ///
+    /// Bytes hold no code, so it comes from this world: a system by its name, a [`Handler`](crate::Handler) by its
+    /// name, and any other listener by its id. The plugins stay this world's. If the bytes are from another version,
+    /// the solver starts afresh from the bodies' poses and velocities, and restoring gives a warning.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are damaged, are not a snapshot, or are in a newer format, or this world lacks a solver, a system, a
+    /// listener or a [registered type](Self::register_component) that they name.
+    pub fn load_snapshot(&self, bytes: &[u8]) -> Result<Snapshot> {
+        let loaded = archive::read_snapshot(bytes)
+            .and_then(|(mut content_store, packed)| archive::unpack(&packed, &mut content_store, self, Code::Bind));
+        loaded.map(|loaded| loaded.snapshot).map_err(|error| error.context("cannot load the snapshot"))
+    }
+
+    /// Calls `work` once the present step is over, or if none is under way the next. It may take or restore a snapshot,
+    /// and is not itself part of one. An error or a panic in it ends the run.
+    pub fn after_step(&mut self, work: impl Fn(&mut World) -> Result<()> + Send + Sync + 'static) {
+        self.after_step.push(Arc::new(work));
+        self.changes.code_added += 1;
+    }
+
+    pub(crate) fn check_between_steps(&self, verb: &str) -> Result<()> {
+        if self.stepping {
+            let message = format!("cannot {verb} in the middle of a step. Use `after_step`");
+            return Err(Error::new(ErrorCode::InvalidApplicationState, message));
+        }
+        Ok(())
+    }
+
+    /// Takes on another world's state. It names every field, so that a new one must be put on one side or the other.
+    pub(crate) fn restore_from(&mut self, other: &Self) {
+        let Self {
+            graph,
+            presentation,
+            stage,
+            plugins,
+            resources,
+            schedule,
+            physics,
+            animation,
+            input,
+            unknown_fields,
+            past,
+            history,
+            recorded_history: _,
+            changes: _,
+            registry: _,
+            stage_queue: _,
+            controls: _,
+            picking: _,
+            rigs: _,
+            no_subsystem: _,
+            hooks: _,
+            debug_lines: _,
+            scratch: _,
+            after_step: _,
+            adopted: _,
+            stepping: _,
+        } = other;
+        self.close_logs();
+        self.hooks.clear();
+        self.graph.restore_from(graph);
+        (self.stage, self.plugins, self.resources) = (stage.share(), plugins.share(), resources.clone());
+        (self.schedule, self.input, self.unknown_fields) = (schedule.clone(), input.clone(), unknown_fields.clone());
+        (self.history, self.past) = (history.clone(), past.clone());
+        self.presentation.restore_from(presentation);
+        self.physics.restore_from(physics);
+        self.animation.restore_from(animation);
+        self.learn_types(other);
+    }
+}

@@ -1,0 +1,59 @@
+//! Imports among the simulation's modules run one way.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Each may use only those before it.
+const LAYERS: [&str; 18] = [
+    "migration",
+    "component",
+    "debug_draw",
+    "widgets",
+    "visuals",
+    "targets",
+    "physics",
+    "velocity",
+    "frames",
+    "movers",
+    "blending",
+    "cameras",
+    "playback",
+    "particles",
+    "picking",
+    "input",
+    "world",
+    "actor",
+];
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.into()],
+    }
+}
+
+/// The first names of the paths in some code that start at the crate's root.
+fn roots(code: &str) -> impl Iterator<Item = &str> {
+    code.split("crate::").skip(1).flat_map(|rest| {
+        let list = rest.strip_prefix('{').map(|list| list.split(';').next().unwrap());
+        let paths = list.map_or(vec![rest], |list| list.split(',').collect());
+        paths.into_iter().filter_map(|path| path.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next())
+    })
+}
+
+#[test]
+fn no_module_uses_one_that_is_above_it() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for file in sources(&root).into_iter().filter(|file| !file.ends_with("lib.rs")) {
+        let module = Path::new(file.strip_prefix(&root).unwrap().iter().next().unwrap()).file_stem().unwrap();
+        let place = LAYERS.iter().position(|&layer| layer == module).expect("each module has its layer");
+        let text = fs::read_to_string(&file).unwrap();
+        let code: String = text.lines().map(|line| line.split("//").next().unwrap()).collect();
+        // The root's re-exports would hide where a name comes from, so only the two top modules may use them.
+        let is_top = place >= LAYERS.len() - 2;
+        for name in roots(&code).filter(|name| !name.is_empty()) {
+            let is_allowed = LAYERS.iter().position(|&layer| layer == name).map_or(is_top, |used| used <= place);
+            assert!(is_allowed, "{} uses `crate::{name}`", file.display());
+        }
+    }
+}

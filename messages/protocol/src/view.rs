@@ -1,0 +1,141 @@
+//! The view that a frame was drawn from, and the lines of sight through it.
+
+use fourfold_core::{Extent, Layers, NodeId, OVERLAY_DEPTH};
+use fourfold_scene2d::{Eye, Tier};
+use fourfold_scene3d::{Camera, CameraRig, Ray};
+use glam::{Affine3A, DVec3, Mat3, Mat4, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// What is on screen: the camera as it was posed for a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub node: NodeId,
+    pub camera: Camera,
+    /// From the camera's space to the picture's, without scale.
+    pub pose: Affine3A,
+    /// The reference frame that the camera is in.
+    pub frame: Option<NodeId>,
+    /// From the camera's space to that frame's, or with none to the world's.
+    pub pose_in_frame: Affine3A,
+    /// As the scene has it, before any steering.
+    pub rig: Option<CameraRig>,
+    /// Counts the times that the scene has changed a camera or set a rig. No two cameras of a picture share a count.
+    pub rig_count: u64,
+    pub extent: Extent,
+}
+
+impl View {
+    pub fn aspect(&self) -> f32 {
+        self.extent.size.width as f32 / self.extent.size.height as f32
+    }
+
+    /// From world space to clip space. Depth is reversed, 1 near and 0 far, which suits a float depth buffer.
+    pub fn clip_from_world(&self) -> Mat4 {
+        self.camera.matrix(self.extent) * Mat4::from(self.pose.inverse())
+    }
+
+    /// Half the picture's height, in scene units, at a distance from the camera.
+    pub fn half_height_at(&self, distance: f32) -> f32 {
+        let [at_camera, growth] = self.eye().pixel;
+        (at_camera + growth * distance) * self.extent.logical().y / 2.0
+    }
+
+    pub fn eye(&self) -> Eye {
+        let Mat4 { y_axis, z_axis, w_axis, .. } = self.camera.matrix(self.extent);
+        let pixel = [w_axis.w, -z_axis.w].map(|w| 2.0 * w / (y_axis.y.abs() * self.extent.logical().y));
+        Eye { pose: self.pose, pixel, y_down: y_axis.y < 0.0 }
+    }
+
+    /// Each takes a place across clip space, with a one after it. The first gives where its line of sight is level with
+    /// the camera, and the second how that goes on for each unit of depth.
+    pub fn rays(&self) -> [Mat3; 2] {
+        let camera_from_clip = self.camera.matrix(self.extent).as_dmat4().inverse();
+        let [right, up, middle] = [DVec3::X, DVec3::Y, DVec3::ZERO].map(|across| {
+            let [near, farther] = [1.0, 0.5].map(|depth| camera_from_clip.project_point3(across.with_z(depth)));
+            let way = (farther - near) / (near.z - farther.z);
+            [near + way * near.z, way].map(|part| self.pose.transform_vector3(part.as_vec3()))
+        });
+        let starts = [Vec3::from(self.pose.translation), Vec3::ZERO];
+        [0, 1].map(|at| Mat3::from_cols(right[at] - middle[at], up[at] - middle[at], middle[at] + starts[at]))
+    }
+
+    /// The line of sight through a pixel, starting on the near plane.
+    pub fn sight(&self, pixel: Vec2) -> PickRay {
+        let across = ((pixel / self.extent.size.as_vec2() * 2.0 - 1.0) * Vec2::new(1.0, -1.0)).as_dvec2();
+        let camera_from_clip = self.camera.matrix(self.extent).as_dmat4().inverse();
+        let [near, farther]: [DVec3; 2] = [1.0, 0.5].map(|depth| camera_from_clip.project_point3(across.extend(depth)));
+        let direction = self.pose_in_frame.transform_vector3((farther - near).normalize().as_vec3()).normalize();
+        PickRay {
+            ray: Some(Ray::new(self.pose_in_frame.transform_point3(near.as_vec3()), direction)),
+            frame: self.frame,
+            layers: self.camera.layers,
+            eye: Some(Eye { pose: self.pose_in_frame, ..self.eye() }),
+            ..PickRay::at(pixel / self.extent.scale_factor)
+        }
+    }
+}
+
+/// From the space of a tier to clip space, unless it needs a camera and there is none.
+pub fn clip_from_tier(tier: Tier, view: Option<&View>, extent: Extent) -> Option<Mat4> {
+    if tier == Tier::Overlay { Some(extent.clip_from_overlay()) } else { view.map(View::clip_from_world) }
+}
+
+/// A line of sight to pick along. One comes with the pointer, and a [`Ray`] in world space turns into one, which cannot
+/// see what is in the space of the screen or the camera.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PickRay {
+    /// In the space of `frame`, where it is precise and stays with what it points at.
+    #[doc(hidden)]
+    pub ray: Option<Ray>,
+    #[doc(hidden)]
+    pub frame: Option<NodeId>,
+    #[doc(hidden)]
+    pub layers: Layers,
+    /// In the same space.
+    #[doc(hidden)]
+    pub eye: Option<Eye>,
+    /// In logical pixels of the camera's picture.
+    #[doc(hidden)]
+    pub in_viewport: Option<Vec2>,
+    /// In logical pixels of the whole view.
+    #[doc(hidden)]
+    pub on_screen: Option<Vec2>,
+    /// A widget that it stops at, and the place in that. It then sees only what the widget holds.
+    #[doc(hidden)]
+    pub within: Option<(NodeId, Vec2)>,
+}
+
+impl PickRay {
+    /// Has it see only the nodes on these layers, and those on the screen.
+    #[must_use]
+    pub const fn layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// At a place on the screen, with no camera.
+    #[doc(hidden)]
+    pub const fn at(place: Vec2) -> Self {
+        Self {
+            ray: None,
+            frame: None,
+            layers: Layers::ALL,
+            eye: None,
+            in_viewport: Some(place),
+            on_screen: Some(place),
+            within: None,
+        }
+    }
+
+    /// The ray through a place on the screen, in the screen's own space.
+    #[doc(hidden)]
+    pub fn through(place: Vec2) -> Ray {
+        Ray::new(place.extend(OVERLAY_DEPTH), Vec3::NEG_Z)
+    }
+}
+
+impl From<Ray> for PickRay {
+    fn from(ray: Ray) -> Self {
+        Self { ray: Some(ray), in_viewport: None, on_screen: None, ..Self::at(Vec2::ZERO) }
+    }
+}

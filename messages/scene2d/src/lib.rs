@@ -1,0 +1,11 @@
+//! The data of 2D drawing: outlines, paints, fonts, spaces and stacking.
+
+mod art;
+mod font;
+mod paint;
+mod space;
+
+pub use art::{DrawList2d, Form, Outline, PointList, Primitive2d, Region, Stencil, Word};
+pub use font::Font;
+pub use paint::{Gradient, GradientForm, ImagePaint, Paint};
+pub use space::{Depth, Eye, ResolvedSpace, Space, SpaceOverride, Stacking, Tier};

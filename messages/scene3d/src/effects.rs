@@ -1,0 +1,270 @@
+//! What is done to a camera's picture once the scene is drawn.
+
+use fourfold_core::{Color, Result, require, setters};
+use serde::{Deserialize, Serialize};
+
+use crate::shader::{Lanes, ShaderGraph, Uniform, Uniforms};
+
+/// A glow around what is brighter than a threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct Bloom {
+    /// The share of the excess light that is added as a glow. The default is 0.3.
+    pub strength: f32,
+    /// The light, after exposure, under which nothing glows. The default is 1.
+    pub threshold: f32,
+    /// From 0 for a tight glow to 1 for a wide haze. The default is 0.7.
+    pub spread: f32,
+}
+
+impl Default for Bloom {
+    fn default() -> Self {
+        Self { strength: 0.3, threshold: 1.0, spread: 0.7 }
+    }
+}
+
+impl Bloom {
+    setters! {
+        /// Sets how strong it is.
+        strength: f32;
+        /// Sets the light under which nothing glows.
+        threshold: f32;
+        /// Sets how wide it is.
+        spread: f32;
+    }
+}
+
+/// Changes to colour, made before tone mapping in the order of the fields. The default changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct Grading {
+    /// Multiplies the light, for a white balance or a tint.
+    pub gain: Color,
+    /// The power that light is raised to, about middle grey. Over 1 is more contrast.
+    pub contrast: f32,
+    /// From 0 for grey, through 1 for no change.
+    pub saturation: f32,
+    /// Is added, which tints the shadows.
+    pub lift: Color,
+    /// How much of their light the corners lose, from 0 to 1.
+    pub vignette: f32,
+}
+
+impl Default for Grading {
+    fn default() -> Self {
+        Self { gain: Color::WHITE, contrast: 1.0, saturation: 1.0, lift: Color::BLACK, vignette: 0.0 }
+    }
+}
+
+impl Grading {
+    setters! {
+        /// Sets what light is multiplied by.
+        gain: Color;
+        /// Sets the contrast.
+        contrast: f32;
+        /// Sets the saturation.
+        saturation: f32;
+        /// Sets what is added.
+        lift: Color;
+        /// Sets how dark the corners are.
+        vignette: f32;
+    }
+}
+
+/// Dims the light of the surroundings in creases, as far as the picture shows them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct AmbientOcclusion {
+    /// How far away a thing still shades a surface, in scene units. The default is 0.5.
+    pub radius: f32,
+    /// The power that the share of open sky is raised to. The default is 2.
+    pub strength: f32,
+}
+
+impl Default for AmbientOcclusion {
+    fn default() -> Self {
+        Self { radius: 0.5, strength: 2.0 }
+    }
+}
+
+impl AmbientOcclusion {
+    setters! {
+        /// Sets how far it reaches.
+        radius: f32;
+        /// Sets how dark it is.
+        strength: f32;
+    }
+}
+
+/// Blurs what is nearer or farther than a distance, as a lens does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct DepthOfField {
+    /// The distance that is sharp.
+    pub focus: f32,
+    /// The radius of the blur of what is very far, as a share of the picture's height, up to 0.05. The default is 0.01.
+    pub blur: f32,
+}
+
+impl DepthOfField {
+    /// Sharp at a distance.
+    pub const fn at(focus: f32) -> Self {
+        Self { focus, blur: 0.01 }
+    }
+
+    setters! {
+        /// Sets how strong the blur is.
+        blur: f32;
+    }
+}
+
+/// An effect of the application's own, from [`ShaderGraph::screen`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct ScreenEffect {
+    graph: ShaderGraph,
+    uniforms: Uniforms,
+}
+
+impl ScreenEffect {
+    /// With all its uniforms at zero.
+    pub const fn new(graph: ShaderGraph) -> Self {
+        Self { graph, uniforms: Uniforms::NONE }
+    }
+
+    /// Sets a value that its graph reads.
+    pub fn uniform<T: Lanes>(mut self, uniform: Uniform<T>, value: T) -> Self {
+        self.set_uniform(uniform, value);
+        self
+    }
+
+    /// The same, in place.
+    pub fn set_uniform<T: Lanes>(&mut self, uniform: Uniform<T>, value: T) {
+        self.uniforms.set(uniform, value);
+    }
+
+    #[doc(hidden)]
+    pub fn parts(&self) -> (&ShaderGraph, &Uniforms) {
+        (&self.graph, &self.uniforms)
+    }
+}
+
+/// A component, beside a [`Camera`](crate::Camera), with what is done to its picture. They apply in the order of the
+/// fields, to all but what is in the space of the screen.
+///
+/// With it the scene is drawn in a high range, blended as light, and tone-mapped as a whole, unlit and 2D content too.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct Effects {
+    /// Shading in creases.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// Whether blended meshes are mixed by weights and not in order. It is never far wrong, where sorting is either
+    /// right or plainly wrong, so it suits meshes that cross or hold each other.
+    pub weighted_transparency: bool,
+    /// How many seconds the shutter is open, up to a tenth. What is opaque is smeared along the way that its node and the
+    /// camera's moved in the latest step.
+    pub motion_blur: Option<f32>,
+    /// A lens's blur.
+    pub depth_of_field: Option<DepthOfField>,
+    /// A glow.
+    pub bloom: Option<Bloom>,
+    /// Changes to colour. Tone mapping follows.
+    pub grading: Option<Grading>,
+    /// Whether edges are found and smoothed, which also reaches those of cut-outs and highlights.
+    pub fxaa: bool,
+    /// The application's own.
+    pub custom: Vec<ScreenEffect>,
+}
+
+impl Effects {
+    /// The most effects of the application's own that it may have.
+    pub const CUSTOM_LIMIT: usize = 16;
+
+    setters! {
+        /// Shades creases.
+        ambient_occlusion: AmbientOcclusion => Some;
+        /// Sets whether blended meshes are mixed by weights.
+        weighted_transparency: bool;
+        /// Smears what moves, over this many seconds.
+        motion_blur: f32 => Some;
+        /// Blurs what is out of focus.
+        depth_of_field: DepthOfField => Some;
+        /// Has bright things glow.
+        bloom: Bloom => Some;
+        /// Changes colours.
+        grading: Grading => Some;
+        /// Sets whether edges are found and smoothed.
+        fxaa: bool;
+    }
+
+    /// Adds an effect of the application's own, after the others.
+    pub fn then(mut self, effect: ScreenEffect) -> Self {
+        self.custom.push(effect);
+        self
+    }
+
+    /// Whether its picture can change in a step in which nothing else does.
+    #[doc(hidden)]
+    pub fn is_restless(&self) -> bool {
+        self.motion_blur.is_some() || self.custom.iter().any(|effect| effect.graph.reads_time())
+    }
+
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<()> {
+        let (bloom, grading) = (self.bloom.unwrap_or_default(), self.grading.unwrap_or_default());
+        let (occlusion, lens) =
+            (self.ambient_occlusion.unwrap_or_default(), self.depth_of_field.unwrap_or(DepthOfField::at(1.0)));
+        for (name, value, most) in [
+            ("bloom's strength", bloom.strength, 100.0),
+            ("bloom's threshold", bloom.threshold, 60_000.0),
+            ("bloom's spread", bloom.spread, 1.0),
+            ("contrast", grading.contrast, 10.0),
+            ("saturation", grading.saturation, 10.0),
+            ("vignette", grading.vignette, 1.0),
+            ("ambient occlusion's radius", occlusion.radius, 1e9),
+            ("ambient occlusion's strength", occlusion.strength, 100.0),
+            ("distance in focus", lens.focus, 1e9),
+            ("depth of field's blur", lens.blur, 0.05),
+            ("shutter's time", self.motion_blur.unwrap_or(0.0), 0.1),
+        ] {
+            require!((0.0..=most).contains(&value), "the {name}, {value}, is not between 0 and {most}");
+        }
+        require!(grading.gain.is_valid() && grading.lift.is_valid(), "a grading colour is negative or not finite");
+        require!(self.custom.len() <= Self::CUSTOM_LIMIT, "there are over {} custom effects", Self::CUSTOM_LIMIT);
+        self.custom.iter().try_for_each(|ScreenEffect { graph, uniforms }| {
+            require!(graph.is_for_screen(), "a screen effect needs a graph from `ShaderGraph::screen`");
+            require!(
+                graph.flat_textures().all(|texture| texture.feed().is_none()),
+                "a screen effect cannot sample a camera's picture"
+            );
+            uniforms.check()
+        })
+    }
+}
+
+/// A component that outlines the meshes on and below its node, as a selection is shown. The outline shows through what
+/// is in front.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Highlight {
+    /// The outline's colour.
+    pub color: Color,
+}
+
+impl Highlight {
+    /// An outline of a colour, two and a half logical pixels wide.
+    pub const fn new(color: Color) -> Self {
+        Self { color }
+    }
+
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<()> {
+        require!(self.color.is_valid(), "the highlight's {:?} is negative or not finite", self.color);
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! The data of 3D drawing: meshes, materials, lights, cameras, shader graphs and particles.
+
+mod camera;
+mod effects;
+mod environment;
+mod light;
+mod material;
+mod mesh;
+mod morph;
+mod multi_draw;
+mod panorama;
+pub mod particle_buffer;
+mod rig;
+mod section;
+pub mod shader;
+mod skin;
+
+pub use camera::{Camera, Projection, Ray, ScreenOrigin, ToneMapping};
+pub use effects::{AmbientOcclusion, Bloom, DepthOfField, Effects, Grading, Highlight, ScreenEffect};
+pub use environment::{Blending, Environment, EnvironmentLight};
+pub use light::{Light, LightKind, Shadows};
+pub use material::{
+    AlphaMode, BlendMode, Maps, Material, Shading, StencilOp, StencilState, StencilTest, TextureMap, UvSet,
+};
+pub use mesh::{Detail, Influence, LiveMesh, Mesh, MeshBuilder, Primitive, Shift, Sphere, Topology, Vertex};
+pub use morph::MorphWeights;
+pub use multi_draw::{Instance, Instances, LevelsOfDetail, Materials};
+pub use panorama::{Panorama, Radiance};
+pub use rig::{CameraRig, FirstPerson, Fly, Orbit, Steering, Trackball};
+pub use section::{Section, SectionCap};
+pub use skin::Skin;

@@ -1,0 +1,63 @@
+//! Meshes that change shape while they keep their triangles.
+
+use std::sync::Arc;
+
+use fourfold_core::{Result, require};
+use glam::Vec3;
+
+use super::{Geometry, Mesh, Topology, Vertex};
+
+impl Mesh {
+    /// Where each vertex is.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = Vec3> + Clone {
+        self.vertices().iter().map(|vertex| vertex.position)
+    }
+
+    /// This mesh with its vertices moved, and its normals worked out again.
+    ///
+    /// When a node's mesh is replaced by one with the same triangles and texture coordinates, as this is, the renderer
+    /// reuses its buffers and draws the vertices travelling there over the step.
+    ///
+    /// # Errors
+    ///
+    /// There is not one finite position for each vertex.
+    pub fn deformed(&self, positions: impl IntoIterator<Item = Vec3>) -> Result<Self> {
+        let (mut vertices, mut positions) = (self.vertices().to_vec(), positions.into_iter());
+        let moved =
+            vertices.iter_mut().zip(&mut positions).map(|(vertex, position)| vertex.position = position).count();
+        require!(moved == vertices.len() && positions.next().is_none(), "the mesh needs {} positions", vertices.len());
+        require!(vertices.iter().all(|vertex| vertex.position.is_finite()), "a position is not finite");
+        if self.topology() == Topology::Triangles && vertices.iter().any(|vertex| vertex.normal != Vec3::ZERO) {
+            smooth_normals(&mut vertices, self.indices());
+        }
+        let mesh = self.with_vertices(vertices);
+        mesh.check().map(|()| mesh)
+    }
+
+    /// The shape that is `share` of the way to a mesh of the same family.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn towards(&self, other: &Self, share: f32) -> Self {
+        let between = |(from, to): (&Vertex, &Vertex)| Vertex {
+            position: from.position.lerp(to.position, share),
+            normal: from.normal.lerp(to.normal, share),
+            ..*to
+        };
+        other.with_vertices(self.vertices().iter().zip(other.vertices()).map(between).collect())
+    }
+
+    fn with_vertices(&self, vertices: Vec<Vertex>) -> Self {
+        Self(Arc::new(Geometry::new(self.0.frame.clone(), vertices)))
+    }
+}
+
+/// Each triangle counts by its area.
+pub(super) fn smooth_normals(vertices: &mut [Vertex], indices: &[u32]) {
+    vertices.iter_mut().for_each(|vertex| vertex.normal = Vec3::ZERO);
+    for corners in indices.as_chunks::<3>().0 {
+        let [a, b, c] = corners.map(|corner| vertices[corner as usize].position);
+        let normal = (b - a).cross(c - a);
+        corners.iter().for_each(|&corner| vertices[corner as usize].normal += normal);
+    }
+    vertices.iter_mut().for_each(|vertex| vertex.normal = vertex.normal.normalize_or_zero());
+}
