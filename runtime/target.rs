@@ -105,7 +105,8 @@ impl Target {
             Place::Gpu(destination) => {
                 let backend = Box::new(WgpuBackend::new(&destination, &quality.gpu, size)?);
                 for error in &backend.passed_over {
-                    warn(&Warning::new(WarningCode::Degraded, None, format!("an adapter is passed over: {error:#}")));
+                    let message = format!("drawing on {} in place of {error:#}", backend.capabilities().adapter);
+                    warn(&Warning::new(WarningCode::Degraded, None, message));
                 }
                 let (was_software, refusals) = (backend.capabilities().software, AtomicU32::new(0));
                 let on_host = matches!(destination, Destination::Window(_));

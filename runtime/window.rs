@@ -40,8 +40,12 @@ pub(crate) fn run(event_loop: EventLoop<()>, mut builder: Builder) -> Result<()>
         window: None,
         outcome: Ok(()),
     };
-    let looped = event_loop.run_app(&mut host);
-    host.outcome.and(looped.map_err(|error| failed("the event loop failed", error)))
+    let looped = event_loop.run_app(&mut host).map_err(|error| match error {
+        // On X11 and Wayland, winit sets an exit code only when it can no longer read or write the display's socket.
+        EventLoopError::ExitFailure(_) if cfg!(unix) => failed("the connection to the display was lost", error),
+        _ => failed("the event loop failed", error),
+    });
+    host.outcome.and(looped)
 }
 
 fn icon(texture: &Texture) -> Result<Icon> {

@@ -295,6 +295,26 @@ fn pipelines_are_built_in_the_background_and_no_screenshot_or_first_frame_lacks_
 }
 
 #[test]
+fn lines_and_points_in_a_scene_with_shadows_are_drawn_while_pipelines_are_built_ahead() -> Result<()> {
+    let mut world = orange_ball()?;
+    world.spawn(Light::sun().direction(Vec3::Z).shadows(fourfold::Shadows::new()))?;
+    let ends = || Mesh::builder(vec![Vec3::new(-2.0, 1.5, 0.0), Vec3::new(2.0, 1.5, 0.0)]);
+    world.spawn(ends().lines().build()?)?;
+    world.spawn(ends().points().build()?)?;
+    let (gpu, (report, errors)) = (HostGpu::new(), std::sync::mpsc::channel());
+    gpu.device.on_uncaptured_error(std::sync::Arc::new(move |error: wgpu::Error| _ = report.send(error.to_string())));
+    let (target, output) = gpu.target();
+    let mut runtime = drawn(world, Mode::Actors).target(target).start()?;
+    until(&mut runtime, |_| gpu.middle(&output))?;
+    // What nothing needs yet is built between these frames.
+    let first = runtime.stats().frames;
+    until(&mut runtime, |runtime| (runtime.stats().frames > first + 30).then_some(()))?;
+    runtime.finish()?;
+    assert_eq!(errors.try_recv().ok(), None);
+    Ok(())
+}
+
+#[test]
 fn an_embedded_runtime_saves_the_screenshot_that_its_options_ask_for_when_it_is_finished_or_dropped() -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     for is_finished in [true, false] {

@@ -174,7 +174,7 @@ impl DrawLists {
             draws.clear();
             let (frustum, gauge) = (&Frustum::new(tile.clip_from_world), gauges[Tier::World as usize]);
             for (number, batch) in shown.clone() {
-                if batch.key.casts_shadows && batch.key.pipeline_state.coverage != Coverage::Blended {
+                if batch.key.is_shadow_caster() {
                     let layers = [camera_view.layers(batch.key.on_screen), tile.layers];
                     CullParams { frustum, layers, gauge, dissolves: false }.gather(
                         (number, batch),

@@ -50,7 +50,8 @@ impl Draws<'_> {
     /// Has the pipelines built that the world's meshes will need when they come into view.
     pub(crate) fn prepare_meshes(&mut self, purpose: Purpose) {
         if self.pipelines.wants_preparing(purpose, self.formats, self.lighting_features) {
-            for key in self.picture.keys().filter(|key| key.tier == Tier::World) {
+            let keys = self.picture.keys().filter(|key| key.tier == Tier::World);
+            for key in keys.filter(|key| purpose != Purpose::Shadow || key.is_shadow_caster()) {
                 let variant = self.lit(MeshStyle::of(key, purpose, false), key.tier);
                 self.pipelines.prepare(self.gpu, variant, self.formats, Addition::of(key.graph()));
             }

@@ -96,6 +96,11 @@ impl Hash for BatchKey {
 }
 
 impl BatchKey {
+    /// Whether it is drawn into shadow maps.
+    pub fn is_shadow_caster(&self) -> bool {
+        self.casts_shadows && self.pipeline_state.coverage != Coverage::Blended
+    }
+
     pub fn graph(&self) -> Option<&ShaderGraph> {
         self.maps.as_ref()?.graph.as_ref()
     }

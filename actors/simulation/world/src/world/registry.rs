@@ -96,8 +96,8 @@ pub(crate) struct ComponentType {
     pub(super) scene: Reader,
     /// A slot's component as a scene file has it.
     pub(super) write: fn(&SceneGraph, u32, Style) -> Option<Result<Value, JsonError>>,
-    /// A node whose component holds the mesh, texture or clip with this digest.
-    pub(super) find_asset: fn(&SceneGraph, u64) -> Option<NodeId>,
+    /// The nodes whose components may hold the mesh, texture or clip with this digest.
+    pub(super) find_asset: for<'a> fn(&'a SceneGraph, u64) -> Box<dyn Iterator<Item = NodeId> + 'a>,
     pub(super) remove: fn(&mut World, NodeId) -> Result<()>,
     register: fn(&mut Registry) -> Result<()>,
 }
@@ -117,9 +117,10 @@ impl ComponentType {
                 Some(if T::IS_BUILT_IN { written(value, style) } else { written_exactly(value) })
             },
             find_asset: |graph, id| {
-                let holds =
-                    |value: &T| fourfold_core::measure::Measure::of(value).assets.iter().any(|asset| asset.0 == id);
-                graph.stores.each().find(|(_, value)| holds(value)).map(|(node, _)| node)
+                // Live content has no bytes, and is measured under a digest that is not its own.
+                let may_be_it = move |&(digest, bytes): &(u64, usize)| digest == id || bytes == 0;
+                let may_hold = move |value: &T| fourfold_core::measure::Measure::of(value).assets.iter().any(may_be_it);
+                Box::new(graph.stores.each().filter(move |(_, value)| may_hold(value)).map(|(node, _)| node))
             },
             remove: |world, node| world.remove::<T>(node).map(drop),
             register: Registry::add_component::<T>,

@@ -108,9 +108,11 @@ impl<'a> Names<'a> {
     /// Finds a component that holds the asset with a key, and writes it, which notes that asset.
     fn note_assets_beside(&self, key: &str) -> Option<()> {
         let id = u64::from_str_radix(key.rsplit_once('-')?.1, 16).ok()?;
-        let mut kinds = self.world.registry.components.each().filter(|(_, kind)| kind.exposure == Exposure::Public);
-        let (node, name) = kinds.find_map(|(name, kind)| Some(((kind.find_asset)(&self.world.graph, id)?, name)))?;
-        self.write(node, name).ok().map(drop)
+        let kinds = self.world.registry.components.each().filter(|(_, kind)| kind.exposure == Exposure::Public);
+        kinds
+            .flat_map(|(name, kind)| (kind.find_asset)(&self.world.graph, id).map(move |node| (node, name)))
+            .find(|&(node, name)| self.write(node, name).is_ok() && self.assets.borrow().contains_key(key))
+            .map(drop)
     }
 
     fn write(&self, node: NodeId, name: &str) -> Result<Value> {
