@@ -1,7 +1,6 @@
 // The passes that work out each pixel from earlier ones. The settings are as `uniforms.rs` lays them out.
 
 const GOLDEN_ANGLE: f32 = 2.39996323;
-const MOTION_TILE: f32 = 32.0;
 
 fn luminance(color: vec3f) -> f32 {
     return dot(color, vec3f(0.2126, 0.7152, 0.0722));
@@ -70,8 +69,7 @@ fn unweigh_fragment(in: Cover) -> @location(0) vec4f {
 
 // Half of the way that a pixel moves while the shutter is open, up to a tile.
 fn half_motion(texel: vec4u) -> vec2f {
-    let half = unpack2x16float(texel.y) / 2.0;
-    return half * min(1.0, MOTION_TILE / max(length(half), 1e-6));
+    return unpack2x16snorm(texel.y) * MOTION_TILE;
 }
 
 fn faster(a: vec2f, b: vec2f) -> vec2f {

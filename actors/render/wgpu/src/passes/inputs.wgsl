@@ -3,6 +3,8 @@
 const PI: f32 = 3.14159265;
 // The distance where there is nothing.
 const FAR: f32 = 1e9;
+// The side of the squares of pixels whose fastest motion is found.
+const MOTION_TILE: f32 = 32.0;
 
 struct GpuLight {
     position: vec3f,

@@ -29,7 +29,9 @@ fn prepass_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @locati
     let is_known = lighting.shutter > 0.0 && earlier.w > 0.0;
     let motion = select(vec2f(0.0), clamp((in.clip.xy - pixel_of(earlier)) * lighting.shutter, vec2f(-1e4), vec2f(1e4)), is_known);
     let normal = pack4x8snorm(vec4f(matter.smooth_normal, f32(IN_FRONT) - f32(BEHIND)));
-    return vec4u(bitcast<u32>(depth_of(in.position)), pack2x16float(motion), normal, slot + 1u);
+    // Half of the way is kept, in tiles and up to one. It is in fixed point, as some drivers cannot pack 16-bit floats.
+    let tiles = motion / (2.0 * MOTION_TILE);
+    return vec4u(bitcast<u32>(depth_of(in.position)), pack2x16snorm(tiles / max(length(tiles), 1.0)), normal, slot + 1u);
 }
 
 // The mask is never wholly clear where a highlight is.
