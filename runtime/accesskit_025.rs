@@ -58,7 +58,7 @@ impl Tree {
             (Action::SetValue, Some(ActionData::Value(text)), _) => AccessibilityAction::SetText(text.to_string()),
             _ => return Ok(()),
         };
-        spot.map_or(Ok(()), |spot| view.input(InputEvent::Assist(spot.node, assist)))
+        spot.map_or(Ok(()), |spot| view.input(InputEvent::Accessibility(spot.node, assist)))
     }
 }
 

@@ -123,7 +123,7 @@ impl Harness {
                 !std::mem::replace(&mut has_scrolled, true),
                 "{label:?} is off the screen, or under another widget"
             );
-            self.send([InputEvent::Assist(spot.node, AccessibilityAction::Focus)])?;
+            self.send([InputEvent::Accessibility(spot.node, AccessibilityAction::Focus)])?;
         }
     }
 
@@ -167,7 +167,7 @@ impl Harness {
 
     /// Asks something of a widget as a screen reader would, such as to set a slider or to choose an item. It fails as
     /// [`hover`](Self::hover) does.
-    pub fn assist(&mut self, label: &str, request: AccessibilityAction) -> Result<()> {
-        self.reach(label).and_then(|(node, _)| self.send([InputEvent::Assist(node, request)]))
+    pub fn accessibility_action(&mut self, label: &str, request: AccessibilityAction) -> Result<()> {
+        self.reach(label).and_then(|(node, _)| self.send([InputEvent::Accessibility(node, request)]))
     }
 }

@@ -81,6 +81,7 @@ pub use target::{rwh_06, wgpu_30};
 /// The world, its nodes and components, its systems and events, and errors.
 pub mod scene {
     pub use fourfold_core::{Color, Error, ErrorCode, Layers, NodeId, Result, Transform, Warning, WarningCode};
+    pub use fourfold_protocol::DrawnBy;
     pub use fourfold_world::{
         AnyComponent, Attached, Authority, Bundle, Component, Detached, Event, Handler, Hook, ListenerId, Name, Parent,
         Priority, Random, Resource, Scope, Selector, StableId, SystemId, Tag, Time, Transient, With, World,
@@ -212,12 +213,16 @@ pub mod commands {
     pub use fourfold_world::{ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetModel, Teleport};
 }
 
-/// The application's own WGSL: passes over a camera's picture, and compute shaders.
+/// The application's own WGSL: render features, passes over a camera's picture, and compute shaders.
 #[cfg(feature = "render")]
 pub mod gpu {
     pub use bytemuck;
-    pub use fourfold_render::{PassId, PassInput, RenderGraph, RenderPass};
-    pub use fourfold_wgpu::{Compute, ComputeBinding, ComputeBuffer, ComputePass};
+    pub use fourfold_render::{AddInstanced, MeshPart, MeshVariant, PassId, PassInput, Phase, RenderGraph, RenderPass};
+    pub use fourfold_wgpu::{
+        Compute, ComputeBinding, ComputeBuffer, ComputePass, DrawContext, DrawnNode, GrowingBuffer, InstanceBuffers,
+        MeshDraw, MeshPass, MeshShader, Pipeline, PipelineDescriptor, PrepareContext, RenderFeature, ViewDevice,
+        drawn_by,
+    };
 }
 
 /// Node materials and screen effects: graphs that the GPU works out.
@@ -249,6 +254,7 @@ pub mod ui {
 #[doc = include_str!("../docs/2d.md")]
 #[doc = include_str!("../docs/rendering.md")]
 #[doc = include_str!("../docs/shaders.md")]
+#[doc = include_str!("../docs/render-features.md")]
 #[doc = include_str!("../docs/particles.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/ui.md")]

@@ -50,7 +50,7 @@ pub fn target(window: Arc<Window>) -> Target {
 
 /// The view that is drawn in a window, if there is one.
 pub fn view_of(runtime: &Runtime, window: WindowId) -> Option<ViewId> {
-    runtime.driver.panes().find(|(_, services)| services.window.id() == window).map(|(view, _)| view)
+    runtime.driver.windows().find(|(_, services)| services.window.id() == window).map(|(view, _)| view)
 }
 
 fn size_of(window: &Window) -> Size {
@@ -99,7 +99,7 @@ pub fn forward(runtime: &mut Runtime, window: WindowId, event: &WindowEvent) -> 
 
 /// For `device_event`: passes on the mouse's own motion to a view that has locked the pointer.
 pub fn forward_device(runtime: &mut Runtime, event: &DeviceEvent) -> Result<()> {
-    let locked = runtime.driver.panes().find(|(_, services)| services.granted.lock_pointer).map(|(view, _)| view);
+    let locked = runtime.driver.windows().find(|(_, services)| services.granted.lock_pointer).map(|(view, _)| view);
     let (DeviceEvent::MouseMotion { delta: (x, y) }, Some(view)) = (event, locked) else { return Ok(()) };
     runtime.view(view)?.input(InputEvent::MouseMoved(Vec2::new(*x as f32, *y as f32)))
 }

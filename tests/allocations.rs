@@ -26,11 +26,11 @@ static IS_WATCHING: AtomicBool = AtomicBool::new(false);
 static SEEN: Mutex<Vec<Backtrace>> = Mutex::new(Vec::new());
 thread_local!(static IS_NOTING: Cell<bool> = const { Cell::new(false) });
 
-struct Watchful;
+struct TracingAllocator;
 
 #[allow(unsafe_code)]
 // SAFETY: every request goes to the system's allocator unchanged. The default `realloc` comes through `alloc`.
-unsafe impl GlobalAlloc for Watchful {
+unsafe impl GlobalAlloc for TracingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if IS_WATCHING.load(Ordering::Relaxed) && !IS_NOTING.replace(true) {
             SEEN.lock().iter_mut().for_each(|seen| seen.push(Backtrace::force_capture()));
@@ -47,7 +47,7 @@ unsafe impl GlobalAlloc for Watchful {
 }
 
 #[global_allocator]
-static HEAP: Watchful = Watchful;
+static HEAP: TracingAllocator = TracingAllocator;
 
 /// The line of ours that asked, if only containers stand between it and the allocator.
 fn our_line(trace: &Backtrace) -> Option<String> {

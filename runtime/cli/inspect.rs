@@ -27,7 +27,7 @@ fn animations(clips: &[Clip]) -> impl Iterator<Item = Animation<'_>> {
 }
 
 /// Meshes that have the same joints count as one skin.
-fn survey(world: &World) -> Contents<'_> {
+fn contents(world: &World) -> Contents<'_> {
     let copies = |node| world.get::<Instances>(node).map_or(1, Instances::len);
     let mut seen = std::collections::BTreeSet::new();
     let skins = world.iter::<Skin>().map(|(_, skin)| skin.joints()).filter(|&joints| seen.insert(joints));
@@ -49,7 +49,7 @@ pub(crate) fn print(content: &Content, json: bool) -> Result<()> {
             animations: animations(model.clips()).collect(),
         },
         Form::Drawing(drawing) => Contents { nodes: drawing.node_count(), ..Contents::default() },
-        Form::Scene(_) => survey(&world),
+        Form::Scene(_) => contents(&world),
     };
     write(&contents, json, io::stdout().lock())
         .map_err(|error| Error::new(ErrorCode::Io, "cannot print").caused_by(error))

@@ -135,7 +135,7 @@ impl SimulationRunner {
         (self.watchers.are_stale, self.has_stepped) = (true, true);
         drop(zone);
         step_mark();
-        plot(Plot::DroppedTime, self.actor.tally().playback.dropped_time);
+        plot(Plot::DroppedTime, self.actor.stats().playback.dropped_time);
         shared.update_stats(|stats| (stats.step_time, stats.physics_step_time) = (ended - began, solved - solving));
         Ok(())
     }
@@ -154,7 +154,7 @@ impl SimulationRunner {
         }
         self.actor.take_warnings().iter().for_each(|warning| shared.warn(warning));
 
-        let (world, tally) = (self.actor.world(), self.actor.tally());
+        let (world, tally) = (self.actor.world(), self.actor.stats());
         shared.update_stats(|stats| {
             (stats.steps, stats.simulation_time, stats.nodes) =
                 (world.time().step(), world.time().elapsed(), world.node_count());

@@ -104,6 +104,8 @@ impl Views {
         let dispatcher =
             self.dispatcher.with_alarm(move || asked.update(|pending| pending.get_or_insert_default().redraw = true));
         let mut actor = RenderActor::new(id, fourfold_render::Settings { extent, frame_interval, ..self.settings });
+        #[cfg(feature = "render")]
+        fourfold_wgpu::BUILT_IN_FEATURES.iter().for_each(|feature| actor.add_feature(feature));
         actor.set_alarm(dispatcher.alarm.clone());
         let screen = ViewRenderer {
             actor,
@@ -188,7 +190,7 @@ impl Driver {
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn panes(&self) -> impl Iterator<Item = (ViewId, &WindowServices)> {
+    pub(crate) fn windows(&self) -> impl Iterator<Item = (ViewId, &WindowServices)> {
         self.views.links.open.iter().filter_map(|(id, link)| Some((*id, link.services.as_ref()?)))
     }
 

@@ -20,12 +20,12 @@ impl AssetTable {
         self.can_deliver() || is_watched || (self.timeout.is_some() && self.running > 0)
     }
 
-    fn take_news(&mut self) -> Vec<(Handle, Post, Result<AnyAsset>)> {
+    fn take_finished(&mut self) -> Vec<(Handle, Post, Result<AnyAsset>)> {
         let Some(handle) = self.handle.clone().filter(|_| std::mem::take(&mut self.has_news)) else {
             return Vec::new();
         };
         let (mut news, mut served) = (Vec::new(), Vec::new());
-        for (key, slot) in self.slots.iter_mut().filter(|(_, slot)| slot.has_news()) {
+        for (key, slot) in self.slots.iter_mut().filter(|(_, slot)| slot.has_finished()) {
             for delivery in &mut slot.deliveries {
                 let (version, failures) = std::mem::replace(&mut delivery.told, (slot.version, slot.failures));
                 let asset = slot.asset.clone().filter(|_| version != slot.version).map(Ok);
@@ -61,7 +61,7 @@ pub(super) fn call(loader: &Loader, table: &mut AssetTable) {
 fn run(loader: &Loader) {
     let mut next_look = Instant::now() + LOOK_INTERVAL;
     loop {
-        for (handle, post, item) in loader.change(AssetTable::take_news) {
+        for (handle, post, item) in loader.change(AssetTable::take_finished) {
             if let Some(error) =
                 item.and_then(|asset| catching(|| post(&handle, &*asset))).err().filter(|_| handle.is_alive())
             {

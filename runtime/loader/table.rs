@@ -82,7 +82,7 @@ impl Slot {
         self.attempt.as_ref().is_some_and(|attempt| attempt.began.is_some())
     }
 
-    pub(super) fn has_news(&self) -> bool {
+    pub(super) fn has_finished(&self) -> bool {
         self.deliveries.iter().any(|delivery| delivery.told != (self.version, self.failures))
     }
 

@@ -1,6 +1,8 @@
 //! Clips, against glTF's formulas.
 
+pub(crate) mod handover;
 mod mixing;
+pub(crate) mod morphs;
 mod reaching;
 mod tweens;
 

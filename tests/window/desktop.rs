@@ -141,8 +141,13 @@ impl Desktop {
         };
 
         let ready = desktop.folder.path().join("ready");
+        // With a binding for the mouse, Openbox grabs each click and plays it again, and under load it can lose one.
+        let settings = desktop.folder.path().join("openbox.xml");
+        std::fs::write(&settings, "<openbox_config><mouse/></openbox_config>").unwrap();
         let mut manager = desktop.command("openbox");
         manager
+            .arg("--config-file")
+            .arg(settings)
             .args(["--sm-disable", "--startup"])
             .arg(format!("touch '{}'", ready.display()))
             .stdout(Stdio::null())

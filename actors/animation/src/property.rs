@@ -107,7 +107,7 @@ impl Channel {
     }
 
     /// Itself, and the others that set some of the same numbers.
-    pub fn rivals(self) -> impl Iterator<Item = Self> {
+    pub fn overlapping(self) -> impl Iterator<Item = Self> {
         let others: &[Self] = match self {
             Self::Position => &[Self::X, Self::Y, Self::Z],
             Self::X | Self::Y | Self::Z => &[Self::Position],

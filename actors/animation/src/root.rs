@@ -60,7 +60,7 @@ impl Root {
     }
 
     /// What carries the pinned pose to the clip's own. `rest` is the root's place if the clip gives it none.
-    fn carriage(&self, clip: &Clip, time: f32, rest: Vec3) -> RootDelta {
+    fn root_offset(&self, clip: &Clip, time: f32, rest: Vec3) -> RootDelta {
         let find = |channel| clip.tracks().iter().find(|track| track.channel() == (self.target, channel));
         let rotation = find(Channel::Rotation).filter(|_| self.turns);
         let turn = rotation.map_or(Quat::IDENTITY, |track| self.heading(track, track.sample(time)));
@@ -71,11 +71,11 @@ impl Root {
 
     /// How far one step of a play takes the figure.
     pub fn stride(&self, clip: &Clip, play: &Play, rest: Vec3) -> RootDelta {
-        let mut stride = self.carriage(clip, play.previous, rest).undone();
+        let mut stride = self.root_offset(clip, play.previous, rest).undone();
         if play.laps != 0 {
-            let lap = self.carriage(clip, clip.duration(), rest);
+            let lap = self.root_offset(clip, clip.duration(), rest);
             stride = stride.then(if play.laps > 0 { lap } else { lap.undone() }.repeated(play.laps.unsigned_abs()));
         }
-        stride.then(self.carriage(clip, play.time, rest))
+        stride.then(self.root_offset(clip, play.time, rest))
     }
 }

@@ -19,7 +19,7 @@ use glam::Vec2;
 
 use crate::Outbox;
 use editor::Editor;
-use pointing::Hold;
+use pointing::PressCapture;
 
 /// The serial of an action that is yet to be sent.
 const UNSENT: u64 = u64::MAX;
@@ -44,7 +44,7 @@ pub(crate) struct WidgetInteraction {
     pub(crate) map: Arc<WidgetMap>,
     pub(crate) feedback: Feedback,
     pub(crate) copied: Option<String>,
-    hold: Option<Hold>,
+    hold: Option<PressCapture>,
     editor: Option<Editor>,
     /// A composition that a text input has committed by itself. The input method may yet commit it too.
     committed_early: Option<String>,
@@ -173,7 +173,7 @@ impl WidgetInteraction {
         self.feedback.popup = None;
     }
 
-    pub(crate) fn assist(&mut self, node: NodeId, request: AccessibilityAction) {
+    pub(crate) fn accessibility_action(&mut self, node: NodeId, request: AccessibilityAction) {
         let map = self.map.clone();
         let Some(spot) = map.find(node).filter(|spot| !spot.disabled) else { return };
         match request {

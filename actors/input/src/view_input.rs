@@ -85,7 +85,7 @@ impl ViewInput {
             InputEvent::Modifiers(modifiers) => self.reported = Some(modifiers),
             InputEvent::Composing(text) => self.interaction.compose(&text),
             InputEvent::Edit(command) => self.interaction.edit(command),
-            InputEvent::Assist(node, request) => self.interaction.assist(node, request),
+            InputEvent::Accessibility(node, request) => self.interaction.accessibility_action(node, request),
             InputEvent::FocusLost => {
                 self.held.clear();
                 self.reported = self.reported.map(|_| Modifiers::default());

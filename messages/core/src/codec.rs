@@ -14,6 +14,33 @@ const DEPTH_LIMIT: u32 = 1024;
 /// An extension of one byte, which comes before the content of a `Some` that would otherwise be read as `None`.
 const SOME: [u8; 3] = [0xd4, 1, 0];
 
+/// Has a type serialise sequences and structs, through its methods `key`, `add` and `close`.
+macro_rules! compound {
+    ($parts:ident) => {
+        super::compound!($parts: SerializeSeq serialize_element(), SerializeTuple serialize_element());
+        super::compound!($parts: SerializeTupleStruct serialize_field(), SerializeTupleVariant serialize_field());
+        super::compound!($parts: SerializeStruct serialize_field(key), SerializeStructVariant serialize_field(key));
+    };
+    ($parts:ident: $($kind:ident $method:ident($($key:ident)?)),*) => {$(
+        impl ser::$kind for $parts<'_> {
+            type Ok = ();
+            type Error = Error;
+
+            #[inline]
+            fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? value: &T) -> Result {
+                $(self.key($key)?;)?
+                self.add(value)
+            }
+
+            fn end(self) -> Result {
+                self.close()
+            }
+        }
+    )*};
+}
+
+use compound;
+
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     let mut writer = writer::Writer::default();
     let written = value.serialize(&mut writer).map(|()| writer.bytes);

@@ -86,7 +86,7 @@ impl ContentStore {
         }
     }
 
-    pub fn stock(&mut self, id: u64, content: &[u8]) {
+    pub fn insert_encoded(&mut self, id: u64, content: &[u8]) {
         self.encoded.insert(id, content.into());
     }
 
@@ -149,7 +149,7 @@ pub fn content_of(value: &impl Serialize) -> Result<Vec<u8>> {
 /// The value that put this in a content store.
 pub fn from_content<T: DeserializeOwned>(content: &[u8]) -> Result<T> {
     let mut content_store = ContentStore::default();
-    content_store.stock(0, content);
+    content_store.insert_encoded(0, content);
     content_store.lend(|| codec::decode(&codec::encode(&0)?))
 }
 

@@ -25,7 +25,7 @@ pub trait Naming {
 }
 
 /// What the names mean in a scene that is being read.
-pub trait Meaning {
+pub trait NameLookup {
     fn node(&self, id: &str) -> Result<NodeId>;
     fn layer(&self, name: &str) -> Result<u32>;
     /// Puts the asset in `place`, which is an `Option` of the type that is wanted.
@@ -41,13 +41,13 @@ pub trait Meaning {
 }
 
 scoped_thread_local!(static NAMING: for<'a> &'a dyn Naming);
-scoped_thread_local!(static MEANING: for<'a> &'a dyn Meaning);
+scoped_thread_local!(static MEANING: for<'a> &'a dyn NameLookup);
 
 pub fn writing<R>(naming: &dyn Naming, work: impl FnOnce() -> R) -> R {
     NAMING.set(naming, work)
 }
 
-pub fn reading<R>(meaning: &dyn Meaning, work: impl FnOnce() -> R) -> R {
+pub fn reading<R>(meaning: &dyn NameLookup, work: impl FnOnce() -> R) -> R {
     MEANING.set(meaning, work)
 }
 
@@ -69,7 +69,7 @@ pub fn name<R>(ask: impl FnOnce(&dyn Naming) -> R) -> R {
 }
 
 /// For when [`reads`] holds.
-pub fn look_up<R, E: de::Error>(ask: impl FnOnce(&dyn Meaning) -> Result<R>) -> Result<R, E> {
+pub fn look_up<R, E: de::Error>(ask: impl FnOnce(&dyn NameLookup) -> Result<R>) -> Result<R, E> {
     MEANING.with(|meaning| ask(meaning)).map_err(refusal)
 }
 

@@ -28,7 +28,7 @@ impl PathPoint {
 }
 
 /// The segments that have any length, each with the distance to its start.
-pub(crate) struct Ruler {
+pub(crate) struct ArcLengthTable {
     pieces: Vec<(f64, PathSeg)>,
     length: f64,
     accuracy: f64,
@@ -57,10 +57,10 @@ fn crossings(piece: PathSeg, point: Point) -> i32 {
 }
 
 impl Path {
-    fn ruler(&self) -> &Ruler {
+    fn ruler(&self) -> &ArcLengthTable {
         self.content.ruler.get_or_init(|| {
             let accuracy = self.curve().control_box().size().max_side() * 1e-9;
-            let mut ruler = Ruler { pieces: Vec::new(), length: 0.0, accuracy };
+            let mut ruler = ArcLengthTable { pieces: Vec::new(), length: 0.0, accuracy };
             for (piece, length) in
                 self.curve().segments().map(|piece| (piece, piece.arclen(accuracy))).filter(|(_, length)| *length > 0.0)
             {
@@ -78,7 +78,7 @@ impl Path {
 
     /// The place at a distance along it, or the nearer end. A path with no length has none.
     pub fn point_at(&self, distance: f32) -> Option<PathPoint> {
-        let Ruler { pieces, length, accuracy } = self.ruler();
+        let ArcLengthTable { pieces, length, accuracy } = self.ruler();
         let distance = Some(f64::from(distance).clamp(0.0, *length)).filter(|distance| !distance.is_nan())?;
         let &(start, piece) = pieces.get(pieces.partition_point(|(start, _)| *start <= distance).checked_sub(1)?)?;
         Some(point_of(piece, piece.inv_arclen(distance - start, *accuracy).clamp(0.0, 1.0), distance))
@@ -86,7 +86,7 @@ impl Path {
 
     /// The place on it that is nearest to a point. A path with no length has none.
     pub fn nearest(&self, point: Vec2) -> Option<PathPoint> {
-        let Ruler { pieces, accuracy, .. } = Some(self.ruler()).filter(|_| point.is_finite())?;
+        let ArcLengthTable { pieces, accuracy, .. } = Some(self.ruler()).filter(|_| point.is_finite())?;
         let found = pieces.iter().map(|&(start, piece)| (piece.nearest(widen(point), *accuracy), start, piece));
         let (nearest, start, piece) = found.min_by(|a, b| a.0.distance_sq.total_cmp(&b.0.distance_sq))?;
         Some(point_of(piece, nearest.t, start + piece.subsegment(0.0..nearest.t).arclen(*accuracy)))

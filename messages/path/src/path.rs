@@ -9,7 +9,7 @@ use kurbo::{BezPath, PathEl, Point};
 use serde::{Deserialize, Serialize};
 
 use crate::PathBuilder;
-use crate::measure::Ruler;
+use crate::measure::ArcLengthTable;
 use crate::outline::Outlines;
 
 /// The most segments that a path may have.
@@ -89,7 +89,7 @@ pub(crate) struct Content {
     /// Each contour begins with a move.
     segments: Vec<Segment>,
     curve: BezPath,
-    pub(crate) ruler: OnceLock<Ruler>,
+    pub(crate) ruler: OnceLock<ArcLengthTable>,
     pub(crate) outlines: Outlines,
 }
 

@@ -153,7 +153,7 @@ pub enum InputEvent {
     /// The gamepad of this number changed.
     Gamepad(u32, GamepadChange),
     /// An aid asked something of a widget.
-    Assist(NodeId, AccessibilityAction),
+    Accessibility(NodeId, AccessibilityAction),
     /// The view lost the keyboard. Held keys and buttons are released, and drags end.
     FocusLost,
     /// Whether the user has asked the platform for less motion.

@@ -1,19 +1,19 @@
 //! What crosses between the actors: snapshots of poses, input, and views.
 
-mod husks;
+mod columns;
 mod input;
 mod overlays;
 mod snapshot;
 mod view;
 
-pub use husks::Husks;
+pub use columns::{AnyColumn, ColumnChanges, ColumnInfo, ColumnRef, Columns, DrawnBy, OpaqueFeature};
 pub use input::{
     AccessibilityAction, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key, Modifiers, Overlay,
     PlatformOutput, PointerButton, PointerKind, PointerTarget, ResolvedInput, ShownFrame, Touch, TouchPhase,
 };
 pub use overlays::{DebugTint, Overlays};
 pub use snapshot::{
-    DebugLine, Drawable, Dressing, Fittings, FramePose, LiveContent, NodeChange, NodeRecord, Playback, PoseSnapshot,
-    SceneSettings, Spin, Viewpoint,
+    DebugLine, FramePose, MaterialRef, NodeChange, NodeRecord, Playback, PointerTransparent, PoseSnapshot,
+    SceneSettings, SoftMesh, Spin, Viewpoint,
 };
 pub use view::{PickRay, View, clip_from_tier};

@@ -4,17 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fourfold_core::{Color, Layers, Live, NodeId, SlotSet, Transform};
-use fourfold_scene2d::{DrawList2d, SpaceOverride, Stencil};
-use fourfold_scene3d::particle_buffer::ParticleBuffer;
-use fourfold_scene3d::{
-    Camera, CameraRig, Effects, Environment, Highlight, Instances, LevelsOfDetail, Light, Material, Materials, Mesh,
-    MorphWeights, Section, Skin,
-};
-use fourfold_ui::{Theme, Widget};
+use fourfold_core::{Color, Layers, NodeId, SlotSet, Transform};
+use fourfold_scene3d::{Camera, CameraRig, Environment, Material, Mesh};
+use fourfold_ui::Theme;
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
-use crate::{Husks, Overlays};
+use crate::{ColumnChanges, Overlays};
 
 /// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
 #[derive(Debug, Default)]
@@ -29,6 +24,11 @@ pub struct PoseSnapshot {
     pub retime: Option<Duration>,
     pub playback: Playback,
     pub nodes: Vec<NodeChange>,
+    pub columns: ColumnChanges,
+    /// By handle and in order, the shared materials that have come into use or gone out of it.
+    pub materials: Vec<(u32, Option<Material>)>,
+    /// Whether the picture changes with time alone.
+    pub is_animated: bool,
     /// The slots that have new local transforms.
     pub moved: SlotSet,
     /// Those transforms in the same order, or with `is_column` those of all slots, which a mirror can take without a copy.
@@ -39,35 +39,37 @@ pub struct PoseSnapshot {
     pub spins: Vec<Spin>,
     /// Those among `moved` that are reference frames, in full precision.
     pub frames: Vec<(u32, FramePose)>,
-    pub scenery: Option<SceneSettings>,
-    pub husks: Husks,
+    pub scene_settings: Option<SceneSettings>,
+}
+
+/// Empties a list for reuse. The room that one burst needed, such as a scene's first snapshot, is given back.
+pub(crate) fn recycle<T>(list: &mut Vec<T>) {
+    let used = list.len().max(1024);
+    list.clear();
+    if list.capacity() > used * 8 {
+        list.shrink_to(used);
+    }
 }
 
 impl PoseSnapshot {
-    /// Empties it for reuse. The room that one burst needed, such as a scene's first snapshot, is given back.
+    /// Empties it for reuse.
     pub fn clear(&mut self) {
-        fn recycle<T>(list: &mut Vec<T>) {
-            let used = list.len().max(1024);
-            list.clear();
-            if list.capacity() > used * 8 {
-                list.shrink_to(used);
-            }
-        }
-        self.husks.trim(self.nodes.len().max(1024));
         recycle(&mut self.nodes);
+        recycle(&mut self.materials);
         recycle(&mut self.poses);
+        self.columns.clear();
         self.is_column = false;
         self.moved.clear();
         self.snaps.clear();
         self.spins.clear();
         self.frames.clear();
-        self.scenery = None;
+        self.scene_settings = None;
         self.retime = None;
     }
 
     /// Whether applying it would leave the picture as it is.
     pub fn is_unchanged(&self) -> bool {
-        self.nodes.is_empty() && self.moved.is_empty() && self.scenery.is_none()
+        self.nodes.is_empty() && self.columns.is_empty() && self.moved.is_empty() && self.scene_settings.is_none()
     }
 }
 
@@ -89,7 +91,7 @@ pub struct NodeChange {
     pub record: Option<NodeRecord>,
 }
 
-/// All that the picture needs of a node, but for its pose.
+/// What every node has, apart from its pose. Its components are in the columns.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeRecord {
     pub id: NodeId,
@@ -103,65 +105,24 @@ pub struct NodeRecord {
     /// A local matrix that takes the place of the pose.
     pub matrix: Option<Box<Affine3A>>,
     pub is_frame: bool,
-    pub drawable: Option<Box<Drawable>>,
-    pub dressing: Option<Box<Dressing>>,
 }
 
-impl NodeRecord {
-    pub fn fittings(&self) -> Option<&Fittings> {
-        self.dressing.as_ref()?.fittings.as_deref()
-    }
-
-    /// Whether its picture can change in a step in which nothing else does.
-    pub fn is_restless(&self) -> bool {
-        let grouped = self.fittings().and_then(|it| it.materials.as_ref()).map_or(&[][..], Materials::as_slice);
-        let mut materials = self.drawable.iter().flat_map(|drawable| grouped.iter().chain([&drawable.material]));
-        self.shown
-            && (self
-                .fittings()
-                .and_then(|it| it.particle_buffer.as_ref())
-                .is_some_and(|particle_buffer| particle_buffer.count > 0)
-                || materials.any(|material| material.shader_graph().is_some_and(|graph| graph.reads_time()))
-                || self.fittings().and_then(|it| it.effects.as_ref()).is_some_and(|effects| effects.is_restless()))
-    }
+/// A node's material: its own colour, and the handle of the rest, which nodes share.
+#[derive(Clone, Copy, Debug)]
+pub struct MaterialRef {
+    pub color: Color,
+    pub handle: u32,
+    /// Whether its graph reads the time.
+    pub is_animated: bool,
 }
 
-/// What only some nodes have: 2D content, a mask, a widget, a space, a stacking or fittings.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Dressing {
-    pub space_override: SpaceOverride,
-    pub art: Option<DrawList2d>,
-    pub mask: Option<Stencil>,
-    pub widget: Option<Arc<Widget>>,
-    /// For the widgets on and below it.
-    pub disabled: bool,
-    /// Whether the pointer passes through those, if it has a say.
-    pub intangible: Option<bool>,
-    pub fittings: Option<Box<Fittings>>,
-}
+/// A soft body's surface, which is drawn from both sides in place of its node's mesh.
+pub struct SoftMesh(pub Mesh);
 
-/// The rarer components of 3D drawing.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Fittings {
-    pub light: Option<Light>,
-    pub effects: Option<Arc<Effects>>,
-    pub highlight: Option<Highlight>,
-    pub section: Option<Section>,
-    pub materials: Option<Materials>,
-    pub levels: Option<LevelsOfDetail>,
-    pub instances: Option<Instances>,
-    pub particle_buffer: Option<Box<ParticleBuffer>>,
-    pub live: Option<Box<LiveContent>>,
-}
+/// Whether the pointer passes through the widgets on and below a node.
+pub struct PointerTransparent(pub bool);
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Drawable {
-    pub mesh: Mesh,
-    pub material: Material,
-    pub skin: Option<Skin>,
-    pub morph: Option<MorphWeights>,
-}
-
+/// A reference frame's pose in its parent.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct FramePose {
     pub origin: DVec3,
@@ -213,12 +174,4 @@ pub struct Viewpoint {
     pub rig_version: u32,
     /// What a spring arm and a shake add, along the camera's own axes.
     pub offset: Transform,
-}
-
-/// What a renderer needs to draw a node's live geometry.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LiveContent {
-    pub mesh: Option<(Live<Mesh>, Material)>,
-    /// With the rest of the node's art.
-    pub points: Option<(Live<DrawList2d>, Option<DrawList2d>)>,
 }

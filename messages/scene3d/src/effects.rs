@@ -210,7 +210,7 @@ impl Effects {
 
     /// Whether its picture can change in a step in which nothing else does.
     #[doc(hidden)]
-    pub fn is_restless(&self) -> bool {
+    pub fn is_animated(&self) -> bool {
         self.motion_blur.is_some() || self.custom.iter().any(|effect| effect.graph.reads_time())
     }
 
@@ -244,27 +244,5 @@ impl Effects {
             );
             uniforms.check()
         })
-    }
-}
-
-/// A component that outlines the meshes on and below its node, as a selection is shown. The outline shows through what
-/// is in front.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Highlight {
-    /// The outline's colour.
-    pub color: Color,
-}
-
-impl Highlight {
-    /// An outline of a colour, two and a half logical pixels wide.
-    pub const fn new(color: Color) -> Self {
-        Self { color }
-    }
-
-    #[doc(hidden)]
-    pub fn check(&self) -> Result<()> {
-        require!(self.color.is_valid(), "the highlight's {:?} is negative or not finite", self.color);
-        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod camera;
 mod effects;
 mod environment;
+mod highlight;
 mod light;
 mod material;
 mod mesh;
@@ -16,8 +17,9 @@ pub mod shader;
 mod skin;
 
 pub use camera::{Camera, Projection, Ray, ScreenOrigin, ToneMapping};
-pub use effects::{AmbientOcclusion, Bloom, DepthOfField, Effects, Grading, Highlight, ScreenEffect};
+pub use effects::{AmbientOcclusion, Bloom, DepthOfField, Effects, Grading, ScreenEffect};
 pub use environment::{Blending, Environment, EnvironmentLight};
+pub use highlight::Highlight;
 pub use light::{Light, LightKind, Shadows};
 pub use material::{
     AlphaMode, BlendMode, Maps, Material, Shading, StencilOp, StencilState, StencilTest, TextureMap, UvSet,

@@ -79,11 +79,14 @@ pub struct Material {
 
 impl Default for Material {
     fn default() -> Self {
-        Self::new(Color::linear(0.6, 0.6, 0.6))
+        Self::DEFAULT
     }
 }
 
 impl Material {
+    #[doc(hidden)]
+    pub const DEFAULT: Self = Self::new(Color::linear(0.6, 0.6, 0.6));
+
     /// Satin paint of a colour. It blends if the colour's alpha is under 1.
     pub const fn new(color: Color) -> Self {
         Self {

@@ -60,7 +60,7 @@ impl<'de> Deserialize<'de> for ParticleArray {
     }
 }
 
-/// The particles that one step adds. This and the next two are as `particle_buffer.wgsl` reads them.
+/// The particles that one step adds. This and the next two are as `simulate.wgsl` reads them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct SpawnBatch {
@@ -139,7 +139,7 @@ pub enum Population {
     Gpu(Arc<Program>),
 }
 
-/// How particles look over their lives, as `particles.wgsl` reads it.
+/// How particles look over their lives, as `draw.wgsl` reads it.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct ParticleStyle {
@@ -154,6 +154,7 @@ pub struct ParticleStyle {
     pub padding: [u32; 3],
 }
 
+/// An emitter's particles, as a view's column has them.
 #[derive(Clone, Debug)]
 pub struct ParticleBuffer {
     /// The node of the physics world that they are in.
@@ -162,8 +163,7 @@ pub struct ParticleBuffer {
     pub time: f64,
     /// How many to draw. On the GPU some of those may be dead.
     pub count: u32,
-    /// Whether they face the camera, for want of a mesh.
-    pub is_flat: bool,
+
     pub style: ParticleStyle,
     pub population: Population,
 }
@@ -171,12 +171,5 @@ pub struct ParticleBuffer {
 impl ParticleBuffer {
     pub fn has_trails(&self) -> bool {
         self.style.trail.x > 0.0
-    }
-}
-
-/// Each is made afresh for a change, so none equals another, not even its clone.
-impl PartialEq for ParticleBuffer {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
     }
 }

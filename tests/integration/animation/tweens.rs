@@ -95,7 +95,7 @@ fn a_tween_animates_every_kind_of_property_then_lets_go_and_leaves_no_node() -> 
     Ok(())
 }
 
-fn intricate(node: NodeId) -> Timeline {
+fn nested_timeline(node: NodeId) -> Timeline {
     let wobble = Timeline::from(Tween::by(node, Property::X, 1.0, 0.5))
         .marker(0.25, "wobble")
         .ping_pong(Repeat::Times(4))
@@ -111,7 +111,7 @@ fn intricate(node: NodeId) -> Timeline {
 
 #[test]
 fn a_timelines_values_depend_only_on_its_time_whether_it_plays_is_scrubbed_or_runs_backwards() -> Result<()> {
-    let (mut rig, node) = playing(intricate);
+    let (mut rig, node) = playing(nested_timeline);
     let film = rig.trace(node, 210);
     for (step, x) in [(30, 1.0), (60, 2.0), (75, 3.0), (81, 2.6), (105, 3.0), (140, 2.0), (165, 3.0), (210, 6.0)] {
         assert_near(film[step], Vec3::X * x, 1e-5);

@@ -11,13 +11,13 @@ use super::{EditModifiers, TOOLTIP_DELAY, WidgetInteraction};
 
 /// What a press has taken hold of.
 #[derive(Clone, Copy)]
-pub(super) struct Hold {
+pub(super) struct PressCapture {
     pub(super) node: NodeId,
-    pub(super) grip: Grip,
+    pub(super) grip: CaptureKind,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Grip {
+pub(super) enum CaptureKind {
     /// It acts if the button comes up over it.
     Click,
     /// With how far from its middle the knob was taken.
@@ -101,7 +101,7 @@ impl WidgetInteraction {
             spot.and_then(|spot| worked(&map, spot)).filter(|spot| !spot.disabled && spot.widget.takes_focus());
         let target = target.filter(|spot| self.hold.is_none_or(|hold| hold.node == spot.node));
         self.feedback.hovered = target.zip(pixel).map(|(spot, pixel)| (spot.node, self.row_at(spot, pixel)));
-        if let Some(Hold { node, grip: Grip::Click }) = self.hold {
+        if let Some(PressCapture { node, grip: CaptureKind::Click }) = self.hold {
             self.feedback.pressed = target.map(|_| node);
         }
         let tipped =
@@ -117,7 +117,7 @@ impl WidgetInteraction {
         (self.feedback.tooltip, self.feedback.ring) = (None, false);
         if let Some(spot) = self.feedback.popup.and_then(|popup| map.find(popup.node)) {
             match self.row_at(spot, pixel).filter(|_| button == PointerButton::Primary) {
-                Some(_) => self.hold = Some(Hold { node: spot.node, grip: Grip::Click }),
+                Some(_) => self.hold = Some(PressCapture { node: spot.node, grip: CaptureKind::Click }),
                 None => self.feedback.popup = None,
             }
             return true;
@@ -143,18 +143,18 @@ impl WidgetInteraction {
                 let (metrics, point) = (map.metrics(), within(spot, pixel).unwrap_or_default());
                 let track = metrics.track(spot.size, !slider.label.is_empty());
                 let beside = point.x - track.min.lerp(track.max, slider.share()).x;
-                Grip::Knob(if beside.abs() <= metrics.knob / 2.0 { beside } else { 0.0 })
+                CaptureKind::Knob(if beside.abs() <= metrics.knob / 2.0 { beside } else { 0.0 })
             }
             Some(Control::TextInput(_)) => {
                 self.point_in_text(spot, pixel, modifiers.shift, double);
-                self.hold = Some(Hold { node: spot.node, grip: Grip::Text }).filter(|_| !double);
+                self.hold = Some(PressCapture { node: spot.node, grip: CaptureKind::Text }).filter(|_| !double);
                 return true;
             }
             Some(Control::ScrollView(_) | Control::Canvas(_)) => return true,
-            _ => Grip::Click,
+            _ => CaptureKind::Click,
         };
-        (self.hold, self.feedback.pressed) = (Some(Hold { node: spot.node, grip }), Some(spot.node));
-        if !matches!(grip, Grip::Knob(beside) if beside != 0.0) {
+        (self.hold, self.feedback.pressed) = (Some(PressCapture { node: spot.node, grip }), Some(spot.node));
+        if !matches!(grip, CaptureKind::Knob(beside) if beside != 0.0) {
             self.drag(pixel);
         }
         true
@@ -164,16 +164,16 @@ impl WidgetInteraction {
         let map = self.map.clone();
         let Some((grip, spot)) = self.hold.and_then(|hold| Some((hold.grip, map.find(hold.node)?))) else { return };
         match (grip, &spot.widget.control, within(spot, pixel).filter(|_| !spot.disabled)) {
-            (Grip::Knob(beside), Some(Control::Slider(slider)), Some(point)) => {
+            (CaptureKind::Knob(beside), Some(Control::Slider(slider)), Some(point)) => {
                 let track = map.metrics().track(spot.size, !slider.label.is_empty());
                 let share = ((point.x - beside - track.min.x) / track.size().x).clamp(0.0, 1.0);
                 self.set(spot, Value::Number(slider.min * (1.0 - share) + slider.max * share));
             }
-            (Grip::Items(from, first), _, Some(point)) => {
+            (CaptureKind::Items(from, first), _, Some(point)) => {
                 self.scroll_popup(spot, first, ((from - point.y) / map.metrics().row).round());
             }
-            (Grip::Text, _, Some(_)) => self.point_in_text(spot, pixel, true, false),
-            (Grip::Scroll { origin, gearing, start }, _, Some(point)) => {
+            (CaptureKind::Text, _, Some(_)) => self.point_in_text(spot, pixel, true, false),
+            (CaptureKind::Scroll { origin, gearing, start }, _, Some(point)) => {
                 self.scroll_to(spot, start + (point - origin).as_dvec2() * gearing);
             }
             _ => {}
@@ -183,7 +183,8 @@ impl WidgetInteraction {
     /// With no pixel, the press was cancelled.
     pub(crate) fn release(&mut self, pixel: Option<Vec2>, double: bool) {
         self.feedback.pressed = None;
-        let (map, Some(Hold { node, grip: Grip::Click }), Some(pixel)) = (self.map.clone(), self.hold.take(), pixel)
+        let (map, Some(PressCapture { node, grip: CaptureKind::Click }), Some(pixel)) =
+            (self.map.clone(), self.hold.take(), pixel)
         else {
             return;
         };

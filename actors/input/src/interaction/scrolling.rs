@@ -5,7 +5,7 @@ use fourfold_ui::{Control, Popup, Value, WidgetBox};
 use glam::{DVec2, Vec2};
 
 use super::WidgetInteraction;
-use super::pointing::{Grip, Hold, within};
+use super::pointing::{CaptureKind, PressCapture, within};
 
 const ROWS_IN_A_NOTCH: f32 = 2.0;
 
@@ -69,13 +69,13 @@ impl WidgetInteraction {
     }
 
     /// Takes hold of a scroll bar, if one is at the pixel. A press beside its thumb brings the thumb there.
-    pub(super) fn grip_bar(&self, spot: &WidgetBox, pixel: Vec2) -> Option<Hold> {
+    pub(super) fn grip_bar(&self, spot: &WidgetBox, pixel: Vec2) -> Option<PressCapture> {
         let (point, start) = (within(spot, pixel)?, self.offset(spot));
         let thumb = self.map.metrics().thumbs(spot.size, self.range(spot), start).find(|it| it.lane.contains(point))?;
         let origin = if thumb.rect.contains(point) { point } else { thumb.rect.center() };
-        Some(Hold {
+        Some(PressCapture {
             node: spot.node,
-            grip: Grip::Scroll { origin, gearing: DVec2::AXES[thumb.axis] * thumb.gearing, start },
+            grip: CaptureKind::Scroll { origin, gearing: DVec2::AXES[thumb.axis] * thumb.gearing, start },
         })
     }
 
@@ -83,16 +83,16 @@ impl WidgetInteraction {
     pub(crate) fn begin_swipe(&mut self, pixel: Vec2) {
         if let Some(Popup { node, first, .. }) = self.feedback.popup {
             let point = self.map.find(node).and_then(|menu| menu.locate(pixel));
-            self.hold = point.map(|point| Hold { node, grip: Grip::Items(point.y, first) });
+            self.hold = point.map(|point| PressCapture { node, grip: CaptureKind::Items(point.y, first) });
             return;
         }
-        let is_free = self.hold.is_none_or(|hold| matches!(hold.grip, Grip::Click));
+        let is_free = self.hold.is_none_or(|hold| matches!(hold.grip, CaptureKind::Click));
         let above = self.map.at(pixel).filter(|_| is_free).into_iter().flat_map(|spot| self.map.lineage(spot));
         let scroller =
             above.filter(|spot| self.range(spot) != DVec2::ZERO).find_map(|spot| Some((spot, within(spot, pixel)?)));
         if let Some((spot, origin)) = scroller {
-            let grip = Grip::Scroll { origin, gearing: DVec2::NEG_ONE, start: self.offset(spot) };
-            (self.hold, self.feedback.pressed) = (Some(Hold { node: spot.node, grip }), None);
+            let grip = CaptureKind::Scroll { origin, gearing: DVec2::NEG_ONE, start: self.offset(spot) };
+            (self.hold, self.feedback.pressed) = (Some(PressCapture { node: spot.node, grip }), None);
         }
     }
 

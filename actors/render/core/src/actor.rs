@@ -2,8 +2,8 @@
 //! pictures, its spent buffers and its deadlines.
 
 mod cameras;
+mod frame_builder;
 mod graphs;
-mod staging;
 mod timeline;
 
 use std::sync::Arc;
@@ -12,11 +12,11 @@ use std::time::Duration;
 use fourfold_core::{Extent, NodeId, Result, Size, ViewId, WakeFn, Warning};
 use fourfold_protocol::{Overlay, PoseSnapshot, ShownFrame};
 
-use crate::camera_views::Shared;
+use crate::camera_views::SharedGraph;
 use crate::frame::render_time;
-use crate::{Counts, Frame, Mirror, RenderGraph};
-pub use staging::FrameViews;
-use staging::Staging;
+use crate::{Counts, FeatureInfo, Frame, Mirror, RenderGraph};
+use frame_builder::FrameBuilder;
+pub use frame_builder::FrameViews;
 use timeline::Timeline;
 
 /// How frames follow snapshots.
@@ -49,7 +49,7 @@ pub struct RenderActor {
     settings: Settings,
     mirror: Mirror,
     timeline: Timeline,
-    staging: Staging,
+    frame_builder: FrameBuilder,
     /// The arrival of the oldest input that no frame has shown.
     unshown_input: Option<Duration>,
     /// Whether the picture would differ from the last that was drawn.
@@ -70,7 +70,7 @@ impl RenderActor {
             settings,
             mirror: Mirror::default(),
             timeline: Timeline::new(settings.cadence),
-            staging: Staging::default(),
+            frame_builder: FrameBuilder::default(),
             unshown_input: None,
             outdated: false,
             now: Duration::ZERO,
@@ -83,6 +83,11 @@ impl RenderActor {
 
     pub fn id(&self) -> ViewId {
         self.id
+    }
+
+    /// Adds a built-in feature, before the first snapshot. The application's come with their columns.
+    pub fn add_feature(&mut self, feature: &'static FeatureInfo) {
+        self.frame_builder.features.add(feature);
     }
 
     pub fn receive(&mut self, snapshot: PoseSnapshot) {
@@ -106,8 +111,8 @@ impl RenderActor {
     }
 
     pub fn overlay(&mut self, overlay: Overlay) {
-        self.staging.cameras.steering = overlay.steering;
-        self.staging.interface.set_feedback(overlay.feedback);
+        self.frame_builder.cameras.steering = overlay.steering;
+        self.frame_builder.interface.set_feedback(overlay.feedback);
         self.unshown_input = self.unshown_input.or(Some(overlay.stamp));
         self.outdated = true;
     }
@@ -123,8 +128,8 @@ impl RenderActor {
 
     /// The graph must have been checked.
     pub fn set_graph(&mut self, camera: NodeId, graph: Option<RenderGraph>) {
-        self.staging.graphs.set(camera, graph.map(|graph| Shared(Arc::new(graph))));
-        self.staging.graphs.follow_cameras(self.mirror.scenery());
+        self.frame_builder.graphs.set(camera, graph.map(|graph| SharedGraph(Arc::new(graph))));
+        self.frame_builder.graphs.follow_cameras(self.mirror.scene_settings());
         self.outdated = true;
     }
 
@@ -139,7 +144,7 @@ impl RenderActor {
 
     /// Asks for a frame whose picture has everything as stale, for a new back end.
     pub fn resend_all(&mut self) {
-        self.staging.resend_all();
+        self.frame_builder.resend_all();
         self.redraw();
     }
 
@@ -153,29 +158,29 @@ impl RenderActor {
 
     /// What the last frame, or the last call of [`aim`](Self::aim), showed.
     pub fn seen(&self) -> ShownFrame {
-        self.staging.seen(&self.mirror)
+        self.frame_builder.seen(&self.mirror)
     }
 
     /// Works out what a frame would show now, without making one.
     pub fn aim(&mut self) {
-        self.staging.aim(&mut self.mirror, self.now, self.settings.extent);
+        self.frame_builder.aim(&mut self.mirror, self.now, self.settings.extent);
     }
 
     /// Of the pictures that were taken from the last frame.
     pub fn counts(&self) -> Counts {
-        self.staging.counts
+        self.frame_builder.counts
     }
 
     pub fn take_warnings(&mut self) -> impl Iterator<Item = Warning> {
-        self.staging.take_warnings()
+        self.frame_builder.take_warnings()
     }
 
     /// When the next frame is due, or `None` if the picture would not change.
     pub fn next_frame(&self) -> Option<Duration> {
         let asked = self.outdated
-            || self.staging.cameras.is_flying()
+            || self.frame_builder.cameras.is_flying()
             || (self.settings.continuous && self.timeline.has_begun());
-        let later = self.staging.interface.due(self.now).map(|due| due.max(self.next_frame));
+        let later = self.frame_builder.interface.due(self.now).map(|due| due.max(self.next_frame));
         if self.settings.cadence == Cadence::EveryStep {
             let between_steps = asked.then_some(self.next_frame).or(later).filter(|_| self.timeline.playback.halted);
             return if self.queued() > 0 { Some(self.retry_at) } else { between_steps };
@@ -242,16 +247,16 @@ impl RenderActor {
     /// Does the share of [`frame_views`](Self::frame_views) that does not depend on the camera, so that steering which arrives
     /// meanwhile can still be shown.
     pub fn interpolate(&mut self) {
-        self.staging.interface.update(&mut self.mirror, self.settings.extent);
-        self.staging.follow(&mut self.mirror);
+        self.frame_builder.interface.update(&mut self.mirror, self.settings.extent);
+        self.frame_builder.follow(&mut self.mirror);
     }
 
     /// The pictures for where it has played to.
     pub fn frame_views(&mut self) -> Result<FrameViews<'_>> {
         self.aim();
-        self.staging.plan(&self.mirror)?;
+        self.frame_builder.plan(&self.mirror)?;
         let time = render_time(&self.timeline.steps, self.timeline.alpha, self.timeline.playback.fixed_delta);
-        Ok(FrameViews { staging: &mut self.staging, mirror: &mut self.mirror, time })
+        Ok(FrameViews { frame_builder: &mut self.frame_builder, mirror: &mut self.mirror, time })
     }
 
     /// Ends a frame that began at `began` and was submitted at `now`.
@@ -273,7 +278,7 @@ impl RenderActor {
             steps: self.timeline.steps.clone(),
             alpha: self.timeline.alpha,
             playback: self.timeline.playback,
-            camera: self.staging.view().map(|view| view.pose),
+            camera: self.frame_builder.view().map(|view| view.pose),
         });
         if self.settings.cadence == Cadence::Latest {
             // Unpaced steps are the point, so drawing gets a fifth of the time. One very slow frame, such as the

@@ -4,6 +4,7 @@ mod band;
 mod extras;
 mod items;
 mod key;
+mod pieces;
 
 use bytemuck::{Pod, Zeroable};
 use fourfold_core::SlotSet;
@@ -12,12 +13,13 @@ use glam::{Affine3A, Mat3A, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::Stale;
-use crate::mirror::Look;
+use crate::mirror::ShownNode;
 pub(crate) use band::Band;
-use extras::{Extras, InheritedStyle};
+pub(crate) use extras::Extras;
 pub(crate) use items::{Chunk, Item, Items};
-use key::Piece;
-pub use key::{BatchKey, Coverage, ParticleShape, PipelineState};
+pub use key::{BatchKey, Coverage, Instancer, PipelineState};
+use pieces::Piece;
+pub(crate) use pieces::PieceSource;
 
 /// What may differ between the pieces of a batch, but for their places, as the GPU reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -106,6 +108,7 @@ impl BatchSlots {
     }
 }
 
+/// The batches of one view's meshes, with the appearance of each piece.
 #[derive(Default)]
 pub(crate) struct Batches {
     /// `None` where a batch has emptied, so that the others keep their numbers.
@@ -116,7 +119,7 @@ pub(crate) struct Batches {
     /// The slots with a piece that is drawn by their own placement.
     rigid: SlotSet,
     pub(crate) appearances: Vec<Appearance>,
-    free_looks: Vec<u32>,
+    free_appearances: Vec<u32>,
     pub(crate) extras: Extras,
 }
 
@@ -124,6 +127,11 @@ impl Batches {
     /// One more than the highest slot that has had a mesh.
     pub(crate) fn slot_count(&self) -> usize {
         self.batch_slots.first.len()
+    }
+
+    /// Whether a node has any piece.
+    pub(crate) fn has(&self, slot: u32) -> bool {
+        self.batch_slots.get(slot, 0).is_some()
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &BatchKey> {
@@ -168,18 +176,12 @@ impl Batches {
     }
 
     /// Returns whether the node is skinned.
-    pub(crate) fn style(
-        &mut self,
-        slot: u32,
-        look: Option<&Look<'_>>,
-        inherited: InheritedStyle,
-        stale: &mut Stale,
-    ) -> bool {
+    pub(crate) fn style(&mut self, slot: u32, source: Option<&PieceSource<'_>>, stale: &mut Stale) -> bool {
         let (mut count, mut skinned, mut rigid) = (0, false, false);
-        if let Some(look) = look {
-            look.each_piece(slot, inherited, |piece| {
+        if let Some(source) = source {
+            source.each_piece(|piece| {
                 *if piece.key.pipeline_state.skinned { &mut skinned } else { &mut rigid } = true;
-                self.style_piece((slot, count), piece, (look, inherited), stale);
+                self.style_piece((slot, count), piece, source, stale);
                 count += 1;
             });
         }
@@ -194,40 +196,40 @@ impl Batches {
         &mut self,
         (slot, index): (u32, u16),
         piece: Piece<'_>,
-        (look, inherited): (&Look<'_>, InheritedStyle),
+        PieceSource { node, features, .. }: &PieceSource<'_>,
         stale: &mut Stale,
     ) {
         let Piece { key, material, color } = piece;
-        let is_trail = matches!(key.particle_buffer, Some((_, ParticleShape::Ribbon)));
+
         let fits = |batch_slot: &BatchSlot| {
             self.list[batch_slot.batch as usize].as_ref().is_some_and(|batch| batch.key == key)
         };
         let kept = self.batch_slots.get(slot, index).filter(fits);
         let BatchSlot { batch, place } = kept.unwrap_or_else(|| {
             self.remove(slot, index, stale);
-            self.add((slot, index), key, look, stale)
+            self.add((slot, index), key, node, stale)
         });
         let Some(Batch { items, .. }) = &mut self.list[batch as usize] else { return };
         let item = items[place as usize];
-        if item.layers != look.layers {
-            items.edit(place as usize, |item| item.layers = look.layers);
+        if item.layers != node.layers {
+            items.edit(place as usize, |item| item.layers = node.layers);
         }
-        let blends = is_trail || material.alpha_mode == AlphaMode::Blend || material.blend_mode != BlendMode::Normal;
-        let appearance = &mut self.appearances[item.look as usize];
+        let blends = material.alpha_mode == AlphaMode::Blend || material.blend_mode != BlendMode::Normal;
+        let appearance = &mut self.appearances[item.appearance as usize];
         *appearance = Appearance {
             color,
             emissive: Vec4::from(material.emissive).truncate(),
-            opacity: if blends { look.opacity } else { -look.opacity },
+            opacity: if blends { node.opacity } else { -node.opacity },
             metallic_roughness: [material.metallic, material.roughness].map(|share| (share * 65535.0 + 0.5) as u16),
             alpha_cutoff: if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 },
-            layers: bytemuck::cast(look.layers.bits()),
-            extras: self.extras.store(item.look, inherited, material, stale),
+            layers: bytemuck::cast(node.layers.bits()),
+            extras: self.extras.store(item.appearance, material, features, stale),
             ..*appearance
         };
-        stale.mark_appearance(item.look);
+        stale.mark_appearance(item.appearance);
     }
 
-    fn add(&mut self, (slot, piece): (u32, u16), key: BatchKey, node: &Look<'_>, stale: &mut Stale) -> BatchSlot {
+    fn add(&mut self, (slot, piece): (u32, u16), key: BatchKey, node: &ShownNode<'_>, stale: &mut Stale) -> BatchSlot {
         let number = *self.by_key.entry(key).or_insert_with_key(|key| {
             let number = self.vacant.pop().unwrap_or(self.list.len() as u32);
             self.list.resize_with(self.list.len().max(number as usize + 1), || None);
@@ -236,15 +238,15 @@ impl Batches {
             stale.batches = true;
             number
         });
-        let look = self.free_looks.pop().unwrap_or(self.appearances.len() as u32);
-        self.appearances.resize(self.appearances.len().max(look as usize + 1), Appearance::default());
-        self.appearances[look as usize] = Appearance { slot, ..Appearance::default() };
+        let appearance = self.free_appearances.pop().unwrap_or(self.appearances.len() as u32);
+        self.appearances.resize(self.appearances.len().max(appearance as usize + 1), Appearance::default());
+        self.appearances[appearance as usize] = Appearance { slot, ..Appearance::default() };
         let mut batch_slot = BatchSlot { batch: number, place: 0 };
         if let Some(batch) = &mut self.list[number as usize] {
             batch_slot.place = batch.items.len() as u32;
             let (bounds, mirrored) =
                 (place_sphere(batch.bounds, node.placement), batch.key.is_mirrored_by(node.placement));
-            batch.items.push(Item { bounds, layers: node.layers, look, piece, mirrored });
+            batch.items.push(Item { bounds, layers: node.layers, appearance, piece, mirrored });
             stale.mark_placement(slot);
         }
         self.batch_slots.set(slot, piece, Some(batch_slot));
@@ -257,11 +259,11 @@ impl Batches {
         self.batch_slots.set(slot, piece, None);
         let entry = &mut self.list[batch_slot.batch as usize];
         if let Some(batch) = entry {
-            let look = batch.items.remove(batch_slot.place as usize).look;
-            self.free_looks.push(look);
-            self.extras.release(look);
+            let appearance = batch.items.remove(batch_slot.place as usize).appearance;
+            self.free_appearances.push(appearance);
+            self.extras.release(appearance);
             if let Some(moved) = batch.items.get(batch_slot.place as usize) {
-                self.batch_slots.set(self.appearances[moved.look as usize].slot, moved.piece, Some(batch_slot));
+                self.batch_slots.set(self.appearances[moved.appearance as usize].slot, moved.piece, Some(batch_slot));
             }
         }
         if let Some(emptied) = entry.take_if(|batch| batch.items.is_empty()) {

@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::arena::Arena;
-use crate::interface::WidgetLook;
-use crate::mirror::Coat;
+use crate::mirror::ShownNode;
+use crate::renderables::Renderable2d;
 use crate::{Mirror, Stale};
 pub(crate) use batch_key::BatchKey2d;
 use batch_key::BatchKeys2d;
@@ -149,30 +149,25 @@ impl Batches2d {
         &mut self,
         slot: u32,
         parent: Option<u32>,
-        coat: Option<(Coat<'_>, Option<&WidgetLook>)>,
+        content: Option<Renderable2d<'_>>,
         stale: &mut Stale,
     ) {
-        if coat.is_some() || self.held.contains(slot) || !self.masks.is_empty() {
-            self.restyle(slot, parent, coat, stale);
+        if content.is_some() || self.held.contains(slot) || !self.masks.is_empty() {
+            self.restyle(slot, parent, content.as_ref(), stale);
         }
     }
 
-    fn restyle(
-        &mut self,
-        slot: u32,
-        parent: Option<u32>,
-        coat: Option<(Coat<'_>, Option<&WidgetLook>)>,
-        stale: &mut Stale,
-    ) {
+    fn restyle(&mut self, slot: u32, parent: Option<u32>, content: Option<&Renderable2d<'_>>, stale: &mut Stale) {
         let (index, mut masks) =
             (slot as usize, parent.and_then(|it| self.masks.get(&it)).cloned().unwrap_or_default());
-        let coat = coat.map(|(Coat { node, dressing, art_before: before, opacity, layers, setting }, skin)| {
-            let stencils = [dressing.mask.as_ref(), skin.and_then(|skin| skin.clip.as_ref())];
-            let arts = [skin.map(|skin| &skin.under), skin.map(|skin| &skin.within), dressing.art.as_ref()];
-            (node, PrimitiveSource { slot, stencils, arts, before, opacity, layers, setting })
+        let source = content.map(|&Renderable2d { node, mask, ref art, art_before: before, widget }| {
+            let ShownNode { id, opacity, layers, setting, .. } = node;
+            let stencils = [mask, widget.and_then(|widget| widget.clip.as_ref())];
+            let arts = [widget.map(|widget| &widget.under), widget.map(|widget| &widget.within), art.as_ref()];
+            (id, PrimitiveSource { slot, stencils, arts, before, opacity, layers, setting })
         });
         if self.held.contains(slot)
-            && coat.as_ref().is_some_and(|(_, source)| source.made(&self.allocations[index], &masks))
+            && source.as_ref().is_some_and(|(_, source)| source.made(&self.allocations[index], &masks))
         {
             return;
         }
@@ -180,7 +175,7 @@ impl Batches2d {
             if self.held.remove(slot) { std::mem::take(&mut self.allocations[index]) } else { Allocation::default() };
         self.primitives.give_back(old.run.clone());
         let (mut flat, mut allocation) = (None, Allocation::default());
-        if let Some((node, source)) = coat {
+        if let Some((node, source)) = source {
             (flat, allocation) = self.build(&source, &mut masks, stale);
             if flat.take_if(|flat| masks.depth > MASK_LIMIT || flat.batch_key.images.len() > IMAGE_LIMIT).is_some() {
                 let message = format!(

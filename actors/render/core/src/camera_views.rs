@@ -16,15 +16,15 @@ pub(crate) const FEED_LIMIT: usize = 64;
 
 /// A graph that equals only its own clones.
 #[derive(Clone)]
-pub(crate) struct Shared(pub(crate) Arc<RenderGraph>);
+pub(crate) struct SharedGraph(pub(crate) Arc<RenderGraph>);
 
-impl PartialEq for Shared {
+impl PartialEq for SharedGraph {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl std::ops::Deref for Shared {
+impl std::ops::Deref for SharedGraph {
     type Target = RenderGraph;
 
     fn deref(&self) -> &RenderGraph {
@@ -37,7 +37,7 @@ pub(crate) struct CameraView {
     pub(crate) view: Option<View>,
     pub(crate) extent: Extent,
     pub(crate) chain: Option<Chain>,
-    pub(crate) graph: Option<Shared>,
+    pub(crate) graph: Option<SharedGraph>,
     /// What it is drawn into, or `None` for the view's target.
     pub(crate) feed: Option<Texture>,
     /// The feeds that are not drawn before it. What shows one of them is left out.
@@ -57,10 +57,10 @@ impl CameraView {
 }
 
 /// A feed, with the layers of what shows it, not counting the screen.
-pub(crate) type Showing = (Texture, Layers);
+pub(crate) type ShownFeed = (Texture, Layers);
 
 /// Fills `found` with the feeds that the scene shows, in an order that does not depend on its history.
-pub(crate) fn find_feeds(batches: &Batches, batches_2d: &Batches2d, found: &mut Vec<Showing>) {
+pub(crate) fn find_feeds(batches: &Batches, batches_2d: &Batches2d, found: &mut Vec<ShownFeed>) {
     found.clear();
     let mut add = |texture: &Texture, layers: Layers, on_screen: bool| {
         let layers = if on_screen { Layers::NONE } else { layers };
@@ -88,7 +88,7 @@ pub(crate) fn find_feeds(batches: &Batches, batches_2d: &Batches2d, found: &mut 
 pub(crate) fn trace(
     camera_view: usize,
     camera_views: &[CameraView],
-    feeds: &[Showing],
+    feeds: &[ShownFeed],
     reads: &mut [Option<Vec<usize>>],
     waiting: &mut [bool],
 ) {

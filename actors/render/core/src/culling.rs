@@ -12,8 +12,8 @@ use glam::{Mat4, Vec3A, Vec4};
 use crate::batches::{Batch, Batches, Chunk, Item};
 use crate::batches_2d::Batches2d;
 use crate::camera_views::CameraView;
-use crate::{Coverage, Draw, Mirror, TierDraws, Tile};
-use layering::{Entry, Thing};
+use crate::{Draw, Mirror, TierDraws, Tile};
+use layering::{Entry, LayeredItem};
 
 /// The six planes of a view, facing inwards, arranged so that one multiplication tests four.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl Frustum {
 
     /// Whether it sees all of a chunk or none, if its box can tell.
     #[inline]
-    fn sees_clump(&self, chunk: &Chunk) -> Option<bool> {
+    fn sees_chunk(&self, chunk: &Chunk) -> Option<bool> {
         let (middle, half, radius) = chunk.extent();
         let [sides, ends] = [self.sides, self.ends].map(|planes| {
             let (distances, reach) = (planes * middle.extend(1.0), planes.abs() * half.extend(0.0));
@@ -56,7 +56,7 @@ struct CullParams<'a> {
     /// An item must be on one of each.
     layers: [Layers; 2],
     /// Where sizes are judged from, and a logical pixel's size there and its growth with distance.
-    gauge: (Vec3A, [f32; 2]),
+    size_reference: (Vec3A, [f32; 2]),
     /// Whether levels of detail dissolve into each other.
     dissolves: bool,
 }
@@ -68,22 +68,24 @@ impl CullParams<'_> {
         if !(self.frustum.sees(item.bounds) && self.layers.iter().all(|&layers| item.layers.intersects(layers))) {
             return None;
         }
-        let Some(band) = &batch.key.band else { return Some(item.look) };
-        let (eye, [pixel, growth]) = self.gauge;
+        let Some(band) = &batch.key.band else { return Some(item.appearance) };
+        let (eye, [pixel, growth]) = self.size_reference;
         let pixels = batch.width(band, item) / (pixel + growth * eye.distance(Vec3A::from_vec4(item.bounds)));
-        Some(item.look | band.fade_bits(pixels, self.dissolves)?)
+        Some(item.appearance | band.fade_bits(pixels, self.dissolves)?)
     }
 
     fn gather(&self, (number, batch): (u32, &Batch), instances: &mut Vec<u32>, draws: &mut Vec<Draw>) {
         for mirrored in [false, true] {
             let (start, mut any_others) = (instances.len() as u32, false);
-            for (chunk, items, looks) in batch.items.chunks().filter(|(chunk, ..)| chunk.may_be_mirrored || !mirrored) {
+            for (chunk, items, appearances) in
+                batch.items.chunks().filter(|(chunk, ..)| chunk.may_be_mirrored || !mirrored)
+            {
                 let is_uniform = !chunk.may_be_mirrored
                     && batch.key.band.is_none()
                     && self.layers.iter().all(|&layers| chunk.layers.intersects(layers));
-                match self.frustum.sees_clump(chunk) {
+                match self.frustum.sees_chunk(chunk) {
                     Some(false) => {}
-                    Some(true) if is_uniform => instances.extend_from_slice(looks),
+                    Some(true) if is_uniform => instances.extend_from_slice(appearances),
                     _ => {
                         any_others |= chunk.may_be_mirrored;
                         let handed = items.iter().filter(|item| item.mirrored == mirrored);
@@ -101,7 +103,7 @@ impl CullParams<'_> {
     }
 }
 
-fn gauge(view: Option<&View>) -> (Vec3A, [f32; 2]) {
+fn size_reference(view: Option<&View>) -> (Vec3A, [f32; 2]) {
     view.map_or((Vec3A::ZERO, [1.0, 0.0]), |view| (view.pose.translation, view.eye().pixel))
 }
 
@@ -136,7 +138,8 @@ impl DrawLists {
         let clips = Tier::ALL.map(|tier| clip_from_tier(tier, camera_view.view.as_ref(), camera_view.extent));
         let frusta = clips.map(|clip| clip.map(Frustum::new));
         let y_down = camera_view.view.is_some_and(|view| view.eye().y_down);
-        let gauges = Tier::ALL.map(|tier| gauge(camera_view.view.as_ref().filter(|_| tier != Tier::Overlay)));
+        let size_references =
+            Tier::ALL.map(|tier| size_reference(camera_view.view.as_ref().filter(|_| tier != Tier::Overlay)));
         for (tier, draws) in Tier::ALL.into_iter().zip(&mut self.tiers) {
             draws.opaque.clear();
             draws.layered.clear();
@@ -154,29 +157,30 @@ impl DrawLists {
         for (number, batch) in early.chain(late) {
             let (tier, layers) = (batch.key.tier as usize, [camera_view.layers(batch.key.on_screen), Layers::ALL]);
             let Some(frustum) = &frusta[tier] else { continue };
-            let cull_params = CullParams { frustum, layers, gauge: gauges[tier], dissolves: true };
-            if batch.key.pipeline_state.coverage != Coverage::Blended {
+            let cull_params = CullParams { frustum, layers, size_reference: size_references[tier], dissolves: true };
+            if batch.key.is_opaque() {
                 cull_params.gather((number, batch), &mut self.instances, &mut self.tiers[tier].opaque);
                 continue;
             }
-            let chunks = batch.items.chunks().filter(|(chunk, ..)| frustum.sees_clump(chunk) != Some(false));
+            let chunks = batch.items.chunks().filter(|(chunk, ..)| frustum.sees_chunk(chunk) != Some(false));
             self.entries.extend(chunks.flat_map(|(_, items, _)| items).filter_map(|item| {
                 let (instance, Item { piece, mirrored, .. }) = (cull_params.instance(batch, item)?, *item);
-                let slot = batches.appearances[item.look as usize].slot;
+                let slot = batches.appearances[item.appearance as usize].slot;
                 let setting = mirror.setting(slot);
                 let depth = mirror.layered_depth(slot, &setting, Some(item.bounds.truncate()));
                 let key = layering::key(&setting, depth, mirror.rank(slot) << 1);
-                Some(Entry { key, thing: Thing::Mesh { batch: number, instance, piece, mirrored } })
+                Some(Entry { key, item: LayeredItem::Mesh { batch: number, instance, piece, mirrored } })
             }));
         }
         self.casters.resize_with(tiles.len(), Vec::new);
         for (tile, draws) in tiles.iter().zip(&mut self.casters) {
             draws.clear();
-            let (frustum, gauge) = (&Frustum::new(tile.clip_from_world), gauges[Tier::World as usize]);
+            let (frustum, size_reference) =
+                (&Frustum::new(tile.clip_from_world), size_references[Tier::World as usize]);
             for (number, batch) in shown.clone() {
                 if batch.key.is_shadow_caster() {
                     let layers = [camera_view.layers(batch.key.on_screen), tile.layers];
-                    CullParams { frustum, layers, gauge, dissolves: false }.gather(
+                    CullParams { frustum, layers, size_reference, dissolves: false }.gather(
                         (number, batch),
                         &mut self.instances,
                         draws,

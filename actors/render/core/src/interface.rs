@@ -32,10 +32,10 @@ pub(crate) struct Interface {
     focus: Option<(NodeId, bool)>,
     /// Whether the boxes must be placed again, though none has changed size.
     scrolled: bool,
-    unskinned: SlotSet,
+    unstyled: SlotSet,
     map: Arc<WidgetMap>,
     /// What the map was made for, unless a widget has changed since.
-    surveyed: Option<Option<View>>,
+    mapped: Option<Option<View>>,
     /// Whether any widget is where the camera puts it.
     follows_camera: bool,
     /// Whether a tooltip was due when what floats was drawn, unless that is out of date.
@@ -48,51 +48,51 @@ impl Interface {
     pub(crate) fn set_feedback(&mut self, feedback: Arc<Feedback>) {
         if feedback != self.feedback {
             self.scrolled |= feedback.pending != self.feedback.pending;
-            feedback.nodes().chain(self.feedback.nodes()).for_each(|node| self.unskinned.insert(node.slot()));
+            feedback.nodes().chain(self.feedback.nodes()).for_each(|node| self.unstyled.insert(node.slot()));
             (self.feedback, self.floated) = (feedback, None);
         }
     }
 
     /// Lays out and draws whatever has changed.
     pub(crate) fn update(&mut self, mirror: &mut Mirror, extent: Extent) {
-        let scenery = mirror.scenery();
-        let published = (scenery.focus, scenery.acknowledged);
+        let scene_settings = mirror.scene_settings();
+        let published = (scene_settings.focus, scene_settings.acknowledged);
         if std::mem::replace(&mut self.published, published) != published {
-            self.feedback.nodes().for_each(|node| self.unskinned.insert(node.slot()));
-            (self.scrolled, self.surveyed) = (self.scrolled || !self.feedback.pending.is_empty(), None);
+            self.feedback.nodes().for_each(|node| self.unstyled.insert(node.slot()));
+            (self.scrolled, self.mapped) = (self.scrolled || !self.feedback.pending.is_empty(), None);
         }
         let focus = self.feedback.focus(published.0, published.1).map(|node| (node, self.feedback.ring));
         if focus != self.focus {
             let before = std::mem::replace(&mut self.focus, focus);
-            before.into_iter().chain(focus).for_each(|(node, _)| self.unskinned.insert(node.slot()));
+            before.into_iter().chain(focus).for_each(|(node, _)| self.unstyled.insert(node.slot()));
         }
-        let is_rethemed = scenery.theme != self.theme;
-        self.theme = scenery.theme.clone();
+        let is_rethemed = scene_settings.theme != self.theme;
+        self.theme = scene_settings.theme.clone();
         let before = self.extent.replace(extent);
         if is_rethemed || before.is_none_or(|before| before.scale_factor != extent.scale_factor) {
-            self.boxes.retheme(&self.theme, &mut self.unskinned);
+            self.boxes.retheme(&self.theme, &mut self.unstyled);
         }
         if is_rethemed || before != Some(extent) {
             self.boxes.resize(extent.logical() / self.theme.scale);
-            self.surveyed = None;
+            self.mapped = None;
         }
-        while let Some(slot) = mirror.take_rewidgeted() {
-            self.boxes.follow(slot, mirror.record(slot), &self.theme);
-            self.unskinned.insert(slot);
-            (self.scrolled, self.surveyed) = (true, None);
+        while let Some(slot) = mirror.take_changed_widget() {
+            self.boxes.follow(slot, mirror, &self.theme);
+            self.unstyled.insert(slot);
+            (self.scrolled, self.mapped) = (true, None);
         }
         if self.boxes.is_empty() {
-            return self.unskinned.clear();
+            return self.unstyled.clear();
         }
 
         let _zone = Zone::new("layout");
-        self.warnings.extend(self.boxes.link(mirror, &mut self.unskinned));
+        self.warnings.extend(self.boxes.link(mirror, &mut self.unstyled));
         if self.boxes.lay_out() | std::mem::take(&mut self.scrolled) {
             self.place(mirror);
-            self.surveyed = None;
+            self.mapped = None;
         }
-        while let Some(slot) = self.unskinned.pop() {
-            self.reskin(slot, mirror);
+        while let Some(slot) = self.unstyled.pop() {
+            self.restyle_widget(slot, mirror);
         }
     }
 
@@ -107,7 +107,7 @@ impl Interface {
 
     pub(crate) fn note_placed(&mut self, placed: &SlotSet) {
         if placed.intersects(&self.boxes.slots) {
-            self.surveyed = None;
+            self.mapped = None;
         }
     }
 
@@ -115,7 +115,7 @@ impl Interface {
     #[inline]
     pub(crate) fn note_shown(&mut self, slot: u32) {
         if self.boxes.get(slot).is_some() {
-            self.surveyed = None;
+            self.mapped = None;
         }
     }
 

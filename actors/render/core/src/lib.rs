@@ -13,6 +13,7 @@ mod camera_views;
 mod capabilities;
 mod culling;
 mod dispatcher;
+mod features;
 mod frame;
 mod graph;
 #[cfg_attr(not(feature = "ui"), path = "no_interface.rs")]
@@ -25,19 +26,23 @@ mod own_passes;
 mod picture;
 mod plan;
 mod playhead;
+mod renderables;
 mod skins;
 mod stale;
 
 pub use actor::{Cadence, FrameViews, RenderActor, Settings};
-pub use batches::{Appearance, BatchKey, Coverage, ParticleShape, PipelineState};
+pub use batches::{Appearance, BatchKey, Coverage, Instancer, PipelineState};
 pub use batches_2d::{GpuPrimitive, IMAGE_LIMIT, Images};
 pub use blank::Blank;
 pub use capabilities::{Capabilities, GpuApi, GpuEvent, GpuSettings, PowerPreference, PresentMode};
 pub use dispatcher::{HostDispatcher, HostTask, Urgency};
+pub use features::{
+    AddInstanced, FEATURE_LIMIT, FeatureInfo, FeatureSet, MeshPart, MeshScope, MeshVariant, Phase, ViewFeature,
+};
 pub use frame::Frame;
 pub use graph::{Transient, Use};
 pub use lighting::{GpuLight, Lighting, Tile};
-pub use mirror::Mirror;
+pub use mirror::{Mirror, ShownNode};
 pub use morphs::MorphTerm;
 pub use overlays::DebugLines;
 pub use own_passes::{PassCode, PassId, PassInput, RenderGraph, RenderPass};

@@ -21,7 +21,7 @@ use clusters::Clusters;
 /// The illuminance, times the exposure, at which a light with no range is taken to end. It is one step of sRGB.
 const FAINT: f32 = 0.001;
 
-/// A light as it shines in the picture's space, as `lamps.wgsl` reads it.
+/// A light as it shines in the picture's space, as `lights.wgsl` reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct GpuLight {
@@ -49,7 +49,7 @@ impl GpuLight {
     fn new(light: &Light, placement: &Affine3A, exposure: f32) -> Option<Self> {
         let back = placement.transform_vector3(-light.direction).try_normalize()?;
         let shine = |color| (Vec4::from(color).truncate() * light.intensity * exposure).min(Vec3::splat(1e30));
-        let mut lamp = Self {
+        let mut gpu_light = Self {
             position: placement.translation.into(),
             back,
             light: shine(light.color),
@@ -59,20 +59,21 @@ impl GpuLight {
         };
         let (mut area, mut girth) = (1.0, 0.0);
         match light.kind {
-            LightKind::Ambient => lamp.across = lamp.light,
-            LightKind::Hemisphere { ground } => lamp.across = shine(ground),
+            LightKind::Ambient => gpu_light.across = gpu_light.light,
+            LightKind::Hemisphere { ground } => gpu_light.across = shine(ground),
             LightKind::Spot { inner, outer } => {
                 let scale = (inner.cos() - outer.cos()).max(1e-5).recip();
-                lamp.cone = [scale, -outer.cos() * scale];
+                gpu_light.cone = [scale, -outer.cos() * scale];
             }
             _ => {}
         }
         if let Some([across, up]) = light.half_sides(placement) {
-            (lamp.across, lamp.up, lamp.is_rectangle) = (across, up, 1);
+            (gpu_light.across, gpu_light.up, gpu_light.is_rectangle) = (across, up, 1);
             (area, girth) = (4.0 * across.cross(up).length(), across.length() + up.length());
         }
-        lamp.range = light.range.unwrap_or_else(|| (lamp.light.max_element() * area / FAINT).sqrt() + girth).min(1e15);
-        (lamp.position.is_finite() && lamp.range.is_finite()).then_some(lamp)
+        gpu_light.range =
+            light.range.unwrap_or_else(|| (gpu_light.light.max_element() * area / FAINT).sqrt() + girth).min(1e15);
+        (gpu_light.position.is_finite() && gpu_light.range.is_finite()).then_some(gpu_light)
     }
 
     fn sphere(&self) -> Vec4 {
@@ -80,11 +81,12 @@ impl GpuLight {
     }
 }
 
+/// The lights of one picture, with their clusters and their shadow maps.
 #[derive(Default)]
 pub struct Lighting {
     by_slot: BTreeMap<u32, Light>,
     /// The directional ones, then the ambient and hemisphere ones, then the rest from near to far.
-    lamps: Vec<GpuLight>,
+    gpu_lights: Vec<GpuLight>,
     /// For each of those, and the room in which they are sorted.
     sources: Vec<(f32, u32, GpuLight)>,
     /// How many of them are directional.
@@ -92,6 +94,8 @@ pub struct Lighting {
     distant: usize,
     pub clusters: Clusters,
     pub tiles: Vec<Tile>,
+    /// Whether a render feature draws its own geometry into shadow maps.
+    pub(crate) has_feature_casters: bool,
     /// Which of the three limits have been warned of.
     warned: [bool; 3],
     pub(crate) warnings: Vec<Warning>,
@@ -99,15 +103,15 @@ pub struct Lighting {
 
 impl Lighting {
     pub fn distant(&self) -> &[GpuLight] {
-        &self.lamps[..self.distant]
+        &self.gpu_lights[..self.distant]
     }
 
     pub fn local(&self) -> &[GpuLight] {
-        &self.lamps[self.distant..]
+        &self.gpu_lights[self.distant..]
     }
 
     pub fn has_rectangles(&self) -> bool {
-        self.local().iter().any(|lamp| lamp.is_rectangle != 0)
+        self.local().iter().any(|gpu_light| gpu_light.is_rectangle != 0)
     }
 
     #[inline]
@@ -136,16 +140,16 @@ impl Lighting {
             (view.map_or(1.0, |view| view.camera.exposure), view.map(|view| Frustum::new(view.clip_from_world())));
         self.sources.clear();
         for (&slot, light) in &self.by_slot {
-            let Some(lamp) = GpuLight::new(light, &mirror.placements()[slot as usize], exposure) else { continue };
+            let Some(gpu_light) = GpuLight::new(light, &mirror.placements()[slot as usize], exposure) else { continue };
             let rank = match (light.kind, view.zip(frustum)) {
                 (LightKind::Directional, _) => -2.0,
                 _ if light.is_distant() => -1.0,
-                (_, Some((view, frustum))) if lamp.light != Vec3::ZERO && frustum.sees(lamp.sphere()) => {
-                    view.pose.translation.distance(lamp.position.into())
+                (_, Some((view, frustum))) if gpu_light.light != Vec3::ZERO && frustum.sees(gpu_light.sphere()) => {
+                    view.pose.translation.distance(gpu_light.position.into())
                 }
                 _ => continue,
             };
-            self.sources.push((rank, slot, lamp));
+            self.sources.push((rank, slot, gpu_light));
         }
         self.sources.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let distant = self.sources.partition_point(|it| it.0 < 0.0);
@@ -155,20 +159,20 @@ impl Lighting {
         let local = self.limit(1, (self.sources.len() - self.distant, Light::LOCAL_LIMIT), "lights in view shine");
         self.sources.truncate(self.distant + local);
         self.directional = self.sources.partition_point(|it| it.0 < -1.0);
-        self.lamps.clear();
-        self.lamps.extend(self.sources.iter().map(|it| it.2));
+        self.gpu_lights.clear();
+        self.gpu_lights.extend(self.sources.iter().map(|it| it.2));
         self.tiles.clear();
         if let Some(view) = view {
-            self.clusters.fill(&self.lamps[self.distant..], view);
+            self.clusters.fill(&self.gpu_lights[self.distant..], view);
             self.cast_shadows(view, batches);
         }
     }
 
     fn cast_shadows(&mut self, view: &View, batches: &Batches) {
         let (mut casters, mut count) = ([(0, Light::sun(), Shadows::new()); Shadows::LIMIT], 0);
-        for (index, &(distance, slot, lamp)) in self.sources.iter().enumerate() {
+        for (index, &(distance, slot, gpu_light)) in self.sources.iter().enumerate() {
             let light = self.by_slot[&slot];
-            if let Some(shadows) = light.shadows.filter(|it| distance - lamp.range < it.reach) {
+            if let Some(shadows) = light.shadows.filter(|it| distance - gpu_light.range < it.reach) {
                 casters.get_mut(count).into_iter().for_each(|caster| *caster = (index, light, shadows));
                 count += 1;
             }
@@ -179,8 +183,14 @@ impl Lighting {
         });
         let shares = atlas::shares(self.atlas_side().unwrap_or(0), casters.iter().map(|caster| caster.2));
         for (&(index, light, shadows), share) in casters.iter().zip(shares) {
-            let (lamp, first) = (&mut self.lamps[index], self.tiles.len());
-            let caster = frusta::Caster { lamp, layers: light.layers, shadows, share };
+            let (gpu_light, first) = (&mut self.gpu_lights[index], self.tiles.len());
+            let caster = frusta::Caster {
+                gpu_light,
+                layers: light.layers,
+                shadows,
+                share,
+                has_feature_casters: self.has_feature_casters,
+            };
             match light.kind {
                 LightKind::Directional => caster.cascades(view, batches, &mut self.tiles),
                 LightKind::Spot { outer, .. } if outer <= frusta::WIDEST_SPOT => self.tiles.push(caster.cone(outer)),
@@ -189,7 +199,7 @@ impl Lighting {
             if !self.tiles[first..].iter().all(|tile| tile.clip_from_world.is_finite()) {
                 self.tiles.truncate(first);
             }
-            (lamp.first_tile, lamp.tiles, lamp.reach) =
+            (gpu_light.first_tile, gpu_light.tiles, gpu_light.reach) =
                 (first as u32, (self.tiles.len() - first) as u32, shadows.reach);
         }
     }

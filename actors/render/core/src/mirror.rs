@@ -1,70 +1,56 @@
 //! The renderer's own copy of the scene, with each node's previous and current pose. It interpolates local poses,
 //! then composes them, and its cost follows what moved.
 
-mod anchor;
-mod drift;
+mod floating_origin;
 mod live;
+mod motion;
 mod order;
 mod poses;
 mod spaces;
-mod transitions;
+
+use std::sync::Arc;
 
 use fourfold_core::{Hierarchy, Layers, NodeId, SlotSet, Transform};
-use fourfold_protocol::{Drawable, Dressing, Fittings, Husks, NodeChange, NodeRecord, PoseSnapshot, SceneSettings};
-use fourfold_scene2d::{DrawList2d, ResolvedSpace};
-use fourfold_scene3d::{Mesh, MorphWeights};
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use fourfold_protocol::{
+    ColumnRef, Columns, MaterialRef, NodeChange, NodeRecord, PointerTransparent, PoseSnapshot, SceneSettings, SoftMesh,
+};
+use fourfold_scene2d::ResolvedSpace;
+use fourfold_scene3d::{Material, Mesh};
+use fourfold_ui::{Disabled, Widget};
+use glam::{Affine3A, Quat, Vec3};
 use rustc_hash::FxHashMap;
 
-use anchor::Anchor;
+use floating_origin::FloatingOrigin;
+use live::LiveGeometry;
 use order::Order;
 use poses::Poses;
 use spaces::Spaces;
-use transitions::{Tint, Transitions};
 
-/// A node that is to be drawn, and how, with what it inherits from its ancestors.
-pub(crate) struct Look<'a> {
-    pub(crate) drawable: &'a Drawable,
-    pub(crate) fittings: Option<&'a Fittings>,
-    /// On its way from the shape before, if it is changing shape.
-    pub(crate) mesh: Mesh,
-    /// The morph weights that it is leaving, and how far it has come from them.
-    pub(crate) morph_before: Option<(&'a MorphWeights, f32)>,
-    pub(crate) color: Vec4,
-    pub(crate) opacity: f32,
-    pub(crate) layers: Layers,
-    pub(crate) placement: &'a Affine3A,
-    pub(crate) setting: ResolvedSpace,
+/// A node that is to be drawn, with what it inherits from its ancestors.
+#[derive(Clone, Copy)]
+pub struct ShownNode<'a> {
+    pub id: NodeId,
+    pub opacity: f32,
+    pub layers: Layers,
+    pub placement: &'a Affine3A,
+    pub setting: ResolvedSpace,
 }
 
-/// How a node's 2D content or widget is to be drawn, with what it inherits from its ancestors.
-pub(crate) struct Coat<'a> {
-    pub(crate) node: NodeId,
-    pub(crate) dressing: &'a Dressing,
-    /// The art whose colours it is leaving, and how far it has come from them.
-    pub(crate) art_before: Option<(&'a DrawList2d, f32)>,
-    pub(crate) opacity: f32,
-    pub(crate) layers: Layers,
-    pub(crate) setting: ResolvedSpace,
-}
-
-/// Whether a node is shown, whether it is disabled, and whether it says that the pointer passes through it.
-pub(crate) fn inherited_flags(record: &NodeRecord) -> (bool, bool, Option<bool>) {
-    let dressing = record.dressing.as_ref();
-    (record.shown, dressing.is_some_and(|it| it.disabled), dressing.and_then(|it| it.intangible))
-}
-
+/// A view's own copy of the scene, as of the snapshots that it has applied.
 #[derive(Default)]
 pub struct Mirror {
     records: Vec<Option<NodeRecord>>,
     /// Apart from the records, so that a walk over poses need not touch them.
     ids: Vec<Option<NodeId>>,
     with_matrix: SlotSet,
-    /// Those whose picture changes with time alone.
-    restless: SlotSet,
-    /// Those that have live geometry, and what wakes the view when that changes.
-    live: SlotSet,
-    alarm: Option<std::sync::Arc<fourfold_core::WakeFn>>,
+    columns: Columns,
+    /// The shared materials, by handle.
+    materials: Vec<Option<Material>>,
+    /// Whether the picture changes with time alone.
+    is_animated: bool,
+    pub(crate) live: LiveGeometry,
+    /// The slots that have other nodes since the latest snapshot.
+    replaced: SlotSet,
     hierarchy: Hierarchy,
     /// A previous one is meaningful only for a slot in `moving` or `swept`.
     poses: Poses,
@@ -73,14 +59,15 @@ pub struct Mirror {
     swept: SlotSet,
     sweep_time: f32,
     spins: FxHashMap<u32, Vec3>,
-    transitions: Transitions,
+    /// The previous opacities of the nodes whose own is changing.
+    fading: FxHashMap<u32, f32>,
     /// The camera's previous offset, if that is changing.
     offset_before: Option<Transform>,
-    anchor: Anchor,
+    floating_origin: FloatingOrigin,
     order: Order,
     spaces: Spaces,
-    /// The slots whose records have changed, of those that are widgets or were.
-    rewidgeted: SlotSet,
+    /// The slots that have changed, of those that are widgets or were.
+    changed_widgets: SlotSet,
     /// Whether a node has been shown, hidden, enabled or disabled, in a way that widgets may inherit.
     pub(crate) regrouped: bool,
     /// The blend that `world` and `opacities` were worked out for.
@@ -93,7 +80,7 @@ pub struct Mirror {
     /// Those whose world matrices were last worked out.
     placed: SlotSet,
     unstyled: SlotSet,
-    scenery: SceneSettings,
+    scene_settings: SceneSettings,
 }
 
 impl Mirror {
@@ -104,7 +91,8 @@ impl Mirror {
             self.blend(1.0);
             self.alpha = 0.0;
         }
-        self.restructure(&mut snapshot.nodes, &mut snapshot.husks, stepped);
+        self.apply_records(&mut snapshot.nodes, stepped);
+        self.apply_columns(snapshot, stepped);
         match snapshot.is_column {
             true => self.poses.exchange(&mut snapshot.poses),
             false => self.poses.advance(&snapshot.moved, &snapshot.poses),
@@ -113,7 +101,8 @@ impl Mirror {
         self.moving.union(&snapshot.moved);
         self.moving.subtract(snaps);
         self.swept.subtract(snaps);
-        self.transitions.deforming.retain(|&slot, _| !snaps.contains(slot));
+        self.columns.snap::<Mesh>(snaps);
+        self.columns.snap::<SoftMesh>(snaps);
         self.unplaced.union(snaps);
         if stepped {
             self.swept.clear();
@@ -122,17 +111,20 @@ impl Mirror {
                 ((snapshot.steps.end - snapshot.steps.start) as f64 * snapshot.playback.fixed_delta) as f32;
         }
         self.spins.extend(snapshot.spins.iter().filter(|_| stepped).map(|spin| (spin.slot, spin.turn)));
-        snapshot.frames.iter().for_each(|&(slot, pose)| self.anchor.pose_frame(slot, pose));
-        if let Some(scenery) = snapshot.scenery.take() {
-            let both =
-                self.scenery.viewpoint.zip(scenery.viewpoint).filter(|(old, new)| stepped && old.node == new.node);
+        snapshot.frames.iter().for_each(|&(slot, pose)| self.floating_origin.pose_frame(slot, pose));
+        if let Some(scene_settings) = snapshot.scene_settings.take() {
+            let both = self
+                .scene_settings
+                .viewpoint
+                .zip(scene_settings.viewpoint)
+                .filter(|(old, new)| stepped && old.node == new.node);
             self.offset_before = both.filter(|(old, new)| old.offset != new.offset).map(|(old, _)| old.offset);
-            self.scenery = scenery;
+            self.scene_settings = scene_settings;
         }
         snapshot.clear();
     }
 
-    fn restructure(&mut self, changes: &mut [NodeChange], husks: &mut Husks, stepped: bool) {
+    fn apply_records(&mut self, changes: &mut [NodeChange], stepped: bool) {
         let count = changes.iter().map(|change| change.slot as usize + 1).fold(self.records.len(), usize::max);
         self.records.resize_with(count, || None);
         self.ids.resize(count, None);
@@ -141,35 +133,54 @@ impl Mirror {
         self.world.resize(count, Affine3A::IDENTITY);
         self.opacities.resize(count, 0.0);
 
+        self.replaced.clear();
+        let widgets = self.columns.get::<Arc<Widget>>();
         for NodeChange { slot, record } in changes {
             let (slot, index) = (*slot, *slot as usize);
-            self.note_live(slot, record.as_mut());
-            self.order.note(slot, self.records[index].as_ref(), record.as_ref());
-            self.spaces.note(slot, self.records[index].as_ref(), record.as_ref());
-            let is_widget = |record: &NodeRecord| record.dressing.as_ref().is_some_and(|it| it.widget.is_some());
-            if self.records[index].iter().chain(&*record).any(is_widget) {
-                self.rewidgeted.insert(slot);
+            let (old, new, is_widget) = (self.records[index].as_ref(), record.as_ref(), widgets.get(slot).is_some());
+            self.order.note(slot, old, new);
+            self.spaces.note_parent(slot, old, new);
+            let same = old.zip(new).filter(|(old, new)| old.id == new.id);
+            self.replaced.set(slot, same.is_none());
+            if is_widget {
+                self.changed_widgets.insert(slot);
             }
-            let same = self.records[index].as_ref().zip(record.as_ref()).filter(|(old, new)| old.id == new.id);
-            self.regrouped |= same.is_some_and(|(old, new)| {
-                inherited_flags(old) != inherited_flags(new)
-                    && (is_widget(new) || self.hierarchy.last_child(slot).is_some())
-            });
-            self.transitions.note(slot, same.filter(|_| stepped));
-            self.anchor.restructure(slot, record.as_ref());
-            self.with_matrix.set(slot, record.as_ref().is_some_and(|record| record.matrix.is_some()));
-            self.restless.set(slot, record.as_ref().is_some_and(NodeRecord::is_restless));
-            if record.is_none() {
+            self.regrouped |= same.is_some_and(|(old, new)| old.shown != new.shown)
+                && (is_widget || self.hierarchy.last_child(slot).is_some());
+            match same.filter(|(old, new)| stepped && old.opacity != new.opacity) {
+                Some((old, _)) => self.fading.insert(slot, old.opacity),
+                None => self.fading.remove(&slot),
+            };
+            self.floating_origin.restructure(slot, new);
+            self.with_matrix.set(slot, new.is_some_and(|record| record.matrix.is_some()));
+            if new.is_none() {
                 self.moving.remove(slot);
             }
             self.unstyled.insert(slot);
-            self.ids[index] = record.as_ref().map(|record| record.id);
-            if let Some((old, new)) = self.records[index].take().zip(record.as_ref()) {
-                husks.keep(old, new);
-            }
+            self.ids[index] = new.map(|record| record.id);
             self.records[index] = record.take();
         }
         self.relink();
+    }
+
+    fn apply_columns(&mut self, snapshot: &mut PoseSnapshot, stepped: bool) {
+        for (handle, material) in &mut snapshot.materials {
+            self.materials.resize(self.materials.len().max(*handle as usize + 1), None);
+            self.materials[*handle as usize] = material.take();
+        }
+        self.columns.apply(&mut snapshot.columns, &|slot| stepped && !self.replaced.contains(slot));
+        self.is_animated = snapshot.is_animated;
+        let (columns, widgets) = (&self.columns, self.columns.get::<Arc<Widget>>());
+        self.unstyled.union(&columns.changed);
+        let others = columns.changed.clusters().flatten().take_while(|_| widgets.iter().next().is_some());
+        widgets
+            .changed()
+            .chain(others.filter(|&slot| widgets.get(slot).is_some()))
+            .for_each(|slot| self.changed_widgets.insert(slot));
+        let flagged = || columns.get::<Disabled>().changed().chain(columns.get::<PointerTransparent>().changed());
+        self.regrouped |=
+            flagged().any(|slot| widgets.get(slot).is_some() || self.hierarchy.last_child(slot).is_some());
+        self.live.follow(columns);
         self.settle_spaces();
     }
 
@@ -177,20 +188,23 @@ impl Mirror {
     pub fn blend(&mut self, alpha: f32) {
         self.alpha = alpha;
         self.unplaced.union(&self.moving);
-        self.transitions.slots().for_each(|slot| self.unstyled.insert(slot));
+        self.fading.keys().for_each(|&slot| self.unstyled.insert(slot));
+        self.columns.add_blending(&mut self.unstyled);
         if alpha >= 1.0 {
             self.moving.clear();
             self.spins.clear();
-            self.transitions.clear();
+            self.fading.clear();
+            self.columns.end_blend();
             self.offset_before = None;
         }
     }
 
-    /// Whether nothing is between two poses, two tints or two shapes.
+    /// Whether nothing is between two poses or two values.
     pub fn is_at_rest(&self) -> bool {
         self.moving.is_empty()
-            && (self.restless.is_empty() || self.alpha >= 1.0)
-            && self.transitions.slots().next().is_none()
+            && (!self.is_animated || self.alpha >= 1.0)
+            && self.fading.is_empty()
+            && !self.columns.is_blending()
             && self.offset_before.is_none()
     }
 
@@ -214,20 +228,20 @@ impl Mirror {
         between.matrix()
     }
 
-    /// Whether any world matrix or look is out of date.
+    /// Whether any world matrix or style is out of date.
     pub(crate) fn has_changes(&self) -> bool {
-        !self.unplaced.is_empty() || !self.unstyled.is_empty() || self.camera_frame() != self.anchor.frame
+        !self.unplaced.is_empty() || !self.unstyled.is_empty() || self.camera_frame() != self.floating_origin.frame
     }
 
     /// Brings world matrices up to date.
     pub fn place(&mut self) {
-        self.weigh_anchor();
+        self.move_origin();
         let (mut world, mut unplaced) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unplaced));
         self.hierarchy.spread(&mut unplaced);
         self.placed.clear();
         self.placed.union(&unplaced);
         self.hierarchy.drain(&mut unplaced, |slot, parent| {
-            if self.spaces.begins_at(slot) || self.anchor.is_used() {
+            if self.spaces.begins_at(slot) || self.floating_origin.is_used() {
                 return self.place_specially(slot, parent, &mut world);
             }
             let local = self.local_matrix(slot);
@@ -242,7 +256,7 @@ impl Mirror {
         let (local, above) = (self.local_matrix(slot), parent.map(|parent| (parent, &world[parent as usize])));
         world[slot as usize] = match self.spaces.begins_at(slot) {
             true => self.place_in_space(slot, above, local),
-            false => self.anchored(slot, parent, above.map_or(local, |(_, above)| *above * local)),
+            false => self.relative_to_origin(slot, parent, above.map_or(local, |(_, above)| *above * local)),
         };
     }
 
@@ -251,50 +265,49 @@ impl Mirror {
         &self.placed
     }
 
-    /// Brings visibility and opacity up to date, and tells `styled` of each slot that may have changed, and its parent.
-    pub(crate) fn style(&mut self, mut styled: impl FnMut(u32, Option<u32>, Option<Look<'_>>, Option<Coat<'_>>)) {
-        self.hierarchy.propagate(&mut self.unstyled, |slot, parent| {
-            let index = slot as usize;
-            self.opacities[index] = 0.0;
-            let Some(record) = self.records[index].as_ref().filter(|record| record.shown) else {
-                return styled(slot, parent, None, None);
-            };
-            let Tint { mut color, mut opacity } = Tint::of(record);
-            if let Some(from) = self.transitions.fading.get(&slot) {
-                color = from.color.lerp(color, self.alpha);
-                opacity = from.opacity + (opacity - from.opacity) * self.alpha;
-            }
-            opacity *= parent.map_or(1.0, |parent| self.opacities[parent as usize]);
-            self.opacities[index] = opacity;
-            let (layers, placement, setting) = (record.layers, &self.world[index], self.spaces.setting(slot));
-            let drawable = record.drawable.as_deref().filter(|_| opacity > 0.0);
-            let shape = |to: &Mesh| {
-                self.transitions.deforming.get(&slot).map_or_else(|| to.clone(), |from| from.towards(to, self.alpha))
-            };
-            styled(
-                slot,
-                parent,
-                drawable.map(|drawable| Look {
-                    drawable,
-                    fittings: record.fittings(),
-                    mesh: shape(&drawable.mesh),
-                    morph_before: self.transitions.reweighted.get(&slot).map(|before| (before, self.alpha)),
-                    color,
-                    opacity,
-                    layers,
-                    placement,
-                    setting,
-                }),
-                record.dressing.as_deref().filter(|_| opacity > 0.0).map(|dressing| Coat {
-                    node: record.id,
-                    dressing,
-                    art_before: self.transitions.recoloring.get(&slot).map(|before| (before, self.alpha)),
-                    opacity,
-                    layers,
-                    setting,
-                }),
-            );
+    /// Brings opacities up to date, and adds to `styled` each slot whose style may have changed.
+    pub(crate) fn style(&mut self, styled: &mut SlotSet) {
+        self.hierarchy.spread(&mut self.unstyled);
+        styled.union(&self.unstyled);
+        self.hierarchy.drain(&mut self.unstyled, |slot, parent| {
+            let own = self.records[slot as usize].as_ref().filter(|record| record.shown).map_or(0.0, |record| {
+                self.fading.get(&slot).map_or(record.opacity, |from| from + (record.opacity - from) * self.alpha)
+            });
+            self.opacities[slot as usize] = own * parent.map_or(1.0, |parent| self.opacities[parent as usize]);
         });
+    }
+
+    /// The node in a slot, unless it is hidden or has faded away.
+    #[inline]
+    pub(crate) fn shown(&self, slot: u32) -> Option<ShownNode<'_>> {
+        let (opacity, placement) = (self.opacities[slot as usize], &self.world[slot as usize]);
+        let &NodeRecord { id, layers, .. } = self.record(slot).filter(|_| opacity > 0.0)?;
+        Some(ShownNode { id, opacity, layers, placement, setting: self.setting(slot) })
+    }
+
+    /// One column of the nodes' values.
+    #[inline]
+    pub fn column<T: 'static>(&self) -> ColumnRef<'_, T> {
+        self.columns.get()
+    }
+
+    pub(crate) fn columns(&self) -> &Columns {
+        &self.columns
+    }
+
+    /// The shared part of a node's material. Its colour is white.
+    #[inline]
+    pub fn material(&self, material: &MaterialRef) -> &Material {
+        self.materials[material.handle as usize].as_ref().expect("a material lasts while a node has it")
+    }
+
+    /// How far the picture is from the previous values to the current.
+    pub(crate) fn alpha(&self) -> f32 {
+        self.alpha
+    }
+
+    pub(crate) fn hierarchy(&self) -> &Hierarchy {
+        &self.hierarchy
     }
 
     /// Has a slot styled again, though its record is the same.
@@ -302,8 +315,8 @@ impl Mirror {
         self.unstyled.insert(slot);
     }
 
-    pub(crate) fn take_rewidgeted(&mut self) -> Option<u32> {
-        self.rewidgeted.pop()
+    pub(crate) fn take_changed_widget(&mut self) -> Option<u32> {
+        self.changed_widgets.pop()
     }
 
     pub(crate) fn record(&self, slot: u32) -> Option<&NodeRecord> {
@@ -345,7 +358,7 @@ impl Mirror {
         self.records.iter().flatten()
     }
 
-    pub fn scenery(&self) -> &SceneSettings {
-        &self.scenery
+    pub fn scene_settings(&self) -> &SceneSettings {
+        &self.scene_settings
     }
 }

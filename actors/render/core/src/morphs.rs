@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fourfold_scene3d::{MorphWeights, Sphere};
 
 use crate::batches::{Batches, place_sphere};
-use crate::mirror::Look;
+use crate::renderables::Renderable;
 use crate::{Mirror, Stale};
 
 /// A target whose weight is not zero, as the GPU reads it. One of zeros ends a run, and the first is such a one.
@@ -39,23 +39,25 @@ impl Morphs {
         self.by_slot.get(&slot).map_or(0.0, |morphed| morphed.extra_radius)
     }
 
-    pub(crate) fn style(&mut self, slot: u32, look: Option<&Look<'_>>) {
-        let Some(look) = look.filter(|look| look.mesh.morph_target_count() > 0) else {
+    pub(crate) fn style(&mut self, slot: u32, renderable: Option<&Renderable<'_>>) {
+        let Some(renderable) = renderable.filter(|renderable| renderable.mesh.morph_target_count() > 0) else {
             self.restyled |= self.by_slot.remove(&slot).is_some();
             return;
         };
         self.restyled = true;
         let morphed = self.by_slot.entry(slot).or_default();
-        (morphed.extra_radius, morphed.mesh) = (0.0, look.mesh.id());
+        (morphed.extra_radius, morphed.mesh) = (0.0, renderable.mesh.id());
         morphed.terms.clear();
-        for (target, reach) in look.mesh.morph_reaches().iter().enumerate() {
+        for (target, reach) in renderable.mesh.morph_reaches().iter().enumerate() {
             let weight_in = |weights: &MorphWeights| weights.weights().get(target).copied().unwrap_or(0.0);
-            let mut weight = look.drawable.morph.as_ref().map_or(0.0, weight_in);
-            if let Some((before, alpha)) = look.morph_before {
+            let mut weight = renderable.morph.map_or(0.0, weight_in);
+            if let Some((before, alpha)) = renderable.morph_before {
                 weight += (weight_in(before) - weight) * (1.0 - alpha);
             }
             if weight != 0.0 {
-                morphed.terms.push(MorphTerm { first_shift: (target * look.mesh.vertices().len()) as u32, weight });
+                morphed
+                    .terms
+                    .push(MorphTerm { first_shift: (target * renderable.mesh.vertices().len()) as u32, weight });
                 morphed.extra_radius += weight.abs() * reach;
             }
         }
@@ -75,8 +77,9 @@ impl Morphs {
             }
             batches.each_item(slot, |key, bounds, item, appearances| {
                 if restyled {
-                    appearances[item.look as usize].first_term = if key.mesh.id() == morphed.mesh { first } else { 0 };
-                    stale.mark_appearance(item.look);
+                    appearances[item.appearance as usize].first_term =
+                        if key.mesh.id() == morphed.mesh { first } else { 0 };
+                    stale.mark_appearance(item.appearance);
                 }
                 if !key.pipeline_state.skinned {
                     let swollen = Sphere { radius: bounds.radius + morphed.extra_radius, ..bounds };

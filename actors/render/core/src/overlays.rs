@@ -79,8 +79,9 @@ impl DebugLines {
     }
 
     fn scene(&mut self, mirror: &Mirror, batches: &Batches, view: &View) {
-        let (scenery, wanted, world) = (mirror.scenery(), mirror.scenery().overlays, mirror.world_placement());
-        for guide in scenery.debug_lines.iter() {
+        let (scene_settings, wanted, world) =
+            (mirror.scene_settings(), mirror.scene_settings().overlays, mirror.world_placement());
+        for guide in scene_settings.debug_lines.iter() {
             if let Some(matrix) = guide.node.map_or(Some(&world), |node| mirror.placement(node)) {
                 self.line(guide.ends.map(|end| matrix.transform_point3(end)), guide.color);
             }
@@ -89,14 +90,15 @@ impl DebugLines {
             .list
             .iter()
             .flatten()
-            .filter(|it| wanted.bounds && it.key.tier != Tier::Overlay && it.key.particle_buffer.is_none())
+            .filter(|it| wanted.bounds && it.key.tier != Tier::Overlay && it.key.instancer.is_none())
         {
             batch
                 .items
                 .iter()
                 .for_each(|item| self.sphere(item.bounds.truncate(), item.bounds.w, Color::hex(0x2ec4b6)));
         }
-        let others = || scenery.viewpoint.iter().chain(&scenery.cameras).filter(|it| it.node != view.node);
+        let others =
+            || scene_settings.viewpoint.iter().chain(&scene_settings.cameras).filter(|it| it.node != view.node);
         for other in others().filter(|_| wanted.cameras) {
             let Some(placement) = mirror.placement(other.node) else { continue };
             let (_, rotation, position) = placement.to_scale_rotation_translation();
@@ -111,9 +113,10 @@ impl DebugLines {
             let shown = mirror.placement(record.id).filter(|_| mirror.opacity(record.id) > Some(0.0));
             let Some(placement) = shown else { continue };
             let primitive = PRIMITIVE * (pixel + growth * view.pose.translation.distance(placement.translation));
-            let (at, light) = (Vec3::from(placement.translation), record.fittings().and_then(|it| it.light.as_ref()));
+            let (at, light) = (Vec3::from(placement.translation), mirror.column::<Light>().get(record.id.slot()));
             light.filter(|_| wanted.lights).into_iter().for_each(|light| self.light(light, placement, primitive));
-            if wanted.axes && (record.drawable.is_some() || light.is_some() || others().any(|it| it.node == record.id))
+            if wanted.axes
+                && (batches.has(record.id.slot()) || light.is_some() || others().any(|it| it.node == record.id))
             {
                 for axis in Vec3::AXES {
                     let way = placement.transform_vector3(axis).normalize_or_zero();

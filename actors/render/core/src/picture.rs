@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use fourfold_core::{Extent, Result, Size};
-use fourfold_protocol::{Overlays, View};
-use fourfold_scene2d::{Tier, Word};
-use fourfold_scene3d::particle_buffer::ParticleBuffer;
+use fourfold_core::{Extent, NodeId, Result, Size};
+use fourfold_protocol::{ColumnRef, Overlays, View};
+use fourfold_scene2d::Word;
+
 use fourfold_scene3d::{Effects, Environment};
 use fourfold_texture::Texture;
 use glam::{Affine3A, Vec3};
@@ -14,8 +14,8 @@ use glam::{Affine3A, Vec3};
 use crate::batches::Batches;
 use crate::batches_2d::Batches2d;
 use crate::{
-    Appearance, BatchKey, Capabilities, DebugLines, FrameViews, GpuPrimitive, HostDispatcher, Images, Lighting, Mirror,
-    MorphTerm, RenderGraph, Stale,
+    Appearance, BatchKey, Capabilities, DebugLines, FrameViews, GpuPrimitive, HostDispatcher, Images, Instancer,
+    Lighting, Mirror, MorphTerm, RenderGraph, ShownNode, Stale, ViewFeature,
 };
 
 /// Something that draws pictures. After an error whose code is `DeviceLost`, another can take its place.
@@ -201,6 +201,7 @@ pub struct Picture<'a> {
     pub shadow_casters: &'a [Vec<Draw>],
     pub debug_lines: &'a DebugLines,
     pub stale: &'a Stale,
+    pub features: &'a [ViewFeature],
     pub(crate) batches: &'a Batches,
     pub(crate) batches_2d: &'a Batches2d,
     pub(crate) mirror: &'a Mirror,
@@ -212,25 +213,37 @@ impl<'a> Picture<'a> {
         &self.batches.list[draw.batch as usize].as_ref().expect("draws are made of batches that exist").key
     }
 
-    pub fn is_highlighted(&self, draw: &Draw) -> bool {
-        self.key(draw).highlighted
+    /// The shown nodes that have a feature's component.
+    pub fn feature_nodes(&self, feature: usize) -> impl Iterator<Item = ShownNode<'a>> + use<'a> {
+        let mirror = self.mirror;
+        self.features[feature].nodes.clusters().flatten().filter_map(|slot| mirror.shown(slot))
     }
 
-    /// The particles that a batch draws, and what takes them to its space.
-    pub fn particle_buffer(&self, key: &BatchKey) -> Option<(&'a ParticleBuffer, Affine3A)> {
-        let particle_buffer = self.mirror.record(key.particle_buffer?.0)?.fittings()?.particle_buffer.as_deref()?;
-        let outermost = if key.tier == Tier::Overlay { Affine3A::IDENTITY } else { self.mirror.world_placement() };
-        Some((
-            particle_buffer,
-            particle_buffer.space.and_then(|node| self.mirror.placement(node).copied()).unwrap_or(outermost),
-        ))
+    pub fn column<T: 'static>(&self) -> ColumnRef<'a, T> {
+        self.mirror.column()
+    }
+
+    /// How far it is from the columns' previous values to their current.
+    pub fn alpha(&self) -> f32 {
+        self.mirror.alpha()
+    }
+
+    /// Where a node is in its space.
+    pub fn placement(&self, node: NodeId) -> Option<Affine3A> {
+        self.mirror.placement(node).copied()
+    }
+
+    pub fn node(&self, slot: u32) -> Option<NodeId> {
+        self.mirror.record(slot).map(|record| record.id)
     }
 
     /// How many times each node of a batch is drawn, unless that is simply once.
     pub fn copy_count(&self, key: &BatchKey) -> Option<u32> {
-        self.particle_buffer(key)
-            .map(|(particle_buffer, _)| particle_buffer.count)
-            .or(key.copies.as_ref().map(|copies| copies.len() as u32))
+        let Some(Instancer { feature, slot }) = key.instancer else {
+            return key.copies.as_ref().map(|copies| copies.len() as u32);
+        };
+        let info = self.features[feature].info;
+        self.mirror.columns().any(info.column)?.get(slot).map(info.instance_count)
     }
 
     /// Every batch of the scene, in view or not.

@@ -4,9 +4,9 @@ use fourfold_core::{Result, Size};
 use fourfold_scene3d::{Blending, Effects};
 use fourfold_texture::Texture;
 
-use crate::camera_views::{CameraView, Showing, trace};
+use crate::camera_views::{CameraView, ShownFeed, trace};
 use crate::graph::{Graph, Target};
-use crate::{PassId, PassInput, RenderGraph, Transient, Use};
+use crate::{FEATURE_LIMIT, PassId, PassInput, RenderGraph, Transient, Use};
 
 /// How many times a bloom halves the picture.
 const BLOOM_LEVELS: usize = 6;
@@ -20,7 +20,8 @@ pub struct SceneNeeds {
     pub atlas: Option<u32>,
     pub blending: Blending,
     pub stencil: bool,
-    pub outlines: bool,
+    /// A bit for each render feature that draws to a texture of its own.
+    pub offscreen: u32,
 }
 
 /// The passes that a camera's effects need.
@@ -69,7 +70,7 @@ pub enum Filter {
     Occlusion,
     OcclusionBlur,
     /// Puts the weighted sums over the scene.
-    Unweigh,
+    ResolveWeighted,
     MotionTiles,
     MotionBlur,
     Lens,
@@ -77,7 +78,7 @@ pub enum Filter {
     BloomDown,
     BloomUp,
     /// Adds the bloom, grades and maps tones.
-    Develop,
+    ToneMap,
     Fxaa,
     Custom(usize),
     /// Makes light of a picture that was blended as sRGB numbers.
@@ -91,12 +92,11 @@ pub enum Work {
     Prepass,
     /// The same, of every mesh.
     Ids,
-    /// The colours of what is highlighted.
-    Mask,
-    /// Its second source is the mask.
+    /// What a render feature draws to its own texture.
+    Offscreen(usize),
     Forward(Span),
     /// Sums what is blended, by weights.
-    Weigh,
+    Weighted,
     Filter(Filter),
     /// A pass of the application's graph, by its number and its name.
     Own(usize, &'static str),
@@ -107,16 +107,16 @@ impl Work {
         match self {
             Self::Own(_, name) => name,
             Self::Shadow => "shadows",
-            Self::Prepass | Self::Ids => "survey",
-            Self::Mask => "highlights",
+            Self::Prepass | Self::Ids => "prepass",
+            Self::Offscreen(_) => "render feature",
             Self::Forward(Span::All | Span::Scene) => "scene",
             Self::Forward(Span::Screen) => "screen",
-            Self::Weigh | Self::Filter(Filter::Unweigh) => "weighted transparency",
+            Self::Weighted | Self::Filter(Filter::ResolveWeighted) => "weighted transparency",
             Self::Filter(Filter::Occlusion | Filter::OcclusionBlur) => "ambient occlusion",
             Self::Filter(Filter::MotionTiles | Filter::MotionBlur) => "motion blur",
             Self::Filter(Filter::Lens) => "depth of field",
             Self::Filter(Filter::BloomThreshold | Filter::BloomDown | Filter::BloomUp) => "bloom",
-            Self::Filter(Filter::Develop) => "tone mapping",
+            Self::Filter(Filter::ToneMap) => "tone mapping",
             Self::Filter(Filter::Fxaa) => "fxaa",
             Self::Filter(Filter::Custom(_)) => "custom effect",
             Self::Filter(Filter::Decode) => "srgb decode",
@@ -139,13 +139,15 @@ pub struct Pass<T = usize> {
     pub shadows: Option<T>,
     pub prepass: Option<T>,
     pub sources: [Option<T>; 3],
+    /// The textures that render features have drawn to, each with its feature.
+    pub offscreen: Vec<(usize, T)>,
 }
 
 impl<T> Pass<T> {
     /// With no textures.
     pub fn new(camera_view: usize, work: Work) -> Self {
-        let (feed, colors, samples, depth, shadows, prepass, sources) = Default::default();
-        Self { camera_view, work, is_last: false, feed, colors, samples, depth, shadows, prepass, sources }
+        let (feed, colors, samples, depth, shadows, prepass, sources, offscreen) = Default::default();
+        Self { camera_view, work, is_last: false, feed, colors, samples, depth, shadows, prepass, sources, offscreen }
     }
 }
 
@@ -177,6 +179,7 @@ impl Planner<'_> {
     /// Returns the first texture that it draws to.
     fn add(&mut self, pass: Pass<Target>, picture: Option<Target>) -> Option<Target> {
         let reads = self.feeds.iter().chain([&pass.shadows, &pass.prepass].into_iter().chain(&pass.sources).flatten());
+        let reads = reads.chain(pass.offscreen.iter().map(|(_, texture)| texture));
         let writes: Vec<_> = pass.colors.into_iter().chain([pass.samples, pass.depth, picture]).flatten().collect();
         let first = writes.first().copied();
         self.graph.pass(pass.work.name(), pass.clone(), reads.copied().collect(), writes);
@@ -190,7 +193,7 @@ impl Planner<'_> {
         prepass: Option<Target>,
         sources: &[Option<Target>],
     ) -> Option<Target> {
-        self.cover(Work::Filter(filter), size, prepass, sources)
+        self.full_screen(Work::Filter(filter), size, prepass, sources)
     }
 
     /// What an input of the application's graph stands for. `made` has the passes that have been added.
@@ -209,7 +212,7 @@ impl Planner<'_> {
             let size = Size::new(self.size.width.div_ceil(pass.shrink), self.size.height.div_ceil(pass.shrink));
             let prepass = prepass.filter(|_| pass.parts().0.checked.get().is_some_and(|(_, reads)| *reads));
             made[index] = match pass.enabled {
-                true => self.cover(Work::Own(index, pass.name), size, prepass, &sources),
+                true => self.full_screen(Work::Own(index, pass.name), size, prepass, &sources),
                 false => sources.first().copied().unwrap_or(picture),
             };
         }
@@ -228,7 +231,13 @@ impl Planner<'_> {
         self.own(graph, PassId(last).into(), [picture, prepass], &mut vec![None; last + 1])
     }
 
-    fn cover(&mut self, work: Work, size: Size, prepass: Option<Target>, sources: &[Option<Target>]) -> Option<Target> {
+    fn full_screen(
+        &mut self,
+        work: Work,
+        size: Size,
+        prepass: Option<Target>,
+        sources: &[Option<Target>],
+    ) -> Option<Target> {
         let (colors, sources) = ([self.texture(Use::Light, size), None], std::array::from_fn(|at| *sources.get(at)?));
         self.add(Pass { colors, prepass, sources, ..self.blank(work) }, None)
     }
@@ -250,7 +259,7 @@ impl Planner<'_> {
         &mut self,
         chain: Chain,
         own: Option<&RenderGraph>,
-        shadows: Option<Target>,
+        (shadows, offscreen): (Option<Target>, Vec<(usize, Target)>),
         stencil: bool,
     ) -> Option<Target> {
         let size = self.size;
@@ -261,12 +270,14 @@ impl Planner<'_> {
         let [color, samples, depth] =
             [Use::Light, Use::LightSamples, Use::Depth { stencil }].map(|it| self.texture(it, size));
         let (colors, sources) = ([color, None], [occlusion, None, None]);
-        let mut light =
-            self.add(Pass { colors, samples, depth, shadows, sources, ..self.blank(Work::Forward(Span::Scene)) }, None);
+        let mut light = self.add(
+            Pass { colors, samples, depth, shadows, sources, offscreen, ..self.blank(Work::Forward(Span::Scene)) },
+            None,
+        );
         if chain.weighted {
             let colors = [Use::Light; 2].map(|purpose| self.texture(purpose, size));
-            self.add(Pass { colors, shadows, prepass, ..self.blank(Work::Weigh) }, None);
-            light = self.filter(Filter::Unweigh, size, None, &[light, colors[0], colors[1]]);
+            self.add(Pass { colors, shadows, prepass, ..self.blank(Work::Weighted) }, None);
+            light = self.filter(Filter::ResolveWeighted, size, None, &[light, colors[0], colors[1]]);
         }
         if chain.motion {
             let coarse = Size::new(size.width.div_ceil(MOTION_TILE), size.height.div_ceil(MOTION_TILE));
@@ -278,7 +289,7 @@ impl Planner<'_> {
         }
         light = self.through(own.filter(|graph| graph.is_early), light, prepass);
         let bloom = self.bloom(light).filter(|_| chain.bloom);
-        light = self.filter(Filter::Develop, size, None, &[light, bloom]);
+        light = self.filter(Filter::ToneMap, size, None, &[light, bloom]);
         if chain.fxaa {
             light = self.filter(Filter::Fxaa, size, None, &[light]);
         }
@@ -291,7 +302,7 @@ impl Planner<'_> {
     fn add_camera_view(
         &mut self,
         camera_view: &CameraView,
-        SceneNeeds { atlas, blending, stencil, outlines }: SceneNeeds,
+        SceneNeeds { atlas, blending, stencil, offscreen }: SceneNeeds,
         picture: Target,
     ) {
         let (size, feed) = (self.size, camera_view.feed.clone());
@@ -299,14 +310,16 @@ impl Planner<'_> {
             let depth = self.texture(Use::ShadowMap, Size::new(side, side));
             self.add(Pass { depth, ..self.blank(Work::Shadow) }, None)
         });
-        let colors = [self.texture(Use::Light, size), None];
-        let mask = self.add(Pass { colors, ..self.blank(Work::Mask) }, None).filter(|_| outlines);
-        let under = camera_view
-            .chain
-            .and_then(|chain| self.with_effects(chain, camera_view.graph.as_deref(), shadows, stencil));
+        let features = (0..FEATURE_LIMIT).filter(|feature| offscreen >> feature & 1 == 1);
+        let offscreen: Vec<_> = features
+            .filter_map(|feature| Some((feature, self.full_screen(Work::Offscreen(feature), size, None, &[])?)))
+            .collect();
+        let under = camera_view.chain.and_then(|chain| {
+            self.with_effects(chain, camera_view.graph.as_deref(), (shadows, offscreen.clone()), stencil)
+        });
         let [samples, depth] = [Use::Samples(blending), Use::Depth { stencil }].map(|it| self.texture(it, size));
         let work = Work::Forward(if under.is_some() { Span::Screen } else { Span::All });
-        let mut last = Pass { samples, depth, shadows, sources: [under, mask, None], ..self.blank(work) };
+        let mut last = Pass { samples, depth, shadows, sources: [under, None, None], offscreen, ..self.blank(work) };
         if blending == Blending::Srgb {
             let colors = [self.texture(Use::Encoded, size), None];
             let encoded = self.add(Pass { colors, ..last }, None);
@@ -323,7 +336,7 @@ impl Plan {
 
     /// There is a camera view for each feed, and then the view's own. Where cameras see each other's pictures, the one that is
     /// drawn first goes without.
-    pub(crate) fn new(camera_views: &mut [CameraView], feeds: &[Showing], finish: SceneNeeds) -> Result<Self> {
+    pub(crate) fn new(camera_views: &mut [CameraView], feeds: &[ShownFeed], finish: SceneNeeds) -> Result<Self> {
         let (mut graph, own) = (Graph::new(), camera_views.len() - 1);
         let pictures: Vec<Target> = camera_views.iter().map(|_| graph.target("picture", None)).collect();
         let mut reads = vec![None; camera_views.len()];
@@ -352,6 +365,7 @@ impl Plan {
             shadows: number(pass.shadows),
             prepass: number(pass.prepass),
             sources: pass.sources.map(number),
+            offscreen: pass.offscreen.iter().map(|&(feature, target)| (feature, schedule.texture_of(target))).collect(),
         });
         Ok(Self { passes: passes.collect(), textures: schedule.textures.clone(), finish })
     }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use fourfold_protocol::Drawable;
 use fourfold_scene3d::{Mesh, Skin, Sphere};
 use glam::{Affine3A, Vec3A, Vec4};
 
 use crate::batches::{Batches, place_sphere};
 use crate::morphs::Morphs;
+use crate::renderables::Renderable;
 use crate::{Mirror, Stale};
 
 #[derive(Default)]
@@ -19,10 +19,12 @@ pub(crate) struct Skins {
 }
 
 impl Skins {
-    pub(crate) fn style(&mut self, slot: u32, skinned: Option<&Drawable>) {
+    pub(crate) fn style(&mut self, slot: u32, skinned: Option<&Renderable<'_>>) {
         self.restyled = true;
         match skinned {
-            Some(Drawable { mesh, skin: Some(skin), .. }) => self.by_slot.insert(slot, (mesh.clone(), skin.clone())),
+            Some(&Renderable { ref mesh, skin: Some(skin), .. }) => {
+                self.by_slot.insert(slot, (mesh.clone(), skin.clone()))
+            }
             _ => self.by_slot.remove(&slot),
         };
     }
@@ -57,8 +59,10 @@ impl Skins {
                 if key.pipeline_state.skinned {
                     item.mirrored = share[0].matrix3.determinant() < 0.0;
                 }
-                if std::mem::replace(&mut appearances[item.look as usize].first_joint, first as u32) != first as u32 {
-                    stale.mark_appearance(item.look);
+                if std::mem::replace(&mut appearances[item.appearance as usize].first_joint, first as u32)
+                    != first as u32
+                {
+                    stale.mark_appearance(item.appearance);
                 }
             });
             stale.palette = true;

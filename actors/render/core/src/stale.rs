@@ -27,6 +27,8 @@ pub struct Stale {
     pub batches: bool,
     /// Whether primitives have taken up an image or let one go.
     pub images: bool,
+    /// Whether what render features have uploaded may never have reached the GPU.
+    pub features: bool,
 }
 
 fn runs(groups: impl Iterator<Item = u32>, mut visit: impl FnMut(Range<usize>)) {
@@ -55,8 +57,8 @@ impl Stale {
         self.placements.insert_cluster(slots);
     }
 
-    pub(crate) fn mark_appearance(&mut self, look: u32) {
-        self.appearances.insert(look / GROUP);
+    pub(crate) fn mark_appearance(&mut self, appearance: u32) {
+        self.appearances.insert(appearance / GROUP);
     }
 
     pub(crate) fn mark_primitives(&mut self, run: Range<u32>) {
@@ -91,12 +93,12 @@ impl Stale {
         runs(self.words.clusters().flatten(), visit);
     }
 
-    pub(crate) fn mark_all(&mut self, batches: &Batches, batches_2d: &Batches2d) {
-        (0..batches.slot_count().max(batches_2d.slot_count()) as u32).for_each(|slot| self.mark_placement(slot));
+    pub(crate) fn mark_all(&mut self, batches: &Batches, batches_2d: &Batches2d, slot_count: usize) {
+        (0..slot_count as u32).for_each(|slot| self.mark_placement(slot));
         mark_run(&mut self.appearances, 0..batches.appearances.len() as u32);
         self.mark_primitives(0..batches_2d.primitives().len() as u32);
         self.mark_words(0..batches_2d.words().len() as u32);
-        (self.images, self.extras, self.lights) = (true, true, true);
+        (self.images, self.extras, self.lights, self.features) = (true, true, true, true);
         (self.palette, self.morphs, self.instances, self.batches) = (true, true, true, true);
     }
 
@@ -105,7 +107,7 @@ impl Stale {
         self.appearances.clear();
         self.primitives.clear();
         self.words.clear();
-        (self.images, self.extras, self.lights) = (false, false, false);
+        (self.images, self.extras, self.lights, self.features) = (false, false, false, false);
         (self.palette, self.morphs, self.instances, self.batches) = (false, false, false, false);
     }
 }

@@ -11,7 +11,7 @@ use fourfold_scene3d::{Maps, Mesh, TextureMap, UvSet};
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
-use crate::columns::Upload;
+use crate::buffers::Upload;
 use crate::device::Gpu;
 use crate::layouts::{self, Layouts};
 use crate::textures::{Role, Textures, Usage};
@@ -55,7 +55,7 @@ impl GpuMesh {
     }
 }
 
-/// As `matter.wgsl` reads them. A missing map has no strength.
+/// As `material.wgsl` reads them. A missing map has no strength.
 fn rows_of(map: Option<&TextureMap>) -> [[f32; 4]; 2] {
     let Some(TextureMap { uv_set, transform, strength, .. }) = map else { return Default::default() };
     let [a, b, c, d, x, y] = transform.to_cols_array();

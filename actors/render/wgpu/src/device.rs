@@ -215,12 +215,12 @@ impl Gpu {
         &self,
         label: &str,
         source: &str,
-        group: &wgpu::BindGroupLayout,
+        group: Option<&wgpu::BindGroupLayout>,
     ) -> wgpu::ComputePipeline {
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(group)], ..Default::default() };
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[group], ..Default::default() };
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
-            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            layout: group.map(|_| self.device.create_pipeline_layout(&layout)).as_ref(),
             module: &self.module(source),
             entry_point: None,
             compilation_options: Default::default(),
@@ -229,7 +229,12 @@ impl Gpu {
     }
 
     /// For a module with one entry point of each stage, which draws one triangle over its target.
-    pub(crate) fn cover_pipeline(&self, label: &str, source: &str, format: TextureFormat) -> wgpu::RenderPipeline {
+    pub(crate) fn full_screen_pipeline(
+        &self,
+        label: &str,
+        source: &str,
+        format: TextureFormat,
+    ) -> wgpu::RenderPipeline {
         let (module, targets, options) = (&self.module(source), &[Some(format.into())], Default::default);
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(label),
@@ -245,7 +250,7 @@ impl Gpu {
     }
 
     /// Draws with such a pipeline.
-    pub(crate) fn cover<'a>(
+    pub(crate) fn full_screen<'a>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         pipeline: &wgpu::RenderPipeline,

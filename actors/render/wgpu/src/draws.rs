@@ -3,29 +3,33 @@
 use std::ops::Range;
 
 use fourfold_protocol::DebugTint;
-use fourfold_render::{Draw, PassCode, Picture, PrimitiveDraw, PrimitiveStyle};
+use fourfold_render::{BatchKey, Draw, Instancer, Pass, PassCode, Picture, PrimitiveDraw, PrimitiveStyle};
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::Shading;
 use fourfold_scene3d::shader::ShaderGraph;
 
+use crate::MeshPass;
 use crate::assets::Assets;
 use crate::device::Gpu;
-use crate::particle_buffers::ParticleBuffers;
-use crate::pipelines::{Cover, LightingFeatures, MeshStyle, Pipelines, Purpose, TargetFormats, Variant};
+use crate::feature::FeatureInstances;
+use crate::inputs::Inputs;
+use crate::pipelines::{FullScreen, LightingFeatures, MeshStyle, Pipelines, Purpose, TargetFormats, Variant};
 use crate::scene::SceneBuffers;
 use crate::shaders::Addition;
 use crate::uniforms::Globals;
 
+/// A pass that has begun, with all that its draws read.
 pub(crate) struct Draws<'a> {
-    pub(crate) pass: wgpu::RenderPass<'a>,
+    pub(crate) pass: &'a mut wgpu::RenderPass<'static>,
+    pub(crate) plan: &'a Pass,
     pub(crate) formats: TargetFormats,
     pub(crate) lighting_features: LightingFeatures,
     pub(crate) gpu: &'a Gpu,
     pub(crate) picture: &'a Picture<'a>,
     pub(crate) scene: &'a SceneBuffers,
     pub(crate) assets: &'a Assets,
-    pub(crate) particle_buffers: &'a ParticleBuffers,
-    pub(crate) inputs: &'a wgpu::BindGroup,
+    pub(crate) features: &'a FeatureInstances,
+    pub(crate) inputs: &'a Inputs,
     pub(crate) pipelines: &'a mut Pipelines,
 }
 
@@ -42,7 +46,7 @@ fn tint_of(tint: DebugTint, draw: &Draw) -> wgpu::Color {
 
 impl Draws<'_> {
     /// Returns whether there is a pipeline to draw with.
-    fn set(&mut self, variant: Variant, addition: Addition<'_>) -> bool {
+    pub(crate) fn set(&mut self, variant: Variant, addition: Addition<'_>) -> bool {
         let pipeline = self.pipelines.variant(self.gpu, variant, self.formats, addition);
         pipeline.inspect(|pipeline| self.pass.set_pipeline(pipeline)).is_some()
     }
@@ -51,14 +55,19 @@ impl Draws<'_> {
     pub(crate) fn prepare_meshes(&mut self, purpose: Purpose) {
         if self.pipelines.wants_preparing(purpose, self.formats, self.lighting_features) {
             let keys = self.picture.keys().filter(|key| key.tier == Tier::World);
-            for key in keys.filter(|key| purpose != Purpose::Shadow || key.is_shadow_caster()) {
-                let variant = self.lit(MeshStyle::of(key, purpose, false), key.tier);
+            let is_drawn = |key: &&BatchKey| match purpose {
+                Purpose::Shadow => key.is_shadow_caster(),
+                Purpose::Prepass => key.is_opaque(),
+                _ => true,
+            };
+            for key in keys.filter(is_drawn) {
+                let variant = self.lit(self.pipelines.mesh_style(key, purpose, false), key.tier);
                 self.pipelines.prepare(self.gpu, variant, self.formats, Addition::of(key.graph()));
             }
         }
     }
 
-    fn without_maps(&mut self) {
+    pub(crate) fn without_maps(&mut self) {
         self.pass.set_bind_group(1, &self.pipelines.layouts.gap.1, &[]);
     }
 
@@ -70,17 +79,23 @@ impl Draws<'_> {
     }
 
     /// For all but primitives. `globals` is an offset among them.
-    pub(crate) fn look(&mut self, globals: u32) {
+    pub(crate) fn bind_globals(&mut self, globals: u32) {
         self.pass.set_bind_group(0, &self.scene.bind_groups[0], &[globals]);
     }
 
-    pub(crate) fn cover(&mut self, cover: Cover, graph: Option<&ShaderGraph>) {
+    /// Binds the globals and the inputs, as a pass begins and after a feature has drawn.
+    pub(crate) fn bind_scene(&mut self, globals: u32) {
+        self.bind_globals(globals);
+        self.pass.set_bind_group(2, self.inputs.group(self.plan), &[0]);
+    }
+
+    pub(crate) fn full_screen(&mut self, cover: FullScreen, graph: Option<&ShaderGraph>) {
         let LightingFeatures { tone, panorama, .. } = self.lighting_features;
         if graph.is_none() {
             self.without_maps();
         }
         if self.set(
-            Variant::Cover(cover, LightingFeatures { tone, panorama, ..LightingFeatures::default() }),
+            Variant::FullScreen(cover, LightingFeatures { tone, panorama, ..LightingFeatures::default() }),
             Addition::of(graph),
         ) {
             self.pass.draw(0..3, 0..1);
@@ -89,7 +104,7 @@ impl Draws<'_> {
 
     pub(crate) fn debug_lines(&mut self, tier: Tier, ends: Range<usize>) {
         if !ends.is_empty() && self.set(Variant::DebugLines, Addition::None) {
-            self.look(Globals::offset(tier));
+            self.bind_globals(Globals::offset(tier));
             self.without_maps();
             self.pass.set_vertex_buffer(0, self.scene.debug_lines.buffer.slice(..));
             self.pass.draw(ends.start as u32..ends.end as u32, 0..1);
@@ -114,12 +129,14 @@ impl Draws<'_> {
         let key = self.picture.key(draw);
         let turned_over = purpose != Purpose::Shadow && self.picture.tiers[key.tier as usize].turned_over;
         let (mut style, (mesh, maps, mut copies)) =
-            (MeshStyle::of(key, purpose, draw.mirrored != turned_over), self.assets.of(key));
+            (self.pipelines.mesh_style(key, purpose, draw.mirrored != turned_over), self.assets.of(key));
         style.pipeline_state.tested &= tested;
-        if let Some((slot, _)) = key.particle_buffer {
-            let Some((particles, group)) = self.particle_buffers.of(slot) else { return };
-            self.pass.set_bind_group(3, group, &[]);
-            copies = Some(particles);
+        if let Some(Instancer { feature, slot }) = key.instancer {
+            let Some(buffers) = self.picture.node(slot).and_then(|node| self.features.instances(feature, node)) else {
+                return;
+            };
+            self.pass.set_bind_group(3, buffers.bind_group.unwrap_or(&self.pipelines.layouts.gap.1), &[]);
+            copies = Some(buffers.instances);
         } else if let Some((_, shifts)) = &mesh.shifts {
             self.pass.set_bind_group(3, shifts, &[]);
         }
@@ -131,29 +148,25 @@ impl Draws<'_> {
         self.pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
         match (purpose, key.pipeline_state.stencil) {
             (Purpose::Tint(tint), _) => self.pass.set_blend_constant(tint_of(tint, draw)),
-            (Purpose::Shade, Some(stencil)) => self.pass.set_stencil_reference(stencil.reference.into()),
+            (Purpose::Shade, Some(stencil))
+            | (Purpose::Feature(_, MeshPass { stencil: Some([stencil, _]), .. }), _) => {
+                self.pass.set_stencil_reference(stencil.reference.into());
+            }
             _ => {}
         }
-        self.call(draw, style, key.corners.clone());
-        if purpose == Purpose::Shade && key.pipeline_state.capped {
-            self.pass.set_stencil_reference(0);
-            for instance in draw.instances.clone() {
-                for purpose in [Purpose::Winding, Purpose::Cap] {
-                    style.purpose = purpose;
-                    self.call(
-                        &Draw { instances: instance..instance + 1, ..*draw },
-                        style,
-                        0..key.mesh.indices().len() as u32,
-                    );
-                }
-            }
+        let is_whole = matches!(purpose, Purpose::Feature(_, pass) if pass.is_whole_mesh);
+        self.call(draw, style, if is_whole { 0..key.mesh.indices().len() as u32 } else { key.corners.clone() });
+        if purpose == Purpose::Shade {
+            self.after_meshes(draw);
         }
     }
 
     /// A style in the light of this pass.
     fn lit(&self, style: MeshStyle, tier: Tier) -> Variant {
-        let is_lit = matches!(style.purpose, Purpose::Shade | Purpose::Weigh | Purpose::Cap)
-            && style.pipeline_state.shading != Shading::Unlit;
+        let is_lit = matches!(
+            style.purpose,
+            Purpose::Shade | Purpose::Weighted | Purpose::Feature(_, MeshPass { is_lit: true, .. })
+        ) && style.pipeline_state.shading != Shading::Unlit;
         let lighting_features = match tier {
             _ if !is_lit => LightingFeatures::default(),
             Tier::Overlay => LightingFeatures {

@@ -24,9 +24,9 @@ fn input(input: Input, stage: Stage) -> &'static str {
         Input::Position => "in.own_position",
         Input::Normal => "normalize_or_zero(in.own_normal)",
         Input::WorldPosition => "in.position - globals.origin",
-        Input::WorldNormal => "(*matter).normal",
+        Input::WorldNormal => "(*material).normal",
         Input::TowardsEye => "towards_eye(in.position)",
-        Input::BaseColor => "(*matter).color",
+        Input::BaseColor => "(*material).color",
         Input::ScreenUv if stage == Stage::Screen => "in.uv",
         Input::ScreenUv => "in.clip.xy / globals.size",
         Input::ScreenSize => "globals.size",
@@ -61,7 +61,7 @@ fn value(graph: &ShaderGraph, number: u32, stage: Stage) -> String {
         Node::Input(which) => input(*which, stage).into(),
         Node::Uniform { slot, .. } if stage == Stage::Screen => format!("settings[{slot}].{first_lanes}"),
         Node::Uniform { slot, .. } => {
-            format!("bitcast<vec4f>(extras[in.layers_extras_slot.z + {}u]).{first_lanes}", slot + 1)
+            format!("bitcast<vec4f>(extras[in.layers_extras_slot.z + {slot}u]).{first_lanes}")
         }
         Node::Attribute { slot, .. } => format!("in.{}_custom.{first_lanes}", ["first", "second"][usize::from(*slot)]),
         Node::Sample { texture, at } => {
@@ -71,7 +71,7 @@ fn value(graph: &ShaderGraph, number: u32, stage: Stage) -> String {
             format!("textureSample{suffix}(graph_map_{texture}, graph_sampler_{texture}, {at}{level})")
         }
         Node::Picture(at) => format!("source_at(n{at})"),
-        Node::Distance(at) => format!("distance_in(surveyed(n{at} * globals.size))"),
+        Node::Distance(at) => format!("distance_in(prepass_at(n{at} * globals.size))"),
         Node::Swizzle { of, .. } if graph.width(*of) == 1 => format!("{kind}(n{of})"),
         Node::Swizzle { of, lanes } => format!("{kind}({})", listed(lanes.iter().map(|lane| format!("n{of}[{lane}]")))),
         Node::Join(parts) => format!("{kind}({})", listed(parts.iter().map(|part| format!("n{part}")))),
@@ -85,10 +85,10 @@ fn value(graph: &ShaderGraph, number: u32, stage: Stage) -> String {
 fn assignment(output: Output, root: u32) -> String {
     match output {
         Output::Offset | Output::Pixel => format!("out = n{root};\n"),
-        Output::Color => format!("(*matter).color = vec4f(n{root}, (*matter).color.a);\n"),
-        Output::Alpha => format!("(*matter).color.a = n{root};\n"),
-        Output::Normal => format!("(*matter).normal = normalize_or_zero(n{root});\n"),
-        _ => format!("(*matter).{} = n{root};\n", format!("{output:?}").to_lowercase()),
+        Output::Color => format!("(*material).color = vec4f(n{root}, (*material).color.a);\n"),
+        Output::Alpha => format!("(*material).color.a = n{root};\n"),
+        Output::Normal => format!("(*material).normal = normalize_or_zero(n{root});\n"),
+        _ => format!("(*material).{} = n{root};\n", format!("{output:?}").to_lowercase()),
     }
 }
 
@@ -113,12 +113,12 @@ pub(crate) fn wgsl(graph: &ShaderGraph) -> String {
     let [vertex, surface, screen] = [Stage::Vertex, Stage::Surface, Stage::Screen].map(|stage| body(graph, stage));
     let functions = if graph.is_for_screen() {
         format!(
-            "@fragment fn custom_fragment(in: Cover) -> @location(0) vec4f {{\nvar out: vec4f;\n{screen}return out;\n}}\n"
+            "@fragment fn custom_fragment(in: FullScreen) -> @location(0) vec4f {{\nvar out: vec4f;\n{screen}return out;\n}}\n"
         )
     } else {
         format!(
             "fn graph_offset(in: Fragment) -> vec3f {{\nvar out: vec3f;\n{vertex}return out;\n}}\n\
-             fn graph_surface(in: Fragment, matter: ptr<function, Matter>) {{\n{surface}}}\n"
+             fn graph_surface(in: Fragment, material: ptr<function, Material>) {{\n{surface}}}\n"
         )
     };
     bindings.chain([functions]).collect()

@@ -7,16 +7,16 @@ use rustc_hash::FxHashMap;
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
-use crate::columns::{Column, Upload, refilled};
+use crate::buffers::{GrowingBuffer, Upload, refilled};
 use crate::device::{DEPTH, Gpu, LIGHT, PREPASS, TextureShape, texture_bytes};
 use crate::layouts::Layouts;
 use crate::transients::Transients;
-use crate::uniforms::{Ambience, GpuTile, Settings};
+use crate::uniforms::{GpuTile, LightingUniforms, Settings};
 
 pub(crate) struct Inputs {
     lighting: wgpu::Buffer,
     /// The effects' settings, the local lights, their clusters and the drifts.
-    columns: [Column; 4],
+    buffers: [GrowingBuffer; 4],
     /// One that compares, and one that blends.
     samplers: [wgpu::Sampler; 2],
     panorama: (Option<u64>, wgpu::TextureView),
@@ -24,6 +24,8 @@ pub(crate) struct Inputs {
     blanks: [wgpu::TextureView; 3],
     /// By the numbers of the textures that a pass reads.
     groups: FxHashMap<[Option<usize>; 5], wgpu::BindGroup>,
+    /// For features' own pipelines, by the number of the texture that each drew to.
+    offscreen: FxHashMap<Option<usize>, wgpu::BindGroup>,
     tiles: Vec<GpuTile>,
     settings: Vec<Settings>,
 }
@@ -53,6 +55,11 @@ fn shown_panorama<'a>(picture: &'a Picture<'_>) -> Option<&'a Panorama> {
     (is_lit || picture.environment.backdrop.is_some()).then_some(panorama)
 }
 
+fn textures_read(pass: &Pass) -> [Option<usize>; 5] {
+    let [first, second, third] = pass.sources;
+    [pass.shadows, pass.prepass, first, second, third]
+}
+
 impl Inputs {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         let sampler = |compare| {
@@ -71,19 +78,20 @@ impl Inputs {
         Self {
             lighting: gpu.buffer(
                 "lighting",
-                Ambience::WHOLE_BYTES as u64,
+                LightingUniforms::WHOLE_BYTES as u64,
                 BufferUsages::UNIFORM | BufferUsages::COPY_DST,
             ),
-            columns: [
-                Column::new(gpu, "the effects' settings", BufferUsages::UNIFORM),
-                Column::new(gpu, "the lights", BufferUsages::STORAGE),
-                Column::new(gpu, "the lights' clusters", BufferUsages::STORAGE),
-                Column::new(gpu, "the nodes' motion", BufferUsages::STORAGE),
+            buffers: [
+                GrowingBuffer::new(gpu, "the effects' settings", BufferUsages::UNIFORM),
+                GrowingBuffer::new(gpu, "the lights", BufferUsages::STORAGE),
+                GrowingBuffer::new(gpu, "the lights' clusters", BufferUsages::STORAGE),
+                GrowingBuffer::new(gpu, "the nodes' motion", BufferUsages::STORAGE),
             ],
             samplers: [Some(wgpu::CompareFunction::GreaterEqual), None].map(sampler),
             panorama: (None, cube(gpu, 1, &[vec![[0; 4]; 6]])),
             blanks: [DEPTH, PREPASS, LIGHT].map(blank),
             groups: FxHashMap::default(),
+            offscreen: FxHashMap::default(),
             tiles: Vec::new(),
             settings: Vec::new(),
         }
@@ -91,6 +99,7 @@ impl Inputs {
 
     /// For when the plan's textures are others.
     pub(crate) fn forget_groups(&mut self) {
+        self.offscreen.clear();
         self.groups.clear();
     }
 
@@ -108,16 +117,16 @@ impl Inputs {
                 (Some(panorama.id()), cube(upload.gpu, panorama.radiance().side, &panorama.radiance().levels));
             self.groups.clear();
         }
-        upload.put(&self.lighting, 0, &[Ambience::of(picture, opaque, panorama.is_some())]);
-        let [settings, lamps, clusters, drifts] = &mut self.columns;
+        upload.put(&self.lighting, 0, &[LightingUniforms::of(picture, opaque, panorama.is_some())]);
+        let [settings, gpu_lights, clusters, drifts] = &mut self.buffers;
         if picture.stale.lights {
-            upload.put(&self.lighting, Ambience::LAMPS_AT, lighting.distant());
+            upload.put(&self.lighting, LightingUniforms::LAMPS_AT, lighting.distant());
             upload.put(
                 &self.lighting,
-                Ambience::TILES_AT,
+                LightingUniforms::TILES_AT,
                 refilled(&mut self.tiles, GpuTile::all(picture, atlas_side)),
             );
-            upload.whole(lamps, lighting.local(), true)?;
+            upload.whole(gpu_lights, lighting.local(), true)?;
             upload.whole(clusters, &lighting.clusters.masks, true)?;
         }
         let own =
@@ -134,19 +143,31 @@ impl Inputs {
         Ok(())
     }
 
-    pub(crate) fn group(
-        &mut self,
-        gpu: &Gpu,
-        layouts: &Layouts,
-        transients: &Transients,
-        pass: &Pass,
-    ) -> &wgpu::BindGroup {
-        let [first, second, third] = pass.sources;
-        self.groups.entry([pass.shadows, pass.prepass, first, second, third]).or_insert_with(|| {
+    pub(crate) fn group(&self, pass: &Pass) -> &wgpu::BindGroup {
+        &self.groups[&textures_read(pass)]
+    }
+
+    pub(crate) fn offscreen(&self, pass: &Pass, feature: usize) -> &wgpu::BindGroup {
+        &self.offscreen[&pass.offscreen.iter().find(|(owner, _)| *owner == feature).map(|&(_, texture)| texture)]
+    }
+
+    /// Makes the groups that a pass binds.
+    pub(crate) fn bind(&mut self, gpu: &Gpu, layouts: &Layouts, transients: &Transients, pass: &Pass) {
+        for number in pass.offscreen.iter().map(|&(_, texture)| Some(texture)).chain([None]) {
+            let view = BindingResource::TextureView(transients.view(number).unwrap_or(&self.blanks[2]));
+            let resources = [view, BindingResource::Sampler(&self.samplers[1])];
+            self.offscreen.entry(number).or_insert_with(|| gpu.bind_group(&layouts.offscreen, resources));
+        }
+        self.groups.entry(textures_read(pass)).or_insert_with(|| {
             let view = |number, blank: usize| transients.view(number).unwrap_or(&self.blanks[blank]);
-            let [settings, lamps, clusters, drifts] = &self.columns;
-            let buffers =
-                [self.lighting.as_entire_binding(), settings.block(), lamps.whole(), clusters.whole(), drifts.whole()];
+            let [settings, gpu_lights, clusters, drifts] = &self.buffers;
+            let buffers = [
+                self.lighting.as_entire_binding(),
+                settings.block(),
+                gpu_lights.binding(),
+                clusters.binding(),
+                drifts.binding(),
+            ];
             let views = [view(pass.shadows, 0), &self.panorama.1, view(pass.prepass, 1)];
             let views = views.into_iter().chain(pass.sources.map(|number| view(number, 2)));
             let samplers = self.samplers.iter().map(BindingResource::Sampler);
@@ -154,11 +175,11 @@ impl Inputs {
                 &layouts.inputs,
                 buffers.into_iter().chain(samplers).chain(views.map(BindingResource::TextureView)),
             )
-        })
+        });
     }
 
     pub(crate) fn buffer_bytes(&self) -> u64 {
-        self.columns.iter().map(|column| column.buffer.size()).sum::<u64>() + self.lighting.size()
+        self.buffers.iter().map(|column| column.buffer.size()).sum::<u64>() + self.lighting.size()
     }
 
     pub(crate) fn texture_bytes(&self) -> u64 {

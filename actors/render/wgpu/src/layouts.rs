@@ -11,8 +11,8 @@ pub(crate) type Entry = (ShaderStages, BindingType);
 
 const BOTH: ShaderStages = ShaderStages::VERTEX_FRAGMENT;
 const FLOAT: TextureSampleType = TextureSampleType::Float { filterable: true };
-pub(crate) const COLUMN: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
-pub(crate) const NUMBERS: BindingType = buffer(BufferBindingType::Uniform, false);
+pub(crate) const STORAGE: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
+pub(crate) const UNIFORM: BindingType = buffer(BufferBindingType::Uniform, false);
 /// One of several blocks in a buffer.
 const BLOCK: BindingType = buffer(BufferBindingType::Uniform, true);
 const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
@@ -22,7 +22,7 @@ pub(crate) const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> B
     BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
 }
 
-const fn texture(sample_type: TextureSampleType, view_dimension: TextureViewDimension) -> BindingType {
+pub(crate) const fn texture(sample_type: TextureSampleType, view_dimension: TextureViewDimension) -> BindingType {
     BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn dimension(source: &Source) -> TextureViewDimension {
 
 /// A material's transforms and five maps, and then its graph's textures. wgpu gives equal layouts one identity.
 pub(crate) fn maps(gpu: &Gpu, graph: Option<&ShaderGraph>) -> BindGroupLayout {
-    let mut entries = seen_by(ShaderStages::FRAGMENT, &[vec![NUMBERS], [IMAGE, SAMPLER].repeat(5)].concat());
+    let mut entries = seen_by(ShaderStages::FRAGMENT, &[vec![UNIFORM], [IMAGE, SAMPLER].repeat(5)].concat());
     for source in graph.iter().flat_map(|graph| &graph.wiring().textures) {
         entries.extend([(BOTH, texture(FLOAT, dimension(source))), (BOTH, SAMPLER)]);
     }
@@ -61,7 +61,9 @@ pub(crate) struct Layouts {
     pub(crate) scene: BindGroupLayout,
     pub(crate) inputs: BindGroupLayout,
     pub(crate) shifts: BindGroupLayout,
-    pub(crate) particle_buffer: BindGroupLayout,
+    /// The globals and the matrices alone, and a texture with its sampler, for a feature's own geometry.
+    pub(crate) nodes: BindGroupLayout,
+    pub(crate) offscreen: BindGroupLayout,
     pub(crate) primitives: BindGroupLayout,
     pub(crate) images: BindGroupLayout,
     /// For a number that a pipeline skips. wgpu does not bind the groups after a gap again when the layout changes.
@@ -70,22 +72,23 @@ pub(crate) struct Layouts {
 
 impl Layouts {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let scene = [vec![(BOTH, BLOCK)], seen_by(ShaderStages::VERTEX, &[COLUMN; 4]), vec![(BOTH, COLUMN)]];
+        let scene = [vec![(BOTH, BLOCK)], seen_by(ShaderStages::VERTEX, &[STORAGE; 4]), vec![(BOTH, STORAGE)]];
         let inputs = [
-            &[NUMBERS, BLOCK, COLUMN, COLUMN, COLUMN][..],
+            &[UNIFORM, BLOCK, STORAGE, STORAGE, STORAGE][..],
             &[BindingType::Sampler(wgpu::SamplerBindingType::Comparison), SAMPLER],
             &[texture(TextureSampleType::Depth, TextureViewDimension::D2), texture(FLOAT, TextureViewDimension::Cube)],
             &[texture(TextureSampleType::Uint, TextureViewDimension::D2), IMAGE, IMAGE, IMAGE],
         ];
-        let images = [[IMAGE, SAMPLER].repeat(IMAGE_LIMIT), vec![NUMBERS]];
+        let images = [[IMAGE, SAMPLER].repeat(IMAGE_LIMIT), vec![UNIFORM]];
         let gap = layout(gpu, &[]);
         Self {
             gap: (gap.clone(), gpu.bind_group(&gap, [])),
             scene: layout(gpu, &scene.concat()),
             inputs: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &inputs.concat())),
-            shifts: layout(gpu, &[(ShaderStages::VERTEX, COLUMN)]),
-            particle_buffer: layout(gpu, &seen_by(ShaderStages::VERTEX, &[NUMBERS, COLUMN])),
-            primitives: layout(gpu, &seen_by(BOTH, &[BLOCK, COLUMN, COLUMN, COLUMN])),
+            shifts: layout(gpu, &[(ShaderStages::VERTEX, STORAGE)]),
+            nodes: layout(gpu, &seen_by(BOTH, &[BLOCK, STORAGE])),
+            offscreen: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &[IMAGE, SAMPLER])),
+            primitives: layout(gpu, &seen_by(BOTH, &[BLOCK, STORAGE, STORAGE, STORAGE])),
             images: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &images.concat())),
         }
     }

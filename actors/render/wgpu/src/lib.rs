@@ -3,16 +3,18 @@
 mod adapter;
 mod alpha;
 mod assets;
-mod columns;
+mod buffers;
+mod built_in;
 mod compute;
 mod device;
 mod draws;
+mod feature;
 mod graph_code;
 mod inputs;
 mod layouts;
 mod own_code;
 mod painter;
-mod particle_buffers;
+
 mod passes;
 mod pipelines;
 mod scatter;
@@ -34,9 +36,15 @@ use fourfold_render::{
 
 use adapter::{Candidate, Rejection};
 pub use adapter::{Destination, Window};
+pub use buffers::GrowingBuffer;
+pub use built_in::BUILT_IN_FEATURES;
 pub use compute::{Compute, ComputeBinding, ComputeBuffer, ComputePass};
 use device::Gpu;
 pub use device::required_limits;
+pub use feature::{
+    DrawContext, DrawnNode, InstanceBuffers, MeshDraw, MeshPass, MeshShader, Pipeline, PipelineDescriptor,
+    PrepareContext, RenderFeature, ViewDevice, drawn_by,
+};
 pub use own_code::check_graph;
 use painter::Painter;
 use shared::SharedTarget;
@@ -44,6 +52,7 @@ pub use shared::{HostDevice, SharedTexture};
 use target::Target;
 use window::WindowTarget;
 
+/// Draws one view's pictures with wgpu.
 pub struct WgpuBackend {
     target: Target,
     painter: Painter,

@@ -29,7 +29,11 @@ pub(crate) fn parse(source: &str, name: &str) -> Result<(Module, ModuleInfo)> {
 
 /// The application's comes first, so that its line numbers hold.
 pub(crate) fn whole(code: &PassCode) -> String {
-    [code.text.strip_prefix('\u{feff}').unwrap_or(&code.text), include_str!("passes/own.wgsl")].concat()
+    [without_bom(&code.text), include_str!("passes/own.wgsl")].concat()
+}
+
+pub(crate) fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// Checks a graph and the source of each of its passes.
@@ -50,7 +54,7 @@ pub fn check_graph(graph: &RenderGraph) -> Result<()> {
                 called.starts_with("fourfold_"),
                 "the pass `{name}` declares the binding `{called}`, and may have none"
             );
-            reads_prepass |= called == "fourfold_survey"
+            reads_prepass |= called == "fourfold_prepass"
                 && entry.is_some_and(|entry| !info.get_entry_point(entry)[handle].is_empty());
         }
         _ = code.checked.set((rustc_hash::FxBuildHasher.hash_one(&code.text), reads_prepass));

@@ -1,6 +1,6 @@
 //! Encodes the views of a frame: uploads what each picture needs, and runs its passes.
 
-use fourfold_core::{Result, Warning, WarningCode};
+use fourfold_core::Result;
 use fourfold_profiling::Zone;
 use fourfold_render::{FrameViews, Pass, Picture, Plan, Span, Transient, Usage, Use, Work};
 use fourfold_scene3d::Blending;
@@ -8,11 +8,11 @@ use wgpu::util::StagingBelt;
 use wgpu::{CommandEncoder, LoadOp, StoreOp, TextureView};
 
 use crate::assets::Assets;
-use crate::columns::{self, Upload};
+use crate::buffers::{self, Upload};
 use crate::device::Gpu;
 use crate::draws::Draws;
+use crate::feature::FeatureInstances;
 use crate::inputs::Inputs;
-use crate::particle_buffers::ParticleBuffers;
 use crate::pipelines::{LightingFeatures, Pipelines, TargetFormats};
 use crate::scene::SceneBuffers;
 use crate::textures::{self, Role};
@@ -76,11 +76,12 @@ impl Attachments {
     }
 }
 
+/// All that a back end keeps on its device between frames.
 pub(crate) struct Painter {
     belt: StagingBelt,
     scene: SceneBuffers,
     inputs: Inputs,
-    particle_buffers: ParticleBuffers,
+    features: FeatureInstances,
     pub(crate) assets: Assets,
     pub(crate) pipelines: Pipelines,
     transients: Transients,
@@ -91,10 +92,10 @@ impl Painter {
     pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, samples: u32) -> Self {
         let pipelines = Pipelines::new(gpu, format, samples);
         Self {
-            belt: columns::belt(gpu),
+            belt: buffers::belt(gpu),
             scene: SceneBuffers::new(gpu, &pipelines.layouts),
             inputs: Inputs::new(gpu),
-            particle_buffers: ParticleBuffers::default(),
+            features: FeatureInstances::default(),
             assets: Assets::new(format),
             pipelines,
             transients: Transients::default(),
@@ -116,7 +117,7 @@ impl Painter {
         let upload = &mut Upload::new(gpu, &mut self.belt, encoder);
         self.assets.update(upload, &self.pipelines.layouts, picture)?;
         self.scene.update(upload, &self.pipelines.layouts, picture)?;
-        self.particle_buffers.update(upload, &self.pipelines.layouts, picture, self.timer.as_mut())?;
+        self.features.prepare(upload, &mut self.pipelines, picture, self.timer.as_mut())?;
         self.inputs.update(upload, picture, plan.finish.atlas.unwrap_or(1), opaque)
     }
 
@@ -128,21 +129,28 @@ impl Painter {
         pass: &Pass,
         onto: &Attachments,
     ) {
-        let Self { scene, particle_buffers, inputs, assets, pipelines, transients, timer, .. } = self;
+        let Self { scene, features, inputs, assets, pipelines, transients, timer, .. } = self;
         let is_last_forward = matches!(pass.work, Work::Forward(Span::All | Span::Screen));
+        let name = if let Work::Offscreen(feature) = pass.work {
+            picture.features[feature].info.name
+        } else {
+            pass.work.name()
+        };
+        inputs.bind(gpu, &pipelines.layouts, transients, pass);
         let mut draws = Draws {
-            pass: onto.begin(encoder, pass.work.name(), timer.as_mut()),
+            pass: &mut onto.begin(encoder, name, timer.as_mut()).forget_lifetime(),
+            plan: pass,
             formats: onto.formats(is_last_forward && picture.environment.blending == Blending::Srgb),
             lighting_features: LightingFeatures::of(picture, pass),
-            inputs: inputs.group(gpu, &pipelines.layouts, transients, pass),
+            inputs,
             gpu,
             picture,
             scene,
-            particle_buffers,
+            features,
             assets,
             pipelines,
         };
-        draws.perform(pass);
+        draws.perform();
     }
 
     /// If `opaque`, nothing is to show through the view's own picture.
@@ -159,7 +167,7 @@ impl Painter {
             self.inputs.forget_groups();
         }
         self.timer.iter_mut().for_each(Timer::begin);
-        let had_refused = self.particle_buffers.has_refused;
+
         for run in plan.passes.chunk_by(|a, b| a.camera_view == b.camera_view) {
             let (picture, is_own) =
                 (frame_views.picture(run[0].camera_view), run[0].camera_view + 1 == plan.camera_view_count());
@@ -178,14 +186,12 @@ impl Painter {
                 self.perform(gpu, &mut encoder, &picture, pass, &onto);
             }
         }
-        if self.particle_buffers.has_refused && !had_refused {
-            frame_views.warn(Warning::new(
-                WarningCode::Degraded,
-                None,
-                "the GPU lacks compute shaders, so particles on it are not drawn",
-            ));
-        }
-        self.assets.textures.warnings.drain(..).for_each(|warning| frame_views.warn(warning));
+        self.assets
+            .textures
+            .warnings
+            .drain(..)
+            .chain(self.features.warnings.drain(..))
+            .for_each(|warning| frame_views.warn(warning));
         self.assets.end_frame();
         self.belt.finish_and_recall_on_submit(&encoder);
         self.timer.iter_mut().for_each(|timer| timer.end(&mut encoder));
@@ -216,7 +222,7 @@ impl Painter {
             texture_bytes: self.assets.textures.bytes() + self.transients.bytes() + self.inputs.texture_bytes(),
             buffer_bytes: self.assets.buffer_bytes
                 + self.scene.bytes()
-                + self.particle_buffers.bytes()
+                + self.features.buffer_bytes()
                 + self.inputs.buffer_bytes(),
             gpu_time: self.timer.as_ref().and_then(|timer| timer.latest),
         }

@@ -1,22 +1,22 @@
 //! What each kind of pass draws, and in what order.
 
 use fourfold_protocol::DebugTint;
-use fourfold_render::{Draw, Filter, Layered, Pass, Picture, Span, TierDraws, Work};
+use fourfold_render::{Draw, Filter, Layered, Pass, Phase, Picture, Span, TierDraws, Work};
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::{BlendMode, EnvironmentLight};
 
 use crate::draws::Draws;
-use crate::pipelines::{Cover, LightingFeatures, Purpose};
+use crate::pipelines::{FullScreen, LightingFeatures, Purpose};
 use crate::uniforms::{Globals, Settings};
 
 impl LightingFeatures {
     pub(crate) fn of(picture: &Picture<'_>, pass: &Pass) -> Self {
-        let in_high_range = matches!(pass.work, Work::Forward(Span::Scene) | Work::Weigh);
+        let in_high_range = matches!(pass.work, Work::Forward(Span::Scene) | Work::Weighted);
         Self {
             tone: (!in_high_range).then(|| picture.view.map(|view| view.camera.tone_mapping).unwrap_or_default()),
             panorama: matches!(picture.environment.surroundings, EnvironmentLight::Panorama(_)),
             shadowed: pass.shadows.is_some(),
-            local_lamps: !picture.lighting.local().is_empty(),
+            local_lights: !picture.lighting.local().is_empty(),
             rectangles: picture.lighting.has_rectangles(),
             occluded: pass.work == Work::Forward(Span::Scene) && pass.sources[0].is_some(),
         }
@@ -24,39 +24,37 @@ impl LightingFeatures {
 }
 
 impl<'a> Draws<'a> {
-    pub(crate) fn perform(&mut self, pass: &Pass) {
-        let picture = self.picture;
-        self.look(Globals::offset(Tier::World));
-        self.pass.set_bind_group(2, self.inputs, &[0]);
+    pub(crate) fn perform(&mut self) {
+        let (picture, pass) = (self.picture, self.plan);
+        self.bind_scene(Globals::offset(Tier::World));
         match pass.work {
             Work::Shadow => self.shadows(),
             Work::Prepass => self.prepass(false),
             Work::Ids => self.prepass(true),
-            Work::Mask => {
-                for (tier, draws) in self.tiers() {
-                    self.look(Globals::offset(tier));
-                    let highlighted =
-                        draws.opaque.iter().chain(draws.blended()).filter(|draw| picture.is_highlighted(draw));
-                    highlighted.for_each(|draw| self.meshes(draw, Purpose::Mask, false));
-                }
+            Work::Offscreen(feature) => {
+                self.draw_feature(feature, Phase::Offscreen, Globals::offset(Tier::World), None)
             }
             Work::Forward(span) => self.forward(span, pass),
-            Work::Weigh => {
-                let weighed = picture.tiers[Tier::World as usize].blended().filter(|draw| is_weighed(picture, draw));
-                weighed.for_each(|draw| self.meshes(draw, Purpose::Weigh, false));
+            Work::Weighted => {
+                let weighed = picture.tiers[Tier::World as usize].blended().filter(|draw| is_weighted(picture, draw));
+                weighed.for_each(|draw| self.meshes(draw, Purpose::Weighted, false));
             }
             Work::Filter(Filter::Custom(index)) => {
                 let Some(graph) = picture.effects.map(|effects| effects.custom[index].parts().0) else { return };
                 self.pass.set_bind_group(1, self.assets.effect(graph), &[]);
-                self.pass.set_bind_group(2, self.inputs, &[Settings::custom_offset(index)]);
-                self.cover(Cover::Filter(Filter::Custom(0)), Some(graph));
+                self.pass.set_bind_group(2, self.inputs.group(pass), &[Settings::custom_offset(index)]);
+                self.full_screen(FullScreen::Filter(Filter::Custom(0)), Some(graph));
             }
             Work::Own(index, _) => {
                 let (Some(graph), Some(effects)) = (picture.graph, picture.effects) else { return };
-                self.pass.set_bind_group(2, self.inputs, &[Settings::custom_offset(effects.custom.len() + index)]);
+                self.pass.set_bind_group(
+                    2,
+                    self.inputs.group(pass),
+                    &[Settings::custom_offset(effects.custom.len() + index)],
+                );
                 self.own(graph.passes()[index].parts().0);
             }
-            Work::Filter(filter) => self.cover(Cover::Filter(filter), None),
+            Work::Filter(filter) => self.full_screen(FullScreen::Filter(filter), None),
         }
         match pass.work {
             Work::Shadow => self.prepare_meshes(Purpose::Shadow),
@@ -76,8 +74,9 @@ impl<'a> Draws<'a> {
             if width.min(height) > 0 {
                 self.pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
                 self.pass.set_scissor_rect(x, y, width, height);
-                self.look(Globals::tile_offset(index));
+                self.bind_globals(Globals::tile_offset(index));
                 draws.iter().for_each(|draw| self.meshes(draw, Purpose::Shadow, true));
+                self.draw_features(Phase::Shadow, Globals::tile_offset(index));
             }
         }
     }
@@ -87,53 +86,62 @@ impl<'a> Draws<'a> {
         let mut has_depth = false;
         for (tier, draws) in self.tiers().filter(|(tier, _)| all || *tier != Tier::Overlay) {
             let mut draws = draws.opaque.iter().chain(draws.blended().filter(|_| all)).peekable();
-            self.look(Globals::offset(tier));
-            if draws.peek().is_some() && std::mem::replace(&mut has_depth, true) {
-                self.cover(Cover::Wipe, None);
+            self.bind_globals(Globals::offset(tier));
+            let has_features = tier == Tier::World && self.features_in(Phase::Prepass).next().is_some();
+            if (has_features || draws.peek().is_some()) && std::mem::replace(&mut has_depth, true) {
+                self.full_screen(FullScreen::ClearDepth, None);
             }
             draws.for_each(|draw| self.meshes(draw, Purpose::Prepass, true));
+            if has_features {
+                self.draw_features(Phase::Prepass, Globals::offset(tier));
+            }
         }
     }
 
     fn background(&mut self) {
         let shows_surroundings = self.picture.environment.backdrop.is_some() && self.picture.view.is_some();
-        self.cover(if shows_surroundings { Cover::Backdrop } else { Cover::Background }, None);
+        self.full_screen(if shows_surroundings { FullScreen::Backdrop } else { FullScreen::Background }, None);
     }
 
     fn forward(&mut self, span: Span, pass: &Pass) {
         let (picture, mut has_background, mut has_depth) = (self.picture, span == Span::Screen, false);
         if span == Span::Screen {
-            self.cover(Cover::Under, None);
+            self.full_screen(FullScreen::Under, None);
         }
         let spanned = |tier| span == Span::All || (span == Span::Screen) == (tier == Tier::Overlay);
         for (tier, draws) in self.tiers().filter(|(tier, _)| spanned(*tier)) {
             if tier == Tier::Overlay {
-                self.look(Globals::offset(Tier::World));
-                pass.sources[1].into_iter().for_each(|_| self.cover(Cover::Outline, None));
+                self.bind_globals(Globals::offset(Tier::World));
+                self.draw_features(Phase::Overlay, Globals::offset(Tier::World));
                 self.debug_lines(Tier::World, 0..picture.debug_lines.in_scene);
             }
-            if !(draws.opaque.is_empty() && draws.layered.is_empty() && (has_background || tier < Tier::World)) {
-                self.tier(tier, draws, [&mut has_background, &mut has_depth]);
+            let has_features = tier == Tier::World
+                && self.features_in(Phase::Opaque).chain(self.features_in(Phase::Transparent)).next().is_some();
+            if has_features
+                || !(draws.opaque.is_empty() && draws.layered.is_empty() && (has_background || tier < Tier::World))
+            {
+                self.tier(tier, draws, has_features, [&mut has_background, &mut has_depth]);
             }
         }
         if span != Span::Scene {
             self.debug_lines(Tier::Overlay, picture.debug_lines.in_scene..picture.debug_lines.ends.len());
             if picture.overlays.shadow_atlas && pass.shadows.is_some() {
-                self.look(Globals::offset(Tier::World));
-                self.cover(Cover::Atlas, None);
+                self.bind_globals(Globals::offset(Tier::World));
+                self.full_screen(FullScreen::Atlas, None);
             }
         }
     }
 
-    fn tier(&mut self, tier: Tier, draws: &TierDraws, [has_background, has_depth]: [&mut bool; 2]) {
+    fn tier(&mut self, tier: Tier, draws: &TierDraws, has_features: bool, [has_background, has_depth]: [&mut bool; 2]) {
         let (picture, globals) = (self.picture, Globals::offset(tier));
         let tint = picture.overlays.tint;
         let purpose = if tint == DebugTint::None { Purpose::Shade } else { Purpose::Tint(tint) };
         // A tier that writes no depth has nothing to be hidden by, so it skips the test and needs no wipe.
-        let tested = !draws.opaque.is_empty() || draws.layered.iter().any(|draw| writes_depth(picture, draw));
-        self.look(globals);
+        let tested =
+            has_features || !draws.opaque.is_empty() || draws.layered.iter().any(|draw| writes_depth(picture, draw));
+        self.bind_globals(globals);
         if tested && std::mem::replace(has_depth, true) {
-            self.cover(Cover::Wipe, None);
+            self.full_screen(FullScreen::ClearDepth, None);
         }
         // The background comes after what is opaque if that hides it, so that it shades only what is left.
         let hides = |draw: &Draw| {
@@ -149,15 +157,21 @@ impl<'a> Draws<'a> {
             self.background();
         }
         draws.opaque[early..].iter().for_each(|draw| self.meshes(draw, purpose, tested));
+        if has_features {
+            self.draw_features(Phase::Opaque, globals);
+        }
         for draw in &draws.layered {
             match draw {
-                Layered::Meshes(draw) if is_weighed(picture, draw) => {}
+                Layered::Meshes(draw) if is_weighted(picture, draw) => {}
                 Layered::Meshes(draw) => {
-                    self.look(globals);
+                    self.bind_globals(globals);
                     self.meshes(draw, purpose, tested);
                 }
                 Layered::Primitives(draw) => self.primitives(tier, draw, tested),
             }
+        }
+        if has_features {
+            self.draw_features(Phase::Transparent, globals);
         }
     }
 }
@@ -172,7 +186,7 @@ fn writes_depth(picture: &Picture<'_>, draw: &Layered) -> bool {
 }
 
 /// Whether a blended draw is left to the pass that sums by weights.
-fn is_weighed(picture: &Picture<'_>, draw: &Draw) -> bool {
+fn is_weighted(picture: &Picture<'_>, draw: &Draw) -> bool {
     let (key, wanted) = (picture.key(draw), picture.effects.is_some_and(|effects| effects.weighted_transparency));
     let is_plain = key.pipeline_state.blend_mode == BlendMode::Normal && key.pipeline_state.stencil.is_none();
     let is_shaded = key.pipeline_state.writes_color && picture.overlays.tint == DebugTint::None;

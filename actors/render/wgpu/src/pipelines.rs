@@ -7,11 +7,14 @@ mod meshes;
 
 use std::sync::Arc;
 
-use fourfold_render::{Drawn, Filter, HostDispatcher, MissingPipelines, PrimitiveStyle, Urgency};
+use fourfold_render::{
+    BatchKey, Drawn, FeatureSet, Filter, HostDispatcher, MeshScope, MissingPipelines, Phase, PrimitiveStyle, Urgency,
+};
 use fourfold_scene3d::{Blending, ToneMapping};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::TextureFormat;
 
+use crate::MeshShader;
 use crate::device::Gpu;
 use crate::layouts::{self, Layouts};
 use crate::shaders::{Addition, Module};
@@ -40,32 +43,34 @@ pub(crate) struct LightingFeatures {
     pub(crate) tone: Option<ToneMapping>,
     pub(crate) panorama: bool,
     pub(crate) shadowed: bool,
-    pub(crate) local_lamps: bool,
+    pub(crate) local_lights: bool,
     pub(crate) rectangles: bool,
     pub(crate) occluded: bool,
 }
 
 /// What one triangle over the whole picture draws.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Cover {
+pub(crate) enum FullScreen {
     Background,
     Backdrop,
     /// The scene with its effects, under what is on the screen.
     Under,
-    Outline,
+
     Atlas,
     /// Clears depth, and leaves colour.
-    Wipe,
+    ClearDepth,
     Filter(Filter),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Variant {
     Mesh(MeshStyle, LightingFeatures),
-    Cover(Cover, LightingFeatures),
+    FullScreen(FullScreen, LightingFeatures),
     Primitives(PrimitiveStyle),
     DebugLines,
     Own,
+    /// A feature's own geometry.
+    Feature(Phase, LightingFeatures),
 }
 
 impl Variant {
@@ -79,7 +84,7 @@ impl Variant {
 
     /// Whether the picture would be garbage without it.
     fn is_essential(self) -> bool {
-        matches!(self, Self::Cover(..) | Self::Own)
+        matches!(self, Self::FullScreen(..) | Self::Own)
     }
 }
 
@@ -93,15 +98,24 @@ struct Entry {
     has_drawn: bool,
 }
 
+/// A feature's share of the meshes' pipelines.
+struct FeatureShader {
+    name: &'static str,
+    shader: MeshShader,
+    instance_layout: wgpu::BindGroupLayout,
+}
+
 /// The pipelines of one back end, and what the frame in hand does about those that are not built.
 pub(crate) struct Pipelines {
     pub(crate) format: TextureFormat,
     pub(crate) samples: u32,
     pub(crate) layouts: Layouts,
+    /// By their places in the view's list.
+    features: FxHashMap<usize, FeatureShader>,
     modules: FxHashMap<(Module, Option<u64>), Arc<Lazy<wgpu::ShaderModule>>>,
     variants: FxHashMap<Key, Entry>,
     /// For each unlit variant, one that is built for some light. It draws while that for a new light is built.
-    stand_ins: FxHashMap<Key, wgpu::RenderPipeline>,
+    fallbacks: FxHashMap<Key, wgpu::RenderPipeline>,
     /// The passes for which every batch of the scene has been asked for.
     prepared: FxHashSet<(Purpose, TargetFormats, LightingFeatures)>,
     background: Option<HostDispatcher>,
@@ -112,9 +126,45 @@ pub(crate) struct Pipelines {
 
 impl Pipelines {
     pub(crate) fn new(gpu: &Gpu, format: TextureFormat, samples: u32) -> Self {
-        let (modules, variants, stand_ins, prepared, background, missing, drawn, churn) = Default::default();
+        let (features, modules, variants, fallbacks, prepared, background, missing, drawn, churn) = Default::default();
         let layouts = Layouts::new(gpu);
-        Self { format, samples, layouts, modules, variants, stand_ins, prepared, background, missing, drawn, churn }
+        Self {
+            format,
+            samples,
+            layouts,
+            features,
+            modules,
+            variants,
+            fallbacks,
+            prepared,
+            background,
+            missing,
+            drawn,
+            churn,
+        }
+    }
+
+    pub(crate) fn add_mesh_shader(
+        &mut self,
+        place: usize,
+        name: &'static str,
+        shader: MeshShader,
+        layout: &wgpu::BindGroupLayout,
+    ) {
+        self.features.insert(place, FeatureShader { name, shader, instance_layout: layout.clone() });
+    }
+
+    /// The style of a batch's pipeline. It leaves out the features that the pass does not call, so that they cost it no new one.
+    pub(crate) fn mesh_style(&self, key: &BatchKey, purpose: Purpose, mirrored: bool) -> MeshStyle {
+        let (mut called, mut discards) = (FeatureSet::default(), false);
+        for (place, variant) in key.features.iter() {
+            let shader = self.features[&place].shader;
+            if shader.has_hooks() || matches!(purpose, Purpose::Feature(own, _) if usize::from(own) == place) {
+                called.insert(place, variant);
+                discards |= shader.discard.is_some();
+            }
+        }
+        MeshStyle::of(key, purpose, mirrored, called, discards)
     }
 
     pub(crate) fn build_in_background(&mut self, dispatcher: HostDispatcher) {
@@ -175,11 +225,11 @@ impl Pipelines {
             self.ask(key, Urgency::Now);
             let is_held = self.missing == MissingPipelines::Hold || variant.is_essential();
             self.drawn = self.drawn.max(if is_held { Drawn::Held } else { Drawn::Partial });
-            return self.stand_ins.get(&unlit);
+            return self.fallbacks.get(&unlit);
         }
         let entry = self.variants.get_mut(&key)?;
         if !std::mem::replace(&mut entry.has_drawn, true) {
-            self.stand_ins.insert(unlit, entry.pipeline.wait().clone());
+            self.fallbacks.insert(unlit, entry.pipeline.wait().clone());
         }
         Some(entry.pipeline.wait())
     }
@@ -201,33 +251,46 @@ impl Pipelines {
 
     /// Notes how to build a pipeline, if that is not known.
     fn define(&mut self, gpu: &Gpu, variant: Variant, formats: TargetFormats, addition: Addition<'_>) -> Key {
-        let Self { layouts, modules, variants, stand_ins, .. } = self;
+        let Self { layouts, features, modules, variants, fallbacks, .. } = self;
         if variants.len() > KEPT_LIMIT {
-            (*modules, *variants, *stand_ins) = Default::default();
+            (*modules, *variants, *fallbacks) = Default::default();
         }
         let (id, graph) = (addition.id(), addition.graph());
         variants.entry((variant, formats, id)).or_insert_with(|| {
-            let (recipe, gpu) = (PipelineKey::of(variant, formats), gpu.clone());
-            let module = modules.entry((recipe.module, id)).or_insert_with(|| {
-                let (gpu, source) = (gpu.clone(), recipe.module.source(addition));
+            let (key, gpu) = (PipelineKey::of(variant, formats, addition), gpu.clone());
+            let mut added: Vec<_> = key.features.iter().map(|(place, _)| (place, &features[&place])).collect();
+            added.sort_by_key(|(_, feature)| feature.name);
+            let module = modules.entry((key.module, id)).or_insert_with(|| {
+                let shaders: Vec<_> = added.iter().map(|(place, feature)| (*place, feature.shader)).collect();
+                let (gpu, source) = (gpu.clone(), key.module.source(addition, &shaders));
                 Lazy::new(move || gpu.module(&source))
             });
             let maps = layouts::maps(&gpu, graph);
-            let groups = match recipe.module {
+            let groups = match key.module {
                 Module::Primitives => vec![&layouts.primitives, &layouts.images],
-                Module::Covers | Module::Own => {
+                Module::FullScreen | Module::Own => {
                     vec![&layouts.scene, graph.map_or(&layouts.gap.0, |_| &maps), &layouts.inputs]
                 }
-                Module::Meshes(streams) => [&layouts.scene, &maps, &layouts.inputs]
+                Module::Feature => {
+                    let own =
+                        if let Addition::Pipeline(pipeline) = addition { pipeline.layout() } else { &layouts.gap.0 };
+                    vec![&layouts.nodes, own, &layouts.offscreen]
+                }
+                Module::Meshes(streams, _) => [&layouts.scene, &maps, &layouts.inputs]
                     .into_iter()
                     .chain(streams.morphed.then_some(&layouts.shifts))
-                    .chain(streams.scattered.then_some(&layouts.particle_buffer))
+                    .chain(
+                        added
+                            .iter()
+                            .filter(|(_, it)| it.shader.scope() == MeshScope::Instanced)
+                            .map(|(_, it)| &it.instance_layout),
+                    )
                     .collect(),
             };
             let (module, groups): (_, Vec<_>) = (module.clone(), groups.into_iter().cloned().collect());
             let pipeline = Lazy::new(move || {
                 let _zone = fourfold_profiling::Zone::new("build_pipeline");
-                recipe.build(&gpu, module.wait(), &groups.iter().map(Some).collect::<Vec<_>>(), formats)
+                key.build(&gpu, module.wait(), &groups.iter().map(Some).collect::<Vec<_>>(), formats)
             });
             Entry { pipeline, asked: None, has_drawn: false }
         });

@@ -1,10 +1,10 @@
-//! The GPU's copies of the per-node columns. Only what is stale is uploaded.
+//! The GPU's copies of the per-node buffers. Only what is stale is uploaded.
 
 use fourfold_core::Result;
 use fourfold_render::Picture;
 use wgpu::BufferUsages;
 
-use crate::columns::{Column, Upload, refilled};
+use crate::buffers::{GrowingBuffer, Upload, refilled};
 use crate::device::Gpu;
 use crate::layouts::Layouts;
 use crate::scatter::Scatter;
@@ -13,35 +13,40 @@ use crate::uniforms::Globals;
 pub(crate) struct SceneBuffers {
     /// In the order of their bindings: globals, placements, appearances, the palette, the morph terms and the extras; and
     /// then the primitives and their words, which are bound with the first two.
-    bound: [Column; 8],
-    pub(crate) instances: Column,
-    pub(crate) debug_lines: Column,
+    bound: [GrowingBuffer; 8],
+    pub(crate) instances: GrowingBuffer,
+    pub(crate) debug_lines: GrowingBuffer,
     globals: Vec<Globals>,
     scatter: Option<Scatter>,
-    /// For meshes, and for primitives.
-    pub(crate) bind_groups: [wgpu::BindGroup; 2],
+    /// For meshes, for primitives, and for a feature's own geometry.
+    pub(crate) bind_groups: [wgpu::BindGroup; 3],
 }
 
-fn bind(gpu: &Gpu, layouts: &Layouts, columns: &[Column]) -> [wgpu::BindGroup; 2] {
-    [(&layouts.scene, &[1, 2, 3, 4, 5][..]), (&layouts.primitives, &[1, 6, 7])].map(|(layout, rest)| {
-        gpu.bind_group(layout, [columns[0].block()].into_iter().chain(rest.iter().map(|&index| columns[index].whole())))
-    })
+fn bind(gpu: &Gpu, layouts: &Layouts, buffers: &[GrowingBuffer]) -> [wgpu::BindGroup; 3] {
+    [(&layouts.scene, &[1, 2, 3, 4, 5][..]), (&layouts.primitives, &[1, 6, 7]), (&layouts.nodes, &[1])].map(
+        |(layout, rest)| {
+            gpu.bind_group(
+                layout,
+                [buffers[0].block()].into_iter().chain(rest.iter().map(|&index| buffers[index].binding())),
+            )
+        },
+    )
 }
 
 impl SceneBuffers {
     pub(crate) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let bound = [
-            Column::new(gpu, "the frame's globals", BufferUsages::UNIFORM),
-            Column::new(gpu, "the nodes' matrices", BufferUsages::STORAGE),
-            Column::new(gpu, "the nodes' materials", BufferUsages::STORAGE),
-            Column::new(gpu, "the joints' matrices", BufferUsages::STORAGE),
-            Column::new(gpu, "the morph weights", BufferUsages::STORAGE),
-            Column::new(gpu, "the uniforms and sections", BufferUsages::STORAGE),
-            Column::new(gpu, "the 2D marks", BufferUsages::STORAGE),
-            Column::new(gpu, "the outlines, gradients and points", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the frame's globals", BufferUsages::UNIFORM),
+            GrowingBuffer::new(gpu, "the nodes' matrices", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the nodes' materials", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the joints' matrices", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the morph weights", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the uniforms and the features' data", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the 2D primitives", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the outlines, gradients and points", BufferUsages::STORAGE),
         ];
         let [instances, debug_lines] =
-            ["the instances", "the debug lines"].map(|label| Column::new(gpu, label, BufferUsages::VERTEX));
+            ["the instances", "the debug lines"].map(|label| GrowingBuffer::new(gpu, label, BufferUsages::VERTEX));
         Self {
             bind_groups: bind(gpu, layouts, &bound),
             bound,

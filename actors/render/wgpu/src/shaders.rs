@@ -6,40 +6,43 @@ mod tests;
 use fourfold_render::PassCode;
 use fourfold_scene3d::shader::ShaderGraph;
 
-use crate::{graph_code, own_code};
+use crate::feature::hooks_wgsl;
+use crate::{MeshShader, Pipeline, graph_code, own_code};
 
 macro_rules! sources {
     ($($name:literal),*) => { concat!($(include_str!(concat!("passes/", $name, ".wgsl"))),*) };
 }
 
 const COMMON: &str = sources!("globals", "color");
-const LIT: &str = sources!("numbers", "inputs", "tone", "surroundings");
-const MESHES: &str = sources!("scene", "matter", "section", "lighting", "shadows", "lamps", "forward", "prepass");
-const PARTICLES: &str = sources!("particles");
-pub(crate) const PARTICLE_BUFFER: &str = sources!("numbers", "particle_buffer");
+const LIT: &str = sources!("numbers", "inputs", "tone", "environment");
+const MESHES: &str = sources!("scene", "material", "lighting", "shadows", "lights", "forward", "prepass");
+const MORPH: &str = sources!("morph");
 pub(crate) const SCATTER: &str = sources!("scatter");
 pub(crate) const MIPS: &str = sources!("mips");
 pub(crate) const TRANSLUCENT: &str = sources!("color", "translucent");
-const COVERS: &str = sources!("background", "filters", "debug_lines");
+const FULL_SCREEN: &str = sources!("background", "filters", "debug_lines");
 const PRIMITIVES: &str = sources!("coverage", "paints", "primitives", "strands");
 
 /// What a mesh's vertices have besides their own.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Streams {
     pub(crate) morphed: bool,
     pub(crate) skinned: bool,
     pub(crate) detailed: bool,
     pub(crate) copied: bool,
-    pub(crate) scattered: bool,
+    pub(crate) instanced: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Module {
-    Meshes(Streams),
-    Covers,
+    /// With a bit for each feature whose WGSL it has.
+    Meshes(Streams, u32),
+    FullScreen,
     Primitives,
     /// One of the application's passes.
     Own,
+    /// One of a feature's pipelines.
+    Feature,
 }
 
 /// What a module has besides its own files.
@@ -49,6 +52,7 @@ pub(crate) enum Addition<'a> {
     None,
     Graph(&'a ShaderGraph),
     Code(&'a PassCode),
+    Pipeline(&'a Pipeline),
 }
 
 impl<'a> Addition<'a> {
@@ -61,12 +65,18 @@ impl<'a> Addition<'a> {
     }
 
     pub(crate) fn id(self) -> Option<u64> {
-        if let Self::Code(code) = self {
-            code.checked.get().map(|(id, _)| *id)
-        } else {
-            self.graph().map(ShaderGraph::id)
+        match self {
+            Self::None => None,
+            Self::Graph(graph) => Some(graph.id()),
+            Self::Code(code) => code.checked.get().map(|(id, _)| *id),
+            Self::Pipeline(pipeline) => Some(pipeline.id),
         }
     }
+}
+
+/// The feature's comes first, so that its line numbers hold.
+pub(crate) fn feature_source(wgsl: &str) -> String {
+    [wgsl, "\n", COMMON, sources!("tone", "feature")].concat()
 }
 
 /// Leaves out each line that ends with `// if` and words that do not all hold.
@@ -76,7 +86,7 @@ fn mesh_lines(streams: Streams, has_graph: bool) -> String {
         "skinned" => streams.skinned,
         "detailed" => streams.detailed,
         "copied" => streams.copied,
-        "scattered" => streams.scattered,
+        "instanced" => streams.instanced,
         _ => has_graph,
     };
     let is_kept = |line: &&str| line.split_once("// if ").is_none_or(|(_, words)| words.split_whitespace().all(holds));
@@ -84,20 +94,23 @@ fn mesh_lines(streams: Streams, has_graph: bool) -> String {
 }
 
 impl Module {
-    pub(crate) fn source(self, addition: Addition<'_>) -> String {
+    /// `features` are those of a mesh, each with its place in the view's list.
+    pub(crate) fn source(self, addition: Addition<'_>, features: &[(usize, MeshShader)]) -> String {
         let own = match addition {
             Addition::None => String::new(),
             Addition::Graph(graph) => graph_code::wgsl(graph),
             Addition::Code(code) => own_code::whole(code),
+            Addition::Pipeline(pipeline) => pipeline.source.to_string(),
         };
         match self {
-            Self::Meshes(streams) => {
-                let particles = if streams.scattered { PARTICLES } else { "" };
-                [COMMON, LIT, &mesh_lines(streams, addition.graph().is_some()), particles, &own].concat()
+            Self::Meshes(streams, _) => {
+                let morph = if streams.morphed { MORPH } else { "" };
+                [&hooks_wgsl(features), COMMON, LIT, &mesh_lines(streams, addition.graph().is_some()), morph, &own]
+                    .concat()
             }
-            Self::Covers => [COMMON, LIT, COVERS, &own].concat(),
+            Self::FullScreen => [COMMON, LIT, FULL_SCREEN, &own].concat(),
             Self::Primitives => [COMMON, PRIMITIVES].concat(),
-            Self::Own => own,
+            Self::Own | Self::Feature => own,
         }
     }
 }

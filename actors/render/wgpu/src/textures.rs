@@ -16,7 +16,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
 use crate::alpha;
-use crate::columns::Upload;
+use crate::buffers::Upload;
 use crate::device::{Gpu, TextureShape, texture_bytes};
 use crate::layouts::dimension;
 use levels::Level;

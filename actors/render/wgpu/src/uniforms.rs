@@ -78,7 +78,7 @@ impl Globals {
 /// The start of the shaders' `Lighting`. The distant lights and the tiles follow.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Ambience {
+pub(crate) struct LightingUniforms {
     top: Vec4,
     bottom: Vec4,
     surroundings: [Vec4; 9],
@@ -95,7 +95,7 @@ pub(crate) struct Ambience {
     earlier_clip: Mat4,
 }
 
-impl Ambience {
+impl LightingUniforms {
     pub(crate) const LAMPS_AT: usize = size_of::<Self>();
     pub(crate) const TILES_AT: usize = Self::LAMPS_AT + Light::DISTANT_LIMIT * size_of::<GpuLight>();
     pub(crate) const WHOLE_BYTES: usize = Self::TILES_AT + 6 * Shadows::LIMIT * size_of::<GpuTile>();

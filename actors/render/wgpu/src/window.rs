@@ -119,7 +119,7 @@ impl WindowTarget {
         let translucent = settings.transparent.then(|| {
             (
                 picture(gpu, Size::new(1, 1), config.format),
-                gpu.cover_pipeline("alpha", shaders::TRANSLUCENT, config.format),
+                gpu.full_screen_pipeline("alpha", shaders::TRANSLUCENT, config.format),
             )
         });
         let swapchain = Arc::new(Mutex::new(Swapchain::Stale));
@@ -236,7 +236,7 @@ impl WindowTarget {
     pub(crate) fn present(&mut self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) {
         if let Some((picture, pipeline)) = &self.translucent {
             let [from, to] = [picture, self.acquired()].map(|texture| texture.create_view(&Default::default()));
-            gpu.cover(&mut encoder, pipeline, [wgpu::BindingResource::TextureView(&from)], &to);
+            gpu.full_screen(&mut encoder, pipeline, [wgpu::BindingResource::TextureView(&from)], &to);
         }
         gpu.queue.submit([encoder.finish()]);
         self.throttle.iter_mut().for_each(|throttle| throttle.before_present());

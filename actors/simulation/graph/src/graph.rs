@@ -43,7 +43,7 @@ impl SceneGraph {
 
     fn store<T: Data>(&mut self, info: &ComponentInfo<T>, node: NodeId, component: T) -> Option<T> {
         let old = self.stores.get_or_add(info).insert(node, component);
-        self.nodes.slots[node.slot() as usize].dressed |= info.is_extra;
+        self.nodes.slots[node.slot() as usize].has_2d |= info.is_2d;
         self.nodes.count_physical(Some(node.slot()), i32::from(info.is_physical && old.is_none()));
         old
     }

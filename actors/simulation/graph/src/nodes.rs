@@ -1,164 +1,21 @@
-//! The columns that every node has, by slot, and the dirty flags that say who has yet to hear of a change.
+//! The columns that every node has, by slot, and the calls that spawn nodes and link them.
+
+mod dirty;
+mod flags;
+mod transforms;
 
 use std::num::NonZeroU32;
-use std::ops::{Deref, Index, IndexMut};
 
-use fourfold_core::{Cluster, Error, ErrorCode, Hierarchy, Layers, NodeId, Result, SlotSet, Transform, slots};
-use fourfold_protocol::Spin;
-use glam::{Affine3A, Quat, Vec3};
-use parking_lot::{Mutex, MutexGuard};
+use fourfold_core::{Error, ErrorCode, Hierarchy, NodeId, Result, SlotSet, Transform, slots};
+use glam::Affine3A;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
-use smallvec::SmallVec;
 
-use crate::authority::Ownership;
 use crate::changes::{ChangeLog, mix};
 use crate::remainder::Remainder;
 use crate::trail::Trail;
 use crate::transient::TransientSlots;
-
-/// What a slot holds apart from its transform and its links.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Node {
-    pub generation: NonZeroU32,
-    pub alive: bool,
-    pub visible: bool,
-    pub enabled: bool,
-    /// Whether it and all its ancestors are enabled.
-    pub active: bool,
-    pub owner: Ownership,
-    /// The authorities that have been warned off it, as bits.
-    #[serde(skip)]
-    pub warned: u8,
-    /// Whether a matrix takes the place of its transform.
-    has_matrix: bool,
-    /// Whether it has ever had a component of its dressing. The rest are spared looking for each.
-    #[serde(skip)]
-    pub dressed: bool,
-    /// When it was spawned or last given a parent, which orders roots as well as siblings.
-    pub arrival: u64,
-    pub opacity: f32,
-    pub layers: Layers,
-    /// How many bodies, colliders and other physical parts are on it or below it.
-    pub physical: u32,
-    pub version: u32,
-}
-
-impl Node {
-    fn new(generation: NonZeroU32) -> Self {
-        Self {
-            generation,
-            alive: true,
-            visible: true,
-            enabled: true,
-            active: true,
-            owner: Ownership::Unnamed,
-            warned: 0,
-            has_matrix: false,
-            dressed: false,
-            arrival: 0,
-            opacity: 1.0,
-            layers: Layers::DEFAULT,
-            physical: 0,
-            version: 0,
-        }
-    }
-
-    /// What a slot has before its first node.
-    pub fn unused() -> Self {
-        Self { alive: false, ..Self::new(NonZeroU32::MIN) }
-    }
-
-    #[inline]
-    fn revise(&mut self) {
-        self.version = self.version.wrapping_add(1);
-    }
-}
-
-/// The column of [`Node`]s. Its log stands for every column, so a write to another must be noted in it too.
-#[derive(Clone, Default)]
-pub struct Slots {
-    pub nodes: Vec<Node>,
-    pub log: ChangeLog<u32>,
-}
-
-impl Deref for Slots {
-    type Target = [Node];
-
-    #[inline]
-    fn deref(&self) -> &[Node] {
-        &self.nodes
-    }
-}
-
-impl Index<usize> for Slots {
-    type Output = Node;
-
-    #[inline]
-    fn index(&self, slot: usize) -> &Node {
-        &self.nodes[slot]
-    }
-}
-
-impl IndexMut<usize> for Slots {
-    #[inline]
-    fn index_mut(&mut self, slot: usize) -> &mut Node {
-        self.log.note(slot as u32);
-        &mut self.nodes[slot]
-    }
-}
-
-/// What a view has yet to be told. Flags are by slot, so no amount of churn outgrows the scene.
-#[derive(Clone, Default)]
-pub struct DirtyFlags {
-    pub records: SlotSet,
-    pub poses: SlotSet,
-    pub snaps: SlotSet,
-}
-
-impl DirtyFlags {
-    pub fn clear(&mut self) {
-        [&mut self.records, &mut self.poses, &mut self.snaps].into_iter().for_each(SlotSet::clear);
-    }
-}
-
-#[derive(Clone, Default)]
-pub struct Unpublished {
-    /// Those that have not been passed on to the views.
-    pub dirty: DirtyFlags,
-    /// Whether a snapshot has been restored, so that steps which have not been published never happened.
-    pub rewound: bool,
-    /// The latest step's.
-    pub spins: Vec<Spin>,
-}
-
-/// The roots of the subtrees whose bounds have changed. Nothing is noted until a spatial index first asks.
-#[derive(Default)]
-pub struct StaleBounds(Mutex<Option<SlotSet>>);
-
-impl StaleBounds {
-    #[inline]
-    fn insert(&mut self, slot: u32) {
-        if let Some(stale) = self.0.get_mut() {
-            stale.insert(slot);
-        }
-    }
-
-    fn insert_cluster(&mut self, cluster: Cluster) {
-        self.0.get_mut().iter_mut().for_each(|stale| stale.insert_cluster(cluster));
-    }
-
-    /// The set is `None` if an index must start afresh. Putting a set there starts the noting.
-    pub fn lock(&self) -> MutexGuard<'_, Option<SlotSet>> {
-        self.0.lock()
-    }
-}
-
-impl Clone for StaleBounds {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
+pub use dirty::{DirtyFlags, StaleBounds, Unpublished};
+pub use flags::{Node, Slots};
 
 /// The hierarchy and the transforms of a scene, in columns by slot, with the dirty flags that subsystems and views read.
 #[derive(Clone, Default)]
@@ -257,17 +114,22 @@ impl Nodes {
         Ok(&self.slots[self.slot(node)? as usize])
     }
 
-    /// For a change that the renderer must hear of.
-    pub fn restyle(&mut self, node: NodeId) -> Result<&mut Node> {
+    /// A node's flags, for a change that the views must hear of.
+    pub fn edit_record(&mut self, node: NodeId) -> Result<&mut Node> {
         let slot = self.slot(node)?;
-        self.unpublished.dirty.records.insert(slot);
+        self.mark_record(slot);
         Ok(&mut self.slots[slot as usize])
     }
 
-    /// For a change to what a node draws.
+    /// For a change to a node's flags or its place in the tree, which the views must hear of.
     #[inline]
-    pub fn reshape(&mut self, slot: u32) {
+    pub fn mark_record(&mut self, slot: u32) {
         self.unpublished.dirty.records.insert(slot);
+    }
+
+    /// For a change to the extent of what a node draws.
+    #[inline]
+    pub fn mark_bounds(&mut self, slot: u32) {
         self.stale_bounds.insert(slot);
     }
 
@@ -284,11 +146,6 @@ impl Nodes {
             let parent = self.hierarchy.parent(slot).unwrap_or(u32::MAX);
             self.structure = mix(self.structure, u64::from(slot) << 32 | u64::from(parent));
         }
-    }
-
-    /// For a change that the renderer must hear of in a node's children too.
-    pub fn restyle_family(&mut self, slot: u32) {
-        self.hierarchy.children(slot).chain([slot]).for_each(|slot| self.unpublished.dirty.records.insert(slot));
     }
 
     #[inline]
@@ -386,7 +243,8 @@ impl Nodes {
     }
 
     pub(crate) fn mark_vacant(&mut self, slot: u32) {
-        self.reshape(slot);
+        self.mark_record(slot);
+        self.mark_bounds(slot);
         for dirty in [
             &mut self.unpublished.dirty.poses,
             &mut self.unpublished.dirty.snaps,
@@ -426,135 +284,5 @@ impl Nodes {
             let was = std::mem::replace(&mut node.active, above && node.enabled);
             walk = self.hierarchy.next_in(root, slot, was != node.active);
         }
-    }
-
-    #[inline]
-    pub fn local(&self, slot: u32) -> &Transform {
-        &self.local[slot as usize]
-    }
-
-    pub fn locals(&self) -> &[Transform] {
-        &self.local
-    }
-
-    /// Stores a checked transform. Writing the value that is already there is not a change.
-    #[inline]
-    pub fn write(&mut self, slot: u32, transform: Transform) {
-        if self.write_solved(slot, transform) && self.slots[slot as usize].physical > 0 {
-            self.unsynced.insert(slot);
-        }
-    }
-
-    /// Stores a transform that the solver already knows, and returns whether it changed.
-    #[inline]
-    pub fn write_solved(&mut self, slot: u32, transform: Transform) -> bool {
-        let changed = self.store(slot, &transform);
-        if changed {
-            self.mark_moved(slot);
-        }
-        changed
-    }
-
-    /// As [`Self::write_solved`], for a finite position and a unit rotation alone.
-    #[inline]
-    pub fn pose_solved(&mut self, slot: u32, position: Vec3, rotation: Quat) {
-        let local = &mut self.local[slot as usize];
-        if local.rotation != rotation || local.position != position {
-            (local.position, local.rotation) = (position, rotation);
-            self.slots[slot as usize].revise();
-            self.mark_moved(slot);
-        }
-    }
-
-    /// Stores a checked transform and returns whether it changed. The caller must then mark the slot as moved.
-    #[inline(always)]
-    pub fn store(&mut self, slot: u32, transform: &Transform) -> bool {
-        let local = &mut self.local[slot as usize];
-        let changed = local.rotation != transform.rotation || local != transform;
-        if changed {
-            *local = *transform;
-            self.slots[slot as usize].revise();
-        }
-        changed
-    }
-
-    #[inline]
-    pub fn mark_moved(&mut self, slot: u32) {
-        self.unresolved.insert(slot);
-        self.stale_bounds.insert(slot);
-        self.unpublished.dirty.poses.insert(slot);
-    }
-
-    #[inline]
-    pub fn mark_cluster_moved(&mut self, cluster: Cluster) {
-        self.unresolved.insert_cluster(cluster);
-        self.stale_bounds.insert_cluster(cluster);
-        self.unpublished.dirty.poses.insert_cluster(cluster);
-    }
-
-    /// Marks the slot as having jumped to where it is.
-    pub fn snap(&mut self, slot: u32) {
-        self.slots[slot as usize].revise();
-        self.mark_moved(slot);
-        self.trails.get_mut(slot as usize).into_iter().for_each(|trail| *trail = Trail::default());
-        self.set_remainder(slot, Remainder::default());
-        self.unpublished.dirty.snaps.insert(slot);
-        self.snapped.note(slot);
-        if self.slots[slot as usize].physical > 0 {
-            self.unsynced.insert(slot);
-            self.jumped.insert(slot);
-        }
-    }
-
-    /// Notes a step's turn about an axis of the parent's, if it is large enough to be mistaken for its opposite.
-    #[inline]
-    pub fn note_turn(&mut self, slot: u32, turn: Vec3) {
-        if turn.length_squared() > 4.0 {
-            self.unpublished.spins.push(Spin { slot, turn });
-        }
-    }
-
-    #[inline]
-    pub fn matrix(&self, slot: u32) -> Option<&Affine3A> {
-        (!self.matrices.is_empty() && self.slots[slot as usize].has_matrix).then(|| &self.matrices[&slot])
-    }
-
-    pub fn set_matrix(&mut self, slot: u32, matrix: Option<Affine3A>) {
-        self.slots[slot as usize].has_matrix = matrix.is_some();
-        match matrix {
-            Some(matrix) => self.matrices.insert(slot, matrix),
-            None => self.matrices.remove(&slot),
-        };
-        self.unpublished.dirty.records.insert(slot);
-        self.snap(slot);
-    }
-
-    #[inline(always)]
-    pub fn local_matrix(&self, slot: u32) -> Affine3A {
-        self.matrix(slot).copied().unwrap_or_else(|| self.local(slot).matrix())
-    }
-
-    /// The same bits as [`Self::resolve`] gives, so that asking never changes a result.
-    pub fn world_matrix(&self, slot: u32) -> Affine3A {
-        if self.unresolved.is_empty() {
-            return self.world[slot as usize];
-        }
-        let lineage: SmallVec<[u32; 16]> = self.hierarchy.lineage(slot).collect();
-        let Some(top) = lineage.iter().rposition(|&slot| self.unresolved.contains(slot)) else {
-            return self.world[slot as usize];
-        };
-        let local = self.local_matrix(lineage[top]);
-        let start = lineage.get(top + 1).map_or(local, |&parent| self.world[parent as usize] * local);
-        lineage[..top].iter().rev().fold(start, |above, &slot| above * self.local_matrix(slot))
-    }
-
-    pub fn resolve(&mut self) {
-        let (mut world, mut unresolved) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unresolved));
-        world.resize(self.slots.len(), Affine3A::IDENTITY);
-        self.hierarchy.propagate(&mut unresolved, |slot, parent| {
-            let local = self.local_matrix(slot);
-            world[slot as usize] = parent.map_or(local, |parent| world[parent as usize] * local);
-        });
-        (self.world, self.unresolved) = (world, unresolved);
     }
 }

@@ -75,7 +75,8 @@ impl Nodes {
         }
         let look = |it: Node| (it.alive, it.arrival, it.visible, it.enabled, it.opacity, it.layers);
         if look(old) != look(node) || old_matrix.as_ref() != state.matrix.as_deref() {
-            self.reshape(slot);
+            self.mark_record(slot);
+            self.mark_bounds(slot);
         }
     }
 
@@ -112,8 +113,8 @@ impl Nodes {
         let is_same = |own: &Node| own.alive && state.node.alive && own.generation == state.node.generation;
         if let Some(own) = self.slots.get(state.slot as usize).copied().filter(is_same) {
             let mut node = state.node;
-            (node.arrival, node.physical, node.active, node.dressed) =
-                (own.arrival, own.physical, own.active, own.dressed);
+            (node.arrival, node.physical, node.active, node.has_2d) =
+                (own.arrival, own.physical, own.active, own.has_2d);
             self.put_columns(state, node);
             self.refresh_active(state.slot);
         }

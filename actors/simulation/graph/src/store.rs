@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 
 use fourfold_core::content_store::Fidelity;
-use fourfold_core::{NodeId, Result, codec, content_store};
+use fourfold_core::{NodeId, Result, SlotSet, codec, content_store};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -30,8 +30,10 @@ pub struct ComponentInfo<T> {
     pub is_built_in: bool,
     /// Whether moving its node, or an ancestor, marks the subtree as unsynchronised.
     pub is_physical: bool,
-    /// Whether it sets its node's flag for the rarer drawn components.
-    pub is_extra: bool,
+    /// Whether it sets its node's `has_2d`.
+    pub is_2d: bool,
+    /// The type of the values that views get for it, if it is drawn.
+    pub column: Option<TypeId>,
     /// The authority for which it claims its node's transform.
     pub claim: Option<Authority>,
     /// Adds the memory that a copy of it keeps alive, and that is not serialised.
@@ -59,14 +61,23 @@ pub struct Store<T> {
     persistent: usize,
     /// The slots whose values or places have been written.
     log: ChangeLog<u32>,
+    /// For a drawn type, the slots whose changes have not been passed on to the views.
+    unpublished: SlotSet,
     /// A digest of the order in which those of persistent nodes have come and gone.
     structure: u64,
 }
 
 impl<T> Store<T> {
     fn new(info: ComponentInfo<T>) -> Self {
-        let (values, nodes, places, log) = Default::default();
-        Self { info, values, nodes, places, persistent: 0, log, structure: 0 }
+        let (values, nodes, places, log, unpublished) = Default::default();
+        Self { info, values, nodes, places, persistent: 0, log, unpublished, structure: 0 }
+    }
+
+    #[inline]
+    fn mark_unpublished(&mut self, slot: u32) {
+        if self.info.column.is_some() {
+            self.unpublished.insert(slot);
+        }
     }
 
     #[inline]
@@ -79,10 +90,15 @@ impl<T> Store<T> {
         self.place(slot).map(|place| &self.values[place])
     }
 
+    /// Lending out one of the application's counts as changing it. A subsystem that changes a drawn one in place must call
+    /// [`Stores::mark_unpublished`].
     #[inline]
     pub fn get_mut(&mut self, slot: u32) -> Option<&mut T> {
         let place = self.place(slot)?;
         self.log.note(slot);
+        if !self.info.is_built_in {
+            self.mark_unpublished(slot);
+        }
         Some(&mut self.values[place])
     }
 
@@ -93,6 +109,9 @@ impl<T> Store<T> {
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (NodeId, &mut T)> {
         if self.log.is_open() {
             self.nodes.iter().for_each(|node| self.log.note(node.slot()));
+        }
+        if !self.info.is_built_in && self.info.column.is_some() {
+            self.nodes.iter().for_each(|node| self.unpublished.insert(node.slot()));
         }
         self.nodes.iter().copied().zip(&mut self.values)
     }
@@ -115,6 +134,7 @@ impl<T> Store<T> {
     }
 
     pub fn insert(&mut self, node: NodeId, value: T) -> Option<T> {
+        self.mark_unpublished(node.slot());
         if let Some(old) = self.get_mut(node.slot()) {
             return Some(std::mem::replace(old, value));
         }
@@ -128,6 +148,7 @@ impl<T> Store<T> {
 
     pub fn remove(&mut self, slot: u32) -> Option<T> {
         let mut place = self.place(slot)?;
+        self.mark_unpublished(slot);
         if place < self.persistent {
             (self.persistent, self.structure) = (self.persistent - 1, mix(self.structure, slot.into()));
             self.swap(place, self.persistent);
@@ -176,6 +197,7 @@ impl<T: Data> StoreChanges<T> {
             }
         }
         for slot in self.written.iter().map(|(_, node)| node.slot()).chain(self.removed.iter().copied()) {
+            store.mark_unpublished(slot);
             if graph.nodes.occupant(slot).is_some() {
                 (self.info.patched)(&mut graph.nodes, slot);
             }
@@ -187,6 +209,9 @@ impl<T: Data> StoreChanges<T> {
 pub trait AnyStore: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn claim(&self) -> Option<Authority>;
+    fn column(&self) -> Option<TypeId>;
+    fn unpublished(&self) -> &SlotSet;
+    fn clear_unpublished(&mut self);
     fn nodes(&self) -> &[NodeId];
     fn has_persistent(&self) -> bool;
     fn contains(&self, slot: u32) -> bool;
@@ -215,6 +240,18 @@ impl<T: Data> AnyStore for Store<T> {
 
     fn claim(&self) -> Option<Authority> {
         self.info.claim
+    }
+
+    fn column(&self) -> Option<TypeId> {
+        self.info.column
+    }
+
+    fn unpublished(&self) -> &SlotSet {
+        &self.unpublished
+    }
+
+    fn clear_unpublished(&mut self) {
+        self.unpublished.clear();
     }
 
     fn nodes(&self) -> &[NodeId] {
@@ -303,6 +340,7 @@ impl<T: Data> AnyStore for Store<T> {
         self.places.shrink_to_fit();
         self.values.shrink_to_fit();
         self.nodes.shrink_to_fit();
+        self.unpublished = SlotSet::default();
     }
 
     fn restore(self: Box<Self>, stores: &mut Stores) {
@@ -386,6 +424,16 @@ impl Stores {
         if let Some(component) = self.component_mut(node.slot()) {
             change(component);
         }
+    }
+
+    /// Has the views told of a slot's component, after it or what it shows was changed in place.
+    #[inline]
+    pub fn mark_unpublished<T: 'static>(&mut self, slot: u32) {
+        self.get_mut::<T>().into_iter().for_each(|store| store.mark_unpublished(slot));
+    }
+
+    pub fn clear_unpublished(&mut self) {
+        self.stores.iter_mut().for_each(|store| store.clear_unpublished());
     }
 
     /// Removes a component, with no event and no change to its node's flags.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::SpringDamper;
 use form::{Form, MAX_DEGREE};
-use ruler::Ruler;
+use ruler::ArcLengthTable;
 
 /// Into how many cubic pieces a function may be cut.
 const PIECE_LIMIT: usize = 1 << 16;
@@ -22,7 +22,7 @@ struct Content {
     form: Form,
     duration: f64,
     #[serde(skip)]
-    ruler: OnceLock<Ruler>,
+    ruler: OnceLock<ArcLengthTable>,
 }
 
 /// A position for each time from zero to a duration, with its exact velocity and acceleration. A time outside
@@ -168,8 +168,8 @@ impl Trajectory {
         self.sample(time)[1].length()
     }
 
-    fn ruler(&self) -> &Ruler {
-        self.0.ruler.get_or_init(|| Ruler::new(self.0.duration, self.0.form.pieces(), |time| self.speed(time)))
+    fn ruler(&self) -> &ArcLengthTable {
+        self.0.ruler.get_or_init(|| ArcLengthTable::new(self.0.duration, self.0.form.pieces(), |time| self.speed(time)))
     }
 
     /// The distance along it from end to end.

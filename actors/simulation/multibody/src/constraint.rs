@@ -27,7 +27,7 @@ impl Bounds {
 
 /// How a constraint's impulse follows from its speed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Law {
+pub(crate) struct ConstraintModel {
     pub(crate) target: DVec3,
     pub(crate) preload: DVec3,
     pub(crate) stiffness: f64,
@@ -36,7 +36,7 @@ pub(crate) struct Law {
     pub(crate) guess: DVec3,
 }
 
-impl Law {
+impl ConstraintModel {
     /// Resists any motion, as an inertia of `stiffness` would.
     pub(crate) fn still(stiffness: f64) -> Self {
         Self::holding(0.0, stiffness)
@@ -112,7 +112,7 @@ impl Tangent {
 #[derive(Clone, Debug)]
 pub(crate) struct Constraint {
     pub(crate) source: Source,
-    pub(crate) law: Law,
+    pub(crate) law: ConstraintModel,
     /// From one to three.
     pub(crate) rows: usize,
     terms: Range<usize>,
@@ -205,7 +205,14 @@ impl Constraints {
     }
 
     /// Adds a constraint with the terms that were given since the last one.
-    pub(crate) fn close(&mut self, source: Source, rows: usize, law: Law, carried: DVec3, [mass, lever]: [f64; 2]) {
+    pub(crate) fn close(
+        &mut self,
+        source: Source,
+        rows: usize,
+        law: ConstraintModel,
+        carried: DVec3,
+        [mass, lever]: [f64; 2],
+    ) {
         self.all.push(Constraint {
             source,
             law,

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::constraint::{Bounds, ContactPart, Law, Source};
+use crate::constraint::{Bounds, ConstraintModel, ContactPart, Source};
 use crate::stage::Stage;
 use crate::{Body, Island, Vec6};
 
@@ -128,8 +128,9 @@ impl Island {
                 |value: Vec6| DVec3::new(rows[0].dot(value), if count > 1 { rows[1].dot(value) } else { 0.0 }, 0.0);
             let bounds = Bounds::Friction { coefficient, normal };
             let lever = if part == ContactPart::Sliding { 1.0 } else { surface.size };
-            let law = Law::still(stiffness * lever * lever).remembering(along(force) * stage.kick(), bounds);
-            let law = Law { target: along(target), ..law };
+            let law =
+                ConstraintModel::still(stiffness * lever * lever).remembering(along(force) * stage.kick(), bounds);
+            let law = ConstraintModel { target: along(target), ..law };
             self.constrain_pair(Source::Contact(index, part), contact.bodies, contact.point, &rows[..count], law);
         }
     }

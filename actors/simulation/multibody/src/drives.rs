@@ -18,7 +18,7 @@ fn is_moving_with_limit(joint: &Joint) -> bool {
 impl Island {
     /// Raises the inertia of each joint whose motor runs to what it moves while all other joints are free. It follows the
     /// step's last solve, and uses that up.
-    pub(crate) fn weigh_drives(&mut self) {
+    pub(crate) fn measure_drive_inertia(&mut self) {
         let is_bound = self.constraints.all.iter().any(|it| match it.source {
             Source::Joint(_, part) => matches!(part, JointPart::Lock(_) | JointPart::Length),
             _ => it.impulse != DVec3::ZERO || matches!(it.source, Source::Gear(_)),

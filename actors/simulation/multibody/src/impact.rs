@@ -61,7 +61,7 @@ impl Island {
     }
 
     /// Solves the blow of the contacts that are bouncing, which the velocities of this instant must be known for.
-    pub(crate) fn strike(&mut self) {
+    pub(crate) fn solve_impacts(&mut self) {
         let touching = self.linear_reference().touching();
         for _ in 0..(8 * self.contacts.len()).clamp(16, 128) {
             let mut strikes = false;

@@ -183,7 +183,7 @@ impl Island {
                 ContactForecast::Impact if !has_struck => {
                     self.synchronise(std::mem::take(&mut owed));
                     self.energy -= self.kinetic_energy();
-                    self.strike();
+                    self.solve_impacts();
                     self.energy += self.kinetic_energy();
                     has_struck = true;
                 }
@@ -214,7 +214,7 @@ impl Island {
             self.restore_energy(self.energy);
         }
         self.conclude();
-        self.weigh_drives();
+        self.measure_drive_inertia();
     }
 
     /// Cuts what is left of the step into equal parts, in which no body turns too far and no taut link rings.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::constraint::{Bounds, JointPart, Law, Source, Term};
+use crate::constraint::{Bounds, ConstraintModel, JointPart, Source, Term};
 use crate::joint::{Frames, nearest_angle};
 use crate::scale::Reference;
 use crate::stage::Stage;
@@ -55,7 +55,7 @@ impl Island {
     }
 
     /// Adds a constraint whose rows are forces on a joint's body at its anchor. On a link of a tree they act on its rates.
-    fn constrain_joint(&mut self, index: usize, part: JointPart, forces: &[Vec6], law: Law) {
+    fn constrain_joint(&mut self, index: usize, part: JointPart, forces: &[Vec6], law: ConstraintModel) {
         let (joint, frames, source) = (&self.joints[index], &self.work.frames[index], Source::Joint(index, part));
         let Some(link) = self.forest.link_of[index] else {
             return self.constrain_pair(source, joint.bodies, frames.anchor(), forces, law);
@@ -103,14 +103,14 @@ impl Island {
         for &axis in self.locks(index) {
             let force = if axis < 3 { Vec6::from_linear } else { Vec6::from_angular }(frames.axis(axis % 3));
             let guess = DVec3::X * state.forces.locks[axis] * stage.kick();
-            let law = Law { guess, ..self.lock_reference(axis).locking(stage, error.0[axis]) };
+            let law = ConstraintModel { guess, ..self.lock_reference(axis).locking(stage, error.0[axis]) };
             self.constrain_joint(index, JointPart::Lock(axis), &[force], law);
         }
         let (reference, tension) = (self.linear_reference().times(4.0), state.forces.tension);
         let law = match kind {
             JointKind::Rod { length } => {
                 let law = reference.locking(stage, length - state.position);
-                Some(Law { guess: DVec3::X * tension * stage.kick(), ..law })
+                Some(ConstraintModel { guess: DVec3::X * tension * stage.kick(), ..law })
             }
             JointKind::Rope { length } => reference.separating(stage, length - state.position, tension),
             _ => None,
@@ -156,11 +156,13 @@ impl Island {
         let ((axes, freedoms), kick) = (joint_axes(kind, &self.work.frames[index]), stage.kick());
         let (axes, reference) = (&axes[..freedoms], self.joint_reference(index).inertia);
         let law = match (stage, motor) {
-            (Stage::Placement { joint, change }, _) if joint == index => Some(Law::holding(change, 1e9 * reference)),
-            (Stage::Placement { .. }, _) if kind.articulates() && freedoms > 0 => {
-                Some(Law::still(reference * if motor.is_some() { 1e3 } else { 1.0 }))
+            (Stage::Placement { joint, change }, _) if joint == index => {
+                Some(ConstraintModel::holding(change, 1e9 * reference))
             }
-            (Stage::Recovery, Some(_)) => Some(Law::still(1e2 * reference)),
+            (Stage::Placement { .. }, _) if kind.articulates() && freedoms > 0 => {
+                Some(ConstraintModel::still(reference * if motor.is_some() { 1e3 } else { 1.0 }))
+            }
+            (Stage::Recovery, Some(_)) => Some(ConstraintModel::still(1e2 * reference)),
             (Stage::Motion { .. } | Stage::Impact, Some(motor)) => {
                 // A blow is taken to last a substep, in which a motor resists it.
                 let (speed, time) =
@@ -169,18 +171,18 @@ impl Island {
                 let stall = self.stall_effort(index) * time + inertia * (speed - state.speed).abs();
                 let most = stall.min(motor.max_effort * time);
                 let guess = DVec3::X * (state.forces.motor * kick).clamp(-most, most);
-                Some(Law::holding(speed, 1e5 * reference).remembering(guess, Bounds::Between(-most, most)))
+                Some(ConstraintModel::holding(speed, 1e5 * reference).remembering(guess, Bounds::Between(-most, most)))
             }
             _ => None,
         };
         law.into_iter().for_each(|law| self.constrain_joint(index, JointPart::Motor, axes, law));
         if friction > 0.0 && kick > 0.0 {
             let guess = state.forces.friction.clamp_length_max(friction) * kick;
-            let law = Law::still(1e3 * reference).remembering(guess, Bounds::Within(friction * kick));
+            let law = ConstraintModel::still(1e3 * reference).remembering(guess, Bounds::Within(friction * kick));
             self.constrain_joint(index, JointPart::Friction, axes, law);
         }
         if armature > 0.0 && stage.is_dynamic() {
-            self.constrain_joint(index, JointPart::Armature, axes, Law::holding(state.speed, armature));
+            self.constrain_joint(index, JointPart::Armature, axes, ConstraintModel::holding(state.speed, armature));
         }
     }
 
@@ -213,7 +215,7 @@ impl Island {
         let before = (stretch - speed * owed) * stiffness + speed * damping * explicit;
         let preload = (DVec3::X * effort) * (owed + time / 2.0) - before * owed - stretch * (stiffness * time / 2.0);
         let resistance = stiffness * time * time / 4.0 + damping * (time / 2.0 + owed * (1.0 - explicit));
-        let law = Law::still(resistance).remembering(preload, Bounds::NONE);
+        let law = ConstraintModel::still(resistance).remembering(preload, Bounds::NONE);
         self.constrain_joint(index, JointPart::Spring, &axes[..freedoms], law);
     }
 
@@ -226,13 +228,13 @@ impl Island {
                 index,
                 JointPart::Stabiliser,
                 &DVec3::AXES.map(Vec6::from_angular),
-                Law::still(turning),
+                ConstraintModel::still(turning),
             );
         }
         if sideways > 0.0 {
             let across = self.work.frames[index].gap().normalize_or(DVec3::X).any_orthonormal_pair();
             let forces = [across.0, across.1].map(Vec6::from_linear);
-            self.constrain_joint(index, JointPart::Stabiliser, &forces, Law::still(sideways));
+            self.constrain_joint(index, JointPart::Stabiliser, &forces, ConstraintModel::still(sideways));
         }
     }
 
@@ -249,7 +251,7 @@ impl Island {
             lever = self.lever_of(frames.gradient(kind));
         }
         let guess = DVec3::X * gear.state.force * stage.kick();
-        let law = Law { guess, ..self.gear_reference(index).locking(stage, gear.error(&self.joints)) };
+        let law = ConstraintModel { guess, ..self.gear_reference(index).locking(stage, gear.error(&self.joints)) };
         self.close_constraint(Source::Gear(index), 1, law, carried, lever);
     }
 

@@ -91,7 +91,7 @@ impl Island {
                 return Some(true);
             }
             if time > 0.0 && (is_settled || !(is_first || has_changed)) {
-                let (gyroscopic, speed) = (self.stash_gyroscopic(), self.top_speed());
+                let (gyroscopic, speed) = (self.take_gyroscopic(), self.top_speed());
                 let drift = self.follow_solution(time) / speed;
                 let diverges = drift > last_drift && drift > 1e-2;
                 if diverges || (is_settled && (drift <= self.path_tolerance() || path_steps >= PATH_STEPS)) {
@@ -114,7 +114,7 @@ impl Island {
     }
 
     /// The momentum that a solve leaves must be the one that it balanced, and not the next guess.
-    fn stash_gyroscopic(&mut self) -> Vec<Vec6> {
+    fn take_gyroscopic(&mut self) -> Vec<Vec6> {
         let mut stash = std::mem::take(&mut self.work.trial);
         stash.clear();
         stash.extend(self.work.inertias.iter().map(|inertia| Vec6::from_angular(inertia.gyroscopic)));

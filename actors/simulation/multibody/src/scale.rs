@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::body::rotated;
-use crate::constraint::{Bounds, Law};
+use crate::constraint::{Bounds, ConstraintModel};
 use crate::spatial::Mat6;
 use crate::stage::Stage;
 use crate::tree::refill;
@@ -59,22 +59,22 @@ impl Reference {
     }
 
     /// Holds a coordinate at zero, which is now at `error`.
-    pub(crate) fn locking(self, stage: Stage, error: f64) -> Law {
+    pub(crate) fn locking(self, stage: Stage, error: f64) -> ConstraintModel {
         let elastic = error.clamp(-self.give, self.give);
-        let law = Law::still(self.stiffness(stage));
+        let law = ConstraintModel::still(self.stiffness(stage));
         match stage {
             Stage::Motion { .. } => {
                 law.remembering(DVec3::X * -elastic * self.inertia * FREQUENCY * FREQUENCY * stage.kick(), Bounds::NONE)
             }
             Stage::Impact => law,
             Stage::Recovery if error == elastic => law,
-            Stage::Recovery => Law { target: DVec3::X * (elastic / 2.0 - error), ..law },
-            Stage::Placement { .. } => Law { target: DVec3::X * -error, ..law },
+            Stage::Recovery => ConstraintModel { target: DVec3::X * (elastic / 2.0 - error), ..law },
+            Stage::Placement { .. } => ConstraintModel { target: DVec3::X * -error, ..law },
         }
     }
 
     /// Keeps a gap from closing. `force` is what it last took. There is none if the gap cannot matter in this stage.
-    pub(crate) fn separating(self, stage: Stage, gap: f64, force: f64) -> Option<Law> {
+    pub(crate) fn separating(self, stage: Stage, gap: f64, force: f64) -> Option<ConstraintModel> {
         let law = self.locking(stage, gap.min(0.0));
         let target = match stage {
             _ if gap <= 0.0 => law.target.x,
@@ -83,7 +83,12 @@ impl Reference {
             _ if force > 0.0 || gap <= self.touching() => 0.0,
             _ => return None,
         };
-        Some(Law { target: DVec3::X * target, bounds: Bounds::PUSHING, guess: DVec3::X * force * stage.kick(), ..law })
+        Some(ConstraintModel {
+            target: DVec3::X * target,
+            bounds: Bounds::PUSHING,
+            guess: DVec3::X * force * stage.kick(),
+            ..law
+        })
     }
 
     /// The gap within which two things touch.
@@ -143,7 +148,7 @@ impl Island {
             })
             .sum();
         self.scale.radius = radius;
-        self.weigh_subtrees();
+        self.sum_subtree_masses();
 
         let stall = STALL_ACCELERATION * self.settings.metre;
         let efforts = self.joints.iter().enumerate().map(|(index, joint)| {
@@ -154,7 +159,7 @@ impl Island {
         self.scale.mass = (efforts.fold(10.0 * forces, f64::max) / stall).clamp(mass, 1e5 * mass);
     }
 
-    fn weigh_subtrees(&mut self) {
+    fn sum_subtree_masses(&mut self) {
         let Scale { levers, subtrees, .. } = &mut self.scale;
         refill(subtrees, self.bodies.len(), Default::default());
         for &index in self.forest.order.iter().rev() {

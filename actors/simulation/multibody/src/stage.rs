@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use crate::body::{gyroscopic_momentum, rotated};
-use crate::constraint::{Law, Source, Term};
+use crate::constraint::{ConstraintModel, Source, Term};
 use crate::joint::Frames;
 use crate::joint_constraints::Travel;
 use crate::spatial::Mat6;
@@ -151,7 +151,10 @@ impl Island {
             for axis in (0..6).filter(|&axis| body.locked[axis] && !(self.settings.is_planar && (2..5).contains(&axis)))
             {
                 let lever = if axis < 3 { 1.0 } else { self.scale.radius };
-                let law = Law::holding(self.locked_velocities[index].0[axis], 1e7 * self.scale.mass * lever * lever);
+                let law = ConstraintModel::holding(
+                    self.locked_velocities[index].0[axis],
+                    1e7 * self.scale.mass * lever * lever,
+                );
                 self.constraints.add_term(Term { variable: index, rows: [Vec6::unit(axis), Vec6::ZERO, Vec6::ZERO] });
                 self.constraints.close(Source::Body, 1, law, DVec3::ZERO, [body.mass * lever * lever, lever]);
             }
@@ -177,7 +180,14 @@ impl Island {
     }
 
     /// Adds a constraint on bodies with the terms given so far, unless none of the bodies can move along its rows.
-    pub(crate) fn close_constraint(&mut self, source: Source, rows: usize, law: Law, carried: DVec3, lever: f64) {
+    pub(crate) fn close_constraint(
+        &mut self,
+        source: Source,
+        rows: usize,
+        law: ConstraintModel,
+        carried: DVec3,
+        lever: f64,
+    ) {
         let mobility = |row: usize| {
             let along = |term: &Term| self.work.inertias[term.variable].response(term.rows[row]).dot(term.rows[row]);
             self.constraints.open_terms().iter().map(along).sum::<f64>()
@@ -197,7 +207,7 @@ impl Island {
         bodies: [usize; 2],
         point: DVec3,
         forces: &[Vec6],
-        law: Law,
+        law: ConstraintModel,
     ) {
         let carried = self.add_pair_terms(bodies, point, forces);
         self.close_constraint(source, forces.len(), law, carried, self.lever_of(forces[0]));

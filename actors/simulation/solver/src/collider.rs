@@ -186,8 +186,8 @@ impl Collider {
 
     /// Where the shape is on a node of this scale, and the scale along its own axes.
     #[doc(hidden)]
-    pub fn seat(&self, scale: Vec3) -> (Pose, Vec3) {
-        crate::shape::seat(self.offset, self.rotation, scale)
+    pub fn scaled_pose(&self, scale: Vec3) -> (Pose, Vec3) {
+        crate::shape::scaled_pose(self.offset, self.rotation, scale)
     }
 
     #[doc(hidden)]

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fourfold_scene3d::Mesh;
 use glam::{Vec2, Vec3};
 
-use crate::shape::{seat, triangles};
+use crate::shape::{scaled_pose, triangles};
 use crate::{Dimension, Shape};
 
 type Pen<'a> = &'a mut dyn FnMut(Vec3, Vec3);
@@ -96,7 +96,7 @@ impl Shape {
             Self::Chain { points, closed } => path(points, *closed, scale, pen),
             Self::Compound { parts } => {
                 for part in parts.iter() {
-                    let (pose, scale) = seat(part.offset, part.rotation, scale);
+                    let (pose, scale) = scaled_pose(part.offset, part.rotation, scale);
                     part.shape.outline(scale, dimension, &mut |from, to| pen(pose * from, pose * to));
                 }
             }

@@ -109,7 +109,7 @@ impl ShapePart {
 }
 
 /// Where something that is placed in a scaled space is, and the scale along its own axes. A mirror carries over to those.
-pub(crate) fn seat(offset: Vec3, rotation: Quat, scale: Vec3) -> (Pose, Vec3) {
+pub(crate) fn scaled_pose(offset: Vec3, rotation: Quat, scale: Vec3) -> (Pose, Vec3) {
     if rotation == Quat::IDENTITY {
         return (Pose { position: offset * scale, rotation }, scale);
     }

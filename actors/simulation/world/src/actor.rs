@@ -329,7 +329,7 @@ impl Simulation {
     }
 
     /// Counts for the statistics.
-    pub fn tally(&self) -> SimulationStats {
+    pub fn stats(&self) -> SimulationStats {
         let (buffers, playback) = (self.publishers.buffers(), self.playback());
         let (bodies, colliders, stats) = self.world.physics.stats();
         SimulationStats {

@@ -6,8 +6,10 @@ use fourfold_core::measure::Measure;
 use fourfold_core::{NodeId, Result, Size, require};
 use fourfold_graph::{Attached, Authority, ComponentInfo, Data, Detached, Footprint, Nodes, SceneGraph};
 use fourfold_notation::Defaults;
+use fourfold_protocol::ColumnInfo;
 use fourfold_texture::Texture;
 
+use crate::columns::ColumnSource;
 use crate::migration::Migration;
 
 /// Where something is about to be put.
@@ -33,8 +35,12 @@ pub trait Descriptor: Data {
     const TYPE_NAME: &'static str;
     /// Whether a solver must hear when its node moves.
     const PHYSICAL: bool = false;
-    /// Whether the renderer hears of it among a node's extras.
-    const IS_EXTRA: bool = false;
+    /// Whether it is 2D content, a space or a part of a widget.
+    const IS_2D: bool = false;
+    /// What views are sent when it changes. [`own_column`] sends the component itself.
+    const COLUMN: Option<ColumnSource<Self::Subsystem>> = None;
+    /// How a view treats the values of that column, if they are the component itself.
+    const COLUMN_INFO: ColumnInfo<Self> = ColumnInfo::PLAIN;
     /// The authority for which it claims its node's transform.
     const CLAIM: Option<Authority> = None;
     /// A node has at most one component of which this is true.
@@ -59,7 +65,8 @@ pub trait Descriptor: Data {
         name: Self::TYPE_NAME,
         is_built_in: Self::IS_BUILT_IN,
         is_physical: Self::PHYSICAL,
-        is_extra: Self::IS_EXTRA,
+        is_2d: Self::IS_2D,
+        column: if let Some(source) = Self::COLUMN { Some(source.id) } else { None },
         claim: Self::CLAIM,
         add_derived: Self::add_derived,
         patched: Self::patched,
@@ -104,10 +111,18 @@ pub trait Descriptor: Data {
     /// Called after a patch wrote the slot's component. What follows from that in the state is in the patch too.
     fn patched(nodes: &mut Nodes, slot: u32) {
         if Self::IS_BUILT_IN {
-            nodes.reshape(slot);
+            nodes.mark_bounds(slot);
             nodes.mark_moved(slot);
         }
     }
+}
+
+/// The column whose values are copies of a component.
+pub(crate) const fn own_column<T: Descriptor>() -> Option<ColumnSource<T::Subsystem>> {
+    ColumnSource::new::<T>(|graph, _, writer| {
+        let store = graph.stores.get::<T>();
+        writer.write(T::COLUMN_INFO, |slot| store?.get(slot).cloned());
+    })
 }
 
 /// Who may see a type of component. Snapshots hold all three kinds.
@@ -192,19 +207,20 @@ impl Components for SceneGraph {
 
 /// Describes components that are only drawn. Each has its check, and perhaps more items of its descriptor.
 macro_rules! drawn {
-    (is_extra: $is_extra:literal; $($kind:ident => $check:expr $(, { $($item:tt)* })?;)*) => {$(
+    (is_2d: $is_2d:literal, column: $column:expr; $($kind:ident => $check:expr $(, { $($item:tt)* })?;)*) => {$(
         impl $crate::component::Descriptor for $kind {
             type Subsystem = ();
 
             const TYPE_NAME: &'static str = stringify!($kind);
-            const IS_EXTRA: bool = $is_extra;
+            const IS_2D: bool = $is_2d;
+            const COLUMN: Option<$crate::columns::ColumnSource<()>> = $column;
 
             fn validate(&self, graph: &fourfold_graph::SceneGraph, _: &(), site: $crate::component::Site) -> fourfold_core::Result<()> {
                 ($check as fn(&Self, &fourfold_graph::SceneGraph, $crate::component::Site) -> fourfold_core::Result<()>)(self, graph, site)
             }
 
             fn changed(graph: &mut fourfold_graph::SceneGraph, _: &mut (), node: fourfold_core::NodeId, _: Option<&Self>) {
-                graph.nodes.reshape(node.slot());
+                graph.nodes.mark_bounds(node.slot());
             }
 
             $($($item)*)?

@@ -45,7 +45,7 @@ impl Descriptor for ReferenceFrame {
         let slot = node.slot();
         let Some(&frame) = graph.stores.component::<Self>(slot) else {
             graph.stores.take::<Inertia>(node);
-            graph.nodes.unpublished.dirty.records.insert(slot);
+            graph.nodes.mark_record(slot);
             return graph.nodes.name_owner(slot, None);
         };
         if old.is_none_or(|old| {

@@ -5,6 +5,7 @@
 mod actor;
 mod blending;
 mod cameras;
+mod columns;
 mod component;
 mod debug_draw;
 mod frames;

@@ -14,13 +14,13 @@ use fourfold_scene3d::particle_buffer::{Particle, ParticleArray, SpawnBatch, TRA
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::columns::ColumnSource;
 use crate::component::{Components, Descriptor, Exposure, Site, defaults};
 use crate::physics::{Physics, scramble};
 use birth::emitter_params;
 pub use emitter::{Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
 use flight::move_particles;
-use render_data::particle_buffer_count;
-pub(crate) use render_data::{particle_buffer_of, particle_drawable};
+use render_data::{PARTICLES, particle_buffer_count};
 
 /// How many of its latest steps a GPU can catch up on.
 const LOG_LIMIT: usize = 600;
@@ -48,17 +48,18 @@ pub(crate) struct EmitterState {
 }
 
 impl Descriptor for EmitterState {
-    type Subsystem = ();
+    type Subsystem = Physics;
 
     const TYPE_NAME: &'static str = "Brood";
     const EXPOSURE: Exposure = Exposure::Derived;
+    const COLUMN: Option<ColumnSource<Physics>> = PARTICLES;
 }
 
 impl Descriptor for Emitter {
-    type Subsystem = ();
+    type Subsystem = Physics;
 
     const TYPE_NAME: &'static str = "Emitter";
-    const IS_EXTRA: bool = true;
+    const COLUMN: Option<ColumnSource<Physics>> = PARTICLES;
 
     defaults! {
         ParticleCollisions = ParticleCollisions::bounce(0.5);
@@ -66,19 +67,19 @@ impl Descriptor for Emitter {
         Emitter = Emitter::new(0.0);
     }
 
-    fn validate(&self, _: &SceneGraph, _: &(), _: Site) -> Result<()> {
+    fn validate(&self, _: &SceneGraph, _: &Physics, _: Site) -> Result<()> {
         self.check()
     }
 
-    fn changed(graph: &mut SceneGraph, _: &mut (), node: NodeId, old: Option<&Self>) {
+    fn changed(graph: &mut SceneGraph, physics: &mut Physics, node: NodeId, old: Option<&Self>) {
         let layout = |it: &Self| (it.on_gpu, it.on_gpu.then_some(it.capacity), it.trail.is_some());
         let new = graph.stores.component(node.slot()).map(layout);
         if old.map(layout) != new {
             graph.stores.take::<EmitterState>(node);
             let seed = scramble(node.slot() ^ scramble(graph.time.step() as u32));
-            new.into_iter().for_each(|_| _ = graph.put(node, EmitterState { seed, ..EmitterState::default() }));
+            new.into_iter()
+                .for_each(|_| _ = graph.put_with(physics, node, EmitterState { seed, ..EmitterState::default() }));
         }
-        graph.nodes.reshape(node.slot());
     }
 }
 
@@ -104,7 +105,7 @@ pub(crate) fn living_particles(graph: &SceneGraph, emitter: NodeId) -> Result<&[
 
 pub(crate) fn living_particles_mut(graph: &mut SceneGraph, emitter: NodeId) -> Result<&mut [Particle]> {
     living_particles(graph, emitter)?;
-    graph.nodes.reshape(emitter.slot());
+    graph.stores.mark_unpublished::<EmitterState>(emitter.slot());
     let state = graph.stores.component_mut::<EmitterState>(emitter.slot()).expect("it was found above");
     Ok(&mut Arc::make_mut(&mut state.cloud).particles)
 }
@@ -126,7 +127,7 @@ pub(crate) fn advance_particles(graph: &mut SceneGraph, physics: &Physics, pool:
             let mut state = state.clone();
             let burst = graph.stores.component_mut(node.slot()).map(|it: &mut Emitter| std::mem::take(&mut it.burst));
             if burst.is_some_and(|burst| advance_emitter(graph, physics, node, burst, &mut state, pool)) {
-                graph.nodes.reshape(node.slot());
+                graph.stores.mark_unpublished::<EmitterState>(node.slot());
             }
             graph.stores.edit(node, |old| *old = state);
         } else {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use fourfold_core::{NodeId, slots};
 use fourfold_graph::SceneGraph;
-use fourfold_protocol::PickRay;
+use fourfold_protocol::{ColumnInfo, PickRay, PointerTransparent};
 use fourfold_scene2d::{Depth, Tier};
 use fourfold_scene3d::Ray;
 use fourfold_solver::{Body, Dimension};
@@ -18,6 +18,7 @@ use glam::Vec3;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use crate::columns::ColumnSource;
 use crate::component::drawn;
 use crate::frames;
 use crate::physics::{Hit, Physics, QueryOptions};
@@ -48,8 +49,13 @@ pub enum HitTest {
     None,
 }
 
+const POINTER_TRANSPARENCY: Option<ColumnSource<()>> = ColumnSource::new::<PointerTransparent>(|graph, _, writer| {
+    let is_transparent = |test: &HitTest| PointerTransparent(*test == HitTest::None);
+    writer.write(ColumnInfo::PLAIN, |slot| graph.stores.component(slot).map(is_transparent));
+});
+
 drawn! {
-    is_extra: true;
+    is_2d: false, column: POINTER_TRANSPARENCY;
     HitTest => |_, _, _| Ok(());
 }
 

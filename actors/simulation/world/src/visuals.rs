@@ -3,21 +3,21 @@
 mod graphics;
 mod live;
 
-use fourfold_core::{NodeId, Result};
-use fourfold_graph::{Nodes, SceneGraph};
+use fourfold_graph::SceneGraph;
+use fourfold_protocol::ColumnInfo;
 use fourfold_scene3d::{
     AmbientOcclusion, Bloom, Camera, DepthOfField, Effects, Grading, Highlight, Instances, LevelsOfDetail, Light, Maps,
     Material, Materials, Mesh, MorphWeights, Section, Shadows, Skin, StencilState, StencilTest, TextureMap,
 };
 use glam::Vec3;
 
-use crate::component::{Descriptor, Site, defaults, drawn, sample_texture};
+use crate::columns::{MATERIALS, reads_time};
+use crate::component::{defaults, drawn, own_column, sample_texture};
 pub(crate) use graphics::{advance_flipbooks, graphic_color, recolor_graphic, space_override};
-pub(crate) use live::{is_live, live_content, shown_art, shown_mesh};
+pub(crate) use live::{is_live, shown_art, shown_mesh};
 
 drawn! {
-    is_extra: false;
-    Mesh => |it, _, _| it.check();
+    is_2d: false, column: MATERIALS;
     Material => |it, _, _| it.check(), {
         defaults! {
             Maps = Maps::default();
@@ -26,20 +26,39 @@ drawn! {
             Material = Material::default();
         }
     };
+}
+
+// Views get cameras with the scene's settings.
+drawn! {
+    is_2d: false, column: None;
     Camera => |it, _, _| it.check(), { defaults! { Camera = Camera::perspective(); } };
 }
 
 drawn! {
-    is_extra: true;
+    is_2d: false, column: own_column::<Self>();
+    Mesh => |it, _, _| it.check(), {
+        const COLUMN_INFO: ColumnInfo<Self> = ColumnInfo { interpolates: Mesh::is_deformed_into, ..ColumnInfo::PLAIN };
+    };
+    MorphWeights => |it, _, _| it.check(), {
+        const COLUMN_INFO: ColumnInfo<Self> = ColumnInfo { interpolates: Self::ne, ..ColumnInfo::PLAIN };
+    };
+    Skin => |it, graph, _| {
+        it.check()?;
+        it.joints().iter().try_for_each(|&joint| graph.nodes.slot(joint).map(drop))
+    };
     Light => |it, _, _| it.check(), {
         defaults! {
             Shadows = Shadows::default();
             Light = Light::point(1.0), needs kind intensity;
         }
     };
-    Materials => |it, _, _| it.check();
+    Materials => |it, _, _| it.check(), {
+        const COLUMN_INFO: ColumnInfo<Self> =
+            ColumnInfo { is_animated: |it| it.as_slice().iter().any(reads_time), ..ColumnInfo::PLAIN };
+    };
     LevelsOfDetail => |it, _, _| it.check(), { defaults! { LevelsOfDetail = LevelsOfDetail::default(); } };
     Effects => |it, _, _| it.check(), {
+        const COLUMN_INFO: ColumnInfo<Self> = ColumnInfo { is_animated: Self::is_animated, ..ColumnInfo::PLAIN };
         defaults! {
             Bloom = Bloom::default();
             Grading = Grading::default();
@@ -53,39 +72,6 @@ drawn! {
         defaults! { Section = Section::plane(Vec3::ZERO, Vec3::X), needs planes; }
     };
     Instances => |_, _, _| Ok(());
-}
-
-impl Descriptor for MorphWeights {
-    type Subsystem = ();
-
-    const TYPE_NAME: &'static str = "MorphWeights";
-
-    fn validate(&self, _: &SceneGraph, _: &(), _: Site) -> Result<()> {
-        self.check()
-    }
-
-    fn changed(graph: &mut SceneGraph, _: &mut (), node: NodeId, _: Option<&Self>) {
-        graph.nodes.restyle_family(node.slot());
-    }
-
-    fn patched(nodes: &mut Nodes, slot: u32) {
-        nodes.restyle_family(slot);
-    }
-}
-
-impl Descriptor for Skin {
-    type Subsystem = ();
-
-    const TYPE_NAME: &'static str = "Skin";
-
-    fn validate(&self, graph: &SceneGraph, _: &(), _: Site) -> Result<()> {
-        self.check()?;
-        self.joints().iter().try_for_each(|&joint| graph.nodes.slot(joint).map(drop))
-    }
-
-    fn changed(graph: &mut SceneGraph, _: &mut (), node: NodeId, _: Option<&Self>) {
-        graph.nodes.reshape(node.slot());
-    }
 }
 
 /// Those of a mesh's node, or of its parent.

@@ -1,7 +1,10 @@
 //! Widgets in the scene: their values, and the events that they emit.
 
+use std::sync::Arc;
+
 use fourfold_core::{NodeId, Result, Size, require};
 use fourfold_graph::{Event, SceneGraph};
+use fourfold_protocol::ColumnInfo;
 use fourfold_scene3d::Camera;
 use fourfold_ui::{
     Accessible, Axis, Button, Canvas, Chart, Checkbox, Control, Disabled, Edges, Image, Label, Layout, List, Menu,
@@ -9,7 +12,8 @@ use fourfold_ui::{
 };
 use glam::Vec2;
 
-use crate::component::{Components, SAMPLE_NODE, Site, defaults, drawn};
+use crate::columns::ColumnSource;
+use crate::component::{Components, SAMPLE_NODE, Site, defaults, drawn, own_column};
 
 macro_rules! events {
     ($($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $kind:ty,)* })*) => {$(
@@ -65,8 +69,17 @@ events! {
     Blurred {}
 }
 
+const WIDGETS: Option<ColumnSource<()>> = ColumnSource::new::<Arc<Widget>>(|graph, _, writer| {
+    writer.write(ColumnInfo::PLAIN, |slot| is_widget(graph, slot).then(|| Arc::new(widget_of(graph, slot))));
+});
+
 drawn! {
-    is_extra: true;
+    is_2d: true, column: own_column::<Self>();
+    Disabled => |_, _, _| Ok(());
+}
+
+drawn! {
+    is_2d: true, column: WIDGETS;
     Layout => |it, _, _| require_widgets().and(it.check()), {
         defaults! {
             Edges = Edges::default();
@@ -74,14 +87,13 @@ drawn! {
         }
     };
     Accessible => |_, _, _| Ok(()), { defaults! { Accessible = Accessible::default(); } };
-    Disabled => |_, _, _| Ok(());
     Tooltip => |it, _, _| Control::Label(Label::new(&it.text)).check();
 }
 
 macro_rules! controls {
     ($($kind:ident { $($item:tt)* })*) => {
         drawn! {
-            is_extra: true;
+            is_2d: true, column: WIDGETS;
             $($kind => |it, graph, site| check_control(graph, stringify!($kind), &Control::$kind(Clone::clone(it)), site), {
                 const IS_CONTROL: bool = true;
                 $($item)*
@@ -89,7 +101,7 @@ macro_rules! controls {
         }
 
         pub(crate) fn is_widget(graph: &SceneGraph, slot: u32) -> bool {
-            graph.nodes.slots[slot as usize].dressed
+            graph.nodes.slots[slot as usize].has_2d
                 && (graph.stores.component::<Layout>(slot).is_some() $(|| graph.stores.component::<$kind>(slot).is_some())*)
         }
 
@@ -153,7 +165,7 @@ fn check_control(graph: &SceneGraph, name: &str, control: &Control, site: Site) 
     control.check()
 }
 
-pub(crate) fn widget_of(graph: &SceneGraph, slot: u32) -> Widget {
+fn widget_of(graph: &SceneGraph, slot: u32) -> Widget {
     Widget {
         control: control_of(graph, slot),
         layout: graph.stores.component(slot).cloned().unwrap_or_default(),

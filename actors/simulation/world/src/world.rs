@@ -4,10 +4,12 @@
 pub(crate) mod archive;
 mod authority;
 mod blending;
+mod built_in;
 mod bundle;
 mod changes;
 mod commands;
 mod components;
+mod data;
 mod digest;
 mod drawings;
 mod events;
@@ -40,6 +42,7 @@ mod snapshot;
 mod time;
 mod transient;
 mod tree;
+mod unknown;
 
 use std::fmt;
 

@@ -186,33 +186,14 @@ impl<'a> Serializer for &'a mut Fingerprint {
     }
 }
 
-macro_rules! parts {
-    ($($kind:ident $method:ident($($key:ident)?);)*) => {$(
-        impl ser::$kind for Parts<'_> {
-            type Ok = ();
-            type Error = Error;
-
-            #[inline]
-            fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? value: &T) -> Result {
-                $(self.whole.add(b'k', $key.as_bytes())?;)?
-                self.add(value)
-            }
-
-            fn end(self) -> Result {
-                self.close()
-            }
-        }
-    )*};
+impl Parts<'_> {
+    #[inline]
+    fn key(&mut self, key: &str) -> Result {
+        self.whole.add(b'k', key.as_bytes())
+    }
 }
 
-parts! {
-    SerializeSeq serialize_element();
-    SerializeTuple serialize_element();
-    SerializeTupleStruct serialize_field();
-    SerializeTupleVariant serialize_field();
-    SerializeStruct serialize_field(key);
-    SerializeStructVariant serialize_field(key);
-}
+super::compound!(Parts);
 
 impl ser::SerializeMap for Parts<'_> {
     type Ok = ();

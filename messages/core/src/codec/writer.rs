@@ -174,33 +174,18 @@ impl<'a> Serializer for &'a mut Writer {
     }
 }
 
-macro_rules! parts {
-    ($($kind:ident $method:ident($($key:ident)?);)*) => {$(
-        impl ser::$kind for Parts<'_> {
-            type Ok = ();
-            type Error = Error;
+impl Parts<'_> {
+    fn key(&mut self, key: &str) -> Result {
+        self.writer.text(key)
+    }
 
-            fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? value: &T) -> Result {
-                self.count += 1;
-                $(self.writer.text($key)?;)?
-                value.serialize(&mut *self.writer)
-            }
-
-            fn end(self) -> Result {
-                self.close()
-            }
-        }
-    )*};
+    fn add(&mut self, value: &(impl Serialize + ?Sized)) -> Result {
+        self.count += 1;
+        value.serialize(&mut *self.writer)
+    }
 }
 
-parts! {
-    SerializeSeq serialize_element();
-    SerializeTuple serialize_element();
-    SerializeTupleStruct serialize_field();
-    SerializeTupleVariant serialize_field();
-    SerializeStruct serialize_field(key);
-    SerializeStructVariant serialize_field(key);
-}
+super::compound!(Parts);
 
 impl ser::SerializeMap for Parts<'_> {
     type Ok = ();

@@ -34,6 +34,12 @@ impl Mesh {
         mesh.check().map(|()| mesh)
     }
 
+    /// Whether the other is this one with its vertices moved.
+    #[doc(hidden)]
+    pub fn is_deformed_into(&self, other: &Self) -> bool {
+        self != other && self.family() == other.family()
+    }
+
     /// The shape that is `share` of the way to a mesh of the same family.
     #[doc(hidden)]
     #[must_use]

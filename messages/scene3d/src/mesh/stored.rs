@@ -76,7 +76,7 @@ impl<'de> Deserialize<'de> for Mesh {
 }
 
 /// A scene may describe one primitive a million times.
-fn build_once(meaning: &dyn scene_names::Meaning, primitive: Primitive) -> fourfold_core::Result<Mesh> {
+fn build_once(meaning: &dyn scene_names::NameLookup, primitive: Primitive) -> fourfold_core::Result<Mesh> {
     let (description, mut known) = (fourfold_core::codec::encode(&primitive)?, None);
     meaning.recall(&description, &mut known);
     if let Some(known) = known {

@@ -15,14 +15,14 @@ const TUBE_SIDES: u32 = 16;
 
 /// A point of an outline, with the normal on its right and the share of the outline that is behind it.
 #[derive(Clone, Copy)]
-struct Station {
+struct ProfilePoint {
     at: Vec2,
     normal: Vec2,
     share: f32,
 }
 
 /// A corner that is an edge comes twice. An outline that ends where it began is smooth there too.
-fn stations(points: &[Vec2]) -> Result<Vec<Station>> {
+fn profile_points(points: &[Vec2]) -> Result<Vec<ProfilePoint>> {
     require!(points.iter().all(|point| point.is_finite()), "a point of the outline is not finite");
     let mut points = points.to_vec();
     points.dedup();
@@ -38,7 +38,7 @@ fn stations(points: &[Vec2]) -> Result<Vec<Station>> {
             Some((before, after)) => [Some((before + after).normalize()), None],
             None => [before.filter(|_| index > 0), after.filter(|_| index <= last)],
         };
-        found.extend(normals.into_iter().flatten().map(|normal| Station { at, normal, share: behind / total }));
+        found.extend(normals.into_iter().flatten().map(|normal| ProfilePoint { at, normal, share: behind / total }));
         behind += sides.get(index).map_or(0.0, |side| side.length());
     }
     Ok(found)
@@ -64,9 +64,9 @@ fn around(segments: u32) -> impl Iterator<Item = (f32, Vec3)> + Clone {
 }
 
 /// The outline runs from the bottom up.
-fn turned(outline: impl DoubleEndedIterator<Item = Station>, segments: u32) -> Parts {
+fn turned(outline: impl DoubleEndedIterator<Item = ProfilePoint>, segments: u32) -> Parts {
     let (mut parts, lift) = (Parts::default(), |point: Vec2, out: Vec3| out * point.x + Vec3::Y * point.y);
-    let ring = |Station { at, normal, share }| {
+    let ring = |ProfilePoint { at, normal, share }| {
         around(segments).map(move |(u, out)| Vertex {
             position: lift(at, out),
             normal: lift(normal, out),
@@ -94,7 +94,7 @@ impl Mesh {
         let outline = (0..=TUBE_SIDES).map(|side| {
             let (sin, cos) = libm::sincosf(TAU * (side % TUBE_SIDES) as f32 / TUBE_SIDES as f32);
             let (normal, share) = (Vec2::new(-cos, -sin), side as f32 / TUBE_SIDES as f32);
-            Station { at: Vec2::X * length(radius) + normal * length(tube), normal, share }
+            ProfilePoint { at: Vec2::X * length(radius) + normal * length(tube), normal, share }
         });
         let parts = turned(outline, 48);
         // A ring of no size has no triangles, which the scene refuses as it does a negative one.
@@ -112,10 +112,10 @@ impl Mesh {
     ///
     /// A radius is negative, a point is not finite, or the outline sweeps no area.
     pub fn lathe(outline: &[Vec2]) -> Result<Self> {
-        let stations = stations(outline)?;
+        let profile_points = profile_points(outline)?;
         require!(outline.iter().all(|point| point.x >= 0.0), "a radius of the outline is negative");
         require!(outline.iter().any(|point| point.x > 0.0), "the outline lies on the axis");
-        turned(stations.into_iter(), SEGMENTS).checked()
+        turned(profile_points.into_iter(), SEGMENTS).checked()
     }
 
     /// A round tube through the points, with flat ends, or with none if the last point is the first.
@@ -177,16 +177,16 @@ impl Mesh {
         );
         let mut walls = Parts::default();
         for outline in self.outlines() {
-            let stations = stations(&outline)?;
+            let profile_points = profile_points(&outline)?;
             let row = |v: f32| {
-                stations.iter().map(move |it| Vertex {
+                profile_points.iter().map(move |it| Vertex {
                     position: it.at.extend(depth * (0.5 - v)),
                     normal: it.normal.extend(0.0),
                     uv: Vec2::new(it.share, v),
                     color: WHITE,
                 })
             };
-            walls.sheet(stations.len() as u32, row(0.0).chain(row(1.0)));
+            walls.sheet(profile_points.len() as u32, row(0.0).chain(row(1.0)));
         }
         require!(!walls.indices.is_empty(), "the mesh has no outline to extrude");
         let face = Self::assemble(Parts { groups: Vec::new(), ..self.parts() });

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::{Pixels, check_pixels};
 use crate::Texture;
 
-struct Sheet {
+struct LiveState {
     rgba: Vec<u8>,
     /// Counts the paintings.
     version: u64,
@@ -21,7 +21,7 @@ struct Sheet {
     rows: Vec<u64>,
 }
 
-pub struct LivePixels(Mutex<Sheet>, Wakers);
+pub struct LivePixels(Mutex<LiveState>, Wakers);
 
 impl LivePixels {
     /// Calls `waker` at each painting, for as long as it lives.
@@ -40,7 +40,7 @@ impl LivePixels {
 
     /// Shows the run of rows that holds all that were painted since a version, if any were, and moves that version on.
     pub fn changes(&self, since: &mut u64, take: impl FnOnce(Range<u32>, &[u8])) {
-        let Sheet { rgba, version, rows, .. } = &*self.0.lock();
+        let LiveState { rgba, version, rows, .. } = &*self.0.lock();
         let (seen, stride) = (std::mem::replace(since, *version), rgba.len() / rows.len());
         if seen < *version
             && let Some((first, last)) =
@@ -68,7 +68,7 @@ impl LiveTexture {
         static MADE: AtomicU64 = AtomicU64::new(0);
         check_pixels("a texture", size)?;
         let rgba = vec![0; size.width as usize * size.height as usize * 4];
-        let sheet = Sheet { rgba, version: 0, rows: vec![0; size.height as usize] };
+        let sheet = LiveState { rgba, version: 0, rows: vec![0; size.height as usize] };
         let (live_pixels, id) = (
             Arc::new(LivePixels(Mutex::new(sheet), Wakers::default())),
             xxh3_64_with_seed(b"live", MADE.fetch_add(1, Ordering::Relaxed)),
@@ -106,7 +106,7 @@ impl LiveTexture {
 
     fn paint_within(&self, run: Range<usize>, paint: impl FnOnce(&mut [u8])) {
         let (mut sheet, stride) = (self.live_pixels.0.lock(), self.texture.size().width as usize * 4);
-        let Sheet { rgba, version, rows } = &mut *sheet;
+        let LiveState { rgba, version, rows } = &mut *sheet;
         *version += 1;
         rows[run.clone()].fill(*version);
         paint(&mut rgba[run.start * stride..run.end * stride]);

@@ -5,25 +5,25 @@ use std::collections::BTreeMap;
 use fourfold_core::NodeId;
 use fourfold_protocol::SceneSettings;
 
-use crate::camera_views::Shared;
+use crate::camera_views::SharedGraph;
 
 /// Each with its camera's stable id, once that has been seen.
 #[derive(Default)]
-pub(super) struct Graphs(BTreeMap<NodeId, (Shared, Option<u64>)>);
+pub(super) struct Graphs(BTreeMap<NodeId, (SharedGraph, Option<u64>)>);
 
 impl Graphs {
-    pub(super) fn set(&mut self, camera: NodeId, graph: Option<Shared>) {
+    pub(super) fn set(&mut self, camera: NodeId, graph: Option<SharedGraph>) {
         self.0.remove(&camera);
         self.0.extend(graph.map(|graph| (camera, (graph, None))));
     }
 
-    pub(super) fn get(&self, camera: NodeId) -> Option<Shared> {
+    pub(super) fn get(&self, camera: NodeId) -> Option<SharedGraph> {
         self.0.get(&camera).map(|(graph, _)| graph.clone())
     }
 
     /// Moves each graph to the camera that now has its stable id.
-    pub(super) fn follow_cameras(&mut self, scenery: &SceneSettings) {
-        let cameras = || scenery.viewpoint.iter().chain(&scenery.cameras);
+    pub(super) fn follow_cameras(&mut self, scene_settings: &SceneSettings) {
+        let cameras = || scene_settings.viewpoint.iter().chain(&scene_settings.cameras);
         let holder =
             |id: Option<u64>| cameras().find(|camera| id.is_some() && camera.stable_id == id).map(|it| it.node);
         let moved: Vec<_> =

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use fourfold_core::Layers;
 use glam::{Vec3A, Vec4};
 
-const CLUMP: usize = 64;
+const CHUNK: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Item {
@@ -13,7 +13,7 @@ pub(crate) struct Item {
     pub(crate) bounds: Vec4,
     pub(crate) layers: Layers,
     /// The number of its appearance.
-    pub(crate) look: u32,
+    pub(crate) appearance: u32,
     /// Which of its node's pieces it is.
     pub(crate) piece: u16,
     /// Whether its placement turns it inside out.
@@ -62,7 +62,7 @@ impl Chunk {
 pub(crate) struct Items {
     list: Vec<Item>,
     /// Again, as a run of instances has them.
-    looks: Vec<u32>,
+    appearances: Vec<u32>,
     chunks: Vec<Chunk>,
 }
 
@@ -75,37 +75,37 @@ impl Deref for Items {
 }
 
 impl Items {
-    /// Each with its items and their looks.
+    /// Each with its items and their appearances.
     pub(crate) fn chunks(&self) -> impl Iterator<Item = (&Chunk, &[Item], &[u32])> {
-        let runs = self.list.chunks(CLUMP).zip(self.looks.chunks(CLUMP));
-        self.chunks.iter().zip(runs).map(|(chunk, (items, looks))| (chunk, items, looks))
+        let runs = self.list.chunks(CHUNK).zip(self.appearances.chunks(CHUNK));
+        self.chunks.iter().zip(runs).map(|(chunk, (items, appearances))| (chunk, items, appearances))
     }
 
     pub(super) fn push(&mut self, item: Item) {
         self.list.push(item);
-        self.looks.push(item.look);
-        self.chunks.resize(self.list.len().div_ceil(CLUMP), Chunk::EMPTY);
+        self.appearances.push(item.appearance);
+        self.chunks.resize(self.list.len().div_ceil(CHUNK), Chunk::EMPTY);
         self.edit(self.list.len() - 1, |_| {});
     }
 
     /// The last takes its place.
     pub(super) fn remove(&mut self, place: usize) -> Item {
-        let (item, _) = (self.list.swap_remove(place), self.looks.swap_remove(place));
-        self.chunks.truncate(self.list.len().div_ceil(CLUMP));
+        let (item, _) = (self.list.swap_remove(place), self.appearances.swap_remove(place));
+        self.chunks.truncate(self.list.len().div_ceil(CHUNK));
         if place < self.list.len() {
             self.edit(place, |_| {});
         }
         item
     }
 
-    /// `change` must leave the look as it is.
+    /// `change` must leave the appearance as it is.
     #[inline(always)]
     pub(super) fn edit(&mut self, place: usize, change: impl FnOnce(&mut Item)) {
-        let (item, chunk) = (&mut self.list[place], &mut self.chunks[place / CLUMP]);
+        let (item, chunk) = (&mut self.list[place], &mut self.chunks[place / CHUNK]);
         change(item);
         *chunk = Chunk { changes: chunk.changes + 1, ..chunk.with(item) };
-        if usize::from(chunk.changes) == CLUMP {
-            *chunk = self.list[place / CLUMP * CLUMP..].iter().take(CLUMP).fold(Chunk::EMPTY, Chunk::with);
+        if usize::from(chunk.changes) == CHUNK {
+            *chunk = self.list[place / CHUNK * CHUNK..].iter().take(CHUNK).fold(Chunk::EMPTY, Chunk::with);
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::batches_2d::{BatchKey2d, Batches2d, Item2d};
 use crate::{Draw, Images, Layered, PrimitiveDraw, PrimitiveStyle};
 
 #[derive(Clone, Copy)]
-pub(super) enum Thing {
+pub(super) enum LayeredItem {
     Mesh {
         batch: u32,
         instance: u32,
@@ -40,7 +40,7 @@ pub(super) fn key(setting: &ResolvedSpace, depth: f32, rank: u32) -> Key {
 
 pub(super) struct Entry {
     pub(super) key: Key,
-    pub(super) thing: Thing,
+    pub(super) item: LayeredItem,
 }
 
 impl Entry {
@@ -52,19 +52,19 @@ impl Entry {
 
 impl DrawLists {
     pub(super) fn sort_entries(&mut self) {
-        let piece = |entry: &Entry| if let Thing::Mesh { piece, .. } = entry.thing { piece } else { 0 };
+        let piece = |entry: &Entry| if let LayeredItem::Mesh { piece, .. } = entry.item { piece } else { 0 };
         self.entries.sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| piece(a).cmp(&piece(b))));
     }
 
     pub(super) fn layer(&mut self, batches_2d: &Batches2d, with_floating: bool) {
         self.sort_entries();
         let (mut entries, mut seen) = (std::mem::take(&mut self.entries), std::mem::take(&mut self.primitives));
-        for Entry { key, thing } in entries.drain(..) {
-            match thing {
-                Thing::Batches2d { slot, primitives: [start, end], masked, is_large } => {
+        for Entry { key, item } in entries.drain(..) {
+            match item {
+                LayeredItem::Batches2d { slot, primitives: [start, end], masked, is_large } => {
                     self.push_2d(batches_2d, batches_2d.at(slot), &seen[start as usize..end as usize], masked, is_large)
                 }
-                Thing::Mesh { batch, instance, mirrored, .. } => {
+                LayeredItem::Mesh { batch, instance, mirrored, .. } => {
                     self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, instance, mirrored)
                 }
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fourfold_texture::Texture;
 use glam::Mat4;
 
-use super::layering::{Entry, Thing, key};
+use super::layering::{Entry, LayeredItem, key};
 use super::{DrawLists, Frustum};
 use crate::Mirror;
 use crate::batches_2d::{Batches2d, Scissors};
@@ -48,9 +48,9 @@ impl DrawLists {
                 let (center, reach) = flat.bounds(&placements[slot as usize]);
                 let sphere = || center.extend(reach.sqrt());
                 let view = view.filter(|(_, frustum, _)| frustum.sees(center.extend(0.0)) || frustum.sees(sphere()));
-                let Some((clip, _, gauge)) = view else { continue };
+                let Some((clip, _, size_reference)) = view else { continue };
                 let Some(masked) = windows.is_masked(batch_key, sphere, clip) else { continue };
-                let large = gauge.dot(center.extend(1.0));
+                let large = size_reference.dot(center.extend(1.0));
                 let is_large = reach * flat.squatness * flat.squatness > large * large.abs();
                 let (depth, rank) = (mirror.layered_depth(slot, &batch_key.setting, None), mirror.rank(slot) << 1 | 1);
                 let is_ordinary = !(is_large || batch_key.has_strands);
@@ -62,7 +62,7 @@ impl DrawLists {
                     let start = self.primitives.len() as u32;
                     self.entries.push(Entry {
                         key,
-                        thing: Thing::Batches2d { slot, primitives: [start; 2], masked, is_large },
+                        item: LayeredItem::Batches2d { slot, primitives: [start; 2], masked, is_large },
                     });
                 }
                 for primitive in flat.primitives.clone() {
@@ -72,7 +72,7 @@ impl DrawLists {
         }
         let mut next = self.primitives.len() as u32;
         for entry in self.entries[meshes..].iter_mut().rev() {
-            if let Thing::Batches2d { primitives: [start, end], .. } = &mut entry.thing {
+            if let LayeredItem::Batches2d { primitives: [start, end], .. } = &mut entry.item {
                 *end = std::mem::replace(&mut next, *start);
             }
         }

@@ -7,15 +7,14 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use fourfold_core::{NodeId, SlotSet, Warning, WarningCode};
-use fourfold_protocol::NodeRecord;
-use fourfold_ui::{Direction, Metrics, Theme, Widget};
+use fourfold_protocol::{NodeRecord, PointerTransparent};
+use fourfold_ui::{Direction, Disabled, Metrics, Theme, Widget};
 use glam::Vec2;
 use taffy::{AvailableSpace, Cache, NodeId as Key};
 
 use super::WidgetLook;
 use super::content::Content;
 use crate::Mirror;
-use crate::mirror::inherited_flags;
 
 /// Layout recurses, and its cost grows quickly with depth.
 const NESTING_LIMIT: usize = 64;
@@ -113,18 +112,18 @@ impl Boxes {
         self.invalidate(SCREEN);
     }
 
-    pub(super) fn retheme(&mut self, theme: &Theme, unskinned: &mut SlotSet) {
+    pub(super) fn retheme(&mut self, theme: &Theme, unstyled: &mut SlotSet) {
         self.metrics = Metrics::of(theme);
-        unskinned.union(&self.slots);
+        unstyled.union(&self.slots);
         for item in self.items.iter_mut().flatten() {
             item.content = Content::of(item.widget.control.as_ref(), theme);
             item.frame.cache.clear();
         }
     }
 
-    /// Takes in a slot's new record.
-    pub(super) fn follow(&mut self, slot: u32, record: Option<&NodeRecord>, theme: &Theme) {
-        let found = record.and_then(|record| Some((record, record.dressing.as_ref()?.widget.clone()?)));
+    /// Takes in a slot's new widget.
+    pub(super) fn follow(&mut self, slot: u32, mirror: &Mirror, theme: &Theme) {
+        let found = mirror.record(slot).zip(mirror.column::<Arc<Widget>>().get(slot).cloned());
         let Some((&NodeRecord { id: node, .. }, widget)) = found else {
             self.invalidate(slot);
             if self.slots.remove(slot) {
@@ -161,7 +160,7 @@ impl Boxes {
     }
 
     /// Finds each box's parent, which is the nearest widget above it in the same space.
-    pub(super) fn link(&mut self, mirror: &mut Mirror, unskinned: &mut SlotSet) -> Option<Warning> {
+    pub(super) fn link(&mut self, mirror: &mut Mirror, unstyled: &mut SlotSet) -> Option<Warning> {
         let (version, mut too_deep) = (mirror.rank_nodes(), None);
         if (self.linked.replace(version) == Some(version)) & !std::mem::take(&mut mirror.regrouped) {
             return None;
@@ -172,15 +171,23 @@ impl Boxes {
         order.sort_unstable_by_key(|&slot| mirror.rank(slot));
         // Each child, after its parent. Those with none are the screen's, or stand alone.
         let mut family = Vec::with_capacity(order.len());
+        let (disabled, transparent) = (mirror.column::<Disabled>(), mirror.column::<PointerTransparent>());
+        let flags = |slot| {
+            (
+                mirror.record(slot).is_some_and(|it| it.shown),
+                disabled.get(slot).is_some(),
+                transparent.get(slot).map(|it| it.0),
+            )
+        };
         for &slot in &order {
             let setting = mirror.setting(slot);
             let mut sheet =
                 mirror.lineage(slot).skip(1).take_while(|&above| mirror.setting(above).sheet == setting.sheet);
             let parent = sheet.find(|&above| self.slots.contains(above));
             let above = parent.and_then(|parent| self.get(parent)).map(|parent| parent.inherited);
-            let between = mirror.lineage(slot).take_while(|&it| Some(it) != parent).filter_map(|it| mirror.record(it));
+            let between = mirror.lineage(slot).take_while(|&it| Some(it) != parent);
             let (shown, disabled, intangible) =
-                between.map(inherited_flags).fold((true, false, None), |a, b| (a.0 && b.0, a.1 || b.1, a.2.or(b.2)));
+                between.map(flags).fold((true, false, None), |a, b| (a.0 && b.0, a.1 || b.1, a.2.or(b.2)));
             let Some(item) = self.get_mut(slot) else { continue };
             let (depth, direction) = (above.map_or(0, |above| above.depth + 1), item.widget.layout.direction);
             let inherited = InheritedLayout {
@@ -198,7 +205,7 @@ impl Boxes {
                 parent.or(inherited.on_screen.then_some(SCREEN)).filter(|_| inherited.present).map(|it| (it, slot)),
             );
             if std::mem::replace(&mut item.inherited, inherited) != inherited {
-                unskinned.insert(slot);
+                unstyled.insert(slot);
                 self.invalidate(slot);
             }
         }

@@ -51,7 +51,7 @@ impl Interface {
         }
     }
 
-    pub(super) fn reskin(&mut self, slot: u32, mirror: &mut Mirror) {
+    pub(super) fn restyle_widget(&mut self, slot: u32, mirror: &mut Mirror) {
         let Some(item) = self.boxes.get_mut(slot) else { return };
         if let Some(Control::Label(Label { align, .. })) = item.widget.control {
             if let Some(text) = item.content.text.as_mut().filter(|_| !matches!(align, Align::Center | Align::Between))

@@ -1,4 +1,4 @@
-//! From taffy's results to each widget's place in its parent: anchored, scrolled, mirrored and on whole pixels.
+//! From taffy's results to each widget's place in its parent: relative_to_origin, scrolled, mirrored and on whole pixels.
 
 use fourfold_ui::{Control, Position};
 use glam::Vec2;
@@ -60,7 +60,7 @@ impl Interface {
             let (overflow, scroll) = self.scrolling(item).unwrap_or_default();
             let Some(item) = self.boxes.get_mut(slot) else { continue };
             if (item.size, item.overflow) != (size, overflow) {
-                self.unskinned.insert(slot);
+                self.unstyled.insert(slot);
             }
             (item.corner, item.size, item.overflow, item.scroll) = (corner, size, overflow, snap(scroll));
         }

@@ -24,8 +24,8 @@ impl Interface {
         now: Duration,
     ) -> Option<Vec<(u32, DrawList2d)>> {
         let extent = self.extent?;
-        if self.surveyed.is_none_or(|known| self.follows_camera && known.as_ref() != view) {
-            (self.surveyed, self.floated) = (Some(view.copied()), None);
+        if self.mapped.is_none_or(|known| self.follows_camera && known.as_ref() != view) {
+            (self.mapped, self.floated) = (Some(view.copied()), None);
             let (spots, screen) =
                 (self.spots(mirror, view, extent), Rect { min: Vec2::ZERO, max: extent.size.as_vec2() });
             let (theme, (focus, acknowledged)) = (self.theme.clone(), self.published);

@@ -9,16 +9,17 @@ use glam::{Affine3A, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A};
 
 use super::GpuLight;
 use super::atlas::{Share, Tile};
-use crate::batches::{Batches, ParticleShape};
+use crate::batches::Batches;
 
 /// A spot with a wider angle than this has six maps, as a point does.
 pub(super) const WIDEST_SPOT: f32 = 1.2;
 
 pub(super) struct Caster<'a> {
-    pub(super) lamp: &'a GpuLight,
+    pub(super) gpu_light: &'a GpuLight,
     pub(super) layers: Layers,
     pub(super) shadows: Shadows,
     pub(super) share: Share,
+    pub(super) has_feature_casters: bool,
 }
 
 /// Into a space whose +Z is `back`.
@@ -50,7 +51,7 @@ impl Caster<'_> {
     /// One map of the whole scene if that is fine enough, or else one for each slice of the view. Slice `i` of `n` ends at
     /// `((i + 1) / n)²` of the reach.
     pub(super) fn cascades(&self, view: &View, batches: &Batches, tiles: &mut Vec<Tile>) {
-        let light_from_world = facing(self.lamp.back);
+        let light_from_world = facing(self.gpu_light.back);
         let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
         for batch in batches.list.iter().flatten().filter(|it| it.key.tier != Tier::Overlay) {
             for (chunk, items, _) in batch.items.chunks() {
@@ -67,11 +68,10 @@ impl Caster<'_> {
             }
         }
         let Shadows { reach, cascades, .. } = self.shadows;
-        // Particles have no bounds, and may be anywhere between the light and the rest.
-        let casts_particles = batches
-            .keys()
-            .any(|key| key.casts_shadows && key.particle_buffer.is_some_and(|it| it.1 == ParticleShape::Solid));
-        let top = high.z + if casts_particles { reach } else { 0.0 };
+        // What a render feature places has no bounds, and may be anywhere between the light and the rest.
+        let is_unbounded =
+            self.has_feature_casters || batches.keys().any(|key| key.is_shadow_caster() && key.instancer.is_some());
+        let top = high.z + if is_unbounded { reach } else { 0.0 };
         let end = |index: u32| reach * (index as f32 / cascades as f32).powi(2);
         let sphere = |near, far| {
             let (center, radius) = slice(view, near, far);
@@ -104,15 +104,15 @@ impl Caster<'_> {
     }
 
     fn perspective(&self, back: Vec3, slope: f32, share: Share) -> Tile {
-        let (slope, far) = (slope * self.margin(share), self.lamp.range);
+        let (slope, far) = (slope * self.margin(share), self.gpu_light.range);
         let projection = directx::perspective(2.0 * slope.atan(), 1.0, far, (far * 1e-3).min(0.02));
         let light_from_world =
-            Affine3A::from_mat3(facing(back).into()) * Affine3A::from_translation(-self.lamp.position);
+            Affine3A::from_mat3(facing(back).into()) * Affine3A::from_translation(-self.gpu_light.position);
         self.tile(projection * light_from_world, share, 2.0 * slope / share.size.min_element() as f32)
     }
 
     pub(super) fn cone(&self, angle: f32) -> Tile {
-        self.perspective(self.lamp.back, angle.tan(), self.share)
+        self.perspective(self.gpu_light.back, angle.tan(), self.share)
     }
 
     /// Looking along +X, -X, +Y and so on.

@@ -1,60 +1,67 @@
-//! Live meshes and point clouds, which the mirror reads for itself and puts in their nodes' records.
+//! Live meshes and point clouds, which the mirror reads for itself.
 
 use std::sync::Arc;
 
-use fourfold_core::WakeFn;
-use fourfold_protocol::{Drawable, Husks, LiveContent, NodeChange, NodeRecord};
+use fourfold_core::{Live, WakeFn};
+use fourfold_graphics::LivePoints;
+use fourfold_protocol::{ColumnRef, Columns};
 use fourfold_scene2d::DrawList2d;
+use fourfold_scene3d::{LiveMesh, Mesh};
+use rustc_hash::FxHashMap;
 
 use super::Mirror;
 
-/// Gives a record its node's latest geometry, and returns whether that changed it.
-fn fill(record: &mut NodeRecord, LiveContent { mesh, points }: &LiveContent) -> bool {
-    let mut has_changed = false;
-    if let Some((mesh, material)) = mesh {
-        let drawable = |mesh| Box::new(Drawable { mesh, material: material.clone(), skin: None, morph: None });
-        let drawable = mesh.get().map(drawable);
-        has_changed |= std::mem::replace(&mut record.drawable, drawable) != record.drawable;
-    }
-    if let Some(((points, others), dressing)) = points.as_ref().zip(record.dressing.as_mut()) {
-        has_changed |=
-            std::mem::replace(&mut dressing.art, DrawList2d::joined(others.clone(), points.get())) != dressing.art;
-    }
-    has_changed
+/// By slot, a stream and the value of it that is shown.
+type Streams<T> = FxHashMap<u32, (Live<T>, Option<T>)>;
+
+/// The geometry that live nodes show, and what wakes the view when that changes.
+#[derive(Default)]
+pub(crate) struct LiveGeometry {
+    pub(crate) meshes: Streams<Mesh>,
+    pub(crate) points: Streams<DrawList2d>,
+    alarm: Option<Arc<WakeFn>>,
 }
 
-fn content(record: &NodeRecord) -> Option<Box<LiveContent>> {
-    record.fittings()?.live.clone()
+fn follow<C, T: Clone>(
+    streams: &mut Streams<T>,
+    column: ColumnRef<'_, C>,
+    stream: fn(&C) -> &Live<T>,
+    alarm: Option<&Arc<WakeFn>>,
+) {
+    for slot in column.changed() {
+        streams.remove(&slot);
+        if let Some(live) = column.get(slot).map(stream) {
+            alarm.into_iter().for_each(|alarm| live.watch(alarm));
+            streams.insert(slot, (live.clone(), live.get()));
+        }
+    }
+}
+
+/// Takes each stream's latest value, and gives the slots whose values have changed.
+fn refresh<T: Clone + PartialEq>(streams: &mut Streams<T>) -> impl Iterator<Item = u32> {
+    streams
+        .iter_mut()
+        .filter_map(|(&slot, (live, shown))| (std::mem::replace(shown, live.get()) != *shown).then_some(slot))
+}
+
+impl LiveGeometry {
+    /// Takes in the changes of the latest snapshot.
+    pub(super) fn follow(&mut self, columns: &Columns) {
+        follow(&mut self.meshes, columns.get(), |LiveMesh(mesh)| mesh, self.alarm.as_ref());
+        follow(&mut self.points, columns.get(), |LivePoints(points)| points, self.alarm.as_ref());
+    }
 }
 
 impl Mirror {
-    /// Has `alarm` rung when live geometry changes.
+    /// Has `alarm` called when live geometry changes.
     pub fn set_alarm(&mut self, alarm: Arc<WakeFn>) {
-        self.alarm = Some(alarm);
-    }
-
-    /// For a record that has just arrived.
-    pub(super) fn note_live(&mut self, slot: u32, record: Option<&mut NodeRecord>) {
-        let live = record.and_then(|record| Some((content(record)?, record)));
-        self.live.set(slot, live.is_some());
-        let Some((content, record)) = live else { return };
-        if let Some(alarm) = &self.alarm {
-            content.mesh.iter().for_each(|(mesh, _)| mesh.watch(alarm));
-            content.points.iter().for_each(|(points, _)| points.watch(alarm));
-        }
-        fill(record, &content);
+        self.live.alarm = Some(alarm);
     }
 
     /// Takes in whatever geometry has been given since the last call.
     pub fn refresh_live(&mut self) {
-        let mut changes = Vec::new();
-        self.live.for_each(|slot| {
-            let mut record = self.records[slot as usize].clone();
-            let has_changed = record.as_mut().and_then(|record| content(record).map(|content| fill(record, &content)));
-            changes.extend((has_changed == Some(true)).then_some(NodeChange { slot, record }));
-        });
-        if !changes.is_empty() {
-            self.restructure(&mut changes, &mut Husks::default(), false);
-        }
+        refresh(&mut self.live.meshes)
+            .chain(refresh(&mut self.live.points))
+            .for_each(|slot| self.unstyled.insert(slot));
     }
 }

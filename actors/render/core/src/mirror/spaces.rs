@@ -1,9 +1,12 @@
 //! Spaces in the mirror: what each node inherits, and the placing of those that follow a camera or a layout. A scene
 //! that uses none pays nothing.
 
+use std::sync::Arc;
+
 use fourfold_core::SlotSet;
 use fourfold_protocol::NodeRecord;
 use fourfold_scene2d::{Eye, ResolvedSpace, Space, SpaceOverride};
+use fourfold_ui::Widget;
 use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +16,8 @@ use super::Mirror;
 pub(super) struct Spaces {
     /// By slot. It is empty until a node has a space override.
     settings: Vec<ResolvedSpace>,
+    /// By slot, those that are not the default.
+    overrides: FxHashMap<u32, SpaceOverride>,
     unsettled: SlotSet,
     /// The nodes that are not simply placed in their parents, and those of them that turn with the camera.
     beginnings: SlotSet,
@@ -20,10 +25,6 @@ pub(super) struct Spaces {
     /// By slot, where layout has put a widget's middle, and the scale that it gives it.
     boxes: FxHashMap<u32, (Vec2, f32)>,
     eye: Eye,
-}
-
-fn footing_of(record: Option<&NodeRecord>) -> SpaceOverride {
-    record.and_then(|record| record.dressing.as_ref()).map(|dressing| dressing.space_override).unwrap_or_default()
 }
 
 impl Spaces {
@@ -37,10 +38,23 @@ impl Spaces {
         self.settings.get(slot as usize).copied().unwrap_or_default()
     }
 
-    pub(super) fn note(&mut self, slot: u32, old: Option<&NodeRecord>, new: Option<&NodeRecord>) {
-        let [before, now] = [old, new].map(|record| (footing_of(record), record.map(|record| record.parent)));
-        let SpaceOverride { space, is_widget, .. } = now.0;
-        if before == now || (self.settings.is_empty() && now.0 == SpaceOverride::default()) {
+    fn override_of(&self, slot: u32) -> SpaceOverride {
+        self.overrides.get(&slot).copied().unwrap_or_default()
+    }
+
+    pub(super) fn note_parent(&mut self, slot: u32, old: Option<&NodeRecord>, new: Option<&NodeRecord>) {
+        if !self.settings.is_empty() && old.map(|record| record.parent) != new.map(|record| record.parent) {
+            self.unsettled.insert(slot);
+        }
+    }
+
+    fn set_override(&mut self, slot: u32, new @ SpaceOverride { space, is_widget, .. }: SpaceOverride) {
+        let old = if new == SpaceOverride::default() {
+            self.overrides.remove(&slot)
+        } else {
+            self.overrides.insert(slot, new)
+        };
+        if old.unwrap_or_default() == new {
             return;
         }
         self.unsettled.insert(slot);
@@ -59,7 +73,12 @@ impl Spaces {
 
 impl Mirror {
     pub(super) fn settle_spaces(&mut self) {
-        let Spaces { settings, unsettled, .. } = &mut self.spaces;
+        let (spaces, stackings, widgets) = (self.columns.get(), self.columns.get(), self.columns.get::<Arc<Widget>>());
+        for slot in spaces.changed().chain(stackings.changed()).chain(widgets.changed()) {
+            let (space, stacking) = (spaces.get(slot).copied(), stackings.get(slot).copied());
+            self.spaces.set_override(slot, SpaceOverride { space, stacking, is_widget: widgets.get(slot).is_some() });
+        }
+        let Spaces { settings, overrides, unsettled, .. } = &mut self.spaces;
         if unsettled.is_empty() {
             return;
         }
@@ -68,7 +87,7 @@ impl Mirror {
         self.order.version += 1;
         self.hierarchy.propagate(unsettled, |slot, parent| {
             let above = parent.map(|parent| settings[parent as usize]).unwrap_or_default();
-            settings[slot as usize] = above.below(slot, footing_of(self.records[slot as usize].as_ref()));
+            settings[slot as usize] = above.below(slot, overrides.get(&slot).copied().unwrap_or_default());
         });
     }
 
@@ -84,7 +103,7 @@ impl Mirror {
         let world = self.world_placement();
         let (setting, above) =
             parent.map_or((ResolvedSpace::default(), &world), |(slot, above)| (self.setting(slot), above));
-        setting.place(footing_of(self.record(slot)), [&world, above, &local], &self.spaces.eye)
+        setting.place(self.spaces.override_of(slot), [&world, above, &local], &self.spaces.eye)
     }
 
     pub(crate) fn set_box(&mut self, slot: u32, middle: Vec2, scale: f32) {

@@ -18,15 +18,15 @@ fn place_at(pixel: vec2f, distance: f32) -> vec3f {
 }
 
 @fragment
-fn decode_fragment(in: Cover) -> @location(0) vec4f {
+fn decode_fragment(in: FullScreen) -> @location(0) vec4f {
     let color = textureLoad(source, vec2u(in.clip.xy), 0);
     return from_srgb(vec4f(color.rgb / max(color.a, 1e-6), color.a));
 }
 
 // How high above a surface its neighbours in the picture stand. The turn of the spiral repeats every four pixels.
 @fragment
-fn occlusion_fragment(in: Cover) -> @location(0) vec4f {
-    let own = surveyed(in.clip.xy);
+fn occlusion_fragment(in: FullScreen) -> @location(0) vec4f {
+    let own = prepass_at(in.clip.xy);
     let position = place_at(in.clip.xy, distance_in(own));
     let normal = unpack4x8snorm(own.z).xyz;
     let radius = max(settings[3].x, 1e-9);
@@ -38,7 +38,7 @@ fn occlusion_fragment(in: Cover) -> @location(0) vec4f {
     for (var tap = 0u; tap < 12u; tap++) {
         let offset = spiral(tap, 12u, turn);
         let pixel = clamp(in.clip.xy + offset * length(offset) * reach, vec2f(0.0), globals.size - 1.0);
-        let rise = place_at(pixel, distance_in(surveyed(pixel))) - position;
+        let rise = place_at(pixel, distance_in(prepass_at(pixel))) - position;
         let span = length(rise);
         hidden += saturate(dot(rise, normal) / max(span, 1e-9) - 0.12) * saturate(2.0 - span / radius);
     }
@@ -46,12 +46,12 @@ fn occlusion_fragment(in: Cover) -> @location(0) vec4f {
 }
 
 @fragment
-fn occlusion_blur_fragment(in: Cover) -> @location(0) vec4f {
-    let own = surveyed(in.clip.xy);
+fn occlusion_blur_fragment(in: FullScreen) -> @location(0) vec4f {
+    let own = prepass_at(in.clip.xy);
     var sum = vec2f(0.0);
     for (var tap = 0u; tap < 16u; tap++) {
         let pixel = in.clip.xy + vec2f(vec2u(tap & 3u, tap >> 2u)) - 1.0;
-        let other = surveyed(pixel);
+        let other = prepass_at(pixel);
         let is_near = abs(distance_in(other) - distance_in(own)) <= settings[3].x / 2.0;
         let is_alike = dot(unpack4x8snorm(own.z).xyz, unpack4x8snorm(other.z).xyz) > 0.7;
         sum += vec2f(source_at(pixel / globals.size).r, 1.0) * select(1e-4, 1.0, is_near && is_alike);
@@ -60,7 +60,7 @@ fn occlusion_blur_fragment(in: Cover) -> @location(0) vec4f {
 }
 
 @fragment
-fn unweigh_fragment(in: Cover) -> @location(0) vec4f {
+fn resolve_weighted_fragment(in: FullScreen) -> @location(0) vec4f {
     let pixel = vec2u(in.clip.xy);
     let sum = min(textureLoad(second_source, pixel, 0), vec4f(60000.0));
     let clear = exp(-textureLoad(third_source, pixel, 0).r);
@@ -77,30 +77,30 @@ fn faster(a: vec2f, b: vec2f) -> vec2f {
 }
 
 @fragment
-fn motion_tiles_fragment(in: Cover) -> @location(0) vec4f {
+fn motion_tiles_fragment(in: FullScreen) -> @location(0) vec4f {
     var fastest = vec2f(0.0);
     for (var tap = 0u; tap < 256u; tap++) {
-        fastest = faster(fastest, half_motion(surveyed(floor(in.clip.xy) * MOTION_TILE + vec2f(vec2u(tap & 15u, tap >> 4u)) * 2.0)));
+        fastest = faster(fastest, half_motion(prepass_at(floor(in.clip.xy) * MOTION_TILE + vec2f(vec2u(tap & 15u, tap >> 4u)) * 2.0)));
     }
     return vec4f(fastest, 0.0, 0.0);
 }
 
 // Walks along the fastest motion nearby. At each step, whichever is nearer of that pixel and this decides if it passes here.
 @fragment
-fn motion_blur_fragment(in: Cover) -> @location(0) vec4f {
+fn motion_blur_fragment(in: FullScreen) -> @location(0) vec4f {
     let last = vec2i(textureDimensions(second_source)) - 1;
     var fastest = vec2f(0.0);
     for (var tap = 0; tap < 9; tap++) {
         let tile = clamp(vec2i(in.clip.xy / MOTION_TILE) + vec2i(tap % 3, tap / 3) - 1, vec2i(0), last);
         fastest = faster(fastest, textureLoad(second_source, tile, 0).xy);
     }
-    let own = surveyed(in.clip.xy);
+    let own = prepass_at(in.clip.xy);
     let color = source_at(in.uv);
     let taps = select(0u, 16u, length(fastest) > 0.5);
     var sum = vec4f(0.0);
     for (var tap = 0u; tap < taps; tap++) {
         let offset = fastest * ((f32(tap) + dither(in.clip.xy)) / 8.0 - 1.0);
-        let other = surveyed(in.clip.xy + offset);
+        let other = prepass_at(in.clip.xy + offset);
         let reach = length(half_motion(select(own, other, distance_in(other) < distance_in(own))));
         sum += (source_at(in.uv + offset / globals.size) - color) * saturate(reach - length(offset) + 0.5);
     }
@@ -114,13 +114,13 @@ fn confusion(distance: f32) -> f32 {
 
 // Each neighbour whose blur reaches here counts, but what is behind does not spread over what is sharper.
 @fragment
-fn lens_fragment(in: Cover) -> @location(0) vec4f {
-    let distance = distance_in(surveyed(in.clip.xy));
+fn lens_fragment(in: FullScreen) -> @location(0) vec4f {
+    let distance = distance_in(prepass_at(in.clip.xy));
     var mean = source_at(in.uv);
     for (var tap = 0u; tap < 48u; tap++) {
         // Whole pixels, so that a colour and its distance are of the same thing.
         let offset = round(spiral(tap, 48u, 0.0) * settings[3].w * globals.size.y);
-        let other = distance_in(surveyed(in.clip.xy + offset));
+        let other = distance_in(prepass_at(in.clip.xy + offset));
         let reach = select(confusion(other), min(confusion(other), 2.0 * confusion(distance)), other > distance);
         let share = saturate(reach - length(offset) + 0.5) * saturate(reach);
         mean = mix(mean, source_at(in.uv + offset / globals.size), share / f32(tap + 2u));
@@ -134,7 +134,7 @@ fn diagonal(tap: u32) -> vec2f {
 }
 
 @fragment
-fn bloom_threshold_fragment(in: Cover) -> @location(0) vec4f {
+fn bloom_threshold_fragment(in: FullScreen) -> @location(0) vec4f {
     var sum = vec3f(0.0);
     for (var tap = 0u; tap < 4u; tap++) {
         let color = clamp(source_at(in.uv + diagonal(tap) / globals.size).rgb, vec3f(0.0), vec3f(60000.0));
@@ -146,7 +146,7 @@ fn bloom_threshold_fragment(in: Cover) -> @location(0) vec4f {
 }
 
 @fragment
-fn bloom_down_fragment(in: Cover) -> @location(0) vec4f {
+fn bloom_down_fragment(in: FullScreen) -> @location(0) vec4f {
     var sum = vec4f(0.0);
     for (var tap = 0u; tap < 4u; tap++) {
         sum += source_at(in.uv + diagonal(tap) * 0.9 / vec2f(textureDimensions(source)));
@@ -163,12 +163,12 @@ fn widened(uv: vec2f) -> vec4f {
 }
 
 @fragment
-fn bloom_up_fragment(in: Cover) -> @location(0) vec4f {
+fn bloom_up_fragment(in: FullScreen) -> @location(0) vec4f {
     return mix(source_at(in.uv), widened(in.uv), settings[0].z);
 }
 
 @fragment
-fn post_process_fragment(in: Cover) -> @location(0) vec4f {
+fn post_process_fragment(in: FullScreen) -> @location(0) vec4f {
     let scene = source_at(in.uv);
     let glow = widened(in.uv).rgb * settings[0].x;
     let alpha = saturate(scene.a + max(max(glow.r, glow.g), glow.b));
@@ -185,7 +185,7 @@ fn brightness_at(uv: vec2f) -> f32 {
 
 // Lottes's method: find which way an edge runs, follow it to its ends, and lean across it by where on that step the pixel is.
 @fragment
-fn fxaa_fragment(in: Cover) -> @location(0) vec4f {
+fn fxaa_fragment(in: FullScreen) -> @location(0) vec4f {
     let pixel = 1.0 / globals.size;
     var near: array<f32, 9>;
     for (var tap = 0; tap < 9; tap++) {

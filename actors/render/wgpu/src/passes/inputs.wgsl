@@ -49,13 +49,13 @@ struct Lighting {
     shutter: f32,
     // As the camera saw the world before it drifted.
     earlier_clip: mat4x4f,
-    lamps: array<GpuLight, 16>,
+    gpu_lights: array<GpuLight, 16>,
     tiles: array<Tile, 96>,
 }
 
 @group(2) @binding(0) var<uniform> lighting: Lighting;
 @group(2) @binding(1) var<uniform> settings: array<vec4f, 16>;
-@group(2) @binding(2) var<storage> local_lamps: array<GpuLight>;
+@group(2) @binding(2) var<storage> local_gpu_lights: array<GpuLight>;
 @group(2) @binding(3) var<storage> clusters: array<u32>;
 @group(2) @binding(4) var<storage> drifts: array<mat4x3f>;
 @group(2) @binding(5) var shadow_sampler: sampler_comparison;
@@ -82,7 +82,7 @@ fn depth_of(position: vec3f) -> f32 {
     return dot(globals.depth_plane, vec4f(position, 1.0));
 }
 
-fn surveyed(pixel: vec2f) -> vec4u {
+fn prepass_at(pixel: vec2f) -> vec4u {
     return textureLoad(prepass, vec2u(clamp(pixel, vec2f(0.0), globals.size - 1.0)), 0);
 }
 

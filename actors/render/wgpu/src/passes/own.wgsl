@@ -1,11 +1,10 @@
-
 // What the application's own passes may call, and their entry points. It stands alone, so that no other name can clash
 // with theirs. The bindings are those of `globals.wgsl` and `inputs.wgsl`.
 
 @group(0) @binding(0) var<uniform> fourfold_globals: array<vec4f, 15>;
 @group(2) @binding(1) var<uniform> fourfold_settings: array<vec4f, 16>;
 @group(2) @binding(6) var fourfold_sampler: sampler;
-@group(2) @binding(9) var fourfold_survey: texture_2d<u32>;
+@group(2) @binding(9) var fourfold_prepass: texture_2d<u32>;
 @group(2) @binding(10) var fourfold_first: texture_2d<f32>;
 @group(2) @binding(11) var fourfold_second: texture_2d<f32>;
 @group(2) @binding(12) var fourfold_third: texture_2d<f32>;
@@ -34,17 +33,17 @@ fn uniform_value(slot: u32) -> vec4f {
     return fourfold_settings[min(slot, 15u)];
 }
 
-fn fourfold_surveyed(uv: vec2f) -> vec4u {
-    return textureLoad(fourfold_survey, vec2u(clamp(uv * picture_size(), vec2f(0.0), picture_size() - 1.0)), 0);
+fn fourfold_prepass_at(uv: vec2f) -> vec4u {
+    return textureLoad(fourfold_prepass, vec2u(clamp(uv * picture_size(), vec2f(0.0), picture_size() - 1.0)), 0);
 }
 
 fn scene_distance(uv: vec2f) -> f32 {
-    let texel = fourfold_surveyed(uv);
+    let texel = fourfold_prepass_at(uv);
     return select(bitcast<f32>(texel.x), 1e9, texel.w == 0u);
 }
 
 fn scene_normal(uv: vec2f) -> vec3f {
-    return unpack4x8snorm(fourfold_surveyed(uv).z).xyz;
+    return unpack4x8snorm(fourfold_prepass_at(uv).z).xyz;
 }
 
 struct fourfold_Cover {

@@ -3,7 +3,7 @@
 // A shadow map has only depth, and needs a fragment stage only to leave holes.
 @fragment
 fn shadow_fragment(in: Fragment, @builtin(front_facing) front: bool) {
-    if is_absent(in, matter_of(in, front)) {
+    if is_discarded(in, material_of(in, front)) {
         discard;
     }
 }
@@ -18,29 +18,20 @@ override IN_FRONT: bool = false;
 
 @fragment
 fn prepass_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4u {
-    let matter = matter_of(in, front);
-    if is_absent(in, matter) || alpha_of(in, matter) == 0.0 {
+    let material = material_of(in, front);
+    if is_discarded(in, material) || alpha_of(in, material) == 0.0 {
         discard;
     }
     let slot = in.layers_extras_slot.w;
     var before = drifts[slot] * vec4f(in.position, 1.0);
-    before = in.position; // if scattered
+    before = in.position; // if instanced
     let earlier = lighting.earlier_clip * vec4f(before, 1.0);
     let is_known = lighting.shutter > 0.0 && earlier.w > 0.0;
     let motion = select(vec2f(0.0), clamp((in.clip.xy - pixel_of(earlier)) * lighting.shutter, vec2f(-1e4), vec2f(1e4)), is_known);
-    let normal = pack4x8snorm(vec4f(matter.smooth_normal, f32(IN_FRONT) - f32(BEHIND)));
+    let normal = pack4x8snorm(vec4f(material.smooth_normal, f32(IN_FRONT) - f32(BEHIND)));
     // Half of the way is kept, in tiles and up to one. It is in fixed point, as some drivers cannot pack 16-bit floats.
     let tiles = motion / (2.0 * MOTION_TILE);
     return vec4u(bitcast<u32>(depth_of(in.position)), pack2x16snorm(tiles / max(length(tiles), 1.0)), normal, slot + 1u);
-}
-
-// The mask is never wholly clear where a highlight is.
-@fragment
-fn mask_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    if is_absent(in, matter_of(in, front)) {
-        discard;
-    }
-    return from_srgb(max(unpack4x8unorm(extras[in.layers_extras_slot.z].x), vec4f(0.0, 0.0, 0.0, 0.002)));
 }
 
 // Whether a tint is that of the node. Otherwise it is white, which the blend constant multiplies.
@@ -48,7 +39,7 @@ override BY_NODE: bool = false;
 
 @fragment
 fn tint_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    if is_absent(in, matter_of(in, front)) {
+    if is_discarded(in, material_of(in, front)) {
         discard;
     }
     let own = unpack4x8unorm(scramble(in.layers_extras_slot.w + 1u)).rgb * 0.8 + 0.2;

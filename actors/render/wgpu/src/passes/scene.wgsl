@@ -15,23 +15,14 @@ struct Appearance {
     extras: u32,
 }
 
-struct MorphTerm {
-    first_shift: u32,
-    weight: f32,
-}
-
 @group(0) @binding(2) var<storage> appearances: array<Appearance>;
 @group(0) @binding(3) var<storage> palette: array<mat4x3f>;
-@group(0) @binding(4) var<storage> morph_terms: array<MorphTerm>;
 @group(0) @binding(5) var<storage> extras: array<vec4u>;
-
-// What each morph target adds to each vertex: three numbers of position, then three of normal.
-@group(3) @binding(0) var<storage> shifts: array<f32>;
 
 struct Vertex {
     @builtin(vertex_index) index: u32, // if morphed
     // The number of its appearance, under a byte that says how far it has dissolved.
-    @location(0) instance: u32,
+    @location(0) appearance: u32,
     @location(1) position: vec3f,
     @location(2) normal: vec3f,
     @location(3) uv: vec2f,
@@ -46,11 +37,11 @@ struct Vertex {
     @location(12) copy_y: vec4f, // if copied
     @location(13) copy_z: vec4f, // if copied
     @location(14) copy_color: vec4f, // if copied
-    @location(11) place_age: vec4f, // if scattered
-    @location(12) velocity_lifetime: vec4f, // if scattered
-    @location(13) data: vec4f, // if scattered
-    @location(14) size_angle_spin_shade: vec4f, // if scattered
-    @builtin(instance_index) particle: u32, // if scattered
+    @location(11) instance_a: vec4f, // if instanced
+    @location(12) instance_b: vec4f, // if instanced
+    @location(13) instance_c: vec4f, // if instanced
+    @location(14) instance_d: vec4f, // if instanced
+    @builtin(instance_index) instance_index: u32, // if instanced
 }
 
 struct Fragment {
@@ -71,13 +62,38 @@ struct Fragment {
     @location(11) second_custom: vec4f, // if graph
 }
 
-fn morph(position: ptr<function, vec3f>, normal: ptr<function, vec3f>, first: u32, index: u32) {
-    for (var next = first; morph_terms[next].weight != 0.0; next++) {
-        let term = morph_terms[next];
-        let at = (term.first_shift + index) * 6u;
-        *position += vec3f(shifts[at], shifts[at + 1u], shifts[at + 2u]) * term.weight;
-        *normal += vec3f(shifts[at + 3u], shifts[at + 4u], shifts[at + 5u]) * term.weight;
-    }
+// What a render feature's functions are told: where its data is among the extras, and its variant for the mesh.
+struct Feature {
+    data: u32,
+    variant: u32,
+}
+
+struct Instance {
+    matrix: mat4x3f,
+    color: vec4f,
+    custom: vec4f,
+}
+
+// The feature whose own fragment stage this is, by its place in the view's list, and its variant.
+override THIS_FEATURE: u32 = 0u;
+override THIS_VARIANT: u32 = 0u;
+
+fn feature_at(run: u32, place: u32, variant: u32) -> Feature {
+    var first = run;
+    first += 16u; // if graph
+    return Feature(extras[first + place / 4u][place % 4u], variant);
+}
+
+fn vertex_node_matrix(vertex: Vertex) -> mat4x3f {
+    return placements[appearances[vertex.appearance & 0xffffffu].slot];
+}
+
+fn this_feature(in: Fragment) -> Feature {
+    return feature_at(in.layers_extras_slot.z, THIS_FEATURE, THIS_VARIANT);
+}
+
+fn feature_data(feature: Feature, index: u32) -> vec4f {
+    return bitcast<vec4f>(extras[feature.data + index]);
 }
 
 fn skin(at: vec4u, weights: vec4f) -> mat4x3f {
@@ -86,17 +102,17 @@ fn skin(at: vec4u, weights: vec4f) -> mat4x3f {
 
 @vertex
 fn mesh_vertex(vertex: Vertex) -> Fragment {
-    let appearance = appearances[vertex.instance & 0xffffffu];
+    let appearance = appearances[vertex.appearance & 0xffffffu];
     var out: Fragment;
     out.uv = vec4f(vertex.uv, 0.0, 0.0);
     out.uv = vec4f(vertex.uv, vertex.second_uv); // if detailed
     out.color = vertex.color * appearance.color;
     out.color *= vertex.copy_color; // if copied
-    let speck = scatter(vertex); // if scattered
-    out.color *= speck.color; // if scattered
+    let instance = feature_instance(vertex, appearance.extras); // if instanced
+    out.color *= instance.color; // if instanced
     out.emissive_opacity = vec4f(appearance.emissive, appearance.opacity);
     let factors = unpack2x16unorm(appearance.metallic_roughness);
-    out.metallic_roughness_cutoff_fade = vec4f(factors, appearance.alpha_cutoff, f32(vertex.instance >> 24u));
+    out.metallic_roughness_cutoff_fade = vec4f(factors, appearance.alpha_cutoff, f32(vertex.appearance >> 24u));
     out.layers_extras_slot = vec4u(appearance.layers, appearance.extras, appearance.slot);
 
     var position = vertex.position;
@@ -106,13 +122,13 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
     out.own_normal = normal; // if graph
     out.first_custom = vertex.first_custom; // if graph detailed
     out.second_custom = vertex.second_custom; // if graph detailed
-    out.first_custom = vertex.data; // if graph scattered
+    out.first_custom = instance.custom; // if graph instanced
     position += graph_offset(out); // if graph
 
     var m = placements[appearance.slot];
     m = skin(vertex.joints + appearance.first_joint, vertex.weights); // if skinned
     m = m * transpose(mat4x4f(vertex.copy_x, vertex.copy_y, vertex.copy_z, vec4f(0.0, 0.0, 0.0, 1.0))); // if copied
-    m = speck.placement; // if scattered
+    m = instance.matrix; // if instanced
     // The cofactors turn normals as the inverse transpose does, but for the determinant's sign and size.
     let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);

@@ -21,17 +21,17 @@ fn lit_in(number: u32, surface: Surface, towards_light: vec3f) -> f32 {
     return select(lit / f32(taps * taps), 1.0, max(abs(at.x), abs(at.y)) > 1.0);
 }
 
-fn unshadowed(lamp: GpuLight, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {
-    if !SHADOWED || lamp.tiles == 0u {
+fn unshadowed(gpu_light: GpuLight, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {
+    if !SHADOWED || gpu_light.tiles == 0u {
         return 1.0;
     }
-    let depth = saturate(depth_of(surface.position) / lamp.reach);
-    var tile = u32(sqrt(depth) * f32(lamp.tiles));
+    let depth = saturate(depth_of(surface.position) / gpu_light.reach);
+    var tile = u32(sqrt(depth) * f32(gpu_light.tiles));
     if is_local {
         let size = abs(towards_light);
         let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
         tile = axis * 2u + u32(towards_light[axis] > 0.0);
     }
-    let lit = lit_in(lamp.first_tile + min(tile, lamp.tiles - 1u), surface, towards_light);
+    let lit = lit_in(gpu_light.first_tile + min(tile, gpu_light.tiles - 1u), surface, towards_light);
     return mix(lit, 1.0, smoothstep(0.85, 1.0, depth));
 }

@@ -4,7 +4,7 @@
 @group(0) @binding(0) var picture: texture_2d<f32>;
 
 @vertex
-fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+fn full_screen(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }
 

@@ -1,18 +1,22 @@
 //! All that pipelines differ in.
 
-use fourfold_render::{Filter, PrimitiveStyle};
+use fourfold_render::{FeatureSet, Filter, Phase, PrimitiveStyle};
 use fourfold_scene3d::ToneMapping;
 use wgpu::{BlendState, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
-use super::{Cover, LightingFeatures, TargetFormats, Variant};
+use super::{FullScreen, LightingFeatures, TargetFormats, Variant};
+use crate::Pipeline;
 use crate::device::{Gpu, PREPASS};
-use crate::shaders::Module;
+use crate::shaders::{Addition, Module};
 
 /// What each instance of a mesh or of a primitive is.
 pub(super) const INSTANCES: VertexBufferLayout<'static> =
     stream::<u32>(VertexStepMode::Instance, &vertex_attr_array![0 => Uint32]);
 const DEBUG_LINES: VertexBufferLayout<'static> =
     stream::<[f32; 6]>(VertexStepMode::Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x3]);
+
+pub(super) const SHADOW_BIAS: wgpu::DepthBiasState =
+    wgpu::DepthBiasState { constant: 0, slope_scale: -1.5, clamp: 0.0 };
 
 pub(super) const fn stream<T>(
     step_mode: VertexStepMode,
@@ -21,11 +25,14 @@ pub(super) const fn stream<T>(
     VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes }
 }
 
+/// All that a wgpu pipeline is built from, but for its module's source and its targets.
 pub(super) struct PipelineKey {
     pub(super) module: Module,
     pub(super) vertex: &'static str,
     pub(super) fragment: Option<&'static str>,
     pub(super) switches: Vec<(&'static str, u8)>,
+    /// Those whose WGSL its module has.
+    pub(super) features: FeatureSet,
     pub(super) buffers: Vec<Option<VertexBufferLayout<'static>>>,
     pub(super) primitive: wgpu::PrimitiveState,
     pub(super) blend: Option<BlendState>,
@@ -37,8 +44,12 @@ pub(super) struct PipelineKey {
 }
 
 impl LightingFeatures {
-    /// Those that every module with surroundings has.
+    /// Those that every module with an environment has.
     pub(super) fn switches(self) -> Vec<(&'static str, u8)> {
+        vec![self.tone_switch(), ("PANORAMA", self.panorama.into())]
+    }
+
+    fn tone_switch(self) -> (&'static str, u8) {
         let tone = match self.tone {
             None => 4,
             Some(ToneMapping::None) => 3,
@@ -46,7 +57,7 @@ impl LightingFeatures {
             Some(ToneMapping::Neutral) => 1,
             Some(_) => 0,
         };
-        vec![("TONE", tone), ("PANORAMA", self.panorama.into())]
+        ("TONE", tone)
     }
 }
 
@@ -54,14 +65,14 @@ fn entry_of(filter: Filter) -> &'static str {
     match filter {
         Filter::Occlusion => "occlusion_fragment",
         Filter::OcclusionBlur => "occlusion_blur_fragment",
-        Filter::Unweigh => "unweigh_fragment",
+        Filter::ResolveWeighted => "resolve_weighted_fragment",
         Filter::MotionTiles => "motion_tiles_fragment",
         Filter::MotionBlur => "motion_blur_fragment",
         Filter::Lens => "lens_fragment",
         Filter::BloomThreshold => "bloom_threshold_fragment",
         Filter::BloomDown => "bloom_down_fragment",
         Filter::BloomUp => "bloom_up_fragment",
-        Filter::Develop => "post_process_fragment",
+        Filter::ToneMap => "post_process_fragment",
         Filter::Fxaa => "fxaa_fragment",
         Filter::Custom(_) => "custom_fragment",
         Filter::Decode => "decode_fragment",
@@ -71,13 +82,14 @@ fn entry_of(filter: Filter) -> &'static str {
 impl PipelineKey {
     /// It replaces colour, whatever the depth.
     pub(super) fn plain(module: Module, vertex: &'static str, fragment: &'static str) -> Self {
-        let (switches, buffers, primitive, stencil, bias) = Default::default();
+        let (switches, features, buffers, primitive, stencil, bias) = Default::default();
         let (fragment, blend, writes_color, tests_depth, writes_depth) = (Some(fragment), None, true, false, false);
         Self {
             module,
             vertex,
             fragment,
             switches,
+            features,
             buffers,
             primitive,
             blend,
@@ -89,37 +101,71 @@ impl PipelineKey {
         }
     }
 
-    pub(super) fn of(variant: Variant, formats: TargetFormats) -> Self {
+    pub(super) fn of(variant: Variant, formats: TargetFormats, addition: Addition<'_>) -> Self {
         match variant {
-            Variant::Mesh(style, lighting_features) => style.recipe(lighting_features),
-            Variant::Cover(cover, lighting_features) => {
-                Self { switches: lighting_features.switches(), ..Self::cover(cover, formats) }
+            Variant::Feature(phase, lighting_features) => {
+                let Addition::Pipeline(pipeline) = addition else { unreachable!("a feature draws with its pipeline") };
+                Self { switches: vec![lighting_features.tone_switch()], ..Self::feature(pipeline, phase) }
+            }
+            Variant::Mesh(style, lighting_features) => style.key(lighting_features),
+            Variant::FullScreen(cover, lighting_features) => {
+                Self { switches: lighting_features.switches(), ..Self::full_screen(cover, formats) }
             }
             Variant::Primitives(style) => Self::primitives(style),
             Variant::Own => Self::plain(Module::Own, "fourfold_vertex", "fourfold_fragment"),
             Variant::DebugLines => Self {
                 buffers: vec![Some(DEBUG_LINES)],
                 primitive: wgpu::PrimitiveState { topology: PrimitiveTopology::LineList, ..Default::default() },
-                ..Self::plain(Module::Covers, "guide_vertex", "guide_fragment")
+                ..Self::plain(Module::FullScreen, "debug_line_vertex", "debug_line_fragment")
             },
         }
     }
 
-    fn cover(cover: Cover, formats: TargetFormats) -> Self {
-        let plain = |fragment| Self::plain(Module::Covers, "cover_vertex", fragment);
+    fn full_screen(cover: FullScreen, formats: TargetFormats) -> Self {
+        let plain = |fragment| Self::plain(Module::FullScreen, "full_screen_vertex", fragment);
         let over = |fragment| Self { blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..plain(fragment) };
         match cover {
-            Cover::Background => Self { tests_depth: true, ..plain("background_fragment") },
-            Cover::Backdrop => Self { tests_depth: true, ..plain("backdrop_fragment") },
-            Cover::Under => plain("under_fragment"),
-            Cover::Outline => over("outline_fragment"),
-            Cover::Atlas => over("atlas_fragment"),
-            Cover::Wipe => {
+            FullScreen::Background => Self { tests_depth: true, ..plain("background_fragment") },
+            FullScreen::Backdrop => Self { tests_depth: true, ..plain("backdrop_fragment") },
+            FullScreen::Under => plain("under_fragment"),
+
+            FullScreen::Atlas => over("atlas_fragment"),
+            FullScreen::ClearDepth => {
                 let fragment =
-                    if formats.colors[0] == Some(PREPASS) { "unsurveyed_fragment" } else { "background_fragment" };
+                    if formats.colors[0] == Some(PREPASS) { "empty_prepass_fragment" } else { "background_fragment" };
                 Self { writes_color: false, writes_depth: true, ..plain(fragment) }
             }
-            Cover::Filter(filter) => plain(entry_of(filter)),
+            FullScreen::Filter(filter) => plain(entry_of(filter)),
+        }
+    }
+
+    fn feature(pipeline: &Pipeline, phase: Phase) -> Self {
+        let state = &pipeline.state;
+        let base = Self {
+            buffers: state.buffers.iter().cloned().map(Some).collect(),
+            primitive: state.primitive,
+            blend: state.blend,
+            ..Self::plain(Module::Feature, state.vertex, state.fragment)
+        };
+        let (solid, over) = (
+            |base| Self { tests_depth: true, writes_depth: true, ..base },
+            state.blend.or(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
+        );
+        match phase {
+            Phase::Shadow
+                if matches!(
+                    state.primitive.topology,
+                    PrimitiveTopology::TriangleList | PrimitiveTopology::TriangleStrip
+                ) =>
+            {
+                Self { fragment: None, bias: SHADOW_BIAS, ..solid(base) }
+            }
+            Phase::Shadow => Self { fragment: None, ..solid(base) },
+            Phase::Prepass => Self { fragment: Some(state.prepass), blend: None, ..solid(base) },
+            Phase::Opaque => solid(base),
+            Phase::Transparent => Self { tests_depth: true, blend: over, ..base },
+            Phase::Overlay => Self { blend: over, ..base },
+            _ => base,
         }
     }
 
@@ -150,7 +196,10 @@ impl PipelineKey {
         formats: TargetFormats,
     ) -> wgpu::RenderPipeline {
         let switches = self.switches.into_iter().chain(formats.encoded.then_some(("ENCODED", 1)));
-        let constants: Vec<_> = switches.map(|(name, value)| (name, f64::from(value))).collect();
+        let variants: Vec<_> =
+            self.features.iter().map(|(place, variant)| (format!("VARIANT_{place}"), variant)).collect();
+        let named = variants.iter().map(|(name, variant)| (&**name, f64::from(*variant)));
+        let constants: Vec<_> = named.chain(switches.map(|(name, value)| (name, f64::from(value)))).collect();
         let options = || wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: groups, ..Default::default() };
         let write_mask = if self.writes_color { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
@@ -176,7 +225,7 @@ impl PipelineKey {
                 } else {
                     CompareFunction::Always
                 }),
-                stencil: self.stencil,
+                stencil: if format.has_stencil_aspect() { self.stencil } else { Default::default() },
                 bias: self.bias,
             }),
             multisample: wgpu::MultisampleState { count: formats.samples, ..Default::default() },

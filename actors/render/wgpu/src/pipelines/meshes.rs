@@ -1,7 +1,7 @@
 //! The pipelines that draw meshes.
 
 use fourfold_protocol::DebugTint;
-use fourfold_render::{BatchKey, Coverage, ParticleShape, PipelineState};
+use fourfold_render::{BatchKey, Coverage, FeatureSet, PipelineState};
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::{
     BlendMode, Detail, Influence, Instance, Shading, StencilOp, StencilState, StencilTest, Topology, Vertex,
@@ -12,7 +12,8 @@ use wgpu::{
 };
 
 use super::LightingFeatures;
-use super::key::{INSTANCES, PipelineKey, stream};
+use super::key::{INSTANCES, PipelineKey, SHADOW_BIAS, stream};
+use crate::MeshPass;
 use crate::shaders::{Module, Streams};
 
 const VERTICES: VertexBufferLayout<'static> = stream::<Vertex>(
@@ -25,7 +26,7 @@ const DETAILS: VertexBufferLayout<'static> = stream::<Detail>(
     VertexStepMode::Vertex,
     &vertex_attr_array![7 => Float32x4, 8 => Float32x2, 9 => Float32x4, 10 => Float32x4],
 );
-/// A particle is four vectors too.
+/// A feature's instance is four vectors too.
 const COPIES: VertexBufferLayout<'static> = stream::<Instance>(
     VertexStepMode::Instance,
     &vertex_attr_array![11 => Float32x4, 12 => Float32x4, 13 => Float32x4, 14 => Float32x4],
@@ -37,13 +38,13 @@ pub(crate) enum Purpose {
     Shade,
     Shadow,
     Prepass,
-    Mask,
-    Weigh,
+    Weighted,
     Tint(DebugTint),
-    Winding,
-    Cap,
+    /// A pass of the feature that has this place in the view's list.
+    Feature(u8, MeshPass),
 }
 
+/// All that the pipelines of meshes differ in, but for the light.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct MeshStyle {
     pub(crate) purpose: Purpose,
@@ -54,8 +55,9 @@ pub(crate) struct MeshStyle {
     textured: bool,
     dissolves: bool,
     topology: Topology,
-    /// For particles, with whether they fade towards their edges.
-    particle_shape: Option<(ParticleShape, bool)>,
+    /// The features that the pipeline calls, and whether any of them discards fragments.
+    features: FeatureSet,
+    discards: bool,
 }
 
 const fn component(src_factor: BlendFactor, dst_factor: BlendFactor) -> BlendComponent {
@@ -113,21 +115,17 @@ fn stencil_of(state: StencilState) -> wgpu::StencilState {
 }
 
 impl MeshStyle {
-    pub(crate) fn of(key: &BatchKey, purpose: Purpose, mirrored: bool) -> Self {
+    pub(super) fn of(key: &BatchKey, purpose: Purpose, mirrored: bool, features: FeatureSet, discards: bool) -> Self {
         let BatchKey { mesh, maps, pipeline_state, .. } = key;
         let streams = Streams {
-            morphed: mesh.morph_target_count() > 0 && key.particle_buffer.is_none(),
+            morphed: mesh.morph_target_count() > 0 && key.instancer.is_none(),
             skinned: pipeline_state.skinned,
             detailed: maps.is_some() && !mesh.details().is_empty(),
             copied: key.copies.is_some(),
-            scattered: key.particle_buffer.is_some(),
+            instanced: key.instancer.is_some(),
         };
         let textured = maps.as_ref().is_some_and(|maps| maps.all().iter().any(Option::is_some));
         let (dissolves, topology) = (key.band.is_some(), mesh.topology());
-        let is_bare = maps.as_ref().is_none_or(|maps| maps.color.is_none());
-        let particle_shape = key
-            .particle_buffer
-            .map(|(_, particle_shape)| (particle_shape, is_bare && particle_shape != ParticleShape::Solid));
         let tier = if purpose == Purpose::Prepass { key.tier } else { Tier::World };
         Self {
             purpose,
@@ -138,54 +136,52 @@ impl MeshStyle {
             textured,
             dissolves,
             topology,
-            particle_shape,
+            features,
+            discards,
         }
     }
 
     fn switches(self, lighting_features: LightingFeatures) -> Vec<(&'static str, u8)> {
-        let PipelineState { coverage, shading, sectioned, receives_shadows, .. } = self.pipeline_state;
+        let PipelineState { coverage, shading, receives_shadows, .. } = self.pipeline_state;
+        let feature = if let Purpose::Feature(place, _) = self.purpose { Some(place) } else { None };
         let own = [
             ("TEXTURED", self.textured),
             ("CUT_OUT", coverage != Coverage::Opaque),
             ("DISSOLVES", self.dissolves),
-            ("SECTIONED", sectioned),
             ("UNLIT", shading == Shading::Unlit),
             ("GLOSSY", shading == Shading::Physical),
-            // The inside of a cut would be in the shadow of its own cap.
-            ("SHADOWED", lighting_features.shadowed && receives_shadows && self.purpose != Purpose::Cap),
-            ("LOCAL_LAMPS", lighting_features.local_lamps),
+            // A feature's fragment need not be where the shadow maps and the prepass have the mesh.
+            ("SHADOWED", lighting_features.shadowed && receives_shadows && feature.is_none()),
+            ("LOCAL_LIGHTS", lighting_features.local_lights),
             ("RECTANGLES", lighting_features.rectangles),
-            ("OCCLUDED", lighting_features.occluded && coverage != Coverage::Blended && self.purpose != Purpose::Cap),
+            ("OCCLUDED", lighting_features.occluded && coverage != Coverage::Blended && feature.is_none()),
             ("BY_NODE", self.purpose == Purpose::Tint(DebugTint::Nodes)),
             ("BEHIND", self.tier < Tier::World),
             ("IN_FRONT", self.tier > Tier::World),
         ];
-        let particle_shape = self
-            .particle_shape
+        let variant = feature.and_then(|place| self.features.variant(place.into()));
+        let this = feature
+            .zip(variant)
             .into_iter()
-            .flat_map(|(particle_shape, is_soft)| [("GRAIN", particle_shape as u8), ("SOFT", is_soft.into())]);
-        own.into_iter()
-            .map(|(name, on)| (name, on.into()))
-            .chain(lighting_features.switches())
-            .chain(particle_shape)
-            .collect()
+            .flat_map(|(place, variant)| [("THIS_FEATURE", place), ("THIS_VARIANT", variant)]);
+        own.into_iter().map(|(name, on)| (name, on.into())).chain(lighting_features.switches()).chain(this).collect()
     }
 
     fn base(self, lighting_features: LightingFeatures) -> PipelineKey {
         let Self { purpose, pipeline_state, streams, topology, .. } = self;
-        // The far side of what is capped stands in for the cap where that is not drawn.
         let culls = match purpose {
-            Purpose::Shade | Purpose::Weigh => true,
-            Purpose::Prepass | Purpose::Mask | Purpose::Tint(_) => !pipeline_state.capped,
-            Purpose::Shadow | Purpose::Winding | Purpose::Cap => false,
+            Purpose::Shade | Purpose::Weighted => true,
+            Purpose::Prepass | Purpose::Tint(_) | Purpose::Feature(..) => !pipeline_state.shows_inside,
+            Purpose::Shadow => false,
         };
-        // Copies or particles are the instances, and all have the one appearance.
-        let is_repeated = streams.copied || streams.scattered;
+        // The copies or a feature's own are the instances, and all have the one appearance.
+        let is_repeated = streams.copied || streams.instanced;
         let array_stride = if is_repeated { 0 } else { INSTANCES.array_stride };
         let optional = [(streams.skinned, INFLUENCES), (streams.detailed, DETAILS), (is_repeated, COPIES)];
         let always = [VertexBufferLayout { array_stride, ..INSTANCES }, VERTICES].map(Some);
         PipelineKey {
             switches: self.switches(lighting_features),
+            features: self.features,
             buffers: always.into_iter().chain(optional.map(|(wanted, layout)| wanted.then_some(layout))).collect(),
             primitive: wgpu::PrimitiveState {
                 topology: match topology {
@@ -200,13 +196,13 @@ impl MeshStyle {
             },
             tests_depth: pipeline_state.tested,
             writes_depth: true,
-            ..PipelineKey::plain(Module::Meshes(streams), "mesh_vertex", "forward_fragment")
+            ..PipelineKey::plain(Module::Meshes(streams, self.features.bits()), "mesh_vertex", "forward_fragment")
         }
     }
 
-    pub(super) fn recipe(self, lighting_features: LightingFeatures) -> PipelineKey {
+    pub(super) fn key(self, lighting_features: LightingFeatures) -> PipelineKey {
         let (pipeline_state, base) = (self.pipeline_state, self.base(lighting_features));
-        let counting = |op| stencil_of(StencilState::only(StencilTest::Always, 0).on_pass(op));
+
         match self.purpose {
             Purpose::Shade => PipelineKey {
                 blend: (pipeline_state.coverage == Coverage::Blended).then(|| blend_of(pipeline_state.blend_mode)),
@@ -216,9 +212,8 @@ impl MeshStyle {
                 ..base
             },
             Purpose::Shadow => PipelineKey {
-                fragment: (pipeline_state.coverage != Coverage::Opaque || pipeline_state.sectioned)
-                    .then_some("shadow_fragment"),
-                bias: wgpu::DepthBiasState { slope_scale: -1.5, ..Default::default() },
+                fragment: (pipeline_state.coverage != Coverage::Opaque || self.discards).then_some("shadow_fragment"),
+                bias: SHADOW_BIAS,
                 ..base
             },
             Purpose::Prepass => PipelineKey {
@@ -227,9 +222,9 @@ impl MeshStyle {
                 writes_depth: pipeline_state.writes_depth || pipeline_state.writes_color,
                 ..base
             },
-            Purpose::Mask => PipelineKey { fragment: Some("mask_fragment"), ..base },
-            Purpose::Weigh => PipelineKey {
-                fragment: Some("weigh_fragment"),
+
+            Purpose::Weighted => PipelineKey {
+                fragment: Some("weighted_fragment"),
                 blend: Some(BlendState { color: SUM, alpha: SUM }),
                 ..base
             },
@@ -239,21 +234,17 @@ impl MeshStyle {
                 let blend = Some(BlendState { color, alpha: BlendComponent::REPLACE });
                 PipelineKey { fragment: Some("tint_fragment"), blend, tests_depth: base.tests_depth && !sums, ..base }
             }
-            Purpose::Winding => PipelineKey {
-                fragment: Some("winding_fragment"),
-                writes_color: false,
-                tests_depth: false,
-                writes_depth: false,
-                stencil: wgpu::StencilState {
-                    back: counting(StencilOp::Increment).back,
-                    ..counting(StencilOp::Decrement)
-                },
-                ..base
-            },
-            Purpose::Cap => {
-                let once =
-                    StencilState::only(StencilTest::NotEqual, 0).on_pass(StencilOp::Zero).on_hidden(StencilOp::Zero);
-                PipelineKey { fragment: Some("cap_fragment"), stencil: stencil_of(once), ..base }
+            Purpose::Feature(_, MeshPass { fragment, blend, writes_color, writes_depth, stencil, .. }) => {
+                let stencil = stencil
+                    .map(|[front, back]| wgpu::StencilState { back: stencil_of(back).back, ..stencil_of(front) });
+                PipelineKey {
+                    fragment: Some(fragment),
+                    blend,
+                    writes_color,
+                    writes_depth,
+                    stencil: stencil.unwrap_or_default(),
+                    ..base
+                }
             }
         }
     }

@@ -9,6 +9,9 @@ use naga::back::{PipelineConstants, glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::*;
+use crate::BUILT_IN_FEATURES;
+use crate::built_in::{OUTLINE, SIMULATE};
+use crate::feature::Factory;
 
 /// Each entry point of a module, with every switch off and with every switch on.
 fn translate(name: &str, source: &str) {
@@ -62,12 +65,15 @@ fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() ->
     let offset = Expr::<Vec3>::normal() * Uniform::<f32>::at::<0>().expr();
     let graph = ShaderGraph::surface().emissive(sample.clone() * sample.noise()).offset(offset, 1.0).build()?;
     for bits in 0..32 {
-        let [morphed, skinned, detailed, copied, scattered] = [1, 2, 4, 8, 16].map(|bit| bits & bit != 0);
+        let [morphed, skinned, detailed, copied, instanced] = [1, 2, 4, 8, 16].map(|bit| bits & bit != 0);
         // Particles have no morph targets, and are the copies themselves.
-        if !(scattered && (morphed || copied)) {
-            let module = Module::Meshes(Streams { morphed, skinned, detailed, copied, scattered });
-            translate(&format!("meshes {bits:05b}"), &module.source(Addition::None));
-            translate(&format!("meshes {bits:05b} with a graph"), &module.source(Addition::Graph(&graph)));
+        if !(instanced && (morphed || copied)) {
+            let module = Module::Meshes(Streams { morphed, skinned, detailed, copied, instanced }, 0);
+            let shaders = BUILT_IN_FEATURES.iter().filter_map(|info| Factory::in_info(info).mesh_shader).enumerate();
+            let features: Vec<_> =
+                shaders.filter(|(_, it)| instanced || it.scope() == fourfold_render::MeshScope::Subtree).collect();
+            translate(&format!("meshes {bits:05b}"), &module.source(Addition::None, &features));
+            translate(&format!("meshes {bits:05b} with a graph"), &module.source(Addition::Graph(&graph), &features));
         }
     }
     Ok(())
@@ -79,13 +85,13 @@ fn every_other_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_core::
     let effect = ShaderGraph::screen(Expr::picture(uv()) * Expr::distance(uv()))?;
     let pixel = "fn pixel(uv: vec2f) -> vec4f { return first_input(uv) * uniform_value(0) * vec4f(scene_normal(uv), scene_distance(uv)); }";
     let own = PassCode { text: pixel.into(), checked: Default::default() };
-    translate("covers", &Module::Covers.source(Addition::None));
-    translate("an effect", &Module::Covers.source(Addition::Graph(&effect)));
-    translate("2D content", &Module::Primitives.source(Addition::None));
-    translate("a pass of the application's", &Module::Own.source(Addition::Code(&own)));
-    for (name, source) in
-        [("particles", PARTICLE_BUFFER), ("scatter", SCATTER), ("mipmaps", MIPS), ("alpha", TRANSLUCENT)]
-    {
+    translate("covers", &Module::FullScreen.source(Addition::None, &[]));
+    translate("an effect", &Module::FullScreen.source(Addition::Graph(&effect), &[]));
+    translate("2D content", &Module::Primitives.source(Addition::None, &[]));
+    translate("a pass of the application's", &Module::Own.source(Addition::Code(&own), &[]));
+    translate("outlines", &feature_source(OUTLINE));
+    translate("meshes with no feature", &Module::Meshes(Streams::default(), 0).source(Addition::None, &[]));
+    for (name, source) in [("particles", SIMULATE), ("scatter", SCATTER), ("mipmaps", MIPS), ("alpha", TRANSLUCENT)] {
         translate(name, source);
     }
     Ok(())

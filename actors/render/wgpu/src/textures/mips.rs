@@ -13,7 +13,7 @@ pub(super) struct Downsampler {
 
 impl Downsampler {
     pub(super) fn new(gpu: &Gpu, format: TextureFormat) -> Self {
-        let pipeline = gpu.cover_pipeline("mipmaps", shaders::MIPS, format);
+        let pipeline = gpu.full_screen_pipeline("mipmaps", shaders::MIPS, format);
         let (mag_filter, min_filter) = (FilterMode::Linear, FilterMode::Linear);
         let sampler =
             gpu.device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() });
@@ -29,7 +29,7 @@ impl Downsampler {
         for next in 1..texture.mip_level_count() {
             let (larger, view) = (level(next - 1), &level(next));
             let resources = [BindingResource::TextureView(&larger), BindingResource::Sampler(&self.sampler)];
-            gpu.cover(encoder, &self.pipeline, resources, view);
+            gpu.full_screen(encoder, &self.pipeline, resources, view);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 /// The distances that a curve has covered at even times.
 #[derive(Debug)]
-pub(super) struct Ruler {
+pub(super) struct ArcLengthTable {
     span: f64,
     marks: Vec<f64>,
 }
@@ -14,7 +14,7 @@ fn covered(from: f64, to: f64, speed: impl Fn(f64) -> f64) -> f64 {
     (5.0 * speed(middle - aside) + 8.0 * speed(middle) + 5.0 * speed(middle + aside)) * half / 9.0
 }
 
-impl Ruler {
+impl ArcLengthTable {
     /// No span crosses from one piece into the next, where the speed may jump.
     pub(super) fn new(duration: f64, pieces: usize, speed: impl Fn(f64) -> f64) -> Self {
         let spans = pieces * (256 / pieces).max(8);

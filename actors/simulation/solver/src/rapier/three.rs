@@ -61,14 +61,14 @@ fn principal_mass_properties(center: rp::Vector, mass: f32, moments: Vec3, axes:
 }
 
 /// Whether a body's inertia differs between its axes, so that its angular velocity changes as it spins freely.
-fn wobbles(body: &rp::RigidBody) -> bool {
+fn is_gyroscopic(body: &rp::RigidBody) -> bool {
     let moments = body.mass_properties().local_mprops.inv_principal_inertia;
     moments.max_element() > 1.000_01 * moments.min_element()
 }
 
 /// Rounding in Rapier's gyroscopic term makes a spin grow, so only a body that needs it has it.
 fn choose_gyroscopic_forces(body: &mut rp::RigidBody) {
-    body.enable_gyroscopic_forces(wobbles(body));
+    body.enable_gyroscopic_forces(is_gyroscopic(body));
 }
 
 /// The parts of a body's velocity and angular velocity that nothing can change.

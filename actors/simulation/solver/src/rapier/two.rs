@@ -84,7 +84,7 @@ fn principal_mass_properties(center: rp::Vector, mass: f32, moments: Vec3, _axes
 }
 
 /// Nothing wobbles in a plane.
-fn wobbles(_: &rp::RigidBody) -> bool {
+fn is_gyroscopic(_: &rp::RigidBody) -> bool {
     false
 }
 

@@ -99,7 +99,7 @@ impl Simulation {
         if let RecordState::Playing(player) = &mut self.record_state {
             player.before_step(&mut self.world)?;
         }
-        self.world.tend_history().and_then(|()| self.world.deliver_events())?;
+        self.world.update_history().and_then(|()| self.world.deliver_events())?;
         self.record_state.record(|recorder| recorder.before_step(&mut self.world))
     }
 

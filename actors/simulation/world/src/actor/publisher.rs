@@ -4,14 +4,15 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use fourfold_core::{NodeId, SlotSet, WarningCode};
-use fourfold_graph::{DirtyFlags, Nodes};
+use fourfold_core::{NodeId, WarningCode};
+use fourfold_graph::{DirtyFlags, SceneGraph};
 use fourfold_motion::ReferenceFrame;
 use fourfold_profiling::Zone;
 use fourfold_protocol::{FramePose, NodeChange, Playback, PoseSnapshot, SceneSettings, Spin};
 use fourfold_scene3d::Mesh;
 
 use super::{Pacing, Settings};
+use crate::columns::ViewColumns;
 use crate::world::World;
 
 /// Steps that have run and have not been published.
@@ -21,33 +22,23 @@ struct Unsent {
     last_due: Duration,
 }
 
-/// Each node's art is made afresh, and a mirror keeps it. Neighbours that look alike need only one.
-fn share_art(changes: &mut [NodeChange]) {
-    let mut arts = changes.iter_mut().filter_map(|change| change.record.as_mut()?.dressing.as_mut()?.art.as_mut());
-    let Some(mut last) = arts.next() else { return };
-    for art in arts {
-        if art == last {
-            *art = last.clone();
-        }
-        last = art;
-    }
-}
-
+/// What one view has yet to be told, and its buffers.
 pub(super) struct Publisher {
     camera: Option<NodeId>,
     /// The camera's stable id, by which it is found again in a scene that has been opened.
     camera_id: Option<String>,
     dirty: DirtyFlags,
+    columns: ViewColumns,
     free: Vec<PoseSnapshot>,
     buffers: usize,
     buffer_limit: usize,
     publish_idle: bool,
-    /// The slots for whose sake steps are published even if they change nothing.
-    restless: SlotSet,
+    /// Whether the picture changes with time alone, so that steps are published even if they change nothing.
+    is_animated: bool,
     unsent: Option<Unsent>,
     retime: Option<Duration>,
     /// As last published.
-    scenery: Option<SceneSettings>,
+    scene_settings: Option<SceneSettings>,
     controls: Option<(bool, bool, f64)>,
     warned_of_camera: bool,
 }
@@ -57,19 +48,22 @@ impl Publisher {
         let mut dirty = DirtyFlags::default();
         world.nodes().for_each(|node| dirty.records.insert(node.slot()));
         (dirty.poses, dirty.snaps) = (dirty.records.clone(), dirty.records.clone());
+        let mut columns = ViewColumns::default();
+        columns.mark_all(&world.graph);
         let lockstep = settings.pacing == Pacing::Lockstep;
         Self {
             camera: None,
             camera_id: None,
             dirty,
+            columns,
             free: Vec::new(),
             buffers: 0,
             buffer_limit: settings.buffer_limit(),
             publish_idle: settings.publish_idle || lockstep,
-            restless: SlotSet::default(),
+            is_animated: false,
             unsent: None,
             retime: None,
-            scenery: None,
+            scene_settings: None,
             controls: None,
             warned_of_camera: false,
         }
@@ -117,7 +111,13 @@ impl Publisher {
         }
     }
 
-    pub(super) fn take_note(&mut self, nodes: &Nodes, step: u64) {
+    /// Adds the scene's dirty flags to its own.
+    pub(super) fn mark_changed(&mut self, graph: &SceneGraph) {
+        let (nodes, step) = (&graph.nodes, graph.time.step());
+        if nodes.unpublished.rewound {
+            self.columns.mark_all(graph);
+        }
+        self.columns.mark_changed(graph);
         let (ours, new) = (&mut self.dirty, &nodes.unpublished.dirty);
         if let Some(unsent) = self.unsent.as_mut().filter(|_| nodes.unpublished.rewound) {
             unsent.steps = step.saturating_sub(1)..step;
@@ -136,11 +136,12 @@ impl Publisher {
 
     pub(super) fn has_changes(&self, world: &World) -> bool {
         let dirty = &self.dirty;
-        let idle_step = (self.publish_idle || !self.restless.is_empty()) && self.unsent.is_some();
+        let idle_step = (self.publish_idle || self.is_animated) && self.unsent.is_some();
         idle_step
+            || self.columns.is_dirty()
             || !dirty.records.is_empty()
             || !dirty.poses.is_empty()
-            || self.scenery != Some(world.scenery(self.camera))
+            || self.scene_settings != Some(world.scene_settings(self.camera))
     }
 
     pub(super) fn publish(
@@ -152,7 +153,8 @@ impl Publisher {
     ) -> Option<PoseSnapshot> {
         let controls = Some((playback.paused, playback.halted, playback.time_scale));
         let clock_changed = self.retime.is_some() || self.controls != controls;
-        let with_scene = (self.unsent.is_some() || edits_too || self.scenery.is_none()) && self.has_changes(world);
+        let with_scene =
+            (self.unsent.is_some() || edits_too || self.scene_settings.is_none()) && self.has_changes(world);
         if !with_scene {
             self.unsent = None;
         }
@@ -172,19 +174,16 @@ impl Publisher {
         if with_scene {
             self.fill(world, &mut snapshot);
         }
+        snapshot.is_animated = self.is_animated;
         Some(snapshot)
     }
 
     fn fill(&mut self, world: &mut World, snapshot: &mut PoseSnapshot) {
         let (nodes, dirty) = (&world.graph.nodes, &self.dirty);
         snapshot.nodes.reserve(dirty.records.len());
-        dirty
-            .records
-            .for_each(|slot| snapshot.nodes.push(NodeChange { slot, record: world.record(slot, &mut snapshot.husks) }));
-        for NodeChange { slot, record } in &snapshot.nodes {
-            self.restless.set(*slot, record.as_ref().is_some_and(|record| record.is_restless()));
-        }
-        share_art(&mut snapshot.nodes);
+        dirty.records.for_each(|slot| snapshot.nodes.push(NodeChange { slot, record: world.record(slot) }));
+        self.columns.fill(nodes, snapshot, |id, writer| world.registry.columns[&id](world, writer));
+        self.is_animated = self.columns.is_animated(nodes);
         // Between steps the mirror may be part way through a blend, and needs the poses that a column would replace.
         snapshot.is_column = !snapshot.steps.is_empty() && dirty.poses.len() * 4 > nodes.locals().len() * 3;
         if snapshot.is_column {
@@ -207,16 +206,16 @@ impl Publisher {
         snapshot.spins.extend(nodes.unpublished.spins.iter().map(|spin| Spin { turn: spin.turn * steps, ..*spin }));
         self.dirty.clear();
 
-        let scenery = Some(world.scenery(self.camera));
-        if self.scenery != scenery {
-            (self.scenery, snapshot.scenery) = (scenery.clone(), scenery);
+        let scene_settings = Some(world.scene_settings(self.camera));
+        if self.scene_settings != scene_settings {
+            (self.scene_settings, snapshot.scene_settings) = (scene_settings.clone(), scene_settings);
         }
-        if !snapshot.nodes.is_empty() {
-            self.warn_of_scenery(world);
+        if !(snapshot.nodes.is_empty() && snapshot.columns.is_empty() && snapshot.scene_settings.is_none()) {
+            self.warn_without_camera(world);
         }
     }
 
-    fn warn_of_scenery(&mut self, world: &mut World) {
+    fn warn_without_camera(&mut self, world: &mut World) {
         if !self.warned_of_camera && world.camera().is_none() && world.iter::<Mesh>().next().is_some() {
             self.warned_of_camera = true;
             world.graph.warn(WarningCode::Ignored, None, "the scene has no camera, so only its background is drawn");

@@ -35,11 +35,12 @@ impl ViewPublishers {
     }
 
     /// Moves the scene's dirty flags to every view.
-    fn share_marks(&mut self, world: &mut World) {
+    fn share_dirty_flags(&mut self, world: &mut World) {
         for publisher in self.0.values_mut() {
-            publisher.take_note(&world.graph.nodes, world.graph.time.step());
+            publisher.mark_changed(&world.graph);
             publisher.find_camera(world);
         }
+        world.graph.stores.clear_unpublished();
         world.graph.nodes.unpublished.dirty.clear();
         world.graph.nodes.unpublished.rewound = false;
         world.refresh_debug_lines();
@@ -49,7 +50,7 @@ impl ViewPublishers {
 impl Simulation {
     /// Begins to publish to a view, with the whole scene first.
     pub fn open_view(&mut self, view: ViewId) {
-        self.publishers.share_marks(&mut self.world);
+        self.publishers.share_dirty_flags(&mut self.world);
         self.publishers.0.insert(view, Publisher::new(&self.settings, &self.world));
     }
 
@@ -78,13 +79,13 @@ impl Simulation {
         }
         let edits_too = urgent || self.next_step(now).is_none_or(|due| due > now + EDIT_PATIENCE);
         let playback = self.playback();
-        self.publishers.share_marks(&mut self.world);
+        self.publishers.share_dirty_flags(&mut self.world);
         self.publishers.0.get_mut(&view)?.publish(&mut self.world, playback, now, edits_too)
     }
 
     /// Whether a view has been sent every change.
     pub fn is_published(&mut self, view: ViewId) -> bool {
-        self.publishers.share_marks(&mut self.world);
+        self.publishers.share_dirty_flags(&mut self.world);
         self.publishers.0.get(&view).is_none_or(|publisher| !publisher.has_changes(&self.world))
     }
 }

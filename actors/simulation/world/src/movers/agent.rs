@@ -188,10 +188,9 @@ impl Mover for Agent {
         let agent =
             AgentState { node, position: transform.position, velocity, limits: self.limits, normal: self.normal, whim };
         let of_route = self.follow_route(&agent, delta).map(|wish| (wish, 1.0));
-        let wishes = self
-            .behaviours
-            .iter()
-            .filter_map(|&(behaviour, weight)| Some((behaviour.wish(graph, physics, crowd, &agent)?, weight)));
+        let wishes = self.behaviours.iter().filter_map(|&(behaviour, weight)| {
+            Some((behaviour.desired_velocity(graph, physics, crowd, &agent)?, weight))
+        });
         let (sum, total) = wishes
             .chain(of_route)
             .fold((Vec3::ZERO, 0.0), |sum, (wish, weight)| (sum.0 + wish * weight, sum.1 + weight));

@@ -75,7 +75,13 @@ impl Steer {
     }
 
     /// The velocity that it wants, if it has a wish now.
-    pub(super) fn wish(self, graph: &SceneGraph, physics: &Physics, crowd: &Crowd, agent: &AgentState) -> Option<Vec3> {
+    pub(super) fn desired_velocity(
+        self,
+        graph: &SceneGraph,
+        physics: &Physics,
+        crowd: &Crowd,
+        agent: &AgentState,
+    ) -> Option<Vec3> {
         let AgentState { position, velocity, limits, .. } = *agent;
         let locate =
             |goal: Goal| goal.locate(graph, physics, agent.node.slot()).map(|(at, moving)| (at - position, moving));

@@ -1,18 +1,25 @@
 //! What the renderer is told of an emitter.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use fourfold_core::Color;
 use fourfold_graph::SceneGraph;
-use fourfold_protocol::Drawable;
+use fourfold_protocol::ColumnInfo;
 use fourfold_scene3d::particle_buffer::{KEY_LIMIT, ParticleBuffer, ParticleStyle, Population, Program, TRAIL_SAMPLES};
-use fourfold_scene3d::{AlphaMode, Material, Mesh};
+
 use glam::Vec4;
 
 use super::EmitterState;
 use super::birth::emitter_params;
 use super::emitter::Emitter;
+use crate::columns::ColumnSource;
 use crate::physics::Physics;
+
+pub(super) const PARTICLES: Option<ColumnSource<Physics>> =
+    ColumnSource::new::<ParticleBuffer>(|graph, physics, writer| {
+        let info = ColumnInfo::<ParticleBuffer> { is_animated: |particles| particles.count > 0, ..ColumnInfo::PLAIN };
+        writer.write(info, |slot| particle_buffer_of(graph, physics, slot));
+    });
 
 /// The last key stands in for those that are missing.
 fn keys<T: Copy>(given: &[(f32, T)], neutral: T) -> [(f32, T); KEY_LIMIT] {
@@ -44,7 +51,7 @@ pub(super) fn particle_buffer_count(graph: &SceneGraph, emitter: &Emitter, state
     }
 }
 
-pub(crate) fn particle_buffer_of(graph: &SceneGraph, physics: &Physics, slot: u32) -> Option<ParticleBuffer> {
+fn particle_buffer_of(graph: &SceneGraph, physics: &Physics, slot: u32) -> Option<ParticleBuffer> {
     let (emitter, state) = (graph.stores.component::<Emitter>(slot)?, graph.stores.component::<EmitterState>(slot)?);
     let node = graph.nodes.id(slot);
     let population = if emitter.on_gpu {
@@ -60,20 +67,8 @@ pub(crate) fn particle_buffer_of(graph: &SceneGraph, physics: &Physics, slot: u3
         space: physics.space_of(graph, slot),
         time: state.time,
         count: particle_buffer_count(graph, emitter, state),
-        is_flat: !graph.has::<Mesh>(node),
+
         style: emitter.style(state.steps, graph.time.fixed_step()),
         population,
     })
-}
-
-/// What each of an emitter's particles is drawn as.
-pub(crate) fn particle_drawable(graph: &SceneGraph, slot: u32) -> Option<Drawable> {
-    static CARD: LazyLock<Mesh> = LazyLock::new(|| Mesh::rectangle(1.0, 1.0));
-    graph.stores.component::<Emitter>(slot)?;
-    let (mesh, material) = (graph.stores.component::<Mesh>(slot), graph.stores.component::<Material>(slot).cloned());
-    let mut material = material.unwrap_or_else(|| mesh.map_or(Material::unlit(Color::WHITE), |_| Material::default()));
-    if mesh.is_none() && material.alpha_mode == AlphaMode::Opaque {
-        material.alpha_mode = AlphaMode::Blend;
-    }
-    Some(Drawable { mesh: mesh.unwrap_or(&CARD).clone(), material, skin: None, morph: None })
 }

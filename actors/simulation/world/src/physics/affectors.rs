@@ -121,7 +121,7 @@ impl Physics {
             }
             let pose = rigid::seen_in(dimension, rigid::pose(&graph.nodes, node.slot(), space)?);
             let scale = rigid::scale(&graph.nodes, node.slot(), space);
-            let pose = pose * collider.seat(scale * rigid::mirror(&graph.nodes, node.slot(), space, pose)).0;
+            let pose = pose * collider.scaled_pose(scale * rigid::mirror(&graph.nodes, node.slot(), space, pose)).0;
             let placement = Affine3A::from_rotation_translation(pose.rotation, pose.position);
             Some(ParticleAffector { placement, kind: OBSTACLE, extent, shape, ..ParticleAffector::default() })
         };

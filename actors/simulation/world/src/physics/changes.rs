@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use fourfold_graph::{Fit, Footprint, Nodes, Patch};
-use fourfold_solver::Solver;
+use fourfold_graph::{Fit, Footprint, Patch, SceneGraph};
+use fourfold_solver::{SoftBody, Solver};
 
 use super::spaces::Space;
 use super::{Physics, SpaceId};
@@ -110,8 +110,8 @@ impl Physics {
     }
 
     /// Has the soft bodies drawn again, after a patch may have moved their particles.
-    pub(crate) fn redraw_softs(&self, nodes: &mut Nodes) {
-        self.links.softs.keys().for_each(|node| nodes.reshape(node.slot()));
+    pub(crate) fn redraw_softs(&self, graph: &mut SceneGraph) {
+        self.links.softs.keys().for_each(|node| graph.stores.mark_unpublished::<SoftBody>(node.slot()));
     }
 
     pub(crate) fn add_footprint(&self, footprint: &mut Footprint) {

@@ -256,7 +256,7 @@ impl Field {
     }
 
     /// Whether it can change while nothing moves.
-    pub(super) fn is_restless(&self) -> bool {
+    pub(super) fn varies_with_time(&self) -> bool {
         matches!(self.kind, FieldKind::Turbulence { .. } | FieldKind::Custom { .. })
     }
 

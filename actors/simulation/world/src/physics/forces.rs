@@ -230,7 +230,7 @@ impl Physics {
             let Some((node, _)) = graph.stores.nth_mut::<Field>(index) else { break };
             let placed = self.links.fields.get(&node).filter(|_| graph.nodes.is_active(node.slot()));
             let Some(placed) = placed.cloned() else { continue };
-            let (restless, space) = (placed.field.is_restless(), placed.space);
+            let (restless, space) = (placed.field.varies_with_time(), placed.space);
             self.visit_bodies_in(graph, &placed, bodies, |node, state| {
                 pushes.extend(
                     (restless || !state.sleeping)

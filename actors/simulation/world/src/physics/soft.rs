@@ -2,6 +2,7 @@
 
 use fourfold_core::{NodeId, Result, require};
 use fourfold_graph::SceneGraph;
+use fourfold_protocol::{ColumnInfo, SoftMesh};
 use fourfold_scene3d::Mesh;
 use fourfold_solver::{Body, Particle, Pose, SoftBody};
 use glam::Vec3;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sync::ROUNDING;
 use super::{Physics, SpaceId, rigid, soft_mesh};
+use crate::columns::ColumnSource;
 use crate::component::{Components, Descriptor, Site, defaults};
 
 /// A soft body as the solver was last told of it.
@@ -47,6 +49,11 @@ impl Descriptor for SoftBody {
     const TYPE_NAME: &'static str = "SoftBody";
     const PHYSICAL: bool = true;
     const RANK: i32 = 3;
+    const COLUMN: Option<ColumnSource<Physics>> = ColumnSource::new::<SoftMesh>(|graph, physics, writer| {
+        let info =
+            ColumnInfo::<SoftMesh> { interpolates: |old, new| old.0.is_deformed_into(&new.0), ..ColumnInfo::PLAIN };
+        writer.write(info, |slot| physics.soft_mesh(graph, graph.nodes.id(slot)).map(SoftMesh));
+    });
 
     defaults! { SoftBody = SoftBody::cloth(1.0, 1.0), needs shape; }
 
@@ -66,7 +73,6 @@ impl Descriptor for SoftBody {
     fn changed(graph: &mut SceneGraph, physics: &mut Physics, node: NodeId, _: Option<&Self>) {
         physics.forget_soft(node);
         graph.nodes.unsynced.insert(node.slot());
-        graph.nodes.unpublished.dirty.records.insert(node.slot());
     }
 }
 
@@ -126,11 +132,11 @@ impl Physics {
             self.links.softs.insert(node, SoftLink { space, soft: soft.clone(), scale, pose, active, mesh });
         }
         self.tell(space, move |solver| solver.place_soft(node, pose, active));
-        graph.nodes.unpublished.dirty.records.insert(slot);
+        graph.stores.mark_unpublished::<SoftBody>(slot);
     }
 
     /// A soft body as it now is, in its node's space. It is made only when there is a view to publish it to.
-    pub(crate) fn soft_mesh(&self, graph: &SceneGraph, node: NodeId) -> Option<Mesh> {
+    fn soft_mesh(&self, graph: &SceneGraph, node: NodeId) -> Option<Mesh> {
         let link = self.links.softs.get(&node)?;
         let (matrix, dimension) =
             (rigid::matrix(&graph.nodes, node.slot(), link.space), self.spaces[&link.space].settings.dimension);

@@ -2,7 +2,7 @@
 
 use fourfold_core::{NodeId, WarningCode};
 use fourfold_graph::{Authority, SceneGraph};
-use fourfold_solver::{Body, Collider, Dimension, Joint, Moved};
+use fourfold_solver::{Body, Collider, Dimension, Joint, Moved, SoftBody};
 use glam::Vec3;
 
 use super::collisions::contact_reporting;
@@ -50,7 +50,7 @@ impl Physics {
             }
         }
         carriers.into_iter().for_each(|carrier| self.follow_carrier(graph, carrier, world));
-        outcome.deformed.iter().for_each(|node| graph.nodes.unpublished.dirty.records.insert(node.slot()));
+        outcome.deformed.iter().for_each(|node| graph.stores.mark_unpublished::<SoftBody>(node.slot()));
         for &(node, _) in &outcome.broken {
             if graph.has::<Joint>(node) {
                 graph.take_with::<Joint>(self, node);

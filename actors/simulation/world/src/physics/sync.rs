@@ -198,7 +198,8 @@ impl Physics {
             None => own,
         };
         let Some((own, pose)) = own.zip(pose) else { return self.forget_collider(node) };
-        let (seat, scale) = collider.seat(rigid::scale(nodes, slot, space) * rigid::mirror(nodes, slot, space, own));
+        let (seat, scale) =
+            collider.scaled_pose(rigid::scale(nodes, slot, space) * rigid::mirror(nodes, slot, space, own));
         let pose = if seat == Pose::IDENTITY { pose } else { pose * seat };
 
         let kept = |link: &&ColliderLink| {

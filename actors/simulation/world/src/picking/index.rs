@@ -113,7 +113,7 @@ pub(super) fn own_box(graph: &SceneGraph, slot: u32) -> Option<((Vec3, Vec3), bo
         let boxes = copies.map(|copy| place_box(one, &copy.matrix()));
         (boxes.fold(one, |(low, high), each| (low.min(each.mins), high.max(each.maxs))), is_rigid)
     });
-    let art = graph.nodes.slots[slot as usize].dressed.then(|| visuals::shown_art(graph, slot)).flatten();
+    let art = graph.nodes.slots[slot as usize].has_2d.then(|| visuals::shown_art(graph, slot)).flatten();
     let either_way = art.iter().flat_map(|art| {
         let is_fixed = !art.primitives().iter().any(|primitive| matches!(primitive.form, Form::PointList { .. }));
         [false, true].into_iter().filter_map(move |y_down| Some((art.bounds(y_down)?, is_fixed)))

@@ -136,36 +136,44 @@ impl Animation {
             changed
         }
         let (slot, share) = (node.slot(), value.x.clamp(0.0, 1.0));
-        let changed = match channel {
-            _ if !value.is_finite() => false,
-            Channel::Opacity => set(&mut graph.nodes.slots[slot as usize].opacity, share),
-            Channel::Visible => set(&mut graph.nodes.slots[slot as usize].visible, bool::from_parts(value)),
+        let (nodes, stores) = (&mut graph.nodes, &mut graph.stores);
+        match channel {
+            _ if !value.is_finite() => {}
+            Channel::Opacity | Channel::Visible => {
+                let node = &mut nodes.slots[slot as usize];
+                let changed = match channel {
+                    Channel::Opacity => set(&mut node.opacity, share),
+                    _ => set(&mut node.visible, bool::from_parts(value)),
+                };
+                if changed {
+                    nodes.mark_record(slot);
+                }
+            }
             Channel::MorphWeight(index) => {
-                let (morph, index) = (graph.stores.component_mut::<MorphWeights>(slot), index as usize);
+                let (morph, index) = (stores.component_mut::<MorphWeights>(slot), index as usize);
                 if let Some(morph) = morph.filter(|morph| morph.weights().get(index).is_some_and(|old| *old != value.x))
                 {
                     morph.weights_mut()[index] = value.x;
-                    graph.nodes.restyle_family(slot);
+                    stores.mark_unpublished::<MorphWeights>(slot);
                 }
-                false
             }
             Channel::Field(id, _) => {
                 let write = self.properties.get(&id).map(|field| field.write.clone());
                 self.field_writes.extend(write.map(|write| (write, node, value)));
-                false
             }
-            Channel::Color if !graph.has::<Material>(node) => {
-                visuals::recolor_graphic(graph, slot, Color::from_parts(value))
+            _ => {
+                let changed = match (stores.component_mut::<Material>(slot), channel) {
+                    (None, Channel::Color) => return visuals::recolor_graphic(graph, slot, Color::from_parts(value)),
+                    (None, _) => false,
+                    (Some(material), Channel::Color) => set(&mut material.color, Color::from_parts(value)),
+                    (Some(material), Channel::Emissive) => set(&mut material.emissive, Color::from_parts(value)),
+                    (Some(material), Channel::Metallic) => set(&mut material.metallic, share),
+                    (Some(material), _) => set(&mut material.roughness, share),
+                };
+                if changed {
+                    stores.mark_unpublished::<Material>(slot);
+                }
             }
-            _ => graph.stores.component_mut::<Material>(slot).is_some_and(|material| match channel {
-                Channel::Color => set(&mut material.color, Color::from_parts(value)),
-                Channel::Emissive => set(&mut material.emissive, Color::from_parts(value)),
-                Channel::Metallic => set(&mut material.metallic, share),
-                _ => set(&mut material.roughness, share),
-            }),
-        };
-        if changed {
-            graph.nodes.unpublished.dirty.records.insert(slot);
         }
     }
 }

@@ -46,7 +46,7 @@ impl Animation {
     /// A claim of another holder's that would fight with one on this property.
     pub(super) fn rival(&self, node: NodeId, channel: Channel, own: Holder) -> Option<(Channel, Holder)> {
         channel
-            .rivals()
+            .overlapping()
             .find_map(|channel| Some((channel, self.holder(node, channel).filter(|&holder| holder != own)?)))
     }
 

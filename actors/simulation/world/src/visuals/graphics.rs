@@ -3,19 +3,43 @@
 use fourfold_core::{Color, NodeId, Rect, Result};
 use fourfold_graph::{Footprint, SceneGraph};
 use fourfold_graphics::{Flipbook, Graphic, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text};
-use fourfold_scene2d::{DrawList2d, ImagePaint, Space, SpaceOverride, Stacking};
+use fourfold_protocol::ColumnInfo;
+use fourfold_scene2d::{DrawList2d, ImagePaint, Space, SpaceOverride, Stacking, Stencil};
 use glam::{Affine2, Vec3};
 use serde_json::json;
 use smallvec::SmallVec;
 
-use crate::component::{Descriptor, Site, defaults, drawn, sample_texture};
+use crate::columns::ColumnSource;
+use crate::component::{Descriptor, Site, defaults, drawn, own_column, sample_texture};
 use crate::widgets;
 
+const STENCILS: Option<ColumnSource<()>> = ColumnSource::new::<Stencil>(|graph, _, writer| {
+    writer.write(ColumnInfo::PLAIN, |slot| graph.stores.component(slot).map(Mask::stencil));
+});
+
+/// Each node's list is made afresh, and a view keeps it. Neighbours that look alike share one.
+const DRAW_LISTS: Option<ColumnSource<()>> = ColumnSource::new::<DrawList2d>(|graph, _, writer| {
+    let mut last = None;
+    writer.write(ColumnInfo { interpolates: DrawList2d::recolors, ..ColumnInfo::PLAIN }, |slot| {
+        let art = stored_art(graph, slot)?;
+        last.take_if(|last| *last != art);
+        Some(last.get_or_insert(art).clone())
+    });
+});
+
 drawn! {
-    is_extra: true;
+    is_2d: true, column: STENCILS;
     Mask => |it, _, _| it.check(), { defaults! { Mask = Mask::default(); } };
+}
+
+drawn! {
+    is_2d: true, column: own_column::<Self>();
     Space => |_, _, _| Ok(());
     Stacking => |_, _, _| Ok(()), { defaults! { Stacking = Stacking::default(); } };
+}
+
+drawn! {
+    is_2d: true, column: DRAW_LISTS;
     Shape2d => |it, _, _| it.check(), {
         defaults! {
             Gradient = json!({"form": null, "stops": null, "spread": "Clamp", "transform": Affine2::IDENTITY}), needs form stops;
@@ -64,10 +88,14 @@ macro_rules! graphics {
             None$(.or_else(|| graph.stores.component::<$kind>(slot)?.clone().color_mut().copied()))*
         }
 
-        /// Sets that colour, and returns whether it changed.
-        pub(crate) fn recolor_graphic(graph: &mut SceneGraph, slot: u32, color: Color) -> bool {
-            let swap = |old: &mut Color| std::mem::replace(old, color) != color;
-            None$(.or_else(|| graph.stores.component_mut::<$kind>(slot)?.color_mut().map(swap)))*.unwrap_or(false)
+        /// Sets that colour.
+        pub(crate) fn recolor_graphic(graph: &mut SceneGraph, slot: u32, color: Color) {
+            $(if let Some(old) = graph.stores.component_mut::<$kind>(slot).and_then(Graphic::color_mut) {
+                if std::mem::replace(old, color) != color {
+                    graph.stores.mark_unpublished::<$kind>(slot);
+                }
+                return;
+            })*
         }
     };
 }
@@ -98,7 +126,10 @@ fn show_frame(graph: &mut SceneGraph, slot: u32, frame: u32) {
     if let Some(sprite) = graph.stores.component_mut::<Sprite>(slot).filter(|sprite| sprite.frame != frame) {
         let before = std::mem::replace(&mut sprite.frame, frame);
         match sprite.check() {
-            Ok(()) => graph.nodes.reshape(slot),
+            Ok(()) => {
+                graph.stores.mark_unpublished::<Sprite>(slot);
+                graph.nodes.mark_bounds(slot);
+            }
             Err(_) => sprite.frame = before,
         }
     }
@@ -116,7 +147,7 @@ pub(crate) fn advance_flipbooks(graph: &mut SceneGraph) {
 }
 
 pub(crate) fn space_override(graph: &SceneGraph, slot: u32) -> SpaceOverride {
-    if !graph.nodes.slots[slot as usize].dressed {
+    if !graph.nodes.slots[slot as usize].has_2d {
         return SpaceOverride::default();
     }
     let (space, stacking) = (graph.stores.component(slot).copied(), graph.stores.component(slot).copied());

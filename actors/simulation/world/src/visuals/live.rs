@@ -2,24 +2,17 @@
 
 use fourfold_graph::SceneGraph;
 use fourfold_graphics::LivePoints;
-use fourfold_protocol::LiveContent;
+
 use fourfold_scene2d::DrawList2d;
 use fourfold_scene3d::{LiveMesh, Mesh};
 
 use super::graphics::stored_art;
-use crate::component::drawn;
+use crate::component::{drawn, own_column};
 
 drawn! {
-    is_extra: true;
+    is_2d: true, column: own_column::<Self>();
     LiveMesh => |_, _, _| Ok(()), { const IS_LIVE: bool = true; };
     LivePoints => |_, _, _| Ok(()), { const IS_LIVE: bool = true; };
-}
-
-pub(crate) fn live_content(graph: &SceneGraph, slot: u32) -> Option<Box<LiveContent>> {
-    let material = || graph.stores.component(slot).cloned().unwrap_or_default();
-    let mesh = graph.stores.component(slot).map(|LiveMesh(mesh)| (mesh.clone(), material()));
-    let points = graph.stores.component(slot).map(|LivePoints(points)| (points.clone(), stored_art(graph, slot)));
-    (mesh.is_some() || points.is_some()).then(|| Box::new(LiveContent { mesh, points }))
 }
 
 pub(crate) fn is_live(graph: &SceneGraph, slot: u32) -> bool {

@@ -5,6 +5,7 @@ mod delta;
 mod entries;
 mod package;
 mod recording;
+mod snapshots;
 mod state;
 
 use fourfold_core::content_store::{ContentStore, Fidelity};
@@ -253,7 +254,7 @@ pub(crate) fn read_snapshot(bytes: &[u8]) -> Result<(ContentStore, ByteBuf)> {
     let (mut content_store, mut found) = (ContentStore::default(), None);
     walk(bytes, Kind::Snapshot, |entry| {
         match entry {
-            Entry::Content { id, packed } => content_store.stock(id, &inflate(&packed)?),
+            Entry::Content { id, packed } => content_store.insert_encoded(id, &inflate(&packed)?),
             Entry::Snapshot(packed) => found = Some(packed),
             _ => {}
         }

@@ -124,7 +124,7 @@ impl Part for Transient {
 impl Part for Layers {
     fn attach(self, world: &mut World, node: NodeId) {
         world.graph.nodes.slots[node.slot() as usize].layers = self;
-        world.graph.nodes.unpublished.dirty.records.insert(node.slot());
+        world.graph.nodes.mark_record(node.slot());
     }
 }
 

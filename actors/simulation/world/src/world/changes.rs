@@ -120,7 +120,7 @@ impl World {
         patch.add_part(|world| &mut world.animation, |patch| self.animation.add_changes(patch));
         if self.physics.writes() > 0 {
             patch.add_part(|world| &mut world.physics, |patch| self.physics.add_changes(patch));
-            patch.add(|world, _| world.physics.redraw_softs(&mut world.graph.nodes));
+            patch.add(|world, _| world.physics.redraw_softs(&mut world.graph));
         }
         if after.settings != before.settings {
             let (presentation, random) = (self.presentation.clone(), self.graph.random.clone());

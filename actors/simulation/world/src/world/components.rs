@@ -2,13 +2,15 @@
 
 use fourfold_core::{NodeId, Result};
 use fourfold_graph::{SceneGraph, Store};
+use fourfold_protocol::{ColumnInfo, DrawnBy};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::World;
 use super::hooks::{Hook, HookSet};
 use crate::cameras::RigVersions;
-use crate::component::{Components, Descriptor, Site};
+use crate::columns::ColumnSource;
+use crate::component::{Components, Descriptor, Site, own_column};
 use crate::migration::Migration;
 use crate::physics::Physics;
 use crate::playback::Animation;
@@ -39,6 +41,9 @@ pub trait Component: Clone + Serialize + DeserializeOwned + Send + Sync + 'stati
     const ON_REPLACE: Option<Hook<Self>> = None;
     /// Runs when a node loses one, or has been despawned with one.
     const ON_DETACH: Option<Hook<Self>> = None;
+    /// The render feature that draws it, from `gpu::drawn_by`. Each view then gets a clone of it whenever it is changed or lent
+    /// out, so keep what is large in an `Arc`.
+    const DRAWN_BY: Option<DrawnBy<Self>> = None;
 
     /// Refuses a value before anything changes. `node` is `None` for a node that has yet to be spawned.
     ///
@@ -56,6 +61,8 @@ impl<T: Component> Descriptor for T {
     const IS_BUILT_IN: bool = false;
     const RANK: i32 = T::LOAD_ORDER;
     const UPGRADES: &'static [Migration] = T::MIGRATIONS;
+    const COLUMN: Option<ColumnSource<()>> = if T::DRAWN_BY.is_some() { own_column::<T>() } else { None };
+    const COLUMN_INFO: ColumnInfo<T> = if let Some(DrawnBy(info)) = T::DRAWN_BY { info } else { ColumnInfo::PLAIN };
 }
 
 /// A built-in component, or one of the application's own.

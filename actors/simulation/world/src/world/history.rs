@@ -219,7 +219,7 @@ impl World {
     }
 
     /// Comes last before each step.
-    pub(crate) fn tend_history(&mut self) -> Result<()> {
+    pub(crate) fn update_history(&mut self) -> Result<()> {
         if self.is_in_past() {
             self.close_logs();
             return self.redo_changes();
@@ -286,7 +286,7 @@ impl World {
         if step >= visit.present.0 {
             return self.return_to_present();
         }
-        if step == visit.goal && self.past.has_news_at(step) {
+        if step == visit.goal && self.past.has_edits_at(step) {
             self.redo_changes()?;
         }
         if self.past.visit.as_ref().is_some_and(|visit| visit.branches) {

@@ -6,7 +6,6 @@ use std::collections::VecDeque;
 use fourfold_core::{Error, ErrorCode, NodeId, Result, catching};
 
 use super::World;
-use super::components::AnyComponent;
 use crate::component::Descriptor;
 
 /// How many hooks one edit may set off, in all, before they are taken to be a loop.
@@ -64,13 +63,6 @@ impl HookQueue {
     /// Gives the first error of a hook since the last call.
     pub(super) fn take_failure(&mut self) -> Result<()> {
         self.failure.take().map_or(Ok(()), Err)
-    }
-}
-
-/// Queues the hook for the `T` of a node that is about to be despawned.
-pub(super) fn queue_detach<T: AnyComponent>(world: &mut World, node: NodeId) {
-    if let Some(component) = world.graph.stores.component(node.slot()) {
-        world.hooks.queue(T::HOOKS.detach, node, component);
     }
 }
 

@@ -1,21 +1,15 @@
 //! What views are told of each node, and of the scene as a whole.
 
-use std::sync::Arc;
-
 use fourfold_core::NodeId;
-use fourfold_graphics::Mask;
 use fourfold_motion::ReferenceFrame;
-use fourfold_protocol::{Drawable, Dressing, Fittings, Husks, NodeRecord, SceneSettings, Viewpoint};
-use fourfold_scene3d::{Camera, Material, Mesh};
-use fourfold_ui::Disabled;
+use fourfold_protocol::{NodeRecord, SceneSettings, Viewpoint};
+use fourfold_scene3d::Camera;
 
 use super::World;
-
-use crate::picking::HitTest;
-use crate::{cameras, particles, visuals, widgets};
+use crate::cameras;
 
 impl World {
-    pub(crate) fn scenery(&self, camera: Option<NodeId>) -> SceneSettings {
+    pub(crate) fn scene_settings(&self, camera: Option<NodeId>) -> SceneSettings {
         let main = camera.filter(|&node| self.can_see(node)).or_else(|| self.camera());
         let viewpoint = |node: NodeId| {
             let slot = node.slot();
@@ -42,14 +36,9 @@ impl World {
         }
     }
 
-    pub(crate) fn record(&self, slot: u32, husks: &mut Husks) -> Option<NodeRecord> {
+    pub(crate) fn record(&self, slot: u32) -> Option<NodeRecord> {
         let id = self.graph.nodes.occupant(slot)?;
         let node = &self.graph.nodes.slots[slot as usize];
-        let drawable = node
-            .dressed
-            .then(|| particles::particle_drawable(&self.graph, slot))
-            .flatten()
-            .or_else(|| self.drawable(id));
         Some(NodeRecord {
             id,
             parent: self.graph.nodes.hierarchy.parent(slot),
@@ -59,53 +48,6 @@ impl World {
             layers: node.layers,
             matrix: self.graph.nodes.matrix(slot).copied().map(Box::new),
             is_frame: self.has::<ReferenceFrame>(id),
-            drawable: drawable.map(|drawable| husks.drawables.fill(drawable)),
-            dressing: self.dressing(slot, husks),
-        })
-    }
-
-    fn drawable(&self, node: NodeId) -> Option<Drawable> {
-        let (slot, soft) = (node.slot(), self.physics.soft_mesh(&self.graph, node));
-        let mut material: Material = self.graph.stores.component(slot).cloned().unwrap_or_default();
-        material.double_sided |= soft.is_some();
-        let mesh: Mesh = soft.or_else(|| self.graph.stores.component(slot).cloned())?;
-        let morph = visuals::morph_weights(&self.graph, slot, &mesh).cloned();
-        Some(Drawable { mesh, material, skin: self.graph.stores.component(slot).cloned(), morph })
-    }
-
-    pub(super) fn fittings(&self, slot: u32, husks: &mut Husks) -> Option<Box<Fittings>> {
-        let fittings = Fittings {
-            light: self.graph.stores.component(slot).copied(),
-            effects: self.graph.stores.component(slot).cloned().map(Arc::new),
-            highlight: self.graph.stores.component(slot).copied(),
-            section: self.graph.stores.component(slot).cloned(),
-            materials: self.graph.stores.component(slot).cloned(),
-            levels: self.graph.stores.component(slot).cloned(),
-            instances: self.graph.stores.component(slot).cloned(),
-            particle_buffer: particles::particle_buffer_of(&self.graph, &self.physics, slot)
-                .map(|particle_buffer| husks.particle_buffers.fill(particle_buffer)),
-            live: visuals::live_content(&self.graph, slot),
-        };
-        (fittings != Fittings::default()).then(|| husks.fittings.fill(fittings))
-    }
-
-    pub(super) fn dressing(&self, slot: u32, husks: &mut Husks) -> Option<Box<Dressing>> {
-        self.graph.nodes.slots[slot as usize].dressed.then(|| {
-            let (space_override, mask) =
-                (visuals::space_override(&self.graph, slot), self.graph.stores.component(slot).map(Mask::stencil));
-            let widget = space_override.is_widget.then(|| Arc::new(widgets::widget_of(&self.graph, slot)));
-            let disabled = self.graph.stores.component::<Disabled>(slot).is_some();
-            let intangible = self.graph.stores.component(slot).map(|test: &HitTest| *test == HitTest::None);
-            let fittings = self.fittings(slot, husks);
-            husks.dressings.fill(Dressing {
-                space_override,
-                art: visuals::shown_art(&self.graph, slot),
-                mask,
-                widget,
-                disabled,
-                intangible,
-                fittings,
-            })
         })
     }
 }

@@ -6,19 +6,9 @@ use std::sync::{Arc, LazyLock};
 
 use fourfold_core::{Error, ErrorCode, NodeId, Result, require};
 use fourfold_graph::SceneGraph;
-use fourfold_graphics::{Flipbook, LivePoints, Mask, PointCloud, Polyline, Shape2d, Sprite, Text};
-use fourfold_motion::ReferenceFrame;
-use fourfold_notation::{Defaults, JsonError, Style};
-use fourfold_scene2d::{Space, Stacking};
-use fourfold_scene3d::{
-    Camera, Effects, FirstPerson, Fly, Highlight, Instances, LevelsOfDetail, Light, LiveMesh, Material, Materials,
-    Mesh, MorphWeights, Orbit, Section, Skin, Trackball,
-};
-use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
-use fourfold_ui::{
-    Accessible, Button, Canvas, Chart, Checkbox, Disabled, Image, Label, Layout, List, Menu, Panel, Progress, Radio,
-    ScrollView, Slider, TextInput, Toggle, Tooltip, Viewport,
-};
+use fourfold_graphics::LivePoints;
+use fourfold_notation::{JsonError, Style};
+use fourfold_scene3d::LiveMesh;
 use serde_json::Value;
 
 use super::World;
@@ -28,20 +18,15 @@ use super::commands::{
 use super::components::Subsystem;
 use super::components::{AnyComponent, Component};
 use super::events::{Binder, Handler, bind_handler};
-use super::hooks::queue_detach;
-use super::resources::{Resource, Resources, load_resource};
-use super::scene_file::{Reader, Unknown, component_reader, resource_reader, written, written_exactly};
-use crate::cameras::{Shake, SpringArm};
-use crate::component::{Components, Descriptor, Exposure};
-use crate::frames::Surface;
-use crate::input::Draggable;
-use crate::movers::{Agent, Follow, FollowPath, JointCommand, LookAt, MoveTo, RotateTo};
-use crate::particles::{Emitter, EmitterState};
-use crate::physics::{Character, Field, Inertia, JointRest, Samplers};
-use crate::picking::{HitTest, Testers};
-use crate::playback::{Accessors, Animator, Ik, TemporaryNode, Timeline};
-use crate::targets::Blend;
-use crate::velocity::Motion;
+
+use super::built_in::{ComponentVisitor, visit_built_in};
+use super::data::{Reader, component_reader, written, written_exactly};
+use super::resources::{Resource, Resources, load_resource, resource_reader};
+use crate::columns::ColumnWriter;
+use crate::component::{Components, Exposure};
+use crate::physics::Samplers;
+use crate::picking::Testers;
+use crate::playback::Accessors;
 
 /// Entries by name. A name belongs to the first type that has it. Clones share the table until one is added to.
 #[derive(Clone)]
@@ -138,6 +123,13 @@ fn check_loaded<T: AnyComponent>(world: &World, node: NodeId, value: &T) -> Resu
     }
 }
 
+/// Queues the hook for the `T` of a node that is about to be despawned.
+fn queue_detach<T: AnyComponent>(world: &mut World, node: NodeId) {
+    if let Some(component) = world.graph.stores.component(node.slot()) {
+        world.hooks.queue(T::HOOKS.detach, node, component);
+    }
+}
+
 /// How a type of resource is read.
 #[derive(Clone, Copy)]
 pub(crate) struct ResourceType {
@@ -145,6 +137,7 @@ pub(crate) struct ResourceType {
     pub(super) scene: Reader,
 }
 
+type FillColumn = fn(&World, ColumnWriter<'_>);
 type QueueHook = fn(&mut World, NodeId);
 type CommandReader = fn(&[u8]) -> Result<Box<dyn AnyCommand>>;
 
@@ -158,6 +151,8 @@ pub(crate) struct Registry {
     /// One for each type of component that has a hook for being detached. They are in the order of their names, since the order
     /// of registration is no part of the state.
     pub(super) detach_hooks: Vec<(&'static str, QueueHook)>,
+    /// By the type of its values, what fills each column of a pose snapshot.
+    pub(crate) columns: Arc<BTreeMap<TypeId, FillColumn>>,
 }
 
 impl Registry {
@@ -168,7 +163,18 @@ impl Registry {
             self.detach_hooks.push((T::TYPE_NAME, queue_detach::<T>));
             self.detach_hooks.sort_unstable_by_key(|&(name, _)| name);
         }
+        self.add_column::<T>();
         Ok(())
+    }
+
+    fn add_column<T: AnyComponent>(&mut self) {
+        if let Some(source) = T::COLUMN.filter(|source| !self.columns.contains_key(&source.id)) {
+            let fill: FillColumn = |world, writer| {
+                let source = T::COLUMN.expect("it was found above");
+                (source.fill)(&world.graph, T::Subsystem::of(world), writer);
+            };
+            Arc::make_mut(&mut self.columns).insert(source.id, fill);
+        }
     }
 
     /// Of its components, resources and handlers.
@@ -185,42 +191,11 @@ impl Registry {
     }
 }
 
-macro_rules! built_in {
-    ($($kind:ident)*) => {
-        $(impl AnyComponent for $kind {})*
-
-        /// Adds what scene files may leave out of the built-in components.
-        pub(super) fn add_component_defaults(table: &mut Defaults) -> Result<()> {
-            $($kind::add_defaults(table)?;)*
-            Ok(())
-        }
-
-        fn add_built_in(registry: &mut Registry) -> Result<()> {
-            $(registry.add_component::<$kind>()?;)*
-            Ok(())
-        }
-    };
+impl ComponentVisitor for Registry {
+    fn visit<T: AnyComponent>(&mut self) -> Result<()> {
+        self.add_component::<T>()
+    }
 }
-
-// A type whose defaults hold another's comes after it.
-built_in! {
-    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Skin
-    EmitterState Effects Emitter Highlight Section
-    FirstPerson Fly Orbit Shake SpringArm Trackball
-    Shape2d Flipbook Mask PointCloud Polyline Space Sprite Stacking Text
-    Layout Accessible Disabled Draggable HitTest Tooltip
-    Button Canvas Chart Checkbox Image Label List Menu Panel
-    Progress Radio ScrollView Slider TextInput Toggle Viewport
-    PhysicsWorld Body Collider Character Field Joint JointRest SoftBody
-    Inertia ReferenceFrame Surface
-    MoveTo Agent Follow FollowPath JointCommand LookAt Motion RotateTo
-    Timeline Animator Blend Ik TemporaryNode
-    Unknown
-}
-
-// These are never stored, so no name stands for them.
-impl AnyComponent for LiveMesh {}
-impl AnyComponent for LivePoints {}
 
 impl Default for Registry {
     fn default() -> Self {
@@ -237,8 +212,11 @@ impl Registry {
             commands: Kinds::new("command"),
             handlers: Kinds::new("handler"),
             detach_hooks: Vec::new(),
+            columns: Arc::default(),
         };
-        add_built_in(&mut registry)?;
+        visit_built_in(&mut registry)?;
+        registry.add_column::<LiveMesh>();
+        registry.add_column::<LivePoints>();
         macro_rules! commands {
             ($($kind:ident)*) => { $(registry.add_command::<$kind>()?;)* };
         }

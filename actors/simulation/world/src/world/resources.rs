@@ -8,13 +8,13 @@ use fourfold_core::content_store::Fidelity;
 use fourfold_core::measure::Measure;
 use fourfold_core::{Error, ErrorCode, Result, codec, content_store};
 use fourfold_graph::{ChangeLog, Digest, Footprint, Patch};
-use fourfold_notation::JsonError;
+use fourfold_notation::{JsonError, from_value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::World;
-use super::scene_file::written_exactly;
+use super::data::{Read, Reader, defaults, written_exactly};
 use crate::migration::Migration;
 
 /// State of which a world has one. It is part of the state hash, as a [`Component`](crate::Component) is.
@@ -222,4 +222,12 @@ impl World {
             self.graph.nodes.transient.note_use();
         }
     }
+}
+
+pub(super) fn resource_reader<T: Resource>() -> Reader {
+    let read: Read = |value| {
+        let (resource, strays) = from_value::<T>(value, defaults::table())?;
+        Ok((Box::new(|world: &mut World, _| world.insert_resource(resource)), strays))
+    };
+    Reader { probe: None, read, migrations: T::MIGRATIONS }
 }

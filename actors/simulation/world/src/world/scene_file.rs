@@ -2,19 +2,17 @@
 
 mod capture;
 mod cleaning;
-mod defaults;
-mod exact;
 mod manifest;
-mod readers;
-
 mod names;
 mod open;
 mod outline;
+#[cfg(test)]
+mod published_schema;
 mod records;
 mod reflect;
 mod running;
 mod save;
-mod schema;
+
 mod unknown;
 
 use std::collections::BTreeMap;
@@ -27,14 +25,12 @@ use fourfold_import::{Asset, Import, refusal};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::archive;
+use super::data::Content;
 use super::registry::Types;
-pub(crate) use defaults::written;
-pub(crate) use exact::written_exactly;
-use manifest::Content;
 use manifest::Entry;
 use outline::Outline;
-pub(crate) use readers::{Reader, component_reader, resource_reader};
-pub(crate) use unknown::{Unknown, UnknownFields};
+
+pub(crate) use unknown::UnknownFields;
 
 const FORMAT: &str = "four-scene";
 const VERSION: &str = "1.1";

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use fourfold_core::{Error, ErrorCode, Result, WarningCode, require};
 use fourfold_graph::Time;
 
-use super::archive::{Code, Kind, Writer};
-use super::{Deferred, World, archive};
+use super::{Deferred, World};
 use crate::cameras;
 
 /// A world as it was between two steps: its nodes and the ids to come, its components, resources, animation, physics,
@@ -31,17 +30,6 @@ impl Snapshot {
     /// The world as it was, to read.
     pub fn world(&self) -> &World {
         &self.world
-    }
-
-    /// The snapshot with its meshes, textures and clips, and without its history, for [`World::load_snapshot`].
-    ///
-    /// # Errors
-    ///
-    /// One of the application's values cannot be serialised or read back, or events were waiting to be delivered when it was taken.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut writer = Writer::new(Kind::Snapshot);
-        writer.checked_snapshot(&self.world).map_err(|error| error.context("cannot save the snapshot"))?;
-        Ok(writer.take())
     }
 }
 
@@ -122,22 +110,6 @@ impl World {
         }
         snapshot.flaw.iter().for_each(|flaw| self.graph.warn(WarningCode::NotReplayable, None, flaw));
         Ok(())
-    }
-
-    /// Reads what [`Snapshot::to_bytes`] wrote, here or in another run of the same program. This world is not changed.
-    ///
-    /// Bytes hold no code, so it comes from this world: a system by its name, a [`Handler`](crate::Handler) by its
-    /// name, and any other listener by its id. The plugins stay this world's. If the bytes are from another version,
-    /// the solver starts afresh from the bodies' poses and velocities, and restoring gives a warning.
-    ///
-    /// # Errors
-    ///
-    /// The bytes are damaged, are not a snapshot, or are in a newer format, or this world lacks a solver, a system, a
-    /// listener or a [registered type](Self::register_component) that they name.
-    pub fn load_snapshot(&self, bytes: &[u8]) -> Result<Snapshot> {
-        let loaded = archive::read_snapshot(bytes)
-            .and_then(|(mut content_store, packed)| archive::unpack(&packed, &mut content_store, self, Code::Bind));
-        loaded.map(|loaded| loaded.snapshot).map_err(|error| error.context("cannot load the snapshot"))
     }
 
     /// Calls `work` once the present step is over, or if none is under way the next. It may take or restore a snapshot,

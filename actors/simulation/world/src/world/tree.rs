@@ -61,7 +61,7 @@ impl World {
     /// Shows or hides a node and all below it. Hidden nodes still move and collide, but cannot be clicked.
     pub fn set_visible(&mut self, node: NodeId, visible: bool) -> Result<()> {
         if self.is_visible(node)? != visible {
-            self.graph.nodes.restyle(node)?.visible = visible;
+            self.graph.nodes.edit_record(node)?.visible = visible;
         }
         Ok(())
     }
@@ -77,7 +77,7 @@ impl World {
         if self.is_enabled(node)? == enabled {
             return Ok(());
         }
-        self.graph.nodes.restyle(node)?.enabled = enabled;
+        self.graph.nodes.edit_record(node)?.enabled = enabled;
         self.graph.nodes.refresh_active(node.slot());
         self.graph.nodes.unsynced.insert(node.slot());
         self.graph.nodes.jumped.insert(node.slot());
@@ -99,7 +99,7 @@ impl World {
             self.graph.describe(node)
         );
         if self.opacity(node)? != opacity {
-            self.graph.nodes.restyle(node)?.opacity = opacity;
+            self.graph.nodes.edit_record(node)?.opacity = opacity;
         }
         Ok(())
     }

@@ -100,7 +100,7 @@ pub(super) fn configure(solver: &mut Rapier, node: NodeId, body: &Body, enabled:
         solver.write_velocity(handle);
         solver.disturb(handle);
     }
-    solver.unweigh(handle);
+    solver.mark_mass(handle);
 }
 
 pub(super) fn place(solver: &mut Rapier, node: NodeId, pose: Pose, jump: bool) {
@@ -127,7 +127,7 @@ pub(super) fn place(solver: &mut Rapier, node: NodeId, pose: Pose, jump: bool) {
 pub(super) fn push(solver: &mut Rapier, node: NodeId, push: Push) {
     let Some(handle) = solver.handle(node) else { return };
     if !matches!(push, Push::Velocity(_) | Push::AngularVelocity(_)) {
-        solver.weigh(handle);
+        solver.update_mass(handle);
     }
     if !matches!(push, Push::Nudge { .. } | Push::Sleep) {
         solver.wake(handle);
@@ -202,10 +202,10 @@ impl Rapier {
     }
 
     /// Gives everything the present settings, and wakes it.
-    pub(super) fn rouse_all(&mut self) {
+    pub(super) fn wake_all(&mut self) {
         let mut bodies: Vec<_> = self.book.bodies.iter().map(|(&node, entry)| (node, entry.handle)).collect();
         bodies.sort_unstable_by_key(|&(node, _)| node);
-        bodies.into_iter().for_each(|(_, handle)| self.unweigh(handle));
+        bodies.into_iter().for_each(|(_, handle)| self.mark_mass(handle));
         self.book.softs.values_mut().for_each(|entry| entry.kick(&[], true));
     }
 

@@ -149,7 +149,7 @@ impl CharacterController<'_> {
     }
 
     /// Where it would stand on a floor that is within reach, straight down or by sliding past what is steep.
-    fn footing(&self, from: Vec3, reach: f32) -> Option<(Vec3, CharacterHit)> {
+    fn standing_place(&self, from: Vec3, reach: f32) -> Option<(Vec3, CharacterHit)> {
         let (down, reach) = (-self.stride.up, reach + self.skin);
         let (clear, bump) = self.obstacles.clearance(from, down, reach, self.skin)?;
         if self.is_floor(bump) {
@@ -168,7 +168,7 @@ impl CharacterController<'_> {
         let mut floor = None;
         for left in (0..pieces as u32).rev() {
             position = self.walk(position, piece, true, bumps);
-            let Some((landed, below)) = self.footing(position, reach) else {
+            let Some((landed, below)) = self.standing_place(position, reach) else {
                 return (self.walk(position, piece * left as f32, false, bumps), None);
             };
             (position, floor) = (landed, Some(below));
@@ -216,7 +216,7 @@ impl CharacterController<'_> {
         let start = self.obstacles.free([0.15 * self.skin, self.skin], translation, delta);
         // A floor that it stood on is sought a little further, since rounding may have left it just clear of an edge.
         let reach = if self.stride.was_grounded && self.stride.snaps { self.stride.step_height } else { 0.0 };
-        let (walked, floor) = match rise <= 0.0 && self.footing(start, reach).is_some() {
+        let (walked, floor) = match rise <= 0.0 && self.standing_place(start, reach).is_some() {
             true => self.walk_on_floor(start, level_way, bumps),
             false => (self.walk(start, level_way, false, bumps), None),
         };
@@ -253,7 +253,7 @@ impl CharacterController<'_> {
 }
 
 pub(super) fn move_character(solver: &mut Rapier, node: NodeId, stride: &MoveRequest) -> CharacterMove {
-    solver.weigh_all();
+    solver.update_masses();
     solver.book.have_characters_moved = true;
     let manifold = std::cell::RefCell::new(solver.spare_manifold.take().unwrap_or_default());
     let own = solver.book.colliders.get(&node).map(|entry| &solver.world.colliders[entry.handle]);

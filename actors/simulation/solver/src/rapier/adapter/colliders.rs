@@ -106,7 +106,7 @@ pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, res
             _ = set.remove(&handle.into()) || set.insert(handle.into());
         }
     }
-    held.parent().into_iter().for_each(|body| solver.unweigh(body));
+    held.parent().into_iter().for_each(|body| solver.mark_mass(body));
     solver.refresh_contacts(handle);
     solver.moved(handle);
 }
@@ -133,7 +133,7 @@ pub(super) fn remove(solver: &mut Rapier, node: NodeId) {
         solver.world.colliders[handle].set_enabled(false);
         solver.book.removed.insert(handle.into(), node);
     }
-    body.into_iter().for_each(|body| solver.unweigh(body));
+    body.into_iter().for_each(|body| solver.mark_mass(body));
 }
 
 pub(super) fn place(solver: &mut Rapier, node: NodeId, pose: Pose) {
@@ -143,7 +143,7 @@ pub(super) fn place(solver: &mut Rapier, node: NodeId, pose: Pose) {
     match collider.parent() {
         Some(body) => {
             collider.set_position_wrt_parent(narrow_pose(pose));
-            solver.unweigh(body);
+            solver.mark_mass(body);
         }
         None => collider.set_position(narrow_pose(pose)),
     }

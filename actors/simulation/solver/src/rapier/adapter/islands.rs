@@ -8,12 +8,12 @@
 //! An island takes in only so many loose bodies. One with joints feels the rest, and soft bodies, through the impulses that
 //! Rapier found. One without is left to Rapier altogether.
 
+mod body_scan;
 mod boundary;
 mod gather;
 mod pairs;
 mod results;
 mod seeds;
-mod survey;
 
 use fourfold_core::NodeId;
 use fourfold_multibody::{self as mb, Island};
@@ -86,7 +86,7 @@ pub(super) struct Solved {
 /// The islands of one step. Only the room lasts to the next.
 #[derive(Default)]
 pub(super) struct Islands {
-    pub(super) survey: survey::Survey,
+    pub(super) body_scan: body_scan::BodyScan,
     regions: Vec<Region>,
     count: usize,
     /// By the index of a body.
@@ -214,7 +214,7 @@ impl Rapier {
 
     /// Moves bodies so that a joint is at a position, and returns them. There are none if it cannot get there.
     pub(super) fn place_mechanism(&mut self, node: NodeId, position: f32) -> Option<Vec<NodeId>> {
-        self.weigh_all();
+        self.update_masses();
         let [base, body] = self.book.joints.get(&node)?.bodies;
         let seed = [body, base].into_iter().find(|&end| self.world.bodies[end].is_dynamic())?;
         let (mut islands, mut region) = (Islands::default(), Region::default());

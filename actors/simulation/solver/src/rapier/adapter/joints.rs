@@ -92,7 +92,7 @@ pub(super) fn set(solver: &mut Rapier, node: NodeId, spec: &JointSpec, position:
         } else {
             attachments.joints.extend(bodies.map(|body| (index(body), Some(node))));
             bodies.into_iter().for_each(|body| solver.motion_mut(body).joints += 1);
-            bodies.into_iter().for_each(|body| solver.weigh(body));
+            bodies.into_iter().for_each(|body| solver.update_mass(body));
             solver.measure_joint(node, 0.0);
         }
         solver.rejoined(bodies);

@@ -16,16 +16,16 @@ const GYRATIONS: [f32; 2] = [1e-6, 1e7];
 
 impl Rapier {
     /// Marks a body whose colliders or settings have changed, and wakes it.
-    pub(super) fn unweigh(&mut self, handle: rp::RigidBodyHandle) {
+    pub(super) fn mark_mass(&mut self, handle: rp::RigidBodyHandle) {
         if std::mem::take(&mut self.motion_mut(handle).is_weighed) {
             self.book.unweighed.push(handle);
         }
         self.wake(handle);
     }
 
-    pub(super) fn weigh_all(&mut self) {
+    pub(super) fn update_masses(&mut self) {
         while let Some(handle) = self.book.unweighed.pop() {
-            self.weigh(handle);
+            self.update_mass(handle);
         }
     }
 
@@ -86,7 +86,7 @@ impl Rapier {
     }
 
     /// Gives Rapier a body's mass and its thresholds for sleep, if it is marked.
-    pub(super) fn weigh(&mut self, handle: rp::RigidBodyHandle) {
+    pub(super) fn update_mass(&mut self, handle: rp::RigidBodyHandle) {
         let Some(held) = self.world.bodies.get(handle).filter(|_| !self.motion(handle).is_weighed) else { return };
         let Some(entry) = self.book.bodies.get(&unpack(held.user_data)) else { return };
         let (sum, metre) = (self.mass_properties(handle), self.book.settings.metre());

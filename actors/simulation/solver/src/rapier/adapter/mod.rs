@@ -185,7 +185,7 @@ impl Solver for Rapier {
         // Both remember things from step to step that Rapier does not serialise.
         let recovery = &mut parameters.soft_bodies.recovery;
         (recovery.overlap_constraints, recovery.detection_motion_gating) = (false, false);
-        self.rouse_all();
+        self.wake_all();
     }
 
     fn stats(&self) -> SolverStats {

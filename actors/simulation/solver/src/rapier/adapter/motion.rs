@@ -272,7 +272,7 @@ impl Rapier {
     ) -> Option<(glam::DQuat, DVec3)> {
         let (spin, locks) = (before.velocity.angular(), dim::locks(body));
         let turn = spin.length() * delta / f64::from(self.book.settings.iterations);
-        let wobbles = dim::wobbles(body);
+        let wobbles = dim::is_gyroscopic(body);
         let is_locked = locks[if DIMENSION == Dimension::Two { 5 } else { 3 }..].contains(&true);
         // Rapier's turn falls short by a twelfth of its square, and is lost in rounding when it is tiny.
         let is_close = !wobbles && torque == DVec3::ZERO && (2e-5..0.04).contains(&turn);

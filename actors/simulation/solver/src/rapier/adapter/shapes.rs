@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::dim::{self, DIMENSION, narrow, narrow_pose};
 use super::rp;
 use crate::Shape;
-use crate::shape::seat;
+use crate::shape::scaled_pose;
 
 /// The least and the most metres that a shape extends along each axis. Beyond these, Parry's products leave the range of
 /// its numbers.
@@ -36,7 +36,7 @@ fn try_build(shape: &Shape, scale: Vec3, metre: f32) -> Option<rp::SharedShape> 
         Shape::Compound { parts } => {
             let mut built = Vec::new();
             for part in parts.iter() {
-                let (pose, scale) = seat(part.offset, part.rotation, scale);
+                let (pose, scale) = scaled_pose(part.offset, part.rotation, scale);
                 let (pose, shape) = (narrow_pose(pose), build(&part.shape, scale, metre));
                 match shape.as_compound() {
                     Some(pieces) => built.extend(pieces.shapes().iter().map(|(at, piece)| (pose * at, piece.clone()))),

@@ -17,7 +17,7 @@ pub(super) struct Entry {
     /// Where it was built.
     origin: Pose,
     pub(super) enabled: bool,
-    ties: Vec<Tie>,
+    ties: Vec<Attachment>,
     /// Its particles, until it has been made.
     start: Vec<Particle>,
     /// The particles that follow its node, and where in that they are.
@@ -29,7 +29,7 @@ pub(super) struct Entry {
 
 /// A particle that is fixed to a body, while that exists and is enabled.
 #[derive(Clone, Serialize, Deserialize)]
-struct Tie {
+struct Attachment {
     particle: usize,
     body: NodeId,
     /// In the body's own frame, from when it was first tied.
@@ -57,7 +57,9 @@ impl Entry {
         for pin in &soft.pins {
             let held = crate::Pin { ends: pin.ends.map(|end| end * scale), ..*pin }.held(&rest).into_iter();
             match pin.body {
-                Some(body) => ties.extend(held.map(|particle| Tie { particle, body, anchor: None, holds: None })),
+                Some(body) => {
+                    ties.extend(held.map(|particle| Attachment { particle, body, anchor: None, holds: None }))
+                }
                 None => pinned.extend(held.map(|index| (index, rest[index]))),
             }
         }
@@ -131,8 +133,8 @@ impl Rapier {
         *entry = Entry { enabled: false, ..Entry::new(&entry.soft, entry.scale, entry.pose, None) };
     }
 
-    fn retie(&mut self, handle: rp::SoftBodyHandle, ties: &mut [Tie]) {
-        let able = |tie: &Tie| self.handle(tie.body).filter(|&body| self.world.bodies[body].is_enabled());
+    fn retie(&mut self, handle: rp::SoftBodyHandle, ties: &mut [Attachment]) {
+        let able = |tie: &Attachment| self.handle(tie.body).filter(|&body| self.world.bodies[body].is_enabled());
         if ties.iter().all(|tie| tie.holds == able(tie)) {
             return;
         }

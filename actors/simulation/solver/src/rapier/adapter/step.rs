@@ -14,7 +14,7 @@ pub(super) fn step(solver: &mut Rapier, delta: f32, reporting: ContactReporting,
     outcome.clear();
     (solver.book.delta, solver.is_stepping) = (delta, true);
     solver.book.have_characters_moved = false;
-    solver.weigh_all();
+    solver.update_masses();
     solver.contain(delta, outcome);
     solver.prepare_softs(delta);
     solver.update_stand_ins();
@@ -73,7 +73,7 @@ impl Rapier {
         self.dynamic.clear();
         self.kinematic.clear();
         self.book.thinnest = f32::MAX;
-        self.islands.survey.begin(self.book.delta, self.book.settings.metre());
+        self.islands.body_scan.begin(self.book.delta, self.book.settings.metre());
         for handle in self.world.islands.active_bodies() {
             match self.world.bodies.get(handle).filter(|body| body.is_enabled()).map(rp::RigidBody::body_type) {
                 Some(rp::RigidBodyType::Dynamic) => {
@@ -81,7 +81,7 @@ impl Rapier {
                     let motion = &self.book.motions[index(handle)];
                     self.book.thinnest = self.book.thinnest.min(motion.thickness);
                     self.misweighed.extend(motion.is_misweighed.then_some(handle));
-                    self.islands.survey.add(handle, motion);
+                    self.islands.body_scan.add(handle, motion);
                 }
                 Some(rp::RigidBodyType::KinematicPositionBased | rp::RigidBodyType::KinematicVelocityBased) => {
                     self.kinematic.push(handle);

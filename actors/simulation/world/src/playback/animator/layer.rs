@@ -108,7 +108,7 @@ impl Layer {
     pub(super) fn rewind(&mut self) {
         let first = self.running.as_mut().map(|running| {
             (running.state, running.locked) = (0, false);
-            running.machine.voice(0, 0.0)
+            running.machine.active_clip(0, 0.0)
         });
         self.voices = first.or(self.voices.last().map(ActiveClip::afresh)).into_iter().collect();
     }
@@ -146,7 +146,7 @@ impl Layer {
     }
 
     pub(super) fn run(&mut self, machine: Machine, fade: f32) {
-        self.push(machine.voice(0, fade));
+        self.push(machine.active_clip(0, fade));
         self.running = Some(Running { machine: Arc::new(machine), state: 0, locked: false });
     }
 
@@ -179,7 +179,8 @@ impl Layer {
             return;
         };
         route.use_triggers(tick.parameters);
-        let (voice, state) = (running.machine.voice(route.to, route.fade), running.machine.name(route.to).clone());
+        let (voice, state) =
+            (running.machine.active_clip(route.to, route.fade), running.machine.name(route.to).clone());
         (running.state, running.locked) = (route.to, !route.interruptible);
         self.push(voice);
         tick.pending_events.push(PendingEvent::State(StateEntered { node: tick.node, layer, state }));

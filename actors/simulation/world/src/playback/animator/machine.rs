@@ -218,7 +218,7 @@ impl Machine {
             let is_sound = *fade >= 0.0 && fade.is_finite() && tests.iter().all(|test| test.0 < bounds.parameters);
             require!(is_sound, "a transition's fade or conditions are not sound");
         }
-        (0..self.states.len()).try_for_each(|state| self.voice(state, 0.0).check(bounds))
+        (0..self.states.len()).try_for_each(|state| self.active_clip(state, 0.0).check(bounds))
     }
 
     pub(super) fn name(&self, state: usize) -> &Arc<str> {
@@ -229,7 +229,7 @@ impl Machine {
         self.states.iter().flat_map(|state| state.source.clips())
     }
 
-    pub(super) fn voice(&self, state: usize, fade: f32) -> ActiveClip {
+    pub(super) fn active_clip(&self, state: usize, fade: f32) -> ActiveClip {
         let Stop { source, looping, speed, .. } = &self.states[state];
         ActiveClip::new(source.clone(), *looping, *speed, fade)
     }

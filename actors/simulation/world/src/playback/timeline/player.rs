@@ -69,7 +69,7 @@ impl Descriptor for TemporaryNode {
 
 #[inline]
 fn is_lost(lost: &[(NodeId, Channel)], node: NodeId, channel: Channel) -> bool {
-    lost.iter().any(|&(of, lost)| of == node && lost.rivals().any(|rival| rival == channel))
+    lost.iter().any(|&(of, lost)| of == node && lost.overlapping().any(|rival| rival == channel))
 }
 
 impl Player {

@@ -110,7 +110,7 @@ impl Past {
     }
 
     /// Whether more than input came before a step.
-    pub(super) fn has_news_at(&self, step: u64) -> bool {
+    pub(super) fn has_edits_at(&self, step: u64) -> bool {
         self.keyframe_at(step) == Some(true) || self.patches_at(step).iter().any(|patch| !patch.is_input_alone)
     }
 
@@ -119,7 +119,7 @@ impl Past {
         self.ledgers[ASSETS].add(0, footprint.assets());
     }
 
-    fn strike(&mut self, ledger: usize, overhead: usize, footprint: &Footprint) {
+    fn release(&mut self, ledger: usize, overhead: usize, footprint: &Footprint) {
         self.ledgers[ledger].remove(footprint.own() + overhead, &footprint.shared);
         self.ledgers[ASSETS].remove(0, footprint.assets());
     }
@@ -155,7 +155,7 @@ impl Past {
     }
 
     fn remove_keyframe(&mut self, place: usize) {
-        self.keyframes.remove(place).into_iter().for_each(|kept| self.strike(KEYFRAMES, 0, &kept.footprint));
+        self.keyframes.remove(place).into_iter().for_each(|kept| self.release(KEYFRAMES, 0, &kept.footprint));
     }
 
     pub(super) fn forget_from(&mut self, step: u64) {
@@ -163,7 +163,7 @@ impl Past {
             self.remove_keyframe(self.keyframes.len() - 1);
         }
         while let Some((_, patch)) = self.patches.pop_back_if(|&mut (at, _)| at >= step) {
-            self.strike(PATCHES, PATCH_OVERHEAD, &patch.writes.footprint);
+            self.release(PATCHES, PATCH_OVERHEAD, &patch.writes.footprint);
         }
     }
 
@@ -171,7 +171,7 @@ impl Past {
         self.remove_keyframe(0);
         let first = self.first_step().unwrap_or(u64::MAX);
         while let Some((_, patch)) = self.patches.pop_front_if(|&mut (at, _)| at <= first) {
-            self.strike(PATCHES, PATCH_OVERHEAD, &patch.writes.footprint);
+            self.release(PATCHES, PATCH_OVERHEAD, &patch.writes.footprint);
         }
     }
 

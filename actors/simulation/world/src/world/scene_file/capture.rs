@@ -9,16 +9,16 @@ use fourfold_scene3d::Camera;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::defaults::written;
 use super::names::NameWriter;
 use super::records::{Record, Settings, Versions};
 use super::save::{print_file, print_scene};
-use super::unknown::Unknown;
 use super::{Scene, running};
 use crate::component::{Descriptor, Exposure};
 use crate::migration::version;
 use crate::targets::Blend;
 use crate::world::World;
+use crate::world::data::written;
+use crate::world::unknown::Unknown;
 
 /// Nodes are nested this deep. Those below name their parents, so that no scene is too deep to read.
 const NESTING: usize = 24;

@@ -1,26 +1,17 @@
 //! A scene's assets: what each key names, and the files that hold it.
 
-use std::any::Any;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use fourfold_animation::Clip;
-use fourfold_core::content_store::ContentStore;
 use fourfold_core::scene_names::TextOr;
 use fourfold_core::{Result, content_store};
-use fourfold_import::{Asset, Bytes, ContentHash, Files, Import, Imported, refusal};
-use fourfold_models::Model;
+use fourfold_import::{Asset, ContentHash, Files, Import, Imported, refusal};
 use fourfold_notation::{Route, from_value, parse};
-use fourfold_scene2d::{Font, PointList};
-use fourfold_scene3d::{Instances, Mesh, Panorama};
-use fourfold_svg::Drawing;
-use fourfold_texture::{PictureFile, Texture};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::defaults;
 use super::outline::Outline;
+use crate::world::data::{Content, defaults};
 
 /// An entry as the file has it.
 #[derive(Serialize, Deserialize)]
@@ -54,85 +45,6 @@ pub(crate) struct Origin {
 impl From<Content> for Entry {
     fn from(content: Content) -> Self {
         Self { content, origin: None, has_changed: false, strays: Map::new() }
-    }
-}
-
-macro_rules! contents {
-    ($($kind:ident($type:ty))*) => {
-        #[derive(Clone, Serialize, Deserialize)]
-        pub(super) enum Content {
-            $($kind($type),)*
-            Model(Model),
-            Drawing(Drawing),
-            /// Of a type that this version does not know.
-            Other(String),
-        }
-
-        impl Content {
-            pub(super) fn of(value: &dyn Any) -> Option<Self> {
-                None$(.or_else(|| value.downcast_ref().cloned().map(Self::$kind)))*
-            }
-
-            pub(super) fn kind(&self) -> &str {
-                match self {
-                    $(Self::$kind(_) => stringify!($kind),)*
-                    Self::Model(_) => "Model",
-                    Self::Drawing(_) => "Drawing",
-                    Self::Other(kind) => kind,
-                }
-            }
-
-            /// The digest of what a component can hold.
-            pub(super) fn id(&self) -> Option<u64> {
-                match self {
-                    $(Self::$kind(content) => Some(content.id()),)*
-                    _ => None,
-                }
-            }
-
-            /// Puts it in `place`, if that is an `Option` of its type.
-            pub(super) fn offer(&self, place: &mut dyn Any) -> Option<()> {
-                match self {
-                    $(Self::$kind(content) => place.downcast_mut().map(|place| *place = Some(content.clone())),)*
-                    _ => None,
-                }
-            }
-
-            pub(super) fn supply(&self, id: u64, content_store: &mut ContentStore) {
-                match self {
-                    $(Self::$kind(content) => content_store.supply(id, content.clone()),)*
-                    _ => {}
-                }
-            }
-        }
-    };
-}
-contents!(Texture(Texture) Panorama(Panorama) Font(Font) Mesh(Mesh) Clip(Clip) Instances(Instances) Points(PointList));
-
-impl Content {
-    /// A file that holds it, and the ending for that file's name.
-    pub(super) fn file(&self) -> Result<(Bytes, String)> {
-        let own = |bytes: Result<Vec<u8>>| bytes.map(Arc::new);
-        let bytes = match self {
-            Self::Texture(texture) => texture.file(),
-            Self::Panorama(panorama) => panorama.file(),
-            Self::Font(font) => return Ok((font.bytes().clone(), "ttf".into())),
-            Self::Mesh(mesh) => own(content_store::content_of(mesh)),
-            Self::Clip(clip) => own(content_store::content_of(clip)),
-            Self::Instances(instances) => own(content_store::content_of(instances)),
-            Self::Points(points) => own(content_store::content_of(points)),
-            Self::Model(_) | Self::Drawing(_) | Self::Other(_) => Err(refusal("a recording does not hold its file")),
-        }?;
-        let picture = PictureFile::extension(&bytes).filter(|_| matches!(self, Self::Texture(_) | Self::Panorama(_)));
-        Ok((bytes, picture.map_or_else(|| self.kind().to_lowercase(), String::from)))
-    }
-
-    pub(super) fn omissions(&self) -> &[String] {
-        match self {
-            Self::Model(model) => model.omissions(),
-            Self::Drawing(drawing) => drawing.omissions(),
-            _ => &[],
-        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use fourfold_core::scene_names::{Meaning, Naming};
+use fourfold_core::scene_names::{NameLookup, Naming};
 use fourfold_core::{Layers, NodeId, Result, Size, require};
 use fourfold_import::refusal;
 use fourfold_notation::nearest;
@@ -13,9 +13,10 @@ use fourfold_texture::Texture;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parts;
-use super::manifest::{Content, Entry};
-use super::unknown::Unknown;
+use super::manifest::Entry;
 use crate::world::World;
+use crate::world::data::Content;
+use crate::world::unknown::Unknown;
 
 /// The id of any node that has been despawned.
 const GONE: &str = "#gone";
@@ -169,7 +170,7 @@ impl<'a> NameResolver<'a> {
     }
 }
 
-impl Meaning for NameResolver<'_> {
+impl NameLookup for NameResolver<'_> {
     fn node(&self, id: &str) -> Result<NodeId> {
         let placeholder = || {
             self.placeholder

@@ -11,18 +11,19 @@ use fourfold_import::refusal;
 use fourfold_notation::{Route, UnknownKey, nearest, parse, unmarked};
 use serde_json::Value;
 
-use super::manifest::Content;
 use super::names::NameResolver;
 use super::outline::Object;
-use super::readers::Reader;
 use super::records::{HEAD_APART, Head, LABELS, LayerNames, Record, Settings, Versions};
-use super::unknown::{Unknown, UnknownFields};
+use super::unknown::UnknownFields;
 use super::{Parts, Scene, running};
 use crate::component::Exposure;
 use crate::migration::{migrate, version};
 use crate::world::World;
+use crate::world::data::Content;
+use crate::world::data::Reader;
 use crate::world::labels::{Name, StableId, Tag};
 use crate::world::tree::Parent;
+use crate::world::unknown::Unknown;
 
 /// Finding a warning's line takes time, so there are no more than this many, and one that counts the rest.
 const WARNING_LIMIT: usize = 100;

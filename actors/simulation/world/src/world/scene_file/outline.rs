@@ -15,7 +15,8 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use smallvec::SmallVec;
 
-use super::{FORMAT, VERSION, defaults};
+use super::{FORMAT, VERSION};
+use crate::world::data::defaults;
 
 /// The bytes of a key, with its quotes, and of its value.
 #[derive(Clone)]
@@ -168,7 +169,7 @@ impl Outline {
         let mut parser = serde_json::Deserializer::from_str(&text);
         parser.disable_recursion_limit();
         let survey =
-            Survey { outline: &mut outline, text: &text, limit: limits.nodes, level: Level::Head, holder: None };
+            MemberScan { outline: &mut outline, text: &text, limit: limits.nodes, level: Level::Head, holder: None };
         parser.deserialize_map(survey).map_err(|error| refusal("it is not laid out as a scene").caused_by(error))?;
         outline.text = text;
         (outline.ids, outline.tree) = outline.link()?;
@@ -249,7 +250,7 @@ fn in_order(tree: &Hierarchy, count: usize) -> impl Iterator<Item = u32> {
 }
 
 /// Notes the members of one object, or of each in a list of nodes.
-struct Survey<'a> {
+struct MemberScan<'a> {
     outline: &'a mut Outline,
     text: &'a str,
     limit: usize,
@@ -257,15 +258,15 @@ struct Survey<'a> {
     holder: Option<u32>,
 }
 
-struct Children<'a>(Survey<'a>);
+struct Children<'a>(MemberScan<'a>);
 
-impl Survey<'_> {
-    fn inner(&mut self, level: Level, holder: Option<u32>) -> Survey<'_> {
-        Survey { outline: self.outline, text: self.text, limit: self.limit, level, holder }
+impl MemberScan<'_> {
+    fn inner(&mut self, level: Level, holder: Option<u32>) -> MemberScan<'_> {
+        MemberScan { outline: self.outline, text: self.text, limit: self.limit, level, holder }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Survey<'_> {
+impl<'de> DeserializeSeed<'de> for MemberScan<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -273,7 +274,7 @@ impl<'de> DeserializeSeed<'de> for Survey<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Survey<'_> {
+impl<'de> Visitor<'de> for MemberScan<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::cell::RefCell;
 
-use fourfold_core::scene_names::{Meaning, Naming};
+use fourfold_core::scene_names::{NameLookup, Naming};
 use fourfold_core::{Error, ErrorCode, FileLimits, Layers, NodeId, Result, Size, catching, require, scene_names};
 use fourfold_import::refusal;
 use fourfold_notation::{Style, nearest};
@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::capture::unwritable;
-use super::manifest::Content;
-use super::schema::schema_of;
 use crate::component::Exposure;
 use crate::world::World;
+use crate::world::data::Content;
+use crate::world::data::schema::schema_of;
 use crate::world::registry::ComponentType;
 
 /// The data of a component names a node that has no stable id by this, its slot and its generation.
@@ -51,7 +51,7 @@ impl Naming for Names<'_> {
     }
 }
 
-impl Meaning for Names<'_> {
+impl NameLookup for Names<'_> {
     fn node(&self, id: &str) -> Result<NodeId> {
         let by_handle = || {
             let (slot, generation) = id.strip_prefix(HANDLE)?.split_once('.')?;

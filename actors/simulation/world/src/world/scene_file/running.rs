@@ -12,9 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Scene;
 use super::manifest::Entry;
-use super::{Scene, defaults};
 use crate::world::archive::{Code, Kind, Writer};
+use crate::world::data::defaults;
 use crate::world::snapshot::Snapshot;
 use crate::world::{World, archive};
 

@@ -9,9 +9,10 @@ use fourfold_import::{ContentHash, Files, FolderLock, check_replaceable, clear_d
 use fourfold_notation::{Printer, Route, too_deep};
 use serde_json::{Map, Value, json};
 
-use super::manifest::{Content, Entry, Origin, extension};
+use super::manifest::{Entry, Origin, extension};
 use super::open::STATE_LEFT_OUT;
 use super::{FORMAT, Scene, VERSION};
+use crate::world::data::Content;
 use crate::world::{World, archive};
 
 /// Where assets are put, beside the scene.

@@ -192,7 +192,7 @@ impl Rapier {
             let body = handle.filter(|_| region.island.bodies[next].is_dynamic());
             next += 1;
             let first = islands.candidates.len();
-            let reach = body.map_or(0.0, |body| leash + self.travel_around(&islands.survey, Some(body)));
+            let reach = body.map_or(0.0, |body| leash + self.travel_around(&islands.body_scan, Some(body)));
             for &own in body.map_or(&[][..], |body| self.world.bodies[body].colliders()) {
                 self.near(own, reach, &mut |other| islands.candidates.push([own, other]));
             }

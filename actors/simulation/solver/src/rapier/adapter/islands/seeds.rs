@@ -8,7 +8,7 @@ use super::super::hooks::combine;
 use super::super::motion::{Motion, mean_velocity};
 use super::super::seams::visit_parts;
 use super::super::{Rapier, rp};
-use super::survey::turns_fast;
+use super::body_scan::turns_fast;
 use super::{BURIED_LIMIT, Claim, Islands, LOAD_LIMIT, LOOSE_LIMIT};
 
 /// Under a body that is more times as heavy than this, another sinks into what it rests on.
@@ -36,7 +36,7 @@ impl Rapier {
 
     fn gather_mechanisms(&self, islands: &mut Islands) {
         let pile_of = |body| self.world.islands.persistent_island_of(&self.world.bodies, body);
-        let jointed = std::mem::take(&mut islands.survey.jointed);
+        let jointed = std::mem::take(&mut islands.body_scan.jointed);
         islands.piles.clear();
         if !jointed.is_empty() && self.dynamic.len() - jointed.len() > LOAD_LIMIT {
             let loose = self.dynamic.iter().filter(|&&body| self.motion(body).joints == 0);
@@ -53,13 +53,13 @@ impl Rapier {
                 self.gather(islands, seed, if is_buried { BURIED_LIMIT } else { LOAD_LIMIT });
             }
         }
-        islands.survey.jointed = jointed;
+        islands.body_scan.jointed = jointed;
     }
 
     fn gather_fast_bodies(&self, islands: &mut Islands) {
-        for place in 0..islands.survey.fast.len() {
-            let handle = islands.survey.fast[place];
-            if islands.claim_of(handle) == Claim::None && (self.slips_fast(handle) || self.may_pierce(handle)) {
+        for place in 0..islands.body_scan.fast.len() {
+            let handle = islands.body_scan.fast[place];
+            if islands.claim_of(handle) == Claim::None && (self.slips_fast(handle) || self.may_tunnel(handle)) {
                 self.gather_unless_crowded(islands, handle, |_| true);
             }
         }
@@ -86,7 +86,7 @@ impl Rapier {
 
     /// Asks each moving body or each elastic collider, whichever are fewer.
     fn gather_bounces(&self, islands: &mut Islands) {
-        let (movers, slowest) = (islands.survey.movers, islands.survey.slowest);
+        let (movers, slowest) = (islands.body_scan.movers, islands.body_scan.slowest);
         if movers < self.book.bouncy.len() {
             for &handle in &self.dynamic {
                 if islands.claim_of(handle) == Claim::None && self.may_bounce(islands, handle) {
@@ -100,7 +100,7 @@ impl Rapier {
             let body = self.world.colliders[collider].parent();
             if body.is_none_or(|body| islands.claim_of(body) == Claim::None) {
                 let moving = body.filter(|&body| self.world.bodies[body].is_dynamic());
-                self.near(collider, self.travel(body) + self.travel_around(&islands.survey, moving), &mut |other| {
+                self.near(collider, self.travel(body) + self.travel_around(&islands.body_scan, moving), &mut |other| {
                     let ends = [body, self.world.colliders[other].parent()].into_iter().flatten();
                     let seed = ends.filter(|&end| self.world.bodies[end].is_dynamic()).last();
                     let seed = seed.filter(|&seed| islands.claim_of(seed) == Claim::None);
@@ -124,7 +124,7 @@ impl Rapier {
                 }
             }
         }
-        let [least, greatest] = islands.survey.masses;
+        let [least, greatest] = islands.body_scan.masses;
         let is_uneven = |pile: &[rp::RigidBodyHandle]| {
             let masses = || pile.iter().map(|&body| self.motion(body).mass);
             masses().fold(0.0, f32::max) > HEAVY * masses().fold(f32::MAX, f32::min)
@@ -151,7 +151,7 @@ impl Rapier {
 
     fn is_near_anything(&self, islands: &Islands, handle: rp::RigidBodyHandle) -> bool {
         let mut found = self.touching(handle).next().is_some();
-        let reach = self.travel(Some(handle)) + self.travel_around(&islands.survey, Some(handle));
+        let reach = self.travel(Some(handle)) + self.travel_around(&islands.body_scan, Some(handle));
         for &own in self.world.bodies[handle].colliders() {
             if !found {
                 self.near(own, reach, &mut |_| found = true);
@@ -167,7 +167,7 @@ impl Rapier {
     }
 
     /// Whether a body is about to cross a mesh or a height field, by more than Rapier could push it back from.
-    fn may_pierce(&self, handle: rp::RigidBodyHandle) -> bool {
+    fn may_tunnel(&self, handle: rp::RigidBodyHandle) -> bool {
         let (reach, mut found) = (self.travel(Some(handle)), false);
         if !self.book.sheets.is_empty() && 2.0 * reach > self.motion(handle).thickness {
             for &own in self.world.bodies[handle].colliders() {
@@ -193,9 +193,9 @@ impl Rapier {
     }
 
     fn may_bounce(&self, islands: &Islands, handle: rp::RigidBodyHandle) -> bool {
-        let (motion, slowest, mut found) = (self.motion(handle), islands.survey.slowest, false);
+        let (motion, slowest, mut found) = (self.motion(handle), islands.body_scan.slowest, false);
         if motion.velocity.speed_within(motion.reach.into()) > slowest {
-            let reach = self.travel(Some(handle)) + self.travel_around(&islands.survey, Some(handle));
+            let reach = self.travel(Some(handle)) + self.travel_around(&islands.body_scan, Some(handle));
             for &own in self.world.bodies[handle].colliders() {
                 self.near(own, reach, &mut |other| {
                     found = found || self.is_about_to_bounce([own, other], slowest);

@@ -1,0 +1,106 @@
+//! Reference frames in the mirror. They are composed in `f64`, and the picture's origin rides with the camera's frame,
+//! so that what is near the camera has small coordinates however far out it is.
+
+use fourfold_core::{NodeId, SlotSet};
+use fourfold_protocol::{FramePose, NodeRecord};
+use glam::{Affine3A, DAffine3, DVec3};
+use rustc_hash::FxHashMap;
+
+use super::Mirror;
+
+/// The origin follows the camera within its frame in steps of this size, since each step places every node again.
+const STRIDE: f64 = 1024.0;
+
+#[derive(Default)]
+pub(super) struct FloatingOrigin {
+    /// By slot, the previous and the current pose.
+    frames: FxHashMap<u32, [FramePose; 2]>,
+    roots: SlotSet,
+    /// The frame that the camera was in, and where in the world the picture's origin was, when nodes were last placed.
+    pub(super) frame: Option<NodeId>,
+    origin: DVec3,
+}
+
+impl FloatingOrigin {
+    #[inline]
+    pub(super) fn is_used(&self) -> bool {
+        !self.frames.is_empty()
+    }
+
+    pub(super) fn restructure(&mut self, slot: u32, record: Option<&NodeRecord>) {
+        if !record.is_some_and(|record| record.is_frame) {
+            self.frames.remove(&slot);
+        }
+        self.roots.set(slot, record.is_some_and(|record| record.parent.is_none()));
+    }
+
+    pub(super) fn pose_frame(&mut self, slot: u32, pose: FramePose) {
+        let poses = self.frames.entry(slot).or_insert([pose; 2]);
+        *poses = [poses[1], pose];
+    }
+}
+
+impl Mirror {
+    fn exact_local(&self, slot: u32) -> DAffine3 {
+        let Some([from, to]) = self.floating_origin.frames.get(&slot) else {
+            return self.local_matrix(slot).as_daffine3();
+        };
+        if !self.moving.contains(slot) {
+            return DAffine3::from_rotation_translation(to.rotation, to.origin);
+        }
+        let alpha = f64::from(self.alpha);
+        let turn = self.spins.get(&slot).map_or(DVec3::ZERO, |turn| turn.as_dvec3());
+        let [unwind, wind] = [-turn, turn * alpha].map(glam::DQuat::from_scaled_axis);
+        let rotation = wind * from.rotation.slerp(unwind * to.rotation, alpha);
+        DAffine3::from_rotation_translation(rotation.normalize(), from.origin + (to.origin - from.origin) * alpha)
+    }
+
+    fn exact_world(&self, slot: u32) -> DAffine3 {
+        self.hierarchy.lineage(slot).fold(DAffine3::IDENTITY, |below, slot| self.exact_local(slot) * below)
+    }
+
+    fn camera_slot(&self) -> Option<u32> {
+        let camera = self.scene_settings.viewpoint.filter(|_| self.floating_origin.is_used())?.node;
+        self.placement(camera).map(|_| camera.slot())
+    }
+
+    /// The nearest reference frame on or above the camera.
+    pub(crate) fn camera_frame(&self) -> Option<NodeId> {
+        let frame =
+            self.hierarchy.lineage(self.camera_slot()?).find(|slot| self.floating_origin.frames.contains_key(slot))?;
+        self.ids[frame as usize]
+    }
+
+    /// Moves the picture's origin to where the camera now is.
+    pub(super) fn move_origin(&mut self) {
+        self.floating_origin.frame = self.camera_frame();
+        let place = |slot| self.exact_world(slot).translation;
+        let frame = self.floating_origin.frame.map_or(DVec3::ZERO, |frame| place(frame.slot()));
+        let camera = self.camera_slot().map(place).filter(|camera| camera.is_finite()).unwrap_or(frame);
+        let origin = frame + ((camera - frame) / STRIDE).round() * STRIDE;
+        if std::mem::replace(&mut self.floating_origin.origin, origin) != origin {
+            self.unplaced.union(&self.floating_origin.roots);
+        }
+    }
+
+    /// A node's placement, given what composing in `f32` made of it.
+    pub(super) fn relative_to_origin(&self, slot: u32, parent: Option<u32>, composed: Affine3A) -> Affine3A {
+        if parent.is_some() && !self.floating_origin.frames.contains_key(&slot) {
+            return composed;
+        }
+        let world = self.exact_world(slot);
+        DAffine3 { translation: world.translation - self.floating_origin.origin, ..world }.as_affine3a()
+    }
+
+    /// Where the world's own origin is in the picture's space.
+    pub(crate) fn world_placement(&self) -> Affine3A {
+        Affine3A::from_translation((DVec3::ZERO - self.floating_origin.origin).as_vec3())
+    }
+
+    pub(crate) fn in_world(&self, placement: &Affine3A) -> Affine3A {
+        Affine3A {
+            translation: (placement.translation.as_dvec3() + self.floating_origin.origin).as_vec3a(),
+            ..*placement
+        }
+    }
+}

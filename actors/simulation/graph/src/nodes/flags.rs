@@ -1,0 +1,101 @@
+//! The flags of each node, by slot.
+
+use std::num::NonZeroU32;
+use std::ops::{Deref, Index, IndexMut};
+
+use fourfold_core::Layers;
+use serde::Serialize;
+
+use crate::authority::Ownership;
+use crate::changes::ChangeLog;
+
+/// What a slot holds apart from its transform and its links.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Node {
+    pub generation: NonZeroU32,
+    pub alive: bool,
+    pub visible: bool,
+    pub enabled: bool,
+    /// Whether it and all its ancestors are enabled.
+    pub active: bool,
+    pub owner: Ownership,
+    /// The authorities that have been warned off it, as bits.
+    #[serde(skip)]
+    pub warned: u8,
+    /// Whether a matrix takes the place of its transform.
+    pub(super) has_matrix: bool,
+    /// Whether it has ever had 2D content, a space or a widget. Picking need not look for those on other nodes.
+    #[serde(skip)]
+    pub has_2d: bool,
+    /// When it was spawned or last given a parent, which orders roots as well as siblings.
+    pub arrival: u64,
+    pub opacity: f32,
+    pub layers: Layers,
+    /// How many bodies, colliders and other physical parts are on it or below it.
+    pub physical: u32,
+    pub version: u32,
+}
+
+impl Node {
+    pub(super) fn new(generation: NonZeroU32) -> Self {
+        Self {
+            generation,
+            alive: true,
+            visible: true,
+            enabled: true,
+            active: true,
+            owner: Ownership::Unnamed,
+            warned: 0,
+            has_matrix: false,
+            has_2d: false,
+            arrival: 0,
+            opacity: 1.0,
+            layers: Layers::DEFAULT,
+            physical: 0,
+            version: 0,
+        }
+    }
+
+    /// What a slot has before its first node.
+    pub fn unused() -> Self {
+        Self { alive: false, ..Self::new(NonZeroU32::MIN) }
+    }
+
+    #[inline]
+    pub(super) fn revise(&mut self) {
+        self.version = self.version.wrapping_add(1);
+    }
+}
+
+/// The column of [`Node`]s. Its log stands for every column, so a write to another must be noted in it too.
+#[derive(Clone, Default)]
+pub struct Slots {
+    pub nodes: Vec<Node>,
+    pub log: ChangeLog<u32>,
+}
+
+impl Deref for Slots {
+    type Target = [Node];
+
+    #[inline]
+    fn deref(&self) -> &[Node] {
+        &self.nodes
+    }
+}
+
+impl Index<usize> for Slots {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, slot: usize) -> &Node {
+        &self.nodes[slot]
+    }
+}
+
+impl IndexMut<usize> for Slots {
+    #[inline]
+    fn index_mut(&mut self, slot: usize) -> &mut Node {
+        self.log.note(slot as u32);
+        &mut self.nodes[slot]
+    }
+}

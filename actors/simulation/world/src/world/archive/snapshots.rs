@@ -1,0 +1,38 @@
+//! A snapshot as bytes.
+
+use fourfold_core::Result;
+
+use super::{Code, Kind, Writer, read_snapshot, unpack};
+use crate::world::World;
+use crate::world::snapshot::Snapshot;
+
+impl Snapshot {
+    /// The snapshot with its meshes, textures and clips, and without its history, for [`World::load_snapshot`].
+    ///
+    /// # Errors
+    ///
+    /// One of the application's values cannot be serialised or read back, or events were waiting to be delivered when it was taken.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut writer = Writer::new(Kind::Snapshot);
+        writer.checked_snapshot(&self.world).map_err(|error| error.context("cannot save the snapshot"))?;
+        Ok(writer.take())
+    }
+}
+
+impl World {
+    /// Reads what [`Snapshot::to_bytes`] wrote, here or in another run of the same program. This world is not changed.
+    ///
+    /// Bytes hold no code, so it comes from this world: a system by its name, a [`Handler`](crate::Handler) by its
+    /// name, and any other listener by its id. The plugins stay this world's. If the bytes are from another version,
+    /// the solver starts afresh from the bodies' poses and velocities, and restoring gives a warning.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are damaged, are not a snapshot, or are in a newer format, or this world lacks a solver, a system, a
+    /// listener or a [registered type](Self::register_component) that they name.
+    pub fn load_snapshot(&self, bytes: &[u8]) -> Result<Snapshot> {
+        let loaded = read_snapshot(bytes)
+            .and_then(|(mut content_store, packed)| unpack(&packed, &mut content_store, self, Code::Bind));
+        loaded.map(|loaded| loaded.snapshot).map_err(|error| error.context("cannot load the snapshot"))
+    }
+}

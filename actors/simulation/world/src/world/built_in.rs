@@ -1,0 +1,65 @@
+//! The list of built-in components.
+
+use fourfold_core::Result;
+use fourfold_graphics::{Flipbook, LivePoints, Mask, PointCloud, Polyline, Shape2d, Sprite, Text};
+use fourfold_motion::ReferenceFrame;
+use fourfold_scene2d::{Space, Stacking};
+use fourfold_scene3d::{
+    Camera, Effects, FirstPerson, Fly, Highlight, Instances, LevelsOfDetail, Light, LiveMesh, Material, Materials,
+    Mesh, MorphWeights, Orbit, Section, Skin, Trackball,
+};
+use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
+use fourfold_ui::{
+    Accessible, Button, Canvas, Chart, Checkbox, Disabled, Image, Label, Layout, List, Menu, Panel, Progress, Radio,
+    ScrollView, Slider, TextInput, Toggle, Tooltip, Viewport,
+};
+
+use super::components::AnyComponent;
+use super::unknown::Unknown;
+use crate::cameras::{Shake, SpringArm};
+use crate::frames::Surface;
+use crate::input::Draggable;
+use crate::movers::{Agent, Follow, FollowPath, JointCommand, LookAt, MoveTo, RotateTo};
+use crate::particles::{Emitter, EmitterState};
+use crate::physics::{Character, Field, Inertia, JointRest};
+use crate::picking::HitTest;
+use crate::playback::{Animator, Ik, TemporaryNode, Timeline};
+use crate::targets::Blend;
+use crate::velocity::Motion;
+
+/// Work that is done for each type of component.
+pub(super) trait ComponentVisitor {
+    fn visit<T: AnyComponent>(&mut self) -> Result<()>;
+}
+
+macro_rules! built_in {
+    ($($kind:ident)*) => {
+        $(impl AnyComponent for $kind {})*
+
+        /// Visits each built-in component that can be stored.
+        pub(super) fn visit_built_in(visitor: &mut impl ComponentVisitor) -> Result<()> {
+            $(visitor.visit::<$kind>()?;)*
+            Ok(())
+        }
+    };
+}
+
+// A type whose defaults hold another's comes after it.
+built_in! {
+    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Skin
+    EmitterState Effects Emitter Highlight Section
+    FirstPerson Fly Orbit Shake SpringArm Trackball
+    Shape2d Flipbook Mask PointCloud Polyline Space Sprite Stacking Text
+    Layout Accessible Disabled Draggable HitTest Tooltip
+    Button Canvas Chart Checkbox Image Label List Menu Panel
+    Progress Radio ScrollView Slider TextInput Toggle Viewport
+    PhysicsWorld Body Collider Character Field Joint JointRest SoftBody
+    Inertia ReferenceFrame Surface
+    MoveTo Agent Follow FollowPath JointCommand LookAt Motion RotateTo
+    Timeline Animator Blend Ik TemporaryNode
+    Unknown
+}
+
+// These are never stored, so no name stands for them.
+impl AnyComponent for LiveMesh {}
+impl AnyComponent for LivePoints {}

@@ -1,0 +1,10 @@
+//! Modes, handles, hosts and whole programs.
+
+pub(crate) mod command;
+pub(crate) mod handle;
+pub(crate) mod hosts;
+pub(crate) mod lifecycle;
+pub(crate) mod modes;
+pub(crate) mod stages;
+pub(crate) mod twin;
+pub(crate) mod views;

@@ -1,0 +1,25 @@
+//! The world, its subsystems, its history and its files.
+
+pub(crate) mod all_motion;
+pub(crate) mod authority;
+pub(crate) mod components;
+pub(crate) mod conformance;
+pub(crate) mod crowds;
+pub(crate) mod events;
+pub(crate) mod frames;
+pub(crate) mod history;
+pub(crate) mod lookup;
+pub(crate) mod motion;
+pub(crate) mod particles;
+pub(crate) mod physics;
+pub(crate) mod picking;
+pub(crate) mod plugins;
+pub(crate) mod random_calls;
+pub(crate) mod random_world;
+pub(crate) mod replay;
+pub(crate) mod rollback;
+pub(crate) mod scene;
+pub(crate) mod scene_files;
+pub(crate) mod shuffle;
+pub(crate) mod time;
+pub(crate) mod transient;
