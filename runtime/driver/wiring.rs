@@ -158,7 +158,11 @@ impl Driver {
             // With the first snapshot handed over here, a click has a view to be aimed by from the very start.
             actor.open_view(id);
             actor.publish(id, Duration::ZERO, true).into_iter().for_each(|snapshot| screen.actor.receive(snapshot));
-            screen.actor.aim();
+            // This runs the functions of the application's render features.
+            fourfold_core::catching(|| {
+                screen.actor.aim();
+                Ok(())
+            })?;
             screen.report(&shared);
             screens.push(screen);
             view_channels.insert(id, channels);

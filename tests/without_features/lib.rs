@@ -22,6 +22,7 @@ fn a_component_or_a_file_that_needs_a_feature_is_refused_by_its_name() -> Result
     assert_eq!(world.spawn(Collider::sphere(1.0)).unwrap_err().code(), ErrorCode::MissingFeature);
     assert_names(world.spawn(Body::dynamic()).unwrap_err(), "physics-3d");
     assert_names(world.spawn(fourfold::ui::Button::new("Go")).unwrap_err(), "ui");
+    assert_names(world.spawn(Text::new("Go", 1.0)).unwrap_err(), "text");
     world.set_physics(PhysicsWorld::new_2d())?;
     assert_names(world.spawn(Character::new()).unwrap_err(), "physics-2d");
     assert_eq!(world.node_count(), 0);

@@ -173,7 +173,7 @@ pub fn catching<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 /// The text that a caught panic carried.
-fn panic_message(payload: &(dyn Any + Send)) -> &str {
+pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }

@@ -19,7 +19,7 @@ pub mod slots;
 mod transform;
 
 pub use color::Color;
-pub use error::{Error, ErrorCode, Result, Warning, WarningCode, catching, require};
+pub use error::{Error, ErrorCode, Result, Warning, WarningCode, catching, panic_message, require};
 pub use hierarchy::Hierarchy;
 pub use id::{Layers, NodeId, ViewId};
 pub use limits::FileLimits;

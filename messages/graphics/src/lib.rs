@@ -12,7 +12,9 @@ pub use mask::Mask;
 pub use shape::Shape2d;
 pub use sprite::{Atlas, Flipbook, Sprite};
 pub use strands::{LivePoints, PointCloud, Polyline};
-pub use text::{BUILT_IN_FONTS, Caret, Face, Motion, Paragraph, Span, Text, TextAlign, TextLine, installed_font};
+#[cfg(feature = "text")]
+pub use text::{BUILT_IN_FONTS, Face, installed_font};
+pub use text::{Caret, Motion, Paragraph, Span, Text, TextAlign, TextLine};
 
 use fourfold_core::{Color, Result};
 use fourfold_scene2d::DrawList2d;

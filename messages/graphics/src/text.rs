@@ -1,13 +1,18 @@
 //! Text as a component.
 
 mod caret;
+#[cfg(feature = "text")]
+mod cursor;
+#[cfg(feature = "text")]
 mod fonts;
+#[cfg_attr(not(feature = "text"), path = "text/no_paragraph.rs")]
 mod paragraph;
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
-use fourfold_core::{Color, Result, require, setters};
+use fourfold_core::{Color, Error, Result, require, setters};
 use fourfold_path::Path;
 use fourfold_scene2d::{DrawList2d, Font, Primitive2d};
 use fourfold_ui::{Direction, Theme};
@@ -17,11 +22,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::Graphic;
 pub use caret::{Caret, Motion};
+#[cfg(feature = "text")]
 pub use fonts::{BUILT_IN_FONTS, Face, installed_font};
-pub use paragraph::{Paragraph, TextLine};
+pub use paragraph::Paragraph;
 
 const BYTE_LIMIT: usize = 1 << 20;
 const SPAN_LIMIT: usize = 10_000;
+
+/// One line of a paragraph.
+#[derive(Clone, Debug)]
+pub struct TextLine {
+    /// Its bytes, counted through the text's content and then its spans.
+    pub range: Range<usize>,
+    /// The middle of its baseline.
+    pub middle: Vec2,
+}
 
 /// Where lines are in the width of their text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -286,7 +301,7 @@ impl Graphic for Text {
         require!(width > 0.0 && (width / self.size).is_finite(), "the text cannot wrap at a width of {width}");
         let distance = self.along.as_ref().map_or(0.0, |(_, distance)| *distance);
         require!((self.anchor + distance).is_finite(), "the text's anchor, or its place on its path, is not finite");
-        Ok(())
+        if cfg!(feature = "text") { Ok(()) } else { Err(Error::missing_feature("text", "text")) }
     }
 
     fn art(&self) -> DrawList2d {

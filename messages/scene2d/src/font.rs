@@ -3,11 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use fourfold_core::{Error, ErrorCode, Result, content_store};
+use fourfold_core::{Result, content_store};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::{ByteBuf, Bytes};
-use skrifa::raw::TableProvider;
-use skrifa::{FontRef, MetadataProvider};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A TrueType or OpenType font. It is immutable, clones share it, and snapshots carry it.
@@ -15,6 +13,28 @@ use xxhash_rust::xxh3::xxh3_64;
 pub struct Font {
     id: u64,
     bytes: Arc<Vec<u8>>,
+}
+
+#[cfg(feature = "text")]
+fn check(bytes: &[u8]) -> Result<()> {
+    use fourfold_core::{Error, ErrorCode};
+    use skrifa::raw::TableProvider;
+    use skrifa::{FontRef, MetadataProvider};
+
+    let damaged = |fault: &str| Error::new(ErrorCode::AssetLoadFailed, format!("cannot read the font: {fault}"));
+    let font = FontRef::from_index(bytes, 0)
+        .map_err(|error| damaged("it is not a TrueType or OpenType file").caused_by(error))?;
+    let tables = font.table_directory.table_records();
+    if let Some(table) = tables.iter().find(|table| table.offset() as usize + table.length() as usize > bytes.len()) {
+        return Err(damaged(&format!("it is cut off in its table {}", table.tag())));
+    }
+    if !font.head().is_ok_and(|head| head.units_per_em() > 0) || font.hmtx().is_err() {
+        return Err(damaged("its metrics are damaged"));
+    }
+    if font.outline_glyphs().format().is_none() || !font.charmap().has_map() {
+        return Err(damaged("it has no outlines, or no map of characters"));
+    }
+    Ok(())
 }
 
 impl Font {
@@ -25,20 +45,9 @@ impl Font {
     /// The file is of another kind, is cut off, or has no outlines or no characters.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let bytes = bytes.into();
-        let damaged = |fault: &str| Error::new(ErrorCode::AssetLoadFailed, format!("cannot read the font: {fault}"));
-        let font = FontRef::from_index(&bytes, 0)
-            .map_err(|error| damaged("it is not a TrueType or OpenType file").caused_by(error))?;
-        let tables = font.table_directory.table_records();
-        if let Some(table) = tables.iter().find(|table| table.offset() as usize + table.length() as usize > bytes.len())
-        {
-            return Err(damaged(&format!("it is cut off in its table {}", table.tag())));
-        }
-        if !font.head().is_ok_and(|head| head.units_per_em() > 0) || font.hmtx().is_err() {
-            return Err(damaged("its metrics are damaged"));
-        }
-        if font.outline_glyphs().format().is_none() || !font.charmap().has_map() {
-            return Err(damaged("it has no outlines, or no map of characters"));
-        }
+        // A program without text keeps the file as it is, so that a save loses nothing.
+        #[cfg(feature = "text")]
+        check(&bytes)?;
         Ok(Self { id: xxh3_64(&bytes), bytes: Arc::new(bytes) })
     }
 

@@ -240,3 +240,28 @@ fn equal_materials_are_sent_once_and_a_change_of_colour_sends_nothing_else() -> 
     assert_eq!(sent(&|world| world.despawn(first(world))), [1, 1, 1, 1]);
     Ok(())
 }
+
+#[test]
+fn a_frame_that_a_history_takes_away_again_is_taken_from_the_view() -> Result<()> {
+    let mut world = World::new();
+    let node = world.spawn(fourfold::ReferenceFrame::at(fourfold::glam::DVec3::X * 5.0))?;
+    world.set_history(fourfold::History::new(600))?;
+    let mut rig = Rig::new(world);
+    rig.run(100);
+    rig.edit(|world| {
+        let _ = world.remove::<fourfold::ReferenceFrame>(node)?;
+        world.set_transform(node, Transform::at(0.0, 2.0, 0.0))
+    });
+    rig.run(200);
+    rig.edit(|world| world.seek(1));
+    rig.run(20);
+    let shown = |rig: &Rig| Vec3::from(rig.render.mirror().world_matrix(node).unwrap().translation);
+    assert_eq!(shown(&rig), Vec3::X * 5.0);
+    rig.edit(|world| {
+        world.set_paused(false);
+        Ok(())
+    });
+    rig.run(200);
+    assert_eq!(shown(&rig), Vec3::Y * 2.0);
+    Ok(())
+}

@@ -22,7 +22,7 @@ impl Resource for Tally {
 struct Wind(f32);
 
 impl Component for Wind {
-    const NAME: &'static str = "Draught";
+    const NAME: &'static str = "Wind";
 }
 
 impl CustomField for Wind {
@@ -34,7 +34,7 @@ impl CustomField for Wind {
 struct CountHit;
 
 impl Handler for CountHit {
-    const NAME: &'static str = "Bruise";
+    const NAME: &'static str = "CountHit";
     type Event = CollisionStarted;
 
     fn handle(world: &mut World, hit: &CollisionStarted) -> Result<()> {
@@ -48,7 +48,7 @@ impl Handler for CountHit {
 pub(crate) struct Launch(pub(crate) f32);
 
 impl Command for Launch {
-    const NAME: &'static str = "Toss";
+    const NAME: &'static str = "Launch";
 
     fn apply(self, world: &mut World) -> Result<()> {
         let is_flat = world.random().index(3) == 0;

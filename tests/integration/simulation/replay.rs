@@ -127,16 +127,17 @@ fn a_recording_that_is_cut_anywhere_plays_up_to_the_cut_and_a_damaged_one_is_ref
     let folder = TempDir::new().unwrap();
     let (path, _) = record(folder.path(), 40)?;
     let bytes = std::fs::read(&path).unwrap();
-    let mut lengths = Vec::new();
-    for short in [1, 300, 777, 2500] {
-        let cut = Recording::from_bytes(&bytes[..bytes.len() - short])?;
+    // Input is resolved against whichever frame is shown, so the entries' sizes differ from run to run.
+    let mut cuts: Vec<_> =
+        (0..bytes.len()).rev().step_by(16).map_while(|end| Recording::from_bytes(&bytes[..end]).ok()).collect();
+    cuts.dedup_by_key(|cut| cut.steps());
+    assert!(cuts.iter().map(Recording::steps).eq((0..=40).rev()));
+    for cut in cuts.iter().step_by(13) {
         let mut runtime =
             drawn(random_world(8, false)?, Mode::Actors).pacing(Pacing::Unpaced).replay(cut.clone()).start()?;
         runtime.wait()?;
         assert_eq!((runtime.finish()?.stats.steps, cut.is_complete()), (cut.steps(), false));
-        lengths.push(cut.steps());
     }
-    assert!(lengths[0] == 40 && lengths.is_sorted_by(|a, b| a > b), "{lengths:?}");
 
     let mut damaged = bytes.clone();
     damaged[bytes.len() - 500] ^= 1;

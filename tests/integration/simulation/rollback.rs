@@ -142,7 +142,7 @@ fn damaged_foreign_and_newer_snapshots_are_refused_and_change_nothing() -> Resul
     assert_refused(
         World::new().load_snapshot(&bytes),
         ErrorCode::InvalidData,
-        "no component named Wind. Call `register_component`",
+        "no component named Health. Call `register_component`",
     );
     assert_refused(
         world.load_snapshot(&rewritten(&bytes, b"rapier3d", b"box2d-3d")),

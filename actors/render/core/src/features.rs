@@ -84,6 +84,8 @@ pub struct FeatureInfo {
     pub column: TypeId,
     pub phases: &'static [Phase],
     pub scope: Option<MeshScope>,
+    /// Whether its instances are mirrored when their node is.
+    pub follows_node: bool,
     /// How many vectors `write_data` fills.
     pub data_len: usize,
     pub write_data: fn(&dyn Any, &Affine3A, &mut [Vec4]),

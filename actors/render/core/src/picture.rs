@@ -239,9 +239,14 @@ impl<'a> Picture<'a> {
 
     /// How many times each node of a batch is drawn, unless that is simply once.
     pub fn copy_count(&self, key: &BatchKey) -> Option<u32> {
-        let Some(Instancer { feature, slot }) = key.instancer else {
+        let Some(Instancer { feature, slot, .. }) = key.instancer else {
             return key.copies.as_ref().map(|copies| copies.len() as u32);
         };
+        self.instance_count(feature, slot)
+    }
+
+    /// How many instances a feature draws for a slot's component.
+    pub fn instance_count(&self, feature: usize, slot: u32) -> Option<u32> {
         let info = self.features[feature].info;
         self.mirror.columns().any(info.column)?.get(slot).map(info.instance_count)
     }

@@ -79,7 +79,7 @@ impl<'a> Upload<'a> {
 
     /// Returns whether the room took a new buffer.
     pub(crate) fn reserve(&mut self, buffer: &mut GrowingBuffer, bytes: usize) -> Result<bool> {
-        let (bytes, usage) = (bytes as u64, buffer.buffer.usage());
+        let (bytes, usage) = (bytes.next_multiple_of(4) as u64, buffer.buffer.usage());
         if bytes <= buffer.buffer.size() {
             return Ok(false);
         }

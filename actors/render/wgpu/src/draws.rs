@@ -131,7 +131,7 @@ impl Draws<'_> {
         let (mut style, (mesh, maps, mut copies)) =
             (self.pipelines.mesh_style(key, purpose, draw.mirrored != turned_over), self.assets.of(key));
         style.pipeline_state.tested &= tested;
-        if let Some(Instancer { feature, slot }) = key.instancer {
+        if let Some(Instancer { feature, slot, .. }) = key.instancer {
             let Some(buffers) = self.picture.node(slot).and_then(|node| self.features.instances(feature, node)) else {
                 return;
             };

@@ -8,8 +8,9 @@ mod prepare;
 mod reflect;
 
 use std::any::{Any, TypeId};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use fourfold_core::{NodeId, Result};
+use fourfold_core::{NodeId, Result, panic_message};
 use fourfold_protocol::{ColumnInfo, DrawnBy};
 use fourfold_render::{AddInstanced, FeatureInfo, MeshPart, MeshVariant, Phase};
 use fourfold_scene3d::{Material, Mesh};
@@ -28,7 +29,7 @@ pub use prepare::{DrawnNode, PrepareContext};
 /// one after it loses its device. All that the picture depends on must therefore be in the components.
 ///
 /// A feature can draw geometry of its own in [`PHASES`](Self::PHASES), and can change how meshes are drawn with a
-/// [`MESH_SHADER`](Self::MESH_SHADER). An error from it ends the run.
+/// [`MESH_SHADER`](Self::MESH_SHADER). An error or a panic in it ends the run.
 pub trait RenderFeature: Sized + Send + 'static {
     /// The component that it draws.
     type Component: Send + 'static;
@@ -66,7 +67,8 @@ pub trait RenderFeature: Sized + Send + 'static {
         Some(MeshVariant::default())
     }
 
-    /// Draws more, straight after meshes that it applies to have been shaded.
+    /// Draws more, straight after meshes that it applies to have been shaded. Weighted transparency shades blended
+    /// meshes in no order, so it is not called for those.
     fn after_meshes(&self, _context: &mut DrawContext<'_, Self>, _meshes: &MeshDraw) {}
 
     /// For [`MeshShader::instanced`], calls `add` with each mesh to draw for a component, its material and the number of its
@@ -96,6 +98,13 @@ pub const fn drawn_by<F: RenderFeature>() -> DrawnBy<F::Component> {
     DrawnBy(ColumnInfo { interpolates: |_, _| true, is_animated: |_| true, feature: Some(info_of::<F>()) })
 }
 
+/// Runs a feature's own code. A panic in it goes on with the feature's name.
+fn named<F: RenderFeature, T>(run: impl FnOnce() -> T) -> T {
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+        resume_unwind(Box::new(format!("in the render feature `{}`: {}", F::NAME, panic_message(&*panic))))
+    })
+}
+
 fn component<F: RenderFeature>(erased: &dyn Any) -> &F::Component {
     erased.downcast_ref().expect("a feature is given values from its own column")
 }
@@ -107,11 +116,14 @@ pub(crate) const fn info_of<F: RenderFeature>() -> &'static FeatureInfo {
             column: TypeId::of::<F::Component>(),
             phases: F::PHASES,
             scope: if let Some(shader) = F::MESH_SHADER { Some(shader.scope()) } else { None },
+            follows_node: if let Some(shader) = F::MESH_SHADER { shader.follows_node } else { true },
             data_len: if let Some(shader) = F::MESH_SHADER { shader.data_len } else { 0 },
-            write_data: |it, matrix, data| F::mesh_data(component::<F>(it), matrix, data),
-            variant: |it, part| F::mesh_variant(component::<F>(it), part),
-            instanced_meshes: |it, mesh, material, add| F::instanced_meshes(component::<F>(it), mesh, material, add),
-            instance_count: |it| F::instance_count(component::<F>(it)),
+            write_data: |it, matrix, data| named::<F, _>(|| F::mesh_data(component::<F>(it), matrix, data)),
+            variant: |it, part| named::<F, _>(|| F::mesh_variant(component::<F>(it), part)),
+            instanced_meshes: |it, mesh, material, add| {
+                named::<F, _>(|| F::instanced_meshes(component::<F>(it), mesh, material, add))
+            },
+            instance_count: |it| named::<F, _>(|| F::instance_count(component::<F>(it))),
             backend: &const { Factory::of::<F>() },
         }
     }

@@ -32,9 +32,13 @@ pub(crate) fn seen_by(stages: ShaderStages, types: &[BindingType]) -> Vec<Entry>
 
 /// Its bindings are numbered in order.
 pub(crate) fn layout(gpu: &Gpu, entries: &[Entry]) -> BindGroupLayout {
+    labelled(gpu, None, entries)
+}
+
+pub(crate) fn labelled(gpu: &Gpu, label: Option<&str>, entries: &[Entry]) -> BindGroupLayout {
     let entry = |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
     let entries: Vec<_> = (0..).zip(entries).map(entry).collect();
-    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries })
 }
 
 pub(crate) fn dimension(source: &Source) -> TextureViewDimension {
@@ -80,7 +84,7 @@ impl Layouts {
             &[texture(TextureSampleType::Uint, TextureViewDimension::D2), IMAGE, IMAGE, IMAGE],
         ];
         let images = [[IMAGE, SAMPLER].repeat(IMAGE_LIMIT), vec![UNIFORM]];
-        let gap = layout(gpu, &[]);
+        let gap = labelled(gpu, Some("no bind group was set"), &[]);
         Self {
             gap: (gap.clone(), gpu.bind_group(&gap, [])),
             scene: layout(gpu, &scene.concat()),

@@ -12,19 +12,38 @@ const SOURCE_LIMIT: usize = 1 << 20;
 
 /// An error shows the line, and what is wrong there.
 pub(crate) fn parse(source: &str, name: &str) -> Result<(Module, ModuleInfo)> {
+    let module = parse_module(source, source.len(), name)?;
+    validate(&module, source, name).map(|info| (module, info))
+}
+
+fn invalid(name: &str, report: &str) -> Error {
+    Error::new(ErrorCode::InvalidValue, format!("the WGSL of `{name}` is not valid:\n{}", report.trim_end()))
+}
+
+/// The source begins with `own_bytes` of the application's, and an error shows no line of the rest.
+pub(crate) fn parse_module(source: &str, own_bytes: usize, name: &str) -> Result<Module> {
     require!(source.len() <= SOURCE_LIMIT, "the WGSL of `{name}` is over the limit of {SOURCE_LIMIT} bytes");
-    let invalid = |report: String| {
-        Error::new(ErrorCode::InvalidValue, format!("the WGSL of `{name}` is not valid:\n{}", report.trim_end()))
-    };
-    let module =
-        front::wgsl::parse_str(source).map_err(|error| invalid(error.emit_to_string_with_path(source, name)))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32).validate(&module);
-    let info = info.map_err(|error| invalid(error.emit_to_string_with_path(source, name)))?;
+    front::wgsl::parse_str(source).map_err(|error| {
+        let is_ours = error.location(source).is_some_and(|place| place.offset as usize > own_bytes);
+        let report = match error.message() {
+            message if is_ours && message.starts_with("redefinition") => {
+                format!("{message}, a name that fourfold's own WGSL has")
+            }
+            message if is_ours => format!("{message}, where fourfold's own WGSL follows it or calls it"),
+            _ => error.emit_to_string_with_path(source, name),
+        };
+        invalid(name, &report)
+    })
+}
+
+pub(crate) fn validate(module: &Module, source: &str, name: &str) -> Result<ModuleInfo> {
+    let info = Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32).validate(module);
+    let info = info.map_err(|error| invalid(name, &error.emit_to_string_with_path(source, name)))?;
     require!(
         module.overrides.iter().all(|(_, it)| it.init.is_some()),
         "the WGSL of `{name}` has an override with no value"
     );
-    Ok((module, info))
+    Ok(info)
 }
 
 /// The application's comes first, so that its line numbers hold.

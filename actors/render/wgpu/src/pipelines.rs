@@ -288,9 +288,14 @@ impl Pipelines {
                     .collect(),
             };
             let (module, groups): (_, Vec<_>) = (module.clone(), groups.into_iter().cloned().collect());
+            let own = if let Addition::Pipeline(pipeline) = addition { Some(pipeline.feature) } else { None };
+            let features = own.into_iter().chain(added.iter().map(|(_, feature)| feature.name));
+            let label = features.fold(key.fragment.unwrap_or(key.vertex).to_owned(), |label, name| {
+                format!("{label}, of the render feature `{name}`")
+            });
             let pipeline = Lazy::new(move || {
                 let _zone = fourfold_profiling::Zone::new("build_pipeline");
-                key.build(&gpu, module.wait(), &groups.iter().map(Some).collect::<Vec<_>>(), formats)
+                key.build(&gpu, &label, module.wait(), &groups.iter().map(Some).collect::<Vec<_>>(), formats)
             });
             Entry { pipeline, asked: None, has_drawn: false }
         });

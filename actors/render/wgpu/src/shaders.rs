@@ -15,7 +15,7 @@ macro_rules! sources {
 
 const COMMON: &str = sources!("globals", "color");
 const LIT: &str = sources!("numbers", "inputs", "tone", "environment");
-const MESHES: &str = sources!("scene", "material", "lighting", "shadows", "lights", "forward", "prepass");
+const MESHES: &str = sources!("scene", "material", "lighting", "shadows", "lights", "forward", "prepass", "public");
 const MORPH: &str = sources!("morph");
 pub(crate) const SCATTER: &str = sources!("scatter");
 pub(crate) const MIPS: &str = sources!("mips");
@@ -76,7 +76,7 @@ impl<'a> Addition<'a> {
 
 /// The feature's comes first, so that its line numbers hold.
 pub(crate) fn feature_source(wgsl: &str) -> String {
-    [wgsl, "\n", COMMON, sources!("tone", "feature")].concat()
+    [wgsl, "\n", COMMON, sources!("tone", "public", "feature")].concat()
 }
 
 /// Leaves out each line that ends with `// if` and words that do not all hold.

@@ -36,8 +36,7 @@ pub struct Posted {
 }
 
 /// A type's name without the modules that it is in, which users do not know it by.
-fn short_name<E>() -> &'static str {
-    let name = type_name::<E>();
+fn short_name(name: &'static str) -> &'static str {
     &name[name.split('<').next().and_then(|path| path.rfind("::")).map_or(0, |at| at + 2)..]
 }
 
@@ -103,13 +102,18 @@ impl Events {
     /// Queues an event for `World::deliver_events`. It is not even made if nothing listens for its type.
     pub fn post<E: Event>(&mut self, node: Option<NodeId>, event: impl FnOnce() -> E) {
         if self.is_heard::<E>() {
-            self.queue.push_back(Posted {
-                node,
-                bubbles: E::BUBBLES,
-                name: short_name::<E>(),
-                event: Arc::new(event()),
-            });
+            self.push(node, E::BUBBLES, type_name::<E>(), Arc::new(event()));
         }
+    }
+
+    fn push(
+        &mut self,
+        node: Option<NodeId>,
+        bubbles: bool,
+        type_name: &'static str,
+        event: Arc<dyn Any + Send + Sync>,
+    ) {
+        self.queue.push_back(Posted { node, bubbles, name: short_name(type_name), event });
     }
 
     pub fn take_queue(&mut self) -> Queue {

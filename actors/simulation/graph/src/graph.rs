@@ -10,8 +10,9 @@ use crate::events::Events;
 use crate::labels::Labels;
 use crate::nodes::Nodes;
 use crate::random::Random;
-use crate::store::{ComponentInfo, Data, Stores};
+use crate::store::{ComponentInfo, Data};
 use crate::stored::damaged;
+use crate::stores::Stores;
 use crate::time::Time;
 
 /// Warnings beyond this many between two reports are dropped.

@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize, de, ser};
 use serde_json::Value;
 
+pub(crate) const MISSING: &str = "it lacks the field";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step {
     Key(String),
@@ -105,6 +107,6 @@ impl de::Error for JsonError {
     }
 
     fn missing_field(field: &'static str) -> Self {
-        de::Error::custom(format_args!("it lacks the field {field:?}"))
+        de::Error::custom(format_args!("{MISSING} {field:?}"))
     }
 }

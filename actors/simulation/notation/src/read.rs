@@ -9,6 +9,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as 
 use serde::forward_to_deserialize_any;
 use serde_json::Value;
 
+use crate::error::MISSING;
 use crate::marks::{self, EXACT, FLOAT, MAP, SOME};
 use crate::{Defaults, JsonError, Route, Step, UnknownKey};
 
@@ -17,8 +18,22 @@ pub fn from_value<T: DeserializeOwned>(value: &Value, defaults: &Defaults) -> Re
     let (exact, link) = (marks::under(EXACT, value), Link(Ok(EXACT), None));
     let context = Context { defaults, is_exact: exact.is_some(), strays: RefCell::default() };
     let link = exact.map(|_| &link);
-    let read = T::deserialize(Reader { value: exact.unwrap_or(value), context: &context, link, known: &[] })?;
-    Ok((read, context.strays.into_inner()))
+    let read = T::deserialize(Reader { value: exact.unwrap_or(value), context: &context, link, known: &[] });
+    let strays = context.strays.into_inner();
+    match read {
+        Ok(read) => Ok((read, strays)),
+        Err(error) => Err(with_misspelling(error, &strays)),
+    }
+}
+
+/// A field that is missing has often been misspelt.
+fn with_misspelling(mut error: JsonError, strays: &[UnknownKey]) -> JsonError {
+    let object = error.route.as_ref().map_or(&[][..], |route| &route.0);
+    let beside = strays.iter().find(|stray| stray.route.0.split_last().is_some_and(|(_, above)| above == object));
+    if let Some(stray) = beside.filter(|_| error.message.starts_with(MISSING)) {
+        error.message += &format!(", and has {:?}, which is not one of its fields", stray.route.last_key());
+    }
+    error
 }
 
 struct Context<'a> {
@@ -88,6 +103,7 @@ impl<'a> Reader<'a> {
         });
     }
 
+    #[inline(never)]
     fn items(self, count: Option<usize>) -> Result<Items<'a>, JsonError> {
         match (self.value.as_array(), count) {
             (Some(items), Some(count)) if items.len() != count => {
@@ -100,6 +116,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An object's members, and the defaults of the fields that it lacks.
+    #[inline(never)]
     fn members(self, name: &str, known: &'static [&'static str]) -> Result<Members<'a>, JsonError> {
         let (object, reader) =
             (self.value.as_object().ok_or_else(|| self.expected("an object"))?, Self { known, ..self });
@@ -289,6 +306,7 @@ struct Items<'a> {
 impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = JsonError;
 
+    #[inline(never)]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, JsonError> {
         let Some((index, value)) = self.rest.next() else { return Ok(None) };
         self.reader.enter(Err(index), value, |inner| seed.deserialize(inner)).map(Some)
@@ -314,6 +332,8 @@ impl<'de> de::MapAccess<'de> for Members<'_> {
         seed.deserialize(Key { text: next.0, context: self.reader.context }).map(Some)
     }
 
+    /// Out of line, so that the structs which have a field of one type share its code.
+    #[inline(never)]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, JsonError> {
         self.reader.enter(Ok(self.next.0), self.next.1, |inner| seed.deserialize(inner))
     }

@@ -39,12 +39,14 @@ struct Parts<'a> {
 }
 
 impl<'a> Writer<'a> {
+    #[inline(never)]
     fn parts(self, name: &'static str, variant: Option<&'static str>) -> Result<Parts<'a>, JsonError> {
         Ok(Parts { writer: self, name, variant, keys: Vec::new(), exact_keys: Vec::new(), values: Vec::new() })
     }
 }
 
 impl Parts<'_> {
+    #[inline(never)]
     fn push(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), JsonError> {
         value.serialize(self.writer).map(|value| self.values.push(value))
     }
@@ -53,6 +55,7 @@ impl Parts<'_> {
         Ok(tagged(self.variant, self.values.into()))
     }
 
+    #[inline(never)]
     fn object(self) -> Result<Value, JsonError> {
         let Writer { defaults, style } = self.writer;
         let template = defaults.of(self.name, self.keys.iter().map(String::as_str));

@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 
 use fourfold_core::measure::Measure;
-use fourfold_core::{NodeId, Result, Size, require};
-use fourfold_graph::{Attached, Authority, ComponentInfo, Data, Detached, Footprint, Nodes, SceneGraph};
+use fourfold_core::{NodeId, Result, Size, content_store, require};
+use fourfold_graph::{Attached, Authority, ComponentInfo, Data, Detached, Digest, Footprint, Nodes, SceneGraph};
 use fourfold_notation::Defaults;
 use fourfold_protocol::ColumnInfo;
 use fourfold_texture::Texture;
@@ -64,6 +64,9 @@ pub trait Descriptor: Data {
     const INFO: ComponentInfo<Self> = ComponentInfo {
         name: Self::TYPE_NAME,
         is_built_in: Self::IS_BUILT_IN,
+        // The application's values may hold hash maps.
+        digest: if Self::IS_BUILT_IN { Digest::add } else { Digest::add_own },
+        check_stored: if Self::IS_BUILT_IN { None } else { Some(content_store::check_stored) },
         is_physical: Self::PHYSICAL,
         is_2d: Self::IS_2D,
         column: if let Some(source) = Self::COLUMN { Some(source.id) } else { None },

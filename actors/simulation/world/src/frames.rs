@@ -41,6 +41,11 @@ impl Descriptor for ReferenceFrame {
         Ok(())
     }
 
+    fn patched(nodes: &mut Nodes, slot: u32) {
+        nodes.mark_record(slot);
+        nodes.mark_moved(slot);
+    }
+
     fn changed(graph: &mut SceneGraph, physics: &mut Physics, node: NodeId, old: Option<&Self>) {
         let slot = node.slot();
         let Some(&frame) = graph.stores.component::<Self>(slot) else {

@@ -115,6 +115,8 @@ pub(crate) fn reset_emitter_motion(graph: &mut SceneGraph, slot: u32) {
     if graph.stores.each::<EmitterState>().next().is_some() {
         for slot in graph.nodes.hierarchy.subtree(slot) {
             graph.stores.component_mut::<EmitterState>(slot).into_iter().for_each(|state| state.origin = None);
+            // It may be in another physics world now.
+            graph.stores.mark_unpublished::<EmitterState>(slot);
         }
     }
 }

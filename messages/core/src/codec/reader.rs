@@ -54,6 +54,8 @@ impl<'de> Reader<'de> {
         Self { rest: bytes, depth: 0, notes_sizes: false }
     }
 
+    /// Out of line, so that the structs which have a field of one type share its code.
+    #[inline(never)]
     fn part<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value> {
         if self.notes_sizes {
             crate::measure::note_size(std::any::type_name::<T::Value>(), size_of::<T::Value>());

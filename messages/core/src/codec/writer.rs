@@ -175,10 +175,12 @@ impl<'a> Serializer for &'a mut Writer {
 }
 
 impl Parts<'_> {
+    #[inline(never)]
     fn key(&mut self, key: &str) -> Result {
         self.writer.text(key)
     }
 
+    #[inline(never)]
     fn add(&mut self, value: &(impl Serialize + ?Sized)) -> Result {
         self.count += 1;
         value.serialize(&mut *self.writer)

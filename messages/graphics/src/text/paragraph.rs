@@ -1,7 +1,5 @@
 //! Text that has been shaped and broken into lines. Places are from its top left corner, with +Y down.
 
-use std::ops::Range;
-
 use fourfold_core::{Color, Rect};
 use fourfold_scene2d::{Form, Primitive2d};
 use fourfold_ui::Direction;
@@ -13,7 +11,7 @@ use parley::{
 use skrifa::instance::NormalizedCoord;
 
 use super::fonts::with_shaper;
-use super::{Text, TextAlign};
+use super::{Text, TextAlign, TextLine};
 
 /// Text is shaped at this size and then scaled, so that a very small or large one breaks into the same lines.
 const SHAPED_SIZE: f32 = 32.0;
@@ -25,15 +23,6 @@ pub struct Paragraph {
     /// The text's units in one of the layout's.
     pub(super) unit: f32,
     width: Option<f32>,
-}
-
-/// One line of a paragraph.
-#[derive(Clone, Debug)]
-pub struct TextLine {
-    /// Its bytes, counted through the text's content and then its spans.
-    pub range: Range<usize>,
-    /// The middle of its baseline.
-    pub middle: Vec2,
 }
 
 fn slant(italic: bool) -> StyleProperty<'static, usize> {

@@ -150,6 +150,27 @@ fn a_features_instances_are_lit_counted_and_cut_as_meshes_are() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_sections_cap_is_painted_and_discarded_as_the_mesh_is() -> Result<()> {
+    let mut world = dark_world();
+    let solid = (Mesh::cuboid(3.8, 3.8, 2.0), Material::unlit(BLUE));
+    world.spawn((solid, Stripes(RED), Section::plane(Vec3::ZERO, Vec3::Z)))?;
+    let (picture, _) = draw(world)?;
+    assert_sees(&picture, [0.25, 0.0], [0.5, 0.0, 0.0]);
+    assert_sees(&picture, [0.75, 0.0], [0.0, 0.0, 0.5]);
+    assert_sees(&picture, [0.25, -1.7], [0.0; 3]);
+    Ok(())
+}
+
+#[test]
+fn instances_of_a_mirrored_node_show_their_fronts() -> Result<()> {
+    let mut world = dark_world();
+    let card = (Mesh::rectangle(0.5, 0.5), Material::unlit(RED), Transform::IDENTITY.scale(Vec3::new(-1.0, 1.0, 1.0)));
+    world.spawn((Beads(vec![Vec3::X]), card))?;
+    assert_sees(&draw(world)?.0, [-1.0, 0.0], [0.5, 0.0, 0.0]);
+    Ok(())
+}
+
 /// Has one of several faults.
 #[derive(Clone, Serialize, Deserialize)]
 struct Faulty<const FAULT: u8>;
@@ -164,8 +185,18 @@ impl<const FAULT: u8> RenderFeature for Faulty<FAULT> {
 
     const NAME: &'static str = "faulty";
     const PHASES: &'static [Phase] = &[Phase::Opaque];
-    const MESH_SHADER: Option<MeshShader> =
-        if FAULT == 0 { Some(MeshShader::subtree("\nfn broken() { missing(); }")) } else { None };
+    const MESH_SHADER: Option<MeshShader> = match FAULT {
+        0 => Some(MeshShader::subtree("\nfn broken() { missing(); }")),
+        4 => Some(MeshShader::subtree("fn shade() {}")),
+        5 => Some(MeshShader::subtree("fn stripes_paint() {}")),
+        6 => Some(MeshShader::subtree("@group(1) @binding(0) var<uniform> own: f32;")),
+        7 => Some(MeshShader::subtree("")),
+        _ => None,
+    };
+
+    fn mesh_data(_: &Self, _: &fourfold::glam::Affine3A, _: &mut [fourfold::glam::Vec4]) {
+        assert_ne!(FAULT, 7, "it has no data");
+    }
 
     fn new(device: &ViewDevice) -> Result<Self> {
         let stages = "@vertex fn vertex() -> @builtin(position) vec4f { return own; } @fragment fn fragment() {}";
@@ -179,18 +210,32 @@ impl<const FAULT: u8> RenderFeature for Faulty<FAULT> {
 }
 
 #[test]
-fn faulty_wgsl_is_an_error_that_names_the_feature_and_the_cause() -> Result<()> {
-    fn refusal(component: impl Component) -> Result<String> {
+fn a_faulty_feature_is_an_error_that_names_it_and_the_cause() -> Result<()> {
+    fn assert_refused(component: impl Component, code: ErrorCode, cause: &str) {
         let mut world = dark_world();
-        world.spawn(component)?;
-        let error = draw(world).expect_err("it is refused");
-        assert_eq!(error.code(), ErrorCode::InvalidValue, "{error:#}");
-        Ok(format!("{error:#}"))
+        world.spawn(Stripes(RED)).unwrap();
+        let outcome = builder(world).start().and_then(|mut runtime| {
+            runtime.screenshot()?;
+            runtime.try_edit(|world| world.spawn(component))?;
+            runtime.screenshot().and(runtime.finish())
+        });
+        let (error, message) =
+            outcome.map_err(|error| (error.code(), format!("{error:#}"))).expect_err("it is refused");
+        assert!(
+            error == code && message.contains("the render feature `faulty`") && message.contains(cause),
+            "{message}"
+        );
     }
-    let messages = [refusal(Faulty::<0>)?, refusal(Faulty::<1>)?, refusal(Faulty::<2>)?, refusal(Faulty::<3>)?];
-    let causes = ["faulty:2:", "faulty:3:", "no vertex stage named `vertex`", "`own` must be `@group(1) @binding(0)`"];
-    for (message, cause) in messages.iter().zip(causes) {
-        assert!(message.contains("the render feature `faulty`") && message.contains(cause), "{message}");
-    }
+    assert_refused(Faulty::<0>, ErrorCode::InvalidValue, "faulty:2:");
+    assert_refused(Faulty::<1>, ErrorCode::InvalidValue, "faulty:3:");
+    assert_refused(Faulty::<2>, ErrorCode::InvalidValue, "no vertex stage named `vertex`");
+    assert_refused(Faulty::<3>, ErrorCode::InvalidValue, "`own` must be `@group(1) @binding(0)`");
+    assert_refused(Faulty::<4>, ErrorCode::InvalidValue, "`shade`, a name that fourfold's own WGSL has");
+    assert_refused(Faulty::<5>, ErrorCode::InvalidValue, "`stripes_paint`, and so has that of the feature `stripes`");
+    assert_refused(Faulty::<6>, ErrorCode::InvalidValue, "a shader for a subtree may have none");
+
+    let mut world = dark_world();
+    world.spawn(Faulty::<7>)?;
+    crate::support::assert_refused(draw(world), ErrorCode::Panicked, "the render feature `faulty`");
     Ok(())
 }

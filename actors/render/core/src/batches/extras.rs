@@ -54,20 +54,26 @@ impl Extras {
         features: &[Applied<'_>],
         stale: &mut Stale,
     ) -> u32 {
-        self.release(appearance);
         let uniforms = if material.shader_graph().is_some() { Uniforms::LIMIT } else { 0 };
         let length = uniforms + features.last().map_or(0, |last| last.feature / 4 + 1);
         if length == 0 {
+            self.release(appearance);
             return 0;
         }
-        let (run, values) = (self.words.take(length), material.uniforms().values());
-        let (own, places) = self.words.items[run.start as usize..run.end as usize].split_at_mut(uniforms);
-        for (slot, word) in own.iter_mut().enumerate() {
-            *word = bytemuck::cast(values.get(slot).copied().unwrap_or_default());
+        // A piece keeps its run, so that a change to something else uploads nothing here.
+        if self.by_appearance.get(&appearance).is_none_or(|run| run.len() != length) {
+            self.release(appearance);
+            self.by_appearance.insert(appearance, self.words.take(length));
+            stale.extras = true;
         }
-        features.iter().for_each(|applied| places.as_flattened_mut()[applied.feature] = applied.data);
-        stale.extras = true;
-        self.by_appearance.insert(appearance, run.clone());
-        run.start
+        let (start, values) = (self.by_appearance[&appearance].start, material.uniforms().values());
+        let mut numbers = [Vec4::ZERO; Uniforms::LIMIT];
+        numbers[..values.len()].copy_from_slice(values);
+        self.write(start, &numbers[..uniforms], stale);
+        let places = self.words.items[start as usize + uniforms..].as_flattened_mut();
+        for applied in features {
+            stale.extras |= std::mem::replace(&mut places[applied.feature], applied.data) != applied.data;
+        }
+        start
     }
 }

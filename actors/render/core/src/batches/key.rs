@@ -50,6 +50,7 @@ impl PipelineState {
 pub struct Instancer {
     pub feature: usize,
     pub slot: u32,
+    pub(super) follows_node: bool,
 }
 
 /// What the pieces of one batch share.
@@ -112,7 +113,7 @@ impl BatchKey {
 
     #[inline]
     pub(super) fn is_mirrored_by(&self, placement: &Affine3A) -> bool {
-        placement.matrix3.determinant() < 0.0 && self.instancer.is_none()
+        placement.matrix3.determinant() < 0.0 && self.instancer.is_none_or(|it| it.follows_node)
     }
 
     pub(crate) fn triangles(&self) -> u64 {

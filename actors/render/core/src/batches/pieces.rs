@@ -82,7 +82,8 @@ impl PieceSource<'_> {
                 material.as_ref(),
                 &mut |mesh, material, variant| {
                     let mut key = self.key(mesh, whole(mesh), material);
-                    key.instancer = Some(Instancer { feature, slot: self.node.id.slot() });
+                    key.instancer =
+                        Some(Instancer { feature, slot: self.node.id.slot(), follows_node: info.follows_node });
                     key.features.insert(feature, variant);
                     visit(Piece { key, material, color: material.color.into() });
                 },

@@ -1,4 +1,4 @@
-//! From taffy's results to each widget's place in its parent: relative_to_origin, scrolled, mirrored and on whole pixels.
+//! From taffy's results to each widget's place in its parent: anchored, scrolled, mirrored and on whole pixels.
 
 use fourfold_ui::{Control, Position};
 use glam::Vec2;

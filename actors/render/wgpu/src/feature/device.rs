@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use fourfold_core::{Error, ErrorCode, Result, require};
 use wgpu::naga::ShaderStage;
 
-use super::reflect::group_entries;
+use super::reflect::Declared;
 use crate::device::Gpu;
-use crate::{GrowingBuffer, layouts, own_code, shaders};
+use crate::{GrowingBuffer, own_code, shaders};
+
+const PREPASS: &str = "prepass";
 
 /// What [`ViewDevice::pipeline`] makes a [`Pipeline`] from.
 ///
@@ -49,7 +51,7 @@ impl<'a> PipelineDescriptor<'a> {
     /// One with the defaults.
     pub fn new(wgsl: &'a str) -> Self {
         let (buffers, primitive, blend) = Default::default();
-        Self { wgsl, vertex: "vertex", fragment: "fragment", prepass: "prepass", buffers, primitive, blend }
+        Self { wgsl, vertex: "vertex", fragment: "fragment", prepass: PREPASS, buffers, primitive, blend }
     }
 
     /// Adds a vertex buffer.
@@ -78,6 +80,7 @@ impl<'a> PipelineDescriptor<'a> {
 #[derive(Clone, Debug)]
 pub struct Pipeline {
     pub(crate) id: u64,
+    pub(crate) feature: &'static str,
     /// With fourfold's own functions.
     pub(crate) source: Arc<str>,
     pub(crate) state: PipelineDescriptor<'static>,
@@ -121,16 +124,22 @@ impl ViewDevice {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let wgsl = own_code::without_bom(descriptor.wgsl);
         let source = shaders::feature_source(wgsl);
-        let parsed = own_code::parse(&source, self.feature)?;
-        let has = |stage, name| parsed.0.entry_points.iter().any(|entry| (entry.stage, &*entry.name) == (stage, name));
-        for (stage, name) in [(ShaderStage::Vertex, descriptor.vertex), (ShaderStage::Fragment, descriptor.fragment)] {
-            require!(has(stage, name), "its WGSL has no {} stage named `{name}`", format!("{stage:?}").to_lowercase());
+        let declared = Declared::in_source(&source, wgsl.len(), self.feature, Some(1))?;
+        let named_prepass = Some((ShaderStage::Fragment, descriptor.prepass)).filter(|_| descriptor.prepass != PREPASS);
+        let needed = [(ShaderStage::Vertex, descriptor.vertex), (ShaderStage::Fragment, descriptor.fragment)];
+        for (stage, name) in needed.into_iter().chain(named_prepass) {
+            require!(
+                declared.has_stage(stage, name),
+                "its WGSL has no {} stage named `{name}`",
+                format!("{stage:?}").to_lowercase()
+            );
         }
         let PipelineDescriptor { vertex, fragment, prepass, buffers, primitive, blend, .. } = descriptor;
         Ok(Pipeline {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            has_prepass: has(ShaderStage::Fragment, prepass),
-            layout: layouts::layout(&self.gpu, &group_entries(&parsed, wgsl.len(), Some(1))?),
+            feature: self.feature,
+            has_prepass: declared.has_stage(ShaderStage::Fragment, prepass),
+            layout: declared.layout(&self.gpu, self.feature),
             state: PipelineDescriptor { wgsl: "", vertex, fragment, prepass, buffers, primitive, blend },
             source: source.into(),
         })

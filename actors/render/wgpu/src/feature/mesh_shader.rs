@@ -14,26 +14,30 @@ use crate::own_code::without_bom;
 /// | `Material` | A fragment's `color`, `normal`, `emissive`, `metallic`, `roughness` and `occlusion` |
 /// | `Feature` | What a function is told of its feature. Its `variant` is the [`MeshVariant`](fourfold_render::MeshVariant)'s number. |
 /// | `feature_data(feature, index)` | One of the `vec4f` of [`mesh_data`](crate::RenderFeature::mesh_data) |
-/// | `globals.time` | The simulated seconds that the picture shows |
-/// | `towards_eye(position)` | The direction to the camera |
+/// | `scene_time()`, `picture_size()`, `scale_factor()`, `towards_camera(position)` | As for a [`PipelineDescriptor`](crate::PipelineDescriptor) |
 ///
-/// A fragment stage of its own, for a [`MeshPass`](crate::MeshPass), gets its `Feature` from `this_feature(in)`. It may also call
-/// `material_of(in, is_front)`, `is_discarded(in, material)` and `shade(in, material)`, and returns `written(color)` of a colour
-/// that is multiplied by its alpha.
+/// A fragment stage of its own, for a [`MeshPass`](crate::MeshPass), takes `in: Fragment` and gets its `Feature` from
+/// `this_feature(in)`. It may also call `material_of(in, is_front)`, where the second is the built-in `front_facing`,
+/// `is_discarded(in, material)` and `shade(in, material)`. It returns `output_color(color)`.
+///
+/// A stage that makes a surface of its own can have the other features treat that as they do the mesh's, with
+/// `features_surface(in, &material)` and `others_discard(in)`.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct MeshShader {
     pub(crate) wgsl: &'static str,
     pub(crate) data_len: usize,
+    pub(crate) follows_node: bool,
     instance: Option<&'static str>,
     surface: Option<&'static str>,
     pub(crate) discard: Option<&'static str>,
 }
 
 impl MeshShader {
-    /// One for the meshes on and below each of the feature's nodes. A component lower down takes over from one above.
+    /// One for the meshes on and below each of the feature's nodes. A component lower down takes over from one above. It has
+    /// no bindings of its own.
     pub const fn subtree(wgsl: &'static str) -> Self {
-        Self { wgsl, data_len: 0, instance: None, surface: None, discard: None }
+        Self { wgsl, data_len: 0, follows_node: true, instance: None, surface: None, discard: None }
     }
 
     /// One that draws each of the feature's nodes as many instances, which are not culled. They are lit, cast shadows and can be
@@ -45,6 +49,11 @@ impl MeshShader {
     /// Bindings of its own go in group 3.
     pub const fn instanced(wgsl: &'static str, function: &'static str) -> Self {
         Self { instance: Some(function), ..Self::subtree(wgsl) }
+    }
+
+    /// Says that its instances' matrices do not include their node's, so that mirroring the node does not mirror them.
+    pub const fn detached(self) -> Self {
+        Self { follows_node: false, ..self }
     }
 
     /// Sets how many vectors of data each component gives it. The default is none.
@@ -74,15 +83,22 @@ impl MeshShader {
 
 /// The sources of some features, each with its place in the view's list, and the functions through which meshes call them.
 pub(crate) fn hooks_wgsl(features: &[(usize, MeshShader)]) -> String {
-    let calls =
-        |hook: fn(&MeshShader) -> Option<&'static str>, run: &str, call: &dyn Fn(&str, String) -> String| -> String {
-            let hooked = features.iter().filter_map(|(place, shader)| Some((hook(shader)?, place)));
-            hooked.map(|(name, place)| call(name, format!("feature_at({run}, {place}u, VARIANT_{place})"))).collect()
-        };
+    let calls = |hook: fn(&MeshShader) -> Option<&'static str>,
+                 run: &str,
+                 call: &dyn Fn(&str, usize, String) -> String|
+     -> String {
+        let hooked = features.iter().filter_map(|(place, shader)| Some((hook(shader)?, place)));
+        hooked
+            .map(|(name, place)| call(name, *place, format!("feature_at({run}, {place}u, VARIANT_{place})")))
+            .collect()
+    };
     let run = "in.layers_extras_slot.z";
-    let surface = calls(|it| it.surface, run, &|name, feature| format!("{name}(in, {feature}, material);\n"));
-    let discard = calls(|it| it.discard, run, &|name, feature| format!(" || {name}(in, {feature})"));
-    let instance = calls(|it| it.instance, "run", &|name, feature| {
+    let surface = calls(|it| it.surface, run, &|name, _, feature| format!("{name}(in, {feature}, material);\n"));
+    let discard = calls(|it| it.discard, run, &|name, _, feature| format!(" || {name}(in, {feature})"));
+    let others = calls(|it| it.discard, run, &|name, place, feature| {
+        format!(" || (THIS_FEATURE != {place}u && {name}(in, {feature}))")
+    });
+    let instance = calls(|it| it.instance, "run", &|name, _, feature| {
         format!("fn feature_instance(vertex: Vertex, run: u32) -> Instance {{\nreturn {name}(vertex, {feature});\n}}\n")
     });
     let own: String = features
@@ -91,6 +107,7 @@ pub(crate) fn hooks_wgsl(features: &[(usize, MeshShader)]) -> String {
         .collect();
     format!(
         "{own}{instance}fn features_surface(in: Fragment, material: ptr<function, Material>) {{\n{surface}}}\n\
-         fn features_discard(in: Fragment) -> bool {{\nreturn false{discard};\n}}\n"
+         fn features_discard(in: Fragment) -> bool {{\nreturn false{discard};\n}}\n\
+         fn others_discard(in: Fragment) -> bool {{\nreturn false{others};\n}}\n"
     )
 }

@@ -29,7 +29,7 @@ pub struct DrawnNode<'a, C> {
     pub version: u32,
     /// From its space to the picture's, interpolated.
     pub matrix: Affine3A,
-    /// Its opacity, times its ancestors'.
+    /// Its opacity, times its ancestors'. A feature's own pipelines must apply it themselves.
     pub opacity: f32,
     /// Whether it is in the screen's space, and not the world's.
     pub is_on_screen: bool,
@@ -102,7 +102,11 @@ impl<'a, F: RenderFeature> PrepareContext<'a, F> {
     /// Makes room for values, as [`reserve`](Self::reserve) does, and writes them at the start.
     pub fn upload<T: NoUninit>(&mut self, buffer: &mut GrowingBuffer, values: &[T]) -> Result<bool> {
         let is_new = self.reserve(buffer, size_of_val(values))?;
-        self.write(buffer.buffer(), 0, values);
+        let (words, rest) = bytemuck::cast_slice::<T, u8>(values).as_chunks::<4>();
+        self.write(buffer.buffer(), 0, words);
+        if !rest.is_empty() {
+            self.write(buffer.buffer(), size_of_val(words), &[0, 1, 2, 3].map(|at| rest.get(at).copied().unwrap_or(0)));
+        }
         Ok(is_new)
     }
 

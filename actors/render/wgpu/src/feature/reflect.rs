@@ -1,14 +1,16 @@
-//! Works out the layout of a bind group from the WGSL that declares it.
+//! Checks a feature's WGSL, and finds what it declares.
 
 use fourfold_core::{Error, ErrorCode, Result, require};
-use wgpu::naga::valid::ModuleInfo;
+
 use wgpu::naga::{
-    AddressSpace, GlobalVariable, Handle, ImageClass, ImageDimension, Module, ScalarKind, ShaderStage, StorageAccess,
+    AddressSpace, GlobalVariable, ImageClass, ImageDimension, Module, ScalarKind, ShaderStage, Span, StorageAccess,
     TypeInner,
 };
 use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
+use crate::device::Gpu;
 use crate::layouts::{self, Entry};
+use crate::own_code;
 
 fn binding_type(module: &Module, global: &GlobalVariable) -> Option<BindingType> {
     Some(match (global.space, &module.types[global.ty].inner) {
@@ -37,52 +39,77 @@ fn binding_type(module: &Module, global: &GlobalVariable) -> Option<BindingType>
     })
 }
 
-/// The entries of a feature's own group, each for the stages that use it. `source` begins with `own_bytes` of the feature's, whose
-/// bindings must all be in that group.
-pub(super) fn group_entries(
-    (module, info): &(Module, ModuleInfo),
-    own_bytes: usize,
-    group: Option<u32>,
-) -> Result<Vec<Entry>> {
-    let is_own =
-        |handle| module.global_variables.get_span(handle).to_range().is_some_and(|span| span.start < own_bytes);
-    let mut bound: Vec<_> = module
-        .global_variables
-        .iter()
-        .filter_map(|(handle, global)| Some((global.binding?, handle, global)))
-        .filter(|it| is_own(it.1))
-        .collect();
-    bound.sort_by_key(|(binding, ..)| binding.binding);
-    let entry = |(expected, (binding, handle, global)): (u32, (_, Handle<GlobalVariable>, &GlobalVariable))| {
-        let (wgpu::naga::ResourceBinding { group: found, binding }, name) =
-            (binding, global.name.as_deref().unwrap_or_default());
-        let Some(group) = group else {
-            return Err(Error::new(
-                ErrorCode::InvalidValue,
-                format!("`{name}` is a binding, and a shader for a subtree may have none"),
-            ));
-        };
-        require!(
-            (found, binding) == (group, expected),
-            "`{name}` must be `@group({group}) @binding({expected})`, since a feature has that group and numbers it in order"
-        );
-        let users = module
-            .entry_points
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| !info.get_entry_point(index)[handle].is_empty());
-        let stages = users.map(|(_, entry)| match entry.stage {
-            ShaderStage::Vertex => ShaderStages::VERTEX,
-            ShaderStage::Fragment => ShaderStages::FRAGMENT,
-            _ => ShaderStages::COMPUTE,
-        });
-        let unsupported = || {
-            Error::new(
-                ErrorCode::InvalidValue,
-                format!("`{name}` is not a buffer, a sampled texture or a filtering sampler"),
-            )
-        };
-        Ok((stages.collect(), binding_type(module, global).ok_or_else(unsupported)?))
-    };
-    (0..).zip(bound).map(entry).collect()
+/// What a feature's WGSL declares.
+#[derive(Default)]
+pub(super) struct Declared {
+    /// The entries of its own bind group, each for the stages that use it.
+    pub(super) bindings: Vec<Entry>,
+    /// The names of its functions, variables, constants and types.
+    pub(super) names: Vec<String>,
+    pub(super) stages: Vec<(ShaderStage, String)>,
+}
+
+impl Declared {
+    /// `source` begins with `own_bytes` of the feature's, whose bindings must all be in `group`.
+    pub(super) fn in_source(source: &str, own_bytes: usize, feature: &str, group: Option<u32>) -> Result<Self> {
+        let module = own_code::parse_module(source, own_bytes, feature)?;
+        let is_own = |span: Span| span.to_range().is_some_and(|span| span.start < own_bytes);
+        let own =
+            module.global_variables.iter().filter(|(handle, _)| is_own(module.global_variables.get_span(*handle)));
+        let mut bound: Vec<_> = own.filter_map(|(handle, global)| Some((global.binding?, handle, global))).collect();
+        bound.sort_by_key(|(binding, ..)| binding.binding);
+        for (expected, (found, _, global)) in (0..).zip(&bound) {
+            let name = global.name.as_deref().unwrap_or_default();
+            let group = group
+                .ok_or_else(|| invalid(format!("`{name}` is a binding, and a shader for a subtree may have none")))?;
+            require!(
+                (found.group, found.binding) == (group, expected),
+                "`{name}` must be `@group({group}) @binding({expected})`, since a feature has that group and numbers it in order"
+            );
+        }
+
+        let info = own_code::validate(&module, source, feature)?;
+        let mut declared = Self::default();
+        for (_, handle, global) in bound {
+            let users = module
+                .entry_points
+                .iter()
+                .enumerate()
+                .filter(|&(index, _)| !info.get_entry_point(index)[handle].is_empty());
+            let stages = users.map(|(_, entry)| match entry.stage {
+                ShaderStage::Vertex => ShaderStages::VERTEX,
+                ShaderStage::Fragment => ShaderStages::FRAGMENT,
+                _ => ShaderStages::COMPUTE,
+            });
+            let name = global.name.as_deref().unwrap_or_default();
+            let unsupported = || invalid(format!("`{name}` is not a buffer, a sampled texture or a filtering sampler"));
+            declared.bindings.push((stages.collect(), binding_type(&module, global).ok_or_else(unsupported)?));
+        }
+        macro_rules! add_names {
+            ($($arena:ident)*) => {$(
+                let own = module.$arena.iter().filter(|(handle, _)| is_own(module.$arena.get_span(*handle)));
+                declared.names.extend(own.filter_map(|(_, item)| item.name.clone()));
+            )*};
+        }
+        add_names!(functions global_variables constants overrides types);
+        declared.stages = module.entry_points.iter().map(|entry| (entry.stage, entry.name.clone())).collect();
+        // A stage has no span of its own.
+        let own_text = &source[..own_bytes];
+        let own_stages = declared.stages.iter().filter(|(_, name)| own_text.contains(&format!("fn {name}(")));
+        declared.names.extend(own_stages.map(|(_, name)| name.clone()));
+        Ok(declared)
+    }
+
+    pub(super) fn has_stage(&self, stage: ShaderStage, name: &str) -> bool {
+        self.stages.iter().any(|(own, own_name)| (*own, &**own_name) == (stage, name))
+    }
+
+    /// The layout of its own bind group. Errors of wgpu's know it by the feature's name.
+    pub(super) fn layout(&self, gpu: &Gpu, feature: &str) -> wgpu::BindGroupLayout {
+        layouts::labelled(gpu, Some(feature), &self.bindings)
+    }
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorCode::InvalidValue, message)
 }

@@ -7,40 +7,12 @@ fn node_matrix(index: u32) -> mat4x3f {
     return placements[index];
 }
 
-fn clip_position(position: vec3f) -> vec4f {
-    return globals.clip_from_world * vec4f(position, 1.0);
-}
-
-fn towards_camera(position: vec3f) -> vec3f {
-    return normalize(globals.eye.xyz - position * globals.eye.w);
-}
-
-fn picture_size() -> vec2f {
-    return globals.size;
-}
-
-fn scale_factor() -> f32 {
-    return globals.scale_factor;
-}
-
-fn scene_time() -> f32 {
-    return globals.time;
-}
-
 fn offscreen_at(uv: vec2f) -> vec4f {
     return textureSampleLevel(fourfold_offscreen, fourfold_sampler, uv, 0.0);
 }
 
 fn offscreen_texel(pixel: vec2f) -> vec4f {
     return textureLoad(fourfold_offscreen, vec2u(pixel), 0);
-}
-
-fn exposed(light: vec3f) -> vec3f {
-    return tone_map(light * globals.exposure);
-}
-
-fn output_color(color: vec4f) -> vec4f {
-    return written(color);
 }
 
 fn output_prepass(position: vec3f, normal: vec3f, index: u32) -> vec4u {

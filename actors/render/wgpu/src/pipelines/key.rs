@@ -191,6 +191,7 @@ impl PipelineKey {
     pub(super) fn build(
         self,
         gpu: &Gpu,
+        label: &str,
         module: &wgpu::ShaderModule,
         groups: &[Option<&wgpu::BindGroupLayout>],
         formats: TargetFormats,
@@ -207,7 +208,7 @@ impl PipelineKey {
         let targets: Vec<_> = formats.colors.into_iter().flatten().map(target).collect();
         let (entry_point, buffers) = (Some(self.vertex), &self.buffers[..]);
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: self.fragment.or(entry_point),
+            label: Some(label),
             layout: Some(&gpu.device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState { module, entry_point, compilation_options: options(), buffers },
             fragment: self.fragment.map(|name| wgpu::FragmentState {

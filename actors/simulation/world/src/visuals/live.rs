@@ -10,8 +10,12 @@ use super::graphics::stored_art;
 use crate::component::{drawn, own_column};
 
 drawn! {
-    is_2d: true, column: own_column::<Self>();
+    is_2d: false, column: own_column::<Self>();
     LiveMesh => |_, _, _| Ok(()), { const IS_LIVE: bool = true; };
+}
+
+drawn! {
+    is_2d: true, column: own_column::<Self>();
     LivePoints => |_, _, _| Ok(()), { const IS_LIVE: bool = true; };
 }
 

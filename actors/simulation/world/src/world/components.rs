@@ -1,5 +1,7 @@
 //! Components: typed state on nodes, at most one of each type.
 
+use std::any::TypeId;
+
 use fourfold_core::{NodeId, Result};
 use fourfold_graph::{SceneGraph, Store};
 use fourfold_protocol::{ColumnInfo, DrawnBy};
@@ -90,7 +92,7 @@ impl<T: Component> AnyComponent for T {
 
     fn check_in(&self, world: &World, node: Option<NodeId>) -> Result<()> {
         if world.graph.stores.get::<T>().is_none() {
-            world.registry.components.check::<T>(T::NAME)?;
+            world.registry.components.check(TypeId::of::<T>(), T::NAME)?;
         }
         Component::check(self, world, node)
     }

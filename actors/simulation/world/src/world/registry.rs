@@ -40,18 +40,21 @@ impl<F: Copy> Kinds<F> {
         Self { what, by_name: Arc::default() }
     }
 
-    pub(crate) fn check<T: 'static>(&self, name: &str) -> Result<()> {
-        let is_free = self.by_name.get(name).is_none_or(|(kind, _)| *kind == TypeId::of::<T>());
+    pub(crate) fn check(&self, kind: TypeId, name: &str) -> Result<()> {
+        let is_free = self.by_name.get(name).is_none_or(|(known, _)| *known == kind);
         require!(is_free, "another type of {} is named {name}", self.what);
         Ok(())
     }
 
-    pub(crate) fn add<T: 'static>(&mut self, name: &'static str, reader: F) -> Result<()> {
-        self.check::<T>(name)?;
-        if !self.by_name.contains_key(name) {
-            Arc::make_mut(&mut self.by_name).insert(name, (TypeId::of::<T>(), reader));
+    /// Returns whether the name is new.
+    #[inline(never)]
+    pub(crate) fn add(&mut self, kind: TypeId, name: &'static str, reader: F) -> Result<bool> {
+        self.check(kind, name)?;
+        let is_new = !self.by_name.contains_key(name);
+        if is_new {
+            Arc::make_mut(&mut self.by_name).insert(name, (kind, reader));
         }
-        Ok(())
+        Ok(is_new)
     }
 
     pub(crate) fn each(&self) -> impl Iterator<Item = (&'static str, F)> {
@@ -157,9 +160,8 @@ pub(crate) struct Registry {
 
 impl Registry {
     pub(crate) fn add_component<T: AnyComponent>(&mut self) -> Result<()> {
-        let is_new = !self.components.by_name.contains_key(T::TYPE_NAME);
-        self.components.add::<T>(T::TYPE_NAME, ComponentType::of::<T>())?;
-        if is_new && T::HOOKS.detach.is_some() {
+        let is_new = self.components.add(TypeId::of::<T>(), T::TYPE_NAME, ComponentType::of::<T>())?;
+        if const { T::HOOKS.detach.is_some() } && is_new {
             self.detach_hooks.push((T::TYPE_NAME, queue_detach::<T>));
             self.detach_hooks.sort_unstable_by_key(|&(name, _)| name);
         }
@@ -168,12 +170,18 @@ impl Registry {
     }
 
     fn add_column<T: AnyComponent>(&mut self) {
-        if let Some(source) = T::COLUMN.filter(|source| !self.columns.contains_key(&source.id)) {
+        if let Some(source) = T::COLUMN {
             let fill: FillColumn = |world, writer| {
                 let source = T::COLUMN.expect("it was found above");
                 (source.fill)(&world.graph, T::Subsystem::of(world), writer);
             };
-            Arc::make_mut(&mut self.columns).insert(source.id, fill);
+            self.add_fill(source.id, fill);
+        }
+    }
+
+    fn add_fill(&mut self, column: TypeId, fill: FillColumn) {
+        if !self.columns.contains_key(&column) {
+            Arc::make_mut(&mut self.columns).insert(column, fill);
         }
     }
 
@@ -187,7 +195,7 @@ impl Registry {
     }
 
     fn add_command<C: Command>(&mut self) -> Result<()> {
-        self.commands.add::<C>(C::NAME, load_command::<C>)
+        self.commands.add(TypeId::of::<C>(), C::NAME, load_command::<C>).map(drop)
     }
 }
 
@@ -272,7 +280,8 @@ impl World {
     pub fn register_resource<T: Resource>(&mut self) -> Result<()> {
         self.registry
             .resources
-            .add::<T>(T::NAME, ResourceType { load: load_resource::<T>, scene: resource_reader::<T>() })
+            .add(TypeId::of::<T>(), T::NAME, ResourceType { load: load_resource::<T>, scene: resource_reader::<T>() })
+            .map(drop)
     }
 
     /// Makes a type of command known, so that a recording which holds it can be replayed.
@@ -282,6 +291,6 @@ impl World {
 
     /// Makes a handler known. One that has ever listened in this world already is.
     pub fn register_handler<H: Handler>(&mut self) -> Result<()> {
-        self.registry.handlers.add::<H>(H::NAME, bind_handler::<H>)
+        self.registry.handlers.add(TypeId::of::<H>(), H::NAME, bind_handler::<H>).map(drop)
     }
 }

@@ -44,6 +44,8 @@ impl RenderFeature for Instancer {
     fn prepare(&mut self, context: &mut PrepareContext<'_, Self>) -> Result<()> {
         for node in context.nodes() {
             let instances: Vec<[Vec4; 4]> = node.component.0.iter().map(|point| [point.extend(1.0); 4]).collect();
+            // Its size is not a multiple of four.
+            context.upload(&mut self.0.buffer(wgpu::BufferUsages::INDEX), &[0_u16, 1, 2])?;
             context.upload(
                 self.1.entry(node.id).or_insert_with(|| self.0.buffer(wgpu::BufferUsages::VERTEX)),
                 &instances,

@@ -1,4 +1,4 @@
-//! Paints stripes across the meshes on and below a node.
+//! Paints stripes across the meshes on and below a node, and leaves out what is low.
 
 use fourfold::glam::{Affine3A, Mat4, Vec4};
 use fourfold::gpu::{MeshShader, Phase, RenderFeature, ViewDevice, drawn_by};
@@ -17,6 +17,9 @@ const WGSL: &str = "
         if fract(dot(feature_data(feature, 1u), vec4f(in.position, 1.0))) < 0.5 {
             (*material).color = feature_data(feature, 0u);
         }
+    }
+    fn stripes_cut(in: Fragment, feature: Feature) -> bool {
+        return in.position.y < -1.5;
     }";
 
 struct Painter;
@@ -26,7 +29,8 @@ impl RenderFeature for Painter {
 
     const NAME: &'static str = "stripes";
     const PHASES: &'static [Phase] = &[];
-    const MESH_SHADER: Option<MeshShader> = Some(MeshShader::subtree(WGSL).data(2).surface("stripes_paint"));
+    const MESH_SHADER: Option<MeshShader> =
+        Some(MeshShader::subtree(WGSL).data(2).surface("stripes_paint").discard("stripes_cut"));
 
     fn new(_: &ViewDevice) -> Result<Self> {
         Ok(Self)

@@ -49,8 +49,9 @@ impl RenderFeature for Particles {
 
     const NAME: &'static str = "particles";
     const PHASES: &'static [Phase] = &[];
-    const MESH_SHADER: Option<MeshShader> =
-        Some(MeshShader::instanced(include_str!("draw.wgsl"), "particle_instance").surface("particle_soften"));
+    const MESH_SHADER: Option<MeshShader> = Some(
+        MeshShader::instanced(include_str!("draw.wgsl"), "particle_instance").detached().surface("particle_soften"),
+    );
 
     fn new(device: &ViewDevice) -> Result<Self> {
         Ok(Self { device: device.clone(), emitters: FxHashMap::default(), simulate: None, has_warned: false })
@@ -70,7 +71,7 @@ impl RenderFeature for Particles {
             flat.alpha_mode = AlphaMode::Blend;
         }
         if particles.has_trails() {
-            add(&RIBBON_MESH, &flat, RIBBON | soft);
+            add(&RIBBON_MESH, &flat.clone().depth_write(flat.alpha_mode != AlphaMode::Blend), RIBBON | soft);
         }
         match mesh {
             Some(mesh) => add(mesh, &own, SOLID),

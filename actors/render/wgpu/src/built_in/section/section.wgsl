@@ -42,7 +42,10 @@ fn section_cap_before(in: Fragment) -> SectionCap {
 
 @fragment
 fn section_winding_fragment(in: Fragment) -> @location(0) vec4f {
-    if !section_cap_before(in).is_met {
+    let cap = section_cap_before(in);
+    var flat_in = in;
+    flat_in.position = cap.position;
+    if !cap.is_met || others_discard(flat_in) {
         discard;
     }
     return vec4f(0.0);
@@ -59,7 +62,9 @@ fn section_cap_fragment(in: Fragment) -> SectionCapOutput {
     let paint = feature_data(this_feature(in), 1u);
     var flat_in = in;
     flat_in.position = cap.position;
-    let material = Material(mix(in.color, paint, paint.a), cap.normal, cap.normal, vec3f(0.0), 0.0, 0.8, 1.0);
+    var material = Material(in.color, cap.normal, cap.normal, vec3f(0.0), 0.0, 0.8, 1.0);
+    features_surface(flat_in, &material);
+    material.color = mix(material.color, paint, paint.a);
     let clip = globals.clip_from_world * vec4f(cap.position, 1.0);
-    return SectionCapOutput(saturate(clip.z / clip.w), written(vec4f(shade(flat_in, material), 1.0)));
+    return SectionCapOutput(saturate(clip.z / clip.w), output_color(vec4f(shade(flat_in, material), 1.0)));
 }

@@ -1,0 +1,37 @@
+//! Shaped text, in a program that was built without it. Every text fails its check there, so no paragraph is ever made.
+
+use fourfold_core::Color;
+use fourfold_scene2d::Primitive2d;
+use glam::Vec2;
+
+use super::{Caret, Motion, Text, TextLine};
+
+/// A shaped text.
+#[derive(Clone)]
+pub struct Paragraph(std::convert::Infallible);
+
+macro_rules! unreachable_methods {
+    ($($name:ident($($argument:ty),*) -> $result:ty;)*) => {$(
+        pub fn $name(&self, $(_: $argument),*) -> $result {
+            match self.0 {}
+        }
+    )*};
+}
+
+#[allow(missing_docs)]
+impl Paragraph {
+    pub fn new(_: &Text) -> Self {
+        unreachable!("a text is checked before it is shaped")
+    }
+
+    unreachable_methods! {
+        size() -> Vec2;
+        baseline() -> f32;
+        lines() -> std::iter::Empty<TextLine>;
+        draw(impl Fn(usize) -> Color, impl FnMut(Primitive2d, f32)) -> ();
+        caret_x(Caret) -> f32;
+        caret_at(f32) -> Caret;
+        word_at(f32) -> std::ops::Range<usize>;
+        moved(Caret, Motion) -> Caret;
+    }
+}
