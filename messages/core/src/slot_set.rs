@@ -126,6 +126,7 @@ impl SlotSet {
         self.len += usize::from(std::mem::replace(word, *word | bits) & bits == 0);
     }
 
+    #[inline]
     pub fn insert_cluster(&mut self, Cluster { index, bits }: Cluster) {
         if bits != 0 {
             let word = self.word_to_add_to(index);

@@ -36,6 +36,7 @@ impl StoreIndex {
         self.places.get(slot as usize).filter(|&&place| place != ABSENT).map(|&place| place as usize)
     }
 
+    #[inline]
     pub(super) fn place_of(&self, node: NodeId) -> Option<usize> {
         self.place(node.slot()).filter(|&place| self.nodes[place] == node)
     }
@@ -69,6 +70,9 @@ impl StoreIndex {
     }
 
     fn swap(&mut self, a: usize, b: usize) {
+        if a == b {
+            return self.log.note(self.nodes[a].slot());
+        }
         self.nodes.swap(a, b);
         for place in [a, b] {
             self.places[self.nodes[place].slot() as usize] = place as u32;
