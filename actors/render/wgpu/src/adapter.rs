@@ -139,16 +139,20 @@ pub(crate) fn open_first<T>(
     settings: &GpuSettings,
     mut open: impl FnMut(Candidate) -> Result<T, Rejection>,
 ) -> Result<(T, Vec<Error>)> {
-    let from_env = Backends::from_env().filter(|_| !matches!(destination, Destination::Offscreen(Some(_))));
+    let is_hosts = matches!(destination, Destination::Offscreen(Some(_)));
+    let from_env = Backends::from_env().filter(|_| !is_hosts);
     let wanted = APIS.into_iter().find(|(known, _)| Some(*known) == settings.api).map(|(_, backend)| backend.into());
     let allowed = from_env.or(wanted).unwrap_or(Backends::all());
-    let fallback = from_env.or(wanted).is_none() && !matches!(destination, Destination::Offscreen(Some(_)));
+    let fallback = from_env.or(wanted).is_none() && !is_hosts;
     let gl =
         || candidates(destination, allowed & Backends::GL, settings).into_iter().map(|it| Candidate { fallback, ..it });
     let all = in_order(
         candidates(destination, allowed - Backends::GL, settings),
         |candidate| is_software(&candidate.adapter),
-        || allowed.contains(Backends::GL) && gl_has_gpu(),
+        || match is_hosts {
+            true => gl().any(|candidate| !is_software(&candidate.adapter)),
+            false => allowed.contains(Backends::GL) && gl_has_gpu(),
+        },
         || gl().collect(),
     );
     let (mut failures, mut has_gpu) = (Vec::new(), false);
@@ -196,6 +200,17 @@ mod tests {
     fn opengl_is_not_started_if_the_first_gpu_opens() {
         let mut all = in_order(vec![0, 1], |&number| number == 1, || unreachable!(), || unreachable!());
         assert_eq!(all.next(), Some(0));
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn opengl_is_not_started_beside_a_hosts_instance_that_leaves_it_out() {
+        let mut descriptor = InstanceDescriptor::new_without_display_handle();
+        (descriptor.backends, descriptor.backend_options.noop.enable) = (Backends::NOOP, true);
+        let destination = Destination::Offscreen(Some(wgpu::Instance::new(descriptor)));
+        let (candidate, _) = open_first(&destination, &GpuSettings::default(), Ok).unwrap();
+        assert!(is_software(&candidate.adapter));
+        assert!(!std::fs::read_to_string("/proc/self/maps").unwrap().contains("libEGL"));
     }
 
     #[test]
