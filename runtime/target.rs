@@ -94,6 +94,7 @@ impl Target {
             opener,
             on_host: false,
             on_hosts_device: false,
+            on_x11: false,
             #[cfg(feature = "window")]
             window: self.window,
             frame_rate: quality.frame_rate.or(self.refresh_rate),
@@ -111,6 +112,7 @@ impl Target {
                 let (was_software, refusals) = (backend.capabilities().software, AtomicU32::new(0));
                 let on_host = matches!(destination, Destination::Window(_));
                 let on_hosts_device = matches!(destination, Destination::Shared(_));
+                let on_x11 = destination.is_on_x11();
                 let opener: Opener = Arc::new(move || match destination {
                     Destination::Shared(_) => {
                         Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
@@ -126,7 +128,7 @@ impl Target {
                         Ok(Box::new(backend))
                     }
                 });
-                Opened { on_host, on_hosts_device, ..opened(backend, opener) }
+                Opened { on_host, on_hosts_device, on_x11, ..opened(backend, opener) }
             }
         };
         if let crate::Capabilities { fallback: true, adapter, .. } = opened.backend.capabilities() {

@@ -24,6 +24,8 @@ pub(crate) struct Opened {
     /// Whether only the host's thread may open it, as is so of a window on macOS and Windows.
     pub(crate) on_host: bool,
     pub(crate) on_hosts_device: bool,
+    /// Whether it is a window whose connection to an X server the driver shares with the host's event loop.
+    pub(crate) on_x11: bool,
     #[cfg(feature = "window")]
     pub(crate) window: Option<Arc<winit::window::Window>>,
     pub(crate) frame_rate: Option<f64>,
@@ -32,6 +34,7 @@ pub(crate) struct Opened {
 pub(super) struct Gpu {
     view: ViewId,
     on_hosts_device: bool,
+    on_x11: bool,
     backend: Option<Box<dyn Backend>>,
     on_host: bool,
     dispatcher: HostDispatcher,
@@ -54,10 +57,11 @@ impl Gpu {
         opened: Latest<Result<Box<dyn Backend>>>,
         shared: &Shared,
     ) -> Self {
-        let Opened { backend, opener, on_host, on_hosts_device, .. } = target;
+        let Opened { backend, opener, on_host, on_hosts_device, on_x11, .. } = target;
         let mut gpu = Self {
             view,
             on_hosts_device,
+            on_x11,
             backend: None,
             opener,
             on_host,
@@ -91,7 +95,7 @@ impl Gpu {
         // The old opener may hold the last reference to a window.
         let old = std::mem::replace(&mut self.opener, target.opener);
         self.dispatcher.post(move || drop(old));
-        (self.on_host, self.on_hosts_device) = (target.on_host, target.on_hosts_device);
+        (self.on_host, self.on_hosts_device, self.on_x11) = (target.on_host, target.on_hosts_device, target.on_x11);
     }
 
     /// Uses the back end. `None` means that it is lost, whether before the call or in it.
@@ -100,7 +104,13 @@ impl Gpu {
         shared: &Shared,
         call: impl FnOnce(&mut dyn Backend) -> Result<T>,
     ) -> Result<Option<T>> {
-        match self.backend.as_mut().map(|backend| call(&mut **backend)).transpose() {
+        let outcome = self.backend.as_mut().map(|backend| call(&mut **backend)).transpose();
+        if self.on_x11 {
+            // While the driver waits for a reply, it moves the host's input events from the socket to a queue. An event loop
+            // that sleeps on the socket would not see them until the next one came.
+            shared.wake_host();
+        }
+        match outcome {
             Err(error) if error.code() == ErrorCode::DeviceLost => {
                 (self.backend, self.ask_at) = (None, Some(self.not_before));
                 shared.forget_gpu(self.view);

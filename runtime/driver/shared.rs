@@ -66,6 +66,10 @@ impl Shared {
         }
     }
 
+    pub(super) fn wake_host(&self) {
+        self.wakers[0].wake();
+    }
+
     /// The time as actors count it.
     pub(super) fn now(&self) -> Duration {
         self.epoch.elapsed()
@@ -159,7 +163,7 @@ impl Shared {
     pub(super) fn set_progress(&self, finished: bool, halted: bool) {
         let before = (self.finished.swap(finished, Ordering::AcqRel), self.halted.swap(halted, Ordering::AcqRel));
         if before != (finished, halted) {
-            self.wakers[0].wake();
+            self.wake_host();
         }
     }
 

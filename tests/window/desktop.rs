@@ -141,7 +141,7 @@ impl Desktop {
         };
 
         let ready = desktop.folder.path().join("ready");
-        // With a binding for the mouse, Openbox grabs each click and plays it again, and under load it can lose one.
+        // With no binding for the mouse, Openbox grabs no click, and each goes straight to the window.
         let settings = desktop.folder.path().join("openbox.xml");
         std::fs::write(&settings, "<openbox_config><mouse/></openbox_config>").unwrap();
         let mut manager = desktop.command("openbox");

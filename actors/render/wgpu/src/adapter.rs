@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use fourfold_core::{Error, Result};
 use fourfold_render::{GpuApi, GpuSettings, PowerPreference};
-use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
+use wgpu::rwh::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 use wgpu::{Backend, Backends, DeviceType, InstanceDescriptor};
 
 use crate::HostDevice;
@@ -37,6 +37,14 @@ pub enum Destination {
     Window(Arc<dyn Window>),
     /// To a texture on the host's device.
     Shared(HostDevice),
+}
+
+impl Destination {
+    pub fn is_on_x11(&self) -> bool {
+        let Self::Window(window) = self else { return false };
+        let display = window.display_handle().map(|handle| handle.as_raw());
+        matches!(display, Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)))
+    }
 }
 
 /// An adapter that can draw to the destination.
