@@ -20,8 +20,8 @@ use crate::{
 
 pub(crate) const DEFAULT_SIZE: Size = Size::new(1280, 720);
 const DEFAULT_FRAME_RATE: f64 = 60.0;
-/// Rapier gains little from more threads than this.
-const DEFAULT_SOLVER_THREAD_LIMIT: usize = 8;
+/// Neither Rapier nor a pass that is bound by memory gains much from more threads than this.
+const DEFAULT_POOL_LIMIT: usize = 8;
 
 /// Configures a [`Runtime`]. Values are checked when it is built.
 #[must_use]
@@ -100,7 +100,8 @@ impl Builder {
         Self { max_substeps, ..self }
     }
 
-    /// Sets the size of the solver's pool, from 1 to 256. The default is one thread for each core, up to eight.
+    /// Sets the size of the solver's pool, from 1 to 256. The default is one thread for each core, up to eight. As many
+    /// share the work of `World::par_move_each` and `World::resolve_transforms`.
     pub fn solver_threads(self, threads: usize) -> Self {
         Self { solver_threads: Some(threads), ..self }
     }
@@ -223,7 +224,9 @@ impl Builder {
 
     /// Moves the options that have a builder call to where that call puts them.
     pub(crate) fn apply_options(&mut self) -> Result<()> {
-        if self.options.headless {
+        if self.options.lockstep {
+            self.pacing = Some(Pacing::Lockstep);
+        } else if self.options.headless {
             self.pacing.get_or_insert(Pacing::Unpaced);
         }
         self.mode = self.options.mode.take().unwrap_or(self.mode);
@@ -257,7 +260,7 @@ impl Builder {
     pub(crate) fn build_on(self, backend: Option<Opened>) -> Result<Runtime> {
         let Self { mode, fixed_step, max_substeps, step_limit, continuous, .. } = self;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let solver_threads = self.solver_threads.unwrap_or(cores.min(DEFAULT_SOLVER_THREAD_LIMIT));
+        let solver_threads = self.solver_threads.unwrap_or(cores.min(DEFAULT_POOL_LIMIT));
         let (frame_rate, pacing) =
             (self.quality.frame_rate.unwrap_or(DEFAULT_FRAME_RATE), self.pacing.unwrap_or_default());
         require!((1e-6..=10.0).contains(&fixed_step), "the fixed step {fixed_step} is not from 1e-6 to 10 seconds");
@@ -288,6 +291,7 @@ impl Builder {
             mode,
             quality: self.quality,
             solver_threads,
+            render_threads: cores.min(DEFAULT_POOL_LIMIT),
             simulation: Settings {
                 fixed_delta: fixed_step,
                 max_substeps,

@@ -10,6 +10,7 @@ mod gpu;
 mod input;
 mod mail;
 mod notices;
+mod pools;
 mod recording_file;
 mod render;
 mod request;

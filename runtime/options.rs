@@ -22,6 +22,9 @@ pub struct Options {
     /// Open no window, and step as fast as possible
     #[arg(long)]
     pub headless: bool,
+    /// Draws exactly one frame for each step, as fast as it can
+    #[arg(long)]
+    pub lockstep: bool,
 
     /// Stop after exactly N fixed steps
     #[arg(long, value_name = "N")]

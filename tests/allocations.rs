@@ -97,6 +97,13 @@ impl Component for Turns {
     const NAME: &'static str = "Turns";
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+struct Drifts;
+
+impl Component for Drifts {
+    const NAME: &'static str = "Drifts";
+}
+
 /// Things that move in each of the ways that there are, under a sun with shadows.
 fn busy() -> Result<World> {
     let (mut world, cube) = (World::new(), Mesh::cuboid(1.0, 1.0, 1.0));
@@ -133,6 +140,13 @@ fn busy() -> Result<World> {
         )?;
     }
     add_movers(&mut world)?;
+    // So many that threads share them.
+    (0..17_000).try_for_each(|_| world.spawn(Drifts).map(drop))?;
+    world.add_system("drift", Priority::UPDATE, |world| {
+        world.par_move_each(|_, _: &mut Drifts, transform| transform.position.x += 0.01)?;
+        world.resolve_transforms();
+        Ok(())
+    });
     world.add_system("turn", Priority::UPDATE, |world| {
         world.move_each(|_, _: &mut Turns, transform| transform.rotation *= Quat::from_rotation_z(0.01))
     });

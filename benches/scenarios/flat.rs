@@ -8,7 +8,7 @@ use fourfold::{Bundle, Path, Result, ScreenOrigin, Target, Texture};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::measure;
+use crate::{measure, scenes};
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Drifts;
@@ -18,7 +18,7 @@ impl Component for Drifts {
 }
 
 fn drifting<B: Bundle>(count: usize, content: impl Fn(usize) -> B) -> Result<World> {
-    let mut world = World::new();
+    let mut world = scenes::drawn_world()?;
     world.spawn(Camera::screen(ScreenOrigin::Center))?;
     for index in 0..count {
         let place = Transform::at((index % 400) as f32 * 2.5 - 600.0, (index / 400 % 250) as f32 * 2.5 - 312.0, 0.0);
@@ -26,7 +26,7 @@ fn drifting<B: Bundle>(count: usize, content: impl Fn(usize) -> B) -> Result<Wor
     }
     world.add_system("drift", Priority::UPDATE, |world| {
         let way = 10.0 * world.time().delta();
-        world.move_each(|_, _: &mut Drifts, transform| transform.position.x += way)
+        world.par_move_each(|_, _: &mut Drifts, transform| transform.position.x += way)
     });
     Ok(world)
 }

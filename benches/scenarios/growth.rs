@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use fourfold::glam::DVec3;
 use fourfold::prelude::*;
-use fourfold::{Result, Texture};
+use fourfold::{ReferenceFrame, Result, Texture};
 use serde::{Deserialize, Serialize};
 
 use crate::scenes::{Spins, grid, spinning};
@@ -15,6 +16,12 @@ pub(crate) fn few_moving(count: usize) -> Result<World> {
         world.spawn((place, mesh.clone(), Material::new(Color::WHITE), (index % 100 == 0).then_some(Spins)))?;
     }
     Ok(spinning(world))
+}
+
+/// Adds a reference frame that turns, with nothing in it.
+pub(crate) fn with_frame(mut world: World) -> Result<World> {
+    world.spawn(ReferenceFrame::at(DVec3::ZERO).spin(DVec3::Y))?;
+    Ok(world)
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -35,6 +35,9 @@ enum Scenario {
     Cubes,
     CubesIdle,
     CubesFew,
+    CubesFrame,
+    CubesViews,
+    CubesRealTime,
     Churn,
     Chain,
     Materials,
@@ -72,9 +75,14 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Bodies | Scenario::Overlap | Scenario::Flock | Scenario::Widgets => 5_000,
         Scenario::Tweens | Scenario::Timelines | Scenario::Glyphs => 20_000,
         Scenario::Shapes => 50_000,
-        Scenario::SceneFile | Scenario::Cubes | Scenario::CubesIdle | Scenario::Sprites | Scenario::Particles => {
-            100_000
-        }
+        Scenario::SceneFile
+        | Scenario::Cubes
+        | Scenario::CubesFrame
+        | Scenario::CubesViews
+        | Scenario::CubesRealTime
+        | Scenario::CubesIdle
+        | Scenario::Sprites
+        | Scenario::Particles => 100_000,
         Scenario::ParticlesGpu | Scenario::CubesFew => 1_000_000,
         Scenario::Churn | Scenario::Chain => 10_000,
         Scenario::Foxes | Scenario::Materials | Scenario::BodiesCloth | Scenario::Rollback => 1_000,
@@ -103,6 +111,9 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::CubesIdle => measure::frames(scenes::cubes(count)?, options),
         Scenario::CubesFew => measure::frames(growth::few_moving(count)?, options),
+        Scenario::CubesFrame => measure::frames(scenes::spinning(growth::with_frame(scenes::cubes(count)?)?), options),
+        Scenario::CubesViews => measure::two_views(scenes::spinning(scenes::cubes(count)?), options),
+        Scenario::CubesRealTime => smoothness::frame_cost(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::Churn => measure::frames(growth::churn(count)?, options),
         Scenario::Chain => measure::frames(growth::chain(count)?, options),
         Scenario::Materials => measure::frames(growth::materials(count)?, options),

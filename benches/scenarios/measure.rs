@@ -11,6 +11,7 @@ use crate::no_op::no_op_target;
 
 const WARM_UP: usize = 60;
 const TIMED: usize = 120;
+pub(crate) const SIZE: Size = Size::new(1280, 720);
 
 pub(crate) fn rounded(value: f64) -> f64 {
     (value * 1e4).round() / 1e4
@@ -65,7 +66,7 @@ pub(crate) fn frames(world: World, options: &Options) -> Result<Value> {
 pub(crate) fn frames_with(builder: Builder, options: &Options) -> Result<Value> {
     let (finished, finishes) = channel();
     let target = if options.screenshot.is_some() { Target::offscreen() } else { no_op_target() };
-    let builder = builder.target(target).size(Size::new(1280, 720)).antialias(false);
+    let builder = builder.target(target).size(SIZE).antialias(false);
     let mut runtime = builder.on_frame(move |_| _ = finished.send(Instant::now())).start()?;
     runtime.wait()?;
     let stats = runtime.finish()?.stats;
@@ -73,4 +74,17 @@ pub(crate) fn frames_with(builder: Builder, options: &Options) -> Result<Value> 
     figures["instances"] = json!(stats.instances);
     figures["draw_calls"] = json!(stats.draw_calls);
     Ok(figures)
+}
+
+/// An iteration ends with the second view's frame.
+pub(crate) fn two_views(world: World, options: &Options) -> Result<Value> {
+    let (finished, finishes) = channel();
+    let builder = lockstep(world, options).target(no_op_target()).size(SIZE).antialias(false);
+    let mut runtime = builder.on_frame(move |frame| _ = finished.send((frame.view(), Instant::now()))).build()?;
+    let second = runtime.add_view(no_op_target(), SIZE)?;
+    runtime.start()?;
+    runtime.wait()?;
+    runtime.finish()?;
+    let finishes: Vec<_> = finishes.try_iter().filter(|(view, _)| *view == second).map(|(_, at)| at).collect();
+    Ok(timed(finishes[finishes.len() - WARM_UP - TIMED..].iter().copied()))
 }

@@ -17,7 +17,7 @@ impl Component for Spins {
 pub(crate) fn spinning(mut world: World) -> World {
     world.add_system("spin", Priority::UPDATE, |world| {
         let turn = Quat::from_rotation_y(world.time().delta());
-        world.move_each(|_, _: &mut Spins, transform| transform.rotation = (turn * transform.rotation).normalize())
+        world.par_move_each(|_, _: &mut Spins, transform| transform.rotation = (turn * transform.rotation).normalize())
     });
     world
 }
@@ -62,10 +62,17 @@ pub(crate) fn with_cloth(mut world: World) -> Result<World> {
     Ok(world)
 }
 
+/// An empty world with the background that Bevy has by default.
+pub(crate) fn drawn_world() -> Result<World> {
+    let (mut world, grey) = (World::new(), Color::hex(0x2b2c2f));
+    world.set_environment(Environment::default().background(grey, grey))?;
+    Ok(world)
+}
+
 /// A world with a camera that looks down on a square grid, and the grid's places.
 pub(crate) fn grid(count: usize) -> Result<(World, impl Iterator<Item = Transform>)> {
     let side = (count as f32).sqrt().ceil() as usize;
-    let (mut world, height) = (World::new(), side as f32 * 3.0);
+    let (mut world, height) = (drawn_world()?, side as f32 * 3.0);
     let eye = Transform::at(0.0, height, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z);
     world.spawn((Camera::perspective().clip(0.1, height * 2.0), eye))?;
     world.spawn(Light::sun().direction(Vec3::new(-1.0, -2.0, -1.0)).no_shadows())?;

@@ -9,7 +9,7 @@ use fourfold::prelude::*;
 use fourfold::{Builder, InputEvent, PointerButton, Result};
 use serde_json::{Value, json};
 
-use crate::measure::{rounded, spread};
+use crate::measure::{SIZE, rounded, spread};
 use crate::no_op::no_op_target;
 use crate::scenes::stacks;
 
@@ -19,7 +19,6 @@ pub(crate) const PACKED_BOXES: usize = 7_000;
 pub(crate) const LOOSE_BOXES: usize = 50_000;
 const WARM_UP: Duration = Duration::from_secs(2);
 const TIMED: Duration = Duration::from_secs(5);
-const SIZE: Size = Size::new(1280, 720);
 
 /// The pointer reports at 500 Hz, and goes far enough in all to turn the camera by most of half a turn.
 const MOVE_INTERVAL: Duration = Duration::from_millis(2);
@@ -142,5 +141,20 @@ pub(crate) fn jitter(options: &Options) -> Result<Value> {
     let mut figures = spread(frames.windows(2).map(|pair| pair[1].0 - pair[0].0));
     figures["mean_speed"] = json!(rounded(mean));
     figures["deviation_percent"] = json!(rounded(deviation / mean * 100.0));
+    Ok(figures)
+}
+
+/// The times are those that the renderer takes over a frame at 144 Hz, each of which interpolates.
+pub(crate) fn frame_cost(world: World, options: &Options) -> Result<Value> {
+    let mut runtime = real_time(world, 144.0).options(options.clone()).start()?;
+    runtime.wait_until(Instant::now() + WARM_UP)?;
+    let (began, frames_before, mut times) = (Instant::now(), runtime.stats().frames, Vec::new());
+    while began.elapsed() < TIMED {
+        runtime.wait_until(Instant::now() + Duration::from_millis(11))?;
+        times.push(runtime.stats().cpu_frame_time);
+    }
+    let mut figures = spread(times);
+    figures["frames_per_s"] =
+        json!(rounded((runtime.stats().frames - frames_before) as f64 / began.elapsed().as_secs_f64()));
     Ok(figures)
 }

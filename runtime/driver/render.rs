@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use fourfold_core::Workers;
 use fourfold_render::Frame;
 
 use super::thread_group::Runner;
@@ -15,6 +16,7 @@ pub(crate) type GpuHook = Box<dyn FnMut(ViewId, &GpuEvent) + Send>;
 pub(super) struct RenderRunner {
     pub(super) screens: Vec<ViewRenderer>,
     pub(super) arrivals: Latest<Vec<ViewRenderer>>,
+    pub(super) workers: Workers,
     pub(super) on_frame: FrameHook,
     pub(super) on_gpu: GpuHook,
 }
@@ -25,7 +27,10 @@ impl Runner for RenderRunner {
     }
 
     fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
-        self.screens.extend(self.arrivals.take().into_iter().flatten());
+        for mut screen in self.arrivals.take().into_iter().flatten() {
+            screen.actor.set_workers(self.workers.clone());
+            self.screens.push(screen);
+        }
         let (mut deadline, mut index) = (None, 0);
         while let Some(screen) = self.screens.get_mut(index) {
             let id = screen.id();

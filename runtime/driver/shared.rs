@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use fourfold_render::Usage;
 use parking_lot::Mutex;
+use rayon::ThreadPool;
 
 use super::{Threads, Waker};
 use crate::{Capabilities, Error, ErrorCode, Result, Stats, ViewId, Warning, WarningCode};
@@ -29,6 +30,8 @@ pub(crate) struct Shared {
     finished: AtomicBool,
     halted: AtomicBool,
     simulation_thread: Mutex<Option<ThreadId>>,
+    /// It runs the closures of `World::par_move_each`, for which the simulation waits.
+    solver_pool: Weak<ThreadPool>,
     host_thread: Mutex<Option<ThreadId>>,
     steps_need_host: AtomicBool,
     threads: Mutex<Threads>,
@@ -45,6 +48,7 @@ fn stopped_by_host() -> Error {
 impl Shared {
     pub(super) fn new(
         threads: Threads,
+        solver_pool: Weak<ThreadPool>,
         wakers: Vec<Arc<Waker>>,
         on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
     ) -> Self {
@@ -59,6 +63,7 @@ impl Shared {
             finished,
             halted,
             simulation_thread,
+            solver_pool,
             threads: Mutex::new(threads),
             window_change: Mutex::default(),
             wakers,
@@ -136,6 +141,13 @@ impl Shared {
         threads.spawn(name, work)
     }
 
+    /// Starts a pool whose threads stopping will wait for.
+    pub(super) fn pool(&self, name: &str, size: usize) -> Result<ThreadPool> {
+        let mut threads = self.threads.lock();
+        self.check()?;
+        threads.pool(name, size)
+    }
+
     pub(super) fn join_threads(&self, deadline: Instant) -> Result<()> {
         let mut threads = std::mem::take(&mut *self.threads.lock());
         threads.join(deadline)
@@ -201,7 +213,8 @@ impl Shared {
     /// Refuses a wait for the simulation that would never end.
     pub(crate) fn check_may_wait(&self) -> Result<()> {
         self.check()?;
-        if *self.simulation_thread.lock() == Some(thread::current().id()) {
+        let is_helping = self.solver_pool.upgrade().is_some_and(|pool| pool.current_thread_index().is_some());
+        if is_helping || *self.simulation_thread.lock() == Some(thread::current().id()) {
             let message = "a handle cannot wait for the simulation on the thread that runs the simulation";
             return Err(Error::new(ErrorCode::InvalidApplicationState, message));
         }

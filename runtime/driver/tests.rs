@@ -31,6 +31,7 @@ fn plan(mode: Mode) -> Plan {
         mode,
         quality: Quality::default(),
         solver_threads: 1,
+        render_threads: 1,
         simulation: fourfold_world::Settings { pacing: Pacing::Unpaced, ..Default::default() },
         render: fourfold_render::Settings {
             cadence: Cadence::Latest,

@@ -1,7 +1,7 @@
 //! Starts named threads, and joins them with a deadline.
 
 use std::io;
-use std::sync::Arc;
+
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
@@ -41,16 +41,10 @@ impl Threads {
         self.try_spawn(name.to_owned(), work).map_err(cannot_start)
     }
 
-    /// Rapier occupies every worker of its pool and spins, so nothing else may share it.
-    pub(super) fn solver_pool(&mut self, size: usize) -> Result<Arc<rayon::ThreadPool>> {
-        let spawn =
-            |worker: rayon::ThreadBuilder| self.try_spawn(format!("fourfold-solve{}", worker.index()), || worker.run());
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(size)
-            .spawn_handler(spawn)
-            .build()
-            .map(Arc::new)
-            .map_err(cannot_start)
+    /// Its threads are numbered after `name`.
+    pub(super) fn pool(&mut self, name: &str, size: usize) -> Result<rayon::ThreadPool> {
+        let spawn = |worker: rayon::ThreadBuilder| self.try_spawn(format!("{name}{}", worker.index()), || worker.run());
+        rayon::ThreadPoolBuilder::new().num_threads(size).spawn_handler(spawn).build().map_err(cannot_start)
     }
 
     /// A thread that has not ended by the deadline is left behind.

@@ -20,7 +20,7 @@ use super::simulation::SimulationRunner;
 use super::tasks::HostTaskRunner;
 use super::thread_group::Runner;
 use super::views::Views;
-use super::{Driver, Latest, Mailbox, Opened, Shared, ThreadGroup, Threads, Waker};
+use super::{Driver, Latest, Mailbox, Opened, Shared, ThreadGroup, Threads, Waker, pools};
 use crate::target::Quality;
 use crate::{Handle, Mode, Recording, Result, Warning, World};
 
@@ -39,6 +39,8 @@ pub(crate) struct Plan {
     pub(crate) mode: Mode,
     pub(crate) quality: Quality,
     pub(crate) solver_threads: usize,
+    /// How many may work on one frame.
+    pub(crate) render_threads: usize,
     pub(crate) simulation: fourfold_world::Settings,
     pub(crate) render: fourfold_render::Settings,
 }
@@ -125,7 +127,11 @@ impl Driver {
         let (tasks, dispatcher) = (at.render != HOST).then(|| HostTaskRunner::new(wakers[HOST].clone())).unzip();
 
         let (mut threads, stages) = (Threads::default(), world.stage_queue());
-        let mut actor = Simulation::new(world, plan.simulation, Some(threads.solver_pool(plan.solver_threads)?));
+        // Rapier occupies every worker of its pool and spins, so nothing that runs during a solve may share it.
+        let solver_pool = Arc::new(threads.pool("fourfold-solve", plan.solver_threads)?);
+        let (workers, weak_pool) = (pools::simulation_workers(&solver_pool), Arc::downgrade(&solver_pool));
+        let mut actor = Simulation::new(world, plan.simulation, Some(solver_pool));
+        actor.set_workers(workers);
         let input_actor = InputActor::new(matches!(plan.record_or_replay, Some(RecordOrReplay::Replay(_))));
         let recording_file = match plan.record_or_replay {
             Some(RecordOrReplay::Record(path)) => {
@@ -135,7 +141,7 @@ impl Driver {
             Some(RecordOrReplay::Replay(recording)) => actor.replay(recording).map(|()| None)?,
             None => None,
         };
-        let shared = Arc::new(Shared::new(threads, wakers.clone(), hooks.on_warning));
+        let shared = Arc::new(Shared::new(threads, weak_pool, wakers.clone(), hooks.on_warning));
         let background = Background::new(shared.clone());
         let mut views = Views {
             quality: plan.quality,
@@ -186,7 +192,9 @@ impl Driver {
         );
         tasks.into_iter().for_each(|runner| post(HOST, Box::new(runner)));
         let (arrivals, on_frame, on_gpu) = (views.arrivals.clone(), hooks.on_frame, hooks.on_gpu);
-        post(at.render, Box::new(RenderRunner { screens, arrivals, on_frame, on_gpu }));
+        let workers = pools::render_workers(shared.clone(), plan.render_threads);
+        screens.iter_mut().for_each(|screen| screen.actor.set_workers(workers.clone()));
+        post(at.render, Box::new(RenderRunner { screens, arrivals, workers, on_frame, on_gpu }));
 
         let handle = Handle::new(shared.clone(), to_simulation, wakers[at.simulation].clone(), stages);
         if at.simulation == HOST {

@@ -1,5 +1,6 @@
 //! The mirror, the playhead, and pictures in 2D and 3D.
 
+pub(crate) mod culling;
 pub(crate) mod flat;
 pub(crate) mod live;
 pub(crate) mod mirror;

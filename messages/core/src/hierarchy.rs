@@ -30,6 +30,8 @@ pub struct Hierarchy {
     links: Vec<Links>,
     /// The slots that have children.
     branches: SlotSet,
+    /// The slots that have parents.
+    children: SlotSet,
 }
 
 impl Hierarchy {
@@ -56,6 +58,12 @@ impl Hierarchy {
     #[inline]
     pub fn parent(&self, slot: u32) -> Option<u32> {
         link(self.parents[slot as usize])
+    }
+
+    /// Those of a cluster that have a parent.
+    #[inline]
+    pub fn with_parents(&self, cluster: Cluster) -> Cluster {
+        self.children.among(cluster)
     }
 
     /// The slot, its parent, and so on up to a root.
@@ -117,6 +125,7 @@ impl Hierarchy {
             }
             self.branches.insert(parent);
         }
+        self.children.set(slot, parent.is_some());
         let links = &mut self.links[slot as usize];
         (links.previous, links.next) = (previous, NONE);
     }
@@ -131,6 +140,28 @@ impl Hierarchy {
 
     /// Adds to a set the descendants of its members.
     pub fn spread(&self, dirty: &mut SlotSet) {
+        if self.children.len() <= 2 * dirty.len() {
+            self.spread_from_others(dirty)
+        } else {
+            self.spread_from_members(dirty)
+        }
+    }
+
+    /// It looks only at the children that are not members, which are few when most of a scene has moved.
+    fn spread_from_others(&self, dirty: &mut SlotSet) {
+        for children in self.children.clusters() {
+            for root in children.without(dirty.among(children)) {
+                let mut walk = Some(root).filter(|_| dirty.contains(self.parents[root as usize]));
+                while let Some(slot) = walk {
+                    let is_new = !dirty.contains(slot);
+                    dirty.insert(slot);
+                    walk = self.next_in(root, slot, is_new);
+                }
+            }
+        }
+    }
+
+    fn spread_from_members(&self, dirty: &mut SlotSet) {
         let mut from = 0;
         while let Some(Cluster { index, .. }) = dirty.cluster_from(from).filter(|_| !self.branches.is_empty()) {
             for branch in self.branches.among(Cluster { index, bits: u64::MAX }) {

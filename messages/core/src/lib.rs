@@ -1,5 +1,6 @@
 //! What every other crate of fourfold builds on: ids, errors, transforms, colour, bit sets and the codec.
 
+mod affine;
 pub mod codec;
 mod color;
 pub mod content_store;
@@ -8,7 +9,9 @@ mod hierarchy;
 mod id;
 mod limits;
 mod live;
+mod matrix_range;
 pub mod measure;
+pub mod poses;
 mod rect;
 pub mod scene_names;
 mod setters;
@@ -17,15 +20,21 @@ mod size;
 mod slot_set;
 pub mod slots;
 mod transform;
+mod workers;
+mod world_matrices;
 
+pub use affine::Affine3x4;
 pub use color::Color;
 pub use error::{Error, ErrorCode, Result, Warning, WarningCode, catching, panic_message, require};
 pub use hierarchy::Hierarchy;
 pub use id::{Layers, NodeId, ViewId};
 pub use limits::FileLimits;
 pub use live::{Live, WakeFn, Wakers};
+pub use matrix_range::MatrixRange;
 pub use rect::Rect;
 pub use shared::{Shared, sorted};
 pub use size::{Extent, OVERLAY_DEPTH, Size};
 pub use slot_set::{Cluster, SlotSet};
 pub use transform::Transform;
+pub use workers::Workers;
+pub use world_matrices::{MatrixSource, WorldMatrices};

@@ -29,6 +29,23 @@ impl Cluster {
         self.index * 64..self.index * 64 + 64
     }
 
+    /// Where each member is within it, from 0 to 63.
+    #[inline(always)]
+    pub fn places(mut self) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let place = (self.bits != 0).then(|| self.bits.trailing_zeros() as usize % 64)?;
+            self.bits &= self.bits - 1;
+            Some(place)
+        })
+    }
+
+    /// Its members that are not in `other`, which has the same index.
+    #[inline]
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self { bits: self.bits & !other.bits, ..self }
+    }
+
     /// Removes and returns its lowest run of members that has no gap.
     #[inline]
     pub fn pop_run(&mut self) -> Option<Range<usize>> {
@@ -157,6 +174,14 @@ impl SlotSet {
             self.words[index] &= !bits;
             self.len -= bits.count_ones() as usize;
         }
+    }
+
+    /// Lends out its words up to the last that has a member, with the index of the first that has one. `remove` may only clear bits.
+    pub(crate) fn remove_in_words(&mut self, remove: impl FnOnce(usize, &mut [u64])) {
+        let Some((first, last)) = self.cluster_from(0).zip(self.clusters().last()) else { return };
+        let words = &mut self.words[..=last.index];
+        remove(first.index, words);
+        self.len = words[first.index..].iter().filter(|&&word| word != 0).map(|word| word.count_ones() as usize).sum();
     }
 
     /// Removes the members of `other`.

@@ -139,6 +139,14 @@ impl Transform {
         sum.is_finite() && (self.rotation.length_squared() - 1.0).abs() < 1e-5
     }
 
+    /// The same for a position and a rotation alone.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_sound_pose(position: Vec3, rotation: Quat) -> bool {
+        // A position that is not finite makes the product no number.
+        (rotation.length_squared() - 1.0 + position.element_sum() * 0.0).abs() < 1e-5
+    }
+
     #[cold]
     fn mended(self) -> Result<Self> {
         require!(self.position.is_finite(), "the position {} is not finite", self.position);

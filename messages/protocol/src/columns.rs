@@ -51,7 +51,7 @@ trait AnyChanges: Any + Send {
     fn apply(&mut self, columns: &mut Columns, blends: &dyn Fn(u32) -> bool);
 }
 
-impl<T: Send + 'static> AnyChanges for Changes<T> {
+impl<T: Send + Sync + 'static> AnyChanges for Changes<T> {
     fn is_empty(&self) -> bool {
         self.values.is_empty()
     }
@@ -87,7 +87,7 @@ pub struct ColumnChanges(Vec<Box<dyn AnyChanges>>);
 
 impl ColumnChanges {
     /// The list of one column's changes, to add to.
-    pub fn list<T: Send + 'static>(&mut self, info: ColumnInfo<T>) -> &mut Vec<(u32, Option<T>)> {
+    pub fn list<T: Send + Sync + 'static>(&mut self, info: ColumnInfo<T>) -> &mut Vec<(u32, Option<T>)> {
         let place =
             self.0.iter().position(|changes| (&**changes as &dyn Any).is::<Changes<T>>()).unwrap_or_else(|| {
                 self.0.push(Box::new(Changes { info, values: Vec::new() }));
@@ -206,7 +206,7 @@ impl<'a, T> ColumnRef<'a, T> {
 }
 
 /// A column of a type that the caller does not know.
-pub trait AnyColumn: Any + Send {
+pub trait AnyColumn: Any + Send + Sync {
     fn is_empty(&self) -> bool;
     fn get(&self, slot: u32) -> Option<&dyn Any>;
     fn changed(&mut self) -> &mut SlotSet;
@@ -217,7 +217,7 @@ pub trait AnyColumn: Any + Send {
     fn end_blend(&mut self, slots: Option<&SlotSet>);
 }
 
-impl<T: Send + 'static> AnyColumn for Column<T> {
+impl<T: Send + Sync + 'static> AnyColumn for Column<T> {
     fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

@@ -4,12 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fourfold_core::poses::{LocalPose, Scaling};
 use fourfold_core::{Color, Layers, NodeId, SlotSet, Transform};
 use fourfold_scene3d::{Camera, CameraRig, Environment, Material, Mesh};
 use fourfold_ui::Theme;
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
 use crate::{ColumnChanges, Overlays};
+
+/// A snapshot with more records than this brings a whole scene. Its room is given back at once, for the renderer to use.
+const BURST: usize = 1 << 16;
 
 /// What changed since the snapshot before. The buffer goes back to the simulation to be filled again.
 #[derive(Debug, Default)]
@@ -31,9 +35,12 @@ pub struct PoseSnapshot {
     pub is_animated: bool,
     /// The slots that have new local transforms.
     pub moved: SlotSet,
-    /// Those transforms in the same order, or with `is_column` those of all slots, which a mirror can take without a copy.
-    pub poses: Vec<Transform>,
+    /// Their poses in the same order, or with `is_column` those of all slots, which a mirror can take without a copy.
+    pub poses: Vec<LocalPose>,
     pub is_column: bool,
+    /// Those of them whose scale and pivot may be new, and in order each that is not the identity.
+    pub rescaled: SlotSet,
+    pub scalings: Vec<(u32, Scaling)>,
     /// Those of them that jumped there, and must not be shown on the way.
     pub snaps: SlotSet,
     pub spins: Vec<Spin>,
@@ -54,10 +61,15 @@ pub(crate) fn recycle<T>(list: &mut Vec<T>) {
 impl PoseSnapshot {
     /// Empties it for reuse.
     pub fn clear(&mut self) {
+        if self.nodes.len() > BURST {
+            (self.nodes, self.columns, self.scalings) = Default::default();
+        }
         recycle(&mut self.nodes);
         recycle(&mut self.materials);
         recycle(&mut self.poses);
+        recycle(&mut self.scalings);
         self.columns.clear();
+        self.rescaled.clear();
         self.is_column = false;
         self.moved.clear();
         self.snaps.clear();

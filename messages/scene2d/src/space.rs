@@ -116,12 +116,18 @@ impl Eye {
         self.pixel[0] + self.pixel[1] * self.depth_of(point)
     }
 
+    /// Whether its axis meets the planes that are parallel to the world's XY plane.
+    #[inline]
+    pub fn sees_planes(&self) -> bool {
+        self.pose.matrix3.z_axis.z.abs() > 0.01
+    }
+
     /// How far away a flat thing counts as being. Those that are parallel to the world's XY plane are taken where the
     /// camera's axis meets their planes, so that things in one plane tie from any angle.
     #[inline]
     pub fn depth_of_sheet(&self, placement: &Affine3A) -> f32 {
         let (axes, slant) = (&placement.matrix3, self.pose.matrix3.z_axis.z);
-        if axes.x_axis.z == 0.0 && axes.y_axis.z == 0.0 && slant.abs() > 0.01 {
+        if axes.x_axis.z == 0.0 && axes.y_axis.z == 0.0 && self.sees_planes() {
             (self.pose.translation.z - placement.translation.z) / slant
         } else {
             self.depth_of(placement.translation)

@@ -1,5 +1,6 @@
 //! Shapes, paints, sprites, wide lines and masks, against areas and colours that are known beforehand.
 
+mod atlas;
 mod layering;
 mod svg;
 mod text;

@@ -3,6 +3,7 @@
 use fourfold::glam::Affine3A;
 use fourfold::prelude::*;
 use fourfold::{ErrorCode, Result};
+use fourfold_core::Affine3x4;
 use fourfold_protocol::MaterialRef;
 use fourfold_render::{Cadence, Mirror, RenderActor};
 use proptest::prelude::*;
@@ -100,7 +101,7 @@ fn edit(world: &mut World, action: Action, picks: [usize; 2], x: f32) -> Result<
 /// What a back end would hold, having taken in only what each picture said was stale.
 #[derive(Default)]
 struct Uploaded {
-    placements: Vec<Affine3A>,
+    placements: Vec<Affine3x4>,
     appearances: Vec<fourfold_render::Appearance>,
 }
 
@@ -110,7 +111,7 @@ impl Uploaded {
         let mut views = render.frame_views().unwrap();
         let picture = views.own_picture();
         let count = picture.placements.len();
-        self.placements.resize(count, Affine3A::ZERO);
+        self.placements.resize(count, Affine3A::ZERO.into());
         self.appearances.resize(picture.appearances.len(), Default::default());
         let within = |run: std::ops::Range<usize>, count: usize| run.start..run.end.min(count);
         picture
@@ -139,7 +140,7 @@ impl Uploaded {
                 let matrix =
                     if key.pipeline_state.skinned { picture.palette[joint] } else { self.placements[slot as usize] };
                 drawn.push(format!(
-                    "{slot} {} {:?} {} {look:?} {matrix}",
+                    "{slot} {} {:?} {} {look:?} {matrix:?}",
                     key.mesh.id(),
                     key.pipeline_state.coverage,
                     draw.mirrored

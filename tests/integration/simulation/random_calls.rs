@@ -51,7 +51,7 @@ fn advance(runtime: &mut Runtime, seed: u64, step: usize, is_noisy: bool) -> Res
         // A handle's queue is not the host's, so each call is seen to have arrived before the next is made.
         runtime.query(|_| ())?;
     }
-    runtime.step(1).and_then(|()| runtime.query(World::state_hash))
+    runtime.step(1).and_then(|()| runtime.query(checked_hash))
 }
 
 #[track_caller]
@@ -96,7 +96,7 @@ fn check(seed: u64) -> Result<()> {
     })?;
     for from in [middle, 0] {
         kept.seek(from as u64)?;
-        assert_follows(&film, from, "the history", |_| kept.step(1).and_then(|()| kept.query(World::state_hash)))?;
+        assert_follows(&film, from, "the history", |_| kept.step(1).and_then(|()| kept.query(checked_hash)))?;
     }
     kept.finish()?;
 
@@ -104,7 +104,7 @@ fn check(seed: u64) -> Result<()> {
         builder(prepare(every_component::every_component()?)?, seed + 3).replay(Recording::load(path)?).start()?;
     for from in [middle, 0] {
         replay.seek(from as u64)?;
-        assert_follows(&film, from, "the replay", |_| replay.step(1).and_then(|()| replay.query(World::state_hash)))?;
+        assert_follows(&film, from, "the replay", |_| replay.step(1).and_then(|()| replay.query(checked_hash)))?;
     }
     Ok(())
 }
@@ -146,4 +146,11 @@ fn the_calls_know_every_kind_of_component_that_a_scene_can_have() {
     let listed = schema.pointer("/$defs/Node/properties/components/properties").and_then(|it| it.as_object()).unwrap();
     let unknown: Vec<_> = listed.keys().filter(|name| !calls::KINDS.iter().any(|kind| kind.0 == *name)).collect();
     assert_eq!(unknown, ["Blend", "JointRest", "Lent"], "only the runtime's own may be left out");
+}
+
+/// A world keeps the parts of its hash, and a copy works them all out afresh.
+fn checked_hash(world: &World) -> u64 {
+    let hash = world.state_hash();
+    assert_eq!(hash, world.snapshot().unwrap().world().state_hash(), "a write did not reach the hash");
+    hash
 }

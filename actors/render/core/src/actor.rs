@@ -9,7 +9,7 @@ mod timeline;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fourfold_core::{Extent, NodeId, Result, Size, ViewId, WakeFn, Warning};
+use fourfold_core::{Extent, NodeId, Result, Size, ViewId, WakeFn, Warning, Workers};
 use fourfold_protocol::{Overlay, PoseSnapshot, ShownFrame};
 
 use crate::camera_views::SharedGraph;
@@ -232,6 +232,11 @@ impl RenderActor {
         self.outdated |= self.queued() > 0 || !self.mirror.is_at_rest();
         self.timeline.drain(&mut self.mirror);
         self.mirror.refresh_live();
+    }
+
+    /// Gives it threads for its passes over many nodes.
+    pub fn set_workers(&mut self, workers: Workers) {
+        self.mirror.workers = workers;
     }
 
     /// Has `alarm` rung, from any thread, when live geometry needs a frame.

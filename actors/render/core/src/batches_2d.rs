@@ -3,6 +3,7 @@
 mod batch_key;
 mod encoding;
 mod resources;
+mod runs;
 mod scissors;
 mod source;
 
@@ -19,12 +20,13 @@ use smallvec::SmallVec;
 use crate::arena::Arena;
 use crate::mirror::ShownNode;
 use crate::renderables::Renderable2d;
-use crate::{Mirror, Stale};
+use crate::{Mirror, PrimitiveStyle, Stale};
 pub(crate) use batch_key::BatchKey2d;
 use batch_key::BatchKeys2d;
 pub use encoding::GpuPrimitive;
 use encoding::NO_MASK;
 use resources::ResourceCache;
+pub(crate) use runs::Run2d;
 pub(crate) use scissors::Scissors;
 use source::{PrimitiveSource, Rest};
 
@@ -88,13 +90,20 @@ struct Masks {
     innermost: u32,
     depth: u32,
     are_rectangles: bool,
-    are_curved: bool,
+    /// What their own primitives need of a pipeline.
+    style: PrimitiveStyle,
     images: SmallVec<[u32; 4]>,
 }
 
 impl Default for Masks {
     fn default() -> Self {
-        Self { innermost: NO_MASK, depth: 0, are_rectangles: true, are_curved: false, images: SmallVec::new() }
+        Self {
+            innermost: NO_MASK,
+            depth: 0,
+            are_rectangles: true,
+            style: PrimitiveStyle::default(),
+            images: SmallVec::new(),
+        }
     }
 }
 
@@ -120,9 +129,14 @@ pub(crate) struct Batches2d {
     masks: FxHashMap<u32, Masks>,
     /// The slots that show a camera's picture.
     feeding: SlotSet,
+    /// Those that have a sprite, a wide line or dots.
+    sampled: SlotSet,
     /// The slots with something to draw, in the tree's order, and the version of that order.
     order: Vec<u32>,
     ordered: Option<u64>,
+    /// The runs in that order, and whether they are up to date.
+    runs: Vec<Run2d>,
+    has_runs: bool,
     /// Menus and tooltips, which are over everything.
     floating: Vec<(Option<Item2d>, Allocation)>,
     pub(crate) warnings: Vec<Warning>,
@@ -132,6 +146,11 @@ pub(crate) struct Batches2d {
 impl Batches2d {
     pub(crate) fn is_used(&self) -> bool {
         !self.held.is_empty()
+    }
+
+    /// Whether anything needs multisampling or a depth buffer.
+    pub(crate) fn needs_samples_or_depth(&self) -> bool {
+        !self.sampled.is_empty()
     }
 
     /// One more than the highest slot that has had primitives.
@@ -203,8 +222,11 @@ impl Batches2d {
         }
         let feeds = |flat: &Item2d| self.images_of(&flat.batch_key).any(|image| image.feed().is_some());
         self.feeding.set(slot, flat.as_ref().is_some_and(feeds));
+        let mut primitives = flat.iter().flat_map(|flat| flat.primitives.clone());
+        self.sampled.set(slot, primitives.any(|it| self.primitives.items[it as usize].needs_samples_or_depth()));
         if let Some(kept) = self.batches_2d.get_mut(index) {
             self.ordered = self.ordered.filter(|_| kept.is_some() == flat.is_some());
+            self.has_runs &= kept.as_ref().zip(flat.as_ref()).is_none_or(|(old, new)| old.culls_as(new));
             *kept = flat;
         }
     }
@@ -249,6 +271,10 @@ impl Batches2d {
             let is_drawn = |slot: &&u32| self.batches_2d.get(**slot as usize).is_some_and(Option::is_some);
             self.order.clear();
             self.order.extend(mirror.walk().iter().filter(is_drawn));
+            self.has_runs = false;
+        }
+        if !self.has_runs {
+            self.find_runs();
         }
     }
 

@@ -37,6 +37,8 @@ pub(crate) struct CameraView {
     pub(crate) view: Option<View>,
     pub(crate) extent: Extent,
     pub(crate) chain: Option<Chain>,
+    /// Whether all that it can show smooths its own edges and writes no depth.
+    pub(crate) is_flat: bool,
     pub(crate) graph: Option<SharedGraph>,
     /// What it is drawn into, or `None` for the view's target.
     pub(crate) feed: Option<Texture>,
@@ -78,7 +80,7 @@ pub(crate) fn find_feeds(batches: &Batches, batches_2d: &Batches2d, found: &mut 
     });
     for batch in batches.list.iter().flatten() {
         for feed in batch.key.maps.iter().flat_map(|maps| maps.textures()).filter(is_feed) {
-            batch.items.iter().for_each(|item| add(feed, item.layers, batch.key.on_screen));
+            batch.members.groups().for_each(|group| add(feed, group.layers, batch.key.on_screen));
         }
     }
     found.sort_unstable_by_key(|(feed, _)| feed.id());

@@ -9,7 +9,7 @@ use fourfold_scene2d::Tier;
 use fourfold_texture::Texture;
 use glam::{Mat4, Vec3A, Vec4};
 
-use crate::batches::{Batch, Batches, Chunk, Item};
+use crate::batches::{Batch, Batches, Group, Item, SphereBox};
 use crate::batches_2d::Batches2d;
 use crate::camera_views::CameraView;
 use crate::{Draw, Mirror, TierDraws, Tile};
@@ -31,16 +31,20 @@ impl Frustum {
         Self { sides: stack([w + x, w - x, w + y, w - y]), ends: stack([z, w - z, z, z]) }
     }
 
+    /// How far a point is inside four of its planes, or inside the nearer ends.
     #[inline]
-    pub(crate) fn sees(&self, sphere: Vec4) -> bool {
-        let center = sphere.with_w(1.0);
-        (self.sides * center).min(self.ends * center).cmpge(Vec4::splat(-sphere.w)).all()
+    fn distances(&self, point: Vec4) -> Vec4 {
+        (self.sides * point).min(self.ends * point)
     }
 
-    /// Whether it sees all of a chunk or none, if its box can tell.
     #[inline]
-    fn sees_chunk(&self, chunk: &Chunk) -> Option<bool> {
-        let (middle, half, radius) = chunk.extent();
+    pub(crate) fn sees(&self, sphere: Vec4) -> bool {
+        self.distances(sphere.with_w(1.0)).cmpge(Vec4::splat(-sphere.w)).all()
+    }
+
+    /// Whether it sees all of some spheres or none, if their box can tell.
+    #[inline]
+    fn sees_box(&self, &SphereBox { middle, half, radius }: &SphereBox) -> Option<bool> {
         let [sides, ends] = [self.sides, self.ends].map(|planes| {
             let (distances, reach) = (planes * middle.extend(1.0), planes.abs() * half.extend(0.0));
             ((distances - reach).cmpge(Vec4::ZERO).all(), (distances + reach).cmplt(Vec4::splat(-radius)).any())
@@ -52,6 +56,8 @@ impl Frustum {
 /// What a camera or a light takes in.
 #[derive(Clone, Copy)]
 struct CullParams<'a> {
+    mirror: &'a Mirror,
+    batches: &'a Batches,
     frustum: &'a Frustum,
     /// An item must be on one of each.
     layers: [Layers; 2],
@@ -65,7 +71,7 @@ impl CullParams<'_> {
     /// What stands for an item among the instances, if it is seen.
     #[inline(always)]
     fn instance(&self, batch: &Batch, item: &Item) -> Option<u32> {
-        if !(self.frustum.sees(item.bounds) && self.layers.iter().all(|&layers| item.layers.intersects(layers))) {
+        if !self.frustum.sees(item.bounds) {
             return None;
         }
         let Some(band) = &batch.key.band else { return Some(item.appearance) };
@@ -74,22 +80,46 @@ impl CullParams<'_> {
         Some(item.appearance | band.fade_bits(pixels, self.dissolves)?)
     }
 
+    /// A batch's groups that are on the right layers.
+    #[inline]
+    fn groups(&self, batch: &Batch) -> impl Iterator<Item = Group> {
+        batch.members.groups().filter(|group| self.layers.iter().all(|&layers| group.layers.intersects(layers)))
+    }
+
+    /// Adds those that are seen of a group that has these bounds, and so has no piece inside out.
+    #[inline]
+    fn gather_bounded(&self, batch: &Batch, group: Group, bounds: &SphereBox, instances: &mut Vec<u32>) {
+        let (Self { mirror, batches, frustum, .. }, is_plain) = (self, batch.key.band.is_none());
+        match frustum.sees_box(bounds) {
+            Some(false) => {}
+            Some(true) if is_plain => batches.batch_slots.list_appearances(group.slots, group.piece, instances),
+            _ => {
+                for slot in group.slots {
+                    // Most are settled by their centres, with no square root to wait for.
+                    let center = mirror.placements()[slot as usize].transform_point(batch.bounds.center.into());
+                    let distances = frustum.distances(center.extend(1.0));
+                    if is_plain && distances.cmpge(Vec4::ZERO).all() {
+                        instances.push(batches.batch_slots.appearance(slot, group.piece));
+                    } else if distances.cmpge(Vec4::splat(-bounds.radius)).all() {
+                        instances.extend(self.instance(batch, &batches.item(batch, (slot, group.piece), mirror)));
+                    }
+                }
+            }
+        }
+    }
+
     fn gather(&self, (number, batch): (u32, &Batch), instances: &mut Vec<u32>, draws: &mut Vec<Draw>) {
         for mirrored in [false, true] {
             let (start, mut any_others) = (instances.len() as u32, false);
-            for (chunk, items, appearances) in
-                batch.items.chunks().filter(|(chunk, ..)| chunk.may_be_mirrored || !mirrored)
-            {
-                let is_uniform = !chunk.may_be_mirrored
-                    && batch.key.band.is_none()
-                    && self.layers.iter().all(|&layers| chunk.layers.intersects(layers));
-                match self.frustum.sees_chunk(chunk) {
-                    Some(false) => {}
-                    Some(true) if is_uniform => instances.extend_from_slice(appearances),
-                    _ => {
-                        any_others |= chunk.may_be_mirrored;
-                        let handed = items.iter().filter(|item| item.mirrored == mirrored);
-                        instances.extend(handed.filter_map(|item| self.instance(batch, item)));
+            for group in self.groups(batch) {
+                match self.batches.group_bounds(batch, group, self.mirror) {
+                    Some(_) if mirrored => {}
+                    Some(bounds) => self.gather_bounded(batch, group, &bounds, instances),
+                    None => {
+                        for item in self.batches.items(batch, group, self.mirror) {
+                            any_others |= item.mirrored;
+                            instances.extend(self.instance(batch, &item).filter(|_| item.mirrored == mirrored));
+                        }
                     }
                 }
             }
@@ -157,15 +187,20 @@ impl DrawLists {
         for (number, batch) in early.chain(late) {
             let (tier, layers) = (batch.key.tier as usize, [camera_view.layers(batch.key.on_screen), Layers::ALL]);
             let Some(frustum) = &frusta[tier] else { continue };
-            let cull_params = CullParams { frustum, layers, size_reference: size_references[tier], dissolves: true };
+            let cull_params =
+                CullParams { mirror, batches, frustum, layers, size_reference: size_references[tier], dissolves: true };
             if batch.key.is_opaque() {
                 cull_params.gather((number, batch), &mut self.instances, &mut self.tiers[tier].opaque);
                 continue;
             }
-            let chunks = batch.items.chunks().filter(|(chunk, ..)| frustum.sees_chunk(chunk) != Some(false));
-            self.entries.extend(chunks.flat_map(|(_, items, _)| items).filter_map(|item| {
-                let (instance, Item { piece, mirrored, .. }) = (cull_params.instance(batch, item)?, *item);
-                let slot = batches.appearances[item.appearance as usize].slot;
+            let may_be_seen = |&group: &Group| {
+                batches.group_bounds(batch, group, mirror).is_none_or(|bounds| frustum.sees_box(&bounds) != Some(false))
+            };
+            let pieces =
+                cull_params.groups(batch).filter(may_be_seen).flat_map(|it| it.slots.map(move |slot| (slot, it.piece)));
+            self.entries.extend(pieces.filter_map(|(slot, piece)| {
+                let item @ Item { mirrored, .. } = batches.item(batch, (slot, piece), mirror);
+                let instance = cull_params.instance(batch, &item)?;
                 let setting = mirror.setting(slot);
                 let depth = mirror.layered_depth(slot, &setting, Some(item.bounds.truncate()));
                 let key = layering::key(&setting, depth, mirror.rank(slot) << 1);
@@ -180,7 +215,7 @@ impl DrawLists {
             for (number, batch) in shown.clone() {
                 if batch.key.is_shadow_caster() {
                     let layers = [camera_view.layers(batch.key.on_screen), tile.layers];
-                    CullParams { frustum, layers, size_reference, dissolves: false }.gather(
+                    CullParams { mirror, batches, frustum, layers, size_reference, dissolves: false }.gather(
                         (number, batch),
                         &mut self.instances,
                         draws,

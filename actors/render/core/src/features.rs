@@ -241,7 +241,7 @@ impl Features {
                 if let Some((component, run)) = column.get(slot).zip(data.get(&slot)) {
                     self.scratch.clear();
                     self.scratch.resize(info.data_len, Vec4::ZERO);
-                    (info.write_data)(component, &mirror.placements()[slot as usize], &mut self.scratch);
+                    (info.write_data)(component, &mirror.placement_at(slot), &mut self.scratch);
                     extras.write(run.start, &self.scratch, stale);
                 }
             }

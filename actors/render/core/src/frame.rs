@@ -119,7 +119,7 @@ impl Frame<'_> {
 
     /// Where the frame shows a node as seen from the camera, which is precise however far out both are.
     pub fn view_matrix(&self, node: NodeId) -> Option<Affine3A> {
-        Some(self.camera?.inverse() * *self.mirror.placement(node)?)
+        Some(self.camera?.inverse() * self.mirror.placement(node)?)
     }
 
     /// Where the camera was, with the user's steering.

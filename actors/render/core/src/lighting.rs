@@ -140,7 +140,7 @@ impl Lighting {
             (view.map_or(1.0, |view| view.camera.exposure), view.map(|view| Frustum::new(view.clip_from_world())));
         self.sources.clear();
         for (&slot, light) in &self.by_slot {
-            let Some(gpu_light) = GpuLight::new(light, &mirror.placements()[slot as usize], exposure) else { continue };
+            let Some(gpu_light) = GpuLight::new(light, &mirror.placement_at(slot), exposure) else { continue };
             let rank = match (light.kind, view.zip(frustum)) {
                 (LightKind::Directional, _) => -2.0,
                 _ if light.is_distant() => -1.0,
@@ -164,11 +164,11 @@ impl Lighting {
         self.tiles.clear();
         if let Some(view) = view {
             self.clusters.fill(&self.gpu_lights[self.distant..], view);
-            self.cast_shadows(view, batches);
+            self.cast_shadows(view, (batches, mirror));
         }
     }
 
-    fn cast_shadows(&mut self, view: &View, batches: &Batches) {
+    fn cast_shadows(&mut self, view: &View, scene: (&Batches, &Mirror)) {
         let (mut casters, mut count) = ([(0, Light::sun(), Shadows::new()); Shadows::LIMIT], 0);
         for (index, &(distance, slot, gpu_light)) in self.sources.iter().enumerate() {
             let light = self.by_slot[&slot];
@@ -192,7 +192,7 @@ impl Lighting {
                 has_feature_casters: self.has_feature_casters,
             };
             match light.kind {
-                LightKind::Directional => caster.cascades(view, batches, &mut self.tiles),
+                LightKind::Directional => caster.cascades(view, scene, &mut self.tiles),
                 LightKind::Spot { outer, .. } if outer <= frusta::WIDEST_SPOT => self.tiles.push(caster.cone(outer)),
                 _ => self.tiles.extend(caster.faces()),
             }

@@ -5,19 +5,20 @@ mod floating_origin;
 mod live;
 mod motion;
 mod order;
+mod placing;
 mod poses;
 mod spaces;
 
 use std::sync::Arc;
 
-use fourfold_core::{Hierarchy, Layers, NodeId, SlotSet, Transform};
+use fourfold_core::{Affine3x4, Hierarchy, Layers, MatrixRange, NodeId, SlotSet, Transform, Workers, WorldMatrices};
 use fourfold_protocol::{
     ColumnRef, Columns, MaterialRef, NodeChange, NodeRecord, PointerTransparent, PoseSnapshot, SceneSettings, SoftMesh,
 };
 use fourfold_scene2d::ResolvedSpace;
 use fourfold_scene3d::{Material, Mesh};
 use fourfold_ui::{Disabled, Widget};
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 
 use floating_origin::FloatingOrigin;
@@ -32,7 +33,7 @@ pub struct ShownNode<'a> {
     pub id: NodeId,
     pub opacity: f32,
     pub layers: Layers,
-    pub placement: &'a Affine3A,
+    pub placement: &'a Affine3x4,
     pub setting: ResolvedSpace,
 }
 
@@ -58,7 +59,9 @@ pub struct Mirror {
     /// Those that the latest steps moved, which stay here once they are at rest, and how long those steps were.
     swept: SlotSet,
     sweep_time: f32,
+    /// The turns that are too large for two poses to tell, and the slots that have one.
     spins: FxHashMap<u32, Vec3>,
+    spinning: SlotSet,
     /// The previous opacities of the nodes whose own is changing.
     fading: FxHashMap<u32, f32>,
     /// The camera's previous offset, if that is changing.
@@ -73,7 +76,8 @@ pub struct Mirror {
     /// The blend that `world` and `opacities` were worked out for.
     alpha: f32,
     /// In the picture's space, which is the world's with its origin moved near the camera.
-    world: Vec<Affine3A>,
+    world: WorldMatrices,
+    pub(crate) workers: Workers,
     /// Multiplied down the tree, and zero for what is hidden.
     opacities: Vec<f32>,
     unplaced: SlotSet,
@@ -93,10 +97,7 @@ impl Mirror {
         }
         self.apply_records(&mut snapshot.nodes, stepped);
         self.apply_columns(snapshot, stepped);
-        match snapshot.is_column {
-            true => self.poses.exchange(&mut snapshot.poses),
-            false => self.poses.advance(&snapshot.moved, &snapshot.poses),
-        }
+        self.poses.apply(snapshot);
         let snaps = if stepped { &snapshot.snaps } else { &snapshot.moved };
         self.moving.union(&snapshot.moved);
         self.moving.subtract(snaps);
@@ -110,7 +111,10 @@ impl Mirror {
             self.sweep_time =
                 ((snapshot.steps.end - snapshot.steps.start) as f64 * snapshot.playback.fixed_delta) as f32;
         }
-        self.spins.extend(snapshot.spins.iter().filter(|_| stepped).map(|spin| (spin.slot, spin.turn)));
+        for spin in snapshot.spins.iter().filter(|_| stepped) {
+            self.spins.insert(spin.slot, spin.turn);
+            self.spinning.insert(spin.slot);
+        }
         snapshot.frames.iter().for_each(|&(slot, pose)| self.floating_origin.pose_frame(slot, pose));
         if let Some(scene_settings) = snapshot.scene_settings.take() {
             let both = self
@@ -130,7 +134,7 @@ impl Mirror {
         self.ids.resize(count, None);
         self.hierarchy.grow(count);
         self.poses.grow(count);
-        self.world.resize(count, Affine3A::IDENTITY);
+        self.world.resize_with_ranges(count);
         self.opacities.resize(count, 0.0);
 
         self.replaced.clear();
@@ -155,6 +159,7 @@ impl Mirror {
             self.with_matrix.set(slot, new.is_some_and(|record| record.matrix.is_some()));
             if new.is_none() {
                 self.moving.remove(slot);
+                self.world.forget(slot);
             }
             self.unstyled.insert(slot);
             self.ids[index] = new.map(|record| record.id);
@@ -193,6 +198,7 @@ impl Mirror {
         if alpha >= 1.0 {
             self.moving.clear();
             self.spins.clear();
+            self.spinning.clear();
             self.fading.clear();
             self.columns.end_blend();
             self.offset_before = None;
@@ -208,56 +214,9 @@ impl Mirror {
             && self.offset_before.is_none()
     }
 
-    #[inline(always)]
-    pub(crate) fn local_matrix(&self, slot: u32) -> Affine3A {
-        let index = slot as usize;
-        if self.with_matrix.contains(slot)
-            && let Some(NodeRecord { matrix: Some(matrix), .. }) = &self.records[index]
-        {
-            return **matrix;
-        }
-        if !self.moving.contains(slot) {
-            return self.poses.current(slot).matrix();
-        }
-        let (from, to) = (self.poses.previous(slot), self.poses.current(slot));
-        let mut between = from.lerp(to, self.alpha);
-        if let Some(&turn) = self.spins.get(&slot) {
-            let unwound = Quat::from_scaled_axis(-turn) * to.rotation;
-            between.rotation = Quat::from_scaled_axis(turn * self.alpha) * from.rotation.slerp(unwound, self.alpha);
-        }
-        between.matrix()
-    }
-
     /// Whether any world matrix or style is out of date.
     pub(crate) fn has_changes(&self) -> bool {
         !self.unplaced.is_empty() || !self.unstyled.is_empty() || self.camera_frame() != self.floating_origin.frame
-    }
-
-    /// Brings world matrices up to date.
-    pub fn place(&mut self) {
-        self.move_origin();
-        let (mut world, mut unplaced) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unplaced));
-        self.hierarchy.spread(&mut unplaced);
-        self.placed.clear();
-        self.placed.union(&unplaced);
-        self.hierarchy.drain(&mut unplaced, |slot, parent| {
-            if self.spaces.begins_at(slot) || self.floating_origin.is_used() {
-                return self.place_specially(slot, parent, &mut world);
-            }
-            let local = self.local_matrix(slot);
-            world[slot as usize] = parent.map_or(local, |parent| world[parent as usize] * local);
-        });
-        (self.world, self.unplaced) = (world, unplaced);
-    }
-
-    /// Out of line, so that an ordinary node's matrix stays in registers.
-    #[inline(never)]
-    fn place_specially(&self, slot: u32, parent: Option<u32>, world: &mut [Affine3A]) {
-        let (local, above) = (self.local_matrix(slot), parent.map(|parent| (parent, &world[parent as usize])));
-        world[slot as usize] = match self.spaces.begins_at(slot) {
-            true => self.place_in_space(slot, above, local),
-            false => self.relative_to_origin(slot, parent, above.map_or(local, |(_, above)| *above * local)),
-        };
     }
 
     /// The slots that the last call of [`Self::place`] placed.
@@ -280,7 +239,7 @@ impl Mirror {
     /// The node in a slot, unless it is hidden or has faded away.
     #[inline]
     pub(crate) fn shown(&self, slot: u32) -> Option<ShownNode<'_>> {
-        let (opacity, placement) = (self.opacities[slot as usize], &self.world[slot as usize]);
+        let (opacity, placement) = (self.opacities[slot as usize], &self.placements()[slot as usize]);
         let &NodeRecord { id, layers, .. } = self.record(slot).filter(|_| opacity > 0.0)?;
         Some(ShownNode { id, opacity, layers, placement, setting: self.setting(slot) })
     }
@@ -325,14 +284,24 @@ impl Mirror {
 
     /// Where in the world a node is shown.
     pub fn world_matrix(&self, node: NodeId) -> Option<Affine3A> {
-        self.placement(node).map(|placement| self.in_world(placement))
+        self.placement(node).map(|placement| self.in_world(&placement))
     }
 
     /// Where a node is in the picture's space.
     #[inline]
-    pub(crate) fn placement(&self, node: NodeId) -> Option<&Affine3A> {
+    pub(crate) fn placement(&self, node: NodeId) -> Option<Affine3A> {
+        self.placement_rows(node).map(Affine3A::from)
+    }
+
+    #[inline]
+    pub(crate) fn placement_rows(&self, node: NodeId) -> Option<Affine3x4> {
         let index = node.slot() as usize;
-        (*self.ids.get(index)? == Some(node)).then(|| &self.world[index])
+        (*self.ids.get(index)? == Some(node)).then(|| self.placements()[index])
+    }
+
+    #[inline]
+    pub(crate) fn placement_at(&self, slot: u32) -> Affine3A {
+        self.placements()[slot as usize].into()
     }
 
     /// The opacity that a node is shown with, which is zero if it is hidden.
@@ -341,7 +310,7 @@ impl Mirror {
     }
 
     pub(crate) fn parent_placement(&self, node: NodeId) -> Affine3A {
-        self.hierarchy.parent(node.slot()).map_or(self.world_placement(), |parent| self.world[parent as usize])
+        self.hierarchy.parent(node.slot()).map_or(self.world_placement(), |parent| self.placement_at(parent))
     }
 
     /// What a spring arm and a shake add to the camera now.
@@ -350,8 +319,15 @@ impl Mirror {
     }
 
     /// By slot.
-    pub(crate) fn placements(&self) -> &[Affine3A] {
-        &self.world
+    #[inline]
+    pub(crate) fn placements(&self) -> &[Affine3x4] {
+        self.world.as_slice()
+    }
+
+    /// Bounds on the placements of a cluster's nodes.
+    #[inline]
+    pub(crate) fn placement_range(&self, cluster: usize) -> &MatrixRange {
+        self.world.range(cluster)
     }
 
     pub fn records(&self) -> impl Iterator<Item = &NodeRecord> {

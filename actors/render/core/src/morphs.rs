@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use fourfold_scene3d::{MorphWeights, Sphere};
 
-use crate::batches::{Batches, place_sphere};
+use crate::batches::{Batch, Batches, Deformed, place_sphere};
 use crate::renderables::Renderable;
 use crate::{Mirror, Stale};
 
@@ -75,16 +75,16 @@ impl Morphs {
             if restyled {
                 self.terms.extend(morphed.terms.iter().copied().chain([MorphTerm::default()]));
             }
-            batches.each_item(slot, |key, bounds, item, appearances| {
+            batches.deform(slot, |Batch { key, bounds, .. }, number, appearance| {
                 if restyled {
-                    appearances[item.appearance as usize].first_term =
-                        if key.mesh.id() == morphed.mesh { first } else { 0 };
-                    stale.mark_appearance(item.appearance);
+                    appearance.first_term = if key.mesh.id() == morphed.mesh { first } else { 0 };
+                    stale.mark_appearance(number);
                 }
-                if !key.pipeline_state.skinned {
-                    let swollen = Sphere { radius: bounds.radius + morphed.extra_radius, ..bounds };
-                    item.bounds = place_sphere(swollen, &mirror.placements()[slot as usize]);
-                }
+                let swollen = Sphere { radius: bounds.radius + morphed.extra_radius, ..*bounds };
+                (!key.pipeline_state.skinned).then(|| Deformed {
+                    bounds: place_sphere(swollen, &mirror.placements()[slot as usize]),
+                    mirrored: None,
+                })
             });
         }
     }

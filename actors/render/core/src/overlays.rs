@@ -82,7 +82,7 @@ impl DebugLines {
         let (scene_settings, wanted, world) =
             (mirror.scene_settings(), mirror.scene_settings().overlays, mirror.world_placement());
         for guide in scene_settings.debug_lines.iter() {
-            if let Some(matrix) = guide.node.map_or(Some(&world), |node| mirror.placement(node)) {
+            if let Some(matrix) = guide.node.map_or(Some(world), |node| mirror.placement(node)) {
                 self.line(guide.ends.map(|end| matrix.transform_point3(end)), guide.color);
             }
         }
@@ -93,8 +93,9 @@ impl DebugLines {
             .filter(|it| wanted.bounds && it.key.tier != Tier::Overlay && it.key.instancer.is_none())
         {
             batch
-                .items
-                .iter()
+                .members
+                .groups()
+                .flat_map(|group| batches.items(batch, group, mirror))
                 .for_each(|item| self.sphere(item.bounds.truncate(), item.bounds.w, Color::hex(0x2ec4b6)));
         }
         let others =
@@ -114,7 +115,7 @@ impl DebugLines {
             let Some(placement) = shown else { continue };
             let primitive = PRIMITIVE * (pixel + growth * view.pose.translation.distance(placement.translation));
             let (at, light) = (Vec3::from(placement.translation), mirror.column::<Light>().get(record.id.slot()));
-            light.filter(|_| wanted.lights).into_iter().for_each(|light| self.light(light, placement, primitive));
+            light.filter(|_| wanted.lights).into_iter().for_each(|light| self.light(light, &placement, primitive));
             if wanted.axes
                 && (batches.has(record.id.slot()) || light.is_some() || others().any(|it| it.node == record.id))
             {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use fourfold_core::{Extent, NodeId, Result, Size};
+use fourfold_core::{Affine3x4, Extent, NodeId, Result, Size};
 use fourfold_protocol::{ColumnRef, Overlays, View};
 use fourfold_scene2d::Word;
 
@@ -107,9 +107,13 @@ pub struct PrimitiveStyle {
     pub solid: bool,
     /// Whether any is under a mask that is more than a rectangle which is level on the screen.
     pub masked: bool,
+    /// Whether any has a rounded or outlined edge, or is under a mask. If none has, they are all plain quads.
+    pub shaped: bool,
+    pub outlined: bool,
+    pub graded: bool,
     pub textured: bool,
-    /// Whether any has an outline or a gradient.
-    pub curved: bool,
+    /// Whether any reads only a part of its image.
+    pub framed: bool,
 }
 
 impl PrimitiveStyle {
@@ -118,15 +122,28 @@ impl PrimitiveStyle {
     pub(crate) fn joined(self, other: Self) -> Option<Self> {
         let both = Self {
             masked: self.masked || other.masked,
-            curved: self.curved || other.curved,
+            shaped: self.shaped || other.shaped,
+            outlined: self.outlined || other.outlined,
+            graded: self.graded || other.graded,
             textured: self.textured || other.textured,
+            framed: self.framed || other.framed,
             ..self
         };
         ((self.tested, self.strand, self.solid) == (other.tested, other.strand, other.solid)).then_some(both)
     }
+
+    /// The same, for those of its primitives that have a plain colour and no outline.
+    pub(crate) fn plain(self) -> Self {
+        Self { outlined: false, graded: false, textured: false, framed: false, ..self }
+    }
+
+    /// Whether each is only a quad with an image.
+    pub fn is_sprites(self) -> bool {
+        self.textured && !(self.shaped || self.graded || self.strand)
+    }
 }
 
-/// One draw call of primitives, each of which is an instance.
+/// One draw call of primitives.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PrimitiveDraw {
     /// A run of [`Picture::instances`].
@@ -185,9 +202,9 @@ pub struct Picture<'a> {
     pub drifts: (&'a [Affine3A], f32),
     pub extras: &'a [[u32; 4]],
     /// By slot.
-    pub placements: &'a [Affine3A],
+    pub placements: &'a [Affine3x4],
     pub appearances: &'a [Appearance],
-    pub palette: &'a [Affine3A],
+    pub palette: &'a [Affine3x4],
     /// The morph targets that are shown, in runs that the appearances refer to.
     pub morphs: &'a [MorphTerm],
     pub primitives: &'a [GpuPrimitive],
@@ -230,7 +247,7 @@ impl<'a> Picture<'a> {
 
     /// Where a node is in its space.
     pub fn placement(&self, node: NodeId) -> Option<Affine3A> {
-        self.mirror.placement(node).copied()
+        self.mirror.placement(node)
     }
 
     pub fn node(&self, slot: u32) -> Option<NodeId> {

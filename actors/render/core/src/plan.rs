@@ -317,7 +317,8 @@ impl Planner<'_> {
         let under = camera_view.chain.and_then(|chain| {
             self.with_effects(chain, camera_view.graph.as_deref(), (shadows, offscreen.clone()), stencil)
         });
-        let [samples, depth] = [Use::Samples(blending), Use::Depth { stencil }].map(|it| self.texture(it, size));
+        let [samples, depth] = [Use::Samples(blending), Use::Depth { stencil }]
+            .map(|it| if camera_view.is_flat { None } else { self.texture(it, size) });
         let work = Work::Forward(if under.is_some() { Span::Screen } else { Span::All });
         let mut last = Pass { samples, depth, shadows, sources: [under, None, None], offscreen, ..self.blank(work) };
         if blending == Blending::Srgb {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use fourfold_core::Affine3x4;
 use fourfold_scene3d::{Mesh, Skin, Sphere};
-use glam::{Affine3A, Vec3A, Vec4};
+use glam::{Vec3A, Vec4};
 
-use crate::batches::{Batches, place_sphere};
+use crate::batches::{Batch, Batches, Deformed, place_sphere};
 use crate::morphs::Morphs;
 use crate::renderables::Renderable;
 use crate::{Mirror, Stale};
@@ -13,7 +14,7 @@ use crate::{Mirror, Stale};
 #[derive(Default)]
 pub(crate) struct Skins {
     by_slot: BTreeMap<u32, (Mesh, Skin)>,
-    pub(crate) palette: Vec<Affine3A>,
+    pub(crate) palette: Vec<Affine3x4>,
     /// Whether every node's share of the palette must be worked out again, because one may have lost a joint.
     restyled: bool,
 }
@@ -33,7 +34,7 @@ impl Skins {
         let (restyled, placed) = (std::mem::take(&mut self.restyled), mirror.placed());
         if restyled {
             let joints = self.by_slot.values().map(|(mesh, _)| mesh.joint_bounds().len()).sum();
-            self.palette.resize(joints, Affine3A::IDENTITY);
+            self.palette.resize(joints, Affine3x4::IDENTITY);
         } else if placed.is_empty() {
             return;
         }
@@ -49,21 +50,17 @@ impl Skins {
             if pose(share, skin, mirror).is_none() {
                 share.fill(mirror.placements()[slot as usize]);
             }
-            batches.each_item(slot, |key, _, item, appearances| {
+            batches.deform(slot, |Batch { key, .. }, number, appearance| {
+                if std::mem::replace(&mut appearance.first_joint, first as u32) != first as u32 {
+                    stale.mark_appearance(number);
+                }
                 // Levels of detail must agree on the size, whether they are skinned or not.
-                if key.pipeline_state.skinned || key.band.is_some() {
+                (key.pipeline_state.skinned || key.band.is_some()).then(|| {
                     let extra_radius =
                         morphs.extra_radius(slot) + key.graph().map_or(0.0, |graph| graph.wiring().reach);
-                    item.bounds = bounds(share, mesh, extra_radius);
-                }
-                if key.pipeline_state.skinned {
-                    item.mirrored = share[0].matrix3.determinant() < 0.0;
-                }
-                if std::mem::replace(&mut appearances[item.appearance as usize].first_joint, first as u32)
-                    != first as u32
-                {
-                    stale.mark_appearance(item.appearance);
-                }
+                    let mirrored = key.pipeline_state.skinned.then(|| share[0].determinant() < 0.0);
+                    Deformed { bounds: bounds(share, mesh, extra_radius), mirrored }
+                })
             });
             stale.palette = true;
         }
@@ -71,16 +68,16 @@ impl Skins {
 }
 
 /// Fills a node's share of the palette, unless its skin lacks a joint.
-fn pose(share: &mut [Affine3A], skin: &Skin, mirror: &Mirror) -> Option<()> {
+fn pose(share: &mut [Affine3x4], skin: &Skin, mirror: &Mirror) -> Option<()> {
     let joints = skin.joints().get(..share.len())?.iter().zip(skin.inverse_binds());
     for (matrix, (&joint, inverse_bind)) in share.iter_mut().zip(joints) {
-        *matrix = *mirror.placement(joint)? * *inverse_bind;
+        *matrix = mirror.placement_rows(joint)? * Affine3x4::from(*inverse_bind);
     }
     Some(())
 }
 
 /// A vertex is a weighted mean of its places under each of its joints, so it is inside the box around them all.
-fn bounds(share: &[Affine3A], mesh: &Mesh, extra_radius: f32) -> Vec4 {
+fn bounds(share: &[Affine3x4], mesh: &Mesh, extra_radius: f32) -> Vec4 {
     let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
     for (matrix, sphere) in share.iter().zip(mesh.joint_bounds()) {
         let Some(sphere) =

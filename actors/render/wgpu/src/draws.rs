@@ -23,6 +23,8 @@ pub(crate) struct Draws<'a> {
     pub(crate) pass: &'a mut wgpu::RenderPass<'static>,
     pub(crate) plan: &'a Pass,
     pub(crate) formats: TargetFormats,
+    /// Whether clearing the target has drawn the background.
+    pub(crate) is_background_cleared: bool,
     pub(crate) lighting_features: LightingFeatures,
     pub(crate) gpu: &'a Gpu,
     pub(crate) picture: &'a Picture<'a>,
@@ -113,15 +115,22 @@ impl Draws<'_> {
 
     pub(crate) fn primitives(&mut self, tier: Tier, draw: &PrimitiveDraw, tested: bool) {
         if !self.set(
-            Variant::Primitives(PrimitiveStyle { tested: tested && draw.style.tested, ..draw.style }),
+            Variant::Primitives(
+                PrimitiveStyle { tested: tested && draw.style.tested, ..draw.style },
+                draw.images.numbers().len() > 1,
+            ),
             Addition::None,
         ) {
             return;
         }
         self.pass.set_bind_group(0, &self.scene.bind_groups[1], &[Globals::offset(tier)]);
         self.pass.set_bind_group(1, self.assets.images(&draw.images), &[]);
-        self.pass.set_vertex_buffer(0, self.scene.instances.buffer.slice(..));
-        self.pass.draw(0..draw.vertices, draw.instances.clone());
+        if draw.style.strand {
+            self.pass.set_vertex_buffer(0, self.scene.instances().slice(..));
+            return self.pass.draw(0..draw.vertices, draw.instances.clone());
+        }
+        // Six vertices do not fill a GPU's group of threads, so quads are one list and not instances.
+        self.pass.draw(draw.instances.start * draw.vertices..draw.instances.end * draw.vertices, 0..1);
     }
 
     /// Unless `tested`, nothing hides them.
@@ -180,7 +189,7 @@ impl Draws<'_> {
     }
 
     fn call(&mut self, draw: &Draw, style: MeshStyle, corners: Range<u32>) {
-        let (key, instances) = (self.picture.key(draw), &self.scene.instances.buffer);
+        let (key, instances) = (self.picture.key(draw), self.scene.instances());
         if !self.set(self.lit(style, key.tier), Addition::of(key.graph())) {
             return;
         }

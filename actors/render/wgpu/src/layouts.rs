@@ -92,7 +92,7 @@ impl Layouts {
             shifts: layout(gpu, &[(ShaderStages::VERTEX, STORAGE)]),
             nodes: layout(gpu, &seen_by(BOTH, &[BLOCK, STORAGE])),
             offscreen: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &[IMAGE, SAMPLER])),
-            primitives: layout(gpu, &seen_by(BOTH, &[BLOCK, STORAGE, STORAGE, STORAGE])),
+            primitives: layout(gpu, &seen_by(BOTH, &[BLOCK, STORAGE, STORAGE, STORAGE, STORAGE])),
             images: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &images.concat())),
         }
     }

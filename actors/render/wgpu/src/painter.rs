@@ -3,7 +3,7 @@
 use fourfold_core::Result;
 use fourfold_profiling::Zone;
 use fourfold_render::{FrameViews, Pass, Picture, Plan, Span, Transient, Usage, Use, Work};
-use fourfold_scene3d::Blending;
+use fourfold_scene3d::{Blending, Environment};
 use wgpu::util::StagingBelt;
 use wgpu::{CommandEncoder, LoadOp, StoreOp, TextureView};
 
@@ -34,9 +34,10 @@ impl Attachments {
         TargetFormats { colors: self.colors.each_ref().map(format), depth: format(&self.depth), samples, encoded }
     }
 
-    /// Everything is cleared to zero, since depth is reversed.
+    /// Depth is cleared to zero, since it is reversed.
     fn begin<'a>(
         &self,
+        clear: wgpu::Color,
         encoder: &'a mut CommandEncoder,
         name: &'static str,
         timer: Option<&mut Timer>,
@@ -46,7 +47,7 @@ impl Attachments {
                 Some(samples) => (samples, Some(output.as_ref()?), StoreOp::Discard),
                 None => (output.as_ref()?, None, StoreOp::Store),
             };
-            let ops = wgpu::Operations { load: LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
+            let ops = wgpu::Operations { load: LoadOp::Clear(clear), store };
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
         });
         let store = if colors[0].is_some() { StoreOp::Discard } else { StoreOp::Store };
@@ -74,6 +75,16 @@ impl Attachments {
             ..Default::default()
         })
     }
+}
+
+/// A background of one colour, as a pass is cleared to it. That is much cheaper than drawing it.
+fn plain_background(picture: &Picture<'_>, encoded: bool, opaque: bool) -> Option<wgpu::Color> {
+    let Environment { top, bottom, backdrop, .. } = picture.environment;
+    let alpha = if opaque { 1.0 } else { top.a.clamp(0.0, 1.0) };
+    let is_plain = top == bottom && (backdrop.is_none() || picture.view.is_none());
+    let [r, g, b, _] =
+        if encoded { top.to_srgb() } else { [top.r, top.g, top.b, 1.0] }.map(|part| f64::from(part * alpha));
+    is_plain.then_some(wgpu::Color { r, g, b, a: alpha.into() })
 }
 
 /// All that a back end keeps on its device between frames.
@@ -128,6 +139,7 @@ impl Painter {
         picture: &Picture<'_>,
         pass: &Pass,
         onto: &Attachments,
+        opaque: bool,
     ) {
         let Self { scene, features, inputs, assets, pipelines, transients, timer, .. } = self;
         let is_last_forward = matches!(pass.work, Work::Forward(Span::All | Span::Screen));
@@ -137,10 +149,15 @@ impl Painter {
             pass.work.name()
         };
         inputs.bind(gpu, &pipelines.layouts, transients, pass);
+        let formats = onto.formats(is_last_forward && picture.environment.blending == Blending::Srgb);
+        let has_background = matches!(pass.work, Work::Forward(Span::All | Span::Scene));
+        let background = plain_background(picture, formats.encoded, opaque).filter(|_| has_background);
+        let clear = background.unwrap_or(wgpu::Color::TRANSPARENT);
         let mut draws = Draws {
-            pass: &mut onto.begin(encoder, name, timer.as_mut()).forget_lifetime(),
+            pass: &mut onto.begin(clear, encoder, name, timer.as_mut()).forget_lifetime(),
             plan: pass,
-            formats: onto.formats(is_last_forward && picture.environment.blending == Blending::Srgb),
+            formats,
+            is_background_cleared: background.is_some(),
             lighting_features: LightingFeatures::of(picture, pass),
             inputs,
             gpu,
@@ -183,7 +200,7 @@ impl Painter {
                 } else if pass.is_last {
                     onto.colors[0] = Some(output.clone());
                 }
-                self.perform(gpu, &mut encoder, &picture, pass, &onto);
+                self.perform(gpu, &mut encoder, &picture, pass, &onto, opaque && is_own);
             }
         }
         self.assets
@@ -212,7 +229,7 @@ impl Painter {
         let (picture, onto) =
             (frame_views.own_picture(), Attachments { colors: [prepass, None], samples: None, depth });
         self.take_in(gpu, &mut encoder, &picture, &plan, false)?;
-        self.perform(gpu, &mut encoder, &picture, &Pass::new(0, Work::Ids), &onto);
+        self.perform(gpu, &mut encoder, &picture, &Pass::new(0, Work::Ids), &onto, false);
         self.belt.finish_and_recall_on_submit(&encoder);
         Ok((encoder, texture))
     }

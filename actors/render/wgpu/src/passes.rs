@@ -104,7 +104,8 @@ impl<'a> Draws<'a> {
     }
 
     fn forward(&mut self, span: Span, pass: &Pass) {
-        let (picture, mut has_background, mut has_depth) = (self.picture, span == Span::Screen, false);
+        let (picture, mut has_background, mut has_depth) =
+            (self.picture, span == Span::Screen || self.is_background_cleared, false);
         if span == Span::Screen {
             self.full_screen(FullScreen::Under, None);
         }

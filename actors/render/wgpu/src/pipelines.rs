@@ -66,7 +66,8 @@ pub(crate) enum FullScreen {
 pub(crate) enum Variant {
     Mesh(MeshStyle, LightingFeatures),
     FullScreen(FullScreen, LightingFeatures),
-    Primitives(PrimitiveStyle),
+    /// With whether they read more than one image.
+    Primitives(PrimitiveStyle, bool),
     DebugLines,
     Own,
     /// A feature's own geometry.

@@ -1,7 +1,6 @@
 //! Uploads a few placements from all over a large scene, with one copy and one compute pass in place of a copy for each.
 
-use fourfold_core::{Result, SlotSet};
-use glam::Affine3A;
+use fourfold_core::{Affine3x4, Result, SlotSet};
 use wgpu::{BufferBindingType, BufferUsages, ShaderStages};
 
 use crate::buffers::{GrowingBuffer, Upload, refilled};
@@ -13,7 +12,7 @@ const WORKGROUP: usize = 64;
 
 pub(crate) struct Scatter {
     pipeline: wgpu::ComputePipeline,
-    placements: Vec<[u32; 16]>,
+    placements: Vec<[[u32; 4]; 4]>,
     buffer: GrowingBuffer,
     /// With the buffer that it writes to.
     group: Option<(wgpu::Buffer, wgpu::BindGroup)>,
@@ -35,13 +34,12 @@ impl Scatter {
         &mut self,
         upload: &mut Upload<'_>,
         to: &GrowingBuffer,
-        all: &[Affine3A],
+        all: &[Affine3x4],
         slots: &SlotSet,
     ) -> Result<()> {
         let placement = |slot: u32| {
-            let mut placement: [u32; 16] = bytemuck::cast(*all.get(slot as usize)?);
-            placement[3] = slot;
-            Some(placement)
+            let [x, y, z]: [[u32; 4]; 3] = bytemuck::cast(*all.get(slot as usize)?);
+            Some([x, y, z, [slot; 4]])
         };
         let Some(&last) = refilled(&mut self.placements, slots.clusters().flatten().filter_map(placement)).last()
         else {

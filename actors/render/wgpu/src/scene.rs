@@ -12,9 +12,8 @@ use crate::uniforms::Globals;
 
 pub(crate) struct SceneBuffers {
     /// In the order of their bindings: globals, placements, appearances, the palette, the morph terms and the extras; and
-    /// then the primitives and their words, which are bound with the first two.
-    bound: [GrowingBuffer; 8],
-    pub(crate) instances: GrowingBuffer,
+    /// then the primitives, their words and the instances, which are bound with the first two.
+    bound: [GrowingBuffer; 9],
     pub(crate) debug_lines: GrowingBuffer,
     globals: Vec<Globals>,
     scatter: Option<Scatter>,
@@ -23,7 +22,7 @@ pub(crate) struct SceneBuffers {
 }
 
 fn bind(gpu: &Gpu, layouts: &Layouts, buffers: &[GrowingBuffer]) -> [wgpu::BindGroup; 3] {
-    [(&layouts.scene, &[1, 2, 3, 4, 5][..]), (&layouts.primitives, &[1, 6, 7]), (&layouts.nodes, &[1])].map(
+    [(&layouts.scene, &[1, 2, 3, 4, 5][..]), (&layouts.primitives, &[1, 6, 7, 8]), (&layouts.nodes, &[1])].map(
         |(layout, rest)| {
             gpu.bind_group(
                 layout,
@@ -44,21 +43,14 @@ impl SceneBuffers {
             GrowingBuffer::new(gpu, "the uniforms and the features' data", BufferUsages::STORAGE),
             GrowingBuffer::new(gpu, "the 2D primitives", BufferUsages::STORAGE),
             GrowingBuffer::new(gpu, "the outlines, gradients and points", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the instances", BufferUsages::STORAGE | BufferUsages::VERTEX),
         ];
-        let [instances, debug_lines] =
-            ["the instances", "the debug lines"].map(|label| GrowingBuffer::new(gpu, label, BufferUsages::VERTEX));
-        Self {
-            bind_groups: bind(gpu, layouts, &bound),
-            bound,
-            instances,
-            debug_lines,
-            globals: Vec::new(),
-            scatter: None,
-        }
+        let debug_lines = GrowingBuffer::new(gpu, "the debug lines", BufferUsages::VERTEX);
+        Self { bind_groups: bind(gpu, layouts, &bound), bound, debug_lines, globals: Vec::new(), scatter: None }
     }
 
     pub(crate) fn update(&mut self, upload: &mut Upload<'_>, layouts: &Layouts, picture: &Picture<'_>) -> Result<()> {
-        let [globals, placements, appearances, palette, morphs, extras, primitives, words] = &mut self.bound;
+        let [globals, placements, appearances, palette, morphs, extras, primitives, words, instances] = &mut self.bound;
         upload.whole(globals, refilled(&mut self.globals, Globals::all(picture)), true)?;
         if !upload.grow(placements, picture.placements)? {
             match picture.stale.scattered_placements().filter(|_| upload.gpu.computes()) {
@@ -81,7 +73,7 @@ impl SceneBuffers {
         upload.whole(palette, picture.palette, picture.stale.palette)?;
         upload.whole(morphs, picture.morphs, picture.stale.morphs)?;
         upload.whole(extras, picture.extras, picture.stale.extras)?;
-        upload.whole(&mut self.instances, picture.instances, picture.stale.instances)?;
+        upload.whole(instances, picture.instances, picture.stale.instances)?;
         upload.whole(&mut self.debug_lines, &picture.debug_lines.ends, true)?;
         if upload.replaced_any() {
             self.bind_groups = bind(upload.gpu, layouts, &self.bound);
@@ -89,7 +81,11 @@ impl SceneBuffers {
         Ok(())
     }
 
+    pub(crate) fn instances(&self) -> &wgpu::Buffer {
+        &self.bound[8].buffer
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
-        self.bound.iter().chain([&self.instances, &self.debug_lines]).map(|column| column.buffer.size()).sum()
+        self.bound.iter().chain([&self.debug_lines]).map(|column| column.buffer.size()).sum()
     }
 }

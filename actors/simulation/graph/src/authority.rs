@@ -42,13 +42,20 @@ pub enum Ownership {
     Handed(Authority, u8),
 }
 
+impl Ownership {
+    #[inline]
+    pub(crate) fn authority(self) -> Option<Authority> {
+        match self {
+            Self::Unnamed => None,
+            Self::Claimed(owner) | Self::Named(owner) | Self::Handed(owner, _) => Some(owner),
+        }
+    }
+}
+
 impl Nodes {
     #[inline]
     pub fn owner(&self, slot: u32) -> Option<Authority> {
-        match self.slots[slot as usize].owner {
-            Ownership::Unnamed => None,
-            Ownership::Claimed(owner) | Ownership::Named(owner) | Ownership::Handed(owner, _) => Some(owner),
-        }
+        self.slots[slot as usize].owner.authority()
     }
 
     /// Takes the node if it is free, and returns whether `mover` has it.

@@ -25,7 +25,7 @@ pub use digest::Digest;
 pub use events::{Attached, Detached, Event, Events, Listener, ListenerId, Listeners, Posted, StoredListeners};
 pub use graph::SceneGraph;
 pub use labels::Label;
-pub use nodes::{DirtyFlags, Node, Nodes, Slots, StaleBounds, Unpublished};
+pub use nodes::{DirtyFlags, MoveScratch, Node, Nodes, Slots, StaleBounds, Unpublished};
 pub use random::Random;
 pub use slot_state::SlotState;
 pub use store::{AnyStore, ComponentInfo, Data, Store, StoreIndex};

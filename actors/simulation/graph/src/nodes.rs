@@ -2,11 +2,13 @@
 
 mod dirty;
 mod flags;
+mod moves;
 mod transforms;
 
 use std::num::NonZeroU32;
 
-use fourfold_core::{Error, ErrorCode, Hierarchy, NodeId, Result, SlotSet, Transform, slots};
+use fourfold_core::poses::{Block, LocalPose, Scaling, ScalingPage};
+use fourfold_core::{Error, ErrorCode, Hierarchy, NodeId, Result, SlotSet, Transform, WorldMatrices, slots};
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
@@ -16,13 +18,18 @@ use crate::trail::Trail;
 use crate::transient::TransientSlots;
 pub use dirty::{DirtyFlags, StaleBounds, Unpublished};
 pub use flags::{Node, Slots};
+pub use moves::MoveScratch;
 
 /// The hierarchy and the transforms of a scene, in columns by slot, with the dirty flags that subsystems and views read.
 #[derive(Clone, Default)]
 pub struct Nodes {
     pub slots: Slots,
     pub hierarchy: Hierarchy,
-    pub local: Vec<Transform>,
+    /// These three are by cluster.
+    pub(crate) poses: Vec<Block<LocalPose>>,
+    pub(crate) scalings: Vec<ScalingPage>,
+    /// Each counts the changes to its slot's transform and parent.
+    pub(crate) versions: Vec<Block<u32>>,
     /// These two reach only as far as the last slot that has had one.
     pub trails: Vec<Trail>,
     pub remainders: Vec<Remainder>,
@@ -30,7 +37,7 @@ pub struct Nodes {
     pub step: u64,
     pub(crate) matrices: FxHashMap<u32, Affine3A>,
     /// Right for a slot unless it or an ancestor is in `unresolved`. It grows only when it is resolved.
-    pub world: Vec<Affine3A>,
+    pub(crate) world: WorldMatrices,
     pub(crate) unresolved: SlotSet,
     pub count: usize,
     /// How many slots have been given to persistent nodes, those of them that are free, and the fewest that have been free
@@ -71,8 +78,12 @@ impl Nodes {
 
     /// About how much a copy holds.
     pub fn bytes(&self) -> usize {
-        let sparse = size_of_val(&*self.trails) + size_of_val(&*self.remainders) + size_of_val(&*self.world);
-        self.slots.len() * (size_of::<(Node, Transform)>() + Hierarchy::BYTES_FOR_EACH)
+        let scalings = self.scalings.iter().filter(|page| page.is_used()).count() * size_of::<Block<Scaling>>();
+        let sparse = size_of_val(&*self.trails) + size_of_val(&*self.remainders) + size_of_val(self.world.as_slice());
+        self.slots.len() * (size_of::<Node>() + Hierarchy::BYTES_FOR_EACH)
+            + size_of_val(&*self.poses)
+            + size_of_val(&*self.versions)
+            + scalings
             + sparse
             + self.matrices.len() * 128
     }
@@ -198,9 +209,16 @@ impl Nodes {
     pub fn grow(&mut self, count: usize) {
         if count > self.slots.len() {
             self.slots.nodes.resize(count, Node::unused());
-            self.local.resize(count, Transform::IDENTITY);
+            self.resize_transforms(count);
             self.hierarchy.grow(count);
         }
+    }
+
+    pub(crate) fn resize_transforms(&mut self, count: usize) {
+        let clusters = count.div_ceil(64);
+        self.poses.resize_with(clusters, || [LocalPose::IDENTITY; _]);
+        self.scalings.resize_with(clusters, ScalingPage::default);
+        self.versions.resize_with(clusters, || [0; _]);
     }
 
     fn fresh_slot(&mut self, is_transient: bool) -> u32 {
@@ -219,7 +237,8 @@ impl Nodes {
             self.transient.note_use();
         }
         self.slots[slot as usize] = Node::new(self.slots[slot as usize].generation);
-        self.local[slot as usize] = Transform::IDENTITY;
+        self.put_transform(slot, &Transform::IDENTITY);
+        self.set_version(slot, 0);
         self.count += 1;
         self.arrive(slot);
         self.snap(slot);

@@ -14,6 +14,7 @@ pub struct SlotState {
     pub node: Node,
     pub parent: Option<NodeId>,
     local: Transform,
+    version: u32,
     matrix: Option<Box<Affine3A>>,
     trail: Trail,
     remainder: Remainder,
@@ -26,7 +27,8 @@ impl Nodes {
             slot,
             node: self.slots[slot as usize],
             parent: self.hierarchy.parent(slot).map(|parent| self.id(parent)),
-            local: *self.local(slot),
+            local: self.local(slot),
+            version: self.version(slot),
             matrix: self.matrices.get(&slot).copied().map(Box::new),
             trail: self.trail(slot).copied().unwrap_or_default(),
             remainder: self.remainder(slot),
@@ -57,7 +59,8 @@ impl Nodes {
     fn put_columns(&mut self, state: &SlotState, node: Node) {
         let slot = state.slot;
         let old = std::mem::replace(&mut self.slots[slot as usize], node);
-        self.local[slot as usize] = state.local;
+        self.put_transform(slot, &state.local);
+        self.set_version(slot, state.version);
         let old_matrix = match state.matrix.as_deref() {
             Some(&matrix) => self.matrices.insert(slot, matrix),
             None => self.matrices.remove(&slot),

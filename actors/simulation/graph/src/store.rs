@@ -92,8 +92,14 @@ impl<T> Store<T> {
     }
 
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (NodeId, &mut T)> {
+        let (nodes, values) = self.slices_mut();
+        nodes.iter().copied().zip(values)
+    }
+
+    /// Its nodes, and their values to change.
+    pub(crate) fn slices_mut(&mut self) -> (&[NodeId], &mut [T]) {
         self.index.lend_all(!self.info.is_built_in);
-        self.index.nodes.iter().copied().zip(&mut self.values)
+        (&self.index.nodes, &mut self.values)
     }
 
     pub fn insert(&mut self, node: NodeId, value: T) -> Option<T> {
@@ -147,7 +153,8 @@ pub trait AnyStore: Any + Send + Sync {
     fn index(&self) -> &StoreIndex;
     fn index_mut(&mut self) -> &mut StoreIndex;
     fn discard(&mut self, node: NodeId, events: &mut Events);
-    fn digest(&self, slot: u32, digest: &mut Digest);
+    /// It is zero for a slot that has no value here.
+    fn digest(&self, slot: u32) -> u64;
     fn duplicate(&self) -> Box<dyn AnyStore>;
     fn encode(&self) -> Result<Vec<u8>>;
     fn check_stored(&self, fidelity: Fidelity) -> Result<()>;
@@ -209,11 +216,12 @@ impl<T: Data> AnyStore for Store<T> {
         }
     }
 
-    fn digest(&self, slot: u32, digest: &mut Digest) {
-        if let Some(place) = self.index.place(slot) {
-            digest.add(&(self.info.name, place as u32));
-            (self.info.digest)(digest, &self.values[place]);
-        }
+    fn digest(&self, slot: u32) -> u64 {
+        let Some(place) = self.index.place(slot) else { return 0 };
+        let mut digest = Digest::default();
+        digest.add(&(self.info.name, slot, place as u32));
+        (self.info.digest)(&mut digest, &self.values[place]);
+        digest.finish()
     }
 
     fn duplicate(&self) -> Box<dyn AnyStore> {

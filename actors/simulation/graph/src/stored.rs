@@ -45,7 +45,7 @@ impl StoredNodes {
         let slots = (0..nodes.issued).map(slots::persistent).map(|slot| {
             let node = &nodes.slots[slot as usize];
             let stored = nodes.occupant(slot).map(|_| StoredNode {
-                transform: *nodes.local(slot),
+                transform: nodes.local(slot),
                 matrix: nodes.matrix(slot).copied(),
                 trail: nodes.trail(slot).copied(),
                 remainder: nodes.remainder(slot),
@@ -56,7 +56,7 @@ impl StoredNodes {
                 opacity: node.opacity,
                 layers: node.layers,
                 owner: node.owner,
-                version: node.version,
+                version: nodes.version(slot),
                 arrival: node.arrival,
             });
             (nodes.id(slot).generation(), stored)
@@ -85,8 +85,8 @@ impl StoredNodes {
             dirty.filter(|&(_, is_marked)| is_marked).for_each(|(dirty, _)| dirty.insert(slot));
             let node = &mut nodes.slots[slot as usize];
             (node.visible, node.enabled, node.opacity) = (stored.visible, stored.enabled, stored.opacity);
-            (node.layers, node.owner, node.version) = (stored.layers, stored.owner, stored.version);
-            node.arrival = stored.arrival;
+            (node.layers, node.owner, node.arrival) = (stored.layers, stored.owner, stored.arrival);
+            nodes.set_version(slot, stored.version);
             for child in stored.children.iter().copied().map(slots::persistent) {
                 if nodes.occupant(child).is_none() || nodes.hierarchy.parent(child).is_some() {
                     return Err(damaged("a node has two parents, or is missing"));

@@ -68,14 +68,14 @@ impl Nodes {
     pub fn leave_trail(&mut self, slot: u32) {
         let expiry = self.step + 2;
         if self.trails.get(slot as usize).is_none_or(|trail| trail.expiry != expiry || trail.cause == Cause::Handover) {
-            let Transform { position, rotation, .. } = *self.local(slot);
+            let Transform { position, rotation, .. } = self.local(slot);
             self.set_trail(slot, self.trail_from(position, rotation, Cause::Travel));
         }
     }
 
     /// Makes it seem that a node came to where it is with this velocity and angular velocity.
     pub fn set_trail_velocity(&mut self, slot: u32, (velocity, spin): (Vec3, Vec3), delta: f32) {
-        let Transform { position, rotation, .. } = *self.local(slot);
+        let Transform { position, rotation, .. } = self.local(slot);
         let rotation = Quat::from_scaled_axis(-spin * delta) * rotation;
         self.set_trail(slot, self.trail_from(position - velocity * delta, rotation, Cause::Handover));
     }

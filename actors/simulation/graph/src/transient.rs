@@ -80,8 +80,8 @@ impl Nodes {
         }
         let count = self.issued.checked_sub(1).map_or(0, |last| slots::persistent(last) as usize + 1);
         self.slots.nodes.truncate(count);
-        self.local.truncate(count);
-        self.world.truncate(count);
+        self.resize_transforms(count);
+        self.world.resize(count.min(self.world.as_slice().len()));
         self.trails.truncate(count);
         self.remainders.truncate(count);
         self.hierarchy.truncate(count);
@@ -91,7 +91,9 @@ impl Nodes {
 
     pub fn shrink(&mut self) {
         self.slots.nodes.shrink_to_fit();
-        self.local.shrink_to_fit();
+        self.poses.shrink_to_fit();
+        self.scalings.shrink_to_fit();
+        self.versions.shrink_to_fit();
         self.world.shrink_to_fit();
         self.trails.shrink_to_fit();
         self.remainders.shrink_to_fit();

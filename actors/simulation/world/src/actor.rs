@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fourfold_animation::SampleJob;
-use fourfold_core::{Result, Warning, WarningCode, catching};
+use fourfold_core::{Result, Warning, WarningCode, Workers, catching};
 use fourfold_profiling::Zone;
 use fourfold_protocol::Playback;
 
@@ -142,6 +142,11 @@ impl Simulation {
             cursor: 0,
             warned_of_drops: false,
         }
+    }
+
+    /// Gives the world threads for its passes over many nodes.
+    pub fn set_workers(&mut self, workers: Workers) {
+        self.world.workers = workers;
     }
 
     /// The world, between steps.

@@ -36,7 +36,7 @@ struct ColumnState {
 }
 
 impl ColumnState {
-    fn write<V: Send + 'static>(
+    fn write<V: Send + Sync + 'static>(
         &mut self,
         changes: &mut ColumnChanges,
         info: ColumnInfo<V>,
@@ -66,7 +66,11 @@ pub(crate) struct ColumnWriter<'a> {
 
 impl ColumnWriter<'_> {
     /// Asks for the value of each dirty slot that has a node.
-    pub(crate) fn write<V: Send + 'static>(self, info: ColumnInfo<V>, mut value_of: impl FnMut(u32) -> Option<V>) {
+    pub(crate) fn write<V: Send + Sync + 'static>(
+        self,
+        info: ColumnInfo<V>,
+        mut value_of: impl FnMut(u32) -> Option<V>,
+    ) {
         self.state.write(self.changes, info, |slot| self.nodes.occupant(slot).and_then(|_| value_of(slot)));
     }
 }

@@ -202,15 +202,30 @@ impl Physics {
         bodies.into_iter().filter_map(|(_, node)| Some((node, self.body(node)?)))
     }
 
-    pub(crate) fn digest(&self, node: NodeId, digest: &mut Digest) {
-        let links = &self.links;
+    pub(crate) fn digest(&self) -> u64 {
+        let Links { bodies, colliders, joints, softs, .. } = &self.links;
+        let bare_colliders = colliders.keys().filter(|node| !bodies.contains_key(node));
+        let nodes = bodies.keys().chain(bare_colliders).chain(joints.keys()).chain(softs.keys());
+        nodes.fold(0, |sum, &node| self.digest_node(node).wrapping_add(sum))
+    }
+
+    /// What the solver has of one node.
+    pub(crate) fn digest_node(&self, node: NodeId) -> u64 {
+        let (links, mut digest) = (&self.links, Digest::default());
         let (body, collider) = (links.bodies.get(&node), links.colliders.get(&node));
         let (joint, soft) = (links.joints.get(&node), links.softs.get(&node));
-        digest.add(&(body.map(|link| link.serial), self.body(node), joint.map(|link| link.frames), self.joint(node)));
+        digest.add(&(
+            node,
+            body.map(|link| link.serial),
+            self.body(node),
+            joint.map(|link| link.frames),
+            self.joint(node),
+        ));
         soft.into_iter().for_each(|link| digest.add(&self.spaces[&link.space].solver().particles(node)));
         let space = body.map(|link| link.space).or(collider.map(|link| link.space)).or(soft.map(|link| link.space));
         if let Some(space) = space {
             self.spaces[&space].solver().digest_hidden_state(node, &mut |state| digest.add(&state));
         }
+        digest.finish()
     }
 }

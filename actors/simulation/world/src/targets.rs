@@ -113,7 +113,7 @@ pub(crate) fn is_simulated_blend(graph: &SceneGraph, slot: u32) -> bool {
 
 /// What a node's movers last wrote.
 pub(crate) fn target_transform(graph: &SceneGraph, slot: u32) -> Transform {
-    blend_of(graph, slot).map_or(*graph.nodes.local(slot), |blend| blend.target)
+    blend_of(graph, slot).map_or(graph.nodes.local(slot), |blend| blend.target)
 }
 
 /// Whether a mover owns a node, or is being handed it.
@@ -126,7 +126,7 @@ pub(crate) fn is_moved_by(graph: &SceneGraph, slot: u32, mover: Authority) -> bo
 pub(crate) fn begin_write(graph: &mut SceneGraph, slot: u32, mover: Authority) -> Option<Transform> {
     match blend_of(graph, slot) {
         Some(blend) => blend.admits(mover).then_some(blend.target),
-        None => graph.may_write(slot, mover).then(|| *graph.nodes.local(slot)),
+        None => graph.may_write(slot, mover).then(|| graph.nodes.local(slot)),
     }
 }
 
@@ -165,7 +165,7 @@ fn set_target(graph: &mut SceneGraph, slot: u32, transform: Transform) {
 /// Starts a blend again from where its node has just been put, and perhaps from a new velocity and angular
 /// velocity.
 pub(crate) fn rebase_blend(graph: &mut SceneGraph, slot: u32, motion: Option<(Vec3, Vec3)>) {
-    let (transform, Some(blend)) = (*graph.nodes.local(slot), graph.stores.component_mut::<Blend>(slot)) else {
+    let (transform, Some(blend)) = (graph.nodes.local(slot), graph.stores.component_mut::<Blend>(slot)) else {
         return;
     };
     blend.target = transform;

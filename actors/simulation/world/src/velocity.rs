@@ -201,7 +201,7 @@ pub(crate) fn integrate_motion(graph: &mut SceneGraph, others: &mut Vec<u32>) {
         }
         if !nodes.claim(slot, Authority::Kinematic) {
             others.push(slot);
-        } else if let Some((transform, turn)) = motion.advance(nodes, slot, *nodes.local(slot), dt) {
+        } else if let Some((transform, turn)) = motion.advance(nodes, slot, nodes.local(slot), dt) {
             nodes.travel(slot, transform);
             nodes.note_turn(slot, turn);
         } else {

@@ -46,8 +46,8 @@ mod unknown;
 
 use std::fmt;
 
-use fourfold_core::{Error, ErrorCode, NodeId, Result, Transform};
-use fourfold_graph::SceneGraph;
+use fourfold_core::{Error, ErrorCode, NodeId, Result, Workers};
+use fourfold_graph::{MoveScratch, SceneGraph};
 
 use crate::cameras::RigVersions;
 use crate::component::Components;
@@ -105,7 +105,7 @@ pub(crate) struct Scratch {
     pub(crate) followers: Followers,
     pub(crate) particle_pool: ParticlePool,
     pub(crate) slots: Vec<u32>,
-    moves: Vec<(NodeId, Transform)>,
+    moves: MoveScratch,
 }
 
 /// One scene, with the systems, handlers and physics that change it.
@@ -147,6 +147,8 @@ pub struct World {
 
     pub(crate) debug_lines: DebugLines,
     pub(crate) scratch: Scratch,
+    /// The threads that help to move and compose many nodes.
+    pub(crate) workers: Workers,
 }
 
 impl World {

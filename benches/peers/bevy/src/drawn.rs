@@ -1,6 +1,6 @@
 //! Whole frames on wgpu's no-op back end: all of the engine's CPU work and none of the GPU's.
 //!
-//! With `SCREENSHOT=file.png` the scene is drawn on a real adapter and saved, to check what is in view.
+//! With `SCREENSHOT=file.png` the frames are drawn on a real adapter, and one is saved to check what is in view.
 
 use std::sync::Arc;
 
@@ -8,11 +8,14 @@ use bevy::asset::RenderAssetUsages;
 use bevy::camera::RenderTarget;
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
-use bevy::render::RenderPlugin;
+
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat, TextureUsages};
-use bevy::render::renderer::{RenderAdapter, RenderAdapterInfo, RenderInstance, RenderQueue, WgpuWrapper};
+use bevy::render::renderer::{
+    RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue, WgpuWrapper,
+};
 use bevy::render::settings::RenderCreation;
 use bevy::render::view::screenshot::{Screenshot, save_to_disk};
+use bevy::render::{Render, RenderApp, RenderPlugin, RenderSystems};
 use bevy::sprite::SpriteAlphaMode;
 use bevy::tasks::block_on;
 use bevy::window::ExitCondition;
@@ -142,6 +145,9 @@ fn drawing_app() -> (App, RenderTarget) {
             .set(AssetPlugin { file_path: assets, ..default() })
             .set(RenderPlugin { render_creation, synchronous_pipeline_compilation: true, ..default() }),
     );
+    if screenshot.is_some() {
+        app.sub_app_mut(RenderApp).add_systems(Render, wait_for_gpu.in_set(RenderSystems::Cleanup));
+    }
     finish(&mut app);
 
     let size = Extent3d { width: 1280, height: 720, depth_or_array_layers: 1 };
@@ -159,6 +165,13 @@ fn drawing_app() -> (App, RenderTarget) {
         });
     }
     (app, image.into())
+}
+
+/// Keeps two frames in flight at most, as fourfold does.
+fn wait_for_gpu(device: Res<RenderDevice>, queue: Res<RenderQueue>, mut earlier: Local<Option<wgpu::SubmissionIndex>>) {
+    if let Some(frame) = earlier.replace(queue.submit([])) {
+        device.poll(wgpu::PollType::Wait { submission_index: Some(frame), timeout: None }).expect("the device works");
+    }
 }
 
 fn no_op_device() -> RenderCreation {

@@ -57,7 +57,7 @@ fn pose_camera(
     extent: Extent,
 ) -> Option<View> {
     let Viewpoint { node, mut camera, rig, offset, .. } = viewpoint;
-    let mut matrix = *mirror.placement(node)?;
+    let mut matrix = mirror.placement(node)?;
     if let Some(mut authored) = rig {
         let steering =
             steering.iter().find(|steering| steering.rig_count == rig_count).map(|steering| steering.at(now));

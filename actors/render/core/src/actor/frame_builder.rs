@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use fourfold_core::{Extent, Layers, NodeId, Result, Size, SlotSet, Warning, WarningCode};
 use fourfold_profiling::Zone;
-use fourfold_protocol::{ShownFrame, View};
+use fourfold_protocol::{Overlays, ShownFrame, View};
 use fourfold_scene3d::Effects;
 use glam::Affine3A;
 use smallvec::SmallVec;
 
 use super::cameras::Cameras;
-use crate::batches::{Batches, PieceSource};
+use crate::batches::{Batch, Batches, PieceSource};
 use crate::batches_2d::Batches2d;
 use crate::camera_views::{CameraView, FEED_LIMIT, SharedGraph, ShownFeed, find_feeds};
 use crate::culling::DrawLists;
@@ -23,7 +23,7 @@ use crate::renderables::Renderables;
 use crate::skins::Skins;
 use crate::{Counts, Coverage, DebugLines, Lighting, Mirror, Phase, Picture, Plan, SceneNeeds, Stale};
 
-type Shape = (Extent, Layers, Option<Chain>, Option<SharedGraph>);
+type Shape = (Extent, Layers, Option<Chain>, Option<SharedGraph>, bool);
 
 /// All that a view derives from its mirror to make pictures.
 #[derive(Default)]
@@ -224,6 +224,7 @@ impl FrameBuilder {
             view: None,
             extent,
             chain: None,
+            is_flat: false,
             graph: None,
             feed: None,
             withheld: Vec::new(),
@@ -252,8 +253,29 @@ impl FrameBuilder {
         }
     }
 
+    /// It goes by what the scene has, and not by what is in view, since every pipeline is built again when it changes. For the same
+    /// reason a camera with perspective is never flat: meshes are likely to come.
+    fn is_flat(&self, camera_view: &CameraView, mirror: &Mirror) -> bool {
+        let scene_settings = mirror.scene_settings();
+        let shows = |batch: &Batch| {
+            batch.members.groups().any(|group| group.layers.intersects(camera_view.layers(batch.key.on_screen)))
+        };
+        camera_view.view.is_none_or(|view| view.eye().pixel[1] == 0.0)
+            && camera_view.chain.is_none()
+            && !self.batches_2d.needs_samples_or_depth()
+            && scene_settings.debug_lines.is_empty()
+            && scene_settings.overlays == Overlays::default()
+            && [Phase::Opaque, Phase::Transparent, Phase::Overlay]
+                .into_iter()
+                .all(|it| self.features.drawing_in(it) == 0)
+            && !self.batches.list.iter().flatten().any(shows)
+    }
+
     /// Orders the passes again, if what they depend on has changed.
     pub(super) fn plan(&mut self, mirror: &Mirror) -> Result<()> {
+        for index in 0..self.camera_views.len() {
+            self.camera_views[index].is_flat = self.is_flat(&self.camera_views[index], mirror);
+        }
         let finish = SceneNeeds {
             atlas: self.lighting.atlas_side(),
             blending: mirror.scene_settings().environment.blending,
@@ -261,7 +283,13 @@ impl FrameBuilder {
             offscreen: self.features.drawing_in(Phase::Offscreen),
         };
         let shapes = self.camera_views.iter().map(|camera_view| {
-            (camera_view.extent, camera_view.layers(false), camera_view.chain, camera_view.graph.clone())
+            (
+                camera_view.extent,
+                camera_view.layers(false),
+                camera_view.chain,
+                camera_view.graph.clone(),
+                camera_view.is_flat,
+            )
         });
         if (&self.planned.0, self.planned.2) != (&self.feeds, finish)
             || !shapes.clone().eq(self.planned.1.iter().cloned())
@@ -294,7 +322,7 @@ impl FrameBuilder {
         }
         let _zone = Zone::new("interpolate");
         mirror.place();
-        batches.place(mirror.placed(), mirror.placements(), stale);
+        batches.place(mirror.placed(), stale);
         batches_2d.place(mirror.placed(), stale);
         interface.note_placed(mirror.placed());
         mirror.style(styled);

@@ -4,10 +4,11 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use fourfold_core::Affine3x4;
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::shader::ShaderGraph;
 use fourfold_scene3d::{BlendMode, Instances, Maps, Mesh, Shading, Sphere, StencilState, Topology};
-use glam::{Affine3A, Vec4};
+use glam::Vec4;
 
 use super::{Band, place_sphere};
 use crate::FeatureSet;
@@ -105,15 +106,15 @@ impl BatchKey {
         let mut one = self.band.map_or(self.mesh.bounds(), |band| band.bounds);
         one.radius += self.graph().map_or(0.0, |graph| graph.wiring().reach);
         let Some(copies) = &self.copies else { return one };
-        let each = copies.as_slice().iter().map(|copy| place_sphere(one, &copy.matrix()));
+        let each = copies.as_slice().iter().map(|copy| place_sphere(one, &copy.matrix().into()));
         let (low, high) = each.clone().fold((Vec4::MAX, Vec4::MIN), |(low, high), it| (low.min(it), high.max(it)));
         let center = low.midpoint(high).truncate();
         Sphere { center, radius: each.map(|it| it.truncate().distance(center) + it.w).fold(0.0, f32::max) }
     }
 
     #[inline]
-    pub(super) fn is_mirrored_by(&self, placement: &Affine3A) -> bool {
-        placement.matrix3.determinant() < 0.0 && self.instancer.is_none_or(|it| it.follows_node)
+    pub(super) fn is_mirrored_by(&self, placement: &Affine3x4) -> bool {
+        placement.determinant() < 0.0 && self.instancer.is_none_or(|it| it.follows_node)
     }
 
     pub(crate) fn triangles(&self) -> u64 {

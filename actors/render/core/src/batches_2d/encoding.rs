@@ -3,8 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use fourfold_core::Rect;
 use fourfold_scene2d::{Form, Paint, Primitive2d};
+use fourfold_texture::{Filter, Sampling};
 use glam::{Affine2, Mat2, Vec2, Vec4};
 
+use super::resources::is_frame;
 use crate::PrimitiveStyle;
 
 /// Otherwise a mask is named by its first primitive, which follows its header.
@@ -25,6 +27,10 @@ const REGION: u32 = 1 << 11;
 /// It is turned over if the camera's +Y is down.
 const UPRIGHT: u32 = 1 << 12;
 const BY_LUMINANCE: u32 = 1 << 13;
+/// Its region is a part of its image, such as a frame of an atlas.
+const FRAME: u32 = 1 << 14;
+/// From here up, the flags of a frame are its texture's anisotropy.
+const ANISOTROPY_SHIFT: u32 = 24;
 
 /// A mask's header is one of these too, whose `trim` is the primitive after its last.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -111,7 +117,11 @@ impl GpuPrimitive {
                 let shares = Affine2::from_mat2(Mat2::from_diagonal(image.texture.size().as_vec2().recip()));
                 // Half a pixel in, so that filtering reads nothing of the frames around it.
                 self.region = corners(image.region.unwrap_or_default().grown(-0.5).transformed(shares));
-                (shares * image.transform.inverse(), IMAGE | flag(REGION, image.region.is_some()))
+                let Sampling { filter, anisotropy, .. } = image.texture.sampling();
+                let taps = if filter == Filter::Linear { anisotropy.into() } else { 1_u32 };
+                let flags =
+                    flag(REGION, image.region.is_some()) | flag(FRAME | taps << ANISOTROPY_SHIFT, is_frame(image));
+                (shares * image.transform.inverse(), IMAGE | flags)
             }
             _ => return 0,
         };
@@ -123,8 +133,23 @@ impl GpuPrimitive {
         (self.flags & IMAGE != 0).then_some(self.ink)
     }
 
-    pub(super) fn is_curved(&self) -> bool {
-        self.flags & (OUTLINED | GRADIENT) != 0
+    /// What it needs of a pipeline, its masks and its images' places aside.
+    pub(super) fn style(&self) -> PrimitiveStyle {
+        let has = |flags| self.flags & flags != 0;
+        PrimitiveStyle {
+            // The sprites' shader takes every quad to have an image.
+            shaped: has(ROUNDED | OUTLINED) || !has(IMAGE),
+            outlined: has(OUTLINED),
+            graded: has(GRADIENT),
+            textured: has(IMAGE),
+            framed: has(FRAME),
+            ..PrimitiveStyle::default()
+        }
+    }
+
+    /// Whether it needs multisampling, for edges that it does not smooth itself, or a depth buffer.
+    pub(super) fn needs_samples_or_depth(&self) -> bool {
+        self.flags & (ROUNDED | OUTLINED) == 0
     }
 
     /// Whether a mask that has only this lets through all of a rectangle, and nothing else.

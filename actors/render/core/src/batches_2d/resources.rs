@@ -4,7 +4,8 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 
-use fourfold_scene2d::{Form, Gradient, GradientForm, Paint, Primitive2d, Word};
+use fourfold_core::Rect;
+use fourfold_scene2d::{Form, Gradient, GradientForm, ImagePaint, Paint, Primitive2d, Word};
 use fourfold_texture::{Texture, Wrap};
 use rustc_hash::FxHashMap;
 
@@ -65,6 +66,26 @@ fn gradient_words(gradient: &Gradient) -> Vec<Word> {
     [[form, spread, gradient.stops.len() as u32, 0]].into_iter().chain(numbers).chain(stops).collect()
 }
 
+/// An image's region, if it has one that does not reach beyond the image.
+fn region_within(image: &ImagePaint) -> Option<Rect> {
+    image
+        .region
+        .filter(|region| region.min.min_element() >= 0.0 && region.max.cmple(image.texture.size().as_vec2()).all())
+}
+
+/// Whether it reads only a part of its texture.
+pub(super) fn is_frame(image: &ImagePaint) -> bool {
+    region_within(image).is_some_and(|region| region.size() != image.texture.size().as_vec2())
+}
+
+/// A region's edges go on, so its smaller levels must not be filtered with the far side of the image. The shader takes a frame's
+/// anisotropic samples itself, to keep each of them inside.
+fn texture_of(image: &ImagePaint) -> Texture {
+    let texture = image.texture.clone();
+    let texture = if is_frame(image) { texture.anisotropy(1) } else { texture };
+    if region_within(image).is_some() { texture.wrap(Wrap::Clamp, Wrap::Clamp) } else { texture }
+}
+
 #[derive(Default)]
 pub(super) struct ResourceCache {
     pub(super) words: Arena<Word>,
@@ -82,7 +103,7 @@ impl ResourceCache {
     pub(super) fn acquire(&mut self, primitive: &Primitive2d, stale: &mut Stale) -> [u32; 3] {
         let mut found = sources(primitive).map(|source| source.map_or(0, |source| self.acquire_words(source, stale)));
         if let Paint::Image(image) = &primitive.paint {
-            found[2] = self.acquire_image(&image.texture, stale);
+            found[2] = self.acquire_image(&texture_of(image), stale);
         }
         found
     }
@@ -125,13 +146,14 @@ impl ResourceCache {
             }
         }
         if let Paint::Image(image) = &primitive.paint
-            && let Some((number, users)) = self.numbers.get_mut(&image.texture)
+            && let texture = texture_of(image)
+            && let Some((number, users)) = self.numbers.get_mut(&texture)
         {
             *users -= 1;
             if *users == 0 {
                 self.images[*number as usize] = None;
                 self.vacant.push(*number);
-                self.numbers.remove(&image.texture);
+                self.numbers.remove(&texture);
                 stale.images = true;
             }
         }

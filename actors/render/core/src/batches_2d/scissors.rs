@@ -1,6 +1,6 @@
 //! Rectangular masks that are level on the screen. Together they are one rectangle, which costs a pixel next to nothing.
 
-use fourfold_core::Rect;
+use fourfold_core::{Affine3x4, Rect};
 use glam::{Affine3A, Mat4, Vec2, Vec4, Vec4Swizzles};
 
 use super::{BatchKey2d, Batches2d, NO_MASK};
@@ -10,13 +10,13 @@ const SLACK: f32 = 5e-5;
 
 pub(crate) struct Scissors<'a> {
     batches_2d: &'a Batches2d,
-    placements: &'a [Affine3A],
+    placements: &'a [Affine3x4],
     /// The last that was found. Neighbours tend to share theirs.
     latest: Option<(u32, Option<Rect>)>,
 }
 
 impl<'a> Scissors<'a> {
-    pub(crate) fn new(batches_2d: &'a Batches2d, placements: &'a [Affine3A]) -> Self {
+    pub(crate) fn new(batches_2d: &'a Batches2d, placements: &'a [Affine3x4]) -> Self {
         Self { batches_2d, placements, latest: None }
     }
 
@@ -25,7 +25,7 @@ impl<'a> Scissors<'a> {
         let (primitives, mut window) = (self.batches_2d.primitives(), Rect::around(Vec2::ZERO, Vec2::splat(2.0)));
         while mask != NO_MASK {
             let (slot, corners) = primitives[mask as usize].quad();
-            let to_clip = *clip * self.placements[slot as usize];
+            let to_clip = *clip * Affine3A::from(self.placements[slot as usize]);
             let corners = corners.map(|corner| to_clip * corner.extend(0.0).extend(1.0));
             let [a, b, c, d] = corners.map(|corner| corner.xy() / corner.w);
             let is_level = [a - b, b - c, c - d, d - a].iter().all(|edge| edge.abs().min_element() <= SLACK);

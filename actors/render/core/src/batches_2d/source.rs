@@ -44,6 +44,11 @@ impl PrimitiveSource<'_> {
     }
 }
 
+/// A style that serves some primitives as well as what `style` does.
+fn style_of(primitives: &[GpuPrimitive], style: PrimitiveStyle) -> PrimitiveStyle {
+    primitives.iter().fold(style, |style, primitive| style.joined(primitive.style()).unwrap_or(style))
+}
+
 impl Batches2d {
     /// Lays out a node's masks and then its primitives, and leaves `masks` as its children have them.
     pub(super) fn build(
@@ -85,7 +90,7 @@ impl Batches2d {
                 self.gather_images(next + 1..end, &mut masks.images);
                 let content = &self.primitives.items[next as usize + 1..end as usize];
                 masks.are_rectangles &= matches!(content, [only] if only.is_window());
-                masks.are_curved |= content.iter().any(GpuPrimitive::is_curved);
+                masks.style = PrimitiveStyle { shaped: true, ..style_of(content, masks.style) };
                 (masks.innermost, masks.depth, next) = (next + 1, masks.depth + 1, end);
             }
             *innermost = masks.innermost;
@@ -108,16 +113,14 @@ impl Batches2d {
         let (low, high) = boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         let (size, masked) = ((high - low).truncate(), !masks.are_rectangles);
         let is_plain = |primitive: &&GpuPrimitive| {
-            !(masked || primitive.is_curved() || primitive.is_strand() || primitive.image().is_some())
+            !(masked || primitive.is_strand()) && primitive.style() == primitive.style().plain()
         };
         let batch_key = BatchKey2d {
             windows: Some(innermost).filter(|_| masks.depth > 0 && !masked),
             style: PrimitiveStyle {
                 tested: setting.stacking.depth != Depth::Ignored,
                 masked,
-                textured: !images.is_empty(),
-                curved: masks.are_curved || written.iter().any(GpuPrimitive::is_curved),
-                ..PrimitiveStyle::default()
+                ..style_of(written, masks.style)
             },
             has_strands: written.iter().any(GpuPrimitive::is_strand),
             layers,

@@ -6,6 +6,9 @@ use super::DrawLists;
 use crate::batches_2d::{BatchKey2d, Batches2d, Item2d};
 use crate::{Draw, Images, Layered, PrimitiveDraw, PrimitiveStyle};
 
+/// So many small primitives count as a large one, and do not share a draw that needs a costlier shader.
+const CROWD: usize = 512;
+
 #[derive(Clone, Copy)]
 pub(super) enum LayeredItem {
     Mesh {
@@ -96,12 +99,7 @@ impl DrawLists {
                 self.push_primitives(batch_key, &[primitive], (style, false), vertices);
             }
         } else if is_large && (1..primitives.len()).contains(&plain) {
-            self.push_primitives(
-                batch_key,
-                &primitives[..plain],
-                (PrimitiveStyle { curved: false, textured: false, ..style }, true),
-                6,
-            );
+            self.push_primitives(batch_key, &primitives[..plain], (style.plain(), true), 6);
             self.push_primitives(batch_key, &primitives[plain..], (style, false), 6);
         } else {
             self.push_primitives(batch_key, primitives, (style, is_large), 6);
@@ -118,7 +116,7 @@ impl DrawLists {
     ) {
         let (start, draws) = (self.instances.len() as u32, &mut self.tiers[batch_key.tier as usize].layered);
         self.instances.extend_from_slice(primitives);
-        let end = self.instances.len() as u32;
+        let (end, is_large) = (self.instances.len() as u32, is_large || primitives.len() >= CROWD);
         if let Some(Layered::Primitives(draw)) = draws.last_mut()
             && (draw.instances.end, draw.vertices) == (start, vertices)
             && let Some(joined) = draw.style.joined(style)

@@ -2,17 +2,27 @@
 
 use std::sync::Arc;
 
+use fourfold_core::{Cluster, MatrixRange};
 use fourfold_texture::Texture;
-use glam::Mat4;
+use glam::{Affine3A, Mat4, Vec3A, Vec4};
 
 use super::layering::{Entry, LayeredItem, key};
 use super::{DrawLists, Frustum};
 use crate::Mirror;
-use crate::batches_2d::{Batches2d, Scissors};
+use crate::batches::SphereBox;
+use crate::batches_2d::{Batches2d, Run2d, Scissors};
 use crate::camera_views::CameraView;
 
 /// Primitives that are over this many pixels each way do not share a draw that needs a costlier shader than they do.
 const LARGE: f32 = 96.0;
+
+/// Whether all of a run is seen and none of it is large, or none is seen, if its cluster's range can tell.
+fn sees_run(run: &Run2d, range: &MatrixRange, frustum: &Frustum, size_reference: Vec4) -> Option<bool> {
+    let (middle, half) = range.place_box(run.middles.0, run.middles.1);
+    let radius = (Affine3A::from(range.largest()).matrix3 * run.half).length() * 1.0001;
+    let large = size_reference.dot(middle.extend(1.0)) - Vec3A::from_vec4(size_reference).abs().dot(half);
+    frustum.sees_box(&SphereBox { middle, half, radius }).filter(|&is_seen| !is_seen || radius * run.squatness < large)
+}
 
 impl DrawLists {
     /// The entries so far, which are the meshes', must be sorted.
@@ -31,6 +41,7 @@ impl DrawLists {
         });
         let (mut windows, mut slots) = (Scissors::new(batches_2d, placements), batches_2d.in_order());
         let is_withheld = |texture: &Texture| camera_view.withheld.contains(&texture.id());
+        let (count, mut runs) = (slots.len(), batches_2d.runs().iter().peekable());
         self.primitives.clear();
         while let [first, ..] = *slots {
             let batch_key = &batches_2d.at(first).batch_key;
@@ -43,9 +54,22 @@ impl DrawLists {
                 && let flat = batches_2d.at(slot)
                 && Arc::ptr_eq(&flat.batch_key, batch_key)
             {
+                let (run, cluster) =
+                    (runs.next_if(|run| run.places.start == count - slots.len()), Cluster::of(slot).index);
+                let is_run_seen = run.and_then(|run| match view {
+                    Some((_, frustum, size_reference)) => {
+                        sees_run(run, mirror.placement_range(cluster), frustum, *size_reference)
+                    }
+                    None => Some(false),
+                });
+                let (others, after_run) = rest.split_at(run.map_or(0, |run| run.places.len() - 1));
+                if is_run_seen == Some(false) {
+                    slots = after_run;
+                    continue;
+                }
                 slots = rest;
                 // Most are settled by their centres, with no square root to wait for.
-                let (center, reach) = flat.bounds(&placements[slot as usize]);
+                let (center, reach) = flat.bounds(&placements[slot as usize].into());
                 let sphere = || center.extend(reach.sqrt());
                 let view = view.filter(|(_, frustum, _)| frustum.sees(center.extend(0.0)) || frustum.sees(sphere()));
                 let Some((clip, _, size_reference)) = view else { continue };
@@ -64,6 +88,15 @@ impl DrawLists {
                         key,
                         item: LayeredItem::Batches2d { slot, primitives: [start; 2], masked, is_large },
                     });
+                }
+                let is_joined_by = |&last: &u32| {
+                    open.is_some_and(|(_, limit)| mirror.rank(last) << 1 | 1 < limit)
+                        && mirror.is_at_one_depth(cluster, &batch_key.setting)
+                };
+                if let Some(run) = run.filter(|_| is_run_seen.is_some() && others.last().is_some_and(is_joined_by)) {
+                    self.primitives.extend(run.primitives.clone());
+                    slots = after_run;
+                    continue;
                 }
                 for primitive in flat.primitives.clone() {
                     self.primitives.push(primitive);

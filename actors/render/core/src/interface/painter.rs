@@ -108,7 +108,10 @@ impl Painter<'_> {
             Affine2::from_translation(rect.min) * Affine2::from_scale(rect.size() / texture.size().as_vec2());
         let paint = ImagePaint::new(texture.clone().wrap(Wrap::Clamp, Wrap::Clamp), rect).transform(transform);
         if transform.inverse().is_finite() {
-            self.primitives.push(Primitive2d::new(Form::Tile(rect), paint.tint(self.ink(Color::WHITE))));
+            self.primitives.push(Primitive2d::new(
+                Form::Rounded { rect, radius: 0.0, band: 0.0, blur: 0.0 },
+                paint.tint(self.ink(Color::WHITE)),
+            ));
         }
     }
 

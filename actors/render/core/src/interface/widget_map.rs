@@ -55,7 +55,7 @@ impl Interface {
                 && mirror.opacity(item.node).is_some_and(|opacity| opacity > 0.0)
                 && (setting.is_on_screen() || view.is_some_and(is_seen));
             let Some(clip) = clips[setting.tier() as usize].filter(|_| is_shown) else { continue };
-            let Mat4 { x_axis, y_axis, w_axis, .. } = clip * mirror.placements()[slot as usize];
+            let Mat4 { x_axis, y_axis, w_axis, .. } = clip * mirror.placement_at(slot);
             if !item.frame.children.is_empty() {
                 parents.insert(slot, spots.len());
             }

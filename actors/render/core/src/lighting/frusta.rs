@@ -9,6 +9,7 @@ use glam::{Affine3A, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A};
 
 use super::GpuLight;
 use super::atlas::{Share, Tile};
+use crate::Mirror;
 use crate::batches::Batches;
 
 /// A spot with a wider angle than this has six maps, as a point does.
@@ -37,6 +38,35 @@ fn slice(view: &View, near: f32, far: f32) -> (Vec3A, f32) {
     (view.pose.transform_point3a(Vec3A::NEG_Z * middle), radius)
 }
 
+/// The corners of a box round every mesh on some layers, in a light's space.
+fn scene_box(light_from_world: Mat3A, layers: Layers, batches: &Batches, mirror: &Mirror) -> (Vec3A, Vec3A) {
+    let groups = || {
+        let in_scene = batches.list.iter().flatten().filter(|it| it.key.tier != Tier::Overlay);
+        let groups = in_scene.flat_map(|batch| batch.members.groups().map(move |group| (batch, group)));
+        groups.filter(|(_, group)| group.layers.intersects(layers)).map(|(batch, group)| {
+            let bounds = batches.group_bounds(batch, group, mirror);
+            (batch, group, bounds.map(|it| (light_from_world * it.middle, light_from_world.abs() * it.half, it.radius)))
+        })
+    };
+    // The scene reaches at least to the inner side of each group's box, so only the groups at its edge need a closer look.
+    let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+    for (middle, half, _) in groups().filter_map(|(.., bounds)| bounds) {
+        (low, high) = (low.min(middle + half), high.max(middle - half));
+    }
+    for (batch, group, bounds) in groups() {
+        if bounds.is_some_and(|(middle, half, radius)| {
+            ((middle - half - radius).cmpge(low) & (middle + half + radius).cmple(high)).all()
+        }) {
+            continue;
+        }
+        for item in batches.items(batch, group, mirror).filter(|it| it.bounds.is_finite()) {
+            let center = light_from_world * Vec3A::from_vec4(item.bounds);
+            (low, high) = (low.min(center - item.bounds.w), high.max(center + item.bounds.w));
+        }
+    }
+    (low, high)
+}
+
 impl Caster<'_> {
     fn tile(&self, clip_from_world: Mat4, share: Share, texel: f32) -> Tile {
         Tile { clip_from_world, share, texel, shadows: self.shadows, layers: self.layers }
@@ -50,23 +80,9 @@ impl Caster<'_> {
 
     /// One map of the whole scene if that is fine enough, or else one for each slice of the view. Slice `i` of `n` ends at
     /// `((i + 1) / n)²` of the reach.
-    pub(super) fn cascades(&self, view: &View, batches: &Batches, tiles: &mut Vec<Tile>) {
+    pub(super) fn cascades(&self, view: &View, (batches, mirror): (&Batches, &Mirror), tiles: &mut Vec<Tile>) {
         let light_from_world = facing(self.gpu_light.back);
-        let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        for batch in batches.list.iter().flatten().filter(|it| it.key.tier != Tier::Overlay) {
-            for (chunk, items, _) in batch.items.chunks() {
-                let (middle, half, radius) = chunk.extent();
-                let (middle, half) = (light_from_world * middle, light_from_world.abs() * half + radius);
-                if ((middle - half).cmpge(low) & (middle + half).cmple(high)).all() {
-                    continue;
-                }
-                for item in items.iter().filter(|it| it.layers.intersects(view.camera.layers) && it.bounds.is_finite())
-                {
-                    let center = light_from_world * Vec3A::from_vec4(item.bounds);
-                    (low, high) = (low.min(center - item.bounds.w), high.max(center + item.bounds.w));
-                }
-            }
-        }
+        let (low, high) = scene_box(light_from_world, view.camera.layers, batches, mirror);
         let Shadows { reach, cascades, .. } = self.shadows;
         // What a render feature places has no bounds, and may be anywhere between the light and the rest.
         let is_unbounded =

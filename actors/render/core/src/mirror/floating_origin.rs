@@ -1,9 +1,10 @@
 //! Reference frames in the mirror. They are composed in `f64`, and the picture's origin rides with the camera's frame,
 //! so that what is near the camera has small coordinates however far out it is.
 
-use fourfold_core::{NodeId, SlotSet};
+use fourfold_core::poses::Block;
+use fourfold_core::{Affine3x4, Cluster, NodeId, SlotSet};
 use fourfold_protocol::{FramePose, NodeRecord};
-use glam::{Affine3A, DAffine3, DVec3};
+use glam::{Affine3A, DAffine3, DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::Mirror;
@@ -15,6 +16,7 @@ const STRIDE: f64 = 1024.0;
 pub(super) struct FloatingOrigin {
     /// By slot, the previous and the current pose.
     frames: FxHashMap<u32, [FramePose; 2]>,
+    pub(super) frame_slots: SlotSet,
     roots: SlotSet,
     /// The frame that the camera was in, and where in the world the picture's origin was, when nodes were last placed.
     pub(super) frame: Option<NodeId>,
@@ -22,14 +24,14 @@ pub(super) struct FloatingOrigin {
 }
 
 impl FloatingOrigin {
-    #[inline]
-    pub(super) fn is_used(&self) -> bool {
+    fn is_used(&self) -> bool {
         !self.frames.is_empty()
     }
 
     pub(super) fn restructure(&mut self, slot: u32, record: Option<&NodeRecord>) {
         if !record.is_some_and(|record| record.is_frame) {
             self.frames.remove(&slot);
+            self.frame_slots.remove(slot);
         }
         self.roots.set(slot, record.is_some_and(|record| record.parent.is_none()));
     }
@@ -37,6 +39,23 @@ impl FloatingOrigin {
     pub(super) fn pose_frame(&mut self, slot: u32, pose: FramePose) {
         let poses = self.frames.entry(slot).or_insert([pose; 2]);
         *poses = [poses[1], pose];
+        self.frame_slots.insert(slot);
+    }
+
+    /// Moves the matrices of nodes that have no parent from the world's space to the picture's.
+    pub(super) fn shift_roots(&self, roots: Cluster, matrices: &mut Block<Affine3x4>) {
+        if self.origin == DVec3::ZERO {
+            return;
+        }
+        // Near the origin the first difference is exact, so taking it away in two parts loses nothing.
+        let coarse = self.origin.as_vec3();
+        let fine = (self.origin - coarse.as_dvec3()).as_vec3();
+        let shifts = [0, 1, 2].map(|row| (Vec4::ZERO.with_w(coarse[row]), Vec4::ZERO.with_w(fine[row])));
+        for place in roots.places() {
+            for (row, (coarse, fine)) in matrices[place].0.iter_mut().zip(shifts) {
+                *row = *row - coarse - fine;
+            }
+        }
     }
 }
 
@@ -83,11 +102,8 @@ impl Mirror {
         }
     }
 
-    /// A node's placement, given what composing in `f32` made of it.
-    pub(super) fn relative_to_origin(&self, slot: u32, parent: Option<u32>, composed: Affine3A) -> Affine3A {
-        if parent.is_some() && !self.floating_origin.frames.contains_key(&slot) {
-            return composed;
-        }
+    /// Where a reference frame is in the picture's space.
+    pub(super) fn place_frame(&self, slot: u32) -> Affine3A {
         let world = self.exact_world(slot);
         DAffine3 { translation: world.translation - self.floating_origin.origin, ..world }.as_affine3a()
     }

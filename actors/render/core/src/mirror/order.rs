@@ -4,6 +4,9 @@ use fourfold_protocol::NodeRecord;
 
 use super::Mirror;
 
+/// The room for changes beyond this many, which a whole scene brings, is given back.
+const KEPT_ROOM: usize = 1 << 15;
+
 #[derive(Default)]
 pub(super) struct Order {
     /// The arrival, slot and parent of each node whose place in the tree has changed.
@@ -51,6 +54,7 @@ impl Mirror {
             children.sort_unstable_by_key(|&child| self.arrival(child));
             children.into_iter().for_each(|child| self.hierarchy.set_parent(child, Some(parent)));
         }
+        moved.shrink_to(KEPT_ROOM);
         self.order.moved = moved;
     }
 

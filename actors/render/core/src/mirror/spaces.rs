@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use fourfold_core::SlotSet;
+use fourfold_core::{MatrixRange, SlotSet};
 use fourfold_protocol::NodeRecord;
 use fourfold_scene2d::{Eye, ResolvedSpace, Space, SpaceOverride};
 use fourfold_ui::Widget;
@@ -20,7 +20,7 @@ pub(super) struct Spaces {
     overrides: FxHashMap<u32, SpaceOverride>,
     unsettled: SlotSet,
     /// The nodes that are not simply placed in their parents, and those of them that turn with the camera.
-    beginnings: SlotSet,
+    pub(super) beginnings: SlotSet,
     following: SlotSet,
     /// By slot, where layout has put a widget's middle, and the scale that it gives it.
     boxes: FxHashMap<u32, (Vec2, f32)>,
@@ -28,11 +28,6 @@ pub(super) struct Spaces {
 }
 
 impl Spaces {
-    #[inline]
-    pub(super) fn begins_at(&self, slot: u32) -> bool {
-        self.beginnings.contains(slot)
-    }
-
     #[inline]
     pub(super) fn setting(&self, slot: u32) -> ResolvedSpace {
         self.settings.get(slot as usize).copied().unwrap_or_default()
@@ -96,14 +91,14 @@ impl Mirror {
         self.spaces.setting(slot)
     }
 
-    pub(super) fn place_in_space(&self, slot: u32, parent: Option<(u32, &Affine3A)>, mut local: Affine3A) -> Affine3A {
+    pub(super) fn place_in_space(&self, slot: u32, parent: Option<(u32, Affine3A)>, mut local: Affine3A) -> Affine3A {
         if let Some(&(middle, scale)) = self.spaces.boxes.get(&slot) {
             local = Affine3A::from_scale(Vec3::splat(scale)) * Affine3A::from_translation(middle.extend(0.0)) * local;
         }
         let world = self.world_placement();
         let (setting, above) =
-            parent.map_or((ResolvedSpace::default(), &world), |(slot, above)| (self.setting(slot), above));
-        setting.place(self.spaces.override_of(slot), [&world, above, &local], &self.spaces.eye)
+            parent.map_or((ResolvedSpace::default(), world), |(slot, above)| (self.setting(slot), above));
+        setting.place(self.spaces.override_of(slot), [&world, &above, &local], &self.spaces.eye)
     }
 
     pub(crate) fn set_box(&mut self, slot: u32, middle: Vec2, scale: f32) {
@@ -121,10 +116,18 @@ impl Mirror {
         }
     }
 
+    /// Whether all the 2D content of a cluster that has one setting is sure to count as equally far away.
+    #[inline]
+    pub(crate) fn is_at_one_depth(&self, cluster: usize, setting: &ResolvedSpace) -> bool {
+        let MatrixRange { low: [.., low], high: [.., high], .. } = self.placement_range(cluster);
+        let is_one_plane = [low.x, low.y, high.x, high.y] == [0.0; 4] && low.w == high.w;
+        setting.sheet.is_some() || (is_one_plane && (setting.overlay.is_some() || self.spaces.eye.sees_planes()))
+    }
+
     /// How far away a node counts as being among what is layered. A mesh that is on no sheet gives its middle.
     #[inline]
     pub(crate) fn layered_depth(&self, slot: u32, setting: &ResolvedSpace, middle: Option<Vec3>) -> f32 {
-        let (sheet, eye) = (&self.world[setting.sheet.unwrap_or(slot) as usize], &self.spaces.eye);
+        let (sheet, eye) = (&self.placement_at(setting.sheet.unwrap_or(slot)), &self.spaces.eye);
         match middle.filter(|_| setting.sheet.is_none()) {
             _ if setting.overlay.is_some() => -sheet.translation.z,
             Some(middle) => eye.depth_of(middle.into()),

@@ -47,7 +47,16 @@ pub(super) fn drawn_nodes<'a, C: 'static, K: Fn(&ShownNode<'_>) -> bool>(
             let index = id.slot();
             let (component, previous, version) = (column.get(index)?, column.previous(index), column.version(index));
             let is_on_screen = setting.tier() == Tier::Overlay;
-            Some(DrawnNode { id, index, component, previous, version, matrix: *placement, opacity, is_on_screen })
+            Some(DrawnNode {
+                id,
+                index,
+                component,
+                previous,
+                version,
+                matrix: (*placement).into(),
+                opacity,
+                is_on_screen,
+            })
         },
     )
 }

@@ -4,7 +4,7 @@
 @group(2) @binding(1) var fourfold_sampler: sampler;
 
 fn node_matrix(index: u32) -> mat4x3f {
-    return placements[index];
+    return fourfold_placement(index);
 }
 
 fn offscreen_at(uv: vec2f) -> vec4f {

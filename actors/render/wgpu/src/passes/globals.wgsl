@@ -21,4 +21,9 @@ struct Globals {
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
-@group(0) @binding(1) var<storage> placements: array<mat4x3f>;
+// By slot, the rows of each node's matrix.
+@group(0) @binding(1) var<storage> placements: array<mat3x4f>;
+
+fn fourfold_placement(slot: u32) -> mat4x3f {
+    return transpose(placements[slot]);
+}

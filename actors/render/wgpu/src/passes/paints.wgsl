@@ -1,5 +1,8 @@
 // Gradients and images. Each gives linear light that is already multiplied by its alpha.
 
+override SEVERAL_IMAGES: bool = false;
+override FRAMES: bool = false;
+
 @group(1) @binding(0) var image_0: texture_2d<f32>;
 @group(1) @binding(1) var sampler_0: sampler;
 @group(1) @binding(2) var image_1: texture_2d<f32>;
@@ -19,29 +22,83 @@
 // Which image each of those is.
 @group(1) @binding(16) var<uniform> image_numbers: array<vec4u, 2>;
 
-fn image_color(number: u32, pixel: Pixel) -> vec4f {
-    if number == image_numbers[0].x {
-        return textureSampleGrad(image_0, sampler_0, pixel.at, pixel.across, pixel.down);
+// Where an image is read, in shares of it, with its primitive's flags and region.
+struct Lookup {
+    pixel: Pixel,
+    flags: u32,
+    region: vec4f,
+}
+
+// The least and greatest places at which filtering one level reads nothing from outside a region. They cross if there are none.
+fn inner_region(region: vec4f, size: vec2f, level: f32) -> vec4f {
+    let texels = max(floor(size * exp2(-level)), vec2f(1.0)).xyxy;
+    let inwards = vec4f(1.0, 1.0, -1.0, -1.0);
+    // A level that was made from an odd count of texels takes in up to half a texel more on each side.
+    let spill = 0.5 * vec4f(abs(texels * exp2(level) - size.xyxy) > vec4f(0.5));
+    let edges = (region * inwards - 0.5 / size.xyxy) * texels;
+    return select((ceil(edges + spill - 0.002) + 0.5) * inwards / texels, region, level == 0.0);
+}
+
+// The texels of an image's smaller levels straddle the edges of its frames. So each level is read by itself, and only at the
+// texels that are wholly inside.
+fn frame_color(image: texture_2d<f32>, filtering: sampler, lookup: Lookup) -> vec4f {
+    let size = vec2f(textureDimensions(image));
+    let sides = (lookup.region.zw - lookup.region.xy) * size + 1.001;
+    var last_level = floor(log2(max(min(sides.x, sides.y), 1.0)));
+    for (var tries = 0u; tries < 2u; tries++) {
+        let inner = inner_region(lookup.region, size, last_level);
+        last_level -= f32(last_level > 0.0 && any(inner.xy > inner.zw + 1e-6));
     }
-    if number == image_numbers[0].y {
-        return textureSampleGrad(image_1, sampler_1, pixel.at, pixel.across, pixel.down);
+    let spans = vec2f(length(lookup.pixel.across * size), length(lookup.pixel.down * size));
+    let longer = max(max(spans.x, spans.y), 1.0);
+    let taps = clamp(ceil(longer / max(min(spans.x, spans.y), 1.0) - 0.01), 1.0, max(f32(lookup.flags >> ANISOTROPY_SHIFT), 1.0));
+    let stride = select(lookup.pixel.down, lookup.pixel.across, spans.x > spans.y) / taps;
+    let level = clamp(log2(longer / taps), 0.0, last_level);
+    let levels = vec2f(floor(level), ceil(level));
+    let fine = inner_region(lookup.region, size, levels.x);
+    let coarse = inner_region(lookup.region, size, levels.y);
+    var sum = vec4f(0.0);
+    for (var tap = 0.5; tap < taps; tap += 1.0) {
+        let at = lookup.pixel.at + stride * (tap - 0.5 * taps);
+        // A sampler takes a level of exactly zero to mean that the image is magnified.
+        let first = textureSampleLevel(image, filtering, min(max(at, fine.xy), fine.zw), levels.x + 1e-5 * f32(longer > 1.0));
+        sum += mix(first, textureSampleLevel(image, filtering, min(max(at, coarse.xy), coarse.zw), levels.y), level - levels.x);
     }
-    if number == image_numbers[0].z {
-        return textureSampleGrad(image_2, sampler_2, pixel.at, pixel.across, pixel.down);
+    return sum / taps;
+}
+
+fn filtered(image: texture_2d<f32>, filtering: sampler, lookup: Lookup) -> vec4f {
+    if FRAMES && has(lookup.flags, FRAME) {
+        return frame_color(image, filtering, lookup);
     }
-    if number == image_numbers[0].w {
-        return textureSampleGrad(image_3, sampler_3, pixel.at, pixel.across, pixel.down);
+    let pixel = lookup.pixel;
+    let at = select(pixel.at, min(max(pixel.at, lookup.region.xy), lookup.region.zw), has(lookup.flags, REGION));
+    return textureSampleGrad(image, filtering, at, pixel.across, pixel.down);
+}
+
+fn image_color(number: u32, lookup: Lookup) -> vec4f {
+    if SEVERAL_IMAGES && number == image_numbers[0].y {
+        return filtered(image_1, sampler_1, lookup);
     }
-    if number == image_numbers[1].x {
-        return textureSampleGrad(image_4, sampler_4, pixel.at, pixel.across, pixel.down);
+    if SEVERAL_IMAGES && number == image_numbers[0].z {
+        return filtered(image_2, sampler_2, lookup);
     }
-    if number == image_numbers[1].y {
-        return textureSampleGrad(image_5, sampler_5, pixel.at, pixel.across, pixel.down);
+    if SEVERAL_IMAGES && number == image_numbers[0].w {
+        return filtered(image_3, sampler_3, lookup);
     }
-    if number == image_numbers[1].z {
-        return textureSampleGrad(image_6, sampler_6, pixel.at, pixel.across, pixel.down);
+    if SEVERAL_IMAGES && number == image_numbers[1].x {
+        return filtered(image_4, sampler_4, lookup);
     }
-    return textureSampleGrad(image_7, sampler_7, pixel.at, pixel.across, pixel.down);
+    if SEVERAL_IMAGES && number == image_numbers[1].y {
+        return filtered(image_5, sampler_5, lookup);
+    }
+    if SEVERAL_IMAGES && number == image_numbers[1].z {
+        return filtered(image_6, sampler_6, lookup);
+    }
+    if SEVERAL_IMAGES && number == image_numbers[1].w {
+        return filtered(image_7, sampler_7, lookup);
+    }
+    return filtered(image_0, sampler_0, lookup);
 }
 
 fn stop_color(word: u32) -> vec4f {

@@ -1,7 +1,8 @@
 // Primitives: each is a quad round a form, filled with a paint and cut by the masks above it.
 
 override TEXTURED: bool = false;
-override CURVED: bool = false;
+override OUTLINES: bool = false;
+override GRADIENTS: bool = false;
 // Without this, every mask is a rectangle that is level on the screen.
 override MASKED: bool = false;
 
@@ -22,6 +23,8 @@ const IMAGE = 1024u;
 const REGION = 2048u;
 const UPRIGHT = 4096u;
 const BY_LUMINANCE = 8192u;
+const FRAME = 16384u;
+const ANISOTROPY_SHIFT = 24u;
 
 const LUMA = vec3f(0.2126, 0.7152, 0.0722);
 
@@ -45,6 +48,8 @@ struct Primitive2d {
 }
 
 @group(0) @binding(2) var<storage> primitives: array<Primitive2d>;
+// The numbers of those that are seen, in the order of drawing.
+@group(0) @binding(4) var<storage> instances: array<u32>;
 
 struct PrimitiveFragment {
     @builtin(position) clip: vec4f,
@@ -67,7 +72,7 @@ fn has(flags: u32, flag: u32) -> bool {
 // From a primitive's coordinates to clip space.
 fn project(index: u32) -> mat3x4f {
     let primitive = primitives[index];
-    let node = placements[primitive.slot];
+    let node = fourfold_placement(primitive.slot);
     let up = node[1] * select(1.0, globals.up, has(primitive.flags, UPRIGHT));
     return globals.clip_from_world * mat3x4f(
         vec4f(node[0] * primitive.axes.x + up * primitive.axes.y, 0.0),
@@ -99,9 +104,10 @@ fn corner_of(vertex: u32) -> vec2f {
 }
 
 @vertex
-fn primitive_vertex(@location(0) index: u32, @builtin(vertex_index) vertex: u32) -> PrimitiveFragment {
+fn primitive_vertex(@builtin(vertex_index) vertex: u32) -> PrimitiveFragment {
+    let index = instances[vertex / 6u];
     let to_clip = project(index);
-    let corner = corner_of(vertex);
+    let corner = corner_of(vertex % 6u);
     let primitive = primitives[index];
     var at = select(primitive.bounds.xy, primitive.bounds.zw, corner > vec2f(0.5));
     let clip = to_clip * vec3f(at, 1.0);
@@ -124,7 +130,7 @@ fn primitive_coverage(primitive: Primitive2d, pixel: Pixel) -> f32 {
         return rounded_coverage(primitive.bounds, primitive.radius, primitive.band, bitcast<f32>(primitive.trim), pixel);
     }
     var coverage = 1.0;
-    if CURVED && has(primitive.flags, OUTLINED) {
+    if OUTLINES && has(primitive.flags, OUTLINED) {
         for (var trims = 0u; trims <= u32(has(primitive.flags, TRIMMED)); trims++) {
             let even_odd = has(primitive.flags, select(EVEN_ODD, TRIM_EVEN_ODD, trims == 1u));
             let share = outline_coverage(select(primitive.outline, primitive.trim, trims == 1u), even_odd, pixel);
@@ -144,13 +150,12 @@ fn primitive_coverage(primitive: Primitive2d, pixel: Pixel) -> f32 {
 fn shade(primitive: Primitive2d, pixel: Pixel) -> vec4f {
     let color = vec4f(primitive.color.rgb, 1.0) * saturate(primitive.color.a) * primitive_coverage(primitive, pixel);
     let to_ink = mat2x2f(primitive.ink_axes.xy, primitive.ink_axes.zw);
-    var at = to_ink * pixel.at + primitive.ink_shift;
-    if CURVED && has(primitive.flags, GRADIENT) && color.a > 0.0 {
+    let at = to_ink * pixel.at + primitive.ink_shift;
+    if GRADIENTS && has(primitive.flags, GRADIENT) && color.a > 0.0 {
         return color * gradient_color(primitive.ink, at);
     }
     if TEXTURED && has(primitive.flags, IMAGE) {
-        at = select(at, min(max(at, primitive.region.xy), primitive.region.zw), has(primitive.flags, REGION));
-        return color * image_color(primitive.ink, Pixel(at, to_ink * pixel.across, to_ink * pixel.down));
+        return color * image_color(primitive.ink, Lookup(Pixel(at, to_ink * pixel.across, to_ink * pixel.down), primitive.flags, primitive.region));
     }
     return color;
 }

@@ -16,7 +16,7 @@ struct Appearance {
 }
 
 @group(0) @binding(2) var<storage> appearances: array<Appearance>;
-@group(0) @binding(3) var<storage> palette: array<mat4x3f>;
+@group(0) @binding(3) var<storage> palette: array<mat3x4f>;
 @group(0) @binding(5) var<storage> extras: array<vec4u>;
 
 struct Vertex {
@@ -85,7 +85,7 @@ fn feature_at(run: u32, place: u32, variant: u32) -> Feature {
 }
 
 fn vertex_node_matrix(vertex: Vertex) -> mat4x3f {
-    return placements[appearances[vertex.appearance & 0xffffffu].slot];
+    return fourfold_placement(appearances[vertex.appearance & 0xffffffu].slot);
 }
 
 fn this_feature(in: Fragment) -> Feature {
@@ -97,7 +97,7 @@ fn feature_data(feature: Feature, index: u32) -> vec4f {
 }
 
 fn skin(at: vec4u, weights: vec4f) -> mat4x3f {
-    return palette[at.x] * weights.x + palette[at.y] * weights.y + palette[at.z] * weights.z + palette[at.w] * weights.w;
+    return transpose(palette[at.x] * weights.x + palette[at.y] * weights.y + palette[at.z] * weights.z + palette[at.w] * weights.w);
 }
 
 @vertex
@@ -125,7 +125,7 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
     out.first_custom = instance.custom; // if graph instanced
     position += graph_offset(out); // if graph
 
-    var m = placements[appearance.slot];
+    var m = fourfold_placement(appearance.slot);
     m = skin(vertex.joints + appearance.first_joint, vertex.weights); // if skinned
     m = m * transpose(mat4x4f(vertex.copy_x, vertex.copy_y, vertex.copy_z, vec4f(0.0, 0.0, 0.0, 1.0))); // if copied
     m = instance.matrix; // if instanced

@@ -13,7 +13,7 @@ struct StrandFragment {
 }
 
 fn strand_point(slot: u32, word: u32) -> vec4f {
-    return globals.clip_from_world * vec4f(placements[slot] * vec4f(numbers(word).xyz, 1.0), 1.0);
+    return globals.clip_from_world * vec4f(fourfold_placement(slot) * vec4f(numbers(word).xyz, 1.0), 1.0);
 }
 
 // Depth is reversed, so this is under zero for what is nearer than the near plane.

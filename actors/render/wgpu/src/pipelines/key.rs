@@ -111,7 +111,7 @@ impl PipelineKey {
             Variant::FullScreen(cover, lighting_features) => {
                 Self { switches: lighting_features.switches(), ..Self::full_screen(cover, formats) }
             }
-            Variant::Primitives(style) => Self::primitives(style),
+            Variant::Primitives(style, has_several_images) => Self::primitives(style, has_several_images),
             Variant::Own => Self::plain(Module::Own, "fourfold_vertex", "fourfold_fragment"),
             Variant::DebugLines => Self {
                 buffers: vec![Some(DEBUG_LINES)],
@@ -169,16 +169,23 @@ impl PipelineKey {
         }
     }
 
-    fn primitives(style: PrimitiveStyle) -> Self {
-        let (vertex, fragment) = if style.strand {
-            ("strand_vertex", "strand_fragment")
-        } else {
-            ("primitive_vertex", "primitive_fragment")
+    fn primitives(style: PrimitiveStyle, has_several_images: bool) -> Self {
+        let (vertex, fragment) = match style {
+            _ if style.strand => ("strand_vertex", "strand_fragment"),
+            _ if style.is_sprites() => ("sprite_vertex", "sprite_fragment"),
+            _ => ("primitive_vertex", "primitive_fragment"),
         };
-        let switches = [("TEXTURED", style.textured), ("CURVED", style.curved), ("MASKED", style.masked)];
+        let switches = [
+            ("TEXTURED", style.textured),
+            ("SEVERAL_IMAGES", has_several_images),
+            ("FRAMES", style.framed),
+            ("OUTLINES", style.outlined),
+            ("GRADIENTS", style.graded),
+            ("MASKED", style.masked),
+        ];
         Self {
             switches: switches.map(|(name, on)| (name, on.into())).into(),
-            buffers: vec![Some(INSTANCES)],
+            buffers: if style.strand { vec![Some(INSTANCES)] } else { Vec::new() },
             blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
             tests_depth: style.tested,
             writes_depth: style.solid,

@@ -2,8 +2,10 @@
 
 use std::hash::Hash;
 
-use fourfold_core::{NodeId, slots};
+use fourfold_core::{Cluster, NodeId, slots};
 use rustc_hash::FxHashSet;
+
+use crate::digest::SlotDigests;
 
 /// What a part of the state is looked up by.
 pub trait LogKey: Copy + Ord + Hash + Send + Sync + 'static {
@@ -12,15 +14,21 @@ pub trait LogKey: Copy + Ord + Hash + Send + Sync + 'static {
         None
     }
 
+    #[inline]
+    fn slot(self) -> Option<u32> {
+        self.node().map(NodeId::slot)
+    }
+
     fn is_transient(self) -> bool {
-        self.node().is_some_and(NodeId::is_transient)
+        self.slot().is_some_and(slots::is_transient)
     }
 }
 
 /// A slot.
 impl LogKey for u32 {
-    fn is_transient(self) -> bool {
-        slots::is_transient(self)
+    #[inline]
+    fn slot(self) -> Option<u32> {
+        Some(self)
     }
 }
 
@@ -51,6 +59,8 @@ pub fn mix(digest: u64, number: u64) -> u64 {
 
 /// The keys that have been written while it was open, less those of transient nodes. A clone is closed and empty.
 pub struct ChangeLog<K> {
+    /// They hear of every write, whether it is open or not.
+    pub(crate) digests: SlotDigests,
     is_open: bool,
     keys: FxHashSet<K>,
     writes: u64,
@@ -67,21 +77,23 @@ impl<K: LogKey> ChangeLog<K> {
         }
     }
 
+    /// Whether anything would come of noting a key.
     #[inline]
-    pub fn is_open(&self) -> bool {
-        self.is_open
+    pub fn is_listening(&mut self) -> bool {
+        self.is_open || self.digests.are_kept()
     }
 
     #[inline]
     pub fn note(&mut self, key: K) {
-        if self.is_open {
+        if self.is_listening() {
             self.insert(key);
         }
     }
 
     #[cold]
     fn insert(&mut self, key: K) {
-        if !key.is_transient() {
+        key.slot().into_iter().for_each(|slot| self.digests.mark_stale(Cluster::of(slot)));
+        if self.is_open && !key.is_transient() {
             self.keys.insert(key);
             self.writes += 1;
         }
@@ -102,9 +114,15 @@ impl<K: LogKey> ChangeLog<K> {
     }
 }
 
+impl ChangeLog<u32> {
+    pub(crate) fn note_cluster(&mut self, slots: Cluster) {
+        if self.is_open { slots.for_each(|slot| self.insert(slot)) } else { self.digests.mark_stale(slots) }
+    }
+}
+
 impl<K> Default for ChangeLog<K> {
     fn default() -> Self {
-        Self { is_open: false, keys: FxHashSet::default(), writes: 0 }
+        Self { digests: SlotDigests::default(), is_open: false, keys: FxHashSet::default(), writes: 0 }
     }
 }
 

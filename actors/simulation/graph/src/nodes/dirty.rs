@@ -9,12 +9,14 @@ use parking_lot::{Mutex, MutexGuard};
 pub struct DirtyFlags {
     pub records: SlotSet,
     pub poses: SlotSet,
+    /// Those of `poses` whose scale or pivot has changed.
+    pub scalings: SlotSet,
     pub snaps: SlotSet,
 }
 
 impl DirtyFlags {
     pub fn clear(&mut self) {
-        [&mut self.records, &mut self.poses, &mut self.snaps].into_iter().for_each(SlotSet::clear);
+        [&mut self.records, &mut self.poses, &mut self.scalings, &mut self.snaps].into_iter().for_each(SlotSet::clear);
     }
 }
 

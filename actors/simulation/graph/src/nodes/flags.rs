@@ -33,7 +33,6 @@ pub struct Node {
     pub layers: Layers,
     /// How many bodies, colliders and other physical parts are on it or below it.
     pub physical: u32,
-    pub version: u32,
 }
 
 impl Node {
@@ -52,18 +51,12 @@ impl Node {
             opacity: 1.0,
             layers: Layers::DEFAULT,
             physical: 0,
-            version: 0,
         }
     }
 
     /// What a slot has before its first node.
     pub fn unused() -> Self {
         Self { alive: false, ..Self::new(NonZeroU32::MIN) }
-    }
-
-    #[inline]
-    pub(super) fn revise(&mut self) {
-        self.version = self.version.wrapping_add(1);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Writing local transforms, and composing world matrices from them when they are read.
 
-use fourfold_core::{Cluster, Transform};
+use fourfold_core::poses::{self, Block, LocalPose, Scaling, ScalingPage};
+use fourfold_core::{Affine3x4, Cluster, MatrixSource, Transform, Workers};
 use fourfold_protocol::Spin;
 use glam::{Affine3A, Quat, Vec3};
 use smallvec::SmallVec;
@@ -10,13 +11,46 @@ use crate::remainder::Remainder;
 use crate::trail::Trail;
 
 impl Nodes {
-    #[inline]
-    pub fn local(&self, slot: u32) -> &Transform {
-        &self.local[slot as usize]
+    #[inline(always)]
+    pub fn local(&self, slot: u32) -> Transform {
+        let (cluster, place) = (slot as usize / 64, slot as usize % 64);
+        self.poses[cluster][place].with(self.scalings[cluster].get(place))
     }
 
-    pub fn locals(&self) -> &[Transform] {
-        &self.local
+    /// By slot.
+    pub fn poses(&self) -> &[LocalPose] {
+        self.poses.as_flattened()
+    }
+
+    pub fn scalings(&self, cluster: usize) -> &ScalingPage {
+        &self.scalings[cluster]
+    }
+
+    /// A number that changes whenever a slot's local transform or parent does.
+    #[inline]
+    pub fn version(&self, slot: u32) -> u32 {
+        self.versions.as_flattened()[slot as usize]
+    }
+
+    #[inline]
+    pub(crate) fn set_version(&mut self, slot: u32, version: u32) {
+        self.slots.log.note(slot);
+        self.versions.as_flattened_mut()[slot as usize] = version;
+    }
+
+    #[inline]
+    fn revise(&mut self, slot: u32) {
+        self.set_version(slot, self.version(slot).wrapping_add(1));
+    }
+
+    /// The caller must also set the slot's version, and mark it as moved.
+    #[inline(always)]
+    pub(crate) fn put_transform(&mut self, slot: u32, transform: &Transform) {
+        let (cluster, place) = (slot as usize / 64, slot as usize % 64);
+        self.poses[cluster][place] = LocalPose::new(transform.position, transform.rotation);
+        if self.scalings[cluster].set(place, Scaling::of(transform)) {
+            self.unpublished.dirty.scalings.insert(slot);
+        }
     }
 
     /// Stores a checked transform. Writing the value that is already there is not a change.
@@ -30,8 +64,11 @@ impl Nodes {
     /// Stores a transform that the solver already knows, and returns whether it changed.
     #[inline]
     pub fn write_solved(&mut self, slot: u32, transform: Transform) -> bool {
-        let changed = self.store(slot, &transform);
+        let local = self.local(slot);
+        let changed = local.rotation != transform.rotation || local != transform;
         if changed {
+            self.put_transform(slot, &transform);
+            self.revise(slot);
             self.mark_moved(slot);
         }
         changed
@@ -40,24 +77,12 @@ impl Nodes {
     /// As [`Self::write_solved`], for a finite position and a unit rotation alone.
     #[inline]
     pub fn pose_solved(&mut self, slot: u32, position: Vec3, rotation: Quat) {
-        let local = &mut self.local[slot as usize];
-        if local.rotation != rotation || local.position != position {
-            (local.position, local.rotation) = (position, rotation);
-            self.slots[slot as usize].revise();
+        let pose = &mut self.poses.as_flattened_mut()[slot as usize];
+        if !pose.is(position, rotation) {
+            *pose = LocalPose::new(position, rotation);
+            self.revise(slot);
             self.mark_moved(slot);
         }
-    }
-
-    /// Stores a checked transform and returns whether it changed. The caller must then mark the slot as moved.
-    #[inline(always)]
-    pub fn store(&mut self, slot: u32, transform: &Transform) -> bool {
-        let local = &mut self.local[slot as usize];
-        let changed = local.rotation != transform.rotation || local != transform;
-        if changed {
-            *local = *transform;
-            self.slots[slot as usize].revise();
-        }
-        changed
     }
 
     #[inline]
@@ -68,7 +93,7 @@ impl Nodes {
     }
 
     #[inline]
-    pub fn mark_cluster_moved(&mut self, cluster: Cluster) {
+    pub(super) fn mark_cluster_moved(&mut self, cluster: Cluster) {
         self.unresolved.insert_cluster(cluster);
         self.stale_bounds.insert_cluster(cluster);
         self.unpublished.dirty.poses.insert_cluster(cluster);
@@ -76,7 +101,7 @@ impl Nodes {
 
     /// Marks the slot as having jumped to where it is.
     pub fn snap(&mut self, slot: u32) {
-        self.slots[slot as usize].revise();
+        self.revise(slot);
         self.mark_moved(slot);
         self.trails.get_mut(slot as usize).into_iter().for_each(|trail| *trail = Trail::default());
         self.set_remainder(slot, Remainder::default());
@@ -118,25 +143,35 @@ impl Nodes {
 
     /// The same bits as [`Self::resolve`] gives, so that asking never changes a result.
     pub fn world_matrix(&self, slot: u32) -> Affine3A {
+        let world = self.world.as_slice();
         if self.unresolved.is_empty() {
-            return self.world[slot as usize];
+            return world[slot as usize].into();
         }
         let lineage: SmallVec<[u32; 16]> = self.hierarchy.lineage(slot).collect();
         let Some(top) = lineage.iter().rposition(|&slot| self.unresolved.contains(slot)) else {
-            return self.world[slot as usize];
+            return world[slot as usize].into();
         };
-        let local = self.local_matrix(lineage[top]);
-        let start = lineage.get(top + 1).map_or(local, |&parent| self.world[parent as usize] * local);
-        lineage[..top].iter().rev().fold(start, |above, &slot| above * self.local_matrix(slot))
+        let local = |slot| Affine3x4::from(self.local_matrix(slot));
+        let highest = local(lineage[top]);
+        let start = lineage.get(top + 1).map_or(highest, |&parent| world[parent as usize] * highest);
+        lineage[..top].iter().rev().fold(start, |above, &slot| above * local(slot)).into()
     }
 
-    pub fn resolve(&mut self) {
+    pub fn resolve(&mut self, workers: &Workers) {
         let (mut world, mut unresolved) = (std::mem::take(&mut self.world), std::mem::take(&mut self.unresolved));
-        world.resize(self.slots.len(), Affine3A::IDENTITY);
-        self.hierarchy.propagate(&mut unresolved, |slot, parent| {
-            let local = self.local_matrix(slot);
-            world[slot as usize] = parent.map_or(local, |parent| world[parent as usize] * local);
-        });
+        world.resize(self.slots.len());
+        self.hierarchy.spread(&mut unresolved);
+        world.update(&self.hierarchy, &mut unresolved, self, workers);
         (self.world, self.unresolved) = (world, unresolved);
+    }
+}
+
+impl MatrixSource for Nodes {
+    fn write_locals(&self, members: Cluster, matrices: &mut Block<Affine3x4>) {
+        let block = &self.poses[members.index];
+        poses::write_matrices(members, |place| &block[place], matrices);
+        let pivoted = self.scalings[members.index].apply(members, matrices);
+        let with_matrix = members.take_while(|_| !self.matrices.is_empty()).filter(|&slot| self.matrix(slot).is_some());
+        pivoted.chain(with_matrix).for_each(|slot| matrices[slot as usize % 64] = self.local_matrix(slot).into());
     }
 }

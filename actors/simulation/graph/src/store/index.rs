@@ -1,6 +1,6 @@
 //! Which node each of a store's values belongs to. It is apart from the values so that it is compiled once, and not for each type.
 
-use fourfold_core::{NodeId, SlotSet};
+use fourfold_core::{Cluster, NodeId, SlotSet};
 
 use crate::changes::{ChangeLog, Fit, mix};
 use crate::nodes::Nodes;
@@ -32,7 +32,7 @@ impl StoreIndex {
     }
 
     #[inline]
-    pub(super) fn place(&self, slot: u32) -> Option<usize> {
+    pub(crate) fn place(&self, slot: u32) -> Option<usize> {
         self.places.get(slot as usize).filter(|&&place| place != ABSENT).map(|&place| place as usize)
     }
 
@@ -54,7 +54,7 @@ impl StoreIndex {
 
     /// Notes that every value is lent out, and with `is_changed` that each counts as changed.
     pub(super) fn lend_all(&mut self, is_changed: bool) {
-        if self.log.is_open() {
+        if self.log.is_listening() {
             self.nodes.iter().for_each(|node| self.log.note(node.slot()));
         }
         if is_changed && self.is_drawn {
@@ -173,6 +173,7 @@ impl IndexChanges {
     pub(super) fn mark(&self, index: &mut StoreIndex, nodes: &mut Nodes, patched: fn(&mut Nodes, u32)) {
         for slot in self.written.iter().map(|(_, node)| node.slot()).chain(self.removed.iter().copied()) {
             index.mark_unpublished(slot);
+            index.log.digests.mark_stale(Cluster::of(slot));
             if nodes.occupant(slot).is_some() {
                 patched(nodes, slot);
             }

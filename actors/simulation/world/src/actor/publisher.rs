@@ -4,8 +4,9 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use fourfold_core::poses::Scaling;
 use fourfold_core::{NodeId, WarningCode};
-use fourfold_graph::{DirtyFlags, SceneGraph};
+use fourfold_graph::{DirtyFlags, Nodes, SceneGraph};
 use fourfold_motion::ReferenceFrame;
 use fourfold_profiling::Zone;
 use fourfold_protocol::{FramePose, NodeChange, Playback, PoseSnapshot, SceneSettings, Spin};
@@ -131,6 +132,7 @@ impl Publisher {
         }
         ours.records.union(&new.records);
         ours.poses.union(&new.poses);
+        ours.scalings.union(&new.scalings);
         ours.snaps.union(&new.snaps);
     }
 
@@ -184,20 +186,7 @@ impl Publisher {
         dirty.records.for_each(|slot| snapshot.nodes.push(NodeChange { slot, record: world.record(slot) }));
         self.columns.fill(nodes, snapshot, |id, writer| world.registry.columns[&id](world, writer));
         self.is_animated = self.columns.is_animated(nodes);
-        // Between steps the mirror may be part way through a blend, and needs the poses that a column would replace.
-        snapshot.is_column = !snapshot.steps.is_empty() && dirty.poses.len() * 4 > nodes.locals().len() * 3;
-        if snapshot.is_column {
-            snapshot.poses.extend_from_slice(nodes.locals());
-        } else {
-            snapshot.poses.reserve(dirty.poses.len());
-            for mut cluster in dirty.poses.clusters() {
-                while let Some(run) = cluster.pop_run() {
-                    snapshot.poses.extend_from_slice(&nodes.locals()[run]);
-                }
-            }
-        }
-        snapshot.moved.union(&dirty.poses);
-        snapshot.snaps.union(&dirty.snaps);
+        fill_transforms(nodes, dirty, snapshot);
         let frames = world.graph.stores.each::<ReferenceFrame>().filter(|(node, _)| dirty.poses.contains(node.slot()));
         snapshot
             .frames
@@ -220,5 +209,30 @@ impl Publisher {
             self.warned_of_camera = true;
             world.graph.warn(WarningCode::Ignored, None, "the scene has no camera, so only its background is drawn");
         }
+    }
+}
+
+fn fill_transforms(nodes: &Nodes, dirty: &DirtyFlags, snapshot: &mut PoseSnapshot) {
+    // Between steps the mirror may be part way through a blend, and needs the poses that a column would replace.
+    snapshot.is_column = !snapshot.steps.is_empty() && dirty.poses.len() * 4 > nodes.poses().len() * 3;
+    if snapshot.is_column {
+        snapshot.poses.extend_from_slice(nodes.poses());
+    } else {
+        snapshot.poses.reserve(dirty.poses.len());
+        for mut cluster in dirty.poses.clusters() {
+            while let Some(run) = cluster.pop_run() {
+                snapshot.poses.extend_from_slice(&nodes.poses()[run]);
+            }
+        }
+    }
+    snapshot.moved.union(&dirty.poses);
+    snapshot.snaps.union(&dirty.snaps);
+    // The mirror may have another node's scaling for a slot that has jumped or has a new record.
+    for slots in [&dirty.scalings, &dirty.snaps, &dirty.records] {
+        slots.clusters().for_each(|cluster| snapshot.rescaled.insert_cluster(dirty.poses.among(cluster)));
+    }
+    for cluster in snapshot.rescaled.clusters().filter(|cluster| nodes.scalings(cluster.index).is_used()) {
+        let scalings = cluster.map(|slot| (slot, Scaling::of(&nodes.local(slot))));
+        snapshot.scalings.extend(scalings.filter(|(_, scaling)| !scaling.has_bits_of(&Scaling::IDENTITY)));
     }
 }

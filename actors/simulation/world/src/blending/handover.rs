@@ -30,7 +30,7 @@ pub(crate) fn hand_over(
         return Ok(());
     }
     let (in_space, own) = (frames::seen_in_space(graph, physics, slot), frames::motion_in_parent(graph, physics, slot));
-    let (transform, target) = (*graph.nodes.local(slot), targets::target_transform(graph, slot));
+    let (transform, target) = (graph.nodes.local(slot), targets::target_transform(graph, slot));
     let before = targets::blend_of(graph, slot).copied();
     // A character starts from where it is, and a body from where a handover that it interrupts has got to.
     let is_coasting = before.is_some_and(|blend| blend.coast.is_some());

@@ -130,7 +130,7 @@ pub(crate) fn seen_in_space(graph: &SceneGraph, physics: &Physics, slot: u32) ->
 
 /// The velocity of a node's position and its angular velocity, in its parent's space, whatever moves it.
 pub(crate) fn motion_in_parent(graph: &SceneGraph, physics: &Physics, slot: u32) -> (Vec3, Vec3) {
-    pivot_motion(graph.nodes.local(slot), &seen_from(graph, physics, Some(slot), graph.nodes.hierarchy.parent(slot)))
+    pivot_motion(&graph.nodes.local(slot), &seen_from(graph, physics, Some(slot), graph.nodes.hierarchy.parent(slot)))
 }
 
 /// A point of one node's space, in another's.

@@ -73,7 +73,7 @@ pub(crate) fn aim_lookers(graph: &mut SceneGraph, physics: &Physics) {
 }
 
 fn aim_one(graph: &mut SceneGraph, physics: &Physics, node: NodeId, look: &mut LookAt) -> Option<Quat> {
-    let (slot, local) = (node.slot(), *graph.nodes.local(node.slot()));
+    let (slot, local) = (node.slot(), graph.nodes.local(node.slot()));
     let direction = (look.goal.locate(graph, physics, slot)?.0 - local.position - local.pivot).try_normalize()?;
     let (mut rotation, from) = (facing(look.forward, direction, look.up), look.last.unwrap_or(local.rotation));
     let turn = short_turn(rotation * from.conjugate());

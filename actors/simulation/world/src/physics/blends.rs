@@ -69,7 +69,7 @@ pub(super) fn unmix_blends(graph: &mut SceneGraph) {
         let Some((node, &mut blend)) = graph.stores.nth_mut::<Blend>(index) else { break };
         if targets::is_simulated_blend(graph, node.slot()) && graph.nodes.is_active(node.slot()) && blend.share < 0.999
         {
-            let mut body = *graph.nodes.local(node.slot());
+            let mut body = graph.nodes.local(node.slot());
             body.position = (body.position - blend.target.position * blend.share) / (1.0 - blend.share);
             body.rotation = blend.shared_turn().conjugate() * body.rotation;
             body.checked().into_iter().for_each(|body| _ = graph.nodes.write_solved(node.slot(), body));

@@ -261,7 +261,7 @@ impl Physics {
         let stopped = character.grounded || (moved.hit_ceiling && character.rise > 0.0);
         character.rise = if stopped { 0.0 } else { within_speed_limit(Vec3::Y * (character.rise - fall), &settings).y };
 
-        let before = graph.nodes.slots[node.slot() as usize].version;
+        let before = graph.nodes.version(node.slot());
         let position = graph.nodes.shifted(node.slot(), pose.position, moved.translation);
         let (next_up, _) = self.up_and_gravity(graph, id, position, character.gravity_scale);
         if !stopped && next_up != up {
@@ -278,7 +278,7 @@ impl Physics {
             Pose { position, rotation },
             moved.turn,
         );
-        if graph.nodes.slots[node.slot() as usize].version != before {
+        if graph.nodes.version(node.slot()) != before {
             graph.nodes.unsynced.insert(node.slot());
         }
         Some(character)

@@ -86,7 +86,7 @@ pub(super) fn write_pose(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimensio
 }
 
 fn write_converted(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimension), mut pose: Pose, mut turn: Vec3) {
-    let ((space, dimension), mut transform) = (world, *nodes.local(slot));
+    let ((space, dimension), mut transform) = (world, nodes.local(slot));
     if dimension == Dimension::Two {
         let Some(present) = self::pose(nodes, slot, space) else { return };
         pose.position.z = present.position.z;

@@ -14,7 +14,7 @@ fn checksum(numbers: impl IntoIterator<Item = f64>) -> u32 {
 impl World {
     /// A digest of the exact bits of all that can affect a later step or the picture: nodes, components, resources,
     /// bodies, joints, soft bodies, held keys, random state and the count of steps, less what is [transient](crate::Transient).
-    /// It is worked out on each call.
+    /// A world that is asked again and again reads only the nodes and components that have changed, with its bodies and resources.
     ///
     /// Two runs with the same inputs agree on it after every step, in any mode and on any number of threads, on one
     /// platform and one version of fourfold.
@@ -27,7 +27,6 @@ impl World {
         let mut digest = Digest::default();
         digest.add(&(
             self.graph.time,
-            self.graph.nodes.arrivals,
             &self.graph.random,
             self.input.persistent(),
             &self.presentation,
@@ -35,34 +34,15 @@ impl World {
             self.physics(),
         ));
         self.resources.digest(&mut digest);
-        self.graph.nodes.vacancies().for_each(|next| digest.add(&next));
-        self.graph.nodes.persistent_ids().for_each(|node| self.digest_node(node, &mut digest));
+        self.graph.digest(&mut digest);
+        digest.add(&self.physics.digest());
         digest.finish()
     }
 
     /// One node's share of [`state_hash`](Self::state_hash), for finding where two runs part.
     pub fn node_hash(&self, node: NodeId) -> Result<u64> {
         self.graph.nodes.slot(node)?;
-        let mut digest = Digest::default();
-        self.digest_node(node, &mut digest);
-        Ok(digest.finish())
-    }
-
-    fn digest_node(&self, node: NodeId, digest: &mut Digest) {
-        let (slot, nodes) = (node.slot(), &self.graph.nodes);
-        digest.add(&(
-            node,
-            nodes.slots[slot as usize],
-            nodes.local(slot),
-            nodes.matrix(slot),
-            nodes.trail(slot),
-            Some(nodes.remainder(slot)).filter(|remainder| *remainder != Default::default()),
-            nodes.hierarchy.parent(slot),
-        ));
-        nodes.persistent_children(slot).for_each(|child| digest.add(&child));
-        digest.add(&self.graph.labels.of_node.get(&node));
-        self.graph.stores.all().for_each(|store| store.digest(slot, digest));
-        self.physics.digest(node, digest);
+        Ok(self.graph.digest_node(node).wrapping_add(self.physics.digest_node(node)))
     }
 
     /// The fourJS checksum: 32-bit FNV-1a over each body's position, rotation and two velocities, rounded to

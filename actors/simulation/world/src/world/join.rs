@@ -45,13 +45,13 @@ impl<T: AnyComponent> Fetch for T {
 }
 
 impl Fetch for Transform {
-    type Item<'a> = &'a Self;
+    type Item<'a> = Self;
 
     fn reads(_: TypeId) -> bool {
         false
     }
 
-    fn reader<'a>(nodes: &'a Nodes, _: OtherStores<'a>) -> impl Fn(u32) -> Option<&'a Self> {
+    fn reader<'a>(nodes: &'a Nodes, _: OtherStores<'a>) -> impl Fn(u32) -> Option<Self> {
         move |slot| Some(nodes.local(slot))
     }
 }

@@ -1,6 +1,6 @@
 //! Reading and writing transforms.
 
-use fourfold_core::{Cluster, NodeId, Result, Transform, require};
+use fourfold_core::{NodeId, Result, Transform, require};
 use fourfold_graph::Authority;
 use glam::Affine3A;
 
@@ -8,13 +8,10 @@ use super::World;
 use super::components::Component;
 use crate::{frames, particles, targets};
 
-/// So many transforms are changed before any is checked. A check straight after each change would wait for its arithmetic.
-const BLOCK: usize = 32;
-
 impl World {
     /// A node's transform, relative to its parent.
     pub fn transform(&self, node: NodeId) -> Result<Transform> {
-        Ok(*self.graph.nodes.local(self.graph.nodes.slot(node)?))
+        Ok(self.graph.nodes.local(self.graph.nodes.slot(node)?))
     }
 
     /// Moves a node. It is drawn travelling there over the step.
@@ -67,45 +64,32 @@ impl World {
     /// # Errors
     ///
     /// A transform that is not finite is not stored. The other nodes still move, and the first such error is returned.
-    pub fn move_each<T: Component>(&mut self, mut change: impl FnMut(NodeId, &mut T, &mut Transform)) -> Result<()> {
+    pub fn move_each<T: Component>(&mut self, change: impl FnMut(NodeId, &mut T, &mut Transform)) -> Result<()> {
         self.graph.note_listing::<T>();
         let Some(store) = self.graph.stores.get_mut::<T>() else { return Ok(()) };
-        let mut others = std::mem::take(&mut self.scratch.moves);
-        let (mut components, mut block) = (store.iter_mut(), [(0, Transform::IDENTITY); BLOCK]);
-        while components.len() > 0 {
-            let (mut count, mut moved) = (0, Cluster::default());
-            for (node, component) in components.by_ref().take(BLOCK) {
-                if self.graph.nodes.is_active(node.slot()) {
-                    block[count] = (node.slot(), *self.graph.nodes.local(node.slot()));
-                    change(node, component, &mut block[count].1);
-                    count += 1;
-                }
-            }
-            for &(slot, ref transform) in &block[..count] {
-                let is_ours = self.graph.nodes.owner(slot).is_none_or(|owner| owner == Authority::Manual);
-                if !(is_ours && self.graph.nodes.slots[slot as usize].physical == 0 && transform.is_sound()) {
-                    others.push((self.graph.nodes.id(slot), *transform));
-                } else if self.graph.nodes.store(slot, transform) {
-                    let Cluster { index, bits } = Cluster::of(slot);
-                    if index != moved.index {
-                        self.graph.nodes.mark_cluster_moved(std::mem::replace(&mut moved, Cluster { index, bits: 0 }));
-                    }
-                    moved.bits |= bits;
-                }
-            }
-            self.graph.nodes.mark_cluster_moved(moved);
-        }
-        drop(components);
-        self.finish_moves(others)
+        self.graph.nodes.move_each(store, &mut self.scratch.moves, change);
+        self.finish_moves()
+    }
+
+    /// As [`move_each`](Self::move_each), with the calls shared among the solver's threads. They come in any order, and the result
+    /// is the same on any number of threads. With fewer than 16,384 nodes, or outside a runtime, the caller makes them all.
+    pub fn par_move_each<T: Component>(
+        &mut self,
+        change: impl Fn(NodeId, &mut T, &mut Transform) + Sync,
+    ) -> Result<()> {
+        self.graph.note_listing::<T>();
+        let Some(store) = self.graph.stores.get_mut::<T>() else { return Ok(()) };
+        self.graph.nodes.par_move_each(store, &mut self.scratch.moves, &self.workers, change);
+        self.finish_moves()
     }
 
     /// The moves that need more than storing: the application's own nodes first, and then those that have another owner.
-    fn finish_moves(&mut self, mut moves: Vec<(NodeId, Transform)>) -> Result<()> {
-        let mut outcome = Ok(());
+    fn finish_moves(&mut self) -> Result<()> {
+        let (mut moves, mut outcome) = (std::mem::take(&mut self.scratch.moves.unstored), Ok(()));
         moves.retain(|&(node, transform)| {
             let slot = node.slot();
             if self.graph.nodes.owner(slot).is_some_and(|owner| owner != Authority::Manual) {
-                return transform != *self.graph.nodes.local(slot);
+                return transform != self.graph.nodes.local(slot);
             }
             match transform.checked() {
                 Ok(transform) if self.graph.nodes.slots[slot as usize].physical > 0 => {
@@ -120,7 +104,7 @@ impl World {
         for (node, transform) in moves.drain(..) {
             outcome = outcome.and(self.set_transform(node, transform));
         }
-        self.scratch.moves = moves;
+        self.scratch.moves.unstored = moves;
         self.sync();
         outcome
     }
@@ -149,12 +133,12 @@ impl World {
     /// Works out the world matrix of every node that has moved, and keeps it. No result depends on this, but it
     /// makes [`world_matrix`](Self::world_matrix) a plain read, which pays when a system asks for many.
     pub fn resolve_transforms(&mut self) {
-        self.graph.nodes.resolve();
+        self.graph.nodes.resolve(&self.workers);
     }
 
     /// A number that changes whenever a node's local transform or parent does, for caching against.
     pub fn transform_version(&self, node: NodeId) -> Result<u32> {
-        Ok(self.graph.nodes.get(node)?.version)
+        Ok(self.graph.nodes.version(self.graph.nodes.slot(node)?))
     }
 
     fn admit(&self, node: NodeId, transform: Transform) -> Result<(u32, Transform)> {

@@ -27,7 +27,7 @@ impl World {
     pub fn reparent(&mut self, node: NodeId, parent: impl Into<Option<NodeId>>) -> Result<()> {
         let (slot, parent) = (self.graph.nodes.slot(node)?, parent.into());
         self.check_new_parent(node, parent)?;
-        let (above, old) = (parent.map(NodeId::slot), *self.graph.nodes.local(slot));
+        let (above, old) = (parent.map(NodeId::slot), self.graph.nodes.local(slot));
         let seen = frames::relate(&self.graph, &self.physics, Some(slot), above);
         let (mut rotation, mut scale) = (seen.frame.rotation.normalize(), seen.scale.as_vec3());
         // A stretched ancestor stretches along its own axes, which only matrices can tell.

@@ -153,6 +153,7 @@ impl World {
             hooks: _,
             debug_lines: _,
             scratch: _,
+            workers: _,
             after_step: _,
             adopted: _,
             stepping: _,

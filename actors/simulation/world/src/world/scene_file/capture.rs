@@ -180,7 +180,7 @@ impl World {
     ) -> Result<Value> {
         let (slot, own) = (node.slot(), self.graph.nodes.get(node)?);
         let (Transform { position, rotation, scale, pivot, .. }, usual) =
-            (*self.graph.nodes.local(slot), Transform::IDENTITY);
+            (self.graph.nodes.local(slot), Transform::IDENTITY);
         let handlers = self.graph.events.listeners.handlers(Some(node)).map(String::from);
         let record = Record {
             id,

@@ -111,7 +111,7 @@ impl<'a> Opening<'a> {
         let (nodes, mut moved) = (&this.world.graph.nodes, SlotSet::default());
         blended.for_each(|node| moved.insert(node.slot()));
         nodes.hierarchy.spread(&mut moved);
-        let blended: Vec<_> = moved.clusters().flatten().map(|slot| (slot, *nodes.local(slot))).collect();
+        let blended: Vec<_> = moved.clusters().flatten().map(|slot| (slot, nodes.local(slot))).collect();
         this.install_components()?;
         if let Some(camera) = camera.filter(|&camera| this.world.has::<fourfold_scene3d::Camera>(camera)) {
             this.world.set_camera(camera)?;

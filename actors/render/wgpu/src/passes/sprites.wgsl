@@ -1,0 +1,25 @@
+// Primitives that are only a quad with an image. They need a third of what the others pass to each pixel.
+
+struct SpriteFragment {
+    @builtin(position) clip: vec4f,
+    @location(0) at: vec2f,
+    @location(1) @interpolate(flat, either) color: vec4f,
+    @location(2) @interpolate(flat, either) region: vec4f,
+    @location(3) @interpolate(flat, either) flags_image: vec2u,
+}
+
+@vertex
+fn sprite_vertex(@builtin(vertex_index) vertex: u32) -> SpriteFragment {
+    let index = instances[vertex / 6u];
+    let primitive = primitives[index];
+    let at = select(primitive.bounds.xy, primitive.bounds.zw, corner_of(vertex % 6u) > vec2f(0.5));
+    let in_image = mat2x2f(primitive.ink_axes.xy, primitive.ink_axes.zw) * at + primitive.ink_shift;
+    let color = vec4f(primitive.color.rgb, 1.0) * saturate(primitive.color.a);
+    return SpriteFragment(project(index) * vec3f(at, 1.0), in_image, color, primitive.region, vec2u(primitive.flags, primitive.ink));
+}
+
+@fragment
+fn sprite_fragment(in: SpriteFragment) -> @location(0) vec4f {
+    let lookup = Lookup(Pixel(in.at, dpdx(in.at), dpdy(in.at)), in.flags_image.x, in.region);
+    return written(in.color * image_color(in.flags_image.y, lookup));
+}

@@ -1,0 +1,37 @@
+//! The pools that help with passes over many nodes. The simulation borrows the solver's, which is idle outside the solve. The
+//! renderer has its own, so that no frame waits for a solve.
+
+use std::sync::{Arc, OnceLock};
+
+use fourfold_core::Workers;
+use rayon::ThreadPool;
+
+use super::Shared;
+
+/// Runs a job on the calling thread, and on up to `helpers` of a pool's.
+fn share(pool: &ThreadPool, helpers: usize, job: &(dyn Fn() + Sync)) {
+    pool.in_place_scope(|scope| {
+        (0..helpers).for_each(|_| scope.spawn(|_| job()));
+        job();
+    });
+}
+
+/// They do not keep the pool alive, since a world may outlive its runtime.
+pub(super) fn simulation_workers(solver_pool: &Arc<ThreadPool>) -> Workers {
+    let pool = Arc::downgrade(solver_pool);
+    Workers::new(move |tasks, job| match pool.upgrade() {
+        Some(pool) => share(&pool, tasks.min(pool.current_num_threads()) - 1, job),
+        None => job(),
+    })
+}
+
+/// Their threads start when a frame first has enough to share, and end when the last copy is dropped.
+pub(super) fn render_workers(shared: Arc<Shared>, threads: usize) -> Workers {
+    let pool = OnceLock::new();
+    // If no thread can be had, the frame is made all the same.
+    let start = move || if threads > 1 { shared.pool("fourfold-draw", threads - 1).ok() } else { None };
+    Workers::new(move |tasks, job| match pool.get_or_init(&start) {
+        Some(pool) => share(pool, tasks.min(threads) - 1, job),
+        None => job(),
+    })
+}
