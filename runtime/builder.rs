@@ -10,6 +10,7 @@ use fourfold_core::{Extent, require};
 use fourfold_render::{Cadence, GpuSettings};
 use fourfold_world::Settings;
 
+pub(crate) use self::display::without_nul;
 use crate::driver::{Driver, Hooks, Opened, Plan, RecordOrReplay};
 use crate::target::Quality;
 use crate::view::check_scale_factor;

@@ -8,6 +8,7 @@ use flume::TrySendError;
 use fourfold_profiling::Zone;
 use fourfold_world::{QueuedCommand, StageQueue};
 
+use crate::builder::without_nul;
 use crate::driver::{Intent, Reply, Request, Shared, Waker, blocking};
 use crate::{Command, Error, ErrorCode, Event, Result, Stats, Subscription, Watch, World};
 
@@ -58,7 +59,7 @@ impl Handle {
     /// Sets the title of the main view's winit window, such as the one that [`Builder::run`](crate::Builder::run) opens. It
     /// does not wait, so a handler may call it.
     pub fn set_title(&self, title: impl Into<String>) {
-        self.shared.change_window(|change| change.title = Some(title.into()));
+        self.shared.change_window(|change| change.title = Some(without_nul(title.into())));
     }
 
     /// Sets whether that window fills its monitor. It does not wait.

@@ -3,10 +3,15 @@
 use super::Builder;
 use crate::{GpuApi, PowerPreference, PresentMode, Texture};
 
+/// A window system takes a title as a C string, and winit panics on one that holds a NUL.
+pub(crate) fn without_nul(title: String) -> String {
+    title.replace('\0', "")
+}
+
 impl Builder {
     /// Sets the title of the window that [`run`](Self::run) opens.
     pub fn title(self, title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..self }
+        Self { title: without_nul(title.into()), ..self }
     }
 
     /// Sets the icon of the window that [`run`](Self::run) opens, on Windows and X11. macOS and Wayland take theirs from the

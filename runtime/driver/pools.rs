@@ -1,6 +1,7 @@
 //! The pools that help with passes over many nodes. The simulation borrows the solver's, which is idle outside the solve. The
 //! renderer has its own, so that no frame waits for a solve.
 
+use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
 use fourfold_core::Workers;
@@ -8,10 +9,20 @@ use rayon::ThreadPool;
 
 use super::Shared;
 
+/// A thread that waits in the application's own use of rayon may be given a helper's turn. It passes, since it may hold a lock that
+/// the job needs, and the others then finish the job.
+fn help(job: &(dyn Fn() + Sync)) {
+    thread_local!(static IS_HELPING: Cell<bool> = const { Cell::new(false) });
+    if !IS_HELPING.replace(true) {
+        job();
+        IS_HELPING.set(false);
+    }
+}
+
 /// Runs a job on the calling thread, and on up to `helpers` of a pool's.
 fn share(pool: &ThreadPool, helpers: usize, job: &(dyn Fn() + Sync)) {
     pool.in_place_scope(|scope| {
-        (0..helpers).for_each(|_| scope.spawn(|_| job()));
+        (0..helpers).for_each(|_| scope.spawn(|_| help(job)));
         job();
     });
 }

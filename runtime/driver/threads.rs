@@ -1,7 +1,6 @@
 //! Starts named threads, and joins them with a deadline.
 
 use std::io;
-
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 

@@ -73,7 +73,8 @@ fn turning(world: &mut World) -> fourfold::Result<()> {
         println!("key {:?} {}", it.key, it.modifiers.control);
         HANDLE.get().filter(|_| it.key == Key::F11).into_iter().for_each(|handle| {
             handle.set_fullscreen(true);
-            handle.set_title(NEW_TITLE);
+            // A title that is made from data may hold a NUL.
+            handle.set_title(format!("\0{NEW_TITLE}"));
         });
         Ok(())
     });
@@ -229,6 +230,7 @@ pub(crate) fn run(kind: &str) -> ExitCode {
             // Mesa 22's software driver cannot draw to a transparent window on X11.
             let is_transparent = std::env::var_os("WAYLAND_DISPLAY").is_some();
             builder
+                .title(format!("{TITLE}\0"))
                 .icon(icon)
                 .transparent(is_transparent)
                 .present_mode(fourfold::PresentMode::NoVsync)

@@ -5,21 +5,35 @@ use glam::{Affine3A, Vec3A, Vec4};
 use crate::poses::Block;
 use crate::{Affine3x4, Cluster};
 
+/// Bounds are larger by this share, so that rounding never has them settle what a test of each node would settle otherwise.
+const SLACK: f32 = 1e-5;
+
 /// The least and the greatest of each entry over a cluster's matrices. It only widens as they change, and is made afresh after
 /// as many changes as it has members.
 #[derive(Clone, Copy, Debug)]
 pub struct MatrixRange {
     pub low: [Vec4; 3],
     pub high: [Vec4; 3],
-    /// A bit for each matrix that turns things inside out, or has an entry that is not a number.
+    /// A bit for each matrix that turns things inside out, or whose determinant is not a number.
     pub irregular: u64,
+    /// The middle and half the size of a box round their translations.
+    pub origins: (Vec3A, Vec3A),
+    /// None of them lengthens anything by more than this.
+    pub stretch: f32,
     members: u64,
     changes: u32,
 }
 
 impl MatrixRange {
-    pub(crate) const EMPTY: Self =
-        Self { low: [Vec4::INFINITY; 3], high: [Vec4::NEG_INFINITY; 3], irregular: 0, members: 0, changes: 0 };
+    pub(crate) const EMPTY: Self = Self {
+        low: [Vec4::INFINITY; 3],
+        high: [Vec4::NEG_INFINITY; 3],
+        irregular: 0,
+        origins: (Vec3A::ZERO, Vec3A::ZERO),
+        stretch: 0.0,
+        members: 0,
+        changes: 0,
+    };
 
     pub(crate) fn add(&mut self, mut changed: Cluster, matrices: &Block<Affine3x4>) {
         self.members |= changed.bits;
@@ -37,6 +51,9 @@ impl MatrixRange {
             irregular |= u64::from(!is_regular) << place;
         }
         (self.low, self.high, self.irregular) = (low, high, irregular);
+        let [low, high] = [low, high].map(|[x, y, z]| Vec3A::new(x.w, y.w, z.w));
+        self.origins = (low.midpoint(high), (high - low) * 0.5 + high.max(-low).max_element() * SLACK);
+        self.stretch = self.largest().stretch() * (1.0 + SLACK);
     }
 
     pub(crate) fn remove(&mut self, members: Cluster) {
@@ -55,8 +72,7 @@ impl MatrixRange {
         let mean = Affine3x4(std::array::from_fn(|row| self.low[row].midpoint(self.high[row])));
         let spread = Affine3x4(std::array::from_fn(|row| (self.high[row] - self.low[row]) * 0.5));
         let largest = Affine3A::from(self.largest());
-        // The slack is for rounding, so that the box never settles what a test of each node would settle otherwise.
-        let slack = largest.transform_point3a(middle.abs()).max_element() * 1e-5;
+        let slack = largest.transform_point3a(middle.abs()).max_element() * SLACK;
         (mean.transform_point(middle), spread.transform_point(middle.abs()) + largest.matrix3 * half + slack)
     }
 }

@@ -139,7 +139,7 @@ impl Transform {
         sum.is_finite() && (self.rotation.length_squared() - 1.0).abs() < 1e-5
     }
 
-    /// The same for a position and a rotation alone.
+    /// Whether a position is surely finite, and a rotation is of unit length.
     #[doc(hidden)]
     #[inline]
     pub fn is_sound_pose(position: Vec3, rotation: Quat) -> bool {

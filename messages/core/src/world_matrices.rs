@@ -35,6 +35,8 @@ pub struct WorldMatrices {
     blocks: Vec<Block<Affine3x4>>,
     /// One for each block, or none at all.
     ranges: Vec<MatrixRange>,
+    /// The room in which the slots of the last pass are noted.
+    deferred: SlotSet,
 }
 
 /// Neighbouring clusters that one thread works on.
@@ -53,7 +55,7 @@ impl WorldMatrices {
         self.blocks.resize(slots.div_ceil(64), [Affine3x4::IDENTITY; _]);
     }
 
-    /// The same, with a [`MatrixRange`] for each cluster.
+    /// Makes room for just so many slots, with a [`MatrixRange`] for each cluster.
     pub fn resize_with_ranges(&mut self, slots: usize) {
         self.resize(slots);
         self.ranges.resize(self.blocks.len(), MatrixRange::EMPTY);
@@ -82,7 +84,7 @@ impl WorldMatrices {
 
     /// Brings the members of `dirty` up to date, and empties it. It must have been [spread](Hierarchy::spread).
     pub fn update(&mut self, hierarchy: &Hierarchy, dirty: &mut SlotSet, source: &dyn MatrixSource, workers: &Workers) {
-        let (is_large, Self { blocks, ranges }) = (dirty.len() >= Workers::LEAST_NODES, self);
+        let (is_large, Self { blocks, ranges, deferred }) = (dirty.len() >= Workers::LEAST_NODES, self);
         dirty.remove_in_words(|mut start, words| {
             while start < words.len() {
                 let (end, size) =
@@ -103,15 +105,20 @@ impl WorldMatrices {
                 start = end;
             }
         });
+        deferred.union(dirty);
+        let has_exceptions = deferred.clusters().any(|cluster| source.exceptions(cluster).bits != 0);
+        let matrices = blocks.as_flattened_mut();
         hierarchy.drain(dirty, |slot, parent| {
-            let (cluster, matrices) = (Cluster::of(slot), blocks.as_flattened_mut());
             let (parent, local) = (parent.map(|it| (it, matrices[it as usize])), matrices[slot as usize]);
             matrices[slot as usize] = match parent {
-                Some((_, above)) if source.exceptions(cluster).bits == 0 => above * local,
+                Some((_, above)) if !has_exceptions || source.exceptions(Cluster::of(slot)).bits == 0 => above * local,
                 _ => source.place(slot, parent, local),
             };
-            ranges.get_mut(cluster.index).into_iter().for_each(|range| range.add(cluster, &blocks[cluster.index]));
         });
+        for cluster in deferred.clusters() {
+            ranges.get_mut(cluster.index).into_iter().for_each(|range| range.add(cluster, &blocks[cluster.index]));
+        }
+        deferred.clear();
     }
 }
 

@@ -14,7 +14,6 @@ use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::Stale;
-
 pub(crate) use band::Band;
 pub(crate) use extras::Extras;
 

@@ -68,7 +68,7 @@ pub(crate) struct Item2d {
     /// Its shorter side, as a share of its diagonal.
     pub(crate) squatness: f32,
     pub(crate) primitives: Range<u32>,
-    /// How many of the first need neither curves nor images, as the plate behind a widget's text does not.
+    /// How many of the first need no outline, gradient or image, as the plate behind a widget's text does not.
     pub(crate) plain: u32,
     pub(crate) batch_key: Arc<BatchKey2d>,
 }
@@ -130,7 +130,7 @@ pub(crate) struct Batches2d {
     /// The slots that show a camera's picture.
     feeding: SlotSet,
     /// Those that have a sprite, a wide line or dots.
-    sampled: SlotSet,
+    needing_msaa: SlotSet,
     /// The slots with something to draw, in the tree's order, and the version of that order.
     order: Vec<u32>,
     ordered: Option<u64>,
@@ -149,8 +149,8 @@ impl Batches2d {
     }
 
     /// Whether anything needs multisampling or a depth buffer.
-    pub(crate) fn needs_samples_or_depth(&self) -> bool {
-        !self.sampled.is_empty()
+    pub(crate) fn needs_msaa(&self) -> bool {
+        !self.needing_msaa.is_empty()
     }
 
     /// One more than the highest slot that has had primitives.
@@ -223,7 +223,7 @@ impl Batches2d {
         let feeds = |flat: &Item2d| self.images_of(&flat.batch_key).any(|image| image.feed().is_some());
         self.feeding.set(slot, flat.as_ref().is_some_and(feeds));
         let mut primitives = flat.iter().flat_map(|flat| flat.primitives.clone());
-        self.sampled.set(slot, primitives.any(|it| self.primitives.items[it as usize].needs_samples_or_depth()));
+        self.needing_msaa.set(slot, primitives.any(|it| self.primitives.items[it as usize].needs_msaa()));
         if let Some(kept) = self.batches_2d.get_mut(index) {
             self.ordered = self.ordered.filter(|_| kept.is_some() == flat.is_some());
             self.has_runs &= kept.as_ref().zip(flat.as_ref()).is_none_or(|(old, new)| old.culls_as(new));

@@ -37,8 +37,8 @@ pub(crate) struct CameraView {
     pub(crate) view: Option<View>,
     pub(crate) extent: Extent,
     pub(crate) chain: Option<Chain>,
-    /// Whether all that it can show smooths its own edges and writes no depth.
-    pub(crate) is_flat: bool,
+    /// Whether it has no multisampling and no depth buffer, as all that it has shown smooths its own edges and writes no depth.
+    pub(crate) skips_msaa: bool,
     pub(crate) graph: Option<SharedGraph>,
     /// What it is drawn into, or `None` for the view's target.
     pub(crate) feed: Option<Texture>,

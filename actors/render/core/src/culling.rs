@@ -31,7 +31,7 @@ impl Frustum {
         Self { sides: stack([w + x, w - x, w + y, w - y]), ends: stack([z, w - z, z, z]) }
     }
 
-    /// How far a point is inside four of its planes, or inside the nearer ends.
+    /// Four distances, the least of which is how far a point is inside it.
     #[inline]
     fn distances(&self, point: Vec4) -> Vec4 {
         (self.sides * point).min(self.ends * point)
@@ -118,7 +118,9 @@ impl CullParams<'_> {
                     None => {
                         for item in self.batches.items(batch, group, self.mirror) {
                             any_others |= item.mirrored;
-                            instances.extend(self.instance(batch, &item).filter(|_| item.mirrored == mirrored));
+                            if item.mirrored == mirrored {
+                                instances.extend(self.instance(batch, &item));
+                            }
                         }
                     }
                 }

@@ -159,6 +159,7 @@ impl Mirror {
             self.with_matrix.set(slot, new.is_some_and(|record| record.matrix.is_some()));
             if new.is_none() {
                 self.moving.remove(slot);
+                self.unplaced.remove(slot);
                 self.world.forget(slot);
             }
             self.unstyled.insert(slot);

@@ -107,7 +107,7 @@ pub struct PrimitiveStyle {
     pub solid: bool,
     /// Whether any is under a mask that is more than a rectangle which is level on the screen.
     pub masked: bool,
-    /// Whether any has a rounded or outlined edge, or is under a mask. If none has, they are all plain quads.
+    /// Whether any is more than a quad with an image, or is under a mask.
     pub shaped: bool,
     pub outlined: bool,
     pub graded: bool,
@@ -132,7 +132,7 @@ impl PrimitiveStyle {
         ((self.tested, self.strand, self.solid) == (other.tested, other.strand, other.solid)).then_some(both)
     }
 
-    /// The same, for those of its primitives that have a plain colour and no outline.
+    /// The style of those of its primitives that have a plain colour and no outline.
     pub(crate) fn plain(self) -> Self {
         Self { outlined: false, graded: false, textured: false, framed: false, ..self }
     }

@@ -318,7 +318,7 @@ impl Planner<'_> {
             self.with_effects(chain, camera_view.graph.as_deref(), (shadows, offscreen.clone()), stencil)
         });
         let [samples, depth] = [Use::Samples(blending), Use::Depth { stencil }]
-            .map(|it| if camera_view.is_flat { None } else { self.texture(it, size) });
+            .map(|it| if camera_view.skips_msaa { None } else { self.texture(it, size) });
         let work = Work::Forward(if under.is_some() { Span::Screen } else { Span::All });
         let mut last = Pass { samples, depth, shadows, sources: [under, None, None], offscreen, ..self.blank(work) };
         if blending == Blending::Srgb {

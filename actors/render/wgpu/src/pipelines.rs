@@ -66,7 +66,7 @@ pub(crate) enum FullScreen {
 pub(crate) enum Variant {
     Mesh(MeshStyle, LightingFeatures),
     FullScreen(FullScreen, LightingFeatures),
-    /// With whether they read more than one image.
+    /// The flag says whether they read more than one image.
     Primitives(PrimitiveStyle, bool),
     DebugLines,
     Own,

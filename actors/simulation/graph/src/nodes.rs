@@ -25,7 +25,7 @@ pub use moves::MoveScratch;
 pub struct Nodes {
     pub slots: Slots,
     pub hierarchy: Hierarchy,
-    /// These three are by cluster.
+    /// By cluster, as the scalings and the versions are.
     pub(crate) poses: Vec<Block<LocalPose>>,
     pub(crate) scalings: Vec<ScalingPage>,
     /// Each counts the changes to its slot's transform and parent.

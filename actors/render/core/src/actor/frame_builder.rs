@@ -224,7 +224,7 @@ impl FrameBuilder {
             view: None,
             extent,
             chain: None,
-            is_flat: false,
+            skips_msaa: true,
             graph: None,
             feed: None,
             withheld: Vec::new(),
@@ -253,16 +253,17 @@ impl FrameBuilder {
         }
     }
 
-    /// It goes by what the scene has, and not by what is in view, since every pipeline is built again when it changes. For the same
-    /// reason a camera with perspective is never flat: meshes are likely to come.
-    fn is_flat(&self, camera_view: &CameraView, mirror: &Mirror) -> bool {
+    /// A view that has needed multisampling keeps it, since a change builds every pipeline again. For the same reason a camera with
+    /// perspective has it from the start: meshes are likely to come.
+    fn skips_msaa(&self, camera_view: &CameraView, mirror: &Mirror) -> bool {
         let scene_settings = mirror.scene_settings();
         let shows = |batch: &Batch| {
             batch.members.groups().any(|group| group.layers.intersects(camera_view.layers(batch.key.on_screen)))
         };
-        camera_view.view.is_none_or(|view| view.eye().pixel[1] == 0.0)
+        camera_view.skips_msaa
+            && camera_view.view.is_none_or(|view| view.eye().pixel[1] == 0.0)
             && camera_view.chain.is_none()
-            && !self.batches_2d.needs_samples_or_depth()
+            && !self.batches_2d.needs_msaa()
             && scene_settings.debug_lines.is_empty()
             && scene_settings.overlays == Overlays::default()
             && [Phase::Opaque, Phase::Transparent, Phase::Overlay]
@@ -274,7 +275,7 @@ impl FrameBuilder {
     /// Orders the passes again, if what they depend on has changed.
     pub(super) fn plan(&mut self, mirror: &Mirror) -> Result<()> {
         for index in 0..self.camera_views.len() {
-            self.camera_views[index].is_flat = self.is_flat(&self.camera_views[index], mirror);
+            self.camera_views[index].skips_msaa = self.skips_msaa(&self.camera_views[index], mirror);
         }
         let finish = SceneNeeds {
             atlas: self.lighting.atlas_side(),
@@ -288,7 +289,7 @@ impl FrameBuilder {
                 camera_view.layers(false),
                 camera_view.chain,
                 camera_view.graph.clone(),
-                camera_view.is_flat,
+                camera_view.skips_msaa,
             )
         });
         if (&self.planned.0, self.planned.2) != (&self.feeds, finish)

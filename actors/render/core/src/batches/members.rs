@@ -87,17 +87,19 @@ impl Members {
 }
 
 impl Batches {
-    /// What holds a group's pieces, unless any is deformed or inside out, or they are too few for that to save time.
+    /// What holds a group's pieces, unless any is deformed or inside out.
     #[inline]
     pub(crate) fn group_bounds(&self, batch: &Batch, Group { slots, .. }: Group, mirror: &Mirror) -> Option<SphereBox> {
         let range = mirror.placement_range(slots.index);
-        if slots.places().nth(2).is_none()
-            || (range.irregular & slots.bits) | self.deformed_slots.among(slots).bits != 0
-        {
+        if (range.irregular & slots.bits) | self.deformed_slots.among(slots).bits != 0 {
             return None;
         }
-        let (middle, half) = range.place_box(batch.bounds.center.into(), Vec3A::ZERO);
-        let radius = batch.bounds.radius * range.largest().stretch() * 1.0001;
+        let (center, radius) = (Vec3A::from(batch.bounds.center), batch.bounds.radius * range.stretch);
+        let offset = center.abs().element_sum();
+        let (middle, half) = match offset <= batch.bounds.radius {
+            true => (range.origins.0, range.origins.1 + offset * range.stretch),
+            false => range.place_box(center, Vec3A::ZERO),
+        };
         (middle + half + radius).is_finite().then_some(SphereBox { middle, half, radius })
     }
 

@@ -148,7 +148,7 @@ impl GpuPrimitive {
     }
 
     /// Whether it needs multisampling, for edges that it does not smooth itself, or a depth buffer.
-    pub(super) fn needs_samples_or_depth(&self) -> bool {
+    pub(super) fn needs_msaa(&self) -> bool {
         self.flags & (ROUNDED | OUTLINED) == 0
     }
 

@@ -73,9 +73,10 @@ fn region_within(image: &ImagePaint) -> Option<Rect> {
         .filter(|region| region.min.min_element() >= 0.0 && region.max.cmple(image.texture.size().as_vec2()).all())
 }
 
-/// Whether it reads only a part of its texture.
+/// Whether it reads only a part of a texture that has smaller levels, as a camera's picture does not.
 pub(super) fn is_frame(image: &ImagePaint) -> bool {
-    region_within(image).is_some_and(|region| region.size() != image.texture.size().as_vec2())
+    image.texture.feed().is_none()
+        && region_within(image).is_some_and(|region| region.size() != image.texture.size().as_vec2())
 }
 
 /// A region's edges go on, so its smaller levels must not be filtered with the far side of the image. The shader takes a frame's

@@ -42,7 +42,7 @@ impl MatrixSource for Locals<'_> {
 }
 
 impl Mirror {
-    /// One node's, in any case. Most are made four at a time instead.
+    /// The local matrix of one node of any kind. Most are made four at a time instead.
     pub(crate) fn local_matrix(&self, slot: u32) -> Affine3A {
         if self.with_matrix.contains(slot)
             && let Some(NodeRecord { matrix: Some(matrix), .. }) = &self.records[slot as usize]

@@ -51,7 +51,9 @@ fn frame_color(image: texture_2d<f32>, filtering: sampler, lookup: Lookup) -> ve
     }
     let spans = vec2f(length(lookup.pixel.across * size), length(lookup.pixel.down * size));
     let longer = max(max(spans.x, spans.y), 1.0);
-    let taps = clamp(ceil(longer / max(min(spans.x, spans.y), 1.0) - 0.01), 1.0, max(f32(lookup.flags >> ANISOTROPY_SHIFT), 1.0));
+    let slanted = min(longer / max(min(spans.x, spans.y), 1.0), f32(lookup.flags >> ANISOTROPY_SHIFT));
+    // A thin frame runs out of levels, and more taps then take their place.
+    let taps = clamp(ceil(max(slanted, longer * exp2(-last_level)) - 0.01), 1.0, 16.0);
     let stride = select(lookup.pixel.down, lookup.pixel.across, spans.x > spans.y) / taps;
     let level = clamp(log2(longer / taps), 0.0, last_level);
     let levels = vec2f(floor(level), ceil(level));

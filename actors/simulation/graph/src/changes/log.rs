@@ -77,15 +77,14 @@ impl<K: LogKey> ChangeLog<K> {
         }
     }
 
-    /// Whether anything would come of noting a key.
     #[inline]
-    pub fn is_listening(&mut self) -> bool {
-        self.is_open || self.digests.are_kept()
+    pub fn is_open(&self) -> bool {
+        self.is_open
     }
 
     #[inline]
     pub fn note(&mut self, key: K) {
-        if self.is_listening() {
+        if self.is_open || self.digests.are_kept() {
             self.insert(key);
         }
     }

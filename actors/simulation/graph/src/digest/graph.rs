@@ -9,7 +9,7 @@ use crate::graph::SceneGraph;
 use crate::nodes::Nodes;
 
 impl Nodes {
-    /// With whether it has a trail, which expires. The order of a node's children follows from their arrivals.
+    /// A slot's digest, and whether that expires with its trail. The order of a node's children follows from their arrivals.
     fn digest(&self, slot: u32) -> (u64, bool) {
         let Some(node) = self.slots.get(slot as usize) else { return (0, false) };
         if !node.alive {

@@ -19,6 +19,8 @@ struct Kept {
     by_slot: Vec<u64>,
     sum: u64,
     stale: SlotSet,
+    /// Whether, apart from `stale`, the digests are known to be right.
+    are_known: bool,
     /// Those whose digests may change with time alone.
     expiring: SlotSet,
 }
@@ -34,6 +36,11 @@ impl SlotDigests {
         self.0.get_mut().kept.iter_mut().for_each(|kept| kept.stale.insert_cluster(slots));
     }
 
+    #[inline]
+    pub(crate) fn mark_all_stale(&mut self) {
+        self.0.get_mut().kept.iter_mut().for_each(|kept| kept.are_known = false);
+    }
+
     /// The sum over the persistent slots. `all` has every one whose digest is not zero. `digest` also says whether a slot's
     /// expires.
     pub(crate) fn sum(&self, all: &mut dyn Iterator<Item = u32>, digest: &dyn Fn(u32) -> (u64, bool)) -> u64 {
@@ -41,9 +48,8 @@ impl SlotDigests {
         if !std::mem::replace(&mut state.was_asked, true) {
             return all.filter(is_persistent).fold(0, |sum, slot| digest(slot).0.wrapping_add(sum));
         }
-        let is_first = state.kept.is_none();
-        let Kept { by_slot, sum, stale, expiring } = &mut **state.kept.get_or_insert_default();
-        if is_first {
+        let Kept { by_slot, sum, stale, are_known, expiring } = &mut **state.kept.get_or_insert_default();
+        if !std::mem::replace(are_known, true) {
             all.for_each(|slot| stale.insert(slot));
         }
         for slot in stale.clusters().flatten().filter(is_persistent) {

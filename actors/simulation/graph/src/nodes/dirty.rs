@@ -9,7 +9,7 @@ use parking_lot::{Mutex, MutexGuard};
 pub struct DirtyFlags {
     pub records: SlotSet,
     pub poses: SlotSet,
-    /// Those of `poses` whose scale or pivot has changed.
+    /// The slots whose scale or pivot has changed.
     pub scalings: SlotSet,
     pub snaps: SlotSet,
 }

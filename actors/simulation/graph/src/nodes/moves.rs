@@ -168,7 +168,7 @@ impl Nodes {
         scratch.sort_as(&store.index);
     }
 
-    /// The same, in any order and on several threads, with the same result.
+    /// Gives the result of [`Self::move_each`], with the calls in any order and on several threads.
     pub fn par_move_each<T: Send>(
         &mut self,
         store: &mut Store<T>,

@@ -54,7 +54,8 @@ impl StoreIndex {
 
     /// Notes that every value is lent out, and with `is_changed` that each counts as changed.
     pub(super) fn lend_all(&mut self, is_changed: bool) {
-        if self.log.is_listening() {
+        self.log.digests.mark_all_stale();
+        if self.log.is_open() {
             self.nodes.iter().for_each(|node| self.log.note(node.slot()));
         }
         if is_changed && self.is_drawn {

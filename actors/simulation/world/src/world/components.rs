@@ -20,7 +20,8 @@ use crate::playback::Animation;
 /// The application's own state on a node.
 ///
 /// It is part of the state hash, through `Serialize`, so keep it free of anything that differs from run to run. It
-/// may hold a `HashMap`, but a system must not depend on the order of one.
+/// may hold a `HashMap`, but a system must not depend on the order of one. Change it only through the world: neither
+/// the hash nor a snapshot can follow a write through a shared reference, as to an `Arc<Mutex<_>>`.
 ///
 /// Its check and its hooks run for `spawn`, `insert`, `modify`, `set`, `remove` and `despawn`, and not for the calls that lend
 /// it out, such as [`World::get_mut`]. A hook runs before the call that caused it returns, and an error in one ends the run, as
