@@ -221,7 +221,9 @@ fn gpu_memory_is_freed_with_the_last_node_that_uses_it() -> Result<()> {
         runtime.screenshot().map(|_| (runtime.stats().texture_memory, runtime.stats().buffer_memory))
     };
     let texture = Texture::from_rgba(Size::new(256, 256), vec![9; 256 * 256 * 4])?;
-    let empty = memory_after(Box::new(|_| Ok(())))?;
+    // A view's first mesh gives it a depth buffer, which it keeps.
+    memory_after(Box::new(|world| world.spawn(Mesh::sphere(1.0)).map(drop)))?;
+    let empty = memory_after(Box::new(|world| world.despawn(world.select("Mesh")?[0])))?;
     let full = memory_after(Box::new(|world| {
         world.spawn((Mesh::sphere(1.0), Material::default().color_map(texture))).map(drop)
     }))?;
