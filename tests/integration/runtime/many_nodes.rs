@@ -39,7 +39,7 @@ fn stir(node: NodeId, health: &mut Health, transform: &mut Transform) {
         0 => {}
         1 => transform.scale.y *= -1.01,
         2 => transform.pivot.x += 0.1,
-        3 => transform.rotation = transform.rotation * 2.0,
+        3 => transform.rotation *= 2.0,
         _ => transform.rotation *= Quat::from_xyzw(0.0, 0.6, 0.0, 0.8),
     }
 }
