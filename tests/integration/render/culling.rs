@@ -29,6 +29,17 @@ fn drawn_after_step<T>(rig: &mut Rig, look: impl Fn(&fourfold_render::Picture<'_
     look(&rig.render.frame_views().unwrap().own_picture())
 }
 
+/// About a quarter of the nodes must be seen, or the test would prove little.
+#[track_caller]
+fn assert_all_drawn<T: PartialEq>(step: u32, drawn: &[T], seen: &[T]) {
+    assert!(
+        (1000..3000).contains(&seen.len()) && drawn == seen,
+        "step {step}: {} drawn, of {}",
+        drawn.len(),
+        seen.len()
+    );
+}
+
 #[test]
 fn the_meshes_that_are_drawn_are_those_whose_spheres_reach_the_view() -> Result<()> {
     let mut world = world_with_camera()?;
@@ -69,12 +80,7 @@ fn the_meshes_that_are_drawn_are_those_whose_spheres_reach_the_view() -> Result<
                 (reaches && index % 59 != 0).then_some((node.slot(), transform.scale.x < 0.0))
             });
         let seen = Vec::from_iter(seen);
-        assert!(
-            (1000..3000).contains(&seen.len()) && drawn == seen,
-            "step {step}: {} drawn, of {}",
-            drawn.len(),
-            seen.len()
-        );
+        assert_all_drawn(step, &drawn, &seen);
     }
     Ok(())
 }
@@ -122,12 +128,7 @@ fn the_sprites_that_are_drawn_are_those_that_reach_the_view_from_far_to_near_and
         seen.sort_unstable();
         // Each sprite is one primitive, and they are numbered as they were spawned.
         let seen = Vec::from_iter(seen.into_iter().map(|(_, index)| index));
-        assert!(
-            (1000..3000).contains(&seen.len()) && drawn == seen,
-            "step {step}: {} drawn, of {}",
-            drawn.len(),
-            seen.len()
-        );
+        assert_all_drawn(step, &drawn, &seen);
     }
     Ok(())
 }
