@@ -68,7 +68,7 @@ impl Builder {
             title: "fourfold".into(),
             icon: None,
             fullscreen: false,
-            quality: Quality { gpu: GpuSettings { antialias: true, ..Default::default() }, frame_rate: None },
+            quality: Quality { gpu: GpuSettings { antialias: true, ..Default::default() }, ..Default::default() },
             #[cfg(feature = "render")]
             graphs: Vec::new(),
             continuous: false,
@@ -251,7 +251,7 @@ impl Builder {
         self.size = self.options.size.map(|wanted| target.request_size(wanted)).or(self.size);
         let latency = self.quality.gpu.frame_latency;
         require!(latency.is_none_or(|frames| (1..=3).contains(&frames)), "the frame latency is not from 1 to 3");
-        target.open(self.quality, self.size.unwrap_or(DEFAULT_SIZE), &self.hooks.on_warning)
+        target.open(&self.quality, self.size.unwrap_or(DEFAULT_SIZE), &self.hooks.on_warning)
     }
 
     pub(crate) fn degrade(&self, message: String) {
@@ -300,7 +300,8 @@ impl Builder {
                 step_limit,
                 publish_idle: continuous,
             },
-            render: fourfold_render::Settings { cadence, frame_interval, continuous, extent },
+            cadence,
+            render: fourfold_render::Settings { frame_interval, continuous, extent },
         };
         let driver = Driver::launch(self.world, plan, backend, self.hooks)?;
         #[cfg(feature = "render")]

@@ -16,6 +16,7 @@ mod render;
 mod request;
 mod shared;
 mod simulation;
+mod stream;
 mod tasks;
 #[cfg(test)]
 mod tests;

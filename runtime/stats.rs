@@ -48,7 +48,8 @@ pub struct Stats {
     pub contacts: usize,
     /// The draw calls for meshes and 2D content, in all passes.
     pub draw_calls: usize,
-    /// The meshes that those drew, and the fills, strokes, sprites and glyphs.
+    /// The meshes that those drew, and the fills, strokes, sprites and glyphs. In a scene so large and scattered that the GPU culls
+    /// it, this and `triangles` count what the GPU was given.
     pub instances: usize,
     /// The triangles that those drew.
     pub triangles: u64,

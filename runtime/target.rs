@@ -88,7 +88,7 @@ impl Target {
     }
 
     #[cfg_attr(not(feature = "render"), expect(unused_variables))]
-    pub(crate) fn open(self, quality: Quality, size: Size, warn: impl Fn(&Warning)) -> Result<Option<Opened>> {
+    pub(crate) fn open(self, quality: &Quality, size: Size, warn: impl Fn(&Warning)) -> Result<Option<Opened>> {
         let opened = |backend: Box<dyn Backend>, opener: Opener| Opened {
             backend,
             opener,
@@ -104,7 +104,7 @@ impl Target {
             Place::Blank => opened(Box::new(Blank), Arc::new(|| Ok(Box::new(Blank)))),
             #[cfg(feature = "render")]
             Place::Gpu(destination) => {
-                let backend = Box::new(WgpuBackend::new(&destination, &quality.gpu, size)?);
+                let backend = Box::new(WgpuBackend::new(&destination, &quality.gpu, size, &quality.devices)?);
                 for error in &backend.passed_over {
                     let message = format!("drawing on {} in place of {error:#}", backend.capabilities().adapter);
                     warn(&Warning::new(WarningCode::Degraded, None, message));
@@ -113,13 +113,14 @@ impl Target {
                 let on_host = matches!(destination, Destination::Window(_));
                 let on_hosts_device = matches!(destination, Destination::Shared(_));
                 let on_x11 = destination.is_on_x11();
+                let quality = quality.clone();
                 let opener: Opener = Arc::new(move || match destination {
                     Destination::Shared(_) => {
                         Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
                     }
                     // The size is checked for each frame, so any that fits will do here.
                     _ => {
-                        let backend = WgpuBackend::new(&destination, &quality.gpu, Size::new(1, 1))?;
+                        let backend = WgpuBackend::new(&destination, &quality.gpu, Size::new(1, 1), &quality.devices)?;
                         let is_worse = backend.capabilities().software && !was_software;
                         if is_worse && refusals.fetch_add(1, Ordering::Relaxed) < SOFTWARE_REFUSALS {
                             return Err(crate::Error::new(crate::ErrorCode::DeviceLost, "the GPU is not back yet"));
@@ -140,8 +141,10 @@ impl Target {
 }
 
 /// How to draw, whatever the target.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Quality {
+    #[cfg(feature = "render")]
+    pub(crate) devices: fourfold_wgpu::Devices,
     pub(crate) gpu: GpuSettings,
     pub(crate) frame_rate: Option<f64>,
 }

@@ -3,9 +3,15 @@
 use fourfold::Target;
 use fourfold::wgpu_30::{self, wgpu};
 
+/// Those of one thread have one instance, so that the views of a runtime share a device, as offscreen ones do.
 pub(crate) fn no_op_target() -> Target {
+    thread_local!(static INSTANCE: wgpu::Instance = no_op_instance());
+    wgpu_30::offscreen(INSTANCE.with(Clone::clone))
+}
+
+fn no_op_instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::NOOP;
     descriptor.backend_options.noop.enable = true;
-    wgpu_30::offscreen(wgpu::Instance::new(descriptor))
+    wgpu::Instance::new(descriptor)
 }

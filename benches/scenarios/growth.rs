@@ -18,6 +18,17 @@ pub(crate) fn few_moving(count: usize) -> Result<World> {
     Ok(spinning(world))
 }
 
+/// As `cubes`, but spread out so that a third are in view, and shuffled so that no cluster is wholly in or out.
+pub(crate) fn scattered(count: usize) -> Result<World> {
+    let ((mut world, places), mesh) = (grid(count)?, Mesh::cuboid(1.0, 1.0, 1.0));
+    let places = Vec::from_iter(places);
+    for index in 0..count {
+        let place = Transform::from(places[index * 7919 % count].position * 3.0);
+        world.spawn((place, mesh.clone(), Material::new(Color::WHITE), Spins))?;
+    }
+    Ok(spinning(world))
+}
+
 /// Adds a reference frame that turns, with nothing in it.
 pub(crate) fn with_frame(mut world: World) -> Result<World> {
     world.spawn(ReferenceFrame::at(DVec3::ZERO).spin(DVec3::Y))?;

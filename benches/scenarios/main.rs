@@ -35,6 +35,7 @@ enum Scenario {
     Cubes,
     CubesIdle,
     CubesFew,
+    CubesScattered,
     CubesFrame,
     CubesViews,
     CubesRealTime,
@@ -77,6 +78,7 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Shapes => 50_000,
         Scenario::SceneFile
         | Scenario::Cubes
+        | Scenario::CubesScattered
         | Scenario::CubesFrame
         | Scenario::CubesViews
         | Scenario::CubesRealTime
@@ -111,6 +113,7 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Cubes => measure::frames(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::CubesIdle => measure::frames(scenes::cubes(count)?, options),
         Scenario::CubesFew => measure::frames(growth::few_moving(count)?, options),
+        Scenario::CubesScattered => measure::frames(growth::scattered(count)?, options),
         Scenario::CubesFrame => measure::frames(scenes::spinning(growth::with_frame(scenes::cubes(count)?)?), options),
         Scenario::CubesViews => measure::two_views(scenes::spinning(scenes::cubes(count)?), options),
         Scenario::CubesRealTime => smoothness::frame_cost(scenes::spinning(scenes::cubes(count)?), options),

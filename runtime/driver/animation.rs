@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 use fourfold_animation::SampleJob;
+use fourfold_core::Workers;
 use fourfold_profiling::Zone;
 
 use super::thread_group::Runner;
@@ -14,6 +15,10 @@ use crate::Result;
 pub(super) struct AnimationRunner {
     pub(super) jobs: Receiver<SampleJob>,
     pub(super) results: Sender<SampleJob>,
+    pub(super) workers: Workers,
+    /// How many jobs it runs at once, and the room in which it holds them.
+    pub(super) width: usize,
+    pub(super) taken: Vec<SampleJob>,
 }
 
 impl Runner for AnimationRunner {
@@ -22,9 +27,10 @@ impl Runner for AnimationRunner {
     }
 
     fn poll(&mut self, _: &Shared) -> Result<Option<Duration>> {
-        while let Ok(mut job) = self.jobs.try_recv() {
-            job.run();
-            _ = self.results.send(job);
+        while !self.jobs.is_empty() {
+            self.taken.extend(self.jobs.try_iter().take(self.width));
+            self.workers.for_each(self.taken.iter_mut(), SampleJob::run);
+            self.taken.drain(..).for_each(|job| _ = self.results.send(job));
         }
         Ok(None)
     }

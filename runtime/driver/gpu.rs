@@ -130,6 +130,10 @@ impl Gpu {
         self.backend.as_ref().map_or(Ok(()), |backend| backend.check_size(size))
     }
 
+    pub(super) fn backend(&self) -> Option<&dyn Backend> {
+        self.backend.as_deref()
+    }
+
     pub(super) fn is_lost(&self) -> bool {
         self.backend.is_none()
     }

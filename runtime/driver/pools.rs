@@ -1,5 +1,5 @@
 //! The pools that help with passes over many nodes. The simulation borrows the solver's, which is idle outside the solve. The
-//! renderer has its own, so that no frame waits for a solve.
+//! renderer and the animation actor have their own, so that neither waits for a solve.
 
 use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
@@ -36,11 +36,11 @@ pub(super) fn simulation_workers(solver_pool: &Arc<ThreadPool>) -> Workers {
     })
 }
 
-/// Their threads start when a frame first has enough to share, and end when the last copy is dropped.
-pub(super) fn render_workers(shared: Arc<Shared>, threads: usize) -> Workers {
+/// Their threads start when there is first enough to share, and end when the last copy is dropped.
+pub(super) fn own_workers(name: &'static str, shared: Arc<Shared>, threads: usize) -> Workers {
     let pool = OnceLock::new();
-    // If no thread can be had, the frame is made all the same.
-    let start = move || if threads > 1 { shared.pool("fourfold-draw", threads - 1).ok() } else { None };
+    // If no thread can be had, the work is done all the same.
+    let start = move || if threads > 1 { shared.pool(name, threads - 1).ok() } else { None };
     Workers::new(move |tasks, job| match pool.get_or_init(&start) {
         Some(pool) => share(pool, tasks.min(threads) - 1, job),
         None => job(),

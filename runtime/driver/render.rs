@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use fourfold_core::Workers;
 use fourfold_render::Frame;
 
+use super::stream::Renderer;
 use super::thread_group::Runner;
 use super::view_renderer::ViewRenderer;
 use super::{Latest, Shared};
@@ -14,9 +14,11 @@ pub(crate) type FrameHook = Box<dyn FnMut(&Frame<'_>) + Send>;
 pub(crate) type GpuHook = Box<dyn FnMut(ViewId, &GpuEvent) + Send>;
 
 pub(super) struct RenderRunner {
+    pub(super) renderer: Renderer,
     pub(super) screens: Vec<ViewRenderer>,
     pub(super) arrivals: Latest<Vec<ViewRenderer>>,
-    pub(super) workers: Workers,
+    /// Set when something live has changed or a pipeline has been built, which any view may show.
+    pub(super) alarm: Latest<()>,
     pub(super) on_frame: FrameHook,
     pub(super) on_gpu: GpuHook,
 }
@@ -27,14 +29,19 @@ impl Runner for RenderRunner {
     }
 
     fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
-        for mut screen in self.arrivals.take().into_iter().flatten() {
-            screen.actor.set_workers(self.workers.clone());
+        for screen in self.arrivals.take().into_iter().flatten() {
+            screen.join(&mut self.renderer.actor);
             self.screens.push(screen);
         }
-        let (mut deadline, mut index) = (None, 0);
+        self.renderer.follow_streams();
+        if self.alarm.take().is_some() {
+            self.renderer.actor.redraw_all();
+        }
+        let mut index = 0;
         while let Some(screen) = self.screens.get_mut(index) {
-            let id = screen.id();
-            if let Some(closed) = screen.turn(shared, &mut self.on_frame)? {
+            let id = screen.id;
+            if let Some(closed) = screen.turn(&mut self.renderer, shared, &mut self.on_frame)? {
+                self.renderer.actor.remove_view();
                 self.screens.remove(index);
                 shared.forget_gpu(id);
                 shared.update_stats(|stats| (stats.draw_calls, stats.instances, stats.triangles) = (0, 0, 0));
@@ -42,10 +49,12 @@ impl Runner for RenderRunner {
                 continue;
             }
             screen.gpu.events.drain(..).for_each(|event| (self.on_gpu)(id, &event));
-            deadline = deadline.into_iter().chain(screen.deadline()).min();
+
             index += 1;
         }
-        Ok(deadline)
+        self.renderer.return_buffers();
+        // One view's frame can make another's due.
+        Ok(self.screens.iter().filter_map(|screen| screen.deadline(&mut self.renderer.actor)).min())
     }
 }
 

@@ -7,6 +7,7 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use fourfold_render::Usage;
+use fourfold_world::Rest;
 use parking_lot::Mutex;
 use rayon::ThreadPool;
 
@@ -23,6 +24,8 @@ pub(crate) struct WindowChange {
 pub(crate) struct Shared {
     epoch: Instant,
     stats: Mutex<Stats>,
+    /// The simulation's rest and the length of its steps, until the figures have caught up with it. It is locked before them.
+    rest: Mutex<Option<(Rest, f64)>>,
     /// Of each view that has a GPU.
     gpus: Mutex<BTreeMap<ViewId, (Capabilities, Usage)>>,
     /// Set once, by the first failure or by the host.
@@ -56,6 +59,7 @@ impl Shared {
         Self {
             epoch: Instant::now(),
             stats,
+            rest: Mutex::default(),
             gpus,
             host_thread: Mutex::new(Some(thread::current().id())),
             steps_need_host,
@@ -85,7 +89,14 @@ impl Shared {
     }
 
     pub(crate) fn stats(&self) -> Stats {
+        let rest = self.rest.lock();
         let mut stats = Stats { real_time: self.now(), ..self.stats.lock().clone() };
+        // No message can find those steps untaken, so they count as taken.
+        if let Some((rest, fixed_step)) = *rest {
+            stats.steps += rest.steps_due(stats.real_time);
+            stats.simulation_time = stats.steps as f64 * fixed_step;
+        }
+        drop(rest);
         for (_, usage) in self.gpus.lock().values() {
             stats.texture_memory += usage.texture_bytes;
             stats.buffer_memory += usage.buffer_bytes;
@@ -95,6 +106,26 @@ impl Shared {
 
     pub(super) fn update_stats(&self, update: impl FnOnce(&mut Stats)) {
         update(&mut self.stats.lock());
+    }
+
+    /// As [`Self::update_stats`], for the figures of the steps that have been taken.
+    pub(super) fn update_progress(&self, update: impl FnOnce(&mut Stats)) {
+        let mut rest = self.rest.lock();
+        self.update_stats(update);
+        *rest = None;
+    }
+
+    pub(super) fn begin_rest(&self, rest: Rest, fixed_step: f64) {
+        *self.rest.lock() = Some((rest, fixed_step));
+    }
+
+    /// Returns when it ended, after which no more of its steps are counted.
+    pub(super) fn end_rest(&self) -> Duration {
+        let (mut rest, now) = (self.rest.lock(), self.now());
+        rest.as_mut().map_or(now, |(rest, _)| {
+            rest.until = rest.until.min(now);
+            rest.until
+        })
     }
 
     pub(crate) fn capabilities(&self, view: ViewId) -> Option<Capabilities> {
@@ -119,7 +150,7 @@ impl Shared {
 
     pub(crate) fn change_window(&self, change: impl FnOnce(&mut WindowChange)) {
         change(self.window_change.lock().get_or_insert_default());
-        self.wakers[0].wake();
+        self.wake_host();
     }
 
     pub(super) fn take_window_change(&self) -> Option<WindowChange> {

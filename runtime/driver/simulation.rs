@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use crossbeam_channel::Receiver;
 use fourfold_profiling::{Plot, Zone, plot, step_mark};
-use fourfold_protocol::PoseSnapshot;
-use fourfold_world::Simulation;
+
+use fourfold_world::{Rest, Simulation};
 
 use super::animation::Sampler;
 use super::recording_file::RecordingFile;
 use super::request::{Answer, Request};
+use super::stream::Streams;
 use super::thread_group::Runner;
 use super::watchers::Watchers;
 use super::{Mailbox, Reply, Settle, Shared};
@@ -21,12 +22,10 @@ const TURN: Duration = Duration::from_millis(25);
 /// What commands and input change reaches the watches with the next step if that is this near, and otherwise at once.
 const WATCH_PATIENCE: Duration = Duration::from_millis(50);
 
-/// What passes between the simulation and one view's renderer.
+/// How the simulation passes on one view's requests to settle, once the renderer has been sent every change.
 pub(crate) struct Feed {
     pub(super) settling: Option<Settle>,
-    pub(super) snapshots: Mailbox<PoseSnapshot>,
     pub(super) settles: Mailbox<Settle>,
-    pub(super) spent: Receiver<PoseSnapshot>,
 }
 
 pub(super) struct SimulationRunner {
@@ -35,6 +34,7 @@ pub(super) struct SimulationRunner {
     /// Apart from the host's, so that a flood of commands cannot crowd out input.
     from_handles: flume::Receiver<Request>,
     sampler: Sampler,
+    streams: Streams,
     feeds: BTreeMap<ViewId, Feed>,
     recording_file: Option<RecordingFile>,
     answers: Vec<Answer>,
@@ -43,6 +43,7 @@ pub(super) struct SimulationRunner {
     has_stepped: bool,
     /// Only the host makes this request, and it waits for it.
     stepping: Option<Reply<()>>,
+    rest: Option<Rest>,
 }
 
 impl SimulationRunner {
@@ -51,6 +52,7 @@ impl SimulationRunner {
         from_host: Receiver<Request>,
         from_handles: flume::Receiver<Request>,
         sampler: Sampler,
+        streams: Streams,
         feeds: BTreeMap<ViewId, Feed>,
         recording_file: Option<RecordingFile>,
     ) -> Self {
@@ -60,12 +62,14 @@ impl SimulationRunner {
             from_host,
             from_handles,
             sampler,
+            streams,
             feeds,
             recording_file,
             answers,
             watchers,
             has_stepped,
             stepping,
+            rest: None,
         }
     }
 
@@ -112,10 +116,12 @@ impl SimulationRunner {
                 Request::OpenView(view, feed) => {
                     self.actor.open_view(view);
                     self.feeds.insert(view, *feed);
+                    self.streams.set_open(true);
                 }
                 Request::CloseView(view) => {
                     self.actor.close_view(view);
                     self.feeds.remove(&view);
+                    self.streams.set_open(!self.feeds.is_empty());
                 }
             }
         }
@@ -140,22 +146,44 @@ impl SimulationRunner {
         Ok(())
     }
 
+    /// Returns when the next step is due, or else when the rest that it has begun ends. A watch may read the time, so it gets every step.
+    fn wait_for(&mut self, due: Duration, shared: &Shared) -> Duration {
+        self.rest = if self.watchers.is_empty() { self.actor.rest(shared.now()) } else { None };
+        self.rest
+            .inspect(|&rest| shared.begin_rest(rest, self.actor.world().time().fixed_step()))
+            .map_or(due, |rest| rest.until)
+    }
+
+    /// Takes the steps that fell due in the rest, so that a message finds the world as it would have been.
+    fn end_rest(&mut self, rest: Rest, shared: &Shared) -> Result<()> {
+        let until = shared.end_rest();
+        self.actor.end_rest(until);
+        for _ in 0..rest.steps_due(until) {
+            if self.actor.next_step(until).is_some_and(|due| due <= shared.now()) {
+                self.step(shared)?;
+            }
+        }
+        self.announce(shared)
+    }
+
     /// Tells the renderer, the figures and whoever waits what has happened.
     fn announce(&mut self, shared: &Shared) -> Result<()> {
         if let Some(recording_file) = &mut self.recording_file {
             recording_file.write(&self.actor.take_recorded(), |warning| shared.warn(warning))?;
         }
-        for (&view, feed) in &self.feeds {
-            feed.spent.try_iter().for_each(|buffer| self.actor.recycle(view, buffer));
-            if let Some(snapshot) = self.actor.publish(view, shared.now(), feed.settling.is_some()) {
+        if let Some(stream) = &self.streams.open {
+            stream.incoming.try_iter().for_each(|buffer| self.actor.recycle(buffer));
+            if let Some(snapshot) =
+                self.actor.publish(shared.now(), self.feeds.values().any(|feed| feed.settling.is_some()))
+            {
                 plot(Plot::Lateness, snapshot.lateness.as_secs_f64() * 1e3);
-                feed.snapshots.send(snapshot);
+                stream.outgoing.send(snapshot);
             }
         }
         self.actor.take_warnings().iter().for_each(|warning| shared.warn(warning));
 
         let (world, tally) = (self.actor.world(), self.actor.stats());
-        shared.update_stats(|stats| {
+        shared.update_progress(|stats| {
             (stats.steps, stats.simulation_time, stats.nodes) =
                 (world.time().step(), world.time().elapsed(), world.node_count());
             (stats.paused, stats.time_scale) = (tally.playback.paused, tally.playback.time_scale);
@@ -168,8 +196,8 @@ impl SimulationRunner {
         self.refresh_watches(shared)?;
         shared.set_progress(self.actor.is_finished(), self.actor.is_halted());
         self.answers.drain(..).for_each(|answer| answer());
-        for (&view, feed) in &mut self.feeds {
-            if let Some(settle) = feed.settling.take_if(|_| self.actor.is_published(view)) {
+        for feed in self.feeds.values_mut() {
+            if let Some(settle) = feed.settling.take_if(|_| self.actor.is_published()) {
                 feed.settles.send(settle);
             }
         }
@@ -195,6 +223,13 @@ impl Runner for SimulationRunner {
 
     fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
         shared.simulate_here();
+        if let Some(rest) = self.rest {
+            if shared.now() < rest.until && self.from_host.is_empty() && self.from_handles.is_empty() {
+                return Ok(Some(rest.until));
+            }
+            self.rest = None;
+            self.end_rest(rest, shared)?;
+        }
         let turn_ends = shared.now() + TURN;
         loop {
             self.serve(shared)?;
@@ -204,7 +239,7 @@ impl Runner for SimulationRunner {
                 Some(due) if due <= now && now < turn_ends && !shared.is_stopped() => self.step(shared)?,
                 // A sender that was waiting for room may not have rung yet.
                 _ if !self.from_handles.is_empty() => return Ok(Some(now)),
-                due => return Ok(due),
+                due => return Ok(due.map(|due| self.wait_for(due, shared))),
             }
         }
     }

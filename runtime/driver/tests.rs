@@ -33,8 +33,8 @@ fn plan(mode: Mode) -> Plan {
         solver_threads: 1,
         render_threads: 1,
         simulation: fourfold_world::Settings { pacing: Pacing::Unpaced, ..Default::default() },
+        cadence: Cadence::Latest,
         render: fourfold_render::Settings {
-            cadence: Cadence::Latest,
             frame_interval,
             continuous: false,
             extent: fourfold_core::Extent { size: Size::new(8, 8), scale_factor: 1.0 },

@@ -1,4 +1,4 @@
-//! One view's share of the render runner: its actor, its GPU and its channels.
+//! One view's share of the render runner: its GPU and its channels.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use crossbeam_channel::Receiver;
 use fourfold_profiling::{Plot, Zone, frame_mark, plot};
-use fourfold_protocol::{Overlay, PoseSnapshot, ShownFrame};
+use fourfold_protocol::{Overlay, ShownFrame};
 use fourfold_render::{Backend, Counts, Drawn, FrameViews, MissingPipelines, RenderActor, RenderGraph};
 use fourfold_ui::WidgetMap;
 
 use super::gpu::{Gpu, Opened};
 use super::render::FrameHook;
-use super::{Latest, Mailbox, Reply, Shared, Waker};
+use super::stream::Renderer;
+use super::{Latest, Reply, Shared, Waker};
 use crate::{Error, ErrorCode, IdBuffer, NodeId, Result, Screenshot, Size, ViewId};
 
 /// In lockstep, how long steps wait for a target that is lost or refuses frames, before they go on without it.
@@ -49,7 +50,9 @@ pub(crate) struct ViewChange {
 }
 
 pub(super) struct ViewRenderer {
-    pub(super) actor: RenderActor,
+    pub(super) id: ViewId,
+    /// What the actor is told of it when it joins.
+    pub(super) settings: fourfold_render::Settings,
     pub(super) gpu: Gpu,
     pub(super) visible: bool,
     /// As the host gave it. A frame has that of its window, which may be ahead of it or behind.
@@ -57,11 +60,15 @@ pub(super) struct ViewRenderer {
     pub(super) refused_since: Option<Duration>,
     /// When the first frame was held back for want of pipelines, until one lacks none.
     pub(super) held_since: Option<Duration>,
-    pub(super) snapshots: Receiver<PoseSnapshot>,
-    pub(super) spent: Mailbox<PoseSnapshot>,
+
     pub(super) settles: Receiver<Settle>,
-    /// One that waits for frames that are owed to steps, and how many it still waits for. Later steps do not add to them.
-    pub(super) settling: Option<(Settle, usize)>,
+    /// One that waits for the view's first snapshot, or else for frames that are owed to steps, and how many it still waits for. Later
+    /// steps do not add to them.
+    pub(super) settling: Option<(Settle, Option<usize>)>,
+    /// Whether that waits for nothing but other views or a snapshot.
+    pub(super) is_blocked: bool,
+    /// Those that were asked for before the view's first snapshot.
+    pub(super) captures: Vec<Reply<Screenshot>>,
     /// How many such steps the latest frame played, whether or not it was drawn.
     pub(super) played: usize,
     pub(super) changes: Latest<ViewChange>,
@@ -89,69 +96,71 @@ impl InputLink {
 }
 
 impl ViewRenderer {
-    pub(super) fn id(&self) -> ViewId {
-        self.actor.id()
+    /// Adds it to the actor's views.
+    pub(super) fn join(&self, actor: &mut RenderActor) {
+        actor.add_view(self.id, self.settings);
+        self.tell_of_backend(actor);
     }
 
-    fn collect(&mut self) {
-        self.snapshots.try_iter().for_each(|snapshot| self.actor.receive(snapshot));
-        self.steer();
+    fn tell_of_backend(&self, actor: &mut RenderActor) {
+        self.gpu.backend().into_iter().for_each(|backend| actor.set_backend(backend));
     }
 
-    fn steer(&mut self) {
-        self.overlay.take().into_iter().for_each(|overlay| self.actor.overlay(overlay));
+    fn steer(&mut self, renderer: &mut Renderer) {
+        self.overlay.take().into_iter().for_each(|overlay| renderer.actor.overlay(overlay));
     }
 
     /// Tells the input actor what is on screen, and passes on the actor's warnings.
-    pub(super) fn report(&mut self, shared: &Shared) {
-        self.to_input.send(self.actor.seen());
-        self.actor.take_warnings().for_each(|warning| shared.warn(&warning));
-    }
-
-    fn return_buffers(&mut self) {
-        while let Some(buffer) = self.actor.take_spent() {
-            self.spent.send(buffer);
-        }
+    pub(super) fn report(&mut self, renderer: &mut Renderer, shared: &Shared) {
+        self.to_input.send(renderer.actor.seen());
+        renderer.actor.take_warnings().for_each(|warning| shared.warn(&warning));
     }
 
     /// Returns false if the frame was put off, for want of a target. If `is_whole`, it waits for its pipelines.
-    fn frame(&mut self, is_whole: bool, shared: &Shared, on_frame: &mut FrameHook) -> Result<bool> {
+    fn frame(
+        &mut self,
+        renderer: &mut Renderer,
+        is_whole: bool,
+        shared: &Shared,
+        on_frame: &mut FrameHook,
+    ) -> Result<bool> {
         let zone = Zone::new("render_frame");
         let wanted = self.visible && self.check_size().is_ok();
         let asked = shared.now();
         let size = self.size;
         let acquired = if wanted { self.gpu.call(shared, |backend| backend.acquire(size))?.flatten() } else { None };
         // Acquiring may have waited for the display, so input and the clock are read after it.
-        self.collect();
-        plot(Plot::SnapshotQueue, self.actor.queued() as f64);
-        let (began, owed) = (shared.now(), self.actor.frames_owed());
+        renderer.collect();
+        self.steer(renderer);
+        plot(Plot::SnapshotQueue, renderer.actor.queued() as f64);
+        let (began, owed) = (shared.now(), renderer.actor.frames_owed());
         self.refused_since = self.refused_since.or(Some(began)).filter(|_| wanted && acquired.is_none());
         if let Some(since) = self.refused_since {
             if self.gpu.is_awaiting_window() && began < since + RETRY_PERIOD {
-                self.actor.retry_at(began + RETRY);
+                renderer.actor.retry_at(began + RETRY);
             } else {
-                self.actor.postpone(began, self.gpu.is_awaiting_host() || began < since + FRAME_PATIENCE);
+                renderer.actor.postpone(began, self.gpu.is_awaiting_host() || began < since + FRAME_PATIENCE);
             }
-            self.played = owed - self.actor.frames_owed();
+            self.played = owed - renderer.actor.frames_owed();
             return Ok(false);
         }
-        self.actor.resize(acquired.unwrap_or(size));
-        self.actor.advance(asked, began);
-        self.played = owed - self.actor.frames_owed();
-        self.return_buffers();
+        renderer.actor.resize(acquired.unwrap_or(size));
+        renderer.actor.advance(asked, began);
+        self.played = owed - renderer.actor.frames_owed();
+        renderer.return_buffers();
         if !wanted {
-            self.actor.skipped();
+            renderer.actor.skipped();
             return Ok(true);
         }
 
-        self.actor.interpolate();
-        self.steer();
+        renderer.actor.interpolate();
+        self.steer(renderer);
         let missing = match self.held_since {
-            _ if is_whole || self.actor.is_in_lockstep() => MissingPipelines::Wait,
+            _ if is_whole || renderer.actor.is_in_lockstep() => MissingPipelines::Wait,
             Some(since) if began >= since + HOLD_PERIOD => MissingPipelines::Skip,
             _ => MissingPipelines::Hold,
         };
-        let mut frame_views = self.actor.frame_views()?;
+        let mut frame_views = renderer.actor.frame_views()?;
         // A click can follow the present at once, so what it aims at must be known by then.
         self.to_input.send(frame_views.seen());
         let draw = |backend: &mut dyn Backend| {
@@ -160,50 +169,68 @@ impl ViewRenderer {
             Ok((outcome, backend.usage()))
         };
         let Some((outcome, usage)) = self.gpu.call(shared, draw)? else {
-            self.actor.skipped();
+            renderer.actor.skipped();
             return Ok(true);
         };
         self.held_since = self.held_since.or(Some(began)).filter(|_| outcome != Drawn::Whole);
         if outcome == Drawn::Held {
-            self.actor.skipped();
-            self.actor.redraw();
+            renderer.actor.skipped();
+            renderer.actor.redraw();
             return Ok(true);
         }
-        let (submitted, Counts { draw_calls, instances, triangles }) = (shared.now(), self.actor.counts());
-        self.actor.take_warnings().for_each(|warning| shared.warn(&warning));
-        shared.set_usage(self.id(), usage);
+        let (submitted, Counts { draw_calls, instances, triangles }) = (shared.now(), renderer.actor.counts());
+        renderer.actor.take_warnings().for_each(|warning| shared.warn(&warning));
+        shared.set_usage(self.id, usage);
         shared.update_stats(|stats| {
             stats.frames += 1;
             (stats.cpu_frame_time, stats.gpu_frame_time) = (submitted - began, usage.gpu_time);
             (stats.draw_calls, stats.instances, stats.triangles) = (draw_calls, instances, triangles);
         });
-        self.actor.drawn(asked, submitted, on_frame);
+        renderer.actor.drawn(asked, submitted, on_frame);
         drop(zone);
         frame_mark();
         Ok(true)
     }
 
-    fn settle(&mut self, settle: Settle, owed: usize, shared: &Shared, on_frame: &mut FrameHook) -> Result<()> {
-        for left in (1..=owed).rev() {
-            if !self.frame(true, shared, on_frame)? && !self.gpu.is_lost() {
-                self.settling = Some((settle, left.saturating_sub(self.played)));
+    fn settle(
+        &mut self,
+        renderer: &mut Renderer,
+        settle: Settle,
+        owed: Option<usize>,
+        shared: &Shared,
+        on_frame: &mut FrameHook,
+    ) -> Result<()> {
+        if !renderer.actor.is_attached() {
+            renderer.actor.drain();
+        }
+        if !renderer.actor.is_attached() {
+            (self.settling, self.is_blocked) = (Some((settle, None)), true);
+            return Ok(());
+        }
+        for left in (1..=owed.unwrap_or(renderer.actor.frames_owed())).rev() {
+            if renderer.actor.is_waiting() {
+                (self.settling, self.is_blocked) = (Some((settle, Some(left))), true);
+                return Ok(());
+            }
+            if !self.frame(renderer, true, shared, on_frame)? && !self.gpu.is_lost() {
+                self.settling = Some((settle, Some(left.saturating_sub(self.played))));
                 return Ok(());
             }
         }
-        self.actor.resize(self.size);
-        self.actor.drain();
-        self.actor.aim();
-        self.report(shared);
+        renderer.actor.resize(self.size);
+        renderer.actor.drain();
+        renderer.actor.aim();
+        self.report(renderer, shared);
         match settle {
-            Settle::Aim(reply) => reply.send(Ok(self.actor.seen())),
+            Settle::Aim(reply) => reply.send(Ok(renderer.actor.seen())),
             Settle::Draw(reply) => {
-                if self.actor.next_frame().is_some() {
-                    self.frame(true, shared, on_frame)?;
+                if renderer.actor.next_frame().is_some() {
+                    self.frame(renderer, true, shared, on_frame)?;
                 }
                 reply.send(Ok(()));
             }
-            Settle::Capture(reply) => reply.send(self.screenshot(shared)),
-            Settle::CaptureIds(reply) => reply.send(self.capture(shared, |backend, frame_views| {
+            Settle::Capture(reply) => reply.send(self.screenshot(renderer, shared)),
+            Settle::CaptureIds(reply) => reply.send(self.capture(renderer, shared, |backend, frame_views| {
                 let nodes =
                     backend.capture_slots(frame_views)?.into_iter().map(|slot| frame_views.node(slot.checked_sub(1)?));
                 Ok(IdBuffer { size: frame_views.size(), nodes: nodes.collect() })
@@ -212,31 +239,32 @@ impl ViewRenderer {
         Ok(())
     }
 
-    fn screenshot(&mut self, shared: &Shared) -> Result<Screenshot> {
-        self.capture(shared, |backend, frame_views| {
+    fn screenshot(&mut self, renderer: &mut Renderer, shared: &Shared) -> Result<Screenshot> {
+        self.capture(renderer, shared, |backend, frame_views| {
             Ok(Screenshot { size: frame_views.size(), rgba: backend.capture(frame_views)? })
         })
     }
 
     fn capture<T>(
         &mut self,
+        renderer: &mut Renderer,
         shared: &Shared,
         take: impl FnOnce(&mut dyn Backend, &mut FrameViews<'_>) -> Result<T>,
     ) -> Result<T> {
         self.check_size()?;
-        let taken = self.gpu.call(shared, |backend| take(backend, &mut self.actor.frame_views()?));
+        let taken = self.gpu.call(shared, |backend| take(backend, &mut renderer.actor.frame_views()?));
         if taken.is_err() {
             // Its uploads were never submitted. If the fault is the scene's, the next frame ends the run.
-            self.actor.resend_all();
+            renderer.actor.resend_all();
         }
         taken?.ok_or_else(|| Error::new(ErrorCode::DeviceLost, "there is no picture until the GPU is restored"))
     }
 
-    fn resize(&mut self, size: Size, shared: &Shared) {
+    fn resize(&mut self, renderer: &mut Renderer, size: Size, shared: &Shared) {
         let fitted = self.gpu.check_size(self.size).is_ok();
         self.size = size;
-        self.actor.resize(size);
-        self.actor.redraw();
+        renderer.actor.resize(size);
+        renderer.actor.redraw();
         if fitted && let Err(refusal) = self.gpu.check_size(size) {
             shared.ignore(format!("{refusal}, so nothing is drawn"));
         }
@@ -251,11 +279,18 @@ impl ViewRenderer {
     }
 
     /// Does what is due. If the host has removed the view, returns where to say that it has been dropped.
-    pub(super) fn turn(&mut self, shared: &Shared, on_frame: &mut FrameHook) -> Result<Option<Reply<()>>> {
+    pub(super) fn turn(
+        &mut self,
+        renderer: &mut Renderer,
+        shared: &Shared,
+        on_frame: &mut FrameHook,
+    ) -> Result<Option<Reply<()>>> {
+        renderer.actor.select(self.id);
+        self.is_blocked = false;
         // Taken first, so that whatever was sent before it is seen below.
         let (settle, owed) = self.settling.take().unzip();
         let settle = settle.or_else(|| self.settles.try_recv().ok());
-        let mut wanted = Vec::new();
+
         if let Some(ViewChange {
             size,
             scale_factor,
@@ -273,42 +308,46 @@ impl ViewRenderer {
                 return Ok(close);
             }
             if let Some(rate) = frame_rate.or(target.as_ref().and_then(|target| target.frame_rate)) {
-                self.actor.set_frame_interval(Duration::from_secs_f64(rate.recip()));
+                renderer.actor.set_frame_interval(Duration::from_secs_f64(rate.recip()));
             }
             if let Some(target) = target {
                 self.gpu.replace(target, shared);
-                self.actor.resend_all();
+                self.tell_of_backend(&mut renderer.actor);
             }
-            size.into_iter().for_each(|size| self.resize(size, shared));
-            scale_factor.into_iter().for_each(|factor| self.actor.set_scale_factor(factor));
-            graphs.into_iter().for_each(|(camera, graph)| self.actor.set_graph(camera, graph));
-            (self.visible, wanted) = (visible.unwrap_or(self.visible), captures);
+            size.into_iter().for_each(|size| self.resize(renderer, size, shared));
+            scale_factor.into_iter().for_each(|factor| renderer.actor.set_scale_factor(factor));
+            graphs.into_iter().for_each(|(camera, graph)| renderer.actor.set_graph(camera, graph));
+            self.visible = visible.unwrap_or(self.visible);
+            self.captures.extend(captures);
             if break_device {
                 self.gpu.break_device();
             }
             if redraw || break_device || visible == Some(true) {
-                self.actor.redraw();
+                renderer.actor.redraw();
             }
         }
         if self.gpu.restore(shared) {
-            self.actor.resend_all();
+            self.tell_of_backend(&mut renderer.actor);
         }
-        self.collect();
+        renderer.follow_streams();
+        self.steer(renderer);
         if let Some(settle) = settle {
-            self.settle(settle, owed.unwrap_or(self.actor.frames_owed()), shared, on_frame)?;
-        } else if self.actor.next_frame().is_some_and(|due| due <= shared.now()) {
-            self.frame(false, shared, on_frame)?;
+            self.settle(renderer, settle, owed.flatten(), shared, on_frame)?;
+        } else if renderer.actor.next_frame().is_some_and(|due| due <= shared.now()) {
+            self.frame(renderer, false, shared, on_frame)?;
         }
-        if !wanted.is_empty() {
-            self.actor.refresh_live();
-            let picture = self.screenshot(shared);
-            wanted.into_iter().for_each(|reply| reply.send(picture.clone()));
+        if !self.captures.is_empty() && renderer.actor.is_attached() {
+            renderer.actor.refresh_live();
+            let picture = self.screenshot(renderer, shared);
+            self.captures.drain(..).for_each(|reply| reply.send(picture.clone()));
         }
-        self.return_buffers();
+        renderer.return_buffers();
         Ok(None)
     }
 
-    pub(super) fn deadline(&self) -> Option<Duration> {
-        self.actor.next_frame().into_iter().chain(self.gpu.deadline()).min()
+    pub(super) fn deadline(&self, actor: &mut RenderActor) -> Option<Duration> {
+        actor.select(self.id);
+        let may_go_on = actor.is_attached() && (!self.captures.is_empty() || (self.is_blocked && !actor.is_waiting()));
+        may_go_on.then_some(Duration::ZERO).into_iter().chain(actor.next_frame()).chain(self.gpu.deadline()).min()
     }
 }

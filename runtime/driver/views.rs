@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use fourfold_core::{Extent, require};
-use fourfold_render::{Cadence, HostDispatcher, RenderActor};
+use fourfold_render::{Cadence, HostDispatcher};
 
 use super::gpu::Gpu;
 use super::input::{FromHost, ViewChannels};
@@ -18,7 +18,7 @@ use crate::target::Quality;
 use crate::winit_030::WindowServices;
 use crate::{Error, ErrorCode, Result, Size, Target, ViewId};
 
-/// Each has a GPU device and a copy of the scene.
+/// Each window has a GPU device of its own.
 const VIEW_LIMIT: usize = 64;
 const NO_WINDOW: &str = "the main view is not in a winit window, so it has no title and cannot fill a monitor";
 
@@ -60,10 +60,10 @@ impl Link {
 pub(super) struct Views {
     pub(super) quality: Quality,
     pub(super) settings: fourfold_render::Settings,
-    pub(super) buffer_limit: usize,
+    pub(super) cadence: Cadence,
     pub(super) host_waker: Arc<Waker>,
     pub(super) input_waker: Arc<Waker>,
-    pub(super) simulation_waker: Arc<Waker>,
+
     pub(super) render_waker: Arc<Waker>,
     pub(super) dispatcher: HostDispatcher,
     /// Views on their way to the render runner.
@@ -90,8 +90,6 @@ impl Views {
         let id = ViewId::nth(self.links.issued);
         self.links.issued += 1;
         let render = &self.render_waker;
-        let (to_renderer, snapshots) = Mailbox::new(self.buffer_limit, render);
-        let (spent, from_renderer) = Mailbox::new(self.buffer_limit, &self.simulation_waker);
         let (to_settle, settles) = Mailbox::new(1, render);
         let (overlay, changes, seen) = (Latest::new(Some(render)), Latest::new(Some(render)), Latest::new(None));
 
@@ -100,30 +98,24 @@ impl Views {
         let channels = ViewChannels { seen: seen.clone(), notices, overlay: overlay.clone() };
         let interval = target.frame_rate.map(|rate| Duration::from_secs_f64(rate.recip()));
         let frame_interval = interval.unwrap_or(self.settings.frame_interval);
-        let asked = changes.clone();
-        let dispatcher =
-            self.dispatcher.with_alarm(move || asked.update(|pending| pending.get_or_insert_default().redraw = true));
-        let mut actor = RenderActor::new(id, fourfold_render::Settings { extent, frame_interval, ..self.settings });
-        #[cfg(feature = "render")]
-        fourfold_wgpu::BUILT_IN_FEATURES.iter().for_each(|feature| actor.add_feature(feature));
-        actor.set_alarm(dispatcher.alarm.clone());
         let screen = ViewRenderer {
-            actor,
-            gpu: Gpu::new(id, target, dispatcher, Latest::new(Some(&self.render_waker)), shared),
+            id,
+            settings: fourfold_render::Settings { extent, frame_interval, ..self.settings },
+            gpu: Gpu::new(id, target, self.dispatcher.clone(), Latest::new(Some(&self.render_waker)), shared),
             visible: true,
             size: extent.size,
             refused_since: None,
             held_since: None,
-            snapshots,
-            spent,
             settles,
             settling: None,
+            is_blocked: false,
+            captures: Vec::new(),
             played: 0,
             changes,
             overlay,
             to_input: InputLink { seen, input_waker: self.input_waker.clone(), told: Default::default() },
         };
-        (screen, channels, Feed { snapshots: to_renderer, settles: to_settle, spent: from_renderer, settling: None })
+        (screen, channels, Feed { settles: to_settle, settling: None })
     }
 
     fn link(
@@ -157,7 +149,7 @@ impl Views {
     }
 
     fn note_dependence(&self, shared: &Shared) {
-        let lockstep = self.settings.cadence == Cadence::EveryStep;
+        let lockstep = self.cadence == Cadence::EveryStep;
         let host_draws = self.render_waker.is_hosts();
         shared.set_steps_need_host(lockstep && self.links.open.values().any(|link| host_draws || link.on_hosts_device));
     }
@@ -242,7 +234,7 @@ impl Driver {
 
     fn open(&self, target: Target, size: Size) -> Result<Opened> {
         self.shared.check()?;
-        let opened = target.open(self.views.quality, size, |warning| self.shared.warn(warning))?;
+        let opened = target.open(&self.views.quality, size, |warning| self.shared.warn(warning))?;
         opened.ok_or_else(|| Error::new(ErrorCode::InvalidValue, "a view needs a target other than `Target::none`"))
     }
 
@@ -250,7 +242,7 @@ impl Driver {
         require!(self.views().count() < VIEW_LIMIT, "a runtime has at most {VIEW_LIMIT} views");
         let target = self.open(target, size)?;
         let (screen, channels, feed) = self.views.wire(target, Extent { size, scale_factor: 1.0 }, &self.shared);
-        let id = screen.id();
+        let id = screen.id;
         self.views.arrivals.update(|arrivals| arrivals.get_or_insert_default().push(screen));
         self.post(FromHost::OpenView(id, channels, feed)).map(|()| id)
     }

@@ -18,6 +18,10 @@ pub(super) struct Watchers {
 }
 
 impl Watchers {
+    pub(super) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     pub(super) fn add(&mut self, watcher: Watcher) {
         self.all.push(watcher);
         (self.are_stale, self.has_new) = (true, true);

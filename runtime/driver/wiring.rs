@@ -8,7 +8,7 @@ use std::time::Duration;
 use crossbeam_channel::bounded;
 use fourfold_animation::SampleJob;
 use fourfold_input::InputActor;
-use fourfold_render::HostDispatcher;
+use fourfold_render::{Cadence, HostDispatcher, RenderActor};
 use fourfold_world::Simulation;
 
 use super::animation::{AnimationRunner, Sampler};
@@ -17,6 +17,7 @@ use super::input::InputRunner;
 use super::recording_file::RecordingFile;
 use super::render::{FrameHook, GpuHook, RenderRunner};
 use super::simulation::SimulationRunner;
+use super::stream::{Renderer, Streams};
 use super::tasks::HostTaskRunner;
 use super::thread_group::Runner;
 use super::views::Views;
@@ -42,6 +43,7 @@ pub(crate) struct Plan {
     /// How many may work on one frame.
     pub(crate) render_threads: usize,
     pub(crate) simulation: fourfold_world::Settings,
+    pub(crate) cadence: Cadence,
     pub(crate) render: fourfold_render::Settings,
 }
 
@@ -143,33 +145,50 @@ impl Driver {
         };
         let shared = Arc::new(Shared::new(threads, weak_pool, wakers.clone(), hooks.on_warning));
         let background = Background::new(shared.clone());
+        let (alarm, to_renderer) = (Latest::new(Some(&wakers[at.render])), Latest::new(Some(&wakers[at.render])));
+        let rung = alarm.clone();
         let mut views = Views {
             quality: plan.quality,
             settings: plan.render,
-            buffer_limit: plan.simulation.buffer_limit(),
+            cadence: plan.cadence,
             host_waker: wakers[HOST].clone(),
             input_waker: wakers[at.input].clone(),
-            simulation_waker: wakers[at.simulation].clone(),
             render_waker: wakers[at.render].clone(),
             dispatcher: dispatcher
                 .unwrap_or_else(HostDispatcher::default)
-                .with_background(move |urgency, task| background.post(urgency, task)),
+                .with_background(move |urgency, task| background.post(urgency, task))
+                .with_alarm(move || rung.update(|rung| *rung = Some(()))),
             arrivals: Latest::new(Some(&wakers[at.render])),
             links: Default::default(),
+        };
+        let mut renderer =
+            Renderer { actor: RenderActor::new(plan.cadence), streams: to_renderer.clone(), stream: None };
+        #[cfg(feature = "render")]
+        fourfold_wgpu::BUILT_IN_FEATURES.iter().for_each(|feature| renderer.actor.add_feature(feature));
+        renderer.actor.set_alarm(views.dispatcher.alarm.clone());
+        let mut streams = Streams {
+            open: None,
+            to_renderer,
+            buffer_limit: plan.simulation.buffer_limit(),
+            simulation_waker: wakers[at.simulation].clone(),
+            render_waker: wakers[at.render].clone(),
         };
         let (mut screens, mut view_channels, mut feeds) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         if let Some(target) = target {
             let (mut screen, channels, feed) = views.wire(target, plan.render.extent, &shared);
-            let id = screen.id();
+            let id = screen.id;
+            screen.join(&mut renderer.actor);
+            streams.set_open(true);
+            renderer.follow_streams();
             // With the first snapshot handed over here, a click has a view to be aimed by from the very start.
             actor.open_view(id);
-            actor.publish(id, Duration::ZERO, true).into_iter().for_each(|snapshot| screen.actor.receive(snapshot));
+            actor.publish(Duration::ZERO, true).into_iter().for_each(|snapshot| renderer.actor.receive(snapshot));
             // This runs the functions of the application's render features.
             fourfold_core::catching(|| {
-                screen.actor.aim();
+                renderer.actor.aim();
                 Ok(())
             })?;
-            screen.report(&shared);
+            screen.report(&mut renderer, &shared);
             screens.push(screen);
             view_channels.insert(id, channels);
             feeds.insert(id, feed);
@@ -183,19 +202,21 @@ impl Driver {
         } else {
             let ((to_sampler, jobs), (results, from_sampler)) =
                 (Mailbox::new(SampleJob::PARTS, &wakers[at.animation]), bounded(SampleJob::PARTS));
-            post(at.animation, Box::new(AnimationRunner { jobs, results }));
+            // It works beside a solve or a frame, so it takes half of the cores.
+            let width = (plan.render_threads / 2).clamp(1, SampleJob::PARTS);
+            let (workers, taken) =
+                (pools::own_workers("fourfold-pose", shared.clone(), width), Vec::with_capacity(width));
+            post(at.animation, Box::new(AnimationRunner { jobs, results, workers, width, taken }));
             Sampler::Remote { jobs: to_sampler, results: from_sampler }
         };
         post(
             at.simulation,
-            Box::new(SimulationRunner::new(actor, requests, from_handles, sampler, feeds, recording_file)),
+            Box::new(SimulationRunner::new(actor, requests, from_handles, sampler, streams, feeds, recording_file)),
         );
         tasks.into_iter().for_each(|runner| post(HOST, Box::new(runner)));
         let (arrivals, on_frame, on_gpu) = (views.arrivals.clone(), hooks.on_frame, hooks.on_gpu);
-        let workers = pools::render_workers(shared.clone(), plan.render_threads);
-        screens.iter_mut().for_each(|screen| screen.actor.set_workers(workers.clone()));
-        post(at.render, Box::new(RenderRunner { screens, arrivals, workers, on_frame, on_gpu }));
-
+        renderer.actor.set_workers(pools::own_workers("fourfold-draw", shared.clone(), plan.render_threads));
+        post(at.render, Box::new(RenderRunner { renderer, screens, arrivals, alarm, on_frame, on_gpu }));
         let handle = Handle::new(shared.clone(), to_simulation, wakers[at.simulation].clone(), stages);
         if at.simulation == HOST {
             shared.simulate_here();

@@ -2,6 +2,7 @@
 
 pub(crate) mod culling;
 pub(crate) mod flat;
+pub(crate) mod gpu_placing;
 pub(crate) mod live;
 pub(crate) mod mirror;
 pub(crate) mod page_2d;

@@ -74,10 +74,10 @@ impl Rig {
         let mut simulation = Simulation::new(world, settings, None);
         simulation.open_view(VIEW);
         simulation.set_running(true).unwrap();
-        let render = RenderActor::new(
+        let mut render = RenderActor::new(cadence);
+        render.add_view(
             VIEW,
             fourfold_render::Settings {
-                cadence,
                 frame_interval: ms(1.0),
                 continuous: false,
                 extent: Extent { size: SIZE, scale_factor: 1.0 },
@@ -126,9 +126,9 @@ impl Rig {
 
     pub(crate) fn publish(&mut self, urgent: bool) {
         while let Some(buffer) = self.render.take_spent() {
-            self.simulation.recycle(VIEW, buffer);
+            self.simulation.recycle(buffer);
         }
-        self.simulation.publish(VIEW, self.now, urgent).into_iter().for_each(|snapshot| self.render.receive(snapshot));
+        self.simulation.publish(self.now, urgent).into_iter().for_each(|snapshot| self.render.receive(snapshot));
     }
 
     /// The simulation's turn: input, then the steps that are due. Returns how many there were.

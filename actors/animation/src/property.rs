@@ -20,16 +20,38 @@ pub enum ValueKind {
 }
 
 impl ValueKind {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mix(self, from: Vec4, to: Vec4, share: f32) -> Vec4 {
         match self {
             _ if share >= 1.0 => to,
             Self::Continuous => from + (to - from) * share,
-            Self::Rotation => Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).normalize().into(),
+            Self::Rotation => slerp(from, to, share),
             Self::Discrete if share < 0.5 => from,
             Self::Discrete => to,
         }
     }
+}
+
+/// Keys are seldom far apart. Up to 50 degrees, four terms of Eberly's series are as exact as `f32`, and need no trigonometry.
+#[inline(always)]
+fn slerp(from: Vec4, to: Vec4, share: f32) -> Vec4 {
+    let near = if from.dot(to) < 0.0 { -to } else { to };
+    let cosine_less_one = (near - from).length_squared() * -0.5;
+    if cosine_less_one < -0.1 {
+        return wide_slerp(from, to, share);
+    }
+    let weight = |share: f32| {
+        let [a, b, c, d] = ((share * share - Vec4::new(1.0, 4.0, 9.0, 16.0))
+            * (cosine_less_one / Vec4::new(3.0, 10.0, 21.0, 36.0)))
+        .to_array();
+        share * ((1.0 + a) + a * b * (1.0 + c * (1.0 + d)))
+    };
+    (from * weight(1.0 - share) + near * weight(share)).normalize()
+}
+
+#[inline(never)]
+fn wide_slerp(from: Vec4, to: Vec4, share: f32) -> Vec4 {
+    Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).normalize().into()
 }
 
 /// A type that tweens and tracks can carry, as up to four `f32`s. Whole numbers are therefore exact up to 2²⁴.
@@ -223,4 +245,25 @@ impl Property<Color> {
 impl Property<bool> {
     /// Whether the node is visible.
     pub const VISIBLE: Self = Self::of(Channel::Visible);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mix_of_rotations_turns_at_a_steady_speed_over_any_angle() {
+        let (axis, start) = (glam::DVec3::new(2.0, -3.0, 6.0) / 7.0, glam::DQuat::from_rotation_x(1.0));
+        let turned = |degrees: f64| {
+            glam::DVec4::from(glam::DQuat::from_axis_angle(axis, degrees.to_radians()) * start).as_vec4()
+        };
+        for (degrees, tenths, sign) in
+            (0..180).flat_map(|degrees| (0..10).map(move |tenths| (degrees, tenths, [1.0, -1.0][tenths % 2])))
+        {
+            let (degrees, share) = (f64::from(degrees), tenths as f64 / 10.0);
+            let mixed = ValueKind::Rotation.mix(turned(0.0), turned(degrees) * sign, share as f32);
+            let limit = if degrees <= 50.0 { 3e-7 } else { 2e-6 };
+            assert!(mixed.abs_diff_eq(turned(degrees * share), limit), "{degrees} {share}");
+        }
+    }
 }

@@ -207,9 +207,9 @@ impl Segment {
         self.start <= time && time < self.end
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&self, time: f32) -> Vec4 {
-        self.mixing
-            .map_or(self.from, |kind| kind.mix(self.from, self.to, (time - self.start) / (self.end - self.start)))
+        let Some(kind) = self.mixing else { return self.from };
+        kind.mix(self.from, self.to, (time - self.start) / (self.end - self.start))
     }
 }

@@ -3,11 +3,11 @@
 
 use std::iter::successors;
 
-use crate::{Cluster, SlotSet};
+use crate::{Cluster, PagedColumn, SlotSet};
 
 const NONE: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Links {
     first_child: u32,
     last_child: u32,
@@ -15,7 +15,11 @@ struct Links {
     next: u32,
 }
 
-const UNLINKED: Links = Links { first_child: NONE, last_child: NONE, previous: NONE, next: NONE };
+impl Default for Links {
+    fn default() -> Self {
+        Self { first_child: NONE, last_child: NONE, previous: NONE, next: NONE }
+    }
+}
 
 #[inline]
 fn link(slot: u32) -> Option<u32> {
@@ -27,7 +31,7 @@ fn link(slot: u32) -> Option<u32> {
 pub struct Hierarchy {
     /// Apart from the other links, which a pass over what moved has no use for.
     parents: Vec<u32>,
-    links: Vec<Links>,
+    links: PagedColumn<Links>,
     /// The slots that have children.
     branches: SlotSet,
     /// The slots that have parents.
@@ -35,13 +39,13 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
-    /// The memory that a slot takes.
-    pub const BYTES_FOR_EACH: usize = size_of::<(u32, Links)>();
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.parents) + self.links.bytes()
+    }
 
     /// Makes room for `count` slots. New ones are roots.
     pub fn grow(&mut self, count: usize) {
-        self.links.resize(count.max(self.links.len()), UNLINKED);
-        self.parents.resize(self.links.len(), NONE);
+        self.parents.resize(count.max(self.parents.len()), NONE);
     }
 
     /// Drops the slots from `count` on, to which nothing may be linked.
@@ -51,7 +55,6 @@ impl Hierarchy {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.links.shrink_to_fit();
         self.parents.shrink_to_fit();
     }
 
@@ -66,6 +69,12 @@ impl Hierarchy {
         self.children.among(cluster)
     }
 
+    /// Those of a cluster that have a child.
+    #[inline]
+    pub fn with_children(&self, cluster: Cluster) -> Cluster {
+        self.branches.among(cluster)
+    }
+
     /// The slot, its parent, and so on up to a root.
     #[inline]
     pub fn lineage(&self, slot: u32) -> impl Iterator<Item = u32> {
@@ -73,11 +82,11 @@ impl Hierarchy {
     }
 
     pub fn children(&self, slot: u32) -> impl Iterator<Item = u32> {
-        successors(link(self.links[slot as usize].first_child), |&child| link(self.links[child as usize].next))
+        successors(link(self.links.get(slot).first_child), |&child| link(self.links.get(child).next))
     }
 
     pub fn last_child(&self, slot: u32) -> Option<u32> {
-        link(self.links[slot as usize].last_child)
+        link(self.links.get(slot).last_child)
     }
 
     /// The slot and all below it, parents first.
@@ -88,11 +97,11 @@ impl Hierarchy {
     /// The slot after `slot` in a parents-first walk of `root`'s subtree. Unless `descend`, its children are skipped.
     #[inline]
     pub fn next_in(&self, root: u32, mut slot: u32, descend: bool) -> Option<u32> {
-        if descend && let Some(child) = link(self.links[slot as usize].first_child) {
+        if descend && let Some(child) = link(self.links.get(slot).first_child) {
             return Some(child);
         }
         while slot != root {
-            let links = &self.links[slot as usize];
+            let links = self.links.get(slot);
             if links.next != NONE {
                 return Some(links.next);
             }
@@ -103,31 +112,30 @@ impl Hierarchy {
 
     /// Makes `slot` the last child of `parent`, or a root. The caller rules out cycles.
     pub fn set_parent(&mut self, slot: u32, parent: Option<u32>) {
-        let Links { previous, next, .. } = self.links[slot as usize];
+        let Links { previous, next, .. } = *self.links.get(slot);
         let old = std::mem::replace(&mut self.parents[slot as usize], parent.unwrap_or(NONE));
         if old != NONE {
             match link(previous) {
-                Some(previous) => self.links[previous as usize].next = next,
-                None => self.links[old as usize].first_child = next,
+                Some(previous) => self.links.get_mut(previous).next = next,
+                None => self.links.get_mut(old).first_child = next,
             }
             match link(next) {
-                Some(next) => self.links[next as usize].previous = previous,
-                None => self.links[old as usize].last_child = previous,
+                Some(next) => self.links.get_mut(next).previous = previous,
+                None => self.links.get_mut(old).last_child = previous,
             }
             self.branches.set(old, previous != NONE || next != NONE);
         }
         let mut previous = NONE;
         if let Some(parent) = parent {
-            previous = std::mem::replace(&mut self.links[parent as usize].last_child, slot);
+            previous = std::mem::replace(&mut self.links.get_mut(parent).last_child, slot);
             match link(previous) {
-                Some(previous) => self.links[previous as usize].next = slot,
-                None => self.links[parent as usize].first_child = slot,
+                Some(previous) => self.links.get_mut(previous).next = slot,
+                None => self.links.get_mut(parent).first_child = slot,
             }
             self.branches.insert(parent);
         }
         self.children.set(slot, parent.is_some());
-        let links = &mut self.links[slot as usize];
-        (links.previous, links.next) = (previous, NONE);
+        self.links.set(slot, Links { previous, next: NONE, ..*self.links.get(slot) });
     }
 
     /// Empties `dirty`, and calls `visit(slot, parent)` once for each of its members and their descendants,

@@ -35,6 +35,18 @@ impl MatrixRange {
         changes: 0,
     };
 
+    /// Holds every matrix whose translation is in a box and that lengthens nothing by more than `stretch`.
+    pub fn around((middle, half): (Vec3A, Vec3A), stretch: f32, irregular: u64) -> Self {
+        let (half, stretch) = (half + (middle.abs() + half).max_element() * SLACK, stretch * (1.0 + SLACK));
+        let rows =
+            |sign: f32| std::array::from_fn(|row| Vec4::splat(sign * stretch).with_w(middle[row] + sign * half[row]));
+        Self { low: rows(-1.0), high: rows(1.0), irregular, origins: (middle, half), stretch, ..Self::EMPTY }
+    }
+
+    pub(crate) fn has_members(&self) -> bool {
+        self.members != 0
+    }
+
     pub(crate) fn add(&mut self, mut changed: Cluster, matrices: &Block<Affine3x4>) {
         self.members |= changed.bits;
         self.changes += changed.bits.count_ones();

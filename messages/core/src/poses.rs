@@ -7,7 +7,7 @@
 mod tests;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use crate::affine::transposed;
 use crate::{Affine3x4, Cluster, Transform};
@@ -16,7 +16,8 @@ use crate::{Affine3x4, Cluster, Transform};
 pub type Block<T> = [T; Cluster::WIDTH as usize];
 
 /// A node's rotation and then its position, in 28 bytes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct LocalPose([f32; 7]);
 
 impl LocalPose {
@@ -31,6 +32,12 @@ impl LocalPose {
     #[inline(always)]
     pub fn position(&self) -> Vec3 {
         Vec3::from_slice(&self.0[4..])
+    }
+
+    /// The position, read with one instruction.
+    #[inline(always)]
+    pub fn position_aligned(&self) -> Vec3A {
+        Vec3A::from_vec4(Vec4::from_slice(&self.0[3..]).yzww())
     }
 
     #[inline(always)]
@@ -75,19 +82,25 @@ impl Scaling {
     }
 }
 
-/// The scalings of one cluster. It takes no room until one of them is not the identity.
+/// The scalings of one cluster. It takes no room until one of them is not the identity, and only those that are not are read.
 #[derive(Clone, Debug, Default)]
-pub struct ScalingPage(Option<Box<Block<Scaling>>>);
+pub struct ScalingPage {
+    page: Option<Box<Block<Scaling>>>,
+    scaled: u64,
+}
 
 impl ScalingPage {
     #[inline(always)]
     pub fn is_used(&self) -> bool {
-        self.0.is_some()
+        self.page.is_some()
     }
 
     #[inline(always)]
     pub fn get(&self, place: usize) -> &Scaling {
-        self.0.as_ref().map_or(&Scaling::IDENTITY, |page| &page[place])
+        match &self.page {
+            Some(page) if self.scaled >> place & 1 == 1 => &page[place],
+            _ => &Scaling::IDENTITY,
+        }
     }
 
     /// Returns whether that changed it.
@@ -96,20 +109,21 @@ impl ScalingPage {
         let is_new = !self.get(place).has_bits_of(&scaling);
         if is_new {
             self.filled()[place] = scaling;
+            self.scaled = self.scaled & !(1 << place) | u64::from(!scaling.has_bits_of(&Scaling::IDENTITY)) << place;
         }
         is_new
     }
 
     #[inline(never)]
     fn filled(&mut self) -> &mut Block<Scaling> {
-        self.0.get_or_insert_with(|| Box::new([Scaling::IDENTITY; _]))
+        self.page.get_or_insert_with(|| Box::new([Scaling::IDENTITY; _]))
     }
 
     /// Scales the members' matrices. Returns those that have a pivot, whose matrices the caller must make itself.
     pub fn apply(&self, members: Cluster, matrices: &mut Block<Affine3x4>) -> Cluster {
         let mut pivoted = Cluster { bits: 0, ..members };
-        let Some(page) = &self.0 else { return pivoted };
-        for place in members.places() {
+        let Some(page) = &self.page else { return pivoted };
+        for place in (Cluster { bits: members.bits & self.scaled, ..members }).places() {
             let Scaling { scale, pivot } = page[place];
             matrices[place].0.iter_mut().for_each(|row| *row *= scale.extend(1.0));
             pivoted.bits |= u64::from(pivot != Vec3::ZERO) << place;

@@ -33,7 +33,7 @@ pub trait MatrixSource: Sync {
 #[derive(Clone, Debug, Default)]
 pub struct WorldMatrices {
     blocks: Vec<Block<Affine3x4>>,
-    /// One for each block, or none at all.
+    /// One for each cluster, or none at all.
     ranges: Vec<MatrixRange>,
     /// The room in which the slots of the last pass are noted.
     deferred: SlotSet,
@@ -55,10 +55,18 @@ impl WorldMatrices {
         self.blocks.resize(slots.div_ceil(64), [Affine3x4::IDENTITY; _]);
     }
 
-    /// Makes room for just so many slots, with a [`MatrixRange`] for each cluster.
-    pub fn resize_with_ranges(&mut self, slots: usize) {
-        self.resize(slots);
-        self.ranges.resize(self.blocks.len(), MatrixRange::EMPTY);
+    /// Makes room for at least so many slots, with a [`MatrixRange`] for each cluster. The room is zeroed by the system, so a
+    /// cluster that is never updated takes no memory.
+    pub fn grow_with_ranges(&mut self, slots: usize) {
+        let clusters = slots.div_ceil(64);
+        if clusters > self.blocks.len() {
+            let mut blocks = bytemuck::zeroed_vec(clusters.max(2 * self.blocks.len()));
+            for (index, _) in self.ranges.iter().enumerate().filter(|(_, range)| range.has_members()) {
+                blocks[index] = self.blocks[index];
+            }
+            self.blocks = blocks;
+        }
+        self.ranges.resize(clusters.max(self.ranges.len()), MatrixRange::EMPTY);
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -74,6 +82,11 @@ impl WorldMatrices {
     #[inline]
     pub fn range(&self, cluster: usize) -> &MatrixRange {
         &self.ranges[cluster]
+    }
+
+    /// Gives the range of a cluster whose matrices are made elsewhere. Its next update here must cover all of its members.
+    pub fn set_range(&mut self, cluster: usize, range: MatrixRange) {
+        self.ranges[cluster] = range;
     }
 
     /// Leaves a slot out of its cluster's range, once that is next made afresh.

@@ -1,12 +1,13 @@
 //! Images as nodes: atlases, nine-slice scaling and frame animation.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
 use fourfold_core::{Color, Rect, Result, require, setters};
 use fourfold_scene2d::{DrawList2d, Form, ImagePaint, Primitive2d};
 use fourfold_texture::Texture;
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::Graphic;
@@ -123,6 +124,16 @@ impl Sprite {
     /// Borders that do not fit shrink together.
     pub fn nine_slice(self, borders: [f32; 4], border_scale: f32) -> Self {
         Self { borders, border_scale, ..self }
+    }
+
+    /// Hashes the bits of its numbers, and the address of its list of frames.
+    #[doc(hidden)]
+    pub fn hash_bits(&self, hasher: &mut impl Hasher) {
+        let places = Vec4::from((self.size.unwrap_or_default(), self.anchor));
+        let numbers = [places, self.tint.into(), self.borders.into(), Vec4::splat(self.border_scale)];
+        numbers.iter().flat_map(Vec4::to_array).for_each(|number| hasher.write_u32(number.to_bits()));
+        let frames = if let Frames::Listed(frames) = &self.atlas.frames { Some(frames.as_ptr()) } else { None };
+        (&self.atlas.texture, frames, self.frame).hash(hasher);
     }
 }
 

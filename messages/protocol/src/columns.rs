@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 
-use fourfold_core::SlotSet;
+use fourfold_core::{Sharing, SlotSet, Values};
 use rustc_hash::FxHashMap;
 
 use crate::snapshot::recycle;
@@ -20,11 +20,13 @@ pub struct ColumnInfo<T> {
     /// Whether a value's picture changes with time alone.
     pub is_animated: fn(&T) -> bool,
     pub feature: Option<OpaqueFeature>,
+    /// How its equal values are found, if a mirror is to keep them once.
+    pub sharing: Option<Sharing<T>>,
 }
 
 impl<T> ColumnInfo<T> {
     /// The values are shown as they are, and only a change needs a frame.
-    pub const PLAIN: Self = Self { interpolates: |_, _| false, is_animated: |_| false, feature: None };
+    pub const PLAIN: Self = Self { interpolates: |_, _| false, is_animated: |_| false, feature: None, sharing: None };
 }
 
 /// The render feature that draws a type of component. `gpu::drawn_by` makes one, for `Component::DRAWN_BY`.
@@ -63,7 +65,7 @@ impl<T: Send + Sync + 'static> AnyChanges for Changes<T> {
     fn apply(&mut self, columns: &mut Columns, blends: &dyn Fn(u32) -> bool) {
         let column = columns.by_type.entry(TypeId::of::<T>()).or_insert_with(|| {
             columns.features.extend(self.info.feature);
-            Box::new(Column::<T>::default())
+            Box::new(Column::new(self.info.sharing))
         });
         let column: &mut Column<T> = (&mut **column as &mut dyn Any).downcast_mut().expect("its key is its type");
         column.version = column.version.wrapping_add(1);
@@ -114,15 +116,15 @@ impl fmt::Debug for ColumnChanges {
     }
 }
 
-struct Entry<T> {
+struct Entry {
     slot: u32,
     version: u32,
-    value: T,
 }
 
 /// A mirror's values of one type: a dense array, and an index by slot.
 struct Column<T> {
-    entries: Vec<Entry<T>>,
+    entries: Vec<Entry>,
+    values: Values<T>,
     places: Vec<u32>,
     /// The values that the step being shown began with, where it changed them.
     previous: FxHashMap<u32, T>,
@@ -132,33 +134,33 @@ struct Column<T> {
     version: u32,
 }
 
-impl<T> Default for Column<T> {
-    fn default() -> Self {
-        let (entries, places, previous, changed, version) = Default::default();
-        Self { entries, places, previous, changed, version }
-    }
-}
-
 impl<T> Column<T> {
+    fn new(sharing: Option<Sharing<T>>) -> Self {
+        let (entries, places, previous, changed, version) = Default::default();
+        Self { entries, values: Values::new(sharing), places, previous, changed, version }
+    }
+
     fn replace(&mut self, slot: u32, value: Option<T>) -> Option<T> {
         self.places.resize(self.places.len().max(slot as usize + 1), ABSENT);
-        let (place, entry) =
-            (self.places[slot as usize], value.map(|value| Entry { slot, version: self.version, value }));
-        let old = match (self.entries.get_mut(place as usize), entry) {
-            (Some(old), Some(entry)) => std::mem::replace(old, entry),
-            (Some(_), None) => {
+        match (self.places[slot as usize], value) {
+            (ABSENT, None) => None,
+            (ABSENT, Some(value)) => {
+                self.places[slot as usize] = self.entries.len() as u32;
+                self.entries.push(Entry { slot, version: self.version });
+                self.values.push(value);
+                None
+            }
+            (place, Some(value)) => {
+                self.entries[place as usize].version = self.version;
+                Some(self.values.replace(place as usize, value))
+            }
+            (place, None) => {
                 self.places[self.entries[self.entries.len() - 1].slot as usize] = place;
                 self.places[slot as usize] = ABSENT;
-                self.entries.swap_remove(place as usize)
+                self.entries.swap_remove(place as usize);
+                Some(self.values.swap_remove(place as usize))
             }
-            (None, entry) => {
-                let entry = entry?;
-                self.places[slot as usize] = self.entries.len() as u32;
-                self.entries.push(entry);
-                return None;
-            }
-        };
-        Some(old.value)
+        }
     }
 }
 
@@ -175,13 +177,13 @@ impl<T> Copy for ColumnRef<'_, T> {}
 
 impl<'a, T> ColumnRef<'a, T> {
     #[inline]
-    fn entry(self, slot: u32) -> Option<&'a Entry<T>> {
-        self.0?.entries.get(*self.0?.places.get(slot as usize)? as usize)
+    fn place(self, slot: u32) -> Option<usize> {
+        self.0?.places.get(slot as usize).filter(|&&place| place != ABSENT).map(|&place| place as usize)
     }
 
     #[inline]
     pub fn get(self, slot: u32) -> Option<&'a T> {
-        self.entry(slot).map(|entry| &entry.value)
+        Some(&self.0?.values[self.place(slot)?])
     }
 
     /// The value that a slot is leaving in the step being shown.
@@ -192,11 +194,13 @@ impl<'a, T> ColumnRef<'a, T> {
 
     /// A number that changes whenever a slot's value is sent.
     pub fn version(self, slot: u32) -> u32 {
-        self.entry(slot).map_or(0, |entry| entry.version)
+        self.0.zip(self.place(slot)).map_or(0, |(column, place)| column.entries[place].version)
     }
 
     pub fn iter(self) -> impl Iterator<Item = (u32, &'a T)> {
-        self.0.into_iter().flat_map(|column| &column.entries).map(|entry| (entry.slot, &entry.value))
+        self.0.into_iter().flat_map(|column| {
+            column.entries.iter().enumerate().map(|(place, entry)| (entry.slot, &column.values[place]))
+        })
     }
 
     /// The slots that the latest snapshot changed.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fourfold_core::poses::{LocalPose, Scaling};
-use fourfold_core::{Color, Layers, NodeId, SlotSet, Transform};
+use fourfold_core::{Color, Layers, NodeId, SlotSet, Transform, ViewId};
 use fourfold_scene3d::{Camera, CameraRig, Environment, Material, Mesh};
 use fourfold_ui::Theme;
 use glam::{Affine3A, DQuat, DVec3, Vec3};
@@ -46,7 +46,8 @@ pub struct PoseSnapshot {
     pub spins: Vec<Spin>,
     /// Those among `moved` that are reference frames, in full precision.
     pub frames: Vec<(u32, FramePose)>,
-    pub scene_settings: Option<SceneSettings>,
+    /// Those of every view, if any has changed or a view has come or gone.
+    pub scene_settings: Vec<(ViewId, SceneSettings)>,
 }
 
 /// Empties a list for reuse. The room that one burst needed, such as a scene's first snapshot, is given back.
@@ -75,13 +76,13 @@ impl PoseSnapshot {
         self.snaps.clear();
         self.spins.clear();
         self.frames.clear();
-        self.scene_settings = None;
+        self.scene_settings.clear();
         self.retime = None;
     }
 
     /// Whether applying it would leave the picture as it is.
     pub fn is_unchanged(&self) -> bool {
-        self.nodes.is_empty() && self.columns.is_empty() && self.moved.is_empty() && self.scene_settings.is_none()
+        self.nodes.is_empty() && self.columns.is_empty() && self.moved.is_empty() && self.scene_settings.is_empty()
     }
 }
 
@@ -120,7 +121,7 @@ pub struct NodeRecord {
 }
 
 /// A node's material: its own colour, and the handle of the rest, which nodes share.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MaterialRef {
     pub color: Color,
     pub handle: u32,
@@ -149,7 +150,7 @@ pub struct Spin {
     pub turn: Vec3,
 }
 
-/// What belongs to the whole picture.
+/// What belongs to the whole of one view's picture.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SceneSettings {
     pub viewpoint: Option<Viewpoint>,

@@ -3,10 +3,11 @@
 mod outline;
 mod strand;
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use fourfold_core::Rect;
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use crate::Paint;
 pub use outline::{Outline, Region};
@@ -131,6 +132,16 @@ impl DrawList2d {
             }
         });
         each.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// Numbers that equal lists have in common, and that tell most others apart.
+    pub fn rough_key(&self) -> impl Hash + use<> {
+        let corner = |at: Vec2| at.to_array().map(f32::to_bits);
+        let first = self.0.first().map(|Primitive2d { form, paint, .. }| {
+            let region = if let Paint::Image(image) = paint { image.region.map(|it| corner(it.min)) } else { None };
+            (corner(form.bounds().max), Vec4::from(paint.tint()).to_array().map(f32::to_bits), region)
+        });
+        (self.0.len(), first)
     }
 
     /// Whether it is the other with some colours changed.

@@ -3,9 +3,11 @@
 mod maps;
 mod state;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use fourfold_core::{Color, Result, require, setters};
+use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use crate::shader::{Lanes, ShaderGraph, Uniform, Uniforms};
@@ -211,6 +213,15 @@ impl Material {
     #[doc(hidden)]
     pub fn maps(&self) -> Option<&Arc<Maps>> {
         self.maps.as_ref()
+    }
+
+    /// Hashes the bits of its numbers, and the addresses of the parts that its clones share.
+    #[doc(hidden)]
+    pub fn hash_bits(&self, hasher: &mut impl Hasher) {
+        let cutoff = if let AlphaMode::Mask(cutoff) = self.alpha_mode { cutoff } else { 0.0 };
+        let numbers = [self.color.into(), self.emissive.into(), Vec4::new(self.metallic, self.roughness, cutoff, 0.0)];
+        numbers.iter().flat_map(Vec4::to_array).for_each(|number| hasher.write_u32(number.to_bits()));
+        (self.maps.as_ref().map(Arc::as_ptr), self.uniforms.values().as_ptr()).hash(hasher);
     }
 
     #[doc(hidden)]

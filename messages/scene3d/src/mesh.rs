@@ -136,6 +136,12 @@ impl Geometry {
 pub struct Mesh(Arc<Geometry>);
 
 impl Mesh {
+    /// Hashes the address of what its clones share.
+    #[doc(hidden)]
+    pub fn hash_bits(&self, hasher: &mut impl std::hash::Hasher) {
+        hasher.write_usize(Arc::as_ptr(&self.0).addr());
+    }
+
     /// Starts a mesh from the positions of its vertices.
     ///
     /// ```
@@ -301,7 +307,7 @@ impl Mesh {
 
 impl PartialEq for Mesh {
     fn eq(&self, other: &Self) -> bool {
-        self.id() == other.id()
+        Arc::ptr_eq(&self.0, &other.0) || self.id() == other.id()
     }
 }
 

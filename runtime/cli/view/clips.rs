@@ -56,7 +56,7 @@ pub(super) fn install(world: &mut World) -> Result<()> {
         }
         _ => Ok(()),
     });
-    world.add_system("viewer clips", Priority::LAST, show);
+    world.add_passive_system("viewer clips", Priority::LAST, show);
     Ok(())
 }
 

@@ -11,7 +11,9 @@ use super::panel::{Figures, Notice, Panel, Quit};
 use crate::content::Content;
 use crate::reading::Reading;
 
+/// How often it looks for news while a file loads, and otherwise.
 const TICK: Duration = Duration::from_millis(50);
+const IDLE_TICK: Duration = Duration::from_millis(250);
 const FIGURES_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct StatusThread {
@@ -50,7 +52,7 @@ impl StatusThread {
                     handle.send(Figures(figures(&before, &last.1)))?;
                 }
             }
-            std::thread::sleep(TICK);
+            std::thread::sleep(if self.loading.is_loading() { TICK } else { IDLE_TICK });
         }
     }
 

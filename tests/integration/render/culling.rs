@@ -69,7 +69,7 @@ fn the_meshes_that_are_drawn_are_those_whose_spheres_reach_the_view() -> Result<
             let draws = picture.tiers.iter().flat_map(|tier| &tier.opaque);
             let instances =
                 draws.flat_map(|draw| draw.instances.clone().map(|at| (picture.instances[at as usize], draw.mirrored)));
-            Vec::from_iter(instances.map(|(look, mirrored)| (picture.appearances[look as usize].slot, mirrored)))
+            Vec::from_iter(instances.map(|(instance, mirrored)| (instance.slot, mirrored)))
         });
         drawn.sort_unstable();
         let world = rig.world();
@@ -113,21 +113,19 @@ fn the_sprites_that_are_drawn_are_those_that_reach_the_view_from_far_to_near_and
                 Layered::Primitives(draw) => draw.instances.clone(),
                 Layered::Meshes(_) => unreachable!("there are no meshes"),
             });
-            Vec::from_iter(runs.map(|at| picture.instances[at as usize]))
+            Vec::from_iter(runs.map(|at| picture.instances[at as usize].slot))
         });
         let mut seen =
-            Vec::from_iter(rig.world().iter_with::<Health, Transform>().filter_map(|(_, &Health(index), it)| {
+            Vec::from_iter(rig.world().iter_with::<Health, Transform>().filter_map(|(node, &Health(index), it)| {
                 let radius = if index % 301 == 0 { 14.0 } else { 1.0 } * std::f32::consts::FRAC_1_SQRT_2;
-                it.position
-                    .truncate()
-                    .abs()
-                    .cmple(HALF_VIEW + radius)
-                    .all()
-                    .then_some((it.position.z as i32, index as u32))
+                it.position.truncate().abs().cmple(HALF_VIEW + radius).all().then_some((
+                    it.position.z as i32,
+                    index,
+                    node.slot(),
+                ))
             }));
         seen.sort_unstable();
-        // Each sprite is one primitive, and they are numbered as they were spawned.
-        let seen = Vec::from_iter(seen.into_iter().map(|(_, index)| index));
+        let seen = Vec::from_iter(seen.into_iter().map(|(.., slot)| slot));
         assert_all_drawn(step, &drawn, &seen);
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod layering;
+mod sharing;
 mod svg;
 mod text;
 

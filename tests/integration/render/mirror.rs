@@ -5,7 +5,7 @@ use fourfold::prelude::*;
 use fourfold::{ErrorCode, Result};
 use fourfold_core::Affine3x4;
 use fourfold_protocol::MaterialRef;
-use fourfold_render::{Cadence, Mirror, RenderActor};
+use fourfold_render::{Cadence, DrawInstance, Mirror, RenderActor};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -103,6 +103,7 @@ fn edit(world: &mut World, action: Action, picks: [usize; 2], x: f32) -> Result<
 struct Uploaded {
     placements: Vec<Affine3x4>,
     appearances: Vec<fourfold_render::Appearance>,
+    instances: Vec<DrawInstance>,
 }
 
 impl Uploaded {
@@ -114,12 +115,15 @@ impl Uploaded {
         self.placements.resize(count, Affine3A::ZERO.into());
         self.appearances.resize(picture.appearances.len(), Default::default());
         let within = |run: std::ops::Range<usize>, count: usize| run.start..run.end.min(count);
-        picture
-            .stale
-            .placements(|run| within(run, count).for_each(|slot| self.placements[slot] = picture.placements[slot]));
+        picture.stale_placement_runs(|run| {
+            within(run, count).for_each(|slot| self.placements[slot] = picture.placements[slot])
+        });
         picture.stale.appearances(|run| {
             within(run, picture.appearances.len()).for_each(|look| self.appearances[look] = picture.appearances[look])
         });
+        self.instances.resize(picture.instances.len(), DrawInstance { slot: u32::MAX, item: 0 });
+        within(picture.stale.instances.clone(), picture.instances.len())
+            .for_each(|index| self.instances[index] = picture.instances[index]);
         let mut drawn = Vec::new();
         let blended = picture.tiers.iter().flat_map(|tier| &tier.layered).filter_map(|draw| match draw {
             fourfold_render::Layered::Meshes(draw) => Some(draw),
@@ -133,9 +137,10 @@ impl Uploaded {
             .chain(picture.shadow_casters.iter().flatten())
         {
             let key = picture.key(draw);
-            for &instance in &picture.instances[draw.instances.start as usize..draw.instances.end as usize] {
-                let mut look = self.appearances[instance as usize & 0xff_ffff];
-                let slot = look.slot;
+            for &DrawInstance { slot, item } in
+                &self.instances[draw.instances.start as usize..draw.instances.end as usize]
+            {
+                let mut look = self.appearances[item as usize & 0xff_ffff];
                 let joint = std::mem::take(&mut look.first_joint) as usize;
                 let matrix =
                     if key.pipeline_state.skinned { picture.palette[joint] } else { self.placements[slot as usize] };
@@ -187,13 +192,14 @@ proptest! {
         rig.render.drain();
         rig.publish(true);
         rig.render.drain();
-        prop_assert!(rig.simulation.is_published(VIEW));
+        prop_assert!(rig.simulation.is_published());
 
         let mut rebuilt = Rig::new(World::new()).render;
-        let newcomer = fourfold::ViewId::nth(1);
-        rig.simulation.open_view(newcomer);
-        rebuilt.receive(rig.simulation.publish(newcomer, rig.now, true).unwrap());
-        prop_assert_eq!(uploaded.draw(&mut rig.render), Uploaded::default().draw(&mut rebuilt));
+rebuilt.end_stream();
+rig.simulation.close_view(VIEW);
+rig.simulation.open_view(VIEW);
+rebuilt.receive(rig.simulation.publish(rig.now, true).unwrap());
+prop_assert_eq!(uploaded.draw(&mut rig.render), Uploaded::default().draw(&mut rebuilt));
         let (drained, rebuilt, world) = (rig.render.mirror(), rebuilt.mirror(), rig.world());
         prop_assert_eq!(drained.records().collect::<Vec<_>>(), rebuilt.records().collect::<Vec<_>>());
         prop_assert_eq!(drained.scene_settings(), rebuilt.scene_settings());
@@ -220,10 +226,10 @@ fn equal_materials_are_sent_once_and_a_change_of_colour_sends_nothing_else() -> 
     // For each edit: the records, the shared materials, the references to those and the meshes that its snapshot has.
     let mut sent = |edit: &dyn Fn(&mut World) -> Result<()>| {
         rig.edit(edit);
-        let mut snapshot = rig.simulation.publish(VIEW, rig.now, true).unwrap();
+        let mut snapshot = rig.simulation.publish(rig.now, true).unwrap();
         let (records, materials) = (snapshot.nodes.len(), snapshot.materials.len());
         mirror.apply(&mut snapshot);
-        rig.simulation.recycle(VIEW, snapshot);
+        rig.simulation.recycle(snapshot);
         [
             records,
             materials,

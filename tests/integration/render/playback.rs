@@ -7,7 +7,7 @@ use fourfold::prelude::*;
 use fourfold::{Bundle, InputEvent, KeyReleased, PointerButton, Random, Result};
 use fourfold_render::Cadence;
 
-use crate::rig::{Rig, SIZE, VIEW, ms};
+use crate::rig::{Rig, SIZE, ms};
 use crate::support::*;
 
 /// A rig that watches a new node, from an orbit camera ten units up +Z.
@@ -182,8 +182,8 @@ fn a_blocked_renderer_neither_blocks_steps_nor_grows_memory_and_then_catches_up(
 
     // What waited is a difference for each slot, and not a minute's log.
     rig.draw();
-    rig.simulation.recycle(VIEW, rig.render.take_spent().unwrap());
-    let waiting = rig.simulation.publish(VIEW, rig.now, false).unwrap();
+    rig.simulation.recycle(rig.render.take_spent().unwrap());
+    let waiting = rig.simulation.publish(rig.now, false).unwrap();
     assert_eq!((waiting.nodes.len(), waiting.poses.len(), waiting.steps.clone()), (1, 1, 8..3600));
     rig.render.receive(waiting);
     rig.run(50);

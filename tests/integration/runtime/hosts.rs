@@ -348,3 +348,21 @@ fn a_setting_that_a_host_cannot_be_given_is_refused() {
     let expected = std::env::var_os("WGPU_BACKEND").is_none().then_some(ErrorCode::RendererInitializationFailed);
     assert_eq!(refused.err().map(|error| error.code()), expected);
 }
+
+/// wgpu takes devices of different instances to be equal if they have the same number there.
+#[test]
+fn each_view_draws_on_its_own_hosts_device_whether_or_not_another_view_has_it() -> Result<()> {
+    let (first, second) = (HostGpu::new(), HostGpu::new());
+    let (target, output) = first.target();
+    let mut runtime = drawn(orange_ball()?, Mode::Actors).target(target).start()?;
+    let mut views = vec![(&first, output)];
+    for gpu in [&second, &first] {
+        let (target, output) = gpu.target();
+        runtime.add_view(target, Size::new(64, 64))?;
+        views.push((gpu, output));
+    }
+    for (gpu, output) in views {
+        assert_eq!(until(&mut runtime, |_| gpu.middle(&output))?, ORANGE);
+    }
+    Ok(())
+}

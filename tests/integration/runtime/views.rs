@@ -5,6 +5,7 @@ use std::sync::mpsc::channel;
 use fourfold::prelude::*;
 use fourfold::{ErrorCode, InputEvent, PointerButton, Result, Screenshot, Target, ViewId};
 
+use crate::render::page_2d::share_unlike;
 use crate::support::*;
 
 const SIZE: Size = Size::new(64, 64);
@@ -120,5 +121,59 @@ fn a_late_word_that_one_view_lost_the_focus_leaves_the_keys_of_another_held() ->
     send(&mut runtime, second, &[InputEvent::KeyPressed(Key::B)])?;
     send(&mut runtime, first, &[InputEvent::FocusLost])?;
     assert_eq!(runtime.query(|world| [Key::A, Key::B].map(|key| world.input().key_held(key)))?, [false, true]);
+    Ok(())
+}
+
+/// Widgets that fill the view, over many turning cubes, with a second camera 50 km from the first.
+fn crowd_and_panel() -> Result<(World, NodeId)> {
+    use fourfold::ui::{Button, Layout};
+    let (mut world, mut camera) = (World::new(), None);
+    for middle in [Vec3::ZERO, Vec3::X * 50_000.0] {
+        camera = Some(world.spawn((Camera::orthographic(40.0), Transform::from(middle + Vec3::Z * 20.0)))?);
+        for index in 0..2500 {
+            let place = middle + Vec3::new((index % 50 - 25) as f32, (index / 50 - 25) as f32, 0.0);
+            world.spawn((Transform::from(place), Mesh::cuboid(0.7, 0.7, 0.7), Motion::turning(Vec3::Y * 9.0)))?;
+        }
+    }
+    let panel = world.spawn(Layout::column().width(fourfold::ui::Length::Percent(50.0)))?;
+    world.spawn((Parent(panel), Button::new("Go")))?;
+    world.set_paused(true);
+    Ok((world, camera.unwrap()))
+}
+
+#[test]
+fn views_that_share_a_scene_show_what_each_would_alone_and_hold_it_once() -> Result<()> {
+    let sizes = [Size::new(160, 120), Size::new(240, 90)];
+    let start = |mode, size| -> Result<_> {
+        let (world, camera) = crowd_and_panel()?;
+        Ok((drawn(world, mode).target(Target::offscreen()).size(size).start()?, camera))
+    };
+    let (mut alone, mut memory) = (Vec::new(), 0);
+    for size in sizes {
+        let (mut runtime, camera) = start(Mode::MainThread, size)?;
+        if size == sizes[1] {
+            runtime.main_view()?.set_camera(camera)?;
+        }
+        alone.push((0..3).map(|_| runtime.step(2).and_then(|_| runtime.screenshot())).collect::<Result<Vec<_>>>()?);
+        runtime.step(1)?;
+        memory = until(&mut runtime, |runtime| Some(runtime.stats().buffer_memory).filter(|&bytes| bytes > 0))?;
+    }
+    for &mode in Mode::ALL {
+        let (mut runtime, camera) = start(mode, sizes[0])?;
+        let views = [runtime.main_view()?.id(), runtime.add_view(Target::offscreen(), sizes[1])?];
+        runtime.view(views[1])?.set_camera(camera)?;
+        for round in 0..3 {
+            runtime.step(2)?;
+            for (&view, pictures) in views.iter().zip(&alone) {
+                let unlike = share_unlike(runtime.view(view)?.screenshot()?.rgba(), pictures[round].rgba(), 2);
+                assert!(unlike < 0.001, "{unlike} of {view:?} is unlike in round {round} of {mode}");
+            }
+            if round == 1 {
+                assert!(runtime.stats().buffer_memory < memory * 3 / 2, "{:?}, against {memory}", runtime.stats());
+            }
+        }
+        runtime.remove_view(views[0])?;
+        assert!(share_unlike(runtime.view(views[1])?.screenshot()?.rgba(), alone[1][2].rgba(), 2) < 0.001);
+    }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use fourfold::prelude::*;
 use fourfold::{InputEvent, Random, Result};
 
-use crate::rig::{Rig, VIEW, ms};
+use crate::rig::{Rig, ms};
 use crate::support::*;
 
 const STEPS: u64 = 40;
@@ -38,13 +38,13 @@ fn any_order_of_turns_deliveries_and_departures_gives_the_same_state_in_bounded_
             match random.index(7) {
                 0 => rig.now += ms(random.range(0.0..40.0).into()),
                 1 if rig.simulation.next_step(rig.now).is_some_and(|due| due <= rig.now) => rig.steps(1),
-                2 => outbound.extend(rig.simulation.publish(VIEW, rig.now, false)),
+                2 => outbound.extend(rig.simulation.publish(rig.now, false)),
                 3 if present => outbound.pop_front().into_iter().for_each(|snapshot| rig.render.receive(snapshot)),
                 4 if present => {
                     rig.draw();
                     inbound.extend(std::iter::from_fn(|| rig.render.take_spent()));
                 }
-                5 => inbound.pop_front().into_iter().for_each(|buffer| rig.simulation.recycle(VIEW, buffer)),
+                5 => inbound.pop_front().into_iter().for_each(|buffer| rig.simulation.recycle(buffer)),
                 6 if present => rig.send(InputEvent::Scrolled(random.range(-1.0..1.0))),
                 _ => {}
             }
@@ -57,7 +57,7 @@ fn any_order_of_turns_deliveries_and_departures_gives_the_same_state_in_bounded_
         );
 
         outbound.into_iter().for_each(|snapshot| rig.render.receive(snapshot));
-        inbound.into_iter().for_each(|buffer| rig.simulation.recycle(VIEW, buffer));
+        inbound.into_iter().for_each(|buffer| rig.simulation.recycle(buffer));
         rig.render.drain();
         rig.publish(true);
         rig.render.drain();

@@ -1,5 +1,6 @@
 //! The pieces of drawn nodes, grouped by what must be equal for one draw call to serve them all.
 
+mod appearances;
 mod band;
 mod extras;
 mod key;
@@ -7,13 +8,13 @@ mod members;
 mod pieces;
 mod slots;
 
-use bytemuck::{Pod, Zeroable};
 use fourfold_core::{Layers, SlotSet};
-use fourfold_scene3d::{AlphaMode, BlendMode, Sphere};
-use glam::{Vec3, Vec4};
+use fourfold_scene3d::Sphere;
 use rustc_hash::FxHashMap;
 
 use crate::Stale;
+pub use appearances::Appearance;
+use appearances::Appearances;
 pub(crate) use band::Band;
 pub(crate) use extras::Extras;
 
@@ -24,32 +25,6 @@ use pieces::Piece;
 pub(crate) use pieces::PieceSource;
 use slots::{BatchSlot, BatchSlots};
 
-/// What may differ between the pieces of a batch, but for their places, as the GPU reads it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Appearance {
-    pub color: Vec4,
-    pub emissive: Vec3,
-    /// The node's opacity, negated if the material's own alpha does not blend.
-    pub opacity: f32,
-    pub metallic_roughness: [u16; 2],
-    pub alpha_cutoff: f32,
-    /// Where the node's joints begin in the palette.
-    pub first_joint: u32,
-    /// Where its run of morph terms begins.
-    pub first_term: u32,
-    pub layers: [u32; 2],
-    pub slot: u32,
-    /// Where its run of extras begins.
-    pub extras: u32,
-}
-
-impl Appearance {
-    fn layers(&self) -> Layers {
-        Layers::from_bits(bytemuck::cast(self.layers))
-    }
-}
-
 /// The pieces that one draw call can serve.
 pub(crate) struct Batch {
     pub(crate) key: BatchKey,
@@ -59,10 +34,28 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
+    /// Whether its pieces are sorted or measured, or are so far from their nodes' origins that their bounds depend much on turning.
+    fn needs_matrices(&self) -> bool {
+        let Self { key, bounds, .. } = self;
+        !key.is_opaque()
+            || key.band.is_some()
+            || key.instancer.is_some()
+            || bounds.center.abs().element_sum() > bounds.radius
+    }
+
     /// The width of an item's own mesh in world space, by which its level of detail is chosen.
     pub(crate) fn width(&self, band: &Band, item: &Item) -> f32 {
         2.0 * item.bounds.w * band.radius / self.bounds.radius.max(f32::MIN_POSITIVE)
     }
+}
+
+/// What a node's pieces ask of the rest of the renderer.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Styled {
+    pub(crate) has_pieces: bool,
+    pub(crate) is_skinned: bool,
+    /// Whether culling one of them takes more than a sphere round the node's origin.
+    pub(crate) needs_matrix: bool,
 }
 
 /// The batches of one view's meshes, with the appearance of each piece.
@@ -78,17 +71,15 @@ pub(crate) struct Batches {
     deformed_slots: SlotSet,
     /// The slots with a piece that is drawn by their own placement.
     rigid: SlotSet,
-    pub(crate) appearances: Vec<Appearance>,
-    free_appearances: Vec<u32>,
+    pub(crate) appearances: Appearances,
+    /// Whether a piece has been given the number of another appearance since this was reset.
+    pub(crate) is_renumbered: bool,
+    /// The numbers of the batches in the order of drawing. It is emptied when one is made or goes.
+    order: Vec<u32>,
     pub(crate) extras: Extras,
 }
 
 impl Batches {
-    /// One more than the highest slot that has had a mesh.
-    pub(crate) fn slot_count(&self) -> usize {
-        self.batch_slots.slot_count()
-    }
-
     /// Whether a node has any piece.
     pub(crate) fn has(&self, slot: u32) -> bool {
         self.batch_slots.get(slot, 0).is_some()
@@ -96,6 +87,30 @@ impl Batches {
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &BatchKey> {
         self.list.iter().flatten().map(|batch| &batch.key)
+    }
+
+    /// Orders the batches so that neighbours share a pipeline, and then a mesh. Each joins the first that it has those in common
+    /// with. One that writes no depth or uses the stencil buffer joins none, since its place in the order shows.
+    pub(crate) fn sort(&mut self) {
+        if !self.order.is_empty() {
+            return;
+        }
+        let (mut by_pipeline, mut by_mesh) = (FxHashMap::default(), FxHashMap::default());
+        let keys = (0..).zip(&self.list).filter_map(|(number, batch)| Some((number, &batch.as_ref()?.key)));
+        let mut ranks: Vec<(bool, u32, u32, u32)> = Vec::from_iter(keys.map(|(number, key)| {
+            let is_free = key.pipeline_state.writes_depth && !key.uses_stencil && !key.pipeline_state.goes_first();
+            let maps = key.maps.as_ref().map(|maps| (maps.has_only_color(), key.graph().map(|graph| graph.id())));
+            let pipeline = (key.pipeline_state, key.features, maps, key.copies.is_some(), key.band.is_some());
+            let first = if is_free { *by_pipeline.entry(pipeline).or_insert(number) } else { number };
+            (!key.pipeline_state.goes_first(), first, *by_mesh.entry((first, key.mesh.id())).or_insert(number), number)
+        }));
+        ranks.sort_unstable();
+        self.order.extend(ranks.into_iter().map(|(.., number)| number));
+    }
+
+    /// Each batch with its number, once they have been [sorted](Self::sort).
+    pub(crate) fn in_draw_order(&self) -> impl Iterator<Item = (u32, &Batch)> + Clone {
+        self.order.iter().filter_map(|&number| Some((number, self.list[number as usize].as_ref()?)))
     }
 
     /// Visits each of a node's pieces, with its batch and its appearance's number. What `visit` returns stands until the node is
@@ -110,7 +125,7 @@ impl Batches {
         while let Some(BatchSlot { batch, appearance }) = self.batch_slots.get(slot, piece) {
             let batch = self.list[batch as usize].as_ref();
             if let Some(deformed) =
-                batch.and_then(|it| visit(it, appearance, &mut self.appearances[appearance as usize]))
+                batch.and_then(|it| visit(it, appearance, &mut self.appearances.list[appearance as usize]))
             {
                 self.deformed.insert(appearance, deformed);
                 self.deformed_slots.insert(slot);
@@ -123,61 +138,64 @@ impl Batches {
         placed.clusters().for_each(|cluster| stale.mark_placements(self.rigid.among(cluster)));
     }
 
-    /// Returns whether the node is skinned.
-    pub(crate) fn style(&mut self, slot: u32, source: Option<&PieceSource<'_>>, stale: &mut Stale) -> bool {
+    pub(crate) fn style(&mut self, slot: u32, source: Option<&PieceSource<'_>>, stale: &mut Stale) -> Styled {
         if self.deformed_slots.remove(slot) {
             (0..)
                 .map_while(|piece| self.batch_slots.get(slot, piece))
                 .for_each(|it| _ = self.deformed.remove(&it.appearance));
         }
-        let (mut count, mut skinned, mut rigid) = (0, false, false);
+        let (mut count, mut styled, mut rigid) = (0, Styled::default(), false);
         if let Some(source) = source {
             source.each_piece(|piece| {
-                *if piece.key.pipeline_state.skinned { &mut skinned } else { &mut rigid } = true;
-                self.style_piece((slot, count), piece, source, stale);
+                *if piece.key.pipeline_state.skinned { &mut styled.is_skinned } else { &mut rigid } = true;
+                let number = self.style_piece((slot, count), piece, source, stale);
+                styled.needs_matrix |=
+                    source.may_deform() || self.list[number as usize].iter().any(Batch::needs_matrices);
                 count += 1;
             });
         }
+        styled.has_pieces = count > 0;
         self.rigid.set(slot, rigid);
         while self.remove(slot, count, stale) {
             count += 1;
         }
-        skinned
+        styled
     }
 
+    /// Returns the number of the piece's batch.
     fn style_piece(
         &mut self,
         (slot, index): (u32, u16),
         piece: Piece<'_>,
-        PieceSource { node, features, .. }: &PieceSource<'_>,
+        source: &PieceSource<'_>,
         stale: &mut Stale,
-    ) {
-        let Piece { key, material, color } = piece;
-
+    ) -> u32 {
+        let (Piece { key, material, color }, PieceSource { node, features, .. }) = (piece, source);
         let fits = |it: &BatchSlot| {
-            self.appearances[it.appearance as usize].layers() == node.layers
+            self.appearances.list[it.appearance as usize].layers() == node.layers
                 && self.list[it.batch as usize].as_ref().is_some_and(|batch| batch.key == key)
         };
-        let number = self.batch_slots.get(slot, index).filter(fits).map(|it| it.appearance).unwrap_or_else(|| {
+        let kept = self.batch_slots.get(slot, index).filter(fits);
+        let batch = kept.map(|it| it.batch).unwrap_or_else(|| {
             self.remove(slot, index, stale);
             self.add((slot, index), key, node.layers, stale)
         });
-        let blends = material.alpha_mode == AlphaMode::Blend || material.blend_mode != BlendMode::Normal;
-        let appearance = &mut self.appearances[number as usize];
-        *appearance = Appearance {
-            color,
-            emissive: Vec4::from(material.emissive).truncate(),
-            opacity: if blends { node.opacity } else { -node.opacity },
-            metallic_roughness: [material.metallic, material.roughness].map(|share| (share * 65535.0 + 0.5) as u16),
-            alpha_cutoff: if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 },
-            layers: bytemuck::cast(node.layers.bits()),
-            extras: self.extras.store(number, material, features, stale),
-            ..*appearance
+        let (old, mut new) = (kept.map(|it| it.appearance), Appearance::new(node, material, color));
+        let appearance = if source.may_deform() || !features.is_empty() || material.shader_graph().is_some() {
+            let number = self.appearances.exclusive(old);
+            new.extras = self.extras.store(number, material, features, stale);
+            self.appearances.write(number, new, stale);
+            number
+        } else {
+            old.into_iter().for_each(|old| self.extras.release(old));
+            self.appearances.shared(old, new, stale)
         };
-        stale.mark_appearance(number);
+        self.is_renumbered |= old != Some(appearance);
+        self.batch_slots.set(slot, index, Some(BatchSlot { batch, appearance }));
+        batch
     }
 
-    /// Returns the number of the piece's appearance.
+    /// Returns the number of the piece's batch.
     fn add(&mut self, (slot, piece): (u32, u16), key: BatchKey, layers: Layers, stale: &mut Stale) -> u32 {
         let number = *self.by_key.entry(key).or_insert_with_key(|key| {
             let number = self.vacant.pop().unwrap_or(self.list.len() as u32);
@@ -185,15 +203,12 @@ impl Batches {
             self.list[number as usize] =
                 Some(Batch { key: key.clone(), bounds: key.bounds(), members: Members::default() });
             stale.batches = true;
+            self.order.clear();
             number
         });
-        let appearance = self.free_appearances.pop().unwrap_or(self.appearances.len() as u32);
-        self.appearances.resize(self.appearances.len().max(appearance as usize + 1), Appearance::default());
-        self.appearances[appearance as usize] = Appearance { slot, ..Appearance::default() };
         self.list[number as usize].iter_mut().for_each(|batch| batch.members.insert((slot, piece), layers));
-        self.batch_slots.set(slot, piece, Some(BatchSlot { batch: number, appearance }));
         stale.mark_placement(slot);
-        appearance
+        number
     }
 
     /// Returns whether there was such a piece.
@@ -201,14 +216,15 @@ impl Batches {
         let Some(batch_slot) = self.batch_slots.get(slot, piece) else { return false };
         self.batch_slots.set(slot, piece, None);
         let entry = &mut self.list[batch_slot.batch as usize];
-        let layers = self.appearances[batch_slot.appearance as usize].layers();
+        let layers = self.appearances.list[batch_slot.appearance as usize].layers();
         entry.iter_mut().for_each(|batch| batch.members.remove((slot, piece), layers));
-        self.free_appearances.push(batch_slot.appearance);
+        self.appearances.release(batch_slot.appearance);
         self.extras.release(batch_slot.appearance);
         if let Some(emptied) = entry.take_if(|batch| batch.members.is_empty()) {
             self.by_key.remove(&emptied.key);
             self.vacant.push(batch_slot.batch);
             stale.batches = true;
+            self.order.clear();
         }
         true
     }

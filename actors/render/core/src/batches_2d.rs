@@ -1,6 +1,7 @@
 //! The primitives of every node that has any, kept as the GPU reads them. Moving a node changes none of them.
 
 mod batch_key;
+mod contents;
 mod encoding;
 mod resources;
 mod runs;
@@ -10,7 +11,7 @@ mod source;
 use std::ops::Range;
 use std::sync::Arc;
 
-use fourfold_core::{Layers, SlotSet, Warning, WarningCode};
+use fourfold_core::{Layers, NodeId, SlotSet, Warning, WarningCode};
 use fourfold_scene2d::{Depth, DrawList2d, Word};
 use fourfold_texture::Texture;
 use glam::{Affine3A, Vec3, Vec3A};
@@ -23,12 +24,13 @@ use crate::renderables::Renderable2d;
 use crate::{Mirror, PrimitiveStyle, Stale};
 pub(crate) use batch_key::BatchKey2d;
 use batch_key::BatchKeys2d;
+use contents::{Content, Contents};
 pub use encoding::GpuPrimitive;
 use encoding::NO_MASK;
 use resources::ResourceCache;
 pub(crate) use runs::Run2d;
 pub(crate) use scissors::Scissors;
-use source::{PrimitiveSource, Rest};
+use source::PrimitiveSource;
 
 /// How many images one draw call can read.
 pub const IMAGE_LIMIT: usize = 8;
@@ -107,24 +109,14 @@ impl Default for Masks {
     }
 }
 
-/// All of the arena that a node has, and the art whose stock it holds.
-#[derive(Default)]
-struct Allocation {
-    run: Range<u32>,
-    arts: SmallVec<[DrawList2d; 1]>,
-    /// Kept under a mask, since a scroll view's bar restyles all that is in it.
-    rest: Option<Box<Rest>>,
-}
-
 #[derive(Default)]
 pub(crate) struct Batches2d {
     primitives: Arena<GpuPrimitive>,
     resources: ResourceCache,
     batch_keys: BatchKeys2d,
-    /// By slot, for those that have something to draw.
-    batches_2d: Vec<Option<Item2d>>,
-    allocations: Vec<Allocation>,
-    held: SlotSet,
+    contents: Contents,
+    /// Whether the primitives at a place in the order have other numbers since this was reset.
+    pub(crate) is_renumbered: bool,
     /// For the slots that are under any.
     masks: FxHashMap<u32, Masks>,
     /// The slots that show a camera's picture.
@@ -138,28 +130,19 @@ pub(crate) struct Batches2d {
     runs: Vec<Run2d>,
     has_runs: bool,
     /// Menus and tooltips, which are over everything.
-    floating: Vec<(Option<Item2d>, Allocation)>,
+    floating: Vec<(u32, Content)>,
     pub(crate) warnings: Vec<Warning>,
     has_warned: bool,
 }
 
 impl Batches2d {
     pub(crate) fn is_used(&self) -> bool {
-        !self.held.is_empty()
+        !self.contents.held.is_empty()
     }
 
     /// Whether anything needs multisampling or a depth buffer.
     pub(crate) fn needs_msaa(&self) -> bool {
         !self.needing_msaa.is_empty()
-    }
-
-    /// One more than the highest slot that has had primitives.
-    pub(crate) fn slot_count(&self) -> usize {
-        self.batches_2d.len()
-    }
-
-    pub(crate) fn place(&self, placed: &SlotSet, stale: &mut Stale) {
-        placed.clusters().for_each(|cluster| stale.mark_placements(self.held.among(cluster)));
     }
 
     /// Parents must come first.
@@ -171,68 +154,76 @@ impl Batches2d {
         content: Option<Renderable2d<'_>>,
         stale: &mut Stale,
     ) {
-        if content.is_some() || self.held.contains(slot) || !self.masks.is_empty() {
+        if content.is_some() || self.contents.held.contains(slot) || !self.masks.is_empty() {
             self.restyle(slot, parent, content.as_ref(), stale);
         }
     }
 
     fn restyle(&mut self, slot: u32, parent: Option<u32>, content: Option<&Renderable2d<'_>>, stale: &mut Stale) {
-        let (index, mut masks) =
-            (slot as usize, parent.and_then(|it| self.masks.get(&it)).cloned().unwrap_or_default());
+        let mut masks = parent.and_then(|it| self.masks.get(&it)).cloned().unwrap_or_default();
         let source = content.map(|&Renderable2d { node, mask, ref art, art_before: before, widget }| {
             let ShownNode { id, opacity, layers, setting, .. } = node;
             let stencils = [mask, widget.and_then(|widget| widget.clip.as_ref())];
             let arts = [widget.map(|widget| &widget.under), widget.map(|widget| &widget.within), art.as_ref()];
             (id, PrimitiveSource { slot, stencils, arts, before, opacity, layers, setting })
         });
-        if self.held.contains(slot)
-            && source.as_ref().is_some_and(|(_, source)| source.made(&self.allocations[index], &masks))
-        {
+        let old = self.contents.get(slot);
+        if old.zip(source.as_ref()).is_some_and(|(old, (_, source))| source.made(old, &masks)) {
             return;
         }
-        let old =
-            if self.held.remove(slot) { std::mem::take(&mut self.allocations[index]) } else { Allocation::default() };
-        self.primitives.give_back(old.run.clone());
-        let (mut flat, mut allocation) = (None, Allocation::default());
-        if let Some((node, source)) = source {
-            (flat, allocation) = self.build(&source, &mut masks, stale);
-            if flat.take_if(|flat| masks.depth > MASK_LIMIT || flat.batch_key.images.len() > IMAGE_LIMIT).is_some() {
-                let message = format!(
-                    "{node} is not drawn, because it is under more than {MASK_LIMIT} masks, or under masks with over {} images",
-                    IMAGE_LIMIT - 1
-                );
-                let is_first = !std::mem::replace(&mut self.has_warned, true);
-                self.warnings.extend(is_first.then(|| Warning::new(WarningCode::Ignored, Some(node), message)));
-            }
-        }
+        let old = old.and_then(|old| old.item.clone());
+        let number = source.and_then(|(node, source)| self.find_or_build(node, &source, &mut masks, stale));
         // Released last, so that what the old and the new share stays where it is.
-        self.release(&old, stale);
+        self.contents.assign(slot, number).into_iter().for_each(|unused| self.release(unused, stale));
         _ = if masks.depth > 0 { self.masks.insert(slot, masks) } else { self.masks.remove(&slot) };
-        self.keep(slot, flat, allocation, stale);
+
+        self.note_item(slot, old.as_ref());
     }
 
-    fn keep(&mut self, slot: u32, flat: Option<Item2d>, allocation: Allocation, stale: &mut Stale) {
-        let index = slot as usize;
-        if !allocation.run.is_empty() {
-            self.batches_2d.resize(self.batches_2d.len().max(index + 1), None);
-            self.allocations.resize_with(self.batches_2d.len(), Allocation::default);
-            self.allocations[index] = allocation;
-            self.held.insert(slot);
-            stale.mark_placement(slot);
+    /// The number of a content for a node, unless that would be empty. It leaves `masks` as the node's children have them.
+    fn find_or_build(
+        &mut self,
+        node: NodeId,
+        source: &PrimitiveSource<'_>,
+        masks: &mut Masks,
+        stale: &mut Stale,
+    ) -> Option<u32> {
+        let rest = source.only_art().and_then(|_| source.rest(masks));
+        if let Some(number) = rest.as_ref().and_then(|rest| self.contents.share(source, rest)) {
+            return Some(number);
         }
-        let feeds = |flat: &Item2d| self.images_of(&flat.batch_key).any(|image| image.feed().is_some());
-        self.feeding.set(slot, flat.as_ref().is_some_and(feeds));
-        let mut primitives = flat.iter().flat_map(|flat| flat.primitives.clone());
+        // The new primitives take the place of the old if they can, so that their instances stay as they are.
+        self.primitives.give_back(self.contents.take_own_run(source.slot));
+        let mut content = self.build(source, masks, stale);
+        if content.item.take_if(|flat| masks.depth > MASK_LIMIT || flat.batch_key.images.len() > IMAGE_LIMIT).is_some()
+        {
+            let message = format!(
+                "{node} is not drawn, because it is under more than {MASK_LIMIT} masks, or under masks with over {} images",
+                IMAGE_LIMIT - 1
+            );
+            let is_first = !std::mem::replace(&mut self.has_warned, true);
+            self.warnings.extend(is_first.then(|| Warning::new(WarningCode::Ignored, Some(node), message)));
+        }
+        (!content.run.is_empty()).then(|| self.contents.add(content, rest))
+    }
+
+    /// Takes in that a slot's item has replaced `old`.
+    fn note_item(&mut self, slot: u32, old: Option<&Item2d>) {
+        let new = self.contents.get(slot).and_then(|content| content.item.as_ref());
+        let feeds = new.is_some_and(|new| self.images_of(&new.batch_key).any(|image| image.feed().is_some()));
+        self.feeding.set(slot, feeds);
+        let mut primitives = new.iter().flat_map(|new| new.primitives.clone());
         self.needing_msaa.set(slot, primitives.any(|it| self.primitives.items[it as usize].needs_msaa()));
-        if let Some(kept) = self.batches_2d.get_mut(index) {
-            self.ordered = self.ordered.filter(|_| kept.is_some() == flat.is_some());
-            self.has_runs &= kept.as_ref().zip(flat.as_ref()).is_none_or(|(old, new)| old.culls_as(new));
-            *kept = flat;
+        self.ordered = self.ordered.filter(|_| old.is_some() == new.is_some());
+        if let Some((old, new)) = old.zip(new) {
+            self.has_runs &= old.culls_as(new);
+            self.is_renumbered |= old.primitives != new.primitives;
         }
     }
 
-    fn release(&mut self, allocation: &Allocation, stale: &mut Stale) {
-        allocation
+    fn release(&mut self, content: Content, stale: &mut Stale) {
+        self.primitives.give_back(content.run);
+        content
             .arts
             .iter()
             .flat_map(DrawList2d::primitives)
@@ -241,10 +232,7 @@ impl Batches2d {
 
     /// Replaces what floats. Each art is in the space of a slot.
     pub(crate) fn set_floating(&mut self, floating: &[(u32, DrawList2d)], mirror: &Mirror, stale: &mut Stale) {
-        for (_, allocation) in std::mem::take(&mut self.floating) {
-            self.primitives.give_back(allocation.run.clone());
-            self.release(&allocation, stale);
-        }
+        std::mem::take(&mut self.floating).into_iter().for_each(|(_, content)| self.release(content, stale));
         for &(slot, ref art) in floating {
             let (mut setting, arts) = (mirror.setting(slot), [Some(art), None, None]);
             setting.stacking.depth = Depth::Ignored;
@@ -257,21 +245,22 @@ impl Batches2d {
                 layers: Layers::ALL,
                 setting,
             };
-            let (mut flat, allocation) = self.build(&source, &mut Masks::default(), stale);
-            flat.iter_mut().for_each(|flat| Arc::make_mut(&mut flat.batch_key).tier = mirror.setting(slot).tier());
-            self.floating.push((flat, allocation));
-            self.batches_2d.resize(self.batches_2d.len().max(slot as usize + 1), None);
-            stale.mark_placement(slot);
+            let mut content = self.build(&source, &mut Masks::default(), stale);
+            content
+                .item
+                .iter_mut()
+                .for_each(|flat| Arc::make_mut(&mut flat.batch_key).tier = mirror.setting(slot).tier());
+            self.floating.push((slot, content));
         }
     }
 
     /// Follows the tree's order, as of this version of it.
     pub(crate) fn arrange(&mut self, mirror: &Mirror, version: u64) {
         if self.ordered.replace(version) != Some(version) {
-            let is_drawn = |slot: &&u32| self.batches_2d.get(**slot as usize).is_some_and(Option::is_some);
+            let is_drawn = |slot: &&u32| self.contents.get(**slot).is_some_and(|content| content.item.is_some());
             self.order.clear();
             self.order.extend(mirror.walk().iter().filter(is_drawn));
-            self.has_runs = false;
+            (self.has_runs, self.is_renumbered) = (false, true);
         }
         if !self.has_runs {
             self.find_runs();
@@ -285,11 +274,11 @@ impl Batches2d {
 
     #[inline]
     pub(crate) fn at(&self, slot: u32) -> &Item2d {
-        self.batches_2d[slot as usize].as_ref().expect("the slot has something to draw")
+        self.contents.at(slot).item.as_ref().expect("the slot has something to draw")
     }
 
-    pub(crate) fn floating(&self) -> impl Iterator<Item = &Item2d> {
-        self.floating.iter().filter_map(|(flat, _)| flat.as_ref())
+    pub(crate) fn floating(&self) -> impl Iterator<Item = (u32, &Item2d)> {
+        self.floating.iter().filter_map(|(slot, content)| Some((*slot, content.item.as_ref()?)))
     }
 
     pub(crate) fn each_feeding<'a>(&'a self, mut visit: impl FnMut(&'a BatchKey2d)) {

@@ -1,18 +1,25 @@
 //! From the batches of meshes and of 2D content to draw calls: what is inside a view, opaque first, then the rest in the order of its layers.
 
+mod instances;
+mod jobs;
 mod layering;
 mod primitives;
 
-use fourfold_core::Layers;
+use std::ops::Range;
+
+use fourfold_core::{Cluster, Layers};
 use fourfold_protocol::{View, clip_from_tier};
 use fourfold_scene2d::Tier;
 use fourfold_texture::Texture;
 use glam::{Mat4, Vec3A, Vec4};
 
-use crate::batches::{Batch, Batches, Group, Item, SphereBox};
+use crate::batches::{Batch, Batches, Group, Item, SphereBox, place_sphere};
 use crate::batches_2d::Batches2d;
 use crate::camera_views::CameraView;
 use crate::{Draw, Mirror, TierDraws, Tile};
+pub use instances::DrawInstance;
+use instances::{InstanceList, RunSource};
+pub use jobs::CullingJob;
 use layering::{Entry, LayeredItem};
 
 /// The six planes of a view, facing inwards, arranged so that one multiplication tests four.
@@ -70,14 +77,14 @@ struct CullParams<'a> {
 impl CullParams<'_> {
     /// What stands for an item among the instances, if it is seen.
     #[inline(always)]
-    fn instance(&self, batch: &Batch, item: &Item) -> Option<u32> {
+    fn instance(&self, batch: &Batch, item: &Item) -> Option<DrawInstance> {
         if !self.frustum.sees(item.bounds) {
             return None;
         }
-        let Some(band) = &batch.key.band else { return Some(item.appearance) };
+        let Some(band) = &batch.key.band else { return Some(DrawInstance { slot: item.slot, item: item.appearance }) };
         let (eye, [pixel, growth]) = self.size_reference;
         let pixels = batch.width(band, item) / (pixel + growth * eye.distance(Vec3A::from_vec4(item.bounds)));
-        Some(item.appearance | band.fade_bits(pixels, self.dissolves)?)
+        Some(DrawInstance { slot: item.slot, item: item.appearance | band.fade_bits(pixels, self.dissolves)? })
     }
 
     /// A batch's groups that are on the right layers.
@@ -86,35 +93,63 @@ impl CullParams<'_> {
         batch.members.groups().filter(|group| self.layers.iter().all(|&layers| group.layers.intersects(layers)))
     }
 
-    /// Adds those that are seen of a group that has these bounds, and so has no piece inside out.
+    /// Adds those that are seen of a group that has these bounds, and so has no piece inside out. With `by_gpu`, it adds all that
+    /// may be.
     #[inline]
-    fn gather_bounded(&self, batch: &Batch, group: Group, bounds: &SphereBox, instances: &mut Vec<u32>) {
-        let (Self { mirror, batches, frustum, .. }, is_plain) = (self, batch.key.band.is_none());
-        match frustum.sees_box(bounds) {
-            Some(false) => {}
-            Some(true) if is_plain => batches.batch_slots.list_appearances(group.slots, group.piece, instances),
-            _ => {
-                for slot in group.slots {
-                    // Most are settled by their centres, with no square root to wait for.
-                    let center = mirror.placements()[slot as usize].transform_point(batch.bounds.center.into());
-                    let distances = frustum.distances(center.extend(1.0));
-                    if is_plain && distances.cmpge(Vec4::ZERO).all() {
-                        instances.push(batches.batch_slots.appearance(slot, group.piece));
-                    } else if distances.cmpge(Vec4::splat(-bounds.radius)).all() {
-                        instances.extend(self.instance(batch, &batches.item(batch, (slot, group.piece), mirror)));
-                    }
-                }
+    fn gather_bounded(
+        &self,
+        batch: &Batch,
+        group: Group,
+        bounds: &SphereBox,
+        by_gpu: bool,
+        instances: &mut InstanceList,
+    ) {
+        let (Self { mirror, batches, frustum, .. }, Group { slots, piece, .. }) = (self, group);
+        let bits = match frustum.sees_box(bounds) {
+            Some(false) => return,
+            _ if batch.key.band.is_some() => {
+                return instances
+                    .extend(batches.items(batch, group, mirror).filter_map(|item| self.instance(batch, &item)));
             }
-        }
+            None if !by_gpu => self.seen_among(batch, slots, bounds.radius),
+            _ => slots.bits,
+        };
+        let source = RunSource::Pieces { cluster: slots.index as u32, bits, piece };
+        let instance = |slot| DrawInstance { slot, item: batches.batch_slots.appearance(slot, piece) };
+        instances.extend_by_run(source, Cluster { bits, ..slots }.map(instance));
     }
 
-    fn gather(&self, (number, batch): (u32, &Batch), instances: &mut Vec<u32>, draws: &mut Vec<Draw>) {
+    /// The bits of those whose pieces are seen. None has a greater radius than `radius`.
+    fn seen_among(&self, batch: &Batch, slots: Cluster, radius: f32) -> u64 {
+        let Self { mirror, frustum, .. } = self;
+        if let Some(cluster) = mirror.gpu_cluster(slots.index) {
+            return slots.fold(0, |bits, slot| {
+                bits | u64::from(frustum.sees(cluster.place_sphere(slot, batch.bounds))) << (slot % 64)
+            });
+        }
+        slots.fold(0, |bits, slot| {
+            // Most are settled by their centres, with no square root to wait for.
+            let placement = &mirror.placements()[slot as usize];
+            let distances = frustum.distances(placement.transform_point(batch.bounds.center.into()).extend(1.0));
+            let is_seen = distances.cmpge(Vec4::ZERO).all()
+                || (distances.cmpge(Vec4::splat(-radius)).all() && frustum.sees(place_sphere(batch.bounds, placement)));
+            bits | u64::from(is_seen) << (slot % 64)
+        })
+    }
+
+    fn gather(
+        &self,
+        (number, batch): (u32, &Batch),
+        instances: &mut InstanceList,
+        jobs: &mut Vec<CullingJob>,
+        draws: &mut Vec<Draw>,
+    ) {
         for mirrored in [false, true] {
-            let (start, mut any_others) = (instances.len() as u32, false);
+            let (start, by_gpu, mut any_others) = (instances.len(), !mirrored && self.leaves_to_gpu(batch), false);
             for group in self.groups(batch) {
                 match self.batches.group_bounds(batch, group, self.mirror) {
                     Some(_) if mirrored => {}
-                    Some(bounds) => self.gather_bounded(batch, group, &bounds, instances),
+                    Some(bounds) => self.gather_bounded(batch, group, &bounds, by_gpu, instances),
                     None => {
                         for item in self.batches.items(batch, group, self.mirror) {
                             any_others |= item.mirrored;
@@ -125,8 +160,10 @@ impl CullParams<'_> {
                     }
                 }
             }
-            if instances.len() as u32 > start {
-                draws.push(Draw { batch: number, instances: start..instances.len() as u32, mirrored });
+            if instances.len() > start {
+                let (instances, culling_job) = (start..instances.len(), by_gpu.then_some(jobs.len() as u32));
+                jobs.extend(by_gpu.then(|| CullingJob::new(self.frustum, batch, &instances)));
+                draws.push(Draw { batch: number, instances, mirrored, culling_job });
             }
             if !any_others {
                 break;
@@ -141,22 +178,21 @@ fn size_reference(view: Option<&View>) -> (Vec3A, [f32; 2]) {
 
 #[derive(Default)]
 pub(crate) struct DrawLists {
-    /// Appearances of meshes and numbers of primitives, in runs that the draws refer to.
-    pub(crate) instances: Vec<u32>,
-    /// As they were before they were last made.
-    earlier: Vec<u32>,
+    /// In runs that the draws refer to.
+    pub(crate) instances: InstanceList,
     pub(crate) tiers: [TierDraws; 4],
+    pub(crate) culling_jobs: Vec<CullingJob>,
     /// For each shadow map.
     pub(crate) casters: Vec<Vec<Draw>>,
     entries: Vec<Entry>,
-    /// The primitives that are seen, in the tree's order, in runs that the entries refer to.
-    primitives: Vec<u32>,
+    /// The places in the order of 2D content that are seen, in runs that the entries refer to.
+    places: Vec<Range<u32>>,
     /// Whether the last draw of primitives has a large one.
     is_heavy: bool,
 }
 
 impl DrawLists {
-    /// Returns whether the instances have changed.
+    /// Returns a run that covers the instances that have changed.
     pub(crate) fn rebuild(
         &mut self,
         mirror: &Mirror,
@@ -164,9 +200,9 @@ impl DrawLists {
         batches_2d: &Batches2d,
         camera_view: &CameraView,
         tiles: &[Tile],
-    ) -> bool {
-        std::mem::swap(&mut self.instances, &mut self.earlier);
-        self.instances.clear();
+    ) -> Option<Range<u32>> {
+        self.instances.begin();
+        self.culling_jobs.clear();
         let clips = Tier::ALL.map(|tier| clip_from_tier(tier, camera_view.view.as_ref(), camera_view.extent));
         let frusta = clips.map(|clip| clip.map(Frustum::new));
         let y_down = camera_view.view.is_some_and(|view| view.eye().y_down);
@@ -179,20 +215,21 @@ impl DrawLists {
         }
         let is_withheld = |texture: &Texture| camera_view.withheld.contains(&texture.id());
 
-        let shown = (0..).zip(&batches.list).filter_map(|(number, batch)| Some((number, batch.as_ref()?))).filter(
-            |(_, Batch { key, .. })| {
-                camera_view.withheld.is_empty() || !key.maps.iter().any(|it| it.textures().any(is_withheld))
-            },
-        );
-        let [early, late] =
-            [true, false].map(|first| shown.clone().filter(move |it| it.1.key.pipeline_state.goes_first() == first));
-        for (number, batch) in early.chain(late) {
+        let shown = batches.in_draw_order().filter(|(_, Batch { key, .. })| {
+            camera_view.withheld.is_empty() || !key.maps.iter().any(|it| it.textures().any(is_withheld))
+        });
+        for (number, batch) in shown.clone() {
             let (tier, layers) = (batch.key.tier as usize, [camera_view.layers(batch.key.on_screen), Layers::ALL]);
             let Some(frustum) = &frusta[tier] else { continue };
             let cull_params =
                 CullParams { mirror, batches, frustum, layers, size_reference: size_references[tier], dissolves: true };
             if batch.key.is_opaque() {
-                cull_params.gather((number, batch), &mut self.instances, &mut self.tiers[tier].opaque);
+                cull_params.gather(
+                    (number, batch),
+                    &mut self.instances,
+                    &mut self.culling_jobs,
+                    &mut self.tiers[tier].opaque,
+                );
                 continue;
             }
             let may_be_seen = |&group: &Group| {
@@ -220,6 +257,7 @@ impl DrawLists {
                     CullParams { mirror, batches, frustum, layers, size_reference, dissolves: false }.gather(
                         (number, batch),
                         &mut self.instances,
+                        &mut self.culling_jobs,
                         draws,
                     );
                 }
@@ -229,6 +267,6 @@ impl DrawLists {
         self.sort_entries();
         self.gather_primitives(mirror, batches_2d, camera_view, &clips);
         self.layer(batches_2d, camera_view.feed.is_none());
-        self.instances != self.earlier
+        self.instances.finish()
     }
 }

@@ -135,7 +135,7 @@ pub(crate) struct Applied<'a> {
     pub(crate) data: u32,
 }
 
-/// A feature in one view.
+/// A feature, with the nodes that have it.
 pub struct ViewFeature {
     pub info: &'static FeatureInfo,
     /// The slots that have its component and are shown.
@@ -177,14 +177,12 @@ impl ViewFeature {
 /// The features that have nodes or have just lost them, with their columns.
 pub(crate) type InUse<'a> = SmallVec<[(usize, &'a dyn AnyColumn); FEATURE_LIMIT]>;
 
-/// The render features of one view. Each keeps its place in the list.
+/// The render features that the views have. Each keeps its place in the list.
 #[derive(Default)]
 pub(crate) struct Features {
     pub(crate) list: Vec<ViewFeature>,
     /// How many of those that came with the mirror's columns have been added.
     adopted: usize,
-    /// One more than the highest slot that has had a feature's component.
-    pub(crate) slot_count: usize,
     scratch: Vec<Vec4>,
     pub(crate) warnings: Vec<Warning>,
 }
@@ -223,7 +221,6 @@ impl Features {
     ) {
         for &(index, column) in in_use {
             let (feature, is_own) = (&mut self.list[index], is_shown && column.get(slot).is_some());
-            self.slot_count = self.slot_count.max(if is_own { slot as usize + 1 } else { 0 });
             applied.extend(feature.style(slot, parent, is_own, extras).and_then(|owner| {
                 let (component, data) = (column.get(owner)?, feature.data[&owner].start);
                 Some(Applied { feature: index, info: feature.info, component, data })

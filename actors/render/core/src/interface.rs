@@ -76,7 +76,7 @@ impl Interface {
             self.boxes.resize(extent.logical() / self.theme.scale);
             self.mapped = None;
         }
-        while let Some(slot) = mirror.take_changed_widget() {
+        while let Some(slot) = mirror.view.changed_widgets.pop() {
             self.boxes.follow(slot, mirror, &self.theme);
             self.unstyled.insert(slot);
             (self.scrolled, self.mapped) = (true, None);

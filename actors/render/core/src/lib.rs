@@ -27,6 +27,7 @@ mod picture;
 mod plan;
 mod playhead;
 mod renderables;
+mod scene;
 mod skins;
 mod stale;
 
@@ -35,6 +36,7 @@ pub use batches::{Appearance, BatchKey, Coverage, Instancer, PipelineState};
 pub use batches_2d::{GpuPrimitive, IMAGE_LIMIT, Images};
 pub use blank::Blank;
 pub use capabilities::{Capabilities, GpuApi, GpuEvent, GpuSettings, PowerPreference, PresentMode};
+pub use culling::{CullingJob, DrawInstance};
 pub use dispatcher::{HostDispatcher, HostTask, Urgency};
 pub use features::{
     AddInstanced, FEATURE_LIMIT, FeatureInfo, FeatureSet, MeshPart, MeshScope, MeshVariant, Phase, ViewFeature,
@@ -42,7 +44,7 @@ pub use features::{
 pub use frame::Frame;
 pub use graph::{Transient, Use};
 pub use lighting::{GpuLight, Lighting, Tile};
-pub use mirror::{Mirror, ShownNode};
+pub use mirror::{Mirror, PlacingJob, ShownNode};
 pub use morphs::MorphTerm;
 pub use overlays::DebugLines;
 pub use own_passes::{PassCode, PassId, PassInput, RenderGraph, RenderPass};

@@ -2,16 +2,21 @@
 //! then composes them, and its cost follows what moved.
 
 mod floating_origin;
+mod gpu_placing;
 mod live;
 mod motion;
 mod order;
 mod placing;
 mod poses;
+mod records;
 mod spaces;
+mod views;
 
 use std::sync::Arc;
 
-use fourfold_core::{Affine3x4, Hierarchy, Layers, MatrixRange, NodeId, SlotSet, Transform, Workers, WorldMatrices};
+use fourfold_core::{
+    Affine3x4, Cluster, Hierarchy, Layers, MatrixRange, NodeId, PagedColumn, SlotSet, Transform, Workers, WorldMatrices,
+};
 use fourfold_protocol::{
     ColumnRef, Columns, MaterialRef, NodeChange, NodeRecord, PointerTransparent, PoseSnapshot, SceneSettings, SoftMesh,
 };
@@ -22,28 +27,40 @@ use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 
 use floating_origin::FloatingOrigin;
+use gpu_placing::GpuPlacing;
+pub use gpu_placing::PlacingJob;
+pub(crate) use gpu_placing::{GpuCluster, MatrixReaders};
 use live::LiveGeometry;
 use order::Order;
+pub(crate) use poses::PoseClusters;
 use poses::Poses;
+use records::Records;
 use spaces::Spaces;
+use views::MirrorView;
 
 /// A node that is to be drawn, with what it inherits from its ancestors.
 #[derive(Clone, Copy)]
-pub struct ShownNode<'a> {
+pub struct ShownNode {
     pub id: NodeId,
     pub opacity: f32,
     pub layers: Layers,
-    pub placement: &'a Affine3x4,
+
     pub setting: ResolvedSpace,
 }
 
-/// A view's own copy of the scene, as of the snapshots that it has applied.
+#[derive(Clone, Copy, PartialEq)]
+struct Opacity(f32);
+
+impl Default for Opacity {
+    fn default() -> Self {
+        Self(1.0)
+    }
+}
+
+/// The renderer's copy of the scene, as of the snapshots that it has applied. All views share it.
 #[derive(Default)]
 pub struct Mirror {
-    records: Vec<Option<NodeRecord>>,
-    /// Apart from the records, so that a walk over poses need not touch them.
-    ids: Vec<Option<NodeId>>,
-    with_matrix: SlotSet,
+    records: Records,
     columns: Columns,
     /// The shared materials, by handle.
     materials: Vec<Option<Material>>,
@@ -64,27 +81,25 @@ pub struct Mirror {
     spinning: SlotSet,
     /// The previous opacities of the nodes whose own is changing.
     fading: FxHashMap<u32, f32>,
-    /// The camera's previous offset, if that is changing.
-    offset_before: Option<Transform>,
     floating_origin: FloatingOrigin,
     order: Order,
     spaces: Spaces,
-    /// The slots that have changed, of those that are widgets or were.
-    changed_widgets: SlotSet,
-    /// Whether a node has been shown, hidden, enabled or disabled, in a way that widgets may inherit.
-    pub(crate) regrouped: bool,
     /// The blend that `world` and `opacities` were worked out for.
     alpha: f32,
     /// In the picture's space, which is the world's with its origin moved near the camera.
     world: WorldMatrices,
+    gpu_placing: GpuPlacing,
+    pub(crate) readers: MatrixReaders,
     pub(crate) workers: Workers,
     /// Multiplied down the tree, and zero for what is hidden.
-    opacities: Vec<f32>,
+    opacities: PagedColumn<Opacity>,
     unplaced: SlotSet,
     /// Those whose world matrices were last worked out.
     placed: SlotSet,
     unstyled: SlotSet,
-    scene_settings: SceneSettings,
+    /// The one that is selected.
+    pub(crate) view: MirrorView,
+    other_views: Vec<MirrorView>,
 }
 
 impl Mirror {
@@ -95,9 +110,10 @@ impl Mirror {
             self.blend(1.0);
             self.alpha = 0.0;
         }
-        self.apply_records(&mut snapshot.nodes, stepped);
+        self.apply_records(&snapshot.nodes, stepped);
         self.apply_columns(snapshot, stepped);
         self.poses.apply(snapshot);
+        snapshot.moved.clusters().for_each(|moved| self.gpu_placing.note_change(moved.index));
         let snaps = if stepped { &snapshot.snaps } else { &snapshot.moved };
         self.moving.union(&snapshot.moved);
         self.moving.subtract(snaps);
@@ -116,56 +132,50 @@ impl Mirror {
             self.spinning.insert(spin.slot);
         }
         snapshot.frames.iter().for_each(|&(slot, pose)| self.floating_origin.pose_frame(slot, pose));
-        if let Some(scene_settings) = snapshot.scene_settings.take() {
-            let both = self
-                .scene_settings
-                .viewpoint
-                .zip(scene_settings.viewpoint)
-                .filter(|(old, new)| stepped && old.node == new.node);
-            self.offset_before = both.filter(|(old, new)| old.offset != new.offset).map(|(old, _)| old.offset);
-            self.scene_settings = scene_settings;
+        if !snapshot.scene_settings.is_empty() {
+            self.apply_settings(&mut snapshot.scene_settings, stepped);
         }
         snapshot.clear();
     }
 
-    fn apply_records(&mut self, changes: &mut [NodeChange], stepped: bool) {
-        let count = changes.iter().map(|change| change.slot as usize + 1).fold(self.records.len(), usize::max);
-        self.records.resize_with(count, || None);
-        self.ids.resize(count, None);
+    fn apply_records(&mut self, changes: &[NodeChange], stepped: bool) {
+        let count = changes.iter().map(|change| change.slot as usize + 1).fold(self.records.slot_count(), usize::max);
+        self.records.arrivals.resize(count, 0);
         self.hierarchy.grow(count);
         self.poses.grow(count);
-        self.world.resize_with_ranges(count);
-        self.opacities.resize(count, 0.0);
-
+        self.world.grow_with_ranges(count);
         self.replaced.clear();
+        let mut regrouped = false;
         let widgets = self.columns.get::<Arc<Widget>>();
         for NodeChange { slot, record } in changes {
-            let (slot, index) = (*slot, *slot as usize);
-            let (old, new, is_widget) = (self.records[index].as_ref(), record.as_ref(), widgets.get(slot).is_some());
+            let (slot, old) = (*slot, self.records.get(*slot, self.hierarchy.parent(*slot)));
+            let (old, new, is_widget) = (old.as_ref(), record.as_ref(), widgets.get(slot).is_some());
             self.order.note(slot, old, new);
             self.spaces.note_parent(slot, old, new);
             let same = old.zip(new).filter(|(old, new)| old.id == new.id);
             self.replaced.set(slot, same.is_none());
             if is_widget {
-                self.changed_widgets.insert(slot);
+                self.other_views.iter_mut().chain([&mut self.view]).for_each(|view| view.changed_widgets.insert(slot));
             }
-            self.regrouped |= same.is_some_and(|(old, new)| old.shown != new.shown)
+            regrouped |= same.is_some_and(|(old, new)| old.shown != new.shown)
                 && (is_widget || self.hierarchy.last_child(slot).is_some());
             match same.filter(|(old, new)| stepped && old.opacity != new.opacity) {
                 Some((old, _)) => self.fading.insert(slot, old.opacity),
                 None => self.fading.remove(&slot),
             };
             self.floating_origin.restructure(slot, new);
-            self.with_matrix.set(slot, new.is_some_and(|record| record.matrix.is_some()));
+            if let Some(parent) = new.and_then(|record| record.parent) {
+                self.gpu_placing.note_change(Cluster::of(parent).index);
+            }
             if new.is_none() {
                 self.moving.remove(slot);
                 self.unplaced.remove(slot);
                 self.world.forget(slot);
             }
             self.unstyled.insert(slot);
-            self.ids[index] = new.map(|record| record.id);
-            self.records[index] = record.take();
+            self.records.set(slot, new);
         }
+        self.views_mut().for_each(|view| view.regrouped |= regrouped);
         self.relink();
     }
 
@@ -179,14 +189,13 @@ impl Mirror {
         let (columns, widgets) = (&self.columns, self.columns.get::<Arc<Widget>>());
         self.unstyled.union(&columns.changed);
         let others = columns.changed.clusters().flatten().take_while(|_| widgets.iter().next().is_some());
-        widgets
-            .changed()
-            .chain(others.filter(|&slot| widgets.get(slot).is_some()))
-            .for_each(|slot| self.changed_widgets.insert(slot));
+        widgets.changed().chain(others.filter(|&slot| widgets.get(slot).is_some())).for_each(|slot| {
+            self.other_views.iter_mut().chain([&mut self.view]).for_each(|view| view.changed_widgets.insert(slot))
+        });
         let flagged = || columns.get::<Disabled>().changed().chain(columns.get::<PointerTransparent>().changed());
-        self.regrouped |=
-            flagged().any(|slot| widgets.get(slot).is_some() || self.hierarchy.last_child(slot).is_some());
+        let regrouped = flagged().any(|slot| widgets.get(slot).is_some() || self.hierarchy.last_child(slot).is_some());
         self.live.follow(columns);
+        self.views_mut().for_each(|view| view.regrouped |= regrouped);
         self.settle_spaces();
     }
 
@@ -202,7 +211,7 @@ impl Mirror {
             self.spinning.clear();
             self.fading.clear();
             self.columns.end_blend();
-            self.offset_before = None;
+            self.views_mut().for_each(|view| view.offset_before = None);
         }
     }
 
@@ -212,12 +221,12 @@ impl Mirror {
             && (!self.is_animated || self.alpha >= 1.0)
             && self.fading.is_empty()
             && !self.columns.is_blending()
-            && self.offset_before.is_none()
+            && self.views().all(|view| view.offset_before.is_none())
     }
 
     /// Whether any world matrix or style is out of date.
     pub(crate) fn has_changes(&self) -> bool {
-        !self.unplaced.is_empty() || !self.unstyled.is_empty() || self.camera_frame() != self.floating_origin.frame
+        !self.unplaced.is_empty() || !self.unstyled.is_empty() || self.has_origin_moved()
     }
 
     /// The slots that the last call of [`Self::place`] placed.
@@ -229,20 +238,24 @@ impl Mirror {
     pub(crate) fn style(&mut self, styled: &mut SlotSet) {
         self.hierarchy.spread(&mut self.unstyled);
         styled.union(&self.unstyled);
+        self.views_mut().for_each(|view| view.styled.union(styled));
+        styled.clusters().for_each(|cluster| self.gpu_placing.note_change(cluster.index));
         self.hierarchy.drain(&mut self.unstyled, |slot, parent| {
-            let own = self.records[slot as usize].as_ref().filter(|record| record.shown).map_or(0.0, |record| {
-                self.fading.get(&slot).map_or(record.opacity, |from| from + (record.opacity - from) * self.alpha)
-            });
-            self.opacities[slot as usize] = own * parent.map_or(1.0, |parent| self.opacities[parent as usize]);
+            if self.records.live.contains(slot) {
+                let to = *self.records.opacities.get(slot);
+                let own = self.fading.get(&slot).map_or(to, |from| from + (to - from) * self.alpha);
+                let above = parent.map_or(1.0, |parent| self.opacities.get(parent).0);
+                self.opacities.set(slot, Opacity(if self.records.hidden.contains(slot) { 0.0 } else { own * above }));
+            }
         });
     }
 
     /// The node in a slot, unless it is hidden or has faded away.
     #[inline]
-    pub(crate) fn shown(&self, slot: u32) -> Option<ShownNode<'_>> {
-        let (opacity, placement) = (self.opacities[slot as usize], &self.placements()[slot as usize]);
-        let &NodeRecord { id, layers, .. } = self.record(slot).filter(|_| opacity > 0.0)?;
-        Some(ShownNode { id, opacity, layers, placement, setting: self.setting(slot) })
+    pub(crate) fn shown(&self, slot: u32) -> Option<ShownNode> {
+        let Opacity(opacity) = *self.opacities.get(slot);
+        let id = self.node(slot).filter(|_| opacity > 0.0)?;
+        Some(ShownNode { id, opacity, layers: self.layers(slot), setting: self.setting(slot) })
     }
 
     /// One column of the nodes' values.
@@ -270,17 +283,25 @@ impl Mirror {
         &self.hierarchy
     }
 
-    /// Has a slot styled again, though its record is the same.
-    pub(crate) fn restyle(&mut self, slot: u32) {
-        self.unstyled.insert(slot);
+    #[inline]
+    pub(crate) fn node(&self, slot: u32) -> Option<NodeId> {
+        self.records.node(slot)
     }
 
-    pub(crate) fn take_changed_widget(&mut self) -> Option<u32> {
-        self.changed_widgets.pop()
+    #[inline]
+    pub(crate) fn contains(&self, node: NodeId) -> bool {
+        self.node(node.slot()) == Some(node)
     }
 
-    pub(crate) fn record(&self, slot: u32) -> Option<&NodeRecord> {
-        self.records.get(slot as usize)?.as_ref()
+    /// Those of a slot that has a node.
+    #[inline]
+    pub(crate) fn layers(&self, slot: u32) -> Layers {
+        *self.records.layers.get(slot)
+    }
+
+    /// Whether a slot has a node that is itself visible and enabled, whatever its ancestors are.
+    pub(crate) fn is_switched_on(&self, slot: u32) -> bool {
+        self.records.live.contains(slot) && !self.records.hidden.contains(slot)
     }
 
     /// Where in the world a node is shown.
@@ -291,23 +312,26 @@ impl Mirror {
     /// Where a node is in the picture's space.
     #[inline]
     pub(crate) fn placement(&self, node: NodeId) -> Option<Affine3A> {
-        self.placement_rows(node).map(Affine3A::from)
+        self.contains(node).then(|| self.placement_at(node.slot()))
     }
 
     #[inline]
-    pub(crate) fn placement_rows(&self, node: NodeId) -> Option<Affine3x4> {
-        let index = node.slot() as usize;
-        (*self.ids.get(index)? == Some(node)).then(|| self.placements()[index])
+    pub(crate) fn placement_rows(&self, slot: u32) -> Affine3x4 {
+        if self.gpu_placing.has(Cluster::of(slot).index) {
+            self.place_alone(slot)
+        } else {
+            self.placements()[slot as usize]
+        }
     }
 
     #[inline]
     pub(crate) fn placement_at(&self, slot: u32) -> Affine3A {
-        self.placements()[slot as usize].into()
+        self.placement_rows(slot).into()
     }
 
     /// The opacity that a node is shown with, which is zero if it is hidden.
     pub fn opacity(&self, node: NodeId) -> Option<f32> {
-        self.placement(node).map(|_| self.opacities[node.slot() as usize])
+        self.contains(node).then(|| self.opacities.get(node.slot()).0)
     }
 
     pub(crate) fn parent_placement(&self, node: NodeId) -> Affine3A {
@@ -316,10 +340,10 @@ impl Mirror {
 
     /// What a spring arm and a shake add to the camera now.
     pub(crate) fn camera_offset(&self, to: Transform) -> Transform {
-        self.offset_before.map_or(to, |from| from.lerp(&to, self.alpha))
+        self.view.offset_before.map_or(to, |from| from.lerp(&to, self.alpha))
     }
 
-    /// By slot.
+    /// By slot. They mean nothing for a cluster that the GPU places.
     #[inline]
     pub(crate) fn placements(&self) -> &[Affine3x4] {
         self.world.as_slice()
@@ -331,11 +355,11 @@ impl Mirror {
         self.world.range(cluster)
     }
 
-    pub fn records(&self) -> impl Iterator<Item = &NodeRecord> {
-        self.records.iter().flatten()
+    pub fn records(&self) -> impl Iterator<Item = NodeRecord> {
+        self.records.live.clusters().flatten().filter_map(|slot| self.records.get(slot, self.hierarchy.parent(slot)))
     }
 
     pub fn scene_settings(&self) -> &SceneSettings {
-        &self.scene_settings
+        &self.view.scene_settings
     }
 }

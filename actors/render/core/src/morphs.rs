@@ -81,10 +81,8 @@ impl Morphs {
                     stale.mark_appearance(number);
                 }
                 let swollen = Sphere { radius: bounds.radius + morphed.extra_radius, ..*bounds };
-                (!key.pipeline_state.skinned).then(|| Deformed {
-                    bounds: place_sphere(swollen, &mirror.placements()[slot as usize]),
-                    mirrored: None,
-                })
+                (!key.pipeline_state.skinned)
+                    .then(|| Deformed { bounds: place_sphere(swollen, &mirror.placement_rows(slot)), mirrored: None })
             });
         }
     }

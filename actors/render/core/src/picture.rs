@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use fourfold_core::{Affine3x4, Extent, NodeId, Result, Size};
+use fourfold_core::poses::{Block, LocalPose};
+use fourfold_core::{Affine3x4, Cluster, Extent, NodeId, Result, Size};
 use fourfold_protocol::{ColumnRef, Overlays, View};
 use fourfold_scene2d::Word;
 
@@ -14,13 +15,18 @@ use glam::{Affine3A, Vec3};
 use crate::batches::Batches;
 use crate::batches_2d::Batches2d;
 use crate::{
-    Appearance, BatchKey, Capabilities, DebugLines, FrameViews, GpuPrimitive, HostDispatcher, Images, Instancer,
-    Lighting, Mirror, MorphTerm, RenderGraph, ShownNode, Stale, ViewFeature,
+    Appearance, BatchKey, Capabilities, DebugLines, DrawInstance, FrameViews, GpuPrimitive, HostDispatcher, Images,
+    Instancer, Lighting, Mirror, MorphTerm, PlacingJob, RenderGraph, ShownNode, Stale, ViewFeature,
 };
 
 /// Something that draws pictures. After an error whose code is `DeviceLost`, another can take its place.
 pub trait Backend: Send {
     fn capabilities(&self) -> Capabilities;
+    /// A number that the back ends of other views have too if they share its buffers of the scene.
+    fn scene_id(&self) -> Option<usize> {
+        None
+    }
+
     fn set_dispatcher(&mut self, dispatcher: HostDispatcher);
     /// Destroys its device, as a driver's reset would.
     fn break_device(&mut self);
@@ -95,6 +101,8 @@ pub struct Draw {
     pub instances: Range<u32>,
     /// Whether front faces wind clockwise.
     pub mirrored: bool,
+    /// Its place among [`Picture::culling_jobs`], if its instances include some that are not seen.
+    pub culling_job: Option<u32>,
 }
 
 /// What a run of primitives needs of its pipeline.
@@ -201,8 +209,11 @@ pub struct Picture<'a> {
     /// For motion blur, by slot, from where a point is to where it was some seconds before, and those seconds.
     pub drifts: (&'a [Affine3A], f32),
     pub extras: &'a [[u32; 4]],
-    /// By slot.
+    /// By slot, for whole clusters. Those of the clusters that the GPU places mean nothing.
     pub placements: &'a [Affine3x4],
+    /// The clusters that the GPU must place again, in order, and the two columns of poses that it does that from.
+    pub placing_jobs: &'a [PlacingJob],
+    pub poses: [&'a [LocalPose]; 2],
     pub appearances: &'a [Appearance],
     pub palette: &'a [Affine3x4],
     /// The morph targets that are shown, in runs that the appearances refer to.
@@ -210,8 +221,10 @@ pub struct Picture<'a> {
     pub primitives: &'a [GpuPrimitive],
     /// The outlines, gradients and points that primitives refer to.
     pub words: &'a [Word],
-    /// Appearances of meshes and numbers of primitives, in runs that the draws refer to.
-    pub instances: &'a [u32],
+    /// In runs that the draws refer to.
+    pub instances: &'a [DrawInstance],
+    /// The runs of those that the GPU is to cull.
+    pub culling_jobs: &'a [crate::CullingJob],
     /// In the order of `Tier::ALL`.
     pub tiers: &'a [TierDraws; 4],
     /// For each of the lighting's tiles.
@@ -230,8 +243,23 @@ impl<'a> Picture<'a> {
         &self.batches.list[draw.batch as usize].as_ref().expect("draws are made of batches that exist").key
     }
 
+    /// The slots whose placements must be uploaded again.
+    pub fn stale_placements(&self) -> impl Iterator<Item = Cluster> {
+        self.stale.placements.clusters().filter(|cluster| !self.mirror.is_placed_by_gpu(cluster.index))
+    }
+
+    /// Visits runs of slots that cover those. A run may be empty, or pass the last slot.
+    pub fn stale_placement_runs(&self, visit: impl FnMut(Range<usize>)) {
+        crate::stale::runs(self.stale_placements().map(|cluster| cluster.index as u32), visit);
+    }
+
+    /// The scale of each slot of a cluster.
+    pub fn scales(&self, cluster: usize) -> Block<Vec3> {
+        self.mirror.scales(cluster)
+    }
+
     /// The shown nodes that have a feature's component.
-    pub fn feature_nodes(&self, feature: usize) -> impl Iterator<Item = ShownNode<'a>> + use<'a> {
+    pub fn feature_nodes(&self, feature: usize) -> impl Iterator<Item = ShownNode> + use<'a> {
         let mirror = self.mirror;
         self.features[feature].nodes.clusters().flatten().filter_map(|slot| mirror.shown(slot))
     }
@@ -251,7 +279,7 @@ impl<'a> Picture<'a> {
     }
 
     pub fn node(&self, slot: u32) -> Option<NodeId> {
-        self.mirror.record(slot).map(|record| record.id)
+        self.mirror.node(slot)
     }
 
     /// How many times each node of a batch is drawn, unless that is simply once.
@@ -271,6 +299,11 @@ impl<'a> Picture<'a> {
     /// Every batch of the scene, in view or not.
     pub fn keys(&self) -> impl Iterator<Item = &'a BatchKey> {
         self.batches.keys()
+    }
+
+    /// The same by the numbers that draws know them by.
+    pub fn numbered_keys(&self) -> impl Iterator<Item = Option<&'a BatchKey>> {
+        self.batches.list.iter().map(|batch| batch.as_ref().map(|batch| &batch.key))
     }
 
     /// The image that primitives know by a number, if any has it.

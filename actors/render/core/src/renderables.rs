@@ -1,8 +1,11 @@
 //! Gathers what a node draws from the mirror's columns, as it is at this point of the step.
 
+use std::sync::Arc;
+
 use fourfold_protocol::{ColumnRef, MaterialRef, SoftMesh};
 use fourfold_scene2d::{DrawList2d, Stencil};
 use fourfold_scene3d::{Instances, LevelsOfDetail, Material, Materials, Mesh, MorphWeights, Skin};
+use fourfold_ui::Widget;
 use glam::Vec4;
 
 use crate::Mirror;
@@ -25,7 +28,7 @@ pub(crate) struct Renderable<'a> {
 
 /// A node's 2D content, its mask and its widget.
 pub(crate) struct Renderable2d<'a> {
-    pub(crate) node: ShownNode<'a>,
+    pub(crate) node: ShownNode,
     pub(crate) mask: Option<&'a Stencil>,
     pub(crate) art: Option<DrawList2d>,
     /// The art whose colours it is leaving, and how far it has come from them.
@@ -46,6 +49,7 @@ pub(crate) struct Renderables<'a> {
     morphs: ColumnRef<'a, MorphWeights>,
     masks: ColumnRef<'a, Stencil>,
     arts: ColumnRef<'a, DrawList2d>,
+    widgets: ColumnRef<'a, Arc<Widget>>,
 }
 
 impl<'a> Renderables<'a> {
@@ -62,6 +66,7 @@ impl<'a> Renderables<'a> {
             morphs: mirror.column(),
             masks: mirror.column(),
             arts: mirror.column(),
+            widgets: mirror.column(),
         }
     }
 
@@ -98,8 +103,17 @@ impl<'a> Renderables<'a> {
         })
     }
 
+    /// Whether a node has 2D content, a mask or a widget.
     #[inline]
-    pub(crate) fn content_2d(&self, node: ShownNode<'a>, widget: Option<&'a WidgetLook>) -> Option<Renderable2d<'a>> {
+    pub(crate) fn is_2d(&self, slot: u32) -> bool {
+        self.arts.get(slot).is_some()
+            || self.masks.get(slot).is_some()
+            || self.widgets.get(slot).is_some()
+            || self.mirror.live.points.contains_key(&slot)
+    }
+
+    #[inline]
+    pub(crate) fn content_2d(&self, node: ShownNode, widget: Option<&'a WidgetLook>) -> Option<Renderable2d<'a>> {
         let slot = node.id.slot();
         let points = self.mirror.live.points.get(&slot).and_then(|(_, points)| points.clone());
         let art_before =

@@ -84,9 +84,21 @@ impl<'a> Upload<'a> {
             return Ok(false);
         }
         let limit = self.gpu.check_buffer(buffer.label, bytes, usage)?;
-        buffer.buffer = self.gpu.buffer(buffer.label, (bytes + bytes / 4).min(limit) / 4 * 4, usage);
+        // It grows by a quarter at least, so that it is seldom replaced.
+        buffer.buffer =
+            self.gpu.buffer(buffer.label, bytes.max(buffer.buffer.size() * 5 / 4).min(limit) / 4 * 4, usage);
         self.replaced_any = true;
         Ok(true)
+    }
+
+    /// As [`Self::reserve`], and a new buffer gets the content of the old, which must be one that can be copied from.
+    pub(crate) fn enlarge(&mut self, buffer: &mut GrowingBuffer, bytes: usize) -> Result<bool> {
+        let old = buffer.buffer.clone();
+        let is_new = self.reserve(buffer, bytes)?;
+        if is_new {
+            self.encoder.copy_buffer_to_buffer(&old, 0, &buffer.buffer, 0, old.size());
+        }
+        Ok(is_new)
     }
 
     /// Makes room for `values`. If that takes a new buffer, it is filled, and the answer is true.

@@ -134,7 +134,7 @@ impl Compute {
             );
             entries.push((ShaderStages::COMPUTE, layouts::buffer(kind, false)));
         }
-        let build = |gpu: &Gpu| Ok(gpu.compute_pipeline(name, wgsl, Some(&layouts::layout(gpu, &entries))));
+        let build = |gpu: &Gpu| Ok(gpu.compute_pipeline(name, (wgsl, None), Some(&layouts::layout(gpu, &entries))));
         let pipeline = self.attempt(format_args!("compile `{name}`"), build)?;
         Ok(ComputePass { device: self.clone(), name, bindings: entries.len(), pipeline })
     }

@@ -53,7 +53,10 @@ pub fn required_limits(host: wgpu::Limits) -> wgpu::Limits {
 }
 
 fn has_compute(adapter: &wgpu::Adapter) -> bool {
-    adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    adapter
+        .get_downlevel_capabilities()
+        .flags
+        .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::INDIRECT_EXECUTION)
 }
 
 /// Names all that drawing needs and `whose` lacks, so that nothing is found missing in mid-frame.
@@ -144,6 +147,20 @@ impl Gpu {
         }
     }
 
+    /// Whether its device is this one. wgpu compares devices by numbers that each instance hands out afresh, so equal ones are then
+    /// told apart by whose scope catches an error.
+    pub(crate) fn is_on(&self, device: &wgpu::Device) -> bool {
+        if self.device != *device {
+            return false;
+        }
+        let outer = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let inner = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        drop(device.create_sampler(&wgpu::SamplerDescriptor { lod_min_clamp: -1.0, ..Default::default() }));
+        let is_same = pollster::block_on(inner.pop()).is_some();
+        drop(outer.pop());
+        is_same
+    }
+
     pub(crate) fn side_limit(&self) -> u32 {
         self.limits.max_texture_dimension_2d
     }
@@ -214,7 +231,7 @@ impl Gpu {
     pub(crate) fn compute_pipeline(
         &self,
         label: &str,
-        source: &str,
+        (source, entry_point): (&str, Option<&str>),
         group: Option<&wgpu::BindGroupLayout>,
     ) -> wgpu::ComputePipeline {
         let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[group], ..Default::default() };
@@ -222,7 +239,7 @@ impl Gpu {
             label: Some(label),
             layout: group.map(|_| self.device.create_pipeline_layout(&layout)).as_ref(),
             module: &self.module(source),
-            entry_point: None,
+            entry_point,
             compilation_options: Default::default(),
             cache: None,
         })

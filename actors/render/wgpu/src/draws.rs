@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use fourfold_protocol::DebugTint;
-use fourfold_render::{BatchKey, Draw, Instancer, Pass, PassCode, Picture, PrimitiveDraw, PrimitiveStyle};
+use fourfold_render::{
+    BatchKey, Draw, DrawInstance, Instancer, Pass, PassCode, Picture, PrimitiveDraw, PrimitiveStyle,
+};
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::Shading;
 use fourfold_scene3d::shader::ShaderGraph;
 
 use crate::MeshPass;
-use crate::assets::Assets;
+use crate::assets::{Assets, GpuBatch};
 use crate::device::Gpu;
 use crate::feature::FeatureInstances;
 use crate::inputs::Inputs;
@@ -17,6 +19,7 @@ use crate::pipelines::{FullScreen, LightingFeatures, MeshStyle, Pipelines, Purpo
 use crate::scene::SceneBuffers;
 use crate::shaders::Addition;
 use crate::uniforms::Globals;
+use crate::view_assets::ViewAssets;
 
 /// A pass that has begun, with all that its draws read.
 pub(crate) struct Draws<'a> {
@@ -30,9 +33,20 @@ pub(crate) struct Draws<'a> {
     pub(crate) picture: &'a Picture<'a>,
     pub(crate) scene: &'a SceneBuffers,
     pub(crate) assets: &'a Assets,
+    pub(crate) view_assets: &'a ViewAssets,
     pub(crate) features: &'a FeatureInstances,
     pub(crate) inputs: &'a Inputs,
     pub(crate) pipelines: &'a mut Pipelines,
+    pub(crate) bound: Bound,
+}
+
+/// What the last draw left set, if it was of a mesh. Draws are sorted, so the next often needs the same.
+#[derive(Default)]
+pub(crate) struct Bound {
+    /// With the id of its graph.
+    pipeline: Option<(Variant, Option<u64>)>,
+    mesh: Option<u64>,
+    has_instances: bool,
 }
 
 /// What a debug tint multiplies a draw by.
@@ -49,6 +63,11 @@ fn tint_of(tint: DebugTint, draw: &Draw) -> wgpu::Color {
 impl Draws<'_> {
     /// Returns whether there is a pipeline to draw with.
     pub(crate) fn set(&mut self, variant: Variant, addition: Addition<'_>) -> bool {
+        self.bound = Bound::default();
+        self.set_pipeline(variant, addition)
+    }
+
+    fn set_pipeline(&mut self, variant: Variant, addition: Addition<'_>) -> bool {
         let pipeline = self.pipelines.variant(self.gpu, variant, self.formats, addition);
         pipeline.inspect(|pipeline| self.pass.set_pipeline(pipeline)).is_some()
     }
@@ -124,7 +143,7 @@ impl Draws<'_> {
             return;
         }
         self.pass.set_bind_group(0, &self.scene.bind_groups[1], &[Globals::offset(tier)]);
-        self.pass.set_bind_group(1, self.assets.images(&draw.images), &[]);
+        self.pass.set_bind_group(1, self.view_assets.images(&draw.images), &[]);
         if draw.style.strand {
             self.pass.set_vertex_buffer(0, self.scene.instances().slice(..));
             return self.pass.draw(0..draw.vertices, draw.instances.clone());
@@ -137,8 +156,9 @@ impl Draws<'_> {
     pub(crate) fn meshes(&mut self, draw: &Draw, purpose: Purpose, tested: bool) {
         let key = self.picture.key(draw);
         let turned_over = purpose != Purpose::Shadow && self.picture.tiers[key.tier as usize].turned_over;
-        let (mut style, (mesh, maps, mut copies)) =
-            (self.pipelines.mesh_style(key, purpose, draw.mirrored != turned_over), self.assets.of(key));
+        let GpuBatch { mesh, maps, copies } = self.assets.batch(draw.batch);
+        let (mut style, mut copies) =
+            (self.pipelines.mesh_style(key, purpose, draw.mirrored != turned_over), copies.as_ref());
         style.pipeline_state.tested &= tested;
         if let Some(Instancer { feature, slot, .. }) = key.instancer {
             let Some(buffers) = self.picture.node(slot).and_then(|node| self.features.instances(feature, node)) else {
@@ -150,11 +170,13 @@ impl Draws<'_> {
             self.pass.set_bind_group(3, shifts, &[]);
         }
         self.pass.set_bind_group(1, maps, &[]);
-        for (slot, buffer) in (1..).zip([Some(&mesh.vertices), mesh.influences.as_ref(), mesh.details.as_ref(), copies])
-        {
-            buffer.into_iter().for_each(|buffer| self.pass.set_vertex_buffer(slot, buffer.slice(..)));
+        if self.bound.mesh.replace(key.mesh.id()) != Some(key.mesh.id()) {
+            for (slot, buffer) in (1..).zip([Some(&mesh.vertices), mesh.influences.as_ref(), mesh.details.as_ref()]) {
+                buffer.into_iter().for_each(|buffer| self.pass.set_vertex_buffer(slot, buffer.slice(..)));
+            }
+            self.pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
         }
-        self.pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+        copies.into_iter().for_each(|copies| self.pass.set_vertex_buffer(4, copies.slice(..)));
         match (purpose, key.pipeline_state.stencil) {
             (Purpose::Tint(tint), _) => self.pass.set_blend_constant(tint_of(tint, draw)),
             (Purpose::Shade, Some(stencil))
@@ -190,15 +212,29 @@ impl Draws<'_> {
 
     fn call(&mut self, draw: &Draw, style: MeshStyle, corners: Range<u32>) {
         let (key, instances) = (self.picture.key(draw), self.scene.instances());
-        if !self.set(self.lit(style, key.tier), Addition::of(key.graph())) {
-            return;
+        let (variant, addition) = (self.lit(style, key.tier), Addition::of(key.graph()));
+        if self.bound.pipeline != Some((variant, addition.id())) {
+            if !self.set_pipeline(variant, addition) {
+                return;
+            }
+            self.bound.pipeline = Some((variant, addition.id()));
         }
-        let Some(copies) = self.picture.copy_count(key) else {
-            self.pass.set_vertex_buffer(0, instances.slice(..));
+        if let Some((job, culling)) =
+            draw.culling_job.zip(self.scene.culling.as_ref()).filter(|_| corners == key.corners)
+        {
+            self.bound.has_instances = false;
+            return culling.draw(job, self.pass);
+        }
+        let copies = self.picture.copy_count(key);
+        let had_instances = std::mem::replace(&mut self.bound.has_instances, copies.is_none());
+        let Some(copies) = copies else {
+            if !had_instances {
+                self.pass.set_vertex_buffer(0, instances.slice(..));
+            }
             return self.pass.draw_indexed(corners, 0, draw.instances.clone());
         };
         for node in draw.instances.clone() {
-            self.pass.set_vertex_buffer(0, instances.slice(u64::from(node) * size_of::<u32>() as u64..));
+            self.pass.set_vertex_buffer(0, instances.slice(u64::from(node) * size_of::<DrawInstance>() as u64..));
             self.pass.draw_indexed(corners.clone(), 0, 0..copies);
         }
     }

@@ -95,7 +95,12 @@ pub trait RenderFeature: Sized + Send + 'static {
 
 /// Names a feature in its component's `DRAWN_BY`.
 pub const fn drawn_by<F: RenderFeature>() -> DrawnBy<F::Component> {
-    DrawnBy(ColumnInfo { interpolates: |_, _| true, is_animated: |_| true, feature: Some(info_of::<F>()) })
+    DrawnBy(ColumnInfo {
+        sharing: None,
+        interpolates: |_, _| true,
+        is_animated: |_| true,
+        feature: Some(info_of::<F>()),
+    })
 }
 
 /// Runs a feature's own code. A panic in it goes on with the feature's name.

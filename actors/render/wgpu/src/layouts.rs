@@ -14,7 +14,7 @@ const FLOAT: TextureSampleType = TextureSampleType::Float { filterable: true };
 pub(crate) const STORAGE: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
 pub(crate) const UNIFORM: BindingType = buffer(BufferBindingType::Uniform, false);
 /// One of several blocks in a buffer.
-const BLOCK: BindingType = buffer(BufferBindingType::Uniform, true);
+pub(crate) const BLOCK: BindingType = buffer(BufferBindingType::Uniform, true);
 const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
 const IMAGE: BindingType = texture(FLOAT, TextureViewDimension::D2);
 
@@ -52,9 +52,13 @@ pub(crate) fn dimension(source: &Source) -> TextureViewDimension {
     }
 }
 
-/// A material's transforms and five maps, and then its graph's textures. wgpu gives equal layouts one identity.
-pub(crate) fn maps(gpu: &Gpu, graph: Option<&ShaderGraph>) -> BindGroupLayout {
-    let mut entries = seen_by(ShaderStages::FRAGMENT, &[vec![UNIFORM], [IMAGE, SAMPLER].repeat(5)].concat());
+/// A material's transforms and maps, and then its graph's textures. Each map costs time in every draw, so
+/// unless it `is_mapped` it has only that of its colour. wgpu gives equal layouts one identity.
+pub(crate) fn maps(gpu: &Gpu, is_mapped: bool, graph: Option<&ShaderGraph>) -> BindGroupLayout {
+    let mut entries = seen_by(
+        ShaderStages::FRAGMENT,
+        &[vec![UNIFORM], [IMAGE, SAMPLER].repeat(if is_mapped { 5 } else { 1 })].concat(),
+    );
     for source in graph.iter().flat_map(|graph| &graph.wiring().textures) {
         entries.extend([(BOTH, texture(FLOAT, dimension(source))), (BOTH, SAMPLER)]);
     }

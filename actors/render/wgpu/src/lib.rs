@@ -6,7 +6,9 @@ mod assets;
 mod buffers;
 mod built_in;
 mod compute;
+mod culling;
 mod device;
+mod device_scene;
 mod draws;
 mod feature;
 mod graph_code;
@@ -17,6 +19,7 @@ mod painter;
 
 mod passes;
 mod pipelines;
+mod placing;
 mod scatter;
 mod scene;
 mod shaders;
@@ -26,6 +29,7 @@ mod textures;
 mod timer;
 mod transients;
 mod uniforms;
+mod view_assets;
 mod window;
 
 use fourfold_core::{Error, ErrorCode, Result, Size, catching, require};
@@ -41,6 +45,7 @@ pub use built_in::BUILT_IN_FEATURES;
 pub use compute::{Compute, ComputeBinding, ComputeBuffer, ComputePass};
 use device::Gpu;
 pub use device::required_limits;
+pub use device_scene::Devices;
 pub use feature::{
     DrawContext, DrawnNode, InstanceBuffers, MeshDraw, MeshPass, MeshShader, Pipeline, PipelineDescriptor,
     PrepareContext, RenderFeature, ViewDevice, drawn_by,
@@ -62,13 +67,13 @@ pub struct WgpuBackend {
     pub passed_over: Vec<Error>,
 }
 
-fn open_on_host(host: &HostDevice, settings: &GpuSettings) -> Result<(Gpu, Target)> {
+fn open_on_host(host: &HostDevice, settings: &GpuSettings, known: Option<&Gpu>) -> Result<(Gpu, Target)> {
     let GpuSettings { api, power_preference, present_mode, frame_latency, .. } = *settings;
     require!(
         power_preference.is_none() && present_mode.is_none() && frame_latency.is_none(),
         "on the host's device, the power preference, the present mode and the frame latency are the host's to set"
     );
-    let gpu = Gpu::borrow(host)?;
+    let gpu = known.cloned().map_or_else(|| Gpu::borrow(host), Ok)?;
     if let Some(api) = api.filter(|&api| wgpu::Backends::from_env().is_none() && gpu.capabilities().api != Some(api)) {
         return Err(device::failed_to_start(&format!("the host's device does not draw with {api}")));
     }
@@ -93,13 +98,18 @@ fn open_on(
 
 impl WgpuBackend {
     /// For a window, call this on the thread of its event loop. The result may then move to another.
-    pub fn new(destination: &Destination, settings: &GpuSettings, size: Size) -> Result<Self> {
-        let ((gpu, target), passed_over) = match destination {
-            Destination::Shared(host) => open_on_host(host, settings).map(|opened| (opened, Vec::new())),
+    pub fn new(destination: &Destination, settings: &GpuSettings, size: Size, devices: &Devices) -> Result<Self> {
+        let known = devices.find(destination);
+        let ((gpu, target), passed_over) = match (destination, known.as_ref().map(|known| &known.gpu)) {
+            (Destination::Shared(host), known) => {
+                open_on_host(host, settings, known).map(|opened| (opened, Vec::new()))
+            }
+            (_, Some(gpu)) => Ok(((gpu.clone(), Target::offscreen(gpu)), Vec::new())),
             _ => adapter::open_first(destination, settings, |candidate| open_on(candidate, destination, settings)),
         }?;
         gpu.check_picture(size)?;
-        let painter = Painter::new(&gpu, target.format(), if settings.antialias { 4 } else { 1 });
+        let device = known.unwrap_or_else(|| devices.add(destination, gpu.clone(), target.format()));
+        let painter = Painter::new(device, target.format(), if settings.antialias { 4 } else { 1 });
         gpu.check()?;
         Ok(Self { target, painter, dispatcher: HostDispatcher::default(), gpu, passed_over })
     }
@@ -143,8 +153,12 @@ impl Backend for WgpuBackend {
         self.gpu.capabilities()
     }
 
+    fn scene_id(&self) -> Option<usize> {
+        Some(self.painter.device.id)
+    }
+
     fn set_dispatcher(&mut self, dispatcher: HostDispatcher) {
-        self.painter.assets.textures.alarm = dispatcher.alarm.clone();
+        self.painter.device.scene.lock().assets.textures.alarm = dispatcher.alarm.clone();
         // Nobody sees an offscreen frame but in a screenshot. OpenGL does one thing at a time, so it would gain nothing.
         if !matches!(self.target, Target::Offscreen { .. }) && self.gpu.adapter.get_info().backend != wgpu::Backend::Gl
         {

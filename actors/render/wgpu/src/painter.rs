@@ -1,15 +1,18 @@
 //! Encodes the views of a frame: uploads what each picture needs, and runs its passes.
 
+use std::sync::Arc;
+
 use fourfold_core::Result;
 use fourfold_profiling::Zone;
 use fourfold_render::{FrameViews, Pass, Picture, Plan, Span, Transient, Usage, Use, Work};
 use fourfold_scene3d::{Blending, Environment};
-use wgpu::util::StagingBelt;
+
 use wgpu::{CommandEncoder, LoadOp, StoreOp, TextureView};
 
 use crate::assets::Assets;
-use crate::buffers::{self, Upload};
+use crate::buffers::Upload;
 use crate::device::Gpu;
+use crate::device_scene::{DeviceScene, GpuScene};
 use crate::draws::Draws;
 use crate::feature::FeatureInstances;
 use crate::inputs::Inputs;
@@ -18,6 +21,7 @@ use crate::scene::SceneBuffers;
 use crate::textures::{self, Role};
 use crate::timer::Timer;
 use crate::transients::{self, Transients};
+use crate::view_assets::ViewAssets;
 
 /// What a pass draws to.
 struct Attachments {
@@ -89,25 +93,26 @@ fn plain_background(picture: &Picture<'_>, encoded: bool, opaque: bool) -> Optio
 
 /// All that a back end keeps on its device between frames.
 pub(crate) struct Painter {
-    belt: StagingBelt,
+    pub(crate) device: Arc<DeviceScene>,
     scene: SceneBuffers,
     inputs: Inputs,
     features: FeatureInstances,
-    pub(crate) assets: Assets,
+    view_assets: ViewAssets,
     pub(crate) pipelines: Pipelines,
     transients: Transients,
     pub(crate) timer: Option<Timer>,
 }
 
 impl Painter {
-    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, samples: u32) -> Self {
+    pub(crate) fn new(device: Arc<DeviceScene>, format: wgpu::TextureFormat, samples: u32) -> Self {
+        let gpu = &device.gpu;
         let pipelines = Pipelines::new(gpu, format, samples);
         Self {
-            belt: buffers::belt(gpu),
-            scene: SceneBuffers::new(gpu, &pipelines.layouts),
+            device: device.clone(),
+            scene: SceneBuffers::new(gpu, &pipelines.layouts, &device.scene.lock().nodes),
             inputs: Inputs::new(gpu),
             features: FeatureInstances::default(),
-            assets: Assets::new(format),
+            view_assets: ViewAssets::default(),
             pipelines,
             transients: Transients::default(),
             timer: Timer::new(gpu),
@@ -116,7 +121,7 @@ impl Painter {
 
     fn take_in(
         &mut self,
-        gpu: &Gpu,
+        (gpu, GpuScene { belt, nodes, assets }): (&Gpu, &mut GpuScene),
         encoder: &mut CommandEncoder,
         picture: &Picture<'_>,
         plan: &Plan,
@@ -125,23 +130,28 @@ impl Painter {
         if picture.stale.batches {
             self.pipelines.forget_preparations();
         }
-        let upload = &mut Upload::new(gpu, &mut self.belt, encoder);
-        self.assets.update(upload, &self.pipelines.layouts, picture)?;
-        self.scene.update(upload, &self.pipelines.layouts, picture)?;
+        let (upload, layouts) = (&mut Upload::new(gpu, belt, encoder), &self.pipelines.layouts);
+        self.view_assets.update(upload, layouts, picture, &mut assets.textures)?;
+        if picture.stale.batches {
+            assets.update_batches(upload, layouts, picture)?;
+        }
+        assets.textures.refresh(upload);
+        nodes.update(upload, picture)?;
+        self.scene.update(upload, layouts, picture, nodes)?;
         self.features.prepare(upload, &mut self.pipelines, picture, self.timer.as_mut())?;
         self.inputs.update(upload, picture, plan.finish.atlas.unwrap_or(1), opaque)
     }
 
     fn perform(
         &mut self,
-        gpu: &Gpu,
+        (gpu, assets): (&Gpu, &Assets),
         encoder: &mut CommandEncoder,
         picture: &Picture<'_>,
         pass: &Pass,
         onto: &Attachments,
         opaque: bool,
     ) {
-        let Self { scene, features, inputs, assets, pipelines, transients, timer, .. } = self;
+        let Self { scene, features, inputs, view_assets, pipelines, transients, timer, .. } = self;
         let is_last_forward = matches!(pass.work, Work::Forward(Span::All | Span::Screen));
         let name = if let Work::Offscreen(feature) = pass.work {
             picture.features[feature].info.name
@@ -165,7 +175,9 @@ impl Painter {
             scene,
             features,
             assets,
+            view_assets,
             pipelines,
+            bound: Default::default(),
         };
         draws.perform();
     }
@@ -178,7 +190,8 @@ impl Painter {
         output: &TextureView,
         opaque: bool,
     ) -> Result<CommandEncoder> {
-        let _zone = Zone::new("encode");
+        let (_zone, device) = (Zone::new("encode"), self.device.clone());
+        let shared = &mut *device.scene.lock();
         let (plan, mut encoder) = (frame_views.plan(), gpu.device.create_command_encoder(&Default::default()));
         if self.transients.update(gpu, &self.pipelines, &plan.textures)? {
             self.inputs.forget_groups();
@@ -188,29 +201,30 @@ impl Painter {
         for run in plan.passes.chunk_by(|a, b| a.camera_view == b.camera_view) {
             let (picture, is_own) =
                 (frame_views.picture(run[0].camera_view), run[0].camera_view + 1 == plan.camera_view_count());
-            self.take_in(gpu, &mut encoder, &picture, &plan, opaque && is_own)?;
+            self.take_in((gpu, shared), &mut encoder, &picture, &plan, opaque && is_own)?;
             for pass in run {
                 let view = |number| self.transients.view(number).cloned();
                 let mut onto =
                     Attachments { colors: pass.colors.map(view), samples: view(pass.samples), depth: view(pass.depth) };
                 if let Some(feed) = &pass.feed {
-                    let upload = &mut Upload::new(gpu, &mut self.belt, &mut encoder);
+                    let upload = &mut Upload::new(gpu, &mut shared.belt, &mut encoder);
                     onto.colors[0] =
-                        Some(self.assets.textures.view(upload, textures::Usage::of(Some(feed), Role::Picture))?);
+                        Some(shared.assets.textures.view(upload, textures::Usage::of(Some(feed), Role::Picture))?);
                 } else if pass.is_last {
                     onto.colors[0] = Some(output.clone());
                 }
-                self.perform(gpu, &mut encoder, &picture, pass, &onto, opaque && is_own);
+                self.perform((gpu, &shared.assets), &mut encoder, &picture, pass, &onto, opaque && is_own);
             }
         }
-        self.assets
+        shared
+            .assets
             .textures
             .warnings
             .drain(..)
             .chain(self.features.warnings.drain(..))
             .for_each(|warning| frame_views.warn(warning));
-        self.assets.end_frame();
-        self.belt.finish_and_recall_on_submit(&encoder);
+        self.view_assets.end_frame();
+        shared.belt.finish_and_recall_on_submit(&encoder);
         self.timer.iter_mut().for_each(|timer| timer.end(&mut encoder));
         Ok(encoder)
     }
@@ -221,6 +235,8 @@ impl Painter {
         gpu: &Gpu,
         frame_views: &mut FrameViews<'_>,
     ) -> Result<(CommandEncoder, wgpu::Texture)> {
+        let device = self.device.clone();
+        let shared = &mut *device.scene.lock();
         let (plan, size, mut encoder) =
             (frame_views.plan(), frame_views.size(), gpu.device.create_command_encoder(&Default::default()));
         let [prepass, depth] = [Use::Prepass, Use::PrepassDepth]
@@ -228,16 +244,20 @@ impl Painter {
         let texture = prepass.as_ref().expect("only samples go unmade").texture().clone();
         let (picture, onto) =
             (frame_views.own_picture(), Attachments { colors: [prepass, None], samples: None, depth });
-        self.take_in(gpu, &mut encoder, &picture, &plan, false)?;
-        self.perform(gpu, &mut encoder, &picture, &Pass::new(0, Work::Ids), &onto, false);
-        self.belt.finish_and_recall_on_submit(&encoder);
+        self.take_in((gpu, shared), &mut encoder, &picture, &plan, false)?;
+        self.perform((gpu, &shared.assets), &mut encoder, &picture, &Pass::new(0, Work::Ids), &onto, false);
+        shared.belt.finish_and_recall_on_submit(&encoder);
         Ok((encoder, texture))
     }
 
+    /// Each view counts its share of what the device's views have in common.
     pub(crate) fn usage(&self) -> Usage {
+        let (shared, views) = (self.device.scene.lock(), Arc::strong_count(&self.device) as u64);
         Usage {
-            texture_bytes: self.assets.textures.bytes() + self.transients.bytes() + self.inputs.texture_bytes(),
-            buffer_bytes: self.assets.buffer_bytes
+            texture_bytes: shared.assets.textures.bytes() / views
+                + self.transients.bytes()
+                + self.inputs.texture_bytes(),
+            buffer_bytes: (shared.assets.buffer_bytes + shared.nodes.bytes()) / views
                 + self.scene.bytes()
                 + self.features.buffer_bytes()
                 + self.inputs.buffer_bytes(),

@@ -41,7 +41,7 @@ impl<'a> Draws<'a> {
             }
             Work::Filter(Filter::Custom(index)) => {
                 let Some(graph) = picture.effects.map(|effects| effects.custom[index].parts().0) else { return };
-                self.pass.set_bind_group(1, self.assets.effect(graph), &[]);
+                self.pass.set_bind_group(1, self.view_assets.effect(graph), &[]);
                 self.pass.set_bind_group(2, self.inputs.group(pass), &[Settings::custom_offset(index)]);
                 self.full_screen(FullScreen::Filter(Filter::Custom(0)), Some(graph));
             }

@@ -266,7 +266,11 @@ impl Pipelines {
                 let (gpu, source) = (gpu.clone(), key.module.source(addition, &shaders));
                 Lazy::new(move || gpu.module(&source))
             });
-            let maps = layouts::maps(&gpu, graph);
+            let maps = layouts::maps(
+                &gpu,
+                graph.is_some() || matches!(key.module, Module::Meshes(streams, _) if streams.mapped),
+                graph,
+            );
             let groups = match key.module {
                 Module::Primitives => vec![&layouts.primitives, &layouts.images],
                 Module::FullScreen | Module::Own => {

@@ -1,6 +1,6 @@
 //! Uploads a few placements from all over a large scene, with one copy and one compute pass in place of a copy for each.
 
-use fourfold_core::{Affine3x4, Result, SlotSet};
+use fourfold_core::{Affine3x4, Result};
 use wgpu::{BufferBindingType, BufferUsages, ShaderStages};
 
 use crate::buffers::{GrowingBuffer, Upload, refilled};
@@ -23,7 +23,7 @@ impl Scatter {
         let written = layouts::buffer(BufferBindingType::Storage { read_only: false }, false);
         let layout = layouts::layout(gpu, &layouts::seen_by(ShaderStages::COMPUTE, &[STORAGE, written]));
         Self {
-            pipeline: gpu.compute_pipeline("scatter", SCATTER, Some(&layout)),
+            pipeline: gpu.compute_pipeline("scatter", (SCATTER, None), Some(&layout)),
             placements: Vec::new(),
             buffer: GrowingBuffer::new(gpu, "the matrices that changed", BufferUsages::STORAGE),
             group: None,
@@ -35,14 +35,13 @@ impl Scatter {
         upload: &mut Upload<'_>,
         to: &GrowingBuffer,
         all: &[Affine3x4],
-        slots: &SlotSet,
+        slots: impl Iterator<Item = u32>,
     ) -> Result<()> {
         let placement = |slot: u32| {
             let [x, y, z]: [[u32; 4]; 3] = bytemuck::cast(*all.get(slot as usize)?);
             Some([x, y, z, [slot; 4]])
         };
-        let Some(&last) = refilled(&mut self.placements, slots.clusters().flatten().filter_map(placement)).last()
-        else {
+        let Some(&last) = refilled(&mut self.placements, slots.filter_map(placement)).last() else {
             return Ok(());
         };
         self.placements.resize(self.placements.len().next_multiple_of(WORKGROUP), last);

@@ -5,87 +5,156 @@ use fourfold_render::Picture;
 use wgpu::BufferUsages;
 
 use crate::buffers::{GrowingBuffer, Upload, refilled};
+use crate::culling::Culling;
 use crate::device::Gpu;
 use crate::layouts::Layouts;
+use crate::placing::Placing;
 use crate::scatter::Scatter;
 use crate::uniforms::Globals;
 
-pub(crate) struct SceneBuffers {
-    /// In the order of their bindings: globals, placements, appearances, the palette, the morph terms and the extras; and
-    /// then the primitives, their words and the instances, which are bound with the first two.
-    bound: [GrowingBuffer; 9],
-    pub(crate) debug_lines: GrowingBuffer,
-    globals: Vec<Globals>,
+/// The buffers that the views of a device share.
+pub(crate) struct NodeBuffers {
+    /// In the order of their bindings: placements, appearances, the palette, the morph terms and the extras.
+    bound: [GrowingBuffer; 5],
+    /// How many times any of those has been replaced.
+    version: u64,
     scatter: Option<Scatter>,
-    /// For meshes, for primitives, and for a feature's own geometry.
-    pub(crate) bind_groups: [wgpu::BindGroup; 3],
+    placing: Option<Placing>,
 }
 
-fn bind(gpu: &Gpu, layouts: &Layouts, buffers: &[GrowingBuffer]) -> [wgpu::BindGroup; 3] {
-    [(&layouts.scene, &[1, 2, 3, 4, 5][..]), (&layouts.primitives, &[1, 6, 7, 8]), (&layouts.nodes, &[1])].map(
-        |(layout, rest)| {
-            gpu.bind_group(
-                layout,
-                [buffers[0].block()].into_iter().chain(rest.iter().map(|&index| buffers[index].binding())),
-            )
-        },
-    )
-}
-
-impl SceneBuffers {
-    pub(crate) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
+impl NodeBuffers {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
         let bound = [
-            GrowingBuffer::new(gpu, "the frame's globals", BufferUsages::UNIFORM),
-            GrowingBuffer::new(gpu, "the nodes' matrices", BufferUsages::STORAGE),
+            GrowingBuffer::new(gpu, "the nodes' matrices", BufferUsages::STORAGE | BufferUsages::COPY_SRC),
             GrowingBuffer::new(gpu, "the nodes' materials", BufferUsages::STORAGE),
             GrowingBuffer::new(gpu, "the joints' matrices", BufferUsages::STORAGE),
             GrowingBuffer::new(gpu, "the morph weights", BufferUsages::STORAGE),
             GrowingBuffer::new(gpu, "the uniforms and the features' data", BufferUsages::STORAGE),
+        ];
+        Self { bound, version: 0, scatter: None, placing: None }
+    }
+
+    pub(crate) fn update(&mut self, upload: &mut Upload<'_>, picture: &Picture<'_>) -> Result<()> {
+        let outcome = self.upload(upload, picture);
+        self.version += u64::from(upload.replaced_any());
+        outcome
+    }
+
+    fn upload(&mut self, upload: &mut Upload<'_>, picture: &Picture<'_>) -> Result<()> {
+        let [placements, appearances, palette, morphs, extras] = &mut self.bound;
+        upload.enlarge(placements, size_of_val(picture.placements))?;
+        let (clusters, slots) = picture
+            .stale_placements()
+            .fold((0, 0), |(clusters, slots), it| (clusters + 1, slots + it.bits.count_ones()));
+        // Runs that covered them would be many, and would hold little else.
+        if clusters > 32 && slots * 8 < clusters * 64 && upload.gpu.computes() {
+            let scatter = self.scatter.get_or_insert_with(|| Scatter::new(upload.gpu));
+            scatter.upload(upload, placements, picture.placements, picture.stale_placements().flatten())?;
+        } else {
+            picture.stale_placement_runs(|run| upload.run(placements, picture.placements, run));
+        }
+        if !picture.placing_jobs.is_empty() {
+            self.placing.get_or_insert_with(|| Placing::new(upload.gpu)).run(upload, placements, picture)?;
+        }
+        if !upload.grow(appearances, picture.appearances)? {
+            picture.stale.appearances(|run| upload.run(appearances, picture.appearances, run));
+        }
+        upload.whole(palette, picture.palette, picture.stale.palette)?;
+        upload.whole(morphs, picture.morphs, picture.stale.morphs)?;
+        upload.whole(extras, picture.extras, picture.stale.extras)
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bound.iter().map(|column| column.buffer.size()).chain(self.placing.as_ref().map(Placing::bytes)).sum()
+    }
+}
+
+/// One view's buffers, and the groups that bind them with the shared ones.
+pub(crate) struct SceneBuffers {
+    /// The globals, the primitives, their words and the instances.
+    own: [GrowingBuffer; 4],
+    pub(crate) debug_lines: GrowingBuffer,
+    globals: Vec<Globals>,
+    pub(crate) culling: Option<Culling>,
+    /// For meshes, for primitives, and for a feature's own geometry.
+    pub(crate) bind_groups: [wgpu::BindGroup; 3],
+    /// That of the shared buffers which those have.
+    version: u64,
+}
+
+fn bind(
+    gpu: &Gpu,
+    layouts: &Layouts,
+    [globals, own @ ..]: &[GrowingBuffer; 4],
+    shared: &NodeBuffers,
+) -> [wgpu::BindGroup; 3] {
+    let [placements, meshes @ ..] = &shared.bound;
+    [(&layouts.scene, &meshes[..]), (&layouts.primitives, own), (&layouts.nodes, &[])].map(|(layout, rest)| {
+        gpu.bind_group(
+            layout,
+            [globals.block(), placements.binding()].into_iter().chain(rest.iter().map(GrowingBuffer::binding)),
+        )
+    })
+}
+
+impl SceneBuffers {
+    pub(crate) fn new(gpu: &Gpu, layouts: &Layouts, shared: &NodeBuffers) -> Self {
+        let own = [
+            GrowingBuffer::new(gpu, "the frame's globals", BufferUsages::UNIFORM),
             GrowingBuffer::new(gpu, "the 2D primitives", BufferUsages::STORAGE),
             GrowingBuffer::new(gpu, "the outlines, gradients and points", BufferUsages::STORAGE),
             GrowingBuffer::new(gpu, "the instances", BufferUsages::STORAGE | BufferUsages::VERTEX),
         ];
         let debug_lines = GrowingBuffer::new(gpu, "the debug lines", BufferUsages::VERTEX);
-        Self { bind_groups: bind(gpu, layouts, &bound), bound, debug_lines, globals: Vec::new(), scatter: None }
+        Self {
+            bind_groups: bind(gpu, layouts, &own, shared),
+            own,
+            debug_lines,
+            globals: Vec::new(),
+            culling: None,
+            version: shared.version,
+        }
     }
 
-    pub(crate) fn update(&mut self, upload: &mut Upload<'_>, layouts: &Layouts, picture: &Picture<'_>) -> Result<()> {
-        let [globals, placements, appearances, palette, morphs, extras, primitives, words, instances] = &mut self.bound;
+    pub(crate) fn update(
+        &mut self,
+        upload: &mut Upload<'_>,
+        layouts: &Layouts,
+        picture: &Picture<'_>,
+        shared: &NodeBuffers,
+    ) -> Result<()> {
+        let [globals, primitives, words, instances] = &mut self.own;
         upload.whole(globals, refilled(&mut self.globals, Globals::all(picture)), true)?;
-        if !upload.grow(placements, picture.placements)? {
-            match picture.stale.scattered_placements().filter(|_| upload.gpu.computes()) {
-                Some(slots) => {
-                    let scatter = self.scatter.get_or_insert_with(|| Scatter::new(upload.gpu));
-                    scatter.upload(upload, placements, picture.placements, slots)?;
-                }
-                None => picture.stale.placements(|run| upload.run(placements, picture.placements, run)),
-            }
-        }
-        if !upload.grow(appearances, picture.appearances)? {
-            picture.stale.appearances(|run| upload.run(appearances, picture.appearances, run));
-        }
         if !upload.grow(primitives, picture.primitives)? {
             picture.stale.primitives(|run| upload.run(primitives, picture.primitives, run));
         }
         if !upload.grow(words, picture.words)? {
             picture.stale.words(|run| upload.run(words, picture.words, run));
         }
-        upload.whole(palette, picture.palette, picture.stale.palette)?;
-        upload.whole(morphs, picture.morphs, picture.stale.morphs)?;
-        upload.whole(extras, picture.extras, picture.stale.extras)?;
-        upload.whole(instances, picture.instances, picture.stale.instances)?;
+        if !upload.grow(instances, picture.instances)? {
+            upload.run(instances, picture.instances, picture.stale.instances.clone());
+        }
         upload.whole(&mut self.debug_lines, &picture.debug_lines.ends, true)?;
-        if upload.replaced_any() {
-            self.bind_groups = bind(upload.gpu, layouts, &self.bound);
+        if upload.replaced_any() | (std::mem::replace(&mut self.version, shared.version) != shared.version) {
+            self.bind_groups = bind(upload.gpu, layouts, &self.own, shared);
+        }
+        if !picture.culling_jobs.is_empty() {
+            let culling = self.culling.get_or_insert_with(|| Culling::new(upload.gpu));
+            culling.run(&mut upload.reborrow(), picture.culling_jobs, [&shared.bound[0], &self.own[3]])?;
         }
         Ok(())
     }
 
     pub(crate) fn instances(&self) -> &wgpu::Buffer {
-        &self.bound[8].buffer
+        &self.own[3].buffer
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.bound.iter().chain([&self.debug_lines]).map(|column| column.buffer.size()).sum()
+        self.own
+            .iter()
+            .chain([&self.debug_lines])
+            .map(|column| column.buffer.size())
+            .chain(self.culling.as_ref().map(Culling::bytes))
+            .sum()
     }
 }

@@ -17,13 +17,15 @@ const COMMON: &str = sources!("globals", "color");
 const LIT: &str = sources!("numbers", "inputs", "tone", "environment");
 const MESHES: &str = sources!("scene", "material", "lighting", "shadows", "lights", "forward", "prepass", "public");
 const MORPH: &str = sources!("morph");
+pub(crate) const CULLING: &str = sources!("culling");
+pub(crate) const PLACING: &str = sources!("placing");
 pub(crate) const SCATTER: &str = sources!("scatter");
 pub(crate) const MIPS: &str = sources!("mips");
 pub(crate) const TRANSLUCENT: &str = sources!("color", "translucent");
 const FULL_SCREEN: &str = sources!("background", "filters", "debug_lines");
 const PRIMITIVES: &str = sources!("coverage", "paints", "primitives", "sprites", "strands");
 
-/// What a mesh's vertices have besides their own.
+/// What a mesh's shader reads besides its plain vertices.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Streams {
     pub(crate) morphed: bool,
@@ -31,6 +33,8 @@ pub(crate) struct Streams {
     pub(crate) detailed: bool,
     pub(crate) copied: bool,
     pub(crate) instanced: bool,
+    /// Whether its material has a graph, or a map other than that of its colour.
+    pub(crate) mapped: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -86,6 +90,7 @@ fn mesh_lines(streams: Streams, has_graph: bool) -> String {
         "skinned" => streams.skinned,
         "detailed" => streams.detailed,
         "copied" => streams.copied,
+        "mapped" => streams.mapped,
         "instanced" => streams.instanced,
         _ => has_graph,
     };

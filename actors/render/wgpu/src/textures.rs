@@ -6,7 +6,7 @@ mod mips;
 use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use fourfold_core::{Result, Size, WakeFn, Warning, WarningCode};
 use fourfold_scene3d::Maps;
@@ -125,7 +125,11 @@ impl Writer {
     }
 }
 
+/// The textures that one view keeps from being freed.
+pub(crate) type Claim = FxHashSet<(u64, Role)>;
+
 pub(crate) struct Textures {
+    claims: Vec<Weak<Claim>>,
     uploaded: FxHashMap<(u64, Role), wgpu::Texture>,
     /// Those that the host paints, each with the version that the GPU has.
     live: FxHashMap<(u64, Role), (Texture, u64)>,
@@ -139,14 +143,18 @@ pub(crate) struct Textures {
 impl Textures {
     pub(crate) fn new(feed_format: TextureFormat) -> Self {
         let (uploaded, live, samplers, writer, warnings) = Default::default();
-        Self { uploaded, live, samplers, writer, feed_format, alarm: Arc::new(|| {}), warnings }
+        Self { claims: Vec::new(), uploaded, live, samplers, writer, feed_format, alarm: Arc::new(|| {}), warnings }
     }
 
-    /// Frees all but these.
-    pub(crate) fn retain<'a>(&mut self, used: impl Iterator<Item = Usage<'a>>) {
-        let used: FxHashSet<_> = used.chain([Usage::Missing]).map(Usage::key).collect();
-        self.uploaded.retain(|key, _| used.contains(key));
-        self.live.retain(|key, _| used.contains(key));
+    /// Replaces a view's claim, and frees what no view claims.
+    pub(crate) fn claim<'a>(&mut self, claim: &mut Arc<Claim>, used: impl Iterator<Item = Usage<'a>>) {
+        *claim = Arc::new(used.chain([Usage::Missing]).map(Usage::key).collect());
+        self.claims.retain(|claim| claim.strong_count() > 0);
+        self.claims.push(Arc::downgrade(claim));
+        let claims: Vec<_> = self.claims.iter().filter_map(Weak::upgrade).collect();
+        let is_used = |key: &(u64, Role)| claims.iter().any(|claim| claim.contains(key));
+        self.uploaded.retain(|key, _| is_used(key));
+        self.live.retain(|key, _| is_used(key));
     }
 
     /// Takes in what the host has painted.

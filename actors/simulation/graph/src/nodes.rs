@@ -80,7 +80,8 @@ impl Nodes {
     pub fn bytes(&self) -> usize {
         let scalings = self.scalings.iter().filter(|page| page.is_used()).count() * size_of::<Block<Scaling>>();
         let sparse = size_of_val(&*self.trails) + size_of_val(&*self.remainders) + size_of_val(self.world.as_slice());
-        self.slots.len() * (size_of::<Node>() + Hierarchy::BYTES_FOR_EACH)
+        size_of_val(&*self.slots)
+            + self.hierarchy.bytes()
             + size_of_val(&*self.poses)
             + size_of_val(&*self.versions)
             + scalings

@@ -5,7 +5,7 @@ mod index;
 use std::any::{Any, TypeId};
 
 use fourfold_core::content_store::Fidelity;
-use fourfold_core::{NodeId, Result, SlotSet, codec};
+use fourfold_core::{NodeId, Result, Sharing, SlotSet, Values, codec};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -46,6 +46,8 @@ pub struct ComponentInfo<T> {
     pub claim: Option<Authority>,
     /// Adds the memory that a copy of it keeps alive, and that is not serialised.
     pub add_derived: fn(&T, &mut Footprint),
+    /// How its equal values are found, if they are to be kept once.
+    pub sharing: Option<Sharing<T>>,
     /// Marks a slot whose component a patch has written.
     pub patched: fn(&mut Nodes, u32),
 }
@@ -61,13 +63,13 @@ impl<T> ComponentInfo<T> {
 #[derive(Clone)]
 pub struct Store<T> {
     pub(crate) info: ComponentInfo<T>,
-    pub(crate) values: Vec<T>,
+    pub(crate) values: Values<T>,
     pub(crate) index: StoreIndex,
 }
 
 impl<T> Store<T> {
     pub(crate) fn new(info: ComponentInfo<T>) -> Self {
-        Self { index: StoreIndex::new(info.column.is_some()), values: Vec::new(), info }
+        Self { index: StoreIndex::new(info.column.is_some()), values: Values::new(info.sharing), info }
     }
 
     #[inline]
@@ -88,7 +90,7 @@ impl<T> Store<T> {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (NodeId, &T)> {
-        self.index.nodes.iter().copied().zip(&self.values)
+        self.index.nodes.iter().enumerate().map(|(place, &node)| (node, &self.values[place]))
     }
 
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (NodeId, &mut T)> {
@@ -97,15 +99,16 @@ impl<T> Store<T> {
     }
 
     /// Its nodes, and their values to change.
-    pub(crate) fn slices_mut(&mut self) -> (&[NodeId], &mut [T]) {
+    pub fn slices_mut(&mut self) -> (&[NodeId], &mut [T]) {
         self.index.lend_all(!self.info.is_built_in);
-        (&self.index.nodes, &mut self.values)
+        (&self.index.nodes, self.values.unshared())
     }
 
     pub fn insert(&mut self, node: NodeId, value: T) -> Option<T> {
         self.index.mark_unpublished(node.slot());
-        if let Some(old) = self.get_mut(node.slot()) {
-            return Some(std::mem::replace(old, value));
+        if let Some(place) = self.index.place(node.slot()) {
+            self.index.log.note(node.slot());
+            return Some(self.values.replace(place, value));
         }
         let last = self.values.len();
         self.values.push(value);
@@ -131,14 +134,17 @@ impl<T: Data> StoreChanges<T> {
     fn apply(&self, graph: &mut SceneGraph, fit: Fit) {
         let Store { values, index, .. } = graph.stores.get_or_add(&self.info);
         let is_restructured = self.index.restructure(index, fit);
-        values.truncate(if is_restructured { self.index.count } else { usize::MAX });
+        if is_restructured {
+            values.split_off(self.index.count.min(values.len()));
+        }
         for (&(place, node), value) in self.index.written.iter().zip(&self.values) {
             let Some(place) = (if is_restructured { Some(place as usize) } else { index.place_of(node) }) else {
                 continue;
             };
-            match (value.clone(), values.get_mut(place)) {
-                (value, Some(old)) => *old = value,
-                (value, None) => values.push(value),
+            if place < values.len() {
+                values.replace(place, value.clone());
+            } else {
+                values.push(value.clone());
             }
         }
         self.index.mark(index, &mut graph.nodes, self.info.patched);
@@ -155,6 +161,8 @@ pub trait AnyStore: Any + Send + Sync {
     fn discard(&mut self, node: NodeId, events: &mut Events);
     /// It is zero for a slot that has no value here.
     fn digest(&self, slot: u32) -> u64;
+    /// Where a slot's value is kept. Slots with one address have one value.
+    fn address(&self, slot: u32) -> Option<usize>;
     fn duplicate(&self) -> Box<dyn AnyStore>;
     fn encode(&self) -> Result<Vec<u8>>;
     fn check_stored(&self, fidelity: Fidelity) -> Result<()>;
@@ -224,6 +232,10 @@ impl<T: Data> AnyStore for Store<T> {
         digest.finish()
     }
 
+    fn address(&self, slot: u32) -> Option<usize> {
+        self.get(slot).map(|value| std::ptr::from_ref(value).addr())
+    }
+
     fn duplicate(&self) -> Box<dyn AnyStore> {
         Box::new(self.clone())
     }
@@ -234,7 +246,7 @@ impl<T: Data> AnyStore for Store<T> {
 
     fn check_stored(&self, fidelity: Fidelity) -> Result<()> {
         let Some(check) = self.info.check_stored else { return Ok(()) };
-        self.values[..self.index.persistent].iter().try_for_each(|value| check(self.info.name, value, fidelity))
+        self.iter().take(self.index.persistent).try_for_each(|(_, value)| check(self.info.name, value, fidelity))
     }
 
     fn add_changes(&self, patch: &mut Patch<SceneGraph>) {
@@ -248,9 +260,11 @@ impl<T: Data> AnyStore for Store<T> {
     }
 
     fn add_footprint(&self, footprint: &mut Footprint) {
-        footprint.add(&self.values);
-        self.values.iter().for_each(|value| (self.info.add_derived)(value, footprint));
-        footprint.add_bytes(size_of::<Self>() + self.index.bytes());
+        for value in self.values.distinct() {
+            footprint.add(std::slice::from_ref(value));
+            (self.info.add_derived)(value, footprint);
+        }
+        footprint.add_bytes(size_of::<Self>() + self.index.bytes() + self.values.pool_bytes());
     }
 
     fn take_transient(&mut self) -> Box<dyn AnyStore> {
@@ -266,7 +280,7 @@ impl<T: Data> AnyStore for Store<T> {
     fn restore(mut self: Box<Self>, stores: &mut Stores) {
         let store = stores.get_or_add(&self.info);
         self.index.nodes.iter().for_each(|&node| store.index.push(node));
-        store.values.append(&mut self.values);
+        self.values.unshared().drain(..).for_each(|value| store.values.push(value));
     }
 }
 

@@ -48,7 +48,7 @@ impl Nodes {
         self.trails.get(slot as usize).filter(|trail| trail.expiry > self.step)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_trail(&mut self, slot: u32, trail: Trail) {
         self.slots.log.note(slot);
         if self.trails.len() <= slot as usize {
@@ -64,7 +64,7 @@ impl Nodes {
     }
 
     /// Notes where a node is, unless it has moved in this step already.
-    #[inline]
+    #[inline(always)]
     pub fn leave_trail(&mut self, slot: u32) {
         let expiry = self.step + 2;
         if self.trails.get(slot as usize).is_none_or(|trail| trail.expiry != expiry || trail.cause == Cause::Handover) {
@@ -92,15 +92,23 @@ impl Nodes {
     }
 
     /// Stores a checked transform that the node has travelled to.
-    #[inline]
+    #[inline(always)]
     pub fn travel(&mut self, slot: u32, transform: Transform) {
+        if self.slots[slot as usize].physical > 0 {
+            return self.travel_physically(slot, transform);
+        }
+        self.leave_trail(slot);
+        self.store_transform(slot, &transform);
+    }
+
+    fn travel_physically(&mut self, slot: u32, transform: Transform) {
         let from = self.local(slot).position;
         let is_cut = |trail: &Trail| {
             trail.cause == Cause::Handover
                 && transform.position.distance(from)
                     > CUT * from.distance(trail.position) + 1e-4 * from.length().max(1.0)
         };
-        let is_cut = self.slots[slot as usize].physical > 0 && self.trail(slot).is_some_and(is_cut);
+        let is_cut = self.trail(slot).is_some_and(is_cut);
         self.leave_trail(slot);
         self.write(slot, transform);
         if is_cut {

@@ -14,7 +14,7 @@ pub use error::{JsonError, Route, Step, UnknownKey, nearest};
 pub use marks::unmarked;
 pub use print::{Printer, print};
 pub use read::from_value;
-pub use text::{Place, locate, members, parse, parse_as_written, too_deep};
+pub use text::{Place, depth, locate, members, parse, parse_as_written, too_deep};
 pub use write::{Style, to_value};
 
 use serde_json::Value;

@@ -10,9 +10,21 @@ const SHORT: usize = 80;
 const FIRST: [&str; 12] =
     ["$schema", "format", "version", "type", "id", "name", "parent", "position", "rotation", "scale", "kind", "shape"];
 
+fn rank(key: &str) -> (usize, &str) {
+    (FIRST.iter().position(|first| *first == key).unwrap_or(FIRST.len()), key)
+}
+
+fn write_key(text: &mut String, key: &str) {
+    if key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        text.extend(["\"", key, "\": "]);
+    } else {
+        _ = write!(text, "{}: ", Value::from(key));
+    }
+}
+
 fn ordered(object: &Map<String, Value>) -> Vec<(&String, &Value)> {
     let mut members: Vec<_> = object.iter().collect();
-    members.sort_by_key(|&(key, _)| (FIRST.iter().position(|first| first == key).unwrap_or(FIRST.len()), key));
+    members.sort_by_key(|&(key, _)| rank(key));
     members
 }
 
@@ -31,12 +43,14 @@ fn inline(value: &Value, text: &mut String, end: usize) -> bool {
         Value::Object(object) => {
             text.push('{');
             let fits = ordered(object).into_iter().enumerate().all(|(index, (key, item))| {
-                _ = write!(text, "{}{}: ", if index > 0 { ", " } else { "" }, Value::from(&**key));
+                text.push_str(if index > 0 { ", " } else { "" });
+                write_key(text, key);
                 inline(item, text, end)
             });
             text.push('}');
             fits
         }
+        Value::Number(number) => write!(text, "{number}").is_ok(),
         leaf => write!(text, "{leaf}").is_ok(),
     };
     fits && text.len() <= end
@@ -71,7 +85,7 @@ impl Printer {
 
     /// Begins the next member of an object.
     pub fn key(&mut self, key: &str) -> &mut Self {
-        _ = write!(self.item().text, "{}: ", Value::from(key));
+        write_key(&mut self.item().text, key);
         self
     }
 
@@ -123,10 +137,56 @@ impl Printer {
         }
     }
 
+    /// As [`members`](Self::members), with one more: an object whose values have been printed already, each as it would be at
+    /// [`inner_depth`](Self::inner_depth). It is left out if it has none.
+    pub fn members_and(
+        &mut self,
+        object: &Map<String, Value>,
+        key: &str,
+        parts: &mut [(&str, impl AsRef<str>)],
+    ) -> &mut Self {
+        let members = ordered(object);
+        let (before, after) = members.split_at(members.partition_point(|(other, _)| rank(other) < rank(key)));
+        before.iter().for_each(|(key, value)| _ = self.key(key).value(value));
+        if !parts.is_empty() {
+            parts.sort_by_key(|&(key, _)| rank(key));
+            self.key(key).printed_object(parts);
+        }
+        after.iter().for_each(|(key, value)| _ = self.key(key).value(value));
+        self
+    }
+
+    /// How deep the members of a member of the open object are.
+    pub fn inner_depth(&self) -> usize {
+        self.open.len() + 1
+    }
+
+    fn printed_object(&mut self, parts: &[(&str, impl AsRef<str>)]) {
+        let start = self.text.len();
+        let fits = parts.iter().enumerate().all(|(index, (key, part))| {
+            self.text.push_str(if index > 0 { ", " } else { "{" });
+            write_key(&mut self.text, key);
+            self.text.push_str(part.as_ref());
+            self.text.len() < start + SHORT && !part.as_ref().contains('\n')
+        });
+        if fits {
+            return self.text.push('}');
+        }
+        self.text.truncate(start);
+        self.open_object();
+        parts.iter().for_each(|(key, part)| _ = self.key(key).printed(part.as_ref()));
+        self.close();
+    }
+
     /// Adds a value that has been printed already.
     pub fn printed(&mut self, text: &str) -> &mut Self {
         self.text.push_str(text);
         self
+    }
+
+    /// How many bytes it has so far.
+    pub fn written(&self) -> usize {
+        self.text.len()
     }
 
     pub fn finish(self) -> String {

@@ -30,19 +30,24 @@ impl fmt::Display for Place {
 
 /// Where the text first nests more than `limit` deep. Nothing else here checks that.
 pub fn too_deep(text: &str, limit: u32) -> Option<Place> {
-    let (mut depth, mut in_string, mut escaped) = (0_u32, false, false);
+    depth(text, limit).err()
+}
+
+/// How deep the text nests, or where it first nests more than `limit` deep.
+pub fn depth(text: &str, limit: u32) -> Result<u32, Place> {
+    let (mut depth, mut deepest, mut in_string, mut escaped) = (0_u32, 0, false, false);
     let at = text.bytes().position(|byte| {
         match byte {
             _ if escaped => escaped = false,
             b'"' => in_string = !in_string,
             _ if in_string => escaped = byte == b'\\',
-            b'[' | b'{' => depth += 1,
+            b'[' | b'{' => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
             b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
         depth > limit
     });
-    at.map(|at| Place::of(text, &text[at..]))
+    at.map_or(Ok(deepest), |at| Err(Place::of(text, &text[at..])))
 }
 
 fn read<'a, T: Deserialize<'a>>(text: &'a str) -> serde_json::Result<T> {

@@ -6,9 +6,11 @@ mod command_queue;
 mod pacer;
 mod player;
 mod publisher;
-mod publishers;
+mod publishing;
 mod record_state;
 mod recorder;
+mod rest;
+mod view_settings;
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -24,8 +26,9 @@ use crate::{blending, cameras, frames, movers, particles, visuals};
 use command_queue::CommandQueue;
 pub use command_queue::QueuedCommand;
 use pacer::Pacer;
-use publishers::ViewPublishers;
+use publisher::Publisher;
 use record_state::RecordState;
+pub use rest::Rest;
 
 /// The seconds that may be dropped, as by one hitch at start-up, before there is a warning.
 const DROP_TOLERANCE: f64 = 0.5;
@@ -59,7 +62,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The most snapshot buffers that a view will have. In real time, those of a catch-up wait for the playhead.
+    /// The most snapshot buffers that there will be. In real time, those of a catch-up wait for the playhead.
     pub fn buffer_limit(&self) -> usize {
         if self.pacing == Pacing::RealTime { self.max_substeps as usize + 3 } else { 2 }
     }
@@ -115,10 +118,14 @@ pub struct Simulation {
     /// Whether the present step is outside the clock's reckoning.
     is_extra: bool,
     pacer: Pacer,
-    publishers: ViewPublishers,
+    /// `None` while there is no view.
+    publisher: Option<Publisher>,
     step_order: StepOrder,
     cursor: usize,
     warned_of_drops: bool,
+    /// How many steps in a row have had no input and published nothing, and the least time that one of them took.
+    quiet_steps: u32,
+    step_time: Duration,
 }
 
 impl Simulation {
@@ -127,7 +134,7 @@ impl Simulation {
         world.graph.set_fixed_step(settings.fixed_delta);
         world.adopted = true;
         settings.step_limit = settings.step_limit.map(|limit| limit.saturating_add(world.graph.time.step()));
-        let (pacer, publishers, step_order) = (Pacer::new(&settings), ViewPublishers::default(), StepOrder::default());
+        let (pacer, step_order) = (Pacer::new(&settings), StepOrder::default());
         Self {
             world,
             settings,
@@ -137,10 +144,12 @@ impl Simulation {
             record_state: RecordState::None,
             is_extra: false,
             pacer,
-            publishers,
+            publisher: None,
             step_order,
             cursor: 0,
             warned_of_drops: false,
+            quiet_steps: 0,
+            step_time: Duration::ZERO,
         }
     }
 
@@ -204,12 +213,13 @@ impl Simulation {
     pub fn next_step(&mut self, now: Duration) -> Option<Duration> {
         let (controls, flowing) = (&self.world.controls, self.is_flowing());
         if self.settings.pacing != Pacing::RealTime {
-            let held =
-                self.settings.pacing == Pacing::Lockstep && !self.publishers.have_buffers() && !self.is_catching_up();
+            let held = self.settings.pacing == Pacing::Lockstep
+                && self.publisher.as_ref().is_some_and(|publisher| !publisher.has_buffer())
+                && !self.is_catching_up();
             return ((flowing || self.owes_steps()) && !held).then_some(now);
         }
         if let Some(end) = self.pacer.set_rate(if flowing { controls.time_scale } else { 0.0 }, now) {
-            self.publishers.retime(end);
+            self.publisher.iter_mut().for_each(|publisher| publisher.retime(end));
         }
         if self.owes_steps() { Some(now) } else { self.pacer.due(now) }
     }
@@ -228,7 +238,7 @@ impl Simulation {
         self.run_systems_until(Some(Phase::Animate))?;
         self.run_phase("animation_advance", |world| {
             let reduced = world.is_motion_reduced();
-            world.animation.advance(&mut world.graph, &world.physics, reduced, send);
+            world.animation.advance(&mut world.graph, &world.physics, &world.workers, reduced, send);
         })?;
         self.run_systems_until(Some(Phase::Move))?;
         self.run_phase("motion", |world| {
@@ -295,8 +305,13 @@ impl Simulation {
 
     /// Says when the step that has just finished began and ended, which sets the next one's due time.
     pub fn stepped(&mut self, began: Duration, now: Duration) {
+        let took = now.saturating_sub(began);
+        self.step_time = if self.quiet_steps == 0 { took } else { self.step_time.min(took) };
+        self.quiet_steps = self.quiet_steps.saturating_add(1);
         let interval = if self.is_extra { now..now } else { self.pacer.stepped(began, now) };
-        self.publishers.stepped(self.world.graph.time.step(), interval);
+        if let Some(publisher) = &mut self.publisher {
+            publisher.stepped(self.world.graph.time.step(), interval);
+        }
         if self.pacer.dropped() > DROP_TOLERANCE && !std::mem::replace(&mut self.warned_of_drops, true) {
             let message = "steps are not keeping up with the clock, so the simulation runs slower than real time";
             self.world.graph.warn(WarningCode::TimeDropped, None, message);
@@ -313,7 +328,7 @@ impl Simulation {
                 }
                 Work::System { name, run, .. } => {
                     let _zone = Zone::new(name);
-                    let outcome = catching(|| run(&mut self.world)).and_then(|()| self.world.conclude_call());
+                    let outcome = catching(|| (run.call)(&mut self.world)).and_then(|()| self.world.conclude_call());
                     outcome.map_err(|error| error.context(format_args!("the system {name:?}")))?;
                 }
             }
@@ -335,7 +350,7 @@ impl Simulation {
 
     /// Counts for the statistics.
     pub fn stats(&self) -> SimulationStats {
-        let (buffers, playback) = (self.publishers.buffers(), self.playback());
+        let (buffers, playback) = (self.publisher.as_ref().map_or(0, Publisher::buffers), self.playback());
         let (bodies, colliders, stats) = self.world.physics.stats();
         SimulationStats {
             bodies,

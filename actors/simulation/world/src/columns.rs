@@ -26,7 +26,7 @@ impl<S> ColumnSource<S> {
     }
 }
 
-/// What one view has of one column.
+/// What the renderer has of one column.
 #[derive(Default)]
 struct ColumnState {
     dirty: SlotSet,
@@ -75,7 +75,7 @@ impl ColumnWriter<'_> {
     }
 }
 
-/// What one view has of every column.
+/// What the renderer has of every column.
 #[derive(Default)]
 pub(crate) struct ViewColumns {
     states: Vec<(TypeId, ColumnState)>,

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use fourfold_core::measure::Measure;
-use fourfold_core::{NodeId, Result, Size, content_store, require};
+use fourfold_core::{NodeId, Result, Sharing, Size, content_store, require};
 use fourfold_graph::{Attached, Authority, ComponentInfo, Data, Detached, Digest, Footprint, Nodes, SceneGraph};
 use fourfold_notation::Defaults;
 use fourfold_protocol::ColumnInfo;
@@ -60,6 +60,9 @@ pub trait Descriptor: Data {
     /// What brings one from an older scene file up to date.
     const UPGRADES: &'static [Migration] = &[];
 
+    /// How equal ones are found, for a large type that many nodes have alike.
+    const SHARING: Option<Sharing<Self>> = None;
+
     /// What the graph is told of it.
     const INFO: ComponentInfo<Self> = ComponentInfo {
         name: Self::TYPE_NAME,
@@ -72,6 +75,7 @@ pub trait Descriptor: Data {
         column: if let Some(source) = Self::COLUMN { Some(source.id) } else { None },
         claim: Self::CLAIM,
         add_derived: Self::add_derived,
+        sharing: Self::SHARING,
         patched: Self::patched,
     };
 

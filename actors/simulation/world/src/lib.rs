@@ -22,7 +22,7 @@ mod visuals;
 mod widgets;
 mod world;
 
-pub use actor::{Pacing, QueuedCommand, Settings, Simulation, SimulationStats};
+pub use actor::{Pacing, QueuedCommand, Rest, Settings, Simulation, SimulationStats};
 pub use blending::Ragdoll;
 pub use cameras::{Shake, SpringArm};
 pub use debug_draw::DebugDraw;

@@ -26,8 +26,8 @@ mod sync;
 use std::collections::BTreeMap;
 
 use fourfold_core::NodeId;
-use fourfold_graph::{Digest, HashTable, SortedTable};
-use fourfold_solver::{Body, BodyState, Collider, PhysicsWorld, Pose, Push, SolverStats};
+use fourfold_graph::{Digest, HashTable, SceneGraph, SortedTable};
+use fourfold_solver::{Body, BodyState, Collider, Detail, PhysicsWorld, Pose, Push, SolverStats};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -150,6 +150,12 @@ impl Physics {
             copied_bytes: a.copied_bytes + b.copied_bytes,
         });
         (self.links.bodies.len(), self.links.colliders.len(), total.unwrap_or_default())
+    }
+
+    /// Whether every body sleeps, and nobody is told in each step of the contacts that go on.
+    pub(crate) fn is_still(&self, graph: &SceneGraph) -> bool {
+        self.is_empty()
+            || (self.stats().2.active_bodies == 0 && collisions::contact_reporting(graph).detail != Detail::All)
     }
 
     /// Whether the solver moves a node's body, and not the other way round.

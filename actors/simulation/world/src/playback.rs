@@ -12,7 +12,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use fourfold_animation::{AnimatorJob, RootDelta, Sample, SampleJob};
-use fourfold_core::{NodeId, Result};
+use fourfold_core::{NodeId, Result, Workers};
 use fourfold_graph::{Event, SceneGraph};
 use glam::Quat;
 use rustc_hash::FxHashMap;
@@ -29,6 +29,7 @@ use claims::{Claims, Holder};
 pub use clock::Repeat;
 pub use ik::Ik;
 pub(crate) use timeline::TemporaryNode;
+use timeline::TimelineChunk;
 pub use timeline::{Timeline, TimelineFinished, TimelineMut, TimelinePosition, Tween};
 
 /// A clip or a timeline played forwards past a marker. It is emitted on the node of the animator or the timeline, in
@@ -77,6 +78,7 @@ pub struct Animation {
     /// Which of those are away.
     sent: Vec<usize>,
     changes: Vec<Change>,
+    timeline_chunks: Vec<TimelineChunk>,
     pending_events: Vec<PendingEvent>,
     /// The nodes whose clip or timeline has run out.
     pub(crate) ended: Vec<NodeId>,
@@ -103,6 +105,7 @@ impl Animation {
         &mut self,
         graph: &mut SceneGraph,
         physics: &Physics,
+        workers: &Workers,
         reduced: bool,
         send: impl FnMut(SampleJob),
     ) {
@@ -114,7 +117,7 @@ impl Animation {
             keep_half_turns(graph, &early);
             self.early = self.apply_samples(graph, early);
         }
-        self.advance_timelines(graph, reduced);
+        self.advance_timelines(graph, workers, reduced);
     }
 
     pub(crate) fn join_animators(

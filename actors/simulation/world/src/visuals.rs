@@ -3,6 +3,7 @@
 mod graphics;
 mod live;
 
+use fourfold_core::Sharing;
 use fourfold_graph::SceneGraph;
 use fourfold_protocol::ColumnInfo;
 use fourfold_scene3d::{
@@ -19,6 +20,8 @@ pub(crate) use live::{is_live, shown_art, shown_mesh};
 drawn! {
     is_2d: false, column: MATERIALS;
     Material => |it, _, _| it.check(), {
+        const SHARING: Option<Sharing<Self>> = Some(Sharing::by(Self::hash_bits));
+
         defaults! {
             Maps = Maps::default();
             TextureMap = TextureMap::new(sample_texture()?), needs texture;
@@ -37,7 +40,8 @@ drawn! {
 drawn! {
     is_2d: false, column: own_column::<Self>();
     Mesh => |it, _, _| it.check(), {
-        const COLUMN_INFO: ColumnInfo<Self> = ColumnInfo { interpolates: Mesh::is_deformed_into, ..ColumnInfo::PLAIN };
+        const SHARING: Option<Sharing<Self>> = Some(Sharing::by(Self::hash_bits));
+        const COLUMN_INFO: ColumnInfo<Self> = ColumnInfo { interpolates: Mesh::is_deformed_into, sharing: Self::SHARING, ..ColumnInfo::PLAIN };
     };
     MorphWeights => |it, _, _| it.check(), {
         const COLUMN_INFO: ColumnInfo<Self> = ColumnInfo { interpolates: Self::ne, ..ColumnInfo::PLAIN };

@@ -39,6 +39,7 @@ mod schedule;
 mod scope;
 mod selector;
 mod snapshot;
+mod stillness;
 mod time;
 mod transient;
 mod tree;

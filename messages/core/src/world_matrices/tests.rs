@@ -42,7 +42,7 @@ fn each_matrix_is_its_parents_times_its_own_in_any_shape_of_tree_and_on_any_thre
         (0..COUNT).for_each(|slot| hierarchy.set_parent(slot, parent_of(slot)));
         for workers in [Workers::default(), three_threads()] {
             let (mut matrices, mut expected) = (WorldMatrices::default(), vec![Affine3x4::IDENTITY; COUNT as usize]);
-            matrices.resize_with_ranges(COUNT as usize);
+            matrices.grow_with_ranges(COUNT as usize);
             for every in [1, 2, 5, 9001] {
                 let (source, mut dirty) = (Turned(every as f32), SlotSet::default());
                 (0..COUNT).filter(|slot| slot % every == 0).for_each(|slot| dirty.insert(slot));

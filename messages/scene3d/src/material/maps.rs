@@ -69,6 +69,11 @@ pub struct Maps {
 }
 
 impl Maps {
+    /// Whether it has no graph, and no map but perhaps that of its colour.
+    pub fn has_only_color(&self) -> bool {
+        self.graph.is_none() && self.all()[1..].iter().all(Option::is_none)
+    }
+
     /// In the order of the fields.
     pub fn all(&self) -> [Option<&TextureMap>; 5] {
         [&self.color, &self.metallic_roughness, &self.normal, &self.occlusion, &self.emissive].map(Option::as_ref)

@@ -308,3 +308,34 @@ fn a_cloth_a_timeline_and_a_gear_outlast_what_they_were_tied_to() -> Result<()> 
     );
     Ok(())
 }
+
+#[test]
+fn nodes_that_share_values_come_back_each_with_its_own() -> Result<()> {
+    let (mut world, mut parent) = (World::new(), None);
+    let look = |index: usize| {
+        let material = Material::new(Color::linear((index % 7) as f32 / 8.0, 0.0, 1.0)).metallic((index % 2) as f32);
+        (Mesh::cuboid(1.0, 1.0, (1 + index % 3) as f32), material)
+    };
+    for index in 0..3000 {
+        let place = Transform::at(index as f32 * 0.1, 1e-7, -3.3).rotation(Quat::from_rotation_y(index as f32));
+        let node = world.spawn((place, look(index), Name::new(format!("\"é\" {index}")), parent.map(Parent)))?;
+        world.set_visible(node, index % 11 > 0)?;
+        parent = (index % 5 < 3).then_some(node);
+    }
+    let (text, mut other) = (text_of(&world.to_scene()?), reopened(&world, "many.four.json")?);
+    assert_same_text(&text_of(&other.to_scene()?), &text);
+    // Another program's layout of the same file shares no text with ours.
+    let (compact, _) = open(serde_json::from_str::<Value>(&text).unwrap())?;
+    assert_same_text(&text_of(&compact.to_scene()?), &text);
+
+    let nodes = Vec::from_iter(other.find_by_component::<Material>());
+    other.modify(nodes[0], |material: &mut Material| material.roughness = 0.01)?;
+    for node in nodes.into_iter().skip(1) {
+        let index = other.name(node)?.unwrap().rsplit(' ').next().unwrap().parse().unwrap();
+        assert_eq!(
+            (other.get::<Mesh>(node)?.bounds(), other.get::<Material>(node)?),
+            (look(index).0.bounds(), &look(index).1)
+        );
+    }
+    Ok(())
+}

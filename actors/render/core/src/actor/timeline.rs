@@ -103,12 +103,7 @@ impl Timeline {
             Cadence::Trailing => self.playhead.advance(now, self.newest_end()),
             Cadence::Current => now,
             Cadence::Latest => return self.drain(mirror),
-            Cadence::EveryStep => {
-                if let Some(snapshot) = self.queue.pop_front() {
-                    self.apply(snapshot, mirror);
-                }
-                return self.settle(mirror);
-            }
+            Cadence::EveryStep => return self.apply_next(mirror),
         };
         let position = self.position;
         while let Some(snapshot) = self.queue.pop_front_if(|s| s.steps.is_empty() || s.interval.start <= position) {
@@ -121,6 +116,14 @@ impl Timeline {
         let through = position.saturating_sub(start).as_secs_f32() / end.saturating_sub(start).as_secs_f32().max(1e-9);
         self.alpha = self.first_alpha + (1.0 - self.first_alpha) * through;
         mirror.blend(self.alpha);
+    }
+
+    /// Shows the next snapshot whole.
+    pub(super) fn apply_next(&mut self, mirror: &mut Mirror) {
+        if let Some(snapshot) = self.queue.pop_front() {
+            self.apply(snapshot, mirror);
+        }
+        self.settle(mirror);
     }
 
     pub(super) fn drain(&mut self, mirror: &mut Mirror) {

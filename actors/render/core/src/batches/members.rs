@@ -10,6 +10,7 @@ use glam::{Vec3A, Vec4};
 
 use super::{Batch, Batches};
 use crate::Mirror;
+use crate::mirror::GpuCluster;
 
 /// A sphere that holds `sphere` once it is placed, as its centre and radius.
 #[inline(always)]
@@ -29,6 +30,7 @@ pub(crate) struct Group {
 /// One piece, as it is placed now.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Item {
+    pub(crate) slot: u32,
     /// The centre and radius of its bounding sphere.
     pub(crate) bounds: Vec4,
     /// The number of its appearance.
@@ -106,14 +108,36 @@ impl Batches {
     /// One member of a group.
     #[inline]
     pub(crate) fn item(&self, batch: &Batch, (slot, piece): (u32, u16), mirror: &Mirror) -> Item {
-        let (appearance, placement) = (self.batch_slots.appearance(slot, piece), &mirror.placements()[slot as usize]);
+        self.item_in(mirror.gpu_cluster(Cluster::of(slot).index), batch, (slot, piece), mirror)
+    }
+
+    #[inline(always)]
+    fn item_in(
+        &self,
+        cluster: Option<GpuCluster<'_>>,
+        batch: &Batch,
+        (slot, piece): (u32, u16),
+        mirror: &Mirror,
+    ) -> Item {
+        let appearance = self.batch_slots.appearance(slot, piece);
+        if let Some(cluster) = cluster {
+            return Item {
+                slot,
+                bounds: cluster.place_sphere(slot, batch.bounds),
+                appearance,
+                mirrored: cluster.is_mirrored(),
+            };
+        }
+        let placement = &mirror.placements()[slot as usize];
         let deformed = if self.deformed_slots.contains(slot) { self.deformed.get(&appearance) } else { None };
         let bounds = deformed.map_or_else(|| place_sphere(batch.bounds, placement), |it| it.bounds);
         let mirrored = deformed.and_then(|it| it.mirrored).unwrap_or_else(|| batch.key.is_mirrored_by(placement));
-        Item { bounds, appearance, mirrored }
+        Item { slot, bounds, appearance, mirrored }
     }
 
+    #[inline]
     pub(crate) fn items(&self, batch: &Batch, group: Group, mirror: &Mirror) -> impl Iterator<Item = Item> {
-        group.slots.map(move |slot| self.item(batch, (slot, group.piece), mirror))
+        let cluster = mirror.gpu_cluster(group.slots.index);
+        group.slots.map(move |slot| self.item_in(cluster, batch, (slot, group.piece), mirror))
     }
 }

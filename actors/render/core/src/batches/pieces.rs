@@ -22,7 +22,7 @@ pub(super) struct Piece<'a> {
 
 /// All that a node's pieces are made from.
 pub(crate) struct PieceSource<'a> {
-    pub(crate) node: ShownNode<'a>,
+    pub(crate) node: ShownNode,
     pub(crate) renderable: Option<&'a Renderable<'a>>,
     /// The shared part of its material, and its colour.
     pub(crate) material: Option<(&'a Material, Vec4)>,
@@ -36,6 +36,11 @@ fn whole(mesh: &Mesh) -> Range<u32> {
 impl PieceSource<'_> {
     fn with_scope(&self, scope: MeshScope) -> impl Iterator<Item = &Applied<'_>> {
         self.features.iter().filter(move |applied| applied.info.scope == Some(scope))
+    }
+
+    /// Whether a skin or morph targets may change its bounds and its appearances.
+    pub(super) fn may_deform(&self) -> bool {
+        self.renderable.is_some_and(|it| it.skin.is_some() || it.mesh.morph_target_count() > 0)
     }
 
     /// Whether a feature draws in place of the node's own mesh.

@@ -1,6 +1,5 @@
 //! Finding a piece's batch and appearance from its node's slot.
 
-use fourfold_core::Cluster;
 use rustc_hash::FxHashMap;
 
 const NO_BATCH: u32 = u32::MAX;
@@ -21,10 +20,6 @@ pub(crate) struct BatchSlots {
 }
 
 impl BatchSlots {
-    pub(super) fn slot_count(&self) -> usize {
-        self.batches.len()
-    }
-
     #[inline]
     pub(super) fn get(&self, slot: u32, piece: u16) -> Option<BatchSlot> {
         match piece {
@@ -41,20 +36,6 @@ impl BatchSlots {
     #[inline]
     pub(crate) fn appearance(&self, slot: u32, piece: u16) -> u32 {
         if piece == 0 { self.appearances[slot as usize] } else { self.others[&(slot, piece)].appearance }
-    }
-
-    /// Adds to a list the appearance of one piece of each of some nodes.
-    #[inline]
-    pub(crate) fn list_appearances(&self, mut slots: Cluster, piece: u16, list: &mut Vec<u32>) {
-        if piece > 0 {
-            return list.extend(slots.map(|slot| self.appearance(slot, piece)));
-        }
-        while let Some(run) = slots.pop_run() {
-            match &self.appearances[run] {
-                &[only] => list.push(only),
-                several => list.extend_from_slice(several),
-            }
-        }
     }
 
     pub(super) fn set(&mut self, slot: u32, piece: u16, batch_slot: Option<BatchSlot>) {

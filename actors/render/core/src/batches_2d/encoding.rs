@@ -39,6 +39,7 @@ pub struct GpuPrimitive {
     /// From the form's coordinates to the node's.
     linear: [f32; 4],
     shift: Vec2,
+    /// That of a mask's node. What is drawn gets its slot from its instance.
     slot: u32,
     mask: u32,
     bounds: [f32; 4],

@@ -11,11 +11,11 @@ use super::{Batches2d, Item2d};
 /// Testing fewer nodes one by one is as quick.
 const SHORTEST: usize = 4;
 
-/// Neighbours in the tree that are in one cluster, have one key, and whose primitives follow each other.
+/// Neighbours in the tree that are in one cluster and have one key.
 pub(crate) struct Run2d {
     /// Where they are in the order.
     pub(crate) places: Range<usize>,
-    pub(crate) primitives: Range<u32>,
+
     /// The middle and half the size of a box round the middles of their own boxes.
     pub(crate) middles: (Vec3A, Vec3A),
     /// The greatest among them.
@@ -25,8 +25,7 @@ pub(crate) struct Run2d {
 
 impl Item2d {
     pub(super) fn culls_as(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.batch_key, &other.batch_key)
-            && (self.extent, &self.primitives) == (other.extent, &other.primitives)
+        Arc::ptr_eq(&self.batch_key, &other.batch_key) && self.extent == other.extent
     }
 }
 
@@ -36,9 +35,7 @@ impl Batches2d {
         runs.clear();
         let follows = |&a: &u32, &b: &u32| {
             let (first, second) = (self.at(a), self.at(b));
-            Cluster::of(a).index == Cluster::of(b).index
-                && Arc::ptr_eq(&first.batch_key, &second.batch_key)
-                && first.primitives.end == second.primitives.start
+            Cluster::of(a).index == Cluster::of(b).index && Arc::ptr_eq(&first.batch_key, &second.batch_key)
         };
         for slots in self.order.chunk_by(follows) {
             let (places, first) = (start..start + slots.len(), self.at(slots[0]));
@@ -52,8 +49,7 @@ impl Batches2d {
                 (low, high, half, squatness) =
                     (low.min(middle), high.max(middle), half.max(own), item.squatness.max(squatness));
             }
-            let primitives = first.primitives.start..self.at(slots[slots.len() - 1]).primitives.end;
-            runs.push(Run2d { places, primitives, middles: (low.midpoint(high), (high - low) / 2.0), half, squatness });
+            runs.push(Run2d { places, middles: (low.midpoint(high), (high - low) / 2.0), half, squatness });
         }
         (self.runs, self.has_runs) = (runs, true);
     }

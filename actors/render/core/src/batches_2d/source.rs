@@ -7,7 +7,7 @@ use fourfold_scene2d::{Depth, DrawList2d, ResolvedSpace, Stencil};
 use smallvec::SmallVec;
 
 use super::encoding::NO_MASK;
-use super::{Allocation, BatchKey2d, Batches2d, GpuPrimitive, IMAGE_LIMIT, Item2d, Masks};
+use super::{BatchKey2d, Batches2d, Content, GpuPrimitive, IMAGE_LIMIT, Item2d, Masks};
 use crate::{PrimitiveStyle, Stale};
 
 /// What a node's primitives are made from.
@@ -23,24 +23,28 @@ pub(super) struct PrimitiveSource<'a> {
     pub(super) setting: ResolvedSpace,
 }
 
-/// All of a recipe but its arts.
+/// All of a source but its slot and its arts.
 #[derive(PartialEq)]
 pub(super) struct Rest(Masks, [Option<bool>; 2], [bool; 3], f32, Layers, ResolvedSpace);
 
 impl PrimitiveSource<'_> {
-    fn rest(&self, masks: &Masks) -> Option<Rest> {
-        (masks.depth > 0 && self.before.is_none()).then(|| {
+    /// It has none while its colours are changing.
+    pub(super) fn rest(&self, masks: &Masks) -> Option<Rest> {
+        self.before.is_none().then(|| {
             let (stencils, arts) = (self.stencils.map(|it| Some(it?.by_luminance)), self.arts.map(|it| it.is_some()));
             Rest(masks.clone(), stencils, arts, self.opacity, self.layers, self.setting)
         })
     }
 
-    /// Whether it is known to be what a holding was made from.
-    pub(super) fn made(&self, allocation: &Allocation, masks: &Masks) -> bool {
+    /// Its art, if it has no widget and no mask. Only a mask's primitives name their node, so others can then share what it makes.
+    pub(super) fn only_art(&self) -> Option<&DrawList2d> {
+        if let ([None, None], [None, None, art]) = (self.stencils, self.arts) { art } else { None }
+    }
+
+    /// Whether it is known to be what a content was made from.
+    pub(super) fn made(&self, content: &Content, masks: &Masks) -> bool {
         let arts = self.stencils.into_iter().flatten().map(|it| &it.art).chain(self.arts.into_iter().flatten());
-        allocation.rest.is_some()
-            && allocation.rest.as_deref() == self.rest(masks).as_ref()
-            && arts.eq(&allocation.arts)
+        content.rest.is_some() && content.rest.as_deref() == self.rest(masks).as_ref() && arts.eq(&content.arts)
     }
 }
 
@@ -51,19 +55,14 @@ fn style_of(primitives: &[GpuPrimitive], style: PrimitiveStyle) -> PrimitiveStyl
 
 impl Batches2d {
     /// Lays out a node's masks and then its primitives, and leaves `masks` as its children have them.
-    pub(super) fn build(
-        &mut self,
-        source: &PrimitiveSource<'_>,
-        masks: &mut Masks,
-        stale: &mut Stale,
-    ) -> (Option<Item2d>, Allocation) {
+    pub(super) fn build(&mut self, source: &PrimitiveSource<'_>, masks: &mut Masks, stale: &mut Stale) -> Content {
         let PrimitiveSource { slot, stencils, arts, before, opacity, layers, setting } = *source;
         let in_masks: usize = stencils.iter().flatten().map(|stencil| stencil.art.primitives().len() + 1).sum();
         let run =
             self.primitives.take(in_masks + arts.iter().flatten().map(|art| art.primitives().len()).sum::<usize>());
         stale.mark_primitives(run.clone());
-        let mut allocation =
-            Allocation { run: run.clone(), arts: SmallVec::new(), rest: source.rest(masks).map(Box::new) };
+        let rest = (masks.depth > 0).then(|| source.rest(masks)).flatten().map(Box::new);
+        let mut built = Content { item: None, run: run.clone(), arts: SmallVec::new(), rest };
         let mut write = |this: &mut Self,
                          art: &DrawList2d,
                          first: u32,
@@ -78,7 +77,7 @@ impl Batches2d {
                 this.primitives.items[first as usize + index] =
                     GpuPrimitive::new(primitive, data, [slot, mask], color, setting.y_down);
             }
-            allocation.arts.push(art.clone());
+            built.arts.push(art.clone());
             first + art.primitives().len() as u32
         };
 
@@ -102,7 +101,7 @@ impl Batches2d {
             });
         }
         if primitives.is_empty() {
-            return (None, allocation);
+            return built;
         }
 
         let (written, mut images) =
@@ -135,7 +134,7 @@ impl Batches2d {
             batch_key: self.batch_keys.share(batch_key),
             primitives,
         };
-        (Some(flat), allocation)
+        Content { item: Some(flat), ..built }
     }
 
     fn gather_images(&self, primitives: Range<u32>, images: &mut SmallVec<[u32; 4]>) {

@@ -1,26 +1,28 @@
 //! Sorts blended meshes and 2D content together, and joins neighbours into as few draws as it can.
 
+use std::ops::Range;
+
 use fourfold_scene2d::{ResolvedSpace, Tier};
 
-use super::DrawLists;
+use super::{DrawInstance, DrawLists, RunSource};
 use crate::batches_2d::{BatchKey2d, Batches2d, Item2d};
 use crate::{Draw, Images, Layered, PrimitiveDraw, PrimitiveStyle};
 
 /// So many small primitives count as a large one, and do not share a draw that needs a costlier shader.
-const CROWD: usize = 512;
+const CROWD: u32 = 512;
 
 #[derive(Clone, Copy)]
 pub(super) enum LayeredItem {
     Mesh {
         batch: u32,
-        instance: u32,
+        instance: DrawInstance,
         piece: u16,
         mirrored: bool,
     },
-    /// A run of the primitives that are seen, which are those of the slot and of others like it.
+    /// Some of the runs of places that are seen, which are those of the slot and of others like it.
     Batches2d {
         slot: u32,
-        primitives: [u32; 2],
+        runs: [u32; 2],
         masked: bool,
         is_large: bool,
     },
@@ -53,6 +55,10 @@ impl Entry {
     }
 }
 
+fn instances_of(slot: u32, content: &Item2d) -> impl Iterator<Item = DrawInstance> {
+    content.primitives.clone().map(move |item| DrawInstance { slot, item })
+}
+
 impl DrawLists {
     pub(super) fn sort_entries(&mut self) {
         let piece = |entry: &Entry| if let LayeredItem::Mesh { piece, .. } = entry.item { piece } else { 0 };
@@ -61,48 +67,55 @@ impl DrawLists {
 
     pub(super) fn layer(&mut self, batches_2d: &Batches2d, with_floating: bool) {
         self.sort_entries();
-        let (mut entries, mut seen) = (std::mem::take(&mut self.entries), std::mem::take(&mut self.primitives));
+        let (mut entries, order) = (std::mem::take(&mut self.entries), batches_2d.in_order());
         for Entry { key, item } in entries.drain(..) {
             match item {
-                LayeredItem::Batches2d { slot, primitives: [start, end], masked, is_large } => {
-                    self.push_2d(batches_2d, batches_2d.at(slot), &seen[start as usize..end as usize], masked, is_large)
+                LayeredItem::Batches2d { slot, runs: [first, end], masked, is_large } => {
+                    let start = self.instances.len();
+                    for places in &self.places[first as usize..end as usize] {
+                        let slots = order[places.start as usize..places.end as usize].iter();
+                        let instances = slots.flat_map(|&slot| instances_of(slot, batches_2d.at(slot)));
+                        self.instances.extend_by_run(RunSource::Places(places.clone()), instances);
+                    }
+                    self.push_2d(batches_2d, batches_2d.at(slot), start, masked, is_large);
                 }
                 LayeredItem::Mesh { batch, instance, mirrored, .. } => {
                     self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, instance, mirrored)
                 }
             }
         }
-        for flat in batches_2d.floating().filter(|_| with_floating) {
-            seen.clear();
-            seen.extend(flat.primitives.clone());
-            self.push_2d(batches_2d, flat, &seen, false, true);
+        for (slot, flat) in batches_2d.floating().filter(|_| with_floating) {
+            let start = self.instances.len();
+            self.instances.extend(instances_of(slot, flat));
+            self.push_2d(batches_2d, flat, start, false, true);
         }
-        (self.entries, self.primitives) = (entries, seen);
+        self.entries = entries;
     }
 
-    fn push_mesh(&mut self, tier: Tier, batch: u32, instance: u32, mirrored: bool) {
-        let (start, draws) = (self.instances.len() as u32, &mut self.tiers[tier as usize].layered);
-        self.instances.push(instance);
+    fn push_mesh(&mut self, tier: Tier, batch: u32, instance: DrawInstance, mirrored: bool) {
+        let (start, draws) = (self.instances.len(), &mut self.tiers[tier as usize].layered);
+        self.instances.extend([instance]);
         match draws.last_mut() {
             Some(Layered::Meshes(draw)) if (draw.batch, draw.mirrored) == (batch, mirrored) => draw.instances.end += 1,
-            _ => draws.push(Layered::Meshes(Draw { batch, instances: start..start + 1, mirrored })),
+            _ => draws.push(Layered::Meshes(Draw { batch, instances: start..start + 1, mirrored, culling_job: None })),
         }
     }
 
+    /// Adds draws for the instances from `start` on, which have just been written.
     #[inline]
-    fn push_2d(&mut self, batches_2d: &Batches2d, first: &Item2d, primitives: &[u32], masked: bool, is_large: bool) {
-        let (batch_key, plain) = (&*first.batch_key, first.plain as usize);
+    fn push_2d(&mut self, batches_2d: &Batches2d, first: &Item2d, start: u32, masked: bool, is_large: bool) {
+        let (batch_key, end) = (&*first.batch_key, self.instances.len());
         let style = PrimitiveStyle { masked, ..batch_key.style };
         if batch_key.has_strands {
-            for &primitive in primitives {
+            for (instance, primitive) in (start..end).zip(first.primitives.clone()) {
                 let (style, vertices) = batches_2d.primitives()[primitive as usize].drawn_as(style);
-                self.push_primitives(batch_key, &[primitive], (style, false), vertices);
+                self.push_primitives(batch_key, instance..instance + 1, (style, false), vertices);
             }
-        } else if is_large && (1..primitives.len()).contains(&plain) {
-            self.push_primitives(batch_key, &primitives[..plain], (style.plain(), true), 6);
-            self.push_primitives(batch_key, &primitives[plain..], (style, false), 6);
+        } else if is_large && (1..end - start).contains(&first.plain) {
+            self.push_primitives(batch_key, start..start + first.plain, (style.plain(), true), 6);
+            self.push_primitives(batch_key, start + first.plain..end, (style, false), 6);
         } else {
-            self.push_primitives(batch_key, primitives, (style, is_large), 6);
+            self.push_primitives(batch_key, start..end, (style, is_large), 6);
         }
     }
 
@@ -110,13 +123,11 @@ impl DrawLists {
     fn push_primitives(
         &mut self,
         batch_key: &BatchKey2d,
-        primitives: &[u32],
+        Range { start, end }: Range<u32>,
         (style, is_large): (PrimitiveStyle, bool),
         vertices: u32,
     ) {
-        let (start, draws) = (self.instances.len() as u32, &mut self.tiers[batch_key.tier as usize].layered);
-        self.instances.extend_from_slice(primitives);
-        let (end, is_large) = (self.instances.len() as u32, is_large || primitives.len() >= CROWD);
+        let (draws, is_large) = (&mut self.tiers[batch_key.tier as usize].layered, is_large || end - start >= CROWD);
         if let Some(Layered::Primitives(draw)) = draws.last_mut()
             && (draw.instances.end, draw.vertices) == (start, vertices)
             && let Some(joined) = draw.style.joined(style)

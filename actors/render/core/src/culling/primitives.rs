@@ -42,7 +42,7 @@ impl DrawLists {
         let (mut windows, mut slots) = (Scissors::new(batches_2d, placements), batches_2d.in_order());
         let is_withheld = |texture: &Texture| camera_view.withheld.contains(&texture.id());
         let (count, mut runs) = (slots.len(), batches_2d.runs().iter().peekable());
-        self.primitives.clear();
+        self.places.clear();
         while let [first, ..] = *slots {
             let batch_key = &batches_2d.at(first).batch_key;
             let is_seen = batch_key.layers.intersects(camera_view.layers(batch_key.setting.is_on_screen()))
@@ -54,8 +54,8 @@ impl DrawLists {
                 && let flat = batches_2d.at(slot)
                 && Arc::ptr_eq(&flat.batch_key, batch_key)
             {
-                let (run, cluster) =
-                    (runs.next_if(|run| run.places.start == count - slots.len()), Cluster::of(slot).index);
+                let place = count - slots.len();
+                let (run, cluster) = (runs.next_if(|run| run.places.start == place), Cluster::of(slot).index);
                 let is_run_seen = run.and_then(|run| match view {
                     Some((_, frustum, size_reference)) => {
                         sees_run(run, mirror.placement_range(cluster), frustum, *size_reference)
@@ -83,29 +83,28 @@ impl DrawLists {
                     let after = self.entries[..meshes].partition_point(|mesh| mesh.key < key);
                     let limit = self.entries[..meshes].get(after).and_then(|mesh| mesh.rank_if_level_with(key));
                     open = is_ordinary.then_some(((depth, masked), limit.unwrap_or(u32::MAX)));
-                    let start = self.primitives.len() as u32;
-                    self.entries.push(Entry {
-                        key,
-                        item: LayeredItem::Batches2d { slot, primitives: [start; 2], masked, is_large },
-                    });
+                    let start = self.places.len() as u32;
+                    self.places.push(place as u32..place as u32);
+                    self.entries
+                        .push(Entry { key, item: LayeredItem::Batches2d { slot, runs: [start; 2], masked, is_large } });
                 }
                 let is_joined_by = |&last: &u32| {
                     open.is_some_and(|(_, limit)| mirror.rank(last) << 1 | 1 < limit)
                         && mirror.is_at_one_depth(cluster, &batch_key.setting)
                 };
-                if let Some(run) = run.filter(|_| is_run_seen.is_some() && others.last().is_some_and(is_joined_by)) {
-                    self.primitives.extend(run.primitives.clone());
+                if is_run_seen.is_some() && others.last().is_some_and(is_joined_by) {
                     slots = after_run;
-                    continue;
                 }
-                for primitive in flat.primitives.clone() {
-                    self.primitives.push(primitive);
+                let seen = place as u32..(count - slots.len()) as u32;
+                match self.places.last_mut().filter(|last| last.end == seen.start) {
+                    Some(last) => last.end = seen.end,
+                    None => self.places.push(seen),
                 }
             }
         }
-        let mut next = self.primitives.len() as u32;
+        let mut next = self.places.len() as u32;
         for entry in self.entries[meshes..].iter_mut().rev() {
-            if let LayeredItem::Batches2d { primitives: [start, end], .. } = &mut entry.item {
+            if let LayeredItem::Batches2d { runs: [start, end], .. } = &mut entry.item {
                 *end = std::mem::replace(&mut next, *start);
             }
         }

@@ -7,7 +7,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use fourfold_core::{NodeId, SlotSet, Warning, WarningCode};
-use fourfold_protocol::{NodeRecord, PointerTransparent};
+use fourfold_protocol::PointerTransparent;
 use fourfold_ui::{Direction, Disabled, Metrics, Theme, Widget};
 use glam::Vec2;
 use taffy::{AvailableSpace, Cache, NodeId as Key};
@@ -123,8 +123,8 @@ impl Boxes {
 
     /// Takes in a slot's new widget.
     pub(super) fn follow(&mut self, slot: u32, mirror: &Mirror, theme: &Theme) {
-        let found = mirror.record(slot).zip(mirror.column::<Arc<Widget>>().get(slot).cloned());
-        let Some((&NodeRecord { id: node, .. }, widget)) = found else {
+        let found = mirror.node(slot).zip(mirror.column::<Arc<Widget>>().get(slot).cloned());
+        let Some((node, widget)) = found else {
             self.invalidate(slot);
             if self.slots.remove(slot) {
                 (self.items[slot as usize], self.linked) = (None, None);
@@ -162,7 +162,7 @@ impl Boxes {
     /// Finds each box's parent, which is the nearest widget above it in the same space.
     pub(super) fn link(&mut self, mirror: &mut Mirror, unstyled: &mut SlotSet) -> Option<Warning> {
         let (version, mut too_deep) = (mirror.rank_nodes(), None);
-        if (self.linked.replace(version) == Some(version)) & !std::mem::take(&mut mirror.regrouped) {
+        if (self.linked.replace(version) == Some(version)) & !std::mem::take(&mut mirror.view.regrouped) {
             return None;
         }
         let mut order = std::mem::take(&mut self.order);
@@ -172,13 +172,8 @@ impl Boxes {
         // Each child, after its parent. Those with none are the screen's, or stand alone.
         let mut family = Vec::with_capacity(order.len());
         let (disabled, transparent) = (mirror.column::<Disabled>(), mirror.column::<PointerTransparent>());
-        let flags = |slot| {
-            (
-                mirror.record(slot).is_some_and(|it| it.shown),
-                disabled.get(slot).is_some(),
-                transparent.get(slot).map(|it| it.0),
-            )
-        };
+        let flags =
+            |slot| (mirror.is_switched_on(slot), disabled.get(slot).is_some(), transparent.get(slot).map(|it| it.0));
         for &slot in &order {
             let setting = mirror.setting(slot);
             let mut sheet =

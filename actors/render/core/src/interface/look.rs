@@ -64,7 +64,7 @@ impl Interface {
             self.boxes.get(slot).filter(|item| item.inherited.present).map(|item| self.draw(item)).unwrap_or_default();
         if let Some(item) = self.boxes.get_mut(slot).filter(|item| item.skin != skin) {
             item.skin = skin;
-            mirror.restyle(slot);
+            mirror.view.styled.insert(slot);
         }
     }
 

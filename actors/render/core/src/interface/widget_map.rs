@@ -50,7 +50,7 @@ impl Interface {
         for (slot, item) in self.boxes.order.iter().filter_map(|&slot| Some((slot, self.boxes.get(slot)?))) {
             let (setting, inherited) = (mirror.setting(slot), item.inherited);
             self.follows_camera |= !setting.is_on_screen();
-            let is_seen = |view: &View| mirror.record(slot).is_some_and(|it| it.layers.intersects(view.camera.layers));
+            let is_seen = |view: &View| mirror.layers(slot).intersects(view.camera.layers);
             let is_shown = inherited.present
                 && mirror.opacity(item.node).is_some_and(|opacity| opacity > 0.0)
                 && (setting.is_on_screen() || view.is_some_and(is_seen));

@@ -1,10 +1,9 @@
 //! Reference frames in the mirror. They are composed in `f64`, and the picture's origin rides with the camera's frame,
 //! so that what is near the camera has small coordinates however far out it is.
 
-use fourfold_core::poses::Block;
-use fourfold_core::{Affine3x4, Cluster, NodeId, SlotSet};
+use fourfold_core::{Affine3x4, NodeId, SlotSet};
 use fourfold_protocol::{FramePose, NodeRecord};
-use glam::{Affine3A, DAffine3, DVec3, Vec4};
+use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::Mirror;
@@ -21,6 +20,8 @@ pub(super) struct FloatingOrigin {
     /// The frame that the camera was in, and where in the world the picture's origin was, when nodes were last placed.
     pub(super) frame: Option<NodeId>,
     origin: DVec3,
+    /// Whether another view has been selected since then.
+    pub(super) is_outdated: bool,
 }
 
 impl FloatingOrigin {
@@ -42,16 +43,21 @@ impl FloatingOrigin {
         self.frame_slots.insert(slot);
     }
 
-    /// Moves the matrices of nodes that have no parent from the world's space to the picture's.
-    pub(super) fn shift_roots(&self, roots: Cluster, matrices: &mut Block<Affine3x4>) {
+    /// What is taken from the position of a node that has no parent, to bring it from the world's space to the picture's. Near the
+    /// origin the first difference is exact, so taking it away in two parts loses nothing.
+    pub(super) fn root_shift(&self) -> (Vec3, Vec3) {
+        let coarse = self.origin.as_vec3();
+        (coarse, (self.origin - coarse.as_dvec3()).as_vec3())
+    }
+
+    /// Takes that from the matrices at some places.
+    pub(super) fn shift_roots(&self, places: impl Iterator<Item = usize>, matrices: &mut [Affine3x4]) {
         if self.origin == DVec3::ZERO {
             return;
         }
-        // Near the origin the first difference is exact, so taking it away in two parts loses nothing.
-        let coarse = self.origin.as_vec3();
-        let fine = (self.origin - coarse.as_dvec3()).as_vec3();
+        let (coarse, fine) = self.root_shift();
         let shifts = [0, 1, 2].map(|row| (Vec4::ZERO.with_w(coarse[row]), Vec4::ZERO.with_w(fine[row])));
-        for place in roots.places() {
+        for place in places {
             for (row, (coarse, fine)) in matrices[place].0.iter_mut().zip(shifts) {
                 *row = *row - coarse - fine;
             }
@@ -79,20 +85,25 @@ impl Mirror {
     }
 
     fn camera_slot(&self) -> Option<u32> {
-        let camera = self.scene_settings.viewpoint.filter(|_| self.floating_origin.is_used())?.node;
-        self.placement(camera).map(|_| camera.slot())
+        let camera = self.view.scene_settings.viewpoint.filter(|_| self.floating_origin.is_used())?.node;
+        self.contains(camera).then_some(camera.slot())
     }
 
     /// The nearest reference frame on or above the camera.
     pub(crate) fn camera_frame(&self) -> Option<NodeId> {
         let frame =
             self.hierarchy.lineage(self.camera_slot()?).find(|slot| self.floating_origin.frames.contains_key(slot))?;
-        self.ids[frame as usize]
+        self.node(frame)
+    }
+
+    pub(super) fn has_origin_moved(&self) -> bool {
+        let origin = &self.floating_origin;
+        self.camera_frame() != origin.frame || (origin.is_outdated && origin.is_used())
     }
 
     /// Moves the picture's origin to where the camera now is.
     pub(super) fn move_origin(&mut self) {
-        self.floating_origin.frame = self.camera_frame();
+        (self.floating_origin.frame, self.floating_origin.is_outdated) = (self.camera_frame(), false);
         let place = |slot| self.exact_world(slot).translation;
         let frame = self.floating_origin.frame.map_or(DVec3::ZERO, |frame| place(frame.slot()));
         let camera = self.camera_slot().map(place).filter(|camera| camera.is_finite()).unwrap_or(frame);

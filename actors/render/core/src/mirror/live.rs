@@ -19,7 +19,7 @@ type Streams<T> = FxHashMap<u32, (Live<T>, Option<T>)>;
 pub(crate) struct LiveGeometry {
     pub(crate) meshes: Streams<Mesh>,
     pub(crate) points: Streams<DrawList2d>,
-    alarm: Option<Arc<WakeFn>>,
+    pub(crate) alarm: Option<Arc<WakeFn>>,
 }
 
 fn follow<C, T: Clone>(
@@ -53,11 +53,6 @@ impl LiveGeometry {
 }
 
 impl Mirror {
-    /// Has `alarm` called when live geometry changes.
-    pub fn set_alarm(&mut self, alarm: Arc<WakeFn>) {
-        self.live.alarm = Some(alarm);
-    }
-
     /// Takes in whatever geometry has been given since the last call.
     pub fn refresh_live(&mut self) {
         refresh(&mut self.live.meshes)

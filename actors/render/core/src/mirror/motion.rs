@@ -9,12 +9,12 @@ impl Mirror {
     /// seconds that this stands for.
     pub(crate) fn drift(&mut self, drifts: &mut Vec<Affine3A>) -> f32 {
         drifts.clear();
-        drifts.resize(self.records.len(), Affine3A::IDENTITY);
+        drifts.resize(self.records.slot_count(), Affine3A::IDENTITY);
         let mut waiting = self.swept.clone();
         self.hierarchy.propagate(&mut waiting, |slot, parent| {
             let index = slot as usize;
             let mut drift = parent.map_or(Affine3A::IDENTITY, |parent| drifts[parent as usize]);
-            if self.swept.contains(slot) && !self.with_matrix.contains(slot) {
+            if self.swept.contains(slot) && !self.records.with_matrix.contains(slot) {
                 let (world, back) = (
                     self.placement_at(slot),
                     self.poses.current(slot).matrix().inverse() * self.poses.previous(slot).matrix(),

@@ -16,7 +16,6 @@ pub(super) struct Order {
     ranked: u64,
     walk: Vec<u32>,
     ranks: Vec<u32>,
-    roots: Vec<(u64, u32)>,
 }
 
 impl Order {
@@ -31,7 +30,7 @@ impl Order {
 
 impl Mirror {
     fn arrival(&self, slot: u32) -> u64 {
-        self.record(slot).map_or(0, |record| record.arrival)
+        self.records.arrivals[slot as usize]
     }
 
     /// Links may make a cycle until all have been changed, and nothing walks them meanwhile.
@@ -60,15 +59,17 @@ impl Mirror {
 
     /// Brings [`Self::walk`] and [`Self::rank`] up to date, and returns a number that changes whenever they do.
     pub(crate) fn rank_nodes(&mut self) -> u64 {
-        let Order { version, ranked, walk, ranks, roots, .. } = &mut self.order;
+        let Order { version, ranked, walk, ranks, .. } = &mut self.order;
         if std::mem::replace(ranked, *version) != *version {
-            roots.clear();
-            let parentless = self.records.iter().flatten().filter(|record| record.parent.is_none());
-            roots.extend(parentless.map(|record| (record.arrival, record.id.slot())));
-            roots.sort_unstable();
+            // The roots are sorted in the room that the ranks then take.
+            ranks.clear();
+            ranks.extend(
+                self.records.live.clusters().flat_map(|nodes| nodes.without(self.hierarchy.with_parents(nodes))),
+            );
+            ranks.sort_unstable_by_key(|&root| (self.records.arrivals[root as usize], root));
             walk.clear();
-            walk.extend(roots.iter().flat_map(|&(_, root)| self.hierarchy.subtree(root)));
-            ranks.resize(self.records.len(), 0);
+            walk.extend(ranks.iter().flat_map(|&root| self.hierarchy.subtree(root)));
+            ranks.resize(self.records.slot_count(), 0);
             (0..).zip(&*walk).for_each(|(rank, &slot)| ranks[slot as usize] = rank);
         }
         *version

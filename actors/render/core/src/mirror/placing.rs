@@ -2,7 +2,7 @@
 
 use fourfold_core::poses::{Block, Interpolation};
 use fourfold_core::{Affine3x4, Cluster, MatrixSource};
-use fourfold_protocol::NodeRecord;
+
 use glam::{Affine3A, Quat};
 
 use super::Mirror;
@@ -18,10 +18,10 @@ impl MatrixSource for Locals<'_> {
         let Self { mirror, interpolation } = self;
         let moving = mirror.moving.among(members);
         let mut singly = mirror.poses.write_matrices(members, (moving, interpolation), matrices);
-        singly.bits |= mirror.with_matrix.among(members).bits | mirror.spinning.among(moving).bits;
+        singly.bits |= mirror.records.with_matrix.among(members).bits | mirror.spinning.among(moving).bits;
         singly.for_each(|slot| matrices[slot as usize % 64] = mirror.local_matrix(slot).into());
         let roots = members.without(mirror.hierarchy.with_parents(members));
-        mirror.floating_origin.shift_roots(roots.without(self.exceptions(members)), matrices);
+        mirror.floating_origin.shift_roots(roots.without(self.exceptions(members)).places(), matrices);
     }
 
     fn exceptions(&self, members: Cluster) -> Cluster {
@@ -44,10 +44,8 @@ impl MatrixSource for Locals<'_> {
 impl Mirror {
     /// The local matrix of one node of any kind. Most are made four at a time instead.
     pub(crate) fn local_matrix(&self, slot: u32) -> Affine3A {
-        if self.with_matrix.contains(slot)
-            && let Some(NodeRecord { matrix: Some(matrix), .. }) = &self.records[slot as usize]
-        {
-            return **matrix;
+        if self.records.with_matrix.contains(slot) {
+            return self.records.matrices[&slot];
         }
         if !self.moving.contains(slot) {
             return self.poses.current(slot).matrix();
@@ -61,6 +59,17 @@ impl Mirror {
         between.matrix()
     }
 
+    /// The world matrix of a node that the GPU places.
+    #[inline(never)]
+    pub(super) fn place_alone(&self, slot: u32) -> Affine3x4 {
+        let mut matrix = [self.local_matrix(slot).into()];
+        match self.hierarchy.parent(slot) {
+            Some(parent) => matrix[0] = self.placements()[parent as usize] * matrix[0],
+            None => self.floating_origin.shift_roots(0..1, &mut matrix),
+        }
+        matrix[0]
+    }
+
     /// Brings world matrices up to date.
     pub fn place(&mut self) {
         self.move_origin();
@@ -68,8 +77,11 @@ impl Mirror {
         self.hierarchy.spread(&mut unplaced);
         self.placed.clear();
         self.placed.union(&unplaced);
+        self.other_views.iter_mut().chain([&mut self.view]).for_each(|view| view.placed.union(&self.placed));
+        self.share_placing(&mut unplaced);
         let locals = Locals { mirror: self, interpolation: Interpolation::new(self.alpha) };
         world.update(&self.hierarchy, &mut unplaced, &locals, &self.workers);
         (self.world, self.unplaced) = (world, unplaced);
+        self.finish_gpu_placing();
     }
 }

@@ -22,8 +22,6 @@ pub(super) struct Spaces {
     /// The nodes that are not simply placed in their parents, and those of them that turn with the camera.
     pub(super) beginnings: SlotSet,
     following: SlotSet,
-    /// By slot, where layout has put a widget's middle, and the scale that it gives it.
-    boxes: FxHashMap<u32, (Vec2, f32)>,
     eye: Eye,
 }
 
@@ -60,9 +58,6 @@ impl Spaces {
         if !matches!(space, None | Some(Space::World | Space::Plane | Space::Screen | Space::Viewport)) {
             self.following.insert(slot);
         }
-        if !is_widget {
-            self.boxes.remove(&slot);
-        }
     }
 }
 
@@ -72,12 +67,15 @@ impl Mirror {
         for slot in spaces.changed().chain(stackings.changed()).chain(widgets.changed()) {
             let (space, stacking) = (spaces.get(slot).copied(), stackings.get(slot).copied());
             self.spaces.set_override(slot, SpaceOverride { space, stacking, is_widget: widgets.get(slot).is_some() });
+            if widgets.get(slot).is_none() {
+                self.other_views.iter_mut().chain([&mut self.view]).for_each(|view| _ = view.boxes.remove(&slot));
+            }
         }
         let Spaces { settings, overrides, unsettled, .. } = &mut self.spaces;
         if unsettled.is_empty() {
             return;
         }
-        settings.resize(self.records.len(), ResolvedSpace::default());
+        settings.resize(self.records.slot_count(), ResolvedSpace::default());
         self.unplaced.union(unsettled);
         self.order.version += 1;
         self.hierarchy.propagate(unsettled, |slot, parent| {
@@ -92,7 +90,7 @@ impl Mirror {
     }
 
     pub(super) fn place_in_space(&self, slot: u32, parent: Option<(u32, Affine3A)>, mut local: Affine3A) -> Affine3A {
-        if let Some(&(middle, scale)) = self.spaces.boxes.get(&slot) {
+        if let Some(&(middle, scale)) = self.view.boxes.get(&slot) {
             local = Affine3A::from_scale(Vec3::splat(scale)) * Affine3A::from_translation(middle.extend(0.0)) * local;
         }
         let world = self.world_placement();
@@ -102,7 +100,7 @@ impl Mirror {
     }
 
     pub(crate) fn set_box(&mut self, slot: u32, middle: Vec2, scale: f32) {
-        if self.spaces.boxes.insert(slot, (middle, scale)) != Some((middle, scale)) {
+        if self.view.boxes.insert(slot, (middle, scale)) != Some((middle, scale)) {
             self.unplaced.insert(slot);
         }
     }

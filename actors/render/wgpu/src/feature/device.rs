@@ -155,7 +155,7 @@ impl ViewDevice {
         let (module, _) = own_code::parse(wgsl, self.feature)?;
         let stages = module.entry_points.iter().filter(|entry| entry.stage == ShaderStage::Compute).count();
         require!(stages == 1, "its WGSL has {stages} compute stages, and must have one");
-        Ok(self.gpu.compute_pipeline(self.feature, wgsl, None))
+        Ok(self.gpu.compute_pipeline(self.feature, (wgsl, None), None))
     }
 
     /// A buffer of zeros, for [`PrepareContext::upload`](crate::PrepareContext::upload) to fill. It has a kibibyte to begin with.

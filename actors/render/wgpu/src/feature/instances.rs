@@ -217,7 +217,12 @@ impl<'a> Draws<'a> {
 
     pub(crate) fn draw_feature(&mut self, feature: usize, phase: Phase, globals: u32, after: Option<&MeshDraw>) {
         let Some(made) = &self.features.made[feature] else { return };
-        let draws = Draws { pass: &mut *self.pass, pipelines: &mut *self.pipelines, ..*self };
+        let draws = Draws {
+            pass: &mut *self.pass,
+            pipelines: &mut *self.pipelines,
+            bound: std::mem::take(&mut self.bound),
+            ..*self
+        };
         made.feature.draw(Drawing { draws, feature, phase, globals }, after);
         self.bind_scene(globals);
     }

@@ -36,29 +36,27 @@ pub struct DrawnNode<'a, C> {
 }
 
 /// A feature's nodes that pass a test, in the order of their slots.
-pub(super) fn drawn_nodes<'a, C: 'static, K: Fn(&ShownNode<'_>) -> bool>(
+pub(super) fn drawn_nodes<'a, C: 'static, K: Fn(&ShownNode) -> bool>(
     picture: &'a Picture<'a>,
     feature: usize,
     is_kept: K,
 ) -> impl Iterator<Item = DrawnNode<'a, C>> + use<'a, C, K> {
     let column = picture.column::<C>();
-    picture.feature_nodes(feature).filter(is_kept).filter_map(
-        move |ShownNode { id, opacity, placement, setting, .. }| {
-            let index = id.slot();
-            let (component, previous, version) = (column.get(index)?, column.previous(index), column.version(index));
-            let is_on_screen = setting.tier() == Tier::Overlay;
-            Some(DrawnNode {
-                id,
-                index,
-                component,
-                previous,
-                version,
-                matrix: (*placement).into(),
-                opacity,
-                is_on_screen,
-            })
-        },
-    )
+    picture.feature_nodes(feature).filter(is_kept).filter_map(move |ShownNode { id, opacity, setting, .. }| {
+        let index = id.slot();
+        let (component, previous, version) = (column.get(index)?, column.previous(index), column.version(index));
+        let is_on_screen = setting.tier() == Tier::Overlay;
+        Some(DrawnNode {
+            id,
+            index,
+            component,
+            previous,
+            version,
+            matrix: picture.placement(id)?,
+            opacity,
+            is_on_screen,
+        })
+    })
 }
 
 /// The parts of a [`PrepareContext`] that do not depend on the feature's type.

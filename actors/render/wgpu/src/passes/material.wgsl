@@ -62,6 +62,16 @@ fn bend(in: Fragment, normal: vec3f) -> vec3f {
     return normalize_or_zero((right * texel.x + up * texel.y) * map_rows[5].w + normal * max(texel.z, 0.01));
 }
 
+// All but the colour's. A material that has none of these is bound without them.
+fn apply_other_maps(in: Fragment, normal: vec3f, side: f32, material: ptr<function, Material>) {
+    let shares = weakened(textureSample(metallic_roughness_map, metallic_roughness_sampler, map_uv(in, 1u)), 1u);
+    (*material).metallic *= shares.b;
+    (*material).roughness *= shares.g;
+    (*material).normal = bend(in, normal) * side;
+    (*material).occlusion = weakened(textureSample(occlusion_map, occlusion_sampler, map_uv(in, 3u)), 3u).r;
+    (*material).emissive *= weakened(textureSample(emissive_map, emissive_sampler, map_uv(in, 4u)), 4u).rgb;
+}
+
 fn material_of(in: Fragment, front: bool) -> Material {
     let side = select(-1.0, 1.0, front);
     var facet = normalize_or_zero(cross(dpdx(in.position), dpdy(in.position)));
@@ -71,12 +81,7 @@ fn material_of(in: Fragment, front: bool) -> Material {
     var material = Material(in.color, normal * side, normal * side, in.emissive_opacity.rgb, factors.x, factors.y, 1.0);
     if TEXTURED {
         material.color *= weakened(textureSample(color_map, color_sampler, map_uv(in, 0u)), 0u);
-        let shares = weakened(textureSample(metallic_roughness_map, metallic_roughness_sampler, map_uv(in, 1u)), 1u);
-        material.metallic *= shares.b;
-        material.roughness *= shares.g;
-        material.normal = bend(in, normal) * side;
-        material.occlusion = weakened(textureSample(occlusion_map, occlusion_sampler, map_uv(in, 3u)), 3u).r;
-        material.emissive *= weakened(textureSample(emissive_map, emissive_sampler, map_uv(in, 4u)), 4u).rgb;
+        apply_other_maps(in, normal, side, &material); // if mapped
     }
     features_surface(in, &material);
     graph_surface(in, &material); // if graph

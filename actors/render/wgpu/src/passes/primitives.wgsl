@@ -48,8 +48,8 @@ struct Primitive2d {
 }
 
 @group(0) @binding(2) var<storage> primitives: array<Primitive2d>;
-// The numbers of those that are seen, in the order of drawing.
-@group(0) @binding(4) var<storage> instances: array<u32>;
+// For each that is seen, in the order of drawing, its node's slot and its number.
+@group(0) @binding(4) var<storage> instances: array<vec2u>;
 
 struct PrimitiveFragment {
     @builtin(position) clip: vec4f,
@@ -70,9 +70,9 @@ fn has(flags: u32, flag: u32) -> bool {
 }
 
 // From a primitive's coordinates to clip space.
-fn project(index: u32) -> mat3x4f {
+fn project(slot: u32, index: u32) -> mat3x4f {
     let primitive = primitives[index];
-    let node = fourfold_placement(primitive.slot);
+    let node = fourfold_placement(slot);
     let up = node[1] * select(1.0, globals.up, has(primitive.flags, UPRIGHT));
     return globals.clip_from_world * mat3x4f(
         vec4f(node[0] * primitive.axes.x + up * primitive.axes.y, 0.0),
@@ -89,7 +89,7 @@ fn pixel_of(clip: vec4f) -> vec2f {
 fn window_of(innermost: u32) -> vec4f {
     var window = vec4f(0.0, 0.0, globals.size);
     for (var mask = innermost; !MASKED && mask != NO_MASK; mask = primitives[mask - 1u].mask) {
-        let to_clip = project(mask);
+        let to_clip = project(primitives[mask].slot, mask);
         let bounds = primitives[mask].bounds;
         let a = pixel_of(to_clip * vec3f(bounds.xy, 1.0));
         let b = pixel_of(to_clip * vec3f(bounds.zw, 1.0));
@@ -105,10 +105,10 @@ fn corner_of(vertex: u32) -> vec2f {
 
 @vertex
 fn primitive_vertex(@builtin(vertex_index) vertex: u32) -> PrimitiveFragment {
-    let index = instances[vertex / 6u];
-    let to_clip = project(index);
+    let instance = instances[vertex / 6u];
+    let to_clip = project(instance.x, instance.y);
     let corner = corner_of(vertex % 6u);
-    let primitive = primitives[index];
+    let primitive = primitives[instance.y];
     var at = select(primitive.bounds.xy, primitive.bounds.zw, corner > vec2f(0.5));
     let clip = to_clip * vec3f(at, 1.0);
     if has(primitive.flags, ROUNDED | OUTLINED) && clip.w > 0.0 {
@@ -162,7 +162,7 @@ fn shade(primitive: Primitive2d, pixel: Pixel) -> vec4f {
 
 // What one of a mask's primitives adds at a place in the picture.
 fn shade_from_afar(index: u32, place: vec2f) -> vec4f {
-    let to_clip = project(index);
+    let to_clip = project(primitives[index].slot, index);
     let to_pixels = mat3x3f(vec3f(globals.size.x, 0.0, 0.0), vec3f(0.0, -globals.size.y, 0.0), vec3f(globals.size - 2.0 * place, 2.0));
     let m = to_pixels * mat3x3f(to_clip[0].xyw, to_clip[1].xyw, to_clip[2].xyw);
     // The inverse, but for its scale. This pixel is the origin.

@@ -11,7 +11,6 @@ struct Appearance {
     first_joint: u32,
     first_term: u32,
     layers: vec2u,
-    slot: u32,
     extras: u32,
 }
 
@@ -21,8 +20,8 @@ struct Appearance {
 
 struct Vertex {
     @builtin(vertex_index) index: u32, // if morphed
-    // The number of its appearance, under a byte that says how far it has dissolved.
-    @location(0) appearance: u32,
+    // Its node's slot, and the number of its appearance under a byte that says how far it has dissolved.
+    @location(0) slot_appearance: vec2u,
     @location(1) position: vec3f,
     @location(2) normal: vec3f,
     @location(3) uv: vec2f,
@@ -85,7 +84,7 @@ fn feature_at(run: u32, place: u32, variant: u32) -> Feature {
 }
 
 fn vertex_node_matrix(vertex: Vertex) -> mat4x3f {
-    return fourfold_placement(appearances[vertex.appearance & 0xffffffu].slot);
+    return fourfold_placement(vertex.slot_appearance.x);
 }
 
 fn this_feature(in: Fragment) -> Feature {
@@ -102,7 +101,7 @@ fn skin(at: vec4u, weights: vec4f) -> mat4x3f {
 
 @vertex
 fn mesh_vertex(vertex: Vertex) -> Fragment {
-    let appearance = appearances[vertex.appearance & 0xffffffu];
+    let appearance = appearances[vertex.slot_appearance.y & 0xffffffu];
     var out: Fragment;
     out.uv = vec4f(vertex.uv, 0.0, 0.0);
     out.uv = vec4f(vertex.uv, vertex.second_uv); // if detailed
@@ -112,8 +111,8 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
     out.color *= instance.color; // if instanced
     out.emissive_opacity = vec4f(appearance.emissive, appearance.opacity);
     let factors = unpack2x16unorm(appearance.metallic_roughness);
-    out.metallic_roughness_cutoff_fade = vec4f(factors, appearance.alpha_cutoff, f32(vertex.appearance >> 24u));
-    out.layers_extras_slot = vec4u(appearance.layers, appearance.extras, appearance.slot);
+    out.metallic_roughness_cutoff_fade = vec4f(factors, appearance.alpha_cutoff, f32(vertex.slot_appearance.y >> 24u));
+    out.layers_extras_slot = vec4u(appearance.layers, appearance.extras, vertex.slot_appearance.x);
 
     var position = vertex.position;
     var normal = vertex.normal;
@@ -125,7 +124,7 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
     out.first_custom = instance.custom; // if graph instanced
     position += graph_offset(out); // if graph
 
-    var m = fourfold_placement(appearance.slot);
+    var m = fourfold_placement(vertex.slot_appearance.x);
     m = skin(vertex.joints + appearance.first_joint, vertex.weights); // if skinned
     m = m * transpose(mat4x4f(vertex.copy_x, vertex.copy_y, vertex.copy_z, vec4f(0.0, 0.0, 0.0, 1.0))); // if copied
     m = instance.matrix; // if instanced

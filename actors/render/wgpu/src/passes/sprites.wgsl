@@ -10,12 +10,12 @@ struct SpriteFragment {
 
 @vertex
 fn sprite_vertex(@builtin(vertex_index) vertex: u32) -> SpriteFragment {
-    let index = instances[vertex / 6u];
-    let primitive = primitives[index];
+    let instance = instances[vertex / 6u];
+    let primitive = primitives[instance.y];
     let at = select(primitive.bounds.xy, primitive.bounds.zw, corner_of(vertex % 6u) > vec2f(0.5));
     let in_image = mat2x2f(primitive.ink_axes.xy, primitive.ink_axes.zw) * at + primitive.ink_shift;
     let color = vec4f(primitive.color.rgb, 1.0) * saturate(primitive.color.a);
-    return SpriteFragment(project(index) * vec3f(at, 1.0), in_image, color, primitive.region, vec2u(primitive.flags, primitive.ink));
+    return SpriteFragment(project(instance.x, instance.y) * vec3f(at, 1.0), in_image, color, primitive.region, vec2u(primitive.flags, primitive.ink));
 }
 
 @fragment

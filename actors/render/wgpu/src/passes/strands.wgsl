@@ -28,17 +28,17 @@ fn in_view(point: vec4f, other: vec4f) -> vec4f {
 }
 
 @vertex
-fn strand_vertex(@location(0) index: u32, @builtin(vertex_index) vertex: u32) -> StrandFragment {
-    let primitive = primitives[index];
+fn strand_vertex(@location(0) instance: vec2u, @builtin(vertex_index) vertex: u32) -> StrandFragment {
+    let primitive = primitives[instance.y];
     let joined = u32(has(primitive.flags, LINE));
     let piece = vertex / 6u;
     let word = primitive.outline + piece;
     let corner = corner_of(vertex % 6u);
-    let a = strand_point(primitive.slot, word);
-    let b = strand_point(primitive.slot, word + joined);
+    let a = strand_point(instance.x, word);
+    let b = strand_point(instance.x, word + joined);
     let joins = vec2u(u32(piece > 0u && clearance(a) > 0.0), u32(piece + 1u < primitive.trim && clearance(b) > 0.0)) * joined;
-    let before = in_view(strand_point(primitive.slot, word - joins.x), a);
-    let after = in_view(strand_point(primitive.slot, word + joined + joins.y), b);
+    let before = in_view(strand_point(instance.x, word - joins.x), a);
+    let after = in_view(strand_point(instance.x, word + joined + joins.y), b);
 
     var out: StrandFragment;
     out.ends = vec4f(pixel_of(in_view(a, b)), pixel_of(in_view(b, a)));

@@ -1,6 +1,6 @@
 //! All that pipelines differ in.
 
-use fourfold_render::{FeatureSet, Filter, Phase, PrimitiveStyle};
+use fourfold_render::{DrawInstance, FeatureSet, Filter, Phase, PrimitiveStyle};
 use fourfold_scene3d::ToneMapping;
 use wgpu::{BlendState, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
@@ -11,7 +11,7 @@ use crate::shaders::{Addition, Module};
 
 /// What each instance of a mesh or of a primitive is.
 pub(super) const INSTANCES: VertexBufferLayout<'static> =
-    stream::<u32>(VertexStepMode::Instance, &vertex_attr_array![0 => Uint32]);
+    stream::<DrawInstance>(VertexStepMode::Instance, &vertex_attr_array![0 => Uint32x2]);
 const DEBUG_LINES: VertexBufferLayout<'static> =
     stream::<[f32; 6]>(VertexStepMode::Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x3]);
 

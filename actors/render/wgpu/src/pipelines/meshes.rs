@@ -123,6 +123,7 @@ impl MeshStyle {
             detailed: maps.is_some() && !mesh.details().is_empty(),
             copied: key.copies.is_some(),
             instanced: key.instancer.is_some(),
+            mapped: maps.as_ref().is_some_and(|maps| !maps.has_only_color()),
         };
         let textured = maps.as_ref().is_some_and(|maps| maps.all().iter().any(Option::is_some));
         let (dissolves, topology) = (key.band.is_some(), mesh.topology());

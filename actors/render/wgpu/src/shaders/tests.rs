@@ -68,7 +68,7 @@ fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() ->
         let [morphed, skinned, detailed, copied, instanced] = [1, 2, 4, 8, 16].map(|bit| bits & bit != 0);
         // Particles have no morph targets, and are the copies themselves.
         if !(instanced && (morphed || copied)) {
-            let module = Module::Meshes(Streams { morphed, skinned, detailed, copied, instanced }, 0);
+            let module = Module::Meshes(Streams { morphed, skinned, detailed, copied, instanced, mapped: true }, 0);
             let shaders = BUILT_IN_FEATURES.iter().filter_map(|info| Factory::in_info(info).mesh_shader).enumerate();
             let features: Vec<_> =
                 shaders.filter(|(_, it)| instanced || it.scope() == fourfold_render::MeshScope::Subtree).collect();
@@ -91,7 +91,14 @@ fn every_other_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_core::
     translate("a pass of the application's", &Module::Own.source(Addition::Code(&own), &[]));
     translate("outlines", &feature_source(OUTLINE));
     translate("meshes with no feature", &Module::Meshes(Streams::default(), 0).source(Addition::None, &[]));
-    for (name, source) in [("particles", SIMULATE), ("scatter", SCATTER), ("mipmaps", MIPS), ("alpha", TRANSLUCENT)] {
+    for (name, source) in [
+        ("particles", SIMULATE),
+        ("placing", PLACING),
+        ("culling", CULLING),
+        ("scatter", SCATTER),
+        ("mipmaps", MIPS),
+        ("alpha", TRANSLUCENT),
+    ] {
         translate(name, source);
     }
     Ok(())

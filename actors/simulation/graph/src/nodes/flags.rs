@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::ops::{Deref, Index, IndexMut};
 
-use fourfold_core::Layers;
+use fourfold_core::{Layers, SlotSet};
 use serde::Serialize;
 
 use crate::authority::Ownership;
@@ -65,6 +65,18 @@ impl Node {
 pub struct Slots {
     pub nodes: Vec<Node>,
     pub log: ChangeLog<u32>,
+    /// The active nodes with no owner and nothing physical, whose moves need only storing. It saves a pass over many nodes from
+    /// reading their flags, and is right for every slot that is not in `unchecked`.
+    pub(super) plain: SlotSet,
+    unchecked: SlotSet,
+}
+
+impl Slots {
+    pub(super) fn refresh_plain(&mut self) {
+        let is_plain = |node: &Node| node.active && node.physical == 0 && node.owner == Ownership::Unnamed;
+        self.unchecked.for_each(|slot| self.plain.set(slot, self.nodes.get(slot as usize).is_some_and(is_plain)));
+        self.unchecked.clear();
+    }
 }
 
 impl Deref for Slots {
@@ -89,6 +101,7 @@ impl IndexMut<usize> for Slots {
     #[inline]
     fn index_mut(&mut self, slot: usize) -> &mut Node {
         self.log.note(slot as u32);
+        self.unchecked.insert(slot as u32);
         &mut self.nodes[slot]
     }
 }

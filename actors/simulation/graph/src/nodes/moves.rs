@@ -8,8 +8,8 @@ use fourfold_core::{Cluster, NodeId, Transform, Workers};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::{Node, Nodes};
-use crate::authority::{Authority, Ownership};
+use super::{Node, Nodes, Slots};
+use crate::authority::Authority;
 use crate::store::{Store, StoreIndex};
 
 /// The columns are lent to threads in at most this many sections, each under a lock.
@@ -56,24 +56,23 @@ struct Section<'a> {
 fn move_plainly<T>(
     poses: &mut Block<LocalPose>,
     versions: &mut Block<u32>,
-    (scalings, flags, nodes): (&ScalingPage, &[Node], &[NodeId]),
+    (scalings, flags, plain, nodes): (&ScalingPage, &[Node], u64, &[NodeId]),
     values: &mut [T],
     others: &mut Block<Transform>,
     change: &mut impl FnMut(NodeId, &mut T, &mut Transform),
 ) -> (u64, u64) {
     let (mut moved, mut left) = (0, 0);
     for (&node, value) in nodes.iter().zip(values) {
-        let (place, flags) = (node.slot() as usize % 64, &flags[node.slot() as usize]);
-        if !flags.active {
+        let place = node.slot() as usize % 64;
+        let is_plain = plain >> place & 1 == 1;
+        if !is_plain && !flags[node.slot() as usize].active {
             continue;
         }
         let (pose, scaling) = (poses[place], scalings.get(place));
         let mut transform = pose.with(scaling);
         change(node, value, &mut transform);
         let Transform { position, rotation, .. } = transform;
-        let is_plain =
-            flags.physical == 0 && flags.owner == Ownership::Unnamed && Scaling::of(&transform).has_bits_of(scaling);
-        if !(is_plain && Transform::is_sound_pose(position, rotation)) {
+        if !(is_plain && Scaling::of(&transform).has_bits_of(scaling) && Transform::is_sound_pose(position, rotation)) {
             others[place] = transform;
             left |= 1 << place;
         } else if !pose.is(position, rotation) {
@@ -90,15 +89,22 @@ impl ClusterMut<'_> {
     #[inline]
     fn move_leading<T>(
         self,
-        flags: &[Node],
+        flags: &Slots,
         (nodes, values): (&[NodeId], &mut [T]),
         others: &mut Block<Transform>,
         change: &mut impl FnMut(NodeId, &mut T, &mut Transform),
         hand_back: &mut dyn FnMut(NodeId, Transform),
     ) -> (usize, Changes) {
         let count = nodes.iter().take_while(|node| Cluster::of(node.slot()).index == self.index).count();
-        let (moved, left) =
-            move_plainly(self.poses, self.versions, (self.scalings, flags, &nodes[..count]), values, others, change);
+        let plain = flags.plain.among(Cluster { index: self.index, bits: u64::MAX }).bits;
+        let (moved, left) = move_plainly(
+            self.poses,
+            self.versions,
+            (self.scalings, flags, plain, &nodes[..count]),
+            values,
+            others,
+            change,
+        );
         let mut changes = Changes { moved, rescaled: 0 };
         if left != 0 {
             self.store_others(flags, (left, others), &mut changes, hand_back);
@@ -149,6 +155,7 @@ impl Nodes {
         scratch: &mut MoveScratch,
         mut change: impl FnMut(NodeId, &mut T, &mut Transform),
     ) {
+        self.slots.refresh_plain();
         let ((mut nodes, mut values), others) = (store.slices_mut(), &mut [Transform::IDENTITY; _]);
         while let Some(first) = nodes.first() {
             let index = Cluster::of(first.slot()).index;
@@ -176,6 +183,7 @@ impl Nodes {
         workers: &Workers,
         change: impl Fn(NodeId, &mut T, &mut Transform) + Sync,
     ) {
+        self.slots.refresh_plain();
         let ((nodes, values), unstored) = (store.slices_mut(), Mutex::new(&mut scratch.unstored));
         let size = nodes.len().div_ceil(if nodes.len() < Workers::LEAST_NODES { 1 } else { TASKS }).max(1);
         let width = self.poses.len().div_ceil(SECTIONS).next_power_of_two();

@@ -64,10 +64,15 @@ impl Nodes {
     /// Stores a transform that the solver already knows, and returns whether it changed.
     #[inline]
     pub fn write_solved(&mut self, slot: u32, transform: Transform) -> bool {
+        self.store_transform(slot, &transform)
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_transform(&mut self, slot: u32, transform: &Transform) -> bool {
         let local = self.local(slot);
-        let changed = local.rotation != transform.rotation || local != transform;
+        let changed = local.rotation != transform.rotation || local != *transform;
         if changed {
-            self.put_transform(slot, &transform);
+            self.put_transform(slot, transform);
             self.revise(slot);
             self.mark_moved(slot);
         }

@@ -24,6 +24,7 @@ impl Simulation {
     /// Applies input before the next step, and runs its handlers.
     pub fn input(&mut self, input: ResolvedInput) -> Result<()> {
         self.start_recording()?;
+        self.quiet_steps = 0;
         if let ResolvedInput::Widget { serial, .. } = input {
             self.world.presentation.acknowledged = serial;
         }
@@ -65,6 +66,7 @@ impl Simulation {
     /// Changes the world before the next step. The error is that of a panic or of a handler.
     pub fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> R) -> Result<R> {
         self.world.deliver_events()?;
+        self.quiet_steps = 0;
         let result = self.record_state.around(Call::Edit, &mut self.world, |world| call_on(world, edit))?;
         self.world.note_outside_call();
         self.release_held().map(|()| result)
@@ -76,6 +78,7 @@ impl Simulation {
     }
 
     fn obey(&mut self, command: Box<dyn AnyCommand>) -> Result<()> {
+        self.quiet_steps = 0;
         let RecordState::Recording(recorder) = &mut self.record_state else {
             return carry_out(command, &mut self.world);
         };

@@ -62,6 +62,10 @@ impl CommandQueue {
         Some(order.command)
     }
 
+    pub(super) fn has_waiting(&self) -> bool {
+        !(self.by_step.is_empty() && self.held.is_empty())
+    }
+
     pub(super) fn held(&self) -> usize {
         self.held.len()
     }

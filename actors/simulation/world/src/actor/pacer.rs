@@ -17,6 +17,8 @@ pub(super) struct Pacer {
     /// While it stands still, the simulated seconds that must yet pass before a step.
     remaining: f64,
     dropped: f64,
+    /// The steps that are due before this are taken however late they are.
+    excused: f64,
 }
 
 fn duration(seconds: f64) -> Duration {
@@ -26,12 +28,29 @@ fn duration(seconds: f64) -> Duration {
 impl Pacer {
     pub(super) fn new(settings: &Settings) -> Self {
         let delta = settings.fixed_delta;
-        Self { delta, max_substeps: settings.max_substeps.into(), rate: 0.0, due: 0.0, remaining: delta, dropped: 0.0 }
+        Self {
+            delta,
+            max_substeps: settings.max_substeps.into(),
+            rate: 0.0,
+            due: 0.0,
+            remaining: delta,
+            dropped: 0.0,
+            excused: f64::MIN,
+        }
     }
 
     /// The simulated seconds that were given up because steps could not keep up.
     pub(super) fn dropped(&self) -> f64 {
         self.dropped
+    }
+
+    /// The wall time from one step to the next, while it does not stand still.
+    pub(super) fn interval(&self) -> Duration {
+        duration(self.delta / self.rate)
+    }
+
+    pub(super) fn excuse(&mut self, until: Duration) {
+        self.excused = until.as_secs_f64() + 2.0 * SLACK;
     }
 
     /// Changes the rate, and keeps what has accumulated. If the step being shown now ends at another time, returns it.
@@ -75,7 +94,7 @@ impl Pacer {
     /// Faster than real time, the allowance stays that of real time, or ordinary lateness in waking would exceed it.
     fn drop_excess(&mut self, now: Duration) {
         let earliest = now.as_secs_f64() - self.max_substeps * self.delta / self.rate.min(1.0) + 2.0 * SLACK;
-        if self.due < earliest {
+        if self.due < earliest && self.due > self.excused {
             self.dropped += (earliest - self.due) * self.rate;
             self.due = earliest;
         }

@@ -1,17 +1,18 @@
-//! Turns one view's dirty flags into snapshots, in a small pool of buffers. With none free the flags stay, and a later
+//! Turns the scene's dirty flags into snapshots, in a small pool of buffers. With none free the flags stay, and a later
 //! snapshot carries them.
 
 use std::ops::Range;
 use std::time::Duration;
 
+use fourfold_core::WarningCode;
 use fourfold_core::poses::Scaling;
-use fourfold_core::{NodeId, WarningCode};
 use fourfold_graph::{DirtyFlags, Nodes, SceneGraph};
 use fourfold_motion::ReferenceFrame;
 use fourfold_profiling::Zone;
-use fourfold_protocol::{FramePose, NodeChange, Playback, PoseSnapshot, SceneSettings, Spin};
+use fourfold_protocol::{FramePose, NodeChange, Playback, PoseSnapshot, Spin};
 use fourfold_scene3d::Mesh;
 
+use super::view_settings::ViewSettings;
 use super::{Pacing, Settings};
 use crate::columns::ViewColumns;
 use crate::world::World;
@@ -23,11 +24,9 @@ struct Unsent {
     last_due: Duration,
 }
 
-/// What one view has yet to be told, and its buffers.
+/// What the renderer has yet to be told, and the buffers for that.
 pub(super) struct Publisher {
-    camera: Option<NodeId>,
-    /// The camera's stable id, by which it is found again in a scene that has been opened.
-    camera_id: Option<String>,
+    pub(super) views: ViewSettings,
     dirty: DirtyFlags,
     columns: ViewColumns,
     free: Vec<PoseSnapshot>,
@@ -39,7 +38,6 @@ pub(super) struct Publisher {
     unsent: Option<Unsent>,
     retime: Option<Duration>,
     /// As last published.
-    scene_settings: Option<SceneSettings>,
     controls: Option<(bool, bool, f64)>,
     warned_of_camera: bool,
 }
@@ -53,8 +51,7 @@ impl Publisher {
         columns.mark_all(&world.graph);
         let lockstep = settings.pacing == Pacing::Lockstep;
         Self {
-            camera: None,
-            camera_id: None,
+            views: ViewSettings::default(),
             dirty,
             columns,
             free: Vec::new(),
@@ -64,24 +61,9 @@ impl Publisher {
             is_animated: false,
             unsent: None,
             retime: None,
-            scene_settings: None,
+
             controls: None,
             warned_of_camera: false,
-        }
-    }
-
-    pub(super) fn set_camera(&mut self, camera: Option<NodeId>, world: &World) {
-        (self.camera, self.camera_id) = (camera, None);
-        self.find_camera(world);
-    }
-
-    pub(super) fn find_camera(&mut self, world: &World) {
-        match self.camera_id.as_deref().and_then(|id| world.find_by_id(id)) {
-            Some(camera) => self.camera = Some(camera),
-            None => {
-                let id = self.camera.and_then(|camera| world.stable_id(camera).ok()?);
-                self.camera_id = id.map(String::from).or(self.camera_id.take());
-            }
         }
     }
 
@@ -136,14 +118,18 @@ impl Publisher {
         ours.snaps.union(&new.snaps);
     }
 
+    pub(super) fn wants_every_step(&self) -> bool {
+        self.publish_idle || self.is_animated
+    }
+
     pub(super) fn has_changes(&self, world: &World) -> bool {
         let dirty = &self.dirty;
-        let idle_step = (self.publish_idle || self.is_animated) && self.unsent.is_some();
+        let idle_step = self.wants_every_step() && self.unsent.is_some();
         idle_step
             || self.columns.is_dirty()
             || !dirty.records.is_empty()
             || !dirty.poses.is_empty()
-            || self.scene_settings != Some(world.scene_settings(self.camera))
+            || self.views.has_changes(world)
     }
 
     pub(super) fn publish(
@@ -155,8 +141,7 @@ impl Publisher {
     ) -> Option<PoseSnapshot> {
         let controls = Some((playback.paused, playback.halted, playback.time_scale));
         let clock_changed = self.retime.is_some() || self.controls != controls;
-        let with_scene =
-            (self.unsent.is_some() || edits_too || self.scene_settings.is_none()) && self.has_changes(world);
+        let with_scene = (self.unsent.is_some() || edits_too || self.views.has_other_views) && self.has_changes(world);
         if !with_scene {
             self.unsent = None;
         }
@@ -195,11 +180,8 @@ impl Publisher {
         snapshot.spins.extend(nodes.unpublished.spins.iter().map(|spin| Spin { turn: spin.turn * steps, ..*spin }));
         self.dirty.clear();
 
-        let scene_settings = Some(world.scene_settings(self.camera));
-        if self.scene_settings != scene_settings {
-            (self.scene_settings, snapshot.scene_settings) = (scene_settings.clone(), scene_settings);
-        }
-        if !(snapshot.nodes.is_empty() && snapshot.columns.is_empty() && snapshot.scene_settings.is_none()) {
+        self.views.fill(world, &mut snapshot.scene_settings);
+        if !(snapshot.nodes.is_empty() && snapshot.columns.is_empty() && snapshot.scene_settings.is_empty()) {
             self.warn_without_camera(world);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use fourfold_core::Color;
+use fourfold_core::{Color, Sharing};
 use fourfold_protocol::{ColumnInfo, MaterialRef};
 use fourfold_scene3d::{AlphaMode, Material};
 use glam::Vec4;
@@ -15,6 +15,9 @@ pub(crate) const MATERIALS: Option<ColumnSource<()>> = ColumnSource::new::<Mater
     let info = ColumnInfo::<MaterialRef> {
         interpolates: |old, new| old.color != new.color,
         is_animated: |material| material.is_animated,
+        sharing: Some(Sharing::by(|it, hasher| {
+            (Vec4::from(it.color).to_array().map(f32::to_bits), it.handle).hash(hasher)
+        })),
         ..ColumnInfo::PLAIN
     };
     let store = graph.stores.get::<Material>();
@@ -48,7 +51,7 @@ impl Hash for Key {
     }
 }
 
-/// The materials that one view has, by handle.
+/// The materials that the renderer has, by handle.
 #[derive(Default)]
 pub(super) struct MaterialTable {
     /// Each with how many nodes have it.

@@ -138,6 +138,13 @@ impl Animator {
         self.layers.get(layer.0).is_some_and(Layer::is_fading)
     }
 
+    /// Whether it plays nothing, or has no speed and nothing else that runs by the clock.
+    pub(crate) fn is_still(&self) -> bool {
+        self.layers.iter().all(|layer| {
+            layer.leader().is_none() || (self.speed == 0.0 && !layer.is_fading() && layer.state().is_none())
+        })
+    }
+
     /// How many seconds of its clips pass in each simulated one.
     pub fn speed(&self) -> f32 {
         self.speed

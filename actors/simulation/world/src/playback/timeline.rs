@@ -4,6 +4,7 @@ mod controls;
 mod markers;
 mod plan;
 mod player;
+mod sampling;
 mod tween;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use controls::TimelineMut;
 use player::Player;
 pub(crate) use player::TemporaryNode;
 pub use player::TimelineFinished;
+pub(super) use sampling::TimelineChunk;
 use tween::AnyTween;
 pub use tween::Tween;
 

@@ -1,6 +1,8 @@
 //! 2D content, masks and spaces on nodes.
 
-use fourfold_core::{Color, NodeId, Rect, Result};
+use std::hash::Hash;
+
+use fourfold_core::{Color, NodeId, Recent, Rect, Result, Sharing};
 use fourfold_graph::{Footprint, SceneGraph};
 use fourfold_graphics::{Flipbook, Graphic, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text};
 use fourfold_protocol::ColumnInfo;
@@ -17,13 +19,15 @@ const STENCILS: Option<ColumnSource<()>> = ColumnSource::new::<Stencil>(|graph, 
     writer.write(ColumnInfo::PLAIN, |slot| graph.stores.component(slot).map(Mask::stencil));
 });
 
-/// Each node's list is made afresh, and a view keeps it. Neighbours that look alike share one.
+/// Each node's list is made afresh, and a view keeps it. Most nodes that look alike share one.
 const DRAW_LISTS: Option<ColumnSource<()>> = ColumnSource::new::<DrawList2d>(|graph, _, writer| {
-    let mut last = None;
-    writer.write(ColumnInfo { interpolates: DrawList2d::recolors, ..ColumnInfo::PLAIN }, |slot| {
+    let mut recent = Recent::default();
+    let sharing = Some(Sharing::by(|it: &DrawList2d, hasher| it.primitives().as_ptr().hash(hasher)));
+    writer.write(ColumnInfo { interpolates: DrawList2d::recolors, sharing, ..ColumnInfo::PLAIN }, |slot| {
         let art = stored_art(graph, slot)?;
-        last.take_if(|last| *last != art);
-        Some(last.get_or_insert(art).clone())
+        let known = recent.entry(art.rough_key());
+        known.take_if(|known| *known != art);
+        Some(known.get_or_insert(art).clone())
     });
 });
 
@@ -49,6 +53,8 @@ drawn! {
         }
     };
     Sprite => |it, _, _| it.check(), {
+        const SHARING: Option<Sharing<Self>> = Some(Sharing::by(Self::hash_bits));
+
         defaults! {
             Atlas = Sprite::new(sample_texture()?), at "/atlas" needs texture;
             Sprite = Sprite::new(sample_texture()?), needs atlas;

@@ -9,4 +9,4 @@ pub(super) mod schema;
 pub(crate) use content::Content;
 pub(crate) use defaults::written;
 pub(crate) use exact::written_exactly;
-pub(crate) use readers::{Read, Reader, component_reader};
+pub(crate) use readers::{Installer, Read, Reader, component_reader};

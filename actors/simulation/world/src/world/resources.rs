@@ -227,7 +227,7 @@ impl World {
 pub(super) fn resource_reader<T: Resource>() -> Reader {
     let read: Read = |value| {
         let (resource, strays) = from_value::<T>(value, defaults::table())?;
-        Ok((Box::new(|world: &mut World, _| world.insert_resource(resource)), strays))
+        Ok((Box::new(move |world: &mut World, _| world.insert_resource(resource.clone())), strays))
     };
-    Reader { probe: None, read, migrations: T::MIGRATIONS }
+    Reader { probe: None, read, migrations: T::MIGRATIONS, is_repeatable: false }
 }

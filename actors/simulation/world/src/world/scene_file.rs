@@ -6,6 +6,7 @@ mod manifest;
 mod names;
 mod open;
 mod outline;
+mod printed;
 #[cfg(test)]
 mod published_schema;
 mod records;
@@ -17,6 +18,7 @@ mod unknown;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use fourfold_core::scene_names::refusal as unreadable;
@@ -51,8 +53,15 @@ struct Parts {
     outline: Outline,
     assets: BTreeMap<String, Entry>,
     limits: FileLimits,
-    /// For one that was made from a world, that world's types. It is opened with them before it is saved.
-    types: Option<Types>,
+    made: Option<Made>,
+}
+
+/// What a scene that was made from a world has besides.
+struct Made {
+    /// That world's types. The scene is opened with them before it is saved.
+    types: Types,
+    /// Where in the text the value of `scene` is, which is as it will be saved.
+    definition: Range<usize>,
 }
 
 /// From a `.four.json` or a `.four` file. Its components are checked when a world opens it.
@@ -76,7 +85,7 @@ impl Scene {
         import.expand(outline.head().get("state").map_or(0, running::size))?;
         import.advance(0.3)?;
         let assets = manifest::import(&outline, import)?;
-        Ok(Self(Arc::new(Parts { name: import.describe(), outline, assets, limits, types: None })))
+        Ok(Self(Arc::new(Parts { name: import.describe(), outline, assets, limits, made: None })))
     }
 
     fn named(mut self, name: String) -> Self {
@@ -85,12 +94,16 @@ impl Scene {
     }
 
     /// For text of our own writing, which is held to no limit on size.
-    fn of_text(text: String, assets: BTreeMap<String, Entry>, types: Types) -> Result<Self> {
+    fn of_text(
+        (text, definition): (String, Range<usize>),
+        assets: BTreeMap<String, Entry>,
+        types: Types,
+    ) -> Result<Self> {
         let mut limits = FileLimits::default();
         (limits.nodes, limits.unpacked_bytes, limits.pixels, limits.nesting) =
             (usize::MAX, u64::MAX, u64::MAX, DEEPEST);
-        let (name, outline) = ("the scene".into(), Outline::new(text, &limits)?);
-        Ok(Self(Arc::new(Parts { name, outline, assets, limits, types: Some(types) })))
+        let (name, outline) = ("the scene".into(), Outline::of_printed(text, &limits)?);
+        Ok(Self(Arc::new(Parts { name, outline, assets, limits, made: Some(Made { types, definition }) })))
     }
 
     /// How many nodes it lists. Those of a model or a drawing that it names are not counted.
@@ -128,7 +141,7 @@ impl<'de> Deserialize<'de> for Scene {
             assets.into_iter().map(|(key, (content, has_changed))| (key, Entry { has_changed, ..content.into() }));
         limits.nesting = limits.nesting.min(DEEPEST);
         let outline = Outline::new(text, &limits).map_err(unreadable)?;
-        Ok(Self(Arc::new(Parts { name, outline, assets: assets.collect(), limits, types: None })))
+        Ok(Self(Arc::new(Parts { name, outline, assets: assets.collect(), limits, made: None })))
     }
 }
 

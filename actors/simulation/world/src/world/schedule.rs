@@ -54,12 +54,17 @@ pub(crate) enum Phase {
     Notify,
 }
 
-type SystemFn = dyn Fn(&mut World) -> Result<()> + Send + Sync;
+/// The application's code for a step.
+pub(crate) struct System<F: ?Sized = dyn Fn(&mut World) -> Result<()> + Send + Sync> {
+    /// Whether it is known to do nothing in a still scene.
+    is_passive: bool,
+    pub(crate) call: F,
+}
 
 #[derive(Clone)]
 pub(crate) enum Work {
     Phase(Phase),
-    System { id: SystemId, name: Arc<str>, run: Arc<SystemFn> },
+    System { id: SystemId, name: Arc<str>, run: Arc<System> },
 }
 
 /// A step works from its own reference to the list, so changes take effect in the next.
@@ -113,7 +118,7 @@ impl StoredSchedule {
 }
 
 impl Schedule {
-    fn systems(&self) -> impl Iterator<Item = (Priority, SystemId, &Arc<str>, &Arc<SystemFn>)> {
+    fn systems(&self) -> impl Iterator<Item = (Priority, SystemId, &Arc<str>, &Arc<System>)> {
         self.step_order.iter().filter_map(|(priority, work)| match work {
             Work::System { id, name, run } => Some((*priority, *id, name, run)),
             Work::Phase(_) => None,
@@ -132,6 +137,10 @@ impl Schedule {
                 self.insert(priority, Work::System { id, name: name.clone(), run: run.clone() });
             }
         }
+    }
+
+    pub(crate) fn is_passive(&self) -> bool {
+        self.systems().all(|(.., system)| system.is_passive)
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
@@ -155,10 +164,28 @@ impl World {
         priority: Priority,
         system: impl Fn(&mut World) -> Result<()> + Send + Sync + 'static,
     ) -> SystemId {
+        self.schedule_system(name, priority, Arc::new(System { is_passive: false, call: system }))
+    }
+
+    /// As [`add_system`](Self::add_system), for one that only answers to what else changes, such as one that keeps a label up to
+    /// date. It does not keep a still scene awake.
+    ///
+    /// It runs in every step all the same, so no result differs. But the steps of a still scene are taken in batches, up to two
+    /// seconds late, so whatever it does by the clock alone may be seen that late.
+    pub fn add_passive_system(
+        &mut self,
+        name: &str,
+        priority: Priority,
+        system: impl Fn(&mut World) -> Result<()> + Send + Sync + 'static,
+    ) -> SystemId {
+        self.schedule_system(name, priority, Arc::new(System { is_passive: true, call: system }))
+    }
+
+    fn schedule_system(&mut self, name: &str, priority: Priority, run: Arc<System>) -> SystemId {
         let id = SystemId(self.schedule.next_id);
         self.schedule.next_id += 1;
         self.changes.code_added += 1;
-        self.schedule.insert(priority, Work::System { id, name: name.into(), run: Arc::new(system) });
+        self.schedule.insert(priority, Work::System { id, name: name.into(), run });
         id
     }
 

@@ -40,8 +40,8 @@ struct Piece {
 
 #[derive(Debug)]
 pub(super) struct Lane {
-    node: NodeId,
-    channel: Channel,
+    pub(super) node: NodeId,
+    pub(super) channel: Channel,
     pieces: Range<usize>,
     /// Whether its value ever jumps, other than at the end of the whole timeline's lap.
     jumps: bool,

@@ -8,13 +8,13 @@ use fourfold_graph::{Event, SceneGraph};
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
-use super::plan::{Cursor, Plan};
+use super::plan::Plan;
 use super::{Timeline, plan};
 use crate::component::{Components, Descriptor, Exposure, Site, defaults};
+use crate::playback::Animation;
 use crate::playback::animator::Animator;
 use crate::playback::claims::{Holder, describe_holder};
 use crate::playback::clock::Clock;
-use crate::playback::{Animation, MarkerReached, PendingEvent};
 
 /// A timeline played to its end, or backwards to its start. It is emitted on its node. The values stay, and it gives up
 /// its properties.
@@ -37,10 +37,16 @@ pub(super) enum Status {
 
 /// What a timeline found when it first played.
 #[derive(Debug, Serialize, Deserialize)]
-struct StartValues {
+pub(super) struct StartValues {
     bases: Vec<(NodeId, Channel, Vec4)>,
     #[serde(skip)]
     plan: OnceLock<Plan>,
+}
+
+impl StartValues {
+    pub(super) fn plan(&self, timeline: &Timeline) -> &Plan {
+        self.plan.get_or_init(|| Plan::new(&timeline.entries, timeline.cycle, &self.bases))
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,12 +54,9 @@ pub(super) struct Player {
     pub(super) status: Status,
     /// `None` until it first plays or is told a time.
     pub(super) clock: Option<Clock>,
-    outset: Option<Arc<StartValues>>,
+    pub(super) outset: Option<Arc<StartValues>>,
     /// What later timelines have taken from it.
     pub(super) lost: Vec<(NodeId, Channel)>,
-    /// One for each of the plan's lanes, and whether it has markers. No result depends on what these keep.
-    #[serde(skip)]
-    cursors: Option<(Vec<Cursor>, bool)>,
 }
 
 /// Marks a node that was spawned only to carry a timeline.
@@ -68,7 +71,7 @@ impl Descriptor for TemporaryNode {
 }
 
 #[inline]
-fn is_lost(lost: &[(NodeId, Channel)], node: NodeId, channel: Channel) -> bool {
+pub(super) fn is_lost(lost: &[(NodeId, Channel)], node: NodeId, channel: Channel) -> bool {
     lost.iter().any(|&(of, lost)| of == node && lost.overlapping().any(|rival| rival == channel))
 }
 
@@ -84,8 +87,13 @@ impl Player {
 
 impl Timeline {
     /// Whether it has reached the end that it is running towards.
-    fn has_run_out(&self) -> bool {
+    pub(super) fn has_run_out(&self) -> bool {
         self.speed != 0.0 && self.cycle.is_over(self.clock().now(), self.speed)
+    }
+
+    /// Whether it must play on with nothing left to animate, because it has markers to fire and an end.
+    pub(super) fn awaits_markers(&self, has_markers: bool) -> bool {
+        has_markers && self.cycle.total().is_finite()
     }
 
     /// The seconds into its present lap.
@@ -120,7 +128,7 @@ impl Timeline {
 
     /// Moves the clock, and returns the span that it crossed.
     #[inline]
-    fn advance(&mut self, delta: f64, reduced: bool) -> [f64; 2] {
+    pub(super) fn advance(&mut self, delta: f64, reduced: bool) -> [f64; 2] {
         let (mut clock, total) = (self.clock(), self.cycle.total());
         let stride = match reduced && self.decorative {
             true if total.is_finite() && self.speed != 0.0 => (total + delta).copysign(self.speed.into()),
@@ -207,27 +215,6 @@ impl Animation {
         self.take_channel(graph, target, channel, Holder::Timeline(timeline));
     }
 
-    pub(crate) fn advance_timelines(&mut self, graph: &mut SceneGraph, reduced: bool) {
-        let delta = graph.time.fixed_step();
-        for index in 0.. {
-            let Some((node, timeline)) = graph.stores.nth_mut::<Timeline>(index) else { break };
-            if timeline.is_playing() && graph.nodes.is_active(node.slot()) {
-                let (before, outset) =
-                    (timeline.clock().now(), if timeline.clock().fresh { timeline.speed } else { 0.0 });
-                let span = timeline.advance(delta, reduced);
-                let is_over = timeline.has_run_out();
-                let (has_markers, is_spent) = self.show_timeline(graph, node, Some(before));
-                if has_markers && let Some(timeline) = graph.stores.component::<Timeline>(node.slot()) {
-                    let markers = timeline.markers_in(span, outset, false);
-                    self.pending_events.extend(markers.map(|name| PendingEvent::Marker(MarkerReached { node, name })));
-                }
-                if is_over || (is_spent && graph.has::<TemporaryNode>(node)) {
-                    self.ended.push(node);
-                }
-            }
-        }
-    }
-
     fn begin_timeline(&self, graph: &mut SceneGraph, node: NodeId) {
         let keys = graph.get(node).map_or(Vec::new(), |timeline: &Timeline| plan::lanes(&timeline.entries));
         let base = |(target, channel)| (target, channel, self.read_channel(graph, target, channel).unwrap_or_default());
@@ -237,36 +224,28 @@ impl Animation {
 
     /// Applies the values of its present time, to which it played from `before` or else jumped. Returns whether it has
     /// markers, and whether it has nothing left to do.
-    #[inline]
     pub(super) fn show_timeline(&mut self, graph: &mut SceneGraph, node: NodeId, before: Option<f64>) -> (bool, bool) {
-        let mut found = graph.stores.component_mut::<Timeline>(node.slot());
-        let is_first = found.as_ref().is_some_and(|timeline| timeline.player.outset.is_none());
+        let is_first = graph.get(node).is_ok_and(|timeline: &Timeline| timeline.player.outset.is_none());
         if is_first {
             self.begin_timeline(graph, node);
-            found = graph.stores.component_mut(node.slot());
         }
-        let Some(timeline) = found else { return (false, false) };
-        let (now, Timeline { entries, cycle, player, .. }) = (timeline.clock().now(), timeline);
-        let Player { outset: Some(outset), cursors, lost, .. } = player else { return (false, false) };
-        let plan = || outset.plan.get_or_init(|| Plan::new(entries, *cycle, &outset.bases));
-        let places = [before.unwrap_or(now), now].map(|time| cycle.place(time));
-        let (cursors, has_markers) = cursors.get_or_insert_with(|| {
-            (plan().lanes.iter().map(|lane| plan().cursor(lane, places[1].1)).collect(), plan().has_markers)
-        });
+        let Ok(timeline @ Timeline { player: Player { outset: Some(outset), lost, .. }, .. }) = graph.get(node) else {
+            return (false, false);
+        };
+        let (now, plan) = (timeline.clock().now(), outset.plan(timeline));
+        let places = [before.unwrap_or(now), now].map(|time| timeline.cycle.place(time));
         let mut changes = std::mem::take(&mut self.changes);
-        for (index, cursor) in cursors.iter_mut().enumerate() {
-            if graph.nodes.live(cursor.node).is_some() && !is_lost(lost, cursor.node, cursor.channel) {
-                let mut sample = cursor.value(places).unwrap_or_else(|| {
-                    *cursor = plan().cursor(&plan().lanes[index], places[1].1);
-                    plan().value(&plan().lanes[index], places)
-                });
-                sample.snap |= before.is_none()
-                    || (is_first && plan().departs(&plan().lanes[index], places[0].1, outset.bases[index].2));
-                changes.push((cursor.node, cursor.channel, sample));
+        for (lane, &(.., base)) in plan.lanes.iter().zip(&outset.bases) {
+            if graph.contains(lane.node) && !is_lost(lost, lane.node, lane.channel) {
+                let mut sample = plan.value(lane, places);
+                sample.snap |= before.is_none() || (is_first && plan.departs(lane, places[0].1, base));
+                changes.push((lane.node, lane.channel, sample));
             }
         }
-        let outcome =
-            (*has_markers, changes.is_empty() && !cursors.is_empty() && !(*has_markers && cycle.total().is_finite()));
+        let outcome = (
+            plan.has_markers,
+            changes.is_empty() && !plan.lanes.is_empty() && !timeline.awaits_markers(plan.has_markers),
+        );
         self.write_channels(graph, changes.drain(..), true);
         self.changes = changes;
         outcome

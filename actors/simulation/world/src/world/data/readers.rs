@@ -12,7 +12,7 @@ use crate::world::World;
 use crate::world::components::AnyComponent;
 
 /// Checks a value that has been read, and puts it in the world: on the node, if it is a component.
-pub(crate) type Installer = Box<dyn FnOnce(&mut World, Option<NodeId>) -> Result<()>>;
+pub(crate) type Installer = Box<dyn Fn(&mut World, Option<NodeId>) -> Result<()>>;
 pub(crate) type Read = fn(&Value) -> Result<(Installer, Vec<UnknownKey>), JsonError>;
 
 #[derive(Clone, Copy)]
@@ -21,17 +21,24 @@ pub(crate) struct Reader {
     pub(crate) probe: Option<Root>,
     pub(crate) read: Read,
     pub(crate) migrations: &'static [Migration],
+    /// Whether a clone of a value is sure to be what reading its text again would give. The application's may make anything as they are read.
+    pub(crate) is_repeatable: bool,
 }
 
 pub(crate) fn component_reader<T: AnyComponent>() -> Reader {
     let read: Read = |value| {
         let (component, strays) = from_value::<T>(value, defaults::table())?;
-        let install = |world: &mut World, node: Option<NodeId>| {
+        let install = move |world: &mut World, node: Option<NodeId>| {
             world.check_component(&component, world.graph.site(node, None))?;
-            node.map(|node| world.put(node, component));
+            node.map(|node| world.put(node, component.clone()));
             Ok(())
         };
         Ok((Box::new(install), strays))
     };
-    Reader { probe: if cfg!(test) || !T::IS_BUILT_IN { Some(root::<T>) } else { None }, read, migrations: T::UPGRADES }
+    Reader {
+        probe: if cfg!(test) || !T::IS_BUILT_IN { Some(root::<T>) } else { None },
+        read,
+        migrations: T::UPGRADES,
+        is_repeatable: T::IS_BUILT_IN || size_of::<T>() == 0,
+    }
 }

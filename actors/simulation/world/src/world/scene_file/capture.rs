@@ -4,17 +4,21 @@ use std::collections::VecDeque;
 
 use fourfold_core::scene_names::Naming;
 use fourfold_core::{Error, ErrorCode, Layers, NodeId, Result, Transform, scene_names};
-use fourfold_notation::{JsonError, Style};
+use fourfold_notation::{JsonError, Printer, Style};
 use fourfold_scene3d::Camera;
+use fourfold_solver::Body;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+use smallvec::SmallVec;
 
 use super::names::NameWriter;
+use super::printed::{PrintedComponents, printed};
 use super::records::{Record, Settings, Versions};
 use super::save::{print_file, print_scene};
 use super::{Scene, running};
 use crate::component::{Descriptor, Exposure};
 use crate::migration::version;
+use crate::physics::JointRest;
 use crate::targets::Blend;
 use crate::world::World;
 use crate::world::data::written;
@@ -22,6 +26,9 @@ use crate::world::unknown::Unknown;
 
 /// Nodes are nested this deep. Those below name their parents, so that no scene is too deep to read.
 const NESTING: usize = 24;
+
+/// A node's id, and its parent's if the file must name that.
+type Ids = (Option<String>, Option<String>);
 
 pub(super) fn unwritable(what: impl std::fmt::Display) -> impl FnOnce(JsonError) -> Error {
     move |flaw| Error::new(ErrorCode::InvalidValue, format!("{what} cannot be serialised")).caused_by(flaw)
@@ -118,26 +125,26 @@ impl World {
     }
 
     fn print(&self, names: &NameWriter<'_>) -> Result<String> {
-        let (nesting, plain) = (self.nesting(), Unknown::default());
-        let node = |&(slot, holder): &(u32, Option<u32>)| {
-            let (node, unknown) = (self.graph.nodes.id(slot), self.graph.stores.component(slot).unwrap_or(&plain));
-            let parent = self
-                .graph
-                .nodes
-                .hierarchy
-                .parent(slot)
-                .filter(|_| holder.is_none())
-                .map(|slot| names.node(self.graph.nodes.id(slot)));
-            let written = unknown
-                .merged(|style| self.write_node(node, (names.id(node), parent.clone()), &unknown.handlers, style));
-            Ok((slot, holder, written.map_err(|error| error.context(self.graph.describe(node)))?))
+        let (nesting, mut known) = (self.nesting(), PrintedComponents::default());
+        let mut print_node = |printer: &mut Printer, slot: u32, holder: Option<u32>| {
+            let (node, parent) =
+                (self.graph.nodes.id(slot), self.graph.nodes.hierarchy.parent(slot).filter(|_| holder.is_none()));
+            let ids = (names.id(node), parent.map(|slot| names.node(self.graph.nodes.id(slot))));
+            let outcome = match self.graph.stores.component::<Unknown>(slot) {
+                Some(unknown) => unknown
+                    .merged(|style| self.write_node(node, ids.clone(), &unknown.handlers, style))
+                    .map(|members| _ = printer.members(&members)),
+                None => self.print_node(printer, node, ids, &mut known),
+            };
+            outcome.map_err(|error| error.context(self.graph.describe(node)))
         };
         let mut settings = self.unknown_fields.settings.merged(|style| self.write_settings(names, style))?;
         settings.entry("type").or_insert("Scene".into());
         settings.entry("id").or_insert("scene-main".into());
         // A node gets an id when it is first referred to, which may be after it has been written.
-        let (known, print) = (names.ids_given(), || print_scene(&settings, nesting.iter().map(node)));
-        print().and_then(|text| if names.ids_given() == known { Ok(text) } else { print() })
+        let (given, mut print) =
+            (names.ids_given(), || print_scene(&settings, nesting.iter().copied(), &mut print_node));
+        print().and_then(|text| if names.ids_given() == given { Ok(text) } else { print() })
     }
 
     fn write_settings(&self, names: &NameWriter<'_>, style: Style) -> Result<Value> {
@@ -171,13 +178,70 @@ impl World {
         cameras.min_by_key(|&node| self.get::<Camera>(node).is_ok_and(|camera| camera.spare))
     }
 
-    fn write_node(
+    fn print_node(&self, printer: &mut Printer, node: NodeId, ids: Ids, known: &mut PrintedComponents) -> Result<()> {
+        let (depth, mut parts) = (printer.inner_depth(), SmallVec::<[_; 8]>::new());
+        self.visit_components(node, Style::Lean, |name, address, write| {
+            let text = match address {
+                Some(address) => known.get((name, address, depth), write)?,
+                None => printed(&write()?, depth),
+            };
+            parts.push((name, text));
+            Ok(())
+        })?;
+        printer.members_and(&self.write_record(node, ids, &[], Style::Lean)?, "components", &mut parts);
+        Ok(())
+    }
+
+    /// The same as one value, into which the keys that were not understood can be put back.
+    fn write_node(&self, node: NodeId, ids: Ids, others: &[String], style: Style) -> Result<Value> {
+        let mut components = Map::new();
+        self.visit_components(node, style, |name, _, write| {
+            write().map(|value| _ = components.insert(name.into(), value))
+        })?;
+        let mut fields = self.write_record(node, ids, others, style)?;
+        fields.insert("components".into(), components.into());
+        Ok(fields.into())
+    }
+
+    /// Gives each component that a file has for a node: its name, its address if it is as its store has it, and what writes it.
+    fn visit_components(
         &self,
         node: NodeId,
-        (id, parent): (Option<String>, Option<String>),
+        style: Style,
+        mut visit: impl FnMut(&'static str, Option<usize>, &dyn Fn() -> Result<Value>) -> Result<()>,
+    ) -> Result<()> {
+        let (slot, body, rest) =
+            (node.slot(), self.physics.body_as_moving(&self.graph, node), self.physics.joint_rest(&self.graph, node));
+        let is_left_out = |name| match name {
+            Blend::TYPE_NAME => self.lasting_authority(node) != Some(crate::Authority::Blended),
+            Body::TYPE_NAME => body.is_some(),
+            JointRest::TYPE_NAME => rest.is_some(),
+            _ => false,
+        };
+        for (store, address) in self.graph.stores.all().filter_map(|store| Some((store, store.address(slot)?))) {
+            let (name, kind) = self.registry.components.find(store.name())?;
+            if kind.exposure != Exposure::Derived && !is_left_out(name) {
+                let write = || (kind.write)(&self.graph, slot, style).expect("the slot has one");
+                visit(name, Some(address), &|| write().map_err(unwritable(format_args!("its {name}"))))?;
+            }
+        }
+        if let Some(body) = body {
+            visit(Body::TYPE_NAME, None, &|| written(&body, style).map_err(unwritable("its Body")))?;
+        }
+        if let Some(rest) = rest {
+            visit(JointRest::TYPE_NAME, None, &|| written(&rest, style).map_err(unwritable("its joint")))?;
+        }
+        Ok(())
+    }
+
+    /// A node's keys, but for its components and its children.
+    fn write_record(
+        &self,
+        node: NodeId,
+        (id, parent): Ids,
         others: &[String],
         style: Style,
-    ) -> Result<Value> {
+    ) -> Result<Map<String, Value>> {
         let (slot, own) = (node.slot(), self.graph.nodes.get(node)?);
         let (Transform { position, rotation, scale, pivot, .. }, usual) =
             (self.graph.nodes.local(slot), Transform::IDENTITY);
@@ -200,27 +264,9 @@ impl World {
             handlers: listed(handlers.chain(others.iter().cloned())),
             ..Record::default()
         };
-        let is_lasting = |name| name != Blend::TYPE_NAME || record.authority == Some(crate::Authority::Blended);
-        let mut components = Map::new();
-        for store in self.graph.stores.all().filter(|store| store.contains(slot) && is_lasting(store.name())) {
-            let (name, kind) = self.registry.components.find(store.name())?;
-            if kind.exposure != Exposure::Derived {
-                let value = (kind.write)(&self.graph, slot, style)
-                    .transpose()
-                    .map_err(unwritable(format_args!("its {name}")))?;
-                components.extend(value.map(|value| (name.into(), value)));
-            }
-        }
-        if let Some(body) = self.physics.body_as_moving(&self.graph, node) {
-            components.insert("Body".into(), written(&body, style).map_err(unwritable("its Body"))?);
-        }
-        if let Some(rest) = self.physics.joint_rest(&self.graph, node) {
-            components.insert("JointRest".into(), written(&rest, style).map_err(unwritable("its joint"))?);
-        }
         let mut fields = given(&record, style)?;
         let metadata = self.graph.labels.of_node.get(&node).map(|label| &label.metadata).filter(|all| !all.is_empty());
         fields.extend(metadata.map(|all| ("metadata".into(), all.clone().into_iter().collect())));
-        fields.insert("components".into(), components.into());
-        Ok(fields.into())
+        Ok(fields)
     }
 }

@@ -133,7 +133,7 @@ pub(super) struct NameResolver<'a> {
     pub(super) used: RefCell<BTreeSet<&'a str>>,
     primitives: RefCell<FxHashMap<Vec<u8>, Mesh>>,
     /// How many more bytes of primitives and blank textures may be built.
-    room: Cell<u64>,
+    pub(super) room: Cell<u64>,
 }
 
 impl<'a> NameResolver<'a> {

@@ -1,14 +1,14 @@
 //! From a scene to a world.
 
+mod components;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fourfold_core::{
-    ErrorCode, NodeId, Result, SlotSet, Transform, Warning, WarningCode, catching, require, scene_names,
-};
+use fourfold_core::{NodeId, Result, SlotSet, Transform, Warning, WarningCode, catching, require, scene_names};
 use fourfold_graph::Authority;
 use fourfold_import::refusal;
-use fourfold_notation::{Route, UnknownKey, nearest, parse, unmarked};
+use fourfold_notation::{Route, UnknownKey, nearest};
 use serde_json::Value;
 
 use super::names::NameResolver;
@@ -16,14 +16,14 @@ use super::outline::Object;
 use super::records::{HEAD_APART, Head, LABELS, LayerNames, Record, Settings, Versions};
 use super::unknown::UnknownFields;
 use super::{Parts, Scene, running};
-use crate::component::Exposure;
-use crate::migration::{migrate, version};
+
 use crate::world::World;
 use crate::world::data::Content;
-use crate::world::data::Reader;
+
 use crate::world::labels::{Name, StableId, Tag};
 use crate::world::tree::Parent;
 use crate::world::unknown::Unknown;
+use components::InstallOutcome;
 
 /// Finding a warning's line takes time, so there are no more than this many, and one that counts the rest.
 const WARNING_LIMIT: usize = 100;
@@ -67,13 +67,6 @@ impl World {
 
 fn route(keys: &[&str]) -> Route {
     keys.iter().rfold(Route::default(), |route, key| route.under(key))
-}
-
-/// What was done with a component.
-enum InstallOutcome {
-    Installed,
-    /// It needs something that is not there.
-    Wanting(fourfold_core::Error, Value),
 }
 
 struct Opening<'a> {
@@ -197,7 +190,10 @@ impl<'a> Opening<'a> {
         let mut instances = Vec::new();
         for (index, parent) in self.scene.outline.in_order() {
             let object = self.object(Some(index));
-            let (mut record, strays): (Record, _) = scene_names::reading(&self.names, || object.read(&["components"]))?;
+            let (mut record, strays) = match Record::of_plain(object) {
+                Some(record) => (record, Vec::new()),
+                None => scene_names::reading(&self.names, || object.read(&["components"]))?,
+            };
             self.handlers.extend(record.handlers.take().map(|names| (index, names)));
             let instance = (record.instance.take(), record.play.take());
             instances.extend((instance != (None, None)).then_some((index, instance)));
@@ -239,9 +235,9 @@ impl<'a> Opening<'a> {
             .map_err(at(&["tags"]))?;
         let mut metadata = record.metadata.into_iter().flatten();
         metadata.try_for_each(|(key, value)| world.set_metadata(node, key, value)).map_err(at(&["metadata"]))?;
-        world.set_visible(node, record.visible.unwrap_or(true)).map_err(at(&["visible"]))?;
-        world.set_enabled(node, record.enabled.unwrap_or(true)).map_err(at(&["enabled"]))?;
-        world.set_opacity(node, record.opacity.unwrap_or(1.0)).map_err(at(&["opacity"]))?;
+        record.visible.map_or(Ok(()), |it| world.set_visible(node, it)).map_err(at(&["visible"]))?;
+        record.enabled.map_or(Ok(()), |it| world.set_enabled(node, it)).map_err(at(&["enabled"]))?;
+        record.opacity.map_or(Ok(()), |it| world.set_opacity(node, it)).map_err(at(&["opacity"]))?;
         if record.matrix.is_some() {
             world.set_local_matrix(node, record.matrix).map_err(at(&["matrix"]))?;
         }
@@ -296,93 +292,6 @@ impl<'a> Opening<'a> {
             }
         }
         Ok(settings.camera)
-    }
-
-    fn install_components(&mut self) -> Result<()> {
-        let mut by_type = BTreeMap::<_, Vec<_>>::new();
-        for (index, _) in self.scene.outline.in_order() {
-            for (name, text) in self.object(Some(index)).parts("components")? {
-                let rank = self.world.registry.components.find(&name).map_or(0, |(_, kind)| kind.rank);
-                by_type.entry((rank, name)).or_default().push((index, text));
-            }
-        }
-        for ((_, name), all) in by_type {
-            let found =
-                self.world.registry.components.find(&name).ok().filter(|(_, kind)| kind.exposure != Exposure::Derived);
-            let (reader, mut wanting) = (found.map(|(_, kind)| kind.scene), Vec::new());
-            for (index, text) in all {
-                if let InstallOutcome::Wanting(..) = self.install(Some(index), (&name, text), reader)? {
-                    wanting.push((index, text));
-                }
-            }
-            // A gear may come before its joints.
-            for (index, text) in wanting {
-                if let InstallOutcome::Wanting(error, value) = self.install(Some(index), (&name, text), reader)? {
-                    let (object, route) = (self.object(Some(index)), route(&["components", &name]));
-                    self.warn(Some(index), || format!("{}: it has no effect: {error:#}", object.place(&route)));
-                    self.keep(Some(index), route, value);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Installs a node's component, or with no node a resource.
-    fn install(
-        &mut self,
-        index: Option<u32>,
-        (name, text): (&str, &str),
-        reader: Option<Reader>,
-    ) -> Result<InstallOutcome> {
-        let (object, section) = (self.object(index), if index.is_some() { "components" } else { "resources" });
-        let within = |inner: Route| inner.under(name).under(section);
-        let place = || object.place(&within(Route::default()));
-        let mut value = parse(text).map_err(|flaw| object.fault(&within(Route::default()), flaw))?;
-        let Some(Reader { read, migrations, .. }) = reader else {
-            let registry = &self.world.registry;
-            let is_heard = self.warnings.len() < WARNING_LIMIT;
-            let hint = if is_heard && index.is_some() {
-                nearest(name, registry.components.each().map(|it| it.0))
-            } else {
-                String::new()
-            };
-            self.warn(index, || format!("{}: there is no such type here, so it has no effect{hint}", place()));
-            self.keep(index, within(Route::default()), value);
-            return Ok(InstallOutcome::Installed);
-        };
-        let versions = if index.is_some() { &self.versions.components } else { &self.versions.resources };
-        let from = versions.get(name).copied().unwrap_or(1);
-        let losses = migrate(unmarked(&mut value), from, migrations).map_err(|error| error.context(place()))?;
-        self.has_migrated |= from != version(migrations);
-        let (install, strays) = scene_names::reading(&self.names, || read(&value))
-            .map_err(|flaw| object.fault(&within(flaw.route.unwrap_or_default()), flaw.message))?;
-        if self.names.uses_placeholder.take()
-            && !self.names.placeholder.is_some_and(|placeholder| self.world.contains(placeholder))
-        {
-            self.world.graph.placeholder = Some(self.world.spawn(())?);
-        }
-        use ErrorCode::{InvalidData, InvalidSceneGraph, MissingFeature, NotFound, StaleHandle};
-        let node = self.node(index);
-        match install(self.world, node) {
-            Err(error)
-                if matches!(
-                    error.code(),
-                    InvalidData | InvalidSceneGraph | MissingFeature | NotFound | StaleHandle
-                ) =>
-            {
-                return Ok(InstallOutcome::Wanting(error, value));
-            }
-            installed => {
-                installed.map_err(|error| object.fault(&within(Route::default()), format_args!("{error:#}")))?
-            }
-        }
-        losses.iter().for_each(|loss| self.warn(index, || format!("{}: in migrating it, {loss}", place())));
-        self.keep_strays(
-            index,
-            strays.into_iter().map(|stray| UnknownKey { route: within(stray.route), ..stray }),
-            &[],
-        );
-        Ok(InstallOutcome::Installed)
     }
 
     fn bind_handler(&mut self, index: Option<u32>, name: String) {

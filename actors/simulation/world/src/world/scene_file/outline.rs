@@ -33,6 +33,8 @@ pub(super) struct Outline {
     holders: Vec<Option<u32>>,
     tree: Hierarchy,
     ids: FxHashMap<Box<str>, u32>,
+    /// How deep its text nests.
+    pub(super) depth: u32,
 }
 
 /// The file, its scene, or one of its nodes.
@@ -50,13 +52,13 @@ enum Level {
     Node,
 }
 
-fn unquote(text: &str) -> Option<Cow<'_, str>> {
-    let plain = text.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains('\\'));
+pub(super) fn unquote(text: &str) -> Option<Cow<'_, str>> {
+    let plain = text.strip_prefix('"')?.strip_suffix('"').filter(|inner| inner.bytes().all(|byte| byte != b'\\'));
     plain.map(Cow::Borrowed).or_else(|| serde_json::from_str(text).ok())
 }
 
 impl<'a> Object<'a> {
-    fn each(self) -> impl Iterator<Item = (Cow<'a, str>, &'a str)> {
+    pub(super) fn each(self) -> impl Iterator<Item = (Cow<'a, str>, &'a str)> {
         let part = move |span: &Range<u32>| &self.text[span.start as usize..span.end as usize];
         self.members.iter().map(move |Member([key, value])| (unquote(part(key)).unwrap_or_default(), part(value)))
     }
@@ -156,16 +158,24 @@ fn check_version(text: &str) -> Result<()> {
 
 impl Outline {
     pub(super) fn new(text: String, limits: &FileLimits) -> Result<Self> {
+        Self::scan(text, limits, check_version)
+    }
+
+    /// For text that has just been printed, and so is JSON of this version.
+    pub(super) fn of_printed(text: String, limits: &FileLimits) -> Result<Self> {
+        Self::scan(text, limits, |_| Ok(()))
+    }
+
+    fn scan(text: String, limits: &FileLimits, check: fn(&str) -> Result<()>) -> Result<Self> {
         if text.trim().is_empty() {
             return Err(refusal("the file is empty"));
         }
         u32::try_from(text.len()).map_err(|_| refusal("its text is over the limit of 4 GiB"))?;
-        if let Some(place) = notation::too_deep(&text, limits.nesting) {
-            return Err(refusal(format!("{place}: it nests more than the limit of {} deep", limits.nesting)));
-        }
-        check_version(&text)?;
+        let too_deep = |place| refusal(format!("{place}: it nests more than the limit of {} deep", limits.nesting));
+        let depth = notation::depth(&text, limits.nesting).map_err(too_deep)?;
+        check(&text)?;
         let (members, head, settings, nodes, holders, tree, ids) = Default::default();
-        let mut outline = Self { text: String::new(), members, head, settings, nodes, holders, tree, ids };
+        let mut outline = Self { text: String::new(), members, head, settings, nodes, holders, tree, ids, depth };
         let mut parser = serde_json::Deserializer::from_str(&text);
         parser.disable_recursion_limit();
         let survey =

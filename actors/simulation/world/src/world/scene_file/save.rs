@@ -1,7 +1,9 @@
 //! Writing a scene and its assets.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use fourfold_core::{Error, ErrorCode, FileLimits, Result, require};
@@ -11,7 +13,7 @@ use serde_json::{Map, Value, json};
 
 use super::manifest::{Entry, Origin, extension};
 use super::open::STATE_LEFT_OUT;
-use super::{FORMAT, Scene, VERSION};
+use super::{FORMAT, Made, Scene, VERSION};
 use crate::world::data::Content;
 use crate::world::{World, archive};
 
@@ -20,24 +22,24 @@ pub(super) const FOLDER: &str = "assets";
 /// How many digits of its hash name a file there.
 pub(super) const DIGITS: usize = 16;
 
-/// Prints the value of `scene`. Each node comes with the one in whose `children` it goes, depth first.
+/// Prints the value of `scene`. Each node comes with the one in whose `children` it goes, depth first, and `print` writes its members.
 pub(super) fn print_scene(
     settings: &Map<String, Value>,
-    nodes: impl Iterator<Item = Result<(u32, Option<u32>, Map<String, Value>)>>,
+    nodes: impl Iterator<Item = (u32, Option<u32>)>,
+    mut print: impl FnMut(&mut Printer, u32, Option<u32>) -> Result<()>,
 ) -> Result<String> {
     // The nodes that are open, and whether each has begun its children.
     let (mut printer, mut open) = (Printer::inside(1), Vec::<(u32, bool)>::new());
     let close = |printer: &mut Printer, has_children| (0..=u8::from(has_children)).for_each(|_| _ = printer.close());
     printer.open_object().members(settings).key("children").open_list();
-    for node in nodes {
-        let (index, holder, node) = node?;
+    for (index, holder) in nodes {
         while let Some((_, has_children)) = open.pop_if(|(above, _)| Some(*above) != holder) {
             close(&mut printer, has_children);
         }
         if open.last_mut().is_some_and(|(_, has_children)| !std::mem::replace(has_children, true)) {
             printer.key("children").open_list();
         }
-        printer.item().open_object().members(&node);
+        print(printer.item().open_object(), index, holder)?;
         open.push((index, false));
     }
     open.into_iter().rev().for_each(|(_, has_children)| close(&mut printer, has_children));
@@ -45,14 +47,15 @@ pub(super) fn print_scene(
     Ok(printer.finish())
 }
 
-/// Prints a whole file, from the text of its scene and its other keys.
-pub(super) fn print_file(mut head: Map<String, Value>, scene: &str) -> String {
+/// Prints a whole file, from the text of its scene and its other keys. It also returns where in the file that text is.
+pub(super) fn print_file(mut head: Map<String, Value>, scene: &str) -> (String, Range<usize>) {
     let (state, mut printer) = (head.remove("state"), Printer::default());
     head.extend([("format".into(), FORMAT.into()), ("version".into(), VERSION.into())]);
-    printer.open_object().members(&head).key("scene").printed(scene);
+    let start = printer.open_object().members(&head).key("scene").written();
+    printer.printed(scene);
     state.iter().for_each(|state| _ = printer.key("state").value(state));
     printer.close().printed("\n");
-    printer.finish()
+    (printer.finish(), start..start + scene.len())
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {
@@ -161,7 +164,7 @@ impl Scene {
         // The new hashes would make it seem to fit.
         head.retain(|key, _| key != "state" || self.0.assets.values().all(|entry| !entry.has_changed));
         head.extend((!assets.is_empty()).then(|| ("assets".into(), assets.into())));
-        let text = print_file(head, &self.definition()?);
+        let (text, _) = print_file(head, &self.definition()?);
         let Some(folder) = folder else {
             let package = archive::write_package(&text, &files)?;
             return self.check_size(package.len()).and_then(|()| write_whole(file, &package));
@@ -176,7 +179,7 @@ impl Scene {
 
     /// The limits that it must open within: those that it was loaded with, or else the defaults.
     fn limits(&self) -> FileLimits {
-        if self.0.types.is_some() { FileLimits::default() } else { self.0.limits }
+        if self.0.made.is_some() { FileLimits::default() } else { self.0.limits }
     }
 
     fn check_size(&self, bytes: usize) -> Result<()> {
@@ -189,8 +192,8 @@ impl Scene {
     }
 
     fn try_opening(&self) -> Result<()> {
-        let (Some(types), limits) = (self.0.types.clone(), self.limits()) else { return Ok(()) };
-        if too_deep(self.0.outline.text(), limits.nesting).is_some() {
+        let (Some(Made { types, .. }), limits) = (&self.0.made, self.limits()) else { return Ok(()) };
+        if self.0.outline.depth > limits.nesting {
             let culprit = self.deepest_part().unwrap_or_else(|| "it".into());
             let message =
                 format!("{culprit} nests more than the limit of {} deep, so the file would not open", limits.nesting);
@@ -205,7 +208,7 @@ impl Scene {
             }
         }
         let mut world = World::new();
-        world.set_types(types);
+        world.set_types(types.clone());
         let warnings = world.open_scene(self).map_err(|error| error.context("it would not open"))?;
         let loss = warnings.into_iter().find(|warning| warning.message.contains(STATE_LEFT_OUT));
         loss.map_or(Ok(()), |loss| {
@@ -226,9 +229,13 @@ impl Scene {
     }
 
     /// The value of `scene`, as it is saved.
-    pub(super) fn definition(&self) -> Result<String> {
+    pub(super) fn definition(&self) -> Result<Cow<'_, str>> {
         let outline = &self.0.outline;
-        let nodes = outline.as_written().map(|(node, holder)| Ok((node, holder, outline.node(node).map(&[])?)));
-        print_scene(&outline.settings().map(&[])?, nodes)
+        if let Some(made) = &self.0.made {
+            return Ok(outline.text()[made.definition.clone()].into());
+        }
+        let print =
+            |printer: &mut Printer, node, _| outline.node(node).map(&[]).map(|members| _ = printer.members(&members));
+        print_scene(&outline.settings().map(&[])?, outline.as_written(), print).map(Cow::Owned)
     }
 }
