@@ -1,10 +1,12 @@
 //! 2D content and widgets. The sprites are placed and moved as the Bevy peer's are, and the shapes and glyphs likewise.
 
+use std::f32::consts::PI;
 use std::time::Instant;
 
+use fourfold::glam::Affine2;
 use fourfold::prelude::*;
 use fourfold::ui::{Button, Checkbox, Label, Layout, Slider, Theme};
-use fourfold::{Bundle, Path, Result, ScreenOrigin, Target, Texture};
+use fourfold::{Bundle, Mask, Path, Result, ScreenOrigin, Target, Texture};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -40,6 +42,33 @@ pub(crate) fn sprites(count: usize) -> Result<World> {
 pub(crate) fn shapes(count: usize) -> Result<World> {
     let paths = [Path::circle(3.0)?, Path::star(5, 4.0, 2.0)?, Path::rounded_rectangle(6.0, 4.0, [1.0; 4])?];
     drifting(count, |index| Shape2d::filled(paths[index % 3].clone(), Color::hex(0x3f9bff)).stroke(0.5, Color::WHITE))
+}
+
+/// Thin lines right across the view, and one wave with a hundred points for each of them.
+pub(crate) fn strokes(count: usize) -> Result<World> {
+    let mut world = drifting(0, |_| ())?;
+    for index in 0..count {
+        let end = Vec2::from_angle(index as f32 / count as f32 * PI) * Vec2::new(620.0, 350.0);
+        world.spawn((Shape2d::stroked(Path::line(-end, end)?, 1.5, Color::WHITE), Drifts))?;
+    }
+    let wave = (0..count * 100).map(|index| index as f32 / (count * 100) as f32);
+    let wave =
+        Path::polyline(wave.map(|share| Vec2::new(share * 1200.0 - 600.0, (share * 90.0).sin() * share * 300.0)))?;
+    world.spawn((Shape2d::stroked(wave, 2.0, Color::hex(0x3f9bff)), Drifts))?;
+    Ok(world)
+}
+
+/// A shape that fills the view, seen through a mask of that many discs.
+pub(crate) fn clips(count: usize) -> Result<World> {
+    let (mut world, side) = (drifting(0, |_| ())?, count.isqrt().max(1));
+    let (disc, pitch) = (Mask::path(Path::circle(300.0 / side as f32)?), Vec2::new(1200.0, 680.0) / side as f32);
+    let place =
+        |index: usize| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5 - side as f32 / 2.0) * pitch;
+    let discs = (1..count).map(|index| disc.clone().transformed(Affine2::from_translation(place(index))));
+    let mask =
+        world.spawn((discs.fold(disc.clone().transformed(Affine2::from_translation(place(0))), Mask::and), Drifts))?;
+    world.spawn((Parent(mask), Shape2d::filled(Path::rectangle(1280.0, 720.0)?, Color::hex(0x3f9bff))))?;
+    Ok(world)
 }
 
 /// Each glyph is a node, and moves by itself.

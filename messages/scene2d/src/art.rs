@@ -1,6 +1,8 @@
 //! What shapes, sprites, text and widgets all come down to: primitives, each a form filled with a paint.
 
+mod hull;
 mod outline;
+mod shortcuts;
 mod strand;
 
 use std::hash::Hash;

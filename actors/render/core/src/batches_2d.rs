@@ -3,6 +3,7 @@
 mod batch_key;
 mod contents;
 mod encoding;
+mod mask_tree;
 mod resources;
 mod runs;
 mod scissors;
@@ -29,7 +30,7 @@ pub use encoding::GpuPrimitive;
 use encoding::NO_MASK;
 use resources::ResourceCache;
 pub(crate) use runs::Run2d;
-pub(crate) use scissors::Scissors;
+pub(crate) use scissors::{Masking, Scissors};
 use source::PrimitiveSource;
 
 /// How many images one draw call can read.
@@ -76,6 +77,11 @@ pub(crate) struct Item2d {
 }
 
 impl Item2d {
+    /// That of a sphere round it, in its own space.
+    pub(crate) fn radius(&self) -> f32 {
+        self.extent[1].length()
+    }
+
     /// The centre of a sphere round it, and the square of its radius. A point list's width is in pixels, so that is not known.
     #[inline]
     pub(crate) fn bounds(&self, placement: &Affine3A) -> (Vec3A, f32) {

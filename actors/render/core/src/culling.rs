@@ -184,6 +184,8 @@ pub(crate) struct DrawLists {
     pub(crate) culling_jobs: Vec<CullingJob>,
     /// For each shadow map.
     pub(crate) casters: Vec<Vec<Draw>>,
+    /// How many instances are the second or a later part of a primitive.
+    pub(crate) extra_parts: usize,
     entries: Vec<Entry>,
     /// The places in the order of 2D content that are seen, in runs that the entries refer to.
     places: Vec<Range<u32>>,

@@ -159,6 +159,8 @@ pub struct PrimitiveDraw {
     pub vertices: u32,
     pub style: PrimitiveStyle,
     pub images: Images,
+    /// A rectangle of clip space that their masks let nothing through outside, but for smooth edges. It may be inside out.
+    pub scissor: Option<fourfold_core::Rect>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

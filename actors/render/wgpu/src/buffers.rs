@@ -77,6 +77,23 @@ impl<'a> Upload<'a> {
         }
     }
 
+    /// Writes texels from a place rightwards.
+    pub(crate) fn put_row<T: NoUninit>(&mut self, texture: &wgpu::Texture, [x, y]: [u32; 2], texels: &[T]) {
+        let [size, alignment] = [size_of_val(texels), size_of::<T>()]
+            .map(|bytes| wgpu::BufferSize::new(bytes as u64).expect("rows are not empty"));
+        let staged = self.belt.allocate(size, alignment);
+        staged
+            .get_mapped_range_mut()
+            .expect("the belt's buffers are mapped")
+            .copy_from_slice(bytemuck::cast_slice(texels));
+        let layout = wgpu::TexelCopyBufferLayout { offset: staged.offset(), ..Default::default() };
+        self.encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer: staged.buffer(), layout },
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
+            wgpu::Extent3d { width: texels.len() as u32, ..Default::default() },
+        );
+    }
+
     /// Returns whether the room took a new buffer.
     pub(crate) fn reserve(&mut self, buffer: &mut GrowingBuffer, bytes: usize) -> Result<bool> {
         let (bytes, usage) = (bytes.next_multiple_of(4) as u64, buffer.buffer.usage());

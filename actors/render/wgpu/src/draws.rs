@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fourfold_core::Rect;
 use fourfold_protocol::DebugTint;
 use fourfold_render::{
     BatchKey, Draw, DrawInstance, Instancer, Pass, PassCode, Picture, PrimitiveDraw, PrimitiveStyle,
@@ -9,6 +10,7 @@ use fourfold_render::{
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::Shading;
 use fourfold_scene3d::shader::ShaderGraph;
+use glam::Vec2;
 
 use crate::MeshPass;
 use crate::assets::{Assets, GpuBatch};
@@ -144,12 +146,26 @@ impl Draws<'_> {
         }
         self.pass.set_bind_group(0, &self.scene.bind_groups[1], &[Globals::offset(tier)]);
         self.pass.set_bind_group(1, self.view_assets.images(&draw.images), &[]);
+        draw.scissor.into_iter().for_each(|rect| self.set_scissor(rect));
         if draw.style.strand {
             self.pass.set_vertex_buffer(0, self.scene.instances().slice(..));
-            return self.pass.draw(0..draw.vertices, draw.instances.clone());
+            self.pass.draw(0..draw.vertices, draw.instances.clone());
+        } else {
+            // Six vertices do not fill a GPU's group of threads, so quads are one list and not instances.
+            self.pass.draw(draw.instances.start * draw.vertices..draw.instances.end * draw.vertices, 0..1);
         }
-        // Six vertices do not fill a GPU's group of threads, so quads are one list and not instances.
-        self.pass.draw(draw.instances.start * draw.vertices..draw.instances.end * draw.vertices, 0..1);
+        if draw.scissor.is_some() {
+            self.set_scissor(Rect::around(Vec2::ZERO, Vec2::splat(2.0)));
+        }
+    }
+
+    /// From a rectangle of clip space, with a pixel to spare.
+    fn set_scissor(&mut self, Rect { min, max }: Rect) {
+        let size = self.picture.extent.size.as_vec2();
+        let pixel =
+            |x: f32, y: f32, spare: f32| (Vec2::new(1.0 + x, 1.0 - y) / 2.0 * size + spare).max(Vec2::ZERO).min(size);
+        let (low, high) = (pixel(min.x, max.y, -1.0).floor().as_uvec2(), pixel(max.x, min.y, 1.0).ceil().as_uvec2());
+        self.pass.set_scissor_rect(low.x, low.y, high.x.saturating_sub(low.x), high.y.saturating_sub(low.y));
     }
 
     /// Unless `tested`, nothing hides them.

@@ -96,7 +96,13 @@ impl Layouts {
             shifts: layout(gpu, &[(ShaderStages::VERTEX, STORAGE)]),
             nodes: layout(gpu, &seen_by(BOTH, &[BLOCK, STORAGE])),
             offscreen: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &[IMAGE, SAMPLER])),
-            primitives: layout(gpu, &seen_by(BOTH, &[BLOCK, STORAGE, STORAGE, STORAGE, STORAGE])),
+            primitives: layout(
+                gpu,
+                &seen_by(
+                    BOTH,
+                    &[BLOCK, STORAGE, STORAGE, STORAGE, texture(TextureSampleType::Uint, TextureViewDimension::D2)],
+                ),
+            ),
             images: layout(gpu, &seen_by(ShaderStages::FRAGMENT, &images.concat())),
         }
     }

@@ -31,6 +31,7 @@ mod transients;
 mod uniforms;
 mod view_assets;
 mod window;
+mod words;
 
 use fourfold_core::{Error, ErrorCode, Result, Size, catching, require};
 use fourfold_profiling::Zone;

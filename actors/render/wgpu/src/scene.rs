@@ -11,6 +11,7 @@ use crate::layouts::Layouts;
 use crate::placing::Placing;
 use crate::scatter::Scatter;
 use crate::uniforms::Globals;
+use crate::words::Words;
 
 /// The buffers that the views of a device share.
 pub(crate) struct NodeBuffers {
@@ -71,8 +72,9 @@ impl NodeBuffers {
 
 /// One view's buffers, and the groups that bind them with the shared ones.
 pub(crate) struct SceneBuffers {
-    /// The globals, the primitives, their words and the instances.
-    own: [GrowingBuffer; 4],
+    /// The globals, the primitives and the instances.
+    own: [GrowingBuffer; 3],
+    words: Words,
     pub(crate) debug_lines: GrowingBuffer,
     globals: Vec<Globals>,
     pub(crate) culling: Option<Culling>,
@@ -85,16 +87,17 @@ pub(crate) struct SceneBuffers {
 fn bind(
     gpu: &Gpu,
     layouts: &Layouts,
-    [globals, own @ ..]: &[GrowingBuffer; 4],
+    ([globals, own @ ..], words): (&[GrowingBuffer; 3], &Words),
     shared: &NodeBuffers,
 ) -> [wgpu::BindGroup; 3] {
     let [placements, meshes @ ..] = &shared.bound;
-    [(&layouts.scene, &meshes[..]), (&layouts.primitives, own), (&layouts.nodes, &[])].map(|(layout, rest)| {
-        gpu.bind_group(
-            layout,
-            [globals.block(), placements.binding()].into_iter().chain(rest.iter().map(GrowingBuffer::binding)),
-        )
-    })
+    let words = Some(wgpu::BindingResource::TextureView(&words.view));
+    [(&layouts.scene, &meshes[..], None), (&layouts.primitives, own, words), (&layouts.nodes, &[], None)].map(
+        |(layout, buffers, texture)| {
+            let buffers = [placements].into_iter().chain(buffers).map(GrowingBuffer::binding);
+            gpu.bind_group(layout, [globals.block()].into_iter().chain(buffers).chain(texture))
+        },
+    )
 }
 
 impl SceneBuffers {
@@ -102,13 +105,14 @@ impl SceneBuffers {
         let own = [
             GrowingBuffer::new(gpu, "the frame's globals", BufferUsages::UNIFORM),
             GrowingBuffer::new(gpu, "the 2D primitives", BufferUsages::STORAGE),
-            GrowingBuffer::new(gpu, "the outlines, gradients and points", BufferUsages::STORAGE),
             GrowingBuffer::new(gpu, "the instances", BufferUsages::STORAGE | BufferUsages::VERTEX),
         ];
+        let words = Words::new(gpu, 1);
         let debug_lines = GrowingBuffer::new(gpu, "the debug lines", BufferUsages::VERTEX);
         Self {
-            bind_groups: bind(gpu, layouts, &own, shared),
+            bind_groups: bind(gpu, layouts, (&own, &words), shared),
             own,
+            words,
             debug_lines,
             globals: Vec::new(),
             culling: None,
@@ -123,30 +127,31 @@ impl SceneBuffers {
         picture: &Picture<'_>,
         shared: &NodeBuffers,
     ) -> Result<()> {
-        let [globals, primitives, words, instances] = &mut self.own;
+        let [globals, primitives, instances] = &mut self.own;
         upload.whole(globals, refilled(&mut self.globals, Globals::all(picture)), true)?;
         if !upload.grow(primitives, picture.primitives)? {
             picture.stale.primitives(|run| upload.run(primitives, picture.primitives, run));
         }
-        if !upload.grow(words, picture.words)? {
-            picture.stale.words(|run| upload.run(words, picture.words, run));
-        }
+        let has_new_words = self.words.update(upload, picture)?;
         if !upload.grow(instances, picture.instances)? {
             upload.run(instances, picture.instances, picture.stale.instances.clone());
         }
         upload.whole(&mut self.debug_lines, &picture.debug_lines.ends, true)?;
-        if upload.replaced_any() | (std::mem::replace(&mut self.version, shared.version) != shared.version) {
-            self.bind_groups = bind(upload.gpu, layouts, &self.own, shared);
+        if has_new_words
+            | upload.replaced_any()
+            | (std::mem::replace(&mut self.version, shared.version) != shared.version)
+        {
+            self.bind_groups = bind(upload.gpu, layouts, (&self.own, &self.words), shared);
         }
         if !picture.culling_jobs.is_empty() {
             let culling = self.culling.get_or_insert_with(|| Culling::new(upload.gpu));
-            culling.run(&mut upload.reborrow(), picture.culling_jobs, [&shared.bound[0], &self.own[3]])?;
+            culling.run(&mut upload.reborrow(), picture.culling_jobs, [&shared.bound[0], &self.own[2]])?;
         }
         Ok(())
     }
 
     pub(crate) fn instances(&self) -> &wgpu::Buffer {
-        &self.own[3].buffer
+        &self.own[2].buffer
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -155,6 +160,7 @@ impl SceneBuffers {
             .chain([&self.debug_lines])
             .map(|column| column.buffer.size())
             .chain(self.culling.as_ref().map(Culling::bytes))
+            .chain([self.words.bytes()])
             .sum()
     }
 }

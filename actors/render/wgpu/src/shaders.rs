@@ -23,7 +23,7 @@ pub(crate) const SCATTER: &str = sources!("scatter");
 pub(crate) const MIPS: &str = sources!("mips");
 pub(crate) const TRANSLUCENT: &str = sources!("color", "translucent");
 const FULL_SCREEN: &str = sources!("background", "filters", "debug_lines");
-const PRIMITIVES: &str = sources!("coverage", "paints", "primitives", "sprites", "strands");
+const PRIMITIVES: &str = sources!("coverage", "paints", "primitives", "quads", "masks", "sprites", "strands");
 
 /// What a mesh's shader reads besides its plain vertices.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

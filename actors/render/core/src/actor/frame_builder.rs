@@ -162,6 +162,7 @@ impl FrameBuilder {
             batches_2d: &self.batches_2d,
         };
         picture.count(&mut self.counts);
+        self.counts.instances -= self.lists.extra_parts;
         picture
     }
 
@@ -229,14 +230,14 @@ impl FrameBuilder {
     }
 
     /// A view that has needed multisampling keeps it, since a change builds every pipeline again. For the same reason a camera with
-    /// perspective has it from the start: meshes are likely to come.
+    /// perspective that sees any layer has it from the start: meshes are likely to come.
     fn skips_msaa(&self, camera_view: &CameraView, Scene { mirror, batches, features, .. }: &Scene) -> bool {
         let scene_settings = mirror.scene_settings();
         let shows = |batch: &Batch| {
             batch.members.groups().any(|group| group.layers.intersects(camera_view.layers(batch.key.on_screen)))
         };
         camera_view.skips_msaa
-            && camera_view.view.is_none_or(|view| view.eye().pixel[1] == 0.0)
+            && camera_view.view.is_none_or(|view| view.eye().pixel[1] == 0.0 || view.camera.layers == Layers::NONE)
             && camera_view.chain.is_none()
             && !self.batches_2d.needs_msaa()
             && scene_settings.debug_lines.is_empty()

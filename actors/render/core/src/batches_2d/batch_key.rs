@@ -11,8 +11,8 @@ use crate::PrimitiveStyle;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct BatchKey2d {
-    /// The innermost mask on all of its primitives and that on any, if they and those above are rectangles.
-    pub(super) windows: Option<[u32; 2]>,
+    /// The innermost mask on all of its primitives and that on any, if it has masks.
+    pub(super) masks: Option<[u32; 2]>,
     /// Those of its masks too.
     pub(crate) images: SmallVec<[u32; 4]>,
     pub(crate) layers: Layers,

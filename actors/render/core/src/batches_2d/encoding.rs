@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fourfold_core::Rect;
-use fourfold_scene2d::{Form, Paint, Primitive2d};
+use fourfold_scene2d::{Form, Outline, Paint, Primitive2d};
 use fourfold_texture::{Filter, Sampling};
 use glam::{Affine2, Mat2, Vec2, Vec4};
 
@@ -29,6 +29,10 @@ const UPRIGHT: u32 = 1 << 12;
 const BY_LUMINANCE: u32 = 1 << 13;
 /// Its region is a part of its image, such as a frame of an atlas.
 const FRAME: u32 = 1 << 14;
+/// Its outline has a hull.
+const HULL: u32 = 1 << 15;
+/// From here up, an instance says which part of its primitive it is, or with zero that it is all of it.
+const PART_SHIFT: u32 = 26;
 /// From here up, the flags of a frame are its texture's anisotropy.
 const ANISOTROPY_SHIFT: u32 = 24;
 
@@ -39,8 +43,10 @@ pub struct GpuPrimitive {
     /// From the form's coordinates to the node's.
     linear: [f32; 4],
     shift: Vec2,
-    /// That of a mask's node. What is drawn gets its slot from its instance.
+    /// In a mask's header, the slot of its node. In a mask's primitive, the box of its subtree. What is drawn gets its slot from its
+    /// instance.
     slot: u32,
+    /// The innermost mask that it is under. In a mask's primitive, the first primitive after its subtree.
     mask: u32,
     bounds: [f32; 4],
     color: [f32; 4],
@@ -69,21 +75,29 @@ fn flag(flag: u32, on: bool) -> u32 {
 }
 
 impl GpuPrimitive {
-    pub(super) fn of_mask(slot: u32, outer: u32, end: u32, by_luminance: bool) -> Self {
+    pub(super) fn of_mask(slot: u32, outer: u32, end: u32, bounds: Rect, by_luminance: bool) -> Self {
         let flags = flag(BY_LUMINANCE, by_luminance);
-        Self { slot, mask: outer, flags, trim: end, ..Self::zeroed() }
+        Self {
+            linear: Mat2::IDENTITY.to_cols_array(),
+            slot,
+            mask: outer,
+            bounds: corners(bounds),
+            flags,
+            trim: end,
+            ..Self::zeroed()
+        }
     }
 
     pub(super) fn new(
         primitive: &Primitive2d,
         [outline, trim, ink]: [u32; 3],
-        [slot, mask]: [u32; 2],
+        mask: u32,
         color: Vec4,
         y_down: Option<bool>,
     ) -> Self {
         let Affine2 { matrix2, translation: shift } = primitive.placement(y_down.unwrap_or(false));
         let (linear, bounds, color) = (matrix2.to_cols_array(), corners(primitive.form.bounds()), color.to_array());
-        let mut it = Self { linear, shift, slot, mask, bounds, color, outline, trim, ink, ..Self::zeroed() };
+        let mut it = Self { linear, shift, mask, bounds, color, outline, trim, ink, ..Self::zeroed() };
         it.flags = flag(UPRIGHT, primitive.upright && y_down.is_none())
             | it.shape(&primitive.form)
             | it.paint(&primitive.paint);
@@ -91,6 +105,7 @@ impl GpuPrimitive {
     }
 
     fn shape(&mut self, form: &Form) -> u32 {
+        let outlined = |outline: &Outline| OUTLINED | flag(HULL, outline.has_hull());
         match *form {
             Form::Tile(_) => 0,
             Form::Rounded { rect, radius, band, blur } => {
@@ -98,12 +113,12 @@ impl GpuPrimitive {
                     (radius.min(rect.size().min_element() / 2.0), band, blur.to_bits());
                 ROUNDED
             }
-            Form::Region(ref region) => OUTLINED | flag(EVEN_ODD, region.even_odd),
+            Form::Region(ref region) => outlined(&region.outline) | flag(EVEN_ODD, region.even_odd),
             Form::Trimmed { ref region, ref by, inside } => {
                 let trim = TRIMMED | flag(TRIM_EVEN_ODD, by.even_odd) | flag(TRIM_OUTSIDE, !inside);
-                OUTLINED | flag(EVEN_ODD, region.even_odd) | trim
+                outlined(&region.outline) | flag(EVEN_ODD, region.even_odd) | trim
             }
-            Form::Glyph(_) => OUTLINED | GLYPH,
+            Form::Glyph(ref outline) => outlined(outline) | GLYPH,
             Form::PointList { ref strand, width, joined } => {
                 (self.radius, self.trim) = (width / 2.0, strand.words().len() as u32 - u32::from(joined));
                 if joined { LINE } else { DOTS }
@@ -158,18 +173,45 @@ impl GpuPrimitive {
         (self.flags, self.radius, self.band, self.trim, self.color) == (ROUNDED, 0.0, 0.0, 0, [1.0; 4])
     }
 
-    /// For a mask's header, the one that it is under.
-    pub(super) fn outer(&self) -> u32 {
-        self.mask
+    /// For a mask's header, the slot of its node and the mask that it is under.
+    pub(super) fn slot_and_outer(&self) -> (u32, u32) {
+        (self.slot, self.mask)
     }
 
-    /// Its slot, and its corners in turn in the space of that.
-    pub(super) fn quad(&self) -> (u32, [Vec2; 4]) {
+    /// For a mask's header, the number after that of its last primitive.
+    pub(super) fn end_of_mask(&self) -> u32 {
+        self.trim
+    }
+
+    pub(super) fn set_subtree(&mut self, bounds: [u8; 4], after: u32) {
+        (self.slot, self.mask) = (u32::from_le_bytes(bounds), after);
+    }
+
+    /// Its corners in turn, in the space of its node.
+    pub(super) fn quad(&self) -> [Vec2; 4] {
         let ([left, low, right, high], linear) = (self.bounds, Mat2::from_cols_array(&self.linear));
-        (
-            self.slot,
-            [[left, low], [right, low], [right, high], [left, high]].map(|it| linear * Vec2::from(it) + self.shift),
-        )
+        [[left, low], [right, low], [right, high], [left, high]].map(|it| linear * Vec2::from(it) + self.shift)
+    }
+
+    /// A box that holds it whichever way is up, unless it has no area.
+    pub(super) fn bounds_on_node(&self) -> Option<Rect> {
+        let up = Vec2::new(1.0, if self.flags & UPRIGHT == 0 { 1.0 } else { -1.0 });
+        let has_area = Mat2::from_cols_array(&self.linear).determinant() != 0.0;
+        Rect::enclosing(self.quad().into_iter().flat_map(|corner| [corner, corner * up]))
+            .filter(|it| has_area && it.is_valid())
+    }
+
+    /// What its instances add to its number. One that is at least `side` each way in its node's space, and mostly empty, is drawn
+    /// as several quads that leave out what is empty.
+    pub(crate) fn parts(&self, side: f32) -> impl ExactSizeIterator<Item = u32> + use<> {
+        let [a, b, c, _] = self.quad();
+        let count = match self.flags {
+            _ if a.distance(b).min(b.distance(c)) < side => 0,
+            flags if flags & HULL != 0 => 2 * Outline::HULL_SLABS as u32,
+            flags if flags & ROUNDED != 0 && self.band > 0.0 && self.trim == 0 => 4,
+            _ => 0,
+        };
+        (count.min(1)..count + 1).map(|part| part << PART_SHIFT)
     }
 
     pub(super) fn is_strand(&self) -> bool {

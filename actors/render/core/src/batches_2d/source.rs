@@ -7,7 +7,7 @@ use fourfold_scene2d::{Depth, DrawList2d, ResolvedSpace, Stencil};
 use smallvec::SmallVec;
 
 use super::encoding::NO_MASK;
-use super::{BatchKey2d, Batches2d, Content, GpuPrimitive, IMAGE_LIMIT, Item2d, Masks};
+use super::{BatchKey2d, Batches2d, Content, GpuPrimitive, IMAGE_LIMIT, Item2d, Masks, mask_tree};
 use crate::{PrimitiveStyle, Stale};
 
 /// What a node's primitives are made from.
@@ -75,7 +75,7 @@ impl Batches2d {
                     before.map_or(tint, |(before, share)| before.primitives()[index].paint.tint().mix(tint, share));
                 let (data, color) = (this.resources.acquire(primitive, stale), tint.alpha(tint.a * opacity).into());
                 this.primitives.items[first as usize + index] =
-                    GpuPrimitive::new(primitive, data, [slot, mask], color, setting.y_down);
+                    GpuPrimitive::new(primitive, data, mask, color, setting.y_down);
             }
             built.arts.push(art.clone());
             first + art.primitives().len() as u32
@@ -85,7 +85,13 @@ impl Batches2d {
         for (stencil, innermost) in stencils.into_iter().zip(&mut innermost) {
             if let Some(Stencil { art, by_luminance }) = stencil {
                 let end = write(self, art, next + 1, NO_MASK, 1.0, None);
-                self.primitives.items[next as usize] = GpuPrimitive::of_mask(slot, masks.innermost, end, *by_luminance);
+                let bounds = mask_tree::arrange(
+                    &mut self.primitives.items[next as usize + 1..end as usize],
+                    next + 1,
+                    !by_luminance,
+                );
+                self.primitives.items[next as usize] =
+                    GpuPrimitive::of_mask(slot, masks.innermost, end, bounds, *by_luminance);
                 self.gather_images(next + 1..end, &mut masks.images);
                 let content = &self.primitives.items[next as usize + 1..end as usize];
                 masks.are_rectangles &= matches!(content, [only] if only.is_window());
@@ -115,7 +121,7 @@ impl Batches2d {
             !(masked || primitive.is_strand()) && primitive.style() == primitive.style().plain()
         };
         let batch_key = BatchKey2d {
-            windows: Some(innermost).filter(|_| masks.depth > 0 && !masked),
+            masks: Some(innermost).filter(|_| masks.depth > 0),
             style: PrimitiveStyle {
                 tested: setting.stacking.depth != Depth::Ignored,
                 masked,

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use fourfold_core::Rect;
 use fourfold_scene2d::{ResolvedSpace, Tier};
 
 use super::{DrawInstance, DrawLists, RunSource};
-use crate::batches_2d::{BatchKey2d, Batches2d, Item2d};
+use crate::batches_2d::{BatchKey2d, Batches2d, Item2d, Masking};
 use crate::{Draw, Images, Layered, PrimitiveDraw, PrimitiveStyle};
 
 /// So many small primitives count as a large one, and do not share a draw that needs a costlier shader.
@@ -23,8 +24,9 @@ pub(super) enum LayeredItem {
     Batches2d {
         slot: u32,
         runs: [u32; 2],
-        masked: bool,
-        is_large: bool,
+        masking: Masking,
+        /// If it is one large node, the side in its space from which a primitive is drawn in parts.
+        large_side: Option<f32>,
     },
 }
 
@@ -67,17 +69,21 @@ impl DrawLists {
 
     pub(super) fn layer(&mut self, batches_2d: &Batches2d, with_floating: bool) {
         self.sort_entries();
+        self.extra_parts = 0;
         let (mut entries, order) = (std::mem::take(&mut self.entries), batches_2d.in_order());
         for Entry { key, item } in entries.drain(..) {
             match item {
-                LayeredItem::Batches2d { slot, runs: [first, end], masked, is_large } => {
+                LayeredItem::Batches2d { slot, masking, large_side: Some(side), .. } => {
+                    self.push_large(batches_2d, (slot, batches_2d.at(slot)), masking, side)
+                }
+                LayeredItem::Batches2d { slot, runs: [first, end], masking, large_side: None } => {
                     let start = self.instances.len();
                     for places in &self.places[first as usize..end as usize] {
                         let slots = order[places.start as usize..places.end as usize].iter();
                         let instances = slots.flat_map(|&slot| instances_of(slot, batches_2d.at(slot)));
                         self.instances.extend_by_run(RunSource::Places(places.clone()), instances);
                     }
-                    self.push_2d(batches_2d, batches_2d.at(slot), start, masked, is_large);
+                    self.push_2d(batches_2d, batches_2d.at(slot), start, masking);
                 }
                 LayeredItem::Mesh { batch, instance, mirrored, .. } => {
                     self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, instance, mirrored)
@@ -85,9 +91,7 @@ impl DrawLists {
             }
         }
         for (slot, flat) in batches_2d.floating().filter(|_| with_floating) {
-            let start = self.instances.len();
-            self.instances.extend(instances_of(slot, flat));
-            self.push_2d(batches_2d, flat, start, false, true);
+            self.push_large(batches_2d, (slot, flat), Masking::Level, f32::INFINITY);
         }
         self.entries = entries;
     }
@@ -103,44 +107,69 @@ impl DrawLists {
 
     /// Adds draws for the instances from `start` on, which have just been written.
     #[inline]
-    fn push_2d(&mut self, batches_2d: &Batches2d, first: &Item2d, start: u32, masked: bool, is_large: bool) {
+    fn push_2d(&mut self, batches_2d: &Batches2d, first: &Item2d, start: u32, masking: Masking) {
         let (batch_key, end) = (&*first.batch_key, self.instances.len());
-        let style = PrimitiveStyle { masked, ..batch_key.style };
+        let style = masking.style(batch_key);
         if batch_key.has_strands {
             for (instance, primitive) in (start..end).zip(first.primitives.clone()) {
                 let (style, vertices) = batches_2d.primitives()[primitive as usize].drawn_as(style);
-                self.push_primitives(batch_key, instance..instance + 1, (style, false), vertices);
+                self.push_primitives((batch_key, masking), instance..instance + 1, (style, false), vertices);
             }
-        } else if is_large && (1..end - start).contains(&first.plain) {
-            self.push_primitives(batch_key, start..start + first.plain, (style.plain(), true), 6);
-            self.push_primitives(batch_key, start + first.plain..end, (style, false), 6);
         } else {
-            self.push_primitives(batch_key, start..end, (style, is_large), 6);
+            self.push_primitives((batch_key, masking), start..end, (style, false), 6);
+        }
+    }
+
+    /// Adds one node whose pixels cost more than its draws do. Its primitives of at least `side` each way may be drawn in parts.
+    fn push_large(&mut self, batches_2d: &Batches2d, (slot, item): (u32, &Item2d), masking: Masking, side: f32) {
+        let (batch_key, Range { start: first, end: last }) = (&*item.batch_key, item.primitives.clone());
+        if batch_key.has_strands {
+            let start = self.instances.len();
+            self.instances.extend(instances_of(slot, item));
+            return self.push_2d(batches_2d, item, start, masking);
+        }
+        let (style, plain) = (masking.style(batch_key), item.plain);
+        for (primitives, style, is_large) in
+            [(first..first + plain, style.plain(), true), (first + plain..last, style, plain == 0)]
+        {
+            let start = self.instances.len();
+            for number in primitives {
+                let parts = batches_2d.primitives()[number as usize].parts(side);
+                self.extra_parts += parts.len() - 1;
+                self.instances.extend(parts.map(|part| DrawInstance { slot, item: number | part }));
+            }
+            if self.instances.len() > start {
+                self.push_primitives((batch_key, masking), start..self.instances.len(), (style, is_large), 6);
+            }
         }
     }
 
     #[inline]
     fn push_primitives(
         &mut self,
-        batch_key: &BatchKey2d,
+        (batch_key, masking): (&BatchKey2d, Masking),
         Range { start, end }: Range<u32>,
         (style, is_large): (PrimitiveStyle, bool),
         vertices: u32,
     ) {
         let (draws, is_large) = (&mut self.tiers[batch_key.tier as usize].layered, is_large || end - start >= CROWD);
+        let scissor = masking.scissor();
         if let Some(Layered::Primitives(draw)) = draws.last_mut()
             && (draw.instances.end, draw.vertices) == (start, vertices)
             && let Some(joined) = draw.style.joined(style)
             && (joined == draw.style || !self.is_heavy)
             && (joined == style || !is_large)
+            && (draw.scissor == scissor || !(is_large || self.is_heavy))
             && draw.images.include(&batch_key.images)
         {
+            draw.scissor =
+                draw.scissor.zip(scissor).map(|(a, b)| Rect { min: a.min.min(b.min), max: a.max.max(b.max) });
             (draw.instances.end, draw.style, self.is_heavy) = (end, joined, self.is_heavy || is_large);
             return;
         }
         self.is_heavy = is_large;
         let mut images = Images::default();
         images.include(&batch_key.images);
-        draws.push(Layered::Primitives(PrimitiveDraw { instances: start..end, vertices, style, images }));
+        draws.push(Layered::Primitives(PrimitiveDraw { instances: start..end, vertices, style, images, scissor }));
     }
 }

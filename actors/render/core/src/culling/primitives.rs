@@ -39,7 +39,7 @@ impl DrawLists {
         let views = clips.map(|clip| {
             clip.map(|it| (it, Frustum::new(it), it.row(3) * LARGE / (height * it.row(1).truncate().length())))
         });
-        let (mut windows, mut slots) = (Scissors::new(batches_2d, placements), batches_2d.in_order());
+        let (mut scissors, mut slots) = (Scissors::new(batches_2d, placements), batches_2d.in_order());
         let is_withheld = |texture: &Texture| camera_view.withheld.contains(&texture.id());
         let (count, mut runs) = (slots.len(), batches_2d.runs().iter().peekable());
         self.places.clear();
@@ -73,20 +73,23 @@ impl DrawLists {
                 let sphere = || center.extend(reach.sqrt());
                 let view = view.filter(|(_, frustum, _)| frustum.sees(center.extend(0.0)) || frustum.sees(sphere()));
                 let Some((clip, _, size_reference)) = view else { continue };
-                let Some(masked) = windows.is_masked(batch_key, sphere, clip) else { continue };
+                let Some(masking) = scissors.masking(batch_key, sphere, clip) else { continue };
                 let large = size_reference.dot(center.extend(1.0));
                 let is_large = reach * flat.squatness * flat.squatness > large * large.abs();
                 let (depth, rank) = (mirror.layered_depth(slot, &batch_key.setting, None), mirror.rank(slot) << 1 | 1);
                 let is_ordinary = !(is_large || batch_key.has_strands);
-                if !(is_ordinary && open.is_some_and(|(kind, limit)| kind == (depth, masked) && rank < limit)) {
+                if !(is_ordinary && open.is_some_and(|(kind, limit)| kind == (depth, masking) && rank < limit)) {
                     let key = key(&batch_key.setting, depth, rank);
                     let after = self.entries[..meshes].partition_point(|mesh| mesh.key < key);
                     let limit = self.entries[..meshes].get(after).and_then(|mesh| mesh.rank_if_level_with(key));
-                    open = is_ordinary.then_some(((depth, masked), limit.unwrap_or(u32::MAX)));
+                    open = is_ordinary.then_some(((depth, masking), limit.unwrap_or(u32::MAX)));
                     let start = self.places.len() as u32;
                     self.places.push(place as u32..place as u32);
-                    self.entries
-                        .push(Entry { key, item: LayeredItem::Batches2d { slot, runs: [start; 2], masked, is_large } });
+                    let large_side = is_large.then(|| large * flat.radius() / reach.sqrt());
+                    self.entries.push(Entry {
+                        key,
+                        item: LayeredItem::Batches2d { slot, runs: [start; 2], masking, large_side },
+                    });
                 }
                 let is_joined_by = |&last: &u32| {
                     open.is_some_and(|(_, limit)| mirror.rank(last) << 1 | 1 < limit)

@@ -1,7 +1,7 @@
 // How much of a pixel a form covers. It is worked out from the curves, so edges are smooth at any zoom.
 
-// Every loop over a buffer must end soon on zeros, which a software adapter reads for the pixels beside a triangle.
-@group(0) @binding(3) var<storage> words: array<vec4u>;
+// The busiest loops test at their ends, since a software adapter runs the rest of a loop's body once more after the last `break`.
+@group(0) @binding(4) var words: texture_2d<u32>;
 
 // A pixel in a form's coordinates: its middle, and the steps to the next across and down.
 struct Pixel {
@@ -10,8 +10,12 @@ struct Pixel {
     down: vec2f,
 }
 
+fn integers(word: u32) -> vec4u {
+    return textureLoad(words, vec2u(word % 2048u, word / 2048u), 0);
+}
+
 fn numbers(word: u32) -> vec4f {
-    return bitcast<vec4f>(words[word]);
+    return bitcast<vec4f>(integers(word));
 }
 
 // Where along a curve that only rises or only falls it is at a height.
@@ -22,12 +26,12 @@ fn reach_height(a: f32, b: f32, c: f32, height: f32) -> f32 {
     return select(select(saturate(gap / root), 0.0, root == 0.0), 1.0, height == c);
 }
 
-// The mean of `saturate` from one number to another.
-fn mean_share(start: f32, end: f32) -> f32 {
+// The means of `saturate` from some numbers to others.
+fn mean_shares(start: vec4f, end: vec4f) -> vec4f {
     let low = saturate(start);
     let high = saturate(end);
-    let area = (high - low) * (high + low) * 0.5 + (max(end, 1.0) - max(start, 1.0));
-    return select(area / (end - start), low, abs(end - start) < 1e-3);
+    let area = (high - low) * (high + low) * 0.5 + (max(end, vec4f(1.0)) - max(start, vec4f(1.0)));
+    return select(area / (end - start), low, abs(end - start) < vec4f(1e-3));
 }
 
 // The mean winding alone would count an edge twice where two lie together, and not at all where opposites meet.
@@ -42,7 +46,67 @@ fn nonzero_share(winding: f32, corners: vec4f) -> f32 {
     return saturate(abs(winding) / select(1.0, max(most, 1.0), is_one_edge));
 }
 
-// The pixel is taken as a parallelogram with a level top and bottom, and each curve adds the area to its left.
+// The pixel as a parallelogram with a level top and bottom, and the part of its height that is in one band.
+struct Slice {
+    width: f32,
+    lean: f32,
+    reach: f32,
+    low: f32,
+    high: f32,
+}
+
+// How often an outline goes round a pixel: the area that it covers, and the two corners below and the two above.
+struct Winding {
+    area: f32,
+    corners: vec4f,
+}
+
+// A curve adds the area to its left. Its two words are from the pixel's middle.
+fn curve_winding(first: vec4f, rest: vec4f, slice: Slice) -> Winding {
+    let heights = min(max(vec2f(first.y, rest.y), vec2f(slice.low)), vec2f(slice.high));
+    let passed = vec2f(f32(rest.y > slice.low) - f32(first.y > slice.low), f32(rest.y >= slice.high) - f32(first.y >= slice.high));
+    if rest.z > slice.reach || heights.x == heights.y {
+        return Winding(heights.y - heights.x, passed.xxyy);
+    }
+    // It is taken as four chords.
+    let start = reach_height(first.y, first.w, rest.y, heights.x);
+    let end = reach_height(first.y, first.w, rest.y, heights.y);
+    let t = mix(vec4f(start), vec4f(end), vec4f(0.25, 0.5, 0.75, 1.0));
+    let y = vec4f(mix(mix(first.yyy, first.www, t.xyz), mix(first.www, rest.yyy, t.xyz), t.xyz), heights.y);
+    let x = (mix(mix(first.xxxx, first.zzzz, t), mix(first.zzzz, rest.xxxx, t), t) - slice.lean * y) / slice.width + 0.5;
+    let entry = (mix(mix(first.x, first.z, start), mix(first.z, rest.x, start), start) - slice.lean * heights.x) / slice.width + 0.5;
+    let area = dot(mean_shares(vec4f(entry, x.xyz), x), y - vec4f(heights.x, y.xyz));
+    let sides = select(vec2f(x.w, entry), vec2f(entry, x.w), rest.y > first.y);
+    return Winding(area, passed.xxyy * vec4f(sides.xxyy > vec4f(0.001, 0.999, 0.001, 0.999)));
+}
+
+// Of a band's curves, from the right as far as the first that is wholly left of the pixel.
+fn band_winding(outline: u32, band: vec4u, at: vec2f, slice: Slice) -> Winding {
+    // The start and the end of a shortcut's own list, and where to go on from.
+    var shortcut = band.xxx + outline;
+    if band.z != 0u {
+        let table = integers(outline + band.z);
+        let cell = clamp((at.x + slice.reach - bitcast<f32>(table.x)) * bitcast<f32>(table.y), 0.0, f32(table.z) - 1.0);
+        shortcut = integers(outline + band.z + 1u + u32(cell)).xyz + outline;
+    }
+    let end = band.y + outline;
+    var sum = Winding(0.0, vec4f(0.0));
+    var word = select(shortcut.x, shortcut.z, shortcut.x == shortcut.y);
+    var rest = numbers(word + 1u) - at.xyxx;
+    if word != end && rest.w >= -slice.reach {
+        loop {
+            let own = curve_winding(numbers(word) - at.xyxy, rest, slice);
+            sum = Winding(sum.area + own.area, sum.corners + own.corners);
+            word = select(word + 2u, shortcut.z, word + 2u == shortcut.y);
+            rest = numbers(word + 1u) - at.xyxx;
+            if !(word != end && rest.w >= -slice.reach) {
+                break;
+            }
+        }
+    }
+    return sum;
+}
+
 fn outline_coverage(outline: u32, even_odd: bool, pixel: Pixel) -> f32 {
     let rises = vec2f(pixel.across.y, pixel.down.y);
     let height = max(length(rises), 1e-20);
@@ -50,50 +114,24 @@ fn outline_coverage(outline: u32, even_odd: bool, pixel: Pixel) -> f32 {
     let width = max(abs(pixel.across.x * pixel.down.y - pixel.across.y * pixel.down.x) / height, 1e-20);
     let reach = (width + abs(lean) * height) * 0.5;
 
-    let header = numbers(outline);
-    let last_band = f32(words[outline].z) - 1.0;
-    let floor_height = header.x - pixel.at.y;
-    let bands = clamp(floor((vec2f(-0.5, 0.5) * height - floor_height) / header.y), vec2f(0.0), vec2f(last_band));
-    var area = 0.0;
-    // How often it goes round each of the pixel's corners: the two below, and the two above.
-    var corners = vec4f(0.0);
-    for (var band = bands.x; band <= bands.y; band += 1.0) {
-        let low = select(floor_height + band * header.y, -0.5 * height, band == bands.x);
-        let high = select(floor_height + (band + 1.0) * header.y, 0.5 * height, band == bands.y);
-        let run = words[outline + 1u + u32(band)].xy + outline;
-        for (var word = run.x; word < run.y; word += 2u) {
-            let rest = numbers(word + 1u) - pixel.at.xyxx;
-            if rest.w < -reach {
-                break;
-            }
-            let first = numbers(word) - pixel.at.xyxy;
-            let heights = min(max(vec2f(first.y, rest.y), vec2f(low)), vec2f(high));
-            let passed = vec2f(f32(rest.y > low) - f32(first.y > low), f32(rest.y >= high) - f32(first.y >= high));
-            let crossings = (passed * vec2f(vec2f(band) == bands)).xxyy;
-            if rest.z > reach || heights.x == heights.y {
-                corners += crossings;
-                area += heights.y - heights.x;
-                continue;
-            }
-            let start = reach_height(first.y, first.w, rest.y, heights.x);
-            let end = reach_height(first.y, first.w, rest.y, heights.y);
-            var before = vec2f(0.0);
-            var entry = 0.0;
-            for (var chord = 0.0; chord <= 1.0; chord += 0.25) {
-                let t = mix(start, end, chord);
-                let point = mix(mix(first.xy, first.zw, t), mix(first.zw, rest.xy, t), t);
-                let y = select(select(point.y, heights.x, chord == 0.0), heights.y, chord == 1.0);
-                let next = vec2f((point.x - lean * y) / width + 0.5, y);
-                area += select(mean_share(before.x, next.x) * (next.y - before.y), 0.0, chord == 0.0);
-                entry = select(entry, next.x, chord == 0.0);
-                before = next;
-            }
-            let sides = select(vec2f(before.x, entry), vec2f(entry, before.x), rest.y > first.y);
-            corners += crossings * vec4f(sides.xxyy > vec4f(0.001, 0.999, 0.001, 0.999));
+    let header = integers(outline);
+    let band_height = bitcast<f32>(header.y);
+    let floor_height = bitcast<f32>(header.x) - pixel.at.y;
+    let bands = clamp(floor((vec2f(-0.5, 0.5) * height - floor_height) / band_height), vec2f(0.0), vec2f(f32(header.z) - 1.0));
+    var sum = Winding(0.0, vec4f(0.0));
+    var band = bands.x;
+    loop {
+        let is_end = vec2f(band) == bands;
+        let heights = select(floor_height + vec2f(band, band + 1.0) * band_height, vec2f(-0.5, 0.5) * height, is_end);
+        let own = band_winding(outline, integers(outline + 1u + u32(band)), pixel.at, Slice(width, lean, reach, heights.x, heights.y));
+        sum = Winding(sum.area + own.area, sum.corners + own.corners * vec2f(is_end).xxyy);
+        band += 1.0;
+        if !(band <= bands.y) {
+            break;
         }
     }
-    let winding = area / height;
-    return select(nonzero_share(winding, corners), saturate(abs(winding - 2.0 * round(winding * 0.5))), even_odd);
+    let winding = sum.area / height;
+    return select(nonzero_share(winding, sum.corners), saturate(abs(winding - 2.0 * round(winding * 0.5))), even_odd);
 }
 
 // `bounds` takes in the blur. With a band, only that much inside the edge is covered.

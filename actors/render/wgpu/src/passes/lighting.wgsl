@@ -26,12 +26,14 @@ fn reflected(surface: Surface, towards_light: vec3f) -> vec3f {
     let halfway = normalize_or_zero(towards_light + surface.towards_eye);
     let n_v = max(dot(surface.normal, surface.towards_eye), 1e-4);
     let n_h = saturate(dot(surface.normal, halfway));
-    let a2 = pow(surface.roughness, 4.0);
+    let alpha = surface.roughness * surface.roughness;
+    let a2 = alpha * alpha;
 
     let peak = n_h * n_h * (a2 - 1.0) + 1.0;
     let distribution = a2 / (PI * peak * peak);
     let masking = n_l * sqrt(n_v * n_v * (1.0 - a2) + a2) + n_v * sqrt(n_l * n_l * (1.0 - a2) + a2);
-    let grazing = pow(1.0 - saturate(dot(surface.towards_eye, halfway)), 5.0);
+    let slant = 1.0 - saturate(dot(surface.towards_eye, halfway));
+    let grazing = (slant * slant) * (slant * slant) * slant;
     let fresnel = mix(mix(vec3f(SHEEN), saturate(surface.color), surface.metallic), vec3f(1.0), grazing);
     let diffuse = surface.color * (1.0 - surface.metallic) * (1.0 - SHEEN) * (1.0 - grazing);
     return (diffuse / PI + fresnel * distribution * 0.5 / masking) * n_l;

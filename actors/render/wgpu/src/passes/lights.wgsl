@@ -90,10 +90,16 @@ fn all_light(surface: Surface, uv: vec2f, occlusion: f32) -> vec3f {
         glow.mirrored += horizon(gpu_light.light, gpu_light.across, dot(way, gpu_light.back), surface.roughness) * share;
     }
     var light = reflected_glow(surface, glow) * occlusion;
-    for (var index = 0u; index < lighting.directional; index++) {
-        let gpu_light = lighting.gpu_lights[index];
-        let share = f32(lights(gpu_light, surface)) * unshadowed(gpu_light, surface, gpu_light.back, false);
-        light += reflected(surface, gpu_light.back) * gpu_light.light * share;
+    if lighting.directional > 0u {
+        // It tests at its end, since a software adapter would otherwise shade one more.
+        for (var index = 0u; ; index++) {
+            let gpu_light = lighting.gpu_lights[index];
+            let share = f32(lights(gpu_light, surface)) * unshadowed(gpu_light, surface, gpu_light.back, false);
+            light += reflected(surface, gpu_light.back) * gpu_light.light * share;
+            if index + 1u >= lighting.directional {
+                break;
+            }
+        }
     }
     if LOCAL_LIGHTS {
         light += local_lights(surface, uv);

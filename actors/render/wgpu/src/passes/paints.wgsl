@@ -104,7 +104,7 @@ fn image_color(number: u32, lookup: Lookup) -> vec4f {
 }
 
 fn stop_color(word: u32) -> vec4f {
-    return vec4f(unpack2x16unorm(words[word].y), unpack2x16unorm(words[word].z));
+    return vec4f(unpack2x16unorm(integers(word).y), unpack2x16unorm(integers(word).z));
 }
 
 // Of the circles that grow from one to another, how far along the last through a point is, and whether there is one.
@@ -123,7 +123,7 @@ fn between_circles(point: vec2f, way: vec2f, radii: vec2f) -> vec2f {
 }
 
 fn gradient_color(gradient: u32, at: vec2f) -> vec4f {
-    let header = words[gradient];
+    let header = integers(gradient);
     let ends = numbers(gradient + 1u);
     let radii = numbers(gradient + 2u).xy;
     let point = at - ends.xy;

@@ -3,11 +3,7 @@
 override TEXTURED: bool = false;
 override OUTLINES: bool = false;
 override GRADIENTS: bool = false;
-// Without this, every mask is a rectangle that is level on the screen.
-override MASKED: bool = false;
 
-// Otherwise a mask is named by its first primitive, which follows its header.
-const NO_MASK = 0u;
 
 const ROUNDED = 1u;
 const OUTLINED = 2u;
@@ -25,6 +21,7 @@ const UPRIGHT = 4096u;
 const BY_LUMINANCE = 8192u;
 const FRAME = 16384u;
 const ANISOTROPY_SHIFT = 24u;
+const PART_SHIFT = 26u;
 
 const LUMA = vec3f(0.2126, 0.7152, 0.0722);
 
@@ -49,7 +46,7 @@ struct Primitive2d {
 
 @group(0) @binding(2) var<storage> primitives: array<Primitive2d>;
 // For each that is seen, in the order of drawing, its node's slot and its number.
-@group(0) @binding(4) var<storage> instances: array<vec2u>;
+@group(0) @binding(3) var<storage> instances: array<vec2u>;
 
 struct PrimitiveFragment {
     @builtin(position) clip: vec4f,
@@ -85,19 +82,6 @@ fn pixel_of(clip: vec4f) -> vec2f {
     return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * globals.size;
 }
 
-// The least and greatest corners of what level rectangular masks let through, in pixels.
-fn window_of(innermost: u32) -> vec4f {
-    var window = vec4f(0.0, 0.0, globals.size);
-    for (var mask = innermost; !MASKED && mask != NO_MASK; mask = primitives[mask - 1u].mask) {
-        let to_clip = project(primitives[mask].slot, mask);
-        let bounds = primitives[mask].bounds;
-        let a = pixel_of(to_clip * vec3f(bounds.xy, 1.0));
-        let b = pixel_of(to_clip * vec3f(bounds.zw, 1.0));
-        window = vec4f(max(window.xy, min(a, b)), min(window.zw, max(a, b)));
-    }
-    return window;
-}
-
 // Of a quad's six vertices.
 fn corner_of(vertex: u32) -> vec2f {
     return vec2f(f32((0x32u >> vertex) & 1u), f32((0x2cu >> vertex) & 1u));
@@ -106,20 +90,10 @@ fn corner_of(vertex: u32) -> vec2f {
 @vertex
 fn primitive_vertex(@builtin(vertex_index) vertex: u32) -> PrimitiveFragment {
     let instance = instances[vertex / 6u];
-    let to_clip = project(instance.x, instance.y);
-    let corner = corner_of(vertex % 6u);
-    let primitive = primitives[instance.y];
-    var at = select(primitive.bounds.xy, primitive.bounds.zw, corner > vec2f(0.5));
-    let clip = to_clip * vec3f(at, 1.0);
-    if has(primitive.flags, ROUNDED | OUTLINED) && clip.w > 0.0 {
-        // Out by a pixel and a half, so that every sample of a pixel that the edge touches is inside.
-        let scale = globals.size * 0.5 / clip.w;
-        let x = (to_clip[0].xy - clip.xy * (to_clip[0].w / clip.w)) * scale;
-        let y = (to_clip[1].xy - clip.xy * (to_clip[1].w / clip.w)) * scale;
-        let area = max(abs(x.x * y.y - x.y * y.x), max(0.05 * length(x) * length(y), 1e-30));
-        let before_the_camera = 0.25 * clip.w / max(abs(vec2f(to_clip[0].w, to_clip[1].w)), vec2f(1e-20));
-        at += (corner * 2.0 - 1.0) * min(1.5 * vec2f(length(y), length(x)) / area, before_the_camera);
-    }
+    let number = instance.y & ((1u << PART_SHIFT) - 1u);
+    let to_clip = project(instance.x, number);
+    let primitive = primitives[number];
+    let at = quad_corner(primitive, to_clip, instance.y >> PART_SHIFT, corner_of(vertex % 6u));
     let ids = vec4u(primitive.flags, primitive.outline, primitive.trim, primitive.ink);
     let rest = vec4f(primitive.ink_shift, primitive.radius, primitive.band);
     return PrimitiveFragment(to_clip * vec3f(at, 1.0), at, primitive.bounds, primitive.color, ids, primitive.ink_axes, rest, primitive.region, window_of(primitive.mask), primitive.mask);
@@ -131,10 +105,15 @@ fn primitive_coverage(primitive: Primitive2d, pixel: Pixel) -> f32 {
     }
     var coverage = 1.0;
     if OUTLINES && has(primitive.flags, OUTLINED) {
-        for (var trims = 0u; trims <= u32(has(primitive.flags, TRIMMED)); trims++) {
-            let even_odd = has(primitive.flags, select(EVEN_ODD, TRIM_EVEN_ODD, trims == 1u));
-            let share = outline_coverage(select(primitive.outline, primitive.trim, trims == 1u), even_odd, pixel);
-            coverage *= select(share, 1.0 - share, trims == 1u && has(primitive.flags, TRIM_OUTSIDE));
+        var is_trim = false;
+        loop {
+            let even_odd = has(primitive.flags, select(EVEN_ODD, TRIM_EVEN_ODD, is_trim));
+            let share = outline_coverage(select(primitive.outline, primitive.trim, is_trim), even_odd, pixel);
+            coverage *= select(share, 1.0 - share, is_trim && has(primitive.flags, TRIM_OUTSIDE));
+            is_trim = !is_trim;
+            if !(is_trim && has(primitive.flags, TRIMMED)) {
+                break;
+            }
         }
         if !ENCODED && has(primitive.flags, GLYPH) {
             // Blending in linear light would make dark text thin and light text bold.
@@ -158,48 +137,6 @@ fn shade(primitive: Primitive2d, pixel: Pixel) -> vec4f {
         return color * image_color(primitive.ink, Lookup(Pixel(at, to_ink * pixel.across, to_ink * pixel.down), primitive.flags, primitive.region));
     }
     return color;
-}
-
-// What one of a mask's primitives adds at a place in the picture.
-fn shade_from_afar(index: u32, place: vec2f) -> vec4f {
-    let to_clip = project(primitives[index].slot, index);
-    let to_pixels = mat3x3f(vec3f(globals.size.x, 0.0, 0.0), vec3f(0.0, -globals.size.y, 0.0), vec3f(globals.size - 2.0 * place, 2.0));
-    let m = to_pixels * mat3x3f(to_clip[0].xyw, to_clip[1].xyw, to_clip[2].xyw);
-    // The inverse, but for its scale. This pixel is the origin.
-    let back = transpose(mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])));
-    if back[2].z * dot(m[0], cross(m[1], m[2])) <= 0.0 {
-        return vec4f(0.0);
-    }
-    let at = back[2].xy / back[2].z;
-    let pixel = Pixel(at, (back[0].xy - at * back[0].z) / back[2].z, (back[1].xy - at * back[1].z) / back[2].z);
-    let bounds = primitives[index].bounds;
-    let is_tile = !has(primitives[index].flags, ROUNDED | OUTLINED);
-    let slack = select(abs(pixel.across) + abs(pixel.down), vec2f(0.0), is_tile);
-    if any(at < bounds.xy - slack) || any(at >= bounds.zw + slack) {
-        return vec4f(0.0);
-    }
-    return shade(primitives[index], pixel);
-}
-
-// The share that a mask, and those that it is under, let through.
-fn unmasked(innermost: u32, window: vec4f, place: vec2f) -> f32 {
-    let within = saturate(min(place + 0.5, window.zw) - max(place - 0.5, window.xy));
-    var share = within.x * within.y;
-    if !MASKED {
-        return share;
-    }
-    for (var mask = innermost; mask != NO_MASK && share > 0.0; mask = primitives[mask - 1u].mask) {
-        var content = vec4f(0.0);
-        for (var index = mask; index < primitives[mask - 1u].trim; index++) {
-            let over = shade_from_afar(index, place);
-            content = over + content * (1.0 - over.a);
-        }
-        share *= content.a;
-        if has(primitives[mask - 1u].flags, BY_LUMINANCE) {
-            share *= saturate(dot(to_srgb(content.rgb / max(content.a, 1e-6)), LUMA));
-        }
-    }
-    return share;
 }
 
 @fragment

@@ -46,7 +46,7 @@ fn strand_vertex(@location(0) instance: vec2u, @builtin(vertex_index) vertex: u3
     out.mask_joins = vec2u(primitive.mask, joins.x | (joins.y << 1u));
     out.window = window_of(primitive.mask);
     out.radius = primitive.radius * globals.scale_factor;
-    let own = from_srgb(unpack4x8unorm(words[word + joined * u32(corner.x)].w));
+    let own = from_srgb(unpack4x8unorm(integers(word + joined * u32(corner.x)).w));
     out.color = own * vec4f(primitive.color.rgb, 1.0) * saturate(primitive.color.a);
 
     let span = out.ends.zw - out.ends.xy;

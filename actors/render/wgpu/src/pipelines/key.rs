@@ -111,7 +111,7 @@ impl PipelineKey {
             Variant::FullScreen(cover, lighting_features) => {
                 Self { switches: lighting_features.switches(), ..Self::full_screen(cover, formats) }
             }
-            Variant::Primitives(style, has_several_images) => Self::primitives(style, has_several_images),
+            Variant::Primitives(style, has_several_images) => Self::primitives(style, has_several_images, formats),
             Variant::Own => Self::plain(Module::Own, "fourfold_vertex", "fourfold_fragment"),
             Variant::DebugLines => Self {
                 buffers: vec![Some(DEBUG_LINES)],
@@ -169,7 +169,7 @@ impl PipelineKey {
         }
     }
 
-    fn primitives(style: PrimitiveStyle, has_several_images: bool) -> Self {
+    fn primitives(style: PrimitiveStyle, has_several_images: bool, formats: TargetFormats) -> Self {
         let (vertex, fragment) = match style {
             _ if style.strand => ("strand_vertex", "strand_fragment"),
             _ if style.is_sprites() => ("sprite_vertex", "sprite_fragment"),
@@ -182,6 +182,7 @@ impl PipelineKey {
             ("OUTLINES", style.outlined),
             ("GRADIENTS", style.graded),
             ("MASKED", style.masked),
+            ("MULTISAMPLED", formats.samples > 1),
         ];
         Self {
             switches: switches.map(|(name, on)| (name, on.into())).into(),
