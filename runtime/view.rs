@@ -153,7 +153,8 @@ impl ViewMut<'_> {
         self.driver.retarget(self.id, target)
     }
 
-    /// Destroys the view's GPU device as a driver's reset would, so that a host can test what it does then.
+    /// Destroys the view's GPU device as a driver's reset would, so that a host can test what it does then. Any view that
+    /// shares the device loses it too.
     pub fn simulate_device_loss(&mut self) {
         self.driver.change_view(self.id, |view| view.break_device = true);
     }

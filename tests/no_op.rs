@@ -13,5 +13,13 @@ fn no_op_instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::NOOP;
     descriptor.backend_options.noop.enable = true;
+    // Its own limits have an alignment of one byte, at which wgpu's check of an indirect draw panics.
+    let (max_buffer_size, max_storage_buffer_binding_size) = (1 << 31, 1 << 31);
+    descriptor.backend_options.noop.limits = Some(wgpu::Limits {
+        max_buffer_size,
+        max_storage_buffer_binding_size,
+        max_texture_dimension_2d: 16_384,
+        ..Default::default()
+    });
     wgpu::Instance::new(descriptor)
 }

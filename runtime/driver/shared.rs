@@ -97,9 +97,11 @@ impl Shared {
             stats.simulation_time = stats.steps as f64 * fixed_step;
         }
         drop(rest);
-        for (_, usage) in self.gpus.lock().values() {
-            stats.texture_memory += usage.texture_bytes;
-            stats.buffer_memory += usage.buffer_bytes;
+        let gpus = self.gpus.lock();
+        for (index, (_, usage)) in gpus.values().enumerate() {
+            let shares = gpus.values().take(index).any(|(_, other)| other.scene_id == usage.scene_id);
+            stats.texture_memory += usage.texture_bytes + if shares { 0 } else { usage.scene_texture_bytes };
+            stats.buffer_memory += usage.buffer_bytes + if shares { 0 } else { usage.scene_buffer_bytes };
         }
         stats
     }
@@ -137,7 +139,14 @@ impl Shared {
     }
 
     pub(super) fn set_usage(&self, view: ViewId, usage: Usage) {
-        self.gpus.lock().entry(view).and_modify(|(_, old)| *old = usage);
+        for (&id, (_, old)) in self.gpus.lock().iter_mut() {
+            if id == view {
+                *old = usage;
+            } else if old.scene_id == usage.scene_id {
+                (old.scene_texture_bytes, old.scene_buffer_bytes) =
+                    (usage.scene_texture_bytes, usage.scene_buffer_bytes);
+            }
+        }
     }
 
     pub(super) fn draws_in_software(&self) -> bool {

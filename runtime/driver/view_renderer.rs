@@ -148,7 +148,8 @@ impl ViewRenderer {
         renderer.actor.advance(asked, began);
         self.played = owed - renderer.actor.frames_owed();
         renderer.return_buffers();
-        if !wanted {
+        // The snapshot that it has just applied may be the one that removes this view.
+        if !(wanted && renderer.actor.is_attached()) {
             renderer.actor.skipped();
             return Ok(true);
         }
@@ -169,6 +170,7 @@ impl ViewRenderer {
             Ok((outcome, backend.usage()))
         };
         let Some((outcome, usage)) = self.gpu.call(shared, draw)? else {
+            renderer.actor.resend_all();
             renderer.actor.skipped();
             return Ok(true);
         };
@@ -219,6 +221,10 @@ impl ViewRenderer {
         }
         renderer.actor.resize(self.size);
         renderer.actor.drain();
+        if !renderer.actor.is_attached() {
+            (self.settling, self.is_blocked) = (Some((settle, None)), true);
+            return Ok(());
+        }
         renderer.actor.aim();
         self.report(renderer, shared);
         match settle {
@@ -253,7 +259,7 @@ impl ViewRenderer {
     ) -> Result<T> {
         self.check_size()?;
         let taken = self.gpu.call(shared, |backend| take(backend, &mut renderer.actor.frame_views()?));
-        if taken.is_err() {
+        if !matches!(taken, Ok(Some(_))) {
             // Its uploads were never submitted. If the fault is the scene's, the next frame ends the run.
             renderer.actor.resend_all();
         }

@@ -177,3 +177,33 @@ fn views_that_share_a_scene_show_what_each_would_alone_and_hold_it_once() -> Res
     }
     Ok(())
 }
+
+#[test]
+fn a_view_that_is_removed_in_mid_frame_takes_no_change_from_another() -> Result<()> {
+    let mut runtime = drawn(moving_world(), Mode::Actors).continuous(true).frame_rate(1000.0).start()?;
+    let shape = Shape2d::filled(fourfold::Path::circle(0.2)?, Color::WHITE);
+    for _ in 0..200 {
+        let (view, shape) = (runtime.add_view(no_op_target(), SIZE)?, shape.clone());
+        runtime.view(view)?.screenshot()?;
+        runtime.try_edit(|world| world.spawn(shape))?;
+        runtime.remove_view(view)?;
+    }
+    until(&mut runtime, |runtime| (runtime.stats().instances >= 201).then_some(()))
+}
+
+#[test]
+fn a_texture_that_only_a_hidden_view_still_held_goes_with_that_view() -> Result<()> {
+    let (mut world, texture) = (World::new(), fourfold::Texture::from_rgba(Size::new(512, 512), vec![9; 1 << 20])?);
+    world.spawn((Camera::perspective(), Transform::at(0.0, 0.0, 5.0)))?;
+    let ball = world.spawn((Mesh::sphere(1.0), Material::default().color_map(texture)))?;
+    let mut runtime = drawn(world, Mode::Actors).start()?;
+    let hidden = runtime.add_view(no_op_target(), SIZE)?;
+    runtime.view(hidden)?.screenshot()?;
+    runtime.view(hidden)?.set_visible(false);
+    let full = until(&mut runtime, |runtime| Some(runtime.stats().texture_memory).filter(|&bytes| bytes > 1 << 20))?;
+    runtime.try_edit(move |world| world.despawn(ball))?;
+    runtime.screenshot()?;
+    runtime.remove_view(hidden)?;
+
+    until(&mut runtime, |runtime| (runtime.stats().texture_memory + (1 << 20) < full).then_some(()))
+}

@@ -93,6 +93,8 @@ impl RenderActor {
         self.views.remove(self.selected);
         self.frame_builders.remove(self.selected);
         self.choose_placing();
+        // A frame frees what only that view used.
+        self.redraw_all();
         self.apply_edits();
     }
 

@@ -145,7 +145,8 @@ impl CullParams<'_> {
         draws: &mut Vec<Draw>,
     ) {
         for mirrored in [false, true] {
-            let (start, by_gpu, mut any_others) = (instances.len(), !mirrored && self.leaves_to_gpu(batch), false);
+            let (start, by_gpu, mut any_others) =
+                (instances.len(), !mirrored && self.leaves_to_gpu(batch, instances.len()), false);
             for group in self.groups(batch) {
                 match self.batches.group_bounds(batch, group, self.mirror) {
                     Some(_) if mirrored => {}

@@ -91,6 +91,10 @@ pub struct Usage {
     pub texture_bytes: u64,
     pub buffer_bytes: u64,
     pub gpu_time: Option<Duration>,
+    /// Which copy of the scene it draws from. Other views may share that, so these two are apart from its own.
+    pub scene_id: usize,
+    pub scene_texture_bytes: u64,
+    pub scene_buffer_bytes: u64,
 }
 
 /// One instanced draw call.

@@ -135,6 +135,11 @@ impl Assets {
         Ok(())
     }
 
+    /// For when the frame that changed one in place may never have been submitted.
+    pub(crate) fn forget_meshes(&mut self) {
+        self.meshes.clear();
+    }
+
     pub(crate) fn batch(&self, number: u32) -> &GpuBatch {
         self.batches[number as usize].as_ref().expect("draws are made of batches that exist")
     }

@@ -119,6 +119,9 @@ impl WgpuBackend {
     fn on_device<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.gpu.check()?;
         let outcome = catching(|| work(self));
+        if outcome.is_err() {
+            self.painter.device.scene.lock().assets.forget_meshes();
+        }
         self.gpu.check()?;
         // On a host's device the loss callback is the host's, so the panic is the only sign.
         let unexplained =

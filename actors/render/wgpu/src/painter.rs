@@ -250,17 +250,14 @@ impl Painter {
         Ok((encoder, texture))
     }
 
-    /// Each view counts its share of what the device's views have in common.
     pub(crate) fn usage(&self) -> Usage {
-        let (shared, views) = (self.device.scene.lock(), Arc::strong_count(&self.device) as u64);
+        let shared = self.device.scene.lock();
         Usage {
-            texture_bytes: shared.assets.textures.bytes() / views
-                + self.transients.bytes()
-                + self.inputs.texture_bytes(),
-            buffer_bytes: (shared.assets.buffer_bytes + shared.nodes.bytes()) / views
-                + self.scene.bytes()
-                + self.features.buffer_bytes()
-                + self.inputs.buffer_bytes(),
+            texture_bytes: self.transients.bytes() + self.inputs.texture_bytes(),
+            buffer_bytes: self.scene.bytes() + self.features.buffer_bytes() + self.inputs.buffer_bytes(),
+            scene_id: self.device.id,
+            scene_texture_bytes: shared.assets.textures.bytes(),
+            scene_buffer_bytes: shared.assets.buffer_bytes + shared.nodes.bytes(),
             gpu_time: self.timer.as_ref().and_then(|timer| timer.latest),
         }
     }

@@ -149,16 +149,23 @@ impl Textures {
     /// Replaces a view's claim, and frees what no view claims.
     pub(crate) fn claim<'a>(&mut self, claim: &mut Arc<Claim>, used: impl Iterator<Item = Usage<'a>>) {
         *claim = Arc::new(used.chain([Usage::Missing]).map(Usage::key).collect());
-        self.claims.retain(|claim| claim.strong_count() > 0);
         self.claims.push(Arc::downgrade(claim));
+        self.free_unclaimed();
+    }
+
+    fn free_unclaimed(&mut self) {
+        self.claims.retain(|claim| claim.strong_count() > 0);
         let claims: Vec<_> = self.claims.iter().filter_map(Weak::upgrade).collect();
         let is_used = |key: &(u64, Role)| claims.iter().any(|claim| claim.contains(key));
         self.uploaded.retain(|key, _| is_used(key));
         self.live.retain(|key, _| is_used(key));
     }
 
-    /// Takes in what the host has painted.
+    /// Frees what a view that has gone was the last to claim, and takes in what the host has painted.
     pub(crate) fn refresh(&mut self, upload: &mut Upload<'_>) {
+        if self.claims.iter().any(|claim| claim.strong_count() == 0) {
+            self.free_unclaimed();
+        }
         for (key, (source, version)) in &mut self.live {
             let write = |rows, rgba: &[u8]| self.writer.write(upload, (&self.uploaded[key], key.1), rows, rgba);
             if let Some(live_pixels) = source.live_pixels() {

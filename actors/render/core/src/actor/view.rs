@@ -199,6 +199,7 @@ impl RenderActor {
     /// Does the share of [`frame_views`](Self::frame_views) that does not depend on the camera, so that steering which arrives
     /// meanwhile can still be shown.
     pub fn interpolate(&mut self) {
+        debug_assert!(self.is_attached(), "a view that the mirror lacks would take the changes of another");
         let extent = self.view().settings.extent;
         self.turn().interpolate(extent);
     }

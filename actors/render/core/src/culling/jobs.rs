@@ -13,6 +13,8 @@ use crate::batches::Batch;
 
 /// The CPU tests this many nodes of a batch one by one, in about the time that it takes to hand them over.
 const MOST_TESTED: u32 = 16_384;
+/// Each shadow map lists a batch again. Past this many instances the CPU culls, so that the lists stay within any buffer.
+const MOST_LISTED: u32 = 4 << 20;
 /// One group in so many is looked at, to judge how many are undecided.
 const SAMPLE: u32 = 13;
 
@@ -43,13 +45,14 @@ impl CullingJob {
 
 impl CullParams<'_> {
     /// Whether it pays, one call draws the batch, and each piece's bounds follow from its node's matrix.
-    pub(super) fn leaves_to_gpu(&self, batch: &Batch) -> bool {
+    pub(super) fn leaves_to_gpu(&self, batch: &Batch, listed: u32) -> bool {
         let key = &batch.key;
         let sample = self.groups(batch).skip(SAMPLE as usize).step_by(SAMPLE as usize);
         let undecided = sample.filter(|&group| {
             self.batches.group_bounds(batch, group, self.mirror).is_some_and(|it| self.frustum.sees_box(&it).is_none())
         });
         self.mirror.has_gpu_compute()
+            && listed < MOST_LISTED
             && undecided.map(|group| group.slots.bits.count_ones()).sum::<u32>() > MOST_TESTED / SAMPLE
             && !key.pipeline_state.skinned
             && key.mesh.morph_target_count() == 0
