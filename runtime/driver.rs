@@ -33,7 +33,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::TrySendError;
 
-pub(crate) use gpu::{Opened, Opener};
+pub(crate) use gpu::{Opened, Opener, TargetKind};
 pub(crate) use mail::Reply;
 pub(crate) use notices::HostOutputs;
 pub(crate) use request::{Intent, Request};

@@ -8,7 +8,7 @@ use fourfold_render::{Backend, Blank, GpuSettings};
 #[cfg(feature = "render")]
 use fourfold_wgpu::{Destination, WgpuBackend};
 
-use crate::driver::{Opened, Opener};
+use crate::driver::{Opened, Opener, TargetKind};
 use crate::{Result, Size, Warning, WarningCode};
 
 /// A GPU that is being reset is asked for this many times, twice a second, before software takes its place.
@@ -92,9 +92,7 @@ impl Target {
         let opened = |backend: Box<dyn Backend>, opener: Opener| Opened {
             backend,
             opener,
-            on_host: false,
-            on_hosts_device: false,
-            on_x11: false,
+            kind: TargetKind::Offscreen,
             #[cfg(feature = "window")]
             window: self.window,
             frame_rate: quality.frame_rate.or(self.refresh_rate),
@@ -110,9 +108,11 @@ impl Target {
                     warn(&Warning::new(WarningCode::Degraded, None, message));
                 }
                 let (was_software, refusals) = (backend.capabilities().software, AtomicU32::new(0));
-                let on_host = matches!(destination, Destination::Window(_));
-                let on_hosts_device = matches!(destination, Destination::Shared(_));
-                let on_x11 = destination.is_on_x11();
+                let kind = match destination {
+                    Destination::Window(_) => TargetKind::Window { on_x11: destination.is_on_x11() },
+                    Destination::Shared(_) => TargetKind::HostsDevice,
+                    Destination::Offscreen(_) => TargetKind::Offscreen,
+                };
                 let quality = quality.clone();
                 let opener: Opener = Arc::new(move || match destination {
                     Destination::Shared(_) => {
@@ -129,7 +129,7 @@ impl Target {
                         Ok(Box::new(backend))
                     }
                 });
-                Opened { on_host, on_hosts_device, on_x11, ..opened(backend, opener) }
+                Opened { kind, ..opened(backend, opener) }
             }
         };
         if let crate::Capabilities { fallback: true, adapter, .. } = opened.backend.capabilities() {

@@ -17,15 +17,24 @@ const RETRY: Duration = Duration::from_millis(500);
 /// ended, so that no worker drops the window.
 pub(crate) type Opener = Arc<dyn Fn() -> Result<Box<dyn Backend>> + Send + Sync>;
 
+/// What a target draws to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "render"), expect(dead_code))]
+pub(crate) enum TargetKind {
+    Offscreen,
+    /// Only the host's thread may open it, as is so on macOS and Windows. On X11, the driver shares its connection with the host's
+    /// event loop.
+    Window {
+        on_x11: bool,
+    },
+    HostsDevice,
+}
+
 /// A target that has been opened once.
 pub(crate) struct Opened {
     pub(crate) backend: Box<dyn Backend>,
     pub(crate) opener: Opener,
-    /// Whether only the host's thread may open it, as is so of a window on macOS and Windows.
-    pub(crate) on_host: bool,
-    pub(crate) on_hosts_device: bool,
-    /// Whether it is a window whose connection to an X server the driver shares with the host's event loop.
-    pub(crate) on_x11: bool,
+    pub(crate) kind: TargetKind,
     #[cfg(feature = "window")]
     pub(crate) window: Option<Arc<winit::window::Window>>,
     pub(crate) frame_rate: Option<f64>,
@@ -33,10 +42,8 @@ pub(crate) struct Opened {
 
 pub(super) struct Gpu {
     view: ViewId,
-    on_hosts_device: bool,
-    on_x11: bool,
+    kind: TargetKind,
     backend: Option<Box<dyn Backend>>,
-    on_host: bool,
     dispatcher: HostDispatcher,
     opened: Latest<Result<Box<dyn Backend>>>,
     /// What the host has yet to be told.
@@ -57,14 +64,12 @@ impl Gpu {
         opened: Latest<Result<Box<dyn Backend>>>,
         shared: &Shared,
     ) -> Self {
-        let Opened { backend, opener, on_host, on_hosts_device, on_x11, .. } = target;
+        let Opened { backend, opener, kind, .. } = target;
         let mut gpu = Self {
             view,
-            on_hosts_device,
-            on_x11,
+            kind,
             backend: None,
             opener,
-            on_host,
             dispatcher,
             opened,
             events: Vec::new(),
@@ -95,7 +100,7 @@ impl Gpu {
         // The old opener may hold the last reference to a window.
         let old = std::mem::replace(&mut self.opener, target.opener);
         self.dispatcher.post(move || drop(old));
-        (self.on_host, self.on_hosts_device, self.on_x11) = (target.on_host, target.on_hosts_device, target.on_x11);
+        self.kind = target.kind;
     }
 
     /// Uses the back end. `None` means that it is lost, whether before the call or in it.
@@ -105,7 +110,7 @@ impl Gpu {
         call: impl FnOnce(&mut dyn Backend) -> Result<T>,
     ) -> Result<Option<T>> {
         let outcome = self.backend.as_mut().map(|backend| call(&mut **backend)).transpose();
-        if self.on_x11 {
+        if self.kind == (TargetKind::Window { on_x11: true }) {
             // While the driver waits for a reply, it moves the host's input events from the socket to a queue. An event loop
             // that sleeps on the socket would not see them until the next one came.
             shared.wake_host();
@@ -140,12 +145,12 @@ impl Gpu {
 
     /// Whether a refused frame may be there in a moment, once a compositor has asked for it or a swapchain is ready.
     pub(super) fn is_awaiting_window(&self) -> bool {
-        self.on_host && !self.is_lost()
+        matches!(self.kind, TargetKind::Window { .. }) && !self.is_lost()
     }
 
     /// Whether a refused frame means only that the host has yet to submit those before it.
     pub(super) fn is_awaiting_host(&self) -> bool {
-        self.on_hosts_device && !self.is_lost()
+        self.kind == TargetKind::HostsDevice && !self.is_lost()
     }
 
     pub(super) fn break_device(&mut self) {
@@ -163,7 +168,7 @@ impl Gpu {
                 let backend = catching(|| opener());
                 opened.update(|opened| *opened = Some(backend));
             };
-            if self.on_host { self.dispatcher.post(open) } else { open() }
+            if matches!(self.kind, TargetKind::Window { .. }) { self.dispatcher.post(open) } else { open() }
         }
         match self.opened.take().filter(|_| self.backend.is_none()) {
             Some(Ok(backend)) => {

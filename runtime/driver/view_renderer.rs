@@ -335,6 +335,7 @@ impl ViewRenderer {
         if self.gpu.restore(shared) {
             self.tell_of_backend(&mut renderer.actor);
         }
+        let was_lost = self.gpu.is_lost();
         renderer.follow_streams();
         self.steer(renderer);
         if let Some(settle) = settle {
@@ -346,6 +347,10 @@ impl ViewRenderer {
             renderer.actor.refresh_live();
             let picture = self.screenshot(renderer, shared);
             self.captures.drain(..).for_each(|reply| reply.send(picture.clone()));
+        }
+        if self.gpu.is_lost() && !was_lost {
+            // Views that share the device learn of its loss by drawing.
+            renderer.actor.redraw_all();
         }
         renderer.return_buffers();
         Ok(None)

@@ -131,7 +131,7 @@ impl Views {
             opener: target.opener.clone(),
             #[cfg(feature = "window")]
             services: target.window.take().map(WindowServices::new),
-            on_hosts_device: target.on_hosts_device,
+            on_hosts_device: target.kind == super::TargetKind::HostsDevice,
             is_dropped: self.links.open.get(&id).map(|old| old.is_dropped.clone()).unwrap_or_default(),
         };
         self.links.retired.extend(self.links.open.insert(id, link).map(|old| old.opener));

@@ -58,6 +58,15 @@ fn view_runs_exactly_the_steps_asked_for_with_one_result_and_one_picture_in_ever
 }
 
 #[test]
+fn the_lockstep_flag_gives_each_step_a_frame() {
+    let desk = ModelFolder::new();
+    let mut command =
+        desk.command("view model.gltf --headless --lockstep --steps 40 --size 90x60 --screenshot out.png --json");
+    let frames = expect(&mut command, 0, "")["frames"].as_u64().unwrap();
+    assert!((40..=42).contains(&frames), "{frames} frames");
+}
+
+#[test]
 fn inspect_reports_what_was_imported() {
     let report = expect(&mut ModelFolder::new().command("inspect model.gltf --json"), 0, "");
     assert_eq!(

@@ -207,3 +207,22 @@ fn a_texture_that_only_a_hidden_view_still_held_goes_with_that_view() -> Result<
 
     until(&mut runtime, |runtime| (runtime.stats().texture_memory + (1 << 20) < full).then_some(()))
 }
+
+#[test]
+fn every_view_of_a_lost_device_hears_of_it_though_nothing_moves() -> Result<()> {
+    for &mode in Mode::ALL {
+        let (tell, told) = channel();
+        let builder = drawn(two_scenes()?.0, mode).target(Target::offscreen());
+        let mut runtime = builder.on_gpu_event(move |view, event| _ = tell.send((view, event.clone()))).start()?;
+        let views = [runtime.main_view()?.id(), runtime.add_view(Target::offscreen(), SIZE)?];
+        until(&mut runtime, |runtime| (runtime.stats().frames >= 2).then_some(()))?;
+        runtime.view(views[1])?.simulate_device_loss();
+        let events = (0..4).map(|_| next(&mut runtime, &told)).collect::<Result<Vec<_>>>()?;
+        for view in views {
+            let own = Vec::from_iter(events.iter().filter(|event| event.0 == view).map(|event| &event.1));
+            assert!(matches!(own[..], [fourfold::GpuEvent::Lost(_), fourfold::GpuEvent::Restored(_)]), "{events:?}");
+            assert_eq!(middle(runtime.view(view)?.screenshot()?), RED);
+        }
+    }
+    Ok(())
+}

@@ -55,6 +55,13 @@ fn styles_uses_patterns_masks_markers_and_text_are_drawn() -> Result<()> {
     let dot = r#"<marker id="m" markerWidth="4" markerHeight="4"><rect width="4" height="4"/></marker>"#;
     draw(&format!(r#"{dot}<path d="M9 9 30 9" marker-start="url(#m)" marker-end="url(#m)"/>"#))?.assert_area(32.0);
     draw(r#"<path d="M8.5 8H20.5V40H8.5ZM20.5 8V40H40.5V8Z"/>"#)?.assert_area(1024.0);
+    let halves =
+        r#"<clipPath id="c"><rect width="20.5" height="64"/><rect x="20.5" width="19.5" height="64"/></clipPath>"#;
+    draw(&format!(r#"{halves}<rect width="64" height="10" clip-path="url(#c)"/>"#))?.assert_has(&[(
+        -12,
+        28,
+        [0, 0, 0, 255],
+    )]);
     draw(r#"<rect width="20" height="10" transform="skewX(45)"/>"#)?.assert_area(200.0);
     let letter = draw(r#"<text x="8" y="32" font-size="40">H</text>"#)?.bounds();
     assert_eq!((letter.min.y, letter.max.y), (0.0, 29.0));

@@ -75,11 +75,18 @@ fn mask_share(mask: u32, place: vec2f) -> f32 {
     let slack = abs(pixel.across) + abs(pixel.down);
     let spot = (vec4f(pixel.at - slack, pixel.at + slack) - header.bounds.xyxy) / (header.bounds.zwzw - header.bounds.xyxy);
     var content = vec4f(0.0);
+    var covered = 0.0;
     var index = next_reaching(mask, header.trim, pixel, spot);
     if index < header.trim {
         loop {
-            let over = shade(primitives[index], pixel_on_form(primitives[index], pixel));
-            content = over + content * (1.0 - over.a);
+            let primitive = primitives[index];
+            let on_form = pixel_on_form(primitive, pixel);
+            let coverage = primitive_coverage(primitive, on_form);
+            let color = paint_color(primitive, on_form, coverage);
+            // Parts are taken to overlap in a pixel as little as they can, so that neighbours leave no seam.
+            let overlap = max(covered + coverage - 1.0, 0.0);
+            content = color * coverage + content * (1.0 - color.a * overlap / max(covered, 1e-6));
+            covered += coverage - overlap;
             index = next_reaching(index + 1u, header.trim, pixel, spot);
             if index >= header.trim {
                 break;

@@ -125,12 +125,12 @@ fn primitive_coverage(primitive: Primitive2d, pixel: Pixel) -> f32 {
     return coverage;
 }
 
-// What a primitive adds to a pixel, multiplied by its alpha.
-fn shade(primitive: Primitive2d, pixel: Pixel) -> vec4f {
-    let color = vec4f(primitive.color.rgb, 1.0) * saturate(primitive.color.a) * primitive_coverage(primitive, pixel);
+// The colour of a primitive's paint, multiplied by its alpha, or anything where it has no coverage.
+fn paint_color(primitive: Primitive2d, pixel: Pixel, coverage: f32) -> vec4f {
+    let color = vec4f(primitive.color.rgb, 1.0) * saturate(primitive.color.a);
     let to_ink = mat2x2f(primitive.ink_axes.xy, primitive.ink_axes.zw);
     let at = to_ink * pixel.at + primitive.ink_shift;
-    if GRADIENTS && has(primitive.flags, GRADIENT) && color.a > 0.0 {
+    if GRADIENTS && has(primitive.flags, GRADIENT) && coverage > 0.0 {
         return color * gradient_color(primitive.ink, at);
     }
     if TEXTURED && has(primitive.flags, IMAGE) {
@@ -144,7 +144,9 @@ fn primitive_fragment(in: PrimitiveFragment) -> @location(0) vec4f {
     let ids = in.flags_outline_trim_ink;
     let rest = in.shift_radius_band;
     let primitive = Primitive2d(vec4f(), vec2f(), 0u, in.mask, in.bounds, in.color, ids.x, ids.y, ids.z, ids.w, in.ink_axes, rest.xy, rest.z, rest.w, in.region);
-    var color = shade(primitive, Pixel(in.at, dpdx(in.at), dpdy(in.at)));
+    let pixel = Pixel(in.at, dpdx(in.at), dpdy(in.at));
+    let coverage = primitive_coverage(primitive, pixel);
+    var color = paint_color(primitive, pixel, coverage) * coverage;
     if color.a > 0.0 {
         color *= unmasked(in.mask, in.window, in.clip.xy);
     }

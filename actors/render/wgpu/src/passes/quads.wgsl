@@ -40,7 +40,7 @@ fn hull_corner(primitive: Primitive2d, to_clip: mat3x4f, part: u32, corner: vec2
     let hull = integers(primitive.outline).w;
     let is_transposed = (hull & 1u) == 1u;
     let edge = part % HULL_SLABS + u32(corner.y);
-    let cells = unpack4x8unorm(integers(primitive.outline + hull / 2u + edge / 4u)[edge % 4u]) * 255.0;
+    let cells = unpack4x8unorm(integers(primitive.outline + hull / 2u + edge / 4u)[edge % 4u]) * 255.0 - vec4f(HULL_CELLS, 0.0, 0.0, HULL_CELLS);
     let bounds = select(primitive.bounds, primitive.bounds.yxwz, is_transposed);
     let cell = (bounds.zw - bounds.xy) / HULL_CELLS;
     let y = mix(bounds.y, bounds.w, f32(edge) / f32(HULL_SLABS));
@@ -50,7 +50,8 @@ fn hull_corner(primitive: Primitive2d, to_clip: mat3x4f, part: u32, corner: vec2
     let margin = select(widest, widest.yx, is_transposed);
     // A slab allows for a margin of one row. Where a pixel is larger, it takes in the whole box.
     let is_fine = margin.y <= cell.y;
-    var x = bounds.x + select(vec4f(0.0, cells.yz, HULL_CELLS), cells, is_fine) * cell.x + vec4f(-1.0, 1.0, -1.0, 1.0) * margin.x;
+    let whole = vec4f(min(cells.x, 0.0), cells.yz, max(cells.w, HULL_CELLS));
+    var x = bounds.x + select(whole, cells, is_fine) * cell.x + vec4f(-1.0, 1.0, -1.0, 1.0) * margin.x;
     let middle = select(bounds.x + (cells.y + cells.z) * 0.5 * cell.x, x.x, cells.z == 0.0);
     x = vec4f(x.x, select(vec2f(middle), vec2f(min(x.y, middle), max(x.z, middle)), is_fine && cells.z > 0.0), x.w);
     let at = vec2f(x[2u * (part / HULL_SLABS) + u32(corner.x)], y + margin.y * (f32(edge == HULL_SLABS) - f32(edge == 0u)));
