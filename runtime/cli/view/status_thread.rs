@@ -33,7 +33,7 @@ impl StatusThread {
     /// Ends with the error that the runtime has stopped.
     pub(super) fn run(mut self, handle: &Handle) -> Result<()> {
         let (mut drops, mut told) = (handle.subscribe::<FileDropped>(16)?, Notice::None);
-        let mut last = (Instant::now(), handle.stats());
+        let (mut last, mut shows_figures) = ((Instant::now(), handle.stats()), true);
         loop {
             while let Some(Delivery::Event { event, .. }) = drops.try_recv()? {
                 self.open(&event.path)?;
@@ -48,7 +48,12 @@ impl StatusThread {
             }
             if last.0.elapsed() >= FIGURES_INTERVAL {
                 let before = std::mem::replace(&mut last, (Instant::now(), handle.stats())).1;
-                if handle.query(|world| world.resource::<Panel>().is_ok_and(|panel| panel.shows_figures))? {
+                // Asking would wake a scene that is at rest, and the answer changes only with the picture.
+                if shows_figures || before.frames != last.1.frames {
+                    shows_figures =
+                        handle.query(|world| world.resource::<Panel>().is_ok_and(|panel| panel.shows_figures))?;
+                }
+                if shows_figures {
                     handle.send(Figures(figures(&before, &last.1)))?;
                 }
             }
