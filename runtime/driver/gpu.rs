@@ -19,7 +19,6 @@ pub(crate) type Opener = Arc<dyn Fn() -> Result<Box<dyn Backend>> + Send + Sync>
 
 /// What a target draws to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "render"), expect(dead_code))]
 pub(crate) enum TargetKind {
     Offscreen,
     /// Only the host's thread may open it, as is so on macOS and Windows. On X11, the driver shares its connection with the host's
