@@ -58,7 +58,7 @@ pub(crate) struct Styled {
     pub(crate) needs_matrix: bool,
 }
 
-/// The batches of one view's meshes, with the appearance of each piece.
+/// The batches of the scene's meshes, with the appearance of each piece.
 #[derive(Default)]
 pub(crate) struct Batches {
     /// `None` where a batch has emptied, so that the others keep their numbers.

@@ -3,11 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use fourfold_core::Result;
 use fourfold_render::{CullingJob, DrawInstance};
-use wgpu::{BufferBindingType, BufferUsages, ShaderStages};
+use wgpu::{BufferUsages, ShaderStages};
 
 use crate::buffers::{GrowingBuffer, Upload};
 use crate::device::Gpu;
-use crate::layouts::{self, BLOCK, STORAGE};
+use crate::layouts::{self, BLOCK, STORAGE, WRITTEN};
 use crate::shaders::CULLING;
 use crate::uniforms::BLOCK_BYTES;
 
@@ -40,10 +40,9 @@ pub(crate) struct Culling {
 
 impl Culling {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let written = layouts::buffer(BufferBindingType::Storage { read_only: false }, false);
         let layout = layouts::layout(
             gpu,
-            &layouts::seen_by(ShaderStages::COMPUTE, &[BLOCK, STORAGE, STORAGE, written, written]),
+            &layouts::seen_by(ShaderStages::COMPUTE, &[BLOCK, STORAGE, STORAGE, WRITTEN, WRITTEN]),
         );
         Self {
             stages: ["test", "keep"]

@@ -30,7 +30,7 @@ pub(crate) struct Gpu {
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
-    pub(crate) limits: wgpu::Limits,
+    limits: wgpu::Limits,
     fallback: bool,
     errors: Arc<DeviceErrors>,
 }

@@ -12,6 +12,7 @@ pub(crate) type Entry = (ShaderStages, BindingType);
 const BOTH: ShaderStages = ShaderStages::VERTEX_FRAGMENT;
 const FLOAT: TextureSampleType = TextureSampleType::Float { filterable: true };
 pub(crate) const STORAGE: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
+pub(crate) const WRITTEN: BindingType = buffer(BufferBindingType::Storage { read_only: false }, false);
 pub(crate) const UNIFORM: BindingType = buffer(BufferBindingType::Uniform, false);
 /// One of several blocks in a buffer.
 pub(crate) const BLOCK: BindingType = buffer(BufferBindingType::Uniform, true);

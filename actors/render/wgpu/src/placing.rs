@@ -4,11 +4,11 @@ use fourfold_core::Result;
 use fourfold_core::poses::{Block, LocalPose};
 use fourfold_render::Picture;
 use glam::Vec3;
-use wgpu::{BufferBindingType, BufferUsages, ShaderStages};
+use wgpu::{BufferUsages, ShaderStages};
 
 use crate::buffers::{GrowingBuffer, Upload};
 use crate::device::Gpu;
-use crate::layouts::{self, STORAGE};
+use crate::layouts::{self, STORAGE, WRITTEN};
 use crate::shaders::PLACING;
 
 /// A dispatch has at most 65,535 workgroups each way, so more jobs than this are laid out in rows.
@@ -26,8 +26,7 @@ pub(crate) struct Placing {
 
 impl Placing {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let written = layouts::buffer(BufferBindingType::Storage { read_only: false }, false);
-        let types = [STORAGE, STORAGE, STORAGE, STORAGE, written];
+        let types = [STORAGE, STORAGE, STORAGE, STORAGE, WRITTEN];
         let layout = layouts::layout(gpu, &layouts::seen_by(ShaderStages::COMPUTE, &types));
         let kept = |label| GrowingBuffer::new(gpu, label, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         Self {

@@ -1,11 +1,11 @@
 //! Uploads a few placements from all over a large scene, with one copy and one compute pass in place of a copy for each.
 
 use fourfold_core::{Affine3x4, Result};
-use wgpu::{BufferBindingType, BufferUsages, ShaderStages};
+use wgpu::{BufferUsages, ShaderStages};
 
 use crate::buffers::{GrowingBuffer, Upload, refilled};
 use crate::device::Gpu;
-use crate::layouts::{self, STORAGE};
+use crate::layouts::{self, STORAGE, WRITTEN};
 use crate::shaders::SCATTER;
 
 const WORKGROUP: usize = 64;
@@ -20,8 +20,7 @@ pub(crate) struct Scatter {
 
 impl Scatter {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        let written = layouts::buffer(BufferBindingType::Storage { read_only: false }, false);
-        let layout = layouts::layout(gpu, &layouts::seen_by(ShaderStages::COMPUTE, &[STORAGE, written]));
+        let layout = layouts::layout(gpu, &layouts::seen_by(ShaderStages::COMPUTE, &[STORAGE, WRITTEN]));
         Self {
             pipeline: gpu.compute_pipeline("scatter", (SCATTER, None), Some(&layout)),
             placements: Vec::new(),

@@ -1,5 +1,5 @@
 //! The outlines, gradients and points that primitives refer to. They are in a texture, since pixels read many of them, and a
-//! software adapter reads a texture several times as fast as a storage buffer.
+//! software adapter is slow to read a storage buffer.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ impl Words {
     /// Returns whether it took a new texture.
     pub(crate) fn update(&mut self, upload: &mut Upload<'_>, picture: &Picture<'_>) -> Result<bool> {
         let (words, height) = (picture.words, self.view.texture().height());
-        let (rows, limit) = (words.len().div_ceil(ROW) as u32, upload.gpu.limits.max_texture_dimension_2d);
+        let (rows, limit) = (words.len().div_ceil(ROW) as u32, upload.gpu.side_limit());
         if rows <= height {
             picture.stale.words(|run| self.write(upload, words, run));
             return Ok(false);

@@ -140,7 +140,7 @@ impl RenderActor {
             let between_steps = asked.then_some(view.next_frame).or(later).filter(|_| self.timeline.playback.halted);
             return if view.owes_step || self.queued() > 0 { Some(view.retry_at) } else { between_steps };
         }
-        (asked || self.queued() > 0 || !self.scene.mirror.is_at_rest()).then_some(view.next_frame).or(later)
+        (asked || self.is_moving()).then_some(view.next_frame).or(later)
     }
 
     /// Plays on to the moment that a frame shows, which was begun at `began` and got its target at `now`.
