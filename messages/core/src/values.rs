@@ -37,26 +37,34 @@ impl<T> Sharing<T> {
     }
 }
 
+#[derive(Clone)]
+struct Entry<T> {
+    value: T,
+    /// How many places have it.
+    users: u32,
+    /// It has none once it may have been written to.
+    hash: Option<u64>,
+}
+
 /// Values by handle. One that has several users is copied when it is written to.
 #[derive(Clone)]
 struct Pool<T> {
     sharing: Sharing<T>,
     /// By place.
     handles: Vec<u32>,
-    /// Each with how many places have it.
-    entries: Vec<Option<(T, u32)>>,
+    entries: Vec<Option<Entry<T>>>,
     free: Vec<u32>,
     recent: Recent<u32>,
 }
 
 impl<T> Pool<T> {
     #[inline]
-    fn entry(&self, handle: u32) -> &(T, u32) {
+    fn entry(&self, handle: u32) -> &Entry<T> {
         self.entries[handle as usize].as_ref().expect("a value lasts while a place has it")
     }
 
     #[inline]
-    fn entry_mut(&mut self, handle: u32) -> &mut (T, u32) {
+    fn entry_mut(&mut self, handle: u32) -> &mut Entry<T> {
         self.entries[handle as usize].as_mut().expect("a value lasts while a place has it")
     }
 
@@ -66,44 +74,47 @@ impl<T> Pool<T> {
         self.entries.len() - self.free.len() < self.handles.len() * 3 / 4 + 1024
     }
 
-    fn add(&mut self, value: T) -> u32 {
+    fn add(&mut self, value: T, hash: Option<u64>) -> u32 {
         let handle = self.free.pop().unwrap_or(self.entries.len() as u32);
         self.entries.resize_with(self.entries.len().max(handle as usize + 1), || None);
-        self.entries[handle as usize] = Some((value, 1));
+        self.entries[handle as usize] = Some(Entry { value, users: 1, hash });
         handle
     }
 
     fn acquire(&mut self, value: T) -> u32 {
-        let (sharing, hash) = (self.sharing, self.sharing.hash_of(&value));
+        let hash = self.sharing.hash_of(&value);
         if let Some(handle) = *self.recent.entry(hash)
-            && let Some((known, users)) = &mut self.entries[handle as usize]
-            && sharing.hash_of(known) == hash
-            && (sharing.eq)(known, &value)
+            && let Some(known) = &mut self.entries[handle as usize]
+            && known.hash == Some(hash)
+            && (self.sharing.eq)(&known.value, &value)
         {
-            *users += 1;
+            known.users += 1;
             return handle;
         }
-        let handle = self.add(value);
+        let handle = self.add(value, Some(hash));
         *self.recent.entry(hash).insert(handle)
     }
 
+    /// Gives the value, if that was its last user.
+    fn let_go(&mut self, handle: u32) -> Option<T> {
+        self.entry_mut(handle).users -= 1;
+        let unused = self.entries[handle as usize].take_if(|entry| entry.users == 0)?;
+        self.free.push(handle);
+        Some(unused.value)
+    }
+
     fn release(&mut self, handle: u32) -> T {
-        self.entry_mut(handle).1 -= 1;
-        match self.entries[handle as usize].take_if(|(_, users)| *users == 0) {
-            Some((value, _)) => {
-                self.free.push(handle);
-                value
-            }
-            None => (self.sharing.clone)(&self.entry(handle).0),
-        }
+        self.let_go(handle).unwrap_or_else(|| (self.sharing.clone)(&self.entry(handle).value))
     }
 
     fn get_mut(&mut self, place: usize) -> &mut T {
-        if self.entry(self.handles[place]).1 > 1 {
+        if self.entry(self.handles[place]).users > 1 {
             let copy = self.release(self.handles[place]);
-            self.handles[place] = self.add(copy);
+            self.handles[place] = self.add(copy, None);
         }
-        &mut self.entry_mut(self.handles[place]).0
+        let entry = self.entry_mut(self.handles[place]);
+        entry.hash = None;
+        &mut entry.value
     }
 }
 
@@ -149,6 +160,21 @@ impl<T> Values<T> {
         pool.release(old)
     }
 
+    /// As [`Self::replace`], but it does not copy a shared value to return it.
+    pub fn set(&mut self, place: usize, value: T) {
+        let Some(pool) = &mut self.pool else { return self.own[place] = value };
+        let new = pool.acquire(value);
+        let old = std::mem::replace(&mut pool.handles[place], new);
+        pool.let_go(old);
+    }
+
+    /// As [`Self::swap_remove`], but it does not copy a shared value to return it.
+    pub fn swap_discard(&mut self, place: usize) {
+        let Some(pool) = &mut self.pool else { return drop(self.own.swap_remove(place)) };
+        let handle = pool.handles.swap_remove(place);
+        pool.let_go(handle);
+    }
+
     pub fn swap(&mut self, a: usize, b: usize) {
         match &mut self.pool {
             Some(pool) => pool.handles.swap(a, b),
@@ -182,7 +208,7 @@ impl<T> Values<T> {
     /// Each value that is kept, once.
     pub fn distinct(&self) -> impl Iterator<Item = &T> {
         let pooled = self.pool.iter().flat_map(|pool| pool.entries.iter().flatten());
-        self.own.iter().chain(pooled.map(|(value, _)| value))
+        self.own.iter().chain(pooled.map(|entry| &entry.value))
     }
 
     /// The room that the pool takes, apart from its values.
@@ -205,7 +231,7 @@ impl<T> Index<usize> for Values<T> {
     #[inline]
     fn index(&self, place: usize) -> &T {
         match &self.pool {
-            Some(pool) => &pool.entry(pool.handles[place]).0,
+            Some(pool) => &pool.entry(pool.handles[place]).value,
             None => &self.own[place],
         }
     }
@@ -242,6 +268,11 @@ mod tests {
                     assert_eq!(shared.replace(place, value), std::mem::replace(&mut list[place], value))
                 }
                 2 if !list.is_empty() => (shared[place], list[place]) = (value + 3.0, value + 3.0),
+                3 if !list.is_empty() => {
+                    shared.set(place, value);
+                    list[place] = value;
+                }
+                4 if list.len() > 500 => _ = (shared.swap_discard(place), list.swap_remove(place)),
                 _ => _ = (shared.push(value), list.push(value)),
             }
         }

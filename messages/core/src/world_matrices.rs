@@ -122,11 +122,13 @@ impl WorldMatrices {
         let has_exceptions = deferred.clusters().any(|cluster| source.exceptions(cluster).bits != 0);
         let matrices = blocks.as_flattened_mut();
         hierarchy.drain(dirty, |slot, parent| {
-            let (parent, local) = (parent.map(|it| (it, matrices[it as usize])), matrices[slot as usize]);
-            matrices[slot as usize] = match parent {
-                Some((_, above)) if !has_exceptions || source.exceptions(Cluster::of(slot)).bits == 0 => above * local,
-                _ => source.place(slot, parent, local),
-            };
+            match parent.filter(|_| !has_exceptions || source.exceptions(Cluster::of(slot)).bits == 0) {
+                Some(parent) => matrices[slot as usize] = matrices[parent as usize] * matrices[slot as usize],
+                None => {
+                    let parent = parent.map(|it| (it, matrices[it as usize]));
+                    matrices[slot as usize] = source.place(slot, parent, matrices[slot as usize]);
+                }
+            }
         });
         for cluster in deferred.clusters() {
             ranges.get_mut(cluster.index).into_iter().for_each(|range| range.add(cluster, &blocks[cluster.index]));

@@ -70,9 +70,9 @@ impl<T: Send + Sync + 'static> AnyChanges for Changes<T> {
         let column: &mut Column<T> = (&mut **column as &mut dyn Any).downcast_mut().expect("its key is its type");
         column.version = column.version.wrapping_add(1);
         for (slot, value) in &mut self.values {
-            let old = column.replace(*slot, value.take());
-            let new = ColumnRef(Some(&*column)).get(*slot);
-            match old.filter(|old| new.is_some_and(|new| (self.info.interpolates)(old, new)) && blends(*slot)) {
+            let is_shown_on_the_way = |(old, new)| (self.info.interpolates)(old, new) && blends(*slot);
+            let blends = ColumnRef(Some(&*column)).get(*slot).zip(value.as_ref()).is_some_and(is_shown_on_the_way);
+            match column.replace(*slot, value.take(), blends) {
                 Some(old) => _ = column.previous.insert(*slot, old),
                 None if !column.previous.is_empty() => _ = column.previous.remove(slot),
                 None => {}
@@ -140,7 +140,8 @@ impl<T> Column<T> {
         Self { entries, values: Values::new(sharing), places, previous, changed, version }
     }
 
-    fn replace(&mut self, slot: u32, value: Option<T>) -> Option<T> {
+    /// Gives the value that was replaced, if it is `wanted`.
+    fn replace(&mut self, slot: u32, value: Option<T>, wanted: bool) -> Option<T> {
         self.places.resize(self.places.len().max(slot as usize + 1), ABSENT);
         match (self.places[slot as usize], value) {
             (ABSENT, None) => None,
@@ -152,13 +153,18 @@ impl<T> Column<T> {
             }
             (place, Some(value)) => {
                 self.entries[place as usize].version = self.version;
-                Some(self.values.replace(place as usize, value))
+                if wanted {
+                    return Some(self.values.replace(place as usize, value));
+                }
+                self.values.set(place as usize, value);
+                None
             }
             (place, None) => {
                 self.places[self.entries[self.entries.len() - 1].slot as usize] = place;
                 self.places[slot as usize] = ABSENT;
                 self.entries.swap_remove(place as usize);
-                Some(self.values.swap_remove(place as usize))
+                self.values.swap_discard(place as usize);
+                None
             }
         }
     }

@@ -220,7 +220,7 @@ impl Material {
     pub fn hash_bits(&self, hasher: &mut impl Hasher) {
         let cutoff = if let AlphaMode::Mask(cutoff) = self.alpha_mode { cutoff } else { 0.0 };
         let numbers = [self.color.into(), self.emissive.into(), Vec4::new(self.metallic, self.roughness, cutoff, 0.0)];
-        numbers.iter().flat_map(Vec4::to_array).for_each(|number| hasher.write_u32(number.to_bits()));
+        hasher.write(bytemuck::cast_slice(&numbers));
         (self.maps.as_ref().map(Arc::as_ptr), self.uniforms.values().as_ptr()).hash(hasher);
     }
 

@@ -142,7 +142,7 @@ impl<T: Data> StoreChanges<T> {
                 continue;
             };
             if place < values.len() {
-                values.replace(place, value.clone());
+                values.set(place, value.clone());
             } else {
                 values.push(value.clone());
             }
@@ -217,10 +217,13 @@ impl<T: Data> AnyStore for Store<T> {
     }
 
     fn discard(&mut self, node: NodeId, events: &mut Events) {
-        if self.index.place(node.slot()).is_some()
-            && let Some(component) = self.remove(node.slot()).filter(|_| self.info.is_announced(node))
-        {
+        let Some([place, gap]) = self.index.remove(node.slot()) else { return };
+        self.values.swap(place, gap);
+        if self.info.is_announced(node) && events.is_heard::<Detached<T>>() {
+            let component = self.values.swap_remove(gap);
             events.post(None, || Detached { node, component });
+        } else {
+            self.values.swap_discard(gap);
         }
     }
 

@@ -11,6 +11,9 @@ const TIMED_STEPS: usize = 120;
 
 fn pile(count: usize) -> PhysicsWorld {
     let mut world = PhysicsWorld::new();
+    // These are the settings that fourfold gives Rapier for this scene, where they are not Rapier's own.
+    world.integration_parameters.normalized_contact_recycle_distance = 0.02;
+    world.integration_parameters.normalized_max_linear_velocity = 1e5;
     let ground = RigidBodyBuilder::fixed().translation(Vector::new(0.0, -0.5, 0.0));
     world.insert(ground, ColliderBuilder::cuboid(120.0, 0.5, 120.0));
     let side = (count as f32 / 8.0).sqrt().ceil() as usize;

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fourfold_core::{Extent, Rect};
+use fourfold_core::{Extent, PagedColumn, Rect};
 use fourfold_protocol::{View, clip_from_tier};
 use fourfold_scene2d::{DrawList2d, Tier};
 use fourfold_ui::{Control, WidgetBox, WidgetMap};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4Swizzles};
-use rustc_hash::FxHashMap;
 
 use super::Interface;
 use super::content::shape;
@@ -45,7 +44,7 @@ impl Interface {
         let clips = Tier::ALL.map(|tier| clip_from_tier(tier, view, extent));
         let half = extent.size.as_vec2() / 2.0;
         let from_clip = Mat3::from_cols(Vec3::X * half.x, Vec3::NEG_Y * half.y, half.extend(1.0));
-        let (mut spots, mut parents) = (Vec::with_capacity(self.boxes.order.len()), FxHashMap::default());
+        let (mut spots, mut parents) = (Vec::with_capacity(self.boxes.order.len()), PagedColumn::new(None));
         self.follows_camera = false;
         for (slot, item) in self.boxes.order.iter().filter_map(|&slot| Some((slot, self.boxes.get(slot)?))) {
             let (setting, inherited) = (mirror.setting(slot), item.inherited);
@@ -57,12 +56,12 @@ impl Interface {
             let Some(clip) = clips[setting.tier() as usize].filter(|_| is_shown) else { continue };
             let Mat4 { x_axis, y_axis, w_axis, .. } = clip * mirror.placement_at(slot);
             if !item.frame.children.is_empty() {
-                parents.insert(slot, spots.len());
+                parents.set(slot, Some(spots.len()));
             }
             let (stacking, nearness) = (setting.stacking, -mirror.layered_depth(slot, &setting, None));
             spots.push(WidgetBox {
                 node: item.node,
-                parent: inherited.parent.and_then(|parent| parents.get(&parent).copied()),
+                parent: inherited.parent.and_then(|parent| *parents.get(parent)),
                 widget: item.widget.clone(),
                 size: item.size,
                 overflow: item.overflow,

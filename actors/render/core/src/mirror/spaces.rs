@@ -100,7 +100,8 @@ impl Mirror {
     }
 
     pub(crate) fn set_box(&mut self, slot: u32, middle: Vec2, scale: f32) {
-        if self.view.boxes.insert(slot, (middle, scale)) != Some((middle, scale)) {
+        if self.view.boxes.get(&slot) != Some(&(middle, scale)) {
+            self.view.boxes.insert(slot, (middle, scale));
             self.unplaced.insert(slot);
         }
     }

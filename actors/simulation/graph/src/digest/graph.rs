@@ -2,11 +2,29 @@
 
 use std::num::NonZeroU32;
 
+use bytemuck::{Pod, Zeroable};
 use fourfold_core::NodeId;
+use fourfold_core::poses::{LocalPose, Scaling};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Digest;
+use crate::authority::Ownership;
 use crate::graph::SceneGraph;
 use crate::nodes::Nodes;
+
+/// What every node has, packed so that it is hashed in one go.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PlainNode {
+    arrival: u64,
+    layers: u64,
+    /// Its slot, its generation, its version, its count of physical parts and its parent.
+    numbers: [u32; 5],
+    opacity: f32,
+    flags: [u8; 4],
+    pose: LocalPose,
+    scaling: Scaling,
+}
 
 impl Nodes {
     /// A slot's digest, and whether that expires with its trail. The order of a node's children follows from their arrivals.
@@ -17,8 +35,25 @@ impl Nodes {
             return (if node.generation == NonZeroU32::MIN { 0 } else { Digest::of(&self.id(slot)) }, false);
         }
         let remainder = Some(self.remainder(slot)).filter(|remainder| *remainder != Default::default());
-        let place = (self.local(slot), self.matrix(slot), self.hierarchy.parent(slot), self.version(slot));
-        (Digest::of(&(slot, node, place, self.trail(slot), remainder)), self.trail(slot).is_some())
+        let (cluster, place) = (slot as usize / 64, slot as usize % 64);
+        let plain = PlainNode {
+            arrival: node.arrival,
+            layers: node.layers.bits(),
+            numbers: [
+                slot,
+                node.generation.get(),
+                self.version(slot),
+                node.physical,
+                self.hierarchy.parent(slot).unwrap_or(u32::MAX),
+            ],
+            opacity: node.opacity,
+            flags: [node.alive, node.visible, node.enabled, node.active].map(u8::from),
+            pose: self.poses[cluster][place],
+            scaling: *self.scalings[cluster].get(place),
+        };
+        let rare = (node.owner, self.matrix(slot), self.trail(slot), remainder);
+        let seed = if matches!(rare, (Ownership::Unnamed, None, None, None)) { 0 } else { Digest::of(&rare) };
+        (xxh3_64_with_seed(bytemuck::bytes_of(&plain), seed), self.trail(slot).is_some())
     }
 }
 

@@ -71,13 +71,10 @@ pub(super) fn solid_scale(scale: Vec3) -> Vec3 {
 }
 
 /// Gives a node the transform that puts it at `pose`. `turn` is the step's rotation, about the physics world's axes.
-#[inline]
+#[inline(always)]
 pub(super) fn write_pose(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimension), pose: Pose, turn: Vec3) {
     let is_direct = world.1 != Dimension::Two && carrier(nodes, slot, world.0).is_none();
-    if is_direct
-        && nodes.local(slot).pivot == Vec3::ZERO
-        && Transform::from(pose.position).rotation(pose.rotation).is_sound()
-    {
+    if is_direct && nodes.local(slot).pivot == Vec3::ZERO && Transform::is_sound_pose(pose.position, pose.rotation) {
         nodes.pose_solved(slot, pose.position, pose.rotation);
         nodes.note_turn(slot, turn);
     } else {
@@ -85,6 +82,7 @@ pub(super) fn write_pose(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimensio
     }
 }
 
+#[inline(never)]
 fn write_converted(nodes: &mut Nodes, slot: u32, world: (SpaceId, Dimension), mut pose: Pose, mut turn: Vec3) {
     let ((space, dimension), mut transform) = (world, nodes.local(slot));
     if dimension == Dimension::Two {
