@@ -264,7 +264,7 @@ impl Builder {
         let solver_threads = self.solver_threads.unwrap_or(cores.min(DEFAULT_POOL_LIMIT));
         let (frame_rate, pacing) =
             (self.quality.frame_rate.unwrap_or(DEFAULT_FRAME_RATE), self.pacing.unwrap_or_default());
-        require!((1e-6..=10.0).contains(&fixed_step), "the fixed step {fixed_step} is not from 1e-6 to 10 seconds");
+        check_fixed_step(fixed_step)?;
         require!((1..=1000).contains(&max_substeps), "the limit of {max_substeps} sub-steps is not from 1 to 1,000");
         require!((1..=256).contains(&solver_threads), "{solver_threads} solver threads is not from 1 to 256");
         require!((1.0..=10_000.0).contains(&frame_rate), "the frame rate {frame_rate} is not from 1 to 10,000");
@@ -321,4 +321,9 @@ impl fmt::Debug for Builder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Builder").field("world", &self.world).field("mode", &self.mode).finish_non_exhaustive()
     }
+}
+
+pub(crate) fn check_fixed_step(seconds: f64) -> Result<()> {
+    require!((1e-6..=10.0).contains(&seconds), "the fixed step {seconds} is not from 1e-6 to 10 seconds");
+    Ok(())
 }

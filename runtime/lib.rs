@@ -44,6 +44,7 @@ mod builder;
 mod driver;
 #[cfg(feature = "egui")]
 pub mod egui_038;
+mod extensions;
 mod handle;
 mod harness;
 mod id_buffer;
@@ -58,6 +59,7 @@ mod runtime;
 mod screenshot;
 mod stage;
 mod stats;
+mod stepper;
 mod subscription;
 mod target;
 mod view;
@@ -140,12 +142,14 @@ pub mod motion {
 pub mod physics {
     pub use fourfold_solver::{
         AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint,
-        JointKind, JointStatus, LengthUnit, MassUnit, Motor, PhysicsFeature, PhysicsMaterial, PhysicsWorld, Pin, Shape,
-        ShapePart, Sleep, SoftBody, SoftShape, SolverCapabilities, Spring, TimeUnit, Units,
+        JointKind, JointStatus, LengthUnit, MassUnit, Motor, PhysicsFeature, PhysicsFeatures, PhysicsMaterial,
+        PhysicsWorld, Pin, Shape, ShapePart, Sleep, SoftBody, SoftShape, SolverCapabilities, SolverName, Spring,
+        TimeUnit, Units,
     };
     pub use fourfold_world::{
-        BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, CustomField, Falloff, Field,
-        FieldKind, FieldSample, Hit, JointBroken, JointCommand, QueryOptions, SensorEntered, SensorExited, Volume,
+        BodyMut, BodySlept, BodyStatus, BodyWoke, Character, CollisionEnded, CollisionStarted, CollisionStayed,
+        CustomField, Falloff, Field, FieldKind, FieldSample, Hit, JointBroken, JointCommand, QueryOptions,
+        SensorEntered, SensorExited, Volume,
     };
 }
 
@@ -197,6 +201,7 @@ pub mod host {
     pub use crate::screenshot::{Screenshot, ScreenshotRequest};
     pub use crate::stage::{Mount, MountOutcome};
     pub use crate::stats::{Report, Stats};
+    pub use crate::stepper::Stepper;
     pub use crate::subscription::{Delivery, Subscription};
     pub use crate::target::Target;
     pub use crate::view::ViewMut;
@@ -206,6 +211,17 @@ pub mod host {
 /// Plugins, and the capabilities that they provide and need.
 pub mod plugins {
     pub use fourfold_world::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};
+
+    pub use crate::extensions::*;
+}
+
+/// What a physics engine implements, to be the solver of a physics world.
+pub mod solver {
+    pub use fourfold_solver::{
+        BodyState, CharacterMove, ColliderOwner, ContactChange, ContactReporting, Detail, Impact, JointLoad, JointSpec,
+        MoveRequest, Moved, Outcome, Particle, Phase, Pose, Push, QueryFilter, SPEED_LIMIT, SoftForm, Solver,
+        SolverAdapter, SolverStats, Touch, character,
+    };
 }
 
 /// The built-in commands, for [`Handle::send`].

@@ -71,6 +71,40 @@ pub(crate) fn heap(count: usize) -> Result<World> {
     Ok(world)
 }
 
+fn flat_world(solver: &str) -> Result<World> {
+    let mut world = World::new();
+    world.register_solver(&fourfold_box2d::BOX2D)?;
+    world.set_physics(PhysicsWorld::new_2d().solver(solver)).map(|()| world)
+}
+
+/// A pyramid of unit squares that never sleep, with so many in its lowest row.
+pub(crate) fn pyramid(base: usize, solver: &str) -> Result<World> {
+    let mut world = flat_world(solver)?;
+    world.spawn((Transform::at(base as f32 / 2.0, -0.5, 0.0), Collider::rectangle(2.0 * base as f32, 1.0)))?;
+    for (row, column) in (0..base).flat_map(|row| (0..base - row).map(move |column| (row as f32, column as f32))) {
+        let place = Transform::at(column + row / 2.0, row + 0.5, 0.0);
+        world.spawn((place, Body::dynamic().can_sleep(false), Collider::rectangle(1.0, 1.0)))?;
+    }
+    Ok(world)
+}
+
+/// Small squares in a square drum, which a motor turns.
+pub(crate) fn tumbler(count: usize, solver: &str) -> Result<World> {
+    let (mut world, across) = (flat_world(solver)?, count.isqrt() + 1);
+    let (drum, width) = (world.spawn(Body::dynamic())?, across as f32 * 0.4 + 2.0);
+    for quarter in 0..4 {
+        let turn = Quat::from_rotation_z(quarter as f32 * TAU / 4.0);
+        let place = Transform::from(turn * Vec3::X * width / 2.0).rotation(turn);
+        world.spawn((Parent(drum), place, Collider::rectangle(1.0, width).density(50.0)))?;
+    }
+    world.spawn(Joint::hinge(None, drum, Vec3::ZERO, Vec3::Z).motor(0.44, 1e8))?;
+    for index in 0..count {
+        let cell = Vec2::new((index % across) as f32, (index / across) as f32) - across as f32 / 2.0;
+        world.spawn((Transform::from(cell.extend(0.0) * 0.4), Body::dynamic(), Collider::rectangle(0.25, 0.25)))?;
+    }
+    Ok(world)
+}
+
 /// Pendulums whose joints each ask for extra iterations.
 pub(crate) fn pendulums(count: usize) -> Result<World> {
     let mut world = World::new();

@@ -9,6 +9,7 @@ use crate::PALETTE;
 
 const HALF_WIDTH: f32 = 2.2;
 const HEIGHT: f32 = 5.6;
+const BACKING: u32 = 0x1b2236;
 const INK: Color = Color::linear(0.55, 0.62, 0.78);
 
 fn drop_point(world: &mut World, spread: f32) -> Transform {
@@ -22,11 +23,11 @@ pub(crate) fn spawn(world: &mut World, place: Transform) -> Result<()> {
     let (width, middle) = (2.0 * HALF_WIDTH + 0.3, Vec3::new(0.0, HEIGHT / 2.0, -0.1));
     let solid = Collider::cuboid(width, HEIGHT + 0.3, 0.18).offset(middle);
     let board = world.spawn((place, PhysicsWorld::new_2d().gravity(Vec3::NEG_Y * 5.0), solid))?;
-    world.spawn((
+    let backing = world.spawn((
         Parent(board),
         Transform::from(middle),
         Mesh::cuboid(width, HEIGHT + 0.3, 0.18),
-        Material::new(Color::hex(0x1b2236)),
+        Material::new(Color::hex(BACKING)),
     ))?;
 
     let walls = [[0.45, 0.0], [0.45, 0.45], [HALF_WIDTH, 1.2], [HALF_WIDTH, HEIGHT]].map(Vec2::from);
@@ -81,6 +82,17 @@ pub(crate) fn spawn(world: &mut World, place: Transform) -> Result<()> {
             Material::unlit(Color::hex(color)),
         ))?;
     }
+
+    // The bodies keep their poses and velocities when their world is given another solver.
+    world.on_any(move |world, pressed: &KeyPressed| {
+        if pressed.key != Key::B {
+            return Ok(());
+        }
+        let is_rapier = world.get::<PhysicsWorld>(board)?.capabilities().name == "rapier2d";
+        let (solver, color) = if is_rapier { ("box2d", 0x33203a) } else { ("rapier2d", BACKING) };
+        world.modify(board, |physics: &mut PhysicsWorld| *physics = physics.solver(solver))?;
+        world.insert(backing, Material::new(Color::hex(color)))
+    });
 
     let drain = world.spawn((Parent(board), Collider::rectangle(0.8, 0.3).sensor()))?;
     world.on(drain, |world, entered: &SensorEntered| {

@@ -8,7 +8,8 @@ use std::sync::Mutex;
 use fourfold::Result;
 use fourfold::prelude::*;
 
-const CONTROLS: &str = "click: push   K: keep   R: go back   D: debug lines   space: pause   S: slow";
+const CONTROLS: &str =
+    "click: push   K: keep   R: go back   B: Box2D or Rapier   D: debug lines   space: pause   S: slow";
 const PALETTE: [u32; 5] = [0xff6b4a, 0xffc145, 0x35c9a5, 0x3f9bff, 0xb07cff];
 
 fn push(world: &mut World, click: &Click) -> Result<()> {
@@ -24,6 +25,7 @@ fn push(world: &mut World, click: &Click) -> Result<()> {
 
 fn main() -> Result<()> {
     let mut world = World::new();
+    world.install_plugins(&[&fourfold_box2d::Box2dPlugin])?;
     world.spawn((
         Camera::perspective().fov(0.6),
         Orbit::around(Vec3::new(0.0, 1.9, 0.0)).distance(19.0).angles(0.12, 0.33),

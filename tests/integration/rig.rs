@@ -61,11 +61,6 @@ impl Rig {
         (0..=steps).map(shoot).collect()
     }
 
-    /// With so many steps a second.
-    pub(crate) fn at_rate(world: World, rate: f64) -> Self {
-        Self::of(world, Cadence::Current, Settings { fixed_delta: rate.recip(), ..Settings::default() })
-    }
-
     pub(crate) fn with_cadence(world: World, cadence: Cadence) -> Self {
         Self::of(world, cadence, Settings::default())
     }

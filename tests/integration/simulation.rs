@@ -3,7 +3,6 @@
 pub(crate) mod all_motion;
 pub(crate) mod authority;
 pub(crate) mod components;
-pub(crate) mod conformance;
 pub(crate) mod crowds;
 pub(crate) mod events;
 pub(crate) mod frames;
@@ -21,5 +20,6 @@ pub(crate) mod rollback;
 pub(crate) mod scene;
 pub(crate) mod scene_files;
 pub(crate) mod shuffle;
+mod solvers;
 pub(crate) mod time;
 pub(crate) mod transient;

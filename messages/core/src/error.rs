@@ -36,6 +36,8 @@ pub enum ErrorCode {
     ReplayDiverged,
     /// The solver of that physics world has no such shape, joint or soft body.
     UnsupportedPhysicsFeature,
+    /// A solver is unknown, or its state cannot be written or read.
+    SolverFailed,
     /// The program was built without a Cargo feature that this needs.
     MissingFeature,
     /// There is no display, or the window could not be made.

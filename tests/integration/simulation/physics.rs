@@ -344,3 +344,17 @@ fn removing_a_physics_world_or_changing_its_units_ends_its_contacts_and_overlaps
     }
     Ok(())
 }
+
+#[test]
+fn convex_parts_keep_a_meshs_hollow() -> Result<()> {
+    let boxes = [Vec3::X * -1.5, Vec3::X * 1.5].map(|offset| (Mesh::cuboid(1.0, 1.0, 1.0), offset));
+    let corners = boxes
+        .iter()
+        .flat_map(|(mesh, offset)| mesh.indices().iter().map(move |&i| mesh.vertices()[i as usize].position + offset));
+    let mut world = World::new();
+    let pair = world
+        .spawn((Body::dynamic(), Collider::new(Shape::convex_parts(&Mesh::builder(corners.collect()).build()?)?)))?;
+    assert!((world.body(pair)?.mass - 2.0).abs() < 0.1);
+    assert_eq!([0.0, 1.5].map(|x| world.colliders_at(Vec3::X * x, QueryOptions::new()).unwrap().len()), [0, 1]);
+    Ok(())
+}

@@ -75,6 +75,11 @@ impl Axes {
     /// All three.
     pub const ALL: Self = Self(7);
 
+    /// Whether it has all of another's axes.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
     pub(crate) const fn bits(self) -> u8 {
         self.0
     }

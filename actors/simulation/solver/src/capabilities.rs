@@ -3,13 +3,14 @@
 use std::fmt;
 
 use fourfold_core::{Error, ErrorCode, Result};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Dimension;
 
 macro_rules! features {
     ($($case:ident $name:literal)*) => {
         /// Something that a solver may have or lack.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum PhysicsFeature {
             $(#[doc = concat!("It has ", $name, ".")] $case,)*
@@ -40,6 +41,58 @@ features! {
     SoftRope "soft ropes" Cloth "cloth" SoftVolume "soft volumes" Characters "character controllers"
     RayCasts "ray casts" ShapeCasts "shape casts" Overlaps "overlap queries" PointQueries "point queries"
     Snapshots "snapshots"
+    OneWay "one-way colliders" Conveyor "surface velocities" RollingFriction "rolling friction" RotorInertia "rotor inertia"
+    Convergence "joints and contacts that are solved to convergence"
+    CrossPlatform "results that are the same on every platform"
+}
+
+/// A set of [`PhysicsFeature`]s. A file has it as a list.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct PhysicsFeatures(u64);
+
+impl PhysicsFeatures {
+    /// The empty set.
+    pub const NONE: Self = Self(0);
+
+    /// The set of these.
+    pub const fn of(features: &[PhysicsFeature]) -> Self {
+        match features {
+            [] => Self::NONE,
+            [first, rest @ ..] => Self(1 << *first as u64 | Self::of(rest).0),
+        }
+    }
+
+    pub(crate) const fn all_but(features: &[PhysicsFeature]) -> Self {
+        Self(Self::of(PhysicsFeature::ALL).0 & !Self::of(features).0)
+    }
+
+    /// Whether a feature is in it.
+    pub const fn contains(self, feature: PhysicsFeature) -> bool {
+        self.0 >> feature as u64 & 1 == 1
+    }
+
+    /// Its features.
+    pub fn iter(self) -> impl Iterator<Item = PhysicsFeature> {
+        PhysicsFeature::ALL.iter().copied().filter(move |&feature| self.contains(feature))
+    }
+}
+
+impl fmt::Debug for PhysicsFeatures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}
+
+impl Serialize for PhysicsFeatures {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Vec::from_iter(self.iter()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for PhysicsFeatures {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Vec::deserialize(deserializer)?.into_iter().fold(Self::NONE, |all, one| Self(all.0 | Self::of(&[one]).0)))
+    }
 }
 
 /// How widely the same inputs give the same bits.
@@ -64,7 +117,7 @@ pub struct SolverCapabilities {
     pub dimension: Dimension,
     /// How widely its results repeat.
     pub determinism: Determinism,
-    pub(crate) lacks: &'static [PhysicsFeature],
+    features: PhysicsFeatures,
 }
 
 impl SolverCapabilities {
@@ -72,21 +125,36 @@ impl SolverCapabilities {
     #[doc(hidden)]
     pub const ABSENT: &str = "absent";
 
+    /// What a solver declares. [`PhysicsFeature::CrossPlatform`] follows from its determinism.
+    ///
+    /// # Panics
+    ///
+    /// The name has 32 bytes or more.
+    pub const fn new(
+        name: &'static str,
+        version: &'static str,
+        dimension: Dimension,
+        determinism: Determinism,
+        features: PhysicsFeatures,
+    ) -> Self {
+        assert!(name.len() < crate::SolverName::BYTES, "a solver's name has under 32 bytes");
+        Self { name, version, dimension, determinism, features }
+    }
+
     /// Whether it has a feature.
     pub fn supports(&self, feature: PhysicsFeature) -> bool {
-        !self.lacks.contains(&feature)
+        match feature {
+            PhysicsFeature::CrossPlatform => self.determinism == Determinism::CrossPlatform,
+            _ => self.features.contains(feature),
+        }
     }
 
     /// Refuses a world whose solver the program was built without.
     pub(crate) fn require_solver(&self) -> Result<()> {
         match self.dimension {
-            Dimension::Two if !cfg!(feature = "physics-2d") => {
-                Err(Error::missing_feature("a 2D physics world", "physics-2d"))
-            }
-            Dimension::Three if !cfg!(feature = "physics-3d") => {
-                Err(Error::missing_feature("a 3D physics world", "physics-3d"))
-            }
-            _ => Ok(()),
+            _ if self.version != Self::ABSENT => Ok(()),
+            Dimension::Two => Err(Error::missing_feature("a 2D physics world", "physics-2d")),
+            Dimension::Three => Err(Error::missing_feature("a 3D physics world", "physics-3d")),
         }
     }
 
@@ -96,8 +164,8 @@ impl SolverCapabilities {
             return Ok(());
         }
         self.require_solver()?;
-        let world = if self.dimension == Dimension::Two { "2D" } else { "3D" };
-        let message = format!("{}, the solver of this {world} physics world, has no {feature}", self.name);
+
+        let message = format!("{}, the solver of this {} physics world, has no {feature}", self.name, self.dimension);
         Err(Error::new(ErrorCode::UnsupportedPhysicsFeature, message))
     }
 }

@@ -5,7 +5,7 @@ use fourfold_scene3d::Mesh;
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{PhysicsMaterial, PhysicsWorld, Pose, Shape, is_positive};
+use crate::{PhysicsFeature, PhysicsMaterial, PhysicsWorld, Pose, Shape, is_positive};
 
 /// A component that makes its node solid, and lets queries and clicks hit it.
 ///
@@ -179,8 +179,13 @@ impl Collider {
         Self { one_way: Some(side), ..self }
     }
 
-    /// A direction of its node, along the axes of the shape as [`seat`](Self::seat) turns it. `scale` is the shape's.
-    pub(crate) fn direction_on_shape(&self, direction: Vec3, scale: Vec3) -> Vec3 {
+    /// Its own density, or else its material's, or else the default of a physics world.
+    pub fn density_in(&self, world: &PhysicsWorld) -> f32 {
+        self.density.or(self.material.density).unwrap_or(world.default_density())
+    }
+
+    /// For a solver: a direction of its node along the axes of its shape, given the shape's scale.
+    pub fn direction_on_shape(&self, direction: Vec3, scale: Vec3) -> Vec3 {
         scale.signum() * (self.rotation.normalize().conjugate() * direction)
     }
 
@@ -194,6 +199,15 @@ impl Collider {
     pub fn check(&self, world: &PhysicsWorld) -> Result<()> {
         self.shape.check(world)?;
         self.material.check()?;
+        for (is_used, feature) in [
+            (self.one_way.is_some(), PhysicsFeature::OneWay),
+            (self.surface_velocity != Vec3::ZERO, PhysicsFeature::Conveyor),
+            (self.material.rolling_friction + self.material.spinning_friction > 0.0, PhysicsFeature::RollingFriction),
+        ] {
+            if is_used {
+                world.capabilities().require(feature)?;
+            }
+        }
         let density = self.density.unwrap_or(1.0);
         require!(is_positive(density), "the collider's density must be positive, not {density}");
         require!(

@@ -171,6 +171,7 @@ pub struct JointLoad {
 /// A joint as a solver takes it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JointSpec {
+    /// Its anchors and axes are already in the frames.
     pub joint: Joint,
     /// On the base and on the body, with X along the axis.
     pub frames: [Pose; 2],
@@ -392,6 +393,9 @@ impl Joint {
 
         let (kind, flat) = (self.feature(), world.dimension == Dimension::Two);
         world.capabilities().require(kind)?;
+        if self.rotor_inertia != 0.0 {
+            world.capabilities().require(PhysicsFeature::RotorInertia)?;
+        }
         require!(
             self.ends(world.dimension).iter().all(|end| end.position.is_finite()),
             "the joint's anchor is not finite"

@@ -10,6 +10,7 @@ mod absent;
 mod adapters;
 mod body;
 mod capabilities;
+pub mod character;
 mod collider;
 mod joint;
 mod material;
@@ -24,9 +25,10 @@ mod soft;
 mod solver;
 mod units;
 
-pub use adapters::{capabilities, load_solver, new_solver};
+pub use adapters::{SolverAdapter, SolverName, SolverRegistry};
 pub use body::{Axes, Body, BodyKind, Ccd};
-pub use capabilities::{Determinism, PhysicsFeature, SolverCapabilities};
+pub use capabilities::{Determinism, PhysicsFeature, PhysicsFeatures, SolverCapabilities};
+pub use character::{CharacterMove, MoveRequest};
 pub use collider::Collider;
 pub use joint::{Joint, JointKind, JointLoad, JointSpec, JointStatus, Motor, Spring};
 pub use material::{Combine, PhysicsMaterial};
@@ -38,9 +40,7 @@ pub use shape::{Shape, ShapePart};
 
 use fourfold_core::Shared;
 pub use soft::{Particle, Pin, SoftBody, SoftForm, SoftShape};
-pub use solver::{
-    BodyState, CharacterMove, ColliderOwner, Impact, MoveRequest, Push, QueryFilter, Solver, SolverStats,
-};
+pub use solver::{BodyState, ColliderOwner, Impact, Push, QueryFilter, Solver, SolverStats};
 pub use units::{AngleUnit, LengthUnit, MassUnit, TimeUnit, Units};
 
 /// The most metres a second at which anything moves.

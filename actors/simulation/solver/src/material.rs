@@ -20,7 +20,7 @@ pub enum Combine {
 }
 
 impl Combine {
-    pub(crate) fn apply(self, a: f32, b: f32) -> f32 {
+    fn apply(self, a: f32, b: f32) -> f32 {
         match self {
             Self::Average => a.midpoint(b),
             Self::Minimum => a.min(b),
@@ -99,6 +99,22 @@ impl PhysicsMaterial {
     #[must_use]
     pub const fn restitution_combine(self, rule: Combine) -> Self {
         Self { restitution_combine: Some(rule), ..self }
+    }
+
+    /// The coefficient of friction between it and another.
+    pub fn friction_with(&self, other: &Self) -> f32 {
+        self.friction_combine
+            .max(other.friction_combine)
+            .unwrap_or(Combine::Average)
+            .apply(self.friction, other.friction)
+    }
+
+    /// The restitution between it and another.
+    pub fn restitution_with(&self, other: &Self) -> f32 {
+        self.restitution_combine
+            .max(other.restitution_combine)
+            .unwrap_or(Combine::Maximum)
+            .apply(self.restitution, other.restitution)
     }
 
     pub(crate) fn check(&self) -> Result<()> {

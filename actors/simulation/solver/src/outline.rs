@@ -33,8 +33,8 @@ fn edges(triangles: impl Iterator<Item = [Vec3; 3]>, scale: Vec3, pen: Pen<'_>) 
 }
 
 impl Shape {
-    /// The radius of a round shape at a scale. `axial` says whether the scale along Y counts.
-    pub(crate) fn scaled_radius(radius: f32, scale: Vec3, axial: bool, dimension: Dimension) -> f32 {
+    /// For a solver: the radius of a round shape at a scale. `axial` says whether the scale along Y counts, as for a sphere.
+    pub fn scaled_radius(radius: f32, scale: Vec3, axial: bool, dimension: Dimension) -> f32 {
         let scale = scale.abs();
         let depth = if dimension == Dimension::Three { scale.z } else { 0.0 };
         radius * scale.x.max(depth).max(if axial { scale.y } else { 0.0 })

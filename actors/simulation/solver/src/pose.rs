@@ -5,14 +5,30 @@ use std::ops::Mul;
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+/// A place and a rotation, without scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
+    /// Where its origin is.
     pub position: Vec3,
+    /// How it is turned.
     pub rotation: Quat,
 }
 
 impl Pose {
+    /// At the origin, and not turned.
     pub const IDENTITY: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY };
+
+    /// In the XY plane, with the cosine and the sine of its angle about Z.
+    pub fn in_plane(position: Vec2, Vec2 { x: cos, y: sin }: Vec2) -> Self {
+        let half = if cos >= 0.0 { Vec2::new(sin, 1.0 + cos) } else { Vec2::new(1.0 - cos, sin) }.normalize();
+        Self { position: position.extend(0.0), rotation: Quat::from_xyzw(0.0, 0.0, half.x, half.y) }
+    }
+
+    /// The cosine and the sine of its angle about Z, once it is [flattened](Self::flattened).
+    pub fn turn_in_plane(self) -> Vec2 {
+        let half = self.flattened().rotation;
+        Vec2::new(half.w * half.w - half.z * half.z, 2.0 * half.w * half.z)
+    }
 
     /// This pose as seen from `frame`.
     #[must_use]

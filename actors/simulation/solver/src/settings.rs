@@ -4,7 +4,7 @@ use fourfold_core::{Result, require};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{SolverCapabilities, Units, is_non_negative};
+use crate::{PhysicsFeature, PhysicsFeatures, SolverAdapter, SolverCapabilities, SolverName, Units, is_non_negative};
 
 /// Whether bodies move in a plane or in space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -13,6 +13,12 @@ pub enum Dimension {
     Two,
     /// They move freely.
     Three,
+}
+
+impl std::fmt::Display for Dimension {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(if *self == Self::Two { "2D" } else { "3D" })
+    }
 }
 
 /// When a body that lies still stops being simulated.
@@ -42,7 +48,7 @@ impl Sleep {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PhysicsWorld {
-    /// Which solver it has.
+    /// Whether it is a plane or a space.
     pub dimension: Dimension,
     /// The acceleration of free fall, 9.81 m/s² along -Y by default.
     pub gravity: Vec3,
@@ -53,6 +59,13 @@ pub struct PhysicsWorld {
     pub iterations: u32,
     /// What its numbers measure. Setting the field converts nothing, and [`units`](Self::units()) does.
     pub units: Units,
+    /// The solver that it asks for. With none it gets the first that has what it `needs`, which as a rule is the built-in one.
+    /// A world writes the name here when it has chosen, so that a file keeps the choice.
+    #[serde(default)]
+    pub solver: Option<SolverName>,
+    /// What its solver must have.
+    #[serde(default)]
+    pub needs: PhysicsFeatures,
 }
 
 impl Default for PhysicsWorld {
@@ -65,7 +78,7 @@ impl PhysicsWorld {
     /// A world with Earth's gravity, in metres and kilograms.
     pub const fn new(dimension: Dimension) -> Self {
         let (gravity, sleep) = (Vec3::new(0.0, -9.81, 0.0), Some(Sleep::new(0.01, 0.01, 0.5)));
-        Self { dimension, gravity, sleep, iterations: 4, units: Units::SI }
+        Self { dimension, gravity, sleep, iterations: 4, units: Units::SI, solver: None, needs: PhysicsFeatures::NONE }
     }
 
     /// A world in the XY plane.
@@ -104,19 +117,34 @@ impl PhysicsWorld {
         Self { gravity: self.gravity * factor, sleep, units, ..self }
     }
 
-    /// What its solver can do.
+    /// Asks for a solver by its name. One that is not built in must have been registered with the world.
+    #[must_use]
+    pub fn solver(self, name: &str) -> Self {
+        Self { solver: Some(name.into()), ..self }
+    }
+
+    /// Asks for a solver that has these features.
+    #[must_use]
+    pub const fn needs(self, features: &[PhysicsFeature]) -> Self {
+        Self { needs: PhysicsFeatures::of(features), ..self }
+    }
+
+    /// What its solver can do. Ask settings that came from a world, since only a world knows the solvers that are not built in.
     pub fn capabilities(&self) -> SolverCapabilities {
-        crate::capabilities(self.dimension)
+        self.adapter().capabilities()
+    }
+
+    #[doc(hidden)]
+    pub fn adapter(&self) -> &'static SolverAdapter {
+        self.solver.map_or(SolverAdapter::built_in(self.dimension), |name| name.adapter(self.dimension))
     }
 
     /// A metre, in its units.
-    #[doc(hidden)]
     pub fn metre(&self) -> f32 {
         self.units.length.from_si(1.0)
     }
 
     /// A kilogram, in its units.
-    #[doc(hidden)]
     pub fn kilogram(&self) -> f32 {
         self.units.mass.from_si(1.0)
     }

@@ -101,6 +101,11 @@ pub struct ShapePart {
 }
 
 impl ShapePart {
+    /// For a solver: where it is in a compound of some scale, and the scale along its own axes.
+    pub fn scaled_pose(&self, scale: Vec3) -> (Pose, Vec3) {
+        scaled_pose(self.offset, self.rotation, scale)
+    }
+
     /// Turns the part.
     #[must_use]
     pub fn rotation(self, rotation: Quat) -> Self {

@@ -84,13 +84,18 @@ pub struct SoftBody {
 /// A soft body's particles at rest in its node's space, and the triangles that show it. A rope has none.
 #[derive(Clone, Debug, Default)]
 pub struct SoftForm {
+    /// Where each particle is.
     pub points: Vec<Vec3>,
+    /// By the indices of their particles.
     pub triangles: Vec<[u32; 3]>,
 }
 
+/// One point of a soft body, in the space of its physics world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Particle {
+    /// Where it is.
     pub position: Vec3,
+    /// How fast it moves.
     pub velocity: Vec3,
 }
 

@@ -158,6 +158,12 @@ impl Simulation {
         self.world.workers = workers;
     }
 
+    /// Gives the world back, for another actor to run.
+    pub fn into_world(mut self) -> World {
+        self.world.adopted = false;
+        self.world
+    }
+
     /// The world, between steps.
     pub fn world(&self) -> &World {
         &self.world

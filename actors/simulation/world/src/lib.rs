@@ -37,8 +37,8 @@ pub use migration::{Migration, MigrationWarnings};
 pub use movers::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt, MoveTo, RotateTo, Steer};
 pub use particles::{Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
 pub use physics::{
-    BodyMut, BodyStatus, Character, CollisionEnded, CollisionStarted, CollisionStayed, Falloff, Field, FieldKind,
-    FieldSample, Hit, JointBroken, QueryOptions, SensorEntered, SensorExited, Volume,
+    BodyMut, BodySlept, BodyStatus, BodyWoke, Character, CollisionEnded, CollisionStarted, CollisionStayed, Falloff,
+    Field, FieldKind, FieldSample, Hit, JointBroken, QueryOptions, SensorEntered, SensorExited, Volume,
 };
 pub use picking::{HitTest, Pick};
 pub use playback::{

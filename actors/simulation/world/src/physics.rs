@@ -24,10 +24,11 @@ mod stored;
 mod sync;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use fourfold_core::NodeId;
+use fourfold_core::{NodeId, Workers};
 use fourfold_graph::{Digest, HashTable, SceneGraph, SortedTable};
-use fourfold_solver::{Body, BodyState, Collider, Detail, PhysicsWorld, Pose, Push, SolverStats};
+use fourfold_solver::{Body, BodyState, Collider, Detail, PhysicsWorld, Pose, Push, SolverRegistry, SolverStats};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,9 @@ use serde::{Deserialize, Serialize};
 pub use body::{BodyMut, BodyStatus};
 use changes::SolverLog;
 pub use character::Character;
-pub use collisions::{CollisionEnded, CollisionStarted, CollisionStayed, SensorEntered, SensorExited};
+pub use collisions::{
+    BodySlept, BodyWoke, CollisionEnded, CollisionStarted, CollisionStayed, SensorEntered, SensorExited,
+};
 use dynamic_bodies::DynamicBodies;
 pub use field::{Falloff, Field, FieldKind, FieldSample, Volume};
 pub(crate) use field::{Samplers, scramble};
@@ -48,6 +51,9 @@ use soft::SoftLink;
 use spaces::Space;
 use stability_warnings::StabilityWarnings;
 pub(crate) use stored::StoredPhysics;
+
+/// How many nodes a thread hashes at a time.
+const DIGEST_RUN: usize = 256;
 
 /// A physics world, by its node. The scene's own has none.
 pub(crate) type SpaceId = Option<NodeId>;
@@ -111,6 +117,7 @@ pub struct Physics {
     log: SolverLog,
     /// This and the rest are no part of the state.
     pub(crate) samplers: Samplers,
+    pub(crate) solvers: SolverRegistry,
     stability_warnings: StabilityWarnings,
     scratch: Scratch,
 }
@@ -123,6 +130,7 @@ impl Default for Physics {
             unassigned: FxHashMap::default(),
             log: SolverLog::default(),
             samplers: Samplers::new(),
+            solvers: SolverRegistry::default(),
             stability_warnings: StabilityWarnings::default(),
             scratch: Scratch::default(),
         }
@@ -155,7 +163,8 @@ impl Physics {
     /// Whether every body sleeps, and nobody is told in each step of the contacts that go on.
     pub(crate) fn is_still(&self, graph: &SceneGraph) -> bool {
         self.is_empty()
-            || (self.stats().2.active_bodies == 0 && collisions::contact_reporting(graph).detail != Detail::All)
+            || (self.spaces.values().all(|space| space.solver().is_at_rest())
+                && collisions::contact_reporting(graph).detail != Detail::All)
     }
 
     /// Whether the solver moves a node's body, and not the other way round.
@@ -208,11 +217,20 @@ impl Physics {
         bodies.into_iter().filter_map(|(_, node)| Some((node, self.body(node)?)))
     }
 
-    pub(crate) fn digest(&self) -> u64 {
+    pub(crate) fn digest(&self, workers: &Workers) -> u64 {
         let Links { bodies, colliders, joints, softs, .. } = &self.links;
         let bare_colliders = colliders.keys().filter(|node| !bodies.contains_key(node));
         let nodes = bodies.keys().chain(bare_colliders).chain(joints.keys()).chain(softs.keys());
-        nodes.fold(0, |sum, &node| self.digest_node(node).wrapping_add(sum))
+        // In the order of their slots, the solvers' bodies are for the most part in the order of memory.
+        let (mut nodes, sum) = (Vec::from_iter(nodes.copied()), AtomicU64::new(0));
+        nodes.sort_unstable_by_key(|node| node.slot());
+        workers.for_each(nodes.chunks(DIGEST_RUN), |nodes| {
+            sum.fetch_add(
+                nodes.iter().fold(0, |sum, &node| self.digest_node(node).wrapping_add(sum)),
+                Ordering::Relaxed,
+            );
+        });
+        sum.into_inner()
     }
 
     /// What the solver has of one node.

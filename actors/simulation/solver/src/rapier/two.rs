@@ -37,15 +37,12 @@ fn widen_spin(spin: f32) -> Vec3 {
 }
 
 fn narrow_pose(pose: Pose) -> rp::Pose {
-    let half = pose.flattened().rotation;
-    let rotation = rp::Rotation::from_cos_sin_unchecked(half.w * half.w - half.z * half.z, 2.0 * half.w * half.z);
-    rp::Pose::from_parts(pose.position.truncate(), rotation)
+    let turn = pose.turn_in_plane();
+    rp::Pose::from_parts(pose.position.truncate(), rp::Rotation::from_cos_sin_unchecked(turn.x, turn.y))
 }
 
 fn widen_pose(pose: &rp::Pose) -> Pose {
-    let (cos, sin) = (pose.rotation.re, pose.rotation.im);
-    let half = if cos >= 0.0 { Vec2::new(sin, 1.0 + cos) } else { Vec2::new(1.0 - cos, sin) }.normalize();
-    Pose { position: pose.translation.extend(0.0), rotation: Quat::from_xyzw(0.0, 0.0, half.x, half.y) }
+    Pose::in_plane(pose.translation, Vec2::new(pose.rotation.re, pose.rotation.im))
 }
 
 fn locked_axes(translation: Axes, rotation: Axes) -> rp::LockedAxes {

@@ -53,7 +53,7 @@ pub(super) struct Recorder {
 
 impl Recorder {
     pub(super) fn begin(world: &mut World) -> Result<Self> {
-        let mut writer = Writer::new(Kind::Recording);
+        let mut writer = Writer::new(Kind::Recording, world);
         let base = Base::new(writer.checked_snapshot(world).map_err(unrecordable)?);
         let mut recorder = Self {
             writer,

@@ -1,10 +1,10 @@
-//! Collision and sensor events.
+//! The events of a solve: collisions, sensors and sleep.
 
 use std::any::TypeId;
 
 use fourfold_core::NodeId;
 use fourfold_graph::{Event, Events, Nodes, SceneGraph};
-use fourfold_solver::{ContactChange, ContactPoint, ContactReporting, Detail, Phase};
+use fourfold_solver::{BodyKind, ContactChange, ContactPoint, ContactReporting, Detail, Phase};
 use glam::Vec3;
 
 use super::joints::JointBroken;
@@ -81,6 +81,27 @@ event! {
     SensorExited, Copy {}
 }
 
+/// A dynamic body fell asleep. It is emitted on the body's node after the solve, following the collisions and broken joints of
+/// its physics world, in the order of the bodies' ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BodySlept {
+    /// The node with the body.
+    pub node: NodeId,
+}
+
+impl Event for BodySlept {}
+
+/// A dynamic body that was asleep has taken part in a step. It is delivered as [`BodySlept`](crate::BodySlept) is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BodyWoke {
+    /// The node with the body.
+    pub node: NodeId,
+}
+
+impl Event for BodyWoke {}
+
 /// What a collider was when it was removed.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Removed {
@@ -109,6 +130,15 @@ impl Physics {
             post_contacts(&outcome.contacts, self, &graph.nodes, &mut graph.events);
             for &(node, status) in &outcome.broken {
                 graph.events.post(Some(node), || JointBroken { node, force: status.force, torque: status.torque });
+            }
+            let is_dynamic =
+                |node| self.links.bodies.get(&node).is_some_and(|link| link.body.kind == BodyKind::Dynamic);
+            for &(node, is_asleep) in outcome.sleep_changes.iter().filter(|(node, _)| is_dynamic(*node)) {
+                if is_asleep {
+                    graph.events.post(Some(node), || BodySlept { node })
+                } else {
+                    graph.events.post(Some(node), || BodyWoke { node })
+                }
             }
         }
     }

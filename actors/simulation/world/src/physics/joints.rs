@@ -235,9 +235,7 @@ impl Physics {
         let space = self.wanted(graph, node, &joint).map(|told| told.space);
         require!(space.is_some(), "it does not act, since it or one of its bodies is disabled or gone");
         self.reconcile_joints(graph);
-        let moved = self.tell(space.flatten(), move |solver| solver.place_joint(node, position));
-        require!(moved.is_some(), "its loops, gears and limits do not let it reach {position}");
-        Ok(moved.unwrap_or_default())
+        self.tell(space.flatten(), move |solver| solver.place_joint(node, position))
     }
 
     /// What a solver should have of a joint, if it can act.

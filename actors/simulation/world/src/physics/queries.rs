@@ -143,7 +143,11 @@ impl Query<'_> {
     }
 
     fn seen(&self, vector: Vec3) -> Vec3 {
-        if self.solver.capabilities().dimension == Dimension::Two { vector.with_z(0.0) } else { vector }
+        if self.physics.spaces[&self.options.space].settings.dimension == Dimension::Two {
+            vector.with_z(0.0)
+        } else {
+            vector
+        }
     }
 
     fn point(&self, point: Vec3) -> Result<Vec3> {
@@ -186,7 +190,7 @@ impl Physics {
         options.space.map(|node| graph.get::<fourfold_solver::PhysicsWorld>(node)).transpose()?;
         require!(options.reach >= 0.0, "the query's reach {} is negative or not a number", options.reach);
         let solver = self.spaces[&options.space].solver();
-        solver.capabilities().require(kind)?;
+        self.spaces[&options.space].settings.capabilities().require(kind)?;
         Ok(Query { graph, physics: self, options, solver, reach: options.reach.min(f32::MAX) })
     }
 

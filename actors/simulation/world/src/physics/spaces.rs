@@ -4,12 +4,12 @@ use std::sync::{Arc, Weak};
 
 use fourfold_core::{NodeId, Result, require};
 use fourfold_graph::{Footprint, SceneGraph};
-use fourfold_solver::{Body, Collider, Joint, Outcome, PhysicsWorld, SoftBody, Solver, Units, new_solver};
+use fourfold_solver::{Body, Collider, Joint, Outcome, PhysicsFeature, PhysicsWorld, SoftBody, Solver, Units};
 use glam::Affine3A;
 use parking_lot::Mutex;
 
 use super::joints::jointed;
-use super::{Physics, SpaceId, rigid};
+use super::{Character, Physics, SpaceId, rigid};
 use crate::component::{Components, Descriptor, Site, defaults};
 
 /// Snapshots of a solver that has not changed share one copy of it.
@@ -64,7 +64,7 @@ pub(super) struct Space {
 
 impl Space {
     pub(super) fn new(settings: PhysicsWorld) -> Self {
-        Self::of(settings, new_solver(&settings), false, None)
+        Self::of(settings, settings.adapter().create(&settings), false, None)
     }
 
     pub(super) fn of(settings: PhysicsWorld, solver: Box<dyn Solver>, is_changed: bool, synced: Option<bool>) -> Self {
@@ -103,7 +103,7 @@ impl Space {
         contact_reporting: fourfold_solver::ContactReporting,
         pool: Option<&rayon::ThreadPool>,
     ) {
-        if !std::mem::take(&mut self.is_changed) && self.solver().stats().active_bodies == 0 {
+        if !std::mem::take(&mut self.is_changed) && self.solver().is_at_rest() {
             return self.outcome.clear();
         }
         self.origin = None;
@@ -112,6 +112,8 @@ impl Space {
             Some(pool) => pool.install(step),
             None => step(),
         }
+        self.outcome.sleep_changes.sort_unstable();
+        self.outcome.broken.sort_by_key(|&(node, _)| node);
     }
 }
 
@@ -148,7 +150,7 @@ impl Physics {
 
     /// The world, if its solver can take these settings.
     fn space_for(&self, id: SpaceId, settings: &PhysicsWorld) -> Option<&Space> {
-        let kind = |world: &PhysicsWorld| (world.dimension, world.units.length, world.units.mass);
+        let kind = |world: &PhysicsWorld| (world.capabilities().name, world.units.length, world.units.mass);
         self.spaces.get(&id).filter(|space| kind(&space.settings) == kind(settings))
     }
 
@@ -187,15 +189,15 @@ impl Descriptor for PhysicsWorld {
     }
 
     fn validate(&self, graph: &SceneGraph, physics: &Physics, site: Site) -> Result<()> {
-        self.check()?;
+        let settings = physics.solvers.resolve(*self)?;
         let Some(node) = site.node.filter(|node| graph.nodes.slots[node.slot() as usize].physical > 0) else {
             return Ok(());
         };
-        if graph.get::<Self>(node).is_ok_and(|old| old.dimension == self.dimension) {
+        if graph.get::<Self>(node).is_ok_and(|old| old.capabilities() == settings.capabilities()) {
             return Ok(());
         }
         let space = physics.space_under(graph, Some(node.slot()));
-        check_move(graph, self, |slot| {
+        check_move(graph, &settings, |slot| {
             physics.space_of(graph, slot) == space
                 && graph.nodes.hierarchy.lineage(slot).skip(1).any(|above| above == node.slot())
         })
@@ -207,7 +209,7 @@ impl Descriptor for PhysicsWorld {
     }
 
     fn changed(graph: &mut SceneGraph, physics: &mut Physics, node: NodeId, _: Option<&Self>) {
-        let settings = graph.stores.component::<Self>(node.slot()).copied();
+        let settings = physics.name_solver(graph, node);
         if settings.is_none_or(|settings| physics.space_for(Some(node), &settings).is_none()) {
             physics.end_contacts(graph, Some(node));
         }
@@ -220,13 +222,20 @@ impl Descriptor for PhysicsWorld {
 }
 
 impl Physics {
+    /// Gives a node's settings the solver that they were checked to have.
+    fn name_solver(&self, graph: &mut SceneGraph, node: NodeId) -> Option<PhysicsWorld> {
+        let settings = graph.stores.component_mut::<PhysicsWorld>(node.slot())?;
+        *settings = self.solvers.resolve(*settings).ok()?;
+        Some(*settings)
+    }
+
     pub(crate) fn settings(&self) -> PhysicsWorld {
         self.spaces[&None].settings
     }
 
     pub(crate) fn set_settings(&mut self, graph: &mut SceneGraph, settings: PhysicsWorld) -> Result<()> {
-        settings.check()?;
-        if settings.dimension != self.settings().dimension {
+        let settings = self.solvers.resolve(settings)?;
+        if settings.capabilities() != self.settings().capabilities() {
             check_move(graph, &settings, |slot| self.space_of(graph, slot).is_none())?;
         }
         if self.space_for(None, &settings).is_none() {
@@ -287,6 +296,10 @@ fn check_move(graph: &SceneGraph, to: &PhysicsWorld, moves: impl Fn(u32) -> bool
     let moves = |node: NodeId| graph.contains(node) && moves(node.slot());
     each(graph, |node, body: &Body| if moves(node) { body.check(to) } else { Ok(()) })?;
     each(graph, |node, collider: &Collider| if moves(node) { collider.check(to) } else { Ok(()) })?;
+    each(
+        graph,
+        |node, _: &Character| if moves(node) { to.capabilities().require(PhysicsFeature::Characters) } else { Ok(()) },
+    )?;
     each(graph, |node, soft: &SoftBody| {
         let mut tied = soft.pins.iter().filter_map(|pin| pin.body).filter(|&body| graph.contains(body));
         require!(tied.all(|body| moves(body) == moves(node)), "its tie would cross two physics worlds");

@@ -76,7 +76,7 @@ impl Physics {
     pub(super) fn check_masses(&mut self, graph: &mut SceneGraph, heavy: NodeId, light: NodeId, ratio: f32) {
         if ratio > MASS_RATIO && !self.has_warned(StabilityWarning::MassRatio) {
             let message = format!(
-                "it is {ratio:.0} times as heavy as {}, which it touches in a large pile. Expect jitter or sinking, unless \
+                "it is {ratio:.0} times as heavy as {}, which it touches. Expect jitter or sinking, unless \
                  the masses are nearer or there are more iterations",
                 graph.describe(light)
             );

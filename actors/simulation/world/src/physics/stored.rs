@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use fourfold_core::{Error, ErrorCode, NodeId, Result, catching};
 use fourfold_graph::{SceneGraph, damaged};
-use fourfold_solver::{Particle, PhysicsWorld, Pose, Push, load_solver};
+use fourfold_solver::{Particle, PhysicsWorld, Pose, Push};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -71,7 +71,7 @@ fn build() -> String {
 impl StoredPhysics {
     pub(crate) fn of(physics: &Physics) -> Result<Self> {
         let spaces = physics.spaces.iter().map(|(&node, space)| {
-            let (settings, solver) = (space.settings, space.solver().capabilities());
+            let (settings, solver) = (space.settings, space.settings.capabilities());
             StoredSpace { node, settings, solver: solver.name.into(), version: solver.version.into() }
         });
         let bodies = physics.bodies_by_age().map(|(node, state)| {
@@ -88,7 +88,7 @@ impl StoredPhysics {
         };
         let exact = (&physics.links, physics.spaces.values().map(saved).collect::<Result<Vec<_>>>()?);
         let exact = postcard::to_stdvec(&exact).map_err(|error| {
-            Error::new(ErrorCode::InvalidValue, "the solvers' state cannot be written").caused_by(error)
+            Error::new(ErrorCode::SolverFailed, "the solvers' state cannot be written").caused_by(error)
         })?;
         Ok(Self {
             spaces: spaces.collect(),
@@ -101,8 +101,15 @@ impl StoredPhysics {
     }
 
     /// Gives each physics world an empty solver, so that the components of a loaded graph can be checked.
-    pub(crate) fn open_spaces(&self, graph: &SceneGraph, physics: &mut Physics) -> Result<()> {
-        for StoredSpace { settings, solver, .. } in &self.spaces {
+    pub(crate) fn open_spaces(&mut self, graph: &mut SceneGraph, physics: &mut Physics) -> Result<()> {
+        for StoredSpace { node, settings, solver, .. } in &mut self.spaces {
+            settings.check().map_err(damaged)?;
+            // A solver that was not named was the built-in one, whatever this program would choose.
+            if settings.solver.is_some() {
+                *settings = physics.solvers.resolve(*settings)?;
+            }
+            node.iter()
+                .for_each(|&node| _ = graph.stores.edit(node, |held: &mut PhysicsWorld| held.solver = settings.solver));
             let ours = settings.capabilities().name;
             if ours != solver {
                 let message = format!("it is from the solver {solver}, and this program has {ours}");
@@ -113,7 +120,7 @@ impl StoredPhysics {
         if self.spaces.first().is_none_or(|first| first.node.is_some()) || !self.spaces.iter().all(is_placed) {
             return Err(damaged("a physics world is missing"));
         }
-        self.spaces.iter().try_for_each(|space| space.settings.check()).map_err(damaged)?;
+
         physics.spaces.extend(self.spaces.iter().map(|stored| (stored.node, Space::new(stored.settings))));
         Ok(())
     }
@@ -142,7 +149,7 @@ impl StoredPhysics {
             if stored.is_absent() {
                 return Some((stored.node, Space::new(stored.settings)));
             }
-            let solver = load_solver(stored.settings.dimension, &bytes).ok()?;
+            let solver = stored.settings.adapter().load(&bytes).ok()?;
             let mut space = Space::of(stored.settings, solver, is_changed, synced);
             space.origin = Some(bytes.into_vec().into());
             Some((stored.node, space))

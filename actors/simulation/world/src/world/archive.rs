@@ -170,11 +170,9 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    pub(crate) fn new(kind: Kind) -> Self {
+    pub(crate) fn new(kind: Kind, world: &World) -> Self {
         let mut writer = Self::bare(kind);
-        let solvers =
-            [fourfold_solver::Dimension::Two, fourfold_solver::Dimension::Three].map(fourfold_solver::capabilities);
-        let solvers = solvers.iter().map(|solver| format!("{} {}", solver.name, solver.version)).collect();
+        let solvers = world.solvers().map(|solver| format!("{} {}", solver.name, solver.version)).collect();
         writer
             .write(&Entry::Origin { fourfold: env!("CARGO_PKG_VERSION").into(), solvers })
             .expect("text can be written");

@@ -35,7 +35,7 @@ impl World {
         ));
         self.resources.digest(&mut digest);
         self.graph.digest(&mut digest);
-        digest.add(&self.physics.digest());
+        digest.add(&self.physics.digest(&self.workers));
         digest.finish()
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fourfold_core::{NodeId, Result, Transform};
 use fourfold_graph::SceneGraph;
 use fourfold_scene3d::Ray;
-use fourfold_solver::{Joint, JointStatus, PhysicsWorld, Shape};
+use fourfold_solver::{Joint, JointStatus, PhysicsWorld, Shape, SolverAdapter, SolverCapabilities};
 use glam::Vec3;
 
 use super::World;
@@ -18,6 +18,24 @@ impl World {
     /// A node's body, to push.
     pub fn body_mut(&mut self, node: NodeId) -> Result<BodyMut<'_>> {
         self.physics.body_mut(&self.graph, node)
+    }
+
+    /// Makes a solver known, so that a [`PhysicsWorld`] or a file can name it.
+    ///
+    /// # Errors
+    ///
+    /// Another solver has its name.
+    pub fn register_solver(&mut self, adapter: &'static SolverAdapter) -> Result<()> {
+        self.physics.solvers.add(adapter)
+    }
+
+    /// The solvers that a physics world can have here. One that names none gets the first that suits it.
+    pub fn solvers(&self) -> impl Iterator<Item = SolverCapabilities> {
+        self.physics
+            .solvers
+            .all()
+            .map(SolverAdapter::capabilities)
+            .filter(|solver| solver.version != SolverCapabilities::ABSENT)
     }
 
     /// Makes a custom field, and its component, known. One that has ever been in this world already is.
@@ -131,7 +149,8 @@ impl World {
     ///
     /// # Errors
     ///
-    /// A setting is out of range, or the world holds something that the new dimension does not have.
+    /// A setting is out of range, the solver is unknown or lacks what the settings need, or the world holds something that the
+    /// new solver lacks.
     pub fn set_physics(&mut self, settings: PhysicsWorld) -> Result<()> {
         self.physics.set_settings(&mut self.graph, settings)
     }

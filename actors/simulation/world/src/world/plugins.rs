@@ -30,6 +30,15 @@ pub trait Capability: Send + Sync + 'static {
     const NAME: &'static str;
     /// Whether what is done through it can be undone. A plugin that takes one that cannot is there for good.
     const REVOCABLE: bool = true;
+
+    /// The one that every world provides, if it is the engine's own.
+    #[doc(hidden)]
+    fn built_in() -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 #[derive(Clone)]
@@ -69,6 +78,9 @@ pub struct Grants {
 impl Grants {
     /// A capability, or an error that names it.
     pub fn require<C: Capability>(&mut self) -> Result<Arc<C>> {
+        if let Some(built_in) = C::built_in() {
+            self.offers.entry(TypeId::of::<C>()).or_insert(Offer::of(built_in));
+        }
         let found = self.offers.get(&TypeId::of::<C>()).and_then(|offer| offer.value.clone().downcast().ok());
         let found = found.ok_or_else(|| refused(format!("nothing provides the capability {}", C::NAME)))?;
         self.taken.push(TypeId::of::<C>());
@@ -140,7 +152,9 @@ impl World {
             let mut grants = Grants { offers, taken: Vec::new(), given: Vec::new() };
             let outcome = plugins[index].install(self, &mut scope, &mut grants);
             let Grants { offers, taken, given } = grants;
-            self.plugins.offers.extend(offers.into_iter().filter(|(kind, _)| given.contains(kind)));
+            self.plugins
+                .offers
+                .extend(offers.into_iter().filter(|(kind, _)| given.contains(kind) || taken.contains(kind)));
             self.plugins.installed.push(Installed { declared, scope, taken, given });
             if let Err(error) = outcome {
                 // Releasing one may uninstall others.

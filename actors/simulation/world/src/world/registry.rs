@@ -238,6 +238,7 @@ impl Registry {
 pub(crate) struct Types {
     registry: Registry,
     fields: Samplers,
+    solvers: fourfold_solver::SolverRegistry,
     hit_tests: Testers,
     properties: Accessors,
 }
@@ -247,13 +248,14 @@ impl World {
         Types {
             registry: self.registry.clone(),
             fields: self.physics.samplers.clone(),
+            solvers: self.physics.solvers.clone(),
             hit_tests: self.picking.testers.clone(),
             properties: self.animation.properties.clone(),
         }
     }
 
     pub(crate) fn set_types(&mut self, types: Types) {
-        (self.registry, self.physics.samplers) = (types.registry, types.fields);
+        (self.registry, self.physics.samplers, self.physics.solvers) = (types.registry, types.fields, types.solvers);
         (self.picking.testers, self.animation.properties) = (types.hit_tests, types.properties);
     }
 
@@ -263,6 +265,7 @@ impl World {
             other.registry.components.each().for_each(|(_, kind)| _ = (kind.register)(&mut self.registry));
         }
         self.physics.samplers.extend(other.physics.samplers.clone());
+        other.physics.solvers.all().for_each(|adapter| _ = self.physics.solvers.add(adapter));
         self.picking.testers.extend(&other.picking.testers);
         self.animation.properties.extend(other.animation.properties.clone());
     }

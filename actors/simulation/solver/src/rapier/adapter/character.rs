@@ -1,75 +1,98 @@
-//! The character controller. Rapier's own stalls now and then on level ground and on platforms, and its tolerances
-//! do not follow the units, so this one is built on shape casts.
+//! What the character controller needs to know of Rapier's world.
+
+use std::cell::RefCell;
 
 use fourfold_core::NodeId;
 use fourfold_multibody as mb;
+use fourfold_scene3d::Ray;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::dim::{narrow, widen, widen_pose};
+use super::dim::{self, narrow, narrow_pose, widen, widen_pose};
+use super::engine::parry::bounding_volume::BoundingVolume;
+use super::engine::parry::query::{DefaultQueryDispatcher, PersistentQueryDispatcher, QueryDispatcher};
 use super::motion::{centring, normalized, precise};
-use super::obstacles::{CharacterHit, Obstacles};
+use super::seams::visit_parts;
 use super::{Rapier, bodies, rp, unpack};
-use crate::{CharacterMove, MoveRequest, Push};
+use crate::character::{self, CharacterHit, CharacterScene, Obstacle, ObstacleShape};
+use crate::{CharacterMove, MoveRequest, Pose, Push};
 
-/// The gap that a character keeps, as a share of its size.
-const SKIN: f32 = 0.005;
-/// How many surfaces one move may slide along.
-const SLIDES: usize = 4;
-/// A move along the ground is made in pieces of at most this share of its width, so that each meets one stair.
-const PIECE: f32 = 0.25;
-const PIECE_LIMIT: f32 = 64.0;
-
-type CharacterHits = SmallVec<[CharacterHit; 4]>;
-
-#[derive(Clone, Copy)]
-struct CharacterController<'a> {
-    obstacles: Obstacles<'a>,
+/// The world as one character meets it.
+struct Scene<'a> {
+    solver: &'a Rapier,
+    own: &'a rp::Collider,
     stride: &'a MoveRequest,
-    skin: f32,
-    /// The upward part of the normal of the steepest floor.
-    level: f32,
+    /// Room to work in.
+    manifold: &'a RefCell<rp::ContactManifold>,
 }
 
-impl CharacterController<'_> {
-    /// The share of a straight move that it can make, and what stopped it.
-    fn sweep(&self, from: Vec3, way: Vec3) -> (f32, Option<CharacterHit>) {
-        let (direction, length) = way.normalize_and_length();
-        match (length > 0.0).then(|| self.obstacles.clearance(from, direction, length, self.skin)).flatten() {
-            Some((clear, bump)) => (clear.max(0.0) / length, Some(bump)),
-            None => (1.0, None),
+/// A convex part of a collider.
+struct Part<'a> {
+    scene: &'a Scene<'a>,
+    pose: rp::Pose,
+    shape: &'a dyn rp::Shape,
+}
+
+impl ObstacleShape for Part<'_> {
+    fn gap(&self, position: Vec3, reach: f32) -> Option<(f32, Vec3, Vec3)> {
+        let (part, scene) = (self, self.scene);
+        let (shape, pose) = (scene.own.shape(), part.pose.inv_mul(&scene.pose(position)));
+        let mut manifold = scene.manifold.borrow_mut();
+        manifold.clear();
+        manifold.local_n1 = rp::Vector::ZERO;
+        // A manifold is the more exact, but two boxes have none until they face each other, and a compound has several.
+        if DefaultQueryDispatcher
+            .contact_manifold_convex_convex(&pose, part.shape, shape, None, None, reach, &mut manifold)
+            .is_ok()
+        {
+            dim::refine_manifold(&pose, [part.shape, shape], reach, &mut manifold);
         }
+        let (gap, point, normal) = match manifold.find_deepest_contact() {
+            Some(nearest) => (nearest.dist, nearest.local_p1, manifold.local_n1),
+            None => {
+                let found = DefaultQueryDispatcher.contact(&pose, part.shape, shape, reach).ok()??;
+                (found.dist, found.point1, found.normal1)
+            }
+        };
+        (gap <= reach).then(|| (gap, widen(part.pose * point), widen(part.pose.rotation * normal)))
     }
 
-    fn sweep_to(&self, from: Vec3, way: Vec3) -> (Vec3, Option<CharacterHit>) {
-        let (share, bump) = self.sweep(from, way);
-        (from + way * share, bump)
+    fn distance_to(&self, point: Vec3) -> f32 {
+        self.shape.distance_to_point(&self.pose, narrow(point), true)
+    }
+}
+
+impl Scene<'_> {
+    fn pose(&self, position: Vec3) -> rp::Pose {
+        narrow_pose(Pose { position, ..self.stride.pose })
     }
 
-    /// A round foot on the edge of a floor meets it at a slant, so the surface just beyond the edge is asked.
-    fn is_floor(&self, bump: CharacterHit) -> bool {
-        let (up, upward) = (self.stride.up, bump.normal.dot(self.stride.up));
-        if upward >= self.level || upward < 0.05 {
-            return upward >= self.level;
-        }
-        let beyond = bump.point - bump.normal.reject_from_normalized(up).normalize_or_zero() * self.skin;
-        let ray = rp::Ray::new(narrow(beyond + up * self.skin), narrow(-up));
-        let shape = self.obstacles.solver.world.colliders[bump.collider].shape();
-        let hit = shape.cast_ray_and_get_normal(&self.obstacles.pose_of(bump.collider), &ray, 2.0 * self.skin, true);
-        // On a steep slope the ray begins inside, where a hull gives a normal that faces it.
-        hit.is_some_and(|hit| hit.time_of_impact > 0.0 && widen(hit.normal).dot(up) >= self.level)
+    fn pose_of(&self, collider: &rp::Collider) -> rp::Pose {
+        rp::Pose::from_parts(collider.translation() - narrow(self.stride.pose.position), collider.position().rotation)
     }
 
-    /// Where it would stand on a floor that is straight down and within reach. That is higher if it is now too near.
-    fn floor_below(&self, from: Vec3, reach: f32) -> Option<(Vec3, CharacterHit)> {
-        let (down, reach) = (-self.stride.up, reach + self.skin);
-        let (clear, bump) = self.obstacles.clearance(from, down, reach, self.skin)?;
-        self.is_floor(bump).then_some((from + down * clear, bump))
+    fn collider(&self, node: NodeId) -> &rp::Collider {
+        &self.solver.world.colliders[self.solver.book.colliders[&node].handle]
+    }
+}
+
+impl CharacterScene for Scene<'_> {
+    fn metre(&self) -> f32 {
+        self.solver.book.settings.metre()
     }
 
-    /// The height of its lowest point.
-    fn sole(&self, position: Vec3) -> f32 {
-        let (shape, pose, up) = (self.obstacles.own.shape(), self.obstacles.pose(position), self.stride.up);
+    fn widths(&self) -> [f32; 2] {
+        let extents = self.own.shape().compute_local_aabb().extents();
+        [extents.min_element(), extents.max_element()]
+    }
+
+    fn bounds(&self, position: Vec3) -> [Vec3; 2] {
+        let bounds = self.own.shape().compute_aabb(&self.pose(position));
+        [bounds.mins, bounds.maxs].map(widen)
+    }
+
+    fn lowest(&self, position: Vec3, up: Vec3) -> f32 {
+        let (shape, pose) = (self.own.shape(), self.pose(position));
         match shape.as_support_map() {
             Some(convex) => widen(convex.support_point(&pose, narrow(-up))).dot(up),
             None => {
@@ -78,110 +101,65 @@ impl CharacterController<'_> {
         }
     }
 
-    /// Up, across and down again onto what stopped it, if that is a floor no higher than a step. A move that is too short
-    /// to cross its skin is made long enough.
-    fn climb(&self, from: Vec3, way: Vec3, stop: CharacterHit) -> Option<Vec3> {
-        let MoveRequest { up, step_height, .. } = *self.stride;
-        let (raised, _) = self.sweep_to(from, up * step_height);
-        let land = |way: Vec3| {
-            let (share, _) = self.sweep(raised, way);
-            let (landed, floor) = self.floor_below(raised + way * share, (raised - from).dot(up))?;
-            let is_on_top = (floor.point - stop.point).dot(up) > -self.skin / 2.0;
-            (share > 0.0 && is_on_top && floor.point.dot(up) - self.sole(from) <= step_height).then_some(landed)
-        };
-        let inwards = -stop.normal.reject_from_normalized(up).normalize_or_zero();
-        let lacking = 1.25 * self.skin - way.dot(inwards);
-        land(way).or_else(|| (lacking > 0.0 && way.dot(inwards) > 0.0).then(|| land(way + inwards * lacking)).flatten())
-    }
-
-    /// Makes a level move. A floor only lifts it, so that seen from above its heading and its speed stay the same.
-    fn walk(&self, mut position: Vec3, mut way: Vec3, is_grounded: bool, bumps: &mut CharacterHits) -> Vec3 {
-        let (up, wanted, mut ground) = (self.stride.up, way, self.stride.up);
-        for _ in 0..SLIDES {
-            let sloped = way - up * (way.dot(ground) / up.dot(ground)).min(0.0);
-            let (share, bump) = self.sweep(position, sloped);
-            (position, way) = (position + sloped * share, way * (1.0 - share));
-            let Some(bump) = bump else { break };
-            if bump.normal.dot(up) >= self.level.max(0.05) {
-                ground = bump.normal;
-            } else if let Some(landed) = is_grounded.then(|| self.climb(position, way, bump)).flatten() {
-                return landed;
-            } else {
-                // What is too steep is a wall, and sliding along it must not lift the character.
-                let wall = bump.normal.reject_from_normalized(up).normalize_or(-way.normalize_or_zero());
-                way -= wall * way.dot(wall);
-                if bumps.iter().all(|known| known.collider != bump.collider) {
-                    bumps.push(CharacterHit { normal: wall, ..bump });
+    fn visit(&self, [low, high]: [Vec3; 2], visit: &mut dyn FnMut(&Obstacle<'_>)) {
+        let (solver, own, start, bounds) =
+            (self.solver, self.own, self.stride.pose.position, rp::Aabb::new(narrow(low), narrow(high)));
+        let (scene, around) = (solver.world.query_pipeline(), bounds.translated(narrow(start)));
+        let mut near: SmallVec<[_; 32]> =
+            scene.intersect_aabb_conservative(around.loosened(start.abs().max_element() * f32::EPSILON)).collect();
+        near.sort_unstable_by_key(|(_, other)| other.user_data);
+        for (handle, other) in near {
+            let blocks = other.parent() != own.parent()
+                && other.is_enabled()
+                && !other.is_sensor()
+                && solver.book.may_touch(own, other);
+            let Some(entry) = solver.entry_of(handle).filter(|_| blocks) else { continue };
+            let (pose, whole, held) =
+                (self.pose_of(other), other.shape(), other.parent().map(|body| &solver.world.bodies[body]));
+            let (collider, is_dynamic) = (unpack(other.user_data), held.is_some_and(rp::RigidBody::is_dynamic));
+            let body = held.filter(|body| !body.is_fixed()).map(|body| unpack(body.user_data));
+            let velocity = other.parent().map_or(Vec3::ZERO, |body| solver.motion(body).velocity.linear().as_vec3());
+            visit_parts(whole, &bounds.transform_by(&pose.inverse()), &mut |_, offset, shape| {
+                let side = entry.one_way.or_else(|| dim::is_one_sided(whole).then(|| dim::solid_side(shape)));
+                let (side, pose) = (side.map(|side| widen(pose.rotation * side)), pose * offset);
+                let mut visit = |pose, shape: &dyn rp::Shape| {
+                    visit(&Obstacle {
+                        collider,
+                        body,
+                        is_dynamic,
+                        velocity,
+                        side,
+                        shape: &Part { scene: self, pose, shape },
+                    });
+                };
+                // Rounding grows with the size of a shape, so only the part of a slab or a segment that is near is given.
+                let near = || bounds.transform_by(&pose.inverse()).loosened(bounds.extents().max_element());
+                if let Some(line) = shape.as_segment() {
+                    let Some(line) = near().clip_segment(line.a, line.b) else { return };
+                    return visit(
+                        pose * rp::Pose::from_translation(line.a),
+                        &rp::Segment::new(rp::Vector::ZERO, line.b - line.a),
+                    );
                 }
-            }
-            if way.dot(wanted) <= 0.0 {
-                break;
-            }
+                let Some(slab) = shape.as_cuboid() else { return visit(pose, shape) };
+                if let Some(near) = slab.local_aabb().intersection(&near()) {
+                    visit(pose * rp::Pose::from_translation(near.center()), &rp::Cuboid::new(near.half_extents()));
+                }
+            });
         }
-        position
     }
 
-    /// Returns where it ends, and the floor or the ceiling that stopped it.
-    fn fall(&self, mut position: Vec3, mut way: Vec3) -> (Vec3, Option<CharacterHit>) {
-        let (up, mut slid_on) = (self.stride.up, None::<Vec3>);
-        for _ in 0..SLIDES {
-            let (share, bump) = self.sweep(position, way);
-            (position, way) = (position + way * share, way * (1.0 - share));
-            let Some(bump) = bump.filter(|&bump| !self.is_floor(bump) && bump.normal.dot(up) > -self.level) else {
-                return (position, bump);
-            };
-            // Two steep slopes that it is wedged between are a floor, if the line where they meet is not steep too.
-            let crease = slid_on
-                .filter(|other| other.dot(bump.normal) < 0.9)
-                .and_then(|other| other.cross(bump.normal).try_normalize());
-            let across = crease
-                .map(|crease| up.reject_from_normalized(crease))
-                .filter(|_| self.stride.translation.dot(up) <= 0.0);
-            if let Some(across) = across.filter(|across| across.length() >= self.level && bump.normal.dot(up) >= 0.0) {
-                return (position, Some(CharacterHit { normal: across.normalize(), ..bump }));
-            }
-            // It must veer from what it only grazes, or it would graze that again.
-            let veer =
-                if way.dot(bump.normal) > -0.1 * way.length() { (0.05 * way.length()).min(self.skin) } else { 0.0 };
-            (way, slid_on) = (way.reject_from_normalized(bump.normal) + bump.normal * veer, Some(bump.normal));
-        }
-        (position, None)
+    fn normal_along(&self, collider: NodeId, ray: Ray, reach: f32) -> Option<Vec3> {
+        let (held, ray) = (self.collider(collider), rp::Ray::new(narrow(ray.origin), narrow(ray.direction)));
+        // Inside, a hull gives a normal that faces the ray.
+        let hit = held.shape().cast_ray_and_get_normal(&self.pose_of(held), &ray, reach, true)?;
+        (hit.time_of_impact > 0.0).then(|| widen(hit.normal))
     }
 
-    /// Where it would stand on a floor that is within reach, straight down or by sliding past what is steep.
-    fn standing_place(&self, from: Vec3, reach: f32) -> Option<(Vec3, CharacterHit)> {
-        let (down, reach) = (-self.stride.up, reach + self.skin);
-        let (clear, bump) = self.obstacles.clearance(from, down, reach, self.skin)?;
-        if self.is_floor(bump) {
-            return Some((from + down * clear, bump));
-        }
-        let (end, stop) = self.fall(from, down * reach);
-        Some((end, stop.filter(|&stop| self.is_floor(stop))?))
-    }
-
-    /// Makes a level move from a floor, which it keeps to while it can. Returns where it ends, and its floor if it has one.
-    fn walk_on_floor(&self, mut position: Vec3, way: Vec3, bumps: &mut CharacterHits) -> (Vec3, Option<CharacterHit>) {
-        let width = self.obstacles.own.shape().compute_local_aabb().extents().min_element();
-        let pieces = (way.length() / (PIECE * width)).ceil().clamp(1.0, PIECE_LIMIT);
-        let (piece, steepest) = (way / pieces, (1.0 - self.level * self.level).sqrt() / self.level.max(0.2));
-        let reach = if self.stride.snaps { self.stride.step_height.max(piece.length() * steepest) } else { 0.0 };
-        let mut floor = None;
-        for left in (0..pieces as u32).rev() {
-            position = self.walk(position, piece, true, bumps);
-            let Some((landed, below)) = self.standing_place(position, reach) else {
-                return (self.walk(position, piece * left as f32, false, bumps), None);
-            };
-            (position, floor) = (landed, Some(below));
-        }
-        (position, floor)
-    }
-
-    /// How far a floor will take a point in the coming step, and how far it will turn.
     fn carried(&self, floor: CharacterHit, point: Vec3) -> (Vec3, Vec3) {
-        let (solver, delta) = (self.obstacles.solver, self.stride.delta);
-        let held = &solver.world.colliders[floor.collider];
-        let belt =
-            solver.entry_of(floor.collider).map_or(Vec3::ZERO, |entry| widen(held.rotation() * entry.surface_velocity));
+        let (solver, delta) = (self.solver, self.stride.delta);
+        let held = self.collider(floor.collider);
+        let belt = widen(held.rotation() * solver.book.colliders[&floor.collider].surface_velocity);
         let belt = belt.reject_from_normalized(floor.normal) * delta;
         let Some(handle) = held.parent() else { return (belt, Vec3::ZERO) };
         let (body, motion) = (&solver.world.bodies[handle], solver.motion(handle));
@@ -209,47 +187,6 @@ impl CharacterController<'_> {
         let swing = if next.rotation == now.rotation { glam::DVec3::ZERO } else { turn * arm - arm };
         (belt + (next.position - now.position + swing).as_vec3(), mb::log(turn).as_vec3())
     }
-
-    fn go(&self, bumps: &mut CharacterHits) -> CharacterMove {
-        let MoveRequest { up, translation, delta, .. } = *self.stride;
-        let (rise, level_way) = (translation.dot(up), translation.reject_from_normalized(up));
-        let start = self.obstacles.free([0.15 * self.skin, self.skin], translation, delta);
-        // A floor that it stood on is sought a little further, since rounding may have left it just clear of an edge.
-        let reach = if self.stride.was_grounded && self.stride.snaps { self.stride.step_height } else { 0.0 };
-        let (walked, floor) = match rise <= 0.0 && self.standing_place(start, reach).is_some() {
-            true => self.walk_on_floor(start, level_way, bumps),
-            false => (self.walk(start, level_way, false, bumps), None),
-        };
-
-        let (mut end, stop) = if floor.is_some() { (walked, floor) } else { self.fall(walked, up * rise) };
-        let Some(floor) = stop.filter(|stop| stop.normal.dot(up) > 0.0) else {
-            return CharacterMove { translation: end, hit_ceiling: stop.is_some(), ..CharacterMove::default() };
-        };
-        // Rounding must not keep a character that stands still, and so the solver and the picture, at work.
-        if level_way == Vec3::ZERO
-            && end.length() < self.skin / 200.0 + self.stride.pose.position.length() * f32::EPSILON
-        {
-            end = Vec3::ZERO;
-        }
-        let (carried, turn) = self.carried(floor, end + (floor.point - end).project_onto_normalized(up));
-        // In the step in which it lands, its drift may already have taken it as far as the floor goes.
-        let level = carried.reject_from_normalized(up);
-        let heading = level.normalize_or_zero();
-        let owed = carried - heading * self.stride.drift.dot(heading).max(0.0).min(level.length());
-        if owed != Vec3::ZERO {
-            let held = &self.obstacles.solver.world.colliders[floor.collider];
-            let ignored = held
-                .parent()
-                .filter(|&body| self.obstacles.solver.world.bodies[body].body_type() != rp::RigidBodyType::Fixed);
-            let (rider, lift) = (
-                Self { obstacles: Obstacles { ignored, ..self.obstacles }, ..*self },
-                carried.project_onto_normalized(up),
-            );
-            end = rider.walk(end + lift, owed - lift, true, &mut CharacterHits::new());
-        }
-        let (floor_velocity, turn) = (carried / delta, turn.project_onto_normalized(up));
-        CharacterMove { translation: end, turn, floor_velocity, grounded: true, hit_ceiling: false }
-    }
 }
 
 pub(super) fn move_character(solver: &mut Rapier, node: NodeId, stride: &MoveRequest) -> CharacterMove {
@@ -261,20 +198,12 @@ pub(super) fn move_character(solver: &mut Rapier, node: NodeId, stride: &MoveReq
     else {
         return CharacterMove::default();
     };
-    let skin = own.shape().compute_local_aabb().extents().max_element() * SKIN;
-    let (obstacles, mut bumps) =
-        (Obstacles { solver, own, start: stride.pose, manifold: &manifold, ignored: None }, CharacterHits::new());
-    let strode =
-        CharacterController { obstacles, stride, skin, level: libm::cosf(stride.max_slope) - 1e-3 }.go(&mut bumps);
+    let (moved, hits) = character::slide(&Scene { solver, own, stride, manifold: &manifold }, stride);
     solver.spare_manifold = Some(manifold.into_inner());
-
-    for CharacterHit { collider, point, normal } in bumps {
-        let body = solver.world.colliders[collider].parent().map(|body| &solver.world.bodies[body]);
-        let Some(body) = body.filter(|body| body.is_dynamic()) else { continue };
-        let velocity = widen(body.velocity_at_point(narrow(stride.pose.position + point))) - strode.floor_velocity;
-        let closing = (velocity - stride.translation / stride.delta).dot(normal).max(0.0);
-        let reduced = stride.mass * body.mass() / (stride.mass + body.mass());
-        bodies::push(solver, unpack(body.user_data), Push::Impulse(-normal * closing * reduced));
+    for (hit, body) in hits.into_iter().filter_map(|hit| Some((hit, hit.body?))) {
+        if let Some(handle) = solver.handle(body).filter(|&handle| solver.world.bodies[handle].is_dynamic()) {
+            bodies::push(solver, body, Push::Impulse(hit.impulse_on(&bodies::state(solver, handle), stride, &moved)));
+        }
     }
-    strode
+    moved
 }

@@ -78,7 +78,7 @@ pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, res
     });
     held.set_collision_groups(hooks::groups(collider.groups, collider.mask));
 
-    let density = collider.density.or(material.density).unwrap_or(book.settings.default_density());
+    let density = collider.density_in(&book.settings);
     entry.mass = if collider.sensor { Default::default() } else { super::dim::shape_mass(held.shape(), density) };
     (entry.volume, entry.material, entry.groups) =
         (entry.mass.mass() / density, material, [collider.groups, collider.mask]);

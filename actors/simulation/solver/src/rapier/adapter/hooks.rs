@@ -6,14 +6,11 @@ use fourfold_core::Layers;
 use super::colliders::Entry;
 use super::engine::parry::query::contact;
 use super::{AdapterState, Key, Rapier, rp, unpack};
-use crate::{Combine, PhysicsMaterial};
+use crate::PhysicsMaterial;
+use crate::character::{FACING, FOOTHOLD};
 
 /// Rapier's last group stands for all of ours from that one up.
 const EXACT: u32 = 31;
-/// How many metres something may have sunk into a one-way platform, and still be on it.
-pub(super) const FOOTHOLD: f32 = 0.01;
-/// The least share of a normal that is towards the solid side of a one-way platform.
-pub(super) const FACING: f32 = 0.1;
 
 pub(super) fn groups(groups: Layers, mask: Layers) -> rp::InteractionGroups {
     let fold = |layers: Layers| {
@@ -30,13 +27,7 @@ pub(super) fn wanted(groups: Layers, is_filtered: bool) -> rp::ActiveHooks {
 
 /// The friction and the restitution of two materials together.
 pub(super) fn combine(a: &PhysicsMaterial, b: &PhysicsMaterial) -> (f32, f32) {
-    (
-        a.friction_combine.max(b.friction_combine).unwrap_or(Combine::Average).apply(a.friction, b.friction),
-        a.restitution_combine
-            .max(b.restitution_combine)
-            .unwrap_or(Combine::Maximum)
-            .apply(a.restitution, b.restitution),
-    )
+    (a.friction_with(b), a.restitution_with(b))
 }
 
 impl Entry {

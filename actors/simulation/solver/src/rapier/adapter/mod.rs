@@ -16,7 +16,7 @@ mod islands;
 mod joints;
 mod mass;
 mod motion;
-mod obstacles;
+
 mod queries;
 mod rolling;
 mod seams;
@@ -163,16 +163,12 @@ impl Rapier {
 
     pub(crate) fn load(bytes: &[u8]) -> Result<Self> {
         let unreadable =
-            |error| Error::new(ErrorCode::InvalidData, "the solver's state cannot be read").caused_by(error);
+            |error| Error::new(ErrorCode::SolverFailed, "the solver's state cannot be read").caused_by(error);
         postcard::from_bytes(bytes).map(|(world, book)| Self::of(world, book)).map_err(unreadable)
     }
 }
 
 impl Solver for Rapier {
-    fn capabilities(&self) -> SolverCapabilities {
-        crate::capabilities(dim::DIMENSION)
-    }
-
     fn configure(&mut self, settings: &PhysicsWorld) {
         self.book.settings = *settings;
         self.world.gravity = dim::narrow(settings.gravity);
@@ -285,8 +281,11 @@ impl Solver for Rapier {
         self.book.joints.get(&node).map(|entry| entry.load).unwrap_or_default()
     }
 
-    fn place_joint(&mut self, node: NodeId, position: f32) -> Option<Vec<NodeId>> {
-        self.place_mechanism(node, position)
+    fn place_joint(&mut self, node: NodeId, position: f32) -> Result<Vec<NodeId>> {
+        let unreachable = || {
+            Error::new(ErrorCode::InvalidValue, format!("its loops, gears and limits do not let it reach {position}"))
+        };
+        self.place_mechanism(node, position).ok_or_else(unreachable)
     }
 
     fn soft_form(&self, soft: &SoftBody, scale: Vec3) -> SoftForm {
@@ -394,11 +393,11 @@ impl Solver for Rapier {
         }
     }
 
-    /// The pipelines hold only scratch space and caches.
     fn open_contacts(&self) -> Vec<ContactChange> {
         self.list_open_contacts()
     }
 
+    /// The pipelines hold only scratch space and caches.
     fn duplicate(&self) -> Box<dyn Solver> {
         let world = &self.world;
         let copy = rp::PhysicsWorld {
@@ -418,7 +417,7 @@ impl Solver for Rapier {
 
     fn save(&self) -> Result<Vec<u8>> {
         postcard::to_stdvec(&(&self.world, &self.book)).map_err(|error| {
-            Error::new(ErrorCode::InvalidValue, "the solver's state cannot be written").caused_by(error)
+            Error::new(ErrorCode::SolverFailed, "the solver's state cannot be written").caused_by(error)
         })
     }
 }

@@ -41,6 +41,8 @@ pub(super) struct Motion {
     /// Whether it was last sent on after the characters had moved, too late to carry them in that step.
     pub(super) is_late: bool,
     pub(super) is_weighed: bool,
+    /// Whether it was asleep after the latest step that it took part in.
+    pub(super) is_asleep: bool,
     /// Whether Rapier gets its inertia wrong whenever it works it out.
     pub(super) is_misweighed: bool,
     pub(super) parking: Parking,

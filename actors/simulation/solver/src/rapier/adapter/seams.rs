@@ -12,11 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::engine::parry::bounding_volume::BoundingVolume;
 use super::engine::parry::query::{DefaultQueryDispatcher, PersistentQueryDispatcher};
-use super::hooks::{FACING, FOOTHOLD};
 use super::{Rapier, rp};
+use crate::character::{CRACK, FACING, FOOTHOLD};
 
-/// In metres: the widest crack and the highest lip that count as flush, and how far above a seam a shape is looked for.
-pub(super) const CRACK: f32 = 1e-3;
 const LIP: f32 = 1e-4;
 const HEADROOM: f32 = 0.1;
 /// The share of its size by which Parry may misplace a point on the rim of a cylinder or a cone.

@@ -163,8 +163,12 @@ impl Rapier {
             }
             let (node, angular_velocity) = (unpack(body.user_data), motion.velocity.angular().as_vec3());
             outcome.moved.push(Moved { node, pose: rounded(motion.pose), angular_velocity });
+            if motion.is_asleep != body.is_sleeping() {
+                motion.is_asleep = body.is_sleeping();
+                outcome.sleep_changes.push((node, motion.is_asleep));
+            }
         }
-        outcome.broken.sort_unstable_by_key(|&(node, _)| node);
+
         outcome.failed.sort_unstable();
         outcome.failed.dedup();
         outcome.failed.iter().for_each(|&node| self.fail_soft(node));

@@ -250,7 +250,7 @@ impl Recording {
         &self.0.version
     }
 
-    /// The solvers that it was made with, such as `rapier3d 0.36.1`.
+    /// The solvers that the program which made it had, such as `rapier3d 0.36.1`.
     pub fn solvers(&self) -> impl Iterator<Item = &str> {
         self.0.solvers.iter().map(String::as_str)
     }

@@ -13,7 +13,7 @@ impl Snapshot {
     ///
     /// One of the application's values cannot be serialised or read back, or events were waiting to be delivered when it was taken.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut writer = Writer::new(Kind::Snapshot);
+        let mut writer = Writer::new(Kind::Snapshot, self.world());
         writer.checked_snapshot(&self.world).map_err(|error| error.context("cannot save the snapshot"))?;
         Ok(writer.take())
     }

@@ -89,7 +89,7 @@ pub(crate) fn load(state: &[u8], content_store: &mut ContentStore, program: &Wor
     content_store.lend(|| catching(|| build(codec::decode(state)?, program, code)))
 }
 
-fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
+fn build(mut state: State, program: &World, code: Code) -> Result<Loaded> {
     let (mut world, registry) = (World::new(), &program.registry);
     if !(1e-6..=10.0).contains(&state.time.fixed_step()) {
         return Err(damaged("its steps have no length"));
@@ -128,7 +128,7 @@ fn build(state: State, program: &World, code: Code) -> Result<Loaded> {
         }
     }
     world.environment().check().and(world.theme().check()).map_err(damaged)?;
-    state.physics.open_spaces(&world.graph, &mut world.physics)?;
+    state.physics.open_spaces(&mut world.graph, &mut world.physics)?;
     for store in world.graph.stores.all() {
         (registry.components.find(store.name())?.1.check_loaded)(&world)
             .map_err(|error| if error.code() == ErrorCode::MissingFeature { error } else { damaged(error) })?;

@@ -6,7 +6,7 @@ use semver::{Version, VersionReq};
 use super::refused;
 
 /// The version of the interface that plugins are written to. It moves apart from the crate's.
-pub const PLUGIN_API_VERSION: &str = "1.0.0";
+pub const PLUGIN_API_VERSION: &str = "1.1.0";
 
 /// A plugin's name and version, and what it needs. Versions and ranges are written as in Cargo.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -55,7 +55,7 @@ pub(super) fn capture(mut world: World, definition: &str, assets: &BTreeMap<Stri
         (world.schedule.names().map(String::from).collect(), world.graph.events.listeners.closures_on_nodes());
     (world.graph.events, world.schedule, world.stage) = Default::default();
     let ids: BTreeMap<_, _> = assets.iter().filter_map(|(key, entry)| Some((key, entry.content.id()?))).collect();
-    let mut writer = Writer::new(Kind::Snapshot);
+    let mut writer = Writer::new(Kind::Snapshot, &world);
     ids.values().for_each(|&id| writer.content_store.exempt(id));
     writer.snapshot(&world)?;
     Ok(json!(Running {
