@@ -37,7 +37,7 @@ pub struct Builder {
     pub(crate) target: Option<Target>,
     pub(crate) size: Option<Size>,
     scale_factor: f32,
-    #[cfg_attr(not(feature = "window"), expect(dead_code))]
+    #[cfg_attr(not(feature = "winit"), expect(dead_code))]
     pub(crate) title: String,
     pub(crate) icon: Option<Texture>,
     pub(crate) fullscreen: bool,
@@ -231,6 +231,8 @@ impl Builder {
             self.pacing.get_or_insert(Pacing::Unpaced);
         }
         self.mode = self.options.mode.take().unwrap_or(self.mode);
+        self.quality.backend = self.options.backend.take().or(self.quality.backend.take());
+        self.quality.check_backend_name()?;
         self.step_limit = self.options.steps.take().or(self.step_limit);
         self.size = self.options.size.or(self.size);
         let replay = self.options.replay.take().map(Recording::load).transpose()?.map(RecordOrReplay::Replay);
@@ -241,8 +243,9 @@ impl Builder {
 
     /// Gives it a target if it has none.
     pub(crate) fn draw_offscreen(&mut self) {
-        #[cfg(feature = "render")]
-        self.target.get_or_insert_with(Target::offscreen);
+        if cfg!(feature = "raster") || self.quality.backend.is_some() {
+            self.target.get_or_insert_with(Target::offscreen);
+        }
     }
 
     pub(crate) fn open_target(&mut self) -> Result<Option<Opened>> {

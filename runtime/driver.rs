@@ -38,7 +38,7 @@ pub(crate) use mail::Reply;
 pub(crate) use notices::HostOutputs;
 pub(crate) use request::{Intent, Request};
 pub(crate) use shared::Shared;
-#[cfg(feature = "window")]
+#[cfg(feature = "winit")]
 pub(crate) use shared::WindowChange;
 pub(crate) use view_renderer::Settle;
 #[cfg(feature = "egui")]

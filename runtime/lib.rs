@@ -64,9 +64,9 @@ mod subscription;
 mod target;
 mod view;
 mod watch;
-#[cfg(feature = "window")]
+#[cfg(feature = "winit")]
 mod window;
-#[cfg(feature = "window")]
+#[cfg(feature = "winit")]
 pub mod winit_030;
 
 #[doc(no_inline)]
@@ -77,8 +77,9 @@ pub use self::{
 pub use glam;
 pub use serde_json;
 
+pub use target::rwh_06;
 #[cfg(feature = "render")]
-pub use target::{rwh_06, wgpu_30};
+pub use target::wgpu_30;
 
 /// The world, its nodes and components, its systems and events, and errors.
 pub mod scene {
@@ -190,7 +191,10 @@ pub mod assets {
 pub mod host {
     pub use fourfold_core::ViewId;
     pub use fourfold_protocol::PlatformOutput;
-    pub use fourfold_render::{Capabilities, Frame, GpuApi, GpuEvent, PassTime, PowerPreference, PresentMode};
+    pub use fourfold_render::{
+        Capabilities, Frame, GpuApi, GpuEvent, PassTime, PowerPreference, PresentMode, Requirement, TextureCompression,
+        TextureFormat,
+    };
     pub use fourfold_world::{Command, Pacing, SceneCopy};
 
     pub use crate::builder::Builder;
@@ -239,6 +243,18 @@ pub mod gpu {
         MeshDraw, MeshPass, MeshShader, Pipeline, PipelineDescriptor, PrepareContext, RenderFeature, ViewDevice,
         drawn_by,
     };
+}
+
+/// What a back end of the application's own implements and reads.
+pub mod backend {
+    pub use fourfold_core::Workers;
+    pub use fourfold_render::{
+        Backend, Drawn, FrameViews, HostDispatcher, MaskId, MissingPipelines, Picture, Placed2d, PlacedMask,
+        PlacedMesh, Usage, Window,
+    };
+    pub use fourfold_scene2d::{Form, Outline, PointList, Primitive2d, Region};
+
+    pub use crate::target::BackendFactory;
 }
 
 /// Node materials and screen effects: graphs that the GPU works out.

@@ -19,6 +19,10 @@ pub struct Options {
     #[arg(long, env = "FOURFOLD_MODE", value_parser = mode_parser())]
     pub mode: Option<Mode>,
 
+    /// What draws: auto, gpu, cpu, or a back end of the application's
+    #[arg(long, value_name = "NAME", env = "FOURFOLD_BACKEND")]
+    pub backend: Option<String>,
+
     /// Open no window, and step as fast as possible
     #[arg(long)]
     pub headless: bool,

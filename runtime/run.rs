@@ -30,13 +30,13 @@ impl Builder {
         if self.options.headless || self.target.is_some() {
             return self.run_headless();
         }
-        #[cfg(feature = "window")]
+        #[cfg(feature = "winit")]
         let absence = match crate::window::open_display()? {
             Ok(display) => return crate::window::run(display, self),
             Err(absence) => absence,
         };
-        #[cfg(not(feature = "window"))]
-        let absence = "this program was built without fourfold's `window` feature";
+        #[cfg(not(feature = "winit"))]
+        let absence = "this program was built without fourfold's `window` or `winit` feature";
         self.degrade(format!("{absence}, so it runs headless"));
         self.options.json = true;
         self.run_headless()

@@ -1,36 +1,38 @@
 //! Where a view is drawn.
 
+mod backends;
+
 use std::sync::Arc;
-#[cfg(feature = "render")]
-use std::sync::atomic::{AtomicU32, Ordering};
 
-use fourfold_render::{Backend, Blank, GpuSettings};
+use fourfold_render::{Blank, Window};
 #[cfg(feature = "render")]
-use fourfold_wgpu::{Destination, WgpuBackend};
+use fourfold_wgpu::Destination;
+use raw_window_handle::RawDisplayHandle;
 
-use crate::driver::{Opened, Opener, TargetKind};
-use crate::{Result, Size, Warning, WarningCode};
-
-/// A GPU that is being reset is asked for this many times, twice a second, before software takes its place.
-#[cfg(feature = "render")]
-const SOFTWARE_REFUSALS: u32 = 60;
+pub use self::backends::BackendFactory;
+pub(crate) use self::backends::Quality;
+use crate::driver::{Opened, TargetKind};
+use crate::{Result, Size, Warning};
 
 #[derive(Debug, Default)]
 enum Place {
     #[default]
     Nowhere,
     Blank,
+    Offscreen,
+    Window(Arc<dyn Window>),
+    /// On the host's own instance or device.
     #[cfg(feature = "render")]
     Gpu(Destination),
 }
 
 /// Where a view is drawn. The default is nowhere, which needs no GPU and sends no snapshots.
 ///
-/// With the `render` feature, `rwh_06::window` makes one from a host's window.
+/// [`rwh_06::window`] makes one from a host's window.
 #[derive(Debug, Default)]
 pub struct Target {
     place: Place,
-    #[cfg(feature = "window")]
+    #[cfg(feature = "winit")]
     pub(crate) window: Option<Arc<winit::window::Window>>,
     pub(crate) refresh_rate: Option<f64>,
 }
@@ -46,10 +48,9 @@ impl Target {
         Self { place: Place::Blank, ..Self::default() }
     }
 
-    /// A texture, which [`Runtime::screenshot`](crate::Runtime::screenshot) reads.
-    #[cfg(feature = "render")]
+    /// A picture in memory, which [`Runtime::screenshot`](crate::Runtime::screenshot) reads.
     pub fn offscreen() -> Self {
-        Self::to(Destination::Offscreen(None))
+        Self { place: Place::Offscreen, ..Self::default() }
     }
 
     #[cfg(feature = "render")]
@@ -59,7 +60,7 @@ impl Target {
 
     /// Asks a winit window for a size, and gives the one that it has now. Any other target has the size that it is given.
     pub(crate) fn request_size(&self, size: Size) -> Size {
-        #[cfg(feature = "window")]
+        #[cfg(feature = "winit")]
         if let Some(window) = &self.window {
             let granted = window.request_inner_size(winit::dpi::PhysicalSize::new(size.width, size.height));
             let granted = granted.unwrap_or_else(|| window.inner_size());
@@ -70,99 +71,73 @@ impl Target {
 
     /// Whether it is a window or a device that only the host can resize.
     pub(crate) fn is_sized_by_host(&self) -> bool {
-        #[cfg(feature = "window")]
+        #[cfg(feature = "winit")]
         if self.window.is_some() {
             return false;
         }
-        #[cfg(feature = "render")]
-        return matches!(self.place, Place::Gpu(Destination::Window(_) | Destination::Shared(_)));
-        #[cfg(not(feature = "render"))]
-        false
+        self.kind() != TargetKind::Offscreen
     }
 
     pub(crate) fn is_window(&self) -> bool {
-        #[cfg(feature = "render")]
-        return matches!(self.place, Place::Gpu(Destination::Window(_)));
-        #[cfg(not(feature = "render"))]
-        false
+        matches!(self.place, Place::Window(_))
     }
 
-    #[cfg_attr(not(feature = "render"), expect(unused_variables))]
+    fn kind(&self) -> TargetKind {
+        match &self.place {
+            Place::Window(window) => {
+                let display = window.display_handle().map(|handle| handle.as_raw());
+                TargetKind::Window {
+                    on_x11: matches!(display, Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_))),
+                }
+            }
+            #[cfg(feature = "render")]
+            Place::Gpu(Destination::Shared(_)) => TargetKind::HostsDevice,
+            _ => TargetKind::Offscreen,
+        }
+    }
+
     pub(crate) fn open(self, quality: &Quality, size: Size, warn: impl Fn(&Warning)) -> Result<Option<Opened>> {
-        let opened = |backend: Box<dyn Backend>, opener: Opener| Opened {
-            backend,
-            opener,
-            kind: TargetKind::Offscreen,
-            #[cfg(feature = "window")]
-            window: self.window,
-            frame_rate: quality.frame_rate.or(self.refresh_rate),
-        };
-        let opened = match self.place {
+        let kind = self.kind();
+        let (backend, opener): backends::Chosen = match self.place {
             Place::Nowhere => return Ok(None),
-            Place::Blank => opened(Box::new(Blank), Arc::new(|| Ok(Box::new(Blank)))),
+            Place::Blank => (Box::new(Blank), Arc::new(|| Ok(Box::new(Blank)))),
+            Place::Offscreen => quality.choose(None, &warn)?,
+            Place::Window(window) => quality.choose(Some(window), &warn)?,
             #[cfg(feature = "render")]
             Place::Gpu(destination) => {
-                let backend = Box::new(WgpuBackend::new(&destination, &quality.gpu, size, &quality.devices)?);
-                for error in &backend.passed_over {
-                    let message = format!("drawing on {} in place of {error:#}", backend.capabilities().adapter);
-                    warn(&Warning::new(WarningCode::Degraded, None, message));
-                }
-                let (was_software, refusals) = (backend.capabilities().software, AtomicU32::new(0));
-                let kind = match destination {
-                    Destination::Window(_) => TargetKind::Window { on_x11: destination.is_on_x11() },
-                    Destination::Shared(_) => TargetKind::HostsDevice,
-                    Destination::Offscreen(_) => TargetKind::Offscreen,
-                };
-                let quality = quality.clone();
-                let opener: Opener = Arc::new(move || match destination {
-                    Destination::Shared(_) => {
-                        Err(crate::Error::new(crate::ErrorCode::DeviceLost, "only the host can replace its device"))
-                    }
-                    // The size is checked for each frame, so any that fits will do here.
-                    _ => {
-                        let backend = WgpuBackend::new(&destination, &quality.gpu, Size::new(1, 1), &quality.devices)?;
-                        let is_worse = backend.capabilities().software && !was_software;
-                        if is_worse && refusals.fetch_add(1, Ordering::Relaxed) < SOFTWARE_REFUSALS {
-                            return Err(crate::Error::new(crate::ErrorCode::DeviceLost, "the GPU is not back yet"));
-                        }
-                        refusals.store(0, Ordering::Relaxed);
-                        Ok(Box::new(backend))
-                    }
-                });
-                Opened { kind, ..opened(backend, opener) }
+                let name = quality.backend_name();
+                fourfold_core::require!(
+                    matches!(name, "auto" | "gpu"),
+                    "the back end {name:?} cannot draw on the host's GPU"
+                );
+                quality.on_gpu(destination, &warn)?
             }
         };
-        if let crate::Capabilities { fallback: true, adapter, .. } = opened.backend.capabilities() {
-            let message = format!("no GPU works with Vulkan, Metal or DirectX 12, so {adapter} draws with OpenGL");
-            warn(&Warning::new(WarningCode::Degraded, None, message));
-        }
-        Ok(Some(opened))
+        quality.check(&*backend, &warn).and(backend.check_size(size))?;
+        Ok(Some(Opened {
+            backend,
+            opener,
+            kind,
+            #[cfg(feature = "winit")]
+            window: self.window,
+            frame_rate: quality.frame_rate.or(self.refresh_rate),
+        }))
     }
-}
-
-/// How to draw, whatever the target.
-#[derive(Clone, Default)]
-pub(crate) struct Quality {
-    #[cfg(feature = "render")]
-    pub(crate) devices: fourfold_wgpu::Devices,
-    pub(crate) gpu: GpuSettings,
-    pub(crate) frame_rate: Option<f64>,
 }
 
 /// For windows that have the traits of raw-window-handle 0.6, as those of winit 0.30 do.
-#[cfg(feature = "render")]
 pub mod rwh_06 {
     use std::fmt::Debug;
     use std::sync::Arc;
 
-    pub use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
+    pub use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-    use super::{Destination, Target};
+    use super::{Place, Target};
 
     /// A host's window. Build the runtime on the thread of the window's event loop. It keeps the window until
     /// the view is removed or its threads have ended.
     pub fn window(window: Arc<impl HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static>) -> Target {
-        Target::to(Destination::Window(window))
+        Target { place: Place::Window(window), ..Target::default() }
     }
 }
 

@@ -63,7 +63,7 @@ fn for_platform(attributes: WindowAttributes, _: &mut Builder) -> WindowAttribut
 }
 
 /// DirectX 12 draws a transparent picture over the window's own bitmap, which is white. Vulkan may need that bitmap.
-#[cfg(windows)]
+#[cfg(all(windows, feature = "render"))]
 fn for_platform(attributes: WindowAttributes, builder: &mut Builder) -> WindowAttributes {
     let settings = &mut builder.quality.gpu;
     let has_no_bitmap = settings.transparent
@@ -74,7 +74,7 @@ fn for_platform(attributes: WindowAttributes, builder: &mut Builder) -> WindowAt
     winit::platform::windows::WindowAttributesExtWindows::with_no_redirection_bitmap(attributes, has_no_bitmap)
 }
 
-#[cfg(target_vendor = "apple")]
+#[cfg(any(target_vendor = "apple", all(windows, not(feature = "render"))))]
 fn for_platform(attributes: WindowAttributes, _: &mut Builder) -> WindowAttributes {
     attributes
 }

@@ -1,7 +1,7 @@
 //! The builder's choices of window and GPU.
 
 use super::Builder;
-use crate::{GpuApi, PowerPreference, PresentMode, Texture};
+use crate::{GpuApi, PowerPreference, PresentMode, Requirement, Texture};
 
 /// A window system takes a title as a C string, and winit panics on one that holds a NUL.
 pub(crate) fn without_nul(title: String) -> String {
@@ -47,6 +47,25 @@ impl Builder {
         self
     }
 
+    /// Sets what draws: `"gpu"`, `"cpu"`, or the name of a [registered](crate::Backends) back end. The default is `"auto"`, which
+    /// takes a GPU if there is an adapter. Otherwise it takes the CPU, which draws only 2D content, with a warning.
+    pub fn backend(mut self, name: impl Into<String>) -> Self {
+        self.quality.backend = Some(name.into());
+        self
+    }
+
+    /// Passes over each adapter that lacks any of these. If none is left, opening a view fails and names what is lacking.
+    pub fn require(mut self, requirements: &[Requirement]) -> Self {
+        self.quality.required.extend(requirements);
+        self
+    }
+
+    /// Warns if what draws lacks any of these. [`Capabilities::meets`](crate::Capabilities::meets) tells the program which.
+    pub fn prefer(mut self, requirements: &[Requirement]) -> Self {
+        self.quality.preferred.extend(requirements);
+        self
+    }
+
     /// Sets which GPU is taken on a machine that has two. The environment variable `WGPU_POWER_PREF` wins over it.
     pub fn power_preference(mut self, preference: PowerPreference) -> Self {
         self.quality.gpu.power_preference = Some(preference);
@@ -54,7 +73,7 @@ impl Builder {
     }
 
     /// Draws with this API, or fails at once. The default is the first adapter that works: the GPUs of the platform's own APIs,
-    /// then a GPU on OpenGL with a warning, then software. The environment variable `WGPU_BACKEND` wins over both.
+    /// then a GPU on OpenGL with a warning, then a software driver, then the CPU back end. The environment variable `WGPU_BACKEND` wins over both.
     pub fn gpu_api(mut self, api: GpuApi) -> Self {
         self.quality.gpu.api = Some(api);
         self

@@ -34,7 +34,7 @@ pub(crate) struct Opened {
     pub(crate) backend: Box<dyn Backend>,
     pub(crate) opener: Opener,
     pub(crate) kind: TargetKind,
-    #[cfg(feature = "window")]
+    #[cfg(feature = "winit")]
     pub(crate) window: Option<Arc<winit::window::Window>>,
     pub(crate) frame_rate: Option<f64>,
 }

@@ -14,7 +14,7 @@ use super::simulation::Feed;
 use super::view_renderer::{InputLink, ViewChange, ViewRenderer};
 use super::{Driver, HostOutputs, Latest, Mailbox, Opened, Opener, PATIENCE, Reply, Shared, Waker};
 use crate::target::Quality;
-#[cfg(feature = "window")]
+#[cfg(feature = "winit")]
 use crate::winit_030::WindowServices;
 use crate::{Error, ErrorCode, Result, Size, Target, ViewId};
 
@@ -27,7 +27,7 @@ struct Link {
     /// Keeps the window until the renderer has let go of it.
     opener: Opener,
     notices: HostOutputs,
-    #[cfg(feature = "window")]
+    #[cfg(feature = "winit")]
     services: Option<WindowServices>,
     on_hosts_device: bool,
     /// Whether its [`ViewGuard`] has been dropped. The rest of the view then goes in the host's next call.
@@ -129,7 +129,7 @@ impl Views {
             changes,
             notices,
             opener: target.opener.clone(),
-            #[cfg(feature = "window")]
+            #[cfg(feature = "winit")]
             services: target.window.take().map(WindowServices::new),
             on_hosts_device: target.kind == super::TargetKind::HostsDevice,
             is_dropped: self.links.open.get(&id).map(|old| old.is_dropped.clone()).unwrap_or_default(),
@@ -181,18 +181,18 @@ impl Driver {
         Ok(())
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "winit")]
     pub(crate) fn windows(&self) -> impl Iterator<Item = (ViewId, &WindowServices)> {
         self.views.links.open.iter().filter_map(|(id, link)| Some((*id, link.services.as_ref()?)))
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "winit")]
     pub(crate) fn services(&mut self, id: ViewId) -> Option<&mut WindowServices> {
         self.views.links.open.get_mut(&id)?.services.as_mut()
     }
 
     /// Has each of winit's windows do what its view wants.
-    #[cfg(feature = "window")]
+    #[cfg(feature = "winit")]
     pub(super) fn serve_windows(&mut self) {
         let follows_monitor = self.views.quality.frame_rate.is_none();
         for Link { services, notices, changes, .. } in self.views.links.open.values_mut() {
@@ -211,7 +211,7 @@ impl Driver {
         }
     }
 
-    #[cfg(not(feature = "window"))]
+    #[cfg(not(feature = "winit"))]
     pub(super) fn serve_windows(&mut self) {
         self.shared.take_window_change().into_iter().for_each(|_| self.shared.ignore(NO_WINDOW.into()));
     }

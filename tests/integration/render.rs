@@ -1,6 +1,7 @@
 //! The mirror, the playhead, and pictures in 2D and 3D.
 
-pub(crate) mod culling;
+pub(crate) mod backends;
+mod culling;
 pub(crate) mod flat;
 pub(crate) mod gpu_placing;
 pub(crate) mod live;

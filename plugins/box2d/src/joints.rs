@@ -171,8 +171,6 @@ impl Box2d {
             local_frame_b: frames[1].transform(),
             // Box2D holds this to what its substeps can follow.
             constraint_hertz: f32::MAX,
-            // At Box2D's own 2, a motor on a light link shakes a heavy load ever harder.
-            constraint_damping_ratio: 10.0,
             collide_connected: joint.collides,
             ..WeldJointDef::default().base
         };
@@ -284,6 +282,8 @@ impl Box2d {
         let Some(index) = self.joint_index(id) else { return };
         let zero = Frame { turn: self.frame(entry.bodies[0]).local_vector(stance.ends[1].turn), ..Frame::IDENTITY };
         let sim = get_joint_sim(&mut self.world, index);
+        // At Box2D's own 2, a motor on a light link shakes a heavy load ever harder. More than that takes energy from a free joint.
+        sim.constraint_damping_ratio = if entry.joint.motor.is_some() { 10.0 } else { 2.0 };
         macro_rules! tell {
             ($joint:expr, $lower:ident, $upper:ident, $rest:ident, $effort:ident) => {{
                 let it = $joint;

@@ -66,7 +66,7 @@ fn inked(pixels: &[u8]) -> f32 {
 
 fn open_backend() -> Result<WgpuBackend> {
     let settings = GpuSettings { antialias: false, ..GpuSettings::default() };
-    WgpuBackend::new(&Destination::Offscreen(None), &settings, SIZE, &Devices::default())
+    WgpuBackend::new(&Destination::Offscreen(None), (&settings, &[]), &Devices::default())
 }
 
 #[test]

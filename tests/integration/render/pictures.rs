@@ -31,7 +31,8 @@ pub(crate) fn tile(side: f32, x: f32, y: f32, z: f32) -> impl Bundle {
 }
 
 pub(crate) fn builder(world: World) -> Builder {
-    Runtime::builder(world).target(Target::offscreen()).size(Size::new(64, 64))
+    let backend = std::env::var("FOURFOLD_BACKEND").unwrap_or("gpu".into());
+    Runtime::builder(world).backend(backend).target(Target::offscreen()).size(Size::new(64, 64))
 }
 
 pub(crate) fn draw(world: World) -> Result<(Screenshot, Stats)> {

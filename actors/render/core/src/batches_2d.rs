@@ -12,8 +12,8 @@ mod source;
 use std::ops::Range;
 use std::sync::Arc;
 
-use fourfold_core::{Layers, NodeId, SlotSet, Warning, WarningCode};
-use fourfold_scene2d::{Depth, DrawList2d, Word};
+use fourfold_core::{Color, Layers, NodeId, SlotSet, Warning, WarningCode};
+use fourfold_scene2d::{Depth, DrawList2d, Primitive2d, Word};
 use fourfold_texture::Texture;
 use glam::{Affine3A, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ use smallvec::SmallVec;
 use crate::arena::Arena;
 use crate::mirror::ShownNode;
 use crate::renderables::Renderable2d;
-use crate::{Mirror, PrimitiveStyle, Stale};
+use crate::{DrawInstance, Mirror, PrimitiveStyle, Stale};
 pub(crate) use batch_key::BatchKey2d;
 use batch_key::BatchKeys2d;
 use contents::{Content, Contents};
@@ -301,6 +301,34 @@ impl Batches2d {
 
     pub(crate) fn images(&self) -> impl Iterator<Item = &Texture> {
         self.resources.images.iter().flatten()
+    }
+
+    /// What an instance was made from, with its colour and its mask. A primitive that is drawn in parts comes with the first.
+    pub(crate) fn source_of(
+        &self,
+        DrawInstance { slot, item }: DrawInstance,
+    ) -> Option<(&Primitive2d, Color, Option<u32>)> {
+        let number = GpuPrimitive::number_of(item)?;
+        let mut contents = self.contents.get(slot).into_iter().chain(self.floating.iter().map(|(_, content)| content));
+        let content = contents.find(|content| content.run.contains(&number))?;
+        // Its masks come first in the run, so this counts from the end.
+        let mut backwards = content.arts.iter().rev().flat_map(|art| art.primitives().iter().rev());
+        let (source, encoded) =
+            (backwards.nth((content.run.end - 1 - number) as usize)?, &self.primitives()[number as usize]);
+        Some((source, encoded.color(), Some(encoded.slot_and_outer().1).filter(|&mask| mask != NO_MASK)))
+    }
+
+    /// A mask's slot, its art, whether it goes by luminance, and the mask that it is under.
+    pub(crate) fn source_of_mask(&self, mask: u32) -> (u32, &DrawList2d, bool, Option<u32>) {
+        let header = &self.primitives()[mask as usize - 1];
+        let (slot, outer) = header.slot_and_outer();
+        let Content { run, arts, .. } = self.contents.at(slot);
+        (
+            slot,
+            &arts[usize::from(mask != run.start + 1)],
+            header.is_by_luminance(),
+            Some(outer).filter(|&it| it != NO_MASK),
+        )
     }
 
     pub(crate) fn primitives(&self) -> &[GpuPrimitive] {

@@ -1,8 +1,8 @@
 //! A back end that draws nothing, for a view that only has to be laid out and pointed at.
 
-use fourfold_core::{Error, ErrorCode, Result, Size};
+use fourfold_core::{Error, ErrorCode, Result};
 
-use crate::{Backend, Capabilities, Drawn, FrameViews, HostDispatcher, MissingPipelines, PassTime, Usage};
+use crate::{Backend, Capabilities, Drawn, FrameViews, MissingPipelines};
 
 pub struct Blank;
 
@@ -12,19 +12,11 @@ fn no_picture() -> Error {
 
 impl Backend for Blank {
     fn capabilities(&self) -> Capabilities {
-        Capabilities::default()
+        Capabilities { adapter: "a blank target".into(), ..Capabilities::default() }
     }
 
-    fn set_dispatcher(&mut self, _: HostDispatcher) {}
-
-    fn break_device(&mut self) {}
-
-    fn check_size(&self, _: Size) -> Result<()> {
-        Ok(())
-    }
-
-    fn acquire(&mut self, size: Size) -> Result<Option<Size>> {
-        Ok(Some(size))
+    fn places_nodes(&self) -> bool {
+        true
     }
 
     fn draw(&mut self, frame_views: &mut FrameViews<'_>, _: MissingPipelines) -> Result<Drawn> {
@@ -38,13 +30,5 @@ impl Backend for Blank {
 
     fn capture_slots(&mut self, _: &mut FrameViews<'_>) -> Result<Vec<u32>> {
         Err(no_picture())
-    }
-
-    fn pass_times(&self) -> &[PassTime] {
-        &[]
-    }
-
-    fn usage(&self) -> Usage {
-        Usage::default()
     }
 }

@@ -24,9 +24,11 @@ mod morphs;
 mod overlays;
 mod own_passes;
 mod picture;
+mod picture_content;
 mod plan;
 mod playhead;
 mod renderables;
+mod requirements;
 mod scene;
 mod skins;
 mod stale;
@@ -35,7 +37,10 @@ pub use actor::{Cadence, FrameViews, RenderActor, Settings};
 pub use batches::{Appearance, BatchKey, Coverage, Instancer, PipelineState};
 pub use batches_2d::{GpuPrimitive, IMAGE_LIMIT, Images};
 pub use blank::Blank;
-pub use capabilities::{Capabilities, GpuApi, GpuEvent, GpuSettings, PowerPreference, PresentMode};
+pub use capabilities::{
+    Capabilities, GpuApi, GpuEvent, GpuSettings, PowerPreference, PresentMode, TextureCompression, TextureFormat,
+    Window,
+};
 pub use culling::{CullingJob, DrawInstance};
 pub use dispatcher::{HostDispatcher, HostTask, Urgency};
 pub use features::{
@@ -52,6 +57,8 @@ pub use picture::{
     Backend, Counts, Draw, Drawn, Layered, MissingPipelines, PassTime, Picture, PrimitiveDraw, PrimitiveStyle,
     TierDraws, Usage,
 };
+pub use picture_content::{MaskId, Placed2d, PlacedMask, PlacedMesh};
 pub use plan::{Filter, Pass, Plan, SceneNeeds, Span, Work};
 pub use playhead::Playhead;
+pub use requirements::Requirement;
 pub use stale::Stale;

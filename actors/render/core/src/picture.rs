@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use fourfold_core::poses::{Block, LocalPose};
-use fourfold_core::{Affine3x4, Cluster, Extent, NodeId, Result, Size};
+use fourfold_core::{Affine3x4, Cluster, Error, ErrorCode, Extent, NodeId, Result, Size};
 use fourfold_protocol::{ColumnRef, Overlays, View};
 use fourfold_scene2d::Word;
 
@@ -19,31 +19,63 @@ use crate::{
     Instancer, Lighting, Mirror, MorphTerm, PlacingJob, RenderGraph, ShownNode, Stale, ViewFeature,
 };
 
-/// Something that draws pictures. After an error whose code is `DeviceLost`, another can take its place.
+/// Something that draws a view's pictures, on the thread that draws. After an error whose code is `DeviceLost`, another is
+/// opened in its place.
 pub trait Backend: Send {
+    /// Its name, and what it can do.
     fn capabilities(&self) -> Capabilities;
+
+    /// Draws to the target that was acquired, and presents it. A back end that is never late with a pipeline ignores `missing`, and
+    /// returns [`Drawn::Whole`].
+    fn draw(&mut self, frame_views: &mut FrameViews<'_>, missing: MissingPipelines) -> Result<Drawn>;
+
+    /// Draws, waits, and returns rows of red, green, blue and straight alpha bytes in sRGB, from the top down.
+    fn capture(&mut self, frame_views: &mut FrameViews<'_>) -> Result<Vec<u8>>;
+
+    /// Refuses a size that is too large to draw.
+    fn check_size(&self, _size: Size) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gets a target ready, which may wait for the display, and returns its size if there is one. That differs from the size
+    /// that was asked for while a window is being resized.
+    fn acquire(&mut self, size: Size) -> Result<Option<Size>> {
+        Ok(Some(size))
+    }
+
+    /// Is given its way to the host's thread, and to ask for a frame.
+    fn set_dispatcher(&mut self, _dispatcher: HostDispatcher) {}
+
+    /// Destroys its device, as a driver's reset would.
+    fn break_device(&mut self) {}
+
+    /// The memory that it holds.
+    fn usage(&self) -> Usage {
+        Usage::default()
+    }
+
+    /// Those of a recent frame.
+    fn pass_times(&self) -> &[PassTime] {
+        &[]
+    }
+
+    /// Draws the view's meshes, waits, and returns for each pixel one more than the slot of the node that it shows, or zero.
+    fn capture_slots(&mut self, _frame_views: &mut FrameViews<'_>) -> Result<Vec<u32>> {
+        let message = format!("{} draws no buffer of ids", self.capabilities().adapter);
+        Err(Error::new(ErrorCode::UnsupportedGpuFeature, message))
+    }
+
     /// A number that the back ends of other views have too if they share its buffers of the scene.
+    #[doc(hidden)]
     fn scene_id(&self) -> Option<usize> {
         None
     }
 
-    fn set_dispatcher(&mut self, dispatcher: HostDispatcher);
-    /// Destroys its device, as a driver's reset would.
-    fn break_device(&mut self);
-    /// Refuses a size that is too large to draw.
-    fn check_size(&self, size: Size) -> Result<()>;
-    /// Gets a target ready, which may wait for the display, and returns its size if there is one. That differs from the size
-    /// that was asked for while a window is being resized.
-    fn acquire(&mut self, size: Size) -> Result<Option<Size>>;
-    /// Draws to the target that was acquired, and presents it unless it is held back.
-    fn draw(&mut self, frame_views: &mut FrameViews<'_>, missing: MissingPipelines) -> Result<Drawn>;
-    /// Draws, waits, and returns rows of sRGB and alpha bytes.
-    fn capture(&mut self, frame_views: &mut FrameViews<'_>) -> Result<Vec<u8>>;
-    /// Draws the view's meshes, waits, and returns for each pixel one more than the slot that it shows, or zero.
-    fn capture_slots(&mut self, frame_views: &mut FrameViews<'_>) -> Result<Vec<u32>>;
-    fn usage(&self) -> Usage;
-    /// Those of a recent frame.
-    fn pass_times(&self) -> &[PassTime];
+    /// Whether it can do without the placements of the clusters that have placing jobs.
+    #[doc(hidden)]
+    fn places_nodes(&self) -> bool {
+        false
+    }
 }
 
 /// What a frame does about pipelines that are not built yet. A frame is asked for when one of them is.
@@ -88,8 +120,11 @@ impl PassTime {
 /// What a back end holds and spends.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
+    /// In textures.
     pub texture_bytes: u64,
+    /// In buffers.
     pub buffer_bytes: u64,
+    /// That of a recent frame.
     pub gpu_time: Option<Duration>,
     /// Which copy of the scene it draws from. Other views may share that, so these two are apart from its own.
     pub scene_id: usize,
@@ -200,43 +235,67 @@ pub struct Counts {
 
 /// All that one camera shows in a frame.
 pub struct Picture<'a> {
+    /// Its size and its scale factor.
     pub extent: Extent,
     /// `None` if the scene has no camera, which leaves the background.
     pub view: Option<View>,
+    /// Its background, and how it blends.
     pub environment: Environment,
+    #[doc(hidden)]
     pub effects: Option<&'a Effects>,
+    #[doc(hidden)]
     pub graph: Option<&'a RenderGraph>,
+    #[doc(hidden)]
     pub overlays: Overlays,
     /// The simulated seconds that it shows.
     pub time: f64,
     /// Where the world's origin is in its space.
+    #[doc(hidden)]
     pub origin: Vec3,
+    #[doc(hidden)]
     pub lighting: &'a Lighting,
     /// For motion blur, by slot, from where a point is to where it was some seconds before, and those seconds.
+    #[doc(hidden)]
     pub drifts: (&'a [Affine3A], f32),
+    #[doc(hidden)]
     pub extras: &'a [[u32; 4]],
     /// By slot, for whole clusters. Those of the clusters that the GPU places mean nothing.
+    #[doc(hidden)]
     pub placements: &'a [Affine3x4],
     /// The clusters that the GPU must place again, in order, and the two columns of poses that it does that from.
+    #[doc(hidden)]
     pub placing_jobs: &'a [PlacingJob],
+    #[doc(hidden)]
     pub poses: [&'a [LocalPose]; 2],
+    #[doc(hidden)]
     pub appearances: &'a [Appearance],
+    #[doc(hidden)]
     pub palette: &'a [Affine3x4],
     /// The morph targets that are shown, in runs that the appearances refer to.
+    #[doc(hidden)]
     pub morphs: &'a [MorphTerm],
+    #[doc(hidden)]
     pub primitives: &'a [GpuPrimitive],
     /// The outlines, gradients and points that primitives refer to.
+    #[doc(hidden)]
     pub words: &'a [Word],
     /// In runs that the draws refer to.
+    #[doc(hidden)]
     pub instances: &'a [DrawInstance],
     /// The runs of those that the GPU is to cull.
+    #[doc(hidden)]
     pub culling_jobs: &'a [crate::CullingJob],
     /// In the order of `Tier::ALL`.
+    #[doc(hidden)]
     pub tiers: &'a [TierDraws; 4],
     /// For each of the lighting's tiles.
+    #[doc(hidden)]
     pub shadow_casters: &'a [Vec<Draw>],
+    #[doc(hidden)]
     pub debug_lines: &'a DebugLines,
+    #[doc(hidden)]
     pub stale: &'a Stale,
+    #[doc(hidden)]
     pub features: &'a [ViewFeature],
     pub(crate) batches: &'a Batches,
     pub(crate) batches_2d: &'a Batches2d,
@@ -245,50 +304,60 @@ pub struct Picture<'a> {
 
 impl<'a> Picture<'a> {
     /// What a draw draws.
+    #[doc(hidden)]
     pub fn key(&self, draw: &Draw) -> &'a BatchKey {
         &self.batches.list[draw.batch as usize].as_ref().expect("draws are made of batches that exist").key
     }
 
     /// The slots whose placements must be uploaded again.
+    #[doc(hidden)]
     pub fn stale_placements(&self) -> impl Iterator<Item = Cluster> {
         self.stale.placements.clusters().filter(|cluster| !self.mirror.is_placed_by_gpu(cluster.index))
     }
 
     /// Visits runs of slots that cover those. A run may be empty, or pass the last slot.
+    #[doc(hidden)]
     pub fn stale_placement_runs(&self, visit: impl FnMut(Range<usize>)) {
         crate::stale::runs(self.stale_placements().map(|cluster| cluster.index as u32), visit);
     }
 
     /// The scale of each slot of a cluster.
+    #[doc(hidden)]
     pub fn scales(&self, cluster: usize) -> Block<Vec3> {
         self.mirror.scales(cluster)
     }
 
     /// The shown nodes that have a feature's component.
+    #[doc(hidden)]
     pub fn feature_nodes(&self, feature: usize) -> impl Iterator<Item = ShownNode> + use<'a> {
         let mirror = self.mirror;
         self.features[feature].nodes.clusters().flatten().filter_map(|slot| mirror.shown(slot))
     }
 
+    #[doc(hidden)]
     pub fn column<T: 'static>(&self) -> ColumnRef<'a, T> {
         self.mirror.column()
     }
 
     /// How far it is from the columns' previous values to their current.
+    #[doc(hidden)]
     pub fn alpha(&self) -> f32 {
         self.mirror.alpha()
     }
 
     /// Where a node is in its space.
+    #[doc(hidden)]
     pub fn placement(&self, node: NodeId) -> Option<Affine3A> {
         self.mirror.placement(node)
     }
 
+    #[doc(hidden)]
     pub fn node(&self, slot: u32) -> Option<NodeId> {
         self.mirror.node(slot)
     }
 
     /// How many times each node of a batch is drawn, unless that is simply once.
+    #[doc(hidden)]
     pub fn copy_count(&self, key: &BatchKey) -> Option<u32> {
         let Some(Instancer { feature, slot, .. }) = key.instancer else {
             return key.copies.as_ref().map(|copies| copies.len() as u32);
@@ -297,27 +366,32 @@ impl<'a> Picture<'a> {
     }
 
     /// How many instances a feature draws for a slot's component.
+    #[doc(hidden)]
     pub fn instance_count(&self, feature: usize, slot: u32) -> Option<u32> {
         let info = self.features[feature].info;
         self.mirror.columns().any(info.column)?.get(slot).map(info.instance_count)
     }
 
     /// Every batch of the scene, in view or not.
+    #[doc(hidden)]
     pub fn keys(&self) -> impl Iterator<Item = &'a BatchKey> {
         self.batches.keys()
     }
 
     /// The same by the numbers that draws know them by.
+    #[doc(hidden)]
     pub fn numbered_keys(&self) -> impl Iterator<Item = Option<&'a BatchKey>> {
         self.batches.list.iter().map(|batch| batch.as_ref().map(|batch| &batch.key))
     }
 
     /// The image that primitives know by a number, if any has it.
+    #[doc(hidden)]
     pub fn image(&self, number: u32) -> Option<&'a Texture> {
         self.batches_2d.image(number)
     }
 
     /// Every image of the scene's primitives.
+    #[doc(hidden)]
     pub fn images(&self) -> impl Iterator<Item = &'a Texture> {
         self.batches_2d.images()
     }

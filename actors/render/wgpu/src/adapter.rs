@@ -1,11 +1,10 @@
 //! Choosing an adapter.
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use fourfold_core::{Error, Result};
-use fourfold_render::{GpuApi, GpuSettings, PowerPreference};
-use wgpu::rwh::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
+use fourfold_render::{GpuApi, GpuSettings, PowerPreference, Window};
+
 use wgpu::{Backend, Backends, DeviceType, InstanceDescriptor};
 
 use crate::HostDevice;
@@ -25,10 +24,6 @@ const WHAT_TO_INSTALL: &str = if cfg!(target_os = "linux") {
     "Install or update the driver for this machine's graphics"
 };
 
-pub trait Window: HasWindowHandle + HasDisplayHandle + fmt::Debug + Send + Sync + 'static {}
-
-impl<W: HasWindowHandle + HasDisplayHandle + fmt::Debug + Send + Sync + 'static> Window for W {}
-
 /// Where frames go.
 #[derive(Debug)]
 pub enum Destination {
@@ -37,14 +32,6 @@ pub enum Destination {
     Window(Arc<dyn Window>),
     /// To a texture on the host's device.
     Shared(HostDevice),
-}
-
-impl Destination {
-    pub fn is_on_x11(&self) -> bool {
-        let Self::Window(window) = self else { return false };
-        let display = window.display_handle().map(|handle| handle.as_raw());
-        matches!(display, Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)))
-    }
 }
 
 /// An adapter that can draw to the destination.

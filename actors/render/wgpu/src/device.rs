@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use fourfold_core::{Error, ErrorCode, Result, Size, catching};
-use fourfold_render::Capabilities;
+use fourfold_render::{Capabilities, TextureCompression, TextureFormat as Readable};
+use fourfold_scene3d::Skin;
 
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{Features, TextureFormat};
@@ -14,6 +15,15 @@ use crate::adapter;
 const MAX_TEXTURE_SIDE: u32 = 16_384;
 const MAX_BUFFER_BYTES: u64 = 1 << 30;
 
+/// A device is opened with those that its adapter has. Most are there for the application's own render features.
+const OPTIONAL_FEATURES: Features = Features::TIMESTAMP_QUERY
+    .union(Features::DEPTH32FLOAT_STENCIL8)
+    .union(Features::FLOAT32_FILTERABLE)
+    .union(Features::SHADER_F16)
+    .union(Features::SHADER_F64)
+    .union(Features::TEXTURE_COMPRESSION_BC)
+    .union(Features::TEXTURE_COMPRESSION_ETC2)
+    .union(Features::TEXTURE_COMPRESSION_ASTC);
 pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub(crate) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
 pub(crate) const PREPASS: TextureFormat = TextureFormat::Rgba32Uint;
@@ -89,6 +99,7 @@ impl Gpu {
             max_buffer_size: offered.max_buffer_size.min(MAX_BUFFER_BYTES),
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size.min(MAX_BUFFER_BYTES),
             max_storage_buffers_per_shader_stage: offered.max_storage_buffers_per_shader_stage,
+            max_uniform_buffer_binding_size: offered.max_uniform_buffer_binding_size.min(MAX_BUFFER_BYTES),
             ..required_limits(if has_compute(&adapter) {
                 wgpu::Limits::downlevel_defaults()
             } else {
@@ -97,7 +108,7 @@ impl Gpu {
         };
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("fourfold"),
-            required_features: adapter.features() & (Features::TIMESTAMP_QUERY | Features::DEPTH32FLOAT_STENCIL8),
+            required_features: adapter.features() & OPTIONAL_FEATURES,
             required_limits: limits.clone(),
             ..Default::default()
         };
@@ -127,7 +138,26 @@ impl Gpu {
         found.software = info.device_type == wgpu::DeviceType::Cpu;
         found.max_texture_side = self.limits.max_texture_dimension_2d;
         found.compute = self.computes();
-        found.gpu_timing = self.device.features().contains(Features::TIMESTAMP_QUERY);
+        let has = |feature| self.device.features().contains(feature);
+        found.gpu_timing = has(Features::TIMESTAMP_QUERY);
+        (found.meshes, found.float_targets, found.max_joints) = (true, true, Skin::JOINT_LIMIT as u32);
+        found.texture_formats = vec![Readable::R8, Readable::Rgba8, Readable::Rgba8Srgb, Readable::Rgba16Float];
+        found.texture_formats.extend(has(Features::FLOAT32_FILTERABLE).then_some(Readable::Rgba32Float));
+        let compressions = [
+            (Features::TEXTURE_COMPRESSION_BC, TextureCompression::Bc),
+            (Features::TEXTURE_COMPRESSION_ETC2, TextureCompression::Etc2),
+            (Features::TEXTURE_COMPRESSION_ASTC, TextureCompression::Astc),
+        ];
+        found.compressed_textures = compressions.into_iter().filter(|it| has(it.0)).map(|it| it.1).collect();
+        let floats = [(Features::SHADER_F16, 16), (Features::empty(), 32), (Features::SHADER_F64, 64)];
+        found.shader_float_bits = floats.into_iter().filter(|it| has(it.0)).map(|it| it.1).collect();
+        let samples = TextureFormat::Rgba8UnormSrgb.guaranteed_format_features(self.device.features()).flags;
+        found.max_samples = samples.supported_sample_counts().into_iter().max().unwrap_or(1);
+        found.indirect_draw =
+            self.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION);
+        found.storage_buffers = self.limits.max_storage_buffers_per_shader_stage;
+        found.max_uniform_bytes = self.limits.max_uniform_buffer_binding_size;
+        found.max_bindings = self.limits.max_bindings_per_bind_group;
         found
     }
 

@@ -36,11 +36,12 @@ mod words;
 use fourfold_core::{Error, ErrorCode, Result, Size, catching, require};
 use fourfold_profiling::Zone;
 use fourfold_render::{
-    Backend, Capabilities, Drawn, FrameViews, GpuSettings, HostDispatcher, MissingPipelines, PassTime, Usage,
+    Backend, Capabilities, Drawn, FrameViews, GpuSettings, HostDispatcher, MissingPipelines, PassTime, Requirement,
+    Usage,
 };
 
+pub use adapter::Destination;
 use adapter::{Candidate, Rejection};
-pub use adapter::{Destination, Window};
 pub use buffers::GrowingBuffer;
 pub use built_in::BUILT_IN_FEATURES;
 pub use compute::{Compute, ComputeBinding, ComputeBuffer, ComputePass};
@@ -85,9 +86,10 @@ fn open_on_host(host: &HostDevice, settings: &GpuSettings, known: Option<&Gpu>) 
 fn open_on(
     candidate: Candidate,
     destination: &Destination,
-    settings: &GpuSettings,
+    (settings, required): (&GpuSettings, &[Requirement]),
 ) -> Result<(Gpu, Target), Rejection> {
     let gpu = Gpu::open(candidate.adapter, candidate.fallback).map_err(Rejection::Unusable)?;
+    gpu.capabilities().check(required).map_err(Rejection::Unusable)?;
     let target = match (destination, candidate.surface) {
         (Destination::Window(window), Some(surface)) => {
             Target::Window(WindowTarget::new(&gpu, window, surface, settings)?)
@@ -99,16 +101,21 @@ fn open_on(
 
 impl WgpuBackend {
     /// For a window, call this on the thread of its event loop. The result may then move to another.
-    pub fn new(destination: &Destination, settings: &GpuSettings, size: Size, devices: &Devices) -> Result<Self> {
+    pub fn new(
+        destination: &Destination,
+        (settings, required): (&GpuSettings, &[Requirement]),
+        devices: &Devices,
+    ) -> Result<Self> {
         let known = devices.find(destination);
         let ((gpu, target), passed_over) = match (destination, known.as_ref().map(|known| &known.gpu)) {
             (Destination::Shared(host), known) => {
                 open_on_host(host, settings, known).map(|opened| (opened, Vec::new()))
             }
             (_, Some(gpu)) => Ok(((gpu.clone(), Target::offscreen(gpu)), Vec::new())),
-            _ => adapter::open_first(destination, settings, |candidate| open_on(candidate, destination, settings)),
+            _ => adapter::open_first(destination, settings, |candidate| {
+                open_on(candidate, destination, (settings, required))
+            }),
         }?;
-        gpu.check_picture(size)?;
         let device = known.unwrap_or_else(|| devices.add(destination, gpu.clone(), target.format()));
         let painter = Painter::new(device, target.format(), if settings.antialias { 4 } else { 1 });
         gpu.check()?;
@@ -155,6 +162,10 @@ impl Backend for WgpuBackend {
 
     fn capabilities(&self) -> Capabilities {
         self.gpu.capabilities()
+    }
+
+    fn places_nodes(&self) -> bool {
+        self.gpu.computes()
     }
 
     fn scene_id(&self) -> Option<usize> {

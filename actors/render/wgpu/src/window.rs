@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use fourfold_core::{Error, ErrorCode, Result, Size};
 use fourfold_profiling::Zone;
-use fourfold_render::{GpuSettings, HostDispatcher, PresentMode};
+use fourfold_render::{GpuSettings, HostDispatcher, PresentMode, Window};
 use parking_lot::Mutex;
 use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
 use crate::adapter::Rejection;
 use crate::device::{Gpu, TextureShape, failed_to_start};
-use crate::{Window, shaders};
+use crate::shaders;
 
 /// Configuring a surface from another thread is not documented as safe there.
 const CONFIGURE_ON_HOST: bool = cfg!(target_os = "macos");

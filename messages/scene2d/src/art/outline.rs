@@ -20,6 +20,7 @@ struct Content {
     id: u64,
     bounds: Rect,
     words: Vec<Word>,
+    curves: Box<[Curve]>,
 }
 
 /// Curves that only rise or only fall, listed for each of the level bands that they cross.
@@ -93,7 +94,7 @@ impl Outline {
                     .map(|four| std::array::from_fn(|at| four.get(at).map_or(0, |&edge| u32::from_le_bytes(edge)))),
             );
         }
-        Some(Self(Arc::new(Content { id: xxh3_64(bytemuck::cast_slice(&words)), bounds, words })))
+        Some(Self(Arc::new(Content { id: xxh3_64(bytemuck::cast_slice(&words)), bounds, words, curves: all.into() })))
     }
 
     /// A digest of the content.
@@ -107,6 +108,12 @@ impl Outline {
 
     pub fn words(&self) -> &[Word] {
         &self.0.words
+    }
+
+    /// Its quadratic curves in order, each as its start, its control point and its end. A contour begins where a curve does not
+    /// start at the end of the one before.
+    pub fn curves(&self) -> &[[Vec2; 3]] {
+        &self.0.curves
     }
 
     pub fn has_hull(&self) -> bool {

@@ -84,8 +84,7 @@ impl RenderActor {
 
     /// Says which back end draws the view from now on. Its next picture has everything as stale.
     pub fn set_backend(&mut self, backend: &dyn Backend) {
-        let capabilities = backend.capabilities();
-        self.view_mut().can_place = capabilities.compute || capabilities.api.is_none();
+        self.view_mut().can_place = backend.places_nodes();
         self.frame_builder().gpu_scene = backend.scene_id();
         self.choose_placing();
         self.resend_all();

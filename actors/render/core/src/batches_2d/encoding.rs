@@ -1,7 +1,7 @@
 //! A primitive as the GPU reads it. `primitives.wgsl` declares the same struct and flags.
 
 use bytemuck::{Pod, Zeroable};
-use fourfold_core::Rect;
+use fourfold_core::{Color, Rect};
 use fourfold_scene2d::{Form, Outline, Paint, Primitive2d};
 use fourfold_texture::{Filter, Sampling};
 use glam::{Affine2, Mat2, Vec2, Vec4};
@@ -176,6 +176,19 @@ impl GpuPrimitive {
     /// For a mask's header, the slot of its node and the mask that it is under.
     pub(super) fn slot_and_outer(&self) -> (u32, u32) {
         (self.slot, self.mask)
+    }
+
+    pub(super) fn is_by_luminance(&self) -> bool {
+        self.flags & BY_LUMINANCE != 0
+    }
+
+    pub(super) fn color(&self) -> Color {
+        self.color.into()
+    }
+
+    /// The number of an instance's primitive, unless the instance is a part other than the first.
+    pub(super) fn number_of(item: u32) -> Option<u32> {
+        (item >> PART_SHIFT <= 1).then_some(item & ((1 << PART_SHIFT) - 1))
     }
 
     /// For a mask's header, the number after that of its last primitive.

@@ -10,7 +10,7 @@ use wayland_client::{Connection, Dispatch, EventQueue, Proxy, QueueHandle};
 use wgpu::rwh::{RawDisplayHandle, RawWindowHandle};
 
 use super::Throttle;
-use crate::Window;
+use fourfold_render::Window;
 
 /// A present that fails leaves its callback unsent, and wgpu does not say so. One more frame goes after this many refusals.
 const REFUSALS_BEFORE_REPEAT: u32 = 100;
