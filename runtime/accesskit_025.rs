@@ -1,4 +1,4 @@
-//! A view's widgets as a tree for AccessKit 0.25. Our own window and an egui view need none of this, and a winit host
+//! A view's widgets and the scene's text as a tree for AccessKit 0.25. Our own window and an egui view need none of this, and a winit host
 //! uses `winit_030::Accessibility`.
 
 use std::sync::Arc;
@@ -8,11 +8,47 @@ use accesskit::{Action, ActionData, ActionRequest, Live, Node, Role, TreeId, Tre
 use fourfold_ui as ui;
 use fourfold_ui::{Control, Feedback, WidgetBox, WidgetMap};
 
-use crate::{AccessibilityAction, InputEvent, Rect, Result, ViewMut};
+use crate::{AccessibilityAction, InputEvent, NodeId, Rect, Result, Text, ViewMut, Watch, World};
 
 const ROOT: accesskit::NodeId = accesskit::NodeId(0);
 /// How many of a list's items are in the tree, around the one that is selected or first in view.
 const ITEM_LIMIT: usize = 200;
+
+/// How many of the scene's texts are in the tree.
+const TEXT_LIMIT: usize = 1000;
+
+/// Each text's node, and what it says.
+type Texts = Arc<[(NodeId, String)]>;
+
+/// Those that are shown, in the order of their nodes' ids.
+fn texts_of(world: &World) -> Texts {
+    let is_shown = |node: NodeId| {
+        let mut lineage = std::iter::successors(Some(node), |&node| world.parent(node).ok()?);
+        lineage.all(|node| world.is_visible(node).unwrap_or(false) && world.opacity(node).is_ok_and(|it| it > 0.0))
+    };
+    let said = |(node, text): (NodeId, &Text)| {
+        let label = world.get::<ui::Accessible>(node).ok().and_then(|it| it.label.clone());
+        let own = || text.spans.iter().fold(text.content.clone(), |all, span| all + &span.content);
+        Some((node, label.unwrap_or_else(own))).filter(|(_, said)| !said.trim().is_empty())
+    };
+    let mut texts: Vec<_> =
+        world.iter::<Text>().filter(|&(node, _)| is_shown(node)).filter_map(said).take(TEXT_LIMIT).collect();
+    texts.sort_unstable();
+    texts.into()
+}
+
+/// Reads them after each step and each edit, and wakes the host when they change.
+fn watch_texts(view: &ViewMut<'_>) -> Option<Watch<Texts>> {
+    let (host, mut latest) = (view.driver.notices(view.id).host.clone(), Texts::default());
+    let read = move |world: &World| {
+        let texts = texts_of(world);
+        if std::mem::replace(&mut latest, texts.clone()) != texts {
+            host.wake();
+        }
+        texts
+    };
+    view.driver.handle.watch(read).ok()
+}
 
 /// A widget's slot, and one more than the number of an item of it.
 fn id_of(spot: &WidgetBox, item: Option<usize>) -> accesskit::NodeId {
@@ -23,6 +59,8 @@ fn id_of(spot: &WidgetBox, item: Option<usize>) -> accesskit::NodeId {
 #[derive(Debug, Default)]
 pub struct Tree {
     last: Option<(Arc<WidgetMap>, Arc<Feedback>)>,
+    texts: Option<Watch<Texts>>,
+    last_texts: Texts,
 }
 
 impl Tree {
@@ -39,7 +77,10 @@ impl Tree {
         drop(notices);
         let before = self.last.replace((map.clone(), feedback.clone()));
         let is_same = before.is_some_and(|before| Arc::ptr_eq(&before.0, &map) && Arc::ptr_eq(&before.1, &feedback));
-        (!is_same).then(|| describe(&map, &feedback))
+        self.texts = self.texts.take().or_else(|| watch_texts(view));
+        let texts = self.texts.as_ref().and_then(Watch::latest).map(|it| Texts::clone(&it)).unwrap_or_default();
+        let is_same = (std::mem::replace(&mut self.last_texts, texts) == self.last_texts) && is_same;
+        (!is_same).then(|| describe(&map, &feedback, &self.last_texts))
     }
 
     /// Passes on what an aid asks of a node of the last update.
@@ -62,7 +103,7 @@ impl Tree {
     }
 }
 
-fn describe(map: &WidgetMap, feedback: &Feedback) -> TreeUpdate {
+fn describe(map: &WidgetMap, feedback: &Feedback, texts: &Texts) -> TreeUpdate {
     let mut nodes = vec![(ROOT, Node::new(Role::Window))];
     let (mut items, mut focus) = (Vec::new(), ROOT);
     for spot in &map.spots {
@@ -96,6 +137,13 @@ fn describe(map: &WidgetMap, feedback: &Feedback) -> TreeUpdate {
         }
         nodes[spot.parent.map_or(0, |parent| parent + 1)].1.push_child(id_of(spot, None));
         nodes.push((id_of(spot, None), node));
+    }
+    for (node, text) in texts.iter() {
+        let (id, mut label) =
+            (accesskit::NodeId((u64::from(node.slot()) + 1) | u64::MAX << 32), Node::new(Role::Label));
+        label.set_value(text.as_str());
+        nodes[0].1.push_child(id);
+        items.push((id, label));
     }
     nodes.append(&mut items);
     TreeUpdate { nodes, tree: Some(TreeInfo::new(ROOT)), tree_id: TreeId::ROOT, focus }

@@ -12,6 +12,7 @@ use fourfold_world::Settings;
 
 pub(crate) use self::display::without_nul;
 use crate::driver::{Driver, Hooks, Opened, Plan, RecordOrReplay};
+use crate::extensions::Additions;
 use crate::target::Quality;
 use crate::view::check_scale_factor;
 use crate::{
@@ -225,6 +226,10 @@ impl Builder {
 
     /// Moves the options that have a builder call to where that call puts them.
     pub(crate) fn apply_options(&mut self) -> Result<()> {
+        if self.options.check {
+            self.world.set_development_checks(true);
+        }
+        self.quality.backends.append(&mut self.world.program_data_mut::<Additions>().backends);
         if self.options.lockstep {
             self.pacing = Some(Pacing::Lockstep);
         } else if self.options.headless {
@@ -261,7 +266,16 @@ impl Builder {
         (self.hooks.on_warning)(&Warning::new(WarningCode::Degraded, None, message));
     }
 
-    pub(crate) fn build_on(self, backend: Option<Opened>) -> Result<Runtime> {
+    pub(crate) fn build_on(
+        #[cfg_attr(not(feature = "render"), expect(unused_mut))] mut self,
+        backend: Option<Opened>,
+    ) -> Result<Runtime> {
+        #[cfg(feature = "render")]
+        let jobs = {
+            let Additions { graphs, jobs, .. } = std::mem::take(self.world.program_data_mut());
+            self.graphs.splice(..0, graphs);
+            if matches!(self.record_or_replay, Some(RecordOrReplay::Replay(_))) { Vec::new() } else { jobs }
+        };
         let Self { mode, fixed_step, max_substeps, step_limit, continuous, .. } = self;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let solver_threads = self.solver_threads.unwrap_or(cores.min(DEFAULT_POOL_LIMIT));
@@ -302,6 +316,7 @@ impl Builder {
                 pacing,
                 step_limit,
                 publish_idle: continuous,
+                frame_interval,
             },
             cadence,
             render: fourfold_render::Settings { frame_interval, continuous, extent },
@@ -315,6 +330,8 @@ impl Builder {
         }
         let size = self.options.size.filter(|_| driver.views().next().is_none());
         let runtime = Runtime::new(mode, driver, Options { size, ..self.options });
+        #[cfg(feature = "render")]
+        jobs.into_iter().try_for_each(|job| job.start(&runtime.handle()))?;
         self.on_build.into_iter().for_each(|take| take(runtime.handle()));
         Ok(runtime)
     }

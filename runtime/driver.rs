@@ -69,6 +69,9 @@ pub(crate) struct Driver {
     pub(crate) handle: Handle,
     /// Keeps the windows until the threads have ended.
     views: Views,
+    /// The platform reports changes to the user's preferences for as long as this is kept.
+    #[cfg(feature = "accessibility")]
+    pub(crate) preferences: Option<mundy::Subscription>,
 }
 
 impl Driver {
@@ -83,6 +86,13 @@ impl Driver {
 
     pub(crate) fn input(&mut self, view: Option<ViewId>, event: InputEvent) -> Result<()> {
         self.post(FromHost::Event(view, event, self.shared.now()))
+    }
+
+    /// A way to send input that belongs to no view, from any thread.
+    #[cfg(any(feature = "gamepad", feature = "accessibility"))]
+    pub(crate) fn input_sender(&self) -> impl Fn(InputEvent) + Send + Sync + use<> {
+        let (shared, input) = (self.shared.clone(), self.input.clone());
+        move |event| input.send(FromHost::Event(None, event, shared.now()))
     }
 
     /// Sends a request by way of the input actor, so that it cannot overtake input.

@@ -1,15 +1,13 @@
 //! The capabilities that the engine provides to every plugin, one for each thing that it can extend.
 
-use crate::solver::SolverAdapter;
-use crate::{Capability, Result, World};
-
+/// Declares a capability that every world has.
 macro_rules! capability {
     ($(#[$doc:meta])* $name:ident, revocable: $revocable:literal) => {
         $(#[$doc])*
         #[derive(Debug)]
         pub struct $name(());
 
-        impl Capability for $name {
+        impl crate::Capability for $name {
             const NAME: &'static str = stringify!($name);
             const REVOCABLE: bool = $revocable;
 
@@ -20,14 +18,23 @@ macro_rules! capability {
     };
 }
 
-capability! {
-    /// Lets a plugin bring a physics solver. Snapshots may name it from then on, so it is not revocable.
-    Solvers, revocable: false
-}
+mod controls;
+#[cfg(feature = "render")]
+mod gpu;
+mod named;
+mod of_runtime;
+mod of_world;
+mod tools;
 
-impl Solvers {
-    /// As [`World::register_solver`].
-    pub fn register(&self, world: &mut World, adapter: &'static SolverAdapter) -> Result<()> {
-        world.register_solver(adapter)
-    }
+pub use controls::{Controls, CustomControl};
+#[cfg(feature = "render")]
+pub use gpu::{ComputeJobs, RenderPasses};
+pub use named::{AssetFormats, ShaderNodes};
+pub(crate) use of_runtime::Additions;
+pub use of_runtime::Backends;
+pub use of_world::{AnimationSystems, Diagnostics, Solvers, StoredTypes};
+pub use tools::Tools;
+
+fn refused(message: String) -> crate::Error {
+    crate::Error::new(crate::ErrorCode::PluginRefused, message)
 }

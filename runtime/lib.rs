@@ -143,9 +143,9 @@ pub mod motion {
 pub mod physics {
     pub use fourfold_solver::{
         AngleUnit, Axes, Body, BodyKind, Ccd, Collider, Combine, ContactPoint, Determinism, Dimension, Joint,
-        JointKind, JointStatus, LengthUnit, MassUnit, Motor, PhysicsFeature, PhysicsFeatures, PhysicsMaterial,
-        PhysicsWorld, Pin, Shape, ShapePart, Sleep, SoftBody, SoftShape, SolverCapabilities, SolverName, Spring,
-        TimeUnit, Units,
+        JointKind, JointStatus, LengthUnit, MassUnit, Measurement, Motor, PhysicsFeature, PhysicsFeatures,
+        PhysicsMaterial, PhysicsWorld, Pin, Quantity, Shape, ShapePart, Sleep, SoftBody, SoftShape, SolverCapabilities,
+        SolverName, Spring, TimeUnit, Units,
     };
     pub use fourfold_world::{
         BodyMut, BodySlept, BodyStatus, BodyWoke, Character, CollisionEnded, CollisionStarted, CollisionStayed,
@@ -158,13 +158,13 @@ pub mod physics {
 pub mod input {
     pub use fourfold_protocol::{
         AccessibilityAction, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key, Modifiers,
-        PickRay, PointerButton, PointerKind, Touch, TouchPhase,
+        PickRay, PointerButton, PointerKind, Tilt, Touch, TouchPhase,
     };
     pub use fourfold_scene3d::Ray;
     pub use fourfold_world::{
         Click, CustomHitTest, DoubleClick, Drag, DragEnd, DragStart, Draggable, FileDropped, GamepadPressed,
         GamepadReleased, HitTest, Input, KeyPressed, KeyReleased, Pick, Pinch, PointerDown, PointerEnter, PointerLeave,
-        PointerMove, PointerUp, Rotate, Typed, Wheel,
+        PointerMove, PointerUp, Rotate, TouchBegan, TouchEnded, TouchMoved, Typed, Wheel,
     };
 
     pub use crate::harness::Harness;
@@ -173,13 +173,15 @@ pub mod input {
 
 /// Snapshots, histories and recordings.
 pub mod replay {
-    pub use fourfold_world::{History, Recording, Snapshot};
+    pub use fourfold_world::{History, Recording, Snapshot, StepTiming};
 }
 
 /// Loading models, pictures and drawings, and reading and writing scene files.
 pub mod assets {
     pub use fourfold_core::FileLimits;
-    pub use fourfold_import::{Asset, ContentHash, Folder, Format, Import, Importer, LoadProgress, Source, Stream};
+    pub use fourfold_import::{
+        Asset, ContentHash, Folder, Format, Import, Importer, Json, LoadProgress, Source, Stream,
+    };
     pub use fourfold_models::{Model, Obj};
     pub use fourfold_svg::{Drawing, SvgExport};
     pub use fourfold_world::{Migration, MigrationWarnings, ModelSet, Scene};
@@ -216,7 +218,12 @@ pub mod host {
 pub mod plugins {
     pub use fourfold_world::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};
 
-    pub use crate::extensions::*;
+    pub use crate::extensions::{
+        AnimationSystems, AssetFormats, Backends, Controls, CustomControl, Diagnostics, ShaderNodes, Solvers,
+        StoredTypes, Tools,
+    };
+    #[cfg(feature = "render")]
+    pub use crate::extensions::{ComputeJobs, RenderPasses};
 }
 
 /// What a physics engine implements, to be the solver of a physics world.
@@ -253,8 +260,6 @@ pub mod backend {
         PlacedMesh, Usage, Window,
     };
     pub use fourfold_scene2d::{Form, Outline, PointList, Primitive2d, Region};
-
-    pub use crate::target::BackendFactory;
 }
 
 /// Node materials and screen effects: graphs that the GPU works out.
@@ -265,9 +270,9 @@ pub mod shader {
 /// Widgets: their controls, their layout, their theme and their events.
 pub mod ui {
     pub use fourfold_ui::{
-        Accessible, Align, Arrangement, Axis, AxisRange, Button, Canvas, Chart, Checkbox, Direction, Disabled, Edges,
-        Image, Label, Layout, Length, List, Menu, Panel, Position, Progress, Radio, Role, ScrollView, Series, Slider,
-        TextInput, Theme, Toggle, Tooltip, Viewport,
+        Accessible, Align, Arrangement, Axis, AxisRange, Button, Canvas, Chart, Checkbox, Constraint, Direction,
+        Disabled, Edges, Guide, Image, Label, Layout, Length, List, Menu, Panel, Position, Progress, Radio, Relation,
+        Role, ScrollView, Series, Side, Slider, TextInput, Theme, Toggle, Tooltip, Viewport,
     };
     pub use fourfold_world::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
 }

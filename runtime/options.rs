@@ -54,6 +54,9 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub replay: Option<PathBuf>,
 
+    /// Warn of leaks, waste, stale references and singular transforms
+    #[arg(long)]
+    pub check: bool,
     /// At exit, print one line of JSON about the run
     #[arg(long)]
     pub json: bool,

@@ -65,6 +65,8 @@ pub struct Stats {
     pub held_commands: usize,
     /// The buffers that carry snapshots to the renderer.
     pub snapshot_buffers: usize,
+    /// The application's own, from [`Diagnostics::add_figure`](crate::Diagnostics::add_figure).
+    pub figures: Vec<(&'static str, f64)>,
 }
 
 /// How a run ended.

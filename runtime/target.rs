@@ -9,8 +9,7 @@ use fourfold_render::{Blank, Window};
 use fourfold_wgpu::Destination;
 use raw_window_handle::RawDisplayHandle;
 
-pub use self::backends::BackendFactory;
-pub(crate) use self::backends::Quality;
+pub(crate) use self::backends::{BUILT_IN, BackendFactory, Quality};
 use crate::driver::{Opened, TargetKind};
 use crate::{Result, Size, Warning};
 

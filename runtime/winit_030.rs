@@ -104,13 +104,25 @@ pub fn forward_device(runtime: &mut Runtime, event: &DeviceEvent) -> Result<()> 
     runtime.view(view)?.input(InputEvent::MouseMoved(Vec2::new(*x as f32, *y as f32)))
 }
 
-/// Asks the platform whether the user wants less motion, and passes that on as input. Call it on the event loop's
-/// thread.
+/// Passes on whether the user wants less motion or more contrast, as input, now and whenever that changes. Call it once, on the
+/// event loop's thread.
 #[cfg(feature = "accessibility")]
 pub fn forward_preferences(runtime: &mut Runtime) -> Result<()> {
-    let preferences = mundy::Preferences::once_blocking(mundy::Interest::ReducedMotion, PREFERENCES_TIMEOUT);
-    let reduces = preferences.is_some_and(|preferences| preferences.reduced_motion == mundy::ReducedMotion::Reduce);
-    runtime.input(InputEvent::PrefersReducedMotion(reduces))
+    let interest = mundy::Interest::ReducedMotion | mundy::Interest::Contrast;
+    let events = |preferences: mundy::Preferences| {
+        [
+            InputEvent::PrefersReducedMotion(preferences.reduced_motion == mundy::ReducedMotion::Reduce),
+            InputEvent::PrefersHighContrast(preferences.contrast == mundy::Contrast::More),
+        ]
+    };
+    let first = mundy::Preferences::once_blocking(interest, PREFERENCES_TIMEOUT).unwrap_or_default();
+    events(first).into_iter().try_for_each(|event| runtime.input(event))?;
+    let (send, latest) = (runtime.driver.input_sender(), parking_lot::Mutex::new(events(first)));
+    runtime.driver.preferences = Some(mundy::Preferences::subscribe(interest, move |preferences| {
+        let before = std::mem::replace(&mut *latest.lock(), events(preferences));
+        events(preferences).into_iter().filter(|event| !before.contains(event)).for_each(&send);
+    }));
+    Ok(())
 }
 
 /// For `about_to_wait`: advances the runtime, and has the loop sleep until it is next needed. A host with deadlines

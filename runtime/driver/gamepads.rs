@@ -5,7 +5,6 @@ use std::time::Duration;
 use gilrs::{Axis, Button, EventType, Gilrs};
 
 use super::Driver;
-use super::input::FromHost;
 use crate::{GamepadAxis, GamepadButton, GamepadChange, InputEvent, Result, Warning, WarningCode};
 
 /// How soon the thread notices that the runtime has stopped.
@@ -13,17 +12,13 @@ const PATIENCE: Duration = Duration::from_millis(100);
 
 impl Driver {
     pub(crate) fn listen_to_gamepads(&self) -> Result<()> {
-        let (shared, input) = (self.shared.clone(), self.input.clone());
+        let (shared, send) = (self.shared.clone(), self.input_sender());
         self.shared.spawn("fourfold-gamepad", move || match Gilrs::new() {
             Ok(mut gilrs) => {
                 while !shared.is_stopped() {
                     let event = gilrs.next_event_blocking(Some(PATIENCE));
                     if let Some((id, change)) = event.and_then(|event| Some((event.id, translate(event.event)?))) {
-                        input.send(FromHost::Event(
-                            None,
-                            InputEvent::Gamepad(usize::from(id) as u32, change),
-                            shared.now(),
-                        ));
+                        send(InputEvent::Gamepad(usize::from(id) as u32, change));
                     }
                 }
             }

@@ -130,6 +130,10 @@ impl Shared {
         })
     }
 
+    pub(crate) fn frames(&self) -> u64 {
+        self.stats().frames
+    }
+
     pub(crate) fn capabilities(&self, view: ViewId) -> Option<Capabilities> {
         self.gpus.lock().get(&view).map(|(capabilities, _)| capabilities.clone())
     }

@@ -131,6 +131,7 @@ impl SimulationRunner {
     fn step(&mut self, shared: &Shared) -> Result<()> {
         let zone = Zone::new("fixed_step");
         let began = shared.now();
+        self.actor.note_frames(|| shared.frames())?;
         self.actor.begin(|job| self.sampler.send(job))?;
         let solving = shared.now();
         self.actor.solve()?;
@@ -182,12 +183,12 @@ impl SimulationRunner {
         }
         self.actor.take_warnings().iter().for_each(|warning| shared.warn(warning));
 
-        let (world, tally) = (self.actor.world(), self.actor.stats());
+        let (world, tally, figures) = (self.actor.world(), self.actor.stats(), self.actor.figures());
         shared.update_progress(|stats| {
             (stats.steps, stats.simulation_time, stats.nodes) =
                 (world.time().step(), world.time().elapsed(), world.node_count());
             (stats.paused, stats.time_scale) = (tally.playback.paused, tally.playback.time_scale);
-            (stats.bodies, stats.colliders) = (tally.bodies, tally.colliders);
+            (stats.bodies, stats.colliders, stats.figures) = (tally.bodies, tally.colliders, figures);
             (stats.joints, stats.solver_memory, stats.replayed) = (tally.joints, tally.solver_bytes, tally.replayed);
             (stats.active_bodies, stats.contacts) = (tally.active_bodies, tally.contacts);
             (stats.history_memory, stats.held_commands) = (world.history_memory() as u64, tally.held_commands);
@@ -233,13 +234,15 @@ impl Runner for SimulationRunner {
         let turn_ends = shared.now() + TURN;
         loop {
             self.serve(shared)?;
+            let real_time_due = self.actor.pass_real_time(shared.now())?;
+            self.watchers.are_stale |= real_time_due.is_some();
             self.announce(shared)?;
             let now = shared.now();
             match self.actor.next_step(now) {
                 Some(due) if due <= now && now < turn_ends && !shared.is_stopped() => self.step(shared)?,
                 // A sender that was waiting for room may not have rung yet.
                 _ if !self.from_handles.is_empty() => return Ok(Some(now)),
-                due => return Ok(due.map(|due| self.wait_for(due, shared))),
+                due => return Ok(due.map(|due| self.wait_for(due, shared)).into_iter().chain(real_time_due).min()),
             }
         }
     }

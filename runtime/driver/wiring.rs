@@ -221,7 +221,15 @@ impl Driver {
         if at.simulation == HOST {
             shared.simulate_here();
         }
-        let driver = Self { shared, thread_group: thread_groups.remove(HOST), input, handle, views };
+        let driver = Self {
+            shared,
+            thread_group: thread_groups.remove(HOST),
+            input,
+            handle,
+            views,
+            #[cfg(feature = "accessibility")]
+            preferences: None,
+        };
         Ok((driver, at.names.iter().copied().zip(thread_groups).collect()))
     }
 }

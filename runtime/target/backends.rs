@@ -8,7 +8,7 @@ use crate::driver::Opener;
 use crate::{Error, ErrorCode, Result, Warning, WarningCode};
 
 /// Opens a back end of the application's, for a window or with `None` for an offscreen target. It is called again if that one is lost.
-pub type BackendFactory = Arc<dyn Fn(Option<Arc<dyn Window>>) -> Result<Box<dyn Backend>> + Send + Sync>;
+pub(crate) type BackendFactory = Arc<dyn Fn(Option<Arc<dyn Window>>) -> Result<Box<dyn Backend>> + Send + Sync>;
 
 pub(crate) const BUILT_IN: [&str; 3] = ["auto", "gpu", "cpu"];
 

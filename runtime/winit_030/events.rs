@@ -75,8 +75,11 @@ fn translated(winit::event::Touch { id, phase, location, force, .. }: winit::eve
     let pressure = force.map_or(1.0, |force| force.normalized() as f32);
     let mut touch = Touch::pen(id, phase, vector(location), pressure);
     // Its slant is all that winit tells of a pen.
-    if !matches!(force, Some(Force::Calibrated { altitude_angle: Some(_), .. })) {
-        touch.kind = crate::PointerKind::Touch;
+    match force {
+        Some(Force::Calibrated { altitude_angle: Some(altitude), .. }) => {
+            touch.tilt.angle = std::f32::consts::FRAC_PI_2 - altitude as f32
+        }
+        _ => touch.kind = crate::PointerKind::Touch,
     }
     touch
 }

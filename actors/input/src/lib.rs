@@ -73,6 +73,7 @@ impl InputActor {
             }
             InputEvent::Gamepad(gamepad, change) => Some(ResolvedInput::Gamepad(gamepad, change)),
             InputEvent::PrefersReducedMotion(prefers) => Some(ResolvedInput::PrefersReducedMotion(prefers)),
+            InputEvent::PrefersHighContrast(prefers) => Some(ResolvedInput::PrefersHighContrast(prefers)),
             InputEvent::FileDropped(ref path) => Some(ResolvedInput::FileDropped(path.clone())),
             _ => None,
         };

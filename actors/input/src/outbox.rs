@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::mem::{Discriminant, discriminant};
 
 use fourfold_core::NodeId;
-use fourfold_protocol::ResolvedInput;
+use fourfold_protocol::{ResolvedInput, TouchPhase};
 use fourfold_ui::{Action, Value};
 
 const LIMIT: usize = 4096;
@@ -18,14 +18,15 @@ pub struct Outbox {
 }
 
 /// What an event sets, if a later one that sets the same makes it needless.
-fn setting(event: &ResolvedInput) -> Option<(Discriminant<ResolvedInput>, Option<NodeId>)> {
+fn setting(event: &ResolvedInput) -> Option<(Discriminant<ResolvedInput>, Option<NodeId>, u64)> {
     let node = match *event {
+        ResolvedInput::Touch { id, phase: TouchPhase::Moved, .. } => return Some((discriminant(event), None, id)),
         ResolvedInput::Pointer(_) => None,
         ResolvedInput::Look { camera: node, .. }
         | ResolvedInput::Widget { action: Action::Set(node, Value::Number(_) | Value::Scroll(_)), .. } => Some(node),
         _ => return None,
     };
-    Some((discriminant(event), node))
+    Some((discriminant(event), node, 0))
 }
 
 impl Outbox {

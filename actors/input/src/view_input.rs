@@ -57,7 +57,7 @@ impl ViewInput {
         self.stamp = stamp;
         match event {
             InputEvent::PointerMoved(position) if position.is_finite() && !self.pointer.locked => {
-                self.pointer.tool = (PointerKind::Mouse, 1.0);
+                self.pointer.tool = (PointerKind::Mouse, 1.0, Default::default());
                 self.move_to(position, outbox);
             }
             InputEvent::MouseMoved(way) if way.is_finite() && self.pointer.locked => self.look(way, outbox),

@@ -26,8 +26,10 @@ pub enum ErrorCode {
     InvalidSelector,
     /// The call does not fit the runtime's state or the calling thread.
     InvalidApplicationState,
-    /// A file is missing, damaged or past a limit, or needs a feature that is not supported.
+    /// A file is missing or damaged, or needs a feature that is not supported.
     AssetLoadFailed,
+    /// A file is past one of the limits on reading, or names something outside its asset root.
+    UntrustedInputRejected,
     /// A snapshot or a recording is damaged, is not one, or is from another program or solver.
     InvalidData,
     /// A scene, a snapshot or a recording is in a newer format than this version reads.
@@ -48,6 +50,10 @@ pub enum ErrorCode {
     UnsupportedGpuFeature,
     /// The GPU's device or the window's surface was lost, and has not been restored yet.
     DeviceLost,
+    /// The application's WGSL is not valid.
+    ShaderCompilationFailed,
+    /// A render graph has a cycle, or a pass that cannot have its inputs.
+    InvalidRenderGraph,
     /// The GPU ran out of memory, or refused a frame.
     RenderFailed,
     /// A file could not be read or written, or a thread could not be started.
@@ -210,6 +216,8 @@ pub enum WarningCode {
     Ignored,
     /// The display or the GPU is missing, lost or second best, or a history has filled its budget, and the run goes on.
     Degraded,
+    /// Something is probably a mistake, though it is allowed. Only development checks and diagnostics give these.
+    Suspicious,
     /// A file was in the way, and is kept under another name.
     FileKept,
 }

@@ -2,6 +2,8 @@
 
 mod caret;
 #[cfg(feature = "text")]
+mod color_glyphs;
+#[cfg(feature = "text")]
 mod cursor;
 #[cfg(feature = "text")]
 mod fonts;

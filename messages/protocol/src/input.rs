@@ -49,7 +49,7 @@ pub enum TouchPhase {
     Cancelled,
 }
 
-/// A finger or a pen. The first one down is the pointer, and a second finger makes a pinch.
+/// A finger or a pen. Each gives events of its own. The first one down is also the pointer, and a second finger makes a pinch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Touch {
@@ -63,17 +63,43 @@ pub struct Touch {
     pub position: Vec2,
     /// From 0 to 1.
     pub pressure: f32,
+    /// How a pen leans.
+    #[serde(default)]
+    pub tilt: Tilt,
+}
+
+/// How a pen leans. The default is upright.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tilt {
+    /// How far it is from upright, up to a quarter of a turn.
+    pub angle: f32,
+    /// Which way its top points, clockwise from the screen's +X, if the host can tell.
+    pub azimuth: Option<f32>,
+}
+
+impl Tilt {
+    const UPRIGHT: Self = Self { angle: 0.0, azimuth: None };
+
+    fn is_upright(&self) -> bool {
+        *self == Self::UPRIGHT
+    }
 }
 
 impl Touch {
     /// A finger, pressing fully.
     pub const fn finger(id: u64, phase: TouchPhase, position: Vec2) -> Self {
-        Self { id, kind: PointerKind::Touch, phase, position, pressure: 1.0 }
+        Self { id, kind: PointerKind::Touch, phase, position, pressure: 1.0, tilt: Tilt::UPRIGHT }
     }
 
     /// A pen.
     pub const fn pen(id: u64, phase: TouchPhase, position: Vec2, pressure: f32) -> Self {
-        Self { id, kind: PointerKind::Pen, phase, position, pressure }
+        Self { id, kind: PointerKind::Pen, phase, position, pressure, tilt: Tilt::UPRIGHT }
+    }
+
+    /// Sets how it leans.
+    #[must_use]
+    pub const fn tilt(self, tilt: Tilt) -> Self {
+        Self { tilt, ..self }
     }
 }
 
@@ -158,6 +184,8 @@ pub enum InputEvent {
     FocusLost,
     /// Whether the user has asked the platform for less motion.
     PrefersReducedMotion(bool),
+    /// Whether the user has asked the platform for more contrast.
+    PrefersHighContrast(bool),
     /// The user dropped a file on the view.
     FileDropped(#[serde(serialize_with = "as_text")] std::path::PathBuf),
 }

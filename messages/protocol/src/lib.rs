@@ -9,7 +9,7 @@ mod view;
 pub use columns::{AnyColumn, ColumnChanges, ColumnInfo, ColumnRef, Columns, DrawnBy, OpaqueFeature};
 pub use input::{
     AccessibilityAction, EditCommand, GamepadAxis, GamepadButton, GamepadChange, InputEvent, Key, Modifiers, Overlay,
-    PlatformOutput, PointerButton, PointerKind, PointerTarget, ResolvedInput, ShownFrame, Touch, TouchPhase,
+    PlatformOutput, PointerButton, PointerKind, PointerTarget, ResolvedInput, ShownFrame, Tilt, Touch, TouchPhase,
 };
 pub use overlays::{DebugTint, Overlays};
 pub use snapshot::{

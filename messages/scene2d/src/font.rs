@@ -16,13 +16,19 @@ pub struct Font {
 }
 
 #[cfg(feature = "text")]
-fn check(bytes: &[u8]) -> Result<()> {
+fn checked(bytes: Vec<u8>) -> Result<Vec<u8>> {
     use fourfold_core::{Error, ErrorCode};
     use skrifa::raw::TableProvider;
     use skrifa::{FontRef, MetadataProvider};
 
     let damaged = |fault: &str| Error::new(ErrorCode::AssetLoadFailed, format!("cannot read the font: {fault}"));
-    let font = FontRef::from_index(bytes, 0)
+    let bytes = match bytes.first_chunk() {
+        Some(b"wOF2") => wuff::decompress_woff2(&bytes),
+        Some(b"wOFF") => wuff::decompress_woff1(&bytes),
+        _ => Ok(bytes),
+    };
+    let bytes = bytes.map_err(|_| damaged("it is not a sound WOFF file, or unpacks to too much"))?;
+    let font = FontRef::from_index(&bytes, 0)
         .map_err(|error| damaged("it is not a TrueType or OpenType file").caused_by(error))?;
     let tables = font.table_directory.table_records();
     if let Some(table) = tables.iter().find(|table| table.offset() as usize + table.length() as usize > bytes.len()) {
@@ -31,14 +37,14 @@ fn check(bytes: &[u8]) -> Result<()> {
     if !font.head().is_ok_and(|head| head.units_per_em() > 0) || font.hmtx().is_err() {
         return Err(damaged("its metrics are damaged"));
     }
-    if font.outline_glyphs().format().is_none() || !font.charmap().has_map() {
+    if (font.outline_glyphs().format().is_none() && font.bitmap_strikes().is_empty()) || !font.charmap().has_map() {
         return Err(damaged("it has no outlines, or no map of characters"));
     }
-    Ok(())
+    Ok(bytes)
 }
 
 impl Font {
-    /// From the bytes of a `.ttf`, `.otf` or `.ttc` file.
+    /// From the bytes of a `.ttf`, `.otf`, `.ttc`, `.woff` or `.woff2` file.
     ///
     /// # Errors
     ///
@@ -47,7 +53,7 @@ impl Font {
         let bytes = bytes.into();
         // A program without text keeps the file as it is, so that a save loses nothing.
         #[cfg(feature = "text")]
-        check(&bytes)?;
+        let bytes = checked(bytes)?;
         Ok(Self { id: xxh3_64(&bytes), bytes: Arc::new(bytes) })
     }
 

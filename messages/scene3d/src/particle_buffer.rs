@@ -104,7 +104,7 @@ pub struct EmitterParams {
     pub delta: f32,
 }
 
-/// A field or an obstacle.
+/// A field, an obstacle, or a box round some obstacles that follow it.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct ParticleAffector {
@@ -118,9 +118,14 @@ pub struct ParticleAffector {
     pub shape: u32,
     pub reach: f32,
     pub falloff: u32,
-    /// For turbulence, the whole turns that its eddies have made.
+    /// For turbulence, the whole turns that its eddies have made. For a box round others, how many those are.
     pub turns: u32,
     pub padding: u32,
+}
+
+impl ParticleAffector {
+    /// Each kind from here on is a custom field.
+    pub const FIRST_CUSTOM: u32 = 16;
 }
 
 /// What the GPU needs to bring its own particles up to date.
@@ -131,6 +136,8 @@ pub struct Program {
     pub steps: u64,
     pub log: Arc<VecDeque<SpawnBatch>>,
     pub affectors: Vec<ParticleAffector>,
+    /// The WGSL of the custom fields among those.
+    pub custom: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug)]

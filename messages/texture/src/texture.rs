@@ -1,5 +1,7 @@
 //! Images that materials sample.
 
+#[cfg_attr(not(feature = "avif"), path = "texture/no_avif.rs")]
+mod avif;
 mod file;
 mod live;
 mod stack;

@@ -4,9 +4,12 @@ use fourfold_core::{Result, require, setters};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::Constraint;
+
 /// No length is beyond this many logical pixels, so that sums stay finite.
 const REACH: f32 = 1e7;
 const TRACK_LIMIT: usize = 1000;
+const CONSTRAINT_LIMIT: usize = 32;
 
 /// A distance in a layout. A number turns into logical pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -156,6 +159,9 @@ pub struct Layout {
     pub grow: f32,
     /// In place of its parent's `align`.
     pub align_self: Option<Align>,
+    /// The rules that place and size it. If it has any, it is out of the flow, whatever its `position`.
+    #[serde(default)]
+    pub constraints: Vec<Constraint>,
     /// How many more columns and rows of a grid it covers than one.
     extra_cells: [u16; 2],
 }
@@ -240,6 +246,13 @@ impl Layout {
         Self { position: Position::Anchored(Vec2::new(x, y)), ..self }
     }
 
+    /// Adds a rule for one of its sides, up to 32. The rules of a widget's children are solved together. What they leave free keeps its
+    /// natural size, and is at the parent's start and top.
+    pub fn constrain(mut self, constraint: Constraint) -> Self {
+        self.constraints.push(constraint);
+        self
+    }
+
     /// Sets how many columns and rows of a grid it covers, from 1 to 1,000.
     pub fn span(self, columns: u16, rows: u16) -> Self {
         Self { extra_cells: [columns, rows].map(|cells| cells.saturating_sub(1)), ..self }
@@ -257,6 +270,8 @@ impl Layout {
             self.cells().into_iter().map(usize::from).chain([columns.len()]).all(|count| count <= TRACK_LIMIT),
             "a grid has at most {TRACK_LIMIT} columns, and a widget spans at most that many cells each way"
         );
+        require!(self.constraints.len() <= CONSTRAINT_LIMIT, "a widget has at most {CONSTRAINT_LIMIT} constraints");
+        let guides = self.constraints.iter().flat_map(|it| [it.guide.factor, it.guide.offset]).map(Length::Px);
         let (pins, anchor) = match self.position {
             Position::Flow => Default::default(),
             Position::Pinned(edges) => (edges, Vec2::ZERO),
@@ -264,7 +279,8 @@ impl Layout {
         };
         let sizes = [self.gap, self.width, self.height, self.grow.into()].into_iter().chain(self.min).chain(self.max);
         let sizes = sizes.chain(self.padding.all()).chain(columns.iter().copied()).map(|length| (length, 0.0));
-        let offsets = self.margin.all().into_iter().chain(pins.all()).chain(anchor.to_array().map(Length::Px));
+        let offsets =
+            self.margin.all().into_iter().chain(pins.all()).chain(anchor.to_array().map(Length::Px)).chain(guides);
         for (length, least) in sizes.chain(offsets.map(|length| (length, -REACH))) {
             if let Length::Px(number) | Length::Percent(number) = length {
                 require!((least..=REACH).contains(&number), "the layout's {number} is not between {least} and {REACH}");

@@ -2,6 +2,7 @@
 //! works them.
 
 mod action;
+mod constraint;
 mod controls;
 mod layout;
 mod map;
@@ -11,6 +12,7 @@ mod theme;
 use serde::{Deserialize, Serialize};
 
 pub use action::{Action, Editing, Feedback, Popup, Value};
+pub use constraint::{Constraint, Guide, Relation, Side};
 pub use controls::{
     Axis, AxisRange, Button, Canvas, Chart, Checkbox, Control, Image, Label, List, Menu, Panel, Progress, Radio,
     ScrollView, Series, Slider, TextInput, Toggle, Viewport,

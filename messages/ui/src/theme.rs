@@ -39,6 +39,10 @@ pub struct Theme {
     pub scale: f32,
     /// Tried in turn for each character, before the built-in font.
     pub fonts: Vec<Font>,
+    /// Whether its colours stay when the user has asked the platform for more contrast. By default they give way to those of
+    /// [`high_contrast`](Self::high_contrast).
+    #[serde(default)]
+    pub keeps_colors: bool,
 }
 
 impl Default for Theme {
@@ -66,6 +70,7 @@ impl Theme {
             text_size: 14.0,
             scale: 1.0,
             fonts: Vec::new(),
+            keeps_colors: false,
         }
     }
 
@@ -101,6 +106,13 @@ impl Theme {
             border_width: 2.0,
             ..Self::dark()
         }
+    }
+
+    /// It with the colours and the borders of [`high_contrast`](Self::high_contrast).
+    #[doc(hidden)]
+    pub fn with_high_contrast(&self) -> Self {
+        let Self { radius, text_size, scale, ref fonts, .. } = *self;
+        Self { radius, text_size, scale, fonts: fonts.clone(), ..Self::high_contrast() }
     }
 
     setters! {

@@ -64,7 +64,7 @@ fn has_area(corners: &[Vec2]) -> bool {
 
 /// The pieces of a shape at a scale, in its own space. One that is crushed flat is a speck.
 pub(crate) fn pieces(shape: &Shape, scale: Vec3, unit: Scale) -> Vec<Piece> {
-    let flat = |point: Vec2| (point * unit.vector_in(scale)).map(|it| it.min(EXTENTS[1]).max(-EXTENTS[1]));
+    let flat = |point: Vec2| (point * unit.vector_in(scale)).min(Vec2::splat(EXTENTS[1])).max(Vec2::splat(-EXTENTS[1]));
     let round = |radius, axial| {
         (Shape::scaled_radius(radius, scale, axial, Dimension::Two) / unit.0).clamp(EXTENTS[0], EXTENTS[1])
     };

@@ -1,13 +1,16 @@
 //! What can be loaded, and the assets that need no importer of their own.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use fourfold_core::Result;
 use fourfold_scene2d::Font;
 use fourfold_scene3d::Panorama;
 use fourfold_texture::{PictureFile, Texture};
 
-use crate::{Folder, Import, Importer};
+use serde::de::DeserializeOwned;
+
+use crate::{Folder, Import, Importer, refusal};
 
 /// Something that is read from a file. Its clones should share their data.
 pub trait Asset: Clone + Send + Sync + 'static {
@@ -64,9 +67,29 @@ impl Asset for Panorama {
     }
 }
 
-/// From a TrueType or OpenType file.
+/// From a TrueType, OpenType, WOFF or WOFF2 file.
 impl Asset for Font {
     fn import(import: &Import<'_>) -> Result<Self> {
         Self::from_bytes(import.bytes()?.to_vec())
+    }
+}
+
+/// The content of a JSON file, as any type that serde reads, or as a `serde_json::Value`. It may nest 128 deep.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Json<T>(pub Arc<T>);
+
+impl<T> Clone for Json<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: DeserializeOwned + Send + Sync + 'static> Asset for Json<T> {
+    fn import(import: &Import<'_>) -> Result<Self> {
+        let bytes = import.bytes()?;
+        let value = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
+        value
+            .map(|value| Self(Arc::new(value)))
+            .map_err(|error| refusal("it is not the JSON that is expected").caused_by(error))
     }
 }

@@ -10,7 +10,7 @@ use fourfold_core::{FileLimits, Result, catching};
 use parking_lot::Mutex;
 
 use crate::session::Session;
-use crate::{Asset, refusal};
+use crate::{Asset, refusal, rejection};
 
 /// How deep assets may load each other.
 const CHAIN_LIMIT: usize = 16;
@@ -54,7 +54,7 @@ fn normalise<'a>(parts: impl Iterator<Item = &'a str>) -> Result<String> {
     let mut kept = Vec::new();
     for part in parts.filter(|part| !matches!(*part, "" | ".")) {
         match part {
-            ".." => _ = kept.pop().ok_or_else(|| refusal("it is outside the asset root"))?,
+            ".." => _ = kept.pop().ok_or_else(|| rejection("it is outside the asset root"))?,
             part => kept.push(part),
         }
     }
@@ -173,7 +173,7 @@ impl Import<'_> {
 
     fn resolve(&self, name: &str) -> Result<String> {
         if name.contains(':') || name.starts_with(['/', '\\']) {
-            return Err(refusal("it is not a path relative to the file that names it"));
+            return Err(rejection("it is not a path relative to the file that names it"));
         }
         normalise(self.path.split('/').chain([".."]).chain(name.split(['/', '\\'])))
     }
@@ -182,7 +182,7 @@ impl Import<'_> {
         let known = self.tree.files.lock().get(&path).cloned();
         let bytes = match known {
             Some(bytes) if bytes.len() as u64 > limit => {
-                return Err(refusal(format!("it is over the limit of {limit} bytes")));
+                return Err(rejection(format!("it is over the limit of {limit} bytes")));
             }
             Some(bytes) => bytes,
             None if self.tree.is_closed => return Err(refusal("the package does not hold it")),
@@ -199,7 +199,7 @@ impl Import<'_> {
             return Err(refusal("it makes a cycle of files that load each other"));
         }
         if chain().count() == CHAIN_LIMIT {
-            return Err(refusal(format!("files load each other more than the limit of {CHAIN_LIMIT} deep")));
+            return Err(rejection(format!("files load each other more than the limit of {CHAIN_LIMIT} deep")));
         }
         let key = (path.clone(), TypeId::of::<A>());
         if let Some(known) = self.tree.assets.lock().get(&key).and_then(|known| known.downcast_ref().cloned()) {

@@ -12,7 +12,7 @@ mod source;
 mod tracker;
 mod write;
 
-pub use asset::{Asset, Format};
+pub use asset::{Asset, Format, Json};
 pub use hash::ContentHash;
 pub use import::{Bytes, Files, Import, Imported};
 pub use importer::Importer;
@@ -22,7 +22,12 @@ pub use write::{FolderLock, check_replaceable, clear_drafts, rename, replace_fil
 
 use fourfold_core::{Error, ErrorCode};
 
-/// The error for a file that is missing, damaged or past a limit.
+/// The error for a file that is missing or damaged.
 pub fn refusal(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::AssetLoadFailed, message)
+}
+
+/// The error for a file that is past a limit, or that reaches out of its asset root.
+pub fn rejection(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::UntrustedInputRejected, message)
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use fourfold_core::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 
-use crate::{Importer, Tracker, refusal};
+use crate::{Importer, Tracker, rejection};
 
 /// What any load may decompress, however little it has read.
 const FREE_EXPANSION: u64 = 64 << 20;
@@ -44,7 +44,7 @@ impl<'a> Session<'a> {
     /// `weight` is the share of the progress that the file's last byte reaches.
     pub(crate) fn read(&self, path: &str, limit: u64, weight: f32) -> Result<Vec<u8>> {
         let (source, tracker, mut bytes) = (&self.importer.source, self.tracker, Vec::new());
-        let too_large = || refusal(format!("it is over the limit of {limit} bytes"));
+        let too_large = || rejection(format!("it is over the limit of {limit} bytes"));
         tracker.check()?;
         let stamp = source.stamp(path);
         tracker.stamps.lock().insert(path.into(), stamp);
@@ -70,7 +70,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn reserve(&self, bytes: u64) -> Result<()> {
         let (total, limit) = (&mut self.unpacked.lock()[0], self.importer.limits.unpacked_bytes);
-        let past = || refusal(format!("it unpacks to more than the limit of {limit} bytes"));
+        let past = || rejection(format!("it unpacks to more than the limit of {limit} bytes"));
         *total = total.checked_add(bytes).filter(|&total| total <= limit).ok_or_else(past)?;
         self.tracker.check()
     }
@@ -83,7 +83,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn expand(&self, bytes: u64) -> Result<()> {
         if bytes > self.room() {
-            return Err(refusal(format!(
+            return Err(rejection(format!(
                 "it unpacks to {bytes} bytes, which is past the limit for a file of this size"
             )));
         }

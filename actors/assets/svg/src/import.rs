@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use fourfold_core::{Rect, Result};
 use fourfold_graphics::{Graphic, Mask, Shape2d};
-use fourfold_import::{Import, refusal};
+use fourfold_import::{Import, rejection};
 use fourfold_scene2d::Paint;
 use glam::{Affine2, Vec2};
 use usvg::{Group, ImageKind, Node};
@@ -72,7 +72,7 @@ impl Importer<'_> {
     fn add(&mut self, parent: impl Into<Option<usize>>, transform: Affine2) -> Result<usize> {
         let limit = self.import.limits().nodes.min(NODE_LIMIT);
         if self.nodes.len() == limit {
-            return Err(refusal(format!("it makes more than the limit of {limit} nodes")));
+            return Err(rejection(format!("it makes more than the limit of {limit} nodes")));
         }
         self.import.advance(0.5)?;
         let parent = parent.into();

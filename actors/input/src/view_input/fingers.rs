@@ -1,6 +1,6 @@
-//! Fingers and pens. One is the pointer, and two are a pinch.
+//! Fingers and pens. Each is passed on, one is the pointer, and two are a pinch.
 
-use fourfold_protocol::{PointerButton, PointerKind, ResolvedInput, Touch, TouchPhase};
+use fourfold_protocol::{PointerButton, PointerKind, PointerTarget, ResolvedInput, Touch, TouchPhase};
 use glam::Vec2;
 
 use super::ViewInput;
@@ -8,7 +8,7 @@ use crate::Outbox;
 
 #[derive(Default)]
 pub(super) struct Fingers {
-    /// At most two. Any more are ignored.
+    /// The first two.
     down: Vec<(u64, Vec2)>,
     /// Set by a second finger, until all have lifted.
     pinching: bool,
@@ -16,10 +16,16 @@ pub(super) struct Fingers {
 
 impl ViewInput {
     pub(super) fn touch(&mut self, touch: Touch, outbox: &mut Outbox) {
-        let Touch { id, kind, phase, position, pressure, .. } = touch;
+        let Touch { id, kind, phase, position, pressure, tilt, .. } = touch;
+        let pressure = if pressure.is_nan() { 1.0 } else { pressure.clamp(0.0, 1.0) };
+        let tilt = Some(tilt).filter(|it| (it.angle + it.azimuth.unwrap_or(0.0)).is_finite()).unwrap_or_default();
+        if let Some(aim) = self.seen.aim(position, self.interaction.aimed_at(position)) {
+            let aim = PointerTarget { kind, pressure, tilt, is_pressed: true, modifiers: self.modifiers(), ..aim };
+            outbox.push(ResolvedInput::Touch { id, phase, aim });
+        }
         let Fingers { down, pinching } = &mut self.fingers;
         let index = down.iter().position(|(known, _)| *known == id);
-        self.pointer.tool = (kind, if pressure.is_nan() { 1.0 } else { pressure.clamp(0.0, 1.0) });
+        self.pointer.tool = (kind, pressure, tilt);
         match (phase, index, down.len()) {
             (TouchPhase::Began, None, 0) => {
                 down.push((id, position));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fourfold_core::NodeId;
-use fourfold_protocol::{PointerButton, PointerKind, PointerTarget, ResolvedInput, View};
+use fourfold_protocol::{PointerButton, PointerKind, PointerTarget, ResolvedInput, Tilt, View};
 use fourfold_scene3d::{CameraRig, Steering};
 use glam::Vec2;
 
@@ -33,8 +33,8 @@ struct Press {
 pub(super) struct Pointer {
     pub(super) position: Option<Vec2>,
     inside: bool,
-    /// With its pressure.
-    pub(super) tool: (PointerKind, f32),
+    /// With its pressure and its tilt.
+    pub(super) tool: (PointerKind, f32, Tilt),
     press: Option<Press>,
     pub(super) last_click: Option<(PointerButton, Vec2, Duration)>,
     pub(super) locked: bool,
@@ -74,7 +74,7 @@ impl ViewInput {
     pub(super) fn aim(&self) -> Option<PointerTarget> {
         let pixel = if self.pointer.locked { self.seen.widgets.screen.center() } else { self.pointer.position? };
         let mut aim = self.seen.aim(pixel, self.widget())?;
-        ((aim.kind, aim.pressure), aim.is_pressed) = (self.pointer.tool, self.pointer.press.is_some());
+        ((aim.kind, aim.pressure, aim.tilt), aim.is_pressed) = (self.pointer.tool, self.pointer.press.is_some());
         Some(PointerTarget { modifiers: self.modifiers(), ..aim })
     }
 
@@ -185,7 +185,7 @@ impl ViewInput {
         if !(scale.is_normal() && scale > 0.0 && angle.is_finite()) {
             return;
         }
-        if self.is_over_scene() {
+        if self.is_over_scene() && !(self.seen.pointer_held && self.pointer.tool.0 == PointerKind::Touch) {
             self.steer(outbox, |steering, _, _| rigs::scroll(steering, rigs::notches_of(scale)));
             self.swing(PointerButton::Secondary, way, outbox);
         }

@@ -60,7 +60,7 @@ impl<P> Schedule<P> {
 }
 
 fn invalid(message: String) -> Error {
-    Error::new(ErrorCode::RenderFailed, format!("the render graph is not valid: {message}"))
+    Error::new(ErrorCode::InvalidRenderGraph, format!("the render graph is not valid: {message}"))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -87,7 +87,7 @@ impl Interface {
 
         let _zone = Zone::new("layout");
         self.warnings.extend(self.boxes.link(mirror, &mut self.unstyled));
-        if self.boxes.lay_out() | std::mem::take(&mut self.scrolled) {
+        if self.boxes.lay_out(&mut self.warnings) | std::mem::take(&mut self.scrolled) {
             self.place(mirror);
             self.mapped = None;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use fourfold_core::{Result, require};
+use fourfold_core::{Error, ErrorCode, Result, require};
 use fourfold_scene3d::shader::{Lanes, Uniform, Uniforms};
 
 /// A pass of a [`RenderGraph`].
@@ -140,6 +140,10 @@ impl RenderGraph {
     /// Checks all but the sources.
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
+        self.check_passes().map_err(|error| Error::new(ErrorCode::InvalidRenderGraph, error.to_string()))
+    }
+
+    fn check_passes(&self) -> Result<()> {
         let count = self.passes.len();
         require!(count <= Self::PASS_LIMIT, "the graph's {count} passes are over the limit of {}", Self::PASS_LIMIT);
         // A bit for each pass that it depends on.

@@ -163,12 +163,15 @@ impl Sampler {
     }
 }
 
+/// A texture's id, a corner, a size and whether it is linear.
+type FrameKey = (u64, IVec2, IVec2, bool);
+
 #[derive(Default)]
 pub(crate) struct Images {
     /// By the id of a live texture or a camera's picture, its version and what it shows.
     changing: FxHashMap<u64, (u64, Option<Texture>)>,
-    /// By a texture's id, a corner, a size and whether it is linear. Each has the number of the last picture that read it.
-    frames: FxHashMap<(u64, IVec2, IVec2, bool), (Arc<Frame>, u64)>,
+    /// Each has the number of the last picture that read it.
+    frames: FxHashMap<FrameKey, (Arc<Frame>, u64)>,
     pictures: u64,
     pub(crate) alarm: Option<Arc<WakeFn>>,
 }

@@ -14,4 +14,4 @@ pub static BUILT_IN_FEATURES: [&FeatureInfo; 3] =
 
 /// The WGSL of theirs that is not in the meshes' shader, for the tests that translate it.
 #[cfg(test)]
-pub(crate) use {highlight::OUTLINE, particles::SIMULATE};
+pub(crate) use {highlight::OUTLINE, particles::simulate_source};

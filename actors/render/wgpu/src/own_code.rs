@@ -17,7 +17,7 @@ pub(crate) fn parse(source: &str, name: &str) -> Result<(Module, ModuleInfo)> {
 }
 
 fn invalid(name: &str, report: &str) -> Error {
-    Error::new(ErrorCode::InvalidValue, format!("the WGSL of `{name}` is not valid:\n{}", report.trim_end()))
+    Error::new(ErrorCode::ShaderCompilationFailed, format!("the WGSL of `{name}` is not valid:\n{}", report.trim_end()))
 }
 
 /// The source begins with `own_bytes` of the application's, and an error shows no line of the rest.

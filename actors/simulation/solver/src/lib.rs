@@ -17,6 +17,7 @@ mod material;
 mod outcome;
 mod outline;
 mod pose;
+mod quantity;
 mod rapier;
 mod settings;
 mod shape;
@@ -35,6 +36,7 @@ pub use material::{Combine, PhysicsMaterial};
 pub use outcome::{ContactChange, ContactPoint, ContactReporting, Detail, Moved, Outcome, Phase, Touch};
 pub use outline::arc;
 pub use pose::Pose;
+pub use quantity::{Measurement, Quantity};
 pub use settings::{Dimension, PhysicsWorld, Sleep};
 pub use shape::{Shape, ShapePart};
 

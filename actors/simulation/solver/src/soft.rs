@@ -1,7 +1,9 @@
 //! The soft body component.
 
 use fourfold_core::{Layers, NodeId, Result, require};
+use fourfold_scene3d::Mesh;
 use glam::{Vec2, Vec3};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{Dimension, PhysicsFeature, PhysicsWorld, is_non_negative, is_positive};
@@ -11,7 +13,7 @@ const PARTICLE_LIMIT: u64 = 100_000;
 const SIZES: [f32; 2] = [1e-4, 1e4];
 
 /// A soft body at rest, in its node's space.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SoftShape {
     /// A straight rope.
@@ -38,6 +40,12 @@ pub enum SoftShape {
         /// Half its width.
         radius: f32,
     },
+    /// A mesh, with a particle at each place that has vertices. In 3D a closed one keeps its shape and its volume, and an open
+    /// one is a cloth. In 2D it is the area that its triangles cover.
+    Mesh {
+        /// The mesh.
+        mesh: Mesh,
+    },
 }
 
 /// Holds the particles that are nearest to a line, in the space of the soft body's node.
@@ -59,7 +67,7 @@ pub struct Pin {
 pub struct SoftBody {
     /// What it is at rest.
     pub shape: SoftShape,
-    /// Into how many pieces its longest side is cut. It may have 100,000 particles.
+    /// Into how many pieces its longest side is cut, unless it is a mesh. It may have 100,000 particles.
     pub segments: u32,
     /// Its whole mass, or `None` for 1 kg.
     pub mass: Option<f32>,
@@ -88,6 +96,25 @@ pub struct SoftForm {
     pub points: Vec<Vec3>,
     /// By the indices of their particles.
     pub triangles: Vec<[u32; 3]>,
+}
+
+impl SoftForm {
+    /// That of a mesh, with the particle that each of its vertices follows.
+    #[doc(hidden)]
+    pub fn of_mesh(mesh: &Mesh) -> (Self, Vec<u32>) {
+        // Vertices on a seam may differ by a rounding.
+        let (mut points, mut numbers, pitch) = (Vec::new(), FxHashMap::default(), mesh.bounds().radius * 1e-5);
+        let particle = |point: Vec3| {
+            let cell = ((point - mesh.bounds().center) / pitch).round().as_ivec3();
+            *numbers.entry(cell).or_insert_with(|| {
+                points.push(point);
+                points.len() as u32 - 1
+            })
+        };
+        let particles: Vec<u32> = mesh.positions().map(particle).collect();
+        let triangles = mesh.indices().as_chunks::<3>().0.iter().map(|it| it.map(|corner| particles[corner as usize]));
+        (Self { points, triangles: triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect() }, particles)
+    }
 }
 
 /// One point of a soft body, in the space of its physics world.
@@ -134,6 +161,13 @@ impl SoftBody {
     /// A ball that is full of air.
     pub fn sphere(radius: f32) -> Self {
         Self::new(SoftShape::Sphere { radius }, 8, 16.0, 8.0)
+    }
+
+    /// A mesh that bends, and is drawn with its own texture coordinates and colours. A closed one is like jelly, and an open one
+    /// like cloth.
+    pub fn mesh(mesh: &Mesh) -> Self {
+        let [stiffness, bend_stiffness] = if mesh.is_closed() { [16.0, 8.0] } else { [100.0, 1.0] };
+        Self::new(SoftShape::Mesh { mesh: mesh.clone() }, 1, stiffness, bend_stiffness)
     }
 
     /// Sets into how many pieces its longest side is cut.
@@ -209,7 +243,7 @@ impl SoftBody {
         match self.shape {
             SoftShape::Rope { .. } => PhysicsFeature::SoftRope,
             SoftShape::Cloth { .. } => PhysicsFeature::Cloth,
-            SoftShape::Cuboid { .. } | SoftShape::Sphere { .. } => PhysicsFeature::SoftVolume,
+            SoftShape::Cuboid { .. } | SoftShape::Sphere { .. } | SoftShape::Mesh { .. } => PhysicsFeature::SoftVolume,
         }
     }
 
@@ -226,6 +260,7 @@ impl SoftBody {
             SoftShape::Cloth { size } => size.max_element(),
             SoftShape::Cuboid { size } => seen(size).max_element(),
             SoftShape::Sphere { radius } => 2.0 * radius,
+            SoftShape::Mesh { ref mesh } => 2.0 * mesh.bounds().radius,
         }
     }
 
@@ -250,6 +285,12 @@ impl SoftBody {
             SoftShape::Cloth { size } => (size.extend(1.0), count(size.extend(0.0)) / 2),
             SoftShape::Cuboid { size } if flat => (size.with_z(1.0), count(size.with_z(0.0)) / 2),
             SoftShape::Cuboid { size } => (size, count(size)),
+            SoftShape::Mesh { ref mesh } => {
+                mesh.check()?;
+                let (SoftForm { points, triangles }, _) = SoftForm::of_mesh(mesh);
+                require!(mesh.triangle_count() > 0 && !triangles.is_empty(), "the soft body's mesh has no triangles");
+                (Vec3::splat(mesh.bounds().radius), points.len() as u64)
+            }
             SoftShape::Sphere { radius } => (
                 Vec3::splat(radius),
                 if flat { 3 * segments } else { segments.saturating_mul(segments).saturating_mul(3) },

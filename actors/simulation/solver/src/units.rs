@@ -99,7 +99,7 @@ impl Units {
         Self { length, mass, time: TimeUnit::Second, angle: AngleUnit::Radian }
     }
 
-    /// Sets the units in which times and angles are shown.
+    /// Sets the units of times and angles for [`show`](Self::show) and [`parse`](Self::parse).
     #[must_use]
     pub const fn shown_in(self, time: TimeUnit, angle: AngleUnit) -> Self {
         Self { time, angle, ..self }

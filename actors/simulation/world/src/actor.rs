@@ -7,6 +7,7 @@ mod pacer;
 mod player;
 mod publisher;
 mod publishing;
+mod real_time;
 mod record_state;
 mod recorder;
 mod rest;
@@ -27,6 +28,7 @@ use command_queue::CommandQueue;
 pub use command_queue::QueuedCommand;
 use pacer::Pacer;
 use publisher::Publisher;
+use real_time::RealTime;
 use record_state::RecordState;
 pub use rest::Rest;
 
@@ -59,6 +61,8 @@ pub struct Settings {
     pub step_limit: Option<u64>,
     /// Whether a step that changed nothing is published too.
     pub publish_idle: bool,
+    /// How often real time passes for what goes by it.
+    pub frame_interval: Duration,
 }
 
 impl Settings {
@@ -76,6 +80,7 @@ impl Default for Settings {
             pacing: Pacing::RealTime,
             step_limit: None,
             publish_idle: false,
+            frame_interval: Duration::from_secs(1) / 60,
         }
     }
 }
@@ -118,6 +123,7 @@ pub struct Simulation {
     /// Whether the present step is outside the clock's reckoning.
     is_extra: bool,
     pacer: Pacer,
+    real_time: RealTime,
     /// `None` while there is no view.
     publisher: Option<Publisher>,
     step_order: StepOrder,
@@ -144,6 +150,7 @@ impl Simulation {
             record_state: RecordState::None,
             is_extra: false,
             pacer,
+            real_time: RealTime::default(),
             publisher: None,
             step_order,
             cursor: 0,
@@ -349,8 +356,14 @@ impl Simulation {
         self.world.conclude_call()
     }
 
+    /// The value of each figure that the application has added.
+    pub fn figures(&self) -> Vec<(&'static str, f64)> {
+        self.world.figures()
+    }
+
     /// The warnings since the last call.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
+        self.world.diagnose();
         std::mem::take(&mut self.world.graph.warnings)
     }
 

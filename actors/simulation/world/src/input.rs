@@ -4,6 +4,7 @@ mod dragging;
 mod events;
 mod focus;
 mod pointer;
+mod touches;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,7 +24,8 @@ pub use dragging::Draggable;
 use dragging::Grab;
 pub use events::{
     Click, DoubleClick, Drag, DragEnd, DragStart, FileDropped, GamepadPressed, GamepadReleased, KeyPressed,
-    KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed, Wheel,
+    KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, TouchBegan,
+    TouchEnded, TouchMoved, Typed, Wheel,
 };
 pub(crate) use pointer::Pointing;
 use pointer::click;
@@ -64,6 +66,8 @@ pub struct Input {
     keys: Switches<Key>,
     buttons: Switches<PointerButton>,
     pub(crate) prefers_reduced_motion: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) prefers_high_contrast: bool,
     gamepad_buttons: Switches<(u32, GamepadButton)>,
     gamepad_axes: BTreeMap<u32, BTreeMap<GamepadAxis, f32>>,
     scrolled: Vec2,
@@ -245,6 +249,8 @@ impl Input {
             }
             ResolvedInput::Look { camera, yaw, pitch } => cameras::turn_look(graph, physics, camera, yaw, pitch),
             ResolvedInput::PrefersReducedMotion(prefers) => self.prefers_reduced_motion = prefers,
+            ResolvedInput::PrefersHighContrast(prefers) => self.prefers_high_contrast = prefers,
+            ResolvedInput::Touch { id, phase, aim } => self.touch(graph, physics, picking, (id, phase), aim),
             ResolvedInput::FileDropped(ref path) => graph.events.post(None, || FileDropped { path: path.clone() }),
             ResolvedInput::Widget { ref action, .. } => self.act(graph, action),
             ResolvedInput::ReleaseAll => {
@@ -256,6 +262,7 @@ impl Input {
                     .into_iter()
                     .for_each(|key| self.set_key(graph, key, false, Modifiers::default()));
                 self.lift_pointer(graph, physics, picking, None, None);
+                self.cancel_touches(graph, physics);
             }
         }
     }

@@ -30,8 +30,8 @@ pub use fourfold_graph::{Attached, Authority, Detached, Event, ListenerId, Rando
 pub use frames::{ApparentForces, Surface, SurfaceHit};
 pub use input::{
     Click, DoubleClick, Drag, DragEnd, DragStart, Draggable, FileDropped, GamepadPressed, GamepadReleased, Input,
-    KeyPressed, KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate, Typed,
-    Wheel,
+    KeyPressed, KeyReleased, Pinch, PointerDown, PointerEnter, PointerLeave, PointerMove, PointerUp, Rotate,
+    TouchBegan, TouchEnded, TouchMoved, Typed, Wheel,
 };
 pub use migration::{Migration, MigrationWarnings};
 pub use movers::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt, MoveTo, RotateTo, Steer};
@@ -52,5 +52,5 @@ pub use world::{
     AnyComponent, ApplyImpulse, Bundle, Capability, Command, Component, CustomField, CustomHitTest, Despawn, Drive,
     Grants, Handler, History, Hook, Manifest, ModelSet, Name, OpenScene, PLUGIN_API_VERSION, Parent, Plugin, Priority,
     Recording, ReducedMotion, Resource, Scene, SceneCopy, Scope, Seek, Selector, SetModel, Snapshot, StableId,
-    StageQueue, SystemId, Tag, Teleport, Transient, With, World,
+    StageQueue, StepTiming, SystemId, Tag, Teleport, Transient, With, World,
 };

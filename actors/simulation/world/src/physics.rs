@@ -33,6 +33,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use affectors::OBSTACLE_LIMIT;
 pub use body::{BodyMut, BodyStatus};
 use changes::SolverLog;
 pub use character::Character;
@@ -41,7 +42,7 @@ pub use collisions::{
 };
 use dynamic_bodies::DynamicBodies;
 pub use field::{Falloff, Field, FieldKind, FieldSample, Volume};
-pub(crate) use field::{Samplers, scramble};
+pub(crate) use field::{Sampler, Samplers, scramble};
 pub(crate) use inertia::Inertia;
 pub use joints::JointBroken;
 use joints::JointLink;
@@ -118,6 +119,8 @@ pub struct Physics {
     /// This and the rest are no part of the state.
     pub(crate) samplers: Samplers,
     pub(crate) solvers: SolverRegistry,
+    /// The position-driven bodies that have been pushed since the last warnings were taken.
+    pub(crate) ignored_pushes: Vec<NodeId>,
     stability_warnings: StabilityWarnings,
     scratch: Scratch,
 }
@@ -131,6 +134,7 @@ impl Default for Physics {
             log: SolverLog::default(),
             samplers: Samplers::new(),
             solvers: SolverRegistry::default(),
+            ignored_pushes: Vec::new(),
             stability_warnings: StabilityWarnings::default(),
             scratch: Scratch::default(),
         }

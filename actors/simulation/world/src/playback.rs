@@ -86,6 +86,8 @@ pub struct Animation {
     revised: bool,
     /// Whether it is known that every animator holds what it needs.
     settled: bool,
+    /// If not, no timeline plays in real time.
+    may_have_real_time: bool,
 }
 
 impl Animation {
@@ -96,7 +98,7 @@ impl Animation {
 
     /// Has the next step check that every animator holds what it needs.
     pub(crate) fn unsettle(&mut self) {
-        self.settled = false;
+        (self.settled, self.may_have_real_time) = (false, true);
     }
 
     /// Advances every clock, and gives `send` the jobs for the animators that physics does not need. The others

@@ -69,6 +69,13 @@ events! {
     Blurred {}
 }
 
+impl ValueChanged {
+    #[doc(hidden)]
+    pub const fn new(node: NodeId, value: f32) -> Self {
+        Self { node, value }
+    }
+}
+
 const WIDGETS: Option<ColumnSource<()>> = ColumnSource::new::<Arc<Widget>>(|graph, _, writer| {
     writer.write(ColumnInfo::PLAIN, |slot| is_widget(graph, slot).then(|| Arc::new(widget_of(graph, slot))));
 });

@@ -10,6 +10,7 @@ mod changes;
 mod commands;
 mod components;
 mod data;
+mod diagnostics;
 mod digest;
 mod drawings;
 mod events;
@@ -28,6 +29,8 @@ mod placement;
 mod playback;
 mod plugins;
 mod presentation;
+mod program_data;
+mod real_time;
 mod records;
 mod reduced_motion;
 mod registry;
@@ -60,14 +63,15 @@ use crate::particles::ParticlePool;
 use crate::physics::Physics;
 use crate::picking::Picking;
 use crate::playback::Animation;
-pub use archive::Recording;
 pub(crate) use archive::{Base, Bookmark, Cause, Code, Cursor, Digests, Entry, Item, Kind, Loaded, Pace, Writer, pack};
+pub use archive::{Recording, StepTiming};
 pub use bundle::Bundle;
 pub(crate) use changes::Changes;
 pub(crate) use commands::AnyCommand;
 pub use commands::{ApplyImpulse, Command, Despawn, Drive, ModelSet, OpenScene, Seek, SetModel, Teleport};
 
 pub use components::{AnyComponent, Component};
+use diagnostics::Diagnostics;
 pub use events::Handler;
 pub use history::History;
 use history::Past;
@@ -80,6 +84,9 @@ pub use picking::CustomHitTest;
 use plugins::Plugins;
 pub use plugins::{Capability, Grants, Manifest, PLUGIN_API_VERSION, Plugin};
 use presentation::Presentation;
+use program_data::ProgramData;
+use real_time::FrameSystem;
+pub(crate) use real_time::RealTimePassed;
 pub use reduced_motion::ReducedMotion;
 use registry::Registry;
 pub use resources::Resource;
@@ -132,6 +139,9 @@ pub struct World {
     pub(crate) resources: Resources,
 
     pub(crate) schedule: Schedule,
+    frame_systems: Vec<FrameSystem>,
+    pub(crate) diagnostics: Diagnostics,
+    program_data: ProgramData,
     pub(crate) controls: Controls,
     pub(crate) history: Option<History>,
     pub(crate) past: Past,

@@ -7,13 +7,15 @@ use std::sync::{Arc, LazyLock};
 use fontique::{Blob, Collection, CollectionOptions, FontInfoOverride, QueryFamily, QueryStatus, SourceCache};
 use fourfold_path::{Path, PathBuilder};
 use fourfold_scene2d::{Font, Outline};
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 use parley::{FontContext, FontData, FontFamilyName, GenericFamily, LayoutContext};
 use rustc_hash::{FxHashMap, FxHashSet};
 use skrifa::instance::{NormalizedCoord, Size};
 use skrifa::outline::{DrawSettings, OutlinePen};
 use skrifa::raw::TableProvider;
 use skrifa::{FontRef, GlyphId, MetadataProvider};
+
+use super::color_glyphs::{Layer, layers_of};
 
 /// The files of the default font: upright, and italic.
 pub static BUILT_IN_FONTS: LazyLock<[&[u8]; 2]> =
@@ -51,7 +53,7 @@ pub(super) struct Shaper {
     /// A brush is the number of a piece of the text.
     pub(super) layouts: LayoutContext<usize>,
     registered: FxHashSet<u64>,
-    outlines: FxHashMap<Instance, FxHashMap<u32, Option<Outline>>>,
+    outlines: FxHashMap<Instance, FxHashMap<u32, Option<Glyph>>>,
 }
 
 pub(super) fn with_shaper<R>(work: impl FnOnce(&mut Shaper) -> R) -> R {
@@ -78,8 +80,8 @@ impl Shaper {
         given.chain(installed).chain([FontFamilyName::named(BUILT_IN), GenericFamily::SansSerif.into()]).collect()
     }
 
-    /// Gives the outlines of a font's glyphs, in ems with +Y up.
-    pub(super) fn glyphs(&mut self, font: &FontData, axes: Vec<NormalizedCoord>) -> impl FnMut(u32) -> Option<Outline> {
+    /// Gives a font's glyphs, in ems with +Y up.
+    pub(super) fn glyphs(&mut self, font: &FontData, axes: Vec<NormalizedCoord>) -> impl FnMut(u32) -> Option<Glyph> {
         if self.outlines.values().map(FxHashMap::len).sum::<usize>() > OUTLINE_LIMIT {
             self.outlines.clear();
         }
@@ -88,24 +90,40 @@ impl Shaper {
     }
 }
 
-fn trace(font: &FontData, axes: &[NormalizedCoord], glyph: u32) -> Option<Outline> {
-    let font = FontRef::from_index(font.data.as_ref(), font.index).ok()?;
-    let mut pen = Pen { path: Path::builder(), em: font.head().ok()?.units_per_em().into() };
-    font.outline_glyphs()
-        .get(GlyphId::new(glyph))?
-        .draw(DrawSettings::unhinted(Size::unscaled(), axes), &mut pen)
-        .ok()?;
-    Some(pen.path.build().ok()?.region()?.outline)
+#[derive(Clone)]
+pub(super) enum Glyph {
+    Plain(Outline),
+    Colored(Arc<[Layer]>),
+}
+
+fn trace(font: &FontData, axes: &[NormalizedCoord], glyph: u32) -> Option<Glyph> {
+    let (font, glyph) = (FontRef::from_index(font.data.as_ref(), font.index).ok()?, GlyphId::new(glyph));
+    let to_ems = Affine2::from_scale(Vec2::splat(f32::from(font.head().ok()?.units_per_em()).recip()));
+    let plain = || Some(Glyph::Plain(glyph_path(&font, axes, glyph, to_ems)?.region()?.outline));
+    layers_of(&font, axes, glyph).map(|layers| Glyph::Colored(layers.into())).or_else(plain)
+}
+
+/// `transform` takes the font's own units.
+pub(super) fn glyph_path(
+    font: &FontRef<'_>,
+    axes: &[NormalizedCoord],
+    glyph: GlyphId,
+    transform: Affine2,
+) -> Option<Path> {
+    let mut pen = Pen { path: Path::builder(), transform };
+    font.outline_glyphs().get(glyph)?.draw(DrawSettings::unhinted(Size::unscaled(), axes), &mut pen).ok()?;
+    pen.path.build().ok()
 }
 
 struct Pen {
     path: PathBuilder,
-    em: f32,
+    transform: Affine2,
 }
 
 impl Pen {
     fn add<const N: usize>(&mut self, points: [[f32; 2]; N], add: fn(PathBuilder, [Vec2; N]) -> PathBuilder) {
-        self.path = add(std::mem::take(&mut self.path), points.map(|point| Vec2::from(point) / self.em));
+        self.path =
+            add(std::mem::take(&mut self.path), points.map(|point| self.transform.transform_point2(point.into())));
     }
 }
 

@@ -10,7 +10,7 @@ use parley::{
 };
 use skrifa::instance::NormalizedCoord;
 
-use super::fonts::with_shaper;
+use super::fonts::{Glyph, with_shaper};
 use super::{Text, TextAlign, TextLine};
 
 /// Text is shaped at this size and then scaled, so that a very small or large one breaks into the same lines.
@@ -160,7 +160,17 @@ fn draw_run(glyphs: &GlyphRun<'_, usize>, color: Color, mut put: impl FnMut(Prim
     with_shaper(|shaper| {
         let mut outline_of = shaper.glyphs(run.font(), axes);
         for glyph in glyphs.positioned_glyphs() {
-            let Some(outline) = outline_of(glyph.id) else { continue };
+            let outline = match outline_of(glyph.id) {
+                Some(Glyph::Plain(outline)) => outline,
+                Some(Glyph::Colored(layers)) => {
+                    let placement = Affine2::from_cols(Vec2::X * size, Vec2::NEG_Y * size, Vec2::new(glyph.x, glyph.y));
+                    layers
+                        .iter()
+                        .for_each(|layer| put(layer.colored(color).under(placement), glyph.x + glyph.advance / 2.0));
+                    continue;
+                }
+                None => continue,
+            };
             for strike in strikes {
                 let origin = Vec2::new(glyph.x + strike * size, glyph.y);
                 let placement = Affine2::from_cols(Vec2::X * size, Vec2::new(lean, -1.0) * size, origin);

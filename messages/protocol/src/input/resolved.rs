@@ -9,7 +9,7 @@ use fourfold_ui::{Action, Control, Feedback, WidgetMap};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{GamepadChange, Key, Modifiers, PointerButton, PointerKind};
+use super::{GamepadChange, Key, Modifiers, PointerButton, PointerKind, Tilt, TouchPhase};
 use crate::{PickRay, View};
 
 /// Where the pointer points.
@@ -22,6 +22,8 @@ pub struct PointerTarget {
     pub sees_through: bool,
     pub kind: PointerKind,
     pub pressure: f32,
+    #[serde(default, skip_serializing_if = "Tilt::is_upright")]
+    pub tilt: Tilt,
     /// Whether a press is under way.
     pub is_pressed: bool,
     #[serde(default, skip_serializing_if = "Modifiers::is_empty")]
@@ -71,6 +73,13 @@ pub enum ResolvedInput {
         pitch: f32,
     },
     PrefersReducedMotion(bool),
+    PrefersHighContrast(bool),
+    /// One of any number of fingers and pens that are down.
+    Touch {
+        id: u64,
+        phase: TouchPhase,
+        aim: PointerTarget,
+    },
     FileDropped(#[serde(serialize_with = "super::as_text")] std::path::PathBuf),
     /// Serials rise, and the latest goes back to the views in a snapshot.
     Widget {
@@ -132,6 +141,7 @@ impl ShownFrame {
             sees_through: inset.is_some(),
             kind: PointerKind::Mouse,
             pressure: 1.0,
+            tilt: Tilt::default(),
             is_pressed: false,
             modifiers: Modifiers::default(),
         })

@@ -7,7 +7,7 @@ use fourfold_core::{Error, ErrorCode, FileLimits, Result, Size};
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ExtendedColorType, ImageEncoder, ImageFormat, ImageReader};
 
-use super::{Texture, check_pixels};
+use super::{Texture, avif, check_pixels};
 
 /// A picture whose size is known and within the limit, and whose pixels have yet to be decoded.
 pub struct PictureFile {
@@ -23,12 +23,17 @@ fn damaged(error: image::ImageError) -> Error {
 impl PictureFile {
     pub fn open(bytes: Arc<Vec<u8>>, limits: &FileLimits) -> Result<Self> {
         let format = image::guess_format(&bytes).map_err(damaged)?;
-        let (width, height) =
-            ImageReader::with_format(Cursor::new(&**bytes), format).into_dimensions().map_err(damaged)?;
-        let file = Self { bytes, format, size: Size::new(width, height) };
+        let size = if format == ImageFormat::Avif {
+            avif::size(&bytes)?
+        } else {
+            let (width, height) =
+                ImageReader::with_format(Cursor::new(&**bytes), format).into_dimensions().map_err(damaged)?;
+            Size::new(width, height)
+        };
+        let file = Self { bytes, format, size };
         if file.pixels() > limits.pixels {
             let message = format!("a picture of {} is over the limit of {} pixels", file.size, limits.pixels);
-            return Err(Error::new(ErrorCode::AssetLoadFailed, message));
+            return Err(Error::new(ErrorCode::UntrustedInputRejected, message));
         }
         Ok(file)
     }
@@ -38,6 +43,11 @@ impl PictureFile {
     }
 
     fn image(&self) -> Result<DynamicImage> {
+        if self.format == ImageFormat::Avif {
+            let image =
+                image::RgbaImage::from_raw(self.size.width, self.size.height, avif::decode(&self.bytes, self.size)?);
+            return Ok(image.expect("it has each of its pixels").into());
+        }
         let (mut reader, mut limits) =
             (ImageReader::with_format(Cursor::new(&**self.bytes), self.format), image::Limits::default());
         // The widest pixels, and what a decoder needs beside them.

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fourfold_core::Wakers;
 use fourfold_core::{Result, Size, WakeFn, require};
+use image::{RgbaImage, imageops};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -60,14 +61,26 @@ impl LivePixels {
 pub struct LiveTexture {
     live_pixels: Arc<LivePixels>,
     texture: Texture,
+    is_bottom_up: bool,
+    byte_limit: usize,
 }
 
 impl LiveTexture {
-    /// A clear one.
+    /// A clear one, of up to 64 MiB, which is 4,096 pixels square.
     pub fn new(size: Size) -> Result<Self> {
+        Self::with_limit(size, 64 << 20)
+    }
+
+    /// A clear one that may take more memory than that, or less, now and when it is [resized](Self::resized).
+    pub fn with_limit(size: Size, byte_limit: usize) -> Result<Self> {
         static MADE: AtomicU64 = AtomicU64::new(0);
         check_pixels("a texture", size)?;
-        let rgba = vec![0; size.width as usize * size.height as usize * 4];
+        let bytes = size.width as usize * size.height as usize * 4;
+        require!(
+            bytes <= byte_limit,
+            "a live texture of {size} is over the limit of {byte_limit} bytes. `with_limit` raises that"
+        );
+        let rgba = vec![0; bytes];
         let sheet = LiveState { rgba, version: 0, rows: vec![0; size.height as usize] };
         let (live_pixels, id) = (
             Arc::new(LivePixels(Mutex::new(sheet), Wakers::default())),
@@ -75,7 +88,32 @@ impl LiveTexture {
         );
         let pixels =
             Pixels { id, feed: None, live_pixels: Some(live_pixels.clone()), size, rgba: Vec::new(), file: None };
-        Ok(Self { live_pixels, texture: Texture::of(pixels) })
+        Ok(Self { live_pixels, texture: Texture::of(pixels), is_bottom_up: false, byte_limit })
+    }
+
+    /// Has its painter count rows from the bottom, and get the lowest first, as OpenGL and some cameras do.
+    #[must_use]
+    pub fn bottom_up(self) -> Self {
+        Self { is_bottom_up: true, ..self }
+    }
+
+    /// Another of a new size, with its limit and its order of rows, which shows its picture stretched until it is painted. A
+    /// texture's size is part of the state, so give the new [`texture`](Self::texture) to what showed the old.
+    pub fn resized(&self, size: Size) -> Result<Self> {
+        let (resized, old) = (Self::with_limit(size, self.byte_limit)?, self.texture.size());
+        if let Some(picture) =
+            self.live_pixels.picture().and_then(|rgba| RgbaImage::from_raw(old.width, old.height, rgba))
+        {
+            resized.paint(|rgba| {
+                rgba.copy_from_slice(&imageops::resize(
+                    &picture,
+                    size.width,
+                    size.height,
+                    imageops::FilterType::Triangle,
+                ))
+            });
+        }
+        Ok(Self { is_bottom_up: self.is_bottom_up, ..resized })
     }
 
     /// The texture that shows it, for a material, a sprite or a widget.
@@ -83,7 +121,7 @@ impl LiveTexture {
         self.texture.clone()
     }
 
-    /// Changes its rows of red, green, blue and alpha bytes, top row first. A frame that needs it waits meanwhile, so do
+    /// Changes its rows of red, green, blue and alpha bytes, top row first by default. A frame that needs it waits meanwhile, so do
     /// slow work beforehand.
     pub fn paint(&self, paint: impl FnOnce(&mut [u8])) {
         self.paint_within(0..self.texture.size().height as usize, paint);
@@ -107,9 +145,19 @@ impl LiveTexture {
     fn paint_within(&self, run: Range<usize>, paint: impl FnOnce(&mut [u8])) {
         let (mut sheet, stride) = (self.live_pixels.0.lock(), self.texture.size().width as usize * 4);
         let LiveState { rgba, version, rows } = &mut *sheet;
+        let run = if self.is_bottom_up { rows.len() - run.end..rows.len() - run.start } else { run };
         *version += 1;
         rows[run.clone()].fill(*version);
-        paint(&mut rgba[run.start * stride..run.end * stride]);
+        let bytes = &mut rgba[run.start * stride..run.end * stride];
+        let flip = |bytes: &mut [u8]| {
+            let mut rows = bytes.chunks_mut(stride);
+            while let Some((first, last)) = rows.next().zip(rows.next_back()).filter(|_| self.is_bottom_up) {
+                first.swap_with_slice(last);
+            }
+        };
+        flip(bytes);
+        paint(bytes);
+        flip(bytes);
         drop(sheet);
         self.live_pixels.1.wake();
     }

@@ -1,6 +1,7 @@
 //! The default scene's nodes, parents first, and the skins that bind them.
 
 use fourfold_core::{Result, Transform};
+use fourfold_import::rejection;
 use fourfold_scene3d::{Material, Mesh, MorphWeights};
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::{self, Index};
@@ -26,7 +27,7 @@ pub(super) fn import(document: &Document<'_>, omissions: &mut Omissions) -> Resu
     };
     let (order, limit) = (walk(document, scene)?, document.import.limits().nodes);
     if order.len() > limit {
-        return Err(damaged(format!("it has more than the limit of {limit} nodes")));
+        return Err(rejection(format!("it has more than the limit of {limit} nodes")));
     }
     let mut places = vec![None; document.root.nodes.len()];
     for (place, (index, _)) in order.iter().enumerate() {

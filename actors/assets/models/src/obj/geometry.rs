@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fourfold_core::{Color, Result};
-use fourfold_import::{Import, refusal};
+use fourfold_import::{Import, refusal, rejection};
 use fourfold_scene3d::Mesh;
 use glam::{Vec2, Vec3};
 
@@ -93,7 +93,7 @@ impl Geometry {
         if self.next_name.is_some() || self.objects.is_empty() {
             let limit = import.limits().nodes;
             if self.objects.len() == limit {
-                return Err(refusal(format!("it has more than the limit of {limit} nodes")));
+                return Err(rejection(format!("it has more than the limit of {limit} nodes")));
             }
             self.objects.push(Object { name: self.next_name.take(), parts: BTreeMap::new() });
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fourfold_core::{Color, Result};
-use fourfold_import::{Import, refusal};
+use fourfold_import::{Import, refusal, rejection};
 use fourfold_scene3d::{AlphaMode, Material};
 use fourfold_texture::Texture;
 
@@ -60,7 +60,7 @@ impl Library {
     pub(super) fn read(&mut self, import: &Import<'_>, names: &str, model: &mut Model) -> Result<()> {
         for name in names.split_inclusive(".mtl ").map(str::trim) {
             if self.files.len() > FILE_LIMIT {
-                return Err(refusal(format!("it names more than the limit of {FILE_LIMIT} libraries")));
+                return Err(rejection(format!("it names more than the limit of {FILE_LIMIT} libraries")));
             }
             if self.files.insert(name.into()) {
                 let bytes = optional(model, import.read(name))?.unwrap_or_default();

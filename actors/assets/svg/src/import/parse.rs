@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use fourfold_core::Result;
 use fourfold_graphics::{BUILT_IN_FONTS, Face, installed_font};
-use fourfold_import::{Import, refusal};
+use fourfold_import::{Import, refusal, rejection};
 use quick_xml::events::Event;
 use usvg::fontdb::{Database, ID, Source};
 use usvg::{FontResolver, ImageHrefResolver, Options, Tree};
@@ -48,7 +48,7 @@ fn survey(text: &str, limit: u32, omissions: &mut BTreeSet<String>) -> Result<()
         }
         match event {
             Event::Start(_) if open.len() == limit as usize => {
-                return Err(refusal(format!("its elements nest more than the limit of {limit} deep")));
+                return Err(rejection(format!("its elements nest more than the limit of {limit} deep")));
             }
             Event::Start(_) => open.push(holder),
             Event::End(_) => _ = open.pop(),

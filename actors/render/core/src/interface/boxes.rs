@@ -1,6 +1,7 @@
 //! The tree of boxes that taffy lays out. It is our own, since taffy's cannot be sent to the render thread, and only the
 //! boxes above a change lose what they had worked out.
 
+mod constraints;
 mod taffy_tree;
 
 use std::mem::discriminant;
@@ -48,6 +49,8 @@ pub(super) struct Item {
     pub(super) inherited: InheritedLayout,
     pub(super) frame: Frame,
     pub(super) content: Content,
+    /// Where its constraints put it in its parent.
+    pub(super) solved: Option<fourfold_core::Rect>,
     /// Its top left corner from its root's or the screen's, and its size, both on whole physical pixels.
     pub(super) corner: Vec2,
     pub(super) size: Vec2,
@@ -71,6 +74,7 @@ pub(super) struct Boxes {
     pub(super) metrics: Metrics,
     is_laid_out: bool,
     has_warned: bool,
+    has_warned_of_constraints: bool,
 }
 
 impl Boxes {
@@ -135,8 +139,19 @@ impl Boxes {
         let Some(item) = self.get_mut(slot) else {
             self.items.resize_with(self.items.len().max(slot as usize + 1), || None);
             let (inherited, frame, skin, [corner, size, overflow, scroll]) = Default::default();
-            let item =
-                Item { node, content: content(), widget, inherited, frame, corner, size, overflow, scroll, skin };
+            let item = Item {
+                node,
+                content: content(),
+                solved: None,
+                widget,
+                inherited,
+                frame,
+                corner,
+                size,
+                overflow,
+                scroll,
+                skin,
+            };
             self.items[slot as usize] = Some(Box::new(item));
             self.slots.insert(slot);
             self.linked = None;
@@ -221,10 +236,17 @@ impl Boxes {
     }
 
     /// Returns whether there was anything to do.
-    pub(super) fn lay_out(&mut self) -> bool {
-        if std::mem::replace(&mut self.is_laid_out, true) {
+    pub(super) fn lay_out(&mut self, warnings: &mut Vec<Warning>) -> bool {
+        if self.is_laid_out {
             return false;
         }
+        let warning = self.lay_out_with_constraints();
+        warnings.extend(warning.filter(|_| !std::mem::replace(&mut self.has_warned_of_constraints, true)));
+        self.is_laid_out = true;
+        true
+    }
+
+    fn lay_out_roots(&mut self) {
         let stands_alone =
             |inherited: InheritedLayout| inherited.present && inherited.parent.is_none() && !inherited.on_screen;
         let roots =
@@ -233,7 +255,6 @@ impl Boxes {
         for root in roots.chain([SCREEN]).collect::<Vec<_>>() {
             taffy::compute_root_layout(self, key_of(root), room);
         }
-        true
     }
 }
 

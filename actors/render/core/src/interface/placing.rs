@@ -38,7 +38,7 @@ impl Interface {
             };
             let mut at = match item.widget.layout.position {
                 _ if parent.is_none() && !inherited.on_screen => Vec2::ZERO,
-                Position::Anchored(anchor) => {
+                Position::Anchored(anchor) if !item.is_constrained() => {
                     let [before, after] = ends_of(layout.margin);
                     before + (room - before - after - size) * anchor
                 }

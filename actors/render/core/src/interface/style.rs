@@ -56,6 +56,7 @@ impl Boxes {
         let parent = item.inherited.parent.and_then(|parent| self.get(parent)).map(|parent| &*parent.widget);
         let (position, inset) = match layout.position {
             _ if parent.is_none() && !item.inherited.on_screen => (taffy::Position::Relative, Edges::default()),
+            _ if item.is_constrained() => (taffy::Position::Absolute, Edges::default()),
             Position::Pinned(edges) => (taffy::Position::Absolute, edges),
             Position::Flow if parent.is_some() => (taffy::Position::Relative, Edges::default()),
             _ => (taffy::Position::Absolute, Edges::default()),
@@ -72,7 +73,7 @@ impl Boxes {
         let cells = |count| if is_stacked { line(1) } else { Line { start: auto(), end: span(count) } };
         let is_grid = matches!(layout.arrangement, Arrangement::Stack | Arrangement::Grid(_));
         let gap = convert(layout.gap, length(metrics.gap));
-        Style {
+        let style = Style {
             display: if is_grid { Display::Grid } else { Display::Flex },
             flex_direction: if layout.arrangement == Arrangement::Row {
                 FlexDirection::Row
@@ -106,7 +107,14 @@ impl Boxes {
             grid_column: cells(layout.cells()[0]),
             grid_row: cells(layout.cells()[1]),
             ..Style::DEFAULT
-        }
+        };
+        let Some(solved) = item.solved else { return style };
+        let (size, inset) = (
+            solved.size(),
+            taffy::Rect { left: length(solved.min.x), top: length(solved.min.y), right: auto(), bottom: auto() },
+        );
+        let (size, margin) = (Size { width: length(size.x), height: length(size.y) }, taffy::Rect::zero());
+        Style { inset, margin, size, min_size: auto(), max_size: auto(), aspect_ratio: None, ..style }
     }
 
     /// With its tracks, which only a grid's own layout needs.

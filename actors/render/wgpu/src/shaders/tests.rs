@@ -10,7 +10,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::*;
 use crate::BUILT_IN_FEATURES;
-use crate::built_in::{OUTLINE, SIMULATE};
+use crate::built_in::{OUTLINE, simulate_source};
 use crate::feature::Factory;
 
 /// Each entry point of a module, with every switch off and with every switch on.
@@ -92,7 +92,7 @@ fn every_other_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_core::
     translate("outlines", &feature_source(OUTLINE));
     translate("meshes with no feature", &Module::Meshes(Streams::default(), 0).source(Addition::None, &[]));
     for (name, source) in [
-        ("particles", SIMULATE),
+        ("particles", simulate_source(&["return position * time;"]).as_str()),
         ("placing", PLACING),
         ("culling", CULLING),
         ("scatter", SCATTER),

@@ -150,6 +150,7 @@ fn soft_surface(soft: &SoftBody, scale: Vec3) -> (rp::SoftBodyBuilder, Vec<[u32;
             let skin = (size * scale).min_element() / 50.0;
             rp::SoftBodyBuilder::cuboid(Vec3::ZERO, size * scale / 2.0, x, y, z).particle_radius(skin)
         }
+        SoftShape::Mesh { .. } => unreachable!("a mesh is its own surface"),
         SoftShape::Sphere { radius } | SoftShape::Rope { radius, .. } => {
             let (radius, levels) = (radius * scale.max_element(), soft.segments.ilog2().saturating_sub(1));
             rp::SoftBodyBuilder::sphere(Vec3::ZERO, radius, levels as usize).particle_radius(radius / 25.0)

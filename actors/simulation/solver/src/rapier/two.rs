@@ -169,6 +169,7 @@ fn soft_surface(soft: &SoftBody, scale: Vec3) -> (rp::SoftBodyBuilder, Vec<[u32;
     let size = match soft.shape {
         SoftShape::Cuboid { size } => size.with_z(0.0) * scale,
         SoftShape::Cloth { size } => size.extend(0.0) * scale,
+        SoftShape::Mesh { .. } => unreachable!("a mesh is its own surface"),
         SoftShape::Sphere { radius } | SoftShape::Rope { radius, .. } => {
             let (radius, corners) = (radius * scale.x.max(scale.y), 3 * soft.segments);
             let ring = rp::SoftBodyBuilder::disk(Vec2::ZERO, radius, corners as usize).particle_radius(radius / 25.0);

@@ -77,7 +77,7 @@ impl Simulation {
         self.world.deliver_events().and_then(|()| call_on(&mut self.world, call))
     }
 
-    fn obey(&mut self, command: Box<dyn AnyCommand>) -> Result<()> {
+    pub(super) fn obey(&mut self, command: Box<dyn AnyCommand>) -> Result<()> {
         self.quiet_steps = 0;
         let RecordState::Recording(recorder) = &mut self.record_state else {
             return carry_out(command, &mut self.world);
@@ -102,6 +102,7 @@ impl Simulation {
         if let RecordState::Playing(player) = &mut self.record_state {
             player.before_step(&mut self.world)?;
         }
+        self.pass_real_time_with_step()?;
         self.world.update_history().and_then(|()| self.world.deliver_events())?;
         self.record_state.record(|recorder| recorder.before_step(&mut self.world))
     }

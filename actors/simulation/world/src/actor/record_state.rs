@@ -57,6 +57,11 @@ impl Simulation {
         Ok(())
     }
 
+    /// Before a step, tells a recording how many frames have been drawn in all.
+    pub fn note_frames(&mut self, frames: impl FnOnce() -> u64) -> Result<()> {
+        self.record_state.record(|recorder| recorder.note_timing(frames(), self.pacer.dropped()))
+    }
+
     /// What has been recorded since the last call.
     pub fn take_recorded(&mut self) -> Vec<u8> {
         // No step may come to bring these with it.

@@ -9,9 +9,9 @@ use std::collections::BTreeSet;
 use fourfold_core::content_store::Fidelity;
 use fourfold_core::{Result, WarningCode, codec};
 use fourfold_profiling::Zone;
-use fourfold_protocol::ResolvedInput;
+use fourfold_protocol::{ResolvedInput, TouchPhase};
 
-use crate::world::{AnyCommand, Base, Cause, Changes, Digests, Entry, Kind, Pace, World, Writer, pack};
+use crate::world::{AnyCommand, Base, Cause, Changes, Digests, Entry, Kind, Pace, StepTiming, World, Writer, pack};
 
 /// How many steps there are from one snapshot to the next, for a player to seek by, and how many states bring one sooner.
 const SNAPSHOT_INTERVAL: u64 = 600;
@@ -30,6 +30,9 @@ pub(super) struct Recorder {
     pub(super) writer: Writer,
     steps: u64,
     pace: Option<Pace>,
+    /// The frames drawn and the seconds dropped by the latest step, and the timing that was last written.
+    totals: (u64, f64),
+    timing: StepTiming,
     causes: Vec<(Pace, Cause)>,
     cause_bytes: usize,
     /// The latest snapshot, and how many states have been written since.
@@ -59,6 +62,8 @@ impl Recorder {
             writer,
             steps: 0,
             pace: None,
+            totals: (0, 0.0),
+            timing: StepTiming::default(),
             causes: Vec::new(),
             cause_bytes: 0,
             base,
@@ -109,7 +114,10 @@ impl Recorder {
         make: impl FnOnce(&mut World) -> Result<R>,
     ) -> Result<R> {
         if let Call::Input(input) = call {
-            if self.is_absorbed(world, matches!(input, ResolvedInput::Pointer(_))) {
+            if self.is_absorbed(
+                world,
+                matches!(input, ResolvedInput::Pointer(_) | ResolvedInput::Touch { phase: TouchPhase::Moved, .. }),
+            ) {
                 call = Call::Edit;
             } else {
                 self.catch_up(world)?;
@@ -233,6 +241,16 @@ impl Recorder {
         self.check_state(world);
         let packed = pack(&self.base.difference(&state)?)?;
         self.writer.write(&Entry::State { packed, waiting: world.after_step.len() })
+    }
+
+    pub(super) fn note_timing(&mut self, frames: u64, dropped: f64) -> Result<()> {
+        let before = std::mem::replace(&mut self.totals, (frames, dropped));
+        let timing = StepTiming { frames: frames.saturating_sub(before.0) as u32, dropped_time: dropped - before.1 };
+        if std::mem::replace(&mut self.timing, timing) == timing {
+            Ok(())
+        } else {
+            self.writer.write(&Entry::Timing(timing))
+        }
     }
 
     pub(super) fn before_step(&mut self, world: &mut World) -> Result<()> {

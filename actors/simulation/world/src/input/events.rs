@@ -2,7 +2,7 @@
 
 use fourfold_core::NodeId;
 use fourfold_graph::Event;
-use fourfold_protocol::{GamepadButton, Key, Modifiers, PointerButton, PointerKind};
+use fourfold_protocol::{GamepadButton, Key, Modifiers, PointerButton, PointerKind, Tilt};
 use fourfold_scene3d::Ray;
 use glam::{Vec2, Vec3};
 
@@ -74,6 +74,7 @@ pub(super) struct PointerInfo {
     pub(super) ray: Ray,
     pub(super) kind: PointerKind,
     pub(super) pressure: f32,
+    pub(super) tilt: Tilt,
     pub(super) position: Vec2,
     pub(super) modifiers: Modifiers,
 }
@@ -101,6 +102,8 @@ macro_rules! pointer_events {
             pub kind: PointerKind,
             /// From 0 to 1. A mouse presses fully while a button is down.
             pub pressure: f32,
+            /// How a pen leans.
+            pub tilt: Tilt,
             /// Where the pointer is, in logical pixels from the view's top left corner.
             pub position: Vec2,
             /// The modifiers that were held.
@@ -114,9 +117,9 @@ macro_rules! pointer_events {
 
         impl $name {
             pub(super) fn at(info: PointerInfo $(, $field: $kind)*) -> Self {
-                let PointerInfo { pick, ray, kind, pressure, position, modifiers } = info;
+                let PointerInfo { pick, ray, kind, pressure, tilt, position, modifiers } = info;
                 let Pick { node, body, point, local_point, node_point } = pick;
-                Self { node, body, point, local_point, node_point, ray, kind, pressure, position, modifiers, $($field),* }
+                Self { node, body, point, local_point, node_point, ray, kind, pressure, tilt, position, modifiers, $($field),* }
             }
         }
     )*
@@ -172,6 +175,23 @@ pointer_events! {
     Wheel true {
         /// To the right, and away from the user.
         notches: Vec2,
+    }
+    /// A finger or a pen came down on a node. Any number may be down at once. It bubbles.
+    TouchBegan true {
+        /// Tells it from the others that are down.
+        id: u64,
+    }
+    /// It moved, over that node or anywhere else. It bubbles.
+    TouchMoved true {
+        /// That of its `TouchBegan`.
+        id: u64,
+    }
+    /// It lifted, or was taken back. It bubbles.
+    TouchEnded true {
+        /// That of its `TouchBegan`.
+        id: u64,
+        /// Whether the platform took it back, or the view lost the focus.
+        cancelled: bool,
     }
     /// Two fingers moved apart or together over a node. It bubbles.
     Pinch true {

@@ -13,6 +13,7 @@ use super::events::{
     Click, DoubleClick, Drag, DragEnd, DragStart, Pinch, PointerDown, PointerEnter, PointerInfo, PointerLeave,
     PointerMove, PointerUp, Rotate, Wheel, is_pointer_heard,
 };
+use super::touches::Contact;
 use crate::physics::Physics;
 use crate::picking::{Pick, Picking};
 use crate::{frames, picking, widgets};
@@ -36,6 +37,8 @@ pub(crate) struct Pointing {
     hovered: Vec<NodeId>,
     press: Option<Press>,
     captor: Option<NodeId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) touches: Vec<Contact>,
 }
 
 impl Pointing {
@@ -46,6 +49,7 @@ impl Pointing {
             hovered: self.hovered.iter().copied().filter(|node| !node.is_transient()).collect(),
             press: self.press.map(|press| Press { pick: persistent(press.pick), ..press }),
             captor: self.captor.filter(|node| !node.is_transient()),
+            touches: self.touches.iter().map(|it| Contact { pick: persistent(it.pick), ..*it }).collect(),
             ..*self
         }
     }
@@ -53,7 +57,8 @@ impl Pointing {
     /// Whether it is over a transient node, or holds one.
     pub(crate) fn is_on_transient(&self) -> bool {
         let pressed = self.press.and_then(|press| press.pick).map(|pick| pick.node);
-        self.hovered.iter().copied().chain(pressed).chain(self.captor).any(NodeId::is_transient)
+        let touched = self.touches.iter().filter_map(|it| Some(it.pick?.node));
+        self.hovered.iter().copied().chain(pressed).chain(touched).chain(self.captor).any(NodeId::is_transient)
     }
 }
 
@@ -69,12 +74,12 @@ impl Input {
     }
 
     pub(crate) fn is_pointer_held(&self, graph: &SceneGraph) -> bool {
-        let Pointing { hovered, press, captor, .. } = &self.pointing;
+        let Pointing { hovered, press, captor, touches, .. } = &self.pointing;
         let would_grab = match press {
             Some(press) => draggable_under(graph, press).is_some(),
             None => hovered.iter().any(|&node| graph.has::<Draggable>(node)),
         };
-        would_grab || captor.is_some_and(|node| graph.contains(node))
+        would_grab || touches.iter().any(|it| it.is_captured) || captor.is_some_and(|node| graph.contains(node))
     }
 
     /// Where the pointer is for a node that it need not be over.
@@ -242,7 +247,7 @@ impl Input {
 }
 
 /// What is under the pointer. It is not looked for unless something depends on it.
-fn target(graph: &SceneGraph, physics: &Physics, picking: &Picking, aim: &PointerTarget) -> Option<Pick> {
+pub(super) fn target(graph: &SceneGraph, physics: &Physics, picking: &Picking, aim: &PointerTarget) -> Option<Pick> {
     if !is_pointer_heard(&graph.events) && graph.stores.each::<Draggable>().next().is_none() {
         return None;
     }
@@ -253,12 +258,12 @@ fn target(graph: &SceneGraph, physics: &Physics, picking: &Picking, aim: &Pointe
     picking.pick(graph, physics, aim.sight).filter(|_| aim.widget.is_none() || widget.is_some()).or(widget)
 }
 
-fn pick_widget(graph: &SceneGraph, node: NodeId, at: Vec2) -> Pick {
+pub(super) fn pick_widget(graph: &SceneGraph, node: NodeId, at: Vec2) -> Pick {
     let point = at.extend(0.0);
     Pick { node, body: picking::body_above(graph, node.slot()), point, local_point: point, node_point: point }
 }
 
-fn post_at<E: Event>(
+pub(super) fn post_at<E: Event>(
     graph: &mut SceneGraph,
     physics: &Physics,
     pick: Option<Pick>,
@@ -266,10 +271,12 @@ fn post_at<E: Event>(
     event: impl FnOnce(PointerInfo) -> E,
 ) {
     if let Some(pick) = pick.filter(|_| graph.events.is_heard::<E>()) {
-        let (PointerTarget { kind, pressure, modifiers, .. }, position) =
+        let (PointerTarget { kind, pressure, tilt, modifiers, .. }, position) =
             (*aim, aim.sight.on_screen.unwrap_or_default());
         let ray = frames::ray_in(graph, physics, aim.sight, None).unwrap_or(PickRay::through(position));
-        graph.events.post(Some(pick.node), || event(PointerInfo { pick, ray, kind, pressure, position, modifiers }));
+        graph
+            .events
+            .post(Some(pick.node), || event(PointerInfo { pick, ray, kind, pressure, tilt, position, modifiers }));
     }
 }
 

@@ -150,6 +150,9 @@ pub struct Emitter {
     pub gravity_scale: f32,
     /// Their mass, for the fields that are forces. The default is 1.
     pub mass: f32,
+    /// Their density, for a liquid to lift and slow them by. With `None`, which is the default, they pass through it.
+    #[serde(default)]
+    pub density: Option<f32>,
     /// What they do at a collider. With `None` they pass through.
     pub collisions: Option<ParticleCollisions>,
     /// The ribbon behind each.
@@ -180,6 +183,7 @@ impl Emitter {
             size_over_life: Vec::new(),
             gravity_scale: 1.0,
             mass: 1.0,
+            density: None,
             collisions: None,
             trail: None,
         }
@@ -214,6 +218,8 @@ impl Emitter {
         gravity_scale: f32;
         /// Sets their mass.
         mass: f32;
+        /// Sets their density, so that they float or sink in a liquid.
+        density: f32 => Some;
         /// Has them meet colliders.
         collisions: ParticleCollisions => Some;
         /// Gives each a trail. Gaining or losing them starts the particles afresh.
@@ -262,6 +268,7 @@ impl Emitter {
             ("inherited velocity", one(self.inherit_velocity), any),
             ("gravity scale", one(self.gravity_scale), any),
             ("mass", one(self.mass), positive),
+            ("density", one(self.density.unwrap_or(1.0)), positive),
             ("bounce", one(hit.bounce), 0.0),
             ("friction", one(hit.friction), 0.0),
             ("trail's length", one(trail.seconds), positive),

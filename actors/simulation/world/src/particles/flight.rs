@@ -49,7 +49,7 @@ pub(super) fn move_particles(
             trails.push(trail);
         }
         let batch = &mut particles[start..];
-        fields.iter().for_each(|field| field.push_particles(graph, physics, node, rules.mass, batch));
+        fields.iter().for_each(|field| field.push_particles(graph, physics, node, (rules, emitter.density), batch));
         for particle in batch {
             particle.velocity += rules.gravity * delta;
             particle.age += delta;

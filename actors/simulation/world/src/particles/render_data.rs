@@ -57,9 +57,11 @@ fn particle_buffer_of(graph: &SceneGraph, physics: &Physics, slot: u32) -> Optio
     let population = if emitter.on_gpu {
         let fields = physics.fields_on(graph, node);
         let obstacles = emitter.collisions.into_iter().flat_map(|it| physics.obstacles_near(graph, slot, it.mask));
-        let affectors = fields.iter().filter_map(|field| field.affector(graph)).chain(obstacles).collect();
+        let mut custom = Vec::new();
+        let affectors = fields.iter().filter_map(|field| field.affector(graph, physics, emitter.density, &mut custom));
+        let affectors = affectors.chain(obstacles).collect();
         let rules = emitter_params(graph, physics, slot, emitter, state.seed);
-        Population::Gpu(Arc::new(Program { rules, steps: state.steps, log: state.log.clone(), affectors }))
+        Population::Gpu(Arc::new(Program { rules, steps: state.steps, log: state.log.clone(), affectors, custom }))
     } else {
         Population::Cpu(state.cloud.clone())
     };

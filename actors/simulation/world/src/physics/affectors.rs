@@ -2,7 +2,7 @@
 
 use fourfold_core::{Layers, NodeId};
 use fourfold_graph::SceneGraph;
-use fourfold_scene3d::particle_buffer::{Particle, ParticleAffector};
+use fourfold_scene3d::particle_buffer::{EmitterParams, Particle, ParticleAffector};
 use fourfold_solver::{Collider, Dimension, Shape};
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
@@ -11,8 +11,10 @@ use super::forces::{Placed, is_subject};
 use super::{Physics, rigid};
 
 /// How many colliders the particles of one emitter on the GPU can meet.
-const OBSTACLE_LIMIT: usize = 32;
-const OBSTACLE: u32 = 7;
+pub(crate) const OBSTACLE_LIMIT: usize = 4096;
+const LIQUID: u32 = 7;
+const OBSTACLE: u32 = 8;
+const BRANCH: u32 = 9;
 const ROUND: u32 = 1;
 const SQUARE: u32 = 2;
 /// How far a shape in 2D reaches along Z.
@@ -24,7 +26,7 @@ impl Placed {
         graph: &SceneGraph,
         physics: &Physics,
         node: NodeId,
-        mass: f32,
+        (&EmitterParams { mass, gravity, .. }, density): (&EmitterParams, Option<f32>),
         particles: &mut [Particle],
     ) {
         let (delta, field) = (graph.time.delta(), &self.field);
@@ -33,9 +35,17 @@ impl Placed {
         match &field.kind {
             FieldKind::Wind { .. } => self.kick(particles, probe, delta, |probe| field.force(probe, delta)),
             FieldKind::Vortex { .. } => self.kick(particles, probe, delta, |probe| field.force(probe, delta)),
+            FieldKind::Buoyancy { .. } => {
+                let Some([lift, rate]) = self.liquid(density, delta) else { return };
+                let (gravity, level) = (self.pose.rotation.conjugate() * gravity, self.level());
+                let push = |it: &FieldSample| {
+                    if it.position.y < level { (-gravity * lift - it.velocity * rate) * mass } else { Vec3::ZERO }
+                };
+                self.kick(particles, probe, delta, push);
+            }
             FieldKind::Custom { name } => {
-                let Some(sample) = physics.samplers.get(&**name) else { return };
-                self.kick(particles, probe, delta, |probe| sample(graph, self.slot, probe));
+                let Some(sampler) = physics.samplers.get(&**name) else { return };
+                self.kick(particles, probe, delta, |probe| (sampler.force)(graph, self.slot, probe));
             }
             _ => self.kick(particles, probe, delta, |probe| field.force(probe, delta)),
         }
@@ -59,8 +69,28 @@ impl Placed {
         }
     }
 
-    /// Unless it is of a kind that the GPU does not know.
-    pub(crate) fn affector(&self, graph: &SceneGraph) -> Option<ParticleAffector> {
+    /// For a liquid, how many times their weight it lifts particles by, and the share of their velocity that it takes in a second.
+    fn liquid(&self, own_density: Option<f32>, delta: f32) -> Option<[f32; 2]> {
+        let FieldKind::Buoyancy { density, drag } = self.field.kind else { return None };
+        let lift = density / own_density?;
+        let rate = drag * lift.min(1.0);
+        Some([lift, rate / (1.0 + rate * delta)])
+    }
+
+    /// The name of a custom field that has no WGSL.
+    pub(crate) fn missing_wgsl(&self, physics: &Physics) -> Option<&str> {
+        let FieldKind::Custom { name } = &self.field.kind else { return None };
+        physics.samplers.get(&**name)?.wgsl.is_none().then_some(name)
+    }
+
+    /// Unless it does nothing to these particles on the GPU. `custom` gathers the WGSL that is needed.
+    pub(crate) fn affector(
+        &self,
+        graph: &SceneGraph,
+        physics: &Physics,
+        density: Option<f32>,
+        custom: &mut Vec<&'static str>,
+    ) -> Option<ParticleAffector> {
         let mut turns = 0;
         let (kind, vector, numbers) = match self.field.kind {
             FieldKind::Gravity { acceleration } => (0, acceleration, [0.0; 4]),
@@ -74,7 +104,17 @@ impl Placed {
             }
             FieldKind::Spring { stiffness, damping } => (5, Vec3::ZERO, [stiffness, damping, 0.0, 0.0]),
             FieldKind::Magnetic { field } => (6, field, [0.0; 4]),
-            FieldKind::Buoyancy { .. } | FieldKind::Custom { .. } => return None,
+            FieldKind::Buoyancy { .. } => {
+                let [lift, rate] = self.liquid(density, graph.time.delta())?;
+                (LIQUID, Vec3::ZERO, [lift, rate, self.level(), 0.0])
+            }
+            FieldKind::Custom { ref name } => {
+                let sampler = physics.samplers.get(&**name)?;
+                let wgsl = sampler.wgsl?;
+                custom.extend((!custom.contains(&wgsl)).then_some(wgsl));
+                let kind = ParticleAffector::FIRST_CUSTOM + custom.iter().position(|known| *known == wgsl)? as u32;
+                (kind, Vec3::X * graph.time.elapsed() as f32, (sampler.parameters)(graph, self.slot).to_array())
+            }
         };
         let (shape, extent) = match self.field.volume {
             Volume::Everywhere => (0, Vec3::ONE),
@@ -105,13 +145,26 @@ impl Physics {
         all.filter(|placed| placed.space == space && is_subject(graph, node, placed)).collect()
     }
 
-    /// The boxes and spheres whose surfaces are nearest to a node, in its physics world.
+    /// The colliders in a node's physics world that its particles meet.
+    pub(crate) fn colliders_met<'a>(
+        &'a self,
+        graph: &'a SceneGraph,
+        slot: u32,
+        mask: Layers,
+    ) -> impl Iterator<Item = (NodeId, &'a Collider)> {
+        let space = self.space_of(graph, slot);
+        graph.iter::<Collider>().filter(move |(node, collider)| {
+            let is_met = !collider.sensor && (mask == Layers::ALL || mask.intersects(collider.groups));
+            is_met && self.links.colliders.get(node).is_some_and(|link| link.space == space)
+        })
+    }
+
+    /// Of those, the boxes and spheres whose surfaces are nearest to the node, as a tree.
     pub(crate) fn obstacles_near(&self, graph: &SceneGraph, slot: u32, mask: Layers) -> Vec<ParticleAffector> {
         let (space, dimension) = (self.space_of(graph, slot), self.settings_of(graph, slot).dimension);
         let obstacle = |(node, collider): (NodeId, &Collider)| {
-            let link = self.links.colliders.get(&node).filter(|link| link.space == space)?;
+            let link = self.links.colliders.get(&node)?;
             let (shape, mut extent) = match collider.shape {
-                _ if collider.sensor || !(mask == Layers::ALL || mask.intersects(collider.groups)) => return None,
                 Shape::Cuboid { size } => (SQUARE, size * link.scale.abs() / 2.0),
                 Shape::Sphere { radius } => (ROUND, link.scale.abs() * radius),
                 _ => return None,
@@ -129,9 +182,34 @@ impl Physics {
         let gap = |it: &ParticleAffector| {
             (it.placement.inverse().transform_point3(origin).abs() - it.extent).max(Vec3::ZERO).length()
         };
-        let mut all: Vec<_> = graph.iter::<Collider>().filter_map(obstacle).collect();
-        all.sort_by_cached_key(|it| gap(it).to_bits());
-        all.truncate(OBSTACLE_LIMIT);
-        all
+        let mut all: Vec<_> = self.colliders_met(graph, slot, mask).filter_map(obstacle).collect();
+        if all.len() > OBSTACLE_LIMIT {
+            all.sort_by_cached_key(|it| gap(it).to_bits());
+            all.truncate(OBSTACLE_LIMIT);
+        }
+        let mut tree = Vec::new();
+        add_branch(&mut all, &mut tree);
+        tree
     }
+}
+
+/// Adds some obstacles, depth first. Where they are many, a box round them comes first, and then each half of them.
+fn add_branch(obstacles: &mut [ParticleAffector], tree: &mut Vec<ParticleAffector>) {
+    if obstacles.len() <= 4 {
+        return tree.extend_from_slice(obstacles);
+    }
+    let bounds = |reach: f32| {
+        obstacles.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), it| {
+            let (middle, half) =
+                (Vec3::from(it.placement.translation), Mat3::from(it.placement.matrix3).abs() * it.extent * reach);
+            (low.min(middle - half), high.max(middle + half))
+        })
+    };
+    let ((low, high), (least, most), start) = (bounds(1.001), bounds(0.0), tree.len());
+    tree.push(ParticleAffector { kind: BRANCH, vector: low, extent: high, ..ParticleAffector::default() });
+    let axis = (most - least).max_position();
+    obstacles.sort_by(|a, b| a.placement.translation[axis].total_cmp(&b.placement.translation[axis]));
+    let (first, second) = obstacles.split_at_mut(obstacles.len() / 2);
+    [first, second].into_iter().for_each(|half| add_branch(half, tree));
+    tree[start].turns = (tree.len() - start - 1) as u32;
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use fourfold_core::{NodeId, Result, require};
 use fourfold_graph::SceneGraph;
-use fourfold_solver::{Body, BodyState, Push};
+use fourfold_solver::{Body, BodyKind, BodyState, Push};
 use glam::{Mat3, Vec3};
 
 use super::Physics;
@@ -71,6 +71,19 @@ impl BodyMut<'_> {
             "{}: a disabled body takes no impulse or force. Enable it first",
             self.graph.describe(self.node)
         );
+        let is_driven = self
+            .graph
+            .stores
+            .component(self.node.slot())
+            .is_some_and(|it: &Body| it.kind == BodyKind::KinematicPosition);
+        let is_force = matches!(push, Push::Force(_) | Push::ForceAt { .. } | Push::Torque(_));
+        if is_driven
+            && !is_force
+            && self.physics.ignored_pushes.last() != Some(&self.node)
+            && self.physics.ignored_pushes.len() < 64
+        {
+            self.physics.ignored_pushes.push(self.node);
+        }
         self.send(push);
         Ok(())
     }

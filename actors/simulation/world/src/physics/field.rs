@@ -25,7 +25,12 @@ pub struct FieldSample {
 }
 
 /// Asks the custom field on a slot.
-pub(crate) type Sampler = fn(&SceneGraph, u32, &FieldSample) -> Vec3;
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sampler {
+    pub(crate) force: fn(&SceneGraph, u32, &FieldSample) -> Vec3,
+    pub(crate) wgsl: Option<&'static str>,
+    pub(crate) parameters: fn(&SceneGraph, u32) -> glam::Vec4,
+}
 
 /// The custom fields that a world knows, by name.
 pub(crate) type Samplers = BTreeMap<String, Sampler>;
@@ -105,7 +110,7 @@ pub enum FieldKind {
         damping: f32,
     },
     /// A liquid that lifts by the weight of what is displaced, and damps motion at up to `drag` per second. Its surface
-    /// is the top of its volume, or with no volume passes through the node. It does not lift soft bodies or particles.
+    /// is the top of its volume, or with no volume passes through the node. It does not lift soft bodies, or particles that have no density.
     Buoyancy {
         /// The liquid's.
         density: f32,

@@ -31,7 +31,7 @@ pub(crate) struct Placed {
 }
 
 impl Placed {
-    fn local(&self, point: Vec3) -> Vec3 {
+    pub(super) fn local(&self, point: Vec3) -> Vec3 {
         self.pose.rotation.conjugate() * (point - self.pose.position)
     }
 
@@ -45,6 +45,15 @@ impl Placed {
             Volume::Everywhere => true,
             Volume::Sphere(radius) => at.length() <= radius,
             Volume::Cuboid(size) => (at.abs() * 2.0).cmple(size).bitmask() | u32::from(self.flat) << 2 == 7,
+        }
+    }
+
+    /// How far above its node a liquid's surface is.
+    pub(super) fn level(&self) -> f32 {
+        match self.field.volume {
+            Volume::Everywhere => 0.0,
+            Volume::Sphere(radius) => radius * self.scale.y,
+            Volume::Cuboid(size) => size.y / 2.0 * self.scale.y,
         }
     }
 
@@ -77,7 +86,7 @@ impl Placed {
         let probe = FieldSample { node, position, velocity, mass, time: graph.time.elapsed() };
         let force = match &self.field.kind {
             FieldKind::Custom { name } => {
-                physics.samplers.get(&**name).map_or(Vec3::ZERO, |sample| sample(graph, self.slot, &probe))
+                physics.samplers.get(&**name).map_or(Vec3::ZERO, |sampler| (sampler.force)(graph, self.slot, &probe))
             }
             _ => self.field.force(&probe, graph.time.delta()),
         };
@@ -92,12 +101,7 @@ impl Placed {
             );
         };
         let (space, up) = (&physics.spaces[&self.space], self.pose.rotation * Vec3::Y);
-        let level = match self.field.volume {
-            Volume::Everywhere => 0.0,
-            Volume::Sphere(radius) => radius,
-            Volume::Cuboid(size) => size.y / 2.0,
-        };
-        let (wet, middle) = space.solver().displacement(node, self.pose.position + up * level * self.scale.y, up);
+        let (wet, middle) = space.solver().displacement(node, self.pose.position + up * self.level(), up);
         let lift = -physics.gravity_at(graph, self.space, middle, 1.0) * density * wet;
         // It is damped by how much of its own weight of liquid it displaces, which is all of it when it floats.
         let rate = drag * (density * wet / state.mass).min(1.0);

@@ -14,6 +14,9 @@ fn sides(dimension: Dimension) -> u32 {
 
 /// Texture coordinates cover the box around it in its node's XY plane.
 pub(super) fn at_rest(soft: &SoftBody, SoftForm { points, triangles }: SoftForm, dimension: Dimension) -> Result<Mesh> {
+    if let SoftShape::Mesh { mesh } = &soft.shape {
+        return Ok(mesh.clone());
+    }
     let (sides, mut indices) = (sides(dimension), triangles.into_flattened());
     if matches!(soft.shape, SoftShape::Rope { .. }) {
         let faces = if dimension == Dimension::Two { 1 } else { sides };
@@ -32,6 +35,9 @@ pub(super) fn at_rest(soft: &SoftBody, SoftForm { points, triangles }: SoftForm,
 }
 
 pub(super) fn vertices(soft: &SoftBody, points: Vec<Vec3>, dimension: Dimension) -> Vec<Vec3> {
+    if let SoftShape::Mesh { mesh } = &soft.shape {
+        return SoftForm::of_mesh(mesh).1.into_iter().map(|it| points[it as usize]).collect();
+    }
     let SoftShape::Rope { radius, .. } = soft.shape else { return points };
     let (sides, mut across, mut tube) = (sides(dimension), Vec3::Z, Vec::new());
     for (index, &point) in points.iter().enumerate() {

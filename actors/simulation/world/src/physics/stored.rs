@@ -108,8 +108,9 @@ impl StoredPhysics {
             if settings.solver.is_some() {
                 *settings = physics.solvers.resolve(*settings)?;
             }
-            node.iter()
-                .for_each(|&node| _ = graph.stores.edit(node, |held: &mut PhysicsWorld| held.solver = settings.solver));
+            if let Some(node) = *node {
+                graph.stores.edit(node, |held: &mut PhysicsWorld| held.solver = settings.solver);
+            }
             let ours = settings.capabilities().name;
             if ours != solver {
                 let message = format!("it is from the solver {solver}, and this program has {ours}");

@@ -95,6 +95,8 @@ pub struct Timeline {
     cycle: Cycle,
     speed: f32,
     decorative: bool,
+    #[serde(default)]
+    real_time: bool,
     /// Where the latest tween or timeline was put.
     latest: f64,
     depth: usize,
@@ -122,7 +124,17 @@ impl Timeline {
     /// An empty timeline that plays once.
     pub fn new() -> Self {
         let (entries, flaw, player) = Default::default();
-        Self { entries, cycle: Cycle::once(0.0), speed: 1.0, decorative: false, latest: 0.0, depth: 0, flaw, player }
+        Self {
+            entries,
+            cycle: Cycle::once(0.0),
+            speed: 1.0,
+            decorative: false,
+            real_time: false,
+            latest: 0.0,
+            depth: 0,
+            flaw,
+            player,
+        }
     }
 
     /// The sample that the defaults of scene files come from.
@@ -248,6 +260,13 @@ impl Timeline {
     /// end, firing its markers, or stands still if it has no end. A nested timeline follows the one that it is in.
     pub fn decorative(self) -> Self {
         Self { decorative: true, ..self }
+    }
+
+    /// Has it play in real time, so that it goes on during a pause and ignores the time scale, as suits a widget or a camera. Its
+    /// progress is recorded as input is. Unpaced or in lockstep, it has a step's length for each step. A nested timeline follows
+    /// the one that it is in.
+    pub fn real_time(self) -> Self {
+        Self { real_time: true, ..self }
     }
 
     /// How many of its seconds one lap lasts.

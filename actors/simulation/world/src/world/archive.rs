@@ -98,6 +98,16 @@ impl Pace {
     }
 }
 
+/// How a recorded step stood to the clock and to the frames. It does not affect a replay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StepTiming {
+    /// How many frames were drawn, in all views, since the step before began.
+    pub frames: u32,
+    /// The simulated seconds that were given up in that time, because steps could not keep up.
+    pub dropped_time: f64,
+}
+
 /// A world's two digests.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Digests {
@@ -137,6 +147,8 @@ pub(crate) enum Entry {
         waiting: usize,
     },
     Pace(Pace),
+    /// That of each step from here on.
+    Timing(StepTiming),
     /// The world was changed in a way that is not in the file.
     Edit,
     Step(Digests),

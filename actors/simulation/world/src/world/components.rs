@@ -188,6 +188,9 @@ impl World {
         }
         let (graph, subsystem) = T::Subsystem::split(self);
         let old = graph.put_with(subsystem, node, component);
+        if T::IS_BUILT_IN && old.is_none() {
+            self.diagnostics.unchecked.insert(node.slot());
+        }
         old.inspect(|old| self.hooks.queue(T::HOOKS.replace, node, old)).is_some()
     }
 

@@ -34,6 +34,11 @@ impl World {
         self.input.capture_pointer(&mut self.graph, node)
     }
 
+    /// Keeps fingers from steering the camera until this one lifts, as a node that they work needs.
+    pub fn capture_touch(&mut self, id: u64) {
+        self.input.capture_touch(id);
+    }
+
     /// Ends a capture early.
     pub fn release_pointer(&mut self) {
         self.input.release_pointer()

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use fourfold_core::{NodeId, Result, Transform};
-use fourfold_graph::SceneGraph;
 use fourfold_scene3d::Ray;
 use fourfold_solver::{Joint, JointStatus, PhysicsWorld, Shape, SolverAdapter, SolverCapabilities};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::World;
 use super::components::Component;
 use crate::debug_draw::{DebugDraw, DebugLines};
 use crate::particles;
-use crate::physics::{BodyMut, BodyStatus, Field, FieldSample, Hit, QueryOptions};
+use crate::physics::{BodyMut, BodyStatus, Field, FieldSample, Hit, QueryOptions, Sampler};
 
 impl World {
     /// A node's body, to push.
@@ -41,25 +40,39 @@ impl World {
     /// Makes a custom field, and its component, known. One that has ever been in this world already is.
     pub fn register_field<T: CustomField>(&mut self) -> Result<()> {
         self.register_component::<T>()?;
-        self.physics.samplers.insert(T::NAME.into(), sample_custom::<T>);
+        self.physics.samplers.insert(T::NAME.into(), sampler::<T>());
         Ok(())
     }
 }
 
 /// A component of the application's that says what [`Field::custom`] on the same node does.
 pub trait CustomField: Component {
+    /// The same force for particles on the GPU, as the body of a WGSL function that returns a `vec3f`. It has `position`,
+    /// `velocity`, `mass` and `time`, as a [`FieldSample`] does, and the `vec4f` of [`parameters`](Self::parameters). Without it
+    /// the field does not act on those particles, and there is a warning.
+    const WGSL: Option<&'static str> = None;
+
+    /// The numbers that its WGSL reads.
+    fn parameters(&self) -> Vec4 {
+        Vec4::ZERO
+    }
+
     /// The force on what is probed, along the axes of the field's node.
     fn force(&self, probe: &FieldSample) -> Vec3;
 }
 
-fn sample_custom<T: CustomField>(graph: &SceneGraph, slot: u32, probe: &FieldSample) -> Vec3 {
-    graph.stores.component::<T>(slot).map_or(Vec3::ZERO, |field| field.force(probe))
+fn sampler<T: CustomField>() -> Sampler {
+    Sampler {
+        force: |graph, slot, probe| graph.stores.component::<T>(slot).map_or(Vec3::ZERO, |field| field.force(probe)),
+        wgsl: T::WGSL,
+        parameters: |graph, slot| graph.stores.component::<T>(slot).map_or(Vec4::ZERO, T::parameters),
+    }
 }
 
 impl Field {
     /// Whatever the `T` on the same node says.
     pub fn custom<T: CustomField>() -> Self {
-        Self::sampled(T::NAME, sample_custom::<T>)
+        Self::sampled(T::NAME, sampler::<T>())
     }
 }
 

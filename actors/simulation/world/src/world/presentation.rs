@@ -86,6 +86,21 @@ impl World {
         Ok(())
     }
 
+    /// Whether the user has asked the platform for more contrast. That arrives as input, so a recording holds it.
+    pub fn prefers_high_contrast(&self) -> bool {
+        self.input.prefers_high_contrast
+    }
+
+    /// The theme as the user sees it, which has high contrast if they have asked for that.
+    pub fn shown_theme(&self) -> Arc<Theme> {
+        let theme = &self.presentation.theme;
+        if self.prefers_high_contrast() && !theme.keeps_colors {
+            Arc::new(theme.with_high_contrast())
+        } else {
+            theme.clone()
+        }
+    }
+
     /// How all widgets look.
     pub fn theme(&self) -> &Theme {
         &self.presentation.theme

@@ -29,7 +29,7 @@ impl World {
             environment: self.environment(),
             debug_lines: self.debug_lines.lines.clone(),
             overlays: self.debug_lines.wanted.overlays(),
-            theme: self.presentation.theme.clone(),
+            theme: self.shown_theme(),
             focus: self.focus(),
             acknowledged: self.presentation.acknowledged,
             pointer_held: self.input.is_pointer_held(&self.graph),

@@ -21,6 +21,7 @@ use super::events::{Binder, Handler, bind_handler};
 
 use super::built_in::{ComponentVisitor, visit_built_in};
 use super::data::{Reader, component_reader, written, written_exactly};
+use super::real_time::RealTimePassed;
 use super::resources::{Resource, Resources, load_resource, resource_reader};
 use crate::columns::ColumnWriter;
 use crate::component::{Components, Exposure};
@@ -228,7 +229,7 @@ impl Registry {
         macro_rules! commands {
             ($($kind:ident)*) => { $(registry.add_command::<$kind>()?;)* };
         }
-        commands!(ApplyImpulse Despawn Drive OpenScene Seek SetModel Teleport);
+        commands!(ApplyImpulse Despawn Drive OpenScene RealTimePassed Seek SetModel Teleport);
         Ok(registry)
     }
 }

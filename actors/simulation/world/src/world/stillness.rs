@@ -23,6 +23,7 @@ impl World {
             ($($kind:ident)*) => { $(stores.each::<$kind>().next().is_some())||* };
         }
         self.schedule.is_passive()
+            && self.frame_systems.is_empty()
             && self.after_step.is_empty()
             && !self.is_in_past()
             && !self.input.is_carrying()

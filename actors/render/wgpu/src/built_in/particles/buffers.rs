@@ -76,7 +76,7 @@ impl EmitterBuffers {
         (particle_buffer, program): (&ParticleBuffer, &Program),
         pipeline: &wgpu::ComputePipeline,
     ) -> Result<()> {
-        let Program { rules, steps, log, affectors } = program;
+        let Program { rules, steps, log, affectors, .. } = program;
         let (identity, capacity) = ([rules.seed, rules.capacity], rules.capacity as usize);
         let latest = Content::Steps(identity, *steps, log.back().copied().unwrap_or_default());
         let behind = match std::mem::replace(&mut self.content, latest) {

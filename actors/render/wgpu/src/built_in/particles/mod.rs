@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use fourfold_core::{Color, NodeId, Result};
 use fourfold_render::{AddInstanced, Phase};
-use fourfold_scene3d::particle_buffer::{ParticleBuffer, Population, TRAIL_SAMPLES};
+use fourfold_scene3d::particle_buffer::{ParticleAffector, ParticleBuffer, Population, TRAIL_SAMPLES};
 use fourfold_scene3d::{AlphaMode, Material, Mesh};
 use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -14,7 +14,21 @@ use rustc_hash::FxHashMap;
 use crate::{InstanceBuffers, MeshShader, PrepareContext, RenderFeature, ViewDevice};
 use buffers::EmitterBuffers;
 
-pub(crate) const SIMULATE: &str = concat!(include_str!("../../passes/numbers.wgsl"), include_str!("simulate.wgsl"));
+const SIMULATE: &str = concat!(include_str!("../../passes/numbers.wgsl"), include_str!("simulate.wgsl"));
+
+/// The compute shader, with the bodies of some custom fields.
+pub(crate) fn simulate_source(custom: &[&str]) -> String {
+    const PARAMETERS: &str = "position: vec3f, velocity: vec3f, mass: f32, time: f32, parameters: vec4f";
+    let (mut functions, mut cases) = (String::new(), String::new());
+    for (kind, body) in (ParticleAffector::FIRST_CUSTOM..).zip(custom) {
+        functions += &format!("fn custom_{kind}({PARAMETERS}) -> vec3f {{{body}\n}}\n");
+        cases +=
+            &format!("if kind == {kind}u {{ return custom_{kind}(position, velocity, mass, time, parameters); }}\n");
+    }
+    format!(
+        "{functions}fn custom_force(kind: u32, {PARAMETERS}) -> vec3f {{\n{cases}return vec3f(0.0);\n}}\n{SIMULATE}"
+    )
+}
 
 /// The numbers of variants, as `draw.wgsl` reads them.
 const SOLID: u8 = 0;
@@ -39,8 +53,8 @@ pub(super) struct Particles {
     device: ViewDevice,
     /// Each with whether the latest picture has it.
     emitters: FxHashMap<NodeId, (EmitterBuffers, bool)>,
-    /// It is built when an emitter first runs on the GPU.
-    simulate: Option<wgpu::ComputePipeline>,
+    /// By the WGSL of its custom fields. Each is built when an emitter first needs it.
+    simulate: FxHashMap<Vec<&'static str>, wgpu::ComputePipeline>,
     has_warned: bool,
 }
 
@@ -54,7 +68,12 @@ impl RenderFeature for Particles {
     );
 
     fn new(device: &ViewDevice) -> Result<Self> {
-        Ok(Self { device: device.clone(), emitters: FxHashMap::default(), simulate: None, has_warned: false })
+        Ok(Self {
+            device: device.clone(),
+            emitters: FxHashMap::default(),
+            simulate: FxHashMap::default(),
+            has_warned: false,
+        })
     }
 
     fn instanced_meshes(
@@ -98,8 +117,11 @@ impl RenderFeature for Particles {
             match &particles.population {
                 Population::Cpu(array) => buffers.copy(context, array)?,
                 Population::Gpu(program) => {
-                    let pipeline = self.simulate.take().map_or_else(|| self.device.compute_pipeline(SIMULATE), Ok)?;
-                    buffers.advance(context, &self.device, (particles, program), self.simulate.insert(pipeline))?;
+                    if !self.simulate.contains_key(&program.custom) {
+                        let pipeline = self.device.compute_pipeline(&simulate_source(&program.custom))?;
+                        self.simulate.insert(program.custom.clone(), pipeline);
+                    }
+                    buffers.advance(context, &self.device, (particles, program), &self.simulate[&program.custom])?;
                 }
             }
             let outermost =

@@ -3,7 +3,10 @@
 
 const TAU: f32 = 6.28318531;
 const TRAIL_SAMPLES: u32 = 13u;
-const OBSTACLE: u32 = 7u;
+const LIQUID: u32 = 7u;
+const OBSTACLE: u32 = 8u;
+// A box from `vector` to `extent`, round the next `turns` affectors.
+const BRANCH: u32 = 9u;
 
 struct Particle {
     position: vec3f,
@@ -160,9 +163,15 @@ fn kick(field: ParticleAffector, particle: Particle, ago: f32) -> vec3f {
             let across = velocity - axis * dot(axis, velocity);
             change = (across * (cos(angle) - 1.0) + cross(across, axis) * sin(angle)) / rules.delta;
         }
-        default: {}
+        case LIQUID: {
+            change = (-(rules.gravity * axes_of(field)) * n.x - velocity * n.y) * f32(at.y < n.z);
+        }
+        case 0u: {}
+        default: {
+            change = custom_force(field.kind, at, velocity, rules.mass, field.vector.x - ago, n) / rules.mass;
+        }
     }
-    let unit = abs(at / field.extent);
+    let unit = abs(select(at, vec3f(at.x, min(at.y, 0.0), at.z), field.kind == LIQUID) / field.extent);
     let is_held = field.shape == 0u || select(max(unit.x, max(unit.y, unit.z)), length(unit), field.shape == 1u) <= 1.0;
     let far = length(at) / field.reach;
     let strength = select(select(1.0, max(1.0 - far, 0.0), field.falloff == 1u), 1.0 / max(far * far, 1.0), field.falloff == 2u);
@@ -188,14 +197,23 @@ fn entry(it: ParticleAffector, start: vec3f, travel: vec3f) -> vec4f {
     return vec4f(normalize_or_zero(axes_of(it) * normal), select(2.0, share, is_met && share >= 0.0));
 }
 
-// The presences before `fields` are fields, and the rest are obstacles.
+fn touches(branch: ParticleAffector, start: vec3f, end: vec3f) -> bool {
+    return all(max(start, end) >= branch.vector) && all(min(start, end) <= branch.extent);
+}
+
+// The affectors before `fields` are fields, and the rest are obstacles.
 fn coast(particle: ptr<function, Particle>, seconds: f32, fields: u32) {
     var left = seconds;
     for (var bounce = 0u; bounce < 3u; bounce++) {
         let travel = (*particle).velocity * left;
         var hit = vec4f(0.0, 0.0, 0.0, 1.0);
         for (var index = fields; index < rules.affectors; index++) {
-            let found = entry(affectors[index], (*particle).position, travel);
+            let it = affectors[index];
+            if it.kind == BRANCH {
+                index += select(it.turns, 0u, touches(it, (*particle).position, (*particle).position + travel));
+                continue;
+            }
+            let found = entry(it, (*particle).position, travel);
             hit = select(hit, found, found.w < hit.w);
         }
         (*particle).position += travel * hit.w + hit.xyz * 1e-3;
@@ -219,7 +237,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     var particle = particles[id.x];
     particle.lifetime *= f32(rules.is_fresh == 0u);
     var fields = 0u;
-    while fields < rules.affectors && affectors[fields].kind != OBSTACLE {
+    while fields < rules.affectors && affectors[fields].kind != OBSTACLE && affectors[fields].kind != BRANCH {
         fields++;
     }
     for (var index = 0u; index < rules.steps; index++) {

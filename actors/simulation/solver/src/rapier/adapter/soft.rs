@@ -38,6 +38,19 @@ struct Attachment {
 }
 
 fn at_rest(soft: &SoftBody, scale: Vec3) -> (rp::SoftBodyBuilder, Vec<[u32; 3]>) {
+    if let SoftShape::Mesh { mesh } = &soft.shape {
+        let (SoftForm { points, mut triangles }, _) = SoftForm::of_mesh(mesh);
+        triangles.iter_mut().filter(|_| scale.element_product() < 0.0).for_each(|corners| corners.reverse());
+        let points = points.into_iter().map(|point| narrow(point * scale)).collect();
+        let builder =
+            rp::SoftBodyBuilder::trimesh(points, triangles.clone()).expect("it was checked to have triangles");
+        let is_solid = mesh.is_closed() || DIMENSION == crate::Dimension::Two;
+        // Rapier's own thickness, half an edge, would float it above what it lies on.
+        let skin = (builder.particle_radius / 2.0).min(mesh.bounds().radius * scale.abs().max_element() / 25.0);
+        let mut builder = builder.shape_matching(is_solid).volume_preservation(is_solid).particle_radius(skin);
+        builder.material.shape_matching_softness = rp::SpringCoefficients::new(soft.bend_stiffness, 1.0);
+        return (builder, triangles);
+    }
     let SoftShape::Rope { from, to, radius } = soft.shape else { return dim::soft_surface(soft, scale.abs()) };
     let rope = rp::SoftBodyBuilder::rope(narrow(from * scale), narrow(to * scale), soft.segments as usize + 1);
     (rope.particle_radius(Shape::scaled_radius(radius, scale, true, DIMENSION)), Vec::new())

@@ -175,6 +175,7 @@ impl Descriptor for Timeline {
 
     fn changed(graph: &mut SceneGraph, animation: &mut Animation, node: NodeId, old: Option<&Self>) {
         let new = graph.stores.component_mut::<Self>(node.slot());
+        animation.may_have_real_time |= new.as_ref().is_some_and(|new| new.real_time);
         let kept = old.zip(new.as_deref()).filter(|(old, new)| Arc::ptr_eq(&old.entries, &new.entries));
         if kept.is_some_and(|(old, new)| old.is_finished() == new.is_finished() && old.player.lost == new.player.lost) {
             return;

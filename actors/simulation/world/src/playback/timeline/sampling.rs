@@ -58,7 +58,7 @@ impl TimelineChunk {
         let mut count = 0;
         self.changes.clear();
         for (&node, timeline) in nodes.iter().zip(timelines) {
-            if !(timeline.is_playing() && scene.is_active(node.slot())) {
+            if timeline.real_time || !(timeline.is_playing() && scene.is_active(node.slot())) {
                 continue;
             }
             let clock = timeline.clock();
@@ -124,6 +124,24 @@ impl Animation {
             advanced.drain(..).for_each(|advanced| self.apply_timeline(graph, advanced, changes));
         }
         self.timeline_chunks = chunks;
+    }
+
+    /// The nodes whose timelines are playing in real time.
+    pub(crate) fn playing_in_real_time(&mut self, graph: &SceneGraph) -> Vec<NodeId> {
+        let all = graph.stores.each::<Timeline>().take(if self.may_have_real_time { usize::MAX } else { 0 });
+        let mut playing: Vec<_> = all.filter(|(_, it)| it.real_time && it.is_playing()).map(|(node, _)| node).collect();
+        self.may_have_real_time = !playing.is_empty();
+        playing.retain(|node| graph.nodes.is_active(node.slot()));
+        playing
+    }
+
+    /// Plays one of those on, between two steps.
+    pub(crate) fn advance_in_real_time(&mut self, graph: &mut SceneGraph, node: NodeId, seconds: f64, reduced: bool) {
+        let Some(timeline) = graph.stores.component_mut::<Timeline>(node.slot()) else { return };
+        let clock = timeline.clock();
+        let (before, first_speed) = (clock.now(), if clock.fresh { timeline.speed } else { 0.0 });
+        let (span, is_over) = (timeline.advance(seconds, reduced), timeline.has_run_out());
+        self.apply_timeline(graph, Advanced { node, before, span, first_speed, is_over, sampled: None }, &[]);
     }
 
     fn apply_timeline(&mut self, graph: &mut SceneGraph, advanced: Advanced, changes: &[Change]) {

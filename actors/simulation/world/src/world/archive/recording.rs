@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use serde_bytes::ByteBuf;
 
 use super::entries::{Entries, unreadable};
-use super::{Cause, Digests, Entry, Kind, Pace, inflate};
+use super::{Cause, Digests, Entry, Kind, Pace, StepTiming, inflate};
 
 trait Storage: Read + Seek + Send {}
 
@@ -264,6 +264,29 @@ impl Recording {
     /// diverges where that code first changed the state.
     pub fn first_edit(&self) -> Option<u64> {
         self.0.first_edit
+    }
+
+    /// The timing of each step in turn, which it reads as it goes. It is all zeros in a recording of format 1.
+    pub fn timings(&self) -> impl Iterator<Item = StepTiming> + use<> {
+        let (mut entries, mut latest) =
+            (self.0.reader.entries(self.snapshot_before(0).1.offset), StepTiming::default());
+        let timings = std::iter::from_fn(move || entries.next().ok()?).filter_map(move |entry| {
+            if let Entry::Timing(timing) = entry {
+                latest = timing;
+            }
+            matches!(entry, Entry::Step(_) | Entry::UncheckedStep(_)).then_some(latest)
+        });
+        timings.take(self.steps() as usize)
+    }
+
+    /// For each frame that was drawn up to the last step, how many steps had begun since the frame before.
+    pub fn steps_per_frame(&self) -> impl Iterator<Item = u64> + use<> {
+        let mut steps = 0;
+        self.timings().flat_map(move |StepTiming { frames, .. }| {
+            let before = steps;
+            steps = if frames == 0 { steps + 1 } else { 1 };
+            (0..frames).map(move |frame| if frame == 0 { before } else { 0 })
+        })
     }
 
     /// The [`state_hash`](crate::World::state_hash) after a count of steps, from 1 up. The first call reads them all.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fourfold_core::scene_names::{NameLookup, Naming};
 use fourfold_core::{Layers, NodeId, Result, Size, require};
-use fourfold_import::refusal;
+use fourfold_import::{refusal, rejection};
 use fourfold_notation::nearest;
 use fourfold_scene3d::Mesh;
 use fourfold_texture::Texture;
@@ -156,7 +156,7 @@ impl<'a> NameResolver<'a> {
 
     fn take(&self, bytes: u64) -> Result<()> {
         let limit = self.scene.limits.unpacked_bytes;
-        let past = || refusal(format!("its blank textures and primitives take more than the limit of {limit} bytes"));
+        let past = || rejection(format!("its blank textures and primitives take more than the limit of {limit} bytes"));
         self.room.get().checked_sub(bytes).map(|left| self.room.set(left)).ok_or_else(past)
     }
 

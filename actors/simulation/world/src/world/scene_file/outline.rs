@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use fourfold_core::{Error, ErrorCode, FileLimits, Hierarchy, Result};
-use fourfold_import::refusal;
+use fourfold_import::{refusal, rejection};
 use fourfold_notation::{self as notation, JsonError, Place, Route, Step, UnknownKey};
 use rustc_hash::FxHashMap;
 use serde::de;
@@ -170,8 +170,8 @@ impl Outline {
         if text.trim().is_empty() {
             return Err(refusal("the file is empty"));
         }
-        u32::try_from(text.len()).map_err(|_| refusal("its text is over the limit of 4 GiB"))?;
-        let too_deep = |place| refusal(format!("{place}: it nests more than the limit of {} deep", limits.nesting));
+        u32::try_from(text.len()).map_err(|_| rejection("its text is over the limit of 4 GiB"))?;
+        let too_deep = |place| rejection(format!("{place}: it nests more than the limit of {} deep", limits.nesting));
         let depth = notation::depth(&text, limits.nesting).map_err(too_deep)?;
         check(&text)?;
         let (members, head, settings, nodes, holders, tree, ids) = Default::default();
