@@ -98,10 +98,11 @@ pub mod scene3d {
     pub use fourfold_protocol::DebugTint;
     pub use fourfold_scene3d::particle_buffer::Particle;
     pub use fourfold_scene3d::{
-        AlphaMode, AmbientOcclusion, BlendMode, Blending, Bloom, Camera, DepthOfField, Effects, Environment,
-        EnvironmentLight, Grading, Highlight, Instances, LevelsOfDetail, Light, LightKind, LiveMesh, Material,
-        Materials, Mesh, MeshBuilder, MorphWeights, Panorama, Projection, ScreenEffect, ScreenOrigin, Section,
-        SectionCap, Shading, Shadows, Skin, StencilOp, StencilState, StencilTest, TextureMap, ToneMapping, UvSet,
+        AlphaMode, AmbientOcclusion, BlendMode, Blending, Bloom, Camera, DepthOfField, Distortion, Effects,
+        Environment, EnvironmentLight, Grading, Highlight, Impostor, Instances, LevelsOfDetail, Light, LightKind,
+        LiveMesh, Material, Materials, Mesh, MeshBuilder, MorphWeights, Occluder, Panorama, Projection, ScreenEffect,
+        ScreenOrigin, Section, SectionCap, Shading, Shadows, Skin, StencilOp, StencilState, StencilTest, TextureMap,
+        ToneMapping, UvSet,
     };
     pub use fourfold_texture::{ColorSpace, Filter, LiveTexture, Texture, TextureStack, Wrap};
     pub use fourfold_world::{DebugDraw, Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
@@ -114,7 +115,7 @@ pub mod scene2d {
     pub use fourfold_path::{
         Cap, FillRule, Join, Path, PathBuilder, PathOperation, PathPoint, Segment, Stroke, StrokeAlign,
     };
-    pub use fourfold_scene2d::{Depth, Font, Gradient, GradientForm, ImagePaint, Paint, Space, Stacking};
+    pub use fourfold_scene2d::{Depth, Font, Gradient, GradientForm, ImagePaint, Paint, ShaderPaint, Space, Stacking};
 }
 
 /// Tweens, timelines, clips, blending, state machines and inverse kinematics.
@@ -262,9 +263,12 @@ pub mod backend {
     pub use fourfold_scene2d::{Form, Outline, PointList, Primitive2d, Region};
 }
 
-/// Node materials and screen effects: graphs that the GPU works out.
+/// Shaders as graphs, for materials, screen effects and paints.
 pub mod shader {
-    pub use fourfold_scene3d::shader::{Attribute, Expr, Lanes, Operand, ShaderGraph, SurfaceGraph, Uniform};
+    pub use fourfold_scene3d::shader::{
+        Attribute, Condition, DataBuffer, Expr, GraphKind, Lanes, Operand, Reflection, ShaderGraph, SurfaceGraph,
+        Uniform,
+    };
 }
 
 /// Widgets: their controls, their layout, their theme and their events.
@@ -303,6 +307,9 @@ pub mod ui {
 #[doc = include_str!("../docs/live-data.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/windows.md")]
+#[doc = include_str!("../docs/backends.md")]
+#[doc = include_str!("../docs/coordinates.md")]
+#[doc = include_str!("../docs/dashboards.md")]
 #[doc = include_str!("../docs/scenes.md")]
 #[doc = include_str!("../docs/assets.md")]
 struct Manual;

@@ -2,4 +2,5 @@
 
 pub(crate) mod cameras;
 pub(crate) mod pointing;
+mod touches;
 pub(crate) mod widgets;

@@ -112,3 +112,32 @@ pub(crate) fn until<T>(runtime: &mut Runtime, mut found: impl FnMut(&Runtime) ->
 pub(crate) fn next<T>(runtime: &mut Runtime, channel: &Receiver<T>) -> Result<T> {
     until(runtime, |_| channel.try_recv().ok())
 }
+
+/// Records a run in each mode while `drive` works it, and checks that a replay ends in its state. Returns what `drive` found.
+pub(crate) fn in_each_mode_and_replayed<T>(
+    world: impl Fn() -> Result<World>,
+    drive: impl Fn(&mut Runtime) -> Result<T>,
+) -> Result<Vec<T>> {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |&mode: &Mode| {
+        let path = folder.path().join(mode.name());
+        let mut runtime = drawn(world()?, mode).record(&path).start()?;
+        let (found, hash) = (drive(&mut runtime)?, runtime.finish()?.state_hash);
+        let mut replay =
+            Runtime::builder(world()?).pacing(Pacing::Unpaced).replay(fourfold::Recording::load(&path)?).start()?;
+        replay.resume().and_then(|()| replay.wait())?;
+        assert_eq!(replay.finish()?.state_hash, hash, "{mode}");
+        Ok(found)
+    };
+    Mode::ALL.iter().map(run).collect()
+}
+
+/// The figures of a frame that began after this call. A screenshot is not counted in them.
+pub(crate) fn fresh_stats(runtime: &mut Runtime) -> Result<fourfold::Stats> {
+    for _ in 0..2 {
+        let frames = runtime.stats().frames;
+        runtime.main_view()?.redraw();
+        until(runtime, |runtime| (runtime.stats().frames > frames).then_some(()))?;
+    }
+    Ok(runtime.stats())
+}

@@ -114,6 +114,14 @@ impl Mask {
 
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
+        for (shape, sprite, ..) in self.parts() {
+            let mut paints =
+                shape.into_iter().flat_map(|it| it.fill.iter().chain(it.stroke.iter().map(|(_, paint)| paint)));
+            let is_plain = !paints.any(|paint| matches!(paint, Paint::Shader(_)))
+                && sprite.is_none_or(|it| it.normal_map.is_none());
+            fourfold_core::require!(is_plain, "a mask cannot have a shader paint or a normal map");
+        }
+
         self.graphics().try_for_each(|(graphic, placement)| {
             fourfold_core::require!(placement.inverse().is_finite(), "the mask's transform is flat or not finite");
             graphic.check()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use fourfold_core::{Color, Rect, Result, require, setters};
 use fourfold_scene2d::{DrawList2d, Form, ImagePaint, Primitive2d};
-use fourfold_texture::Texture;
+use fourfold_texture::{ColorSpace, Texture};
 use glam::{Affine2, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -81,6 +81,10 @@ pub struct Sprite {
     pub borders: [f32; 4],
     /// The size of one of those pixels.
     pub border_scale: f32,
+    /// Its normals, laid out as its atlas's texture is, with green pointing up the image. With them the scene's lights and shadows fall
+    /// on it, as on a matt surface. Without, it shows its colours as they are.
+    #[serde(default)]
+    pub normal_map: Option<Texture>,
 }
 
 impl Sprite {
@@ -95,6 +99,7 @@ impl Sprite {
             flip: [false; 2],
             borders: [0.0; 4],
             border_scale: 1.0,
+            normal_map: None,
         }
     }
 
@@ -103,6 +108,8 @@ impl Sprite {
         frame: u32;
         /// Sets what its colours are multiplied by.
         tint: Color;
+        /// Has it lit, with these normals.
+        normal_map: Texture => Some;
     }
 
     /// Sets its width and height.
@@ -133,7 +140,7 @@ impl Sprite {
         let numbers = [places, self.tint.into(), self.borders.into(), Vec4::splat(self.border_scale)];
         numbers.iter().flat_map(Vec4::to_array).for_each(|number| hasher.write_u32(number.to_bits()));
         let frames = if let Frames::Listed(frames) = &self.atlas.frames { Some(frames.as_ptr()) } else { None };
-        (&self.atlas.texture, frames, self.frame).hash(hasher);
+        (&self.atlas.texture, &self.normal_map, frames, self.frame).hash(hasher);
     }
 }
 
@@ -156,6 +163,11 @@ impl Graphic for Sprite {
         );
         let size = self.size.unwrap_or(Vec2::ONE).extend(self.border_scale);
         require!(size.is_finite() && size.min_element() >= 0.0, "the sprite's size is negative or not finite");
+        let size = self.atlas.texture.size();
+        require!(
+            self.normal_map.iter().all(|it| it.size() == size),
+            "the sprite's normal map is not {size}, as its texture is"
+        );
         require!(self.anchor.is_finite(), "the sprite's anchor {} is not finite", self.anchor);
         require!(self.tint.is_valid(), "the sprite's tint is negative or not finite");
         Ok(())
@@ -179,7 +191,8 @@ impl Graphic for Sprite {
             });
             let stretch = Some(place.size() / source.size()).filter(|it| it.is_finite() && it.min_element() > 0.0)?;
             let pixels = Affine2::from_scale_angle_translation(stretch, 0.0, place.min - source.min * stretch);
-            let image = ImagePaint::new(self.atlas.texture.clone(), place).transform(pixels).region(source);
+            let mut image = ImagePaint::new(self.atlas.texture.clone(), place).transform(pixels).region(source);
+            image.normals = self.normal_map.clone().map(|normals| normals.color_space(ColorSpace::Linear));
             Some(Primitive2d { transform, upright: true, ..Primitive2d::new(Form::Tile(place), image.tint(self.tint)) })
         };
         (0..9).filter_map(slice).collect()

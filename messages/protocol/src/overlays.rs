@@ -1,5 +1,7 @@
 //! The debug overlays that the renderer draws.
 
+use fourfold_core::Layers;
+
 /// Flat colours that take the place of the meshes' own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -15,7 +17,7 @@ pub enum DebugTint {
     Nodes,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Overlays {
     pub bounds: bool,
     pub axes: bool,
@@ -23,5 +25,15 @@ pub struct Overlays {
     pub lights: bool,
     pub layout: bool,
     pub shadow_atlas: bool,
+    pub atlases: bool,
+    pub render_graph: bool,
     pub tint: DebugTint,
+    pub layers: Layers,
+}
+
+impl Default for Overlays {
+    fn default() -> Self {
+        let (bounds, axes, cameras, lights, layout, shadow_atlas, atlases, render_graph, tint) = Default::default();
+        Self { bounds, axes, cameras, lights, layout, shadow_atlas, atlases, render_graph, tint, layers: Layers::ALL }
+    }
 }

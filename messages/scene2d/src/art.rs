@@ -146,6 +146,11 @@ impl DrawList2d {
         (self.0.len(), first)
     }
 
+    /// Whether its picture changes with time alone.
+    pub fn is_animated(&self) -> bool {
+        self.0.iter().any(|it| matches!(&it.paint, Paint::Shader(shader) if shader.parts().0.reads_time()))
+    }
+
     /// Whether it is the other with some colours changed.
     pub fn recolors(&self, other: &Self) -> bool {
         let pairs = || self.0.iter().zip(&*other.0);

@@ -3,9 +3,11 @@
 mod art;
 mod font;
 mod paint;
+mod shader_paint;
 mod space;
 
 pub use art::{DrawList2d, Form, Outline, PointList, Primitive2d, Region, Stencil, Word};
 pub use font::Font;
 pub use paint::{Gradient, GradientForm, ImagePaint, Paint};
+pub use shader_paint::ShaderPaint;
 pub use space::{Depth, Eye, ResolvedSpace, Space, SpaceOverride, Stacking, Tier};

@@ -1,4 +1,4 @@
-//! What fills a shape: a colour, a gradient or an image.
+//! What fills a shape: a colour, a gradient, an image or a shader graph.
 
 use std::sync::Arc;
 
@@ -8,8 +8,10 @@ use fourfold_texture::{Texture, Wrap};
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use crate::ShaderPaint;
+
 /// What fills or strokes a shape, in the coordinates of its path. It is shown as it is, with no lighting or tone
-/// mapping. A [`Color`], a [`Gradient`] and an [`ImagePaint`] each turn into one.
+/// mapping. A [`Color`], a [`Gradient`], an [`ImagePaint`] and a [`ShaderPaint`] each turn into one.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Paint {
@@ -19,6 +21,8 @@ pub enum Paint {
     Gradient(Arc<Gradient>),
     /// An image.
     Image(Arc<ImagePaint>),
+    /// What a graph works out.
+    Shader(Arc<ShaderPaint>),
 }
 
 impl Paint {
@@ -31,6 +35,7 @@ impl Paint {
                 Arc::make_mut(gradient).stops.iter_mut().for_each(|(_, color)| color.a *= opacity)
             }
             Self::Image(image) => Arc::make_mut(image).tint.a *= opacity,
+            Self::Shader(shader) => Arc::make_mut(shader).tint.a *= opacity,
         }
         self
     }
@@ -42,6 +47,7 @@ impl Paint {
             Self::Solid(color) => *color,
             Self::Gradient(_) => Color::WHITE,
             Self::Image(image) => image.tint,
+            Self::Shader(shader) => shader.tint,
         }
     }
 
@@ -50,6 +56,7 @@ impl Paint {
         require!(self.tint().is_valid(), "the paint's {:?} is negative or not finite", self.tint());
         let transform = match self {
             Self::Solid(_) => return Ok(()),
+            Self::Shader(shader) => return shader.check(),
             Self::Gradient(gradient) => gradient.check().map(|()| gradient.transform)?,
             Self::Image(image) => {
                 require!(image.region.is_none_or(Rect::is_valid), "the image's region is inside out or not finite");
@@ -199,6 +206,10 @@ pub struct ImagePaint {
     pub tint: Color,
     /// The only pixels that it reads, whose edges go on.
     pub region: Option<Rect>,
+    /// A sprite's normal map, with which it is lit.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub normals: Option<Texture>,
 }
 
 impl ImagePaint {
@@ -206,7 +217,7 @@ impl ImagePaint {
     pub fn new(texture: Texture, area: Rect) -> Self {
         let scale = area.size() / texture.size().as_vec2() * Vec2::new(1.0, -1.0);
         let transform = Affine2::from_translation(area.min.with_y(area.max.y)) * Affine2::from_scale(scale);
-        Self { texture, transform, tint: Color::WHITE, region: None }
+        Self { texture, transform, tint: Color::WHITE, region: None, normals: None }
     }
 
     /// Sets the transform from its pixels to the path's coordinates.
@@ -251,6 +262,7 @@ enum Plain {
     Solid(Color),
     Gradient(Arc<Gradient>),
     Image(Arc<ImagePaint>),
+    Shader(Arc<ShaderPaint>),
 }
 
 #[derive(Serialize, Deserialize)]

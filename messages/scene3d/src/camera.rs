@@ -95,13 +95,26 @@ pub struct Camera {
     pub tone_mapping: ToneMapping,
     /// Whether every other camera comes before it, unless it is chosen. The cameras of a model are spare.
     pub spare: bool,
+    /// Whether the depth of what is opaque is drawn first, so that each pixel is shaded once. It doubles the draws, and pays where
+    /// costly materials overlap much. The picture is the same.
+    #[serde(default)]
+    pub depth_prepass: bool,
 }
 
 impl Camera {
     /// A perspective camera that sees 45 degrees from bottom to top.
     pub const fn perspective() -> Self {
         let (projection, tone_mapping) = (Projection::Perspective { fov: FRAC_PI_4 }, ToneMapping::Gentle);
-        Self { projection, near: 0.1, far: 1000.0, layers: Layers::ALL, exposure: 1.0, tone_mapping, spare: false }
+        Self {
+            projection,
+            near: 0.1,
+            far: 1000.0,
+            layers: Layers::ALL,
+            exposure: 1.0,
+            tone_mapping,
+            spare: false,
+            depth_prepass: false,
+        }
     }
 
     /// An orthographic camera that sees `height` units from bottom to top.
@@ -166,6 +179,12 @@ impl Camera {
     #[must_use]
     pub const fn spare(self, spare: bool) -> Self {
         Self { spare, ..self }
+    }
+
+    /// Sets whether the depth of what is opaque is drawn first.
+    #[must_use]
+    pub const fn depth_prepass(self, depth_prepass: bool) -> Self {
+        Self { depth_prepass, ..self }
     }
 
     /// From its space to clip space, with depth reversed.

@@ -1,9 +1,9 @@
 //! What is done to a camera's picture once the scene is drawn.
 
-use fourfold_core::{Color, Result, require, setters};
+use fourfold_core::{Color, Layers, Result, require, setters};
 use serde::{Deserialize, Serialize};
 
-use crate::shader::{Lanes, ShaderGraph, Uniform, Uniforms};
+use crate::shader::{GraphKind, Lanes, ShaderGraph, Uniform, Uniforms};
 
 /// A glow around what is brighter than a threshold.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,6 +122,30 @@ impl DepthOfField {
     }
 }
 
+/// Bends the picture about its middle, as a lens does. Picking is not bent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct Distortion {
+    /// From -0.3 for a pincushion to 1 for a barrel. A pixel that is a share `r` of the way to a corner shows what is
+    /// `1 + amount * r * r` times as far out. A barrel is then enlarged to fill the picture.
+    pub amount: f32,
+    /// The share by which red is drawn smaller and blue larger, up to 0.1.
+    pub fringe: f32,
+}
+
+impl Distortion {
+    /// With no fringe.
+    pub const fn new(amount: f32) -> Self {
+        Self { amount, fringe: 0.0 }
+    }
+
+    setters! {
+        /// Sets how far the colours part.
+        fringe: f32;
+    }
+}
+
 /// An effect of the application's own, from [`ShaderGraph::screen`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
@@ -157,10 +181,18 @@ impl ScreenEffect {
 /// fields, to all but what is in the space of the screen.
 ///
 /// With it the scene is drawn in a high range, blended as light, and tone-mapped as a whole, unlit and 2D content too.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]
 pub struct Effects {
+    /// The layers that they apply to. The default is all. What is on none of them is drawn afterwards as it is, and is still hidden by
+    /// what is opaque and nearer.
+    #[serde(default = "all_layers")]
+    pub layers: Layers,
+    /// How far, in scene units, each light's ray is followed through the picture for what blocks it. This gives the small shadows that
+    /// a shadow map misses.
+    #[serde(default)]
+    pub contact_shadows: Option<f32>,
     /// Shading in creases.
     pub ambient_occlusion: Option<AmbientOcclusion>,
     /// Whether blended meshes are mixed by weights and not in order. It is never far wrong, where sorting is either
@@ -171,6 +203,9 @@ pub struct Effects {
     pub motion_blur: Option<f32>,
     /// A lens's blur.
     pub depth_of_field: Option<DepthOfField>,
+    /// A lens's bending.
+    #[serde(default)]
+    pub distortion: Option<Distortion>,
     /// A glow.
     pub bloom: Option<Bloom>,
     /// Changes to colour. Tone mapping follows.
@@ -181,11 +216,37 @@ pub struct Effects {
     pub custom: Vec<ScreenEffect>,
 }
 
+const fn all_layers() -> Layers {
+    Layers::ALL
+}
+
+impl Default for Effects {
+    fn default() -> Self {
+        Self {
+            layers: Layers::ALL,
+            contact_shadows: None,
+            ambient_occlusion: None,
+            weighted_transparency: false,
+            motion_blur: None,
+            depth_of_field: None,
+            distortion: None,
+            bloom: None,
+            grading: None,
+            fxaa: false,
+            custom: Vec::new(),
+        }
+    }
+}
+
 impl Effects {
     /// The most effects of the application's own that it may have.
     pub const CUSTOM_LIMIT: usize = 16;
 
     setters! {
+        /// Sets the layers that they apply to.
+        layers: Layers;
+        /// Adds shadows of up to this length, from what the picture shows.
+        contact_shadows: f32 => Some;
         /// Shades creases.
         ambient_occlusion: AmbientOcclusion => Some;
         /// Sets whether blended meshes are mixed by weights.
@@ -194,6 +255,8 @@ impl Effects {
         motion_blur: f32 => Some;
         /// Blurs what is out of focus.
         depth_of_field: DepthOfField => Some;
+        /// Bends the picture.
+        distortion: Distortion => Some;
         /// Has bright things glow.
         bloom: Bloom => Some;
         /// Changes colours.
@@ -219,6 +282,12 @@ impl Effects {
         let (bloom, grading) = (self.bloom.unwrap_or_default(), self.grading.unwrap_or_default());
         let (occlusion, lens) =
             (self.ambient_occlusion.unwrap_or_default(), self.depth_of_field.unwrap_or(DepthOfField::at(1.0)));
+        let distortion = self.distortion.unwrap_or_default();
+        require!(
+            (-0.3..=1.0).contains(&distortion.amount),
+            "the distortion, {}, is not between -0.3 and 1",
+            distortion.amount
+        );
         for (name, value, most) in [
             ("bloom's strength", bloom.strength, 100.0),
             ("bloom's threshold", bloom.threshold, 60_000.0),
@@ -231,13 +300,15 @@ impl Effects {
             ("distance in focus", lens.focus, 1e9),
             ("depth of field's blur", lens.blur, 0.05),
             ("shutter's time", self.motion_blur.unwrap_or(0.0), 0.1),
+            ("contact shadows' length", self.contact_shadows.unwrap_or(0.0), 1e9),
+            ("distortion's fringe", distortion.fringe, 0.1),
         ] {
             require!((0.0..=most).contains(&value), "the {name}, {value}, is not between 0 and {most}");
         }
         require!(grading.gain.is_valid() && grading.lift.is_valid(), "a grading colour is negative or not finite");
         require!(self.custom.len() <= Self::CUSTOM_LIMIT, "there are over {} custom effects", Self::CUSTOM_LIMIT);
         self.custom.iter().try_for_each(|ScreenEffect { graph, uniforms }| {
-            require!(graph.is_for_screen(), "a screen effect needs a graph from `ShaderGraph::screen`");
+            require!(graph.kind() == GraphKind::Screen, "a screen effect needs a graph from `ShaderGraph::screen`");
             require!(
                 graph.flat_textures().all(|texture| texture.feed().is_none()),
                 "a screen effect cannot sample a camera's picture"

@@ -23,7 +23,7 @@ pub enum AlphaMode {
     Opaque,
     /// Leaves a hole wherever alpha is under this value.
     Mask(f32),
-    /// Blends over what is behind, and casts no shadow. Blended meshes are drawn in the order of their centres.
+    /// Blends over what is behind. Blended meshes are drawn in the order of their centres.
     Blend,
 }
 
@@ -71,10 +71,17 @@ pub struct Material {
     pub color_write: bool,
     /// How it tests and changes the stencil buffer.
     pub stencil: Option<StencilState>,
-    /// Whether it casts shadows. What is blended never does.
+    /// Whether it casts shadows. While it is blended, that also takes `blended_shadows`.
     pub casts_shadows: bool,
     /// Whether shadows fall on it.
     pub receives_shadows: bool,
+    /// Whether it casts shadows while it is blended or its node is faded. They are as dark as it is opaque, and a little grainy.
+    #[serde(default)]
+    pub blended_shadows: bool,
+    /// Whether the edges of the holes that [`AlphaMode::Mask`] leaves are smoothed, where the picture is antialiased. It is then
+    /// drawn twice.
+    #[serde(default)]
+    pub alpha_to_coverage: bool,
     maps: Option<Arc<Maps>>,
     uniforms: Uniforms,
 }
@@ -106,6 +113,8 @@ impl Material {
             stencil: None,
             casts_shadows: true,
             receives_shadows: true,
+            blended_shadows: false,
+            alpha_to_coverage: false,
             maps: None,
             uniforms: Uniforms::NONE,
         }
@@ -152,6 +161,10 @@ impl Material {
         casts_shadows: bool;
         /// Sets whether shadows fall on it.
         receives_shadows: bool;
+        /// Sets whether it casts shadows while it is blended.
+        blended_shadows: bool;
+        /// Sets whether the edges of its holes are smoothed.
+        alpha_to_coverage: bool;
     }
 
     /// Multiplies the base colour and alpha by a texture.

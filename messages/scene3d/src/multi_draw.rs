@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Material, Mesh};
+use crate::{Impostor, Material, Mesh};
 
 /// A component with a material for each group of its node's mesh, in order. A group past the last has the node's
 /// [`Material`].
@@ -57,6 +57,8 @@ impl Materials {
 #[must_use]
 pub struct LevelsOfDetail {
     levels: Vec<(f32, Mesh)>,
+    #[serde(default)]
+    impostor: Option<(f32, Box<Impostor>)>,
     least: f32,
     fade: f32,
 }
@@ -73,13 +75,18 @@ impl LevelsOfDetail {
 
     /// With no simpler mesh yet.
     pub const fn new() -> Self {
-        Self { levels: Vec::new(), least: 0.0, fade: 0.2 }
+        Self { levels: Vec::new(), impostor: None, least: 0.0, fade: 0.2 }
     }
 
     /// Adds a mesh for sizes under `pixels`, which must be less than for the one before.
     pub fn below(mut self, pixels: f32, mesh: Mesh) -> Self {
         self.levels.push((pixels, mesh));
         self
+    }
+
+    /// Draws an impostor under this size, which must be less than for every mesh.
+    pub fn impostor(self, pixels: f32, impostor: Impostor) -> Self {
+        Self { impostor: Some((pixels, Box::new(impostor))), ..self }
     }
 
     /// Draws nothing under this size.
@@ -93,12 +100,18 @@ impl LevelsOfDetail {
         Self { fade: share, ..self }
     }
 
-    /// Each mesh, from `own` down, with the least and the greatest size at which it is chosen.
+    /// Each level but the node's own, with the size under which it is chosen.
+    fn simpler(&self) -> impl Iterator<Item = (f32, Level<'_>)> {
+        let meshes = self.levels.iter().map(|(pixels, mesh)| (*pixels, Level::Mesh(mesh)));
+        meshes.chain(self.impostor.iter().map(|(pixels, impostor)| (*pixels, Level::Impostor(impostor))))
+    }
+
+    /// Each level, from `own` down, with the least and the greatest size at which it is chosen.
     #[doc(hidden)]
-    pub fn bands<'a>(&'a self, own: &'a Mesh) -> impl Iterator<Item = (&'a Mesh, [f32; 2])> {
-        let tops = [(f32::INFINITY, own)].into_iter().chain(self.levels.iter().map(|(pixels, mesh)| (*pixels, mesh)));
-        let bottoms = self.levels.iter().map(|(pixels, _)| *pixels).chain([self.least]);
-        tops.zip(bottoms).map(|((top, mesh), bottom)| (mesh, [bottom, top]))
+    pub fn bands<'a>(&'a self, own: &'a Mesh) -> impl Iterator<Item = (Level<'a>, [f32; 2])> {
+        let tops = [(f32::INFINITY, Level::Mesh(own))].into_iter().chain(self.simpler());
+        let bottoms = self.simpler().map(|(pixels, _)| pixels).chain([self.least]);
+        tops.zip(bottoms).map(|((top, level), bottom)| (level, [bottom, top]))
     }
 
     #[doc(hidden)]
@@ -108,7 +121,7 @@ impl LevelsOfDetail {
 
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
-        let Self { levels, least, fade } = self;
+        let Self { levels, impostor, least, fade } = self;
         require!(
             levels.len() <= Self::LIMIT,
             "{} levels of detail are over the limit of {}",
@@ -117,14 +130,31 @@ impl LevelsOfDetail {
         );
         require!((0.0..=1.0).contains(fade), "the fade between levels of detail, {fade}, is not between 0 and 1");
         let mut above = f32::INFINITY;
-        for pixels in levels.iter().map(|(pixels, _)| pixels).chain([least]) {
+        for pixels in self.simpler().map(|(pixels, _)| pixels).chain([*least]) {
             require!(
-                *pixels >= 0.0 && pixels * (1.0 + fade) < above,
+                pixels >= 0.0 && pixels * (1.0 + fade) < above,
                 "the size of {pixels} pixels is negative or, with its fade, not under that of the level before"
             );
-            above = *pixels;
+            above = pixels;
         }
+        impostor.iter().try_for_each(|(_, impostor)| impostor.check())?;
         levels.iter().try_for_each(|(_, mesh)| mesh.check())
+    }
+}
+
+/// What is drawn at one level of detail.
+#[derive(Clone, Copy)]
+pub enum Level<'a> {
+    Mesh(&'a Mesh),
+    Impostor(&'a Impostor),
+}
+
+impl<'a> Level<'a> {
+    pub fn mesh(self) -> &'a Mesh {
+        match self {
+            Self::Mesh(mesh) => mesh,
+            Self::Impostor(impostor) => &impostor.quad,
+        }
     }
 }
 
@@ -137,6 +167,10 @@ pub struct Instance {
 }
 
 impl Instance {
+    fn is_mirrored(&self) -> bool {
+        self.matrix().matrix3.determinant() < 0.0
+    }
+
     pub fn matrix(&self) -> Affine3A {
         Affine3A::from_mat4(Mat4::from_cols(self.rows[0], self.rows[1], self.rows[2], Vec4::W).transpose())
     }
@@ -151,6 +185,8 @@ impl Instance {
 pub struct Instances {
     id: u64,
     all: Arc<[Instance]>,
+    /// Those that do not mirror and those that do, if it has both.
+    halves: Option<Arc<[Self; 2]>>,
 }
 
 impl Instances {
@@ -158,7 +194,7 @@ impl Instances {
     ///
     /// # Errors
     ///
-    /// A transform is not finite, or it mirrors.
+    /// A transform is not finite.
     pub fn new(transforms: impl IntoIterator<Item = Transform>) -> Result<Self> {
         Self::tinted(transforms.into_iter().map(|transform| (transform, Color::WHITE)))
     }
@@ -174,14 +210,25 @@ impl Instances {
 
     fn checked(all: Vec<Instance>) -> Result<Self> {
         for (index, copy) in all.iter().enumerate() {
-            let matrix = copy.matrix();
-            require!(
-                matrix.is_finite() && matrix.matrix3.determinant() >= 0.0,
-                "instance {index} mirrors or is not finite"
-            );
+            require!(copy.matrix().is_finite(), "instance {index} is not finite");
             require!(Color::from(copy.color.to_array()).is_valid(), "instance {index} has a bad colour");
         }
-        Ok(Self { id: xxh3_64(cast_slice(&all)), all: all.into() })
+        let of = |all: Vec<Instance>| Self { id: xxh3_64(cast_slice(&all)), all: all.into(), halves: None };
+        let is_mixed = (1..all.len()).contains(&all.iter().filter(|copy| copy.is_mirrored()).count());
+        let half = |mirrored| of(all.iter().copied().filter(|copy| copy.is_mirrored() == mirrored).collect());
+        Ok(Self { halves: is_mixed.then(|| Arc::new([false, true].map(half))), ..of(all) })
+    }
+
+    /// Its copies in one or two sets, in each of which all mirror or none does.
+    #[doc(hidden)]
+    pub fn by_handedness(&self) -> &[Self] {
+        self.halves.as_deref().map_or(std::slice::from_ref(self), |halves| halves)
+    }
+
+    /// Whether the copies of such a set mirror.
+    #[doc(hidden)]
+    pub fn is_mirrored(&self) -> bool {
+        self.all.first().is_some_and(Instance::is_mirrored)
     }
 
     /// How many copies there are.

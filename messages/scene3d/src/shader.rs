@@ -1,7 +1,10 @@
 //! Shaders as data: a graph of a closed set of operations, so that a file can describe one and never carry code.
 
+mod condition;
+mod data;
 mod expr;
 mod node;
+mod reflection;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,8 +16,11 @@ use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+pub use condition::Condition;
+pub use data::DataBuffer;
 pub use expr::{Attribute, Expr, Lanes, Operand, Uniform};
 pub use node::{Function, Input, Node, Output, Stage};
+pub use reflection::{GraphKind, Reflection};
 
 /// What a graph samples.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -40,11 +46,11 @@ struct Checked {
     wiring: Wiring,
     widths: Vec<u8>,
     /// By stage, the nodes that it needs, each after its inputs.
-    orders: [Vec<u32>; 3],
+    orders: [Vec<u32>; 4],
     id: u64,
 }
 
-/// A checked graph that works out a material's values, or a screen effect's colour, on the GPU. Clones share the data.
+/// A checked graph that works out a material's values, or the colour of a screen effect or of a paint. Clones share the data.
 ///
 /// ```
 /// # use {fourfold_core::Color, fourfold_scene3d::Material, fourfold_scene3d::shader::*, glam::Vec3};
@@ -77,6 +83,16 @@ impl ShaderGraph {
         expr::flatten(&[(Output::Pixel, color.into_term())], 0.0)?.try_into()
     }
 
+    /// A graph for a `ShaderPaint`, from the light and the straight alpha at each point of a shape. It may read the time, the
+    /// position, the first texture coordinates, the screen's, uniforms and one plain texture.
+    ///
+    /// # Errors
+    ///
+    /// It reads anything else, or is past a limit.
+    pub fn paint(color: Expr<Vec4>) -> Result<Self> {
+        expr::flatten(&[(Output::Paint, color.into_term())], 0.0)?.try_into()
+    }
+
     #[doc(hidden)]
     pub fn wiring(&self) -> &Wiring {
         &self.0.wiring
@@ -97,11 +113,6 @@ impl ShaderGraph {
     #[doc(hidden)]
     pub fn id(&self) -> u64 {
         self.0.id
-    }
-
-    #[doc(hidden)]
-    pub fn is_for_screen(&self) -> bool {
-        self.wiring().outputs.contains_key(&Output::Pixel)
     }
 
     #[doc(hidden)]
@@ -155,15 +166,19 @@ impl TryFrom<Wiring> for ShaderGraph {
         require!(textures.len() <= Self::TEXTURE_LIMIT, "the graph samples over {} textures", Self::TEXTURE_LIMIT);
         require!(*reach >= 0.0 && reach.is_finite(), "the graph's reach {reach} is negative or not finite");
         require!(
-            outputs.len() == 1 || !outputs.contains_key(&Output::Pixel),
-            "the graph has outputs for both a surface and the screen"
+            outputs.len() == 1 || wiring.kind() == GraphKind::Surface,
+            "the graph has outputs for more than one of a surface, the screen and a paint"
+        );
+        require!(
+            wiring.kind() != GraphKind::Paint || matches!(textures[..], [] | [Source::Flat(_)]),
+            "a paint's graph samples at most one texture, and no stack"
         );
         let mut widths = vec![0; nodes.len()];
         for node in wiring.sorted(0..nodes.len() as u32)? {
             let width = nodes[node as usize].width(&widths, textures);
             widths[node as usize] = width.map_err(|error| error.context(format_args!("node {node} of the graph")))?;
         }
-        let mut orders: [Vec<u32>; 3] = Default::default();
+        let mut orders: [Vec<u32>; 4] = Default::default();
         for (&output, &root) in outputs {
             for node in wiring.sorted([root].into_iter())? {
                 let node = &nodes[node as usize];
@@ -172,7 +187,7 @@ impl TryFrom<Wiring> for ShaderGraph {
             let (given, wanted) = (widths[root as usize], output.width());
             require!(given == wanted, "the graph's {output:?} takes {wanted} numbers, and node {root} gives {given}");
         }
-        for (order, stage) in orders.iter_mut().zip([Stage::Vertex, Stage::Surface, Stage::Screen]) {
+        for (order, stage) in orders.iter_mut().zip([Stage::Vertex, Stage::Surface, Stage::Screen, Stage::Paint]) {
             *order = wiring.sorted(outputs.iter().filter(|(output, _)| output.stage() == stage).map(|it| *it.1))?;
         }
         let kinds = textures.iter().map(|it| if let Source::Stack(stack) = it { Some(stack.kind()) } else { None });

@@ -186,7 +186,7 @@ impl Texture {
         Self { sampling: Sampling { anisotropy: samples.clamp(1, 16), ..self.sampling }, ..self }
     }
 
-    /// Says what its bytes mean to a material, wherever that uses it.
+    /// Says what its bytes mean, wherever it is used.
     #[must_use]
     pub fn color_space(self, space: ColorSpace) -> Self {
         Self { color_space: Some(space), ..self }

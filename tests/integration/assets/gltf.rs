@@ -110,8 +110,13 @@ fn damage_is_refused_with_the_file_the_place_and_the_cause() {
         let mut document = triangle();
         *document.pointer_mut(pointer).unwrap() = value;
         let refusal = load(document.to_string());
-        assert_refused(refusal.clone(), ErrorCode::AssetLoadFailed, words);
-        assert_refused(refusal, ErrorCode::AssetLoadFailed, "model.gltf");
+        let code = if words.starts_with("not a path") {
+            ErrorCode::UntrustedInputRejected
+        } else {
+            ErrorCode::AssetLoadFailed
+        };
+        assert_refused(refusal.clone(), code, words);
+        assert_refused(refusal, code, "model.gltf");
     }
     let mut document = triangle();
     document["extensionsRequired"] = json!(["ACME_holograms"]);

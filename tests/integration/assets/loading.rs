@@ -151,7 +151,7 @@ fn only_an_error_that_may_pass_is_retried() -> Result<()> {
         "cannot load c: the file cannot be read",
     );
     assert_refused(loader.load::<Page>("loop").wait(), ErrorCode::AssetLoadFailed, "cycle");
-    assert_refused(loader.load::<Page>("../a").wait(), ErrorCode::AssetLoadFailed, "outside the asset root");
+    assert_refused(loader.load::<Page>("../a").wait(), ErrorCode::UntrustedInputRejected, "outside the asset root");
     loader.set_retries(1);
     source.change(|files| files.outages = 9);
     assert_refused(loader.load::<Page>("b").wait(), ErrorCode::Io, "connection reset");
@@ -289,5 +289,16 @@ fn a_model_that_is_set_names_its_root_and_an_obj_file_names_the_format_that_it_n
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("part.obj"), "v 0 0 0")?;
     assert_refused(Model::load(folder.path().join("part.obj")), ErrorCode::AssetLoadFailed, "the format `Obj`");
+    Ok(())
+}
+
+#[test]
+fn a_json_file_loads_as_a_type_of_the_applications_or_names_the_place_that_is_wrong() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("limits.json");
+    std::fs::write(&path, "\u{feff}{\r\n\"rpm\": [0, 3000]}").unwrap();
+    type Limits<T> = fourfold::Json<std::collections::BTreeMap<String, T>>;
+    assert_eq!(Limits::<[u32; 2]>::load(&path)?.0["rpm"], [0, 3000]);
+    crate::support::assert_refused(Limits::<bool>::load(&path), ErrorCode::AssetLoadFailed, "line 2");
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod aids;
 mod charts;
+mod constraints;
 mod keyboard;
 mod layout;
 mod state;

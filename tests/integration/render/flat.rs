@@ -3,9 +3,13 @@
 mod atlas;
 mod large;
 mod layering;
+mod packing;
+mod shader_paints;
 mod sharing;
 mod svg;
 mod text;
+#[cfg(target_os = "linux")]
+mod web_formats;
 
 use std::f32::consts::PI;
 

@@ -126,3 +126,22 @@ fn a_watch_follows_steps_and_edits_in_every_mode_and_ends_when_it_is_dropped() -
     }
     Ok(())
 }
+
+#[test]
+fn a_live_texture_counts_rows_from_the_bottom_if_asked_and_keeps_its_picture_when_resized() -> Result<()> {
+    use fourfold::{ErrorCode, LiveTexture};
+
+    use crate::render::page_2d::{BLUE, Page2d, RED};
+
+    let (live, mut page) = (LiveTexture::new(Size::new(2, 8))?.bottom_up(), Page2d::new()?);
+    live.paint(|rgba| rgba.copy_from_slice(&RED.repeat(16)));
+    live.paint_rows(0..4, |rgba| rgba.copy_from_slice(&BLUE.repeat(8)))?;
+    for texture in [live.texture(), live.resized(Size::new(30, 50))?.texture()] {
+        page.show(Sprite::new(texture).size(64.0, 64.0))?.assert_has(&[(0, 24, RED), (0, -24, BLUE)]);
+    }
+    let large = Size::new(4097, 4096);
+    crate::support::assert_refused(live.resized(large), ErrorCode::InvalidValue, "limit of 67108864 bytes");
+    let mut world = World::new();
+    world.spawn(Sprite::new(LiveTexture::with_limit(large, 65 << 20)?.texture()))?;
+    World::new().load_snapshot(&world.snapshot()?.to_bytes()?).map(drop)
+}

@@ -1,12 +1,17 @@
 //! The 3D renderer, checked against values that are known beforehand.
 
+mod coverage;
 mod effects;
 mod features;
 mod gallery;
 mod geometry;
+mod graphs;
 mod lights;
+mod lit_sprites;
 mod materials;
+mod overlays;
 mod own_wgsl;
+mod savings;
 
 use fourfold::prelude::*;
 use fourfold::{Bundle, Result, Screenshot, ToneMapping};
@@ -30,10 +35,14 @@ pub(crate) struct Studio {
 
 impl Studio {
     pub(crate) fn new() -> Result<Self> {
+        Self::antialiased(false)
+    }
+
+    pub(crate) fn antialiased(antialias: bool) -> Result<Self> {
         let mut world = dark_world();
         let camera = world.camera().unwrap();
         world.modify(camera, |camera: &mut Camera| camera.tone_mapping = ToneMapping::None)?;
-        Ok(Self { runtime: builder(world).antialias(false).start()?, camera })
+        Ok(Self { runtime: builder(world).antialias(antialias).start()?, camera })
     }
 
     pub(crate) fn shoot(

@@ -366,3 +366,22 @@ fn each_view_draws_on_its_own_hosts_device_whether_or_not_another_view_has_it() 
     }
     Ok(())
 }
+
+#[test]
+fn a_large_texture_shows_its_mean_colour_while_frames_go_on_and_then_itself() -> Result<()> {
+    let (gpu, mut world) = (HostGpu::new(), crate::render::pictures::dark_world());
+    let painted = |size, rgba| Texture::from_rgba(size, rgba).map(|it| Material::unlit(Color::WHITE).color_map(it));
+    let card = world.spawn((Mesh::rectangle(4.0, 4.0), painted(Size::new(1, 1), ORANGE.into())?))?;
+    let (target, output) = gpu.target();
+    let mut runtime = drawn(world, Mode::MainThread).target(target).start()?;
+    until(&mut runtime, |_| gpu.middle(&output).filter(|&it| it == ORANGE))?;
+
+    // Its top quarter is white and the rest black, and it is four frames' worth.
+    let large = painted(Size::new(4096, 4096), [[255; 4].repeat(1 << 22), [0, 0, 0, 255].repeat(3 << 22)].concat())?;
+    runtime.try_edit(move |world| world.set(card, large))?;
+    let mut reds = Vec::new();
+    until(&mut runtime, |_| gpu.middle(&output).inspect(|it| reds.push(it[0])).filter(|it| it[0] == 0))?;
+    reds.dedup();
+    assert!(matches!(reds[..], [.., 60..=68, 0]), "{reds:?}");
+    Ok(())
+}

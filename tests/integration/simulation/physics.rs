@@ -358,3 +358,45 @@ fn convex_parts_keep_a_meshs_hollow() -> Result<()> {
     assert_eq!([0.0, 1.5].map(|x| world.colliders_at(Vec3::X * x, QueryOptions::new()).unwrap().len()), [0, 1]);
     Ok(())
 }
+
+#[test]
+fn numbers_are_shown_and_read_in_the_scenes_units() -> Result<()> {
+    use fourfold::{AngleUnit, LengthUnit, MassUnit, Quantity, TimeUnit, Units};
+
+    let units = Units::new(LengthUnit::Millimetre, MassUnit::Gram).shown_in(TimeUnit::Millisecond, AngleUnit::Degree);
+    for (quantity, value, shown) in [
+        (Quantity::Angle, std::f32::consts::FRAC_PI_2, "90.0°"),
+        (Quantity::Time, 0.25, "250.0 ms"),
+        (Quantity::Speed, 1500.0, "1.5 mm/ms"),
+        (Quantity::Mass, 3.0, "3.0 g"),
+    ] {
+        assert_eq!(
+            (format!("{:.1}", units.show(quantity, value)), units.parse(quantity, shown)?),
+            (shown.into(), value)
+        );
+    }
+    crate::support::assert_refused(
+        units.parse(Quantity::Angle, "2 rad"),
+        fourfold::ErrorCode::InvalidValue,
+        "not a number of °",
+    );
+    Ok(())
+}
+
+#[test]
+fn a_soft_body_from_a_mesh_lands_whole_keeps_its_shape_and_resumes_from_a_snapshot() -> Result<()> {
+    let (mut world, ring) = (World::new(), Mesh::torus(0.5, 0.2));
+    world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(9.0, 1.0, 9.0)))?;
+    let node = world.spawn((Transform::at(0.0, 0.8, 0.0), SoftBody::mesh(&ring)))?;
+    let (mut stepper, mut other) = (fourfold::Stepper::new(world), World::new());
+    stepper.step(30)?;
+    other.restore(&other.load_snapshot(&stepper.world().snapshot()?.to_bytes()?)?)?;
+    let mut resumed = fourfold::Stepper::new(other);
+    stepper.step(60).and(resumed.step(60))?;
+    assert_eq!(stepper.world().state_hash(), resumed.world().state_hash());
+    let points = stepper.world().soft_body_points(node)?;
+    let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &it| (low.min(it), high.max(it)));
+    assert!(low.y.abs() < 0.04 && (high - low).abs_diff_eq(Vec3::new(1.4, 0.4, 1.4), 0.06), "{low} to {high}");
+
+    Ok(())
+}

@@ -21,6 +21,11 @@ pub(crate) struct Session<'a> {
 
 fn unreadable(error: io::Error) -> Error {
     use io::ErrorKind::*;
+    // A source may give one of our own errors, with its code.
+    let error = match error.downcast() {
+        Ok(own) => return own,
+        Err(error) => error,
+    };
     let lasts = matches!(
         error.kind(),
         NotFound

@@ -73,7 +73,9 @@ impl Folder {
         }
         let root = fs::canonicalize(Path::new(".").join(&self.root))?;
         let file = Some(fs::canonicalize(root.join(path))?).filter(|file| file.starts_with(&root));
-        file.ok_or_else(|| io::Error::new(io::ErrorKind::PermissionDenied, "it is a link out of the asset root"))
+        file.ok_or_else(|| {
+            io::Error::new(io::ErrorKind::PermissionDenied, crate::rejection("it is a link out of the asset root"))
+        })
     }
 }
 

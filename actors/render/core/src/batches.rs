@@ -147,6 +147,10 @@ impl Batches {
         let (mut count, mut styled, mut rigid) = (0, Styled::default(), false);
         if let Some(source) = source {
             source.each_piece(|piece| {
+                if count == u16::MAX {
+                    return;
+                }
+
                 *if piece.key.pipeline_state.skinned { &mut styled.is_skinned } else { &mut rigid } = true;
                 let number = self.style_piece((slot, count), piece, source, stale);
                 styled.needs_matrix |=

@@ -4,6 +4,8 @@ mod batch_key;
 mod contents;
 mod encoding;
 mod mask_tree;
+mod numbered;
+mod packing;
 mod resources;
 mod runs;
 mod scissors;
@@ -14,6 +16,7 @@ use std::sync::Arc;
 
 use fourfold_core::{Color, Layers, NodeId, SlotSet, Warning, WarningCode};
 use fourfold_scene2d::{Depth, DrawList2d, Primitive2d, Word};
+use fourfold_scene3d::shader::ShaderGraph;
 use fourfold_texture::Texture;
 use glam::{Affine3A, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
@@ -296,11 +299,23 @@ impl Batches2d {
     }
 
     pub(crate) fn image(&self, number: u32) -> Option<&Texture> {
-        self.resources.images.get(number as usize)?.as_ref()
+        self.resources.images.get(number)
     }
 
     pub(crate) fn images(&self) -> impl Iterator<Item = &Texture> {
-        self.resources.images.iter().flatten()
+        self.resources.images.values()
+    }
+
+    pub(crate) fn packed_images(&self) -> impl Iterator<Item = u64> {
+        self.resources.packer.packed()
+    }
+
+    pub(crate) fn atlases(&self) -> impl Iterator<Item = Images> {
+        self.resources.atlases.iter().map(|&number| Images(SmallVec::from_slice(&[number])))
+    }
+
+    pub(crate) fn graph(&self, number: u32) -> Option<&ShaderGraph> {
+        self.resources.graphs.get(number)
     }
 
     /// What an instance was made from, with its colour and its mask. A primitive that is drawn in parts comes with the first.

@@ -3,11 +3,12 @@
 mod instances;
 mod jobs;
 mod layering;
+mod occlusion;
 mod primitives;
 
 use std::ops::Range;
 
-use fourfold_core::{Cluster, Layers};
+use fourfold_core::{Cluster, Layers, SlotSet};
 use fourfold_protocol::{View, clip_from_tier};
 use fourfold_scene2d::Tier;
 use fourfold_texture::Texture;
@@ -21,6 +22,7 @@ pub use instances::DrawInstance;
 use instances::{InstanceList, RunSource};
 pub use jobs::CullingJob;
 use layering::{Entry, LayeredItem};
+use occlusion::Occlusion;
 
 /// The six planes of a view, facing inwards, arranged so that one multiplication tests four.
 #[derive(Clone, Copy)]
@@ -72,13 +74,17 @@ struct CullParams<'a> {
     size_reference: (Vec3A, [f32; 2]),
     /// Whether levels of detail dissolve into each other.
     dissolves: bool,
+    occlusions: &'a [Occlusion],
+    /// The layers that the camera's effects apply to, and whether this takes the items that are on none of them.
+    effect_layers: Layers,
+    is_late: bool,
 }
 
 impl CullParams<'_> {
     /// What stands for an item among the instances, if it is seen.
     #[inline(always)]
     fn instance(&self, batch: &Batch, item: &Item) -> Option<DrawInstance> {
-        if !self.frustum.sees(item.bounds) {
+        if !self.frustum.sees(item.bounds) || self.occlusions.iter().any(|it| it.hides(item.bounds)) {
             return None;
         }
         let Some(band) = &batch.key.band else { return Some(DrawInstance { slot: item.slot, item: item.appearance }) };
@@ -90,7 +96,10 @@ impl CullParams<'_> {
     /// A batch's groups that are on the right layers.
     #[inline]
     fn groups(&self, batch: &Batch) -> impl Iterator<Item = Group> {
-        batch.members.groups().filter(|group| self.layers.iter().all(|&layers| group.layers.intersects(layers)))
+        batch.members.groups().filter(|group| {
+            self.layers.iter().all(|&layers| group.layers.intersects(layers))
+                && group.layers.intersects(self.effect_layers) != self.is_late
+        })
     }
 
     /// Adds those that are seen of a group that has these bounds, and so has no piece inside out. With `by_gpu`, it adds all that
@@ -107,7 +116,8 @@ impl CullParams<'_> {
         let (Self { mirror, batches, frustum, .. }, Group { slots, piece, .. }) = (self, group);
         let bits = match frustum.sees_box(bounds) {
             Some(false) => return,
-            _ if batch.key.band.is_some() => {
+            _ if self.occlusions.iter().any(|it| it.hides_box(bounds) == Some(true)) => return,
+            _ if batch.key.band.is_some() || self.occlusions.iter().any(|it| it.hides_box(bounds).is_none()) => {
                 return instances
                     .extend(batches.items(batch, group, mirror).filter_map(|item| self.instance(batch, &item)));
             }
@@ -134,6 +144,23 @@ impl CullParams<'_> {
             let is_seen = distances.cmpge(Vec4::ZERO).all()
                 || (distances.cmpge(Vec4::splat(-radius)).all() && frustum.sees(place_sphere(batch.bounds, placement)));
             bits | u64::from(is_seen) << (slot % 64)
+        })
+    }
+
+    /// The pieces of a blended batch that are seen, to be sorted.
+    fn blended(&self, number: u32, batch: &Batch) -> impl Iterator<Item = Entry> {
+        let Self { mirror, batches, frustum, is_late, .. } = *self;
+        let may_be_seen = move |&group: &Group| {
+            batches.group_bounds(batch, group, mirror).is_none_or(|bounds| frustum.sees_box(&bounds) != Some(false))
+        };
+        let pieces = self.groups(batch).filter(may_be_seen).flat_map(|it| it.slots.map(move |slot| (slot, it.piece)));
+        pieces.filter_map(move |(slot, piece)| {
+            let item @ Item { mirrored, .. } = batches.item(batch, (slot, piece), mirror);
+            let instance = self.instance(batch, &item)?;
+            let setting = mirror.setting(slot);
+            let depth = mirror.layered_depth(slot, &setting, Some(item.bounds.truncate()));
+            let key = layering::key(&setting, depth, mirror.rank(slot) << 1);
+            Some(Entry { key, item: LayeredItem::Mesh { batch: number, instance, piece, mirrored, is_late } })
         })
     }
 
@@ -164,7 +191,7 @@ impl CullParams<'_> {
             if instances.len() > start {
                 let (instances, culling_job) = (start..instances.len(), by_gpu.then_some(jobs.len() as u32));
                 jobs.extend(by_gpu.then(|| CullingJob::new(self.frustum, batch, &instances)));
-                draws.push(Draw { batch: number, instances, mirrored, culling_job });
+                draws.push(Draw { batch: number, instances, mirrored, culling_job, is_late: self.is_late });
             }
             if !any_others {
                 break;
@@ -192,6 +219,11 @@ pub(crate) struct DrawLists {
     places: Vec<Range<u32>>,
     /// Whether the last draw of primitives has a large one.
     is_heavy: bool,
+    /// The slots that have an occluder.
+    pub(crate) occluders: SlotSet,
+    occlusions: Vec<Occlusion>,
+    /// By tier, the layers that the camera's effects apply to.
+    effect_layers: [Layers; 4],
 }
 
 impl DrawLists {
@@ -216,6 +248,12 @@ impl DrawLists {
             draws.layered.clear();
             draws.turned_over = y_down || tier == Tier::Overlay;
         }
+        let effect_layers = camera_view.chain.map_or(Layers::ALL, |chain| chain.layers);
+        self.effect_layers = Tier::ALL.map(|tier| if tier == Tier::Overlay { Layers::ALL } else { effect_layers });
+        self.occlusions.clear();
+        if let Some(clip) = clips[Tier::World as usize].filter(|_| !self.occluders.is_empty()) {
+            Occlusion::find(&mut self.occlusions, &self.occluders, mirror, (clip, camera_view.layers(false)));
+        }
         let is_withheld = |texture: &Texture| camera_view.withheld.contains(&texture.id());
 
         let shown = batches.in_draw_order().filter(|(_, Batch { key, .. })| {
@@ -224,31 +262,35 @@ impl DrawLists {
         for (number, batch) in shown.clone() {
             let (tier, layers) = (batch.key.tier as usize, [camera_view.layers(batch.key.on_screen), Layers::ALL]);
             let Some(frustum) = &frusta[tier] else { continue };
-            let cull_params =
-                CullParams { mirror, batches, frustum, layers, size_reference: size_references[tier], dissolves: true };
-            if batch.key.is_opaque() {
-                cull_params.gather(
-                    (number, batch),
-                    &mut self.instances,
-                    &mut self.culling_jobs,
-                    &mut self.tiers[tier].opaque,
-                );
-                continue;
+            let (size_reference, effect_layers) = (size_references[tier], self.effect_layers[tier]);
+            let occlusions = if batch.key.can_be_occluded() { &self.occlusions[..] } else { &[] };
+            for is_late in [false, true].into_iter().take(if effect_layers == Layers::ALL { 1 } else { 2 }) {
+                let params = CullParams {
+                    mirror,
+                    batches,
+                    frustum,
+                    layers,
+                    size_reference,
+                    dissolves: true,
+                    occlusions,
+                    effect_layers,
+                    is_late,
+                };
+                match batch.key.is_opaque() {
+                    true => params.gather(
+                        (number, batch),
+                        &mut self.instances,
+                        &mut self.culling_jobs,
+                        &mut self.tiers[tier].opaque,
+                    ),
+                    false => self.entries.extend(params.blended(number, batch)),
+                }
             }
-            let may_be_seen = |&group: &Group| {
-                batches.group_bounds(batch, group, mirror).is_none_or(|bounds| frustum.sees_box(&bounds) != Some(false))
-            };
-            let pieces =
-                cull_params.groups(batch).filter(may_be_seen).flat_map(|it| it.slots.map(move |slot| (slot, it.piece)));
-            self.entries.extend(pieces.filter_map(|(slot, piece)| {
-                let item @ Item { mirrored, .. } = batches.item(batch, (slot, piece), mirror);
-                let instance = cull_params.instance(batch, &item)?;
-                let setting = mirror.setting(slot);
-                let depth = mirror.layered_depth(slot, &setting, Some(item.bounds.truncate()));
-                let key = layering::key(&setting, depth, mirror.rank(slot) << 1);
-                Some(Entry { key, item: LayeredItem::Mesh { batch: number, instance, piece, mirrored } })
-            }));
         }
+        // Drawing depth first would change what the stencil buffer counts.
+        let world = &mut self.tiers[Tier::World as usize];
+        world.has_depth_prepass = camera_view.view.is_some_and(|view| view.camera.depth_prepass)
+            && !batches.keys().any(|key| key.uses_stencil);
         self.casters.resize_with(tiles.len(), Vec::new);
         for (tile, draws) in tiles.iter().zip(&mut self.casters) {
             draws.clear();
@@ -257,12 +299,18 @@ impl DrawLists {
             for (number, batch) in shown.clone() {
                 if batch.key.is_shadow_caster() {
                     let layers = [camera_view.layers(batch.key.on_screen), tile.layers];
-                    CullParams { mirror, batches, frustum, layers, size_reference, dissolves: false }.gather(
-                        (number, batch),
-                        &mut self.instances,
-                        &mut self.culling_jobs,
-                        draws,
-                    );
+                    CullParams {
+                        mirror,
+                        batches,
+                        frustum,
+                        layers,
+                        size_reference,
+                        dissolves: false,
+                        occlusions: &[],
+                        effect_layers: Layers::ALL,
+                        is_late: false,
+                    }
+                    .gather((number, batch), &mut self.instances, &mut self.culling_jobs, draws);
                 }
             }
         }

@@ -1,8 +1,10 @@
 //! The lines that are drawn over a picture, for debugging.
 
+mod plan;
+
 use std::f32::consts::TAU;
 
-use fourfold_core::{Color, Extent};
+use fourfold_core::{Color, Extent, Layers, NodeId};
 use fourfold_protocol::View;
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::{Light, LightKind};
@@ -95,12 +97,17 @@ impl DebugLines {
             batch
                 .members
                 .groups()
+                .filter(|group| group.layers.intersects(wanted.layers))
                 .flat_map(|group| batches.items(batch, group, mirror))
                 .for_each(|item| self.sphere(item.bounds.truncate(), item.bounds.w, Color::hex(0x2ec4b6)));
         }
+        let is_wanted = |node: NodeId| {
+            wanted.layers == Layers::ALL
+                || mirror.shown(node.slot()).is_some_and(|it| it.layers.intersects(wanted.layers))
+        };
         let others =
             || scene_settings.viewpoint.iter().chain(&scene_settings.cameras).filter(|it| it.node != view.node);
-        for other in others().filter(|_| wanted.cameras) {
+        for other in others().filter(|it| wanted.cameras && is_wanted(it.node)) {
             let Some(placement) = mirror.placement(other.node) else { continue };
             let (_, rotation, position) = placement.to_scale_rotation_translation();
             self.camera(&View {
@@ -111,7 +118,8 @@ impl DebugLines {
         }
         let [pixel, growth] = view.eye().pixel;
         for record in mirror.records().take_while(|_| wanted.axes || wanted.lights) {
-            let shown = mirror.placement(record.id).filter(|_| mirror.opacity(record.id) > Some(0.0));
+            let shown =
+                mirror.placement(record.id).filter(|_| mirror.opacity(record.id) > Some(0.0) && is_wanted(record.id));
             let Some(placement) = shown else { continue };
             let primitive = PRIMITIVE * (pixel + growth * view.pose.translation.distance(placement.translation));
             let (at, light) = (Vec3::from(placement.translation), mirror.column::<Light>().get(record.id.slot()));

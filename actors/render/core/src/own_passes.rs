@@ -17,6 +17,9 @@ pub enum PassInput {
     Picture,
     /// What another pass draws.
     Pass(PassId),
+    /// What the render feature of this name draws in [`Phase::Offscreen`](crate::Phase::Offscreen), which is how a graph gets a pass
+    /// that draws geometry. It is clear while no node has that feature.
+    Feature(&'static str),
 }
 
 impl From<PassId> for PassInput {

@@ -142,6 +142,8 @@ pub struct Draw {
     pub mirrored: bool,
     /// Its place among [`Picture::culling_jobs`], if its instances include some that are not seen.
     pub culling_job: Option<u32>,
+    /// Whether it is drawn after the camera's effects.
+    pub is_late: bool,
 }
 
 /// What a run of primitives needs of its pipeline.
@@ -161,6 +163,10 @@ pub struct PrimitiveStyle {
     pub textured: bool,
     /// Whether any reads only a part of its image.
     pub framed: bool,
+    /// Whether they are sprites with normal maps.
+    pub lit: bool,
+    /// The number of the graph that paints them.
+    pub graph: Option<u32>,
 }
 
 impl PrimitiveStyle {
@@ -176,7 +182,8 @@ impl PrimitiveStyle {
             framed: self.framed || other.framed,
             ..self
         };
-        ((self.tested, self.strand, self.solid) == (other.tested, other.strand, other.solid)).then_some(both)
+        let kind = |it: Self| (it.tested, it.strand, it.solid, it.lit, it.graph);
+        (kind(self) == kind(other)).then_some(both)
     }
 
     /// The style of those of its primitives that have a plain colour and no outline.
@@ -200,12 +207,23 @@ pub struct PrimitiveDraw {
     pub images: Images,
     /// A rectangle of clip space that their masks let nothing through outside, but for smooth edges. It may be inside out.
     pub scissor: Option<fourfold_core::Rect>,
+    /// Whether it is drawn after the camera's effects.
+    pub is_late: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Layered {
     Meshes(Draw),
     Primitives(PrimitiveDraw),
+}
+
+impl Layered {
+    pub fn is_late(&self) -> bool {
+        match self {
+            Self::Meshes(draw) => draw.is_late,
+            Self::Primitives(draw) => draw.is_late,
+        }
+    }
 }
 
 /// The draws that share a depth buffer.
@@ -216,6 +234,8 @@ pub struct TierDraws {
     pub layered: Vec<Layered>,
     /// Whether its +Y is down, which reverses the winding of every face.
     pub turned_over: bool,
+    /// Whether the depth of `opaque` is drawn before any of it is shaded.
+    pub has_depth_prepass: bool,
 }
 
 impl TierDraws {
@@ -396,6 +416,33 @@ impl<'a> Picture<'a> {
         self.batches_2d.images()
     }
 
+    /// Those that have been copied into an atlas, which is what [`images`](Self::images) has.
+    #[doc(hidden)]
+    pub fn packed_images(&self) -> impl Iterator<Item = u64> {
+        self.batches_2d.packed_images()
+    }
+
+    /// The atlases that the debug overlay shows, each as the images of a draw.
+    #[doc(hidden)]
+    pub fn shown_atlases(&self) -> impl Iterator<Item = Images> + use<'a> {
+        self.batches_2d.atlases().take(if self.overlays.atlases { 8 } else { 0 })
+    }
+
+    /// The graph that primitives know by a number.
+    #[doc(hidden)]
+    pub fn paint_graph(&self, number: u32) -> Option<&'a fourfold_scene3d::shader::ShaderGraph> {
+        self.batches_2d.graph(number)
+    }
+
+    /// The draws of sprites that have normal maps.
+    #[doc(hidden)]
+    pub fn lit_sprites(&self) -> impl Iterator<Item = &'a PrimitiveDraw> {
+        let draws = self.tiers.iter().flat_map(|tier| &tier.layered);
+        draws.filter_map(
+            |draw| if let Layered::Primitives(draw) = draw { Some(draw).filter(|it| it.style.lit) } else { None },
+        )
+    }
+
     pub(crate) fn count(&self, counts: &mut Counts) {
         let meshes = |draw: &Draw| {
             let (key, nodes) = (self.key(draw), draw.instances.len());
@@ -403,8 +450,13 @@ impl<'a> Picture<'a> {
                 self.copy_count(key).map_or((1, nodes), |count| (nodes, nodes * count as usize));
             Counts { draw_calls, instances, triangles: key.triangles() * instances as u64 }
         };
-        let solid =
-            self.tiers.iter().flat_map(|tier| &tier.opaque).chain(self.shadow_casters.iter().flatten()).map(meshes);
+        let solid = self
+            .tiers
+            .iter()
+            .chain(self.tiers.iter().filter(|tier| tier.has_depth_prepass))
+            .flat_map(|tier| &tier.opaque)
+            .chain(self.shadow_casters.iter().flatten())
+            .map(meshes);
         let layered = self.tiers.iter().flat_map(|tier| &tier.layered).map(|draw| match draw {
             Layered::Meshes(draw) => meshes(draw),
             Layered::Primitives(PrimitiveDraw { instances, vertices, .. }) => {

@@ -1,6 +1,6 @@
 //! A frame's passes, in order, with the textures that each draws to and reads.
 
-use fourfold_core::{Result, Size};
+use fourfold_core::{Layers, Result, Size};
 use fourfold_scene3d::{Blending, Effects};
 use fourfold_texture::Texture;
 
@@ -27,6 +27,9 @@ pub struct SceneNeeds {
 /// The passes that a camera's effects need.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Chain {
+    pub(crate) layers: Layers,
+    contact: bool,
+    distortion: bool,
     occlusion: bool,
     weighted: bool,
     motion: bool,
@@ -42,6 +45,9 @@ impl Chain {
     pub(crate) fn of(effects: &Effects) -> Self {
         let reading = effects.custom.iter().zip(0..).filter(|(effect, _)| effect.parts().0.reads_distance());
         Self {
+            layers: effects.layers,
+            contact: effects.contact_shadows.is_some_and(|length| length > 0.0),
+            distortion: effects.distortion.is_some(),
             occlusion: effects.ambient_occlusion.is_some(),
             weighted: effects.weighted_transparency,
             motion: effects.motion_blur.is_some(),
@@ -58,9 +64,9 @@ impl Chain {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Span {
     All,
-    /// Those under the screen's, in a high range. Its first source is the ambient occlusion.
+    /// Those under the screen's, in a high range. Its first source is the ambient occlusion, and its prepass is for contact shadows.
     Scene,
-    /// The screen's, over its first source.
+    /// The screen's, and what the effects leave alone, over its first source.
     Screen,
 }
 
@@ -74,6 +80,7 @@ pub enum Filter {
     MotionTiles,
     MotionBlur,
     Lens,
+    Distortion,
     BloomThreshold,
     BloomDown,
     BloomUp,
@@ -115,6 +122,7 @@ impl Work {
             Self::Filter(Filter::Occlusion | Filter::OcclusionBlur) => "ambient occlusion",
             Self::Filter(Filter::MotionTiles | Filter::MotionBlur) => "motion blur",
             Self::Filter(Filter::Lens) => "depth of field",
+            Self::Filter(Filter::Distortion) => "distortion",
             Self::Filter(Filter::BloomThreshold | Filter::BloomDown | Filter::BloomUp) => "bloom",
             Self::Filter(Filter::ToneMap) => "tone mapping",
             Self::Filter(Filter::Fxaa) => "fxaa",
@@ -165,6 +173,9 @@ struct Planner<'a> {
     size: Size,
     /// Other camera views' pictures, which every pass reads first, so that a camera view's passes are together.
     feeds: Vec<Target>,
+    /// The names of the view's render features, and the textures that some have drawn to.
+    features: &'a [&'static str],
+    offscreen: Vec<(usize, Target)>,
 }
 
 impl Planner<'_> {
@@ -204,7 +215,13 @@ impl Planner<'_> {
         [picture, prepass]: [Option<Target>; 2],
         made: &mut [Option<Target>],
     ) -> Option<Target> {
-        let PassInput::Pass(PassId(index)) = input else { return picture };
+        let index = match input {
+            PassInput::Picture => return picture,
+            PassInput::Feature(name) => {
+                return self.offscreen.iter().find(|it| self.features[it.0] == name).map(|it| it.1);
+            }
+            PassInput::Pass(PassId(index)) => index,
+        };
         if made[index].is_none() {
             let pass = &graph.passes()[index];
             let sources: Vec<_> =
@@ -213,7 +230,7 @@ impl Planner<'_> {
             let prepass = prepass.filter(|_| pass.parts().0.checked.get().is_some_and(|(_, reads)| *reads));
             made[index] = match pass.enabled {
                 true => self.full_screen(Work::Own(index, pass.name), size, prepass, &sources),
-                false => sources.first().copied().unwrap_or(picture),
+                false => sources.first().copied().flatten().or(picture),
             };
         }
         made[index]
@@ -271,7 +288,16 @@ impl Planner<'_> {
             [Use::Light, Use::LightSamples, Use::Depth { stencil }].map(|it| self.texture(it, size));
         let (colors, sources) = ([color, None], [occlusion, None, None]);
         let mut light = self.add(
-            Pass { colors, samples, depth, shadows, sources, offscreen, ..self.blank(Work::Forward(Span::Scene)) },
+            Pass {
+                colors,
+                samples,
+                depth,
+                shadows,
+                prepass: prepass.filter(|_| chain.contact),
+                sources,
+                offscreen,
+                ..self.blank(Work::Forward(Span::Scene))
+            },
             None,
         );
         if chain.weighted {
@@ -286,6 +312,9 @@ impl Planner<'_> {
         }
         if chain.lens {
             light = self.filter(Filter::Lens, size, prepass, &[light]);
+        }
+        if chain.distortion {
+            light = self.filter(Filter::Distortion, size, None, &[light]);
         }
         light = self.through(own.filter(|graph| graph.is_early), light, prepass);
         let bloom = self.bloom(light).filter(|_| chain.bloom);
@@ -314,6 +343,7 @@ impl Planner<'_> {
         let offscreen: Vec<_> = features
             .filter_map(|feature| Some((feature, self.full_screen(Work::Offscreen(feature), size, None, &[])?)))
             .collect();
+        self.offscreen.clone_from(&offscreen);
         let under = camera_view.chain.and_then(|chain| {
             self.with_effects(chain, camera_view.graph.as_deref(), (shadows, offscreen.clone()), stencil)
         });
@@ -337,7 +367,12 @@ impl Plan {
 
     /// There is a camera view for each feed, and then the view's own. Where cameras see each other's pictures, the one that is
     /// drawn first goes without.
-    pub(crate) fn new(camera_views: &mut [CameraView], feeds: &[ShownFeed], finish: SceneNeeds) -> Result<Self> {
+    pub(crate) fn new(
+        camera_views: &mut [CameraView],
+        feeds: &[ShownFeed],
+        features: &[&'static str],
+        finish: SceneNeeds,
+    ) -> Result<Self> {
         let (mut graph, own) = (Graph::new(), camera_views.len() - 1);
         let pictures: Vec<Target> = camera_views.iter().map(|_| graph.target("picture", None)).collect();
         let mut reads = vec![None; camera_views.len()];
@@ -347,11 +382,15 @@ impl Plan {
             let unread = feeds.iter().enumerate().filter(|(feed, _)| !reads.contains(feed));
             camera_view.withheld = unread.map(|(_, (feed, _))| feed.id()).collect();
             let feeds = reads.into_iter().map(|feed| pictures[feed]).collect();
-            Planner { graph: &mut graph, camera_view: index, size: camera_view.extent.size, feeds }.add_camera_view(
-                camera_view,
-                finish,
-                pictures[index],
-            );
+            Planner {
+                graph: &mut graph,
+                camera_view: index,
+                size: camera_view.extent.size,
+                feeds,
+                features,
+                offscreen: Vec::new(),
+            }
+            .add_camera_view(camera_view, finish, pictures[index]);
         }
         let schedule = graph.compile(pictures[own])?;
         let number = |target: Option<Target>| target.map(|target| schedule.texture_of(target));

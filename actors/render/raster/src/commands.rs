@@ -72,7 +72,7 @@ fn command(
         Shape::of(&placed, &projection, blends_light, scanner)
     }?;
     let area = Some(area.within(&Area::touching(clip.window, size))).filter(|area| !area.is_empty())?;
-    Some(Command { shape, ink: Ink::of(&placed, sampler, &projection, &area)?, area, clip })
+    Some(Command { shape, ink: Ink::of(&placed, sampler, &projection, &area, picture)?, area, clip })
 }
 
 impl<'p> Compiler<'_, 'p> {
@@ -120,8 +120,11 @@ impl<'p> Compiler<'_, 'p> {
 
     fn compile(&mut self, primitives: impl Iterator<Item = Placed2d<'p>>) -> Vec<Command> {
         let sourced = primitives.map(|placed| {
-            let sampler =
-                if let Paint::Image(image) = &placed.primitive.paint { self.images.sampler(image) } else { None };
+            let sampler = match &placed.primitive.paint {
+                Paint::Image(image) => self.images.sampler(image),
+                Paint::Shader(shader) => shader.image().and_then(|image| self.images.sampler(&image)),
+                _ => None,
+            };
             (Some((placed, sampler, self.clip(placed.mask))), None)
         });
         let (mut jobs, picture): (Vec<_>, _) = (sourced.collect(), self.picture);

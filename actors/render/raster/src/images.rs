@@ -133,6 +133,11 @@ pub(crate) struct Sampler {
 }
 
 impl Sampler {
+    /// That of its texture.
+    pub(crate) fn size(&self) -> Vec2 {
+        self.frame.texture.size().as_vec2()
+    }
+
     #[inline]
     pub(crate) fn color(&self, Pixel { at, across, down }: Pixel, tables: &Tables) -> Vec4 {
         let (frame, Sampling { wrap, filter, anisotropy }) = (&*self.frame, self.sampling);
@@ -181,7 +186,7 @@ impl Images {
     pub(crate) fn sweep(&mut self, picture: &Picture<'_>) {
         self.pictures += 1;
         if picture.stale.images || self.pictures.is_multiple_of(KEPT_PICTURES) {
-            let shown: FxHashSet<u64> = picture.images().map(Texture::id).collect();
+            let shown: FxHashSet<u64> = picture.images().map(Texture::id).chain(picture.packed_images()).collect();
             self.changing.retain(|id, _| shown.contains(id));
             self.frames.retain(|key, (_, read)| shown.contains(&key.0) && self.pictures - *read <= KEPT_PICTURES);
         }

@@ -2,11 +2,12 @@
 
 use std::f32::consts::TAU;
 
-use fourfold_render::Placed2d;
-use fourfold_scene2d::{Gradient, GradientForm, Paint};
+use fourfold_render::{Picture, Placed2d};
+use fourfold_scene2d::{Gradient, GradientForm, Paint, ShaderPaint};
 use fourfold_texture::Wrap;
-use glam::{Vec2, Vec4};
+use glam::{Affine2, Vec2, Vec4};
 
+use crate::graph::Program;
 use crate::images::Sampler;
 use crate::light::{TABLES, multiplied};
 use crate::projection::{Area, Projection, Unprojection};
@@ -26,6 +27,7 @@ pub(crate) struct Varying {
 enum Source {
     Gradient(Ramp),
     Image(Sampler),
+    Graph(Program),
 }
 
 struct Ramp {
@@ -84,11 +86,26 @@ impl Ink {
         sampler: Option<Sampler>,
         projection: &Projection,
         area: &Area,
+        picture: &Picture<'_>,
     ) -> Option<Self> {
         let tint = multiplied(placed.color.into());
         let (source, to_form) = match &placed.primitive.paint {
             Paint::Gradient(gradient) => (Source::Gradient(Ramp::of(gradient)), gradient.transform),
             Paint::Image(image) => (Source::Image(sampler?), image.transform),
+            Paint::Shader(paint) => {
+                let (uv_from_form, screen) =
+                    (ShaderPaint::uv_from_form(placed.primitive.form.bounds()), picture.extent.size.as_vec2());
+                (
+                    Source::Graph(Program {
+                        paint: paint.clone(),
+                        sampler,
+                        uv_from_form,
+                        time: picture.time as f32,
+                        screen,
+                    }),
+                    Affine2::IDENTITY,
+                )
+            }
             _ => return Some(Self::Solid(tint)),
         };
         Some(Self::Varying(Box::new(Varying { back: projection.inverse(to_form, area)?, tint, source })))
@@ -105,6 +122,14 @@ impl Varying {
                 let srgb = ramp.color(pixel.at).unwrap_or_default();
                 *color = multiplied(if as_light { tables.decode(srgb) } else { srgb }) * self.tint.w;
             }),
+            Source::Graph(program) => {
+                let mut values = Vec::new();
+                for ((color, pixel), x) in pixels.zip(x..) {
+                    let light = multiplied(program.color(pixel.at, Vec2::new(x as f32, y as f32) + 0.5, &mut values))
+                        * self.tint;
+                    *color = if as_light { light } else { tables.blendable(light) };
+                }
+            }
             Source::Image(sampler) => pixels.for_each(|(color, pixel)| {
                 let light = sampler.color(pixel, tables) * self.tint;
                 *color = if as_light { light } else { tables.blendable(light) };

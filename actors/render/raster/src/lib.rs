@@ -5,6 +5,7 @@
 
 mod band;
 mod commands;
+mod graph;
 mod images;
 mod ink;
 mod light;

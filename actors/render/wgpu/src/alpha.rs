@@ -31,6 +31,14 @@ pub(crate) fn multiplied(rgba: &[u8]) -> Cow<'_, [u8]> {
     convert(rgba.into(), &TABLE)
 }
 
+/// The same for bytes that are linear.
+pub(crate) fn multiplied_linear(rgba: &[u8]) -> Cow<'_, [u8]> {
+    static TABLE: LazyLock<Table> = LazyLock::new(|| {
+        (0..256).map(|alpha| std::array::from_fn(|byte| ((byte * alpha + 127) / 255) as u8)).collect()
+    });
+    convert(rgba.into(), &TABLE)
+}
+
 pub(crate) fn straightened(rgba: Vec<u8>) -> Vec<u8> {
     static TABLE: LazyLock<Table> =
         LazyLock::new(|| table(|light, alpha| if alpha > 0.0 { light / alpha } else { 0.0 }));

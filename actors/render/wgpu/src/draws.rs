@@ -8,8 +8,8 @@ use fourfold_render::{
     BatchKey, Draw, DrawInstance, Instancer, Pass, PassCode, Picture, PrimitiveDraw, PrimitiveStyle,
 };
 use fourfold_scene2d::Tier;
-use fourfold_scene3d::Shading;
 use fourfold_scene3d::shader::ShaderGraph;
+use fourfold_scene3d::{Instances, Shading};
 use glam::Vec2;
 
 use crate::MeshPass;
@@ -135,13 +135,12 @@ impl Draws<'_> {
     }
 
     pub(crate) fn primitives(&mut self, tier: Tier, draw: &PrimitiveDraw, tested: bool) {
-        if !self.set(
-            Variant::Primitives(
-                PrimitiveStyle { tested: tested && draw.style.tested, ..draw.style },
-                draw.images.numbers().len() > 1,
-            ),
-            Addition::None,
-        ) {
+        let style = PrimitiveStyle { tested: tested && draw.style.tested, graph: None, ..draw.style };
+        let variant = match style.lit {
+            true => Variant::LitSprites(style, LightingFeatures { occluded: false, ..self.light_in(tier) }),
+            false => Variant::Primitives(style, draw.images.numbers().len() > 1),
+        };
+        if !self.set(variant, Addition::of(draw.style.graph.and_then(|number| self.picture.paint_graph(number)))) {
             return;
         }
         self.pass.set_bind_group(0, &self.scene.bind_groups[1], &[Globals::offset(tier)]);
@@ -159,6 +158,29 @@ impl Draws<'_> {
         }
     }
 
+    /// In a row from the bottom left, each in its own shape.
+    pub(crate) fn atlases(&mut self) {
+        let (picture, size) = (self.picture, self.picture.extent.size.as_vec2());
+        let side = (size.x / picture.shown_atlases().count().max(1) as f32).min(0.4 * size.min_element()).floor();
+        for (index, images) in picture.shown_atlases().enumerate() {
+            let Some(shape) = picture.image(images.numbers()[0]).map(|image| image.size().as_vec2()) else { continue };
+            let shown = (shape * side / shape.max_element()).max(Vec2::ONE);
+            if self.set(Variant::Thumbnail, Addition::None) {
+                self.pass.set_bind_group(0, &self.scene.bind_groups[1], &[0]);
+                self.pass.set_bind_group(1, self.view_assets.images(&images), &[]);
+                self.pass.set_viewport(index as f32 * side, size.y - shown.y, shown.x, shown.y, 0.0, 1.0);
+                self.pass.draw(0..6, 0..1);
+                self.set_least_depth(0.0);
+            }
+        }
+    }
+
+    /// Across the whole picture. With 1, all that is drawn is at the near plane.
+    pub(crate) fn set_least_depth(&mut self, depth: f32) {
+        let size = self.picture.extent.size.as_vec2();
+        self.pass.set_viewport(0.0, 0.0, size.x, size.y, depth, 1.0);
+    }
+
     /// From a rectangle of clip space, with a pixel to spare.
     fn set_scissor(&mut self, Rect { min, max }: Rect) {
         let size = self.picture.extent.size.as_vec2();
@@ -171,7 +193,12 @@ impl Draws<'_> {
     /// Unless `tested`, nothing hides them.
     pub(crate) fn meshes(&mut self, draw: &Draw, purpose: Purpose, tested: bool) {
         let key = self.picture.key(draw);
-        let turned_over = purpose != Purpose::Shadow && self.picture.tiers[key.tier as usize].turned_over;
+        // The samples that it covers are chosen with its depth, so that the picture's alpha stays whole.
+        if purpose == Purpose::Shade && key.pipeline_state.alpha_to_coverage && self.formats.samples > 1 {
+            self.meshes(draw, Purpose::Depth, tested);
+        }
+        let turned_over = (purpose != Purpose::Shadow && self.picture.tiers[key.tier as usize].turned_over)
+            != key.copies.as_ref().is_some_and(Instances::is_mirrored);
         let GpuBatch { mesh, maps, copies } = self.assets.batch(draw.batch);
         let (mut style, mut copies) =
             (self.pipelines.mesh_style(key, purpose, draw.mirrored != turned_over), copies.as_ref());
@@ -209,21 +236,23 @@ impl Draws<'_> {
     }
 
     /// A style in the light of this pass.
-    fn lit(&self, style: MeshStyle, tier: Tier) -> Variant {
+    fn lit(&self, mut style: MeshStyle, tier: Tier) -> Variant {
         let is_lit = matches!(
             style.purpose,
             Purpose::Shade | Purpose::Weighted | Purpose::Feature(_, MeshPass { is_lit: true, .. })
         ) && style.pipeline_state.shading != Shading::Unlit;
-        let lighting_features = match tier {
-            _ if !is_lit => LightingFeatures::default(),
-            Tier::Overlay => LightingFeatures {
-                tone: self.lighting_features.tone,
-                panorama: self.lighting_features.panorama,
-                ..LightingFeatures::default()
-            },
-            _ => self.lighting_features,
-        };
-        Variant::Mesh(style, lighting_features)
+        style.pipeline_state.alpha_to_coverage &=
+            self.formats.samples > 1 && matches!(style.purpose, Purpose::Shade | Purpose::Depth);
+        Variant::Mesh(style, if is_lit { self.light_in(tier) } else { LightingFeatures::default() })
+    }
+
+    fn light_in(&self, tier: Tier) -> LightingFeatures {
+        let LightingFeatures { tone, panorama, .. } = self.lighting_features;
+        if tier == Tier::Overlay {
+            LightingFeatures { tone, panorama, ..LightingFeatures::default() }
+        } else {
+            self.lighting_features
+        }
     }
 
     fn call(&mut self, draw: &Draw, style: MeshStyle, corners: Range<u32>) {

@@ -1,6 +1,6 @@
 //! Writes a shader graph as WGSL. Only numbers and fixed words are written, so a graph cannot say anything else.
 
-use fourfold_scene3d::shader::{Function, Input, Node, Output, ShaderGraph, Stage};
+use fourfold_scene3d::shader::{Function, GraphKind, Input, Node, Output, ShaderGraph, Stage};
 use wgpu::TextureViewDimension;
 
 use crate::layouts::dimension;
@@ -40,6 +40,9 @@ fn call(function: Function, inputs: &[String], kind: &str) -> String {
         (Function::Multiply, [a, b]) => return format!("{a} * {b}"),
         (Function::Divide, [a, b]) => return format!("{a} / {b}"),
         (Function::Pow, [base, power]) => return format!("pow(max({base}, {kind}(0.0)), {power})"),
+        (Function::Select, [holds, then, otherwise]) => {
+            return format!("select({otherwise}, {then}, {holds} > {kind}(0.5))");
+        }
         (Function::Step, [value, edge]) => return format!("step({edge}, {value})"),
         // Not every API defines it for edges that fall.
         (Function::Smoothstep, [value, low, high]) => {
@@ -59,6 +62,13 @@ fn value(graph: &ShaderGraph, number: u32, stage: Stage) -> String {
     match &graph.wiring().nodes[number as usize] {
         Node::Constant(numbers) => format!("{kind}({})", listed(numbers.iter().map(|number| format!("{number:e}f")))),
         Node::Input(which) => input(*which, stage).into(),
+        Node::Uniform { slot, .. } if stage == Stage::Paint => format!("numbers(in.uniforms + {slot}u).{first_lanes}"),
+        Node::Sample { at, .. } if stage == Stage::Paint => format!("straight_color(in.image, n{at})"),
+        Node::Element { texture, at, .. } => {
+            let lanes =
+                (0..width).map(|lane| format!("fourfold_element(graph_map_{texture}, n{at}, {width}u, {lane}u)"));
+            format!("{kind}({})", listed(lanes))
+        }
         Node::Uniform { slot, .. } if stage == Stage::Screen => format!("settings[{slot}].{first_lanes}"),
         Node::Uniform { slot, .. } => {
             format!("bitcast<vec4f>(extras[in.layers_extras_slot.z + {slot}u]).{first_lanes}")
@@ -84,7 +94,7 @@ fn value(graph: &ShaderGraph, number: u32, stage: Stage) -> String {
 
 fn assignment(output: Output, root: u32) -> String {
     match output {
-        Output::Offset | Output::Pixel => format!("out = n{root};\n"),
+        Output::Offset | Output::Pixel | Output::Paint => format!("out = n{root};\n"),
         Output::Color => format!("(*material).color = vec4f(n{root}, (*material).color.a);\n"),
         Output::Alpha => format!("(*material).color.a = n{root};\n"),
         Output::Normal => format!("(*material).normal = normalize_or_zero(n{root});\n"),
@@ -100,6 +110,11 @@ fn body(graph: &ShaderGraph, stage: Stage) -> String {
 }
 
 pub(crate) fn wgsl(graph: &ShaderGraph) -> String {
+    if graph.kind() == GraphKind::Paint {
+        let values = body(graph, Stage::Paint);
+        return format!("fn graph_paint(in: PaintPoint) -> vec4f {{\nvar out: vec4f;\n{values}return out;\n}}\n");
+    }
+
     let bindings = graph.wiring().textures.iter().enumerate().map(|(index, source)| {
         let kind = match dimension(source) {
             TextureViewDimension::Cube => "cube",
@@ -111,7 +126,7 @@ pub(crate) fn wgsl(graph: &ShaderGraph) -> String {
         format!("{map} var graph_map_{index}: texture_{kind}<f32>;\n{sampler} var graph_sampler_{index}: sampler;\n")
     });
     let [vertex, surface, screen] = [Stage::Vertex, Stage::Surface, Stage::Screen].map(|stage| body(graph, stage));
-    let functions = if graph.is_for_screen() {
+    let functions = if graph.kind() == GraphKind::Screen {
         format!(
             "@fragment fn custom_fragment(in: FullScreen) -> @location(0) vec4f {{\nvar out: vec4f;\n{screen}return out;\n}}\n"
         )

@@ -51,7 +51,8 @@ fn cube(gpu: &Gpu, side: u32, levels: &[Vec<[u16; 4]>]) -> wgpu::TextureView {
 /// The picture's panorama, if anything shows its light.
 fn shown_panorama<'a>(picture: &'a Picture<'_>) -> Option<&'a Panorama> {
     let EnvironmentLight::Panorama(panorama) = &picture.environment.surroundings else { return None };
-    let is_lit = picture.keys().any(|key| key.pipeline_state.shading != Shading::Unlit);
+    let is_lit = picture.keys().any(|key| key.pipeline_state.shading != Shading::Unlit)
+        || picture.lit_sprites().next().is_some();
     (is_lit || picture.environment.backdrop.is_some()).then_some(panorama)
 }
 

@@ -69,10 +69,10 @@ pub fn check_graph(graph: &RenderGraph) -> Result<()> {
         let mut reads_prepass = false;
         for (handle, global) in module.global_variables.iter().filter(|(_, global)| global.binding.is_some()) {
             let called = global.name.as_deref().unwrap_or_default();
-            require!(
-                called.starts_with("fourfold_"),
-                "the pass `{name}` declares the binding `{called}`, and may have none"
-            );
+            if !called.starts_with("fourfold_") {
+                let message = format!("the pass `{name}` declares the binding `{called}`, and may have none");
+                return Err(Error::new(ErrorCode::InvalidRenderGraph, message));
+            }
             reads_prepass |= called == "fourfold_prepass"
                 && entry.is_some_and(|entry| !info.get_entry_point(entry)[handle].is_empty());
         }

@@ -135,7 +135,7 @@ impl Painter {
         if picture.stale.batches {
             assets.update_batches(upload, layouts, picture)?;
         }
-        assets.textures.refresh(upload);
+        assets.textures.refresh(upload)?;
         nodes.update(upload, picture)?;
         self.scene.update(upload, layouts, picture, nodes)?;
         self.features.prepare(upload, &mut self.pipelines, picture, self.timer.as_mut())?;
@@ -193,6 +193,7 @@ impl Painter {
         let (_zone, device) = (Zone::new("encode"), self.device.clone());
         let shared = &mut *device.scene.lock();
         let (plan, mut encoder) = (frame_views.plan(), gpu.device.create_command_encoder(&Default::default()));
+        shared.assets.textures.backlog.begin_frame(self.pipelines.may_be_late());
         if self.transients.update(gpu, &self.pipelines, &plan.textures)? {
             self.inputs.forget_groups();
         }
@@ -244,6 +245,7 @@ impl Painter {
         let texture = prepass.as_ref().expect("only samples go unmade").texture().clone();
         let (picture, onto) =
             (frame_views.own_picture(), Attachments { colors: [prepass, None], samples: None, depth });
+        shared.assets.textures.backlog.begin_frame(false);
         self.take_in((gpu, shared), &mut encoder, &picture, &plan, false)?;
         self.perform((gpu, &shared.assets), &mut encoder, &picture, &Pass::new(0, Work::Ids), &onto, false);
         shared.belt.finish_and_recall_on_submit(&encoder);

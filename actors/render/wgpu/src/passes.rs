@@ -19,6 +19,7 @@ impl LightingFeatures {
             local_lights: !picture.lighting.local().is_empty(),
             rectangles: picture.lighting.has_rectangles(),
             occluded: pass.work == Work::Forward(Span::Scene) && pass.sources[0].is_some(),
+            contact: pass.work == Work::Forward(Span::Scene) && pass.prepass.is_some(),
         }
     }
 }
@@ -85,7 +86,12 @@ impl<'a> Draws<'a> {
     fn prepass(&mut self, all: bool) {
         let mut has_depth = false;
         for (tier, draws) in self.tiers().filter(|(tier, _)| all || *tier != Tier::Overlay) {
-            let mut draws = draws.opaque.iter().chain(draws.blended().filter(|_| all)).peekable();
+            let mut draws = draws
+                .opaque
+                .iter()
+                .filter(|draw| all || !draw.is_late)
+                .chain(draws.blended().filter(|_| all))
+                .peekable();
             self.bind_globals(Globals::offset(tier));
             let has_features = tier == Tier::World && self.features_in(Phase::Prepass).next().is_some();
             if (has_features || draws.peek().is_some()) && std::mem::replace(&mut has_depth, true) {
@@ -108,6 +114,7 @@ impl<'a> Draws<'a> {
             (self.picture, span == Span::Screen || self.is_background_cleared, false);
         if span == Span::Screen {
             self.full_screen(FullScreen::Under, None);
+            self.tiers().for_each(|(tier, draws)| self.after_effects(tier, draws, &mut has_depth));
         }
         let spanned = |tier| span == Span::All || (span == Span::Screen) == (tier == Tier::Overlay);
         for (tier, draws) in self.tiers().filter(|(tier, _)| spanned(*tier)) {
@@ -130,13 +137,59 @@ impl<'a> Draws<'a> {
                 self.bind_globals(Globals::offset(Tier::World));
                 self.full_screen(FullScreen::Atlas, None);
             }
+            self.atlases();
+        }
+    }
+
+    /// Draws the depth of those of a tier's opaque meshes that the effects apply to.
+    fn depth(&mut self, draws: &TierDraws) {
+        let picture = self.picture;
+        let solid = draws.opaque.iter().filter(|draw| !draw.is_late && picture.key(draw).pipeline_state.writes_depth);
+        solid.for_each(|draw| self.meshes(draw, Purpose::Depth, true));
+    }
+
+    /// What is on none of the effects' layers, behind what is opaque in its own tier and in those over it.
+    fn after_effects(&mut self, tier: Tier, draws: &TierDraws, has_depth: &mut bool) {
+        if !(draws.opaque.iter().any(|draw| draw.is_late) || draws.layered.iter().any(Layered::is_late)) {
+            return;
+        }
+        self.bind_globals(Globals::offset(tier));
+        if std::mem::replace(has_depth, true) {
+            self.full_screen(FullScreen::ClearDepth, None);
+        }
+        self.set_least_depth(1.0);
+        self.tiers()
+            .filter(|(other, _)| *other > tier && *other != Tier::Overlay)
+            .for_each(|(_, draws)| self.depth(draws));
+        self.set_least_depth(0.0);
+        self.depth(draws);
+        draws.opaque.iter().filter(|draw| draw.is_late).for_each(|draw| self.meshes(draw, self.shading(), true));
+        self.layered(tier, draws.layered.iter().filter(|draw| draw.is_late()), true);
+    }
+
+    fn shading(&self) -> Purpose {
+        match self.picture.overlays.tint {
+            DebugTint::None => Purpose::Shade,
+            tint => Purpose::Tint(tint),
+        }
+    }
+
+    fn layered<'d>(&mut self, tier: Tier, draws: impl Iterator<Item = &'d Layered>, tested: bool) {
+        for draw in draws {
+            match draw {
+                Layered::Meshes(draw) if is_weighted(self.picture, draw) => {}
+                Layered::Meshes(draw) => {
+                    self.bind_globals(Globals::offset(tier));
+                    self.meshes(draw, self.shading(), tested);
+                }
+                Layered::Primitives(draw) => self.primitives(tier, draw, tested),
+            }
         }
     }
 
     fn tier(&mut self, tier: Tier, draws: &TierDraws, has_features: bool, [has_background, has_depth]: [&mut bool; 2]) {
         let (picture, globals) = (self.picture, Globals::offset(tier));
-        let tint = picture.overlays.tint;
-        let purpose = if tint == DebugTint::None { Purpose::Shade } else { Purpose::Tint(tint) };
+        let purpose = self.shading();
         // A tier that writes no depth has nothing to be hidden by, so it skips the test and needs no wipe.
         let tested =
             has_features || !draws.opaque.is_empty() || draws.layered.iter().any(|draw| writes_depth(picture, draw));
@@ -144,33 +197,29 @@ impl<'a> Draws<'a> {
         if tested && std::mem::replace(has_depth, true) {
             self.full_screen(FullScreen::ClearDepth, None);
         }
+
         // The background comes after what is opaque if that hides it, so that it shades only what is left.
         let hides = |draw: &Draw| {
             picture.key(draw).pipeline_state.writes_color && picture.key(draw).pipeline_state.writes_depth
         };
-        let early = if *has_background || (tint == DebugTint::None && draws.opaque.iter().all(hides)) {
+        let early = if *has_background || (purpose == Purpose::Shade && draws.opaque.iter().all(hides)) {
             draws.opaque.len()
         } else {
             0
         };
-        draws.opaque[..early].iter().for_each(|draw| self.meshes(draw, purpose, tested));
+        // The background would not be drawn behind depth that is there before it.
+        if draws.has_depth_prepass && purpose == Purpose::Shade && early > 0 {
+            self.depth(draws);
+        }
+        draws.opaque[..early].iter().filter(|draw| !draw.is_late).for_each(|draw| self.meshes(draw, purpose, tested));
         if !std::mem::replace(has_background, true) {
             self.background();
         }
-        draws.opaque[early..].iter().for_each(|draw| self.meshes(draw, purpose, tested));
+        draws.opaque[early..].iter().filter(|draw| !draw.is_late).for_each(|draw| self.meshes(draw, purpose, tested));
         if has_features {
             self.draw_features(Phase::Opaque, globals);
         }
-        for draw in &draws.layered {
-            match draw {
-                Layered::Meshes(draw) if is_weighted(picture, draw) => {}
-                Layered::Meshes(draw) => {
-                    self.bind_globals(globals);
-                    self.meshes(draw, purpose, tested);
-                }
-                Layered::Primitives(draw) => self.primitives(tier, draw, tested),
-            }
-        }
+        self.layered(tier, draws.layered.iter().filter(|draw| !draw.is_late()), tested);
         if has_features {
             self.draw_features(Phase::Transparent, globals);
         }
@@ -191,5 +240,5 @@ fn is_weighted(picture: &Picture<'_>, draw: &Draw) -> bool {
     let (key, wanted) = (picture.key(draw), picture.effects.is_some_and(|effects| effects.weighted_transparency));
     let is_plain = key.pipeline_state.blend_mode == BlendMode::Normal && key.pipeline_state.stencil.is_none();
     let is_shaded = key.pipeline_state.writes_color && picture.overlays.tint == DebugTint::None;
-    wanted && key.tier == Tier::World && key.pipeline_state.tested && is_plain && is_shaded
+    wanted && !draw.is_late && key.tier == Tier::World && key.pipeline_state.tested && is_plain && is_shaded
 }

@@ -46,6 +46,7 @@ pub(crate) struct LightingFeatures {
     pub(crate) local_lights: bool,
     pub(crate) rectangles: bool,
     pub(crate) occluded: bool,
+    pub(crate) contact: bool,
 }
 
 /// What one triangle over the whole picture draws.
@@ -68,6 +69,8 @@ pub(crate) enum Variant {
     FullScreen(FullScreen, LightingFeatures),
     /// The flag says whether they read more than one image.
     Primitives(PrimitiveStyle, bool),
+    LitSprites(PrimitiveStyle, LightingFeatures),
+    Thumbnail,
     DebugLines,
     Own,
     /// A feature's own geometry.
@@ -79,6 +82,7 @@ impl Variant {
     fn unlit(self) -> Self {
         match self {
             Self::Mesh(style, _) => Self::Mesh(style, LightingFeatures::default()),
+            Self::LitSprites(style, _) => Self::LitSprites(style, LightingFeatures::default()),
             other => other,
         }
     }
@@ -181,6 +185,11 @@ impl Pipelines {
         self.missing = missing;
     }
 
+    /// Whether the frame in hand may go without what is slow to make.
+    pub(crate) fn may_be_late(&self) -> bool {
+        self.missing != MissingPipelines::Wait && self.background.is_some()
+    }
+
     pub(crate) fn end_frame(&mut self) -> Drawn {
         self.missing = MissingPipelines::Wait;
         self.churn.end_frame();
@@ -273,6 +282,7 @@ impl Pipelines {
             );
             let groups = match key.module {
                 Module::Primitives => vec![&layouts.primitives, &layouts.images],
+                Module::LitSprites => vec![&layouts.primitives, &layouts.images, &layouts.inputs],
                 Module::FullScreen | Module::Own => {
                     vec![&layouts.scene, graph.map_or(&layouts.gap.0, |_| &maps), &layouts.inputs]
                 }

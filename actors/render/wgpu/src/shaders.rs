@@ -14,9 +14,12 @@ macro_rules! sources {
 }
 
 const COMMON: &str = sources!("globals", "color");
-const LIT: &str = sources!("numbers", "inputs", "tone", "environment");
+const LIT: &str = sources!("numbers", "graphs", "inputs", "tone", "environment");
 const MESHES: &str = sources!("scene", "material", "lighting", "shadows", "lights", "forward", "prepass", "public");
 const MORPH: &str = sources!("morph");
+const IMPOSTOR: &str = sources!("impostor");
+const SHADER_PAINTS: &str = sources!("numbers", "graphs", "shader_paints");
+const LIT_SPRITES: &str = sources!("lighting", "shadows", "lights", "lit_sprites");
 pub(crate) const CULLING: &str = sources!("culling");
 pub(crate) const PLACING: &str = sources!("placing");
 pub(crate) const SCATTER: &str = sources!("scatter");
@@ -33,6 +36,7 @@ pub(crate) struct Streams {
     pub(crate) detailed: bool,
     pub(crate) copied: bool,
     pub(crate) instanced: bool,
+    pub(crate) impostor: bool,
     /// Whether its material has a graph, or a map other than that of its colour.
     pub(crate) mapped: bool,
 }
@@ -43,6 +47,7 @@ pub(crate) enum Module {
     Meshes(Streams, u32),
     FullScreen,
     Primitives,
+    LitSprites,
     /// One of the application's passes.
     Own,
     /// One of a feature's pipelines.
@@ -84,7 +89,7 @@ pub(crate) fn feature_source(wgsl: &str) -> String {
 }
 
 /// Leaves out each line that ends with `// if` and words that do not all hold.
-fn mesh_lines(streams: Streams, has_graph: bool) -> String {
+fn kept_lines(source: &str, streams: Streams, has_graph: bool) -> String {
     let holds = |word: &str| match word {
         "morphed" => streams.morphed,
         "skinned" => streams.skinned,
@@ -92,10 +97,11 @@ fn mesh_lines(streams: Streams, has_graph: bool) -> String {
         "copied" => streams.copied,
         "mapped" => streams.mapped,
         "instanced" => streams.instanced,
+        "impostor" => streams.impostor,
         _ => has_graph,
     };
     let is_kept = |line: &&str| line.split_once("// if ").is_none_or(|(_, words)| words.split_whitespace().all(holds));
-    MESHES.split_inclusive('\n').filter(is_kept).collect()
+    source.split_inclusive('\n').filter(is_kept).collect()
 }
 
 impl Module {
@@ -107,14 +113,25 @@ impl Module {
             Addition::Code(code) => own_code::whole(code),
             Addition::Pipeline(pipeline) => pipeline.source.to_string(),
         };
+        let has_graph = addition.graph().is_some();
+        let primitives = || kept_lines(PRIMITIVES, Streams::default(), has_graph);
         match self {
             Self::Meshes(streams, _) => {
                 let morph = if streams.morphed { MORPH } else { "" };
-                [&hooks_wgsl(features), COMMON, LIT, &mesh_lines(streams, addition.graph().is_some()), morph, &own]
-                    .concat()
+                [
+                    hooks_wgsl(features).as_str(),
+                    COMMON,
+                    LIT,
+                    &kept_lines(MESHES, streams, has_graph),
+                    morph,
+                    if streams.impostor { IMPOSTOR } else { "" },
+                    &own,
+                ]
+                .concat()
             }
             Self::FullScreen => [COMMON, LIT, FULL_SCREEN, &own].concat(),
-            Self::Primitives => [COMMON, PRIMITIVES].concat(),
+            Self::Primitives => [COMMON, &primitives(), if has_graph { SHADER_PAINTS } else { "" }, &own].concat(),
+            Self::LitSprites => [COMMON, LIT, &primitives(), LIT_SPRITES].concat(),
             Self::Own | Self::Feature => own,
         }
     }

@@ -1,8 +1,10 @@
 //! Uploaded textures with their mipmaps, those that cameras draw into, and samplers.
 
+mod backlog;
 mod levels;
 mod mips;
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -19,6 +21,7 @@ use crate::alpha;
 use crate::buffers::Upload;
 use crate::device::{Gpu, TextureShape, texture_bytes};
 use crate::layouts::dimension;
+use backlog::Backlog;
 use levels::Level;
 use mips::Downsampler;
 
@@ -29,13 +32,17 @@ pub(crate) enum Role {
     Data,
     /// Colour that is multiplied by its alpha, for primitives.
     Picture,
+    /// The same, from bytes that are linear.
+    LinearPicture,
 }
 
 impl Role {
     /// What a texture says of itself comes before what it is used as.
     fn of(texture: &Texture, used_as: Self) -> Self {
         match texture.declared_space() {
-            _ if texture.feed().is_some() || used_as == Self::Picture => Self::Picture,
+            _ if texture.feed().is_some() => Self::Picture,
+            Some(ColorSpace::Linear) if used_as == Self::Picture => Self::LinearPicture,
+            _ if used_as == Self::Picture => Self::Picture,
             Some(ColorSpace::Linear) => Self::Data,
             Some(_) => Self::Color,
             None => used_as,
@@ -43,7 +50,20 @@ impl Role {
     }
 
     fn format(self) -> TextureFormat {
-        if self == Self::Data { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba8UnormSrgb }
+        if matches!(self, Self::Data | Self::LinearPicture) {
+            TextureFormat::Rgba8Unorm
+        } else {
+            TextureFormat::Rgba8UnormSrgb
+        }
+    }
+
+    /// Straight bytes, as the GPU is to hold them.
+    fn stored(self, rgba: &[u8]) -> Cow<'_, [u8]> {
+        match self {
+            Self::Picture => alpha::multiplied(rgba),
+            Self::LinearPicture => alpha::multiplied_linear(rgba),
+            Self::Color | Self::Data => rgba.into(),
+        }
     }
 }
 
@@ -99,8 +119,7 @@ impl Writer {
         rows: Range<u32>,
         rgba: &[u8],
     ) {
-        let (gpu, format) = (upload.gpu, texture.format());
-        let rgba = if role == Role::Picture { alpha::multiplied(rgba) } else { rgba.into() };
+        let (gpu, rgba) = (upload.gpu, role.stored(rgba));
         let place = wgpu::TexelCopyTextureInfo {
             origin: wgpu::Origin3d { x: 0, y: rows.start, z: 0 },
             ..texture.as_image_copy()
@@ -108,6 +127,11 @@ impl Writer {
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(texture.width() * 4), rows_per_image: None };
         gpu.queue.write_texture(place, &rgba, layout, wgpu::Extent3d { height: rows.len() as u32, ..texture.size() });
+        self.fill_levels(upload, texture);
+    }
+
+    fn fill_levels(&mut self, upload: &mut Upload<'_>, texture: &wgpu::Texture) {
+        let (gpu, format) = (upload.gpu, texture.format());
         if texture.mip_level_count() > 1 {
             self.0.entry(format).or_insert_with(|| Downsampler::new(gpu, format)).fill(gpu, upload.encoder, texture);
         }
@@ -135,6 +159,7 @@ pub(crate) struct Textures {
     live: FxHashMap<(u64, Role), (Texture, u64)>,
     samplers: FxHashMap<Sampling, wgpu::Sampler>,
     writer: Writer,
+    pub(crate) backlog: Backlog,
     feed_format: TextureFormat,
     pub(crate) alarm: Arc<WakeFn>,
     pub(crate) warnings: Vec<Warning>,
@@ -143,7 +168,17 @@ pub(crate) struct Textures {
 impl Textures {
     pub(crate) fn new(feed_format: TextureFormat) -> Self {
         let (uploaded, live, samplers, writer, warnings) = Default::default();
-        Self { claims: Vec::new(), uploaded, live, samplers, writer, feed_format, alarm: Arc::new(|| {}), warnings }
+        Self {
+            claims: Vec::new(),
+            uploaded,
+            live,
+            samplers,
+            writer,
+            backlog: Backlog::default(),
+            feed_format,
+            alarm: Arc::new(|| {}),
+            warnings,
+        }
     }
 
     /// Replaces a view's claim, and frees what no view claims.
@@ -159,10 +194,11 @@ impl Textures {
         let is_used = |key: &(u64, Role)| claims.iter().any(|claim| claim.contains(key));
         self.uploaded.retain(|key, _| is_used(key));
         self.live.retain(|key, _| is_used(key));
+        self.backlog.retain(is_used);
     }
 
-    /// Frees what a view that has gone was the last to claim, and takes in what the host has painted.
-    pub(crate) fn refresh(&mut self, upload: &mut Upload<'_>) {
+    /// Frees what a view that has gone was the last to claim, takes in what the host has painted, and goes on with the backlog.
+    pub(crate) fn refresh(&mut self, upload: &mut Upload<'_>) -> Result<()> {
         if self.claims.iter().any(|claim| claim.strong_count() == 0) {
             self.free_unclaimed();
         }
@@ -172,6 +208,10 @@ impl Textures {
                 live_pixels.changes(version, write);
             }
         }
+        if self.backlog.advance(upload, &mut self.writer)? {
+            (self.alarm)();
+        }
+        Ok(())
     }
 
     /// A group with a view and a sampler for each, between buffers.
@@ -225,6 +265,11 @@ impl Textures {
                     Ok(()) if source.feed().is_some() => {
                         let shape = TextureShape::plain(self.feed_format, TextureUsages::TEXTURE_BINDING);
                         gpu.texture("a camera's picture", source.size(), shape)
+                    }
+                    Ok(()) if !self.backlog.admits(source) => {
+                        let texture = self.writer.flat(upload, source.size(), &[], role);
+                        self.backlog.add(upload, source, role, &texture);
+                        texture
                     }
                     Ok(()) => self.writer.flat(upload, source.size(), source.rgba(), role),
                 })

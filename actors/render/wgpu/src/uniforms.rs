@@ -23,7 +23,8 @@ pub(crate) struct Globals {
     scale_factor: f32,
     up: f32,
     exposure: f32,
-    padding: [f32; 7],
+    padding: [f32; 3],
+    viewer: Vec4,
 }
 
 // `own.wgsl` finds these by their places.
@@ -40,7 +41,7 @@ impl Globals {
             Self { clip_from_world: picture.extent.clip_from_overlay(), eye: Vec4::Z, rays, up: -1.0, ..scene };
         let tiles =
             picture.lighting.tiles.iter().map(move |tile| Self { clip_from_world: tile.clip_from_world, ..scene });
-        [scene, screen].into_iter().chain(tiles)
+        [scene, screen].into_iter().chain(tiles).map(|it| Self { viewer: it.clip_from_world.inverse().z_axis, ..it })
     }
 
     pub(crate) fn offset(tier: Tier) -> u32 {
@@ -91,7 +92,7 @@ pub(crate) struct LightingUniforms {
     backdrop_blur: f32,
     cluster_depths: [f32; 2],
     shutter: f32,
-    padding: f32,
+    contact_length: f32,
     earlier_clip: Mat4,
 }
 
@@ -113,6 +114,7 @@ impl LightingUniforms {
             distant: lighting.distant().len() as u32,
             cluster_words: lighting.clusters.words as u32,
             backdrop_blur: environment.backdrop.unwrap_or(0.0),
+            contact_length: picture.effects.and_then(|effects| effects.contact_shadows).unwrap_or(0.0),
             cluster_depths: lighting.clusters.depths,
             ..Self::default()
         };
@@ -182,6 +184,7 @@ impl Settings {
             Vec4::from(grading.gain).with_w(grading.contrast),
             Vec4::from(grading.lift).with_w(grading.saturation),
             Vec4::new(occlusion.radius, occlusion.strength, focus, blur),
+            effects.distortion.map_or(Vec4::ZERO, |it| Vec4::new(it.amount, it.fringe, 0.0, 0.0)),
         ]);
         [built_in].into_iter().chain(effects.custom.iter().map(|effect| Self::of(effect.parts().1.values())))
     }

@@ -78,16 +78,16 @@ impl ViewAssets {
         if picture.stale.images || self.images.len() > IMAGE_SET_LIMIT {
             self.images.clear();
         }
-        for draw in picture.tiers.iter().flat_map(|tier| &tier.layered) {
-            if let Layered::Primitives(draw) = draw
-                && !self.images.contains_key(&draw.images)
-            {
+        let layered = picture.tiers.iter().flat_map(|tier| &tier.layered);
+        let drawn = layered
+            .filter_map(|draw| if let Layered::Primitives(draw) = draw { Some(draw.images.clone()) } else { None });
+        for images in drawn.chain(picture.shown_atlases()) {
+            if let Entry::Vacant(entry) = self.images.entry(images) {
                 let numbers: [u32; IMAGE_LIMIT] =
-                    std::array::from_fn(|index| draw.images.numbers().get(index).copied().unwrap_or(u32::MAX));
+                    std::array::from_fn(|index| entry.key().numbers().get(index).copied().unwrap_or(u32::MAX));
                 let buffer = upload.gpu.filled("images", cast_slice(&numbers), BufferUsages::UNIFORM)?;
                 let used = numbers.into_iter().map(|number| Usage::of(picture.image(number), Role::Picture));
-                let group = textures.bind(upload, &layouts.images, used, [None, Some(&buffer)])?;
-                self.images.insert(draw.images.clone(), group);
+                entry.insert(textures.bind(upload, &layouts.images, used, [None, Some(&buffer)])?);
             }
         }
         Ok(())

@@ -7,8 +7,9 @@ use fourfold_core::Sharing;
 use fourfold_graph::SceneGraph;
 use fourfold_protocol::ColumnInfo;
 use fourfold_scene3d::{
-    AmbientOcclusion, Bloom, Camera, DepthOfField, Effects, Grading, Highlight, Instances, LevelsOfDetail, Light, Maps,
-    Material, Materials, Mesh, MorphWeights, Section, Shadows, Skin, StencilState, StencilTest, TextureMap,
+    AmbientOcclusion, Bloom, Camera, DepthOfField, Distortion, Effects, Grading, Highlight, Instances, LevelsOfDetail,
+    Light, Maps, Material, Materials, Mesh, MorphWeights, Occluder, Section, Shadows, Skin, StencilState, StencilTest,
+    TextureMap,
 };
 use glam::Vec3;
 
@@ -68,6 +69,7 @@ drawn! {
             Grading = Grading::default();
             AmbientOcclusion = AmbientOcclusion::default();
             DepthOfField = DepthOfField::at(1.0), needs focus;
+            Distortion = Distortion::default();
             Effects = Effects::default();
         }
     };
@@ -76,6 +78,7 @@ drawn! {
         defaults! { Section = Section::plane(Vec3::ZERO, Vec3::X), needs planes; }
     };
     Instances => |_, _, _| Ok(());
+    Occluder => |it, _, _| it.check();
 }
 
 /// Those of a mesh's node, or of its parent.

@@ -7,7 +7,7 @@ use fourfold_texture::Texture;
 use glam::Affine2;
 use serde::{Deserialize, Serialize};
 
-use crate::shader::ShaderGraph;
+use crate::shader::{GraphKind, ShaderGraph};
 
 /// One of a mesh's two sets of texture coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -91,7 +91,7 @@ impl Maps {
         let is_finite = |map: &TextureMap| map.transform.is_finite() && map.strength.is_finite();
         require!(self.all().into_iter().flatten().all(is_finite), "a map's transform or strength is not finite");
         require!(
-            !self.graph.iter().any(ShaderGraph::is_for_screen),
+            self.graph.iter().all(|graph| graph.kind() == GraphKind::Surface),
             "a material needs a graph from `ShaderGraph::surface`"
         );
         Ok(())

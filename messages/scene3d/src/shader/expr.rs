@@ -64,15 +64,16 @@ fn term<T>(node: Node, inputs: Vec<Arc<Term>>) -> Expr<T> {
     Expr(Arc::new(Term { node, inputs, source: None }), PhantomData)
 }
 
-fn call<T>(function: Function, inputs: Vec<Arc<Term>>) -> Expr<T> {
+pub(super) fn call<T>(function: Function, inputs: Vec<Arc<Term>>) -> Expr<T> {
     term(Node::Call(function, vec![0; inputs.len()]), inputs)
 }
 
+pub(super) fn reading<T>(node: Node, source: Source, at: Arc<Term>) -> Expr<T> {
+    Expr(Arc::new(Term { node, inputs: vec![at], source: Some(source) }), PhantomData)
+}
+
 fn sample(source: Source, at: Arc<Term>) -> Expr<Vec4> {
-    Expr(
-        Arc::new(Term { node: Node::Sample { texture: 0, at: 0 }, inputs: vec![at], source: Some(source) }),
-        PhantomData,
-    )
+    reading(Node::Sample { texture: 0, at: 0 }, source, at)
 }
 
 pub(super) fn flatten(outputs: &[(Output, Arc<Term>)], reach: f32) -> Result<Wiring> {
@@ -91,7 +92,9 @@ pub(super) fn flatten(outputs: &[(Output, Arc<Term>)], reach: f32) -> Result<Wir
             }
             let mut node = term.node.clone();
             node.inputs_mut().iter_mut().zip(&term.inputs).for_each(|(to, input)| *to = numbers[&Arc::as_ptr(input)]);
-            if let (Node::Sample { texture, .. }, Some(source)) = (&mut node, &term.source) {
+            if let (Node::Sample { texture, .. } | Node::Element { texture, .. }, Some(source)) =
+                (&mut node, &term.source)
+            {
                 let known = wiring.textures.iter().position(|known| known == source);
                 *texture = known.unwrap_or(wiring.textures.len()) as u8;
                 wiring.textures.extend(known.is_none().then(|| source.clone()));
@@ -180,11 +183,11 @@ macro_rules! inputs {
 inputs! {
     /// The simulated seconds that the picture shows. A graph that reads it is drawn again at every step.
     time: f32 => Time;
-    /// The mesh's texture coordinates.
+    /// The mesh's texture coordinates. For a paint they run from 0 to 1 across its shape's box, from the least X and the greatest Y.
     uv: Vec2 => Uv;
     /// Its second set.
     second_uv: Vec2 => SecondUv;
-    /// The place in the mesh's own space, before any offset or skinning.
+    /// The place in the mesh's own space, before any offset or skinning. For a paint it is in the path's coordinates.
     position: Vec3 => Position;
     /// The normal in the mesh's own space.
     normal: Vec3 => Normal;

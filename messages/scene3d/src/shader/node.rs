@@ -11,6 +11,7 @@ pub enum Stage {
     Vertex,
     Surface,
     Screen,
+    Paint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -24,6 +25,7 @@ pub enum Output {
     Normal,
     Occlusion,
     Pixel,
+    Paint,
 }
 
 impl Output {
@@ -31,6 +33,7 @@ impl Output {
         match self {
             Self::Offset => Stage::Vertex,
             Self::Pixel => Stage::Screen,
+            Self::Paint => Stage::Paint,
             _ => Stage::Surface,
         }
     }
@@ -39,7 +42,7 @@ impl Output {
         match self {
             Self::Alpha | Self::Metallic | Self::Roughness | Self::Occlusion => 1,
             Self::Offset | Self::Color | Self::Emissive | Self::Normal => 3,
-            Self::Pixel => 4,
+            Self::Pixel | Self::Paint => 4,
         }
     }
 }
@@ -85,6 +88,8 @@ pub enum Function {
     Dot,
     Cross,
     Noise,
+    /// The second input where the first is over a half, and otherwise the third.
+    Select,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,14 +119,22 @@ pub enum Node {
     Join(Vec<u32>),
     /// A single number stands for as many as the other inputs have.
     Call(Function, Vec<u32>),
+    /// An element of a data buffer.
+    Element {
+        texture: u8,
+        at: u32,
+        width: u8,
+    },
 }
 
 impl Node {
     pub(super) fn inputs(&self) -> &[u32] {
         match self {
-            Self::Sample { at, .. } | Self::Picture(at) | Self::Distance(at) | Self::Swizzle { of: at, .. } => {
-                std::slice::from_ref(at)
-            }
+            Self::Sample { at, .. }
+            | Self::Element { at, .. }
+            | Self::Picture(at)
+            | Self::Distance(at)
+            | Self::Swizzle { of: at, .. } => std::slice::from_ref(at),
             Self::Join(inputs) | Self::Call(_, inputs) => inputs,
             _ => &[],
         }
@@ -129,9 +142,11 @@ impl Node {
 
     pub(super) fn inputs_mut(&mut self) -> &mut [u32] {
         match self {
-            Self::Sample { at, .. } | Self::Picture(at) | Self::Distance(at) | Self::Swizzle { of: at, .. } => {
-                std::slice::from_mut(at)
-            }
+            Self::Sample { at, .. }
+            | Self::Element { at, .. }
+            | Self::Picture(at)
+            | Self::Distance(at)
+            | Self::Swizzle { of: at, .. } => std::slice::from_mut(at),
             Self::Join(inputs) | Self::Call(_, inputs) => inputs,
             _ => &mut [],
         }
@@ -139,9 +154,11 @@ impl Node {
 
     pub(super) fn is_known_in(&self, stage: Stage) -> bool {
         match self {
-            Self::Input(Input::Uv | Input::SecondUv | Input::Position | Input::Normal) | Self::Attribute { .. } => {
-                stage != Stage::Screen
+            Self::Input(Input::Uv | Input::Position) => stage != Stage::Screen,
+            Self::Input(Input::SecondUv | Input::Normal) | Self::Attribute { .. } => {
+                matches!(stage, Stage::Vertex | Stage::Surface)
             }
+            Self::Element { .. } => stage != Stage::Paint,
             Self::Input(Input::WorldPosition | Input::WorldNormal | Input::TowardsEye | Input::BaseColor) => {
                 stage == Stage::Surface
             }
@@ -177,6 +194,13 @@ impl Node {
                 require!(source.is_some(), "texture {texture} is out of range, since there are {}", textures.len());
                 takes(&[if matches!(source, Some(Source::Flat(_))) { 2 } else { 3 }], 4)?
             }
+            Self::Element { texture, width, .. } => {
+                require!(
+                    matches!(textures.get(usize::from(texture)), Some(Source::Flat(_))),
+                    "texture {texture} is not a data buffer"
+                );
+                takes(&[1], width.into())?
+            }
             Self::Picture(_) => takes(&[2], 4)?,
             Self::Distance(_) => takes(&[2], 1)?,
             Self::Swizzle { ref lanes, .. } => {
@@ -194,7 +218,7 @@ impl Node {
                 };
                 match function {
                     Add | Subtract | Multiply | Divide | Min | Max | Pow | Atan2 | Step => alike(2)?,
-                    Mix | Smoothstep => alike(3)?,
+                    Mix | Smoothstep | Select => alike(3)?,
                     Abs | Floor | Fract | Sqrt | Exp | Ln | Sin | Cos => alike(1)?,
                     Normalize => takes(&[3], 3)?,
                     Length => takes(&[widest], 1)?,

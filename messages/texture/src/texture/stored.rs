@@ -58,9 +58,10 @@ fn fetch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Pixels>, D::E
         let size = Size::new(width, height);
         match feed {
             Some(feed) => Texture::of_feed(feed, size),
-            None if rgba.is_empty() => LiveTexture::new(size).map(|live| live.texture()),
+            None if rgba.is_empty() => LiveTexture::with_limit(size, usize::MAX).map(|live| live.texture()),
             None if is_live => {
-                let (still, live) = (Texture::from_rgba(size, rgba.into_vec())?, LiveTexture::new(size)?);
+                let (still, live) =
+                    (Texture::from_rgba(size, rgba.into_vec())?, LiveTexture::with_limit(size, usize::MAX)?);
                 live.paint(|bytes| bytes.copy_from_slice(still.rgba()));
                 Ok(live.texture())
             }
@@ -127,7 +128,7 @@ fn read<E: de::Error>(written: TextOr<Written>) -> Result<Texture, E> {
     let texture = match image {
         TextOr::Text(key) => scene_names::asset(&key)?,
         TextOr::Or(Made::Camera { size, feed }) => Texture::of_feed(feed, size).map_err(refusal)?,
-        TextOr::Or(Made::Live { size }) => LiveTexture::new(size).map_err(refusal)?.texture(),
+        TextOr::Or(Made::Live { size }) => LiveTexture::with_limit(size, usize::MAX).map_err(refusal)?.texture(),
     };
     let [u, v] = wrap.unwrap_or_default();
     Ok(Texture {

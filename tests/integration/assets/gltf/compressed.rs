@@ -98,7 +98,9 @@ fn a_meshopt_view_that_is_wrong_or_too_large_is_refused_with_its_place() {
         let mut document = sound.clone();
         document["bufferViews"][1]["extensions"][MESHOPT][field] = value;
         let refusal = Model::load(write(folder.path(), document.to_string()));
-        assert_refused(refusal.clone(), ErrorCode::AssetLoadFailed, "buffer view 1");
-        assert_refused(refusal, ErrorCode::AssetLoadFailed, words);
+        let code =
+            if words == "past the limit" { ErrorCode::UntrustedInputRejected } else { ErrorCode::AssetLoadFailed };
+        assert_refused(refusal.clone(), code, "buffer view 1");
+        assert_refused(refusal, code, words);
     }
 }

@@ -55,3 +55,39 @@ fn each_themes_text_has_the_contrast_that_wcag_asks_for() {
         }
     }
 }
+
+#[test]
+fn the_tree_has_the_scenes_text_as_it_changes_and_not_what_is_hidden() -> Result<()> {
+    let mut world = World::new();
+    let [speed, secret] = [world.spawn(Text::new("3,000 rpm", 1.0))?, world.spawn(Text::new("Secret", 1.0))?];
+    world.set_visible(secret, false)?;
+    let (mut harness, mut tree) = (Harness::new(world)?, Tree::new());
+    for said in ["3,000 rpm", "Stopped"] {
+        harness.runtime().try_edit(move |world| world.set(speed, Text::new(said, 1.0)))?;
+        let (began, mut values) = (std::time::Instant::now(), Vec::new());
+        while values != [said] {
+            assert!(began.elapsed() < PATIENCE, "{values:?}");
+            harness.send([])?;
+            if let Some(update) = tree.update(&mut harness.runtime().main_view()?) {
+                values = update.nodes.iter().filter_map(|(_, node)| node.value().map(str::to_owned)).collect();
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_theme_follows_the_platforms_contrast_unless_it_keeps_its_colours() -> Result<()> {
+    let mut harness = Harness::new(World::new())?;
+    for (prefers, keeps, expected) in
+        [(true, false, Theme::high_contrast()), (false, false, Theme::light()), (true, true, Theme::light())]
+    {
+        let mut theme = Theme::light().scale(2.0);
+        theme.keeps_colors = keeps;
+        harness.runtime().try_edit(|world| world.set_theme(theme))?;
+        harness.send([InputEvent::PrefersHighContrast(prefers)])?;
+        let shown = harness.runtime().query(World::shown_theme)?;
+        assert_eq!((shown.surface, shown.text, shown.scale), (expected.surface, expected.text, 2.0));
+    }
+    Ok(())
+}

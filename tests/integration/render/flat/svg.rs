@@ -95,8 +95,9 @@ fn what_is_unsupported_is_named_and_a_bad_file_is_refused() -> Result<()> {
     for (text, cause) in
         [("", "not valid"), ("<html/>", "not valid SVG"), (&saved[..90], "not valid"), (&deep, "256 deep")]
     {
-        assert_refused(load(text), ErrorCode::AssetLoadFailed, cause);
-        assert_refused(load(text), ErrorCode::AssetLoadFailed, "a b.svg");
+        let code = if text == deep { ErrorCode::UntrustedInputRejected } else { ErrorCode::AssetLoadFailed };
+        assert_refused(load(text), code, cause);
+        assert_refused(load(text), code, "a b.svg");
     }
     Ok(())
 }

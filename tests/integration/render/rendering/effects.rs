@@ -3,8 +3,8 @@
 use fourfold::prelude::*;
 use fourfold::shader::{Expr, ShaderGraph, Uniform};
 use fourfold::{
-    AmbientOcclusion, Bloom, Depth, DepthOfField, Effects, Grading, Highlight, Result, ScreenEffect, Stacking, Texture,
-    ToneMapping,
+    AmbientOcclusion, Bloom, Depth, DepthOfField, Distortion, Effects, Grading, Highlight, Result, ScreenEffect,
+    Stacking, Texture, ToneMapping,
 };
 
 use super::*;
@@ -157,5 +157,70 @@ fn weighted_layers_are_hidden_by_what_is_stacked_in_front_and_not_by_what_is_beh
     })?;
     assert_sees(&picture, [-1.0, 0.0], [0.5, 0.0, 0.5]);
     assert_sees(&picture, [1.0, 0.0], [1.0, 0.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn what_is_on_no_layer_of_the_effects_is_left_as_it_is_and_is_still_hidden() -> Result<()> {
+    let mut studio = Studio::new()?;
+    let tools = studio.runtime.try_edit(|world| {
+        let tools = world.layer("tools")?;
+        world.spawn(card(4.0, [0.0; 3], grey(0.5)))?;
+        world.spawn((card(1.0, [-1.0, 1.0, 1.0], grey(0.5)), tools))?;
+        world.spawn((card(1.0, [1.0, 1.0, 1.0], Material::unlit(RED.alpha(0.5))), tools))?;
+        world.spawn((
+            Shape2d::filled(fourfold::Path::rectangle(3.0, 1.0)?, BLUE),
+            Transform::at(0.0, -1.0, 1.0),
+            tools,
+        ))?;
+        world.spawn(card(0.6, [-1.0, -1.0, 2.0], grey(0.2)))?;
+        world.spawn((card(0.6, [1.0, -1.0, -2.0], grey(0.3)), Stacking::new().depth(Depth::InFront))).map(|_| tools)
+    })?;
+    let picture =
+        studio.with(Effects::default().grading(Grading::default().gain(GREEN)).layers(Layers::ALL.without(tools)))?;
+    assert_sees(&picture, [0.0, 0.0], [0.0, 0.5, 0.0]);
+    assert_grey(&picture, [-1.0, 1.0], 0.5);
+    assert_sees(&picture, [1.0, 1.0], [0.5, 0.25, 0.0]);
+    assert_sees(&picture, [0.0, -1.0], [0.0, 0.0, 1.0]);
+    assert_sees(&picture, [-1.0, -1.0], [0.0, 0.2, 0.0]);
+    assert_sees(&picture, [1.0, -1.0], [0.0, 0.3, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn a_contact_shadow_falls_where_geometry_puts_it_and_a_ball_does_not_shade_its_own_lit_side() -> Result<()> {
+    let mut studio = Studio::new()?;
+    let plain = studio.shoot(|world| {
+        world.spawn(Light::directional(3.0).direction(Vec3::new(1.0, 0.0, -1.0)))?;
+        world.spawn(card(4.0, [0.0; 3], Material::lambert(Color::WHITE)))?;
+        world.spawn((Mesh::sphere(0.7), Transform::at(-1.0, -1.0, 3.0), Material::lambert(Color::WHITE)))?;
+        world
+            .spawn((Mesh::cuboid(1.0, 1.0, 0.5), Transform::at(0.0, 1.0, 0.25), Material::lambert(Color::WHITE)))
+            .map(drop)
+    })?;
+    let picture = studio.with(Effects::default().contact_shadows(1.2))?;
+    let changed = reds(&plain).zip(reds(&picture)).filter(|(before, after)| (before - after).abs() > 0.02).count();
+    // It is as long as the box is high, which is 8 pixels, and 16 wide.
+    assert!((112..=144).contains(&changed), "{changed}");
+    assert_grey(&picture, [0.75, 1.0], 0.0);
+    Ok(())
+}
+
+#[test]
+fn distortion_moves_each_point_as_its_formula_says() -> Result<()> {
+    let mut studio = Studio::new()?;
+    let ramp = ShaderGraph::surface().color(Expr::from(Vec3::ONE) * Expr::uv().x()).build()?;
+    studio.shoot(|world| world.spawn(card(4.0, [0.0; 3], grey(1.0).graph(ramp))).map(drop))?;
+    for (amount, fringe) in [(0.6, 0.0), (-0.3, 0.0), (0.0, 0.1)] {
+        let picture = studio.with(Effects::default().distortion(Distortion::new(amount).fringe(fringe)))?;
+        for at in [Vec2::new(-24.5, 0.5), Vec2::new(8.5, 24.5), Vec2::new(-20.5, -20.5)] {
+            let bent = at.x / 64.0 * (1.0 + amount * at.length_squared() / 2048.0) / (1.0 + amount.max(0.0));
+            assert_sees(
+                &picture,
+                (at / 16.0).into(),
+                [1.0 + fringe, 1.0, 1.0 - fringe].map(|scale| 0.5 + bent * scale),
+            );
+        }
+    }
     Ok(())
 }

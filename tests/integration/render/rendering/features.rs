@@ -1,7 +1,7 @@
 //! Components that draw themselves, written on the public API alone.
 
 mod beads;
-mod patch;
+pub(super) mod patch;
 mod stripes;
 
 use fourfold::gpu::{MeshShader, Phase, PipelineDescriptor, RenderFeature, ViewDevice, drawn_by};
@@ -226,11 +226,11 @@ fn a_faulty_feature_is_an_error_that_names_it_and_the_cause() -> Result<()> {
             "{message}"
         );
     }
-    assert_refused(Faulty::<0>, ErrorCode::InvalidValue, "faulty:2:");
-    assert_refused(Faulty::<1>, ErrorCode::InvalidValue, "faulty:3:");
+    assert_refused(Faulty::<0>, ErrorCode::ShaderCompilationFailed, "faulty:2:");
+    assert_refused(Faulty::<1>, ErrorCode::ShaderCompilationFailed, "faulty:3:");
     assert_refused(Faulty::<2>, ErrorCode::InvalidValue, "no vertex stage named `vertex`");
     assert_refused(Faulty::<3>, ErrorCode::InvalidValue, "`own` must be `@group(1) @binding(0)`");
-    assert_refused(Faulty::<4>, ErrorCode::InvalidValue, "`shade`, a name that fourfold's own WGSL has");
+    assert_refused(Faulty::<4>, ErrorCode::ShaderCompilationFailed, "`shade`, a name that fourfold's own WGSL has");
     assert_refused(Faulty::<5>, ErrorCode::InvalidValue, "`stripes_paint`, and so has that of the feature `stripes`");
     assert_refused(Faulty::<6>, ErrorCode::InvalidValue, "a shader for a subtree may have none");
 

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use fourfold::prelude::*;
-use fourfold::shader::{Expr, ShaderGraph};
+use fourfold::shader::{DataBuffer, Expr, ShaderGraph};
+use fourfold::ui::{Button, Layout, Panel, Side, Slider};
+use fourfold::{AlphaMode, Distortion, Gradient, Impostor, Mask, Occluder, ShaderPaint};
 use fourfold::{
     AmbientOcclusion, BlendMode, Bloom, Builder, DepthOfField, Effects, ErrorCode, GpuApi, Grading, Highlight,
     Instances, LevelsOfDetail, ParticleCollisions, ParticleTrail, Recording, Result, Section, Shadows, Target, Texture,
@@ -72,9 +74,92 @@ fn still_life(with_effects: bool) -> Result<World> {
     Ok(world)
 }
 
-fn staged(with_effects: bool) -> Result<Builder> {
-    let builder = Runtime::builder(still_life(with_effects)?).target(Target::offscreen()).size(Size::new(192, 128));
-    Ok(builder.pacing(Pacing::Unpaced).step_limit(45))
+/// Trees that become impostors, a wall that hides some, glass, a fence with holes, and a sign that the effects leave alone.
+fn grove() -> Result<World> {
+    let mut world = World::new();
+    let signs = world.layer("signs")?;
+    let effects = Effects::default()
+        .contact_shadows(0.4)
+        .distortion(Distortion::new(0.2).fringe(0.01))
+        .layers(Layers::ALL.without(signs));
+    world.spawn((
+        Camera::perspective().depth_prepass(true),
+        Orbit::around(Vec3::Y).distance(8.0).angles(0.2, 0.3),
+        effects,
+    ))?;
+    world.spawn(Light::sun().shadows(Shadows::new().resolution(512)))?;
+    let heights = DataBuffer::new(&[0.1, 0.3, 0.2, 0.4])?.at(Expr::position().x().abs() / 3.0);
+    let lawn = ShaderGraph::surface().color(Expr::from(Vec3::new(0.5, 1.0, 0.3)) * heights).build()?;
+    world.spawn((Mesh::plane(24.0, 24.0), Material::default().graph(lawn)))?;
+    let (tree, leaves) = (Mesh::cone(0.6, 2.0), Material::lambert(Color::hex(0x2f7d4f)));
+    let levels = LevelsOfDetail::new().impostor(28.0, Impostor::bake(&tree, std::slice::from_ref(&leaves), 16)?);
+    for index in 0..24 {
+        let at = Transform::at((index % 6) as f32 * 2.0 - 6.0, 1.0, (index / 6) as f32 * -2.5 - 1.0);
+        world.spawn((tree.clone(), leaves.clone(), levels.clone(), at))?;
+    }
+    world.spawn((Mesh::cuboid(3.0, 3.0, 0.3), Occluder::cuboid(3.0, 3.0, 0.3), Transform::at(-3.0, 1.5, 0.5)))?;
+    world.spawn((
+        Mesh::sphere(0.7),
+        Transform::at(0.0, 0.9, 2.0),
+        Material::new(BLUE.alpha(0.5)).blended_shadows(true),
+    ))?;
+    world.spawn((Collider::cuboid(2.0, 0.2, 2.0), Transform::at(0.0, -0.1, 4.0)))?;
+    world.spawn((SoftBody::mesh(&Mesh::cuboid(0.5, 0.5, 0.5)), Transform::at(0.3, 0.6, 3.6), Material::new(GREEN)))?;
+    let bars = ShaderGraph::surface().alpha((Expr::uv().x() * 5.0 + Expr::uv().y()).fract()).build()?;
+    let fence = Material::new(RED).graph(bars).alpha_mode(AlphaMode::Mask(0.5)).alpha_to_coverage(true);
+    let mirrored = Transform::at(1.2, 0.0, 0.0).scale(Vec3::new(-1.0, 1.0, 1.0));
+    world.spawn((card(1.2, [1.8, 0.6, 1.5], fence), Instances::new([Transform::IDENTITY, mirrored])?))?;
+    let bumps = Texture::from_rgba(Size::new(2, 2), [[218, 128, 218, 255], [37, 128, 218, 255]].concat().repeat(2))?;
+    world.spawn((Sprite::new(quarters()).normal_map(bumps).size(1.0, 1.0), Transform::at(-1.8, 0.5, 2.5)))?;
+    world.spawn((
+        Shape2d::filled(fourfold::Path::star(5, 0.7, 0.3)?, rings()?),
+        Transform::at(2.0, 2.5, 1.0),
+        signs,
+    ))?;
+    Ok(world)
+}
+
+fn rings() -> Result<ShaderPaint> {
+    let wave = ((Expr::uv() - 0.5).length() * 30.0 - Expr::time()).sin();
+    Ok(ShaderPaint::new(ShaderGraph::paint(wave.less_than(0.0).select(Vec3::new(1.0, 0.6, 0.0), Vec3::X).extend(1.0))?))
+}
+
+/// Shapes, text, a mask and widgets that constraints place.
+fn poster() -> Result<World> {
+    let mut world = World::new();
+    world.spawn(Camera::fit(192.0, 128.0))?;
+    let dusk = Gradient::radial(Vec2::ZERO, 40.0, [(0.0, Color::hex(0xffc145)), (1.0, Color::hex(0x6b2a8a))]);
+    let disc = Shape2d::filled(fourfold::Path::circle(40.0)?, dusk).stroke(3.0, Color::WHITE);
+    let disc =
+        Parent(world.spawn((disc, Transform::at(-50.0, 10.0, 0.0), Mask::path(fourfold::Path::circle(43.0)?)))?);
+    world.spawn((
+        disc,
+        Shape2d::filled(fourfold::Path::star(5, 30.0, 12.0)?, rings()?),
+        Transform::at(25.0, 0.0, 0.0),
+        Motion::turning(Vec3::Z),
+    ))?;
+    world.spawn((Text::new("Fourfold", 20.0), Transform::at(-50.0, -48.0, 0.0)))?;
+    let corner = Layout::column()
+        .constrain(Side::End.equals(Side::End.of_parent().plus(-4.0)))
+        .constrain(Side::CenterY.equals(Side::CenterY.of_parent()));
+    let panel =
+        Parent(world.spawn((Panel::new(), corner.constrain(Side::Width.equals(Side::Width.of_parent().times(0.48)))))?);
+    world.spawn((panel, Button::new("Go")))?;
+    world.spawn((panel, Slider::new("", 0.0..=1.0).value(0.6)))?;
+    Ok(world)
+}
+
+type Build = fn() -> Result<World>;
+
+const SCENES: [(&str, Build); 4] = [
+    ("still_life.png", || still_life(false)),
+    ("still_life_effects.png", || still_life(true)),
+    ("grove.png", grove),
+    ("poster.png", poster),
+];
+
+fn staged(world: World) -> Builder {
+    Runtime::builder(world).target(Target::offscreen()).size(Size::new(192, 128)).pacing(Pacing::Unpaced).step_limit(45)
 }
 
 fn last_picture(builder: Builder) -> Result<(Runtime, Screenshot)> {
@@ -99,11 +184,11 @@ pub(super) fn after_a_loss(runtime: &mut Runtime) -> Result<Screenshot> {
 /// Set `FOURFOLD_BLESS` to write the references afresh.
 #[test]
 fn vulkan_and_gl_both_give_the_reference_pictures_and_again_after_a_lost_device() -> Result<()> {
-    for (name, with_effects) in [("still_life.png", false), ("still_life_effects.png", true)] {
+    for (name, build) in SCENES {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/references").join(name);
         for api in [GpuApi::Vulkan, GpuApi::Gl] {
             let (mut runtime, picture) =
-                last_picture(staged(with_effects)?.pacing(Pacing::Lockstep).step_limit(30).gpu_api(api))?;
+                last_picture(staged(build()?).pacing(Pacing::Lockstep).step_limit(30).gpu_api(api))?;
             if api == GpuApi::Vulkan && std::env::var_os("FOURFOLD_BLESS").is_some() {
                 picture.save_png(&path)?;
             }
@@ -117,14 +202,30 @@ fn vulkan_and_gl_both_give_the_reference_pictures_and_again_after_a_lost_device(
 }
 
 #[test]
-fn the_scene_is_the_same_in_every_mode_in_a_replay_and_from_a_stored_snapshot() -> Result<()> {
+fn each_scene_is_the_same_in_every_mode_in_a_replay_and_from_a_stored_snapshot() -> Result<()> {
+    [SCENES[0].1, grove, poster].into_iter().try_for_each(is_the_same_everywhere)
+}
+
+#[test]
+fn a_scene_file_of_each_scene_opens_to_the_same_picture() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    for build in [grove, poster] {
+        let (path, mut opened) = (folder.path().join("scene.four.json"), World::new());
+        build()?.to_scene()?.save(&path)?;
+        assert!(opened.open_scene(&Scene::load(&path)?)?.is_empty());
+        assert!(last_picture(staged(opened))?.1 == last_picture(staged(build()?))?.1);
+    }
+    Ok(())
+}
+
+fn is_the_same_everywhere(build: Build) -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("still life");
-    let (mut runtime, expected) = last_picture(staged(false)?.record(&path))?;
+    let (mut runtime, expected) = last_picture(staged(build()?).record(&path))?;
     let (hash, bytes) = runtime.query(|world| (world.state_hash(), world.snapshot().and_then(|it| it.to_bytes())))?;
     runtime.finish()?;
     for &mode in Mode::ALL {
-        let (mut runtime, picture) = last_picture(staged(false)?.mode(mode).replay(Recording::load(&path)?))?;
+        let (mut runtime, picture) = last_picture(staged(build()?).mode(mode).replay(Recording::load(&path)?))?;
         assert!(picture == expected && runtime.query(World::state_hash)? == hash, "{mode}");
     }
     let mut world = World::new();

@@ -64,24 +64,26 @@ fn a_faulty_graph_is_refused_with_its_cause_and_the_view_keeps_the_one_before() 
     let mut cyclic = sound.clone();
     let second = cyclic.add(pass("echo", "first_input(uv)").inputs([first]));
     cyclic.pass_mut(first).unwrap().inputs = vec![second.into()];
-    assert_refused(studio.through(cyclic), ErrorCode::InvalidValue, "cycle: the pass `ramp`");
-    for (faulty, words) in [
-        (pass("typo", "frist_input(uv)"), "typo:2:12"),
-        (pass("narrow", "uv"), "`narrow` is not valid"),
-        (RenderPass::new("empty", ""), "pixel"),
+    assert_refused(studio.through(cyclic), ErrorCode::InvalidRenderGraph, "cycle: the pass `ramp`");
+    let (wgsl, wiring) = (ErrorCode::ShaderCompilationFailed, ErrorCode::InvalidRenderGraph);
+    for (faulty, code, words) in [
+        (pass("typo", "frist_input(uv)"), wgsl, "typo:2:12"),
+        (pass("narrow", "uv"), wgsl, "`narrow` is not valid"),
+        (RenderPass::new("empty", ""), wgsl, "pixel"),
         (
             RenderPass::new(
                 "greedy",
                 "@group(1) @binding(0) var<uniform> mine: vec4f; fn pixel(uv: vec2f) -> vec4f { return mine; }",
             ),
+            wiring,
             "`mine`",
         ),
-        (pass("stray", "vec4f()").inputs([second]), "another graph"),
-        (pass("tiny", "vec4f()").shrink(0), "shrinks by 0"),
+        (pass("stray", "vec4f()").inputs([second]), wiring, "another graph"),
+        (pass("tiny", "vec4f()").shrink(0), wiring, "shrinks by 0"),
     ] {
         let mut graph = RenderGraph::new();
         graph.add(faulty);
-        assert_refused(studio.through(graph), ErrorCode::InvalidValue, words);
+        assert_refused(studio.through(graph), code, words);
     }
     assert!(studio.runtime.screenshot()? == picture);
     Ok(())
@@ -113,7 +115,7 @@ fn a_compute_pass_runs_in_order_with_writes_and_is_read_back_on_either_api() -> 
         assert_refused(saxpy.dispatch([1; 3], &[sums.binding(); 3]), ErrorCode::InvalidValue, "cannot run `saxpy`");
         assert_refused(sums.write(999, &[0.0; 2]), ErrorCode::InvalidValue, "pass the buffer's 1000");
         assert_refused(compute.buffer::<f32>(&[]), ErrorCode::InvalidValue, "0 bytes");
-        assert_refused(compute.pass("typo", &SAXPY.replace("+=", "=+")), ErrorCode::InvalidValue, "typo:7");
+        assert_refused(compute.pass("typo", &SAXPY.replace("+=", "=+")), ErrorCode::ShaderCompilationFailed, "typo:7");
         assert_refused(
             compute.pass("gap", &SAXPY.replace("binding(2)", "binding(5)")),
             ErrorCode::InvalidValue,
@@ -124,5 +126,21 @@ fn a_compute_pass_runs_in_order_with_writes_and_is_read_back_on_either_api() -> 
         let read = std::thread::spawn(move || sums.read()).join().unwrap()?;
         assert_eq!(read, (0..1000).map(|index| 1.0 + 5.0 * index as f32).collect::<Vec<_>>());
     }
+    Ok(())
+}
+
+#[test]
+fn a_pass_reads_the_geometry_that_a_feature_has_drawn() -> Result<()> {
+    use super::features::patch::Patch;
+
+    let (mut studio, mut graph) = (Studio::new()?, RenderGraph::new());
+    graph.add(pass("swap", "vec4f(first_input(uv).brg, 1.0)").inputs([PassInput::Feature("patches")]));
+    assert_grey(&studio.through(graph)?, [0.0, 0.0], 0.0);
+    let picture = studio.shoot(|world| {
+        world.spawn(card(4.0, [0.0, 0.0, 1.0], Material::unlit(BLUE)))?;
+        world.spawn(Patch { color: RED, side: 1.0 }).map(drop)
+    })?;
+    assert_sees(&picture, [0.0, 0.0], [0.0, 1.0, 0.0]);
+    assert_grey(&picture, [1.0, 0.0], 0.0);
     Ok(())
 }

@@ -94,7 +94,7 @@ macro_rules! kinds {
 }
 
 pub(super) const KINDS: &[(&str, Use)] = kinds! {
-    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Skin Effects Emitter Highlight Section
+    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Occluder Skin Effects Emitter Highlight Section
     FirstPerson Fly Orbit Shake SpringArm Trackball Ik Agent Follow JointCommand LookAt Motion MoveTo RotateTo
     Body Character Collider Field Joint PhysicsWorld SoftBody ReferenceFrame Surface
     Flipbook Mask PointCloud Polyline Shape2d Space Sprite Stacking Text

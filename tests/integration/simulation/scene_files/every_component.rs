@@ -89,7 +89,13 @@ fn solids(world: &mut World, lens: NodeId) -> Result<()> {
     world.set_opacity(ball, 0.75)?;
     let copies = Instances::new([Transform::at(2.0, 2.0, 0.0), Transform::at(2.5, 2.0, 0.0)])?;
     let screen = Material::unlit(Color::WHITE).color_map(Texture::of_camera(lens, Size::new(8, 8))?);
-    let sheared = world.spawn((Mesh::rectangle(0.4, 0.4), Materials::new([screen]), copies, HitTest::Bounds))?;
+    let sheared = world.spawn((
+        Mesh::rectangle(0.4, 0.4),
+        Materials::new([screen]),
+        Occluder::cuboid(0.1, 0.1, 0.0),
+        copies,
+        HitTest::Bounds,
+    ))?;
     world.set_local_matrix(
         sheared,
         Affine3A::from_cols_array(&[1.0, 0.0, 0.0, 0.2, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0]),

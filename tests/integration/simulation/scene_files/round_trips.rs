@@ -51,7 +51,7 @@ fn every_field_of_every_component_comes_back_from_either_format() -> Result<()> 
                 assert_eq!(fields(&other), fields(&world), stringify!($kind));
             )*};
         }
-        compare!(Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Skin Effects Emitter Highlight);
+        compare!(Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Occluder Skin Effects Emitter Highlight);
         compare!(Section FirstPerson Fly Orbit Shake SpringArm Trackball Animator Ik Agent Follow FollowPath JointCommand);
         compare!(LookAt Motion MoveTo RotateTo Body Character Collider Field Joint PhysicsWorld SoftBody ReferenceFrame Surface);
         compare!(Flipbook Mask PointCloud Polyline Shape2d Space Sprite Stacking Text Accessible Disabled Draggable HitTest);

@@ -77,7 +77,7 @@ fn each_limit_refuses_by_name_and_can_be_raised() -> Result<()> {
         (|limits| limits.unpacked_bytes = 3000, "unpacks to more than the limit of 3000 bytes"),
         (|limits| limits.unpacked_bytes = 9000, "primitives take more than the limit"),
     ] {
-        assert_refused(within(change), ErrorCode::AssetLoadFailed, words);
+        assert_refused(within(change), ErrorCode::UntrustedInputRejected, words);
     }
     Ok(())
 }
@@ -104,7 +104,7 @@ fn a_file_cannot_reach_outside_its_asset_root() -> Result<()> {
         ways.insert(0, ("link.png", "a link out of the asset root"));
     }
     for (path, words) in ways {
-        naming(path).into_iter().for_each(|loaded| assert_refused(loaded, ErrorCode::AssetLoadFailed, words));
+        naming(path).into_iter().for_each(|loaded| assert_refused(loaded, ErrorCode::UntrustedInputRejected, words));
     }
     Importer::new(Folder::new(folder.path())).load::<Scene>("root/a.four.json").map(drop)
 }
@@ -186,13 +186,18 @@ fn a_few_bytes_cannot_ask_for_too_much() -> Result<()> {
         (json!({ "Collider": { "shape": { "Capsule": { "radius": 1, "length": 3e38 } } } }), "up to 1e12"),
         (json!({ "Shape2d": { "path": "M0,0 A1e60,1e60 0 1 1 1e60,0" } }), "has an arc"),
     ] {
-        assert_refused(open(file_of(json!([{ "components": component }]))), ErrorCode::AssetLoadFailed, words);
+        let code = if words.ends_with("over the limit") {
+            ErrorCode::UntrustedInputRejected
+        } else {
+            ErrorCode::AssetLoadFailed
+        };
+        assert_refused(open(file_of(json!([{ "components": component }]))), code, words);
     }
     let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
     (0..100).try_for_each(|_| world.spawn(()).map(drop))?;
     world.to_scene_with_state()?.save(folder.path().join("a.four.json"))?;
     let importer = Importer::new(Folder::new(folder.path())).limits(|limits| limits.unpacked_bytes = 9000);
-    assert_refused(importer.load::<Scene>("a.four.json"), ErrorCode::AssetLoadFailed, "past the limit");
+    assert_refused(importer.load::<Scene>("a.four.json"), ErrorCode::UntrustedInputRejected, "past the limit");
     Ok(())
 }
 

@@ -36,6 +36,10 @@ impl SvgWriter {
         let id = match paint {
             Paint::Gradient(gradient) => self.gradient(gradient, area),
             Paint::Image(image) => self.pattern(image)?,
+            Paint::Shader(_) => {
+                self.omit("a shader paint is left out");
+                return Ok(format!(r#"{name}="none""#));
+            }
             _ => return Ok(solid(name, &format!("{name}-opacity"), paint.tint())),
         };
         Ok(format!(r#"{name}="url(#{id})""#))
@@ -93,6 +97,9 @@ impl SvgWriter {
         if paint.texture.rgba().is_empty() {
             self.omit("a camera's picture or a live texture is left out");
             return Ok(self.define(|id| format!(r#"<pattern id="{id}"/>"#)));
+        }
+        if paint.normals.is_some() {
+            self.omit("a sprite with a normal map is not lit");
         }
         if paint.region.is_none() && wrap.contains(&Wrap::Mirror) {
             self.omit("an image that is mirrored beyond its edges is repeated");

@@ -8,7 +8,7 @@ use std::time::Duration;
 use fourfold_core::{Extent, Layers, Result, Warning, WarningCode};
 use fourfold_profiling::Zone;
 use fourfold_protocol::{Overlays, ShownFrame, View};
-use fourfold_scene3d::Effects;
+use fourfold_scene3d::{Effects, Occluder};
 use glam::Affine3A;
 
 use super::cameras::Cameras;
@@ -74,19 +74,20 @@ impl FrameBuilder {
 
     /// Takes in what has been styled and placed since it last did, for its lights, its 2D content and its widgets.
     fn follow(&mut self, mirror: &mut Mirror) {
-        let Self { batches_2d, interface, lighting, stale, .. } = self;
+        let Self { batches_2d, interface, lighting, lists, stale, .. } = self;
         interface.note_placed(&mirror.view.placed);
         mirror.view.placed.clear();
         if mirror.view.styled.is_empty() {
             return;
         }
         let mut styled = std::mem::take(&mut mirror.view.styled);
-        let (renderables, lights) = (Renderables::of(mirror), mirror.column());
+        let (renderables, lights, occluders) = (Renderables::of(mirror), mirror.column(), mirror.column::<Occluder>());
         mirror.hierarchy().propagate(&mut styled, |slot, parent| {
             let content =
                 renderables.is_2d(slot).then(|| renderables.content_2d(mirror.shown(slot)?, interface.skin(slot)));
             batches_2d.style(slot, parent, content.flatten(), stale);
             lighting.style(slot, lights.get(slot).filter(|_| mirror.shown(slot).is_some()));
+            lists.occluders.set(slot, occluders.get(slot).is_some());
             interface.note_shown(slot);
         });
         (mirror.view.styled, self.culled) = (styled, None);
@@ -123,6 +124,9 @@ impl FrameBuilder {
             camera_view.view.as_ref(),
             widgets.as_deref().map(|map| (map, camera_view.extent)),
         );
+        if mirror.scene_settings().overlays.render_graph && camera_view.feed.is_none() {
+            self.debug_lines.draw_plan(&self.plan, camera_view.extent);
+        }
         self.drifts.clear();
         let is_blurred = effects_of(mirror, camera_view).is_some_and(|effects| effects.motion_blur.is_some());
         let drift_time = if is_blurred { mirror.drift(&mut self.drifts) } else { 0.0 };
@@ -275,7 +279,8 @@ impl FrameBuilder {
                 self.batches_2d.warnings.push(Warning::new(WarningCode::Ignored, None, message));
             }
             self.planned = (self.feeds.clone(), shapes.collect(), finish);
-            self.plan = Arc::new(Plan::new(&mut self.camera_views, &self.feeds, finish)?);
+            let features: Vec<_> = scene.features.list.iter().map(|feature| feature.info.name).collect();
+            self.plan = Arc::new(Plan::new(&mut self.camera_views, &self.feeds, &features, finish)?);
         }
         self.counts = Counts::default();
         Ok(())

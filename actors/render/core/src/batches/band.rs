@@ -1,6 +1,6 @@
 //! The sizes at which a level of detail is drawn.
 
-use fourfold_scene3d::{LevelsOfDetail, Mesh, Sphere};
+use fourfold_scene3d::{Level, LevelsOfDetail, Mesh, Sphere};
 
 /// An instance's top byte says how far it has dissolved. `scene.wgsl` reads it.
 const FADE_SHIFT: u32 = 24;
@@ -20,11 +20,12 @@ pub struct Band {
 }
 
 impl Band {
-    pub(super) fn of<'a>(levels: &'a LevelsOfDetail, own: &'a Mesh) -> impl Iterator<Item = (&'a Mesh, Self)> {
+    pub(super) fn of<'a>(levels: &'a LevelsOfDetail, own: &'a Mesh) -> impl Iterator<Item = (Level<'a>, Self)> {
         let Sphere { center, radius } = own.bounds();
-        let reaches = levels.bands(own).map(|(mesh, _)| mesh.bounds().center.distance(center) + mesh.bounds().radius);
+        let reaches =
+            levels.bands(own).map(|(level, _)| level.mesh().bounds()).map(|it| it.center.distance(center) + it.radius);
         let (bounds, fade) = (Sphere { center, radius: reaches.fold(0.0, f32::max) }, levels.fade_share());
-        levels.bands(own).map(move |(mesh, sizes)| (mesh, Self { bounds, radius, sizes, fade }))
+        levels.bands(own).map(move |(level, sizes)| (level, Self { bounds, radius, sizes, fade }))
     }
 
     /// The bits to add to an instance of this size, if it is drawn. Unless it may `dissolve`, the level that shows most is.

@@ -37,6 +37,9 @@ pub struct PipelineState {
     pub receives_shadows: bool,
     /// Whether its back faces count in the passes that do not shade it.
     pub shows_inside: bool,
+    /// Whether the edges of its holes cover a share of each pixel's samples.
+    pub alpha_to_coverage: bool,
+    pub is_impostor: bool,
 }
 
 impl PipelineState {
@@ -91,11 +94,16 @@ impl BatchKey {
 
     /// Whether it is drawn into shadow maps.
     pub fn is_shadow_caster(&self) -> bool {
-        self.casts_shadows && self.is_opaque()
+        self.casts_shadows
     }
 
     pub fn graph(&self) -> Option<&ShaderGraph> {
         self.maps.as_ref()?.graph.as_ref()
+    }
+
+    /// Whether an occluder may leave it out. A feature may show it through walls, and the stencil buffer counts hidden faces.
+    pub(crate) fn can_be_occluded(&self) -> bool {
+        self.tier == Tier::World && self.pipeline_state.tested && !self.uses_stencil && self.features.bits() == 0
     }
 
     /// In the node's space.

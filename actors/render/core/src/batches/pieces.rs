@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fourfold_core::Color;
 use fourfold_scene2d::{Depth, Tier};
-use fourfold_scene3d::{AlphaMode, BlendMode, Instances, Material, Mesh, Shading, Topology};
+use fourfold_scene3d::{AlphaMode, BlendMode, Instances, Level, Material, Mesh, Shading, Topology};
 use glam::Vec4;
 
 use super::{Band, BatchKey, Coverage, Instancer, PipelineState};
@@ -102,29 +102,47 @@ impl PieceSource<'_> {
             return;
         }
         let own = self.material.unwrap_or((&DEFAULT, DEFAULT.color.into()));
-        let mut piece = |mesh: &Mesh, corners, (material, color), band| {
+        let mut piece = |level: Level<'_>, corners, (material, color), band| {
+            let mesh = level.mesh();
             let mut key = self.key(mesh, corners, material);
             // The node's share of the palette is as long as its own mesh needs.
             let is_skinned = renderable.skin.is_some()
                 && (1..=renderable.mesh.joint_bounds().len()).contains(&mesh.joint_bounds().len());
-            (key.band, key.copies) = (band, renderable.instances.filter(|_| !is_skinned).cloned());
+            (key.band, key.pipeline_state.is_impostor) = (band, matches!(level, Level::Impostor(_)));
             key.pipeline_state.skinned = is_skinned;
             key.pipeline_state.double_sided |= renderable.is_soft;
-            visit(Piece { key, material, color });
+            let Some(instances) = renderable.instances.filter(|_| !is_skinned) else {
+                return visit(Piece { key, material, color });
+            };
+            for copies in instances.by_handedness() {
+                visit(Piece { key: BatchKey { copies: Some(copies.clone()), ..key.clone() }, material, color });
+            }
         };
-        let mut level = |mesh: &Mesh, band| {
-            let Some(materials) = renderable.groups else { return piece(mesh, whole(mesh), own, band) };
+        let mut level = |level, band| {
+            let mesh = match level {
+                Level::Mesh(mesh) => mesh,
+                Level::Impostor(impostor) => {
+                    let first = renderable.groups.and_then(|materials| materials.as_slice().first());
+                    return piece(
+                        level,
+                        whole(level.mesh()),
+                        impostor.look(first.map_or(own.1, |it| it.color.into())),
+                        band,
+                    );
+                }
+            };
+            let Some(materials) = renderable.groups else { return piece(level, whole(mesh), own, band) };
             for (group, corners) in mesh.groups().enumerate() {
                 match materials.as_slice().get(group) {
-                    Some(material) => piece(mesh, corners, (material, material.color.into()), band),
+                    Some(material) => piece(level, corners, (material, material.color.into()), band),
                     // The groups that have no material of their own are drawn as one.
-                    None => return piece(mesh, corners.start..whole(mesh).end, own, band),
+                    None => return piece(level, corners.start..whole(mesh).end, own, band),
                 }
             }
         };
         match renderable.levels {
-            Some(levels) => Band::of(levels, &renderable.mesh).for_each(|(mesh, band)| level(mesh, Some(band))),
-            None => level(&renderable.mesh, None),
+            Some(levels) => Band::of(levels, &renderable.mesh).for_each(|(drawn, band)| level(drawn, Some(band))),
+            None => level(Level::Mesh(&renderable.mesh), None),
         }
     }
 
@@ -140,6 +158,9 @@ impl PieceSource<'_> {
             _ => Coverage::Opaque,
         };
         let is_thin = mesh.topology() != Topology::Triangles;
+        let writes_depth = material.depth_write.unwrap_or(coverage != Coverage::Blended);
+        let is_solid = writes_depth && material.color_write && material.stencil.is_none();
+        let may_cast = coverage != Coverage::Blended || (material.blended_shadows && tested);
         let pipeline_state = PipelineState {
             coverage,
             shading: if is_thin { Shading::Unlit } else { material.shading },
@@ -147,11 +168,13 @@ impl PieceSource<'_> {
             double_sided: material.double_sided,
             skinned: false,
             tested,
-            writes_depth: material.depth_write.unwrap_or(coverage != Coverage::Blended),
+            writes_depth,
             writes_color: material.color_write,
             stencil: material.stencil,
             receives_shadows: material.receives_shadows,
             shows_inside: false,
+            alpha_to_coverage: material.alpha_to_coverage && coverage == Coverage::Masked && is_solid,
+            is_impostor: false,
         };
         BatchKey {
             mesh: mesh.clone(),
@@ -163,7 +186,7 @@ impl PieceSource<'_> {
             band: None,
             pipeline_state,
             tier: setting.tier(),
-            casts_shadows: material.casts_shadows && !is_thin && setting.tier() != Tier::Overlay,
+            casts_shadows: material.casts_shadows && may_cast && !is_thin && setting.tier() != Tier::Overlay,
             uses_stencil: material.stencil.is_some(),
             on_screen: setting.is_on_screen(),
         }

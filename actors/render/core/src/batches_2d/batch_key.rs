@@ -20,6 +20,8 @@ pub(crate) struct BatchKey2d {
     pub(crate) tier: Tier,
     pub(crate) style: PrimitiveStyle,
     pub(crate) has_strands: bool,
+    /// Whether any of its primitives needs a pipeline that the others cannot share.
+    pub(crate) is_drawn_singly: bool,
 }
 
 #[derive(Default)]

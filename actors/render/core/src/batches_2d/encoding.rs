@@ -1,12 +1,12 @@
 //! A primitive as the GPU reads it. `primitives.wgsl` declares the same struct and flags.
 
 use bytemuck::{Pod, Zeroable};
-use fourfold_core::{Color, Rect};
-use fourfold_scene2d::{Form, Outline, Paint, Primitive2d};
+use fourfold_core::{Color, Layers, Rect};
+use fourfold_scene2d::{Form, ImagePaint, Outline, Paint, Primitive2d, ShaderPaint};
 use fourfold_texture::{Filter, Sampling};
 use glam::{Affine2, Mat2, Vec2, Vec4};
 
-use super::resources::is_frame;
+use super::resources::{Acquired, is_frame};
 use crate::PrimitiveStyle;
 
 /// Otherwise a mask is named by its first primitive, which follows its header.
@@ -31,6 +31,12 @@ const BY_LUMINANCE: u32 = 1 << 13;
 const FRAME: u32 = 1 << 14;
 /// Its outline has a hull.
 const HULL: u32 = 1 << 15;
+/// It is a sprite with a normal map, whose number is in `trim`. Its layers are in `slot` and `outline`.
+const LIT: u32 = 1 << 16;
+/// A graph paints it. Its `region` has the first word of its uniforms, and the graph's number.
+const GRAPH: u32 = 1 << 17;
+/// That graph samples the image in `ink`.
+const GRAPH_IMAGE: u32 = 1 << 18;
 /// From here up, an instance says which part of its primitive it is, or with zero that it is all of it.
 const PART_SHIFT: u32 = 26;
 /// From here up, the flags of a frame are its texture's anisotropy.
@@ -90,17 +96,23 @@ impl GpuPrimitive {
 
     pub(super) fn new(
         primitive: &Primitive2d,
-        [outline, trim, ink]: [u32; 3],
+        acquired: &Acquired,
         mask: u32,
         color: Vec4,
-        y_down: Option<bool>,
+        (y_down, layers): (Option<bool>, Layers),
     ) -> Self {
+        let ([outline, trim, ink], [image, normals]) = (acquired.words, acquired.images);
+        let ink = image.unwrap_or(ink);
         let Affine2 { matrix2, translation: shift } = primitive.placement(y_down.unwrap_or(false));
         let (linear, bounds, color) = (matrix2.to_cols_array(), corners(primitive.form.bounds()), color.to_array());
         let mut it = Self { linear, shift, mask, bounds, color, outline, trim, ink, ..Self::zeroed() };
         it.flags = flag(UPRIGHT, primitive.upright && y_down.is_none())
             | it.shape(&primitive.form)
-            | it.paint(&primitive.paint);
+            | it.paint(primitive, acquired);
+        if let Some(normals) = normals {
+            [it.slot, it.outline] = bytemuck::cast(layers.bits());
+            (it.trim, it.flags) = (normals, it.flags | LIT);
+        }
         it
     }
 
@@ -126,18 +138,16 @@ impl GpuPrimitive {
         }
     }
 
-    fn paint(&mut self, paint: &Paint) -> u32 {
-        let (ink, flags) = match paint {
+    fn paint(&mut self, primitive: &Primitive2d, acquired: &Acquired) -> u32 {
+        let (ink, flags) = match &primitive.paint {
             Paint::Gradient(gradient) => (gradient.transform.inverse(), GRADIENT),
-            Paint::Image(image) => {
-                let shares = Affine2::from_mat2(Mat2::from_diagonal(image.texture.size().as_vec2().recip()));
-                // Half a pixel in, so that filtering reads nothing of the frames around it.
-                self.region = corners(image.region.unwrap_or_default().grown(-0.5).transformed(shares));
-                let Sampling { filter, anisotropy, .. } = image.texture.sampling();
-                let taps = if filter == Filter::Linear { anisotropy.into() } else { 1_u32 };
-                let flags =
-                    flag(REGION, image.region.is_some()) | flag(FRAME | taps << ANISOTROPY_SHIFT, is_frame(image));
-                (shares * image.transform.inverse(), IMAGE | flags)
+            Paint::Image(image) => self.image_paint(acquired.packed.as_ref().unwrap_or(image)),
+            Paint::Shader(_) => {
+                self.region = [acquired.words[2] as f32, acquired.graph as f32, 0.0, 0.0];
+                (
+                    ShaderPaint::uv_from_form(primitive.form.bounds()),
+                    GRAPH | flag(GRAPH_IMAGE, acquired.images[0].is_some()),
+                )
             }
             _ => return 0,
         };
@@ -145,8 +155,18 @@ impl GpuPrimitive {
         flags
     }
 
-    pub(super) fn image(&self) -> Option<u32> {
-        (self.flags & IMAGE != 0).then_some(self.ink)
+    fn image_paint(&mut self, image: &ImagePaint) -> (Affine2, u32) {
+        let shares = Affine2::from_mat2(Mat2::from_diagonal(image.texture.size().as_vec2().recip()));
+        // Half a pixel in, so that filtering reads nothing of the frames around it.
+        self.region = corners(image.region.unwrap_or_default().grown(-0.5).transformed(shares));
+        let Sampling { filter, anisotropy, .. } = image.texture.sampling();
+        let taps = if filter == Filter::Linear { anisotropy.into() } else { 1_u32 };
+        let flags = flag(REGION, image.region.is_some()) | flag(FRAME | taps << ANISOTROPY_SHIFT, is_frame(image));
+        (shares * image.transform.inverse(), IMAGE | flags)
+    }
+
+    pub(super) fn images(&self) -> [Option<u32>; 2] {
+        [(self.flags & (IMAGE | GRAPH_IMAGE) != 0).then_some(self.ink), (self.flags & LIT != 0).then_some(self.trim)]
     }
 
     /// What it needs of a pipeline, its masks and its images' places aside.
@@ -231,9 +251,19 @@ impl GpuPrimitive {
         self.flags & (LINE | DOTS) != 0
     }
 
+    /// Whether it needs a pipeline that ordinary primitives cannot share.
+    pub(super) fn is_drawn_singly(&self) -> bool {
+        self.flags & (LINE | DOTS | LIT | GRAPH) != 0
+    }
+
     /// The style that draws it, given that of its node's other primitives, and how many vertices it has.
     pub(crate) fn drawn_as(&self, style: PrimitiveStyle) -> (PrimitiveStyle, u32) {
         let solid = self.flags & DOTS != 0 && style.tested;
-        if self.is_strand() { (PrimitiveStyle { strand: true, solid, ..style }, 6 * self.trim) } else { (style, 6) }
+        if self.is_strand() {
+            (PrimitiveStyle { strand: true, solid, ..style }, 6 * self.trim)
+        } else {
+            let graph = (self.flags & GRAPH != 0).then_some(self.region[1] as u32);
+            (PrimitiveStyle { lit: self.flags & LIT != 0, graph, ..style }, 6)
+        }
     }
 }

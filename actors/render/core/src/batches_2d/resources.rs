@@ -1,40 +1,47 @@
-//! What primitives share: outlines, gradients, points and images. Each is kept once, for as long as a primitive uses it.
+//! What primitives share: outlines, gradients, points, graphs and images. Each is kept once, for as long as a primitive uses it.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 
 use fourfold_core::Rect;
-use fourfold_scene2d::{Form, Gradient, GradientForm, ImagePaint, Paint, Primitive2d, Word};
+use fourfold_scene2d::{Form, Gradient, GradientForm, ImagePaint, Paint, Primitive2d, ShaderPaint, Word};
+use fourfold_scene3d::shader::{ShaderGraph, Uniforms};
 use fourfold_texture::{Texture, Wrap};
 use rustc_hash::FxHashMap;
 
+use super::IMAGE_LIMIT;
+use super::numbered::Numbered;
+use super::packing::Packer;
 use crate::Stale;
 use crate::arena::Arena;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Digest(u64),
-    /// Its address, which is its own while the art that has it is held.
-    Gradient(usize),
+    /// That of a gradient or a shader paint, which is its own while the art that has it is held.
+    Address(usize),
 }
 
 #[derive(Clone, Copy)]
 enum Source<'a> {
     Words(u64, &'a [Word]),
     Gradient(&'a Arc<Gradient>),
+    Uniforms(&'a Arc<ShaderPaint>),
 }
 
 impl Source<'_> {
     fn key(self) -> Key {
         match self {
             Self::Words(digest, _) => Key::Digest(digest),
-            Self::Gradient(gradient) => Key::Gradient(Arc::as_ptr(gradient).addr()),
+            Self::Gradient(gradient) => Key::Address(Arc::as_ptr(gradient).addr()),
+            Self::Uniforms(shader) => Key::Address(Arc::as_ptr(shader).addr()),
         }
     }
 }
 
-/// A primitive's outline or points, the outline that trims it, and its gradient.
+/// A primitive's outline or points, the outline that trims it, and its gradient or its uniforms.
 fn sources(primitive: &Primitive2d) -> [Option<Source<'_>>; 3] {
     let outlines = match &primitive.form {
         Form::Region(region) => [Some(&region.outline), None],
@@ -46,7 +53,12 @@ fn sources(primitive: &Primitive2d) -> [Option<Source<'_>>; 3] {
     if let Form::PointList { strand, .. } = &primitive.form {
         own = Some(Source::Words(strand.id(), strand.words()));
     }
-    [own, trim, if let Paint::Gradient(gradient) = &primitive.paint { Some(Source::Gradient(gradient)) } else { None }]
+    let ink = match &primitive.paint {
+        Paint::Gradient(gradient) => Some(Source::Gradient(gradient)),
+        Paint::Shader(shader) => Some(Source::Uniforms(shader)),
+        _ => None,
+    };
+    [own, trim, ink]
 }
 
 /// Its form, spread and count of stops; two points; two radii; and each stop's place and sRGB colour.
@@ -67,7 +79,7 @@ fn gradient_words(gradient: &Gradient) -> Vec<Word> {
 }
 
 /// An image's region, if it has one that does not reach beyond the image.
-fn region_within(image: &ImagePaint) -> Option<Rect> {
+pub(super) fn region_within(image: &ImagePaint) -> Option<Rect> {
     image
         .region
         .filter(|region| region.min.min_element() >= 0.0 && region.max.cmple(image.texture.size().as_vec2()).all())
@@ -79,12 +91,26 @@ pub(super) fn is_frame(image: &ImagePaint) -> bool {
         && region_within(image).is_some_and(|region| region.size() != image.texture.size().as_vec2())
 }
 
-/// A region's edges go on, so its smaller levels must not be filtered with the far side of the image. The shader takes a frame's
-/// anisotropic samples itself, to keep each of them inside.
-fn texture_of(image: &ImagePaint) -> Texture {
-    let texture = image.texture.clone();
-    let texture = if is_frame(image) { texture.anisotropy(1) } else { texture };
-    if region_within(image).is_some() { texture.wrap(Wrap::Clamp, Wrap::Clamp) } else { texture }
+/// A paint's image and its normal map, as they are sampled. A region's edges go on, so its smaller levels must not be filtered with
+/// the far side of the image. The shader takes a frame's anisotropic samples itself, to keep each of them inside.
+fn textures_of(image: &ImagePaint) -> [Option<Texture>; 2] {
+    let sampled = |texture: &Texture| {
+        let texture = if is_frame(image) { texture.clone().anisotropy(1) } else { texture.clone() };
+        if region_within(image).is_some() { texture.wrap(Wrap::Clamp, Wrap::Clamp) } else { texture }
+    };
+    [Some(sampled(&image.texture)), image.normals.as_ref().map(sampled)]
+}
+
+/// Where the things that one primitive refers to are.
+#[derive(Default)]
+pub(super) struct Acquired {
+    /// The first words of its outline or points, of the outline that trims it, and of its gradient or uniforms.
+    pub(super) words: [u32; 3],
+    /// The numbers of its image and its normal map.
+    pub(super) images: [Option<u32>; 2],
+    pub(super) graph: u32,
+    /// What takes the place of its paint, if its image is in a page.
+    pub(super) packed: Option<ImagePaint>,
 }
 
 #[derive(Default)]
@@ -92,19 +118,28 @@ pub(super) struct ResourceCache {
     pub(super) words: Arena<Word>,
     /// Each with how many primitives use it.
     runs: FxHashMap<Key, (Range<u32>, u32)>,
-    numbers: FxHashMap<Texture, (u32, u32)>,
-    /// By number.
-    pub(super) images: Vec<Option<Texture>>,
-    vacant: Vec<u32>,
+    pub(super) images: Numbered<Texture, Texture>,
+    /// The numbers of the images that have frames.
+    pub(super) atlases: BTreeSet<u32>,
+    pub(super) graphs: Numbered<u64, ShaderGraph>,
+    pub(super) packer: Packer,
 }
 
 impl ResourceCache {
-    /// Where a primitive's outline or points begin, where the outline that trims it does, and where its gradient does or
-    /// the number of its image.
-    pub(super) fn acquire(&mut self, primitive: &Primitive2d, stale: &mut Stale) -> [u32; 3] {
-        let mut found = sources(primitive).map(|source| source.map_or(0, |source| self.acquire_words(source, stale)));
-        if let Paint::Image(image) = &primitive.paint {
-            found[2] = self.acquire_image(&texture_of(image), stale);
+    pub(super) fn acquire(&mut self, primitive: &Primitive2d, stale: &mut Stale) -> Acquired {
+        let words = sources(primitive).map(|source| source.map_or(0, |source| self.acquire_words(source, stale)));
+        let mut found = Acquired { words, ..Acquired::default() };
+        match &primitive.paint {
+            Paint::Image(image) => {
+                // A draw keeps room for two pages.
+                found.packed = self.packer.acquire(image, self.images.len() >= IMAGE_LIMIT - 2);
+                found.images = self.acquire_images(found.packed.as_ref().unwrap_or(image), stale);
+            }
+            Paint::Shader(shader) => {
+                found.graph = self.graphs.acquire(&shader.parts().0.id(), shader.parts().0).0;
+                found.images = shader.image().map(|image| self.acquire_images(&image, stale)).unwrap_or_default();
+            }
+            _ => {}
         }
         found
     }
@@ -119,22 +154,29 @@ impl ResourceCache {
         let (run, users) = self.runs.entry(source.key()).or_insert_with(|| match source {
             Source::Words(_, words) => store(words),
             Source::Gradient(gradient) => store(&gradient_words(gradient)),
+            Source::Uniforms(shader) => {
+                let value = |slot: usize| shader.parts().1.values().get(slot).copied().unwrap_or_default();
+                store(&std::array::from_fn::<_, { Uniforms::LIMIT }, _>(|slot| bytemuck::cast(value(slot))))
+            }
         });
         *users += 1;
         run.start
     }
 
-    fn acquire_image(&mut self, texture: &Texture, stale: &mut Stale) -> u32 {
-        if let Some((number, users)) = self.numbers.get_mut(texture) {
-            *users += 1;
-            return *number;
+    fn acquire_images(&mut self, image: &ImagePaint, stale: &mut Stale) -> [Option<u32>; 2] {
+        textures_of(image).map(|texture| {
+            let (number, is_new) = texture.map(|texture| self.images.acquire(&texture, &texture))?;
+            stale.images |= is_new;
+            self.atlases.extend(is_frame(image).then_some(number));
+            Some(number)
+        })
+    }
+
+    fn release_images(&mut self, image: &ImagePaint, stale: &mut Stale) {
+        for freed in textures_of(image).iter().flatten().filter_map(|texture| self.images.release(texture)) {
+            self.atlases.remove(&freed);
+            stale.images = true;
         }
-        let number = self.vacant.pop().unwrap_or(self.images.len() as u32);
-        self.images.resize(self.images.len().max(number as usize + 1), None);
-        self.images[number as usize] = Some(texture.clone());
-        self.numbers.insert(texture.clone(), (number, 1));
-        stale.images = true;
-        number
     }
 
     pub(super) fn release(&mut self, primitive: &Primitive2d, stale: &mut Stale) {
@@ -146,17 +188,16 @@ impl ResourceCache {
                 }
             }
         }
-        if let Paint::Image(image) = &primitive.paint
-            && let texture = texture_of(image)
-            && let Some((number, users)) = self.numbers.get_mut(&texture)
-        {
-            *users -= 1;
-            if *users == 0 {
-                self.images[*number as usize] = None;
-                self.vacant.push(*number);
-                self.numbers.remove(&texture);
-                stale.images = true;
+        match &primitive.paint {
+            Paint::Image(image) => {
+                let packed = self.packer.release(image, stale);
+                self.release_images(packed.as_ref().unwrap_or(image), stale);
             }
+            Paint::Shader(shader) => {
+                self.graphs.release(&shader.parts().0.id());
+                shader.image().into_iter().for_each(|image| self.release_images(&image, stale));
+            }
+            _ => {}
         }
     }
 }

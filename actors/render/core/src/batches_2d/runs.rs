@@ -40,7 +40,7 @@ impl Batches2d {
         for slots in self.order.chunk_by(follows) {
             let (places, first) = (start..start + slots.len(), self.at(slots[0]));
             start = places.end;
-            if slots.len() < SHORTEST || first.batch_key.has_strands || first.batch_key.masks.is_some() {
+            if slots.len() < SHORTEST || first.batch_key.is_drawn_singly || first.batch_key.masks.is_some() {
                 continue;
             }
             let (mut low, mut high, mut half, mut squatness) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, Vec3A::ZERO, 0.0);

@@ -75,7 +75,7 @@ impl Batches2d {
                     before.map_or(tint, |(before, share)| before.primitives()[index].paint.tint().mix(tint, share));
                 let (data, color) = (this.resources.acquire(primitive, stale), tint.alpha(tint.a * opacity).into());
                 this.primitives.items[first as usize + index] =
-                    GpuPrimitive::new(primitive, data, mask, color, setting.y_down);
+                    GpuPrimitive::new(primitive, &data, mask, color, (setting.y_down, layers));
             }
             built.arts.push(art.clone());
             first + art.primitives().len() as u32
@@ -118,7 +118,7 @@ impl Batches2d {
         let (low, high) = boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         let (size, masked) = ((high - low).truncate(), !masks.are_rectangles);
         let is_plain = |primitive: &&GpuPrimitive| {
-            !(masked || primitive.is_strand()) && primitive.style() == primitive.style().plain()
+            !(masked || primitive.is_drawn_singly()) && primitive.style() == primitive.style().plain()
         };
         let batch_key = BatchKey2d {
             masks: Some(innermost).filter(|_| masks.depth > 0),
@@ -128,6 +128,7 @@ impl Batches2d {
                 ..style_of(written, masks.style)
             },
             has_strands: written.iter().any(GpuPrimitive::is_strand),
+            is_drawn_singly: written.iter().any(GpuPrimitive::is_drawn_singly),
             layers,
             tier: setting.tier(),
             setting,
@@ -144,7 +145,7 @@ impl Batches2d {
     }
 
     fn gather_images(&self, primitives: Range<u32>, images: &mut SmallVec<[u32; 4]>) {
-        for number in primitives.filter_map(|primitive| self.primitives.items[primitive as usize].image()) {
+        for number in primitives.flat_map(|primitive| self.primitives.items[primitive as usize].images()).flatten() {
             if !images.contains(&number) && images.len() <= IMAGE_LIMIT {
                 images.push(number);
             }

@@ -19,6 +19,7 @@ pub(super) enum LayeredItem {
         instance: DrawInstance,
         piece: u16,
         mirrored: bool,
+        is_late: bool,
     },
     /// Some of the runs of places that are seen, which are those of the slot and of others like it.
     Batches2d {
@@ -85,8 +86,8 @@ impl DrawLists {
                     }
                     self.push_2d(batches_2d, batches_2d.at(slot), start, masking);
                 }
-                LayeredItem::Mesh { batch, instance, mirrored, .. } => {
-                    self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, instance, mirrored)
+                LayeredItem::Mesh { batch, instance, mirrored, is_late, .. } => {
+                    self.push_mesh(Tier::ALL[(key[0] >> 48) as usize], batch, instance, [mirrored, is_late])
                 }
             }
         }
@@ -96,12 +97,20 @@ impl DrawLists {
         self.entries = entries;
     }
 
-    fn push_mesh(&mut self, tier: Tier, batch: u32, instance: DrawInstance, mirrored: bool) {
+    fn push_mesh(&mut self, tier: Tier, batch: u32, instance: DrawInstance, [mirrored, is_late]: [bool; 2]) {
         let (start, draws) = (self.instances.len(), &mut self.tiers[tier as usize].layered);
         self.instances.extend([instance]);
         match draws.last_mut() {
-            Some(Layered::Meshes(draw)) if (draw.batch, draw.mirrored) == (batch, mirrored) => draw.instances.end += 1,
-            _ => draws.push(Layered::Meshes(Draw { batch, instances: start..start + 1, mirrored, culling_job: None })),
+            Some(Layered::Meshes(draw)) if (draw.batch, draw.mirrored, draw.is_late) == (batch, mirrored, is_late) => {
+                draw.instances.end += 1
+            }
+            _ => draws.push(Layered::Meshes(Draw {
+                batch,
+                instances: start..start + 1,
+                mirrored,
+                culling_job: None,
+                is_late,
+            })),
         }
     }
 
@@ -110,7 +119,7 @@ impl DrawLists {
     fn push_2d(&mut self, batches_2d: &Batches2d, first: &Item2d, start: u32, masking: Masking) {
         let (batch_key, end) = (&*first.batch_key, self.instances.len());
         let style = masking.style(batch_key);
-        if batch_key.has_strands {
+        if batch_key.is_drawn_singly {
             for (instance, primitive) in (start..end).zip(first.primitives.clone()) {
                 let (style, vertices) = batches_2d.primitives()[primitive as usize].drawn_as(style);
                 self.push_primitives((batch_key, masking), instance..instance + 1, (style, false), vertices);
@@ -123,7 +132,7 @@ impl DrawLists {
     /// Adds one node whose pixels cost more than its draws do. Its primitives of at least `side` each way may be drawn in parts.
     fn push_large(&mut self, batches_2d: &Batches2d, (slot, item): (u32, &Item2d), masking: Masking, side: f32) {
         let (batch_key, Range { start: first, end: last }) = (&*item.batch_key, item.primitives.clone());
-        if batch_key.has_strands {
+        if batch_key.is_drawn_singly {
             let start = self.instances.len();
             self.instances.extend(instances_of(slot, item));
             return self.push_2d(batches_2d, item, start, masking);
@@ -153,9 +162,10 @@ impl DrawLists {
         vertices: u32,
     ) {
         let (draws, is_large) = (&mut self.tiers[batch_key.tier as usize].layered, is_large || end - start >= CROWD);
-        let scissor = masking.scissor();
+        let (scissor, is_late) =
+            (masking.scissor(), !batch_key.layers.intersects(self.effect_layers[batch_key.tier as usize]));
         if let Some(Layered::Primitives(draw)) = draws.last_mut()
-            && (draw.instances.end, draw.vertices) == (start, vertices)
+            && (draw.instances.end, draw.vertices, draw.is_late) == (start, vertices, is_late)
             && let Some(joined) = draw.style.joined(style)
             && (joined == draw.style || !self.is_heavy)
             && (joined == style || !is_large)
@@ -170,6 +180,13 @@ impl DrawLists {
         self.is_heavy = is_large;
         let mut images = Images::default();
         images.include(&batch_key.images);
-        draws.push(Layered::Primitives(PrimitiveDraw { instances: start..end, vertices, style, images, scissor }));
+        draws.push(Layered::Primitives(PrimitiveDraw {
+            instances: start..end,
+            vertices,
+            style,
+            images,
+            scissor,
+            is_late,
+        }));
     }
 }

@@ -77,7 +77,7 @@ impl DrawLists {
                 let large = size_reference.dot(center.extend(1.0));
                 let is_large = reach * flat.squatness * flat.squatness > large * large.abs();
                 let (depth, rank) = (mirror.layered_depth(slot, &batch_key.setting, None), mirror.rank(slot) << 1 | 1);
-                let is_ordinary = !(is_large || batch_key.has_strands);
+                let is_ordinary = !(is_large || batch_key.is_drawn_singly);
                 if !(is_ordinary && open.is_some_and(|(kind, limit)| kind == (depth, masking) && rank < limit)) {
                     let key = key(&batch_key.setting, depth, rank);
                     let after = self.entries[..meshes].partition_point(|mesh| mesh.key < key);

@@ -128,6 +128,17 @@ fn lens_fragment(in: FullScreen) -> @location(0) vec4f {
     return mean;
 }
 
+@fragment
+fn distortion_fragment(in: FullScreen) -> @location(0) vec4f {
+    let offset = in.uv - 0.5;
+    let out = 2.0 * length(offset * globals.size) / length(globals.size);
+    let bent = offset * (1.0 + settings[4].x * out * out) / (1.0 + max(settings[4].x, 0.0));
+    let red = source_at(0.5 + bent * (1.0 + settings[4].y));
+    let green = source_at(0.5 + bent);
+    let blue = source_at(0.5 + bent * (1.0 - settings[4].y));
+    return vec4f(red.r, green.g, blue.b, max(max(red.a, green.a), blue.a));
+}
+
 // Four samples between texels, each the mean of four.
 fn diagonal(tap: u32) -> vec2f {
     return vec2f(vec2u(tap & 1u, tap >> 1u)) * 2.0 - 1.0;

@@ -18,6 +18,8 @@ struct Globals {
     // -1 if the camera's +Y is down, and otherwise 1.
     up: f32,
     exposure: f32,
+    // As `eye`, at any scale, but in a shadow map it is the light.
+    viewer: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

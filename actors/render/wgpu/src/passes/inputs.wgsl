@@ -47,6 +47,7 @@ struct Lighting {
     cluster_depths: vec2f,
     // The share of a drift that the shutter is open for.
     shutter: f32,
+    contact_length: f32,
     // As the camera saw the world before it drifted.
     earlier_clip: mat4x4f,
     gpu_lights: array<GpuLight, 16>,
@@ -101,17 +102,4 @@ fn second_source_at(uv: vec2f) -> vec4f {
 // From 0 up to 1, with every value near every pixel. It is the R2 sequence in whole numbers, so all GPUs agree on it.
 fn dither(pixel: vec2f) -> f32 {
     return f32((u32(pixel.x) * 3242174889u + u32(pixel.y) * 2447445414u) >> 8u) / 16777216.0;
-}
-
-fn value_noise(at: vec3f) -> f32 {
-    let cell = bitcast<vec3u>(vec3i(floor(at)));
-    let eased = smoothstep(vec3f(0.0), vec3f(1.0), fract(at));
-    var sum = 0.0;
-    for (var corner = 0u; corner < 8u; corner++) {
-        let far = vec3u(corner, corner >> 1u, corner >> 2u) & vec3u(1u);
-        let shares = select(1.0 - eased, eased, far == vec3u(1u));
-        let seed = (cell + far) * vec3u(1u, 1597334677u, 3812015801u);
-        sum += f32(scramble(seed.x ^ seed.y ^ seed.z) >> 8u) / 16777215.0 * shares.x * shares.y * shares.z;
-    }
-    return sum;
 }

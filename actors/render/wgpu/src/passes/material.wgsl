@@ -3,6 +3,7 @@
 override TEXTURED: bool = false;
 override CUT_OUT: bool = false;
 override DISSOLVES: bool = false;
+override FOURFOLD_ALPHA_TO_COVERAGE: bool = false;
 
 // For each map, the two rows of its transform. After the first is its set of coordinates, and after the second its strength.
 @group(1) @binding(0) var<uniform> map_rows: array<vec4f, 10>;
@@ -88,8 +89,16 @@ fn material_of(in: Fragment, front: bool) -> Material {
     return material;
 }
 
+// The share of a pixel that is outside the material's holes.
+fn fourfold_coverage(in: Fragment, material: Material) -> f32 {
+    return saturate((material.color.a - in.metallic_roughness_cutoff_fade.z) / max(fwidth(material.color.a), 1e-4) + 0.5);
+}
+
 fn is_discarded(in: Fragment, material: Material) -> bool {
     var discarded = CUT_OUT && material.color.a < in.metallic_roughness_cutoff_fade.z;
+    if FOURFOLD_ALPHA_TO_COVERAGE {
+        discarded = fourfold_coverage(in, material) == 0.0;
+    }
     if DISSOLVES {
         // Under 128 it is how much shows, with zero for all. Over that, it shows where one with 128 less would not.
         let fade = u32(in.metallic_roughness_cutoff_fade.w);

@@ -1,11 +1,29 @@
 // The passes that draw meshes without shading them.
 
+// Whether a shadow has holes in proportion to what its mesh lets through.
+override FOURFOLD_BLENDED: bool = false;
+
 // A shadow map has only depth, and needs a fragment stage only to leave holes.
 @fragment
 fn shadow_fragment(in: Fragment, @builtin(front_facing) front: bool) {
-    if is_discarded(in, material_of(in, front)) {
+    let material = material_of(in, front);
+    // Each node has its own pattern, at its own pitch, so that one shadow darkens another.
+    let pitch = vec2f(vec2u(in.layers_extras_slot.w % 5u, in.layers_extras_slot.w % 7u) + 1u);
+    let threshold = dither(floor(in.clip.xy) * pitch);
+    if is_discarded(in, material) || (FOURFOLD_BLENDED && threshold >= alpha_of(in, material)) {
         discard;
     }
+}
+
+// It writes no colour. Its alpha chooses the samples whose depth it writes.
+@fragment
+fn fourfold_depth_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let material = material_of(in, front);
+    let coverage = select(1.0, fourfold_coverage(in, material), FOURFOLD_ALPHA_TO_COVERAGE);
+    if is_discarded(in, material) {
+        discard;
+    }
+    return vec4f(coverage);
 }
 
 fn pixel_of(clip: vec4f) -> vec2f {

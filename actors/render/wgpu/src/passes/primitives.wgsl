@@ -66,16 +66,21 @@ fn has(flags: u32, flag: u32) -> bool {
     return (flags & flag) != 0u;
 }
 
-// From a primitive's coordinates to clip space.
-fn project(slot: u32, index: u32) -> mat3x4f {
+// From a primitive's coordinates to the picture's space.
+fn place(slot: u32, index: u32) -> mat3x4f {
     let primitive = primitives[index];
     let node = fourfold_placement(slot);
     let up = node[1] * select(1.0, globals.up, has(primitive.flags, UPRIGHT));
-    return globals.clip_from_world * mat3x4f(
+    return mat3x4f(
         vec4f(node[0] * primitive.axes.x + up * primitive.axes.y, 0.0),
         vec4f(node[0] * primitive.axes.z + up * primitive.axes.w, 0.0),
         vec4f(node[0] * primitive.shift.x + up * primitive.shift.y + node[3], 1.0),
     );
+}
+
+// From a primitive's coordinates to clip space.
+fn project(slot: u32, index: u32) -> mat3x4f {
+    return globals.clip_from_world * place(slot, index);
 }
 
 fn pixel_of(clip: vec4f) -> vec2f {
@@ -147,6 +152,7 @@ fn primitive_fragment(in: PrimitiveFragment) -> @location(0) vec4f {
     let pixel = Pixel(in.at, dpdx(in.at), dpdy(in.at));
     let coverage = primitive_coverage(primitive, pixel);
     var color = paint_color(primitive, pixel, coverage) * coverage;
+    color *= graph_color(primitive, pixel.at, in.clip); // if graph
     if color.a > 0.0 {
         color *= unmasked(in.mask, in.window, in.clip.xy);
     }

@@ -44,7 +44,8 @@ struct Vertex {
 }
 
 struct Fragment {
-    @builtin(position) clip: vec4f,
+    // A pass that draws depth first must agree with the one that shades.
+    @builtin(position) @invariant clip: vec4f,
     @location(0) position: vec3f,
     // Zero on a mesh that has no normals.
     @location(1) normal: vec3f,
@@ -116,6 +117,7 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
 
     var position = vertex.position;
     var normal = vertex.normal;
+    var tangent = vertex.tangent; // if detailed
     morph(&position, &normal, appearance.first_term, vertex.index); // if morphed
     out.own_position = position; // if graph
     out.own_normal = normal; // if graph
@@ -131,9 +133,14 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
     // The cofactors turn normals as the inverse transpose does, but for the determinant's sign and size.
     let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
+    let card = fourfold_impostor(m, cofactors * handedness, vertex.first_custom, vertex.uv); // if impostor
+    position = card.position; // if impostor
+    normal = card.normal; // if impostor
+    tangent = vec4f(card.right, 1.0); // if impostor
+    out.uv = vec4f(card.uv, 0.0, 0.0); // if impostor
     out.position = m * vec4f(position, 1.0);
     out.clip = globals.clip_from_world * vec4f(out.position, 1.0);
     out.normal = normalize_or_zero(cofactors * normal) * handedness;
-    out.tangent = vec4f(normalize_or_zero(m * vec4f(vertex.tangent.xyz, 0.0)), vertex.tangent.w * handedness); // if detailed
+    out.tangent = vec4f(normalize_or_zero(m * vec4f(tangent.xyz, 0.0)), tangent.w * handedness); // if detailed
     return out;
 }

@@ -1,6 +1,7 @@
 // The share of a light's light that reaches a surface.
 
 override SHADOWED: bool = false;
+override FOURFOLD_CONTACT: bool = false;
 
 fn lit_in(number: u32, surface: Surface, towards_light: vec3f) -> f32 {
     let tile = lighting.tiles[number];
@@ -21,7 +22,7 @@ fn lit_in(number: u32, surface: Surface, towards_light: vec3f) -> f32 {
     return select(lit / f32(taps * taps), 1.0, max(abs(at.x), abs(at.y)) > 1.0);
 }
 
-fn unshadowed(gpu_light: GpuLight, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {
+fn fourfold_mapped(gpu_light: GpuLight, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {
     if !SHADOWED || gpu_light.tiles == 0u {
         return 1.0;
     }
@@ -34,4 +35,34 @@ fn unshadowed(gpu_light: GpuLight, surface: Surface, towards_light: vec3f, is_lo
     }
     let lit = lit_in(gpu_light.first_tile + min(tile, gpu_light.tiles - 1u), surface, towards_light);
     return mix(lit, 1.0, smoothstep(0.85, 1.0, depth));
+}
+
+// Follows a ray through the prepass. What it passes behind is taken to be as thick as the ray is long.
+fn fourfold_contact(surface: Surface, towards_light: vec3f, reach: f32) -> f32 {
+    for (var share = 0.0625; share <= 1.0; share += 0.0625) {
+        let point = surface.position + towards_light * reach * share;
+        let clip = globals.clip_from_world * vec4f(point, 1.0);
+        if any(abs(clip.xy) >= clip.ww) {
+            break;
+        }
+        let pixel = floor((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * globals.size) + 0.5;
+        let distance = distance_in(prepass_at(pixel));
+        let ray = ray_at(pixel / globals.size);
+        let behind = depth_of(point) - distance;
+        // Only what stands above the surface can shade it, which rules out the surface itself.
+        let height = dot(ray.origin + ray.way * distance - surface.position, surface.smooth_normal);
+        if behind > 0.0 && behind < reach && height > 0.05 * reach {
+            return smoothstep(0.75, 1.0, share);
+        }
+    }
+    return 1.0;
+}
+
+fn unshadowed(gpu_light: GpuLight, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {
+    var lit = fourfold_mapped(gpu_light, surface, towards_light, is_local);
+    if FOURFOLD_CONTACT && lit > 0.0 && dot(surface.smooth_normal, towards_light) > 0.0 {
+        let room = select(FAR, distance(gpu_light.position, surface.position), is_local);
+        lit *= fourfold_contact(surface, towards_light, min(lighting.contact_length, room));
+    }
+    return lit;
 }

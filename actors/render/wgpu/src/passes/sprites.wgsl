@@ -23,3 +23,21 @@ fn sprite_fragment(in: SpriteFragment) -> @location(0) vec4f {
     let lookup = Lookup(Pixel(in.at, dpdx(in.at), dpdy(in.at)), in.flags_image.x, in.region);
     return written(in.color * image_color(in.flags_image.y, lookup));
 }
+
+struct ThumbnailFragment {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+}
+
+// The whole of an atlas across the viewport, on grey, for debugging.
+@vertex
+fn thumbnail_vertex(@builtin(vertex_index) vertex: u32) -> ThumbnailFragment {
+    let corner = corner_of(vertex);
+    return ThumbnailFragment(vec4f(corner * 2.0 - 1.0, 0.0, 1.0), vec2f(corner.x, 1.0 - corner.y));
+}
+
+@fragment
+fn thumbnail_fragment(in: ThumbnailFragment) -> @location(0) vec4f {
+    let color = textureSample(image_0, sampler_0, in.uv);
+    return written(vec4f(color.rgb + 0.05 * (1.0 - color.a), 1.0));
+}

@@ -39,6 +39,9 @@ pub(super) struct PipelineKey {
     pub(super) writes_color: bool,
     pub(super) tests_depth: bool,
     pub(super) writes_depth: bool,
+    /// Whether it is drawn only where the depth is already its own.
+    pub(super) matches_depth: bool,
+    pub(super) alpha_to_coverage: bool,
     pub(super) stencil: wgpu::StencilState,
     pub(super) bias: wgpu::DepthBiasState,
 }
@@ -47,6 +50,17 @@ impl LightingFeatures {
     /// Those that every module with an environment has.
     pub(super) fn switches(self) -> Vec<(&'static str, u8)> {
         vec![self.tone_switch(), ("PANORAMA", self.panorama.into())]
+    }
+
+    /// Those of the modules that shade.
+    pub(super) fn light_switches(self) -> [(&'static str, u8); 4] {
+        [
+            ("SHADOWED", self.shadowed),
+            ("FOURFOLD_CONTACT", self.contact),
+            ("LOCAL_LIGHTS", self.local_lights),
+            ("RECTANGLES", self.rectangles),
+        ]
+        .map(|(name, on)| (name, on.into()))
     }
 
     fn tone_switch(self) -> (&'static str, u8) {
@@ -69,6 +83,7 @@ fn entry_of(filter: Filter) -> &'static str {
         Filter::MotionTiles => "motion_tiles_fragment",
         Filter::MotionBlur => "motion_blur_fragment",
         Filter::Lens => "lens_fragment",
+        Filter::Distortion => "distortion_fragment",
         Filter::BloomThreshold => "bloom_threshold_fragment",
         Filter::BloomDown => "bloom_down_fragment",
         Filter::BloomUp => "bloom_up_fragment",
@@ -96,6 +111,8 @@ impl PipelineKey {
             writes_color,
             tests_depth,
             writes_depth,
+            matches_depth: false,
+            alpha_to_coverage: false,
             stencil,
             bias,
         }
@@ -112,6 +129,23 @@ impl PipelineKey {
                 Self { switches: lighting_features.switches(), ..Self::full_screen(cover, formats) }
             }
             Variant::Primitives(style, has_several_images) => Self::primitives(style, has_several_images, formats),
+            Variant::LitSprites(style, lighting_features) => {
+                let mut key = Self::primitives(style, true, formats);
+                key.switches.extend(
+                    lighting_features
+                        .switches()
+                        .into_iter()
+                        .chain(lighting_features.light_switches())
+                        .chain([("GLOSSY", 0)]),
+                );
+                Self {
+                    module: Module::LitSprites,
+                    vertex: "lit_sprite_vertex",
+                    fragment: Some("lit_sprite_fragment"),
+                    ..key
+                }
+            }
+            Variant::Thumbnail => Self::plain(Module::Primitives, "thumbnail_vertex", "thumbnail_fragment"),
             Variant::Own => Self::plain(Module::Own, "fourfold_vertex", "fourfold_fragment"),
             Variant::DebugLines => Self {
                 buffers: vec![Some(DEBUG_LINES)],
@@ -229,15 +263,19 @@ impl PipelineKey {
             depth_stencil: formats.depth.map(|format| wgpu::DepthStencilState {
                 format,
                 depth_write_enabled: Some(self.writes_depth),
-                depth_compare: Some(if self.tests_depth {
-                    CompareFunction::GreaterEqual
-                } else {
-                    CompareFunction::Always
+                depth_compare: Some(match self.tests_depth {
+                    true if self.matches_depth => CompareFunction::Equal,
+                    true => CompareFunction::GreaterEqual,
+                    false => CompareFunction::Always,
                 }),
                 stencil: if format.has_stencil_aspect() { self.stencil } else { Default::default() },
                 bias: self.bias,
             }),
-            multisample: wgpu::MultisampleState { count: formats.samples, ..Default::default() },
+            multisample: wgpu::MultisampleState {
+                count: formats.samples,
+                alpha_to_coverage_enabled: self.alpha_to_coverage,
+                ..Default::default()
+            },
             multiview_mask: None,
             cache: None,
         })

@@ -36,6 +36,8 @@ const COPIES: VertexBufferLayout<'static> = stream::<Instance>(
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
     Shade,
+    /// Its depth alone, in a pass that shades.
+    Depth,
     Shadow,
     Prepass,
     Weighted,
@@ -123,6 +125,7 @@ impl MeshStyle {
             detailed: maps.is_some() && !mesh.details().is_empty(),
             copied: key.copies.is_some(),
             instanced: key.instancer.is_some(),
+            impostor: pipeline_state.is_impostor,
             mapped: maps.as_ref().is_some_and(|maps| !maps.has_only_color()),
         };
         let textured = maps.as_ref().is_some_and(|maps| maps.all().iter().any(Option::is_some));
@@ -145,16 +148,21 @@ impl MeshStyle {
     fn switches(self, lighting_features: LightingFeatures) -> Vec<(&'static str, u8)> {
         let PipelineState { coverage, shading, receives_shadows, .. } = self.pipeline_state;
         let feature = if let Purpose::Feature(place, _) = self.purpose { Some(place) } else { None };
+        // A feature's fragment need not be where the shadow maps and the prepass have the mesh.
+        let is_shadowed = receives_shadows && feature.is_none();
+        let lights = LightingFeatures {
+            shadowed: lighting_features.shadowed && is_shadowed,
+            contact: lighting_features.contact && is_shadowed,
+            ..lighting_features
+        };
         let own = [
             ("TEXTURED", self.textured),
             ("CUT_OUT", coverage != Coverage::Opaque),
             ("DISSOLVES", self.dissolves),
             ("UNLIT", shading == Shading::Unlit),
             ("GLOSSY", shading == Shading::Physical),
-            // A feature's fragment need not be where the shadow maps and the prepass have the mesh.
-            ("SHADOWED", lighting_features.shadowed && receives_shadows && feature.is_none()),
-            ("LOCAL_LIGHTS", lighting_features.local_lights),
-            ("RECTANGLES", lighting_features.rectangles),
+            ("FOURFOLD_ALPHA_TO_COVERAGE", self.pipeline_state.alpha_to_coverage),
+            ("FOURFOLD_BLENDED", coverage == Coverage::Blended),
             ("OCCLUDED", lighting_features.occluded && coverage != Coverage::Blended && feature.is_none()),
             ("BY_NODE", self.purpose == Purpose::Tint(DebugTint::Nodes)),
             ("BEHIND", self.tier < Tier::World),
@@ -165,13 +173,18 @@ impl MeshStyle {
             .zip(variant)
             .into_iter()
             .flat_map(|(place, variant)| [("THIS_FEATURE", place), ("THIS_VARIANT", variant)]);
-        own.into_iter().map(|(name, on)| (name, on.into())).chain(lighting_features.switches()).chain(this).collect()
+        own.into_iter()
+            .map(|(name, on)| (name, on.into()))
+            .chain(lights.switches())
+            .chain(lights.light_switches())
+            .chain(this)
+            .collect()
     }
 
     fn base(self, lighting_features: LightingFeatures) -> PipelineKey {
         let Self { purpose, pipeline_state, streams, topology, .. } = self;
         let culls = match purpose {
-            Purpose::Shade | Purpose::Weighted => true,
+            Purpose::Shade | Purpose::Depth | Purpose::Weighted => true,
             Purpose::Prepass | Purpose::Tint(_) | Purpose::Feature(..) => !pipeline_state.shows_inside,
             Purpose::Shadow => false,
         };
@@ -209,7 +222,14 @@ impl MeshStyle {
                 blend: (pipeline_state.coverage == Coverage::Blended).then(|| blend_of(pipeline_state.blend_mode)),
                 writes_color: pipeline_state.writes_color,
                 writes_depth: pipeline_state.writes_depth,
+                matches_depth: pipeline_state.alpha_to_coverage,
                 stencil: pipeline_state.stencil.map(stencil_of).unwrap_or_default(),
+                ..base
+            },
+            Purpose::Depth => PipelineKey {
+                fragment: Some("fourfold_depth_fragment"),
+                writes_color: false,
+                alpha_to_coverage: pipeline_state.alpha_to_coverage,
                 ..base
             },
             Purpose::Shadow => PipelineKey {

@@ -1,7 +1,7 @@
 //! Translates every shader as each of wgpu's back ends would, since only two of those can run on one machine.
 
 use fourfold_core::Size;
-use fourfold_scene3d::shader::{Expr, Uniform};
+use fourfold_scene3d::shader::{DataBuffer, Expr, Uniform};
 use fourfold_texture::Texture;
 use glam::Vec3;
 use naga::back::pipeline_constants::process_overrides;
@@ -62,13 +62,25 @@ fn translate(name: &str, source: &str) {
 #[test]
 fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_core::Result<()> {
     let sample = Expr::sample(&Texture::from_rgba(Size::new(1, 1), vec![0; 4])?, Expr::uv()).xyz();
-    let offset = Expr::<Vec3>::normal() * Uniform::<f32>::at::<0>().expr();
+    let index = Uniform::<f32>::at::<0>().expr();
+    let offset = index.less_than(1.0).select(Expr::<Vec3>::normal(), DataBuffer::new(&[Vec3::X])?.at(&index));
     let graph = ShaderGraph::surface().emissive(sample.clone() * sample.noise()).offset(offset, 1.0).build()?;
     for bits in 0..32 {
         let [morphed, skinned, detailed, copied, instanced] = [1, 2, 4, 8, 16].map(|bit| bits & bit != 0);
         // Particles have no morph targets, and are the copies themselves.
         if !(instanced && (morphed || copied)) {
-            let module = Module::Meshes(Streams { morphed, skinned, detailed, copied, instanced, mapped: true }, 0);
+            let module = Module::Meshes(
+                Streams {
+                    morphed,
+                    skinned,
+                    detailed,
+                    copied,
+                    instanced,
+                    impostor: detailed && !instanced,
+                    mapped: true,
+                },
+                0,
+            );
             let shaders = BUILT_IN_FEATURES.iter().filter_map(|info| Factory::in_info(info).mesh_shader).enumerate();
             let features: Vec<_> =
                 shaders.filter(|(_, it)| instanced || it.scope() == fourfold_render::MeshScope::Subtree).collect();
@@ -88,6 +100,10 @@ fn every_other_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_core::
     translate("covers", &Module::FullScreen.source(Addition::None, &[]));
     translate("an effect", &Module::FullScreen.source(Addition::Graph(&effect), &[]));
     translate("2D content", &Module::Primitives.source(Addition::None, &[]));
+    let sample = Expr::sample(&Texture::from_rgba(Size::new(1, 1), vec![0; 4])?, Expr::uv());
+    let paint = ShaderGraph::paint(sample * Expr::position().noise() * Uniform::<f32>::at::<0>().expr())?;
+    translate("a paint", &Module::Primitives.source(Addition::Graph(&paint), &[]));
+    translate("lit sprites", &Module::LitSprites.source(Addition::None, &[]));
     translate("a pass of the application's", &Module::Own.source(Addition::Code(&own), &[]));
     translate("outlines", &feature_source(OUTLINE));
     translate("meshes with no feature", &Module::Meshes(Streams::default(), 0).source(Addition::None, &[]));

@@ -1,9 +1,8 @@
 //! Debug drawing: lines over the picture that show what the solvers have.
 
 use std::f32::consts::TAU;
-use std::sync::Arc;
 
-use fourfold_core::{Color, NodeId};
+use fourfold_core::{Color, Layers, NodeId};
 use fourfold_graph::SceneGraph;
 use fourfold_protocol::DebugLine;
 use fourfold_solver::{BodyKind, Dimension, Joint, JointKind, Pose, arc};
@@ -11,7 +10,7 @@ use glam::Vec3;
 
 use super::joints::jointed;
 use super::{Physics, SpaceId, rigid};
-use crate::debug_draw::DebugDraw;
+use crate::debug_draw::{Accelerations, DebugDraw, DebugLines};
 
 /// Beyond this many lines, the rest are left out.
 const LINE_LIMIT: usize = 1_000_000;
@@ -21,10 +20,28 @@ const ARROW_TIME: f32 = 0.25;
 struct LineBuilder<'a> {
     graph: &'a SceneGraph,
     physics: &'a Physics,
+    layers: Layers,
     lines: Vec<DebugLine>,
 }
 
 impl LineBuilder<'_> {
+    fn shows(&self, node: NodeId) -> bool {
+        is_on(self.graph, node, self.layers)
+    }
+
+    fn pivots(&mut self) {
+        for node in self.graph.nodes.ids() {
+            let pivot = self.graph.nodes.local(node.slot()).pivot;
+            if pivot != Vec3::ZERO && self.shows(node) && self.lines.len() < LINE_LIMIT {
+                let mut pen = |from, to| {
+                    self.lines.push(DebugLine { ends: [from, to], node: Some(node), color: Color::hex(0xffb000) })
+                };
+                pen(Vec3::ZERO, pivot);
+                cross(pivot, pivot.length() * 0.2, &mut pen);
+            }
+        }
+    }
+
     /// Takes points of a physics world, and has them follow a node of it between steps.
     fn pen(&mut self, space: SpaceId, follow: Option<NodeId>, color: u32) -> impl FnMut(Vec3, Vec3) {
         let matrix = follow.map(|node| rigid::matrix(&self.graph.nodes, node.slot(), space));
@@ -41,7 +58,7 @@ impl LineBuilder<'_> {
     fn colliders(&mut self, wanted: DebugDraw) {
         let physics = self.physics;
         for node in self.graph.find_by_component::<fourfold_solver::Collider>() {
-            let Some(link) = physics.links.colliders.get(&node) else { continue };
+            let Some(link) = physics.links.colliders.get(&node).filter(|_| self.shows(node)) else { continue };
             let body =
                 link.body.and_then(|(body, _)| Some((body, physics.links.bodies.get(&body)?, physics.body(body)?)));
             let color = match body {
@@ -61,13 +78,20 @@ impl LineBuilder<'_> {
         }
     }
 
-    fn bodies(&mut self, wanted: DebugDraw) {
-        let physics = self.physics;
-        for (node, state) in physics.bodies_by_age() {
+    fn bodies(&mut self, wanted: DebugDraw, accelerations: &Accelerations) {
+        let Self { graph, physics, layers, .. } = *self;
+        for (node, state) in physics.bodies_by_age().filter(|it| is_on(graph, it.0, layers)) {
             let link = &physics.links.bodies[&node];
             let (center, size) = (state.center_of_mass, physics.spaces[&link.space].settings.metre());
             if wanted.centers_of_mass && link.enabled && link.body.kind == BodyKind::Dynamic {
                 cross(center, size * 0.06, &mut self.pen(link.space, Some(node), 0xffffff));
+            }
+            if wanted.accelerations {
+                arrow(
+                    center,
+                    accelerations.of(node) * ARROW_TIME * ARROW_TIME,
+                    &mut self.pen(link.space, Some(node), 0xb6ff3b),
+                );
             }
             if wanted.velocities && link.enabled && !state.sleeping {
                 let mut pen = self.pen(link.space, Some(node), 0x33e5ff);
@@ -76,7 +100,7 @@ impl LineBuilder<'_> {
             }
         }
         for (&id, space) in physics.spaces.iter().filter(|_| wanted.forces) {
-            for &(node, force, torque) in &space.outcome.forced {
+            for &(node, force, torque) in space.outcome.forced.iter().filter(|it| is_on(graph, it.0, layers)) {
                 let Some((state, inertia)) = physics.body(node).zip(space.solver().inertia(node)) else { continue };
                 let about = state.pose.rotation.conjugate() * torque.normalize_or_zero();
                 let (moment, mut pen) =
@@ -93,8 +117,8 @@ impl LineBuilder<'_> {
     }
 
     fn joints(&mut self) {
-        let Self { graph, physics, .. } = *self;
-        for (node, joint) in graph.iter::<Joint>() {
+        let Self { graph, physics, layers, .. } = *self;
+        for (node, joint) in graph.iter::<Joint>().filter(|it| is_on(graph, it.0, layers)) {
             let ([base, body], Some(link)) = (jointed(graph, joint), physics.links.joints.get(&node)) else { continue };
             let Some((body, state)) = body.and_then(|body| Some((body, physics.body(body)?))) else { continue };
             let Some(held) = base.map_or(Some(Pose::IDENTITY), |base| Some(physics.body(base)?.pose)) else { continue };
@@ -149,6 +173,10 @@ impl LineBuilder<'_> {
     }
 }
 
+fn is_on(graph: &SceneGraph, node: NodeId, layers: Layers) -> bool {
+    layers == Layers::ALL || graph.nodes.slots[node.slot() as usize].layers.intersects(layers)
+}
+
 fn cross(at: Vec3, size: f32, pen: &mut dyn FnMut(Vec3, Vec3)) {
     Vec3::AXES.into_iter().for_each(|axis| pen(at - axis * size, at + axis * size));
 }
@@ -168,17 +196,25 @@ fn swirl(center: Vec3, turn: Vec3, radius: f32, pen: &mut dyn FnMut(Vec3, Vec3))
 }
 
 impl Physics {
-    /// The lines that show what the solvers have.
-    pub(crate) fn debug_lines(&self, graph: &SceneGraph, wanted: DebugDraw) -> Arc<[DebugLine]> {
-        let mut builder = LineBuilder { graph, physics: self, lines: Vec::new() };
+    /// Makes the lines that are wanted of the solvers and of the nodes' pivots.
+    pub(crate) fn draw_debug_lines(&self, graph: &SceneGraph, debug: &mut DebugLines) {
+        let wanted = debug.wanted;
+        let mut builder = LineBuilder { graph, physics: self, layers: wanted.layers, lines: Vec::new() };
+        if wanted.accelerations {
+            let velocities = self.bodies_by_age().map(|(node, state)| (node, state.velocity));
+            debug.accelerations.sample(graph.time.step(), graph.time.fixed_step(), velocities);
+        }
         builder.colliders(wanted);
-        builder.bodies(wanted);
+        builder.bodies(wanted, &debug.accelerations);
+        if wanted.pivots {
+            builder.pivots();
+        }
         if wanted.joints {
             builder.joints();
         }
         if wanted.contacts {
             builder.contacts();
         }
-        builder.lines.into()
+        debug.lines = builder.lines.into();
     }
 }

@@ -23,12 +23,20 @@ const STENCILS: Option<ColumnSource<()>> = ColumnSource::new::<Stencil>(|graph, 
 const DRAW_LISTS: Option<ColumnSource<()>> = ColumnSource::new::<DrawList2d>(|graph, _, writer| {
     let mut recent = Recent::default();
     let sharing = Some(Sharing::by(|it: &DrawList2d, hasher| it.primitives().as_ptr().hash(hasher)));
-    writer.write(ColumnInfo { interpolates: DrawList2d::recolors, sharing, ..ColumnInfo::PLAIN }, |slot| {
-        let art = stored_art(graph, slot)?;
-        let known = recent.entry(art.rough_key());
-        known.take_if(|known| *known != art);
-        Some(known.get_or_insert(art).clone())
-    });
+    writer.write(
+        ColumnInfo {
+            interpolates: DrawList2d::recolors,
+            is_animated: DrawList2d::is_animated,
+            sharing,
+            ..ColumnInfo::PLAIN
+        },
+        |slot| {
+            let art = stored_art(graph, slot)?;
+            let known = recent.entry(art.rough_key());
+            known.take_if(|known| *known != art);
+            Some(known.get_or_insert(art).clone())
+        },
+    );
 });
 
 drawn! {

@@ -6,7 +6,7 @@ use fourfold_motion::ReferenceFrame;
 use fourfold_scene2d::{Space, Stacking};
 use fourfold_scene3d::{
     Camera, Effects, FirstPerson, Fly, Highlight, Instances, LevelsOfDetail, Light, LiveMesh, Material, Materials,
-    Mesh, MorphWeights, Orbit, Section, Skin, Trackball,
+    Mesh, MorphWeights, Occluder, Orbit, Section, Skin, Trackball,
 };
 use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
 use fourfold_ui::{
@@ -46,7 +46,7 @@ macro_rules! built_in {
 
 // A type whose defaults hold another's comes after it.
 built_in! {
-    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Skin
+    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Occluder Skin
     EmitterState Effects Emitter Highlight Section
     FirstPerson Fly Orbit Shake SpringArm Trackball
     Shape2d Flipbook Mask PointCloud Polyline Space Sprite Stacking Text

@@ -50,11 +50,7 @@ impl World {
     }
 
     #[doc(hidden)]
-    pub fn add_check(
-        &mut self,
-        name: &'static str,
-        check: impl Fn(&World) -> Complaints + Send + Sync + 'static,
-    ) {
+    pub fn add_check(&mut self, name: &'static str, check: impl Fn(&World) -> Complaints + Send + Sync + 'static) {
         self.diagnostics.checks.push((name, Arc::new(check)));
     }
 

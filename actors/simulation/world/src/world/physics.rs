@@ -1,7 +1,5 @@
 //! The world's calls for physics.
 
-use std::sync::Arc;
-
 use fourfold_core::{NodeId, Result, Transform};
 use fourfold_scene3d::Ray;
 use fourfold_solver::{Joint, JointStatus, PhysicsWorld, Shape, SolverAdapter, SolverCapabilities};
@@ -79,7 +77,7 @@ impl Field {
 impl World {
     /// Sets what is drawn over the picture.
     pub fn set_debug_draw(&mut self, wanted: DebugDraw) {
-        self.debug_lines = DebugLines { wanted, lines: Arc::default(), outdated: true };
+        self.debug_lines = DebugLines { wanted, outdated: true, ..DebugLines::default() };
     }
 
     /// What is drawn over the picture.
@@ -89,7 +87,7 @@ impl World {
 
     pub(crate) fn refresh_debug_lines(&mut self) {
         if std::mem::take(&mut self.debug_lines.outdated) && self.debug_lines.wanted != DebugDraw::NONE {
-            self.debug_lines.lines = self.physics.debug_lines(&self.graph, self.debug_lines.wanted);
+            self.physics.draw_debug_lines(&self.graph, &mut self.debug_lines);
         }
     }
 

@@ -10,9 +10,9 @@ use fourfold::wgpu_30::wgpu;
 use fourfold::{Color, Component, DrawnBy, NodeId, Result};
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(super) struct Patch {
-    pub(super) color: Color,
-    pub(super) side: f32,
+pub(crate) struct Patch {
+    pub(crate) color: Color,
+    pub(crate) side: f32,
 }
 
 impl Component for Patch {
@@ -48,7 +48,7 @@ impl RenderFeature for Patches {
     type Component = Patch;
 
     const NAME: &'static str = "patches";
-    const PHASES: &'static [Phase] = &[Phase::Shadow, Phase::Prepass, Phase::Opaque];
+    const PHASES: &'static [Phase] = &[Phase::Shadow, Phase::Offscreen, Phase::Prepass, Phase::Opaque];
 
     fn new(device: &ViewDevice) -> Result<Self> {
         let pipeline =

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use fourfold_core::scene_names::{NameLookup, Naming};
-use fourfold_core::{Layers, NodeId, Result, Size, require};
+use fourfold_core::{Layers, NodeId, Result, Size};
 use fourfold_import::{refusal, rejection};
 use fourfold_notation::nearest;
 use fourfold_scene3d::Mesh;
@@ -134,6 +134,8 @@ pub(super) struct NameResolver<'a> {
     primitives: RefCell<FxHashMap<Vec<u8>, Mesh>>,
     /// How many more bytes of primitives and blank textures may be built.
     pub(super) room: Cell<u64>,
+    /// Whether something has been past a limit. An error loses its code on its way through serde.
+    pub(super) is_past_limit: Cell<bool>,
 }
 
 impl<'a> NameResolver<'a> {
@@ -151,12 +153,19 @@ impl<'a> NameResolver<'a> {
             used,
             primitives,
             room: scene.limits.unpacked_bytes.into(),
+            is_past_limit: false.into(),
         }
+    }
+
+    fn past_limit(&self, message: String) -> fourfold_core::Error {
+        self.is_past_limit.set(true);
+        rejection(message)
     }
 
     fn take(&self, bytes: u64) -> Result<()> {
         let limit = self.scene.limits.unpacked_bytes;
-        let past = || rejection(format!("its blank textures and primitives take more than the limit of {limit} bytes"));
+        let past =
+            || self.past_limit(format!("its blank textures and primitives take more than the limit of {limit} bytes"));
         self.room.get().checked_sub(bytes).map(|left| self.room.set(left)).ok_or_else(past)
     }
 
@@ -200,7 +209,9 @@ impl NameLookup for NameResolver<'_> {
 
     fn blank(&self, size: Size) -> Result<()> {
         let (pixels, limit) = (u64::from(size.width) * u64::from(size.height), self.scene.limits.pixels);
-        require!(pixels <= limit, "a picture of {size} is over the limit of {limit} pixels");
+        if pixels > limit {
+            return Err(self.past_limit(format!("a picture of {size} is over the limit of {limit} pixels")));
+        }
         self.take(pixels.saturating_mul(4))
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use fourfold_core::{NodeId, Result, SlotSet, Transform, Warning, WarningCode, catching, require, scene_names};
 use fourfold_graph::Authority;
-use fourfold_import::refusal;
+use fourfold_import::{refusal, rejection};
 use fourfold_notation::{Route, UnknownKey, nearest};
 use serde_json::Value;
 
@@ -97,15 +97,15 @@ impl<'a> Opening<'a> {
             this.warn_of_stray(head, None, &stray, &[HEAD_APART, &["scene"]].concat());
         }
         this.review_assets();
-        this.spawn_nodes()?;
-        let camera = this.apply_settings()?;
+        this.spawn_nodes().map_err(|error| this.coded(error))?;
+        let camera = this.apply_settings().map_err(|error| this.coded(error))?;
         let blended =
             this.world.nodes().filter(|&node| this.world.graph.nodes.owner(node.slot()) == Some(Authority::Blended));
         let (nodes, mut moved) = (&this.world.graph.nodes, SlotSet::default());
         blended.for_each(|node| moved.insert(node.slot()));
         nodes.hierarchy.spread(&mut moved);
         let blended: Vec<_> = moved.clusters().flatten().map(|slot| (slot, nodes.local(slot))).collect();
-        this.install_components()?;
+        this.install_components().map_err(|error| this.coded(error))?;
         if let Some(camera) = camera.filter(|&camera| this.world.has::<fourfold_scene3d::Camera>(camera)) {
             this.world.set_camera(camera)?;
         } else if camera.is_some() {
@@ -123,6 +123,10 @@ impl<'a> Opening<'a> {
         let rest = (this.unsaid > 0).then(|| format!("{}: and {} more warnings", scene.name, this.unsaid));
         this.warnings.extend(rest.map(|message| Warning::new(WarningCode::Ignored, None, message)));
         Ok(this.warnings)
+    }
+
+    fn coded(&self, error: fourfold_core::Error) -> fourfold_core::Error {
+        if self.names.is_past_limit.get() { rejection(format!("{error:#}")) } else { error }
     }
 
     fn object(&self, index: Option<u32>) -> Object<'a> {
@@ -251,11 +255,8 @@ impl<'a> Opening<'a> {
     fn copy(&mut self, key: &str, node: NodeId) -> Result<()> {
         let (limit, world) = (self.scene.limits.nodes, &mut *self.world);
         let has_room = |count: usize| {
-            require!(
-                count <= limit.saturating_sub(world.node_count()),
-                "it makes more than the limit of {limit} nodes"
-            );
-            Ok(())
+            let past = || rejection(format!("it makes more than the limit of {limit} nodes"));
+            (count <= limit.saturating_sub(world.node_count())).then_some(()).ok_or_else(past)
         };
         match self.names.content(key)? {
             Content::Model(model) => has_room(model.node_count()).and_then(|()| world.build_model(model, node)),

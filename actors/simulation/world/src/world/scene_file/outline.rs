@@ -180,7 +180,12 @@ impl Outline {
         parser.disable_recursion_limit();
         let survey =
             MemberScan { outline: &mut outline, text: &text, limit: limits.nodes, level: Level::Head, holder: None };
-        parser.deserialize_map(survey).map_err(|error| refusal("it is not laid out as a scene").caused_by(error))?;
+        parser.deserialize_map(survey).map_err(|error| {
+            match outline.nodes.len() == limits.nodes && error.is_data() {
+                true => rejection("it is too large a scene").caused_by(error),
+                false => refusal("it is not laid out as a scene").caused_by(error),
+            }
+        })?;
         outline.text = text;
         (outline.ids, outline.tree) = outline.link()?;
         Ok(outline)
