@@ -31,12 +31,15 @@ pub struct Impostor {
     is_tinted: bool,
 }
 
-fn quad(Sphere { center, radius }: Sphere) -> Result<Mesh> {
+fn quad(mesh: &Mesh) -> Result<Mesh> {
+    let Sphere { center, radius } = mesh.bounds();
+    let height = mesh.positions().map(|point| center.y - point.y).fold(0.0, f32::max);
     // The shader places the corners. These only give it the mesh's bounds.
     let corners = [Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y, Vec3::X].map(|way| center + way * radius);
     Mesh::builder(corners.into())
         .uvs(vec![Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X])
         .attribute(Attribute::<Vec4>::FIRST, vec![center.extend(radius); 4])
+        .attribute(Attribute::<f32>::SECOND, vec![height; 4])
         .indices(vec![0, 1, 2, 0, 2, 3])
         .build()
 }
@@ -86,7 +89,7 @@ impl Impostor {
             .alpha_mode(AlphaMode::Mask(0.5))
             .color_map(colors?)
             .normal_map(normals?);
-        Ok(Self { quad: quad(mesh.bounds())?, material, is_tinted })
+        Ok(Self { quad: quad(mesh)?, material, is_tinted })
     }
 
     /// Its material, and its colour on a node that has this one.

@@ -79,7 +79,7 @@ pub struct Material {
     #[serde(default)]
     pub blended_shadows: bool,
     /// Whether the edges of the holes that [`AlphaMode::Mask`] leaves are smoothed, where the picture is antialiased. It is then
-    /// drawn twice.
+    /// drawn twice. Far away it thins to a veil, and so does its shadow, where a plain mask would vanish or fill in.
     #[serde(default)]
     pub alpha_to_coverage: bool,
     maps: Option<Arc<Maps>>,

@@ -103,6 +103,8 @@ struct Geometry {
     bounds: Sphere,
     joint_bounds: Vec<Option<Sphere>>,
     is_closed: OnceLock<bool>,
+    /// The sets of vertices that have one place and one normal.
+    seams: OnceLock<Vec<Vec<u32>>>,
     /// What it was made as, which a scene file gives in place of its vertices.
     primitive: OnceLock<Primitive>,
 }
@@ -122,6 +124,7 @@ impl Geometry {
             bounds: Sphere::around(vertices.iter().map(|vertex| vertex.position)).unwrap_or_default(),
             joint_bounds: moved_by.iter().map(|points| Sphere::around(points.iter().copied())).collect(),
             is_closed: OnceLock::new(),
+            seams: OnceLock::new(),
             primitive: OnceLock::new(),
             frame,
             vertices,

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 /// A component that says that nothing can be seen through a box about its node's origin. Meshes that are wholly behind it are
 /// then not drawn, though they still cast shadows. It draws nothing itself, so keep it within a wall, a hill or a building.
 ///
+/// It hides nothing while its node is hidden, faded or under a [`Section`](crate::Section).
+///
 /// A camera uses the 16 that are largest in its picture. Each counts by itself, so one long box hides more than two short ones.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

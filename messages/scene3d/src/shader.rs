@@ -182,6 +182,10 @@ impl TryFrom<Wiring> for ShaderGraph {
         for (&output, &root) in outputs {
             for node in wiring.sorted([root].into_iter())? {
                 let node = &nodes[node as usize];
+                require!(
+                    output != Output::Paint || !matches!(node, Node::Element { .. }),
+                    "a paint's graph cannot read a DataBuffer"
+                );
                 require!(node.is_known_in(output.stage()), "the graph's {output:?} cannot depend on {node:?}");
             }
             let (given, wanted) = (widths[root as usize], output.width());

@@ -159,7 +159,7 @@ pub struct Layout {
     pub grow: f32,
     /// In place of its parent's `align`.
     pub align_self: Option<Align>,
-    /// The rules that place and size it. If it has any, it is out of the flow, whatever its `position`.
+    /// The rules that place and size it. If it has any, it is out of the flow.
     #[serde(default)]
     pub constraints: Vec<Constraint>,
     /// How many more columns and rows of a grid it covers than one.
@@ -247,7 +247,7 @@ impl Layout {
     }
 
     /// Adds a rule for one of its sides, up to 32. The rules of a widget's children are solved together. What they leave free keeps its
-    /// natural size, and is at the parent's start and top.
+    /// natural size and its `position`, and `min` and `max` win over them. The widget takes no room in its parent's flow.
     pub fn constrain(mut self, constraint: Constraint) -> Self {
         self.constraints.push(constraint);
         self

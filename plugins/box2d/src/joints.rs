@@ -76,7 +76,16 @@ impl JointEntry {
         if self.is_hinge() { (1.0, metre * metre) } else { (metre, metre) }
     }
 
-    fn drive(&self, stance: &Stance, scale: Scale) -> Drive {
+    /// Its motor's speed for one of Box2D's steps, if a limit cuts that short. Box2D's limits are soft, and a strong motor would
+    /// push a light body through one.
+    fn speed_to_limit(&self, stance: &Stance, scale: Scale, seconds: f32) -> Option<f32> {
+        let (length, motor, limits) = (self.units(scale).0, self.joint.motor?, self.joint.limits?);
+        let (wanted, ahead) = (motor.speed / length, limits[usize::from(motor.speed > 0.0)] / length);
+        let share = (f64::from(ahead) - stance.position) as f32 / (wanted * seconds);
+        (wanted != 0.0 && share < 1.0).then(|| wanted * share.max(-1.0))
+    }
+
+    fn drive(&self, stance: &Stance, scale: Scale, seconds: f32) -> Drive {
         let (joint, (length, effort)) = (&self.joint, self.units(scale));
         let zero = if self.is_hinge() { stance.position } else { 0.0 };
         let from_zero = |position: f32| ((f64::from(position / length) - zero) as f32).clamp(-MOST, MOST);
@@ -96,8 +105,10 @@ impl JointEntry {
             [stiffness, damping + joint.damping].map(|it| (it * length / effort).min(1e30) * stance.inverse_mass);
         let rate = stiffness.sqrt().clamp(1e-3, 1e6);
         let spring = (stiffness + damping > 0.0).then(|| [rate / TAU, (damping / (2.0 * rate)).min(MOST), rest]);
-        let motor =
-            joint.motor.map(|motor| [(motor.speed / length).clamp(-1e6, 1e6), (motor.max_effort / effort).min(1e30)]);
+        let speed = self.speed_to_limit(stance, scale, seconds);
+        let motor = joint.motor.map(|motor| {
+            [speed.unwrap_or(motor.speed / length).clamp(-1e6, 1e6), (motor.max_effort / effort).min(1e30)]
+        });
         Drive { limits, spring, motor: motor.or(self.brake(scale)) }
     }
 
@@ -253,7 +264,7 @@ impl Box2d {
         })
     }
 
-    pub(crate) fn drive_joints(&mut self) {
+    pub(crate) fn drive_joints(&mut self, seconds: f32) {
         let (joints, scale) = (std::mem::take(&mut self.state.joints), self.scale());
         for entry in joints.values() {
             let is_driven = matches!(
@@ -264,7 +275,8 @@ impl Box2d {
                 continue;
             }
             let stance = self.stance(entry, 0.0);
-            let drives = [entry.drive(&stance, scale), Drive { motor: entry.brake(scale), ..Drive::default() }];
+            let drives =
+                [entry.drive(&stance, scale, seconds), Drive { motor: entry.brake(scale), ..Drive::default() }];
             entry.ids.iter().zip(drives).for_each(|(&id, drive)| self.tell(entry, id, &stance, drive));
             let effort = entry.joint.effort / entry.units(scale).1;
             for (side, effort) in [-effort, effort].into_iter().enumerate().filter(|(_, effort)| *effort != 0.0) {
@@ -326,7 +338,13 @@ impl Box2d {
                 _ => [0.0; 2],
             };
             along += spring * self.world.inv_h;
-            load.motor_effort += if twin == 0 && entry.joint.motor.is_some() { motor * self.world.inv_h } else { 0.0 };
+            // A motor that a limit has stopped gives all that it has.
+            let is_stalled = entry.speed_to_limit(stance, self.scale(), self.world.inv_h.recip()).is_some();
+            load.motor_effort += match entry.joint.motor.filter(|_| twin == 0) {
+                Some(it) if is_stalled => (it.max_effort / entry.units(self.scale()).1).min(MOST).copysign(it.speed),
+                Some(_) => motor * self.world.inv_h,
+                None => 0.0,
+            };
             load.force += from_b2(b2::joint::joint_get_constraint_force(&self.world, b2::JointId::load(id)));
             load.torque += b2::joint::joint_get_constraint_torque(&self.world, b2::JointId::load(id));
         }

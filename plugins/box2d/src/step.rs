@@ -58,7 +58,7 @@ impl Box2d {
         for left in (0..parts).rev() {
             self.ramp_travellers(0.5 - (left as f32 + 0.5) / parts as f32);
             self.apply_forces();
-            self.drive_joints();
+            self.drive_joints(part);
             self.note_approaches();
             self.advance(part, substeps);
             self.world.enable_warm_starting = true;

@@ -26,7 +26,11 @@ fn copies() -> Instances {
 
 #[test]
 fn what_would_do_nothing_is_warned_of_once_by_name() -> Result<()> {
-    let cases: [(Build, &str); 10] = [
+    let cases: [(Build, &str); 11] = [
+        (
+            |world| world.spawn(copies()).and_then(|root| world.spawn((Parent(root), Mesh::sphere(1.0)))),
+            "a Mesh on their own node",
+        ),
         (|world| world.spawn((Sprite::new(quarters()), Material::default())), "a Material does nothing"),
         (|world| world.spawn((Material::default(), Text::new("a", 1.0))), "a Material does nothing"),
         (|world| world.spawn(Effects::default()), "without a Camera"),

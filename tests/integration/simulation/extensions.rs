@@ -210,3 +210,24 @@ fn what_is_revocable_goes_with_its_plugin_and_the_rest_pins_it() -> Result<()> {
     assert_refused(late, ErrorCode::PluginRefused, "before the runtime is built");
     Ok(())
 }
+
+#[test]
+fn a_control_fits_its_layout_and_shows_an_edit_and_being_disabled_during_a_pause() -> Result<()> {
+    use fourfold::ui::{Disabled, Layout};
+
+    let mut world = extended()?;
+    let large = world.spawn((Dial(8.0), Layout::row().at(32.0, 32.0).size(32.0, 32.0)))?;
+    let placed = world.spawn((Dial(8.0), Layout::row().at(0.0, 40.0)))?;
+    let mut harness = Harness::with(builder(world).on_warning(|_| {}))?;
+    assert_eq!(harness.bounds(placed)?.unwrap().size().round(), Dial::SIZE);
+    harness.click_at(Vec2::new(56.0, 48.0))?;
+    assert_eq!(harness.get::<Dial>(large)?.0, 4.0);
+    // This is 10 pixels from its middle. The camera's pass swaps red and blue only in the scene.
+    let mut after = |edit: fn(&mut World, NodeId) -> Result<()>, red: f32| {
+        harness.runtime().try_edit(move |world| edit(world, large))?;
+        harness.runtime().screenshot().map(|picture| assert_sees(&picture, [1.6, -1.0], [red, 0.0, 0.0]))
+    };
+    after(|world, node| world.modify(node, |dial: &mut Dial| dial.0 = 6.0), 0.75)?;
+    after(|world, node| world.insert(node, Disabled), 0.3)?;
+    after(|world, node| world.remove::<Disabled>(node).map(drop), 0.75)
+}

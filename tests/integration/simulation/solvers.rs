@@ -125,3 +125,31 @@ fn files_name_their_solver_and_a_program_without_it_is_left_as_it_was() -> Resul
     assert_eq!(solver_of(with.load_snapshot(&bytes)?.world(), board), "box2d");
     Ok(())
 }
+
+#[test]
+fn a_strong_motor_stalls_a_light_body_at_its_limit_among_few_bodies_or_many() -> Result<()> {
+    for (solver, others, is_slider, way) in
+        [("rapier2d", 40, false, 1.0), ("box2d", 0, false, 1.0), ("box2d", 40, false, -1.0), ("box2d", 40, true, 1.0)]
+    {
+        let mut world = with_box2d()?;
+        world.set_physics(PhysicsWorld::new_2d().solver(solver))?;
+        let arm = world.spawn((Body::dynamic().can_sleep(false), Collider::rectangle(0.5, 0.1)))?;
+        let joint = if is_slider {
+            Joint::slider(None, arm, Vec3::ZERO, Vec3::X)
+        } else {
+            Joint::hinge(None, arm, Vec3::ZERO, Vec3::Z)
+        };
+        let joint = world.spawn(joint.limits(-0.5, 0.5).motor(way, 100.0))?;
+        for index in 0..others {
+            world.spawn((Transform::at(5.0 + index as f32, 0.0, 0.0), Body::dynamic(), Collider::circle(0.1)))?;
+        }
+        let mut stepper = Stepper::new(world);
+        stepper.step(120)?;
+        let status = stepper.world().joint(joint)?;
+        assert!(
+            (status.position - 0.5 * way).abs() < 1e-3 && (status.motor_effort - 100.0 * way).abs() < 1.0,
+            "{solver}: {status:?}"
+        );
+    }
+    Ok(())
+}

@@ -241,8 +241,10 @@ impl Draws<'_> {
             style.purpose,
             Purpose::Shade | Purpose::Weighted | Purpose::Feature(_, MeshPass { is_lit: true, .. })
         ) && style.pipeline_state.shading != Shading::Unlit;
-        style.pipeline_state.alpha_to_coverage &=
-            self.formats.samples > 1 && matches!(style.purpose, Purpose::Shade | Purpose::Depth);
+        style.pipeline_state.alpha_to_coverage &= match style.purpose {
+            Purpose::Shade | Purpose::Depth => self.formats.samples > 1,
+            purpose => purpose == Purpose::Shadow,
+        };
         Variant::Mesh(style, if is_lit { self.light_in(tier) } else { LightingFeatures::default() })
     }
 

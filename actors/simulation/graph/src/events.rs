@@ -147,6 +147,11 @@ impl<T> Attached<T> {
 
 impl<T: Data> Event for Attached<T> {}
 
+/// A node's `T`, of a type of the application's, was modified or replaced.
+pub struct Replaced<T>(pub NodeId, pub PhantomData<T>);
+
+impl<T: Data> Event for Replaced<T> {}
+
 /// A node lost a `T`, or was despawned with one. It is delivered when the system, handler or edit that did so returns.
 #[derive(Debug)]
 #[non_exhaustive]

@@ -22,7 +22,9 @@ mod transient;
 pub use authority::{Authority, Ownership};
 pub use changes::{ChangeLog, Fit, Footprint, HashTable, Patch, SortedTable, mix};
 pub use digest::Digest;
-pub use events::{Attached, Detached, Event, Events, Listener, ListenerId, Listeners, Posted, StoredListeners};
+pub use events::{
+    Attached, Detached, Event, Events, Listener, ListenerId, Listeners, Posted, Replaced, StoredListeners,
+};
 pub use graph::SceneGraph;
 pub use labels::Label;
 pub use nodes::{DirtyFlags, MoveScratch, Node, Nodes, Slots, StaleBounds, Unpublished};

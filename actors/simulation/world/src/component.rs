@@ -198,6 +198,8 @@ impl Components for SceneGraph {
         T::changed(self, subsystem, node, old.as_ref());
         if old.is_none() && T::INFO.is_announced(node) {
             self.events.post(Some(node), || Attached::<T>::new(node));
+        } else if !T::IS_BUILT_IN {
+            self.events.post(Some(node), || fourfold_graph::Replaced::<T>(node, std::marker::PhantomData));
         }
         old
     }

@@ -26,7 +26,7 @@ pub use actor::{Pacing, QueuedCommand, Rest, Settings, Simulation, SimulationSta
 pub use blending::Ragdoll;
 pub use cameras::{Shake, SpringArm};
 pub use debug_draw::DebugDraw;
-pub use fourfold_graph::{Attached, Authority, Detached, Event, ListenerId, Random, Time};
+pub use fourfold_graph::{Attached, Authority, Detached, Event, ListenerId, Random, Replaced, Time};
 pub use frames::{ApparentForces, Surface, SurfaceHit};
 pub use input::{
     Click, DoubleClick, Drag, DragEnd, DragStart, Draggable, FileDropped, GamepadPressed, GamepadReleased, Input,

@@ -1,5 +1,6 @@
 //! Meshes that change shape while they keep their triangles.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fourfold_core::{Result, require};
@@ -29,9 +30,31 @@ impl Mesh {
         require!(vertices.iter().all(|vertex| vertex.position.is_finite()), "a position is not finite");
         if self.topology() == Topology::Triangles && vertices.iter().any(|vertex| vertex.normal != Vec3::ZERO) {
             smooth_normals(&mut vertices, self.indices());
+            self.smooth_seams(&mut vertices);
         }
         let mesh = self.with_vertices(vertices);
         mesh.check().map(|()| mesh)
+    }
+
+    /// Gives one normal to the vertices that had one place and one normal here, as those on a texture's seam do, and are still together.
+    fn smooth_seams(&self, moved: &mut [Vertex]) {
+        let reach = self.bounds().radius * 1e-4;
+        let seams = self.0.seams.get_or_init(|| {
+            let mut groups = BTreeMap::<_, Vec<u32>>::new();
+            for (index, vertex) in (0..).zip(self.vertices()) {
+                let cells = [(vertex.position - self.bounds().center) / reach, vertex.normal * 20.0]
+                    .map(|it| it.round().as_ivec3().to_array());
+                groups.entry(cells).or_default().push(index);
+            }
+            groups.into_values().filter(|group| group.len() > 1).collect()
+        });
+        for seam in seams {
+            let each = || seam.iter().map(|&index| moved[index as usize]);
+            if each().all(|vertex| vertex.position.distance(moved[seam[0] as usize].position) <= 2.0 * reach) {
+                let normal = each().map(|vertex| vertex.normal).sum::<Vec3>().normalize_or_zero();
+                seam.iter().for_each(|&index| moved[index as usize].normal = normal);
+            }
+        }
     }
 
     /// Whether the other is this one with its vertices moved.

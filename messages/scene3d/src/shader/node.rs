@@ -158,7 +158,7 @@ impl Node {
             Self::Input(Input::SecondUv | Input::Normal) | Self::Attribute { .. } => {
                 matches!(stage, Stage::Vertex | Stage::Surface)
             }
-            Self::Element { .. } => stage != Stage::Paint,
+
             Self::Input(Input::WorldPosition | Input::WorldNormal | Input::TowardsEye | Input::BaseColor) => {
                 stage == Stage::Surface
             }

@@ -72,3 +72,28 @@ fn mirrored_instances_show_their_fronts_among_others_and_under_a_mirrored_node()
     }
     Ok(())
 }
+
+#[test]
+fn with_alpha_to_coverage_a_far_fence_and_its_shadow_are_as_dense_as_its_wires() -> Result<()> {
+    let wires = (0..256 * 256).flat_map(|texel| [255, 0, 0, if texel % 3 == 0 { 255 } else { 0 }]).collect();
+    let wires = fourfold::TextureMap::new(Texture::from_rgba(Size::new(256, 256), wires)?)
+        .transform(fourfold::glam::Affine2::from_scale(Vec2::splat(16.0)));
+    let fence = Material::unlit(Color::WHITE)
+        .color_map(wires)
+        .alpha_mode(AlphaMode::Mask(0.5))
+        .alpha_to_coverage(true)
+        .casts_shadows(true);
+    let picture = Studio::antialiased(true)?.shoot(|world| {
+        let sun = Light::directional(3.0).color(BLUE).direction(Vec3::new(1.0, 0.0, -1.0));
+        world.spawn(sun.shadows(Shadows::new().reach(20.0)))?;
+        world.spawn(card(4.0, [0.0; 3], Material::lambert(Color::WHITE)))?;
+        world.spawn(card(1.8, [-1.0, 0.0, 2.0], fence)).map(drop)
+    })?;
+    let mean = |x: f32| {
+        (0..400).map(|at| seen(&picture, x + (at % 20 - 10) as f32 / 16.0, (at / 20 - 10) as f32 / 16.0)).sum::<Vec3>()
+            / 400.0
+    };
+    let (dense, shaded) = (mean(-1.0).x, 1.0 - mean(1.0).z / seen(&picture, 1.0, 1.7).z);
+    assert!((dense - 1.0 / 3.0).abs() < 0.05 && (shaded - 1.0 / 3.0).abs() < 0.05, "{dense} and {shaded}");
+    Ok(())
+}

@@ -171,3 +171,14 @@ fn each_point_of_a_mesh_is_one_pixel() -> Result<()> {
     assert_eq!(reds(&picture).filter(|red| *red > 0.0).count(), 3);
     Ok(())
 }
+
+#[test]
+fn a_deformed_mesh_has_no_crease_at_the_seams_of_its_texture() -> Result<()> {
+    let ring = Mesh::torus(0.7, 0.3);
+    let moved = ring.deformed(ring.positions().map(|point| point + Vec3::Y))?;
+    let leans =
+        ring.vertices().iter().zip(moved.vertices()).map(|(before, after)| before.normal.angle_between(after.normal));
+    let most = leans.fold(0.0, f32::max);
+    assert!(most < 0.04, "{most}");
+    Ok(())
+}

@@ -44,7 +44,7 @@ fn a_data_buffer_gives_each_of_a_million_elements_exactly_after_a_save_and_on_ei
     assert_refused(
         ShaderGraph::paint(DataBuffer::new(&[Vec4::ONE])?.at(0.0)),
         ErrorCode::InvalidValue,
-        "cannot depend on",
+        "cannot read a DataBuffer",
     );
     Ok(())
 }

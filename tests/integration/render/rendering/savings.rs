@@ -72,6 +72,9 @@ fn an_occluder_leaves_out_what_is_behind_it_and_changes_no_pixel_from_any_side()
     }
     // Seen straight on, it covers 5 by 6 columns, each of which has about 6 cubes behind it.
     assert!(spared[0] > 180 && (150..250).contains(&spared[1]), "{spared:?}");
+    studio.with_camera(Camera::orthographic(4.0), Transform::at(0.0, 0.0, 7.0))?;
+    let cut = studio.change(move |world| world.insert(wall, fourfold::Section::plane(Vec3::ZERO, Vec3::Y)))?;
+    assert!(studio.change(move |world| world.remove::<Occluder>(wall).map(drop))? == cut);
     assert_refused(World::new().spawn(Occluder::cuboid(-1.0, 1.0, 1.0)), ErrorCode::InvalidValue, "negative");
     Ok(())
 }
@@ -110,5 +113,25 @@ fn an_impostor_looks_like_its_mesh_and_casts_its_shadow_with_two_triangles() -> 
     let looks = (mesh.clone(), Material::unlit(BLUE), levels);
     assert_sees(&studio.shoot(|world| world.spawn(looks).map(drop))?, [0.0, 0.2], [0.0, 0.0, 1.0]);
     assert_refused(Impostor::bake(&mesh, &materials, 1000), ErrorCode::InvalidValue, "8 to 256");
+    Ok(())
+}
+
+#[test]
+fn the_ground_does_not_cut_an_impostor_that_stands_on_it() -> Result<()> {
+    let (crate_, mut studio, above) =
+        (Mesh::cuboid(2.0, 2.0, 2.0), Studio::new()?, Quat::from_rotation_x(-std::f32::consts::FRAC_PI_4));
+    let impostor = Impostor::bake(&crate_, &[Material::unlit(RED)], 64)?;
+    studio.with_camera(Camera::perspective().fov(0.2), Transform::from(above * Vec3::Z * 20.0).rotation(above))?;
+    let [real, baked] = [LevelsOfDetail::new(), LevelsOfDetail::new().impostor(500.0, impostor)].map(|levels| {
+        let looks = (
+            crate_.clone(),
+            Material::unlit(RED),
+            levels,
+            Transform::IDENTITY.rotation(Quat::from_rotation_y(std::f32::consts::FRAC_PI_4)),
+        );
+        let ground = (Mesh::plane(20.0, 20.0), Material::unlit(BLUE), Transform::at(0.0, -1.0, 0.0));
+        reds(&studio.shoot(|world| world.spawn(ground).and(world.spawn(looks)).map(drop)).unwrap()).sum::<f32>()
+    });
+    assert!((baked / real - 1.0).abs() < 0.03, "{baked} is not {real}");
     Ok(())
 }

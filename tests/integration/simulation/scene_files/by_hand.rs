@@ -150,7 +150,7 @@ fn a_misspelt_field_gets_a_warning_that_says_what_was_meant() -> Result<()> {
         (
             "\"Body\"",
             "\"body\"",
-            r#"components.body: there is no such type here, so it has no effect. Did you mean "Body"?"#,
+            r#"components.body: there is no such type here, so it has no effect. It may need a plugin. Did you mean "Body"?"#,
         ),
         ("\"id\": \"ball\",", "\"id\": \"ball\", \"Camera\": {},", "A component goes in a node's \"components\""),
         (

@@ -2,7 +2,7 @@
 
 use fourfold_core::{Layers, SlotSet};
 use fourfold_scene2d::Tier;
-use fourfold_scene3d::Occluder;
+use fourfold_scene3d::{Occluder, Section};
 use glam::{Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
 
@@ -57,6 +57,9 @@ impl Occlusion {
             mirror
                 .shown(slot)
                 .filter(|it| it.opacity == 1.0 && it.layers.intersects(layers) && it.setting.tier() == Tier::World)?;
+            if mirror.lineage(slot).any(|above| mirror.column::<Section>().get(above).is_some()) {
+                return None;
+            }
             let (size, placement) = (occluders.get(slot)?.size, mirror.placement_at(slot));
             let sphere = placement.translation.extend((placement.matrix3.abs() * size).length() / 2.0);
             let occlusion = frustum.sees(sphere).then(|| Self::behind(size, placement.into(), &viewer))??;

@@ -4,6 +4,8 @@
 mod constraints;
 mod taffy_tree;
 
+pub(super) use constraints::Solved;
+
 use std::mem::discriminant;
 use std::sync::Arc;
 
@@ -49,8 +51,7 @@ pub(super) struct Item {
     pub(super) inherited: InheritedLayout,
     pub(super) frame: Frame,
     pub(super) content: Content,
-    /// Where its constraints put it in its parent.
-    pub(super) solved: Option<fourfold_core::Rect>,
+    pub(super) solved: Option<Solved>,
     /// Its top left corner from its root's or the screen's, and its size, both on whole physical pixels.
     pub(super) corner: Vec2,
     pub(super) size: Vec2,
@@ -74,7 +75,8 @@ pub(super) struct Boxes {
     pub(super) metrics: Metrics,
     is_laid_out: bool,
     has_warned: bool,
-    has_warned_of_constraints: bool,
+    /// The widgets whose constraints have been warned of.
+    misconstrained: Vec<NodeId>,
 }
 
 impl Boxes {
@@ -240,8 +242,7 @@ impl Boxes {
         if self.is_laid_out {
             return false;
         }
-        let warning = self.lay_out_with_constraints();
-        warnings.extend(warning.filter(|_| !std::mem::replace(&mut self.has_warned_of_constraints, true)));
+        self.lay_out_with_constraints(warnings);
         self.is_laid_out = true;
         true
     }

@@ -4,7 +4,7 @@ use fourfold_ui::{Align, Arrangement, Control, Edges, Length, Position};
 use taffy::style_helpers::{FromLength, FromPercent, auto, flex, length, line, minmax, percent, span};
 use taffy::{AlignItems, Display, FlexDirection, FlexWrap, JustifyContent, Line, Overflow, Point, Size, Style};
 
-use super::boxes::Boxes;
+use super::boxes::{Boxes, Solved};
 
 fn convert<T: FromLength + FromPercent>(given: Length, otherwise: T) -> T {
     match given {
@@ -56,9 +56,11 @@ impl Boxes {
         let parent = item.inherited.parent.and_then(|parent| self.get(parent)).map(|parent| &*parent.widget);
         let (position, inset) = match layout.position {
             _ if parent.is_none() && !item.inherited.on_screen => (taffy::Position::Relative, Edges::default()),
-            _ if item.is_constrained() => (taffy::Position::Absolute, Edges::default()),
+
             Position::Pinned(edges) => (taffy::Position::Absolute, edges),
-            Position::Flow if parent.is_some() => (taffy::Position::Relative, Edges::default()),
+            Position::Flow if parent.is_some() && !item.is_constrained() => {
+                (taffy::Position::Relative, Edges::default())
+            }
             _ => (taffy::Position::Absolute, Edges::default()),
         };
         let (padding, scrolls) = match control {
@@ -108,7 +110,11 @@ impl Boxes {
             grid_row: cells(layout.cells()[1]),
             ..Style::DEFAULT
         };
-        let Some(solved) = item.solved else { return style };
+        let solved = match item.solved {
+            None => return style,
+            Some(Solved::Width(width)) => return Style { size: Size { width: length(width), ..style.size }, ..style },
+            Some(Solved::Whole(solved)) => solved,
+        };
         let (size, inset) = (
             solved.size(),
             taffy::Rect { left: length(solved.min.x), top: length(solved.min.y), right: auto(), bottom: auto() },

@@ -89,9 +89,16 @@ fn material_of(in: Fragment, front: bool) -> Material {
     return material;
 }
 
-// The share of a pixel that is outside the material's holes.
+// From 0 where a pixel takes in one texel of the colour's map, to 1 where it takes in several.
+fn fourfold_minified(in: Fragment) -> f32 {
+    let texel = map_uv(in, 0u) * vec2f(textureDimensions(color_map));
+    return saturate(max(length(dpdx(texel)), length(dpdy(texel))) - 1.0) * f32(TEXTURED);
+}
+
+// The share of a pixel that is outside the material's holes. Of several texels, that is their mean alpha.
 fn fourfold_coverage(in: Fragment, material: Material) -> f32 {
-    return saturate((material.color.a - in.metallic_roughness_cutoff_fade.z) / max(fwidth(material.color.a), 1e-4) + 0.5);
+    let edge = saturate((material.color.a - in.metallic_roughness_cutoff_fade.z) / max(fwidth(material.color.a), 1e-4) + 0.5);
+    return mix(edge, saturate(material.color.a), fourfold_minified(in));
 }
 
 fn is_discarded(in: Fragment, material: Material) -> bool {

@@ -7,10 +7,12 @@ override FOURFOLD_BLENDED: bool = false;
 @fragment
 fn shadow_fragment(in: Fragment, @builtin(front_facing) front: bool) {
     let material = material_of(in, front);
-    // Each node has its own pattern, at its own pitch, so that one shadow darkens another.
-    let pitch = vec2f(vec2u(in.layers_extras_slot.w % 5u, in.layers_extras_slot.w % 7u) + 1u);
-    let threshold = dither(floor(in.clip.xy) * pitch);
-    if is_discarded(in, material) || (FOURFOLD_BLENDED && threshold >= alpha_of(in, material)) {
+    // Each node turns and shifts the pattern its own way, so that one shadow darkens another.
+    let slot = in.layers_extras_slot.w;
+    let turned = select(in.clip.xy, in.clip.yx, (slot & 1u) == 1u);
+    let threshold = dither(vec2f(select(turned.x, 32768.0 - turned.x, (slot & 2u) == 2u), turned.y + f32(scramble(slot) & 255u)));
+    let share = select(select(1.0, fourfold_coverage(in, material), FOURFOLD_ALPHA_TO_COVERAGE), alpha_of(in, material), FOURFOLD_BLENDED);
+    if is_discarded(in, material) || threshold >= share {
         discard;
     }
 }
@@ -19,7 +21,9 @@ fn shadow_fragment(in: Fragment, @builtin(front_facing) front: bool) {
 @fragment
 fn fourfold_depth_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let material = material_of(in, front);
-    let coverage = select(1.0, fourfold_coverage(in, material), FOURFOLD_ALPHA_TO_COVERAGE);
+    // Drivers round it to the four samples in different ways, so that is done here. A veil is dithered, and an edge is not.
+    let samples = floor(4.0 * fourfold_coverage(in, material) + mix(0.5, dither(in.clip.yx), fourfold_minified(in)));
+    let coverage = select(1.0, samples / 4.0, FOURFOLD_ALPHA_TO_COVERAGE);
     if is_discarded(in, material) {
         discard;
     }

@@ -133,7 +133,7 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
     // The cofactors turn normals as the inverse transpose does, but for the determinant's sign and size.
     let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
-    let card = fourfold_impostor(m, cofactors * handedness, vertex.first_custom, vertex.uv); // if impostor
+    let card = fourfold_impostor(m, cofactors * handedness, vertex.first_custom, vertex.second_custom.x, vertex.uv); // if impostor
     position = card.position; // if impostor
     normal = card.normal; // if impostor
     tangent = vec4f(card.right, 1.0); // if impostor

@@ -39,7 +39,8 @@ fn fourfold_mapped(gpu_light: GpuLight, surface: Surface, towards_light: vec3f, 
 
 // Follows a ray through the prepass. What it passes behind is taken to be as thick as the ray is long.
 fn fourfold_contact(surface: Surface, towards_light: vec3f, reach: f32) -> f32 {
-    for (var share = 0.0625; share <= 1.0; share += 0.0625) {
+    var lit = 1.0;
+    for (var share = 0.0625; share <= 1.0 && lit > 0.0; share += 0.0625) {
         let point = surface.position + towards_light * reach * share;
         let clip = globals.clip_from_world * vec4f(point, 1.0);
         if any(abs(clip.xy) >= clip.ww) {
@@ -51,11 +52,11 @@ fn fourfold_contact(surface: Surface, towards_light: vec3f, reach: f32) -> f32 {
         let behind = depth_of(point) - distance;
         // Only what stands above the surface can shade it, which rules out the surface itself.
         let height = dot(ray.origin + ray.way * distance - surface.position, surface.smooth_normal);
-        if behind > 0.0 && behind < reach && height > 0.05 * reach {
-            return smoothstep(0.75, 1.0, share);
+        if behind > 0.0 && behind < reach {
+            lit = min(lit, 1.0 - smoothstep(0.03, 0.15, height / reach) * (1.0 - smoothstep(0.75, 1.0, share)));
         }
     }
-    return 1.0;
+    return lit;
 }
 
 fn unshadowed(gpu_light: GpuLight, surface: Surface, towards_light: vec3f, is_local: bool) -> f32 {

@@ -282,9 +282,10 @@ impl Physics {
         if from == to || graph.nodes.slots[root as usize].physical == 0 {
             return Ok(());
         }
-        check_move(graph, &self.spaces[&to].settings, |slot| {
-            self.space_of(graph, slot) == from && graph.nodes.hierarchy.lineage(slot).any(|above| above == root)
-        })
+        let moves =
+            |slot| self.space_of(graph, slot) == from && graph.nodes.hierarchy.lineage(slot).any(|above| above == root);
+        check_move(graph, &self.spaces[&to].settings, moves)
+            .map_err(|error| error.context("it cannot go to that physics world"))
     }
 }
 

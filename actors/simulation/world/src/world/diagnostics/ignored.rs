@@ -70,6 +70,15 @@ impl World {
             &mut self.unchecked::<Instances>().filter(|&slot| self.has_any::<Skin>(slot)),
             "Instances do nothing to a skinned mesh",
         );
+        let is_above_meshes = |&slot: &u32| !self.shows_mesh(slot) && below(slot).any(|it| self.shows_mesh(it));
+        let of_a_mesh = self
+            .unchecked::<LevelsOfDetail>()
+            .chain(self.unchecked::<Instances>())
+            .chain(self.unchecked::<Materials>());
+        add(
+            &mut of_a_mesh.filter(is_above_meshes),
+            "LevelsOfDetail, Instances and Materials need a Mesh on their own node, and do nothing to those below it",
+        );
         add(&mut self.unchecked::<Instances>().filter(is_emitter), "Instances do nothing to an Emitter");
         add(
             &mut self.unchecked::<Materials>().filter(is_emitter),

@@ -93,7 +93,9 @@ impl<'a> Opening<'a> {
             } else {
                 String::new()
             };
-            self.warn(index, || format!("{}: there is no such type here, so it has no effect{hint}", place()));
+            self.warn(index, || {
+                format!("{}: there is no such type here, so it has no effect. It may need a plugin{hint}", place())
+            });
             self.keep(index, within(Route::default()), value);
             return Ok(InstallOutcome::Installed(None));
         };
