@@ -91,7 +91,7 @@ pub(crate) fn spawn(world: &mut World, place: Transform) -> Result<()> {
         let is_rapier = world.get::<PhysicsWorld>(board)?.capabilities().name == "rapier2d";
         let (solver, color) = if is_rapier { ("box2d", 0x33203a) } else { ("rapier2d", BACKING) };
         world.modify(board, |physics: &mut PhysicsWorld| *physics = physics.solver(solver))?;
-        world.insert(backing, Material::new(Color::hex(color)))
+        world.set(backing, Material::new(Color::hex(color)))
     });
 
     let drain = world.spawn((Parent(board), Collider::rectangle(0.8, 0.3).sensor()))?;
