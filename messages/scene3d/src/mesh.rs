@@ -94,6 +94,8 @@ struct Frame {
     /// Without the vertices.
     parts: Parts,
     reaches: Vec<f32>,
+    /// The vertices on edges that only one triangle has, which is where seams are.
+    border: OnceLock<Vec<u32>>,
 }
 
 struct Geometry {
@@ -103,8 +105,6 @@ struct Geometry {
     bounds: Sphere,
     joint_bounds: Vec<Option<Sphere>>,
     is_closed: OnceLock<bool>,
-    /// The sets of vertices that have one place and one normal.
-    seams: OnceLock<Vec<Vec<u32>>>,
     /// What it was made as, which a scene file gives in place of its vertices.
     primitive: OnceLock<Primitive>,
 }
@@ -124,7 +124,7 @@ impl Geometry {
             bounds: Sphere::around(vertices.iter().map(|vertex| vertex.position)).unwrap_or_default(),
             joint_bounds: moved_by.iter().map(|points| Sphere::around(points.iter().copied())).collect(),
             is_closed: OnceLock::new(),
-            seams: OnceLock::new(),
+
             primitive: OnceLock::new(),
             frame,
             vertices,
@@ -181,7 +181,7 @@ impl Mesh {
         [cast_slice(&uvs), cast_slice(indices)].into_iter().chain(shared).for_each(|bytes| digest.update(bytes));
         let reach = |target: &[Shift]| target.iter().map(|shift| shift.position.length()).fold(0.0, f32::max);
         let reaches = shifts.chunks(vertices.len().max(1)).map(reach).collect();
-        let frame = Frame { family: digest.digest(), parts, reaches };
+        let frame = Frame { family: digest.digest(), parts, reaches, border: OnceLock::new() };
         Self(Arc::new(Geometry::new(Arc::new(frame), vertices)))
     }
 

@@ -1,6 +1,5 @@
 //! Meshes that change shape while they keep their triangles.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fourfold_core::{Result, require};
@@ -39,20 +38,20 @@ impl Mesh {
     /// Gives one normal to the vertices that had one place and one normal here, as those on a texture's seam do, and are still together.
     fn smooth_seams(&self, moved: &mut [Vertex]) {
         let reach = self.bounds().radius * 1e-4;
-        let seams = self.0.seams.get_or_init(|| {
-            let mut groups = BTreeMap::<_, Vec<u32>>::new();
-            for (index, vertex) in (0..).zip(self.vertices()) {
-                let cells = [(vertex.position - self.bounds().center) / reach, vertex.normal * 20.0]
-                    .map(|it| it.round().as_ivec3().to_array());
-                groups.entry(cells).or_default().push(index);
-            }
-            groups.into_values().filter(|group| group.len() > 1).collect()
-        });
-        for seam in seams {
-            let each = || seam.iter().map(|&index| moved[index as usize]);
-            if each().all(|vertex| vertex.position.distance(moved[seam[0] as usize].position) <= 2.0 * reach) {
+        let cell = |&index: &u32| {
+            let Vertex { position, normal, .. } = self.vertices()[index as usize];
+            (
+                [(position - self.bounds().center) / reach, normal * 20.0].map(|it| it.round().as_ivec3().to_array()),
+                index as usize,
+            )
+        };
+        let mut cells: Vec<_> = self.0.frame.border.get_or_init(|| border(self.indices())).iter().map(cell).collect();
+        cells.sort_unstable();
+        for seam in cells.chunk_by(|a, b| a.0 == b.0).filter(|seam| seam.len() > 1) {
+            let each = || seam.iter().map(|&(_, index)| moved[index]);
+            if each().all(|vertex| vertex.position.distance(moved[seam[0].1].position) <= 2.0 * reach) {
                 let normal = each().map(|vertex| vertex.normal).sum::<Vec3>().normalize_or_zero();
-                seam.iter().for_each(|&index| moved[index as usize].normal = normal);
+                seam.iter().for_each(|&(_, index)| moved[index].normal = normal);
             }
         }
     }
@@ -78,6 +77,17 @@ impl Mesh {
     fn with_vertices(&self, vertices: Vec<Vertex>) -> Self {
         Self(Arc::new(Geometry::new(self.0.frame.clone(), vertices)))
     }
+}
+
+fn border(indices: &[u32]) -> Vec<u32> {
+    let sides = indices.as_chunks::<3>().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    let mut edges: Vec<_> = sides.map(|[from, to]| [from.min(to), from.max(to)]).collect();
+    edges.sort_unstable();
+    let mut ends: Vec<_> =
+        edges.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).flat_map(|only| only[0]).collect();
+    ends.sort_unstable();
+    ends.dedup();
+    ends
 }
 
 /// Each triangle counts by its area.
