@@ -86,8 +86,9 @@ pub mod scene {
     pub use fourfold_core::{Color, Error, ErrorCode, Layers, NodeId, Result, Transform, Warning, WarningCode};
     pub use fourfold_protocol::DrawnBy;
     pub use fourfold_world::{
-        AnyComponent, Attached, Authority, Bundle, Component, Detached, Event, Handler, Hook, ListenerId, Name, Parent,
-        Priority, Random, Resource, Scope, Selector, StableId, SystemId, Tag, Time, Transient, With, World,
+        AnyComponent, Attached, Authority, Bundle, Component, Detached, Event, Generated, Handler, Hook, ListenerId,
+        Name, Parent, PauseChanged, Priority, Random, Resource, Scope, Selector, StableId, SystemId, Tag, Time,
+        Transient, With, World,
     };
 }
 
@@ -99,7 +100,7 @@ pub mod scene3d {
     pub use fourfold_scene3d::particle_buffer::Particle;
     pub use fourfold_scene3d::{
         AlphaMode, AmbientOcclusion, BlendMode, Blending, Bloom, Camera, DepthOfField, Distortion, Effects,
-        Environment, EnvironmentLight, Grading, Highlight, Impostor, Instances, LevelsOfDetail, Light, LightKind,
+        Environment, EnvironmentLight, Fog, Grading, Highlight, Impostor, Instances, LevelsOfDetail, Light, LightKind,
         LiveMesh, Material, Materials, Mesh, MeshBuilder, MorphWeights, Occluder, Panorama, Projection, ScreenEffect,
         ScreenOrigin, Section, SectionCap, Shading, Shadows, Skin, StencilOp, StencilState, StencilTest, TextureMap,
         ToneMapping, UvSet,
@@ -150,7 +151,7 @@ pub mod physics {
     };
     pub use fourfold_world::{
         BodyMut, BodySlept, BodyStatus, BodyWoke, Character, CollisionEnded, CollisionStarted, CollisionStayed,
-        CustomField, Falloff, Field, FieldKind, FieldSample, Hit, JointBroken, JointCommand, QueryOptions,
+        CustomField, Falloff, Field, FieldKind, FieldSample, Hit, JointBroken, JointCommand, Liquid, QueryOptions,
         SensorEntered, SensorExited, Volume,
     };
 }
@@ -185,7 +186,7 @@ pub mod assets {
     };
     pub use fourfold_models::{Model, Obj};
     pub use fourfold_svg::{Drawing, SvgExport};
-    pub use fourfold_world::{Migration, MigrationWarnings, ModelSet, Scene};
+    pub use fourfold_world::{Migration, MigrationWarnings, ModelSet, Overrides, Scene};
 
     pub use crate::loader::{Loader, Loading};
 }
@@ -247,9 +248,9 @@ pub mod gpu {
     pub use bytemuck;
     pub use fourfold_render::{AddInstanced, MeshPart, MeshVariant, PassId, PassInput, Phase, RenderGraph, RenderPass};
     pub use fourfold_wgpu::{
-        Compute, ComputeBinding, ComputeBuffer, ComputePass, DrawContext, DrawnNode, GrowingBuffer, InstanceBuffers,
-        MeshDraw, MeshPass, MeshShader, Pipeline, PipelineDescriptor, PrepareContext, RenderFeature, ViewDevice,
-        drawn_by,
+        Compute, ComputeBinding, ComputeBuffer, ComputePass, DrawContext, DrawnCamera, DrawnNode, GrowingBuffer,
+        InstanceBuffers, MeshDraw, MeshPass, MeshShader, Pipeline, PipelineDescriptor, PrepareContext, ReflectionPlane,
+        RenderFeature, ViewDevice, drawn_by,
     };
 }
 
@@ -311,6 +312,8 @@ pub mod ui {
 #[doc = include_str!("../docs/coordinates.md")]
 #[doc = include_str!("../docs/dashboards.md")]
 #[doc = include_str!("../docs/scenes.md")]
+#[doc = include_str!("../docs/prefabs.md")]
+#[doc = include_str!("../docs/outdoors.md")]
 #[doc = include_str!("../docs/assets.md")]
 struct Manual;
 

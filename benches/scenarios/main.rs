@@ -6,6 +6,7 @@ mod growth;
 mod measure;
 #[path = "../../tests/no_op.rs"]
 mod no_op;
+mod outdoors;
 mod overlap;
 mod physics;
 mod players;
@@ -60,6 +61,8 @@ enum Scenario {
     Tweens,
     Timelines,
     Flock,
+    Region,
+    Flight,
     Stall,
     StallCrowd,
     Jitter,
@@ -105,7 +108,8 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Worlds => 100,
         Scenario::Pendulums | Scenario::Fields => 1_000,
         Scenario::Compound | Scenario::Listeners => 10_000,
-        Scenario::Arms | Scenario::Jitter => 1,
+        Scenario::Region => 9,
+        Scenario::Arms | Scenario::Jitter | Scenario::Flight => 1,
     });
     let figures = match scenario {
         Scenario::Tree => measure::steps(scenes::spinning(scenes::tree(count)?), options),
@@ -148,6 +152,8 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Tweens => measure::steps(players::clips(count)?, options),
         Scenario::Timelines => measure::steps(players::timelines(count)?, options),
         Scenario::Flock => measure::steps(players::flock(count)?, options),
+        Scenario::Region => outdoors::region(count),
+        Scenario::Flight => outdoors::flight(options),
         Scenario::Stall => smoothness::stall(count, 1.0, options),
         Scenario::StallCrowd => smoothness::stall(count, 1.4, options),
         Scenario::Jitter => smoothness::jitter(options),

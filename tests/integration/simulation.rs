@@ -1,5 +1,6 @@
 //! The world, its subsystems, its history and its files.
 
+mod air_and_water;
 pub(crate) mod all_motion;
 pub(crate) mod authority;
 pub(crate) mod components;

@@ -1,9 +1,9 @@
 //! The view that a frame was drawn from, and the lines of sight through it.
 
-use fourfold_core::{Extent, Layers, NodeId, OVERLAY_DEPTH};
+use fourfold_core::{Extent, Layers, NodeId, OVERLAY_DEPTH, Size};
 use fourfold_scene2d::{Eye, Tier};
-use fourfold_scene3d::{Camera, CameraRig, Ray};
-use glam::{Affine3A, DVec3, Mat3, Mat4, Vec2, Vec3};
+use fourfold_scene3d::{Camera, CameraRig, Projection, Ray};
+use glam::{Affine3A, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 /// What is on screen: the camera as it was posed for a frame.
@@ -22,6 +22,8 @@ pub struct View {
     /// Counts the times that the scene has changed a camera or set a rig. No two cameras of a picture share a count.
     pub rig_count: u64,
     pub extent: Extent,
+    /// For a reflection, the plane behind which nothing is drawn. The camera is behind it.
+    pub mirror: Option<Vec4>,
 }
 
 impl View {
@@ -31,7 +33,29 @@ impl View {
 
     /// From world space to clip space. Depth is reversed, 1 near and 0 far, which suits a float depth buffer.
     pub fn clip_from_world(&self) -> Mat4 {
-        self.camera.matrix(self.extent) * Mat4::from(self.pose.inverse())
+        let projection = self.camera.matrix(self.extent);
+        let cut = |plane| with_near_plane(projection, Mat4::from(self.pose).transpose() * plane);
+        self.mirror.map_or(projection, cut) * Mat4::from(self.pose.inverse())
+    }
+
+    /// What a mirror in a plane of unit normal shows, at half the size and with right and left exchanged.
+    pub fn reflected(mut self, plane: Vec4) -> Self {
+        let height = plane.dot(self.pose.translation.extend(1.0));
+        let (plane, height) = if height < 0.0 { (-plane, -height) } else { (plane, height) };
+        let (normal, Affine3A { matrix3: axes, translation }) = (plane.truncate().into(), self.pose);
+        let [x, y, z] = [-axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.reflect(normal));
+        self.pose = Affine3A::from_cols(x, y, z, translation - normal * 2.0 * height);
+        let flip = Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
+        match &mut self.camera.projection {
+            Projection::Oblique { slant, .. } => slant.x = -slant.x,
+            Projection::Custom(matrix) => *matrix = flip * *matrix * flip,
+            _ => {}
+        }
+        let Extent { size, scale_factor } = self.extent;
+        let size = Size::new(size.width.div_ceil(2), size.height.div_ceil(2));
+        // A near plane through the camera would leave no range of depth.
+        let mirror = Some(plane - Vec4::W * (self.camera.near - height).max(0.0));
+        Self { extent: Extent { size, scale_factor: scale_factor / 2.0 }, mirror, ..self }
     }
 
     /// Half the picture's height, in scene units, at a distance from the camera.
@@ -73,6 +97,15 @@ impl View {
             ..PickRay::at(pixel / self.extent.scale_factor)
         }
     }
+}
+
+/// Lengyel's oblique frustum, for reversed depth. The far plane tilts just enough to keep all that was in view.
+fn with_near_plane(projection: Mat4, plane: Vec4) -> Mat4 {
+    let in_clip = (projection.as_dmat4().inverse().transpose() * plane.as_dvec4()).as_vec4();
+    let farthest = in_clip.x.abs() + in_clip.y.abs() + in_clip.z.max(0.0) + in_clip.w;
+    let mut rows = projection.transpose();
+    rows.z_axis = rows.w_axis - plane / farthest.max(1e-6);
+    rows.transpose()
 }
 
 /// From the space of a tier to clip space, unless it needs a camera and there is none.

@@ -3,7 +3,7 @@
 use fourfold_core::{Color, Result, require, setters};
 use serde::{Deserialize, Serialize};
 
-use crate::Panorama;
+use crate::{Fog, Panorama};
 
 /// How translucent colours, and the edges of shapes, mix with what is under them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -51,6 +51,10 @@ pub struct Environment {
     pub backdrop: Option<f32>,
     /// How colours mix.
     pub blending: Blending,
+    /// What hides the distance. It lies over meshes and 2D content in the world, and over the background as if that were at the
+    /// camera's far distance.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fog: Option<Fog>,
 }
 
 impl Default for Environment {
@@ -63,6 +67,7 @@ impl Default for Environment {
             rotation: 0.0,
             backdrop: None,
             blending: Blending::Linear,
+            fog: None,
         }
     }
 }
@@ -92,6 +97,8 @@ impl Environment {
         backdrop: f32 => Some;
         /// Sets how colours mix.
         blending: Blending;
+        /// Sets the fog.
+        fog: Fog => Some;
     }
 
     #[doc(hidden)]
@@ -105,6 +112,6 @@ impl Environment {
         require!(intensity >= 0.0 && intensity.is_finite(), "the environment's intensity {intensity} is not valid");
         require!(rotation.is_finite(), "the environment's rotation is not finite");
         require!(backdrop.is_none_or(|blur| (0.0..=1.0).contains(&blur)), "the backdrop's blur is not between 0 and 1");
-        Ok(())
+        self.fog.iter().try_for_each(Fog::check)
     }
 }

@@ -3,6 +3,7 @@
 mod camera;
 mod effects;
 mod environment;
+mod fog;
 mod highlight;
 mod impostor;
 mod light;
@@ -21,6 +22,7 @@ mod skin;
 pub use camera::{Camera, Projection, Ray, ScreenOrigin, ToneMapping};
 pub use effects::{AmbientOcclusion, Bloom, DepthOfField, Distortion, Effects, Grading, ScreenEffect};
 pub use environment::{Blending, Environment, EnvironmentLight};
+pub use fog::Fog;
 pub use highlight::Highlight;
 pub use impostor::Impostor;
 pub use light::{Light, LightKind, Shadows};

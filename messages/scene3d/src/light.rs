@@ -90,7 +90,8 @@ impl Shadows {
         softness: f32;
     }
 
-    fn check(&self) -> Result<()> {
+    /// Refuses the values that a light would refuse, for a component that holds shadows of its own.
+    pub fn check(&self) -> Result<()> {
         let Self { reach, resolution, cascades, bias, normal_bias, softness } = *self;
         require!(reach > 0.0 && reach.is_finite(), "the reach of shadows must be positive, not {reach}");
         require!(

@@ -92,6 +92,8 @@ struct Pixels {
     rgba: Vec<u8>,
     /// What they were decoded from, which is what a saved scene holds.
     file: Option<Arc<Vec<u8>>>,
+    /// Whether that file has more than eight bits in a channel.
+    is_deep: bool,
 }
 
 /// An immutable image and the way to sample it. Clones share the pixels.
@@ -119,15 +121,15 @@ impl Texture {
 
     /// From rows of red, green, blue and alpha bytes, top row first.
     pub fn from_rgba(size: Size, rgba: Vec<u8>) -> Result<Self> {
-        Self::decoded(size, rgba, None)
+        Self::decoded(size, rgba, None, false)
     }
 
-    fn decoded(size: Size, rgba: Vec<u8>, file: Option<Arc<Vec<u8>>>) -> Result<Self> {
+    fn decoded(size: Size, rgba: Vec<u8>, file: Option<Arc<Vec<u8>>>, is_deep: bool) -> Result<Self> {
         check_pixels("a texture", size)?;
         let expected = u128::from(size.width) * u128::from(size.height) * 4;
         require!(rgba.len() as u128 == expected, "a texture of {size} takes {expected} bytes, not {}", rgba.len());
-        let id = xxh3_64_with_seed(&rgba, size.width.into());
-        Ok(Self::of(Pixels { id, feed: None, live_pixels: None, size, rgba, file }))
+        let id = xxh3_64_with_seed(file.as_deref().filter(|_| is_deep).unwrap_or(&rgba), size.width.into());
+        Ok(Self::of(Pixels { id, feed: None, live_pixels: None, size, rgba, file, is_deep }))
     }
 
     /// What a node's camera sees, drawn afresh for each frame in which anything shows it. It has no bytes to read.
@@ -143,8 +145,16 @@ impl Texture {
         check_pixels("a texture", size)?;
         require!(feed.scale_factor > 0.0 && feed.scale_factor.is_finite(), "a picture's scale factor must be positive");
         let id = xxh3_64_with_seed(&fourfold_core::codec::encode(&(feed, size))?, 0);
-        Ok(Self::of(Pixels { id, feed: Some(feed), live_pixels: None, size, rgba: Vec::new(), file: None })
-            .wrap(Wrap::Clamp, Wrap::Clamp))
+        Ok(Self::of(Pixels {
+            id,
+            feed: Some(feed),
+            live_pixels: None,
+            size,
+            rgba: Vec::new(),
+            file: None,
+            is_deep: false,
+        })
+        .wrap(Wrap::Clamp, Wrap::Clamp))
     }
 
     fn of(pixels: Pixels) -> Self {

@@ -3,6 +3,7 @@
 mod coverage;
 mod effects;
 mod features;
+mod fog;
 mod gallery;
 mod geometry;
 mod graphs;

@@ -128,3 +128,36 @@ fn mounting_directly_cancels_a_stage_that_is_being_built() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_stage_hears_of_pauses_and_takes_settings_until_it_is_released_in_every_mode_and_a_replay() -> Result<()> {
+    struct Volume(u8);
+    let world = || {
+        let mut world = World::new();
+        log(&mut world, "start")?;
+        world.set_paused(true);
+        world.on_any(|world, _: &KeyPressed| {
+            world.set_paused(true);
+            Ok(())
+        });
+        world.mount(|world, scope| {
+            scope.on_pause(world, |world, paused| log(world, if paused { "paused" } else { "running" }));
+            scope.on_configure(world, |world, volume: &Volume| log(world, volume.0));
+            Ok(())
+        })?;
+        Ok(world)
+    };
+    in_each_mode_and_replayed(world, |runtime| {
+        runtime.resume().and_then(|()| runtime.resume())?;
+        runtime.input(fourfold::InputEvent::KeyPressed(Key::Space))?;
+        while !runtime.query(World::is_paused)? {}
+        runtime.step(2)?;
+        runtime.try_edit(|world| world.configure(Volume(7)))?;
+        assert_refused(runtime.edit(|world| world.configure("loud"))?, ErrorCode::NotFound, "no stage takes settings");
+        runtime.edit(World::unmount)?;
+        runtime.resume().and_then(|()| runtime.pause())?;
+        assert_eq!(runtime.query(logged)?, ["start", "running", "paused", "7"]);
+        Ok(())
+    })
+    .map(drop)
+}

@@ -36,6 +36,8 @@ fn a_particle_ends_where_a_closed_form_says_on_the_cpu_and_on_the_gpu() -> Resul
     type Build = fn(&mut World) -> Result<()>;
     let fan: Build = |world| world.spawn((Field::custom::<Fan>(), Fan(0.5))).map(drop);
     let liquid: Build = |world| world.spawn((Field::buoyancy(1000.0, 8.0), Transform::at(0.0, 1.0, 0.0))).map(drop);
+    // By x = v t - ln(1 + k v t) / k, with k = 1.225 * 0.47 * pi / 8 * 0.25 * 0.25 / 0.01.
+    let air: Build = |world| world.spawn(Field::air(Vec3::X)).map(drop);
     // The one that it lands on is farther from it than 1,000 others.
     let crowd: Build = |world| {
         for index in 0..1000 {
@@ -47,6 +49,7 @@ fn a_particle_ends_where_a_closed_form_says_on_the_cpu_and_on_the_gpu() -> Resul
     let mut studio = Studio::new()?;
     for (build, emitter, expected) in [
         (fan, one_particle().gravity_scale(0.0).mass(3.0), Vec2::new(1.0, 0.0)),
+        (air, one_particle().gravity_scale(0.0).mass(0.01), Vec2::new(1.05, 0.0)),
         (liquid, one_particle().density(500.0), Vec2::new(0.0, 1.0)),
         (crowd, one_particle().collisions(ParticleCollisions::bounce(0.0)), Vec2::new(0.0, -1.5)),
     ] {

@@ -106,6 +106,33 @@ fn a_position_driven_body_pushes_what_is_in_its_way() -> Result<()> {
 }
 
 #[test]
+fn no_ray_passes_between_the_triangles_of_a_height_field_or_a_mesh() -> Result<()> {
+    let height = |index: usize| (index * index % 7) as f32 * 0.01;
+    for (side, is_mesh) in [0.02, 7.0, 2000.0].into_iter().flat_map(|side| [(side, false), (side, true)]) {
+        let heights: Vec<_> = (0..21 * 21).map(|index| height(index) * side / 4.0).collect();
+        let (mesh, mut world) = (Mesh::height_field(Vec2::splat(side), 21, &heights)?, World::new());
+        let field = fourfold::Shape::height_field(Vec2::splat(side), 21, &heights);
+        world.spawn((Collider::new(if is_mesh { fourfold::Shape::triangle_mesh(&mesh) } else { field }), mesh))?;
+        let corner = |index: usize| {
+            Vec3::new((index % 21) as f32 / 20.0 - 0.5, height(index) / 4.0, (index / 21) as f32 / 20.0 - 0.5) * side
+        };
+        let inner = (22..21 * 20).filter(|index| !matches!(index % 21, 0 | 20));
+        // Each corner, and the middles of the edges that go from it along X, along Z and across the cell.
+        for target in inner.flat_map(|index| [0, 1, 21, 20].map(|next| corner(index).midpoint(corner(index + next)))) {
+            for way in [Vec3::NEG_Y, Vec3::Y, Vec3::new(0.6, -0.8, 0.0), Vec3::new(-0.3, -1.0, 0.3).normalize()] {
+                let ray = Ray::new(target - way * side, way);
+                let hit = world.cast_ray(ray, QueryOptions::new())?;
+                let is_right =
+                    hit.is_some_and(|hit| (hit.distance / side - 1.0).abs() < 1e-5 && hit.normal.dot(way) < 0.0);
+                assert!(is_right, "{hit:?} at {target} along {way}, on a mesh: {is_mesh}");
+                assert!(way.y > 0.0 || world.pick(ray).is_some(), "nothing is picked at {target} along {way}");
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_ray_sees_each_edit_before_the_next_step() -> Result<()> {
     let (mut world, floor) = floored();
     let debris = world.layer("debris")?;

@@ -5,6 +5,8 @@ mod by_hand;
 pub(crate) mod every_component;
 mod formats;
 mod newcomers;
+mod prefab_files;
+mod prefabs;
 mod round_trips;
 mod saving;
 mod untrusted;

@@ -151,6 +151,12 @@ impl Import<'_> {
         self.session.importer.source.describe(&self.path)
     }
 
+    /// The file on disk that this is, if it is one.
+    #[doc(hidden)]
+    pub fn file(&self) -> Option<std::path::PathBuf> {
+        self.session.importer.source.file(&self.path).filter(|_| !self.tree.is_closed)
+    }
+
     #[doc(hidden)]
     pub fn tidy(path: &str) -> Result<String> {
         normalise(path.split(['/', '\\']))

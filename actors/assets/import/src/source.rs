@@ -20,6 +20,11 @@ pub trait Source: Send + Sync + 'static {
     fn describe(&self, path: &str) -> String {
         path.to_owned()
     }
+
+    /// The file on disk that a path stands for, with no link in it. A scene that holds another names that file if it can.
+    fn file(&self, _path: &str) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// A file that is open.
@@ -98,5 +103,9 @@ impl Source for Folder {
 
     fn describe(&self, path: &str) -> String {
         self.chosen(path).cloned().unwrap_or_else(|| self.root.join(path)).display().to_string()
+    }
+
+    fn file(&self, path: &str) -> Option<PathBuf> {
+        self.chosen(path).cloned().unwrap_or_else(|| self.root.join(path)).canonicalize().ok()
     }
 }

@@ -1,4 +1,4 @@
-//! The pictures of a frame, one for each camera that something shows and last the view's own.
+//! The pictures of a frame: one for each camera that something shows, then the reflections, and last the view's own.
 
 use std::sync::Arc;
 
@@ -44,15 +44,28 @@ pub(crate) struct CameraView {
     pub(crate) feed: Option<Texture>,
     /// The feeds that are not drawn before it. What shows one of them is left out.
     pub(crate) withheld: Vec<u64>,
+    pub(crate) reflection: Option<Reflection>,
+}
+
+/// What a reflection is drawn for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Reflection {
+    /// The number of the camera view that shows it, or `None` for the view's own.
+    pub(crate) viewer: Option<usize>,
+    pub(crate) feature: usize,
 }
 
 impl CameraView {
+    pub(crate) fn is_own(&self) -> bool {
+        self.feed.is_none() && self.reflection.is_none()
+    }
+
     /// The layers that it shows of what is on the screen, or of the rest.
     #[inline]
     pub(crate) fn layers(&self, on_screen: bool) -> Layers {
-        match (on_screen, &self.feed) {
-            (true, None) => Layers::ALL,
-            (true, Some(_)) => Layers::NONE,
+        match (on_screen, self.is_own()) {
+            (true, true) => Layers::ALL,
+            (true, false) => Layers::NONE,
             (false, _) => self.view.as_ref().map_or(Layers::ALL, |view| view.camera.layers),
         }
     }
@@ -98,7 +111,8 @@ pub(crate) fn trace(
     let sees = |feed: usize| {
         camera_views[camera_view].feed.is_none() || feeds[feed].1.intersects(camera_views[camera_view].layers(false))
     };
-    let wanted: Vec<usize> = (0..camera_views.len() - 1).filter(|&feed| !waiting[feed] && sees(feed)).collect();
+    let is_wanted = |&feed: &usize| camera_views[feed].feed.is_some() && !waiting[feed] && sees(feed);
+    let wanted: Vec<usize> = (0..camera_views.len()).filter(is_wanted).collect();
     for &feed in &wanted {
         if reads[feed].is_none() {
             trace(feed, camera_views, feeds, reads, waiting);

@@ -317,7 +317,7 @@ impl DrawLists {
 
         self.sort_entries();
         self.gather_primitives(mirror, batches_2d, camera_view, &clips);
-        self.layer(batches_2d, camera_view.feed.is_none());
+        self.layer(batches_2d, camera_view.is_own());
         self.instances.finish()
     }
 }

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::ops::Range;
 
 use fourfold_core::{SlotSet, Warning, WarningCode};
-use fourfold_protocol::{AnyColumn, OpaqueFeature};
+use fourfold_protocol::{AnyColumn, OpaqueFeature, View};
 use fourfold_scene3d::{Material, Mesh};
 use glam::{Affine3A, Vec4};
 use rustc_hash::FxHashMap;
@@ -77,6 +77,8 @@ pub struct MeshVariant {
 /// Takes a mesh that a feature instances, with its material and the number of its variant.
 pub type AddInstanced<'a> = &'a mut dyn FnMut(&Mesh, &Material, u8);
 
+type PlaneOf = fn(&dyn Any, &Affine3A) -> Option<Vec4>;
+
 /// A render feature with its types erased. Each function takes one of its components.
 pub struct FeatureInfo {
     pub name: &'static str,
@@ -92,6 +94,8 @@ pub struct FeatureInfo {
     pub variant: fn(&dyn Any, MeshPart<'_>) -> Option<MeshVariant>,
     pub instanced_meshes: fn(&dyn Any, Option<&Mesh>, Option<&Material>, AddInstanced<'_>),
     pub instance_count: fn(&dyn Any) -> u32,
+    /// Gives the plane that the scene is mirrored in for it.
+    pub reflection: Option<PlaneOf>,
     /// The rest of it, which only the back end can read.
     pub backend: OpaqueFeature,
 }
@@ -151,6 +155,19 @@ impl ViewFeature {
     /// Whether it has something to draw in a phase.
     pub fn draws_in(&self, phase: Phase) -> bool {
         !self.nodes.is_empty() && self.info.phases.contains(&phase)
+    }
+
+    /// Of the planes that its nodes mirror the scene in, the nearest to a camera that sees those nodes.
+    pub(crate) fn reflection_plane(&self, mirror: &Mirror, view: &View) -> Option<Vec4> {
+        let (plane_of, column) = (self.info.reflection?, mirror.columns().any(self.info.column)?);
+        let is_seen = |&slot: &u32| mirror.shown(slot).is_some_and(|node| node.layers.intersects(view.camera.layers));
+        let planes = self.nodes.clusters().flatten().filter(is_seen);
+        let planes = planes.filter_map(|slot| plane_of(column.get(slot)?, &mirror.placement_at(slot)));
+        let distance = |plane: &Vec4| plane.dot(view.pose.translation.extend(1.0)).abs();
+        planes
+            .map(|plane| plane / plane.truncate().length())
+            .filter(|plane| plane.is_finite())
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
     /// Takes in a slot's change, after its parent's. Returns the slot whose component applies to its meshes.

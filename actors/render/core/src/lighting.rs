@@ -164,7 +164,9 @@ impl Lighting {
         self.tiles.clear();
         if let Some(view) = view {
             self.clusters.fill(&self.gpu_lights[self.distant..], view);
-            self.cast_shadows(view, (batches, mirror));
+            if view.mirror.is_none() {
+                self.cast_shadows(view, (batches, mirror));
+            }
         }
     }
 

@@ -173,7 +173,7 @@ struct Planner<'a> {
     size: Size,
     /// Other camera views' pictures, which every pass reads first, so that a camera view's passes are together.
     feeds: Vec<Target>,
-    /// The names of the view's render features, and the textures that some have drawn to.
+    /// The names of the view's render features, and the textures that some have drawn to or have reflections in.
     features: &'a [&'static str],
     offscreen: Vec<(usize, Target)>,
 }
@@ -328,6 +328,17 @@ impl Planner<'_> {
         self.through(own.filter(|graph| !graph.is_early), light, prepass)
     }
 
+    /// The scene in a high range. It is multisampled only if it needs a stencil buffer, since all of those are.
+    fn add_reflection(&mut self, stencil: bool) -> Option<Target> {
+        let size = self.size;
+        let (samples, depth) = match stencil {
+            true => (self.texture(Use::LightSamples, size), self.texture(Use::Depth { stencil }, size)),
+            false => (None, self.texture(Use::PrepassDepth, size)),
+        };
+        let colors = [self.texture(Use::Light, size), None];
+        self.add(Pass { colors, samples, depth, ..self.blank(Work::Forward(Span::Scene)) }, None)
+    }
+
     fn add_camera_view(
         &mut self,
         camera_view: &CameraView,
@@ -340,10 +351,11 @@ impl Planner<'_> {
             self.add(Pass { depth, ..self.blank(Work::Shadow) }, None)
         });
         let features = (0..FEATURE_LIMIT).filter(|feature| offscreen >> feature & 1 == 1);
-        let offscreen: Vec<_> = features
-            .filter_map(|feature| Some((feature, self.full_screen(Work::Offscreen(feature), size, None, &[])?)))
-            .collect();
-        self.offscreen.clone_from(&offscreen);
+        for feature in features {
+            let drawn = self.full_screen(Work::Offscreen(feature), size, None, &[]);
+            self.offscreen.extend(drawn.map(|texture| (feature, texture)));
+        }
+        let offscreen = self.offscreen.clone();
         let under = camera_view.chain.and_then(|chain| {
             self.with_effects(chain, camera_view.graph.as_deref(), (shadows, offscreen.clone()), stencil)
         });
@@ -377,18 +389,28 @@ impl Plan {
         let pictures: Vec<Target> = camera_views.iter().map(|_| graph.target("picture", None)).collect();
         let mut reads = vec![None; camera_views.len()];
         trace(own, camera_views, feeds, &mut reads, &mut vec![false; camera_views.len()]);
-        for (index, (camera_view, reads)) in camera_views.iter_mut().zip(reads).enumerate() {
+        let mut reflections = Vec::new();
+        for (index, camera_view) in camera_views.iter().enumerate() {
+            let (size, feeds, offscreen) = (camera_view.extent.size, Vec::new(), Vec::new());
+            let mut planner = Planner { graph: &mut graph, camera_view: index, size, feeds, features, offscreen };
+            reflections
+                .extend(camera_view.reflection.and_then(|it| Some((it, planner.add_reflection(finish.stencil)?))));
+        }
+        let cameras = camera_views.iter_mut().zip(reads).enumerate().filter(|(_, (it, _))| it.reflection.is_none());
+        for (index, (camera_view, reads)) in cameras {
             let reads: Vec<usize> = reads.unwrap_or_default();
             let unread = feeds.iter().enumerate().filter(|(feed, _)| !reads.contains(feed));
             camera_view.withheld = unread.map(|(_, (feed, _))| feed.id()).collect();
-            let feeds = reads.into_iter().map(|feed| pictures[feed]).collect();
+            let shown = reflections.iter().filter(|(it, _)| it.viewer.unwrap_or(own) == index);
+            let offscreen: Vec<_> = shown.map(|&(it, texture)| (it.feature, texture)).collect();
+            let feeds = reads.into_iter().map(|feed| pictures[feed]).chain(offscreen.iter().map(|it| it.1)).collect();
             Planner {
                 graph: &mut graph,
                 camera_view: index,
                 size: camera_view.extent.size,
                 feeds,
                 features,
-                offscreen: Vec::new(),
+                offscreen,
             }
             .add_camera_view(camera_view, finish, pictures[index]);
         }

@@ -44,6 +44,7 @@ impl Omissions {
             ("the camera's Effects", picture.effects.is_some() && picture.graph.is_none()),
             ("the camera's render graph", picture.graph.is_some()),
             ("the environment's backdrop", has_backdrop),
+            ("the environment's fog", picture.environment.fog.is_some() && picture.view.is_some()),
             ("the light on sprites that have normal maps", picture.lit_sprites().next().is_some()),
             ("the overlay of atlases", picture.overlays.atlases),
         ] {

@@ -8,7 +8,6 @@ use wgpu::BufferUsages;
 use wgpu::util::StagingBelt;
 
 use crate::device::Gpu;
-use crate::uniforms::BLOCK_BYTES;
 
 /// Uploads are cut to this size, so that any staging chunk can serve any of them and the belt stops growing.
 const CHUNK_BYTES: usize = 1 << 18;
@@ -40,8 +39,8 @@ impl GrowingBuffer {
     }
 
     /// One block, which an offset chooses.
-    pub(crate) fn block(&self) -> wgpu::BindingResource<'_> {
-        let size = wgpu::BufferSize::new(BLOCK_BYTES.into());
+    pub(crate) fn block(&self, bytes: u32) -> wgpu::BindingResource<'_> {
+        let size = wgpu::BufferSize::new(bytes.into());
         wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.buffer, offset: 0, size })
     }
 }

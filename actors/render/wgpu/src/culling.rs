@@ -86,9 +86,10 @@ impl Culling {
         self.group.take_if(|(bound, _)| is_new || bound.each_ref() != read.map(GrowingBuffer::buffer));
         let (_, group) = self.group.get_or_insert_with(|| {
             let buffers = [read[0], read[1], &self.tallies, &self.seen].map(GrowingBuffer::binding);
-            let group = upload
-                .gpu
-                .bind_group(&self.stages[0].get_bind_group_layout(0), [self.blocks.block()].into_iter().chain(buffers));
+            let group = upload.gpu.bind_group(
+                &self.stages[0].get_bind_group_layout(0),
+                [self.blocks.block(BLOCK_BYTES)].into_iter().chain(buffers),
+            );
             (read.map(|it| it.buffer.clone()), group)
         });
         let descriptor = wgpu::ComputePassDescriptor { label: Some("culling"), timestamp_writes: None };

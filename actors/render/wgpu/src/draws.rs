@@ -113,12 +113,13 @@ impl Draws<'_> {
     }
 
     pub(crate) fn full_screen(&mut self, cover: FullScreen, graph: Option<&ShaderGraph>) {
-        let LightingFeatures { tone, panorama, .. } = self.lighting_features;
+        let LightingFeatures { tone, panorama, fog, .. } = self.lighting_features;
+        let fog = fog && matches!(cover, FullScreen::Background | FullScreen::Backdrop);
         if graph.is_none() {
             self.without_maps();
         }
         if self.set(
-            Variant::FullScreen(cover, LightingFeatures { tone, panorama, ..LightingFeatures::default() }),
+            Variant::FullScreen(cover, LightingFeatures { tone, panorama, fog, ..LightingFeatures::default() }),
             Addition::of(graph),
         ) {
             self.pass.draw(0..3, 0..1);
@@ -138,7 +139,11 @@ impl Draws<'_> {
         let style = PrimitiveStyle { tested: tested && draw.style.tested, graph: None, ..draw.style };
         let variant = match style.lit {
             true => Variant::LitSprites(style, LightingFeatures { occluded: false, ..self.light_in(tier) }),
-            false => Variant::Primitives(style, draw.images.numbers().len() > 1),
+            false => Variant::Primitives {
+                style,
+                has_several_images: draw.images.numbers().len() > 1,
+                fog: self.light_in(tier).fog,
+            },
         };
         if !self.set(variant, Addition::of(draw.style.graph.and_then(|number| self.picture.paint_graph(number)))) {
             return;
@@ -237,23 +242,25 @@ impl Draws<'_> {
 
     /// A style in the light of this pass.
     fn lit(&self, mut style: MeshStyle, tier: Tier) -> Variant {
-        let is_lit = matches!(
+        let is_shaded = matches!(
             style.purpose,
             Purpose::Shade | Purpose::Weighted | Purpose::Feature(_, MeshPass { is_lit: true, .. })
-        ) && style.pipeline_state.shading != Shading::Unlit;
+        );
         style.pipeline_state.alpha_to_coverage &= match style.purpose {
             Purpose::Shade | Purpose::Depth => self.formats.samples > 1,
             purpose => purpose == Purpose::Shadow,
         };
-        Variant::Mesh(style, if is_lit { self.light_in(tier) } else { LightingFeatures::default() })
+        let light = if is_shaded { self.light_in(tier) } else { LightingFeatures::default() };
+        let unlit = LightingFeatures { fog: light.fog, ..LightingFeatures::default() };
+        Variant::Mesh(style, if style.pipeline_state.shading == Shading::Unlit { unlit } else { light })
     }
 
     fn light_in(&self, tier: Tier) -> LightingFeatures {
-        let LightingFeatures { tone, panorama, .. } = self.lighting_features;
+        let LightingFeatures { tone, panorama, fog, .. } = self.lighting_features;
         if tier == Tier::Overlay {
             LightingFeatures { tone, panorama, ..LightingFeatures::default() }
         } else {
-            self.lighting_features
+            LightingFeatures { fog: fog && tier == Tier::World, ..self.lighting_features }
         }
     }
 

@@ -21,7 +21,11 @@ pub use draw::{DrawContext, InstanceBuffers, MeshDraw, MeshPass};
 pub(crate) use instances::{Factory, FeatureInstances};
 pub use mesh_shader::MeshShader;
 pub(crate) use mesh_shader::hooks_wgsl;
-pub use prepare::{DrawnNode, PrepareContext};
+pub use prepare::{DrawnCamera, DrawnNode, PrepareContext};
+
+/// Gives the plane that a component mirrors the scene in, if it has one. It is given the matrix from its node's space to the picture's.
+/// The plane is in the picture's space: its dot product with a point and a one is zero for a point on it.
+pub type ReflectionPlane<C> = fn(&C, &Affine3A) -> Option<Vec4>;
 
 /// Draws a type of component, with its own WGSL, pipelines and compute passes, on each view's device.
 ///
@@ -40,6 +44,10 @@ pub trait RenderFeature: Sized + Send + 'static {
     const PHASES: &'static [Phase];
     /// The WGSL that it adds to the meshes' shader, if it changes how they are drawn.
     const MESH_SHADER: Option<MeshShader> = None;
+    /// Has the scene drawn once more for each camera, mirrored in a plane, for `reflection_at` to read. That picture has half the
+    /// width and height, and no shadows or effects. Of several nodes that have planes, the one nearest the camera counts. A feature
+    /// cannot have both this and an offscreen phase.
+    const REFLECTION: Option<ReflectionPlane<Self::Component>> = None;
 
     /// Makes its pipelines and buffers.
     fn new(device: &ViewDevice) -> Result<Self>;
@@ -129,6 +137,10 @@ pub(crate) const fn info_of<F: RenderFeature>() -> &'static FeatureInfo {
                 named::<F, _>(|| F::instanced_meshes(component::<F>(it), mesh, material, add))
             },
             instance_count: |it| named::<F, _>(|| F::instance_count(component::<F>(it))),
+            reflection: match F::REFLECTION {
+                Some(_) => Some(|it, matrix| named::<F, _>(|| F::REFLECTION?(component::<F>(it), matrix))),
+                None => None,
+            },
             backend: &const { Factory::of::<F>() },
         }
     }

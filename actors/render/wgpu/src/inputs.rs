@@ -1,7 +1,7 @@
 //! What a pass reads besides the scene, as `inputs.wgsl` has it: the lights, the surroundings and earlier passes' pictures.
 
 use fourfold_core::{Result, Size};
-use fourfold_render::{Pass, Picture};
+use fourfold_render::{Pass, Phase, Picture};
 use fourfold_scene3d::{EnvironmentLight, Panorama, Shading};
 use rustc_hash::FxHashMap;
 use wgpu::util::{DeviceExt, TextureDataOrder};
@@ -11,7 +11,7 @@ use crate::buffers::{GrowingBuffer, Upload, refilled};
 use crate::device::{DEPTH, Gpu, LIGHT, PREPASS, TextureShape, texture_bytes};
 use crate::layouts::Layouts;
 use crate::transients::Transients;
-use crate::uniforms::{GpuTile, LightingUniforms, Settings};
+use crate::uniforms::{BLOCK_BYTES, GpuTile, LightingUniforms, Settings};
 
 pub(crate) struct Inputs {
     lighting: wgpu::Buffer,
@@ -52,7 +52,11 @@ fn cube(gpu: &Gpu, side: u32, levels: &[Vec<[u16; 4]>]) -> wgpu::TextureView {
 fn shown_panorama<'a>(picture: &'a Picture<'_>) -> Option<&'a Panorama> {
     let EnvironmentLight::Panorama(panorama) = &picture.environment.surroundings else { return None };
     let is_lit = picture.keys().any(|key| key.pipeline_state.shading != Shading::Unlit)
-        || picture.lit_sprites().next().is_some();
+        || picture.lit_sprites().next().is_some()
+        || picture
+            .features
+            .iter()
+            .any(|feature| feature.draws_in(Phase::Opaque) || feature.draws_in(Phase::Transparent));
     (is_lit || picture.environment.backdrop.is_some()).then_some(panorama)
 }
 
@@ -164,7 +168,7 @@ impl Inputs {
             let [settings, gpu_lights, clusters, drifts] = &self.buffers;
             let buffers = [
                 self.lighting.as_entire_binding(),
-                settings.block(),
+                settings.block(BLOCK_BYTES),
                 gpu_lights.binding(),
                 clusters.binding(),
                 drifts.binding(),

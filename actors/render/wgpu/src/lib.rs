@@ -49,8 +49,8 @@ use device::Gpu;
 pub use device::required_limits;
 pub use device_scene::Devices;
 pub use feature::{
-    DrawContext, DrawnNode, InstanceBuffers, MeshDraw, MeshPass, MeshShader, Pipeline, PipelineDescriptor,
-    PrepareContext, RenderFeature, ViewDevice, drawn_by,
+    DrawContext, DrawnCamera, DrawnNode, InstanceBuffers, MeshDraw, MeshPass, MeshShader, Pipeline, PipelineDescriptor,
+    PrepareContext, ReflectionPlane, RenderFeature, ViewDevice, drawn_by,
 };
 pub use own_code::check_graph;
 use painter::Painter;

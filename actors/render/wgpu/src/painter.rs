@@ -83,9 +83,9 @@ impl Attachments {
 
 /// A background of one colour, as a pass is cleared to it. That is much cheaper than drawing it.
 fn plain_background(picture: &Picture<'_>, encoded: bool, opaque: bool) -> Option<wgpu::Color> {
-    let Environment { top, bottom, backdrop, .. } = picture.environment;
+    let Environment { top, bottom, backdrop, fog, .. } = picture.environment;
     let alpha = if opaque { 1.0 } else { top.a.clamp(0.0, 1.0) };
-    let is_plain = top == bottom && (backdrop.is_none() || picture.view.is_none());
+    let is_plain = top == bottom && ((backdrop.is_none() && fog.is_none()) || picture.view.is_none());
     let [r, g, b, _] =
         if encoded { top.to_srgb() } else { [top.r, top.g, top.b, 1.0] }.map(|part| f64::from(part * alpha));
     is_plain.then_some(wgpu::Color { r, g, b, a: alpha.into() })

@@ -14,6 +14,7 @@ impl LightingFeatures {
         let in_high_range = matches!(pass.work, Work::Forward(Span::Scene) | Work::Weighted);
         Self {
             tone: (!in_high_range).then(|| picture.view.map(|view| view.camera.tone_mapping).unwrap_or_default()),
+            fog: picture.environment.fog.is_some() && picture.view.is_some(),
             panorama: matches!(picture.environment.surroundings, EnvironmentLight::Panorama(_)),
             shadowed: pass.shadows.is_some(),
             local_lights: !picture.lighting.local().is_empty(),

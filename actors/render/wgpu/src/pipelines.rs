@@ -41,6 +41,7 @@ pub(crate) struct TargetFormats {
 pub(crate) struct LightingFeatures {
     /// `None` leaves it for a later pass.
     pub(crate) tone: Option<ToneMapping>,
+    pub(crate) fog: bool,
     pub(crate) panorama: bool,
     pub(crate) shadowed: bool,
     pub(crate) local_lights: bool,
@@ -67,8 +68,11 @@ pub(crate) enum FullScreen {
 pub(crate) enum Variant {
     Mesh(MeshStyle, LightingFeatures),
     FullScreen(FullScreen, LightingFeatures),
-    /// The flag says whether they read more than one image.
-    Primitives(PrimitiveStyle, bool),
+    Primitives {
+        style: PrimitiveStyle,
+        has_several_images: bool,
+        fog: bool,
+    },
     LitSprites(PrimitiveStyle, LightingFeatures),
     Thumbnail,
     DebugLines,
@@ -83,6 +87,10 @@ impl Variant {
         match self {
             Self::Mesh(style, _) => Self::Mesh(style, LightingFeatures::default()),
             Self::LitSprites(style, _) => Self::LitSprites(style, LightingFeatures::default()),
+            Self::Primitives { style, has_several_images, .. } => {
+                Self::Primitives { style, has_several_images, fog: false }
+            }
+            Self::Feature(phase, _) => Self::Feature(phase, LightingFeatures::default()),
             other => other,
         }
     }
@@ -287,9 +295,11 @@ impl Pipelines {
                     vec![&layouts.scene, graph.map_or(&layouts.gap.0, |_| &maps), &layouts.inputs]
                 }
                 Module::Feature => {
-                    let own =
-                        if let Addition::Pipeline(pipeline) = addition { pipeline.layout() } else { &layouts.gap.0 };
-                    vec![&layouts.nodes, own, &layouts.offscreen]
+                    let Addition::Pipeline(pipeline) = addition else {
+                        unreachable!("a feature draws with its pipeline")
+                    };
+                    let inputs = if pipeline.is_lit() { &layouts.inputs } else { &layouts.gap.0 };
+                    vec![&layouts.nodes, pipeline.layout(), inputs, &layouts.offscreen]
                 }
                 Module::Meshes(streams, _) => [&layouts.scene, &maps, &layouts.inputs]
                     .into_iter()

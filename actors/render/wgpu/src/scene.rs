@@ -95,7 +95,7 @@ fn bind(
     [(&layouts.scene, &meshes[..], None), (&layouts.primitives, own, words), (&layouts.nodes, &[], None)].map(
         |(layout, buffers, texture)| {
             let buffers = [placements].into_iter().chain(buffers).map(GrowingBuffer::binding);
-            gpu.bind_group(layout, [globals.block()].into_iter().chain(buffers).chain(texture))
+            gpu.bind_group(layout, [globals.block(Globals::BYTES)].into_iter().chain(buffers).chain(texture))
         },
     )
 }

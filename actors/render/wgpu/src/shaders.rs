@@ -13,13 +13,14 @@ macro_rules! sources {
     ($($name:literal),*) => { concat!($(include_str!(concat!("passes/", $name, ".wgsl"))),*) };
 }
 
-const COMMON: &str = sources!("globals", "color");
+const COMMON: &str = sources!("globals", "color", "fog");
 const LIT: &str = sources!("numbers", "graphs", "inputs", "tone", "environment");
 const MESHES: &str = sources!("scene", "material", "lighting", "shadows", "lights", "forward", "prepass", "public");
 const MORPH: &str = sources!("morph");
 const IMPOSTOR: &str = sources!("impostor");
 const SHADER_PAINTS: &str = sources!("numbers", "graphs", "shader_paints");
 const LIT_SPRITES: &str = sources!("lighting", "shadows", "lights", "lit_sprites");
+const LIT_FEATURE: &str = sources!("numbers", "inputs", "environment", "lighting", "shadows", "lights", "lit_feature");
 pub(crate) const CULLING: &str = sources!("culling");
 pub(crate) const PLACING: &str = sources!("placing");
 pub(crate) const SCATTER: &str = sources!("scatter");
@@ -84,8 +85,8 @@ impl<'a> Addition<'a> {
 }
 
 /// The feature's comes first, so that its line numbers hold.
-pub(crate) fn feature_source(wgsl: &str) -> String {
-    [wgsl, "\n", COMMON, sources!("tone", "public", "feature")].concat()
+pub(crate) fn feature_source(wgsl: &str, is_lit: bool) -> String {
+    [wgsl, "\n", COMMON, sources!("tone", "public", "feature"), if is_lit { LIT_FEATURE } else { "" }].concat()
 }
 
 /// Leaves out each line that ends with `// if` and words that do not all hold.

@@ -23,16 +23,23 @@ pub(crate) struct Globals {
     scale_factor: f32,
     up: f32,
     exposure: f32,
-    padding: [f32; 3],
+    fog_falloff: f32,
+    padding: [f32; 2],
     viewer: Vec4,
+    mirror: Vec4,
+    /// Its colour and its density, its glow and its layer's density, and the way to the glow and the layer's level.
+    fog: [Vec4; 3],
+    unused: [Vec4; 12],
 }
 
 // `own.wgsl` finds these by their places.
 const _: () =
     assert!(std::mem::offset_of!(Globals, time) == 12 * 16 + 12 && std::mem::offset_of!(Globals, size) == 13 * 16);
-const _: () = assert!(size_of::<Globals>() == BLOCK_BYTES as usize && size_of::<Settings>() == BLOCK_BYTES as usize);
+const _: () = assert!(Globals::BYTES.is_multiple_of(BLOCK_BYTES) && size_of::<Settings>() == BLOCK_BYTES as usize);
 
 impl Globals {
+    pub(crate) const BYTES: u32 = size_of::<Self>() as u32;
+
     /// For the scene, for what is on the screen, and then for each shadow map.
     pub(crate) fn all<'a>(picture: &Picture<'a>) -> impl Iterator<Item = Self> + 'a {
         let scene = Self::of(picture);
@@ -45,11 +52,15 @@ impl Globals {
     }
 
     pub(crate) fn offset(tier: Tier) -> u32 {
-        u32::from(tier == Tier::Overlay) * BLOCK_BYTES
+        u32::from(tier == Tier::Overlay) * Self::BYTES
     }
 
     pub(crate) fn tile_offset(tile: usize) -> u32 {
-        (2 + tile as u32) * BLOCK_BYTES
+        (2 + tile as u32) * Self::BYTES
+    }
+
+    pub(crate) fn tile_at(offset: u32) -> usize {
+        (offset / Self::BYTES - 2) as usize
     }
 
     fn of(picture: &Picture<'_>) -> Self {
@@ -71,6 +82,15 @@ impl Globals {
             globals.depth_plane = (-back).extend(back.dot(position));
             globals.rays = view.rays().map(|matrix| [0, 1, 2].map(|column| matrix.col(column).extend(0.0)));
             globals.exposure = view.camera.exposure;
+            globals.mirror = view.mirror.unwrap_or_default();
+        }
+        if let Some(fog) = picture.environment.fog {
+            globals.fog_falloff = fog.ground_falloff;
+            globals.fog = [
+                Vec4::from(fog.color).with_w(fog.density),
+                Vec4::from(fog.glow).with_w(fog.ground_density),
+                fog.glow_direction.normalize().extend(fog.ground_level + picture.origin.y),
+            ];
         }
         globals
     }

@@ -58,8 +58,8 @@ impl Defaults {
     }
 
     /// The fields tell it from another struct with the same name.
-    pub fn of<'a>(&self, name: &str, mut fields: impl ExactSizeIterator<Item = &'a str>) -> Option<&Template> {
-        let template = self.0.get(name).filter(|template| template.values.len() == fields.len())?;
+    pub fn of<'a>(&self, name: &str, mut fields: impl Iterator<Item = &'a str> + Clone) -> Option<&Template> {
+        let template = self.0.get(name).filter(|template| template.values.len() == fields.clone().count())?;
         fields.all(|field| template.values.contains_key(field)).then_some(template)
     }
 }

@@ -33,6 +33,8 @@ struct Parts<'a> {
     name: &'static str,
     variant: Option<&'static str>,
     keys: Vec<String>,
+    /// The fields that a struct leaves out by itself.
+    skipped: Vec<&'static str>,
     /// Those of a map, as they are, if it may have to be written as pairs.
     exact_keys: Vec<Value>,
     values: Vec<Value>,
@@ -41,7 +43,8 @@ struct Parts<'a> {
 impl<'a> Writer<'a> {
     #[inline(never)]
     fn parts(self, name: &'static str, variant: Option<&'static str>) -> Result<Parts<'a>, JsonError> {
-        Ok(Parts { writer: self, name, variant, keys: Vec::new(), exact_keys: Vec::new(), values: Vec::new() })
+        let (keys, skipped, exact_keys, values) = Default::default();
+        Ok(Parts { writer: self, name, variant, keys, skipped, exact_keys, values })
     }
 }
 
@@ -58,7 +61,7 @@ impl Parts<'_> {
     #[inline(never)]
     fn object(self) -> Result<Value, JsonError> {
         let Writer { defaults, style } = self.writer;
-        let template = defaults.of(self.name, self.keys.iter().map(String::as_str));
+        let template = defaults.of(self.name, self.keys.iter().map(String::as_str).chain(self.skipped));
         let is_said = |(key, value): &(String, Value)| {
             template.is_none_or(|template| {
                 !template.is_running(key) && (style != Style::Lean || template.default(key) != Some(value))
@@ -203,6 +206,11 @@ macro_rules! parts {
                 $(self.keys.push($key.into());)?
                 self.push(value)
             }
+
+            $(fn skip_field(&mut self, $key: &'static str) -> Result<(), JsonError> {
+                self.skipped.push($key);
+                Ok(())
+            })?
 
             fn end(self) -> Result<Value, JsonError> {
                 self.$end()

@@ -11,6 +11,8 @@ mod inertia;
 mod magnify;
 #[cfg(feature = "physics-3d")]
 mod polygon;
+#[cfg(feature = "physics-3d")]
+mod rays;
 #[cfg(feature = "physics-2d")]
 mod sides;
 #[cfg(feature = "physics-3d")]

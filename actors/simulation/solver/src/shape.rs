@@ -261,6 +261,22 @@ impl Shape {
         }
     }
 
+    /// The sides of a box round it.
+    #[doc(hidden)]
+    pub fn size(&self) -> Vec3 {
+        let span = |points: &mut dyn Iterator<Item = Vec3>| {
+            let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), it| (low.min(it), high.max(it)));
+            (high - low).max(Vec3::ZERO)
+        };
+        match self {
+            Self::Capsule { radius, length } => Vec3::splat(2.0 * radius) + Vec3::Y * length,
+            Self::ConvexHull { points } => span(&mut points.iter().copied()),
+            Self::TriangleMesh { mesh } => span(&mut mesh.positions()),
+            Self::Polygon { corners } => span(&mut corners.iter().map(|corner| corner.extend(0.0))),
+            _ => 2.0 * self.extent(),
+        }
+    }
+
     /// What a solver needs for it.
     pub fn feature(&self) -> PhysicsFeature {
         match self {

@@ -129,6 +129,8 @@ pub struct Simulation {
     step_order: StepOrder,
     cursor: usize,
     warned_of_drops: bool,
+    /// The pause as its listeners last heard of it.
+    was_paused: bool,
     /// How many steps in a row have had no input and published nothing, and the least time that one of them took.
     quiet_steps: u32,
     step_time: Duration,
@@ -142,6 +144,7 @@ impl Simulation {
         settings.step_limit = settings.step_limit.map(|limit| limit.saturating_add(world.graph.time.step()));
         let (pacer, step_order) = (Pacer::new(&settings), StepOrder::default());
         Self {
+            was_paused: world.controls.paused,
             world,
             settings,
             solver_pool,

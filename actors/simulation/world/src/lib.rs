@@ -38,7 +38,7 @@ pub use movers::{Agent, Arrived, Follow, FollowPath, Goal, JointCommand, LookAt,
 pub use particles::{Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
 pub use physics::{
     BodyMut, BodySlept, BodyStatus, BodyWoke, Character, CollisionEnded, CollisionStarted, CollisionStayed, Falloff,
-    Field, FieldKind, FieldSample, Hit, JointBroken, QueryOptions, SensorEntered, SensorExited, Volume,
+    Field, FieldKind, FieldSample, Hit, JointBroken, Liquid, QueryOptions, SensorEntered, SensorExited, Volume,
 };
 pub use picking::{HitTest, Pick};
 pub use playback::{
@@ -50,7 +50,7 @@ pub use velocity::Motion;
 pub use widgets::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
 pub use world::{
     AnyComponent, ApplyImpulse, Bundle, Capability, Command, Component, CustomField, CustomHitTest, Despawn, Drive,
-    Grants, Handler, History, Hook, Manifest, ModelSet, Name, OpenScene, PLUGIN_API_VERSION, Parent, Plugin, Priority,
-    Recording, ReducedMotion, Resource, Scene, SceneCopy, Scope, Seek, Selector, SetModel, Snapshot, StableId,
-    StageQueue, StepTiming, SystemId, Tag, Teleport, Transient, With, World,
+    Generated, Grants, Handler, History, Hook, Manifest, ModelSet, Name, OpenScene, Overrides, PLUGIN_API_VERSION,
+    Parent, PauseChanged, Plugin, Priority, Recording, ReducedMotion, Resource, Scene, SceneCopy, Scope, Seek,
+    Selector, SetModel, Snapshot, StableId, StageQueue, StepTiming, SystemId, Tag, Teleport, Transient, With, World,
 };

@@ -1,6 +1,8 @@
 //! Physics in the scene: its worlds, and what their solvers have been told of which nodes.
 
 mod affectors;
+mod air;
+mod anchored;
 mod blends;
 mod body;
 mod changes;
@@ -12,6 +14,7 @@ mod field;
 mod forces;
 mod inertia;
 mod joints;
+mod liquid;
 mod queries;
 mod riders;
 mod rigid;
@@ -34,6 +37,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use affectors::OBSTACLE_LIMIT;
+pub(crate) use anchored::Anchored;
 pub use body::{BodyMut, BodyStatus};
 use changes::SolverLog;
 pub use character::Character;
@@ -47,6 +51,7 @@ pub(crate) use inertia::Inertia;
 pub use joints::JointBroken;
 use joints::JointLink;
 pub(crate) use joints::JointRest;
+pub use liquid::Liquid;
 pub use queries::{Hit, QueryOptions};
 use soft::SoftLink;
 use spaces::Space;

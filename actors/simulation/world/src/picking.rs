@@ -22,7 +22,7 @@ use crate::columns::ColumnSource;
 use crate::component::drawn;
 use crate::frames;
 use crate::physics::{Hit, Physics, QueryOptions};
-pub(crate) use bounds::scene_bounds;
+pub(crate) use bounds::bounds_of;
 pub(crate) use index::{Index, follows_view};
 use meshes::Trees;
 use node_ray::{NodeRay, node_ray_of};

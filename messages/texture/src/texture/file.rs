@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
-use fourfold_core::{Error, ErrorCode, FileLimits, Result, Size};
+use fourfold_core::{Error, ErrorCode, FileLimits, Result, Size, require};
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ExtendedColorType, ImageEncoder, ImageFormat, ImageReader};
 
@@ -38,6 +38,13 @@ impl PictureFile {
         Ok(file)
     }
 
+    /// For a file that has been within some limits before.
+    pub(super) fn trusted(bytes: Arc<Vec<u8>>) -> Result<Self> {
+        let mut limits = FileLimits::default();
+        limits.pixels = u64::from(Texture::SIDE_LIMIT).pow(2);
+        Self::open(bytes, &limits)
+    }
+
     pub fn pixels(&self) -> u64 {
         u64::from(self.size.width) * u64::from(self.size.height)
     }
@@ -61,7 +68,9 @@ impl PictureFile {
     }
 
     pub fn texture(self) -> Result<Texture> {
-        Texture::decoded(self.size, self.decode()?.into_rgba8().into_raw(), Some(self.bytes))
+        let image = self.decode()?;
+        let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
+        Texture::decoded(self.size, image.into_rgba8().into_raw(), Some(self.bytes), is_deep)
     }
 
     /// The texture, shrunk if it has a side of over `side`.
@@ -80,6 +89,21 @@ impl PictureFile {
 }
 
 impl Texture {
+    /// Each pixel's red or grey, from 0 to 1 and top row first, as the file has it: a 16-bit PNG gives all its 65,536 steps.
+    /// It suits a picture of heights.
+    ///
+    /// # Errors
+    ///
+    /// It is live, or is a camera's picture.
+    pub fn levels(&self) -> Result<Vec<f32>> {
+        require!(!self.rgba().is_empty(), "a live texture or a camera's picture has no levels to read");
+        let Some(file) = self.pixels.file.clone().filter(|_| self.pixels.is_deep) else {
+            return Ok(self.rgba().iter().step_by(4).map(|&red| f32::from(red) / 255.0).collect());
+        };
+        let image = PictureFile::trusted(file)?.decode()?.into_rgb16();
+        Ok(image.pixels().map(|pixel| f32::from(pixel[0]) / 65_535.0).collect())
+    }
+
     /// The file that it was decoded from, or else a PNG.
     #[doc(hidden)]
     pub fn file(&self) -> Result<Arc<Vec<u8>>> {

@@ -86,8 +86,15 @@ impl LiveTexture {
             Arc::new(LivePixels(Mutex::new(sheet), Wakers::default())),
             xxh3_64_with_seed(b"live", MADE.fetch_add(1, Ordering::Relaxed)),
         );
-        let pixels =
-            Pixels { id, feed: None, live_pixels: Some(live_pixels.clone()), size, rgba: Vec::new(), file: None };
+        let pixels = Pixels {
+            id,
+            feed: None,
+            live_pixels: Some(live_pixels.clone()),
+            size,
+            rgba: Vec::new(),
+            file: None,
+            is_deep: false,
+        };
         Ok(Self { live_pixels, texture: Texture::of(pixels), is_bottom_up: false, byte_limit })
     }
 

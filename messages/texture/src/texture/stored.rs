@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{ColorSpace, Feed, Filter, LiveTexture, Pixels, Sampling, Texture, Wrap};
+use super::{ColorSpace, Feed, Filter, LiveTexture, PictureFile, Pixels, Sampling, Texture, Wrap};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Texture")]
@@ -29,6 +29,9 @@ struct Stored {
     /// Whether the bytes are the picture of a live texture.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_live: bool,
+    /// In place of the bytes, the file of a picture that has more than eight bits in a channel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    file: Option<ByteBuf>,
 }
 
 fn store_content<S: Serializer>(pixels: &Arc<Pixels>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -47,14 +50,19 @@ fn store_content<S: Serializer>(pixels: &Arc<Pixels>, serializer: S) -> Result<S
     };
     let size = || pixels.rgba.len() + pixels.file.as_ref().map_or(0, |file| file.len());
     let content = || {
-        let (is_live, rgba) = (picture.is_some(), picture.unwrap_or_else(|| pixels.rgba.clone()));
-        Stored { width, height, rgba: rgba.into(), feed: pixels.feed, is_live }
+        let file = pixels.file.as_deref().filter(|_| pixels.is_deep).map(|file| ByteBuf::from(file.clone()));
+        let own = || if file.is_some() { Vec::new() } else { pixels.rgba.clone() };
+        let (is_live, rgba) = (picture.is_some(), picture.unwrap_or_else(own));
+        Stored { width, height, rgba: rgba.into(), feed: pixels.feed, is_live, file }
     };
     content_store::store_content(pixels, id, size, content, serializer)
 }
 
 fn fetch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Pixels>, D::Error> {
-    let texture = content_store::fetch(deserializer, |Stored { width, height, rgba, feed, is_live }| {
+    let texture = content_store::fetch(deserializer, |Stored { width, height, rgba, feed, is_live, file }| {
+        if let Some(file) = file {
+            return PictureFile::trusted(Arc::new(file.into_vec()))?.texture();
+        }
         let size = Size::new(width, height);
         match feed {
             Some(feed) => Texture::of_feed(feed, size),

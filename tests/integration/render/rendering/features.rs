@@ -1,6 +1,7 @@
 //! Components that draw themselves, written on the public API alone.
 
 mod beads;
+mod mirror;
 pub(super) mod patch;
 mod stripes;
 

@@ -82,6 +82,20 @@ fn the_files_of_each_version_open_whole() -> Result<()> {
 }
 
 #[test]
+fn the_instances_and_the_fog_of_version_1_1_keep_their_meaning() -> Result<()> {
+    let mut world = World::new();
+    assert_warned(&world.open_scene(&Scene::load(kept("1.1/yard.four.json"))?)?, &[]);
+    let [first, second, load] = ["first", "second", "load"].map(|id| world.find_by_id(id).unwrap());
+    let [plain, changed] = [world.find_part(first, "chassis")?, world.find_part(second, "chassis")?];
+    assert_eq!([plain, changed].map(|it| world.has::<fourfold::Highlight>(it)), [true, false]);
+    assert_eq!((world.get::<Material>(changed)?.color, position(&world, changed).y), (Color::hex(0x008080), 0.6));
+    assert_eq!((world.parts(first)?.count(), world.parts(second)?.count(), world.parent(load)?), (3, 2, Some(plain)));
+    assert_eq!(world.get::<Joint>(world.find_part(second, "wheel")?)?.base, Some(changed));
+    assert_eq!(world.environment().fog.map(|fog| (fog.density, fog.ground_density)), Some((0.01, 0.0)));
+    Ok(())
+}
+
+#[test]
 fn every_file_that_is_kept_opens() -> Result<()> {
     let (mut used, files) = (String::new(), listing(&kept("")));
     for name in files.iter().filter(|name| !name.contains("/assets/")) {

@@ -86,5 +86,5 @@ fn pose_camera(
     let frame = mirror.camera_frame();
     let pose_in_frame =
         frame.and_then(|frame| mirror.placement(frame)).map_or(mirror.in_world(&pose), |frame| frame.inverse() * pose);
-    pose.is_finite().then_some(View { node, camera, pose, frame, pose_in_frame, rig, rig_count, extent })
+    pose.is_finite().then_some(View { node, camera, pose, frame, pose_in_frame, rig, rig_count, extent, mirror: None })
 }

@@ -14,7 +14,7 @@ use glam::Affine3A;
 use super::cameras::Cameras;
 use crate::batches::Batch;
 use crate::batches_2d::Batches2d;
-use crate::camera_views::{CameraView, FEED_LIMIT, SharedGraph, ShownFeed, find_feeds};
+use crate::camera_views::{CameraView, FEED_LIMIT, Reflection, SharedGraph, ShownFeed, find_feeds};
 use crate::culling::DrawLists;
 
 use crate::interface::Interface;
@@ -27,7 +27,7 @@ use crate::{Counts, Coverage, DebugLines, Lighting, Mirror, Phase, Picture, Plac
 pub use turn::FrameViews;
 pub(super) use turn::Turn;
 
-type Shape = (Extent, Layers, Option<Chain>, Option<SharedGraph>, bool);
+type Shape = (Extent, Layers, Option<Chain>, Option<SharedGraph>, bool, Option<Reflection>);
 
 /// All that a view derives from the scene to make pictures.
 #[derive(Default)]
@@ -61,7 +61,7 @@ pub(super) struct FrameBuilder {
 /// A camera with passes of the host's is drawn as one with effects is.
 fn effects_of<'a>(mirror: &'a Mirror, camera_view: &CameraView) -> Option<&'a Effects> {
     static NONE: LazyLock<Effects> = LazyLock::new(Effects::default);
-    let own = mirror.column().get(camera_view.view?.node.slot());
+    let own = mirror.column().get(camera_view.view.filter(|view| view.mirror.is_none())?.node.slot());
     own.or(camera_view.graph.as_ref().map(|_| &*NONE))
 }
 
@@ -116,15 +116,14 @@ impl FrameBuilder {
     fn picture<'a>(&'a mut self, scene: &'a mut Scene, camera_view: usize, time: f64) -> Picture<'a> {
         let (Scene { mirror, batches, features, skins, morphs, slot_count, .. }, camera_view) =
             (scene, &self.camera_views[camera_view]);
-        let widgets =
-            (mirror.scene_settings().overlays.layout && camera_view.feed.is_none()).then(|| self.interface.map());
+        let widgets = (mirror.scene_settings().overlays.layout && camera_view.is_own()).then(|| self.interface.map());
         self.debug_lines.draw(
             mirror,
             batches,
             camera_view.view.as_ref(),
             widgets.as_deref().map(|map| (map, camera_view.extent)),
         );
-        if mirror.scene_settings().overlays.render_graph && camera_view.feed.is_none() {
+        if mirror.scene_settings().overlays.render_graph && camera_view.is_own() {
             self.debug_lines.draw_plan(&self.plan, camera_view.extent);
         }
         self.drifts.clear();
@@ -202,10 +201,11 @@ impl FrameBuilder {
             .chain(self.lighting.warnings.drain(..))
     }
 
-    fn pose_cameras(&mut self, Scene { mirror, batches, .. }: &Scene, now: Duration, extent: Extent) {
+    fn pose_cameras(&mut self, scene @ Scene { mirror, batches, .. }: &Scene, now: Duration, extent: Extent) {
         self.graphs.follow_cameras(mirror.scene_settings());
         find_feeds(batches, &self.batches_2d, &mut self.feeds);
         let (scene_settings, count) = (mirror.scene_settings(), self.feeds.len().min(FEED_LIMIT) + 1);
+        self.camera_views.retain(|camera_view| camera_view.reflection.is_none());
         self.camera_views.resize_with(count, || CameraView {
             view: None,
             extent,
@@ -214,6 +214,7 @@ impl FrameBuilder {
             graph: None,
             feed: None,
             withheld: Vec::new(),
+            reflection: None,
         });
         for (index, camera_view) in self.camera_views.iter_mut().enumerate() {
             camera_view.feed = self.feeds[..count - 1].get(index).map(|(texture, _)| texture.clone());
@@ -231,6 +232,31 @@ impl FrameBuilder {
             camera_view.chain = effects_of(mirror, camera_view).map(Chain::of);
         }
         self.cameras.sweep();
+        self.add_reflections(scene);
+    }
+
+    /// Puts the reflections that each camera view shows before the view's own. They show no feeds.
+    fn add_reflections(&mut self, Scene { mirror, features, .. }: &Scene) {
+        let feed_count = self.camera_views.len() - 1;
+        for viewer in (0..feed_count).map(Some).chain([None]) {
+            let Some(view) = self.camera_views[viewer.unwrap_or(self.camera_views.len() - 1)].view else { continue };
+            for (feature, planes) in features.list.iter().enumerate() {
+                let Some(view) = planes.reflection_plane(mirror, &view).map(|plane| view.reflected(plane)) else {
+                    continue;
+                };
+                let reflection = CameraView {
+                    view: Some(view),
+                    extent: view.extent,
+                    chain: None,
+                    skips_msaa: false,
+                    graph: None,
+                    feed: None,
+                    withheld: self.feeds.iter().map(|(feed, _)| feed.id()).collect(),
+                    reflection: Some(Reflection { viewer, feature }),
+                };
+                self.camera_views.insert(self.camera_views.len() - 1, reflection);
+            }
+        }
     }
 
     /// A view that has needed multisampling keeps it, since a change builds every pipeline again. For the same reason a camera with
@@ -268,6 +294,7 @@ impl FrameBuilder {
                 camera_view.chain,
                 camera_view.graph.clone(),
                 camera_view.skips_msaa,
+                camera_view.reflection,
             )
         });
         if (&self.planned.0, self.planned.2) != (&self.feeds, finish)

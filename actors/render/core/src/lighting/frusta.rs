@@ -15,6 +15,9 @@ use crate::batches::Batches;
 /// A spot with a wider angle than this has six maps, as a point does.
 pub(super) const WIDEST_SPOT: f32 = 1.2;
 
+/// The share of a cascade over which it gives way to the next. `shadows.wgsl` has the same.
+const OVERLAP: f32 = 0.2;
+
 pub(super) struct Caster<'a> {
     pub(super) gpu_light: &'a GpuLight,
     pub(super) layers: Layers,
@@ -79,7 +82,7 @@ impl Caster<'_> {
     }
 
     /// One map of the whole scene if that is fine enough, or else one for each slice of the view. Slice `i` of `n` ends at
-    /// `((i + 1) / n)²` of the reach.
+    /// `((i + 1) / n)²` of the reach, and begins a little before the last one ends.
     pub(super) fn cascades(&self, view: &View, (batches, mirror): (&Batches, &Mirror), tiles: &mut Vec<Tile>) {
         let light_from_world = facing(self.gpu_light.back);
         let (low, high) = scene_box(light_from_world, view.camera.layers, batches, mirror);
@@ -87,8 +90,7 @@ impl Caster<'_> {
         // What a render feature places has no bounds, and may be anywhere between the light and the rest.
         let is_unbounded =
             self.has_feature_casters || batches.keys().any(|key| key.is_shadow_caster() && key.instancer.is_some());
-        let top = high.z + if is_unbounded { reach } else { 0.0 };
-        let end = |index: u32| reach * (index as f32 / cascades as f32).powi(2);
+        let end = |index: f32| reach * (index.max(0.0) / cascades as f32).powi(2);
         let sphere = |near, far| {
             let (center, radius) = slice(view, near, far);
             (light_from_world * center, radius)
@@ -99,22 +101,29 @@ impl Caster<'_> {
             let texel = side / share.size.x as f32;
             let Vec2 { x, y } = (center.truncate() / texel).round() * texel - side / 2.0;
             // A body that has fallen far below the view must not use up the precision of depth.
-            let farthest = -low.z.max(lowest) + 8.0 * texel;
+            let (bottom, top) = if self.has_feature_casters {
+                (lowest, high.z.max(center.z + side))
+            } else {
+                (low.z.max(lowest), high.z)
+            };
+            let (farthest, top) = (-bottom + 8.0 * texel, top + if is_unbounded { reach } else { 0.0 });
             let nearest = (-top).min(farthest - texel) - texel;
             let projection = directx::orthographic(x, x + side, y, y + side, farthest, nearest);
             tiles.push(self.tile(projection * Mat4::from_mat3a(light_from_world), share, texel));
         };
         let (scene_side, (focus, radius)) = ((high - low).truncate().max_element(), sphere(0.0, reach));
         // A cascade has half the side, so this is as fine as the second would be.
-        let enough = if cascades == 1 { 2.0 * radius } else { 4.0 * sphere(end(1), end(2)).1 };
-        if !(scene_side > 0.0 && scene_side.is_finite()) {
-            return;
-        }
-        if scene_side < enough {
-            return fit(low.midpoint(high), scene_side, focus.z - radius, self.share);
+        let enough = if cascades == 1 { 2.0 * radius } else { 4.0 * sphere(end(1.0), end(2.0)).1 };
+        if !self.has_feature_casters {
+            if !(scene_side > 0.0 && scene_side.is_finite()) {
+                return;
+            }
+            if scene_side < enough {
+                return fit(low.midpoint(high), scene_side, focus.z - radius, self.share);
+            }
         }
         for index in 0..cascades {
-            let (center, radius) = sphere(end(index), end(index + 1));
+            let (center, radius) = sphere(end(index as f32 - OVERLAP), end(index as f32 + 1.0));
             fit(center, 2.0 * radius, center.z - radius, self.share.cell(UVec2::splat(cascades.min(2)), index));
         }
     }

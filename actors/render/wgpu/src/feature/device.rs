@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fourfold_core::{Error, ErrorCode, Result, require};
+use fourfold_scene3d::Shading;
 use wgpu::naga::ShaderStage;
 
 use super::reflect::Declared;
@@ -11,6 +12,7 @@ use crate::device::Gpu;
 use crate::{GrowingBuffer, own_code, shaders};
 
 const PREPASS: &str = "prepass";
+const SHADOW: &str = "shadow";
 
 /// What [`ViewDevice::pipeline`] makes a [`Pipeline`] from.
 ///
@@ -25,9 +27,20 @@ const PREPASS: &str = "prepass";
 /// | `picture_size()`, `scale_factor()` | The size in physical pixels, and how many of them a logical one is |
 /// | `scene_time()` | The simulated seconds that the picture shows |
 /// | `exposed(light)` | The colour of light that is given in nits, by the camera's exposure and tone mapping |
+/// | `line_of_sight(uv)` | A `mat2x3f` of where the ray through a place in the picture starts, and its direction |
+/// | `fogged(color, position)` | Such a colour, multiplied by its alpha, as it is seen through the environment's fog |
 /// | `output_color(color)` | What a fragment stage returns for a linear colour that is multiplied by its alpha |
 /// | `output_prepass(position, normal, index)` | The `vec4u` that the prepass's fragment stage returns |
 /// | `offscreen_at(uv)`, `offscreen_texel(pixel)` | What the feature drew in [`Phase::Offscreen`](fourfold_render::Phase::Offscreen) |
+/// | `reflection_at(uv)` | The light in nits of the feature's [`REFLECTION`](crate::RenderFeature::REFLECTION), with an alpha of 0 if there is none |
+///
+/// If it is [`lit`](Self::lit), it has the names of the meshes' lighting too, and may call these in a fragment stage:
+///
+/// | Function | Gives |
+/// | --- | --- |
+/// | `lit_surface(position, normal, color)` | A `LitSurface`, whose `roughness`, `metallic` and `layers` can then be set. Its `ambient` and `sunlight` are the shares that reach it of the light from all sides and of directional lights. |
+/// | `shade_surface(surface, pixel)` | The light in nits that it sends to the camera, under the scene's lights and shadows |
+/// | `dither(pixel)` | A threshold from 0 to 1, for dissolving |
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PipelineDescriptor<'a> {
@@ -35,8 +48,10 @@ pub struct PipelineDescriptor<'a> {
     pub wgsl: &'a str,
     /// The vertex stage. The default is `vertex`.
     pub vertex: &'static str,
-    /// The fragment stage. The default is `fragment`. A shadow map runs none.
+    /// The fragment stage. The default is `fragment`.
     pub fragment: &'static str,
+    /// The fragment stage for shadow maps, which returns nothing and may discard. The default is `shadow`. It need not exist.
+    pub shadow: &'static str,
     /// The fragment stage for the prepass. The default is `prepass`. Without one it draws nothing there.
     pub prepass: &'static str,
     /// The layouts of its vertex buffers. The default is none.
@@ -45,13 +60,35 @@ pub struct PipelineDescriptor<'a> {
     pub primitive: wgpu::PrimitiveState,
     /// With `None`, which is the default, the transparent and overlay phases blend by alpha and the others do not blend.
     pub blend: Option<wgpu::BlendState>,
+    /// How `shade_surface` shades. The default is `Unlit`, which has no such function.
+    pub shading: Shading,
+    /// Whether, in the opaque phase, a fragment's alpha chooses the samples that it covers. That smooths the edges of leaves.
+    pub alpha_to_coverage: bool,
 }
 
 impl<'a> PipelineDescriptor<'a> {
     /// One with the defaults.
     pub fn new(wgsl: &'a str) -> Self {
         let (buffers, primitive, blend) = Default::default();
-        Self { wgsl, vertex: "vertex", fragment: "fragment", prepass: PREPASS, buffers, primitive, blend }
+        let (vertex, fragment, shading) = ("vertex", "fragment", Shading::Unlit);
+        Self {
+            wgsl,
+            vertex,
+            fragment,
+            shadow: SHADOW,
+            prepass: PREPASS,
+            buffers,
+            primitive,
+            blend,
+            shading,
+            alpha_to_coverage: false,
+        }
+    }
+
+    /// Lets it shade with the scene's lights.
+    #[must_use]
+    pub fn lit(self, shading: Shading) -> Self {
+        Self { shading, ..self }
     }
 
     /// Adds a vertex buffer.
@@ -85,15 +122,23 @@ pub struct Pipeline {
     pub(crate) source: Arc<str>,
     pub(crate) state: PipelineDescriptor<'static>,
     pub(crate) has_prepass: bool,
+    pub(crate) has_shadow_stage: bool,
     layout: wgpu::BindGroupLayout,
 }
 
 impl Pipeline {
+    pub(crate) fn is_lit(&self) -> bool {
+        self.state.shading != Shading::Unlit
+    }
+
     /// The layout of group 1, as its WGSL declares it.
     pub fn layout(&self) -> &wgpu::BindGroupLayout {
         &self.layout
     }
 }
+
+/// wgpu has 16 texture units on OpenGL, and the view's own groups take the rest.
+const GL_TEXTURES: usize = 9;
 
 /// The device of the view that a feature draws for. Clones are cheap, and a feature may keep one.
 #[derive(Clone)]
@@ -123,24 +168,55 @@ impl ViewDevice {
     pub fn pipeline(&self, descriptor: PipelineDescriptor<'_>) -> Result<Pipeline> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let wgsl = own_code::without_bom(descriptor.wgsl);
-        let source = shaders::feature_source(wgsl);
+        let source = shaders::feature_source(wgsl, descriptor.shading != Shading::Unlit);
         let declared = Declared::in_source(&source, wgsl.len(), self.feature, Some(1))?;
-        let named_prepass = Some((ShaderStage::Fragment, descriptor.prepass)).filter(|_| descriptor.prepass != PREPASS);
+        let textures =
+            declared.bindings.iter().filter(|(_, it)| matches!(it, wgpu::BindingType::Texture { .. })).count();
+        require!(
+            textures <= GL_TEXTURES || self.gpu.adapter.get_info().backend != wgpu::Backend::Gl,
+            "its WGSL has {textures} textures, and on OpenGL it may have {GL_TEXTURES}"
+        );
+        let optional = [(descriptor.prepass, PREPASS), (descriptor.shadow, SHADOW)];
+        let named =
+            optional.into_iter().filter(|(name, usual)| name != usual).map(|(name, _)| (ShaderStage::Fragment, name));
         let needed = [(ShaderStage::Vertex, descriptor.vertex), (ShaderStage::Fragment, descriptor.fragment)];
-        for (stage, name) in needed.into_iter().chain(named_prepass) {
+        for (stage, name) in needed.into_iter().chain(named) {
             require!(
                 declared.has_stage(stage, name),
                 "its WGSL has no {} stage named `{name}`",
                 format!("{stage:?}").to_lowercase()
             );
         }
-        let PipelineDescriptor { vertex, fragment, prepass, buffers, primitive, blend, .. } = descriptor;
+        let PipelineDescriptor {
+            vertex,
+            fragment,
+            shadow,
+            prepass,
+            buffers,
+            primitive,
+            blend,
+            shading,
+            alpha_to_coverage,
+            ..
+        } = descriptor;
         Ok(Pipeline {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             feature: self.feature,
             has_prepass: declared.has_stage(ShaderStage::Fragment, prepass),
+            has_shadow_stage: declared.has_stage(ShaderStage::Fragment, shadow),
             layout: declared.layout(&self.gpu, self.feature),
-            state: PipelineDescriptor { wgsl: "", vertex, fragment, prepass, buffers, primitive, blend },
+            state: PipelineDescriptor {
+                wgsl: "",
+                vertex,
+                fragment,
+                shadow,
+                prepass,
+                buffers,
+                primitive,
+                blend,
+                shading,
+                alpha_to_coverage,
+            },
             source: source.into(),
         })
     }

@@ -99,6 +99,11 @@ impl<'a, F: RenderFeature> DrawContext<'a, F> {
         self.0.phase
     }
 
+    /// In the shadow phase, which of [`PrepareContext::shadow_maps`](crate::PrepareContext::shadow_maps) is being drawn.
+    pub fn shadow_map(&self) -> Option<usize> {
+        (self.0.phase == Phase::Shadow).then(|| Globals::tile_at(self.0.globals))
+    }
+
     /// The feature's nodes in the world that are on this camera's layers. They are not culled.
     pub fn nodes(&self) -> impl Iterator<Item = DrawnNode<'a, F::Component>> + use<'a, F> {
         let layers = self.0.draws.picture.view.map(|view| view.camera.layers);
@@ -138,15 +143,29 @@ impl<'a, F: RenderFeature> DrawContext<'a, F> {
 
 impl Drawing<'_> {
     fn begin(&mut self, pipeline: &Pipeline) -> Option<&mut wgpu::RenderPass<'static>> {
-        let (tone, draws) = (self.draws.lighting_features.tone, &mut self.draws);
-        let variant = Variant::Feature(self.phase, LightingFeatures { tone, ..LightingFeatures::default() });
+        let (all @ LightingFeatures { tone, fog, occluded, contact, .. }, draws) =
+            (self.draws.lighting_features, &mut self.draws);
+        // Both come from the prepass, and so suit only what is in that.
+        let is_in_prepass = pipeline.has_prepass && self.phase == Phase::Opaque;
+        let light = match self.phase {
+            Phase::Shadow | Phase::Prepass => LightingFeatures::default(),
+            _ if pipeline.is_lit() => {
+                LightingFeatures { occluded: occluded && is_in_prepass, contact: contact && is_in_prepass, ..all }
+            }
+            _ => LightingFeatures { tone, fog, ..LightingFeatures::default() },
+        };
+        let variant = Variant::Feature(self.phase, light);
         if (self.phase == Phase::Prepass && !pipeline.has_prepass) || !draws.set(variant, Addition::Pipeline(pipeline))
         {
             return None;
         }
         draws.pass.set_bind_group(0, &draws.scene.bind_groups[2], &[self.globals]);
         draws.without_maps();
-        draws.pass.set_bind_group(2, draws.inputs.offscreen(draws.plan, self.feature), &[]);
+        match pipeline.is_lit() {
+            true => draws.pass.set_bind_group(2, draws.inputs.group(draws.plan), &[0]),
+            false => draws.pass.set_bind_group(2, &draws.pipelines.layouts.gap.1, &[]),
+        }
+        draws.pass.set_bind_group(3, draws.inputs.offscreen(draws.plan, self.feature), &[]);
         Some(draws.pass)
     }
 }

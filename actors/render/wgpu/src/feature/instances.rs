@@ -155,6 +155,10 @@ impl FeatureInstances {
         }
         let info = picture.features[place].info;
         let (factory, name) = (Factory::in_info(info), info.name);
+        require!(
+            info.reflection.is_none() || !info.phases.contains(&Phase::Offscreen),
+            "it has both a reflection and an offscreen phase"
+        );
         let declared =
             factory.mesh_shader.map(|shader| check_mesh_shader(shader, name)).transpose()?.unwrap_or_default();
         for (other, made) in

@@ -1,12 +1,14 @@
 //! What a feature is given before each picture: its nodes, and the frame's encoder.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 use bytemuck::NoUninit;
-use fourfold_core::{NodeId, Result, Warning, WarningCode};
+use fourfold_core::{Layers, NodeId, Result, Size, Warning, WarningCode};
 use fourfold_render::{Picture, ShownNode};
 use fourfold_scene2d::Tier;
-use glam::{Affine3A, Vec3};
+use fourfold_scene3d::Camera;
+use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use super::RenderFeature;
 use crate::GrowingBuffer;
@@ -33,6 +35,28 @@ pub struct DrawnNode<'a, C> {
     pub opacity: f32,
     /// Whether it is in the screen's space, and not the world's.
     pub is_on_screen: bool,
+    /// The layers that it is on.
+    pub layers: Layers,
+}
+
+/// The camera of a picture, as it was posed for this frame.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct DrawnCamera {
+    /// Its node.
+    pub id: NodeId,
+    /// Its component.
+    pub camera: Camera,
+    /// From its space to the picture's.
+    pub matrix: Affine3A,
+    /// From the picture's space to clip space, where depth is 1 at the near plane and 0 at the far.
+    pub clip_matrix: Mat4,
+    /// The picture's size.
+    pub size: Size,
+    /// The width of a physical pixel at the camera, and how much that grows with each unit of distance.
+    pub pixel: [f32; 2],
+    /// If the picture is a [reflection](RenderFeature::REFLECTION), the plane that the camera has been mirrored in.
+    pub mirror: Option<Vec4>,
 }
 
 /// A feature's nodes that pass a test, in the order of their slots.
@@ -42,21 +66,24 @@ pub(super) fn drawn_nodes<'a, C: 'static, K: Fn(&ShownNode) -> bool>(
     is_kept: K,
 ) -> impl Iterator<Item = DrawnNode<'a, C>> + use<'a, C, K> {
     let column = picture.column::<C>();
-    picture.feature_nodes(feature).filter(is_kept).filter_map(move |ShownNode { id, opacity, setting, .. }| {
-        let index = id.slot();
-        let (component, previous, version) = (column.get(index)?, column.previous(index), column.version(index));
-        let is_on_screen = setting.tier() == Tier::Overlay;
-        Some(DrawnNode {
-            id,
-            index,
-            component,
-            previous,
-            version,
-            matrix: picture.placement(id)?,
-            opacity,
-            is_on_screen,
-        })
-    })
+    picture.feature_nodes(feature).filter(is_kept).filter_map(
+        move |ShownNode { id, opacity, setting, layers, .. }| {
+            let index = id.slot();
+            let (component, previous, version) = (column.get(index)?, column.previous(index), column.version(index));
+            let is_on_screen = setting.tier() == Tier::Overlay;
+            Some(DrawnNode {
+                id,
+                index,
+                component,
+                previous,
+                version,
+                matrix: picture.placement(id)?,
+                opacity,
+                is_on_screen,
+                layers,
+            })
+        },
+    )
 }
 
 /// The parts of a [`PrepareContext`] that do not depend on the feature's type.
@@ -75,6 +102,31 @@ impl<'a, F: RenderFeature> PrepareContext<'a, F> {
     /// Each node that has the feature's component and is not hidden, whether or not this camera sees it.
     pub fn nodes(&self) -> impl Iterator<Item = DrawnNode<'a, F::Component>> + use<'a, F> {
         drawn_nodes(self.0.picture, self.0.feature, |_| true)
+    }
+
+    /// The same for a component that another feature draws, such as a wind that bends this one's trees.
+    pub fn nodes_with<C: 'static>(&self) -> impl Iterator<Item = DrawnNode<'a, C>> + use<'a, F, C> {
+        let picture = self.0.picture;
+        let feature = picture.features.iter().position(|it| it.info.column == TypeId::of::<C>());
+        feature.into_iter().flat_map(move |feature| drawn_nodes(picture, feature, |_| true))
+    }
+
+    /// The picture's camera, unless the scene has none.
+    pub fn camera(&self) -> Option<DrawnCamera> {
+        self.0.picture.view.map(|view| DrawnCamera {
+            id: view.node,
+            camera: view.camera,
+            matrix: view.pose,
+            clip_matrix: view.clip_from_world(),
+            size: view.extent.size,
+            pixel: view.eye().pixel.map(|logical| logical / view.extent.scale_factor),
+            mirror: view.mirror,
+        })
+    }
+
+    /// For each of the picture's shadow maps, the matrix from the picture's space to its clip space.
+    pub fn shadow_maps(&self) -> impl Iterator<Item = Mat4> + use<'a, F> {
+        self.0.picture.lighting.tiles.iter().map(|tile| tile.clip_from_world)
     }
 
     /// The simulated seconds that the picture shows. It goes back after a seek or a restore.

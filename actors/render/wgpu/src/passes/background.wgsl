@@ -17,12 +17,13 @@ fn background_fragment(in: FullScreen) -> @location(0) vec4f {
     // Mixing the roots makes the gradient look even.
     let root = mix(sqrt(lighting.top.rgb), sqrt(lighting.bottom.rgb), in.uv.y);
     let alpha = saturate(mix(lighting.top.a, lighting.bottom.a, in.uv.y));
-    return written(vec4f(root * root * alpha, alpha));
+    return written(fourfold_fogged_at(vec4f(root * root * alpha, alpha), in.clip.xyz));
 }
 
 @fragment
 fn backdrop_fragment(in: FullScreen) -> @location(0) vec4f {
-    return written(vec4f(tone_map(surroundings_towards(normalize_or_zero(ray_at(in.uv).way), lighting.backdrop_blur)), 1.0));
+    let light = surroundings_towards(normalize_or_zero(ray_at(in.uv).way), lighting.backdrop_blur);
+    return written(fourfold_fogged_at(vec4f(tone_map(light), 1.0), in.clip.xyz));
 }
 
 @fragment

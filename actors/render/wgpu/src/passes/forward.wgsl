@@ -3,6 +3,8 @@
 override UNLIT: bool = false;
 // Whether the first source is the ambient occlusion.
 override OCCLUDED: bool = false;
+// Whether it blends by adding or by multiplying, so that fog must weaken it and not tint it.
+override FOURFOLD_FOG_FADES: bool = false;
 
 fn shade(in: Fragment, material: Material) -> vec3f {
     let color = max(material.color.rgb, vec3f(0.0));
@@ -25,7 +27,7 @@ fn shade(in: Fragment, material: Material) -> vec3f {
     if OCCLUDED {
         occlusion *= source_at(uv).r;
     }
-    return tone_map(material.emissive * globals.exposure + all_light(surface, uv, occlusion));
+    return tone_map(material.emissive * globals.exposure + all_light(surface, uv, occlusion, 1.0));
 }
 
 @fragment
@@ -35,7 +37,11 @@ fn forward_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @locati
         discard;
     }
     let alpha = alpha_of(in, material);
-    return written(vec4f(shade(in, material) * alpha, alpha));
+    let color = vec4f(shade(in, material) * alpha, alpha);
+    if FOURFOLD_FOG && FOURFOLD_FOG_FADES {
+        return written(color * fourfold_fog(in.position).a);
+    }
+    return written(fogged(color, in.position));
 }
 
 struct Weighted {
@@ -56,5 +62,5 @@ fn weighted_fragment(in: Fragment, @builtin(front_facing) front: bool) -> Weight
     }
     let alpha = min(alpha_of(in, material), 0.999);
     let weight = alpha * clamp(pow(10.0 / max(depth, 1e-3), 3.0), 0.003, 30.0);
-    return Weighted(vec4f(min(shade(in, material), vec3f(64.0)), 1.0) * weight, vec4f(-log(1.0 - alpha)));
+    return Weighted(fogged(vec4f(min(shade(in, material), vec3f(64.0)), 1.0), in.position) * weight, vec4f(-log(1.0 - alpha)));
 }

@@ -18,8 +18,17 @@ struct Globals {
     // -1 if the camera's +Y is down, and otherwise 1.
     up: f32,
     exposure: f32,
+    fog_falloff: f32,
     // As `eye`, at any scale, but in a shadow map it is the light.
     viewer: vec4f,
+    // In a reflection, the plane that it is in. Its dot product with a point in front of that is positive.
+    mirror: vec4f,
+    fog_color: vec3f,
+    fog_density: f32,
+    fog_glow: vec3f,
+    fog_ground_density: f32,
+    fog_glow_direction: vec3f,
+    fog_level: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

@@ -64,7 +64,7 @@ struct Lighting {
 @group(2) @binding(7) var shadow_atlas: texture_depth_2d;
 @group(2) @binding(8) var panorama: texture_cube<f32>;
 // The bits of distance, motion in pixels, the normal, and one more than the slot.
-@group(2) @binding(9) var prepass: texture_2d<u32>;
+@group(2) @binding(9) var prepass_texture: texture_2d<u32>;
 @group(2) @binding(10) var source: texture_2d<f32>;
 @group(2) @binding(11) var second_source: texture_2d<f32>;
 @group(2) @binding(12) var third_source: texture_2d<f32>;
@@ -84,7 +84,7 @@ fn depth_of(position: vec3f) -> f32 {
 }
 
 fn prepass_at(pixel: vec2f) -> vec4u {
-    return textureLoad(prepass, vec2u(clamp(pixel, vec2f(0.0), globals.size - 1.0)), 0);
+    return textureLoad(prepass_texture, vec2u(clamp(pixel, vec2f(0.0), globals.size - 1.0)), 0);
 }
 
 fn distance_in(texel: vec4u) -> f32 {

@@ -79,8 +79,8 @@ fn local_lights(surface: Surface, uv: vec2f) -> vec3f {
     return light;
 }
 
-// `occlusion` dims what comes from all sides.
-fn all_light(surface: Surface, uv: vec2f, occlusion: f32) -> vec3f {
+// `occlusion` dims what comes from all sides, and `sunlight` what comes from directional lights.
+fn all_light(surface: Surface, uv: vec2f, occlusion: f32, sunlight: f32) -> vec3f {
     let way = mirror_way(surface);
     var glow = Glow(surroundings_about(surface.normal), surroundings_towards(way, surface.roughness));
     for (var index = lighting.directional; index < lighting.distant; index++) {
@@ -94,7 +94,7 @@ fn all_light(surface: Surface, uv: vec2f, occlusion: f32) -> vec3f {
         // It tests at its end, since a software adapter would otherwise shade one more.
         for (var index = 0u; ; index++) {
             let gpu_light = lighting.gpu_lights[index];
-            let share = f32(lights(gpu_light, surface)) * unshadowed(gpu_light, surface, gpu_light.back, false);
+            let share = sunlight * f32(lights(gpu_light, surface)) * unshadowed(gpu_light, surface, gpu_light.back, false);
             light += reflected(surface, gpu_light.back) * gpu_light.light * share;
             if index + 1u >= lighting.directional {
                 break;

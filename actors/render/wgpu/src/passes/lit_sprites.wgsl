@@ -49,6 +49,6 @@ fn lit_sprite_fragment(in: LitSpriteFragment) -> @location(0) vec4f {
     let front = select(facing, -facing, dot(facing, towards_eye) < 0.0);
     let normal = normalize_or_zero(in.right * slope.x + in.up * slope.y + front * max(slope.z, 0.01));
     let surface = Surface(in.position, normal, front, towards_eye, color.rgb / max(color.a, 1e-6), 0.0, 1.0, in.layers);
-    let light = tone_map(all_light(surface, in.clip.xy / globals.size, 1.0));
-    return written(vec4f(light, 1.0) * color.a * unmasked(ids.w, in.window, in.clip.xy));
+    let light = tone_map(all_light(surface, in.clip.xy / globals.size, 1.0, 1.0));
+    return written(fogged(vec4f(light, 1.0), in.position) * color.a * unmasked(ids.w, in.window, in.clip.xy));
 }

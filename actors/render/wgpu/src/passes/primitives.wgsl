@@ -156,5 +156,5 @@ fn primitive_fragment(in: PrimitiveFragment) -> @location(0) vec4f {
     if color.a > 0.0 {
         color *= unmasked(in.mask, in.window, in.clip.xy);
     }
-    return written(color);
+    return written(fourfold_fogged_at(color, in.clip.xyz));
 }

@@ -27,13 +27,23 @@ fn fourfold_mapped(gpu_light: GpuLight, surface: Surface, towards_light: vec3f, 
         return 1.0;
     }
     let depth = saturate(depth_of(surface.position) / gpu_light.reach);
-    var tile = u32(sqrt(depth) * f32(gpu_light.tiles));
+    let along = sqrt(depth) * f32(gpu_light.tiles);
+    var tile = min(u32(along), gpu_light.tiles - 1u);
+    // A cascade gives way to the next over its last fifth, which both hold.
+    var next = smoothstep(0.8, 1.0, along - f32(tile)) * f32(tile + 1u < gpu_light.tiles);
     if is_local {
         let size = abs(towards_light);
         let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
-        tile = axis * 2u + u32(towards_light[axis] > 0.0);
+        tile = min(axis * 2u + u32(towards_light[axis] > 0.0), gpu_light.tiles - 1u);
+        next = 0.0;
     }
-    let lit = lit_in(gpu_light.first_tile + min(tile, gpu_light.tiles - 1u), surface, towards_light);
+    var lit = 0.0;
+    for (var which = 0u; ; which++) {
+        lit += lit_in(gpu_light.first_tile + tile + which, surface, towards_light) * select(1.0 - next, next, which > 0u);
+        if which > 0u || next == 0.0 {
+            break;
+        }
+    }
     return mix(lit, 1.0, smoothstep(0.85, 1.0, depth));
 }
 

@@ -21,7 +21,7 @@ fn sprite_vertex(@builtin(vertex_index) vertex: u32) -> SpriteFragment {
 @fragment
 fn sprite_fragment(in: SpriteFragment) -> @location(0) vec4f {
     let lookup = Lookup(Pixel(in.at, dpdx(in.at), dpdy(in.at)), in.flags_image.x, in.region);
-    return written(in.color * image_color(in.flags_image.y, lookup));
+    return written(fourfold_fogged_at(in.color * image_color(in.flags_image.y, lookup), in.clip.xyz));
 }
 
 struct ThumbnailFragment {

@@ -75,5 +75,5 @@ fn strand_fragment(in: StrandFragment) -> @location(0) vec4f {
     if is_earlier || is_later || coverage * in.color.a < 0.004 {
         discard;
     }
-    return written(in.color * coverage);
+    return written(fourfold_fogged_at(in.color * coverage, in.clip.xyz));
 }

@@ -1,7 +1,7 @@
 //! All that pipelines differ in.
 
 use fourfold_render::{DrawInstance, FeatureSet, Filter, Phase, PrimitiveStyle};
-use fourfold_scene3d::ToneMapping;
+use fourfold_scene3d::{Shading, ToneMapping};
 use wgpu::{BlendState, CompareFunction, PrimitiveTopology, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::{FullScreen, LightingFeatures, TargetFormats, Variant};
@@ -17,6 +17,16 @@ const DEBUG_LINES: VertexBufferLayout<'static> =
 
 pub(super) const SHADOW_BIAS: wgpu::DepthBiasState =
     wgpu::DepthBiasState { constant: 0, slope_scale: -1.5, clamp: 0.0 };
+
+/// For a fragment whose alpha chooses its samples, and must not make the picture translucent.
+const KEEPING_ALPHA: BlendState = BlendState {
+    color: wgpu::BlendComponent::REPLACE,
+    alpha: wgpu::BlendComponent {
+        src_factor: wgpu::BlendFactor::One,
+        dst_factor: wgpu::BlendFactor::One,
+        operation: wgpu::BlendOperation::Max,
+    },
+};
 
 pub(super) const fn stream<T>(
     step_mode: VertexStepMode,
@@ -49,7 +59,7 @@ pub(super) struct PipelineKey {
 impl LightingFeatures {
     /// Those that every module with an environment has.
     pub(super) fn switches(self) -> Vec<(&'static str, u8)> {
-        vec![self.tone_switch(), ("PANORAMA", self.panorama.into())]
+        vec![self.tone_switch(), self.fog_switch(), ("PANORAMA", self.panorama.into())]
     }
 
     /// Those of the modules that shade.
@@ -61,6 +71,23 @@ impl LightingFeatures {
             ("RECTANGLES", self.rectangles),
         ]
         .map(|(name, on)| (name, on.into()))
+    }
+
+    fn fog_switch(self) -> (&'static str, u8) {
+        ("FOURFOLD_FOG", self.fog.into())
+    }
+
+    /// Those of a feature's own pipeline.
+    fn feature_switches(self, shading: Shading) -> Vec<(&'static str, u8)> {
+        if shading == Shading::Unlit {
+            return vec![self.tone_switch(), self.fog_switch()];
+        }
+        let own = [("GLOSSY", shading == Shading::Physical), ("FOURFOLD_OCCLUDED", self.occluded)];
+        self.switches()
+            .into_iter()
+            .chain(self.light_switches())
+            .chain(own.map(|(name, on)| (name, on.into())))
+            .collect()
     }
 
     fn tone_switch(self) -> (&'static str, u8) {
@@ -122,13 +149,18 @@ impl PipelineKey {
         match variant {
             Variant::Feature(phase, lighting_features) => {
                 let Addition::Pipeline(pipeline) = addition else { unreachable!("a feature draws with its pipeline") };
-                Self { switches: vec![lighting_features.tone_switch()], ..Self::feature(pipeline, phase) }
+                let switches = lighting_features.feature_switches(pipeline.state.shading);
+                Self { switches, ..Self::feature(pipeline, phase, formats) }
             }
             Variant::Mesh(style, lighting_features) => style.key(lighting_features),
             Variant::FullScreen(cover, lighting_features) => {
                 Self { switches: lighting_features.switches(), ..Self::full_screen(cover, formats) }
             }
-            Variant::Primitives(style, has_several_images) => Self::primitives(style, has_several_images, formats),
+            Variant::Primitives { style, has_several_images, fog } => {
+                let mut key = Self::primitives(style, has_several_images, formats);
+                key.switches.push(LightingFeatures { fog, ..LightingFeatures::default() }.fog_switch());
+                key
+            }
             Variant::LitSprites(style, lighting_features) => {
                 let mut key = Self::primitives(style, true, formats);
                 key.switches.extend(
@@ -173,7 +205,7 @@ impl PipelineKey {
         }
     }
 
-    fn feature(pipeline: &Pipeline, phase: Phase) -> Self {
+    fn feature(pipeline: &Pipeline, phase: Phase, formats: TargetFormats) -> Self {
         let state = &pipeline.state;
         let base = Self {
             buffers: state.buffers.iter().cloned().map(Some).collect(),
@@ -185,6 +217,7 @@ impl PipelineKey {
             |base| Self { tests_depth: true, writes_depth: true, ..base },
             state.blend.or(Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
         );
+        let shadow = pipeline.has_shadow_stage.then_some(state.shadow);
         match phase {
             Phase::Shadow
                 if matches!(
@@ -192,10 +225,13 @@ impl PipelineKey {
                     PrimitiveTopology::TriangleList | PrimitiveTopology::TriangleStrip
                 ) =>
             {
-                Self { fragment: None, bias: SHADOW_BIAS, ..solid(base) }
+                Self { fragment: shadow, bias: SHADOW_BIAS, ..solid(base) }
             }
-            Phase::Shadow => Self { fragment: None, ..solid(base) },
+            Phase::Shadow => Self { fragment: shadow, ..solid(base) },
             Phase::Prepass => Self { fragment: Some(state.prepass), blend: None, ..solid(base) },
+            Phase::Opaque if state.alpha_to_coverage => {
+                Self { alpha_to_coverage: formats.samples > 1, blend: Some(KEEPING_ALPHA), ..solid(base) }
+            }
             Phase::Opaque => solid(base),
             Phase::Transparent => Self { tests_depth: true, blend: over, ..base },
             Phase::Overlay => Self { blend: over, ..base },

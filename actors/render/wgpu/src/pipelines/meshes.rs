@@ -146,7 +146,7 @@ impl MeshStyle {
     }
 
     fn switches(self, lighting_features: LightingFeatures) -> Vec<(&'static str, u8)> {
-        let PipelineState { coverage, shading, receives_shadows, .. } = self.pipeline_state;
+        let PipelineState { coverage, shading, receives_shadows, blend_mode, .. } = self.pipeline_state;
         let feature = if let Purpose::Feature(place, _) = self.purpose { Some(place) } else { None };
         // A feature's fragment need not be where the shadow maps and the prepass have the mesh.
         let is_shadowed = receives_shadows && feature.is_none();
@@ -163,6 +163,7 @@ impl MeshStyle {
             ("GLOSSY", shading == Shading::Physical),
             ("FOURFOLD_ALPHA_TO_COVERAGE", self.pipeline_state.alpha_to_coverage),
             ("FOURFOLD_BLENDED", coverage == Coverage::Blended),
+            ("FOURFOLD_FOG_FADES", coverage == Coverage::Blended && blend_mode != BlendMode::Normal),
             ("OCCLUDED", lighting_features.occluded && coverage != Coverage::Blended && feature.is_none()),
             ("BY_NODE", self.purpose == Purpose::Tint(DebugTint::Nodes)),
             ("BEHIND", self.tier < Tier::World),

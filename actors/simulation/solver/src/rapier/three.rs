@@ -14,6 +14,7 @@ pub(crate) use adapter::Rapier;
 
 use super::faces::{has_rim, refine_manifold};
 use super::inertia::{mass_properties, shape_mass, total_mass};
+use super::rays::cast_local_ray;
 use crate::rapier::three as dim;
 use crate::{Axes, Dimension, Pose, Shape, SoftBody, SoftShape};
 

@@ -103,6 +103,10 @@ fn has_rim(_: &dyn rp::Shape) -> bool {
     false
 }
 
+fn cast_local_ray(shape: &dyn rp::Shape, ray: &rp::Ray, reach: f32) -> Option<rp::RayIntersection> {
+    shape.cast_local_ray_and_get_normal(ray, reach, true)
+}
+
 /// No shape here is a height field.
 fn with_cell(_: &rp::HeightField, _: u32, _: &mut dyn FnMut(&dyn rp::Shape)) {}
 

@@ -8,7 +8,7 @@ use super::Simulation;
 use super::command_queue::{QueuedCommand, carry_out};
 use super::record_state::RecordState;
 use super::recorder::Call;
-use crate::world::{AnyCommand, Seek, World};
+use crate::world::{AnyCommand, PauseChanged, Seek, World};
 
 impl Simulation {
     /// Pauses, and heads for a step of the replay or else of the world's history. It is there once no steps are owed.
@@ -74,7 +74,18 @@ impl Simulation {
 
     /// As [`edit`](Self::edit), for a call that changes no state.
     pub fn control<R>(&mut self, call: impl FnOnce(&mut World) -> R) -> Result<R> {
-        self.world.deliver_events().and_then(|()| call_on(&mut self.world, call))
+        let result = self.world.deliver_events().and_then(|()| call_on(&mut self.world, call))?;
+        self.announce_pause().map(|()| result)
+    }
+
+    /// Tells the listeners if the pause has changed. That is an edit, so a recording and a history keep what they do.
+    fn announce_pause(&mut self) -> Result<()> {
+        let paused = self.world.controls.paused;
+        let has_changed = std::mem::replace(&mut self.was_paused, paused) != paused;
+        if has_changed && self.record_state.player().is_none() && self.world.graph.events.is_heard::<PauseChanged>() {
+            self.edit(|world| world.emit(None, PauseChanged { paused }))??;
+        }
+        Ok(())
     }
 
     pub(super) fn obey(&mut self, command: Box<dyn AnyCommand>) -> Result<()> {
@@ -86,12 +97,12 @@ impl Simulation {
         recorder.around(call, &mut self.world, |world| carry_out(command, world))
     }
 
-    /// Applies the commands that came while the world was in its past, if it no longer is.
+    /// Applies the commands that came while the world was in its past, if it no longer is. Each call from outside ends here.
     fn release_held(&mut self) -> Result<()> {
         while let Some(order) = self.commands.next_held(&self.world) {
             self.commands.take(order, &mut self.world).map(|command| self.obey(command)).transpose()?;
         }
-        Ok(())
+        self.announce_pause()
     }
 
     pub(super) fn before_step(&mut self) -> Result<()> {

@@ -6,7 +6,8 @@ use fourfold_scene3d::particle_buffer::{EmitterParams, Particle, ParticleAffecto
 use fourfold_solver::{Collider, Dimension, Shape};
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
-use super::field::{Falloff, Field, FieldKind, FieldSample, Volume};
+use super::air::PARTICLE;
+use super::field::{Falloff, Field, FieldKind, FieldSample, Volume, drag};
 use super::forces::{Placed, is_subject};
 use super::{Physics, rigid};
 
@@ -35,6 +36,13 @@ impl Placed {
         match &field.kind {
             FieldKind::Wind { .. } => self.kick(particles, probe, delta, |probe| field.force(probe, delta)),
             FieldKind::Vortex { .. } => self.kick(particles, probe, delta, |probe| field.force(probe, delta)),
+            &FieldKind::Air { velocity: air, density } => {
+                for particle in particles {
+                    let quadratic = density * PARTICLE * particle.size * particle.size / 2.0;
+                    let push = |it: &FieldSample| drag(air - it.velocity, [0.0, quadratic], mass, delta);
+                    self.kick(std::slice::from_mut(particle), probe, delta, push);
+                }
+            }
             FieldKind::Buoyancy { .. } => {
                 let Some([lift, rate]) = self.liquid(density, delta) else { return };
                 let (gravity, level) = (self.pose.rotation.conjugate() * gravity, self.level());
@@ -97,6 +105,7 @@ impl Placed {
             FieldKind::Radial { acceleration } => (1, Vec3::ZERO, [acceleration, 0.0, 0.0, 0.0]),
             FieldKind::Vortex { axis, acceleration } => (2, axis, [acceleration, 0.0, 0.0, 0.0]),
             FieldKind::Wind { velocity, linear, quadratic } => (3, velocity, [linear, quadratic, 0.0, 0.0]),
+            FieldKind::Air { velocity, density } => (3, velocity, [0.0, 0.0, density * PARTICLE / 2.0, 0.0]),
             FieldKind::Turbulence { acceleration, size, rate } => {
                 let phase = graph.time.elapsed() * f64::from(rate);
                 turns = phase as u64 as u32;

@@ -8,6 +8,7 @@ use fourfold_solver::{Body, BodyKind, BodyState, Push};
 use glam::{Mat3, Vec3};
 
 use super::Physics;
+use super::liquid::Liquid;
 
 /// How a body is moving, in the space of its physics world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +96,26 @@ impl BodyMut<'_> {
     /// Pushes it through its centre of mass.
     pub fn apply_force(&mut self, force: Vec3) -> Result<()> {
         self.push(&[force], Push::Force(force))
+    }
+
+    /// Lifts and slows it for one step as a liquid does, and has it drift with that. It suits a surface that is not one
+    /// plane, such as waves or a river: give the plane that the surface has at the body. A body that it holds up stays
+    /// awake. For a still pool, use [`Field::buoyancy`](crate::Field::buoyancy).
+    pub fn float(&mut self, liquid: Liquid) -> Result<()> {
+        liquid.check().map_err(|error| error.context(self.graph.describe(self.node)))?;
+        let is_free = |state: &BodyState| state.mass > 0.0 && self.graph.nodes.is_active(self.node.slot());
+        let Some(state) = self.physics.body(self.node).filter(is_free) else { return Ok(()) };
+        let (liquid, space) =
+            (Liquid { normal: liquid.normal.normalize(), ..liquid }, self.physics.links.bodies[&self.node].space);
+        let (force, torque) = liquid.push(self.graph, self.physics, (self.node, space), &state);
+        // One that lies on the bottom may sleep.
+        let weight = self.physics.gravity_at(self.graph, space, state.center_of_mass, 1.0) * state.mass;
+        if force.dot(liquid.normal) > 0.98 * weight.length() {
+            self.send(Push::Wake);
+        } else if state.sleeping {
+            return Ok(());
+        }
+        self.push(&[force, torque], Push::Nudge { force, torque })
     }
 
     /// Pushes it at a point, which also turns it.

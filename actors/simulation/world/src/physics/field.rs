@@ -127,6 +127,14 @@ pub enum FieldKind {
         /// The name that the component has.
         name: Cow<'static, str>,
     },
+    /// Air that pushes each thing by its size and shape, as real air does. A body is pushed at its centre of mass, a particle
+    /// is a ball of its size, and a soft body flutters. A sleeping body wakes only for a twentieth of its weight.
+    Air {
+        /// That of the air.
+        velocity: Vec3,
+        /// The air's.
+        density: f32,
+    },
 }
 
 /// A component that pushes the dynamic bodies, soft bodies and particles of its physics world, in every step.
@@ -176,6 +184,11 @@ impl Field {
     /// Moving air, with a force of `drag` for each unit of relative velocity.
     pub const fn wind(velocity: Vec3, drag: f32) -> Self {
         Self::new(FieldKind::Wind { velocity, linear: drag, quadratic: 0.0 })
+    }
+
+    /// Air of the density at sea level, 1.225 kg/m³, that pushes each thing by its size and shape.
+    pub const fn air(velocity: Vec3) -> Self {
+        Self::new(FieldKind::Air { velocity, density: 1.225 })
     }
 
     /// Still air, with a force against velocity and against its square.
@@ -233,6 +246,7 @@ impl Field {
             FieldKind::Radial { acceleration } => (acceleration, [0.0; 2], 1.0),
             FieldKind::Vortex { axis, acceleration } => (acceleration, [0.0; 2], axis.length()),
             FieldKind::Wind { velocity, linear, quadratic } => (velocity.length(), [linear, quadratic], 1.0),
+            FieldKind::Air { velocity, density } => (velocity.length(), [density; 2], 1.0),
             FieldKind::Turbulence { acceleration, size, rate } => (acceleration, [rate; 2], size),
             FieldKind::Spring { stiffness: a, damping: b } | FieldKind::Buoyancy { density: a, drag: b } => {
                 (0.0, [a, b], 1.0)
@@ -273,7 +287,7 @@ impl Field {
         }
     }
 
-    /// The force of any kind but buoyancy and a custom one, over a step of `delta`. Whatever acts on velocity is
+    /// The force of any kind but air, buoyancy and a custom one, over a step of `delta`. Whatever acts on velocity is
     /// worked out for the whole step, so that no coefficient is too large to be stable.
     #[inline(always)]
     pub(super) fn force(&self, probe: &FieldSample, delta: f32) -> Vec3 {
@@ -283,8 +297,7 @@ impl Field {
             FieldKind::Radial { acceleration } => -position.normalize_or_zero() * acceleration * mass,
             FieldKind::Vortex { axis, acceleration } => axis.cross(position).normalize_or_zero() * acceleration * mass,
             FieldKind::Wind { velocity: air, linear, quadratic } => {
-                let drag = linear + quadratic * air.distance(velocity);
-                (air - velocity) * drag / (1.0 + drag * delta / mass)
+                drag(air - velocity, [linear, quadratic], mass, delta)
             }
             FieldKind::Turbulence { acceleration, size, rate } => {
                 noise(position / size, time * f64::from(rate)) * acceleration * mass
@@ -296,13 +309,20 @@ impl Field {
             FieldKind::Magnetic { field } => {
                 (glam::Quat::from_scaled_axis(-field * delta) * velocity - velocity) * mass / delta
             }
-            FieldKind::Buoyancy { .. } | FieldKind::Custom { .. } => Vec3::ZERO,
+            FieldKind::Air { .. } | FieldKind::Buoyancy { .. } | FieldKind::Custom { .. } => Vec3::ZERO,
         }
     }
 }
 
+/// The force of air that passes a mass at some velocity, over a step of `delta`.
+#[inline(always)]
+pub(super) fn drag(passing: Vec3, [linear, quadratic]: [f32; 2], mass: f32, delta: f32) -> Vec3 {
+    let drag = linear + quadratic * passing.length();
+    passing * drag / (1.0 + drag * delta / mass)
+}
+
 /// Smooth value noise over space and time, from -1 to 1 along each axis. `particle_buffer.wgsl` works out the same.
-fn noise(at: Vec3, time: f64) -> Vec3 {
+pub(super) fn noise(at: Vec3, time: f64) -> Vec3 {
     const SPREADS: [u32; 4] = [2_654_435_761, 1_597_334_677, 3_812_015_801, 2_798_796_415];
     let place = [f64::from(at.x), f64::from(at.y), f64::from(at.z), time];
     let corner = |bits: usize| {

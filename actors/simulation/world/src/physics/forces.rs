@@ -6,9 +6,11 @@ use fourfold_solver::{BodyState, Dimension, Pose, Push};
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::air::Air;
 use super::dynamic_bodies::DynamicBodies;
 use super::field::{Field, FieldKind, FieldSample, Volume};
 use super::inertia::Inertia;
+use super::liquid::Liquid;
 use super::{Physics, SpaceId, rigid};
 use crate::component::{Descriptor, Site, defaults};
 
@@ -100,17 +102,11 @@ impl Placed {
                 Vec3::ZERO,
             );
         };
-        let (space, up) = (&physics.spaces[&self.space], self.pose.rotation * Vec3::Y);
-        let (wet, middle) = space.solver().displacement(node, self.pose.position + up * self.level(), up);
-        let lift = -physics.gravity_at(graph, self.space, middle, 1.0) * density * wet;
-        // It is damped by how much of its own weight of liquid it displaces, which is all of it when it floats.
-        let rate = drag * (density * wet / state.mass).min(1.0);
-        let rate = rate / (1.0 + rate * graph.time.delta());
-        let turning = state.pose.rotation.conjugate() * state.angular_velocity;
-        let momentum = state.pose.rotation * (space.solver().inertia(node).unwrap_or_default() * turning);
+        let normal = self.pose.rotation * Vec3::Y;
+        let liquid = Liquid { density, drag, ..Liquid::water(self.pose.position + normal * self.level(), normal) };
+        let (force, torque) = liquid.push(graph, physics, (node, self.space), state);
         let strength = self.field.strength_at(self.local(state.center_of_mass).length());
-        let torque = (middle - state.center_of_mass).cross(lift) - momentum * rate;
-        ((lift - state.velocity * state.mass * rate) * strength, torque * strength)
+        (force * strength, torque * strength)
     }
 }
 
@@ -193,6 +189,10 @@ impl Physics {
     }
 
     fn wake_bodies_in(&mut self, graph: &SceneGraph, placed: &Placed, bodies: &DynamicBodies) {
+        // A wind gusts, and wakes by its force.
+        if Air::of(placed).is_some() {
+            return;
+        }
         let (space, mut sleepers) = (placed.space, Vec::new());
         self.visit_bodies_in(graph, placed, bodies, |node, state| sleepers.extend(state.sleeping.then_some(node)));
         sleepers.into_iter().for_each(|node| self.tell(space, move |solver| solver.push_body(node, Push::Wake)));
@@ -234,13 +234,18 @@ impl Physics {
             let Some((node, _)) = graph.stores.nth_mut::<Field>(index) else { break };
             let placed = self.links.fields.get(&node).filter(|_| graph.nodes.is_active(node.slot()));
             let Some(placed) = placed.cloned() else { continue };
-            let (restless, space) = (placed.field.varies_with_time(), placed.space);
-            self.visit_bodies_in(graph, &placed, bodies, |node, state| {
-                pushes.extend(
-                    (restless || !state.sleeping)
-                        .then(|| (node, state.sleeping, placed.push(graph, self, node, &state))),
-                );
+            let (air, space, mut blown) = (Air::of(&placed), placed.space, Vec::new());
+            let restless = placed.field.varies_with_time() || air.as_ref().is_some_and(Air::is_moving);
+            self.visit_bodies_in(graph, &placed, bodies, |node, state| match air {
+                _ if state.sleeping && !restless => {}
+                Some(_) => blown.push((node, state)),
+                None => pushes.push((node, state.sleeping, placed.push(graph, self, node, &state))),
             });
+            if let Some(air) = air.as_ref().filter(|_| !blown.is_empty()) {
+                air.push_bodies(graph, self, &blown, |node, sleeping, force| {
+                    pushes.push((node, sleeping, (force, Vec3::ZERO)))
+                });
+            }
             for (node, sleeping, (force, torque)) in pushes.drain(..) {
                 if (force, torque) != Default::default() {
                     let push = if sleeping { Push::Force(force) } else { Push::Nudge { force, torque } };
@@ -253,20 +258,17 @@ impl Physics {
                     continue;
                 }
                 let mass = self.links.softs[&node].soft.mass.unwrap_or(held.settings.kilogram());
+                let (blow, lead) =
+                    (air.as_ref().map(|air| air.on_soft(graph, self, node, mass)), held.settings.force_lead());
                 let kick = |particle: fourfold_solver::Particle| {
-                    let force = placed.holds(particle.position).then(|| {
-                        placed.force(
-                            graph,
-                            self,
-                            node,
-                            (particle.position, particle.velocity),
-                            mass,
-                            held.settings.force_lead(),
-                        )
+                    let force = placed.holds(particle.position).then(|| match &blow {
+                        Some(blow) => blow(particle),
+                        None => placed.force(graph, self, node, (particle.position, particle.velocity), mass, lead),
                     });
                     force.unwrap_or_default() * graph.time.delta() / mass
                 };
                 let kicks: Vec<_> = held.solver().particles(node).into_iter().map(kick).collect();
+                drop(blow);
                 if kicks.iter().any(|&kick| kick != Vec3::ZERO) {
                     self.tell(space, move |solver| solver.kick_soft(node, &kicks, restless));
                 }

@@ -142,8 +142,8 @@ impl Descriptor for Joint {
 /// the joint was made. It goes to the joint, and is never kept as a component.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct JointRest {
-    frames: [Pose; 2],
-    position: f32,
+    pub(super) frames: [Pose; 2],
+    pub(super) position: f32,
 }
 
 impl JointRest {

@@ -1,6 +1,5 @@
-//! The box round a scene.
+//! The box round a scene, or round a part of it.
 
-use fourfold_core::NodeId;
 use fourfold_graph::SceneGraph;
 use fourfold_scene3d::{Instances, Mesh};
 use glam::Vec3;
@@ -12,8 +11,8 @@ fn union(a: (Vec3, Vec3), b: (Vec3, Vec3)) -> (Vec3, Vec3) {
     (a.0.min(b.0), a.1.max(b.1))
 }
 
-pub(crate) fn scene_bounds(graph: &SceneGraph) -> Option<(Vec3, Vec3)> {
-    let shown = graph.nodes().map(NodeId::slot).filter_map(|slot| {
+pub(crate) fn bounds_of(graph: &SceneGraph, slots: impl Iterator<Item = u32>) -> Option<(Vec3, Vec3)> {
+    let shown = slots.filter_map(|slot| {
         let rough = own_box(graph, slot).filter(|_| graph.nodes.is_shown(slot) && !follows_view(graph, slot))?.0;
         let rough = || Some(place_box(rough, &graph.nodes.world_matrix(slot))).map(|it| (it.mins, it.maxs));
         let only = graph.stores.component::<Mesh>(slot).filter(|_| graph.stores.component::<Instances>(slot).is_none());

@@ -15,6 +15,8 @@ use fourfold_ui::{
 };
 
 use super::components::AnyComponent;
+use super::generated::Generated;
+use super::scene_file::Instance;
 use super::unknown::Unknown;
 use crate::cameras::{Shake, SpringArm};
 use crate::frames::Surface;
@@ -57,7 +59,7 @@ built_in! {
     Inertia ReferenceFrame Surface
     MoveTo Agent Follow FollowPath JointCommand LookAt Motion RotateTo
     Timeline Animator Blend Ik TemporaryNode
-    Unknown
+    Generated Instance Unknown
 }
 
 // These are never stored, so no name stands for them.

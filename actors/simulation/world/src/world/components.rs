@@ -25,7 +25,7 @@ use crate::playback::Animation;
 ///
 /// Its check and its hooks run for `spawn`, `insert`, `modify`, `set`, `remove` and `despawn`, and not for the calls that lend
 /// it out, such as [`World::get_mut`]. A hook runs before the call that caused it returns, and an error in one ends the run, as
-/// a handler's does. Opening a scene, restoring and seeking run no hook, since they bring back what the hooks did.
+/// a handler's does. Opening a scene, restoring and seeking run none of those, since they bring back what the hooks did.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not one of the application's own components",
     note = "change a built-in component with `World::modify`, and a `Transform` with `World::update_transform`",
@@ -44,6 +44,9 @@ pub trait Component: Clone + Serialize + DeserializeOwned + Send + Sync + 'stati
     const ON_REPLACE: Option<Hook<Self>> = None;
     /// Runs when a node loses one, or has been despawned with one.
     const ON_DETACH: Option<Hook<Self>> = None;
+    /// Runs for each one once a scene has been opened, to make the [`Generated`](crate::Generated) nodes that the file left out. It
+    /// does not run if the scene's running state was restored, since that has them.
+    const ON_OPEN: Option<Hook<Self>> = None;
     /// The render feature that draws it, from `gpu::drawn_by`. Each view then gets a clone of it whenever it is changed or lent
     /// out, so keep what is large in an `Arc`.
     const DRAWN_BY: Option<DrawnBy<Self>> = None;
@@ -78,7 +81,7 @@ impl<T: Component> Descriptor for T {
 pub trait AnyComponent: Descriptor<Subsystem: Subsystem> {
     /// The hooks that need the whole world, which only the application's types have.
     #[doc(hidden)]
-    const HOOKS: HookSet<Self> = HookSet { attach: None, replace: None, detach: None };
+    const HOOKS: HookSet<Self> = HookSet { attach: None, replace: None, detach: None, open: None };
 
     /// The check that needs the whole world.
     #[doc(hidden)]
@@ -89,7 +92,8 @@ pub trait AnyComponent: Descriptor<Subsystem: Subsystem> {
 
 #[diagnostic::do_not_recommend]
 impl<T: Component> AnyComponent for T {
-    const HOOKS: HookSet<Self> = HookSet { attach: T::ON_ATTACH, replace: T::ON_REPLACE, detach: T::ON_DETACH };
+    const HOOKS: HookSet<Self> =
+        HookSet { attach: T::ON_ATTACH, replace: T::ON_REPLACE, detach: T::ON_DETACH, open: T::ON_OPEN };
 
     fn check_in(&self, world: &World, node: Option<NodeId>) -> Result<()> {
         if world.graph.stores.get::<T>().is_none() {

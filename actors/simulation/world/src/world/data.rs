@@ -1,12 +1,22 @@
 //! Components and resources as JSON data, which scene files and reflection share.
 
-mod content;
 pub(super) mod defaults;
 mod exact;
 mod readers;
 pub(super) mod schema;
 
-pub(crate) use content::Content;
 pub(crate) use defaults::written;
 pub(crate) use exact::written_exactly;
 pub(crate) use readers::{Installer, Read, Reader, component_reader};
+
+/// Gives a macro the types of asset that an application's component can hold, and any more that follow its name.
+macro_rules! with_content_types {
+    ($then:ident $($more:tt)*) => {
+        $then!(
+            Texture(fourfold_texture::Texture) Panorama(fourfold_scene3d::Panorama) Font(fourfold_scene2d::Font)
+            Mesh(fourfold_scene3d::Mesh) Clip(fourfold_animation::Clip) Instances(fourfold_scene3d::Instances)
+            Points(fourfold_scene2d::PointList) $($more)*
+        );
+    };
+}
+pub(crate) use with_content_types;

@@ -19,6 +19,7 @@ pub struct HookSet<T> {
     pub(super) attach: Option<Hook<T>>,
     pub(super) replace: Option<Hook<T>>,
     pub(super) detach: Option<Hook<T>>,
+    pub(super) open: Option<Hook<T>>,
 }
 
 type Call = Box<dyn FnOnce(&mut World) -> Result<()> + Send + Sync>;
@@ -74,6 +75,14 @@ impl World {
         self.hooks.is_running = was_running;
         self.sync();
         outcome
+    }
+
+    /// The same for changes that are undone if they fail. No hook then runs for them.
+    pub(super) fn as_one_attempt<R>(&mut self, change: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        self.as_one_edit(|world| {
+            let waiting = world.hooks.waiting.len();
+            change(world).inspect_err(|_| world.hooks.waiting.truncate(waiting))
+        })
     }
 
     /// Makes a change that puts back a state, which already holds what the hooks did.

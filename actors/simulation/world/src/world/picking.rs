@@ -1,6 +1,6 @@
 //! The world's calls for picking.
 
-use fourfold_core::Result;
+use fourfold_core::{NodeId, Result};
 use fourfold_protocol::PickRay;
 use fourfold_scene3d::Ray;
 use glam::Vec3;
@@ -42,6 +42,11 @@ impl World {
     /// The lowest and highest corners of the box round the meshes and 2D content that are shown, if there are any. Skins
     /// count as they are posed, and morphs do not count. It takes time in proportion to the vertices.
     pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
-        picking::scene_bounds(&self.graph)
+        picking::bounds_of(&self.graph, self.graph.nodes().map(NodeId::slot))
+    }
+
+    /// The same for what is on and below one node, along the world's axes.
+    pub fn bounds_of(&self, node: NodeId) -> Result<Option<(Vec3, Vec3)>> {
+        Ok(picking::bounds_of(&self.graph, self.graph.nodes.hierarchy.subtree(self.graph.nodes.slot(node)?)))
     }
 }

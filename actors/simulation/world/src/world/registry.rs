@@ -88,6 +88,8 @@ pub(crate) struct ComponentType {
     /// The nodes whose components may hold the mesh, texture or clip with this digest.
     pub(super) find_asset: for<'a> fn(&'a SceneGraph, u64) -> Box<dyn Iterator<Item = NodeId> + 'a>,
     pub(super) remove: fn(&mut World, NodeId) -> Result<()>,
+    /// Queues its hook for having been opened, for each node that has one.
+    pub(super) queue_open: Option<fn(&mut World)>,
     register: fn(&mut Registry) -> Result<()>,
 }
 
@@ -112,6 +114,7 @@ impl ComponentType {
                 Box::new(graph.stores.each().filter(move |(_, value)| may_hold(value)).map(|(node, _)| node))
             },
             remove: |world, node| world.remove::<T>(node).map(drop),
+            queue_open: if const { T::HOOKS.open.is_some() } { Some(queue_open::<T>) } else { None },
             register: Registry::add_component::<T>,
         }
     }
@@ -132,6 +135,10 @@ fn queue_detach<T: AnyComponent>(world: &mut World, node: NodeId) {
     if let Some(component) = world.graph.stores.component(node.slot()) {
         world.hooks.queue(T::HOOKS.detach, node, component);
     }
+}
+
+fn queue_open<T: AnyComponent>(world: &mut World) {
+    world.graph.stores.each::<T>().for_each(|(node, component)| world.hooks.queue(T::HOOKS.open, node, component));
 }
 
 /// How a type of resource is read.

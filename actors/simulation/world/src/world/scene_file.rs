@@ -2,36 +2,46 @@
 
 mod capture;
 mod cleaning;
+mod content;
+mod copies;
+mod instance;
 mod manifest;
 mod names;
 mod open;
 mod outline;
+mod overrides;
+mod prefabs;
 mod printed;
 #[cfg(test)]
 mod published_schema;
 mod records;
+mod references;
 mod reflect;
 mod running;
 mod save;
-
+mod template;
 mod unknown;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use fourfold_core::scene_names::refusal as unreadable;
 use fourfold_core::{FileLimits, Result};
-use fourfold_import::{Asset, Import, refusal};
+use fourfold_import::{Asset, ContentHash, Import, refusal, rejection};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::archive;
-use super::data::Content;
 use super::registry::Types;
+use content::Content;
+use instance::SourceFile;
 use manifest::Entry;
 use outline::Outline;
+use template::Template;
 
+pub(crate) use instance::{Instance, Prefab};
+pub use overrides::Overrides;
 pub(crate) use unknown::UnknownFields;
 
 const FORMAT: &str = "four-scene";
@@ -41,8 +51,8 @@ const DEEPEST: u32 = 1024;
 
 /// A scene file in memory, with its assets. It is immutable, and clones share it.
 ///
-/// It comes from [`Asset::load`] or [`World::to_scene`](crate::World::to_scene), and goes to [`save`](Self::save) or
-/// [`World::open_scene`](crate::World::open_scene). It belongs to no world, so loading and saving can be done on any
+/// It comes from [`Asset::load`] or [`World::to_scene`](crate::World::to_scene), and goes to [`save`](Self::save),
+/// [`World::open_scene`](crate::World::open_scene) or [`World::spawn_scene`](crate::World::spawn_scene). It belongs to no world, so loading and saving can be done on any
 /// thread.
 #[derive(Clone)]
 pub struct Scene(Arc<Parts>);
@@ -54,6 +64,17 @@ struct Parts {
     assets: BTreeMap<String, Entry>,
     limits: FileLimits,
     made: Option<Made>,
+    source: Option<SourceFile>,
+    derived: Derived,
+}
+
+/// What is worked out from a scene when it is first needed.
+#[derive(Default)]
+struct Derived {
+    id: OnceLock<u64>,
+    node_count: OnceLock<usize>,
+    /// With the names of the types that it was made for.
+    template: Mutex<Option<(Vec<&'static str>, Arc<Template>)>>,
 }
 
 /// What a scene that was made from a world has besides.
@@ -68,16 +89,23 @@ struct Made {
 impl Asset for Scene {
     fn import(import: &Import<'_>) -> Result<Self> {
         let bytes = import.bytes()?;
-        if !bytes.starts_with(archive::SIGNATURE_STEM) {
-            return Self::parse(&bytes, import);
-        }
-        let (text, files) = archive::read_package(&bytes, import)?;
-        let scene = import.among(files, |inside| Self::parse(&text, inside))?;
-        Ok(scene.named(import.describe()))
+        let parts = if bytes.starts_with(archive::SIGNATURE_STEM) {
+            let (text, files) = archive::read_package(&bytes, import)?;
+            import.among(files, |inside| Parts::parse(&text, inside))?
+        } else {
+            Parts::parse(&bytes, import)?
+        };
+        let source = import.file().map(|path| SourceFile { path, hash: ContentHash::of(&bytes) });
+        let scene = Self(Arc::new(Parts { name: import.describe(), source, ..parts }));
+        scene.check_node_count().map(|()| scene)
     }
 }
 
-impl Scene {
+impl Parts {
+    fn new(name: String, outline: Outline, assets: BTreeMap<String, Entry>, limits: FileLimits) -> Self {
+        Self { name, outline, assets, limits, made: None, source: None, derived: Derived::default() }
+    }
+
     fn parse(bytes: &[u8], import: &Import<'_>) -> Result<Self> {
         let text = str::from_utf8(bytes).map_err(|error| refusal("it is not text in UTF-8").caused_by(error))?;
         let limits = *import.limits();
@@ -85,12 +113,20 @@ impl Scene {
         import.expand(outline.head().get("state").map_or(0, running::size))?;
         import.advance(0.3)?;
         let assets = manifest::import(&outline, import)?;
-        Ok(Self(Arc::new(Parts { name: import.describe(), outline, assets, limits, made: None })))
+        Ok(Self::new(import.describe(), outline, assets, limits))
     }
+}
 
-    fn named(mut self, name: String) -> Self {
-        Arc::get_mut(&mut self.0).into_iter().for_each(|parts| parts.name.clone_from(&name));
-        self
+impl Scene {
+    /// Scenes that hold each other can make very many nodes of very little text.
+    fn check_node_count(&self) -> Result<()> {
+        let (limit, holds_scenes) = (self.0.limits.nodes, self.inner_scenes().next().is_some());
+        if holds_scenes && self.whole_node_count() > limit {
+            return Err(rejection(format!(
+                "with the scenes that it holds, it has more than the limit of {limit} nodes"
+            )));
+        }
+        Ok(())
     }
 
     /// For text of our own writing, which is held to no limit on size.
@@ -103,10 +139,13 @@ impl Scene {
         (limits.nodes, limits.unpacked_bytes, limits.pixels, limits.nesting) =
             (usize::MAX, u64::MAX, u64::MAX, DEEPEST);
         let (name, outline) = ("the scene".into(), Outline::of_printed(text, &limits)?);
-        Ok(Self(Arc::new(Parts { name, outline, assets, limits, made: Some(Made { types, definition }) })))
+        Ok(Self(Arc::new(Parts {
+            made: Some(Made { types, definition }),
+            ..Parts::new(name, outline, assets, limits)
+        })))
     }
 
-    /// How many nodes it lists. Those of a model or a drawing that it names are not counted.
+    /// How many nodes it lists. Those of a scene, a model or a drawing that it names are not counted.
     pub fn node_count(&self) -> usize {
         self.0.outline.node_count()
     }
@@ -141,7 +180,8 @@ impl<'de> Deserialize<'de> for Scene {
             assets.into_iter().map(|(key, (content, has_changed))| (key, Entry { has_changed, ..content.into() }));
         limits.nesting = limits.nesting.min(DEEPEST);
         let outline = Outline::new(text, &limits).map_err(unreadable)?;
-        Ok(Self(Arc::new(Parts { name, outline, assets: assets.collect(), limits, made: None })))
+        let scene = Self(Arc::new(Parts::new(name, outline, assets.collect(), limits)));
+        scene.check_node_count().map(|()| scene).map_err(unreadable)
     }
 }
 

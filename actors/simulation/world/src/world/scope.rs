@@ -4,15 +4,21 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use fourfold_core::{NodeId, Result};
-use fourfold_graph::ListenerId;
+use fourfold_core::{Error, ErrorCode, NodeId, Result};
+use fourfold_graph::{Event, ListenerId};
 use serde::{Deserialize, Serialize};
 
 use super::World;
 use super::resources::Resource;
 use super::schedule::SystemId;
+use super::time::PauseChanged;
 
 type Release = Box<dyn FnOnce(&mut World) + Send + Sync>;
+
+/// The settings that [`World::configure`] was given.
+struct Configured<S>(S);
+
+impl<S: Send + Sync + 'static> Event for Configured<S> {}
 
 /// What a scope owns that a snapshot can hold.
 #[derive(Clone, Serialize, Deserialize)]
@@ -79,6 +85,26 @@ impl Scope {
         self.0.push(Owned::Part(Part::Listener(listener)));
     }
 
+    /// Until it is released, calls `hook` when the world is paused or runs again, with whether it is now paused.
+    #[track_caller]
+    pub fn on_pause(
+        &mut self,
+        world: &mut World,
+        hook: impl Fn(&mut World, bool) -> Result<()> + Send + Sync + 'static,
+    ) {
+        self.own_listener(world.on_any(move |world, change: &PauseChanged| hook(world, change.paused)));
+    }
+
+    /// Until it is released, calls `hook` with the settings of this type that [`World::configure`] is given.
+    #[track_caller]
+    pub fn on_configure<S: Send + Sync + 'static>(
+        &mut self,
+        world: &mut World,
+        hook: impl Fn(&mut World, &S) -> Result<()> + Send + Sync + 'static,
+    ) {
+        self.own_listener(world.on_any(move |world, Configured(settings): &Configured<S>| hook(world, settings)));
+    }
+
     /// Will remove the resource of a type.
     pub fn own_resource<T: Resource>(&mut self) {
         self.0.push(Owned::Part(Part::Resource(T::NAME.into())));
@@ -143,6 +169,19 @@ impl World {
     pub fn mount(&mut self, install: impl FnOnce(&mut World, &mut Scope) -> Result<()>) -> Result<()> {
         self.stage_queue.join();
         self.mount_queued(install)
+    }
+
+    /// Gives settings to the stage, and to any other scope that has a hook for their type.
+    ///
+    /// # Errors
+    ///
+    /// There is no such [hook](Scope::on_configure), or one fails.
+    pub fn configure<S: Send + Sync + 'static>(&mut self, settings: S) -> Result<()> {
+        if !self.graph.events.is_heard::<Configured<S>>() {
+            let message = format!("no stage takes settings of the type {}", std::any::type_name::<S>());
+            return Err(Error::new(ErrorCode::NotFound, message));
+        }
+        self.emit(None, Configured(settings))
     }
 
     #[doc(hidden)]

@@ -1,7 +1,7 @@
 //! The time and the random state, and the controls that decide when steps run.
 
 use fourfold_core::{Result, require};
-use fourfold_graph::{Random, Time};
+use fourfold_graph::{Event, Random, Time};
 
 use super::World;
 
@@ -20,6 +20,18 @@ impl Default for Controls {
         Self { paused: false, time_scale: 1.0, steps_wanted: 0, catch_up: 0, exit: false }
     }
 }
+
+/// The world has been paused, or runs again. It is emitted between two steps, on no node.
+///
+/// A recording holds what its listeners changed. So it is not emitted in a replay, whose pauses are the viewer's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PauseChanged {
+    /// Whether steps are now stopped.
+    pub paused: bool,
+}
+
+impl Event for PauseChanged {}
 
 impl World {
     /// Simulation time.

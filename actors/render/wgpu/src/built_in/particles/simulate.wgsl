@@ -149,7 +149,8 @@ fn kick(field: ParticleAffector, particle: Particle, ago: f32) -> vec3f {
         case 1u: { change = -normalize_or_zero(at) * n.x; }
         case 2u: { change = normalize_or_zero(cross(field.vector, at)) * n.x; }
         case 3u: {
-            let drag = n.x + n.y * distance(field.vector, velocity);
+            let size = particle.size_angle_spin_shade.x;
+            let drag = n.x + (n.y + n.z * size * size) * distance(field.vector, velocity);
             change = (field.vector - velocity) * drag / (rules.mass + drag * rules.delta);
         }
         case 4u: { change = eddies(vec4f(at / n.y, n.w - n.z * ago), field.turns) * n.x; }

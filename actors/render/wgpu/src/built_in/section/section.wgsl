@@ -66,5 +66,5 @@ fn section_cap_fragment(in: Fragment) -> SectionCapOutput {
     features_surface(flat_in, &material);
     material.color = mix(material.color, paint, paint.a);
     let clip = globals.clip_from_world * vec4f(cap.position, 1.0);
-    return SectionCapOutput(saturate(clip.z / clip.w), output_color(vec4f(shade(flat_in, material), 1.0)));
+    return SectionCapOutput(saturate(clip.z / clip.w), output_color(fogged(vec4f(shade(flat_in, material), 1.0), flat_in.position)));
 }

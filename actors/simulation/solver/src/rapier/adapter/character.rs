@@ -152,7 +152,7 @@ impl CharacterScene for Scene<'_> {
     fn normal_along(&self, collider: NodeId, ray: Ray, reach: f32) -> Option<Vec3> {
         let (held, ray) = (self.collider(collider), rp::Ray::new(narrow(ray.origin), narrow(ray.direction)));
         // Inside, a hull gives a normal that faces the ray.
-        let hit = held.shape().cast_ray_and_get_normal(&self.pose_of(held), &ray, reach, true)?;
+        let hit = super::queries::cast_ray_at(held.shape(), &self.pose_of(held), &ray, reach)?;
         (hit.time_of_impact > 0.0).then(|| widen(hit.normal))
     }
 

@@ -4,8 +4,9 @@ use fourfold_core::NodeId;
 use fourfold_scene3d::Ray;
 use glam::Vec3;
 
-use super::dim::{DIMENSION, narrow, narrow_pose, widen};
+use super::dim::{DIMENSION, cast_local_ray, narrow, narrow_pose, widen};
 use super::engine::parry::query::ShapeCastOptions;
+use super::engine::parry::shape::TypedCompositeShape;
 use super::{Rapier, rp, unpack};
 use crate::{Dimension, Impact, Pose, QueryFilter};
 
@@ -30,16 +31,43 @@ fn struck(collider: NodeId, ray: Ray, hit: rp::RayIntersection) -> Impact {
     Impact { collider, distance, point: ray.origin + ray.direction * distance, normal: widen(hit.normal) }
 }
 
+pub(super) fn cast_ray_at(
+    shape: &dyn rp::Shape,
+    pose: &rp::Pose,
+    ray: &rp::Ray,
+    reach: f32,
+) -> Option<rp::RayIntersection> {
+    cast_local_ray(shape, &ray.inverse_transform_by(pose), reach).map(|hit| hit.transform_by(pose))
+}
+
+/// The hit on the collider of one leaf of the world's tree, if that is admitted.
+fn cast_ray_at_leaf(
+    world: &rp::QueryPipeline<'_>,
+    leaf: u32,
+    ray: &rp::Ray,
+    reach: f32,
+) -> Option<rp::RayIntersection> {
+    world.map_typed_part_at(leaf, |pose, shape, _| cast_ray_at(shape, pose?, ray, reach))?
+}
+
+fn owner_of_leaf(solver: &Rapier, leaf: u32) -> Option<NodeId> {
+    solver.world.colliders.get_unknown_gen(leaf).map(|(collider, _)| unpack(collider.user_data))
+}
+
 pub(super) fn cast_ray(solver: &Rapier, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Option<Impact> {
     let cast = rp::Ray::new(narrow(ray.origin), narrow(ray.direction));
-    let (handle, hit) = ask(solver, admit, |world| world.cast_ray_and_get_normal(&cast, reach, true))?;
-    Some(struck(owner(solver, handle), ray, hit))
+    let (leaf, hit) = ask(solver, admit, |world| {
+        let at_leaf = |leaf, reach| cast_ray_at_leaf(&world, leaf, &cast, reach);
+        world.bvh.find_best(reach, |node, reach| node.cast_ray(&cast, reach), at_leaf)
+    })?;
+    Some(struck(owner_of_leaf(solver, leaf)?, ray, hit))
 }
 
 pub(super) fn cast_ray_through(solver: &Rapier, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Vec<Impact> {
     let cast = rp::Ray::new(narrow(ray.origin), narrow(ray.direction));
     ask(solver, admit, |world| {
-        world.intersect_ray(cast, reach, true).map(|(handle, _, hit)| struck(owner(solver, handle), ray, hit)).collect()
+        let hit = |leaf| Some(struck(owner_of_leaf(solver, leaf)?, ray, cast_ray_at_leaf(&world, leaf, &cast, reach)?));
+        world.bvh.leaves(|node| node.cast_ray(&cast, reach) < f32::MAX).filter_map(hit).collect()
     })
 }
 

@@ -4,9 +4,9 @@ use std::any::Any;
 use std::sync::LazyLock;
 
 use fourfold_core::scene_names::Naming;
-use fourfold_core::{NodeId, Result, Transform, scene_names};
+use fourfold_core::{Color, NodeId, Result, Transform, scene_names};
 use fourfold_notation::{Defaults, JsonError, Style, to_value};
-use fourfold_scene3d::Environment;
+use fourfold_scene3d::{Environment, Fog};
 use fourfold_ui::Theme;
 use serde::Serialize;
 use serde_json::Value;
@@ -52,7 +52,11 @@ fn build() -> Result<Defaults> {
     let mut table = Defaults::default();
     table.add("Transform", &Transform::default(), &[], &[]);
     visit_built_in(&mut table)?;
-    table.add("Environment", &Environment::default(), &[], &[]);
+    table.add("Fog", &Fog::new(Color::WHITE, f32::INFINITY), &[], &[]);
+    // A sample must have every field, and an environment without fog leaves that one out.
+    let mut environment = table.part(&Environment::default(), "");
+    environment["fog"] = Value::Null;
+    table.add("Environment", &environment, &[], &[]);
     table.add("Theme", &Theme::default(), &[], &[]);
     Ok(table)
 }

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use super::names::NameWriter;
 use super::printed::{PrintedComponents, printed};
 use super::records::{Record, Settings, Versions};
+use super::references::References;
 use super::save::{print_file, print_scene};
 use super::{Scene, running};
 use crate::component::{Descriptor, Exposure};
@@ -55,7 +56,8 @@ impl World {
     ///
     /// It has no running state. Nodes are where they now are, and bodies start with the velocities that they now have, but
     /// clips and timelines are back at their starts, and no particle has been born. What is [transient](crate::Transient) is
-    /// left out. A live texture becomes its present picture.
+    /// left out, and so is what is [generated](crate::Generated). A live texture becomes its present picture. A
+    /// [copy of a scene](Self::spawn_scene) becomes a reference to that scene, with whatever has changed in it.
     ///
     /// # Errors
     ///
@@ -107,12 +109,19 @@ impl World {
     }
 
     /// Each node as the file lists it, with the one in whose `children` it goes.
-    fn nesting(&self) -> Vec<(u32, Option<u32>)> {
+    fn nesting(&self, references: &References) -> Vec<(u32, Option<u32>)> {
         let (tree, mut nodes) = (&self.graph.nodes.hierarchy, Vec::with_capacity(self.node_count()));
         let mut tops = VecDeque::from(self.graph.roots());
         while let Some(top) = tops.pop_front() {
             let (mut walk, mut above) = (Some(top), Vec::new());
             while let Some(slot) = walk {
+                let node = self.graph.nodes.id(slot);
+                if references.is_generated(node) || references.part(node).is_some() {
+                    // What has been put below a part names that as its parent.
+                    tops.extend(tree.children(slot).take_while(|_| !references.is_generated(node)));
+                    walk = tree.next_in(top, slot, false);
+                    continue;
+                }
                 while above.pop_if(|above| Some(*above) != tree.parent(slot)).is_some() {}
                 nodes.push((slot, above.last().copied()));
                 above.push(slot);
@@ -125,17 +134,21 @@ impl World {
     }
 
     fn print(&self, names: &NameWriter<'_>) -> Result<String> {
-        let (nesting, mut known) = (self.nesting(), PrintedComponents::default());
+        let (nesting, mut known) = (self.nesting(&names.references), PrintedComponents::default());
         let mut print_node = |printer: &mut Printer, slot: u32, holder: Option<u32>| {
             let (node, parent) =
                 (self.graph.nodes.id(slot), self.graph.nodes.hierarchy.parent(slot).filter(|_| holder.is_none()));
             let ids = (names.id(node), parent.map(|slot| names.node(self.graph.nodes.id(slot))));
-            let outcome = match self.graph.stores.component::<Unknown>(slot) {
-                Some(unknown) => unknown
-                    .merged(|style| self.write_node(node, ids.clone(), &unknown.handlers, style))
-                    .map(|members| _ = printer.members(&members)),
-                None => self.print_node(printer, node, ids, &mut known),
-            };
+            let outcome = names.references.write(self, node, names).and_then(|reference| {
+                let Some(unknown) = self.graph.stores.component::<Unknown>(slot) else {
+                    return self.print_node(printer, node, ids, reference, &mut known);
+                };
+                let mut members =
+                    unknown.merged(|style| self.write_node(node, ids.clone(), &unknown.handlers, style))?;
+                members.extend(reference);
+                printer.members(&members);
+                Ok(())
+            });
             outcome.map_err(|error| error.context(self.graph.describe(node)))
         };
         let mut settings = self.unknown_fields.settings.merged(|style| self.write_settings(names, style))?;
@@ -178,7 +191,14 @@ impl World {
         cameras.min_by_key(|&node| self.get::<Camera>(node).is_ok_and(|camera| camera.spare))
     }
 
-    fn print_node(&self, printer: &mut Printer, node: NodeId, ids: Ids, known: &mut PrintedComponents) -> Result<()> {
+    fn print_node(
+        &self,
+        printer: &mut Printer,
+        node: NodeId,
+        ids: Ids,
+        mut keys: Map<String, Value>,
+        known: &mut PrintedComponents,
+    ) -> Result<()> {
         let (depth, mut parts) = (printer.inner_depth(), SmallVec::<[_; 8]>::new());
         self.visit_components(node, Style::Lean, |name, address, write| {
             let text = match address {
@@ -188,19 +208,25 @@ impl World {
             parts.push((name, text));
             Ok(())
         })?;
-        printer.members_and(&self.write_record(node, ids, &[], Style::Lean)?, "components", &mut parts);
+        keys.append(&mut self.write_record(node, ids, &[], Style::Lean)?);
+        printer.members_and(&keys, "components", &mut parts);
         Ok(())
     }
 
     /// The same as one value, into which the keys that were not understood can be put back.
     fn write_node(&self, node: NodeId, ids: Ids, others: &[String], style: Style) -> Result<Value> {
+        let components = self.write_components(node, style)?;
+        let mut fields = self.write_record(node, ids, others, style)?;
+        fields.insert("components".into(), components.into());
+        Ok(fields.into())
+    }
+
+    pub(super) fn write_components(&self, node: NodeId, style: Style) -> Result<Map<String, Value>> {
         let mut components = Map::new();
         self.visit_components(node, style, |name, _, write| {
             write().map(|value| _ = components.insert(name.into(), value))
         })?;
-        let mut fields = self.write_record(node, ids, others, style)?;
-        fields.insert("components".into(), components.into());
-        Ok(fields.into())
+        Ok(components)
     }
 
     /// Gives each component that a file has for a node: its name, its address if it is as its store has it, and what writes it.
@@ -235,7 +261,7 @@ impl World {
     }
 
     /// A node's keys, but for its components and its children.
-    fn write_record(
+    pub(super) fn write_record(
         &self,
         node: NodeId,
         (id, parent): Ids,

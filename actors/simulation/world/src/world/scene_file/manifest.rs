@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use fourfold_core::scene_names::TextOr;
 use fourfold_core::{Result, content_store};
-use fourfold_import::{Asset, ContentHash, Files, Import, Imported, refusal};
+use fourfold_import::{Asset, ContentHash, Files, Import, Imported};
 use fourfold_notation::{Route, from_value, parse};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::Prefab;
+use super::content::Content;
 use super::outline::Outline;
-use crate::world::data::{Content, defaults};
+use crate::world::data::defaults;
 
 /// An entry as the file has it.
 #[derive(Serialize, Deserialize)]
@@ -77,6 +79,7 @@ fn kind_by_name(path: &str) -> &'static str {
         "hdr" | "panorama" => "Panorama",
         "ttf" | "otf" | "ttc" => "Font",
         "svg" => "Drawing",
+        "four" | "json" => "Scene",
         "mesh" => "Mesh",
         "clip" => "Clip",
         "instances" => "Instances",
@@ -93,9 +96,6 @@ fn load(import: &Import<'_>, kind: &str, name: &str) -> Result<(Imported<Content
     ) -> Result<Imported<Content>> {
         import.load_with_files(name).map(|Imported { asset, path, files }| Imported { asset: wrap(asset), path, files })
     }
-    if kind == "Model" && matches!(&*extension(name), "four" | "json") {
-        return Err(refusal(format!("{name} is a scene, and a scene cannot hold another or make a cycle of files")));
-    }
     let own = match kind {
         "Mesh" => Some(as_content(import, name, |Own(mesh)| Content::Mesh(mesh))),
         "Clip" => Some(as_content(import, name, |Own(clip)| Content::Clip(clip))),
@@ -109,6 +109,7 @@ fn load(import: &Import<'_>, kind: &str, name: &str) -> Result<(Imported<Content
         "Texture" => as_content(import, name, Content::Texture),
         "Panorama" => as_content(import, name, Content::Panorama),
         "Font" => as_content(import, name, Content::Font),
+        "Scene" => as_content(import, name, |scene| Content::Scene(Prefab(scene))),
         "Model" => as_content(import, name, Content::Model),
         "Drawing" => as_content(import, name, Content::Drawing),
         _ => as_content(import, name, |Unread| Content::Other(kind.into())),

@@ -13,19 +13,22 @@ use fourfold_texture::Texture;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parts;
+use super::content::Content;
+use super::instance::PartNodes;
 use super::manifest::Entry;
+use super::references::References;
 use crate::world::World;
-use crate::world::data::Content;
 use crate::world::unknown::Unknown;
 
 /// The id of any node that has been despawned.
-const GONE: &str = "#gone";
+pub(super) const GONE: &str = "#gone";
 
 /// Names things as a world is written.
 pub(super) struct NameWriter<'a> {
     world: &'a World,
     /// The ids that what is unknown still refers to, which no other node may be given.
     pub(super) mentioned: BTreeSet<&'a str>,
+    pub(super) references: References,
     given: RefCell<Given>,
 }
 
@@ -49,7 +52,7 @@ impl<'a> NameWriter<'a> {
         let unknown = world.graph.stores.each().map(|(_, unknown)| unknown).chain([&unknown_fields.settings]);
         let mentioned =
             unknown.flat_map(Unknown::words).filter(|word| unknown_fields.mentioned.contains(*word)).collect();
-        Self { world, mentioned, given: given.into() }
+        Self { world, mentioned, references: References::of(world), given: given.into() }
     }
 
     pub(super) fn ids_given(&self) -> usize {
@@ -80,7 +83,12 @@ impl<'a> NameWriter<'a> {
 
 impl Naming for NameWriter<'_> {
     fn node(&self, node: NodeId) -> String {
-        let Ok(name) = self.world.name(node) else { return GONE.into() };
+        let Some(name) = self.world.name(node).ok().filter(|_| !self.references.is_generated(node)) else {
+            return GONE.into();
+        };
+        if let Some((root, key)) = self.references.part(node) {
+            return format!("{}/{key}", self.node(root));
+        }
         self.id(node).unwrap_or_else(|| {
             let Given { ids, taken, counts, .. } = &mut *self.given.borrow_mut();
             let name = name.filter(|name| !["", GONE].contains(name)).unwrap_or("node");
@@ -107,7 +115,7 @@ impl Naming for NameWriter<'_> {
         let content = Content::of(content).expect("all that is stored is content");
         let inherited = &self.world.unknown_fields.assets;
         let key = keys.entry(id).or_insert_with(|| {
-            let mut key = format!("{}-{id:016x}", content.kind().to_lowercase());
+            let mut key = content.key(id);
             // The file under an inherited key may have been edited.
             while inherited.contains_key(&key) {
                 key.push('+');
@@ -122,9 +130,11 @@ impl Naming for NameWriter<'_> {
 /// Finds things as a scene is read.
 pub(super) struct NameResolver<'a> {
     scene: &'a Parts,
-    layers: Vec<String>,
+    pub(super) layers: Vec<String>,
     /// By their places in the file.
     pub(super) nodes: Vec<Option<NodeId>>,
+    /// The parts below each of those that is an instance of a scene.
+    pub(super) parts: FxHashMap<u32, PartNodes>,
     /// The id that the next spawn will get. It stands for each node that is gone.
     pub(super) placeholder: Option<NodeId>,
     /// The ids that stand for such nodes too.
@@ -147,6 +157,7 @@ impl<'a> NameResolver<'a> {
             scene,
             layers,
             nodes,
+            parts: FxHashMap::default(),
             placeholder: None,
             gone,
             uses_placeholder,
@@ -187,7 +198,9 @@ impl NameLookup for NameResolver<'_> {
                 .inspect(|_| self.uses_placeholder.set(true))
         };
         let found = self.scene.outline.find(id).and_then(|node| self.nodes[node as usize]).or_else(placeholder);
-        found.ok_or_else(|| refusal(format!("no node has the id {id:?}")))
+        let part =
+            || self.scene.outline.find_instance(id).and_then(|(node, key)| self.parts.get(&node)?.get(key).copied());
+        found.or_else(part).ok_or_else(|| refusal(format!("no node has the id {id:?}")))
     }
 
     fn layer(&self, name: &str) -> Result<u32> {

@@ -1,27 +1,26 @@
 //! From a scene to a world.
 
 mod components;
+mod instances;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fourfold_core::{NodeId, Result, SlotSet, Transform, Warning, WarningCode, catching, require, scene_names};
-use fourfold_graph::Authority;
+use fourfold_core::{NodeId, Result, Warning, WarningCode, catching, require, scene_names};
 use fourfold_import::{refusal, rejection};
 use fourfold_notation::{Route, UnknownKey, nearest};
 use serde_json::Value;
 
+use super::copies::Copies;
 use super::names::NameResolver;
 use super::outline::Object;
 use super::records::{HEAD_APART, Head, LABELS, LayerNames, Record, Settings, Versions};
 use super::unknown::UnknownFields;
-use super::{Parts, Scene, running};
+use super::{Parts, Prefab, Scene, running};
 
+use super::content::Content;
 use crate::world::World;
-use crate::world::data::Content;
 
-use crate::world::labels::{Name, StableId, Tag};
-use crate::world::tree::Parent;
 use crate::world::unknown::Unknown;
 use components::InstallOutcome;
 
@@ -47,15 +46,25 @@ impl World {
         let attached = self.graph.attached_transients();
         self.hooks.clear();
         let opened = self.without_hooks(|world| world.keeping_transients(|world| world.replace_by(scene)));
-        let warnings = opened.map_err(|error| error.context(format_args!("cannot open {}", scene.0.name)))?;
+        let Opened { warnings, has_resumed } =
+            opened.map_err(|error| error.context(format_args!("cannot open {}", scene.0.name)))?;
         self.without_hooks(|world| attached.into_iter().for_each(|node| _ = world.despawn(node)));
+        if !has_resumed {
+            self.regenerate();
+        }
         Ok(warnings)
     }
 
-    fn replace_by(&mut self, scene: &Scene) -> Result<Vec<Warning>> {
+    /// Opens a scene in a new world, without its running state or its generated nodes.
+    pub(super) fn open_nodes(&mut self, scene: &Scene) -> Result<Vec<Warning>> {
+        self.hooks.is_muted = true;
+        catching(|| Opening::run(self, scene, false)).map(|opened| opened.warnings)
+    }
+
+    fn replace_by(&mut self, scene: &Scene) -> Result<Opened> {
         let (before, warned) = (self.copy(), self.graph.warnings.len());
         self.clear_history();
-        let opened = catching(|| Opening::run(self, scene));
+        let opened = catching(|| Opening::run(self, scene, true));
         self.graph.placeholder = None;
         opened.inspect_err(|_| {
             self.restore_from(&before);
@@ -63,6 +72,18 @@ impl World {
             self.graph.warnings.truncate(warned);
         })
     }
+}
+
+/// Whether an error says that a component needs something which is not there.
+pub(super) fn lacks_something(error: &fourfold_core::Error) -> bool {
+    use fourfold_core::ErrorCode::{InvalidData, InvalidSceneGraph, MissingFeature, NotFound, StaleHandle};
+    matches!(error.code(), InvalidData | InvalidSceneGraph | MissingFeature | NotFound | StaleHandle)
+}
+
+struct Opened {
+    warnings: Vec<Warning>,
+    /// Whether the scene's running state was restored.
+    has_resumed: bool,
 }
 
 fn route(keys: &[&str]) -> Route {
@@ -77,35 +98,45 @@ struct Opening<'a> {
     /// By the node's place in the file, with the scene's under `None`.
     unknown: BTreeMap<Option<u32>, Unknown>,
     handlers: Vec<(u32, Vec<String>)>,
+    copies: Copies,
+    /// For each of those, the place in the file of the node that it is below.
+    instances: Vec<(u32, &'a Prefab)>,
     has_migrated: bool,
     warnings: Vec<Warning>,
     unsaid: usize,
 }
 
 impl<'a> Opening<'a> {
-    fn run(world: &'a mut World, whole: &'a Scene) -> Result<Vec<Warning>> {
+    fn run(world: &'a mut World, whole: &'a Scene, may_resume: bool) -> Result<Opened> {
         let (scene, head, settings) = (&*whole.0, whole.0.outline.head(), whole.0.outline.settings());
         world.clear_nodes()?;
         let (Head { versions }, strays) = head.read(HEAD_APART)?;
         for name in settings.read::<LayerNames>(&["resources"])?.0.layers {
             world.layer(&name).map_err(|error| settings.fault(&route(&["layers"]), error))?;
         }
-        let (names, (unknown, handlers, has_migrated, warnings, unsaid)) =
+        let (names, (unknown, handlers, copies, instances, has_migrated, warnings, unsaid)) =
             (NameResolver::new(scene, world), Default::default());
-        let mut this = Self { world, scene, names, versions, unknown, handlers, has_migrated, warnings, unsaid };
+        let mut this = Self {
+            world,
+            scene,
+            names,
+            versions,
+            unknown,
+            handlers,
+            copies,
+            instances,
+            has_migrated,
+            warnings,
+            unsaid,
+        };
         for stray in strays {
             this.warn_of_stray(head, None, &stray, &[HEAD_APART, &["scene"]].concat());
         }
         this.review_assets();
         this.spawn_nodes().map_err(|error| this.coded(error))?;
         let camera = this.apply_settings().map_err(|error| this.coded(error))?;
-        let blended =
-            this.world.nodes().filter(|&node| this.world.graph.nodes.owner(node.slot()) == Some(Authority::Blended));
-        let (nodes, mut moved) = (&this.world.graph.nodes, SlotSet::default());
-        blended.for_each(|node| moved.insert(node.slot()));
-        nodes.hierarchy.spread(&mut moved);
-        let blended: Vec<_> = moved.clusters().flatten().map(|slot| (slot, nodes.local(slot))).collect();
-        this.install_components().map_err(|error| this.coded(error))?;
+        let blended = this.world.blended_places(this.world.nodes());
+        this.install_components().and_then(|()| this.finish_copies()).map_err(|error| this.coded(error))?;
         if let Some(camera) = camera.filter(|&camera| this.world.has::<fourfold_scene3d::Camera>(camera)) {
             this.world.set_camera(camera)?;
         } else if camera.is_some() {
@@ -114,15 +145,14 @@ impl<'a> Opening<'a> {
         this.names.placeholder.into_iter().for_each(|placeholder| _ = this.world.despawn(placeholder));
         this.bind_handlers();
         this.keep_unknown_fields()?;
-        this.world.sync();
-        // Each was saved with its blend already applied, and so was what is below it.
-        blended.into_iter().for_each(|(slot, transform)| _ = this.world.graph.nodes.write_solved(slot, transform));
-        if let Some(Err(error)) = head.get("state").map(|text| this.resume(whole, text)) {
+        this.world.keep_places(blended);
+        let resumed = head.get("state").filter(|_| may_resume).map(|text| this.resume(whole, text));
+        if let Some(Err(error)) = &resumed {
             this.warn(None, || format!("{STATE_LEFT_OUT}: {error:#}"));
         }
         let rest = (this.unsaid > 0).then(|| format!("{}: and {} more warnings", scene.name, this.unsaid));
         this.warnings.extend(rest.map(|message| Warning::new(WarningCode::Ignored, None, message)));
-        Ok(this.warnings)
+        Ok(Opened { warnings: this.warnings, has_resumed: matches!(resumed, Some(Ok(()))) })
     }
 
     fn coded(&self, error: fourfold_core::Error) -> fourfold_core::Error {
@@ -196,15 +226,19 @@ impl<'a> Opening<'a> {
             let object = self.object(Some(index));
             let (mut record, strays) = match Record::of_plain(object) {
                 Some(record) => (record, Vec::new()),
-                None => scene_names::reading(&self.names, || object.read(&["components"]))?,
+                None => scene_names::reading(&self.names, || object.read(&["components", "overrides"]))?,
             };
             self.handlers.extend(record.handlers.take().map(|names| (index, names)));
-            let instance = (record.instance.take(), record.play.take());
-            instances.extend((instance != (None, None)).then_some((index, instance)));
+            let (mut key, clip) = (record.instance.take(), record.play.take());
+            let parent = self.parent_of(index, record.parent.as_deref(), parent);
             let node =
-                self.spawn(record, self.node(parent)).map_err(|(key, error)| object.fault(&route(key), error))?;
+                self.world.spawn_record(record, parent).map_err(|(key, error)| object.fault(&route(key), error))?;
             self.names.nodes[index as usize] = Some(node);
-            self.keep_strays(Some(index), strays, &["children", "components"]);
+            self.keep_strays(Some(index), strays, &["children", "components", "overrides"]);
+            if self.add_copy(index, key.as_deref())? {
+                key = None;
+            }
+            instances.extend((key.is_some() || clip.is_some()).then_some((index, (key, clip))));
         }
         for (index, (key, clip)) in instances {
             let (object, node) = (self.object(Some(index)), self.node(Some(index)).expect("it has been spawned"));
@@ -215,41 +249,6 @@ impl<'a> Opening<'a> {
         }
         self.names.placeholder = Some(self.world.graph.nodes.next_id());
         Ok(())
-    }
-
-    /// An error comes with the key that is at fault.
-    fn spawn(
-        &mut self,
-        record: Record,
-        parent: Option<NodeId>,
-    ) -> Result<NodeId, (&'static [&'static str], fourfold_core::Error)> {
-        let (world, usual, at) = (&mut *self.world, Transform::IDENTITY, |key| move |error| (key, error));
-        let transform = Transform::from(record.position.unwrap_or(usual.position))
-            .rotation(record.rotation.unwrap_or(usual.rotation))
-            .scale(record.scale.unwrap_or(usual.scale))
-            .pivot(record.pivot.unwrap_or(usual.pivot));
-        let labels = (record.id.map(StableId::new), record.name.map(Name::new), record.layers);
-        let node =
-            world.spawn((parent.map(Parent), transform.checked().map_err(at(&[][..]))?, labels)).map_err(at(&[]))?;
-        record
-            .tags
-            .into_iter()
-            .flatten()
-            .try_for_each(|tag| world.insert(node, Tag::new(tag)))
-            .map_err(at(&["tags"]))?;
-        let mut metadata = record.metadata.into_iter().flatten();
-        metadata.try_for_each(|(key, value)| world.set_metadata(node, key, value)).map_err(at(&["metadata"]))?;
-        record.visible.map_or(Ok(()), |it| world.set_visible(node, it)).map_err(at(&["visible"]))?;
-        record.enabled.map_or(Ok(()), |it| world.set_enabled(node, it)).map_err(at(&["enabled"]))?;
-        record.opacity.map_or(Ok(()), |it| world.set_opacity(node, it)).map_err(at(&["opacity"]))?;
-        if record.matrix.is_some() {
-            world.set_local_matrix(node, record.matrix).map_err(at(&["matrix"]))?;
-        }
-        match record.authority {
-            Some(Authority::Blended) => world.graph.nodes.hand_to(node.slot(), Authority::Blended),
-            authority => world.graph.nodes.name_owner(node.slot(), authority),
-        }
-        Ok(node)
     }
 
     fn copy(&mut self, key: &str, node: NodeId) -> Result<()> {
@@ -263,7 +262,9 @@ impl<'a> Opening<'a> {
             Content::Drawing(drawing) => {
                 has_room(drawing.node_count()).and_then(|()| world.build_drawing(drawing, node))
             }
-            other => Err(refusal(format!("the asset {key:?} is a {}, and not a model or a drawing", other.kind()))),
+            other => {
+                Err(refusal(format!("the asset {key:?} is a {}, and not a scene, a model or a drawing", other.kind())))
+            }
         }
     }
 
@@ -340,28 +341,22 @@ impl<'a> Opening<'a> {
         require!(!self.has_migrated, "it is from before a migration");
         let (mut snapshot, lacks) = running::read(scene, text, self.world)?;
         let state = Arc::get_mut(&mut snapshot.world).expect("it has just been read");
-        let nodes: Vec<_> = state.graph.in_tree_order().collect();
-        require!(nodes.len() == scene.node_count(), "it has other nodes than the scene");
+        let (before, nodes) = (self.world.authored_nodes(), state.authored_nodes());
+        require!(nodes.len() == before.len(), "it has other nodes than the scene");
+        let listeners = &self.world.graph.events.listeners;
+        let named =
+            |(&old, &new): (&NodeId, &NodeId)| listeners.handlers(Some(old)).map(move |name| (new, name.to_owned()));
+        let handlers: Vec<_> = before.iter().zip(&nodes).flat_map(named).collect();
         state.resources.fill_from(&self.world.resources);
         state.input.prefers_reduced_motion = self.world.input.prefers_reduced_motion;
         (state.graph.events.listeners, state.unknown_fields) =
             (self.world.graph.events.listeners.of_the_world(), self.world.unknown_fields.clone());
         let flaw = snapshot.flaw.take();
         self.world.restore(&snapshot)?;
-        // The file lists the nodes in this order too.
-        let before = self.names.nodes.clone();
-        self.scene
-            .outline
-            .in_order()
-            .zip(nodes)
-            .for_each(|((index, _), node)| self.names.nodes[index as usize] = Some(node));
         for warning in &mut self.warnings {
-            warning.node =
-                warning.node.and_then(|old| self.names.nodes[before.iter().position(|&node| node == Some(old))?]);
+            warning.node = warning.node.and_then(|old| Some(nodes[before.iter().position(|&node| node == old)?]));
         }
-        for (index, names) in &self.handlers {
-            names.iter().for_each(|name| _ = self.world.add_named_handler(self.names.nodes[*index as usize], name));
-        }
+        handlers.into_iter().for_each(|(node, name)| _ = self.world.add_named_handler(Some(node), &name));
         flaw.into_iter()
             .chain(lacks)
             .for_each(|flaw| self.warn(None, || format!("its running state is not exact: {flaw}")));

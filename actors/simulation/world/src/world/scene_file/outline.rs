@@ -205,7 +205,8 @@ impl Outline {
             let parent = match (self.node(node).label("parent")?, holder) {
                 (None, holder) => holder,
                 (Some(id), None) => {
-                    Some(*ids.get(&*id).ok_or_else(|| fault(node, "parent", format!("no node has the id {id:?}")))?)
+                    let found = ids.get(&*id).copied().or_else(|| Some(self.instance_among(&ids, &id)?.0));
+                    Some(found.ok_or_else(|| fault(node, "parent", format!("no node has the id {id:?}")))?)
                 }
                 (Some(_), Some(_)) => {
                     return Err(fault(node, "parent", "it is among the children of a node already".into()));
@@ -249,7 +250,17 @@ impl Outline {
         self.ids.get(id).copied()
     }
 
-    /// Each node with its parent, depth first. It is the same whether the file nests them or names their parents.
+    /// For an id such as `"cart/wheel"`, the node that is the instance, and the key of its part.
+    pub(super) fn find_instance<'a>(&self, id: &'a str) -> Option<(u32, &'a str)> {
+        self.instance_among(&self.ids, id)
+    }
+
+    fn instance_among<'a>(&self, ids: &FxHashMap<Box<str>, u32>, id: &'a str) -> Option<(u32, &'a str)> {
+        let mut splits = id.match_indices('/').filter_map(|(at, _)| Some((*ids.get(&id[..at])?, &id[at + 1..])));
+        splits.find(|&(node, _)| self.node(node).get("instance").is_some())
+    }
+
+    /// Each node with its parent, or with the instance that its parent is a part of, depth first. It is the same whether the file nests them or names their parents.
     pub(super) fn in_order(&self) -> impl Iterator<Item = (u32, Option<u32>)> {
         in_order(&self.tree, self.nodes.len()).map(|node| (node, self.tree.parent(node)))
     }

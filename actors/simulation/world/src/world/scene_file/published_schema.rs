@@ -21,6 +21,7 @@ fn schema() -> Value {
         (explorer.properties(root::<Record>, "Record"), explorer.properties(root::<Settings>, "Settings"));
     let children = json!({ "type": "array", "items": reference("Node") });
     (node["components"], node["children"], scene["children"]) = (object(components, &[]), children.clone(), children);
+    node["overrides"] = json!({ "type": "object", "additionalProperties": { "type": ["object", "null"] } });
     (scene["layers"], scene["resources"]) =
         (json!({ "type": "array", "items": { "type": "string" } }), json!({ "type": "object" }));
     LABELS.iter().for_each(|&label| scene[label] = json!({}));

@@ -1,8 +1,8 @@
-//! The keys of the file, of its scene and of a node. What is `None` is left out.
+//! The keys of the file, of its scene and of a node, and the spawning of a node from its keys. What is `None` is left out.
 
 use std::collections::BTreeMap;
 
-use fourfold_core::{Layers, NodeId};
+use fourfold_core::{Layers, NodeId, Result, SlotSet, Transform};
 use fourfold_graph::Authority;
 use fourfold_scene3d::Environment;
 use fourfold_solver::PhysicsWorld;
@@ -13,7 +13,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::outline::{Object, unquote};
+use crate::world::World;
+use crate::world::labels::{Name, StableId, Tag};
 use crate::world::reduced_motion::ReducedMotion;
+use crate::world::tree::Parent;
 
 #[derive(Deserialize)]
 pub(super) struct Head {
@@ -89,7 +92,7 @@ pub(super) struct Record {
     pub(super) metadata: Option<BTreeMap<String, Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) handlers: Option<Vec<String>>,
-    /// The key of a model or a drawing, a copy of which goes below the node.
+    /// The key of a scene, a model or a drawing, a copy of which goes below the node.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) instance: Option<String>,
     /// The name of one of that model's clips.
@@ -123,5 +126,59 @@ impl Record {
             }
         }
         Some(record)
+    }
+}
+
+impl World {
+    /// An error comes with the key that is at fault.
+    pub(super) fn spawn_record(
+        &mut self,
+        record: Record,
+        parent: Option<NodeId>,
+    ) -> Result<NodeId, (&'static [&'static str], fourfold_core::Error)> {
+        let (world, usual, at) = (self, Transform::IDENTITY, |key| move |error| (key, error));
+        let transform = Transform::from(record.position.unwrap_or(usual.position))
+            .rotation(record.rotation.unwrap_or(usual.rotation))
+            .scale(record.scale.unwrap_or(usual.scale))
+            .pivot(record.pivot.unwrap_or(usual.pivot));
+        let labels = (record.id.map(StableId::new), record.name.map(Name::new), record.layers);
+        let node =
+            world.spawn((parent.map(Parent), transform.checked().map_err(at(&[][..]))?, labels)).map_err(at(&[]))?;
+        record
+            .tags
+            .into_iter()
+            .flatten()
+            .try_for_each(|tag| world.insert(node, Tag::new(tag)))
+            .map_err(at(&["tags"]))?;
+        let mut metadata = record.metadata.into_iter().flatten();
+        metadata.try_for_each(|(key, value)| world.set_metadata(node, key, value)).map_err(at(&["metadata"]))?;
+        record.visible.map_or(Ok(()), |it| world.set_visible(node, it)).map_err(at(&["visible"]))?;
+        record.enabled.map_or(Ok(()), |it| world.set_enabled(node, it)).map_err(at(&["enabled"]))?;
+        record.opacity.map_or(Ok(()), |it| world.set_opacity(node, it)).map_err(at(&["opacity"]))?;
+        if record.matrix.is_some() {
+            world.set_local_matrix(node, record.matrix).map_err(at(&["matrix"]))?;
+        }
+        match record.authority {
+            Some(Authority::Blended) => world.graph.nodes.hand_to(node.slot(), Authority::Blended),
+            authority => world.graph.nodes.name_owner(node.slot(), authority),
+        }
+        Ok(node)
+    }
+
+    /// The transforms of the blended nodes among some, and of all below them. Each was saved with its blend already applied.
+    pub(super) fn blended_places(&self, among: impl Iterator<Item = NodeId>) -> Vec<(u32, Transform)> {
+        let (nodes, mut moved) = (&self.graph.nodes, SlotSet::default());
+        among
+            .map(NodeId::slot)
+            .filter(|&slot| nodes.owner(slot) == Some(Authority::Blended))
+            .for_each(|slot| moved.insert(slot));
+        nodes.hierarchy.spread(&mut moved);
+        moved.clusters().flatten().map(|slot| (slot, nodes.local(slot))).collect()
+    }
+
+    /// Puts those back, once the components that were installed have blended them again.
+    pub(super) fn keep_places(&mut self, places: Vec<(u32, Transform)>) {
+        self.sync();
+        places.into_iter().for_each(|(slot, transform)| _ = self.graph.nodes.write_solved(slot, transform));
     }
 }

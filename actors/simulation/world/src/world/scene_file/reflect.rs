@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::capture::unwritable;
+use super::content::Content;
 use crate::component::Exposure;
 use crate::world::World;
-use crate::world::data::Content;
 use crate::world::data::schema::schema_of;
 use crate::world::registry::ComponentType;
 
@@ -21,7 +21,7 @@ use crate::world::registry::ComponentType;
 const HANDLE: char = '#';
 
 /// Names nodes, layers and assets for reflection, and finds them again.
-struct Names<'a> {
+pub(super) struct Names<'a> {
     world: &'a World,
     /// The assets that have been written, by their keys.
     assets: RefCell<FxHashMap<String, Content>>,
@@ -41,7 +41,7 @@ impl Naming for Names<'_> {
 
     fn asset(&self, id: u64, content: &dyn Any) -> String {
         let content = Content::of(content).expect("all that is stored is content");
-        let key = format!("{}-{id:016x}", content.kind().to_lowercase());
+        let key = content.key(id);
         self.assets.borrow_mut().insert(key.clone(), content);
         key
     }
@@ -91,7 +91,7 @@ impl NameLookup for Names<'_> {
 }
 
 impl<'a> Names<'a> {
-    fn new(world: &'a World) -> Self {
+    pub(super) fn new(world: &'a World) -> Self {
         Self { world, assets: RefCell::default(), spent: 0.into() }
     }
 
@@ -124,7 +124,7 @@ impl<'a> Names<'a> {
     }
 }
 
-fn is_within(value: &Value, depth: u32) -> bool {
+pub(super) fn is_within(value: &Value, depth: u32) -> bool {
     let mut parts =
         value.as_object().into_iter().flat_map(|all| all.values()).chain(value.as_array().into_iter().flatten());
     parts.all(|part| depth > 0 && is_within(part, depth - 1))

@@ -11,10 +11,10 @@ use fourfold_import::{ContentHash, Files, FolderLock, check_replaceable, clear_d
 use fourfold_notation::{Printer, Route, too_deep};
 use serde_json::{Map, Value, json};
 
+use super::content::Content;
 use super::manifest::{Entry, Origin, extension};
 use super::open::STATE_LEFT_OUT;
-use super::{FORMAT, Made, Scene, VERSION};
-use crate::world::data::Content;
+use super::{FORMAT, Made, Prefab, Scene, VERSION};
 use crate::world::{World, archive};
 
 /// Where assets are put, beside the scene.
@@ -86,9 +86,17 @@ fn short(hash: ContentHash) -> String {
 }
 
 impl Entry {
-    /// Gives its listing, and adds the files that must be written. It stays where it is if `folder` has it there.
+    /// Gives its listing, and adds the files that must be written. It stays where it is if the scene's file can name it there.
     /// Otherwise it is named by its content, so that no file can choose a name, or replace another's asset.
-    fn place(&self, folder: Option<&Path>, wanted: &mut Files) -> Result<Value> {
+    fn place(&self, scene_file: Option<&Path>, wanted: &mut Files) -> Result<Value> {
+        if let Some((path, hash)) = scene_file.and_then(|file| self.link_from(file)) {
+            return Ok(self.listing(&path, hash));
+        }
+        let is_cycle = |file: &Path| match (&self.content, file.canonicalize()) {
+            (Content::Scene(Prefab(scene)), Ok(file)) => scene.comes_from(&file),
+            _ => false,
+        };
+        let folder = scene_file.filter(|file| !is_cycle(file)).and_then(Path::parent);
         let kept = self
             .origin
             .as_ref()
@@ -112,12 +120,27 @@ impl Entry {
                 path
             }
         };
+        Ok(self.listing(&path, hash))
+    }
+
+    /// For a scene whose own file is in the folder of `file` or below it, the path to that, and the hash that it was loaded with.
+    /// The file may have been edited since. It may not be `file` itself, or hold that.
+    fn link_from(&self, file: &Path) -> Option<(String, ContentHash)> {
+        let Content::Scene(Prefab(scene)) = &self.content else { return None };
+        let source = scene.0.source.as_ref().filter(|source| source.path.is_file())?;
+        let folder = Path::new(".").join(file.parent()?).canonicalize().ok()?;
+        let parts: Option<Vec<_>> = source.path.strip_prefix(folder).ok()?.iter().map(|part| part.to_str()).collect();
+        let path = Some(parts?.join("/")).filter(|path| !path.contains([':', '\\']))?;
+        (!file.canonicalize().is_ok_and(|file| scene.comes_from(&file))).then_some((path, source.hash))
+    }
+
+    fn listing(&self, path: &str, hash: ContentHash) -> Value {
         let mut listing = self.strays.clone();
         listing.extend(
-            [("type", self.content.kind()), ("path", &path), ("sha256", &hash.to_string())]
+            [("type", self.content.kind()), ("path", path), ("sha256", &hash.to_string())]
                 .map(|(key, text)| (key.into(), json!(text))),
         );
-        Ok(listing.into())
+        listing.into()
     }
 }
 
@@ -153,28 +176,38 @@ impl Scene {
         let ending = extension(&file.to_string_lossy());
         require!(matches!(&*ending, "four" | "json"), "its name must end in .four or .four.json");
         check_replaceable(file).and_then(|()| self.try_opening())?;
-        let folder = file.parent().filter(|_| ending == "json");
-        let _lock = folder.map(FolderLock::shared);
-        let (mut head, mut files, mut assets) = (self.0.outline.head().map(&["assets"])?, Files::new(), Map::new());
-        for (key, entry) in &self.0.assets {
-            let listing =
-                entry.place(folder, &mut files).map_err(|error| error.context(format_args!("the asset {key:?}")))?;
-            assets.insert(key.clone(), listing);
-        }
-        // The new hashes would make it seem to fit.
-        head.retain(|key, _| key != "state" || self.0.assets.values().all(|entry| !entry.has_changed));
-        head.extend((!assets.is_empty()).then(|| ("assets".into(), assets.into())));
-        let (text, _) = print_file(head, &self.definition()?);
-        let Some(folder) = folder else {
-            let package = archive::write_package(&text, &files)?;
+        let Some(folder) = file.parent().filter(|_| ending == "json") else {
+            let package = self.package()?;
             return self.check_size(package.len()).and_then(|()| write_whole(file, &package));
         };
+        let _lock = FolderLock::shared(folder);
+        let (text, files) = self.text_and_files(Some(file))?;
         files.values().map(|bytes| bytes.len()).chain([text.len()]).try_for_each(|size| self.check_size(size))?;
         let homes: BTreeSet<_> =
             files.keys().filter_map(|path| Path::new(path).parent()).chain([Path::new(FOLDER)]).collect();
         homes.into_iter().for_each(|home| clear_drafts(&folder.join(home)));
         files.iter().try_for_each(|(path, bytes)| write_asset(folder, path, bytes))?;
         write_whole(file, text.as_bytes())
+    }
+
+    /// The bytes of a `.four` file.
+    pub(crate) fn package(&self) -> Result<Vec<u8>> {
+        let (text, files) = self.text_and_files(None)?;
+        archive::write_package(&text, &files)
+    }
+
+    /// Its text and the files that must be written with it: beside `file`, or with `None` in a package.
+    fn text_and_files(&self, file: Option<&Path>) -> Result<(String, Files)> {
+        let (mut head, mut files, mut assets) = (self.0.outline.head().map(&["assets"])?, Files::new(), Map::new());
+        for (key, entry) in &self.0.assets {
+            let listing =
+                entry.place(file, &mut files).map_err(|error| error.context(format_args!("the asset {key:?}")))?;
+            assets.insert(key.clone(), listing);
+        }
+        // The new hashes would make it seem to fit.
+        head.retain(|key, _| key != "state" || self.0.assets.values().all(|entry| !entry.has_changed));
+        head.extend((!assets.is_empty()).then(|| ("assets".into(), assets.into())));
+        Ok((print_file(head, &self.definition()?).0, files))
     }
 
     /// The limits that it must open within: those that it was loaded with, or else the defaults.
@@ -199,7 +232,7 @@ impl Scene {
                 format!("{culprit} nests more than the limit of {} deep, so the file would not open", limits.nesting);
             return Err(Error::new(ErrorCode::InvalidValue, message));
         }
-        require!(self.node_count() <= limits.nodes, "it has more than the limit of {} nodes", limits.nodes);
+        require!(self.whole_node_count() <= limits.nodes, "it has more than the limit of {} nodes", limits.nodes);
         for (key, entry) in self.0.assets.iter().filter(|(_, entry)| entry.origin.is_none()) {
             if let Content::Texture(texture) = &entry.content {
                 let (size, limit) = (texture.size(), limits.pixels);
@@ -209,6 +242,7 @@ impl Scene {
         }
         let mut world = World::new();
         world.set_types(types.clone());
+        world.hooks.is_muted = true;
         let warnings = world.open_scene(self).map_err(|error| error.context("it would not open"))?;
         let loss = warnings.into_iter().find(|warning| warning.message.contains(STATE_LEFT_OUT));
         loss.map_or(Ok(()), |loss| {

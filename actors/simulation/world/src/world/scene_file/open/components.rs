@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use fourfold_core::{ErrorCode, Recent, Result, scene_names};
+use fourfold_core::{Recent, Result, scene_names};
 use fourfold_notation::{Route, UnknownKey, nearest, parse, unmarked};
 use serde_json::Value;
 
-use super::{Opening, WARNING_LIMIT, route};
+use super::{Opening, WARNING_LIMIT, lacks_something, route};
 use crate::component::Exposure;
 use crate::migration::{migrate, version};
 use crate::world::data::{Installer, Reader};
@@ -21,7 +21,7 @@ pub(super) enum InstallOutcome {
 
 impl<'a> Opening<'a> {
     /// By rank and name, the nodes that have each type, with its text there.
-    fn components_by_type(&self) -> Result<impl Iterator<Item = (String, Vec<(u32, &'a str)>)> + use<'a>> {
+    fn components_by_type(&self) -> Result<impl Iterator<Item = ((i32, String), Vec<(u32, &'a str)>)> + use<'a>> {
         let (mut numbers, mut lists, mut recent) =
             (BTreeMap::new(), Vec::<Vec<_>>::new(), Recent::<(&str, Vec<_>)>::default());
         for (index, _) in self.scene.outline.in_order() {
@@ -43,11 +43,12 @@ impl<'a> Opening<'a> {
             lists.resize_with(numbers.len(), Vec::new);
             parts.iter().for_each(|&(number, part)| lists[number].push((index, part)));
         }
-        Ok(numbers.into_iter().map(move |((_, name), number)| (name, std::mem::take(&mut lists[number]))))
+        Ok(numbers.into_iter().map(move |(kind, number)| (kind, std::mem::take(&mut lists[number]))))
     }
 
     pub(super) fn install_components(&mut self) -> Result<()> {
-        for (name, all) in self.components_by_type()? {
+        for ((rank, name), all) in self.components_by_type()? {
+            self.install_copies(Some((rank, &name)))?;
             let found =
                 self.world.registry.components.find(&name).ok().filter(|(_, kind)| kind.exposure != Exposure::Derived);
             let (reader, mut wanting) = (found.map(|(_, kind)| kind.scene), Vec::new());
@@ -106,22 +107,12 @@ impl<'a> Opening<'a> {
         let room = self.names.room.get();
         let (install, strays) = scene_names::reading(&self.names, || read(&value))
             .map_err(|flaw| object.fault(&within(flaw.route.unwrap_or_default()), flaw.message))?;
-        if self.names.uses_placeholder.take()
-            && !self.names.placeholder.is_some_and(|placeholder| self.world.contains(placeholder))
-        {
+        if self.names.uses_placeholder.take() && self.world.graph.placeholder.is_none() {
             self.world.graph.placeholder = Some(self.world.spawn(())?);
         }
-        use ErrorCode::{InvalidData, InvalidSceneGraph, MissingFeature, NotFound, StaleHandle};
         let node = self.node(index);
         match install(self.world, node) {
-            Err(error)
-                if matches!(
-                    error.code(),
-                    InvalidData | InvalidSceneGraph | MissingFeature | NotFound | StaleHandle
-                ) =>
-            {
-                return Ok(InstallOutcome::Wanting(error, value));
-            }
+            Err(error) if lacks_something(&error) => return Ok(InstallOutcome::Wanting(error, value)),
             installed => {
                 installed.map_err(|error| object.fault(&within(Route::default()), format_args!("{error:#}")))?
             }

@@ -3,16 +3,16 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use fourfold_animation::Clip;
 use fourfold_core::content_store::ContentStore;
 use fourfold_core::{Result, content_store};
 use fourfold_import::{Bytes, refusal};
 use fourfold_models::Model;
-use fourfold_scene2d::{Font, PointList};
-use fourfold_scene3d::{Instances, Mesh, Panorama};
 use fourfold_svg::Drawing;
-use fourfold_texture::{PictureFile, Texture};
+use fourfold_texture::PictureFile;
 use serde::{Deserialize, Serialize};
+
+use super::Prefab;
+use crate::world::data::with_content_types;
 
 macro_rules! contents {
     ($($kind:ident($type:ty))*) => {
@@ -47,6 +47,14 @@ macro_rules! contents {
                 }
             }
 
+            /// What [`of`](Self::of) takes.
+            pub(crate) fn as_any(&self) -> Option<&dyn Any> {
+                match self {
+                    $(Self::$kind(content) => Some(content),)*
+                    _ => None,
+                }
+            }
+
             /// Puts it in `place`, if that is an `Option` of its type.
             pub(crate) fn offer(&self, place: &mut dyn Any) -> Option<()> {
                 match self {
@@ -64,9 +72,14 @@ macro_rules! contents {
         }
     };
 }
-contents!(Texture(Texture) Panorama(Panorama) Font(Font) Mesh(Mesh) Clip(Clip) Instances(Instances) Points(PointList));
+with_content_types!(contents Scene(Prefab));
 
 impl Content {
+    /// Its name where no file gives it one.
+    pub(crate) fn key(&self, id: u64) -> String {
+        format!("{}-{id:016x}", self.kind().to_lowercase())
+    }
+
     /// A file that holds it, and the ending for that file's name.
     pub(crate) fn file(&self) -> Result<(Bytes, String)> {
         let own = |bytes: Result<Vec<u8>>| bytes.map(Arc::new);
@@ -74,6 +87,7 @@ impl Content {
             Self::Texture(texture) => texture.file(),
             Self::Panorama(panorama) => panorama.file(),
             Self::Font(font) => return Ok((font.bytes().clone(), "ttf".into())),
+            Self::Scene(Prefab(scene)) => return Ok((Arc::new(scene.package()?), "four".into())),
             Self::Mesh(mesh) => own(content_store::content_of(mesh)),
             Self::Clip(clip) => own(content_store::content_of(clip)),
             Self::Instances(instances) => own(content_store::content_of(instances)),

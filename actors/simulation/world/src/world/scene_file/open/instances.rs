@@ -1,0 +1,76 @@
+//! The nodes of a scene that are instances of other scenes.
+
+use fourfold_core::scene_names::NameLookup;
+use fourfold_core::{Layers, NodeId, Result};
+use fourfold_notation::parse;
+
+use super::{Opening, route};
+use crate::world::scene_file::Overrides;
+use crate::world::scene_file::content::Content;
+
+impl Opening<'_> {
+    /// A node's parent, which may be a part of the instance `holder`. If that part is no more, it is the instance.
+    pub(super) fn parent_of(&mut self, index: u32, named: Option<&str>, holder: Option<u32>) -> Option<NodeId> {
+        let Some(id) = named.filter(|id| self.scene.outline.find(id).is_none()) else { return self.node(holder) };
+        self.names.node(id).ok().or_else(|| {
+            let object = self.object(Some(index));
+            self.warn(None, || {
+                format!("{}: there is no part {id:?}, so it is below the instance", object.place(&route(&["parent"])))
+            });
+            self.node(holder)
+        })
+    }
+
+    /// Spawns the nodes below one whose `instance` is the key of a scene. Returns whether it is.
+    pub(super) fn add_copy(&mut self, index: u32, key: Option<&str>) -> Result<bool> {
+        let (object, at) = (self.object(Some(index)), route(&["overrides"]));
+        let value = object.get("overrides").map(parse).transpose().map_err(|flaw| object.fault(&at, flaw))?;
+        let Some(Content::Scene(prefab)) = key.and_then(|key| self.names.content(key).ok()) else {
+            if let Some(value) = value {
+                self.warn(Some(index), || {
+                    format!("{}: the node is no instance of a scene, so it has no effect", object.place(&at))
+                });
+                self.keep(Some(index), at, value);
+            }
+            return Ok(false);
+        };
+        let overrides: Option<Overrides> =
+            value.map(serde_json::from_value).transpose().map_err(|flaw| object.fault(&at, flaw))?;
+        let template = prefab.0.template(self.world);
+        let template =
+            template.map_err(|error| error.context(&prefab.0.0.name).context(object.place(&route(&["instance"]))))?;
+        if !template.warnings.is_empty() && !self.instances.iter().any(|(_, known)| std::ptr::eq(*known, prefab)) {
+            template.warnings.iter().for_each(|warning| self.warn(Some(index), || warning.message.clone()));
+        }
+        let root = self.node(Some(index));
+        let added = self.copies.add(self.world, template, root, &overrides.unwrap_or_default());
+        added.map_err(|error| object.fault(&at, format_args!("{error:#}")))?;
+        self.names.layers = self.world.layer_names(Layers::ALL).map(String::from).collect();
+        self.names.parts.extend(self.copies.list.last().map(|copy| (index, copy.parts())));
+        self.instances.push((index, prefab));
+        Ok(true)
+    }
+
+    /// Installs the copies' components of each type up to one, or with `None` of all.
+    pub(super) fn install_copies(&mut self, last: Option<(i32, &str)>) -> Result<()> {
+        self.copies.install(self.world, Some(&self.names), last).map_err(|(copy, error)| {
+            self.object(Some(self.instances[copy].0)).fault(&route(&["overrides"]), format_args!("{error:#}"))
+        })
+    }
+
+    pub(super) fn finish_copies(&mut self) -> Result<()> {
+        self.install_copies(None)?;
+        for flaw in std::mem::take(&mut self.copies.flaws) {
+            let index = Some(self.instances[flaw.copy].0);
+            let object = self.object(index);
+            self.warn(index, || {
+                format!("{}: it has no effect: {}", object.place(&route(&["overrides"])), flaw.message)
+            });
+        }
+        for (copy, &(index, prefab)) in std::mem::take(&mut self.copies.list).into_iter().zip(&self.instances) {
+            let root = self.names.nodes[index as usize].expect("it has been spawned");
+            self.world.put(root, copy.into_instance(prefab.clone()));
+        }
+        Ok(())
+    }
+}

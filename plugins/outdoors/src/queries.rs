@@ -1,0 +1,42 @@
+//! Questions about the outdoors, in the world's space.
+
+use fourfold::World;
+use fourfold::glam::{Vec3, Vec3Swizzles};
+
+use crate::water::Waters;
+use crate::{Terrain, WaterSurface, Weather};
+
+/// What a [`World`] can be asked once it has a [`Terrain`] or a [`Weather`]. Of several terrains, the highest answers.
+pub trait Outdoors {
+    /// The point of the ground that is above or below a point, or `None` beyond the land's edge.
+    fn ground_at(&self, point: Vec3) -> Option<Vec3>;
+
+    /// The surface of the water above or below a point, as it is drawn, or `None` where the ground is dry.
+    fn water_at(&self, point: Vec3) -> Option<WaterSurface>;
+
+    /// The velocity of the air in this step, with its gusts. It is zero if the world has no weather.
+    fn wind(&self) -> Vec3;
+}
+
+impl Outdoors for World {
+    fn ground_at(&self, point: Vec3) -> Option<Vec3> {
+        let grounds = self.iter::<Terrain>().filter_map(|(node, terrain)| {
+            let matrix = self.world_matrix(node).ok()?;
+            let own = matrix.inverse().transform_point3(point);
+            Some(matrix.transform_point3(own.with_y(terrain.land().ok()?.height_at(own.xz())?)))
+        });
+        grounds.max_by(|a, b| a.y.total_cmp(&b.y))
+    }
+
+    fn water_at(&self, point: Vec3) -> Option<WaterSurface> {
+        let surfaces = self.iter::<Terrain>().filter_map(|(node, terrain)| {
+            let matrix = self.world_matrix(node).ok()?;
+            Some(Waters::of(self, node, terrain)?.at(matrix.inverse().transform_point3(point).xz())?.placed(&matrix))
+        });
+        surfaces.max_by(|a, b| a.position.y.total_cmp(&b.position.y))
+    }
+
+    fn wind(&self) -> Vec3 {
+        self.iter::<Weather>().next().map_or(Vec3::ZERO, |(_, weather)| weather.wind())
+    }
+}
