@@ -63,6 +63,8 @@ pub struct Land {
     pub(crate) patches: Vec<Refinement>,
     pub(crate) cover: CoverMaps,
     pub(crate) river: Option<River>,
+    /// The height of the lowest ground, or of the water if that is higher.
+    pub(crate) floor: f32,
     landmarks: Option<Landmarks>,
     trees: Vec<Tree>,
 }
@@ -86,7 +88,8 @@ impl Land {
         let (patches, cover) = (patches::refine(&base, &all)?, CoverMaps::new(&base, region.as_ref(), &parameters));
         let (river, landmarks) = region.map(|it| (it.river, it.landmarks)).unzip();
         let river = river.filter(|_| parameters.levels[0].is_some());
-        let mut land = Self { parameters, base, patches, cover, river, landmarks, trees: Vec::new() };
+        let floor = base.values.iter().copied().fold(f32::MAX, f32::min).max(parameters.levels[0].unwrap_or(f32::MIN));
+        let mut land = Self { parameters, base, patches, cover, river, floor, landmarks, trees: Vec::new() };
         land.trees = trees::plant(&land);
         land.cover.mark_woods(&land.trees);
         Ok(land)

@@ -61,6 +61,7 @@ impl Plugin for OutdoorsPlugin {
         world.register_component::<Terrain>()?;
         world.register_component::<Weather>()?;
         scope.own_system(world.add_system("weather", Priority::INPUT, weather::advance));
+        scope.own_system(world.add_system("terrain layers", Priority::INPUT, terrain::follow_layers));
         scope.own_system(world.add_system("floating", Priority::FORCES, water::float_bodies));
         Ok(())
     }

@@ -1,12 +1,14 @@
 //! Seeded noise. It uses whole numbers, sums and products alone, so every platform gives the same values.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use fourfold::glam::{IVec2, Vec2};
 
 use crate::mix;
 
 /// Unit vectors at sixteenths of a turn.
 const GRADIENTS: [Vec2; 16] = {
-    let (parts, mut all, mut index) = ([1.0, 0.923_88, 0.707_11, 0.382_68, 0.0], [Vec2::ZERO; 16], 0);
+    let (parts, mut all, mut index) = ([1.0, 0.923_88, FRAC_1_SQRT_2, 0.382_68, 0.0], [Vec2::ZERO; 16], 0);
     while index < 4 {
         let (x, y) = (parts[index], parts[4 - index]);
         (all[index], all[index + 4], all[index + 8], all[index + 12]) =

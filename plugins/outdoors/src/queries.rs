@@ -1,7 +1,7 @@
 //! Questions about the outdoors, in the world's space.
 
 use fourfold::World;
-use fourfold::glam::{Vec3, Vec3Swizzles};
+use fourfold::glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::water::Waters;
 use crate::{Terrain, WaterSurface, Weather};
@@ -22,8 +22,14 @@ impl Outdoors for World {
     fn ground_at(&self, point: Vec3) -> Option<Vec3> {
         let grounds = self.iter::<Terrain>().filter_map(|(node, terrain)| {
             let matrix = self.world_matrix(node).ok()?;
-            let own = matrix.inverse().transform_point3(point);
-            Some(matrix.transform_point3(own.with_y(terrain.land().ok()?.height_at(own.xz())?)))
+            let (inverse, land) = (matrix.inverse(), terrain.land().ok()?);
+            let along_own_y = |from: Vec3| {
+                let own = inverse.transform_point3(from);
+                Some(point.with_y(matrix.transform_point3(own.with_y(land.height_at(own.xz())?)).y))
+            };
+            // On a tilted terrain each try ends nearer to the vertical.
+            let tries = if matrix.y_axis.xz() == Vec2::ZERO { 1 } else { 12 };
+            (0..tries).try_fold(point, |from, _| along_own_y(from))
         });
         grounds.max_by(|a, b| a.y.total_cmp(&b.y))
     }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::land::Parameters;
 use crate::{Land, Water};
+pub(crate) use colliders::follow_layers;
 pub use patch::{Patch, PatchShape};
 
 /// The side of the default region, in metres and in cells.
@@ -303,13 +304,23 @@ impl Terrain {
 }
 
 fn attach(world: &mut World, node: NodeId, _: &Terrain) -> Result<()> {
-    crate::install_if_absent(world).and_then(|()| colliders::remake(world, node))
+    crate::install_if_absent(world).and_then(|()| remake(world, node))
+}
+
+fn remake(world: &mut World, node: NodeId) -> Result<()> {
+    colliders::remake(world, node)?;
+    if node.is_transient() { Ok(()) } else { crate::weather::refresh(world) }
 }
 
 fn replace(world: &mut World, node: NodeId, old: &Terrain) -> Result<()> {
     let Ok(new) = world.get::<Terrain>(node) else { return Ok(()) };
     let is_alike = Parameters::of(old).is_of(new) && old.friction == new.friction;
-    if is_alike { Ok(()) } else { colliders::remake(world, node) }
+    if is_alike {
+        return Ok(());
+    }
+    let (old, new) = (old.land()?, new.land()?);
+    remake(world, node)?;
+    if node.is_transient() { Ok(()) } else { colliders::lift_buried(world, node, [&old, &new]) }
 }
 
 impl Component for Terrain {
@@ -317,7 +328,7 @@ impl Component for Terrain {
     const ON_ATTACH: Option<Hook<Self>> = Some(attach);
     const ON_OPEN: Option<Hook<Self>> = Some(attach);
     const ON_REPLACE: Option<Hook<Self>> = Some(replace);
-    const ON_DETACH: Option<Hook<Self>> = Some(|world, node, _| colliders::remake(world, node));
+    const ON_DETACH: Option<Hook<Self>> = Some(|world, node, _| remake(world, node));
     #[cfg(feature = "render")]
     const DRAWN_BY: Option<fourfold::DrawnBy<Self>> = Some(fourfold::gpu::drawn_by::<crate::draw::LandFeature>());
 

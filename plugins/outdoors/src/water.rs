@@ -154,11 +154,16 @@ impl Waters {
     const SPAN: f32 = 0.25;
 
     pub(crate) fn of(world: &World, node: NodeId, terrain: &Terrain) -> Option<Self> {
-        let (water, matrix) = (terrain.water?, world.world_matrix(node).ok()?);
+        let matrix = world.world_matrix(node).ok()?;
         let wind = world.iter::<Weather>().next().map_or(Vec3::ZERO, |(_, weather)| weather.conditions.wind);
         let wind = matrix.inverse().transform_vector3(wind).normalize_or_zero() * wind.length();
-        let waves =
-            [0.0, Self::MOMENT].map(|later| Waves::new(&water, wind, world.time().elapsed() + f64::from(later)));
+        Self::new(terrain, wind, world.time().elapsed())
+    }
+
+    /// `wind` is the mean one, in the terrain's space.
+    pub(crate) fn new(terrain: &Terrain, wind: Vec3, time: f64) -> Option<Self> {
+        let water = terrain.water?;
+        let waves = [0.0, Self::MOMENT].map(|later| Waves::new(&water, wind, time + f64::from(later)));
         Some(Self { land: terrain.land().ok()?, water, waves })
     }
 

@@ -9,7 +9,7 @@ use fourfold::glam::{DVec2, Quat, Vec3, Vec3Swizzles};
 use fourfold::{Camera, Component, Environment, Field, Hook, Light, NodeId, Result, Shadows, World};
 use serde::{Deserialize, Serialize};
 
-use crate::smoothstep;
+use crate::{Terrain, smoothstep};
 pub use conditions::Conditions;
 pub(crate) use daylight::Daylight;
 
@@ -31,8 +31,8 @@ impl<T: Copy> Change<T> {
     }
 }
 
-/// A component for the sky, the time of day and the weather of its world, which may have one. North is -Z, and the heights of its
-/// clouds and its fog count from its node.
+/// A component for the sky, the time of day and the weather of its world, which may have one. North is -Z. The heights of its
+/// clouds and its fog count from the lowest ground or water of the world's terrains, or with no terrain from its node.
 ///
 /// It gives its node a `Light` and a `Field` of air, and sets the light and the fog of the world's `Environment`. The lights suit a
 /// camera's default exposure at every hour.
@@ -58,6 +58,8 @@ pub struct Weather {
     /// The seconds for which it has blown, and how far the air has gone in X and Z.
     age: f64,
     pub(crate) drift: DVec2,
+    /// How far above its node those heights count from.
+    pub(crate) floor: f32,
 }
 
 impl Default for Weather {
@@ -69,9 +71,9 @@ impl Default for Weather {
 impl Weather {
     /// A spring morning with these conditions.
     pub fn new(conditions: Conditions) -> Self {
-        let (day_length, change, hour_change, age, drift) = Default::default();
+        let (day_length, change, hour_change, age, drift, floor) = Default::default();
         let (shadows, latitude) = (Some(Shadows::new().reach(500.0).resolution(4096)), std::f32::consts::FRAC_PI_4);
-        Self { hour: 10.0, day_length, day: 110, latitude, conditions, shadows, change, hour_change, age, drift }
+        Self { hour: 10.0, day_length, day: 110, latitude, conditions, shadows, change, hour_change, age, drift, floor }
     }
 
     /// Sets the time of day.
@@ -159,6 +161,14 @@ fn apply(world: &mut World, node: NodeId) -> Result<()> {
     let Ok(weather) = world.get::<Weather>(node) else { return Ok(()) };
     let (daylight, wind, shadows) = (Daylight::of(weather), weather.wind(), weather.shadows);
     let (_, turn, place) = world.world_matrix(node)?.to_scale_rotation_translation();
+    let floors = world.iter::<Terrain>().filter(|(own, _)| !own.is_transient() || node.is_transient());
+    let floors = floors.filter_map(|(own, it)| {
+        Some(world.world_matrix(own).ok()?.transform_point3(Vec3::Y * it.land().ok()?.floor).y)
+    });
+    let floor = floors.min_by(f32::total_cmp).unwrap_or(place.y);
+    if weather.floor != floor - place.y {
+        world.get_mut::<Weather>(node)?.floor = floor - place.y;
+    }
     let back = if turn.is_finite() { turn.normalize().inverse() } else { Quat::IDENTITY };
     let mut light = daylight.light().direction(back * -daylight.source);
     light.shadows = shadows;
@@ -171,8 +181,14 @@ fn apply(world: &mut World, node: NodeId) -> Result<()> {
     }
     let exposure =
         world.camera().and_then(|camera| world.get::<Camera>(camera).ok()).map_or(1.0, |camera| camera.exposure);
-    let (old, new) = (world.environment(), daylight.environment(world.environment(), place.y, exposure));
+    let (old, new) = (world.environment(), daylight.environment(world.environment(), floor, exposure));
     if new == old { Ok(()) } else { world.set_environment(new) }
+}
+
+/// Applies the world's weather again, if it has one.
+pub(crate) fn refresh(world: &mut World) -> Result<()> {
+    let node = world.find_by_component::<Weather>().next();
+    node.map_or(Ok(()), |node| apply(world, node))
 }
 
 pub(crate) fn advance(world: &mut World) -> Result<()> {
@@ -230,7 +246,10 @@ impl Component for Weather {
             self.hour_change.is_none_or(|it| (it.to - it.from).is_finite()),
             "the hour to change to is not finite"
         );
-        require!(self.age.is_finite() && self.drift.is_finite(), "its age or its drift is not finite");
+        require!(
+            self.age.is_finite() && self.drift.is_finite() && self.floor.is_finite(),
+            "its age, its drift or its floor is not finite"
+        );
         self.shadows.iter().try_for_each(Shadows::check)?;
         self.change.iter().flat_map(|it| [it.from, it.to]).chain([self.conditions]).try_for_each(Conditions::check)
     }

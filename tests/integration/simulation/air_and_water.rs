@@ -108,3 +108,54 @@ fn a_body_of_any_density_settles_at_its_draught_and_drifts_with_the_current() ->
     }
     Ok(())
 }
+
+#[test]
+fn a_turned_part_has_its_own_drag_and_many_colliders_have_the_same_after_a_restore() -> Result<()> {
+    let (mut world, turn) = (World::new(), Quat::from_rotation_y(PI / 4.0));
+    world.spawn(Field::air(turn * Vec3::X * 9.0))?;
+    let (body, plate) = (Body::dynamic().mass(1.0).gravity_scale(0.0), fourfold::Shape::cuboid(1.0, 1.0, 0.01));
+    let plain = world.spawn((Transform::IDENTITY.rotation(turn), body, Collider::new(plate.clone())))?;
+    let compound = Collider::new(fourfold::Shape::compound([plate.at(Vec3::ZERO).rotation(turn)]));
+    let turned = world.spawn((Transform::at(0.0, 9.0, 0.0), body, compound))?;
+    let despawned: Vec<_> =
+        (0..400).map(|index| world.spawn((Transform::at(index as f32, -50.0, 0.0), Collider::sphere(0.1)))).collect();
+    let many = Parent(world.spawn((Transform::at(0.0, 20.0, 0.0), body))?);
+    for index in (0..40).map(|index| index as f32) {
+        world.spawn((
+            many,
+            Transform::at(4.0 * index, 0.0, 0.0),
+            Collider::cuboid(0.13 + 0.071 * index, 0.37, 0.59),
+        ))?;
+    }
+    let (mut first, mut second) = (Stepper::new(world), Stepper::new(World::new()));
+    first.step(2)?;
+    first.edit(|world| despawned.into_iter().try_for_each(|node| world.despawn(node?)))?;
+    let bytes = first.world().snapshot()?.to_bytes()?;
+    second.edit(|world| world.restore(&world.load_snapshot(&bytes)?))?;
+    first.step(30).and(second.step(30))?;
+    assert_eq!(first.world().state_hash(), second.world().state_hash());
+    assert_near(first.world().body(turned)?.velocity, first.world().body(plain)?.velocity, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_foam_raft_has_the_draught_of_its_load_and_a_light_ball_is_not_shot_out_of_the_water() -> Result<()> {
+    let mut world = World::new();
+    world.spawn(Field::buoyancy(1000.0, 2.0))?;
+    let raft =
+        world.spawn((Transform::at(0.0, 0.2, 0.0), Body::dynamic(), Collider::cuboid(3.0, 0.4, 3.0).density(20.0)))?;
+    world.spawn((Transform::at(0.0, 0.5, 0.0), Body::dynamic().mass(900.0), Collider::cuboid(1.0, 0.2, 1.0)))?;
+    let ball = |density: f32| {
+        (Transform::at(9.0 + density, -3.0, 0.0), Body::dynamic(), Collider::sphere(0.5).density(density))
+    };
+    let balls = [1.0, 10.0, 30.0, 200.0].map(|density| world.spawn(ball(density)).unwrap());
+    let mut stepper = Stepper::new(world);
+    for _ in 0..900 {
+        stepper.step(1)?;
+        let heights = balls.map(|ball| position(stepper.world(), ball).y);
+        assert!(heights.iter().all(|&height| height < 7.0), "{heights:?}");
+    }
+    let (found, draught) = (0.2 - position(stepper.world(), raft).y, (72.0 + 900.0) / 9000.0);
+    assert!((found - draught).abs() < 3e-3, "{found} is not {draught}");
+    Ok(())
+}

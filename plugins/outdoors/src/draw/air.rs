@@ -91,7 +91,7 @@ impl Air {
             cloud_drift: ((weather.drift * CLOUD_SPEED).rem_euclid(DVec2::splat(CLOUD_PERIOD)) / CLOUD_PERIOD)
                 .as_vec2(),
             rain_drift: weather.drift.rem_euclid(DVec2::splat(RAIN_BOX)).as_vec2(),
-            origin: node.matrix.translation.into(),
+            origin: Vec3::from(node.matrix.translation) + Vec3::Y * weather.floor,
             has_weather: 1.0,
             stars: [0, 1, 2].map(|column| daylight.stars.col(column).extend(0.0)),
             ..still

@@ -9,7 +9,7 @@ use super::air::Air;
 use super::textures::{Picture, Texels};
 use super::view::Detail;
 use crate::land::Grid;
-use crate::water::Waves;
+use crate::water::{Waters, Waves};
 use crate::{Land, Patch, Terrain, smoothstep};
 
 /// The width of the texture that holds the heights one after another. `land.wgsl` has the same.
@@ -45,7 +45,7 @@ pub(super) struct LandUniforms {
     layers: UVec2,
     patch_count: u32,
     ripples: f32,
-    /// The index of its node.
+    /// The index of its node, and whether the camera is under its water.
     node: UVec4,
     patches: [GpuPatch; Patch::LIMIT + 1],
 }
@@ -167,6 +167,8 @@ impl LandMaps {
         let turned = |vector: Vec3| inverse.transform_vector3(vector).normalize_or_zero() * vector.length();
         let water = terrain.water.unwrap_or_default();
         let Waves { swells, shore } = Waves::new(&water, turned(mean_wind), time);
+        let surface = Waters::new(terrain, turned(mean_wind), time).and_then(|waters| waters.at(detail.eye.xz()));
+        let is_under = surface.is_some_and(|it| detail.perspective > 0.0 && detail.eye.y < it.position.y);
         LandUniforms {
             matrix: node.matrix.into(),
             eye: detail.eye,
@@ -176,7 +178,7 @@ impl LandMaps {
             light: turned(air.source),
             water: Vec4::new(water.level + water.tide, f32::from(water.endless), shore[0], shore[1]),
             swells,
-            node: UVec4::splat(node.index),
+            node: UVec4::new(node.index, is_under.into(), 0, 0),
             layers: bytemuck::cast(node.layers.bits()),
             ripples: (0.035 + 0.013 * mean_wind.length().min(25.0)) * water.waves.sqrt().min(1.0),
             ..self.fixed

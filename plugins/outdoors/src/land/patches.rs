@@ -27,7 +27,7 @@ impl Footprint {
             let (middle, half) =
                 (patch.middle / cell + cells.as_vec2() / 2.0, (patch.size / 2.0 + patch.blend.unwrap_or(cell)) / cell);
             let min = (middle - half).floor().as_uvec2().min(cells - 1);
-            let split = ((cell / patch.cell).ceil() as u32).next_power_of_two();
+            let split = patch.split(cell);
             let own = Self { min, max: (middle + half).ceil().as_uvec2().clamp(min + 1, cells), split };
             all.push(Self {
                 split: all.iter().filter(|it| it.overlaps(own)).fold(split, |most, it| most.max(it.split)),

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use fourfold::Rect;
 use fourfold::glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Cover, Land};
+use super::{Cover, Grid, Land};
 use crate::noise::Noise;
 use crate::{HeightSource, PatchShape, mix, smoothstep};
 
@@ -64,6 +64,9 @@ impl Tree {
     }
 }
 
+/// The longest side of the cells in which sites are looked for.
+const SEARCH_CELL: f32 = 125.0;
+
 /// The places at which trees may stand: one in each square of a lattice.
 struct Sites<'a> {
     land: &'a Land,
@@ -117,10 +120,14 @@ fn morton(shares: Vec2) -> u32 {
 
 /// The trees stand at the most suitable sites. Only the best cells of the cover's map are searched for those.
 pub(super) fn plant(land: &Land) -> Vec<Tree> {
-    let (woods, map) = (&land.parameters.woods, &land.cover.shelter);
+    let (woods, shelter) = (&land.parameters.woods, &land.cover.shelter);
     if woods.count == 0 {
         return Vec::new();
     }
+    // Every site of a cell that is searched is listed, so a large cell is cut up.
+    let split = (shelter.cell / SEARCH_CELL).ceil() as u32;
+    let sample = |at: IVec2, place| if split == 1 { shelter.get(at) } else { shelter.bilinear(place) };
+    let map = &Grid::from_fn(shelter.min, shelter.cell / split as f32, (shelter.samples - 1) * split + 1, sample);
     let seed = if let HeightSource::Region { seed, .. } = land.parameters.source { seed } else { 0 };
     let levelled = land.parameters.patches.iter().filter(|patch| matches!(patch.shape, PatchShape::Level(_)));
     let levelled =

@@ -36,9 +36,10 @@ pub struct Patch {
     pub middle: Vec2,
     /// Its size in X and Z.
     pub size: Vec2,
-    /// The longest side that its cells may have. The terrain's cell is halved until it is no longer. The default is 2.5.
-    #[serde(default = "cell")]
-    pub cell: f32,
+    /// The longest side that its cells may have. The terrain's cell is halved until it is no longer. With `None` that is 2.5, or for a
+    /// picture as little as half a pixel.
+    #[serde(default)]
+    pub cell: Option<f32>,
     /// What it makes of the ground.
     #[serde(default)]
     pub shape: PatchShape,
@@ -48,10 +49,6 @@ pub struct Patch {
     /// The width of the band round it in which it blends. With `None` that is one of the terrain's cells.
     #[serde(default)]
     pub blend: Option<f32>,
-}
-
-fn cell() -> f32 {
-    2.5
 }
 
 impl Patch {
@@ -64,12 +61,12 @@ impl Patch {
 
     /// One that smooths a rectangle, given by its middle and its size in X and Z.
     pub fn new(middle: Vec2, size: Vec2) -> Self {
-        Self { middle, size, cell: cell(), shape: PatchShape::Smooth, roughness: 0.0, blend: None }
+        Self { middle, size, cell: None, shape: PatchShape::Smooth, roughness: 0.0, blend: None }
     }
 
     /// Sets the longest side that its cells may have.
     pub fn cell(self, cell: f32) -> Self {
-        Self { cell, ..self }
+        Self { cell: Some(cell), ..self }
     }
 
     /// Makes it level, at a height.
@@ -92,6 +89,20 @@ impl Patch {
         Self { blend: Some(width), ..self }
     }
 
+    /// Into how many parts it cuts a side of the terrain's cell.
+    pub(crate) fn split(&self, base: f32) -> u32 {
+        let usual = match &self.shape {
+            PatchShape::Image { image, .. } => {
+                let pixels = Vec2::new(image.size().width as f32, image.size().height as f32);
+                // Its corners do not fall on the pixels, so it takes two for each while they fit well within the limit.
+                let least = (self.size.element_product() / (Self::SAMPLE_LIMIT / 8) as f32).sqrt();
+                ((self.size / (pixels - 1.0)).min_element() / 2.0).max(least).min(2.5)
+            }
+            _ => 2.5,
+        };
+        ((base / self.cell.unwrap_or(usual)).ceil() as u32).clamp(1, Self::SPLIT_LIMIT).next_power_of_two()
+    }
+
     fn check(&self, (cells, cell): (UVec2, f32)) -> Result<()> {
         let (&Self { middle, size, roughness, .. }, half) = (self, cells.as_vec2() * cell / 2.0);
         require!(size.is_finite() && size.min_element() > 0.0, "its size {size} must be positive and finite");
@@ -101,9 +112,9 @@ impl Patch {
         );
         let finest = cell / Self::SPLIT_LIMIT as f32;
         require!(
-            self.cell >= finest,
+            self.cell.is_none_or(|it| it >= finest),
             "its cell {} is under {finest}, the terrain's over {}",
-            self.cell,
+            self.cell.unwrap_or_default(),
             Self::SPLIT_LIMIT
         );
         require!((0.0..=100.0).contains(&roughness), "its roughness must be from 0 to 100, not {roughness}");

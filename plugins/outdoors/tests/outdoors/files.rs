@@ -107,3 +107,26 @@ fn it_ends_in_one_state_in_every_mode_in_a_replay_and_from_a_snapshot_or_a_scene
     );
     Ok(())
 }
+
+#[test]
+fn a_recording_holds_the_land_once_and_can_be_sought_through() -> Result<()> {
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
+    let file = folder.path().join("drift.recording");
+    world.spawn(Terrain::sized_region(3, 4000.0, 256).woods(Woods::new(3000)))?;
+    world.spawn((Transform::at(0.0, 1.0, 1900.0), Body::dynamic(), Collider::sphere(0.5).density(300.0)))?;
+    let snapshot = world.snapshot()?.to_bytes()?.len() as u64;
+    let mut runtime = Runtime::builder(world).pacing(Pacing::Unpaced).step_limit(1900).record(&file).start()?;
+    runtime.wait().and_then(|()| runtime.finish())?;
+    let size = std::fs::metadata(&file).unwrap().len();
+    assert!(size < snapshot * 5 / 4, "{size} bytes, and a snapshot has {snapshot}");
+
+    let (recording, mut program) = (fourfold::Recording::load(&file)?, World::new());
+    program.install_plugins(&[&OutdoorsPlugin])?;
+    program.set_paused(true);
+    let mut player = Runtime::builder(program).mode(Mode::MainThread).replay(recording.clone()).start()?;
+    for step in [1850, 700] {
+        player.seek(step)?;
+        assert_eq!(Some(player.query(World::state_hash)?), recording.state_hash(step));
+    }
+    Ok(())
+}

@@ -38,7 +38,7 @@ fn a_seed_gives_the_same_land_each_time_and_another_seed_gives_other_land() -> R
     let made = |seed| Terrain::region(seed).land().map(|land| digest(&land));
     assert_eq!(
         [made(1)?, made(1)?, digest(&*region().land()?)],
-        [310_931_753_494_156_675, 310_931_753_494_156_675, 4_347_074_579_104_856_123]
+        [2_232_137_039_379_034_182, 2_232_137_039_379_034_182, 9_907_050_587_254_075_036]
     );
     assert_ne!(made(1)?, made(1 << 32 | 1)?);
     Ok(())
@@ -259,5 +259,32 @@ fn what_is_impossible_or_past_a_limit_is_refused_with_its_cause_and_spawns_nothi
         assert_refused(world.spawn(terrain), words);
     }
     assert_eq!(world.node_count(), 0);
+    Ok(())
+}
+
+#[test]
+fn what_stands_on_ground_that_is_raised_rises_with_it() -> Result<()> {
+    let (yard, mut world) = (Patch::new(Vec2::ZERO, Vec2::splat(40.0)), World::new());
+    let land = world.spawn(plain(200.0, 10.0))?;
+    let holder = Parent(world.spawn(Transform::IDENTITY.rotation(Quat::from_rotation_x(1.0)))?);
+    let place = Transform::from(Quat::from_rotation_x(-1.0) * Vec3::Y * 10.5).rotation(Quat::from_rotation_x(-1.0));
+    let crate_ = world.spawn((holder, place, Body::dynamic(), Collider::cuboid(1.0, 1.0, 1.0)))?;
+    let mut stepper = Stepper::new(world);
+    stepper.step(120)?;
+    stepper.edit(|world| world.set(land, plain(200.0, 10.0).patch(yard.level(13.0))))?;
+    stepper.step(120)?;
+    let found = stepper.world().world_matrix(crate_)?.translation;
+    assert!(found.distance((Vec3::Y * 13.5).into()) < 0.01, "{found}");
+    Ok(())
+}
+
+#[test]
+fn the_ground_of_a_tilted_terrain_is_straight_below_and_a_huge_cell_gets_its_tree() -> Result<()> {
+    let mut world = World::new();
+    let terrain = plain(100_000.0, 500.0).woods(Woods::new(1));
+    assert_eq!(terrain.land()?.trees().len(), 1);
+    world.spawn((terrain, Transform::IDENTITY.rotation(Quat::from_rotation_x(0.02))))?;
+    let expected = Vec3::new(0.0, 500.0 / 0.02_f32.cos() - 100.0 * 0.02_f32.tan(), 100.0);
+    assert!(world.ground_at(Vec3::Z * 100.0).unwrap().distance(expected) < 1e-3);
     Ok(())
 }

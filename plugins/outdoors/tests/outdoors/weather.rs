@@ -99,3 +99,14 @@ fn bad_weather_is_refused_and_removing_it_takes_its_light_its_air_and_its_fog() 
     assert!(world.components(node)?.is_empty() && world.environment() == Environment::default());
     Ok(())
 }
+
+#[test]
+fn fog_lies_on_land_that_is_high_above_the_sea() -> Result<()> {
+    let mut world = World::new();
+    world.spawn(Weather::new(Conditions::FOG))?;
+    let level = |world: &World| world.environment().fog.unwrap().ground_level;
+    let at_sea = level(&world);
+    world.spawn((plain(200.0, 1800.0), Transform::at(0.0, 30.0, 0.0)))?;
+    assert_eq!(level(&world), at_sea + 1830.0);
+    Ok(())
+}

@@ -177,3 +177,129 @@ fn scenes_that_hold_each_other_or_multiply_past_the_limit_are_refused_before_any
     put(folder.path(), "9.json", json!({ "next": "8.json" }), json!([{}]));
     assert!(format!("{:#}", Scene::load(folder.path().join("8.json")).unwrap_err()).contains("cycle"));
 }
+
+#[test]
+fn a_level_opens_after_its_prefab_has_lost_a_part_or_a_component_and_keeps_what_has_no_effect() -> Result<()> {
+    let (folder, level) = (tempfile::tempdir().unwrap(), "level.four.json");
+    put(folder.path(), "cart.four.json", json!({}), json!([{ "id": "frame" }, { "id": "eye" }]));
+    let idle = json!({ "Collider.friction": 0.2, "Body.gravity_scale": 2, "handlers": ["honk"], "Joint": { "body": "./frame", "kind": { "Hinge": { "anchor": [0, 0, 0], "axis": [0, 0, 1] } } } });
+    let looks_at = |target: &str| json!({ "goal": { "Node": target } });
+    let copy = json!({ "id": "c", "instance": "cart", "overrides": { "frame": idle, "eye": { "LookAt": looks_at("./lamp") } } });
+    let nodes = json!([copy, { "components": { "LookAt": looks_at("c/lamp") } }]);
+    put(folder.path(), level, json!({ "cart": "cart.four.json" }), nodes);
+    let (world, warnings) = opened(folder.path().join(level))?;
+    assert_warned(
+        &warnings,
+        &["has no Body", "has no Collider", "\"honk\"", "the Joint", "refers to \"lamp\"", "\"c/lamp\""],
+    );
+    assert!(!world.has::<Body>(part(&world, "c", "frame")));
+    assert_eq!(json_of(&world)["scene"]["children"][0]["overrides"]["frame"], idle);
+    Ok(())
+}
+
+#[test]
+fn two_files_that_are_equal_keep_their_own_instances() -> Result<()> {
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
+    let (names, level) = (["red.four.json", "blue.four.json"], folder.path().join("level.four.json"));
+    for name in names {
+        put(folder.path(), name, json!({}), wheel(0.5));
+        world.spawn_scene(&Scene::load(folder.path().join(name))?, ())?;
+    }
+    for _ in 0..2 {
+        world.to_scene()?.save(&level)?;
+        let file = read(&level);
+        let key = |index: usize| file["scene"]["children"][index]["instance"].as_str().unwrap();
+        assert_eq!([0, 1].map(|index| &file["assets"][key(index)]["path"]), names);
+        world = opened(&level)?.0;
+    }
+    Ok(())
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Length<const IN_MILLIMETRES: bool> {
+    value: f32,
+}
+
+impl<const IN_MILLIMETRES: bool> Component for Length<IN_MILLIMETRES> {
+    const NAME: &str = "Length";
+    const MIGRATIONS: &[fourfold::Migration] = match IN_MILLIMETRES {
+        false => &[],
+        true => &[|old, _| {
+            old["value"] = json!(old["value"].as_f64().unwrap() * 1000.0);
+            Ok(())
+        }],
+    };
+}
+
+#[test]
+fn a_copys_own_value_is_migrated() -> Result<()> {
+    let (mut maker, mut old, mut new) = (World::new(), World::new(), World::new());
+    maker.spawn((StableId::new("rod"), Length::<false> { value: 1.0 }))?;
+    old.register_component::<Length<false>>().and(new.register_component::<Length<true>>())?;
+    let own = fourfold::Overrides::new().set("rod", "Length.value", 2);
+    old.spawn_scene_with(&maker.to_scene()?, &own, StableId::new("long"))?;
+    old.spawn_scene(&maker.to_scene()?, StableId::new("plain"))?;
+    assert_warned(&new.open_scene(&through(&old.to_scene()?, "level.four")?)?, &[]);
+    assert_eq!(
+        ["long", "plain"].map(|id| new.get::<Length<true>>(part(&new, id, "rod")).unwrap().value),
+        [2000.0, 1000.0]
+    );
+    Ok(())
+}
+
+#[test]
+fn the_text_of_every_copy_counts_against_the_limit_on_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    put(folder.path(), "0.four.json", json!({}), json!([{ "metadata": { "note": "a".repeat(100_000) } }]));
+    for level in 1..3 {
+        let (assets, copies) =
+            (json!({ "inner": format!("{}.four.json", level - 1) }), vec![json!({ "instance": "inner" }); 300]);
+        put(folder.path(), &format!("{level}.four.json"), assets, copies.into());
+    }
+    assert_refused(Scene::load(folder.path().join("2.four.json")), ErrorCode::UntrustedInputRejected, "bytes");
+}
+
+#[test]
+fn a_wheel_that_a_prefab_gains_is_joined_in_its_place_on_a_copy_that_has_driven_away() -> Result<()> {
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
+    let ball = |id: &str, x: f32, base: Option<&str>| {
+        let mut node = json!({ "id": id, "position": [x, 0, 0], "components": wheel(0.2)[0]["components"] });
+        node["components"]["Body"] = json!({ "gravity_scale": 0 });
+        if let Some(base) = base {
+            node["components"]["Joint"] =
+                json!({ "body": id, "base": base, "kind": { "Hinge": { "anchor": [x, 0, 0], "axis": [0, 0, 1] } } });
+        }
+        node
+    };
+    let mut parts = vec![ball("frame", 0.0, None), ball("front", 1.0, Some("frame"))];
+    put(folder.path(), "cart.four.json", json!({}), json!(parts));
+    let place = Transform::at(3.0, 4.0, 5.0).rotation(Quat::from_rotation_x(0.7));
+    world.spawn_scene(&Scene::load(folder.path().join("cart.four.json"))?, (StableId::new("c"), place))?;
+    world.body_mut(part(&world, "c", "frame"))?.set_velocity(Vec3::new(20.0, 1.0, 0.5))?;
+    let mut stepper = Stepper::new(world);
+    stepper.step(200)?;
+    stepper.world().to_scene()?.save(folder.path().join("level.four.json"))?;
+
+    parts.extend([ball("trailer", -2.0, Some("back")), ball("back", -1.0, Some("frame"))]);
+    put(folder.path(), "cart.four.json", json!({}), json!(parts));
+    let mut stepper = Stepper::new(opened(folder.path().join("level.four.json"))?.0);
+    for steps in [0, 60] {
+        stepper.step(steps)?;
+        let matrix = |key| stepper.world().world_matrix(part(stepper.world(), "c", key)).unwrap();
+        assert!(matrix("frame").translation.length() > 20.0);
+        assert_near((matrix("frame").inverse() * matrix("back")).translation.into(), Vec3::NEG_X, 1e-3);
+        assert_near((matrix("back").inverse() * matrix("trailer")).translation.into(), Vec3::NEG_X, 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_copy_that_is_saved_alone_keeps_the_keys_of_its_parts() -> Result<()> {
+    let (scene, mut world) = (pendulum()?, World::new());
+    let copy = world.spawn_scene(&scene, StableId::new("bob"))?;
+    world.modify(world.find_part(copy, "bob")?, |body: &mut Body| body.gravity_scale = 0.5)?;
+    let second = world.spawn_scene(&through(&world.subtree_to_scene(copy)?, "pendulum.four.json")?, ())?;
+    assert!(world.parts(copy)?.all(|(key, _)| world.find_part(second, key).is_ok()));
+    assert_eq!(world.get::<Body>(world.find_part(second, "bob")?)?.gravity_scale, 0.5);
+    Ok(())
+}

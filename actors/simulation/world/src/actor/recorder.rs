@@ -16,6 +16,8 @@ use crate::world::{AnyCommand, Base, Cause, Changes, Digests, Entry, Kind, Pace,
 /// How many steps there are from one snapshot to the next, for a player to seek by, and how many states bring one sooner.
 const SNAPSHOT_INTERVAL: u64 = 600;
 const STATES_FOR_A_SNAPSHOT: u32 = 30;
+/// A state of fewer bytes is always written whole.
+const LARGE_STATE: usize = 1 << 18;
 /// Causes are packed together until their step, or until they come to about this many bytes.
 const BATCH_BYTES: usize = 1 << 18;
 
@@ -38,6 +40,8 @@ pub(super) struct Recorder {
     /// The latest snapshot, and how many states have been written since.
     base: Base,
     states: u32,
+    /// The latest that was written whole, unless that is `base`.
+    whole: Option<Base>,
     /// Whether the world has a state that the recording does not lead to yet.
     is_behind: bool,
     /// Whether the step under way is one in the past.
@@ -68,6 +72,7 @@ impl Recorder {
             cause_bytes: 0,
             base,
             states: 0,
+            whole: None,
             is_behind: false,
             is_skipping: false,
             has_lost_code: false,
@@ -275,8 +280,24 @@ impl Recorder {
         // Bytes hold no work that waits for the next step, and a player could not carry on without that.
         let is_due = self.steps.is_multiple_of(SNAPSHOT_INTERVAL) || self.states >= STATES_FOR_A_SNAPSHOT;
         if is_due && world.after_step.is_empty() && !has_left {
-            (self.base, self.states) = (Base::new(self.writer.snapshot(world).map_err(unrecordable)?), 0);
+            self.write_snapshot(world).map_err(unrecordable)?;
         }
+        Ok(())
+    }
+
+    /// Much of a large state may stand still, such as the colliders of a terrain. It is then written as a difference.
+    fn write_snapshot(&mut self, world: &World) -> Result<()> {
+        let state = self.writer.encode_state(world)?;
+        let mut whole = self.whole.take().unwrap_or_else(|| std::mem::take(&mut self.base));
+        let difference = (whole.len() >= LARGE_STATE).then(|| whole.difference(&state)).transpose()?;
+        match difference.filter(|difference| difference.len() < state.len() / 4) {
+            Some(difference) => {
+                self.whole = Some(whole);
+                self.writer.write(&Entry::SnapshotDifference(pack(&difference)?))?;
+            }
+            None => self.writer.write(&Entry::Snapshot(pack(&state)?))?,
+        }
+        (self.base, self.states) = (Base::new(state), 0);
         Ok(())
     }
 

@@ -28,8 +28,8 @@ const WAKING: f32 = 0.05;
 
 /// The area that a shape shows to air that passes along a unit vector in its own axes, times its drag coefficient.
 fn drag_area(shape: &Shape, scale: Vec3, along: Vec3) -> f32 {
-    let (along, across) = (along.abs(), along.with_y(0.0).length());
-    let of_box = |size: Vec3| along.dot(Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y));
+    let (upright, across) = (along.y.abs(), along.with_y(0.0).length());
+    let of_box = |size: Vec3| along.abs().dot(Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y));
     let girth = scale.x.max(scale.z);
     match shape {
         Shape::Cuboid { size } => CUBE * of_box(size * scale),
@@ -38,10 +38,10 @@ fn drag_area(shape: &Shape, scale: Vec3, along: Vec3) -> f32 {
             radius * girth * (SPHERE * PI * radius * girth + CYLINDER * 2.0 * length * scale.y * across)
         }
         Shape::Cylinder { radius, height } => {
-            CYLINDER * radius * girth * (PI * radius * girth * along.y + 2.0 * height * scale.y * across)
+            CYLINDER * radius * girth * (PI * radius * girth * upright + 2.0 * height * scale.y * across)
         }
         Shape::Cone { radius, height } => {
-            CYLINDER * radius * girth * (PI * radius * girth * along.y).max(height * scale.y * across)
+            CYLINDER * radius * girth * (PI * radius * girth * upright).max(height * scale.y * across)
         }
         Shape::Compound { parts } => (parts.iter())
             .map(|part| (part, part.scaled_pose(scale)))
@@ -101,7 +101,12 @@ impl<'a> Air<'a> {
     ) {
         let mut areas: FxHashMap<NodeId, (&BodyState, f32)> =
             bodies.iter().map(|(node, it)| (*node, (it, 0.0))).collect();
-        for (_, link) in physics.links.colliders.iter().filter(|(_, link)| !link.collider.sensor) {
+        let is_pushed = |body: Option<(NodeId, _)>| body.is_some_and(|it| areas.contains_key(&it.0));
+        let mut colliders: Vec<_> =
+            physics.links.colliders.iter().filter(|(_, link)| !link.collider.sensor && is_pushed(link.body)).collect();
+        // A sum rounds by its order, and that of the map depends on its history.
+        colliders.sort_unstable_by_key(|(node, _)| **node);
+        for (_, link) in colliders {
             if let Some((state, area)) = link.body.and_then(|(body, _)| areas.get_mut(&body)) {
                 let turn = (state.pose.rotation * link.pose.rotation).conjugate();
                 let along = turn * (self.velocity - state.velocity).normalize_or_zero();

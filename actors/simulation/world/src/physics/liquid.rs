@@ -2,7 +2,7 @@
 
 use fourfold_core::{NodeId, Result, require};
 use fourfold_graph::SceneGraph;
-use fourfold_solver::BodyState;
+use fourfold_solver::{BodyState, Dimension};
 use glam::Vec3;
 
 use super::{Physics, SpaceId};
@@ -10,7 +10,11 @@ use super::{Physics, SpaceId};
 /// The least distance, in metres, by which the surface is moved to find how fast the lift grows with depth.
 const PROBE: f32 = 1e-3;
 /// A body that would bob by more than this square of an angle in one step is damped, since it would otherwise be thrown out.
-const STIFFEST: f32 = 0.05;
+const DAMPED: f32 = 0.05;
+/// Past this one its lift is softened too. Such a body sinks a little too deep under a load.
+const SOFTENED: f32 = 1.0;
+/// How many times its terminal speed a body may gain in one step.
+const FASTEST: f32 = 2.5;
 
 /// A liquid as it is at one body, for [`BodyMut::float`](crate::BodyMut::float). It is in the space of the body's physics world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,7 +63,14 @@ impl Liquid {
         let (Self { surface, normal: up, density, drag, velocity }, delta) = (*self, graph.time.delta());
         let (held, gravity_at) = (&physics.spaces[&space], |at| physics.gravity_at(graph, space, at, 1.0));
         let (wet, middle) = held.solver().displacement(node, surface, up);
+        let (gravity, rise) = (gravity_at(state.center_of_mass), (state.velocity - velocity).dot(up));
         let lift = -gravity_at(middle) * density * wet;
+        // The liquid must get out of its way, so it rises no faster than a bubble of its size. One that is held under keeps its lift.
+        let size = if held.settings.dimension == Dimension::Two { wet.sqrt() } else { libm::cbrtf(wet) };
+        let (terminal, gain) = ((2.0 * gravity.length() * size).sqrt(), (lift / state.mass + gravity).dot(up) * delta);
+        let too_fast = rise + gain - gain.max(terminal).min(FASTEST * terminal);
+        let lift =
+            if too_fast > 0.0 { lift * (1.0 - too_fast * state.mass / delta / lift.length()).max(0.0) } else { lift };
         // It is damped by how much of its own weight of liquid it displaces, which is all of it when it floats.
         let rate = drag * (density * wet / state.mass).min(1.0);
         let rate = rate / (1.0 + rate * delta);
@@ -68,19 +79,21 @@ impl Liquid {
         let force = lift - (state.velocity - velocity) * state.mass * rate;
         let torque = (middle - state.center_of_mass).cross(lift) - momentum * rate;
 
-        // The lift is a spring, and one too stiff for the step is solved for the step's end.
-        // Its stiffness is taken over the depth that the body can fall in a step or two, so that it acts just above the surface too.
-        let gravity = gravity_at(state.center_of_mass);
+        // The lift is a spring. Its stiffness is taken over the depth that the body can fall in a step or two, so that it acts just above
+        // the surface too.
         let probe = (2.0 * gravity.length() * delta * delta).max(PROBE * held.settings.metre());
         let waterline = (held.solver().displacement(node, surface + up * probe, up).0 - wet) / probe;
-        let excess = density * gravity.length() * waterline / state.mass * delta * delta - STIFFEST;
-        if excess <= 0.0 {
+        let stiffness = density * gravity.length() * waterline / state.mass * delta * delta;
+        if stiffness <= DAMPED {
             return (force, torque);
         }
-        let rise = (state.velocity + (force / state.mass + gravity) * delta).dot(up);
-        let spin = momentum + torque * delta;
         // Rocking is up to three times as stiff as bobbing.
-        let (lost_rise, lost_spin) = (rise * excess / (1.0 + excess), spin * 3.0 * excess / (1.0 + 3.0 * excess));
-        (force - up * lost_rise * state.mass / delta, torque - lost_spin / delta)
+        let share = |times: f32, limit: f32| {
+            (times * stiffness - limit).max(0.0) / (1.0 + (times * stiffness - limit).max(0.0))
+        };
+        let lost_force = rise * state.mass / delta * share(1.0, DAMPED)
+            + (force + gravity * state.mass).dot(up) * share(1.0, SOFTENED);
+        let lost_torque = momentum / delta * share(3.0, DAMPED) + torque * share(3.0, SOFTENED);
+        (force - up * lost_force, torque - lost_torque)
     }
 }

@@ -134,6 +134,8 @@ pub(crate) enum Entry {
         packed: ByteBuf,
     },
     Snapshot(ByteBuf),
+    /// In a recording, a snapshot as a packed difference from the latest whole one.
+    SnapshotDifference(ByteBuf),
     /// In version 1.
     Cause(Cause),
     /// A packed list of causes, each after its pace.

@@ -78,6 +78,7 @@ impl<F: Copy> Kinds<F> {
 pub(crate) struct ComponentType {
     pub(super) exposure: Exposure,
     pub(super) rank: i32,
+    pub(super) is_built_in: bool,
     /// Puts back a store from a snapshot's bytes.
     pub(super) load: fn(&mut SceneGraph, &[u8]) -> Result<()>,
     /// Refuses values that no world could have come to. How nodes stand to each other may have changed in any way.
@@ -98,6 +99,7 @@ impl ComponentType {
         Self {
             exposure: T::EXPOSURE,
             rank: T::RANK,
+            is_built_in: T::IS_BUILT_IN,
             load: |graph, bytes| graph.load_store(&T::INFO, bytes),
             check_loaded: |world| {
                 world.graph.stores.each::<T>().try_for_each(|(node, it)| check_loaded(world, node, it))

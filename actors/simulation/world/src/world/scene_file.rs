@@ -4,6 +4,7 @@ mod capture;
 mod cleaning;
 mod content;
 mod copies;
+mod followers;
 mod instance;
 mod manifest;
 mod names;
@@ -29,7 +30,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use fourfold_core::scene_names::refusal as unreadable;
 use fourfold_core::{FileLimits, Result};
-use fourfold_import::{Asset, ContentHash, Import, refusal, rejection};
+use fourfold_import::{Asset, ContentHash, Import, refusal};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::archive;
@@ -72,7 +73,7 @@ struct Parts {
 #[derive(Default)]
 struct Derived {
     id: OnceLock<u64>,
-    node_count: OnceLock<usize>,
+    size: OnceLock<[usize; 2]>,
     /// With the names of the types that it was made for.
     template: Mutex<Option<(Vec<&'static str>, Arc<Template>)>>,
 }
@@ -97,7 +98,7 @@ impl Asset for Scene {
         };
         let source = import.file().map(|path| SourceFile { path, hash: ContentHash::of(&bytes) });
         let scene = Self(Arc::new(Parts { name: import.describe(), source, ..parts }));
-        scene.check_node_count().map(|()| scene)
+        scene.check_copies(&scene.0.limits).map(|()| scene)
     }
 }
 
@@ -118,17 +119,6 @@ impl Parts {
 }
 
 impl Scene {
-    /// Scenes that hold each other can make very many nodes of very little text.
-    fn check_node_count(&self) -> Result<()> {
-        let (limit, holds_scenes) = (self.0.limits.nodes, self.inner_scenes().next().is_some());
-        if holds_scenes && self.whole_node_count() > limit {
-            return Err(rejection(format!(
-                "with the scenes that it holds, it has more than the limit of {limit} nodes"
-            )));
-        }
-        Ok(())
-    }
-
     /// For text of our own writing, which is held to no limit on size.
     fn of_text(
         (text, definition): (String, Range<usize>),
@@ -181,7 +171,7 @@ impl<'de> Deserialize<'de> for Scene {
         limits.nesting = limits.nesting.min(DEEPEST);
         let outline = Outline::new(text, &limits).map_err(unreadable)?;
         let scene = Self(Arc::new(Parts::new(name, outline, assets.collect(), limits)));
-        scene.check_node_count().map(|()| scene).map_err(unreadable)
+        scene.check_copies(&scene.0.limits).map(|()| scene).map_err(unreadable)
     }
 }
 

@@ -28,7 +28,7 @@ struct Air {
     // How far the clouds have gone, as a share of the width in which they repeat. Any whole multiple of it moves a texture smoothly.
     cloud_drift: vec2f,
     rain_drift: vec2f,
-    // Where the weather's node is.
+    // The place that the weather's heights count from.
     origin: vec3f,
     has_weather: f32,
     eye: vec3f,

@@ -40,6 +40,7 @@ struct Land {
     layers: vec2u,
     patch_count: u32,
     ripples: f32,
+    // The index of its node, and whether the camera is under its water.
     node: vec4u,
     patches: array<Patch, 16>,
 }
@@ -147,6 +148,13 @@ fn hazed(color: vec4f, position: vec3f) -> vec4f {
     return fogged(color, select(air.eye + (position - air.eye) / max(left * left * left, 1e-3), position, left == 1.0));
 }
 
+// For a camera under the water, a colour as it is seen through that.
+fn through_water(color: vec4f, position: vec3f) -> vec4f {
+    let murk = exposed((air.ambient + air.direct * 0.1) * vec3f(0.02, 0.11, 0.13));
+    let left = exp(-distance(position, air.eye) / 14.0 * f32(land.node.y));
+    return mix(vec4f(murk, 1.0), color, left);
+}
+
 fn shown(light: vec3f, position: vec3f) -> vec4f {
-    return output_color(hazed(vec4f(exposed(light), 1.0), position));
+    return output_color(through_water(hazed(vec4f(exposed(light), 1.0), position), position));
 }

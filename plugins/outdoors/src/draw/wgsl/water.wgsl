@@ -125,6 +125,12 @@ fn fragment(in: WaterPoint) -> @location(0) vec4f {
     // Of ripples too small to see, one sees mostly the faces that are turned this way.
     let unseen = choppiness * ramp(0.0, 1.2, sqrt(footprint));
     let normal = turned_to_picture(vec3f(-slope.x, 1.0, -slope.y));
+    if land.node.y == 1u {
+        // From below, the sky shows only within 49 degrees of the normal.
+        let window = ramp(0.55, 0.75, -dot(normal, towards_eye));
+        let light = mix(air.ambient * vec3f(0.05, 0.22, 0.25), air.horizon, window);
+        return output_color(through_water(vec4f(exposed(light), 1.0), position));
+    }
     let seen_normal = normalize(normal + (towards_eye - up * dot(up, towards_eye)) * (0.75 * unseen + 0.15 * choppiness));
     let fresnel = 0.02 + 0.98 * pow(1.0 - saturate(abs(dot(seen_normal, towards_eye))), 5.0);
     var way = reflect(-towards_eye, seen_normal);

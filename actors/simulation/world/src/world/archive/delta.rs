@@ -35,6 +35,10 @@ impl Base {
         Self { bytes, starts: FxHashMap::default() }
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub(crate) fn difference(&mut self, state: &[u8]) -> Result<Vec<u8>> {
         if self.starts.is_empty() {
             self.starts = chunks(&self.bytes).map(|(start, chunk)| (xxh3_64(chunk), start)).collect();

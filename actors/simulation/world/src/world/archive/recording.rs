@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use serde_bytes::ByteBuf;
 
 use super::entries::{Entries, unreadable};
-use super::{Cause, Digests, Entry, Kind, Pace, StepTiming, inflate};
+use super::{Base, Cause, Digests, Entry, Kind, Pace, StepTiming, inflate};
 
 trait Storage: Read + Seek + Send {}
 
@@ -127,6 +127,8 @@ struct Index {
     length: u64,
     /// By the count of steps before each.
     snapshots: BTreeMap<u64, Bookmark>,
+    /// Where those begin that are whole.
+    whole_snapshots: BTreeSet<u64>,
     /// Where each mesh, texture and clip is, by its digest.
     contents: FxHashMap<u64, u64>,
     commands: BTreeSet<String>,
@@ -170,6 +172,7 @@ impl Recording {
             steps,
             length,
             snapshots,
+            whole_snapshots: BTreeSet::new(),
             contents,
             commands,
             first_edit,
@@ -184,7 +187,11 @@ impl Recording {
             match entry {
                 Entry::Origin { fourfold, solvers } => (index.version, index.solvers) = (fourfold, solvers),
                 Entry::Content { id, .. } => _ = index.contents.insert(id, here.offset),
-                Entry::Snapshot(_) => _ = index.snapshots.insert(index.steps, here),
+                Entry::Snapshot(_) => {
+                    index.snapshots.insert(index.steps, here);
+                    index.whole_snapshots.insert(here.offset);
+                }
+                Entry::SnapshotDifference(_) => _ = index.snapshots.insert(index.steps, here),
                 Entry::Pace(pace) => here.pace = pace,
                 Entry::CommandType(name) | Entry::Cause(Cause::Command { name, .. }) => _ = index.commands.insert(name),
                 Entry::Edit => _ = index.first_edit.get_or_insert(index.steps),
@@ -230,10 +237,15 @@ impl Recording {
 
     /// The bytes of the state in a snapshot.
     pub(crate) fn state_at(&self, snapshot: Bookmark) -> Result<Vec<u8>> {
-        let Some(Entry::Snapshot(packed)) = self.0.reader.entries(snapshot.offset).next()? else {
-            return Err(changed());
-        };
-        inflate(&packed)
+        let entry_at = |offset: u64| self.0.reader.entries(offset).next()?.ok_or_else(changed);
+        let whole = self.0.whole_snapshots.range(..=snapshot.offset).next_back();
+        let &whole = whole.ok_or_else(|| damaged("its starting world is not whole"))?;
+        let Entry::Snapshot(packed) = entry_at(whole)? else { return Err(changed()) };
+        if whole == snapshot.offset {
+            return inflate(&packed);
+        }
+        let Entry::SnapshotDifference(difference) = entry_at(snapshot.offset)? else { return Err(changed()) };
+        Base::new(inflate(&packed)?).restore(&inflate(&difference)?)
     }
 
     pub(crate) fn cursor(&self, Bookmark { offset, pace }: Bookmark) -> Cursor {

@@ -1,7 +1,7 @@
 //! Making copies of templates. Their nodes come first, and then their components a type at a time, as a scene's own do.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, PoisonError};
 
@@ -11,12 +11,13 @@ use fourfold_import::refusal;
 use fourfold_notation::{from_value, nearest};
 use fourfold_scene3d::Mesh;
 use glam::Affine3A;
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::instance::PartNodes;
 use super::names::GONE;
 use super::open::lacks_something;
-use super::overrides::{Target, set_at};
+use super::overrides::{HANDLERS, Target, is_pose, set_at};
 use super::records::Record;
 use super::reflect::Names;
 use super::template::{OWN, Template};
@@ -24,6 +25,9 @@ use super::{Instance, Overrides, Prefab};
 use crate::component::Exposure;
 use crate::world::World;
 use crate::world::data::defaults;
+
+/// How many flaws get a hint, each of which is a search.
+const HINTS: usize = 16;
 
 /// What the overrides do to one part.
 #[derive(Default)]
@@ -53,6 +57,8 @@ pub(super) struct NewCopy {
     /// By part. One that is removed has none.
     pub(super) nodes: Vec<Option<NodeId>>,
     changes: BTreeMap<u32, PartChanges>,
+    /// How the joints of the bodies that have followed others have been moved, in the space of the parent.
+    motions: FxHashMap<u32, Affine3A>,
     kept: Overrides,
 }
 
@@ -73,16 +79,14 @@ impl NewCopy {
     }
 
     /// Sorts the overrides by part and by component. It keeps those that name nothing, and says why.
-    fn take_in(&mut self, world: &World, overrides: &Overrides) -> Result<Vec<String>> {
+    fn take_in(&mut self, world: &World, overrides: &Overrides, is_file: bool, hints: usize) -> Result<Vec<String>> {
         let (template, mut misnamed) = (self.template.clone(), Vec::new());
         let is_component =
             |name: &str| world.registry.components.find(name).is_ok_and(|it| it.1.exposure != Exposure::Derived);
         for (key, paths) in &overrides.0 {
             let Some(&index) = template.indices.get(key.as_str()) else {
-                misnamed.push(format!(
-                    "the scene has no part {key:?}{}",
-                    nearest(key, template.parts.iter().map(|it| &*it.key))
-                ));
+                let known = template.parts.iter().map(|it| &*it.key).take_while(|_| misnamed.len() < hints);
+                misnamed.push(format!("the scene has no part {key:?}{}", nearest(key, known)));
                 self.kept.0.insert(key.clone(), paths.clone());
                 continue;
             };
@@ -99,6 +103,17 @@ impl NewCopy {
                         let lacked = changes.removed.iter().filter(|name| !had.contains_key(*name));
                         misnamed.extend(lacked.map(|name| format!("the part {key:?} has no {name} to remove")));
                     }
+                    // A save writes an added component whole, so this is one that the scene has since lost.
+                    Target::Component(name, fields)
+                        if is_file
+                            && is_component(name)
+                            && !fields.is_empty()
+                            && !template.parts[index as usize].components.contains_key(name)
+                            && !changes.components.contains_key(name) =>
+                    {
+                        misnamed.push(format!("the part {key:?} has no {name}. To add one, give all of it"));
+                        self.kept.of_part(key).insert(path.clone(), value.clone());
+                    }
                     Target::Component(name, fields) if is_component(name) => {
                         let fields = fields.into_iter().map(String::from).collect();
                         changes.components.entry(name.into()).or_default().push((fields, value.clone()));
@@ -114,9 +129,19 @@ impl NewCopy {
         Ok(misnamed)
     }
 
+    /// Keeps the overrides of a component that could not be installed.
+    fn keep_changes(&mut self, index: u32, name: &str) {
+        let changes = self.changes.get(&index).and_then(|it| it.components.get(name)).into_iter().flatten();
+        for (fields, value) in changes {
+            let path = fields.iter().fold(name.to_owned(), |path, field| path + "." + field);
+            self.kept.of_part(&self.template.parts[index as usize].key).insert(path, value.clone());
+        }
+    }
+
     /// A part's component, as this copy has it.
     fn value(&self, world: &World, (index, node): (u32, NodeId), name: &str) -> Result<Value> {
         let matrix = world.copy_placement(self.parent, self.placement, node);
+        let matrix = self.motions.get(&index).map_or(matrix, |motion| matrix * *motion);
         let mut value = self.template.parts[index as usize].placed(&matrix)?.get(name).cloned().unwrap_or_default();
         let changes = self.changes.get(&index).and_then(|it| it.components.get(name));
         changes.into_iter().flatten().for_each(|(fields, new)| set_at(&mut value, fields, new.clone()));
@@ -146,13 +171,16 @@ struct PartLookup<'a> {
     /// It stands for each node that is gone.
     placeholder: NodeId,
     uses_placeholder: Cell<bool>,
+    /// The keys that were asked for of parts that the scene does not have.
+    lost: RefCell<Vec<String>>,
 }
 
 impl NameLookup for PartLookup<'_> {
     fn node(&self, id: &str) -> Result<NodeId> {
         let own = id.strip_prefix(OWN).and_then(|key| self.copy.template.indices.get(key));
-        if own.is_none() && id != GONE {
-            return self.outer.node(id);
+        match id.strip_prefix(OWN) {
+            None if id != GONE => return self.outer.node(id),
+            key => self.lost.borrow_mut().extend(key.filter(|_| own.is_none()).map(String::from)),
         }
         Ok(own.and_then(|&index| self.copy.nodes[index as usize]).unwrap_or_else(|| {
             self.uses_placeholder.set(true);
@@ -215,6 +243,8 @@ pub(super) struct Copies {
     /// Those that lacked something, and are tried once more after all of their type.
     waiting: Vec<(&'static str, Place)>,
     pub(super) flaws: Vec<Flaw>,
+    /// Whether the overrides come from a file, which may be older than its scenes.
+    pub(super) is_file: bool,
 }
 
 impl Copies {
@@ -226,10 +256,10 @@ impl Copies {
         parent: Option<NodeId>,
         overrides: &Overrides,
     ) -> Result<()> {
-        let (number, (placement, nodes, changes, kept)) = (self.list.len(), Default::default());
-        self.list.push(NewCopy { template: template.clone(), parent, placement, nodes, changes, kept });
+        let (number, (placement, nodes, changes, motions, kept)) = (self.list.len(), Default::default());
+        self.list.push(NewCopy { template: template.clone(), parent, placement, nodes, changes, motions, kept });
         let copy = &mut self.list[number];
-        let misnamed = copy.take_in(world, overrides)?;
+        let misnamed = copy.take_in(world, overrides, self.is_file, HINTS.saturating_sub(self.flaws.len()))?;
         self.flaws.extend(misnamed.into_iter().map(|message| Flaw { copy: number, message, is_misnamed: true }));
         template.layers.iter().try_for_each(|name| world.layer(name).map(drop))?;
         let unchanged = PartChanges::default();
@@ -250,8 +280,12 @@ impl Copies {
             let handlers = record.handlers.take();
             let node = world.spawn_record(record, above.unwrap_or(parent)).map_err(|(_, error)| at_fault(error))?;
             copy.nodes.push(Some(node));
-            for name in handlers.into_iter().flatten().filter(|name| world.add_named_handler(Some(node), name).is_err())
-            {
+            let is_unknown = |name: &String| world.add_named_handler(Some(node), name).is_err();
+            let unknown: Vec<_> = handlers.into_iter().flatten().filter(is_unknown).collect();
+            if !unknown.is_empty() {
+                copy.kept.of_part(&part.key).insert(HANDLERS.into(), unknown.clone().into());
+            }
+            for name in unknown {
                 let message = format!("the part {:?}: there is no handler {name:?} here", part.key);
                 self.flaws.push(Flaw { copy: number, message, is_misnamed: true });
             }
@@ -261,6 +295,10 @@ impl Copies {
                 let (name, kind) = world.registry.components.find(name)?;
                 self.queue.entry((kind.rank, name)).or_default().push((number, index));
             }
+        }
+        let has_pose = |index| copy.changes.get(&index).is_some_and(|it| it.record.iter().any(|(key, _)| is_pose(key)));
+        if let Some(root) = parent.filter(|_| self.is_file && copy.changes.keys().any(|&index| has_pose(index))) {
+            copy.motions = world.move_followers(root, (&template, &copy.nodes), has_pose)?;
         }
         Ok(())
     }
@@ -276,6 +314,7 @@ impl Copies {
             for (name, place) in std::mem::take(&mut self.waiting) {
                 if let Some(lack) = self.install_one(world, outer, name, place).map_err(|error| (place.0, error))? {
                     self.flaws.push(Flaw { copy: place.0, message: format!("{lack:#}"), is_misnamed: false });
+                    self.list[place.0].keep_changes(place.1, name);
                 }
             }
             let Some(next) = self.queue.first_entry().filter(|it| last.is_none_or(|last| *it.key() <= last)) else {
@@ -312,17 +351,22 @@ impl Copies {
         );
         let (reflected, placeholder) =
             (Names::new(world), world.graph.placeholder.unwrap_or(world.graph.nodes.next_id()));
-        let names =
-            PartLookup { copy, outer: outer.unwrap_or(&reflected), placeholder, uses_placeholder: false.into() };
+        let (uses_placeholder, lost) = Default::default();
+        let names = PartLookup { copy, outer: outer.unwrap_or(&reflected), placeholder, uses_placeholder, lost };
         let outcome = catching(|| Ok(scene_names::reading(&names, || read(&value))))?;
         let (install, strays) =
             outcome.map_err(|flaw| at_fault(Error::new(ErrorCode::InvalidValue, flaw.to_string())))?;
+        let lost = names.lost.take();
         if names.uses_placeholder.get() && world.graph.placeholder.is_none() {
             world.graph.placeholder = Some(world.spawn(())?);
         }
         match install(world, Some(node)).map_err(at_fault) {
             Err(error) if lacks_something(&error) => return Ok(Some(error)),
             installed => installed?,
+        }
+        for lost in lost {
+            let message = format!("the {name} of the part {key:?} refers to {lost:?}, and the scene has no such part");
+            self.flaws.push(Flaw { copy: number, message, is_misnamed: true });
         }
         for stray in strays {
             let (field, route) = (stray.route.last_key(), &stray.route);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fourfold_core::{NodeId, codec, content_store};
-use fourfold_import::ContentHash;
+use fourfold_core::{FileLimits, NodeId, Result, codec, content_store};
+use fourfold_import::{ContentHash, rejection};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -49,6 +49,11 @@ impl Prefab {
             }
             digest.digest()
         })
+    }
+
+    /// Its digest and its file, if it was loaded from one.
+    pub(super) fn with_file(&self) -> Option<(u64, PathBuf)> {
+        self.0.0.source.as_ref().map(|source| (self.id(), source.path.clone()))
     }
 }
 
@@ -103,18 +108,34 @@ impl Scene {
         !self.any_within(|scene| scene.0.assets.values().any(lacks_file))
     }
 
-    /// How many nodes it opens as, with those of what it instances.
-    pub(super) fn whole_node_count(&self) -> usize {
-        *self.0.derived.node_count.get_or_init(|| {
+    /// How many nodes it opens as, and how much text they come from, with those of what it instances.
+    fn whole_size(&self) -> [usize; 2] {
+        *self.0.derived.size.get_or_init(|| {
             let (outline, assets) = (&self.0.outline, &self.0.assets);
             let instanced = |node| match &assets.get(&*unquote(outline.node(node).get("instance")?)?)?.content {
-                Content::Scene(Prefab(scene)) => Some(scene.whole_node_count()),
-                Content::Model(model) => Some(model.node_count()),
-                Content::Drawing(drawing) => Some(drawing.node_count()),
+                Content::Scene(Prefab(scene)) => Some(scene.whole_size()),
+                Content::Model(model) => Some([model.node_count(), 0]),
+                Content::Drawing(drawing) => Some([drawing.node_count(), 0]),
                 _ => None,
             };
+            let own = [outline.node_count(), outline.text().len() - outline.head().get("state").map_or(0, str::len)];
             let nodes = (0..outline.node_count() as u32).take_while(|_| !assets.is_empty());
-            nodes.filter_map(instanced).fold(outline.node_count(), usize::saturating_add)
+            nodes.filter_map(instanced).fold(own, |sum, it| [0, 1].map(|part| sum[part].saturating_add(it[part])))
         })
+    }
+
+    /// Scenes that hold each other can make very much of very little text. So with its copies written out, it must be within the
+    /// limits on one file.
+    pub(super) fn check_copies(&self, limits: &FileLimits) -> Result<()> {
+        let [nodes, text] = if self.inner_scenes().next().is_some() { self.whole_size() } else { [0; 2] };
+        let past =
+            |limit| Err(rejection(format!("with the scenes that it holds, it has more than the limit of {limit}")));
+        if nodes > limits.nodes {
+            past(format!("{} nodes", limits.nodes))
+        } else if text as u64 > limits.file_bytes {
+            past(format!("{} bytes", limits.file_bytes))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use fourfold_core::scene_names::{NameLookup, Naming};
 use fourfold_core::{Layers, NodeId, Result, Size};
@@ -12,11 +13,11 @@ use fourfold_scene3d::Mesh;
 use fourfold_texture::Texture;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Parts;
 use super::content::Content;
 use super::instance::PartNodes;
 use super::manifest::Entry;
 use super::references::References;
+use super::{Parts, Prefab};
 use crate::world::World;
 use crate::world::unknown::Unknown;
 
@@ -39,6 +40,8 @@ struct Given {
     /// How many ids have been tried for each name.
     counts: FxHashMap<String, u32>,
     keys: FxHashMap<u64, String>,
+    /// The keys of the scenes that came from files, by their digests and those files.
+    scene_keys: FxHashMap<(u64, PathBuf), String>,
     assets: BTreeMap<String, Entry>,
 }
 
@@ -47,6 +50,9 @@ impl<'a> NameWriter<'a> {
         let (unknown_fields, mut given) = (&world.unknown_fields, Given::default());
         for (key, entry) in unknown_fields.assets.iter().rev() {
             given.keys.extend(entry.content.id().map(|id| (id, key.clone())));
+            if let Content::Scene(prefab) = &entry.content {
+                given.scene_keys.extend(prefab.with_file().map(|file| (file, key.clone())));
+            }
             given.assets.extend(unknown_fields.spare.contains(key).then(|| (key.clone(), entry.clone())));
         }
         let unknown = world.graph.stores.each().map(|(_, unknown)| unknown).chain([&unknown_fields.settings]);
@@ -75,6 +81,23 @@ impl<'a> NameWriter<'a> {
         key
     }
 
+    /// Two files keep their own keys even while they are equal, since one may yet be edited.
+    pub(super) fn scene(&self, prefab: &Prefab) -> String {
+        let Some(file) = prefab.with_file() else { return self.asset(prefab.id(), prefab) };
+        let (Given { scene_keys, assets, .. }, content) =
+            (&mut *self.given.borrow_mut(), Content::Scene(prefab.clone()));
+        let inherited = &self.world.unknown_fields.assets;
+        let key = scene_keys.entry(file).or_insert_with_key(|(_, path)| {
+            let mut key = path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+            while inherited.contains_key(&key) || assets.contains_key(&key) {
+                key.push('+');
+            }
+            key
+        });
+        assets.entry(key.clone()).or_insert_with(|| inherited.get(key).cloned().unwrap_or_else(|| content.into()));
+        key.clone()
+    }
+
     pub(super) fn into_assets(self) -> BTreeMap<String, Entry> {
         let assets = self.given.into_inner().assets.into_iter();
         assets.map(|(key, entry)| (key, Entry { has_changed: false, ..entry })).collect()
@@ -92,6 +115,8 @@ impl Naming for NameWriter<'_> {
         self.id(node).unwrap_or_else(|| {
             let Given { ids, taken, counts, .. } = &mut *self.given.borrow_mut();
             let name = name.filter(|name| !["", GONE].contains(name)).unwrap_or("node");
+            // With a slash it could be taken for a part of an instance.
+            let name = &*name.replace('/', "-");
             let count = counts.entry(name.into()).or_default();
             loop {
                 *count += 1;
@@ -139,6 +164,8 @@ pub(super) struct NameResolver<'a> {
     pub(super) placeholder: Option<NodeId>,
     /// The ids that stand for such nodes too.
     pub(super) gone: BTreeSet<String>,
+    /// The ids that were asked for of parts that their scenes no longer have. They stand for such nodes as well.
+    pub(super) lost_parts: RefCell<BTreeSet<String>>,
     pub(super) uses_placeholder: Cell<bool>,
     pub(super) used: RefCell<BTreeSet<&'a str>>,
     primitives: RefCell<FxHashMap<Vec<u8>, Mesh>>,
@@ -150,7 +177,7 @@ pub(super) struct NameResolver<'a> {
 
 impl<'a> NameResolver<'a> {
     pub(super) fn new(scene: &'a Parts, world: &World) -> Self {
-        let (gone, uses_placeholder, used, primitives) = Default::default();
+        let (gone, lost_parts, uses_placeholder, used, primitives) = Default::default();
         let (layers, nodes) =
             (world.layer_names(Layers::ALL).map(String::from).collect(), vec![None; scene.outline.node_count()]);
         Self {
@@ -160,6 +187,7 @@ impl<'a> NameResolver<'a> {
             parts: FxHashMap::default(),
             placeholder: None,
             gone,
+            lost_parts,
             uses_placeholder,
             used,
             primitives,
@@ -198,8 +226,16 @@ impl NameLookup for NameResolver<'_> {
                 .inspect(|_| self.uses_placeholder.set(true))
         };
         let found = self.scene.outline.find(id).and_then(|node| self.nodes[node as usize]).or_else(placeholder);
-        let part =
-            || self.scene.outline.find_instance(id).and_then(|(node, key)| self.parts.get(&node)?.get(key).copied());
+        let part = || {
+            let (node, key) = self.scene.outline.find_instance(id)?;
+            let lost = || {
+                self.placeholder.inspect(|_| {
+                    self.uses_placeholder.set(true);
+                    self.lost_parts.borrow_mut().insert(id.into());
+                })
+            };
+            self.parts.get(&node)?.get(key).copied().or_else(lost)
+        };
         found.or_else(part).ok_or_else(|| refusal(format!("no node has the id {id:?}")))
     }
 

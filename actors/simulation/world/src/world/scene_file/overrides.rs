@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 const NODE_KEYS: &[&str] = &[
     "authority",
     "enabled",
-    "handlers",
+    HANDLERS,
     "id",
     "layers",
     "matrix",
@@ -23,6 +23,7 @@ const NODE_KEYS: &[&str] = &[
     "tags",
     "visible",
 ];
+pub(super) const HANDLERS: &str = "handlers";
 /// The key that lists the components which a part is without.
 const REMOVE: &str = "remove";
 /// What comes before a component whose name is one of those keys.
@@ -96,6 +97,11 @@ impl<'a> Target<'a> {
     }
 }
 
+/// Whether a key of a node moves it.
+pub(super) fn is_pose(key: &str) -> bool {
+    matches!(key, "position" | "rotation" | "matrix")
+}
+
 /// Puts a value at the end of some fields, and makes the objects on the way. A number is a place in a list.
 pub(super) fn set_at(root: &mut Value, fields: &[String], value: Value) {
     let place = fields.iter().fold(root, |holder, field| {
@@ -112,10 +118,12 @@ pub(super) fn set_at(root: &mut Value, fields: &[String], value: Value) {
     *place = value;
 }
 
-/// The overrides that make one node of another. Each is given as its keys and its components.
+/// The overrides that make one node of another. Each is given as its keys and its components. An application's component is written
+/// whole, since its migrations take it whole.
 pub(super) fn differences(
     [record, components]: [&Map<String, Value>; 2],
     now: [Map<String, Value>; 2],
+    is_built_in: impl Fn(&str) -> bool,
 ) -> Map<String, Value> {
     let [new_record, new_components] = now;
     let mut changes: Map<_, _> =
@@ -131,7 +139,7 @@ pub(super) fn differences(
             old.keys().all(|field| new.contains_key(field)) && new.keys().all(|field| !field.contains('.'))
         };
         match (components.get(&name), value) {
-            (Some(Value::Object(old)), Value::Object(new)) if is_by_field(old, &new) => {
+            (Some(Value::Object(old)), Value::Object(new)) if is_built_in(&name) && is_by_field(old, &new) => {
                 let changed = new.into_iter().filter(|(field, value)| old.get(field) != Some(value));
                 changes.extend(changed.map(|(field, value)| (format!("{path}.{field}"), value)));
             }

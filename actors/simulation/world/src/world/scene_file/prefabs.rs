@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use fourfold_core::{Error, ErrorCode, FileLimits, NodeId, Result, Warning, WarningCode, require};
+use fourfold_notation::Style;
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
+use super::capture::unwritable;
 use super::copies::{Copies, NewCopy};
 use super::reflect::is_within;
 use super::template::{Destination, Template};
 use super::{Instance, Overrides, Prefab, Scene};
 use crate::playback::{Animator, Timeline};
+use crate::world::data::written;
 use crate::world::labels::StableId;
-use crate::world::{Bundle, World};
+use crate::world::{Bundle, Transient, World};
 
 impl World {
     /// Spawns a node from `bundle`, and a copy of a scene's nodes below it. It can be called at any time, in a step too.
@@ -97,7 +100,8 @@ impl World {
 
     /// A scene of one node and all below it, to save or to [spawn](Self::spawn_scene). The node is at the scene's origin, unturned.
     ///
-    /// Each node gets an id, from its name if it has no stable id. A joint whose base is outside the subtree is fixed to the physics
+    /// If the node is the root of a copy, its parts become the scene's own nodes, with their keys as ids. Any other node gets an id from
+    /// its name if it has no stable id. A joint whose base is outside the subtree is fixed to the physics
     /// world instead. Anything else that refers to a node outside finds it despawned.
     pub fn subtree_to_scene(&self, node: NodeId) -> Result<Scene> {
         let nodes = self.copyable_subtree(node)?;
@@ -117,6 +121,14 @@ impl World {
         let (source, root) = (rewound.as_ref().unwrap_or(self), nodes[0].slot());
         let mut template = Template::of(source, nodes, Destination::NewScene)?;
         template.parts[0].record.retain(|key, _| !matches!(&**key, "position" | "rotation"));
+        if let Some(matrix) = source.graph.nodes.matrix(root) {
+            let (_, rotation, position) = matrix.to_scale_rotation_translation();
+            let rest = Affine3A::from_rotation_translation(rotation.normalize(), position).inverse() * *matrix;
+            let rest = if rest.is_finite() { rest } else { Affine3A { translation: Default::default(), ..*matrix } };
+            template.parts[0]
+                .record
+                .insert("matrix".into(), written(&rest, Style::Lean).map_err(unwritable("its matrix"))?);
+        }
         let mut world = Self::new();
         world.hooks.is_muted = true;
         world.set_types(self.types());
@@ -124,7 +136,7 @@ impl World {
         let back = source.physics.placement_in_space(&source.graph, root).inverse();
         let placement = |world: &Self, root| Ok(Some(world.world_matrix(root)? * back).filter(|it| it.is_finite()));
         let copy = world.copy_template(Arc::new(template), None, &Overrides::new(), placement)?;
-        world.copy_instances(self.instances_among(nodes), nodes, &copy);
+        world.copy_instances(self.instances_among(&nodes[1..]), nodes, &copy);
         let inner: rustc_hash::FxHashSet<_> =
             world.graph.stores.each::<Instance>().flat_map(|(_, it)| it.parts.values().copied()).collect();
         for (key, &node) in copy.parts().iter().filter(|(_, node)| !inner.contains(node)) {
@@ -159,6 +171,10 @@ impl World {
         let made = copies.add(self, template, parent, overrides).and_then(|()| {
             let nodes: Vec<_> = copies.list[0].nodes.iter().flatten().copied().collect();
             copies.list[0].placement = nodes.first().map_or(Ok(None), |&first| placement(self, first))?;
+            // One that is made on demand would use up an id of the state's.
+            if parent.is_some_and(NodeId::is_transient) {
+                self.graph.placeholder = Some(self.spawn(Transient)?);
+            }
             let blended = self.blended_places(nodes.into_iter());
             copies.install(self, None, None).map_err(|(_, error)| error)?;
             self.keep_places(blended);

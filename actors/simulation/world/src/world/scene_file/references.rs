@@ -8,11 +8,11 @@ use fourfold_core::{NodeId, Result, SlotSet};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
-use super::Instance;
 use super::content::Content;
 use super::names::NameWriter;
-use super::overrides::differences;
+use super::overrides::{HANDLERS, differences, is_pose};
 use super::template::{PartNames, Template};
+use super::{Instance, Overrides};
 use crate::world::World;
 
 /// The nodes of a world that its scene does not list.
@@ -100,13 +100,34 @@ impl References {
                 continue;
             };
             let components = part.placed(&world.copy_placement(Some(root), None, node))?;
-            let now = names.write(node, world.stable_id(node)?.map(String::from))?;
-            for (path, mut value) in differences([&part.record, &components], now) {
+            let mut now = names.write(node, world.stable_id(node)?.map(String::from))?;
+            if let Some(Value::Array(unknown)) = kept.0.get(&*part.key).and_then(|paths| paths.as_ref()?.get(HANDLERS))
+            {
+                let known = now[0].get(HANDLERS).and_then(Value::as_array).into_iter().flatten();
+                let all = known.chain(unknown).cloned().collect();
+                now[0].insert(HANDLERS.into(), all);
+            }
+            let is_built_in = |name: &str| world.registry.components.find(name).is_ok_and(|it| it.1.is_built_in);
+            for (path, mut value) in differences([&part.record, &components], now, is_built_in) {
                 name_assets(&mut value, &names.assets.borrow(), outer);
                 overrides.of_part(&part.key).insert(path, value);
             }
         }
+        // On opening, a body with no pose of its own follows those that have one. So if one has, all must.
+        let has_pose = |overrides: &Overrides, key: &str| {
+            overrides.0.get(key).into_iter().flatten().flatten().any(|it| is_pose(it.0))
+        };
+        let ends = template.joints().flat_map(|(_, ends)| ends).filter(|&end| nodes[end as usize].is_some());
+        let joined: Vec<_> = ends.map(|end| &template.parts[end as usize]).collect();
+        if joined.iter().any(|part| has_pose(&overrides, &part.key)) {
+            for part in joined {
+                if !has_pose(&overrides, &part.key) {
+                    let position = part.record.get("position").cloned().unwrap_or(json!([0, 0, 0]));
+                    overrides.of_part(&part.key).insert("position".into(), position);
+                }
+            }
+        }
         let overrides = (!overrides.0.is_empty()).then(|| ("overrides".into(), json!(overrides)));
-        Ok([("instance".into(), outer.asset(prefab.id(), prefab).into())].into_iter().chain(overrides).collect())
+        Ok([("instance".into(), outer.scene(prefab).into())].into_iter().chain(overrides).collect())
     }
 }

@@ -232,7 +232,8 @@ impl Scene {
                 format!("{culprit} nests more than the limit of {} deep, so the file would not open", limits.nesting);
             return Err(Error::new(ErrorCode::InvalidValue, message));
         }
-        require!(self.whole_node_count() <= limits.nodes, "it has more than the limit of {} nodes", limits.nodes);
+        require!(self.node_count() <= limits.nodes, "it has more than the limit of {} nodes", limits.nodes);
+        self.check_copies(&limits)?;
         for (key, entry) in self.0.assets.iter().filter(|(_, entry)| entry.origin.is_none()) {
             if let Content::Texture(texture) = &entry.content {
                 let (size, limit) = (texture.size(), limits.pixels);

@@ -38,6 +38,8 @@ pub(super) struct Part {
     pub(super) record: Map<String, Value>,
     pub(super) components: Map<String, Value>,
     pub(super) unknown: Option<Unknown>,
+    /// Where it is in the world that the template was made of.
+    pub(super) matrix: Affine3A,
     anchored: Anchored,
 }
 
@@ -154,8 +156,12 @@ impl World {
     }
 
     /// A node's key is its stable id, or its path in an instance, or else its name, made unlike the others.
-    fn part_keys(&self, nodes: &[NodeId]) -> FxHashMap<NodeId, Arc<str>> {
-        let id = |node| self.stable_id(node).ok().flatten();
+    /// The parts of an instance that is `unpacked` keep their own keys.
+    fn part_keys(&self, nodes: &[NodeId], unpacked: Option<&Instance>) -> FxHashMap<NodeId, Arc<str>> {
+        let own: FxHashMap<_, _> =
+            unpacked.iter().flat_map(|it| it.parts.iter()).map(|(key, &node)| (node, &**key)).collect();
+        let is_free = |id: &&str| unpacked.is_none_or(|it| !it.parts.contains_key(*id));
+        let id = |node| own.get(&node).copied().or_else(|| self.stable_id(node).ok().flatten().filter(is_free));
         let mut taken: FxHashSet<Arc<str>> = nodes.iter().filter_map(|&node| id(node)).map(Arc::from).collect();
         let (mut keys, mut paths, mut counts) = (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
         for &node in nodes {
@@ -189,9 +195,20 @@ impl World {
 }
 
 impl Template {
+    /// Each part that has a joint between two parts, with those.
+    pub(super) fn joints(&self) -> impl Iterator<Item = (u32, [u32; 2])> {
+        (0..).zip(&self.parts).filter_map(|(index, part)| {
+            let joint = part.components.get(Joint::TYPE_NAME)?;
+            let end = |name: &str| self.indices.get(joint[name].as_str()?.strip_prefix(OWN)?).copied();
+            Some((index, [end("base")?, end("body")?]))
+        })
+    }
+
     /// Of some nodes, which have their parents before them.
     pub(super) fn of(world: &World, nodes: &[NodeId], destination: Destination) -> Result<Self> {
-        let (keys, reflected) = (world.part_keys(nodes), super::reflect::Names::new(world));
+        let root = nodes.first().filter(|_| destination == Destination::NewScene);
+        let unpacked = root.and_then(|&root| world.get::<Instance>(root).ok());
+        let (keys, reflected) = (world.part_keys(nodes, unpacked), super::reflect::Names::new(world));
         let outside =
             |node| if destination == Destination::SameWorld { Naming::node(&reflected, node) } else { GONE.into() };
         let (assets, layers, keeps_live_content) =
@@ -203,7 +220,8 @@ impl Template {
             let parent = world.parent(node)?.and_then(|parent| Some(indices[keys.get(&parent)?]));
             let (unknown, anchored) =
                 (world.get::<Unknown>(node).ok().cloned(), Anchored::of(&world.graph, &world.physics, node));
-            let mut part = Part { key: keys[&node].clone(), parent, record, components, unknown, anchored };
+            let (key, matrix) = (keys[&node].clone(), world.world_matrix(node)?);
+            let mut part = Part { key, parent, record, components, unknown, matrix, anchored };
             let is_left_behind = |base: NodeId| world.contains(base) && !keys.contains_key(&base);
             if destination == Destination::NewScene
                 && anchored.joint.and_then(|joint| joint.base).is_some_and(is_left_behind)

@@ -19,9 +19,12 @@ pub(super) enum InstallOutcome {
     Wanting(fourfold_core::Error, Value),
 }
 
+/// Nodes by their places in the file, each with the text of its component.
+type Holders<'a> = Vec<(u32, &'a str)>;
+
 impl<'a> Opening<'a> {
     /// By rank and name, the nodes that have each type, with its text there.
-    fn components_by_type(&self) -> Result<impl Iterator<Item = ((i32, String), Vec<(u32, &'a str)>)> + use<'a>> {
+    fn components_by_type(&self) -> Result<impl Iterator<Item = ((i32, String), Holders<'a>)> + use<'a>> {
         let (mut numbers, mut lists, mut recent) =
             (BTreeMap::new(), Vec::<Vec<_>>::new(), Recent::<(&str, Vec<_>)>::default());
         for (index, _) in self.scene.outline.in_order() {

@@ -2,11 +2,14 @@
 
 use fourfold_core::scene_names::NameLookup;
 use fourfold_core::{Layers, NodeId, Result};
-use fourfold_notation::parse;
+use fourfold_import::refusal;
+use fourfold_notation::{parse, unmarked};
 
 use super::{Opening, route};
+use crate::migration::{migrate, version};
 use crate::world::scene_file::Overrides;
 use crate::world::scene_file::content::Content;
+use crate::world::scene_file::overrides::Target;
 
 impl Opening<'_> {
     /// A node's parent, which may be a part of the instance `holder`. If that part is no more, it is the instance.
@@ -36,6 +39,7 @@ impl Opening<'_> {
         };
         let overrides: Option<Overrides> =
             value.map(serde_json::from_value).transpose().map_err(|flaw| object.fault(&at, flaw))?;
+        let overrides = self.migrated(index, overrides.unwrap_or_default())?;
         let template = prefab.0.template(self.world);
         let template =
             template.map_err(|error| error.context(&prefab.0.0.name).context(object.place(&route(&["instance"]))))?;
@@ -43,12 +47,39 @@ impl Opening<'_> {
             template.warnings.iter().for_each(|warning| self.warn(Some(index), || warning.message.clone()));
         }
         let root = self.node(Some(index));
-        let added = self.copies.add(self.world, template, root, &overrides.unwrap_or_default());
+        self.copies.is_file = true;
+        let added = self.copies.add(self.world, template, root, &overrides);
         added.map_err(|error| object.fault(&at, format_args!("{error:#}")))?;
         self.names.layers = self.world.layer_names(Layers::ALL).map(String::from).collect();
         self.names.parts.extend(self.copies.list.last().map(|copy| (index, copy.parts())));
         self.instances.push((index, prefab));
         Ok(true)
+    }
+
+    /// Brings the components among a node's overrides up to date.
+    fn migrated(&mut self, index: u32, mut overrides: Overrides) -> Result<Overrides> {
+        let place = self.object(Some(index));
+        let place = || place.place(&route(&["overrides"]));
+        for (path, value) in overrides.0.values_mut().flatten().flatten() {
+            let types = &self.world.registry.components;
+            let Target::Component(name, fields) = Target::of(path, |name| types.find(name).is_ok()) else { continue };
+            let Ok(migrations) = types.find(name).map(|(_, kind)| kind.scene.migrations) else { continue };
+            let from = self.versions.components.get(name).copied().unwrap_or(1);
+            if from == version(migrations) {
+                continue;
+            }
+            if !fields.is_empty() {
+                let message =
+                    format!("{path:?} is one field of version {from} of {name}, and a migration needs all of it");
+                return Err(refusal(message).context(place()));
+            }
+            let losses = migrate(unmarked(value), from, migrations).map_err(|error| error.context(place()))?;
+            losses
+                .iter()
+                .for_each(|loss| self.warn(Some(index), || format!("{}: in migrating {name}, {loss}", place())));
+            self.has_migrated = true;
+        }
+        Ok(overrides)
     }
 
     /// Installs the copies' components of each type up to one, or with `None` of all.
@@ -66,6 +97,9 @@ impl Opening<'_> {
             self.warn(index, || {
                 format!("{}: it has no effect: {}", object.place(&route(&["overrides"])), flaw.message)
             });
+        }
+        for id in self.names.lost_parts.take() {
+            self.warn(None, || format!("there is no part {id:?}, so what refers to it finds it despawned"));
         }
         for (copy, &(index, prefab)) in std::mem::take(&mut self.copies.list).into_iter().zip(&self.instances) {
             let root = self.names.nodes[index as usize].expect("it has been spawned");
