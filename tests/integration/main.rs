@@ -2,6 +2,7 @@
 
 mod animation;
 mod assets;
+mod conformance;
 mod input;
 #[path = "../no_op.rs"]
 mod no_op;

@@ -102,17 +102,19 @@ fn every_way_of_changing_a_drawn_component_reaches_the_picture() -> Result<()> {
 fn a_feature_is_made_again_for_a_later_view_and_after_a_lost_device() -> Result<()> {
     let (mut world, (tell, told)) = (dark_world(), std::sync::mpsc::channel());
     world.spawn(patch(RED, [0.0; 3]))?;
-    let mut runtime =
-        builder(world).on_warning(|_| {}).on_gpu_event(move |_, event| _ = tell.send(event.clone())).start()?;
+    let mut runtime = builder(world)
+        .on_warning(|_| {})
+        .on_gpu_event(move |view, event| _ = tell.send((view, event.clone())))
+        .start()?;
     let picture = runtime.screenshot()?;
     assert_sees(&picture, [0.0, 0.0], [0.5, 0.0, 0.0]);
     let second = runtime.add_view(Target::offscreen(), Size::new(64, 64))?;
     assert!(runtime.view(second)?.screenshot()? == picture);
     runtime.main_view()?.simulate_device_loss();
-    assert!(matches!(
-        [next(&mut runtime, &told)?, next(&mut runtime, &told)?],
-        [GpuEvent::Lost(_), GpuEvent::Restored(_)]
-    ));
+    // The two views share the device, and their events may come in turn.
+    let events = (0..4).map(|_| next(&mut runtime, &told)).collect::<Result<Vec<_>>>()?;
+    let own = Vec::from_iter(events.iter().filter(|event| event.0 != second).map(|event| &event.1));
+    assert!(matches!(own[..], [GpuEvent::Lost(_), GpuEvent::Restored(_)]), "{events:?}");
     assert!(runtime.screenshot()? == picture);
     Ok(())
 }

@@ -53,8 +53,8 @@ const DEEPEST: u32 = 1024;
 /// A scene file in memory, with its assets. It is immutable, and clones share it.
 ///
 /// It comes from [`Asset::load`] or [`World::to_scene`](crate::World::to_scene), and goes to [`save`](Self::save),
-/// [`World::open_scene`](crate::World::open_scene) or [`World::spawn_scene`](crate::World::spawn_scene). It belongs to no world, so loading and saving can be done on any
-/// thread.
+/// [`World::open_scene`](crate::World::open_scene) or [`World::spawn_scene`](crate::World::spawn_scene). It belongs to no
+/// world, so loading and saving can be done on any thread.
 #[derive(Clone)]
 pub struct Scene(Arc<Parts>);
 

@@ -19,7 +19,10 @@ fn cloud_along(start: vec3f, way: vec3f, pixel: vec2f) -> Cloud {
     }
     let steps = select(24, 12, air.is_reflection > 0.5);
     let stride = (far - near) / f32(steps);
-    let jitter = fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+    // Each pixel of a square of four takes its own quarter of a stride, and `smoothed` joins them.
+    let odd = vec2u(pixel) & vec2u(1u);
+    let noise = fract(52.9829189 * fract(dot(floor(pixel / 2.0), vec2f(0.06711056, 0.00583715))));
+    let jitter = (f32(2u * (odd.x ^ odd.y) + odd.y) + noise) / 4.0;
     let facing = saturate(dot(way, air.source));
     let overcast = ramp(0.5, 1.0, air.clouds);
     let sunlight = air.direct * (0.25 + 0.1 * facing * facing + 0.45 * pow(facing, 20.0)) * mix(1.0, 0.2, overcast) * (1.0 - 0.85 * air.storm);
@@ -56,6 +59,14 @@ fn cloud_along(start: vec3f, way: vec3f, pixel: vec2f) -> Cloud {
     cloud.distance = select(near, weighted / cloud.color.a, cloud.color.a > 1e-4);
     cloud.color *= min(1.0 / 0.98, 1.0 / max(cloud.color.a, 1e-4)) * ramp(70000.0, 25000.0, near);
     return cloud;
+}
+
+// The mean of a colour over the square of four pixels that are shaded together.
+fn smoothed(color: vec4f, pixel: vec2f) -> vec4f {
+    let odd = vec2f(vec2u(pixel) & vec2u(1u));
+    let across = color + dpdxFine(color) * dpdxFine(odd.x) * (0.5 - odd.x);
+    let mean = max(across + dpdyFine(across) * dpdyFine(odd.y) * (0.5 - odd.y), vec4f(0.0));
+    return vec4f(mean.rgb, min(mean.a, 1.0));
 }
 
 fn shown_cloud(cloud: Cloud, start: vec3f, way: vec3f) -> vec4f {

@@ -64,7 +64,7 @@ fn sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // The haze is a layer, so there is the more of it the lower one looks.
     var color = fogged(vec4f(exposed(light), 1.0), sight[0] + way * 1700.0 / max(way.y + 0.004, 0.004));
     if air.is_reflection > 0.5 || air.eye.y - air.origin.y <= air.cloud_base {
-        let cloud = shown_cloud(cloud_along(sight[0], way, pixel.xy), sight[0], way);
+        let cloud = smoothed(shown_cloud(cloud_along(sight[0], way, pixel.xy), sight[0], way), pixel.xy);
         color = cloud + color * (1.0 - cloud.a);
     }
     return output_color(color);
@@ -81,5 +81,5 @@ fn near_clouds(@builtin(position) pixel: vec4f) -> NearCloud {
     let sight = line_of_sight(pixel.xy / picture_size());
     let cloud = cloud_along(sight[0], sight[1], pixel.xy);
     let clip = clip_position(sight[0] + sight[1] * max(cloud.distance, 1.0));
-    return NearCloud(saturate(clip.z / clip.w), output_color(shown_cloud(cloud, sight[0], sight[1])));
+    return NearCloud(saturate(clip.z / clip.w), output_color(smoothed(shown_cloud(cloud, sight[0], sight[1]), pixel.xy)));
 }

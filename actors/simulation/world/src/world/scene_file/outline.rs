@@ -260,7 +260,8 @@ impl Outline {
         splits.find(|&(node, _)| self.node(node).get("instance").is_some())
     }
 
-    /// Each node with its parent, or with the instance that its parent is a part of, depth first. It is the same whether the file nests them or names their parents.
+    /// Each node with its parent, or with the instance that its parent is a part of, depth first. It is the same whether the
+    /// file nests them or names their parents.
     pub(super) fn in_order(&self) -> impl Iterator<Item = (u32, Option<u32>)> {
         in_order(&self.tree, self.nodes.len()).map(|node| (node, self.tree.parent(node)))
     }
