@@ -41,6 +41,7 @@ pub(crate) struct CoverMaps {
     pub(crate) shore: f32,
     pub(crate) beach_height: f32,
     pub(crate) tree_line: f32,
+    #[cfg_attr(not(feature = "render"), expect(dead_code))]
     pub(crate) snow_line: f32,
     pub(crate) forest: Grid,
     pub(crate) farmland: Grid,
