@@ -131,6 +131,26 @@ fn memory_stays_flat_while_a_view_is_hidden_empty_resized_in_a_storm_or_neglecte
     Ok(())
 }
 
+/// Mesa's software Vulkan driver would compile the sky's shader again for each frame, and keep 4 MB each time.
+#[cfg(feature = "render")]
+#[test]
+fn the_driver_takes_no_more_memory_for_each_frame_of_a_shader_that_branches_on_uniforms() -> fourfold::Result<()> {
+    let (_turn, mut world) = (TURN.lock(), World::new());
+    world.spawn(fourfold_outdoors::Weather::default())?;
+    world.spawn(Camera::perspective())?;
+    world.set_paused(true);
+    let builder = Runtime::builder(world).backend("gpu").target(fourfold::Target::offscreen());
+    let mut runtime = builder.size(Size::new(16, 16)).start()?;
+    let mut pages_after = |frames| {
+        (0..frames).try_for_each(|_| runtime.step(1).and_then(|()| runtime.screenshot().map(drop)))?;
+        let sizes = std::fs::read_to_string("/proc/self/statm").unwrap();
+        Ok::<i64, fourfold::Error>(sizes.split(' ').nth(1).unwrap().parse().unwrap())
+    };
+    let (before, after) = (pages_after(5)?, pages_after(40)?);
+    assert!(after - before < 5000, "the process grew from {before} to {after} pages");
+    Ok(())
+}
+
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 enum Feed {
     Reading(u64),

@@ -1,5 +1,6 @@
 //! Opening a device, its limits, and its errors, which wgpu would otherwise raise as panics.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use fourfold_core::{Error, ErrorCode, Result, Size, catching};
@@ -11,6 +12,7 @@ use wgpu::{Features, TextureFormat};
 
 use crate::HostDevice;
 use crate::adapter;
+use crate::shaders::uniform_branches;
 
 const MAX_TEXTURE_SIDE: u32 = 16_384;
 const MAX_BUFFER_BYTES: u64 = 1 << 30;
@@ -342,7 +344,11 @@ impl Gpu {
     }
 
     pub(crate) fn module(&self, source: &str) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(source.into());
+        let rewritten = uniform_branches::is_needed(&self.adapter.get_info()).then(|| uniform_branches::hidden(source));
+        let source = match rewritten.flatten() {
+            Some(module) => wgpu::ShaderSource::Naga(Cow::Owned(module)),
+            None => wgpu::ShaderSource::Wgsl(source.into()),
+        };
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("fourfold"), source })
     }
 

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod tests;
+pub(crate) mod uniform_branches;
 
 use fourfold_render::PassCode;
 use fourfold_scene3d::shader::ShaderGraph;

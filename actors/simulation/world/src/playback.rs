@@ -17,6 +17,7 @@ use fourfold_graph::{Event, SceneGraph};
 use glam::Quat;
 use rustc_hash::FxHashMap;
 
+use crate::component::Components;
 use crate::physics::Physics;
 pub use animator::{
     AnimationLayer, Animator, AnimatorMut, BlendTree, ClipFinished, ClipKey, Condition, LayerId, Parameter, RootMotion,
@@ -163,6 +164,21 @@ impl Animation {
         values.retain(|&(node, channel, value)| self.read_channel(graph, node, channel).is_ok_and(|now| now != value));
         let changes = values.into_iter().map(|(node, channel, value)| (node, channel, Sample { value, snap: true }));
         self.write_channels(graph, changes, true);
+    }
+
+    /// Gives the copies of some nodes the values that the animators and timelines among those found.
+    pub(crate) fn rewind_copies(&mut self, graph: &mut SceneGraph, pairs: &[(NodeId, NodeId)]) {
+        let mut values = Vec::new();
+        for &(original, copy) in pairs {
+            values.extend(graph.get::<Timeline>(original).into_iter().flat_map(Timeline::bases));
+            if let Ok(animator) = graph.get::<Animator>(original).cloned() {
+                values.extend(animator.rest_values());
+                graph.stores.edit(copy, |own: &mut Animator| own.copy_rest_values(&animator));
+            }
+        }
+        let copies: FxHashMap<_, _> = pairs.iter().copied().collect();
+        let change = |(node, channel, value)| Some((*copies.get(&node)?, channel, Sample { value, snap: true }));
+        self.write_channels(graph, values.into_iter().filter_map(change), true);
     }
 
     pub(crate) fn post_events(&mut self, graph: &mut SceneGraph) {

@@ -259,3 +259,28 @@ fn generated_nodes_are_in_no_file_and_are_there_once_after_opening_resuming_spaw
     assert_eq!(world.state_hash(), hash);
     Ok(())
 }
+
+#[test]
+fn a_duplicate_made_in_the_middle_of_a_clip_starts_from_the_pose_at_rest_and_saves_with_no_override() -> Result<()> {
+    let mut world = World::new();
+    let (root, rest) = (world.spawn(Name::new("door"))?, Vec3::new(0.0, 3.0, 0.0));
+    let [leaf, lamp] = ["leaf", "lamp"].map(|name| world.spawn((Parent(root), Name::new(name), Transform::from(rest))));
+    let (leaf, lamp) = (leaf?, lamp?);
+    world.insert(root, Animator::new([leaf], [slide()]))?;
+    world.insert(lamp, Timeline::from(Tween::to(lamp, Property::Y, 9.0, 2.0)))?;
+    let (scene, mut stepper) = (world.to_scene()?, Stepper::new(World::new()));
+    let original = stepper.edit(|world| world.spawn_scene(&scene, ()))?;
+    stepper.step(30)?;
+    let copy = stepper.edit(|world| world.duplicate(original))?;
+    for part in ["leaf", "lamp"] {
+        let world = stepper.world();
+        assert!(position(world, world.find_part(original, part)?).distance(rest) > 0.4);
+        assert_eq!(position(world, world.find_part(copy, part)?), rest);
+    }
+    stepper.step(15)?;
+    assert_near(position(stepper.world(), stepper.world().find_part(copy, "leaf")?), Vec3::X * 0.25, 0.02);
+    let saved = json_of(stepper.world());
+    let overrides = saved["scene"]["children"].as_array().unwrap().iter().map(|it| &it["overrides"]);
+    assert_eq!(overrides.collect::<Vec<_>>(), [&Value::Null; 2]);
+    Ok(())
+}

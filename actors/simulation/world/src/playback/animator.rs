@@ -195,8 +195,21 @@ impl Animator {
     pub(super) fn rewind(&mut self) -> impl Iterator<Item = (NodeId, Channel, Vec4)> {
         self.layers.iter_mut().for_each(Layer::rewind);
         self.half_turns.clear();
+        self.rest_values()
+    }
+
+    /// The value that it found in each property that it holds.
+    pub(super) fn rest_values(&self) -> impl Iterator<Item = (NodeId, Channel, Vec4)> {
         let held = self.rig.held.iter().zip(self.channels()).zip(&self.rig.rest);
         held.filter_map(|((&node, channel), &rest)| Some((node?, channel, rest)))
+    }
+
+    /// Takes the values that the animator which it is a copy of found.
+    pub(super) fn copy_rest_values(&mut self, original: &Self) {
+        let rest = Arc::make_mut(&mut self.rig).rest.iter_mut();
+        for (own, (held, &found)) in rest.zip(original.rig.held.iter().zip(&original.rig.rest)) {
+            *own = held.map_or(*own, |_| found);
+        }
     }
 
     /// For each channel, whether any layer may animate it.

@@ -102,7 +102,7 @@ impl World {
 
     /// Makes the writes to fields that playback has left for it.
     #[cold]
-    pub(super) fn write_fields(&mut self) {
+    pub(crate) fn write_fields(&mut self) {
         let mut writes = self.animation.take_field_writes();
         writes.drain(..).for_each(|(write, node, value)| write(self, node, value));
         self.animation.recycle_field_writes(writes);

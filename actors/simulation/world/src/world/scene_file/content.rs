@@ -9,6 +9,7 @@ use fourfold_import::{Bytes, refusal};
 use fourfold_models::Model;
 use fourfold_svg::Drawing;
 use fourfold_texture::PictureFile;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Prefab;
@@ -78,6 +79,14 @@ impl Content {
     /// Its name where no file gives it one.
     pub(crate) fn key(&self, id: u64) -> String {
         format!("{}-{id:016x}", self.kind().to_lowercase())
+    }
+
+    /// Keeps a stored value under its key, and returns that.
+    pub(crate) fn add_to(assets: &mut FxHashMap<String, Self>, id: u64, content: &dyn Any) -> String {
+        let content = Self::of(content).expect("all that is stored is content");
+        let key = content.key(id);
+        assets.insert(key.clone(), content);
+        key
     }
 
     /// A file that holds it, and the ending for that file's name.

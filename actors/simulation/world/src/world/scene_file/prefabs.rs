@@ -84,7 +84,7 @@ impl World {
     /// Spawns a copy of a node and all below it, in the same place and with the same parent, and returns the copy of that node.
     ///
     /// What referred to a node of the subtree refers to its copy, and what referred to any other still does. Bodies keep their
-    /// velocities, and clips and timelines start again. Stable ids, closures that listen, and what is transient are not copied.
+    /// velocities. Clips and timelines start again, from the values that they first found. Stable ids, closures that listen, and what is transient are not copied.
     pub fn duplicate(&mut self, node: NodeId) -> Result<NodeId> {
         let nodes = self.copyable_subtree(node)?;
         let (template, parent) = (Template::of(self, &nodes, Destination::SameWorld)?, self.parent(node)?);
@@ -93,6 +93,9 @@ impl World {
             let copy = world
                 .copy_template(Arc::new(template), parent, &Overrides::new(), |_, _| Ok(Some(Affine3A::IDENTITY)))?;
             world.copy_instances(instances, &nodes, &copy);
+            let pairs: Vec<_> = nodes.iter().copied().zip(copy.nodes.iter().flatten().copied()).collect();
+            world.animation.rewind_copies(&mut world.graph, &pairs);
+            world.write_fields();
             Ok(copy.nodes[0].expect("no part was removed"))
         });
         copied.map_err(|error| error.context(format_args!("cannot duplicate {}", self.graph.describe(node))))

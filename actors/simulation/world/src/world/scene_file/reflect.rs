@@ -40,10 +40,7 @@ impl Naming for Names<'_> {
     }
 
     fn asset(&self, id: u64, content: &dyn Any) -> String {
-        let content = Content::of(content).expect("all that is stored is content");
-        let key = content.key(id);
-        self.assets.borrow_mut().insert(key.clone(), content);
-        key
+        Content::add_to(&mut self.assets.borrow_mut(), id, content)
     }
 
     fn keeps_live_content(&self) -> bool {
