@@ -1,4 +1,4 @@
-//! Materials: metal and paint from smooth to rough, and a row that each shows one thing more.
+//! Materials: metal and paint from smooth to rough, a row of glTF's further layers, and a row that each shows one thing more.
 
 use std::f32::consts::TAU;
 
@@ -16,19 +16,33 @@ fn main() -> Result<()> {
     world.set_environment(
         Environment::default().background(Color::hex(0x10131a), Color::hex(0x2a303c)).intensity(1.0),
     )?;
-    let orbit = Orbit::around(Vec3::new(0.0, 0.2, 0.75)).distance(25.0).angles(0.0, 0.78);
+    let orbit = Orbit::around(Vec3::new(0.0, 0.2, -0.45)).distance(29.5).angles(0.0, 0.78);
     world.spawn((Camera::perspective().fov(0.39), orbit))?;
     world.spawn(Light::sun().intensity(2.2).shadows(Shadows::new().softness(3.0)))?;
     let slab = Material::new(Color::hex(0x343945)).roughness(0.8);
-    world.spawn((Transform::at(0.0, -0.15, 0.3), Mesh::cuboid(14.4, 0.3, 8.8), slab))?;
+    world.spawn((Transform::at(0.0, -0.15, -1.2), Mesh::cuboid(14.4, 0.3, 11.8), slab))?;
 
     let ball = Mesh::sphere(0.8);
     for column in 0..6 {
         let roughness = column as f32 / 5.0;
         let gold = Material::new(Color::hex(0xffd37a)).metallic(1.0);
-        for (row, material) in [(-2.6, gold), (0.0, Material::new(Color::hex(0x1f6fe0)))] {
+        for (row, material) in [(-5.6, gold), (-3.3, Material::new(Color::hex(0x1f6fe0)))] {
             exhibit(&mut world, place(column, row), (ball.clone(), material.roughness(roughness)))?;
         }
+    }
+
+    let [white, night] = [Color::WHITE, Color::hex(0x0a0618)].map(Material::new);
+    let layered = [
+        ("Glass", Material::glass().thickness(1.6).dispersion(3.0)),
+        ("Frosted", Material::glass().roughness(0.35).thickness(1.6).attenuation(Color::hex(0x60e0b0), 2.0)),
+        ("Clear coat", Material::new(Color::hex(0xc01030)).metallic(0.9).roughness(0.5).clearcoat(1.0, 0.0)),
+        ("Sheen", night.clone().roughness(1.0).sheen(Color::hex(0xc060ff), 0.55)),
+        ("Iridescence", night.metallic(1.0).roughness(0.15).iridescence(1.0, 420.0)),
+        ("Anisotropy", white.metallic(1.0).roughness(0.2).anisotropy(0.8, 0.0)),
+    ];
+    for (column, (name, material)) in layered.into_iter().enumerate() {
+        exhibit(&mut world, place(column, -0.8), (ball.clone(), material))?;
+        label(&mut world, place(column, -0.8), name)?;
     }
 
     let front = |column| place(column, 2.6);
@@ -62,15 +76,18 @@ fn main() -> Result<()> {
     for (column, name) in
         ["Normal map", "Blended", "Node graph", "Cut-out", "Section", "Groups"].into_iter().enumerate()
     {
-        let flat = Transform::from(front(column).position.with_y(0.01) + Vec3::Z * 1.45)
-            .rotation(Quat::from_rotation_x(-TAU / 4.0));
-        world.spawn((flat, Text::new(name, 0.34).color(Color::hex(0xdfe5ef))))?;
+        label(&mut world, front(column), name)?;
     }
     Runtime::builder(world).title("Materials").options(Options::from_args()).run()
 }
 
 fn place(column: usize, row: f32) -> Transform {
     Transform::at((column as f32 - 2.5) * PITCH, 0.8, row)
+}
+
+fn label(world: &mut World, place: Transform, name: &str) -> Result<()> {
+    let flat = Transform::from(place.position.with_y(0.01) + Vec3::Z * 1.3).rotation(Quat::from_rotation_x(-TAU / 4.0));
+    world.spawn((flat, Text::new(name, 0.34).color(Color::hex(0xdfe5ef)))).map(drop)
 }
 
 /// It is outlined while the pointer is over it.

@@ -101,11 +101,11 @@ pub mod scene3d {
     pub use fourfold_scene3d::{
         AlphaMode, AmbientOcclusion, BlendMode, Blending, Bloom, Camera, DepthOfField, Distortion, Effects,
         Environment, EnvironmentLight, Fog, Grading, Highlight, Impostor, Instances, LevelsOfDetail, Light, LightKind,
-        LiveMesh, Material, Materials, Mesh, MeshBuilder, MorphWeights, Occluder, Panorama, Projection, ScreenEffect,
-        ScreenOrigin, Section, SectionCap, Shading, Shadows, Skin, StencilOp, StencilState, StencilTest, TextureMap,
-        ToneMapping, UvSet,
+        LiveMesh, MapKind, Material, MaterialExtensions, MaterialVariants, Materials, Mesh, MeshBuilder, MorphWeights,
+        Occluder, Panorama, Projection, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Skin,
+        StencilOp, StencilState, StencilTest, TextureMap, ToneMapping, UvSet,
     };
-    pub use fourfold_texture::{ColorSpace, Filter, LiveTexture, Texture, TextureStack, Wrap};
+    pub use fourfold_texture::{ColorSpace, Filter, LiveTexture, Mipmaps, Texture, TextureStack, Wrap};
     pub use fourfold_world::{DebugDraw, Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
 }
 
@@ -116,7 +116,10 @@ pub mod scene2d {
     pub use fourfold_path::{
         Cap, FillRule, Join, Path, PathBuilder, PathOperation, PathPoint, Segment, Stroke, StrokeAlign,
     };
-    pub use fourfold_scene2d::{Depth, Font, Gradient, GradientForm, ImagePaint, Paint, ShaderPaint, Space, Stacking};
+    pub use fourfold_scene2d::{
+        Depth, DropShadow, Font, Gradient, GradientForm, Group2d, GroupBlend, ImagePaint, Paint, ShaderPaint, Space,
+        Stacking,
+    };
 }
 
 /// Tweens, timelines, clips, blending, state machines and inverse kinematics.
@@ -184,7 +187,7 @@ pub mod assets {
     pub use fourfold_import::{
         Asset, ContentHash, Folder, Format, Import, Importer, Json, LoadProgress, Source, Stream,
     };
-    pub use fourfold_models::{Model, Obj};
+    pub use fourfold_models::{GlbExport, Model, ModelNode, Obj};
     pub use fourfold_svg::{Drawing, SvgExport};
     pub use fourfold_world::{Migration, MigrationWarnings, ModelSet, Overrides, Scene};
 

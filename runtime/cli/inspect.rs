@@ -14,6 +14,10 @@ struct Contents<'a> {
     triangles: usize,
     joints_per_skin: Vec<usize>,
     animations: Vec<Animation<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scenes: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variants: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -36,6 +40,7 @@ fn contents(world: &World) -> Contents<'_> {
         triangles: world.iter::<Mesh>().map(|(node, mesh)| mesh.triangle_count() * copies(node)).sum(),
         joints_per_skin: skins.map(<[_]>::len).collect(),
         animations: world.iter::<Animator>().flat_map(|(_, animator)| animations(animator.clips())).collect(),
+        ..Contents::default()
     }
 }
 
@@ -47,6 +52,8 @@ pub(crate) fn print(content: &Content, json: bool) -> Result<()> {
             triangles: model.triangle_count(),
             joints_per_skin: model.joints_per_skin().collect(),
             animations: animations(model.clips()).collect(),
+            scenes: model.scene_names().collect(),
+            variants: model.variant_names().collect(),
         },
         Form::Drawing(drawing) => Contents { nodes: drawing.node_count(), ..Contents::default() },
         Form::Scene(_) => contents(&world),
@@ -66,6 +73,12 @@ fn write(contents: &Contents<'_>, json: bool, mut out: impl Write) -> io::Result
     }
     for Animation { name, duration } in &contents.animations {
         writeln!(out, "animation  {name:?}, {duration:.2} s")?;
+    }
+    for (index, name) in contents.scenes.iter().enumerate() {
+        writeln!(out, "scene      {index}, {name:?}")?;
+    }
+    for name in &contents.variants {
+        writeln!(out, "variant    {name:?}")?;
     }
     Ok(())
 }

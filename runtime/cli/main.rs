@@ -16,7 +16,7 @@ use fourfold::Options;
 
 use reading::Reading;
 
-const INPUTS: &str = "A .four.json, .four, .gltf, .glb, .obj or .svg file";
+const INPUTS: &str = "A .four.json, .four, .gltf, .glb, .obj, .stl, .ply, .dae, .svg or .svgz file";
 
 /// Views, inspects, converts and tidies scenes, models and drawings.
 #[derive(Parser)]
@@ -42,11 +42,11 @@ enum Command {
         #[command(flatten)]
         reading: Reading,
     },
-    /// Write a file as a scene, or its 2D content as SVG
+    /// Write a file as a scene, its 3D content as glTF, or its 2D content as SVG
     Convert {
         #[arg(help = INPUTS)]
         input: PathBuf,
-        /// A .four.json, .four or .svg file
+        /// A .four.json, .four, .glb or .svg file
         #[arg(value_parser = convert::output())]
         output: PathBuf,
         #[command(flatten)]
@@ -75,9 +75,7 @@ fn main() -> ExitCode {
     };
     outcome.map_or_else(
         |error| {
-            let message = format!("{error:#}");
-            let hint = if message.contains("the asset root") { ". --root sets another" } else { "" };
-            eprintln!("error: {message}{hint}");
+            eprintln!("error: {}", reading::with_hint(&format!("{error:#}")));
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

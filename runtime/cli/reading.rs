@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use fourfold::{Error, ErrorCode, Folder, Importer, Obj, Result};
+use fourfold::{Error, ErrorCode, Folder, Importer, Result};
 
-use crate::content::Content;
+use crate::content::{Content, Contents, Look};
 
 #[derive(Clone, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Reading")]
@@ -27,6 +27,13 @@ pub(crate) struct Reading {
     /// How deep JSON and XML may nest, up to 1,024
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1024))]
     max_nesting: Option<u32>,
+    #[command(flatten)]
+    look: Look,
+}
+
+/// A message, with the flag that helps if it is about the asset root.
+pub(crate) fn with_hint(message: &str) -> String {
+    format!("{message}{}", if message.contains("the asset root") { ". --root sets another" } else { "" })
 }
 
 /// A file's path in a folder, with `/` between its parts.
@@ -52,7 +59,7 @@ impl Reading {
             Some(root) => (Folder::new(root), within(root, file)?),
             None => Folder::of(file),
         };
-        let importer = Importer::new(folder).format(Obj).limits(|limits| {
+        let importer = Importer::new(folder).format(Contents(self.look.clone())).limits(|limits| {
             limits.file_bytes = self.max_bytes.unwrap_or(limits.file_bytes);
             limits.svg_bytes = self.max_bytes.unwrap_or(limits.svg_bytes);
             limits.pixels = self.max_pixels.unwrap_or(limits.pixels);

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
-use fourfold::{Loader, Result};
+use fourfold::{Loader, MaterialVariants, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::content::{Content, Form};
@@ -20,7 +20,7 @@ use status_thread::StatusThread;
 
 pub(crate) const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom. A drawing only pans and zooms.\n\
     Space pauses, the full stop takes one step, N plays the next clip, C looks through the next camera, I shows statistics,\n\
-    O shows the next debug overlay, H hides the panel, and Escape quits. Drop a file on the window to open it.";
+    V shows the next material variant, O shows the next debug overlay, H hides the panel, and Escape quits. Drop a file on the window to open it.";
 
 /// A file that loads in this time has no need of a progress bar, and one that is refused no need of a window.
 const GRACE: Duration = Duration::from_millis(500);
@@ -50,7 +50,8 @@ impl Command for Show {
 }
 
 pub(crate) fn run(file: &Path, options: Options, reading: Reading) -> Result<()> {
-    let (mut world, aspect) = (World::new(), options.size.map_or(1.0, |size| size.width as f32 / size.height as f32));
+    let (mut world, aspect) =
+        (World::new(), options.size.map_or(16.0 / 9.0, |size| size.width as f32 / size.height as f32));
     world.register_command::<Show>()?;
     panel::install(&mut world)?;
     world.on_any(|world, pressed: &KeyPressed| press(world, pressed.key));
@@ -93,10 +94,24 @@ fn press(world: &mut World, key: Key) -> Result<()> {
         Key::Period => world.request_steps(1),
         Key::Escape => world.exit(),
         Key::N => return clips::play_next(world),
+        Key::V => return next_variant(world),
         Key::C => return next_camera(world),
         _ => return panel::press(world, key),
     }
     Ok(())
+}
+
+/// The default comes after the last. One that changes nothing is passed over.
+fn next_variant(world: &mut World) -> Result<()> {
+    let all: Vec<_> = world.iter::<MaterialVariants>().collect();
+    let names: Vec<_> = [None].into_iter().chain(all.iter().take(1).flat_map(|(_, it)| it.names()).map(Some)).collect();
+    let is_shown = |name: &Option<&str>| {
+        all.iter().all(|(node, it)| world.get::<Material>(*node).is_ok_and(|now| now == it.material(*name)))
+    };
+    let shown = names.iter().position(is_shown).unwrap_or(0);
+    let Some(next) = names[shown..].iter().chain(&names[..shown]).find(|name| !is_shown(name)) else { return Ok(()) };
+    let (next, nodes) = (next.map(String::from), Vec::from_iter(all.iter().map(|(node, _)| *node)));
+    nodes.into_iter().try_for_each(|node| world.select_variant(node, next.as_deref()))
 }
 
 fn next_camera(world: &mut World) -> Result<()> {

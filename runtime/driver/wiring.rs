@@ -165,6 +165,8 @@ impl Driver {
             Renderer { actor: RenderActor::new(plan.cadence), streams: to_renderer.clone(), stream: None };
         #[cfg(feature = "render")]
         fourfold_wgpu::BUILT_IN_FEATURES.iter().for_each(|feature| renderer.actor.add_feature(feature));
+        #[cfg(feature = "raster")]
+        renderer.actor.set_group_painter(Box::new(fourfold_raster::GroupRaster::new(views.dispatcher.alarm.clone())));
         renderer.actor.set_alarm(views.dispatcher.alarm.clone());
         let mut streams = Streams {
             open: None,

@@ -4,6 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use fourfold_core::{Color, Transform};
+use fourfold_scene3d::MapKind;
+use fourfold_scene3d::animated::{CameraValue, LightValue, MaterialValue};
 use glam::{Quat, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -112,6 +114,9 @@ pub enum Channel {
     MorphWeight(u32),
     /// By the digest of its name.
     Field(#[serde(with = "fourfold_core::scene_names::digest")] u64, ValueKind),
+    Material(MaterialValue),
+    Light(LightValue),
+    Camera(CameraValue),
 }
 
 impl Channel {
@@ -227,6 +232,36 @@ impl Property<f32> {
     pub const METALLIC: Self = Self::of(Channel::Metallic);
     /// How rough its material is.
     pub const ROUGHNESS: Self = Self::of(Channel::Roughness);
+    /// What its material's emissive colour is multiplied by.
+    pub const EMISSIVE_STRENGTH: Self = Self::of(Channel::Material(MaterialValue::EmissiveStrength));
+    /// Its material's index of refraction.
+    pub const IOR: Self = Self::of(Channel::Material(MaterialValue::Ior));
+    /// How much of its usual share its material mirrors.
+    pub const SPECULAR: Self = Self::of(Channel::Material(MaterialValue::Specular));
+    /// How much light goes through its material.
+    pub const TRANSMISSION: Self = Self::of(Channel::Material(MaterialValue::Transmission));
+    /// How far light goes inside its material.
+    pub const THICKNESS: Self = Self::of(Channel::Material(MaterialValue::Thickness));
+    /// How far its material parts colours.
+    pub const DISPERSION: Self = Self::of(Channel::Material(MaterialValue::Dispersion));
+    /// The strength of its material's clear coat.
+    pub const CLEARCOAT: Self = Self::of(Channel::Material(MaterialValue::Clearcoat));
+    /// How rough that is.
+    pub const CLEARCOAT_ROUGHNESS: Self = Self::of(Channel::Material(MaterialValue::ClearcoatRoughness));
+    /// How rough its material's sheen is.
+    pub const SHEEN_ROUGHNESS: Self = Self::of(Channel::Material(MaterialValue::SheenRoughness));
+    /// The strength of its material's film.
+    pub const IRIDESCENCE: Self = Self::of(Channel::Material(MaterialValue::Iridescence));
+    /// That film's greatest thickness.
+    pub const IRIDESCENCE_THICKNESS: Self = Self::of(Channel::Material(MaterialValue::IridescenceThickness));
+    /// How far its material's highlights stretch.
+    pub const ANISOTROPY: Self = Self::of(Channel::Material(MaterialValue::Anisotropy));
+    /// The way that they stretch.
+    pub const ANISOTROPY_ROTATION: Self = Self::of(Channel::Material(MaterialValue::AnisotropyRotation));
+    /// Its light's intensity.
+    pub const LIGHT_INTENSITY: Self = Self::of(Channel::Light(LightValue::Intensity));
+    /// Its perspective camera's field of view.
+    pub const FOV: Self = Self::of(Channel::Camera(CameraValue::Fov));
 
     /// One of its `MorphWeights`.
     pub const fn morph_weight(index: u32) -> Self {
@@ -240,6 +275,21 @@ impl Property<Color> {
     pub const COLOR: Self = Self::of(Channel::Color);
     /// The light that its material gives off.
     pub const EMISSIVE: Self = Self::of(Channel::Emissive);
+    /// The tint of what its material mirrors.
+    pub const SPECULAR_COLOR: Self = Self::of(Channel::Material(MaterialValue::SpecularColor));
+    /// What its material leaves of white light that goes through it.
+    pub const ATTENUATION_COLOR: Self = Self::of(Channel::Material(MaterialValue::AttenuationColor));
+    /// The colour of its material's sheen.
+    pub const SHEEN_COLOR: Self = Self::of(Channel::Material(MaterialValue::SheenColor));
+    /// Its light's colour.
+    pub const LIGHT_COLOR: Self = Self::of(Channel::Light(LightValue::Color));
+}
+
+impl Property<Vec2> {
+    /// How far one of its material's maps is shifted, as on a conveyor belt.
+    pub const fn map_offset(kind: MapKind) -> Self {
+        Self::of(Channel::Material(MaterialValue::MapOffset(kind)))
+    }
 }
 
 impl Property<bool> {

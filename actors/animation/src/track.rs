@@ -95,6 +95,37 @@ impl Track {
         Self::new(target, Property::SCALE, interpolation, times, values)
     }
 
+    /// The index of its node among an animator's.
+    pub fn target(&self) -> usize {
+        self.target
+    }
+
+    /// The same keys for another node, as when a clip is moved to another skeleton.
+    #[must_use]
+    pub fn retargeted(&self, target: usize) -> Self {
+        Self { target, ..self.clone() }
+    }
+
+    /// How it passes between its keys. One that was made as `Cubic` is `Hermite`.
+    pub fn interpolation(&self) -> Interpolation {
+        self.interpolation
+    }
+
+    /// The times of its keys, in seconds.
+    pub fn times(&self) -> &[f32] {
+        &self.times
+    }
+
+    /// Its values as [`new`](Self::new) takes them, if this is the property that it animates.
+    pub fn values<T: Animatable>(&self, property: Property<T>) -> Option<Vec<T>> {
+        (property.channel() == self.channel).then(|| self.values.iter().map(|&parts| T::from_parts(parts)).collect())
+    }
+
+    /// Its value at a time, if this is the property that it animates.
+    pub fn value_at<T: Animatable>(&self, property: Property<T>, time: f32) -> Option<T> {
+        (property.channel() == self.channel).then(|| T::from_parts(self.sample(time)))
+    }
+
     fn per_key(&self) -> usize {
         if self.interpolation == Interpolation::Hermite { 3 } else { 1 }
     }
@@ -140,7 +171,8 @@ impl Track {
         (self.values, self.interpolation) = (keys.collect(), Interpolation::Hermite);
     }
 
-    pub(crate) fn channel(&self) -> (usize, Channel) {
+    #[doc(hidden)]
+    pub fn channel(&self) -> (usize, Channel) {
         (self.target, self.channel)
     }
 

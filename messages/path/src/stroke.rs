@@ -1,7 +1,7 @@
 //! The outline of a line drawn along a path.
 
 use fourfold_core::{Result, require};
-use kurbo::{BezPath, ParamCurve, PathEl, PathSeg, StrokeOpts};
+use kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Point, StrokeOpts};
 use serde::{Deserialize, Serialize};
 
 use crate::path::REACH;
@@ -175,6 +175,22 @@ fn mend_corners(contour: &[PathEl], style: &kurbo::Stroke, outline: &mut BezPath
     }
 }
 
+/// Moves a control point that all but touches its end onto that end. Editors leave such points where they round numbers, and the
+/// curve would turn there within a speck, which swings the whole width of a stroke round.
+fn without_specks(segment: PathEl, start: Point, width: f64) -> PathEl {
+    let (first, second, end) = match segment {
+        PathEl::CurveTo(first, second, end) => (first, second, end),
+        PathEl::QuadTo(control, end) => (control, control, end),
+        other => return other,
+    };
+    let speck = (0.002 * (start.distance(first) + first.distance(second) + second.distance(end))).min(width / 20.0);
+    let snapped = |control: Point| [start, end].into_iter().find(|it| it.distance(control) < speck).unwrap_or(control);
+    match segment {
+        PathEl::QuadTo(..) => PathEl::QuadTo(snapped(first), end),
+        _ => PathEl::CurveTo(snapped(first), snapped(second), end),
+    }
+}
+
 impl Path {
     /// The path that fills what a stroke along this one covers. A stroke has at most 100,000 dashes.
     pub fn stroked(&self, stroke: &Stroke, tolerance: f32) -> Result<Self> {
@@ -213,7 +229,12 @@ impl Path {
             let dot = contour[0].end_point().filter(|_| is_capped).map(|at| PathEl::LineTo(at + (accuracy / 8.0, 0.0)));
             contour[..if is_dot { 1 } else { contour.len() }].iter().copied().chain(dot)
         });
-        let drawn: BezPath = contours.collect();
+        let mut start = Point::ZERO;
+        let tidied = |segment: PathEl| {
+            let next = segment.end_point().unwrap_or(start);
+            without_specks(segment, std::mem::replace(&mut start, next), style.width)
+        };
+        let drawn: BezPath = contours.map(tidied).collect();
         let mut outline = kurbo::stroke(&drawn, &style, &StrokeOpts::default(), accuracy);
         let line = match style.dash_pattern.as_slice() {
             [] => drawn,

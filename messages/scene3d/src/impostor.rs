@@ -60,7 +60,7 @@ impl Impostor {
         for material in materials {
             material.check()?;
             let is_still =
-                material.maps().and_then(|maps| maps.color.as_ref()).is_none_or(|map| !map.texture.rgba().is_empty());
+                material.maps().and_then(|maps| maps.color.as_ref()).is_none_or(|map| map.texture.byte_count() > 0);
             require!(
                 is_still && material.shader_graph().is_none(),
                 "an impostor cannot be baked from a graph, a live texture or a camera's picture"

@@ -1,5 +1,6 @@
 //! The data of 3D drawing: meshes, materials, lights, cameras, shader graphs and particles.
 
+pub mod animated;
 mod camera;
 mod effects;
 mod environment;
@@ -27,7 +28,8 @@ pub use highlight::Highlight;
 pub use impostor::Impostor;
 pub use light::{Light, LightKind, Shadows};
 pub use material::{
-    AlphaMode, BlendMode, Maps, Material, Shading, StencilOp, StencilState, StencilTest, TextureMap, UvSet,
+    AlphaMode, BlendMode, ExtensionMaps, Lobes, MapKind, MapSlots, Maps, Material, MaterialExtensions,
+    MaterialVariants, Shading, StencilOp, StencilState, StencilTest, TextureMap, UvSet,
 };
 pub use mesh::{Detail, Influence, LiveMesh, Mesh, MeshBuilder, Primitive, Shift, Sphere, Topology, Vertex};
 pub use morph::MorphWeights;

@@ -1,7 +1,9 @@
 //! How a surface looks: glTF's metallic-roughness model.
 
+mod extensions;
 mod maps;
 mod state;
+mod variants;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -11,8 +13,10 @@ use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use crate::shader::{Lanes, ShaderGraph, Uniform, Uniforms};
-pub use maps::{Maps, TextureMap, UvSet};
+pub use extensions::{Lobes, MaterialExtensions};
+pub use maps::{ExtensionMaps, MapKind, MapSlots, Maps, TextureMap, UvSet};
 pub use state::{BlendMode, StencilOp, StencilState, StencilTest};
+pub use variants::MaterialVariants;
 
 /// What a material does with alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,6 +88,8 @@ pub struct Material {
     pub alpha_to_coverage: bool,
     maps: Option<Arc<Maps>>,
     uniforms: Uniforms,
+    #[serde(default)]
+    extensions: Option<Arc<MaterialExtensions>>,
 }
 
 impl Default for Material {
@@ -117,6 +123,7 @@ impl Material {
             alpha_to_coverage: false,
             maps: None,
             uniforms: Uniforms::NONE,
+            extensions: None,
         }
     }
 
@@ -192,6 +199,22 @@ impl Material {
         self.with_maps(|maps| maps.emissive = Some(map.into()))
     }
 
+    /// Gives it any kind of map. Beside that of its colour, its maps may have nine different textures, or four if it has a graph.
+    pub fn with_map(self, kind: MapKind, map: impl Into<TextureMap>) -> Self {
+        self.with_maps(|maps| *maps.place_of(kind) = Some(map.into()))
+    }
+
+    /// One of its maps.
+    pub fn map(&self, kind: MapKind) -> Option<&TextureMap> {
+        self.maps.as_ref()?.get(kind)
+    }
+
+    /// The same, to change.
+    pub fn map_mut(&mut self, kind: MapKind) -> Option<&mut TextureMap> {
+        self.map(kind)?;
+        Arc::make_mut(self.maps.as_mut()?).place_of(kind).as_mut()
+    }
+
     /// Has a graph work out some of its values. The shading stays the material's, lit or not.
     pub fn graph(self, graph: ShaderGraph) -> Self {
         self.with_maps(|maps| maps.graph = Some(graph))
@@ -234,7 +257,12 @@ impl Material {
         let cutoff = if let AlphaMode::Mask(cutoff) = self.alpha_mode { cutoff } else { 0.0 };
         let numbers = [self.color.into(), self.emissive.into(), Vec4::new(self.metallic, self.roughness, cutoff, 0.0)];
         hasher.write(bytemuck::cast_slice(&numbers));
-        (self.maps.as_ref().map(Arc::as_ptr), self.uniforms.values().as_ptr()).hash(hasher);
+        (
+            self.maps.as_ref().map(Arc::as_ptr),
+            self.uniforms.values().as_ptr(),
+            self.extensions.as_ref().map(Arc::as_ptr),
+        )
+            .hash(hasher);
     }
 
     #[doc(hidden)]
@@ -251,6 +279,7 @@ impl Material {
                 "the material's alpha cutoff {cutoff} is negative or not finite"
             );
         }
+        self.extensions.iter().try_for_each(|extensions| extensions.check())?;
         self.uniforms.check()?;
         self.maps.iter().try_for_each(|maps| maps.check())
     }

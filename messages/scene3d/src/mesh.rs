@@ -1,6 +1,7 @@
 //! Meshes of triangles, lines or points.
 
 mod builder;
+mod creases;
 mod deform;
 mod flat;
 mod live;
@@ -8,6 +9,7 @@ mod merge;
 mod parametric;
 mod parts;
 mod primitives;
+mod reading;
 mod stored;
 mod swept;
 mod tangents;
@@ -49,7 +51,7 @@ pub struct Detail {
     pub custom: [[f32; 4]; 2],
 }
 
-/// The joints that move a vertex. The weights sum to one.
+/// Four of the joints that move a vertex. The weights of all of them sum to one.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Influence {
@@ -112,9 +114,8 @@ struct Geometry {
 impl Geometry {
     fn new(frame: Arc<Frame>, vertices: Vec<Vertex>) -> Self {
         let mut moved_by: Vec<Vec<Vec3>> = Vec::new();
-        for (vertex, influence) in vertices.iter().zip(&frame.parts.influences) {
-            for (joint, _) in influence.joints.into_iter().zip(influence.weights).filter(|(_, weight)| *weight > 0.0) {
-                let joint = usize::from(joint);
+        for (index, vertex) in vertices.iter().enumerate().take(frame.parts.influences.len()) {
+            for (joint, _) in frame.parts.joints_of(index) {
                 moved_by.resize_with(moved_by.len().max(joint + 1), Vec::new);
                 moved_by[joint].push(vertex.position);
             }
@@ -124,7 +125,6 @@ impl Geometry {
             bounds: Sphere::around(vertices.iter().map(|vertex| vertex.position)).unwrap_or_default(),
             joint_bounds: moved_by.iter().map(|points| Sphere::around(points.iter().copied())).collect(),
             is_closed: OnceLock::new(),
-
             primitive: OnceLock::new(),
             frame,
             vertices,
@@ -176,8 +176,14 @@ impl Mesh {
         let vertices = std::mem::take(&mut parts.vertices);
         let mut digest = Xxh3::with_seed(vertices.len() as u64 * 2 + parts.topology as u64);
         let uvs: Vec<Vec2> = vertices.iter().map(|vertex| vertex.uv).collect();
-        let Parts { details, influences, indices, shifts, groups, .. } = &parts;
-        let shared = [cast_slice(details), cast_slice(influences), cast_slice(shifts), cast_slice(groups)];
+        let Parts { details, influences, more_influences, indices, shifts, groups, .. } = &parts;
+        let shared = [
+            cast_slice(details),
+            cast_slice(influences),
+            cast_slice(shifts),
+            cast_slice(groups),
+            cast_slice(more_influences),
+        ];
         [cast_slice(&uvs), cast_slice(indices)].into_iter().chain(shared).for_each(|bytes| digest.update(bytes));
         let reach = |target: &[Shift]| target.iter().map(|shift| shift.position.length()).fold(0.0, f32::max);
         let reaches = shifts.chunks(vertices.len().max(1)).map(reach).collect();
@@ -283,7 +289,13 @@ impl Mesh {
         &self.0.frame.parts.influences
     }
 
+    /// One for each vertex, or none if no vertex has more than four joints.
     #[doc(hidden)]
+    pub fn more_influences(&self) -> &[Influence] {
+        &self.0.frame.parts.more_influences
+    }
+
+    /// The vertices of each triangle, line or point in turn.
     pub fn indices(&self) -> &[u32] {
         &self.0.frame.parts.indices
     }

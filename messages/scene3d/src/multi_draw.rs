@@ -171,6 +171,10 @@ impl Instance {
         self.matrix().matrix3.determinant() < 0.0
     }
 
+    pub fn color(&self) -> Vec4 {
+        self.color
+    }
+
     pub fn matrix(&self) -> Affine3A {
         Affine3A::from_mat4(Mat4::from_cols(self.rows[0], self.rows[1], self.rows[2], Vec4::W).transpose())
     }

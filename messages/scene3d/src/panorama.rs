@@ -59,7 +59,7 @@ impl Panorama {
     #[doc(hidden)]
     pub fn of_picture(file: PictureFile) -> Result<Self> {
         let image = file.decode()?;
-        let (size, is_linear) = (Size::new(image.width(), image.height()), image.as_rgb32f().is_some());
+        let (size, is_linear) = (Size::new(image.width(), image.height()), image.as_flat_samples_f32().is_some());
         let light = |&[r, g, b]: &[f32; 3]| {
             let Color { r, g, b, .. } = if is_linear { Color::linear(r, g, b) } else { Color::srgb(r, g, b) };
             Vec3::new(r, g, b)

@@ -3,5 +3,6 @@
 mod texture;
 
 pub use texture::{
-    ColorSpace, Feed, Filter, LiveTexture, PictureFile, Sampling, StackKind, Texture, TextureStack, Wrap, check_pixels,
+    BlockFormat, Blocks, ColorSpace, Feed, Filter, LiveTexture, Mipmaps, PictureFile, Sampling, StackKind, Texture,
+    TextureStack, Wrap, check_pixels,
 };

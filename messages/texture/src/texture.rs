@@ -2,6 +2,8 @@
 
 #[cfg_attr(not(feature = "avif"), path = "texture/no_avif.rs")]
 mod avif;
+#[cfg_attr(not(feature = "basis"), path = "texture/no_basis.rs")]
+mod basis;
 mod file;
 mod live;
 mod stack;
@@ -9,7 +11,7 @@ mod stored;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fourfold_core::{Color, FileLimits, NodeId, Result, Size, require};
 use serde::{Deserialize, Serialize};
@@ -33,7 +35,7 @@ pub enum Wrap {
     Clamp,
 }
 
-/// How a texture looks when it is magnified.
+/// How a texture is read between its texels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Filter {
@@ -42,6 +44,34 @@ pub enum Filter {
     Linear,
     /// Square texels.
     Nearest,
+}
+
+/// How a texture's smaller copies are read where it is drawn small.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Mipmaps {
+    /// The two that are nearest in size are mixed.
+    #[default]
+    Linear,
+    /// Only the one that is nearest in size is read.
+    Nearest,
+    /// None is read, so fine detail shimmers.
+    Off,
+}
+
+/// A way in which GPUs hold each square of 16 texels in 16 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockFormat {
+    Bc7,
+    Astc,
+    Etc2,
+}
+
+/// A compressed texture's levels, from the largest.
+#[derive(Clone)]
+pub struct Blocks {
+    pub levels: u32,
+    pub bytes: Arc<Vec<u8>>,
 }
 
 /// What a texture's bytes mean.
@@ -60,11 +90,24 @@ pub struct Sampling {
     pub wrap: [Wrap; 2],
     pub filter: Filter,
     pub anisotropy: u8,
+    #[serde(default)]
+    pub min_filter: Filter,
+    #[serde(default)]
+    pub mipmaps: Mipmaps,
 }
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { wrap: Default::default(), filter: Filter::Linear, anisotropy: 1 }
+        let (wrap, filter, min_filter, mipmaps) = Default::default();
+        Self { wrap, filter, anisotropy: 1, min_filter, mipmaps }
+    }
+}
+
+impl Sampling {
+    /// How many samples it takes at a slant. That is one unless every filter is linear.
+    pub fn taps(&self) -> u8 {
+        let is_smooth = (self.filter, self.min_filter, self.mipmaps) == Default::default();
+        if is_smooth { self.anisotropy.clamp(1, 16) } else { 1 }
     }
 }
 
@@ -89,11 +132,14 @@ struct Pixels {
     feed: Option<Feed>,
     live_pixels: Option<Arc<LivePixels>>,
     size: Size,
-    rgba: Vec<u8>,
+    /// Those of a compressed texture are decoded when they are first asked for.
+    rgba: OnceLock<Vec<u8>>,
+    /// A compressed texture as BC7, which desktop GPUs read.
+    blocks: Option<Blocks>,
     /// What they were decoded from, which is what a saved scene holds.
     file: Option<Arc<Vec<u8>>>,
-    /// Whether that file has more than eight bits in a channel.
-    is_deep: bool,
+    /// Whether the bytes cannot stand in for that file, since it is compressed for the GPU or has over eight bits in a channel.
+    needs_file: bool,
 }
 
 /// An immutable image and the way to sample it. Clones share the pixels.
@@ -110,7 +156,7 @@ impl Texture {
     /// The most pixels that a side may have.
     pub const SIDE_LIMIT: u32 = 16_384;
 
-    /// From the bytes of a PNG, a JPEG or a WebP file. `Asset::load` reads the file itself.
+    /// From the bytes of a picture's file. `Asset::load` reads the file itself.
     ///
     /// # Errors
     ///
@@ -124,12 +170,21 @@ impl Texture {
         Self::decoded(size, rgba, None, false)
     }
 
-    fn decoded(size: Size, rgba: Vec<u8>, file: Option<Arc<Vec<u8>>>, is_deep: bool) -> Result<Self> {
+    fn decoded(size: Size, rgba: Vec<u8>, file: Option<Arc<Vec<u8>>>, needs_file: bool) -> Result<Self> {
         check_pixels("a texture", size)?;
         let expected = u128::from(size.width) * u128::from(size.height) * 4;
         require!(rgba.len() as u128 == expected, "a texture of {size} takes {expected} bytes, not {}", rgba.len());
-        let id = xxh3_64_with_seed(file.as_deref().filter(|_| is_deep).unwrap_or(&rgba), size.width.into());
-        Ok(Self::of(Pixels { id, feed: None, live_pixels: None, size, rgba, file, is_deep }))
+        let id = xxh3_64_with_seed(file.as_deref().filter(|_| needs_file).unwrap_or(&rgba), size.width.into());
+        Ok(Self::of(Pixels {
+            id,
+            feed: None,
+            live_pixels: None,
+            size,
+            rgba: rgba.into(),
+            blocks: None,
+            file,
+            needs_file,
+        }))
     }
 
     /// What a node's camera sees, drawn afresh for each frame in which anything shows it. It has no bytes to read.
@@ -150,9 +205,10 @@ impl Texture {
             feed: Some(feed),
             live_pixels: None,
             size,
-            rgba: Vec::new(),
+            rgba: OnceLock::new(),
+            blocks: None,
             file: None,
-            is_deep: false,
+            needs_file: false,
         })
         .wrap(Wrap::Clamp, Wrap::Clamp))
     }
@@ -189,8 +245,14 @@ impl Texture {
         Self { sampling: Sampling { filter, ..self.sampling }, ..self }
     }
 
+    /// Sets how it looks when it is drawn smaller than it is. By default both are linear.
+    #[must_use]
+    pub fn min_filter(self, min_filter: Filter, mipmaps: Mipmaps) -> Self {
+        Self { sampling: Sampling { min_filter, mipmaps, ..self.sampling }, ..self }
+    }
+
     /// Keeps it sharp when it is seen at a slant, with up to this many samples, which is clamped between 1 and 16. The
-    /// default is 1. It applies with [`Filter::Linear`].
+    /// default is 1. It applies while all of its filters are linear.
     #[must_use]
     pub fn anisotropy(self, samples: u8) -> Self {
         Self { sampling: Sampling { anisotropy: samples.clamp(1, 16), ..self.sampling }, ..self }
@@ -214,7 +276,43 @@ impl Texture {
 
     /// Its bytes. A live texture and a camera's picture have none.
     pub fn rgba(&self) -> &[u8] {
-        &self.pixels.rgba
+        self.pixels.rgba.get_or_init(|| {
+            // Making its blocks has read the whole file.
+            let clear = |_| vec![0; self.byte_count()];
+            self.compressed_file().map_or_else(Vec::new, |file| basis::decode(file).unwrap_or_else(clear))
+        })
+    }
+
+    /// How many bytes [`rgba`](Self::rgba) gives, without decoding them.
+    #[doc(hidden)]
+    pub fn byte_count(&self) -> usize {
+        let Pixels { size, feed, live_pixels, .. } = &*self.pixels;
+        if feed.is_some() || live_pixels.is_some() { 0 } else { size.width as usize * size.height as usize * 4 }
+    }
+
+    /// The address of what its clones share.
+    #[doc(hidden)]
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.pixels).addr()
+    }
+
+    /// Whether it has any clone.
+    #[doc(hidden)]
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.pixels) > 1
+    }
+
+    fn compressed_file(&self) -> Option<&[u8]> {
+        self.pixels.blocks.as_ref().and(self.pixels.file.as_deref()).map(Vec::as_slice)
+    }
+
+    /// It in a GPU's format, if it is compressed.
+    #[doc(hidden)]
+    pub fn blocks(&self, format: BlockFormat) -> Option<Blocks> {
+        match format {
+            BlockFormat::Bc7 => self.pixels.blocks.clone(),
+            other => basis::transcode(self.compressed_file()?, other).ok(),
+        }
     }
 
     /// A digest of the pixels.

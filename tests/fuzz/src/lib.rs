@@ -2,7 +2,7 @@
 
 use std::io;
 
-use fourfold_import::{Folder, Importer, Source, Stream};
+use fourfold_import::{Asset, Folder, Importer, Source, Stream};
 use fourfold_world::{Scene, Settings, Simulation, World};
 use libfuzzer_sys::fuzzer_mutate;
 use rmpv::Value;
@@ -13,15 +13,20 @@ struct Input(Vec<u8>, Folder);
 
 impl Source for Input {
     fn open(&self, path: &str) -> io::Result<Stream<'_>> {
-        if path == "input" { Ok(Stream::new(&*self.0, None)) } else { self.1.open(path) }
+        if path.starts_with("input") { Ok(Stream::new(&*self.0, None)) } else { self.1.open(path) }
     }
+}
+
+/// Reads the bytes as a file whose name has this ending.
+pub fn load<T: Asset>(bytes: &[u8], ending: &str) -> Option<T> {
+    let source = Input(bytes.into(), Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../formats/1.0")));
+    let importer = Importer::new(source).limits(|limits| (limits.unpacked_bytes, limits.pixels) = (1 << 26, 1 << 20));
+    importer.load(&format!("input{ending}")).ok()
 }
 
 /// Whatever opens must take a step, and must save as a scene that opens.
 pub fn open(bytes: &[u8]) {
-    let source = Input(bytes.into(), Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../formats/1.0")));
-    let importer = Importer::new(source).limits(|limits| (limits.unpacked_bytes, limits.pixels) = (1 << 26, 1 << 20));
-    let (Ok(scene), mut world) = (importer.load::<Scene>("input"), World::new()) else { return };
+    let (Some(scene), mut world) = (load::<Scene>(bytes, ""), World::new()) else { return };
     if world.open_scene(&scene).is_err() || scene.has_state() {
         return;
     }

@@ -1,6 +1,7 @@
 //! Reading glTF files that the tests write, sound and damaged.
 
 mod compressed;
+mod extensions;
 
 use std::path::{Path, PathBuf};
 
@@ -49,7 +50,7 @@ pub(crate) fn write(folder: &Path, contents: impl AsRef<[u8]>) -> PathBuf {
     folder.join("model.gltf")
 }
 
-fn load(contents: impl AsRef<[u8]>) -> Result<Model> {
+pub(crate) fn load(contents: impl AsRef<[u8]>) -> Result<Model> {
     Model::load(write(TempDir::new().unwrap().path(), contents))
 }
 
@@ -89,7 +90,6 @@ fn damage_is_refused_with_the_file_the_place_and_the_cause() {
     let huge = json!({ "componentType": 5126, "count": 4_000_000_000_u64, "type": "VEC3" });
     for (pointer, value, words) in [
         ("/asset/version", json!("1.0"), "only version 2"),
-        ("/scenes", json!([]), "no scene"),
         ("/nodes/1/scale", json!("big"), "nodes[1].scale"),
         ("/nodes/1/children", json!([1]), "node 1 is its own ancestor"),
         ("/nodes/1/children", json!([9]), "node 9 does not exist"),

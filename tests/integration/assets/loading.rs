@@ -272,7 +272,7 @@ fn what_is_to_be_sent_is_let_go_once_it_has_been_and_its_handle_is_dropped() -> 
 }
 
 #[test]
-fn a_model_that_is_set_names_its_root_and_an_obj_file_names_the_format_that_it_needs() -> Result<()> {
+fn a_model_that_is_set_names_its_root() -> Result<()> {
     let mut world = World::new();
     let (stand, mut model) = (world.spawn(())?, Model::new());
     model.add_node(None, None, Transform::IDENTITY, [])?;
@@ -285,10 +285,6 @@ fn a_model_that_is_set_names_its_root_and_an_obj_file_names_the_format_that_it_n
         runtime.query(|world| world.iter::<Animator>().map(|(_, it)| it.playing()).collect::<Vec<_>>())?,
         [Some(0)]
     );
-
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("part.obj"), "v 0 0 0")?;
-    assert_refused(Model::load(folder.path().join("part.obj")), ErrorCode::AssetLoadFailed, "the format `Obj`");
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Shapes, paints, sprites, wide lines and masks, against areas and colours that are known beforehand.
 
 mod atlas;
+mod groups;
 mod large;
 mod layering;
 mod packing;

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod effects;
+mod extensions;
 mod features;
 mod fog;
 mod gallery;

@@ -159,7 +159,7 @@ fn wrong_usage_exits_with_2_and_a_refused_input_with_1() {
         ("view gone.glb", 1, "cannot load gone.glb: the file cannot be read"),
         ("inspect cut.gltf --json", 1, "cannot load cut.gltf: it is not valid glTF: EOF"),
         ("convert model.gltf", 2, "<OUTPUT>"),
-        ("convert model.gltf out.fbx", 2, "must end in .four.json, .four or .svg"),
+        ("convert model.gltf out.fbx", 2, "must end in .four.json, .four, .glb or .svg"),
         ("convert model.gltf out.svg", 1, "model.gltf has no shapes"),
         ("convert cut.gltf out.four", 1, "cannot load cut.gltf"),
         ("view newer.four.json", 1, "cannot load newer.four.json: it is in the newer format 2.0"),

@@ -33,7 +33,7 @@ pub trait Format: Send + Sync + 'static {
     /// What it makes.
     type Asset: Asset;
 
-    /// How the names of its files end, without the dot. Case does not matter.
+    /// How the names of its files end, without the dot. Case does not matter. With none, it reads every file.
     const EXTENSIONS: &'static [&'static str];
 
     /// Reads one.
@@ -41,7 +41,7 @@ pub trait Format: Send + Sync + 'static {
 }
 
 impl Import<'_> {
-    /// Decodes a PNG, a JPEG or a WebP that is inside the file, within the limits.
+    /// Decodes a picture that is inside the file, within the limits.
     pub fn texture(&self, bytes: impl Into<crate::Bytes>) -> Result<Texture> {
         self.picture(bytes.into(), 4)?.texture()
     }
@@ -51,16 +51,22 @@ impl Import<'_> {
         let file = PictureFile::open(bytes, self.limits())?;
         self.reserve(file.pixels().saturating_mul(pixel_bytes)).map(|()| file)
     }
-}
 
-/// From a PNG, a JPEG or a WebP file.
-impl Asset for Texture {
-    fn import(import: &Import<'_>) -> Result<Self> {
-        import.texture(import.bytes()?)
+    fn own_picture(&self, pixel_bytes: u64) -> Result<PictureFile> {
+        let open = if self.has_extension("tga") { PictureFile::open_tga } else { PictureFile::open };
+        let file = open(self.bytes()?, self.limits())?;
+        self.reserve(file.pixels().saturating_mul(pixel_bytes)).map(|()| file)
     }
 }
 
-/// From an equirectangular Radiance `.hdr` file, or a PNG, JPEG or WebP.
+/// From a PNG, JPEG, WebP, GIF, BMP, TGA, KTX2, Basis, OpenEXR or Radiance file.
+impl Asset for Texture {
+    fn import(import: &Import<'_>) -> Result<Self> {
+        import.own_picture(4)?.texture()
+    }
+}
+
+/// From an equirectangular Radiance `.hdr` or OpenEXR file, or a PNG, JPEG or WebP.
 impl Asset for Panorama {
     fn import(import: &Import<'_>) -> Result<Self> {
         Self::of_picture(import.picture(import.bytes()?, 12)?)
@@ -86,9 +92,7 @@ impl<T> Clone for Json<T> {
 
 impl<T: DeserializeOwned + Send + Sync + 'static> Asset for Json<T> {
     fn import(import: &Import<'_>) -> Result<Self> {
-        let bytes = import.bytes()?;
-        let value = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
-        value
+        serde_json::from_str(&crate::decode_text(&import.bytes()?))
             .map(|value| Self(Arc::new(value)))
             .map_err(|error| refusal("it is not the JSON that is expected").caused_by(error))
     }

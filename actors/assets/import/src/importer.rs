@@ -64,7 +64,7 @@ impl Importer {
 
     pub(crate) fn read<A: Asset>(&self, import: &Import<'_>) -> Result<A> {
         let suits = |kind, extensions: &[&str]| {
-            kind == TypeId::of::<A>() && extensions.iter().any(|extension| import.has_extension(extension))
+            kind == TypeId::of::<A>() && (extensions.is_empty() || extensions.iter().any(|it| import.has_extension(it)))
         };
         match self.formats.iter().find(|(kind, extensions, _)| suits(*kind, extensions)) {
             Some((.., read)) => Ok(*read(import)?.downcast().expect("it was found by its type")),

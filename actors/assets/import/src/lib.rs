@@ -9,6 +9,7 @@ mod import;
 mod importer;
 mod session;
 mod source;
+mod text;
 mod tracker;
 mod write;
 
@@ -17,6 +18,7 @@ pub use hash::ContentHash;
 pub use import::{Bytes, Files, Import, Imported};
 pub use importer::Importer;
 pub use source::{Folder, Source, Stream};
+pub use text::{decode_text, decode_xml};
 pub use tracker::{LoadProgress, Tracker};
 pub use write::{FolderLock, check_replaceable, clear_drafts, rename, replace_file, write_whole};
 

@@ -46,7 +46,8 @@ impl fmt::Debug for Stream<'_> {
     }
 }
 
-/// The regular files in a folder and below it. A link that leads out of it is refused.
+/// The regular files in a folder and below it. A link that leads out of it is refused. A name that is not there is looked for in
+/// another case.
 #[derive(Clone, Debug)]
 pub struct Folder {
     root: PathBuf,
@@ -77,11 +78,24 @@ impl Folder {
             return Ok(file.clone());
         }
         let root = fs::canonicalize(Path::new(".").join(&self.root))?;
-        let file = Some(fs::canonicalize(root.join(path))?).filter(|file| file.starts_with(&root));
+        let file = Some(fs::canonicalize(in_any_case(&root, path))?).filter(|file| file.starts_with(&root));
         file.ok_or_else(|| {
             io::Error::new(io::ErrorKind::PermissionDenied, crate::rejection("it is a link out of the asset root"))
         })
     }
+}
+
+/// A path below a folder. Files that were made on Windows or macOS often name others in the wrong case.
+fn in_any_case(root: &Path, path: &str) -> PathBuf {
+    path.split('/').fold(root.into(), |folder: PathBuf, name| {
+        let exact = folder.join(name);
+        if exact.exists() {
+            return exact;
+        }
+        let (entries, wanted) = (fs::read_dir(&folder).into_iter().flatten().flatten(), name.to_lowercase());
+        let alike = entries.filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == wanted);
+        alike.map(|entry| entry.path()).min().unwrap_or(exact)
+    })
 }
 
 impl Source for Folder {

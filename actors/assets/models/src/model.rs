@@ -1,27 +1,46 @@
 //! An imported scene, ready to be spawned any number of times.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use fourfold_animation::{Clip, ClipSet};
-use fourfold_core::{Error, Result, Transform, require};
-use fourfold_import::{Asset, Import};
-use fourfold_scene3d::{Camera, Light, Material, Mesh, MorphWeights};
+use fourfold_animation::{Clip, ClipSet, Track};
+use fourfold_core::{Color, Error, ErrorCode, Result, Transform, require};
+use fourfold_scene3d::{Camera, Instances, Light, Material, MaterialVariants, Mesh, MorphWeights};
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// One node of a [`Model`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ModelNode {
+    /// Its name in the file.
     pub name: Option<String>,
     /// An earlier node.
     pub parent: Option<usize>,
+    /// Where it is in its parent.
     pub transform: Transform,
+    /// What it draws.
     pub parts: Vec<(Mesh, Material)>,
+    /// The number of the skin that bends those.
     pub skin: Option<usize>,
+    /// The weights of their morph targets.
     pub morph: Option<MorphWeights>,
+    /// Its light.
     pub light: Option<Light>,
+    /// Its camera.
     pub camera: Option<Camera>,
+    /// Its extras.
     pub metadata: Map<String, Value>,
+    /// Whether it starts hidden, with all below it.
+    #[serde(default)]
+    pub is_hidden: bool,
+    /// The places at which each part is drawn, in place of once.
+    #[serde(default)]
+    pub instances: Option<Instances>,
+    /// The other materials of its parts, in their order.
+    #[serde(default)]
+    pub variants: Vec<Option<MaterialVariants>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +59,8 @@ pub struct Model {
     pub(crate) clips: ClipSet,
     pub(crate) metadata: Map<String, Value>,
     pub(crate) omissions: Vec<String>,
+    /// Each of the file's scenes, if it has several.
+    pub(crate) scenes: Vec<(String, Self)>,
 }
 
 #[derive(Deserialize)]
@@ -50,44 +71,33 @@ struct Unchecked {
     clips: ClipSet,
     metadata: Map<String, Value>,
     omissions: Vec<String>,
+    #[serde(default)]
+    scenes: Vec<(String, Model)>,
 }
 
 #[doc(hidden)]
 impl TryFrom<Unchecked> for Model {
     type Error = Error;
 
-    fn try_from(Unchecked { nodes, skins, clips, metadata, omissions }: Unchecked) -> Result<Self> {
+    fn try_from(Unchecked { nodes, skins, clips, metadata, omissions, scenes }: Unchecked) -> Result<Self> {
         for (index, node) in nodes.iter().enumerate() {
             require!(node.parent.is_none_or(|parent| parent < index), "the parent of node {index} is not before it");
             let Some(skin) = node.skin else { continue };
             let is_whole = |ModelSkin { joints, inverse_binds }: &ModelSkin| {
-                let used = node.parts.iter().flat_map(|(mesh, _)| mesh.influences()).flat_map(|it| it.joints).max();
+                let used = node.parts.iter().map(|(mesh, _)| mesh.joint_bounds().len()).max().unwrap_or(0);
                 joints.iter().all(|joint| joint.is_some_and(|joint| joint < nodes.len()))
-                    && used.is_none_or(|used| usize::from(used) < joints.len().min(inverse_binds.len()))
+                    && used <= joints.len().min(inverse_binds.len())
             };
             require!(skins.get(skin).is_some_and(is_whole), "the skin of node {index} is missing, or lacks a joint");
         }
-        Ok(Self { nodes, skins, clips, metadata, omissions })
-    }
-}
-
-/// From the default scene of a `.gltf` or `.glb` file.
-impl Asset for Model {
-    #[cfg(feature = "gltf")]
-    fn import(import: &Import<'_>) -> Result<Self> {
-        crate::gltf::import(import)
-    }
-
-    #[cfg(not(feature = "gltf"))]
-    fn import(_: &Import<'_>) -> Result<Self> {
-        Err(fourfold_core::Error::missing_feature("reading glTF", "gltf"))
+        Ok(Self { nodes, skins, clips, metadata, omissions, scenes })
     }
 }
 
 impl Default for Model {
     fn default() -> Self {
-        let (nodes, skins, metadata, omissions) = Default::default();
-        Self { nodes, skins, clips: Vec::new().into(), metadata, omissions }
+        let (nodes, skins, metadata, omissions, scenes) = Default::default();
+        Self { nodes, skins, clips: Vec::new().into(), metadata, omissions, scenes }
     }
 }
 
@@ -136,9 +146,83 @@ impl Model {
         self.nodes.len()
     }
 
+    /// Those nodes, parents first. A track's target is an index into them. One beyond them is a part of a node that has several, and
+    /// those are counted in order.
+    pub fn nodes(&self) -> &[ModelNode] {
+        &self.nodes
+    }
+
     /// How many triangles one copy draws.
     pub fn triangle_count(&self) -> usize {
-        self.nodes.iter().flat_map(|node| &node.parts).map(|(mesh, _)| mesh.triangle_count()).sum()
+        let own = |node: &ModelNode| node.parts.iter().map(|(mesh, _)| mesh.triangle_count()).sum::<usize>();
+        self.nodes.iter().map(|node| own(node) * node.instances.as_ref().map_or(1, Instances::len)).sum()
+    }
+
+    /// The names of the file's scenes, if it has several. The model itself is the one that the file shows by default.
+    pub fn scene_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.scenes.iter().map(|(name, _)| &**name)
+    }
+
+    /// One of the file's scenes, by its place in the file. They share their meshes and textures.
+    pub fn scene(&self, index: usize) -> Result<Self> {
+        let found =
+            if self.scenes.is_empty() && index == 0 { Some(self) } else { self.scenes.get(index).map(|it| &it.1) };
+        let count = self.scenes.len().max(1);
+        let lacking =
+            || Error::new(ErrorCode::NotFound, format!("the model has no scene {index}. It has {count}, from 0"));
+        found.map(|scene| Self { omissions: self.omissions.clone(), ..scene.clone() }).ok_or_else(lacking)
+    }
+
+    /// The names that `World::select_variant` takes for a copy of it.
+    pub fn variant_names(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().flat_map(|node| node.variants.iter().flatten()).take(1).flat_map(MaterialVariants::names)
+    }
+
+    /// The model with each mesh that has no normals [smoothed](Mesh::smoothed) but for its creases.
+    #[must_use]
+    pub fn smoothed(&self, crease_angle: f32) -> Self {
+        let (mut model, mut known) = (self.clone(), HashMap::new());
+        for (mesh, _) in Arc::make_mut(&mut model.nodes).iter_mut().flat_map(|node| &mut node.parts) {
+            let is_flat = || mesh.normals().all(|normal| normal == Vec3::ZERO);
+            *mesh = known
+                .entry(mesh.id())
+                .or_insert_with(|| if is_flat() { mesh.smoothed(crease_angle) } else { mesh.clone() })
+                .clone();
+        }
+        model
+    }
+
+    /// The model with lines along the [feature edges](Mesh::feature_edges) of each mesh, on a child of its node that is named `edges`.
+    #[must_use]
+    pub fn with_edges(&self, crease_angle: f32, color: Color) -> Self {
+        let (mut model, mut known) = (self.clone(), HashMap::new());
+        for (index, node) in self.nodes.iter().enumerate() {
+            for (mesh, _) in &node.parts {
+                let Some(lines) = known.entry(mesh.id()).or_insert_with(|| mesh.feature_edges(crease_angle)) else {
+                    continue;
+                };
+                let (name, parts) = (Some("edges".into()), vec![(lines.clone(), Material::unlit(color))]);
+                let (parent, skin, instances) = (Some(index), node.skin, node.instances.clone());
+                Arc::make_mut(&mut model.nodes).push(ModelNode {
+                    name,
+                    parent,
+                    parts,
+                    skin,
+                    instances,
+                    ..ModelNode::default()
+                });
+            }
+        }
+        let (count, added) = (self.nodes.len(), model.nodes.len() - self.nodes.len());
+        if self.clips.channels().iter().any(|&(target, _)| target >= count) {
+            let moved =
+                |track: &Track| track.retargeted(track.target() + if track.target() >= count { added } else { 0 });
+            let clip = |clip: &Clip| {
+                Clip::lasting(clip.duration(), clip.name().into(), clip.tracks().iter().map(moved).collect())
+            };
+            model.clips = self.clips().iter().map(clip).collect::<Vec<_>>().into();
+        }
+        model
     }
 
     /// How many joints each of its skins has.
@@ -169,21 +253,30 @@ impl Model {
                 .flat_map(|skin| skin.joints.iter().flatten().zip(skin.inverse_binds.iter()))
                 .map(|(&joint, &inverse_bind)| placed[joint] * inverse_bind)
                 .collect();
+            let copies = node.instances.as_ref().map(|all| all.as_slice().iter().map(|copy| *matrix * copy.matrix()));
+            let copies: Vec<_> = copies.map_or_else(|| vec![*matrix], Iterator::collect);
             for (mesh, _) in &node.parts {
-                for (index, vertex) in mesh.vertices().iter().enumerate() {
-                    let point = match mesh.influences().get(index).filter(|_| !palette.is_empty()) {
-                        Some(influence) => (influence.joints.iter().zip(influence.weights))
-                            .map(|(&joint, weight)| {
-                                palette[usize::from(joint)].transform_point3(vertex.position) * weight
-                            })
-                            .sum(),
-                        None => matrix.transform_point3(vertex.position),
-                    };
-                    (low, high) = (low.min(point), high.max(point));
+                let is_skinned = !(palette.is_empty() || mesh.influences().is_empty());
+                for (index, position) in mesh.positions().enumerate() {
+                    let mut add = |point: Vec3| (low, high) = (low.min(point), high.max(point));
+                    match is_skinned {
+                        true => add(mesh
+                            .joints_of(index)
+                            .map(|(joint, weight)| palette[joint].transform_point3(position) * weight)
+                            .sum()),
+                        false => copies.iter().for_each(|copy| add(copy.transform_point3(position))),
+                    }
                 }
             }
         }
         (high - low).is_finite().then_some((low, high))
+    }
+
+    /// A model of these, which are checked.
+    #[doc(hidden)]
+    pub fn of_parts(nodes: Vec<ModelNode>, skins: Vec<ModelSkin>, clips: Vec<Clip>) -> Result<Self> {
+        let (metadata, omissions, scenes) = Default::default();
+        Unchecked { nodes: nodes.into(), skins, clips: clips.into(), metadata, omissions, scenes }.try_into()
     }
 
     #[doc(hidden)]

@@ -3,29 +3,40 @@
 
 mod geometry;
 mod library;
+mod maps;
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
-use fourfold_core::{ErrorCode, Result, Transform};
-use fourfold_import::{Format, Import, refusal};
+use fourfold_core::Result;
+use fourfold_import::{Format, Import, decode_text, refusal};
+use fourfold_scene3d::MapKind;
 
 use crate::Model;
-use geometry::Geometry;
+use crate::formats::within;
+use geometry::{Geometry, Kind};
 use library::Library;
 
-/// The format of `.obj` models and their `.mtl` materials, for [`Importer::format`](fourfold_import::Importer::format).
+/// The format of `.obj` models and their `.mtl` materials, by which [`Model`] reads them.
 ///
 /// Each object or group becomes a node. A missing material or picture is an [omission](Model::omissions).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Obj;
 
+/// A line without its comment. In a name, such as `Material #1`, a `#` that is part of a word begins none.
+fn uncommented(line: &str) -> &str {
+    let has_numbers =
+        matches!(split(line).0, "v" | "vt" | "vn" | "f" | "l" | "p" | "s" | "Kd" | "Ke" | "Ns" | "d" | "Tr");
+    let stands_alone = |at: usize| {
+        line[..at].ends_with(char::is_whitespace) && line[at + 1..].chars().next().is_none_or(char::is_whitespace)
+    };
+    let comment = line.match_indices('#').find(|&(at, _)| at == 0 || has_numbers || stands_alone(at));
+    line[..comment.map_or(line.len(), |(at, _)| at)].trim_end()
+}
+
 /// Each statement: the number of its line, and its text without its comment.
 fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    let mut lines = (1..).zip(lines).map(|(number, line)| {
-        let comment = line.match_indices('#').find(|&(at, _)| at == 0 || line[..at].ends_with(char::is_whitespace));
-        (number, line[..comment.map_or(line.len(), |(at, _)| at)].trim())
-    });
+    let mut lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(|line| uncommented(line.trim())));
     std::iter::from_fn(move || {
         let (number, first) = lines.next()?;
         let mut whole = Cow::Borrowed(first);
@@ -43,20 +54,11 @@ fn split(statement: &str) -> (&str, &str) {
     statement.split_once(char::is_whitespace).map_or((statement, ""), |(keyword, rest)| (keyword, rest.trim()))
 }
 
-fn numbers(text: &str) -> Result<Vec<f32>> {
-    let number = |word: &str| word.parse().ok().filter(|number: &f32| number.is_finite());
+fn numbers<T: FromStr + Copy + Into<f64>>(text: &str) -> Result<Vec<T>> {
+    let number = |word: &str| word.parse().ok().filter(|&number: &T| (number.into() as f32).is_finite());
     text.split_whitespace()
         .map(|word| number(word).ok_or_else(|| refusal(format!("{word:.40} is not a finite number"))))
         .collect()
-}
-
-/// Leaves out a file that is missing or damaged.
-fn optional<T>(model: &mut Model, loaded: Result<T>) -> Result<Option<T>> {
-    match loaded {
-        Err(error) if error.code() != ErrorCode::Io => model.add_omission(format!("a file is left out: {error:#}")),
-        loaded => return loaded.map(Some),
-    }
-    Ok(None)
 }
 
 impl Format for Obj {
@@ -66,9 +68,7 @@ impl Format for Obj {
 
     fn import(&self, import: &Import<'_>) -> Result<Model> {
         let (bytes, mut model) = (import.bytes()?, Model::new());
-        // Exporters write names and comments in the system's encoding, which must not cost the geometry.
-        let (text, mut geometry, mut library) =
-            (String::from_utf8_lossy(&bytes), Geometry::default(), Library::default());
+        let (text, mut geometry, mut library) = (decode_text(&bytes), Geometry::default(), Library::default());
         let mut read = 0;
         for (line, statement) in statements(&text) {
             read += statement.len() + 1;
@@ -81,26 +81,23 @@ impl Format for Obj {
                     model.add_omission("free-form curves and surfaces are left out");
                     Ok(())
                 }
-                (keyword, rest) => geometry.take(keyword, rest, import),
+                (keyword, rest) => geometry.take(keyword, rest, import, &mut model),
             };
             done.map_err(|error| error.context(format_args!("line {line}")))?;
         }
+        geometry.finish(import)?;
         for (index, object) in geometry.objects.iter().enumerate() {
             import.advance(0.7 + 0.3 * index as f32 / geometry.objects.len() as f32)?;
-            let part = |((material, kind), corners): (&(String, _), &Vec<_>)| {
-                Ok((geometry.mesh(*kind, corners)?, library.material(import, material, &mut model)?))
+            let part = |((material, kind), corners): (&(String, Kind), &Vec<_>)| {
+                let material = library.material(import, material, geometry.attributes(corners), &mut model)?;
+                // Scans that have a texture say their colours twice.
+                Ok((geometry.mesh(*kind, corners, material.map(MapKind::Color).is_none())?, material))
             };
             let parts = object.parts.iter().map(part).collect::<Result<Vec<_>>>();
-            parts.and_then(|parts| model.add_node(None, object.name.as_deref(), Transform::IDENTITY, parts)).map_err(
-                |error| {
-                    if error.code() == ErrorCode::InvalidValue {
-                        refusal(format!("object {}: {error}", index + 1))
-                    } else {
-                        error
-                    }
-                },
-            )?;
+            let added = parts
+                .and_then(|parts| model.add_node(None, object.name.as_deref(), geometry.origin.transform(), parts));
+            within(format_args!("object {}", index + 1), added)?;
         }
-        if model.node_count() == 0 { Err(refusal("it has no faces, or is not text in UTF-8")) } else { Ok(model) }
+        if model.node_count() == 0 { Err(refusal("it has no faces or vertices")) } else { Ok(model) }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fourfold_core::Result;
 use fourfold_graphics::{Mask, Shape2d};
 use fourfold_import::{Asset, Import, Importer, Source, Stream};
+use fourfold_scene2d::Group2d;
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,8 @@ pub struct DrawingNode {
     pub opacity: f32,
     pub mask: Option<Mask>,
     pub shape: Option<Shape2d>,
+    #[serde(default)]
+    pub group: Option<Group2d>,
 }
 
 /// The shapes of an SVG file. Its copies in a scene share their paths and images.
@@ -30,7 +33,7 @@ pub struct Drawing {
     pub(crate) omissions: Vec<String>,
 }
 
-/// From an SVG file in UTF-8.
+/// From an SVG file, which may be compressed.
 impl Asset for Drawing {
     #[cfg(not(feature = "svg"))]
     fn import(_: &Import<'_>) -> Result<Self> {
@@ -40,9 +43,7 @@ impl Asset for Drawing {
     #[cfg(feature = "svg")]
     fn import(import: &Import<'_>) -> Result<Self> {
         let bytes = import.bytes_within(import.limits().svg_bytes)?;
-        let text = str::from_utf8(&bytes)
-            .map_err(|error| fourfold_import::refusal("it cannot be read as uncompressed text").caused_by(error))?;
-        crate::import::import(text, import)
+        crate::import::import(&fourfold_import::decode_xml(&crate::import::unzipped(bytes, import)?), import)
     }
 }
 
@@ -63,7 +64,8 @@ impl Source for Text {
 impl Drawing {
     /// Reads the text of an SVG file, which can then name no other. `Asset::load` reads the file itself.
     pub fn from_svg(text: &str) -> Result<Self> {
-        Importer::new(Text(text.into())).load(Text::PATH)
+        // The mark says that it is UTF-8, whatever it declares.
+        Importer::new(Text(format!("\u{feff}{}", text.trim_start_matches('\u{feff}')))).load(Text::PATH)
     }
 
     /// Its width and height. A unit is one of its pixels.

@@ -1,5 +1,6 @@
 //! Writes shapes, sprites and text as SVG.
 
+mod groups;
 mod paints;
 mod text;
 
@@ -10,6 +11,8 @@ use fourfold_graphics::{Graphic, Mask, Shape2d, Sprite, Text};
 use fourfold_path::{Cap, FillRule, Join, Path, Segment, StrokeAlign};
 use fourfold_scene2d::Form;
 use glam::{Affine2, Vec2};
+
+pub use groups::Holder;
 
 /// An SVG file's text, and what could not be put in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +41,8 @@ pub struct Item<'a> {
     pub transform: Affine2,
     pub opacity: f32,
     pub masks: Vec<(NodeId, &'a Mask, Affine2)>,
+    /// From the outermost in.
+    pub groups: Vec<Holder<'a>>,
 }
 
 /// Takes items from the bottom to the top.
@@ -46,6 +51,8 @@ pub struct SvgWriter {
     definitions: String,
     body: String,
     ids: usize,
+    /// The groups that have been begun, from the outermost in.
+    open: Vec<groups::Open>,
     masks: BTreeMap<NodeId, String>,
     /// By texture and tint.
     images: BTreeMap<(u64, [u8; 4]), String>,
@@ -106,7 +113,8 @@ impl SvgWriter {
     }
 
     /// Adds an item over those so far.
-    pub fn add(&mut self, Item { content, name, transform, opacity, masks }: &Item<'_>) -> Result<()> {
+    pub fn add(&mut self, Item { content, name, transform, opacity, masks, groups }: &Item<'_>) -> Result<()> {
+        self.enter(groups, content.bounds().map(|bounds| bounds.transformed(*transform)));
         let name = name.map(|name| format!(r#" aria-label="{}""#, escaped(name))).unwrap_or_default();
         let opacity = if *opacity < 1.0 { format!(r#" opacity="{opacity}""#) } else { String::new() };
         let mut element =
@@ -187,7 +195,8 @@ impl SvgWriter {
     }
 
     /// The file that shows a part of the page, with a pixel to each unit.
-    pub fn finish(self, page: Rect) -> SvgExport {
+    pub fn finish(mut self, page: Rect) -> SvgExport {
+        self.enter(&[], None);
         let (Vec2 { x: width, y: height }, Self { definitions, body, omissions, .. }) = (page.size(), self);
         let text = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"{} {} {width} {height}\">\n\

@@ -1,6 +1,9 @@
 //! From usvg's tree to nodes.
 
 mod convert;
+mod css;
+mod filters;
+mod labels;
 mod masks;
 mod parse;
 mod uses;
@@ -10,19 +13,20 @@ use std::collections::BTreeSet;
 use fourfold_core::{Rect, Result};
 use fourfold_graphics::{Graphic, Mask, Shape2d};
 use fourfold_import::{Import, rejection};
-use fourfold_scene2d::Paint;
+use fourfold_scene2d::{Group2d, GroupRole, Paint};
 use glam::{Affine2, Vec2};
 use usvg::{Group, ImageKind, Node};
 
 use crate::{Drawing, DrawingNode};
 use convert::{affine, rect};
+pub(crate) use parse::unzipped;
 
 /// usvg makes no more.
 const NODE_LIMIT: usize = 1_000_000;
 /// The most tiles of a pattern that one shape may show.
 const TILE_LIMIT: f32 = 10_000.0;
-
-const SHOWS_THROUGH: &str = "a group's opacity or mask fades each of its shapes apart, so they show through each other";
+/// A drawing with more groups than this that are in no other is one group itself, since each of those is a texture and a draw.
+const GROUP_LIMIT: usize = 64;
 
 pub(crate) fn import(text: &str, import: &Import<'_>) -> Result<Drawing> {
     let (tree, omissions) = parse::parse(text, import)?;
@@ -33,6 +37,16 @@ pub(crate) fn import(text: &str, import: &Import<'_>) -> Result<Drawing> {
     let page = importer.add(None, upright)?;
     importer.nodes[page].mask = Some(Mask::rect(Rect { min: Vec2::ZERO, max: size })?);
     importer.group(tree.root(), page)?;
+    let mut is_grouped = Vec::<bool>::new();
+    importer
+        .nodes
+        .iter()
+        .for_each(|node| is_grouped.push(node.group.is_some() || node.parent.is_some_and(|it| is_grouped[it])));
+    let outermost =
+        importer.nodes.iter().filter(|node| node.group.is_some() && !node.parent.is_some_and(|it| is_grouped[it]));
+    if outermost.count() > GROUP_LIMIT || holds_blends(tree.root()) {
+        importer.nodes[page].group = Some(Group2d::new());
+    }
     Ok(Drawing { size, nodes: importer.nodes.into(), omissions: importer.omissions.into_iter().collect() })
 }
 
@@ -54,9 +68,18 @@ fn overlaps_itself(group: &Group) -> bool {
             || match child {
                 Node::Group(group) => overlaps_itself(group),
                 Node::Path(path) => path.fill().is_some() && path.stroke().is_some(),
-                _ => false,
+                Node::Text(text) => overlaps_itself(text.flattened()),
+                Node::Image(image) => matches!(image.kind(), ImageKind::SVG(_)),
             }
     })
+}
+
+/// Whether anything in it blends with what else it holds.
+fn holds_blends(group: &Group) -> bool {
+    let blends = |inner: &Group| {
+        inner.blend_mode() != usvg::BlendMode::Normal || (!inner.should_isolate() && holds_blends(inner))
+    };
+    group.children().iter().any(|child| matches!(child, Node::Group(inner) if blends(inner)))
 }
 
 impl Importer<'_> {
@@ -76,7 +99,15 @@ impl Importer<'_> {
         }
         self.import.advance(0.5)?;
         let parent = parent.into();
-        self.nodes.push(DrawingNode { name: None, parent, transform, opacity: 1.0, mask: None, shape: None });
+        self.nodes.push(DrawingNode {
+            name: None,
+            parent,
+            transform,
+            opacity: 1.0,
+            mask: None,
+            shape: None,
+            group: None,
+        });
         Ok(self.nodes.len() - 1)
     }
 
@@ -96,34 +127,56 @@ impl Importer<'_> {
         Ok(node)
     }
 
-    fn note_effects(&mut self, group: &Group) {
-        if !group.filters().is_empty() {
-            self.omit("filters are not supported, so what has one is drawn without it");
-        }
-        if group.blend_mode() != usvg::BlendMode::Normal {
-            self.omit(format!("the blend mode {} is not supported, and is drawn as normal", group.blend_mode()));
-        }
-        if (group.opacity().get() < 1.0 || group.mask().is_some()) && overlaps_itself(group) {
-            self.omit(SHOWS_THROUGH);
-        }
+    /// Adds a node that is a group with a role.
+    fn add_group(&mut self, parent: usize, transform: Affine2, role: GroupRole) -> Result<usize> {
+        let (node, mut look) = (self.add(parent, transform)?, Group2d::new());
+        look.role = role;
+        self.nodes[node].group = Some(look);
+        Ok(node)
     }
 
+    /// Its effects apply in this order: its filters, its clip paths, its masks, and then its opacity and its blend mode.
     fn group(&mut self, group: &Group, parent: usize) -> Result<()> {
         let transform = affine(group.transform());
         if !transform.inverse().is_finite() {
             return Ok(());
         }
-        self.note_effects(group);
-        let mut node = self.add_named(parent, group.id(), transform)?;
-        self.nodes[node].opacity = group.opacity().get();
-        for mask in self.masks_of(group) {
+        let outer = self.add_named(parent, group.id(), transform)?;
+        let (mut node, blend_mode, is_flat) = (outer, filters::blend_mode(group.blend_mode()), masks::is_flat(group));
+        self.nodes[outer].opacity = group.opacity().get();
+        let is_faded = group.opacity().get() < 1.0 || group.mask().is_some();
+        let is_joined = (is_faded && group.filters().is_empty() && overlaps_itself(group))
+            || (group.should_isolate() && holds_blends(group));
+        if is_joined || !is_flat || blend_mode != Default::default() {
+            self.nodes[outer].group = Some(Group2d::new().blend_mode(blend_mode));
+        }
+        let masks = self.masks_of(group, is_flat);
+        // A group's own mask is outside it, and a second one must be too.
+        if masks.len() > 1 && self.nodes[outer].group.is_some() && blend_mode == Default::default() && is_flat {
+            self.nodes[outer].group = None;
+        }
+        for mask in masks {
             node = self.mask(node, mask)?;
         }
+        if !group.filters().is_empty() {
+            node = self.filter(group, node, node == outer && self.nodes[outer].group.is_some())?;
+        } else if is_joined && node != outer {
+            self.nodes[node].group = Some(Group2d::new());
+        }
+        self.children(group, node)?;
+        if is_flat { Ok(()) } else { self.mask_groups(group, outer) }
+    }
+
+    fn children(&mut self, group: &Group, node: usize) -> Result<()> {
         group.children().iter().try_for_each(|child| match child {
             Node::Group(group) => self.group(group, node),
             Node::Text(text) => self.group(text.flattened(), node),
             Node::Path(path) if path.is_visible() => self.path(path, node),
             Node::Image(image) if image.is_visible() => match image.kind() {
+                ImageKind::SVG(tree) if holds_blends(tree.root()) => {
+                    let own = self.add_group(node, Affine2::IDENTITY, GroupRole::Content)?;
+                    self.group(tree.root(), own)
+                }
                 ImageKind::SVG(tree) => self.group(tree.root(), node),
                 _ => {
                     let (shape, own) = (self.image(image), self.add_named(node, image.id(), Affine2::IDENTITY)?);
@@ -170,10 +223,9 @@ impl Importer<'_> {
             self.omit(format!("a pattern with more than {TILE_LIMIT} tiles in one shape is left out"));
             return Ok(());
         }
-        if shape.art().primitives().iter().any(|primitive| primitive.paint.tint().a < 1.0)
-            && overlaps_itself(pattern.root())
-        {
-            self.omit(SHOWS_THROUGH);
+        let is_faded = shape.art().primitives().iter().any(|primitive| primitive.paint.tint().a < 1.0);
+        if (is_faded && overlaps_itself(pattern.root())) || holds_blends(pattern.root()) {
+            self.nodes[node].group = Some(Group2d::new());
         }
         self.mask(node, Mask::shape(shape))?;
         // Cutting content that fits would only deepen the seams.

@@ -8,4 +8,4 @@ mod export;
 mod import;
 
 pub use drawing::{Drawing, DrawingNode};
-pub use export::{Content, Item, SvgExport, SvgWriter};
+pub use export::{Content, Holder, Item, SvgExport, SvgWriter};

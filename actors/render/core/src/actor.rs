@@ -70,6 +70,11 @@ impl RenderActor {
         self.scene.features.add(feature);
     }
 
+    /// Gives it what draws groups of 2D content. Without one, each node of a group is drawn by itself.
+    pub fn set_group_painter(&mut self, painter: Box<dyn crate::GroupPainter>) {
+        self.scene.group_painter = Some(painter);
+    }
+
     /// Gives it threads for its passes over many nodes.
     pub fn set_workers(&mut self, workers: Workers) {
         self.scene.mirror.workers = workers;
@@ -107,7 +112,8 @@ impl RenderActor {
 
     /// Forgets the scene, since its stream of snapshots has ended. The next snapshot is the first of another.
     pub fn end_stream(&mut self) {
-        let old = std::mem::take(&mut self.scene).mirror;
+        let Scene { mirror: old, group_painter, .. } = std::mem::take(&mut self.scene);
+        self.scene.group_painter = group_painter;
         (self.scene.mirror.workers, self.scene.mirror.live.alarm) = (old.workers, old.live.alarm);
         self.built_in_features.iter().for_each(|feature| self.scene.features.add(feature));
         self.timeline = Timeline::new(self.cadence);

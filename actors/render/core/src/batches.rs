@@ -9,7 +9,7 @@ mod pieces;
 mod slots;
 
 use fourfold_core::{Layers, SlotSet};
-use fourfold_scene3d::Sphere;
+use fourfold_scene3d::{Lobes, Sphere};
 use rustc_hash::FxHashMap;
 
 use crate::Stale;
@@ -185,7 +185,11 @@ impl Batches {
             self.add((slot, index), key, node.layers, stale)
         });
         let (old, mut new) = (kept.map(|it| it.appearance), Appearance::new(node, material, color));
-        let appearance = if source.may_deform() || !features.is_empty() || material.shader_graph().is_some() {
+        let appearance = if source.may_deform()
+            || !features.is_empty()
+            || material.shader_graph().is_some()
+            || material.lobes() != Lobes::NONE
+        {
             let number = self.appearances.exclusive(old);
             new.extras = self.extras.store(number, material, features, stale);
             self.appearances.write(number, new, stale);

@@ -17,6 +17,8 @@ pub enum Use {
     ShadowMap,
     /// Light in a high range, or any four numbers.
     Light,
+    /// The same with all of its smaller levels.
+    LightLevels,
     LightSamples,
     Prepass,
     PrepassDepth,

@@ -17,6 +17,7 @@ mod features;
 mod frame;
 mod graph;
 #[cfg_attr(not(feature = "ui"), path = "no_interface.rs")]
+mod groups;
 mod interface;
 mod lighting;
 mod mirror;
@@ -48,6 +49,7 @@ pub use features::{
 };
 pub use frame::Frame;
 pub use graph::{Transient, Use};
+pub use groups::{Canvas, GroupContent, GroupItem, GroupPainter};
 pub use lighting::{GpuLight, Lighting, Tile};
 pub use mirror::{Mirror, PlacingJob, ShownNode};
 pub use morphs::MorphTerm;

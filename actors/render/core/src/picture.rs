@@ -329,6 +329,13 @@ impl<'a> Picture<'a> {
         &self.batches.list[draw.batch as usize].as_ref().expect("draws are made of batches that exist").key
     }
 
+    /// Whether anything that lets light through is in view.
+    #[doc(hidden)]
+    pub fn shows_transmission(&self) -> bool {
+        let mut draws = self.tiers.iter().flat_map(|tier| tier.opaque.iter().chain(tier.blended()));
+        draws.any(|draw| self.key(draw).pipeline_state.lobes.transmits())
+    }
+
     /// The slots whose placements must be uploaded again.
     #[doc(hidden)]
     pub fn stale_placements(&self) -> impl Iterator<Item = Cluster> {

@@ -26,7 +26,7 @@ pub struct Placed2d<'a> {
 
 /// Names a mask within one picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MaskId(u32, Tier);
+pub struct MaskId(pub(crate) u32, pub(crate) Tier);
 
 /// What lets through a part of the content under it.
 #[derive(Clone, Debug)]
@@ -131,6 +131,16 @@ impl<'a> Picture<'a> {
         [(scene, Tier::World), (screen, Tier::Overlay)]
             .into_iter()
             .filter_map(|(ends, tier)| Some((ends, self.tier_view(tier)?.to_clip)))
+    }
+
+    #[doc(hidden)]
+    pub fn canvas(&self) -> crate::Canvas<'a> {
+        crate::Canvas {
+            extent: self.extent,
+            blending: self.environment.blending,
+            time: self.time,
+            workers: self.workers(),
+        }
     }
 
     /// The threads that a back end may share its work among.

@@ -20,6 +20,8 @@ pub struct SceneNeeds {
     pub atlas: Option<u32>,
     pub blending: Blending,
     pub stencil: bool,
+    /// Whether any material lets light through.
+    pub transmission: bool,
     /// A bit for each render feature that draws to a texture of its own.
     pub offscreen: u32,
 }
@@ -68,6 +70,8 @@ pub enum Span {
     Scene,
     /// The screen's, and what the effects leave alone, over its first source.
     Screen,
+    /// What is seen through the materials that let light through, in a high range. It is the second source of the passes that draw those.
+    Refracted,
 }
 
 /// A pass that works out each pixel from its sources.
@@ -118,6 +122,7 @@ impl Work {
             Self::Offscreen(_) => "render feature",
             Self::Forward(Span::All | Span::Scene) => "scene",
             Self::Forward(Span::Screen) => "screen",
+            Self::Forward(Span::Refracted) => "transmission",
             Self::Weighted | Self::Filter(Filter::ResolveWeighted) => "weighted transparency",
             Self::Filter(Filter::Occlusion | Filter::OcclusionBlur) => "ambient occlusion",
             Self::Filter(Filter::MotionTiles | Filter::MotionBlur) => "motion blur",
@@ -276,7 +281,7 @@ impl Planner<'_> {
         &mut self,
         chain: Chain,
         own: Option<&RenderGraph>,
-        (shadows, offscreen): (Option<Target>, Vec<(usize, Target)>),
+        [shadows, refracted]: [Option<Target>; 2],
         stencil: bool,
     ) -> Option<Target> {
         let size = self.size;
@@ -286,7 +291,8 @@ impl Planner<'_> {
         let occlusion = self.filter(Filter::OcclusionBlur, size, prepass, &[noisy]).filter(|_| chain.occlusion);
         let [color, samples, depth] =
             [Use::Light, Use::LightSamples, Use::Depth { stencil }].map(|it| self.texture(it, size));
-        let (colors, sources) = ([color, None], [occlusion, None, None]);
+        let (colors, sources) = ([color, None], [occlusion, refracted, None]);
+        let offscreen = self.offscreen.clone();
         let mut light = self.add(
             Pass {
                 colors,
@@ -302,7 +308,10 @@ impl Planner<'_> {
         );
         if chain.weighted {
             let colors = [Use::Light; 2].map(|purpose| self.texture(purpose, size));
-            self.add(Pass { colors, shadows, prepass, ..self.blank(Work::Weighted) }, None);
+            self.add(
+                Pass { colors, shadows, prepass, sources: [None, refracted, None], ..self.blank(Work::Weighted) },
+                None,
+            );
             light = self.filter(Filter::ResolveWeighted, size, None, &[light, colors[0], colors[1]]);
         }
         if chain.motion {
@@ -328,21 +337,32 @@ impl Planner<'_> {
         self.through(own.filter(|graph| !graph.is_early), light, prepass)
     }
 
+    fn add_refracted(&mut self, needs: SceneNeeds, shadows: Option<Target>) -> Option<Target> {
+        let uses = needs.transmission.then_some([
+            Use::LightLevels,
+            Use::LightSamples,
+            Use::Depth { stencil: needs.stencil },
+        ])?;
+        let ([color, samples, depth], offscreen) = (uses.map(|it| self.texture(it, self.size)), self.offscreen.clone());
+        let work = Work::Forward(Span::Refracted);
+        self.add(Pass { colors: [color, None], samples, depth, shadows, offscreen, ..self.blank(work) }, None)
+    }
+
     /// The scene in a high range. It is multisampled only if it needs a stencil buffer, since all of those are.
-    fn add_reflection(&mut self, stencil: bool) -> Option<Target> {
-        let size = self.size;
+    fn add_reflection(&mut self, needs @ SceneNeeds { stencil, .. }: SceneNeeds) -> Option<Target> {
+        let (size, sources) = (self.size, [None, self.add_refracted(needs, None), None]);
         let (samples, depth) = match stencil {
             true => (self.texture(Use::LightSamples, size), self.texture(Use::Depth { stencil }, size)),
             false => (None, self.texture(Use::PrepassDepth, size)),
         };
         let colors = [self.texture(Use::Light, size), None];
-        self.add(Pass { colors, samples, depth, ..self.blank(Work::Forward(Span::Scene)) }, None)
+        self.add(Pass { colors, samples, depth, sources, ..self.blank(Work::Forward(Span::Scene)) }, None)
     }
 
     fn add_camera_view(
         &mut self,
         camera_view: &CameraView,
-        SceneNeeds { atlas, blending, stencil, offscreen }: SceneNeeds,
+        needs @ SceneNeeds { atlas, blending, stencil, offscreen, .. }: SceneNeeds,
         picture: Target,
     ) {
         let (size, feed) = (self.size, camera_view.feed.clone());
@@ -355,14 +375,15 @@ impl Planner<'_> {
             let drawn = self.full_screen(Work::Offscreen(feature), size, None, &[]);
             self.offscreen.extend(drawn.map(|texture| (feature, texture)));
         }
-        let offscreen = self.offscreen.clone();
-        let under = camera_view.chain.and_then(|chain| {
-            self.with_effects(chain, camera_view.graph.as_deref(), (shadows, offscreen.clone()), stencil)
-        });
+        let (refracted, offscreen) = (self.add_refracted(needs, shadows), self.offscreen.clone());
+        let under = camera_view
+            .chain
+            .and_then(|chain| self.with_effects(chain, camera_view.graph.as_deref(), [shadows, refracted], stencil));
         let [samples, depth] = [Use::Samples(blending), Use::Depth { stencil }]
             .map(|it| if camera_view.skips_msaa { None } else { self.texture(it, size) });
         let work = Work::Forward(if under.is_some() { Span::Screen } else { Span::All });
-        let mut last = Pass { samples, depth, shadows, sources: [under, None, None], offscreen, ..self.blank(work) };
+        let mut last =
+            Pass { samples, depth, shadows, sources: [under, refracted, None], offscreen, ..self.blank(work) };
         if blending == Blending::Srgb {
             let colors = [self.texture(Use::Encoded, size), None];
             let encoded = self.add(Pass { colors, ..last }, None);
@@ -393,8 +414,7 @@ impl Plan {
         for (index, camera_view) in camera_views.iter().enumerate() {
             let (size, feeds, offscreen) = (camera_view.extent.size, Vec::new(), Vec::new());
             let mut planner = Planner { graph: &mut graph, camera_view: index, size, feeds, features, offscreen };
-            reflections
-                .extend(camera_view.reflection.and_then(|it| Some((it, planner.add_reflection(finish.stencil)?))));
+            reflections.extend(camera_view.reflection.and_then(|it| Some((it, planner.add_reflection(finish)?))));
         }
         let cameras = camera_views.iter_mut().zip(reads).enumerate().filter(|(_, (it, _))| it.reflection.is_none());
         for (index, (camera_view, reads)) in cameras {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fourfold_protocol::{ColumnRef, MaterialRef, SoftMesh};
-use fourfold_scene2d::{DrawList2d, Stencil};
+use fourfold_scene2d::{DrawList2d, Group2d, Stencil};
 use fourfold_scene3d::{Instances, LevelsOfDetail, Material, Materials, Mesh, MorphWeights, Skin};
 use fourfold_ui::Widget;
 use glam::Vec4;
@@ -49,6 +49,7 @@ pub(crate) struct Renderables<'a> {
     morphs: ColumnRef<'a, MorphWeights>,
     masks: ColumnRef<'a, Stencil>,
     arts: ColumnRef<'a, DrawList2d>,
+    pub(crate) groups_2d: ColumnRef<'a, Group2d>,
     widgets: ColumnRef<'a, Arc<Widget>>,
 }
 
@@ -66,6 +67,7 @@ impl<'a> Renderables<'a> {
             morphs: mirror.column(),
             masks: mirror.column(),
             arts: mirror.column(),
+            groups_2d: mirror.column(),
             widgets: mirror.column(),
         }
     }
@@ -103,12 +105,13 @@ impl<'a> Renderables<'a> {
         })
     }
 
-    /// Whether a node has 2D content, a mask or a widget.
+    /// Whether a node has 2D content, a mask, a widget or a group.
     #[inline]
     pub(crate) fn is_2d(&self, slot: u32) -> bool {
         self.arts.get(slot).is_some()
             || self.masks.get(slot).is_some()
             || self.widgets.get(slot).is_some()
+            || self.groups_2d.get(slot).is_some()
             || self.mirror.live.points.contains_key(&slot)
     }
 
@@ -119,12 +122,7 @@ impl<'a> Renderables<'a> {
         let art_before =
             self.arts.previous(slot).filter(|_| points.is_none()).map(|before| (before, self.mirror.alpha()));
         let (mask, art) = (self.masks.get(slot), DrawList2d::joined(self.arts.get(slot).cloned(), points));
-        (mask.is_some() || art.is_some() || widget.is_some()).then_some(Renderable2d {
-            node,
-            mask,
-            art,
-            art_before,
-            widget,
-        })
+        (mask.is_some() || art.is_some() || widget.is_some() || self.groups_2d.get(slot).is_some())
+            .then_some(Renderable2d { node, mask, art, art_before, widget })
     }
 }

@@ -23,6 +23,7 @@ pub(crate) struct Scene {
     flat: SlotSet,
     /// One more than the highest slot whose matrix a shader may read.
     pub(crate) slot_count: usize,
+    pub(crate) group_painter: Option<Box<dyn crate::GroupPainter>>,
     /// The room in which the slots to style are gathered.
     styled: SlotSet,
     /// What the latest call of [`Self::follow`] changed.

@@ -1,7 +1,7 @@
 //! Draws a picture a few rows at a time. Those stay in the cache as floats while everything is blended into them.
 
 use fourfold_core::Rect;
-use fourfold_render::Picture;
+use fourfold_render::{Canvas, Picture};
 use fourfold_scene3d::{Blending, Environment};
 use glam::{FloatExt, Vec4};
 use rustc_hash::FxHashMap;
@@ -201,25 +201,56 @@ impl Command {
     }
 }
 
-pub(crate) fn draw(picture: &Picture<'_>, commands: &Commands, output: &mut [u32], layout: Layout) {
-    let (size, environment) = (picture.extent.size, &picture.environment);
+/// Gives each band its rows of `pixels` and the commands that touch it.
+fn each_band<T: Send>(
+    canvas: Canvas<'_>,
+    commands: &Commands,
+    pixels: &mut [T],
+    visit: impl Fn(Band<'_>, &mut [T], Vec<&Command>) + Sync + Send,
+) {
+    let size = canvas.extent.size;
     let mut by_band = vec![Vec::new(); size.height.div_ceil(BAND_ROWS) as usize];
     for command @ Command { area: Area { y, .. }, .. } in &commands.list {
         (y.start / BAND_ROWS..y.end.div_ceil(BAND_ROWS)).for_each(|band| by_band[band as usize].push(command));
     }
-    let bands = output.chunks_mut((size.width * BAND_ROWS).max(1) as usize).zip(by_band).enumerate();
-    picture.workers().for_each(bands, |(index, (output, own))| {
+    let bands = pixels.chunks_mut((size.width * BAND_ROWS).max(1) as usize).zip(by_band).enumerate();
+    canvas.workers.for_each(bands, |(index, (rows, own))| {
         let top = index as u32 * BAND_ROWS;
-        let mut band = Band {
+        let band = Band {
             pixels: Plane::new(Area { x: 0..size.width, y: top..size.height.min(top + BAND_ROWS) }, Vec4::ZERO),
-            blends_light: environment.blending != Blending::Srgb,
+            blends_light: canvas.blending != Blending::Srgb,
             masks: &commands.masks,
             shares: FxHashMap::default(),
             shader: Shader::default(),
             room: Vec::new(),
         };
-        band.clear(environment, size.height, layout);
+        visit(band, rows, own);
+    });
+}
+
+pub(crate) fn draw(picture: &Picture<'_>, commands: &Commands, output: &mut [u32], layout: Layout) {
+    let (height, environment) = (picture.extent.size.height, &picture.environment);
+    each_band(picture.canvas(), commands, output, |mut band, output, own| {
+        band.clear(environment, height, layout);
         own.into_iter().for_each(|command| band.draw(command));
         band.write(output, layout);
+    });
+}
+
+/// Draws over sRGB bytes that are multiplied by their alpha.
+pub(crate) fn draw_over(canvas: Canvas<'_>, commands: &Commands, pixels: &mut [[u8; 4]]) {
+    each_band(canvas, commands, pixels, |mut band, rows, own| {
+        if own.is_empty() {
+            return;
+        }
+        let (tables, as_light) = (&*TABLES, band.blends_light);
+        for (color, bytes) in band.pixels.values.iter_mut().zip(&*rows).filter(|(_, bytes)| bytes[3] > 0) {
+            let srgb = Vec4::from(bytes.map(f32::from)) / 255.0;
+            *color = if as_light { multiplied(tables.decode(straightened(srgb))) } else { srgb };
+        }
+        own.into_iter().for_each(|command| band.draw(command));
+        for (output, &color) in rows.iter_mut().zip(&band.pixels.values).filter(|(_, color)| color.w > 0.0) {
+            *output = bytes(if as_light { tables.blendable(color) } else { color });
+        }
     });
 }

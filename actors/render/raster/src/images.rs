@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use fourfold_core::{Rect, WakeFn};
 use fourfold_render::Picture;
 use fourfold_scene2d::ImagePaint;
-use fourfold_texture::{ColorSpace, Filter, Sampling, Texture, Wrap};
+use fourfold_texture::{ColorSpace, Filter, Mipmaps, Sampling, Texture, Wrap};
 use glam::{IVec2, Vec2, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -58,6 +58,11 @@ impl Texels<'_> {
             .map(|axis| [0, 1].map(|next| wrapped(first[axis].saturating_add(next), self.size[axis], wrap[axis])));
         let row = |y: usize| self.at(left, y).lerp(self.at(right, y), share.x);
         row(top).lerp(row(bottom), share.y)
+    }
+
+    #[inline]
+    fn filtered(&self, place: Vec2, wrap: [Wrap; 2], filter: Filter) -> Vec4 {
+        if filter == Filter::Nearest { self.nearest(place, wrap) } else { self.bilinear(place, wrap) }
     }
 
     /// The mean of the texels under each of an image of half the size.
@@ -140,31 +145,27 @@ impl Sampler {
 
     #[inline]
     pub(crate) fn color(&self, Pixel { at, across, down }: Pixel, tables: &Tables) -> Vec4 {
-        let (frame, Sampling { wrap, filter, anisotropy }) = (&*self.frame, self.sampling);
+        let (frame, Sampling { wrap, filter, min_filter, mipmaps, .. }) = (&*self.frame, self.sampling);
         let place = |at: Vec2| at.max(self.limits[0]).min(self.limits[1]) - frame.corner.as_vec2();
         let spans = Vec2::new(across.length_squared(), down.length_squared());
         if spans.max_element() < 1.001 {
-            let texels = frame.whole(tables);
-            return if filter == Filter::Nearest {
-                texels.nearest(place(at), wrap)
-            } else {
-                texels.bilinear(place(at), wrap)
-            };
+            return frame.whole(tables).filtered(place(at), wrap, filter);
         }
         let [longer, shorter] = [spans.max_element(), spans.min_element().max(1.0)].map(f32::sqrt);
-        let taps = (longer / shorter - 0.01)
-            .ceil()
-            .min(if filter == Filter::Linear { anisotropy.into() } else { 1.0 })
-            .max(1.0);
+        let taps = (longer / shorter - 0.01).ceil().min(self.sampling.taps().into()).max(1.0);
         let (level, stride) =
             ((longer / taps).log2().clamp(0.0, 15.0), if spans.x > spans.y { across } else { down } / taps);
         let mean = |level: usize| {
             let texels = frame.level(level, tables);
             let scale = texels.size.as_vec2() / frame.size.as_vec2();
             let each = (0..taps as u32).map(|tap| place(at + stride * (tap as f32 + 0.5 - 0.5 * taps)) * scale);
-            each.map(|place| texels.bilinear(place, wrap)).sum::<Vec4>() / taps
+            each.map(|place| texels.filtered(place, wrap, min_filter)).sum::<Vec4>() / taps
         };
-        mean(level as usize).lerp(mean(level as usize + 1), level.fract())
+        match mipmaps {
+            Mipmaps::Off => mean(0),
+            Mipmaps::Nearest => mean(level.round() as usize),
+            _ => mean(level as usize).lerp(mean(level as usize + 1), level.fract()),
+        }
     }
 }
 
@@ -190,6 +191,14 @@ impl Images {
             self.changing.retain(|id, _| shown.contains(id));
             self.frames.retain(|key, (_, read)| shown.contains(&key.0) && self.pictures - *read <= KEPT_PICTURES);
         }
+    }
+
+    /// For when no picture says what is shown. It lets go of the textures that nothing else has.
+    pub(crate) fn sweep_unused(&mut self) {
+        self.frames.retain(|_, (frame, _)| frame.texture.is_shared());
+        self.pictures += 1;
+        self.frames.retain(|_, (_, read)| self.pictures - *read <= KEPT_PICTURES);
+        self.changing.retain(|id, _| self.frames.keys().any(|key| key.0 == *id));
     }
 
     pub(crate) fn feed(&mut self, feed: &Texture, picture: Texture) {

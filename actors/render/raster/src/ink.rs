@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use fourfold_render::{Picture, Placed2d};
+use fourfold_render::{Canvas, Placed2d};
 use fourfold_scene2d::{Gradient, GradientForm, Paint, ShaderPaint};
 use fourfold_texture::Wrap;
 use glam::{Affine2, Vec2, Vec4};
@@ -86,7 +86,7 @@ impl Ink {
         sampler: Option<Sampler>,
         projection: &Projection,
         area: &Area,
-        picture: &Picture<'_>,
+        canvas: Canvas<'_>,
     ) -> Option<Self> {
         let tint = multiplied(placed.color.into());
         let (source, to_form) = match &placed.primitive.paint {
@@ -94,13 +94,13 @@ impl Ink {
             Paint::Image(image) => (Source::Image(sampler?), image.transform),
             Paint::Shader(paint) => {
                 let (uv_from_form, screen) =
-                    (ShaderPaint::uv_from_form(placed.primitive.form.bounds()), picture.extent.size.as_vec2());
+                    (ShaderPaint::uv_from_form(placed.primitive.form.bounds()), canvas.extent.size.as_vec2());
                 (
                     Source::Graph(Program {
                         paint: paint.clone(),
                         sampler,
                         uv_from_form,
-                        time: picture.time as f32,
+                        time: canvas.time as f32,
                         screen,
                     }),
                     Affine2::IDENTITY,

@@ -6,6 +6,7 @@
 mod band;
 mod commands;
 mod graph;
+mod groups;
 mod images;
 mod ink;
 mod light;
@@ -29,6 +30,7 @@ use fourfold_texture::Texture;
 
 use band::Layout;
 use commands::Commands;
+pub use groups::GroupRaster;
 use images::Images;
 use omissions::Omissions;
 use polygons::Polygons;

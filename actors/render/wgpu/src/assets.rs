@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 use fourfold_core::Result;
 use fourfold_render::{BatchKey, Picture};
 
-use fourfold_scene3d::{Maps, Mesh, TextureMap, UvSet};
+use fourfold_scene3d::{MapKind, Maps, Mesh, TextureMap, UvSet};
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
@@ -20,6 +20,7 @@ pub(crate) struct GpuMesh {
     family: u64,
     pub(crate) vertices: wgpu::Buffer,
     pub(crate) influences: Option<wgpu::Buffer>,
+    pub(crate) more_influences: Option<wgpu::Buffer>,
     pub(crate) details: Option<wgpu::Buffer>,
     pub(crate) indices: wgpu::Buffer,
     pub(crate) shifts: Option<(wgpu::Buffer, wgpu::BindGroup)>,
@@ -39,6 +40,7 @@ impl GpuMesh {
                 BufferUsages::VERTEX | BufferUsages::COPY_DST,
             )?,
             influences: optional(cast_slice(mesh.influences()), BufferUsages::VERTEX)?,
+            more_influences: optional(cast_slice(mesh.more_influences()), BufferUsages::VERTEX)?,
             details: optional(cast_slice(mesh.details()), BufferUsages::VERTEX)?,
             indices: gpu.filled("a mesh", cast_slice(mesh.indices()), BufferUsages::INDEX)?,
             shifts: optional(cast_slice(mesh.shifts()), BufferUsages::STORAGE)?.map(bind),
@@ -46,8 +48,12 @@ impl GpuMesh {
     }
 
     fn bytes(&self) -> u64 {
-        let optional =
-            self.influences.iter().chain(&self.details).chain(self.shifts.as_ref().map(|(buffer, _)| buffer));
+        let optional = self
+            .influences
+            .iter()
+            .chain(&self.more_influences)
+            .chain(&self.details)
+            .chain(self.shifts.as_ref().map(|(buffer, _)| buffer));
         optional.chain([&self.vertices, &self.indices]).map(wgpu::Buffer::size).sum()
     }
 }
@@ -64,11 +70,10 @@ pub(crate) fn bind_maps(
     upload: &mut Upload<'_>,
     maps: Option<&Maps>,
 ) -> Result<wgpu::BindGroup> {
-    let rows = maps.map(Maps::all).unwrap_or_default().map(rows_of);
+    let rows: Vec<_> = MapKind::ALL.iter().map(|&kind| rows_of(maps.and_then(|maps| maps.get(kind)))).collect();
     let rows = upload.gpu.filled("a material", cast_slice(&rows), BufferUsages::UNIFORM)?;
-    let is_mapped = maps.is_some_and(|maps| !maps.has_only_color());
-    let layout = layouts::maps(upload.gpu, is_mapped, maps.and_then(|maps| maps.graph.as_ref()));
-    textures.bind(upload, &layout, Usage::all(maps).take(if is_mapped { usize::MAX } else { 1 }), [Some(&rows), None])
+    let layout = layouts::maps(upload.gpu, Usage::of_slots(maps).count(), maps.and_then(|maps| maps.graph.as_ref()));
+    textures.bind(upload, &layout, Usage::all(maps), [Some(&rows), None])
 }
 
 /// What one batch is drawn from.

@@ -380,10 +380,15 @@ impl TextureShape {
 }
 
 pub(crate) fn texture_bytes(texture: &wgpu::Texture) -> u64 {
-    let texels = |level: u32| {
-        let size = texture.size().mip_level_size(level, texture.dimension());
-        u64::from(size.width) * u64::from(size.height) * u64::from(size.depth_or_array_layers)
+    let (format, size) = (texture.format(), texture.size());
+    let bytes = |level: u32| {
+        let size = size.mip_level_size(level, texture.dimension()).physical_size(format);
+        let row = format.theoretical_memory_footprint(wgpu::Extent3d {
+            height: format.block_dimensions().1,
+            depth_or_array_layers: 1,
+            ..size
+        });
+        row * u64::from(size.height / format.block_dimensions().1) * u64::from(size.depth_or_array_layers)
     };
-    let each = texture.format().theoretical_memory_footprint(wgpu::Extent3d::default());
-    (0..texture.mip_level_count()).map(texels).sum::<u64>() * each * u64::from(texture.sample_count())
+    (0..texture.mip_level_count()).map(bytes).sum::<u64>() * u64::from(texture.sample_count())
 }

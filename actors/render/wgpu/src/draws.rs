@@ -5,7 +5,7 @@ use std::ops::Range;
 use fourfold_core::Rect;
 use fourfold_protocol::DebugTint;
 use fourfold_render::{
-    BatchKey, Draw, DrawInstance, Instancer, Pass, PassCode, Picture, PrimitiveDraw, PrimitiveStyle,
+    BatchKey, Draw, DrawInstance, Instancer, Pass, PassCode, Picture, PrimitiveDraw, PrimitiveStyle, Span, Work,
 };
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::shader::ShaderGraph;
@@ -198,6 +198,9 @@ impl Draws<'_> {
     /// Unless `tested`, nothing hides them.
     pub(crate) fn meshes(&mut self, draw: &Draw, purpose: Purpose, tested: bool) {
         let key = self.picture.key(draw);
+        if key.pipeline_state.lobes.transmits() && self.plan.work == Work::Forward(Span::Refracted) {
+            return;
+        }
         // The samples that it covers are chosen with its depth, so that the picture's alpha stays whole.
         if purpose == Purpose::Shade && key.pipeline_state.alpha_to_coverage && self.formats.samples > 1 {
             self.meshes(draw, Purpose::Depth, tested);
@@ -224,7 +227,10 @@ impl Draws<'_> {
             }
             self.pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
         }
-        copies.into_iter().for_each(|copies| self.pass.set_vertex_buffer(4, copies.slice(..)));
+        copies
+            .or(mesh.more_influences.as_ref())
+            .into_iter()
+            .for_each(|it| self.pass.set_vertex_buffer(4, it.slice(..)));
         match (purpose, key.pipeline_state.stencil) {
             (Purpose::Tint(tint), _) => self.pass.set_blend_constant(tint_of(tint, draw)),
             (Purpose::Shade, Some(stencil))

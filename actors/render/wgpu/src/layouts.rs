@@ -1,6 +1,7 @@
 //! Bind group layouts.
 
 use fourfold_render::IMAGE_LIMIT;
+use fourfold_scene3d::MapKind;
 use fourfold_scene3d::shader::{ShaderGraph, Source};
 use fourfold_texture::StackKind;
 use wgpu::{BindGroupLayout, BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
@@ -53,13 +54,14 @@ pub(crate) fn dimension(source: &Source) -> TextureViewDimension {
     }
 }
 
-/// A material's transforms and maps, and then its graph's textures. Each map costs time in every draw, so
-/// unless it `is_mapped` it has only that of its colour. wgpu gives equal layouts one identity.
-pub(crate) fn maps(gpu: &Gpu, is_mapped: bool, graph: Option<&ShaderGraph>) -> BindGroupLayout {
-    let mut entries = seen_by(
-        ShaderStages::FRAGMENT,
-        &[vec![UNIFORM], [IMAGE, SAMPLER].repeat(if is_mapped { 5 } else { 1 })].concat(),
-    );
+/// Each map costs time in every draw, so unless a material `is_mapped` it has a slot only for that of its colour.
+pub(crate) fn map_slots(is_mapped: bool, overflows: bool) -> usize {
+    if is_mapped { MapKind::BASIC * (1 + usize::from(overflows)) } else { 1 }
+}
+
+/// A material's transforms and maps, and then its graph's textures. wgpu gives equal layouts one identity.
+pub(crate) fn maps(gpu: &Gpu, slots: usize, graph: Option<&ShaderGraph>) -> BindGroupLayout {
+    let mut entries = seen_by(ShaderStages::FRAGMENT, &[vec![UNIFORM], [IMAGE, SAMPLER].repeat(slots)].concat());
     for source in graph.iter().flat_map(|graph| &graph.wiring().textures) {
         entries.extend([(BOTH, texture(FLOAT, dimension(source))), (BOTH, SAMPLER)]);
     }

@@ -160,7 +160,7 @@ impl Painter {
         };
         inputs.bind(gpu, &pipelines.layouts, transients, pass);
         let formats = onto.formats(is_last_forward && picture.environment.blending == Blending::Srgb);
-        let has_background = matches!(pass.work, Work::Forward(Span::All | Span::Scene));
+        let has_background = matches!(pass.work, Work::Forward(Span::All | Span::Scene | Span::Refracted));
         let background = plain_background(picture, formats.encoded, opaque).filter(|_| has_background);
         let clear = background.unwrap_or(wgpu::Color::TRANSPARENT);
         let mut draws = Draws {
@@ -214,7 +214,19 @@ impl Painter {
                 } else if pass.is_last {
                     onto.colors[0] = Some(output.clone());
                 }
+                let levels = onto.colors[0].as_ref().filter(|_| pass.work == Work::Forward(Span::Refracted));
+                let levels = levels.map(|view| view.texture().clone());
+                if let Some(texture) = &levels {
+                    if !picture.shows_transmission() {
+                        continue;
+                    }
+                    let first = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
+                    onto.colors[0] = Some(texture.create_view(&first));
+                }
                 self.perform((gpu, &shared.assets), &mut encoder, &picture, pass, &onto, opaque && is_own);
+                if let Some(texture) = &levels {
+                    shared.assets.textures.fill_levels(&mut Upload::new(gpu, &mut shared.belt, &mut encoder), texture);
+                }
             }
         }
         shared

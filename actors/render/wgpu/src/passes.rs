@@ -11,7 +11,7 @@ use crate::uniforms::{Globals, Settings};
 
 impl LightingFeatures {
     pub(crate) fn of(picture: &Picture<'_>, pass: &Pass) -> Self {
-        let in_high_range = matches!(pass.work, Work::Forward(Span::Scene) | Work::Weighted);
+        let in_high_range = matches!(pass.work, Work::Forward(Span::Scene | Span::Refracted) | Work::Weighted);
         Self {
             tone: (!in_high_range).then(|| picture.view.map(|view| view.camera.tone_mapping).unwrap_or_default()),
             fog: picture.environment.fog.is_some() && picture.view.is_some(),
@@ -117,7 +117,11 @@ impl<'a> Draws<'a> {
             self.full_screen(FullScreen::Under, None);
             self.tiers().for_each(|(tier, draws)| self.after_effects(tier, draws, &mut has_depth));
         }
-        let spanned = |tier| span == Span::All || (span == Span::Screen) == (tier == Tier::Overlay);
+        let spanned = |tier| match span {
+            Span::All => true,
+            Span::Refracted => tier <= Tier::World,
+            _ => (span == Span::Screen) == (tier == Tier::Overlay),
+        };
         for (tier, draws) in self.tiers().filter(|(tier, _)| spanned(*tier)) {
             if tier == Tier::Overlay {
                 self.bind_globals(Globals::offset(Tier::World));
@@ -132,7 +136,7 @@ impl<'a> Draws<'a> {
                 self.tier(tier, draws, has_features, [&mut has_background, &mut has_depth]);
             }
         }
-        if span != Span::Scene {
+        if matches!(span, Span::All | Span::Screen) {
             self.debug_lines(Tier::Overlay, picture.debug_lines.in_scene..picture.debug_lines.ends.len());
             if picture.overlays.shadow_atlas && pass.shadows.is_some() {
                 self.bind_globals(Globals::offset(Tier::World));
@@ -178,7 +182,8 @@ impl<'a> Draws<'a> {
     fn layered<'d>(&mut self, tier: Tier, draws: impl Iterator<Item = &'d Layered>, tested: bool) {
         for draw in draws {
             match draw {
-                Layered::Meshes(draw) if is_weighted(self.picture, draw) => {}
+                Layered::Meshes(draw)
+                    if is_weighted(self.picture, draw) && self.plan.work != Work::Forward(Span::Refracted) => {}
                 Layered::Meshes(draw) => {
                     self.bind_globals(Globals::offset(tier));
                     self.meshes(draw, self.shading(), tested);

@@ -283,11 +283,9 @@ impl Pipelines {
                 let (gpu, source) = (gpu.clone(), key.module.source(addition, &shaders));
                 Lazy::new(move || gpu.module(&source))
             });
-            let maps = layouts::maps(
-                &gpu,
-                graph.is_some() || matches!(key.module, Module::Meshes(streams, _) if streams.mapped),
-                graph,
-            );
+            let streams = if let Module::Meshes(streams, _) = key.module { streams } else { Default::default() };
+            let maps =
+                layouts::maps(&gpu, layouts::map_slots(graph.is_some() || streams.mapped, streams.overflows), graph);
             let groups = match key.module {
                 Module::Primitives => vec![&layouts.primitives, &layouts.images],
                 Module::LitSprites => vec![&layouts.primitives, &layouts.images, &layouts.inputs],

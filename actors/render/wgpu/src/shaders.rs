@@ -18,6 +18,7 @@ const COMMON: &str = sources!("globals", "color", "fog");
 const LIT: &str = sources!("numbers", "graphs", "inputs", "tone", "environment");
 const MESHES: &str = sources!("scene", "material", "lighting", "shadows", "lights", "forward", "prepass", "public");
 const MORPH: &str = sources!("morph");
+const EXTENSIONS: &str = sources!("extensions");
 const IMPOSTOR: &str = sources!("impostor");
 const SHADER_PAINTS: &str = sources!("numbers", "graphs", "shader_paints");
 const LIT_SPRITES: &str = sources!("lighting", "shadows", "lights", "lit_sprites");
@@ -35,12 +36,17 @@ const PRIMITIVES: &str = sources!("coverage", "paints", "primitives", "quads", "
 pub(crate) struct Streams {
     pub(crate) morphed: bool,
     pub(crate) skinned: bool,
+    /// Whether some vertices have more than four joints.
+    pub(crate) eight: bool,
     pub(crate) detailed: bool,
     pub(crate) copied: bool,
     pub(crate) instanced: bool,
     pub(crate) impostor: bool,
     /// Whether its material has a graph, or a map other than that of its colour.
     pub(crate) mapped: bool,
+    /// Whether its material has any of glTF's further layers, and whether their maps take five more slots.
+    pub(crate) extended: bool,
+    pub(crate) overflows: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -87,7 +93,8 @@ impl<'a> Addition<'a> {
 
 /// The feature's comes first, so that its line numbers hold.
 pub(crate) fn feature_source(wgsl: &str, is_lit: bool) -> String {
-    [wgsl, "\n", COMMON, sources!("tone", "public", "feature"), if is_lit { LIT_FEATURE } else { "" }].concat()
+    let lights = kept_lines(if is_lit { LIT_FEATURE } else { "" }, Streams::default(), false);
+    [wgsl, "\n", COMMON, sources!("tone", "public", "feature"), &lights].concat()
 }
 
 /// Leaves out each line that ends with `// if` and words that do not all hold.
@@ -97,6 +104,10 @@ fn kept_lines(source: &str, streams: Streams, has_graph: bool) -> String {
         "skinned" => streams.skinned,
         "detailed" => streams.detailed,
         "copied" => streams.copied,
+        "eight" => streams.eight,
+        "plain" => !streams.extended,
+        "extended" => streams.extended,
+        "overflows" => streams.overflows,
         "mapped" => streams.mapped,
         "instanced" => streams.instanced,
         "impostor" => streams.impostor,
@@ -125,6 +136,7 @@ impl Module {
                     COMMON,
                     LIT,
                     &kept_lines(MESHES, streams, has_graph),
+                    &kept_lines(if streams.extended { EXTENSIONS } else { "" }, streams, has_graph),
                     morph,
                     if streams.impostor { IMPOSTOR } else { "" },
                     &own,
@@ -133,7 +145,9 @@ impl Module {
             }
             Self::FullScreen => [COMMON, LIT, FULL_SCREEN, &own].concat(),
             Self::Primitives => [COMMON, &primitives(), if has_graph { SHADER_PAINTS } else { "" }, &own].concat(),
-            Self::LitSprites => [COMMON, LIT, &primitives(), LIT_SPRITES].concat(),
+            Self::LitSprites => {
+                [COMMON, LIT, &primitives(), &kept_lines(LIT_SPRITES, Streams::default(), false)].concat()
+            }
             Self::Own | Self::Feature => own,
         }
     }

@@ -1,6 +1,7 @@
 //! Uploaded textures with their mipmaps, those that cameras draw into, and samplers.
 
 mod backlog;
+mod compressed;
 mod levels;
 mod mips;
 
@@ -13,14 +14,14 @@ use std::sync::{Arc, Weak};
 use fourfold_core::{Result, Size, WakeFn, Warning, WarningCode};
 use fourfold_scene3d::Maps;
 use fourfold_scene3d::shader::Source;
-use fourfold_texture::{ColorSpace, Filter, Sampling, Texture, TextureStack, Wrap};
+use fourfold_texture::{ColorSpace, Filter, Mipmaps, Sampling, Texture, TextureStack, Wrap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
 use crate::alpha;
 use crate::buffers::Upload;
 use crate::device::{Gpu, TextureShape, texture_bytes};
-use crate::layouts::dimension;
+use crate::layouts::{dimension, map_slots};
 use backlog::Backlog;
 use levels::Level;
 use mips::Downsampler;
@@ -79,12 +80,18 @@ impl<'a> Usage<'a> {
         texture.map_or(Self::Missing, |texture| Self::Flat(texture, Role::of(texture, role)))
     }
 
+    /// What is in each of a material's slots.
+    pub(crate) fn of_slots(maps: Option<&'a Maps>) -> impl Iterator<Item = Self> {
+        let slots = maps.and_then(Maps::slots).unwrap_or_default();
+        let count = map_slots(maps.is_some_and(|maps| !maps.has_only_color()), slots.overflows());
+        let usage = |(texture, is_color)| Self::of(Some(texture), if is_color { Role::Color } else { Role::Data });
+        slots.textures.into_iter().take(count).map(move |slot| slot.map_or(Self::Missing, usage))
+    }
+
     /// A material's, in the order of their bindings.
     pub(crate) fn all(maps: Option<&'a Maps>) -> impl Iterator<Item = Self> {
-        let roles = [Role::Color, Role::Data, Role::Data, Role::Data, Role::Color];
-        let own = maps.map(Maps::all).unwrap_or_default().into_iter().zip(roles);
         let sources = maps.and_then(|maps| maps.graph.as_ref()).into_iter().flat_map(|graph| &graph.wiring().textures);
-        own.map(|(map, role)| Self::of(map.map(|map| &map.texture), role)).chain(sources.map(|source| match source {
+        Self::of_slots(maps).chain(sources.map(|source| match source {
             Source::Flat(texture) => Self::of(Some(texture), Role::Color),
             Source::Stack(stack) => Self::Stack(stack, dimension(source)),
         }))
@@ -214,6 +221,11 @@ impl Textures {
         Ok(())
     }
 
+    /// Makes a texture's smaller levels from its first.
+    pub(crate) fn fill_levels(&mut self, upload: &mut Upload<'_>, texture: &wgpu::Texture) {
+        self.writer.fill_levels(upload, texture);
+    }
+
     /// A group with a view and a sampler for each, between buffers.
     pub(crate) fn bind<'a>(
         &mut self,
@@ -241,6 +253,11 @@ impl Textures {
             }
             (Entry::Vacant(entry), Usage::Stack(stack, _)) => {
                 entry.insert(levels::upload_stack(gpu, stack, key.1.format()))
+            }
+            (Entry::Vacant(entry), Usage::Flat(source, role))
+                if let Some(texture) = compressed::upload(gpu, source, role) =>
+            {
+                entry.insert(texture)
             }
             (Entry::Vacant(entry), Usage::Flat(source, role)) => {
                 let Size { width, height } = source.size();
@@ -286,15 +303,26 @@ impl Textures {
                 Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
                 _ => wgpu::AddressMode::Repeat,
             });
-            let is_sharp = sampling.filter == Filter::Nearest;
+            let [mag_filter, min_filter] = [sampling.filter, sampling.min_filter].map(|filter| {
+                if filter == Filter::Nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear }
+            });
+            let mixes_levels = sampling.mipmaps == Mipmaps::Linear;
+            // Mesa's software drivers read every texel under a slanted pixel, which can take seconds.
+            let is_software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
             gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: across,
                 address_mode_v: down,
                 address_mode_w: down,
-                mag_filter: if is_sharp { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                anisotropy_clamp: if is_sharp { 1 } else { sampling.anisotropy.clamp(1, 16).into() },
+                mag_filter,
+                min_filter,
+                mipmap_filter: if mixes_levels {
+                    wgpu::MipmapFilterMode::Linear
+                } else {
+                    wgpu::MipmapFilterMode::Nearest
+                },
+                // At zero, a GPU would take the texture to be magnified.
+                lod_max_clamp: if sampling.mipmaps == Mipmaps::Off { 0.25 } else { 32.0 },
+                anisotropy_clamp: if is_software { 1 } else { sampling.taps().into() },
                 ..Default::default()
             })
         };

@@ -25,6 +25,7 @@ pub(crate) fn make(
         Use::Encoded => read(pipelines.format_for(Blending::Srgb)),
         Use::ShadowMap | Use::PrepassDepth => read(DEPTH),
         Use::Light => read(LIGHT),
+        Use::LightLevels => TextureShape { mips: size.width.max(size.height).max(1).ilog2() + 1, ..read(LIGHT) },
         Use::Prepass => TextureShape::plain(PREPASS, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
     };
     Some(gpu.texture("transient", size, shape).create_view(&Default::default()))

@@ -7,9 +7,9 @@ use fourfold_core::Sharing;
 use fourfold_graph::SceneGraph;
 use fourfold_protocol::ColumnInfo;
 use fourfold_scene3d::{
-    AmbientOcclusion, Bloom, Camera, DepthOfField, Distortion, Effects, Grading, Highlight, Instances, LevelsOfDetail,
-    Light, Maps, Material, Materials, Mesh, MorphWeights, Occluder, Section, Shadows, Skin, StencilState, StencilTest,
-    TextureMap,
+    AmbientOcclusion, Bloom, Camera, DepthOfField, Distortion, Effects, ExtensionMaps, Grading, Highlight, Instances,
+    LevelsOfDetail, Light, Maps, Material, MaterialExtensions, MaterialVariants, Materials, Mesh, MorphWeights,
+    Occluder, Section, Shadows, Skin, StencilState, StencilTest, TextureMap,
 };
 use glam::Vec3;
 
@@ -24,6 +24,8 @@ drawn! {
         const SHARING: Option<Sharing<Self>> = Some(Sharing::by(Self::hash_bits));
 
         defaults! {
+            ExtensionMaps = ExtensionMaps::default();
+            MaterialExtensions = MaterialExtensions::default();
             Maps = Maps::default();
             TextureMap = TextureMap::new(sample_texture()?), needs texture;
             StencilState = StencilState::only(StencilTest::Always, 0);
@@ -36,6 +38,7 @@ drawn! {
 drawn! {
     is_2d: false, column: None;
     Camera => |it, _, _| it.check(), { defaults! { Camera = Camera::perspective(); } };
+    MaterialVariants => |it, _, _| it.check();
 }
 
 drawn! {

@@ -16,6 +16,7 @@ mod drawings;
 mod events;
 mod frames;
 mod generated;
+mod glb;
 mod history;
 mod hooks;
 mod input;

@@ -20,8 +20,8 @@ pub struct MeshBuilder {
     normals: Option<Vec<Vec3>>,
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Color>>,
-    joints: Option<Vec<[u16; 4]>>,
-    weights: Option<Vec<[f32; 4]>>,
+    joints: Option<Vec<[u16; 8]>>,
+    weights: Option<Vec<[f32; 8]>>,
     indices: Option<Vec<u32>>,
     targets: Vec<(Vec<Vec3>, Option<Vec<Vec3>>)>,
 }
@@ -103,6 +103,14 @@ impl MeshBuilder {
 
     /// Up to four joints of the node's skin that move each vertex, and their weights, which are scaled to sum to one.
     pub fn skinning(self, joints: Vec<[u16; 4]>, weights: Vec<[f32; 4]>) -> Self {
+        fn padded<T: Copy + Default>(four: [T; 4]) -> [T; 8] {
+            std::array::from_fn(|index| four.get(index).copied().unwrap_or_default())
+        }
+        self.skinning_by_eight(joints.into_iter().map(padded).collect(), weights.into_iter().map(padded).collect())
+    }
+
+    /// The same with up to eight joints. A mesh in which no vertex uses the last four costs no more for them.
+    pub fn skinning_by_eight(self, joints: Vec<[u16; 8]>, weights: Vec<[f32; 8]>) -> Self {
         Self { joints: Some(joints), weights: Some(weights), ..self }
     }
 
@@ -141,7 +149,8 @@ impl MeshBuilder {
             require!(position.is_finite() && uv.is_finite(), "vertex {index} is not finite");
             Ok(Vertex { position, normal, uv, color: [r, g, b, a].map(|part| (part * 65535.0).round() as u16) })
         };
-        let vertices = (0..count).map(vertex).collect::<Result<_>>()?;
+        let mut vertices = Vec::with_capacity(count);
+        (0..count).try_for_each(|index| vertex(index).map(|vertex| vertices.push(vertex)))?;
 
         let detail = |index: usize| {
             let tangent = self.tangents.as_ref().map_or(Vec4::ZERO, |tangents| tangents[index]);
@@ -167,9 +176,13 @@ impl MeshBuilder {
                 "vertex {index} has a joint weight that is negative or not finite"
             );
             // Exporters leave unweighted vertices in, and other viewers bind those to their first joint.
-            let weights = if sum > 0.0 { weights.map(|weight| weight / sum) } else { [1.0, 0.0, 0.0, 0.0] };
-            let joints = std::array::from_fn(|i| if weights[i] > 0.0 { joints[i] } else { 0 });
-            Ok(Influence { joints, weights })
+            let weights =
+                if sum > 0.0 { weights.map(|weight| weight / sum) } else { [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0] };
+            let four = |first: usize| Influence {
+                joints: std::array::from_fn(|i| if weights[first + i] > 0.0 { joints[first + i] } else { 0 }),
+                weights: std::array::from_fn(|i| weights[first + i]),
+            };
+            Ok((four(0), four(4)))
         });
         let mut shifts = Vec::new();
         for (target, (positions, normals)) in self.targets.iter().enumerate() {
@@ -188,7 +201,11 @@ impl MeshBuilder {
                 |index: usize| normals.as_ref().filter(|_| self.normals.is_some()).map_or(Vec3::ZERO, |all| all[index]);
             shifts.extend((0..count).map(|index| Shift { position: positions[index], normal: normal(index) }));
         }
-        let influences = influences.collect::<Result<_>>()?;
-        Parts { topology: self.topology, vertices, details, influences, indices, shifts, groups: self.groups }.checked()
+        let (influences, mut more_influences) = influences.collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        if more_influences.iter().all(|more| more.weights == [0.0; 4]) {
+            more_influences = Vec::new();
+        }
+        let (topology, groups) = (self.topology, self.groups);
+        Parts { topology, vertices, details, influences, more_influences, indices, shifts, groups }.checked()
     }
 }

@@ -8,11 +8,6 @@ use glam::Vec3;
 use super::{Geometry, Mesh, Topology, Vertex};
 
 impl Mesh {
-    /// Where each vertex is.
-    pub fn positions(&self) -> impl ExactSizeIterator<Item = Vec3> + Clone {
-        self.vertices().iter().map(|vertex| vertex.position)
-    }
-
     /// This mesh with its vertices moved, and its normals worked out again.
     ///
     /// When a node's mesh is replaced by one with the same triangles and texture coordinates, as this is, the renderer

@@ -1,6 +1,9 @@
 //! A mesh's arrays, apart from it, where they can be checked and rearranged.
 
+use std::ops::Range;
+
 use fourfold_core::{Result, require};
+use glam::Vec3;
 
 use super::{Detail, Influence, Mesh, Shift, Topology, Vertex};
 
@@ -11,6 +14,8 @@ pub(super) struct Parts {
     /// One for each vertex, or none. So are the influences.
     pub(super) details: Vec<Detail>,
     pub(super) influences: Vec<Influence>,
+    /// The fifth to the eighth joints.
+    pub(super) more_influences: Vec<Influence>,
     pub(super) indices: Vec<u32>,
     pub(super) shifts: Vec<Shift>,
     /// How many corners each group has. With none, the mesh is one group.
@@ -30,6 +35,7 @@ impl Parts {
         require!((highest as usize) < count, "index {highest} is beyond the mesh's {count} vertices");
         require!(
             [self.details.len(), self.influences.len()].iter().all(|len| [0, count].contains(len))
+                && [0, self.influences.len()].contains(&self.more_influences.len())
                 && self.shifts.len().is_multiple_of(count),
             "one of the mesh's arrays is cut short"
         );
@@ -54,10 +60,50 @@ impl Parts {
         self.vertices = pick(&self.vertices, sources).collect();
         self.details = pick(&self.details, sources).collect();
         self.influences = pick(&self.influences, sources).collect();
+        self.more_influences = pick(&self.more_influences, sources).collect();
+    }
+
+    pub(super) fn joints_of(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
+        let sets = self.influences.get(vertex).into_iter().chain(self.more_influences.get(vertex));
+        sets.flat_map(|set| set.joints.map(usize::from).into_iter().zip(set.weights))
+            .filter(|(_, weight)| *weight > 0.0)
     }
 }
 
 impl Mesh {
+    /// A run of its triangles, lines or points as a mesh, with only the vertices that those use.
+    #[doc(hidden)]
+    pub fn part(&self, corners: Range<u32>) -> Self {
+        let own = &self.indices()[corners.start as usize..corners.end as usize];
+        let mut used = own.to_vec();
+        used.sort_unstable();
+        used.dedup();
+        let indices = own.iter().map(|index| used.partition_point(|other| other < index) as u32).collect();
+        let mut parts = Parts { indices, groups: Vec::new(), ..self.parts() };
+        parts.gather(&used);
+        Self::assemble(parts)
+    }
+
+    /// It with a normal at every corner of a triangle. One that had none gets its triangle's.
+    #[doc(hidden)]
+    pub fn with_facet_normals(&self) -> Self {
+        let (mut parts, mut sources) = (self.parts(), Vec::from_iter(0..self.vertices().len() as u32));
+        let mut normals = Vec::new();
+        for triangle in &mut parts.indices.as_chunks_mut::<3>().0[..self.triangle_count()] {
+            let [a, b, c] = triangle.map(|corner| self.vertices()[corner as usize].position);
+            for corner in triangle.iter_mut().filter(|corner| self.vertices()[**corner as usize].normal == Vec3::ZERO) {
+                sources.push(std::mem::replace(corner, sources.len() as u32));
+                normals.push((b - a).cross(c - a).normalize_or_zero());
+            }
+        }
+        parts.gather(&sources);
+        parts.vertices[self.vertices().len()..]
+            .iter_mut()
+            .zip(normals)
+            .for_each(|(vertex, normal)| vertex.normal = normal);
+        Self::assemble(parts).part(0..self.indices().len() as u32)
+    }
+
     pub(super) fn parts(&self) -> Parts {
         Parts { vertices: self.vertices().to_vec(), ..self.0.frame.parts.clone() }
     }

@@ -21,6 +21,8 @@ struct Stored {
     shifts: ByteBuf,
     groups: Vec<u32>,
     primitive: Option<Primitive>,
+    #[serde(default, skip_serializing_if = "<[u8]>::is_empty")]
+    more_influences: ByteBuf,
 }
 
 pub(crate) fn bytes(values: &[impl Pod]) -> ByteBuf {
@@ -43,10 +45,14 @@ impl Serialize for Mesh {
             shifts: bytes(self.shifts()),
             groups: self.0.frame.parts.groups.clone(),
             primitive,
+            more_influences: bytes(self.more_influences()),
         };
         let size = || {
             let attributes = size_of_val(self.details()) + size_of_val(self.influences()) + size_of_val(self.shifts());
-            size_of_val(self.vertices()) + size_of_val(self.indices()) + attributes
+            size_of_val(self.vertices())
+                + size_of_val(self.indices())
+                + attributes
+                + size_of_val(self.more_influences())
         };
         content_store::store_content(self, self.id(), size, content, serializer)
     }
@@ -66,6 +72,7 @@ impl<'de> Deserialize<'de> for Mesh {
                 vertices: pod_collect_to_vec(&stored.vertices),
                 details: pod_collect_to_vec(&stored.details),
                 influences: pod_collect_to_vec(&stored.influences),
+                more_influences: pod_collect_to_vec(&stored.more_influences),
                 indices: pod_collect_to_vec(&stored.indices),
                 shifts: pod_collect_to_vec(&stored.shifts),
                 groups: stored.groups,

@@ -3,32 +3,57 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
-use fourfold_core::{Error, ErrorCode, FileLimits, Result, Size, require};
+use fourfold_core::{Color, Error, ErrorCode, FileLimits, Result, Size, require};
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ExtendedColorType, ImageEncoder, ImageFormat, ImageReader};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Texture, avif, check_pixels};
+use super::{BlockFormat, ColorSpace, Pixels, Texture, avif, basis, check_pixels};
 
 /// A picture whose size is known and within the limit, and whose pixels have yet to be decoded.
 pub struct PictureFile {
     pub bytes: Arc<Vec<u8>>,
-    format: ImageFormat,
+    /// `None` for Basis Universal.
+    format: Option<ImageFormat>,
     size: Size,
 }
 
 fn damaged(error: image::ImageError) -> Error {
-    Error::new(ErrorCode::AssetLoadFailed, "it is not a sound PNG, JPEG, WebP or Radiance picture").caused_by(error)
+    let message = "it is not a sound PNG, JPEG, WebP, GIF, BMP, TGA, KTX2, OpenEXR or Radiance picture";
+    Error::new(ErrorCode::AssetLoadFailed, message).caused_by(error)
+}
+
+/// The ending for the name of a Basis Universal file.
+fn basis_extension(bytes: &[u8]) -> Option<&'static str> {
+    [(&b"\xabKTX 20"[..], "ktx2"), (b"sB", "basis")].into_iter().find(|it| bytes.starts_with(it.0)).map(|it| it.1)
+}
+
+/// Linear light as sRGB bytes.
+fn encoded(image: DynamicImage) -> Vec<u8> {
+    let image = image.into_rgba32f();
+    image.pixels().flat_map(|pixel| Color::from(pixel.0).to_srgb_bytes()).collect()
 }
 
 impl PictureFile {
     pub fn open(bytes: Arc<Vec<u8>>, limits: &FileLimits) -> Result<Self> {
-        let format = image::guess_format(&bytes).map_err(damaged)?;
-        let size = if format == ImageFormat::Avif {
-            avif::size(&bytes)?
-        } else {
-            let (width, height) =
-                ImageReader::with_format(Cursor::new(&**bytes), format).into_dimensions().map_err(damaged)?;
-            Size::new(width, height)
+        let format = basis_extension(&bytes).is_none().then(|| image::guess_format(&bytes).map_err(damaged));
+        Self::of_format(bytes, format.transpose()?, limits)
+    }
+
+    /// A TGA file has no signature, so only its name tells what it is.
+    pub fn open_tga(bytes: Arc<Vec<u8>>, limits: &FileLimits) -> Result<Self> {
+        Self::of_format(bytes, Some(ImageFormat::Tga), limits)
+    }
+
+    fn of_format(bytes: Arc<Vec<u8>>, format: Option<ImageFormat>, limits: &FileLimits) -> Result<Self> {
+        let size = match format {
+            None => basis::size(&bytes)?,
+            Some(ImageFormat::Avif) => avif::size(&bytes)?,
+            Some(format) => {
+                let (width, height) =
+                    ImageReader::with_format(Cursor::new(&**bytes), format).into_dimensions().map_err(damaged)?;
+                Size::new(width, height)
+            }
         };
         let file = Self { bytes, format, size };
         if file.pixels() > limits.pixels {
@@ -50,13 +75,15 @@ impl PictureFile {
     }
 
     fn image(&self) -> Result<DynamicImage> {
-        if self.format == ImageFormat::Avif {
-            let image =
-                image::RgbaImage::from_raw(self.size.width, self.size.height, avif::decode(&self.bytes, self.size)?);
-            return Ok(image.expect("it has each of its pixels").into());
-        }
+        let of_rgba =
+            |rgba| image::RgbaImage::from_raw(self.size.width, self.size.height, rgba).expect("it is whole").into();
+        let format = match self.format {
+            None => return basis::decode(&self.bytes).map(of_rgba),
+            Some(ImageFormat::Avif) => return avif::decode(&self.bytes, self.size).map(of_rgba),
+            Some(format) => format,
+        };
         let (mut reader, mut limits) =
-            (ImageReader::with_format(Cursor::new(&**self.bytes), self.format), image::Limits::default());
+            (ImageReader::with_format(Cursor::new(&**self.bytes), format), image::Limits::default());
         // The widest pixels, and what a decoder needs beside them.
         limits.max_alloc = Some(self.pixels().saturating_mul(16).saturating_add(64 << 20));
         reader.limits(limits);
@@ -68,9 +95,24 @@ impl PictureFile {
     }
 
     pub fn texture(self) -> Result<Texture> {
-        let image = self.decode()?;
+        let Some(format) = self.format else { return self.compressed_texture() };
+        let (image, size) = (self.decode()?, self.size);
         let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
-        Texture::decoded(self.size, image.into_rgba8().into_raw(), Some(self.bytes), is_deep)
+        match format {
+            ImageFormat::Tga => Texture::from_rgba(size, image.into_rgba8().into_raw()),
+            ImageFormat::OpenExr | ImageFormat::Hdr => {
+                Ok(Texture::decoded(size, encoded(image), Some(self.bytes), true)?.color_space(ColorSpace::Srgb))
+            }
+            _ => Texture::decoded(size, image.into_rgba8().into_raw(), Some(self.bytes), is_deep),
+        }
+    }
+
+    fn compressed_texture(self) -> Result<Texture> {
+        let Self { bytes, size, .. } = self;
+        check_pixels("a picture", size)?;
+        let (id, blocks) = (xxh3_64(&bytes), Some(basis::transcode(&bytes, BlockFormat::Bc7)?));
+        let (feed, live_pixels, rgba) = Default::default();
+        Ok(Texture::of(Pixels { id, feed, live_pixels, size, rgba, blocks, file: Some(bytes), needs_file: true }))
     }
 
     /// The texture, shrunk if it has a side of over `side`.
@@ -84,7 +126,7 @@ impl PictureFile {
 
     /// The ending for the name of a picture's file.
     pub fn extension(bytes: &[u8]) -> Option<&'static str> {
-        image::guess_format(bytes).ok()?.extensions_str().first().copied()
+        basis_extension(bytes).or_else(|| image::guess_format(bytes).ok()?.extensions_str().first().copied())
     }
 }
 
@@ -97,7 +139,7 @@ impl Texture {
     /// It is live, or is a camera's picture.
     pub fn levels(&self) -> Result<Vec<f32>> {
         require!(!self.rgba().is_empty(), "a live texture or a camera's picture has no levels to read");
-        let Some(file) = self.pixels.file.clone().filter(|_| self.pixels.is_deep) else {
+        let Some(file) = self.pixels.file.clone().filter(|_| self.pixels.needs_file) else {
             return Ok(self.rgba().iter().step_by(4).map(|&red| f32::from(red) / 255.0).collect());
         };
         let image = PictureFile::trusted(file)?.decode()?.into_rgb16();
@@ -110,10 +152,15 @@ impl Texture {
         if let Some(file) = &self.pixels.file {
             return Ok(file.clone());
         }
+        self.png().map(Arc::new)
+    }
+
+    #[doc(hidden)]
+    pub fn png(&self) -> Result<Vec<u8>> {
         let (mut png, Size { width, height }) = (Vec::new(), self.size());
         PngEncoder::new(&mut png)
             .write_image(self.rgba(), width, height, ExtendedColorType::Rgba8)
             .map_err(|error| Error::new(ErrorCode::InvalidValue, "the texture cannot be encoded").caused_by(error))?;
-        Ok(Arc::new(png))
+        Ok(png)
     }
 }

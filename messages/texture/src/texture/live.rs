@@ -91,9 +91,10 @@ impl LiveTexture {
             feed: None,
             live_pixels: Some(live_pixels.clone()),
             size,
-            rgba: Vec::new(),
+            rgba: Default::default(),
+            blocks: None,
             file: None,
-            is_deep: false,
+            needs_file: false,
         };
         Ok(Self { live_pixels, texture: Texture::of(pixels), is_bottom_up: false, byte_limit })
     }

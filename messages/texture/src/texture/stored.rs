@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{ColorSpace, Feed, Filter, LiveTexture, PictureFile, Pixels, Sampling, Texture, Wrap};
+use super::{ColorSpace, Feed, Filter, LiveTexture, Mipmaps, PictureFile, Pixels, Sampling, Texture, Wrap};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Texture")]
@@ -29,7 +29,7 @@ struct Stored {
     /// Whether the bytes are the picture of a live texture.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_live: bool,
-    /// In place of the bytes, the file of a picture that has more than eight bits in a channel.
+    /// In place of the bytes, the file of a picture that they cannot stand in for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     file: Option<ByteBuf>,
 }
@@ -48,10 +48,13 @@ fn store_content<S: Serializer>(pixels: &Arc<Pixels>, serializer: S) -> Result<S
         None if pixels.live_pixels.is_some() => blank,
         None => pixels.id,
     };
-    let size = || pixels.rgba.len() + pixels.file.as_ref().map_or(0, |file| file.len());
+    let size = || {
+        pixels.rgba.get().filter(|_| pixels.blocks.is_none()).map_or(0, Vec::len)
+            + pixels.file.as_ref().map_or(0, |file| file.len())
+    };
     let content = || {
-        let file = pixels.file.as_deref().filter(|_| pixels.is_deep).map(|file| ByteBuf::from(file.clone()));
-        let own = || if file.is_some() { Vec::new() } else { pixels.rgba.clone() };
+        let file = pixels.file.as_deref().filter(|_| pixels.needs_file).map(|file| ByteBuf::from(file.clone()));
+        let own = || pixels.rgba.get().filter(|_| file.is_none()).cloned().unwrap_or_default();
         let (is_live, rgba) = (picture.is_some(), picture.unwrap_or_else(own));
         Stored { width, height, rgba: rgba.into(), feed: pixels.feed, is_live, file }
     };
@@ -97,6 +100,10 @@ struct Written {
     anisotropy: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
     color_space: Option<ColorSpace>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min_filter: Option<Filter>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mipmaps: Option<Mipmaps>,
 }
 
 fn write(texture: &Texture) -> TextOr<Written> {
@@ -112,7 +119,7 @@ fn write(texture: &Texture) -> TextOr<Written> {
             naming.asset(pixels.id, &Texture { sampling: Sampling::default(), color_space: None, ..texture.clone() })
         })),
     };
-    let (Sampling { wrap, filter, anisotropy }, usual) = (texture.sampling, Sampling::default());
+    let (Sampling { wrap, filter, anisotropy, min_filter, mipmaps }, usual) = (texture.sampling, Sampling::default());
     match image {
         TextOr::Text(key) if texture.sampling == usual && color_space.is_none() => TextOr::Text(key),
         image => TextOr::Or(Written {
@@ -121,12 +128,14 @@ fn write(texture: &Texture) -> TextOr<Written> {
             filter: (filter != usual.filter).then_some(filter),
             anisotropy: (anisotropy != usual.anisotropy).then_some(anisotropy),
             color_space,
+            min_filter: (min_filter != usual.min_filter).then_some(min_filter),
+            mipmaps: (mipmaps != usual.mipmaps).then_some(mipmaps),
         }),
     }
 }
 
 fn read<E: de::Error>(written: TextOr<Written>) -> Result<Texture, E> {
-    let Written { image, wrap, filter, anisotropy, color_space } = match written {
+    let Written { image, wrap, filter, anisotropy, color_space, min_filter, mipmaps } = match written {
         TextOr::Text(key) => return scene_names::asset(&key),
         TextOr::Or(written) => written,
     };
@@ -139,8 +148,9 @@ fn read<E: de::Error>(written: TextOr<Written>) -> Result<Texture, E> {
         TextOr::Or(Made::Live { size }) => LiveTexture::with_limit(size, usize::MAX).map_err(refusal)?.texture(),
     };
     let [u, v] = wrap.unwrap_or_default();
+    let texture = texture.min_filter(min_filter.unwrap_or_default(), mipmaps.unwrap_or_default());
     Ok(Texture {
-        color_space,
+        color_space: color_space.or(texture.color_space),
         ..texture.wrap(u, v).filter(filter.unwrap_or_default()).anisotropy(anisotropy.unwrap_or(1))
     })
 }

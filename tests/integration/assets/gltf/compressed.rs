@@ -92,7 +92,7 @@ fn a_meshopt_view_that_is_wrong_or_too_large_is_refused_with_its_place() {
         ("byteStride", json!(6), "mode does not allow a stride of 6"),
         ("filter", json!("QUATERNION"), "filter does not allow a stride of 12"),
         ("mode", json!("ZIP"), "mode: unknown variant"),
-        ("buffer", json!(2), "outside its buffer"),
+        ("byteLength", json!(1_000_000), "outside its buffer"),
         ("byteOffset", json!(1), "damaged"),
     ] {
         let mut document = sound.clone();

@@ -11,7 +11,7 @@ fn svg(body: &str) -> String {
     format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64">{body}</svg>"#)
 }
 
-fn hang(page_2d: &mut Page2d, drawing: Drawing) -> Result<Page> {
+pub(super) fn hang(page_2d: &mut Page2d, drawing: Drawing) -> Result<Page> {
     page_2d.scene(move |world| {
         world.set_environment(world.environment().blending(Blending::Srgb))?;
         world.spawn(Camera::fit(drawing.size().x, drawing.size().y))?;
@@ -75,11 +75,9 @@ fn what_is_unsupported_is_named_and_a_bad_file_is_refused() -> Result<()> {
         std::fs::write(folder.path().join("a b.svg"), text).unwrap();
         Drawing::load(folder.path().join("a b.svg"))
     };
-    let blurred =
-        r#"<filter id="f"><feGaussianBlur stdDeviation="2"/></filter><rect width="9" height="9" filter="url(#f)"/>"#;
     for (body, word) in [
-        (blurred, "filters"),
         ("<script/>", "<script>"),
+        (r##"<g id="a"><use href="#a"/></g>"##, "cycle"),
         (r#"<g style="vector-effect:non-scaling-stroke"/>"#, "non-scaling"),
         (r#"<image href="data:image/bmp;base64,AAAA"/>"#, "bmp"),
         (r#"<image href="../a.png"/>"#, "../a.png"),
@@ -134,5 +132,60 @@ fn exported_text_stays_text_and_what_is_left_out_is_named() -> Result<()> {
     assert!(export.text.contains("&lt;/text&gt;&lt;script&gt;&amp;amp;"), "{}", export.text);
     assert_eq!(Drawing::from_svg(&export.text)?.omissions(), [""; 0]);
     assert!(export.omissions.concat().contains("meshes"));
+    Ok(())
+}
+
+#[test]
+fn filters_blends_nested_masks_and_the_css_of_editors_are_drawn() -> Result<()> {
+    let mut page_2d = Page2d::new()?;
+    let all = |style: &str| format!(r#"<rect width="64" height="64" {style}/>"#);
+    let half =
+        |id: &str, inner: &str| format!(r#"<mask id="{id}" {inner}>{}</mask>"#, all(r#"fill="white" opacity="0.5""#));
+    let mut gif = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::from_pixel(1, 1, BLUE.into()).write_to(&mut gif, image::ImageFormat::Gif).unwrap();
+    let gif = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, gif.get_ref());
+    let swap = r#"<filter id="f"><feColorMatrix values="0 0 0 0 0 1 0 0 0 0 0 0 0 0 0 0 0 0 1 0"/></filter>"#;
+    for (body, expected) in [
+        (format!(r#"<g opacity="0.5">{}{}</g>"#, all(r#"fill="red""#), all(r#"fill="blue""#)), [0, 0, 255, 128]),
+        (all(r#"fill="yellow""#) + &all(r#"fill="cyan" style="mix-blend-mode:multiply""#), GREEN),
+        (format!("{swap}{}", all(r#"fill="red" filter="url(#f)""#)), GREEN),
+        (half("a", "") + &half("b", r#"mask="url(#a)""#) + &all(r#"fill="red" mask="url(#b)""#), [255, 0, 0, 64]),
+        (format!(r#"<image width="64" height="64" href="data:image/gif;base64,{gif}"/>"#), BLUE),
+        (all(r#"style="fill: light-dark(rgb(0, 255, 0), rgb(9, 9, 9))""#), GREEN),
+        (format!("<style>:root{{--ink:blue}}.a{{fill:var(--ink, red)}}</style>{}", all(r#"class="a""#)), BLUE),
+        (all(r#"style="fill:color(display-p3 1 1 1)""#), WHITE),
+    ] {
+        let drawing = Drawing::from_svg(&svg(&body))?;
+        assert_eq!(drawing.omissions(), [""; 0], "{body}");
+        hang(&mut page_2d, drawing)?.assert_has(&[(0, 0, expected)]);
+    }
+    let rounded = r#"<path d="M12 48C12.01 48 52 18 52.01 18" fill="none" stroke="red" stroke-width="10"/>"#;
+    hang(&mut page_2d, Drawing::from_svg(&svg(rounded))?)?.assert_area(500.0);
+
+    let needs = r#"requiredFeatures="http://www.w3.org/TR/SVG11/feature#Extensibility""#;
+    let label =
+        format!(r#"<foreignObject {needs}><div xmlns="http://www.w3.org/1999/xhtml">Whole</div></foreignObject>"#);
+    let diagram = format!(
+        r#"<switch>{label}<text y="20">W...</text></switch><switch><g {needs}/><text y="50">No</text></switch>"#
+    );
+    let [found, expected] =
+        [&diagram, r#"<text y="20">Whole</text>"#].map(|it| hang(&mut page_2d, Drawing::from_svg(&svg(it))?));
+    assert!(found? == expected?);
+    Ok(())
+}
+
+#[test]
+fn a_file_reads_alike_when_it_is_zipped_or_in_another_encoding() -> Result<()> {
+    let (folder, text) = (TempDir::new().unwrap(), svg(r#"<circle id="é" r="4"/>"#));
+    let latin = format!(r#"<?xml version="1.0" encoding="ISO-8859-1"?>{text}"#).chars().map(|it| it as u8).collect();
+    let mut zipped = Vec::new();
+    std::io::copy(&mut flate2::read::GzEncoder::new(text.as_bytes(), flate2::Compression::fast()), &mut zipped)
+        .unwrap();
+    for bytes in [latin, zipped, format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect()] {
+        std::fs::write(folder.path().join("a.svgz"), bytes).unwrap();
+        let mut world = World::new();
+        world.spawn_drawing(&Drawing::load(folder.path().join("a.svgz"))?, ())?;
+        assert_eq!(world.find_by_name("é").count(), 1);
+    }
     Ok(())
 }

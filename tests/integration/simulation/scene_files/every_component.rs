@@ -101,7 +101,12 @@ fn solids(world: &mut World, lens: NodeId) -> Result<()> {
         Affine3A::from_cols_array(&[1.0, 0.0, 0.0, 0.2, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0]),
     )?;
     let live = Material::default().color_map(LiveTexture::new(Size::new(2, 2))?.texture());
-    let hidden = world.spawn((Mesh::sphere(9.0), live, Authority::Network))?;
+    let glass = Material::glass()
+        .thickness(0.1)
+        .sheen(Color::WHITE, 0.4)
+        .with_map(MapKind::Clearcoat, TextureMap::from(quarters()));
+    let variants = MaterialVariants::new(Material::default(), [("glass", glass)]);
+    let hidden = world.spawn((Mesh::sphere(9.0), live, variants, Authority::Network))?;
     world.set_visible(hidden, false)?;
     let lamp = world.spawn(Light::spot(40.0, 0.2, 0.5).range(9.0))?;
     world.set_enabled(lamp, false)?;
@@ -116,7 +121,8 @@ fn flats(world: &mut World) -> Result<()> {
     let star = Path::star(5, 0.5, 0.2)?.with_fill_rule(FillRule::EvenOdd);
     let badge = Shape2d::filled(star, Gradient::linear(Vec2::Y, Vec2::NEG_Y, stops)).stroke(0.02, Color::WHITE);
     let sheet = (Transform::at(0.0, 3.0, 0.0), Space::Plane, Stacking::new().layer(2));
-    let sheet = Parent(world.spawn((sheet, badge, Mask::path(Path::circle(0.9)?)))?);
+    let group = Group2d::new().blur(0.01).shadow(Vec2::ONE * 0.05, 0.02, Color::BLACK);
+    let sheet = Parent(world.spawn((sheet, group, badge, Mask::path(Path::circle(0.9)?)))?);
     world.spawn((sheet, Text::new("3,000 ", 0.3).span(Span::new("rpm").italic(true))))?;
     world.spawn((sheet, Sprite::new(Atlas::grid(quarters(), 2, 2)).size(0.3, 0.3), Flipbook::new(0..4, 9.0)))?;
     world.spawn((Polyline::new([Vec3::ZERO, Vec3::ONE])?, PointCloud::new([Vec3::X, Vec3::Y])?)).map(drop)

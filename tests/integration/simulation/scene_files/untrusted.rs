@@ -202,10 +202,10 @@ fn a_few_bytes_cannot_ask_for_too_much() -> Result<()> {
 }
 
 #[test]
-fn an_svg_whose_uses_make_a_cycle_is_refused_and_one_that_repeats_an_id_is_not() {
+fn a_cycle_of_uses_in_an_svg_is_named_and_a_repeated_id_is_none() {
     let read =
         |body: &str| fourfold::Drawing::from_svg(&format!(r#"<svg xmlns="http://www.w3.org/2000/svg">{body}</svg>"#));
     let round = r##"<g id="a"><g><use href="#b"/></g></g><use id="b" href="#a"/>"##;
-    assert_refused(read(round), ErrorCode::AssetLoadFailed, "make a cycle, which draws \"a\"");
-    assert!(read(r##"<g id="a"><g id="a"/></g><use href="#a"/><use href="#a"/>"##).is_ok());
+    assert!(read(round).unwrap().omissions().concat().contains("which draws \"a\""));
+    assert!(read(r##"<g id="a"><g id="a"/></g><use href="#a"/><use href="#a"/>"##).unwrap().omissions().is_empty());
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use data_url::DataUrl;
 use fourfold_core::Result;
-use fourfold_import::{Bytes, Import};
+use fourfold_import::{Bytes, Import, decode_text};
 use gltf::json::root::Get;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
@@ -14,6 +14,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::extensions::SUPPORTED;
+use super::pointer::PointerChannel;
 use super::{damaged, meshopt, within};
 
 /// Accessors can be empty or shared, so a small file could ask for any amount of memory. In all, a file may decode
@@ -24,6 +25,8 @@ const GLB_HEADER_BYTES: u32 = 12;
 
 pub(super) struct Document<'a> {
     pub(super) root: json::Root,
+    /// By animation, the channels that name their targets by pointers.
+    pub(super) pointers: Vec<Vec<PointerChannel>>,
     pub(super) import: &'a Import<'a>,
     buffers: Vec<Bytes>,
     allowance: Cell<usize>,
@@ -42,7 +45,7 @@ type Chunks<'a> = (Cow<'a, [u8]>, Option<Vec<u8>>);
 
 fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
     if !bytes.starts_with(b"glTF") {
-        return Ok((bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None));
+        return Ok((bytes.into(), None));
     }
     let declared = bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |&length| u32::from_le_bytes(length));
     if declared < GLB_HEADER_BYTES || declared as usize > bytes.len() {
@@ -56,12 +59,28 @@ fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
     Ok((glb.json, glb.bin.map(Cow::into_owned)))
 }
 
-fn parse(text: &[u8]) -> Result<json::Root> {
-    let mut root: Value =
-        serde_json::from_slice(text).map_err(|error| damaged("it is not valid glTF").caused_by(error))?;
+/// glTF allows `6.0` wherever it wants a whole number.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Number(number) => {
+            let whole = number.as_f64().filter(|it| it.fract() == 0.0 && it.is_sign_positive() && *it < 1e15);
+            *number = whole.map_or_else(|| number.clone(), |whole| (whole as u64).into());
+        }
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(members) => members.iter_mut().filter(|it| it.0 != "extras").for_each(|it| make_whole(it.1)),
+        _ => {}
+    }
+}
+
+fn parse(text: &[u8]) -> Result<(json::Root, Vec<Vec<PointerChannel>>)> {
+    let mut root: Value = serde_json::from_str(decode_text(text).trim_end_matches('\0'))
+        .map_err(|error| damaged("it is not valid glTF").caused_by(error))?;
     // These come first, because either may be why the rest does not parse.
     if let Some(version) = root["asset"]["version"].as_str().filter(|version| version.split('.').next() != Some("2")) {
         return Err(damaged(format!("it is glTF {version}, and only version 2 is supported")));
+    }
+    if let Some(least) = root["asset"]["minVersion"].as_str().filter(|least| !matches!(*least, "2" | "2.0")) {
+        return Err(damaged(format!("it needs glTF {least:.20}, and only version 2.0 is supported")));
     }
     let mut required = root["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
     if let Some(name) = required.find(|name| !SUPPORTED.contains(name)) {
@@ -72,12 +91,17 @@ fn parse(text: &[u8]) -> Result<json::Root> {
     for scene in list(&mut root, "scenes").into_iter().flatten().filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
-    for channels in
-        list(&mut root, "animations").into_iter().flatten().filter_map(|animation| list(animation, "channels"))
-    {
-        channels.retain(|channel| !channel["target"]["node"].is_null());
-    }
-    serde_path_to_error::deserialize(root).map_err(|error| damaged("it is not valid glTF").caused_by(error))
+    make_whole(&mut root);
+    let pointers = list(&mut root, "animations").into_iter().flatten().map(|animation| {
+        let nodeless = list(animation, "channels")
+            .into_iter()
+            .flat_map(|all| all.extract_if(.., |it| it["target"]["node"].is_null()));
+        nodeless.filter_map(|channel| PointerChannel::of(&channel)).collect()
+    });
+    let pointers = pointers.collect();
+    let root =
+        serde_path_to_error::deserialize(root).map_err(|error| damaged("it is not valid glTF").caused_by(error))?;
+    Ok((root, pointers))
 }
 
 fn list<'a>(object: &'a mut Value, key: &str) -> Option<&'a mut Vec<Value>> {
@@ -91,10 +115,11 @@ impl<'a> Document<'a> {
             return Err(damaged("the file is empty"));
         }
         let (text, mut chunk) = split(&bytes)?;
-        let root = parse(&text)?;
-        let mut document = Self { root, import, buffers: Vec::new(), allowance: Cell::new(BASE_ALLOWANCE) };
+        let (root, pointers) = parse(&text)?;
+        let stand_ins = meshopt::stand_ins(&root);
+        let mut document = Self { root, pointers, import, buffers: Vec::new(), allowance: Cell::new(BASE_ALLOWANCE) };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
-            if meshopt::is_fallback(buffer) {
+            if stand_ins[index] {
                 document.buffers.push(Bytes::default());
                 continue;
             }

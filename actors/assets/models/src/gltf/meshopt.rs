@@ -1,5 +1,7 @@
 //! Buffer views that are compressed with meshopt. Each is replaced by a plain view before anything reads it.
 
+use std::collections::BTreeSet;
+
 use bytemuck::cast_slice_mut;
 use fourfold_core::Result;
 use gltf::json;
@@ -43,10 +45,15 @@ struct Packed {
     filter: Filter,
 }
 
-/// Whether a buffer is only for readers without meshopt. It need not exist.
-pub(super) fn is_fallback(buffer: &json::Buffer) -> bool {
-    let mut marks = buffer.extensions.iter().flat_map(|all| MESHOPT.iter().filter_map(|&name| all.others.get(name)));
-    marks.any(|mark| mark["fallback"] == true)
+/// For each buffer, whether it is only for readers without meshopt. Such a one need not exist, nor be marked as a fallback.
+pub(super) fn stand_ins(root: &json::Root) -> Vec<bool> {
+    let (mut replaced, mut read) = (BTreeSet::new(), BTreeSet::new());
+    for view in &root.buffer_views {
+        let packed = view.extensions.iter().find_map(|all| MESHOPT.iter().find_map(|&name| all.others.get(name)));
+        replaced.extend(packed.map(|_| view.buffer.value() as u64));
+        read.extend(packed.map_or(Some(view.buffer.value() as u64), |packed| packed["buffer"].as_u64()));
+    }
+    (0..root.buffers.len() as u64).map(|index| replaced.contains(&index) && !read.contains(&index)).collect()
 }
 
 pub(super) fn unpack(document: &mut Document<'_>) -> Result<()> {

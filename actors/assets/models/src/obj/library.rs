@@ -3,40 +3,36 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fourfold_core::{Color, Result};
-use fourfold_import::{Import, refusal, rejection};
+use fourfold_import::{Import, decode_text, refusal, rejection};
 use fourfold_scene3d::{AlphaMode, Material};
-use fourfold_texture::Texture;
 
-use super::{numbers, optional, split, statements};
+use super::geometry::Attributes;
+use super::maps::{MapLine, MapReader, Role};
+use super::{numbers, split, statements};
 use crate::Model;
+use crate::formats::plain_material;
+use crate::pictures::{by_path_or_name, optional};
 
 const FILE_LIMIT: usize = 256;
+
+struct Entry {
+    plain: Material,
+    maps: BTreeMap<Role, MapLine>,
+    /// Its pictures are read when they are first wanted.
+    mapped: Option<Material>,
+}
 
 #[derive(Default)]
 pub(super) struct Library {
     files: BTreeSet<String>,
-    /// Each with the path of its picture, until that is first wanted.
-    materials: BTreeMap<String, (Material, Option<String>)>,
-}
-
-fn plain() -> Material {
-    Material::new(Color::linear(0.8, 0.8, 0.8)).roughness(0.5).double_sided(true)
-}
-
-/// The name in a map's line, after such options as `-s 1 1 1` and `-clamp on`.
-fn without_options(mut line: &str) -> &str {
-    while let Some((word, rest)) = line.split_once(char::is_whitespace)
-        && (word.starts_with('-') || word.parse::<f32>().is_ok() || matches!(word, "on" | "off"))
-    {
-        line = rest.trim_start();
-    }
-    line
+    materials: BTreeMap<String, Entry>,
+    maps: MapReader,
 }
 
 fn set(material: &mut Material, keyword: &str, values: &[f32]) -> Result<()> {
     let color = match *values {
         [grey] => Color::linear(grey, grey, grey),
-        [r, g, b] => Color::linear(r, g, b),
+        [r, g, b] | [r, g, b, _] => Color::linear(r, g, b),
         _ => return Err(refusal(format!("it has {} numbers", values.len()))),
     };
     let (color, share) = (Some(color).filter(|color| color.is_valid()), values[0].clamp(0.0, 1.0));
@@ -47,9 +43,12 @@ fn set(material: &mut Material, keyword: &str, values: &[f32]) -> Result<()> {
         "Ns" => material.roughness = 1.0 - (values[0] / 1000.0).min(1.0).sqrt(),
         "Pr" => material.roughness = share,
         "Pm" => material.metallic = share,
+        "Pc" if share > 0.0 => material.extensions_mut().clearcoat = share,
+        "Pcr" if material.extensions().clearcoat > 0.0 => material.extensions_mut().clearcoat_roughness = share,
         "d" => material.color.a = share,
         // Some exporters write 1 for solid.
-        _ => material.color.a = if share < 1.0 { 1.0 - share } else { 1.0 },
+        "Tr" => material.color.a = if share < 1.0 { 1.0 - share } else { 1.0 },
+        _ => {}
     }
     material.alpha_mode = if material.color.a < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
     Ok(())
@@ -58,52 +57,66 @@ fn set(material: &mut Material, keyword: &str, values: &[f32]) -> Result<()> {
 impl Library {
     /// Names may have spaces in them, as well as between them.
     pub(super) fn read(&mut self, import: &Import<'_>, names: &str, model: &mut Model) -> Result<()> {
-        for name in names.split_inclusive(".mtl ").map(str::trim) {
+        for name in names.split_inclusive(".mtl ").map(|name| name.trim().trim_matches('"')) {
             if self.files.len() > FILE_LIMIT {
                 return Err(rejection(format!("it names more than the limit of {FILE_LIMIT} libraries")));
             }
             if self.files.insert(name.into()) {
-                let bytes = optional(model, import.read(name))?.unwrap_or_default();
-                self.parse(name, &String::from_utf8_lossy(&bytes), model);
+                let found = by_path_or_name("", name, |path| Ok((path.to_owned(), import.read(path)?)));
+                let (path, bytes) = optional(model, found)?.unwrap_or_default();
+                self.parse(&path, &decode_text(&bytes), model);
             }
         }
         Ok(())
     }
 
     fn parse(&mut self, file: &str, text: &str, model: &mut Model) {
-        let (folder, mut current): (_, Option<&mut (Material, _)>) =
-            (&file[..file.rfind(['/', '\\']).map_or(0, |end| end + 1)], None);
+        let (folder, mut current) = (&file[..file.rfind(['/', '\\']).map_or(0, |end| end + 1)], None::<&mut Entry>);
         for (line, statement) in statements(text) {
             match (split(&statement), current.as_deref_mut()) {
                 (("newmtl", name), _) => {
-                    current = Some(self.materials.entry(name.into()).insert_entry((plain(), None)).into_mut())
+                    let entry = Entry { plain: plain_material(false), maps: BTreeMap::new(), mapped: None };
+                    current = Some(self.materials.entry(name.into()).insert_entry(entry).into_mut());
                 }
-                (("map_Kd", rest), Some((_, map))) => *map = Some(format!("{folder}{}", without_options(rest))),
-                ((keyword @ ("Kd" | "Ke" | "Ns" | "Pr" | "Pm" | "d" | "Tr"), rest), Some((material, _))) => {
-                    if let Err(error) = numbers(rest).and_then(|values| set(material, keyword, &values)) {
+                ((keyword @ ("Kd" | "Ke" | "Ns" | "Pr" | "Pm" | "Pc" | "Pcr" | "d" | "Tr"), rest), Some(entry)) => {
+                    if let Err(error) = numbers::<f32>(rest).and_then(|values| set(&mut entry.plain, keyword, &values))
+                    {
                         model.add_omission(format!("{file}: line {line}: {keyword} is left out: {error}"));
                     }
                 }
-                ((keyword, _), _) if keyword.starts_with("map_") || matches!(keyword, "bump" | "norm" | "disp") => {
-                    model.add_omission("maps other than map_Kd are left out");
-                }
+                ((keyword, rest), Some(entry)) if !rest.is_empty() => match Role::of(keyword) {
+                    Some(role) => _ = entry.maps.insert(role, MapLine::parse(folder, rest)),
+                    // The ambient colour has no use here, and its map is most often the diffuse one again.
+                    None if keyword != "map_Ka"
+                        && (keyword.starts_with("map_") || matches!(keyword, "disp" | "decal" | "refl")) =>
+                    {
+                        model.add_omission(format!("maps of the kind {keyword:.40} are left out"));
+                    }
+                    None => {}
+                },
                 _ => {}
             }
         }
     }
 
-    pub(super) fn material(&mut self, import: &Import<'_>, name: &str, model: &mut Model) -> Result<Material> {
-        let Some((material, map)) = self.materials.get_mut(name) else {
+    pub(super) fn material(
+        &mut self,
+        import: &Import<'_>,
+        name: &str,
+        part: Attributes,
+        model: &mut Model,
+    ) -> Result<Material> {
+        // A comment after a name need not begin with a space.
+        let name = if self.materials.contains_key(name) { name } else { name.split(" #").next().unwrap_or_default() };
+        let Some(entry) = self.materials.get_mut(name) else {
             if !name.is_empty() {
                 model.add_omission(format!("no library has the material {name:?}"));
             }
-            return Ok(plain());
+            return Ok(plain_material(part.has_colors));
         };
-        if let Some(map) = map.take().map(|path| optional(model, import.load::<Texture>(&path))).transpose()?.flatten()
-        {
-            material.color = Color::WHITE.alpha(material.color.a);
-            *material = material.clone().color_map(map.anisotropy(8));
+        if part.has_uvs && entry.mapped.is_none() {
+            entry.mapped = Some(self.maps.apply(entry.plain.clone(), &entry.maps, import, model)?);
         }
-        Ok(material.clone())
+        Ok(entry.mapped.as_ref().filter(|_| part.has_uvs).unwrap_or(&entry.plain).clone())
     }
 }

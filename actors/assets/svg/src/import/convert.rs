@@ -112,7 +112,6 @@ impl Importer<'_> {
         let (ImageKind::JPEG(bytes) | ImageKind::PNG(bytes) | ImageKind::GIF(bytes) | ImageKind::WEBP(bytes)) =
             source.kind()
         else {
-            self.omit("an SVG image in a mask is not supported, and is left out");
             return None;
         };
         let address = Arc::as_ptr(bytes).addr();

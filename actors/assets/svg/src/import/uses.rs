@@ -2,9 +2,6 @@
 
 use std::collections::HashMap;
 
-use fourfold_core::Result;
-use fourfold_import::refusal;
-
 #[derive(Default)]
 pub(super) struct Uses {
     numbers: HashMap<String, usize>,
@@ -37,7 +34,7 @@ impl Uses {
     }
 
     /// Takes away what nothing holds, until only cycles and what is in them are left.
-    pub(super) fn check(self) -> Result<()> {
+    pub(super) fn omission(self) -> Option<String> {
         let mut holders = vec![0; self.inside.len()];
         self.inside.iter().flatten().for_each(|&inner| holders[inner] += 1);
         let mut free: Vec<_> = (0..holders.len()).filter(|&number| holders[number] == 0).collect();
@@ -48,6 +45,6 @@ impl Uses {
             }
         }
         let caught = self.numbers.iter().filter(|&(_, &number)| holders[number] > 0).min_by_key(|(_, number)| **number);
-        caught.map_or(Ok(()), |(id, _)| Err(refusal(format!("its <use> elements make a cycle, which draws {id:?}"))))
+        caught.map(|(id, _)| format!("a cycle of <use> elements, which draws {id:?}, is left out"))
     }
 }

@@ -17,6 +17,7 @@ use crate::batches_2d::Batches2d;
 use crate::camera_views::{CameraView, FEED_LIMIT, Reflection, SharedGraph, ShownFeed, find_feeds};
 use crate::culling::DrawLists;
 
+use crate::groups::Groups;
 use crate::interface::Interface;
 
 use crate::plan::Chain;
@@ -37,6 +38,7 @@ pub(super) struct FrameBuilder {
     /// The host's, by camera.
     pub(super) graphs: super::graphs::Graphs,
     batches_2d: Batches2d,
+    groups: Groups,
     lists: DrawLists,
     placing_jobs: Vec<PlacingJob>,
     stale: Stale,
@@ -73,8 +75,8 @@ impl FrameBuilder {
     }
 
     /// Takes in what has been styled and placed since it last did, for its lights, its 2D content and its widgets.
-    fn follow(&mut self, mirror: &mut Mirror) {
-        let Self { batches_2d, interface, lighting, lists, stale, .. } = self;
+    fn follow(&mut self, Scene { mirror, group_painter, .. }: &mut Scene) {
+        let Self { batches_2d, groups, interface, lighting, lists, stale, .. } = self;
         interface.note_placed(&mirror.view.placed);
         mirror.view.placed.clear();
         if mirror.view.styled.is_empty() {
@@ -85,12 +87,26 @@ impl FrameBuilder {
         mirror.hierarchy().propagate(&mut styled, |slot, parent| {
             let content =
                 renderables.is_2d(slot).then(|| renderables.content_2d(mirror.shown(slot)?, interface.skin(slot)));
-            batches_2d.style(slot, parent, content.flatten(), stale);
+            let is_group = content.is_some() && group_painter.is_some() && renderables.groups_2d.get(slot).is_some();
+            batches_2d.style(slot, parent, groups.style((slot, parent), content.flatten(), is_group), stale);
             lighting.style(slot, lights.get(slot).filter(|_| mirror.shown(slot).is_some()));
             lists.occluders.set(slot, occluders.get(slot).is_some());
             interface.note_shown(slot);
         });
         (mirror.view.styled, self.culled) = (styled, None);
+    }
+
+    /// Has each group show the picture that a camera view needs.
+    fn paint_groups(&mut self, Scene { mirror, group_painter, .. }: &mut Scene, number: usize, time: f64) {
+        let Self { batches_2d, groups, interface, stale, culled, camera_views, .. } = self;
+        let is_stale = groups.is_used() && (groups.is_live || culled.as_ref() != Some(&camera_views[number]));
+        if let Some(painter) = group_painter.as_deref_mut().filter(|_| is_stale) {
+            groups.paint((mirror, interface), (number, &camera_views[number]), (painter, time), |content| {
+                let slot = content.node.id.slot();
+                batches_2d.style(slot, mirror.hierarchy().parent(slot), Some(content), stale);
+                *culled = None;
+            });
+        }
     }
 
     fn cull(&mut self, Scene { mirror, batches, features, .. }: &mut Scene, camera_view: usize) {
@@ -197,6 +213,7 @@ impl FrameBuilder {
         self.batches_2d
             .warnings
             .drain(..)
+            .chain(self.groups.warnings.drain(..))
             .chain(self.interface.warnings.drain(..))
             .chain(self.lighting.warnings.drain(..))
     }
@@ -270,6 +287,7 @@ impl FrameBuilder {
             && camera_view.view.is_none_or(|view| view.eye().pixel[1] == 0.0 || view.camera.layers == Layers::NONE)
             && camera_view.chain.is_none()
             && !self.batches_2d.needs_msaa()
+            && !self.groups.is_used()
             && scene_settings.debug_lines.is_empty()
             && scene_settings.overlays == Overlays::default()
             && [Phase::Opaque, Phase::Transparent, Phase::Overlay].into_iter().all(|it| features.drawing_in(it) == 0)
@@ -285,6 +303,7 @@ impl FrameBuilder {
             atlas: self.lighting.atlas_side(),
             blending: scene.mirror.scene_settings().environment.blending,
             stencil: scene.batches.keys().any(|key| key.uses_stencil),
+            transmission: scene.batches.keys().any(|key| key.pipeline_state.lobes.transmits()),
             offscreen: scene.features.drawing_in(Phase::Offscreen),
         };
         let shapes = self.camera_views.iter().map(|camera_view| {

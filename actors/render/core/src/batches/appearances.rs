@@ -36,7 +36,7 @@ impl Appearance {
         let blends = material.alpha_mode == AlphaMode::Blend || material.blend_mode != BlendMode::Normal;
         Self {
             color,
-            emissive: Vec4::from(material.emissive).truncate(),
+            emissive: Vec4::from(material.emissive).truncate() * material.extensions().emissive_strength,
             opacity: if blends { node.opacity } else { -node.opacity },
             metallic_roughness: [material.metallic, material.roughness].map(|share| (share * 65535.0 + 0.5) as u16),
             alpha_cutoff: if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 },

@@ -1,9 +1,9 @@
-//! What only some pieces give their shaders: a graph's uniforms, and the data of render features.
+//! What only some pieces give their shaders: the numbers of a material's extensions, a graph's uniforms, and the data of render features.
 
 use std::ops::Range;
 
-use fourfold_scene3d::Material;
 use fourfold_scene3d::shader::Uniforms;
+use fourfold_scene3d::{Lobes, Material};
 use glam::Vec4;
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ use crate::arena::Arena;
 use crate::features::Applied;
 
 /// One list of words for the GPU. A piece's run has its graph's uniforms, if it has a graph, and then a number for each of the
-/// view's features, which says where that one's data is. `scene.wgsl` reads them.
+/// view's features, which says where that one's data is. `scene.wgsl` reads them. The numbers of its extensions come just before that.
 #[derive(Default)]
 pub(crate) struct Extras {
     words: Arena<[u32; 4]>,
@@ -55,7 +55,9 @@ impl Extras {
         stale: &mut Stale,
     ) -> u32 {
         let uniforms = if material.shader_graph().is_some() { Uniforms::LIMIT } else { 0 };
-        let length = uniforms + features.last().map_or(0, |last| last.feature / 4 + 1);
+        let words = (material.lobes() != Lobes::NONE).then(|| material.extensions().words());
+        let words = words.as_ref().map_or(&[][..], |words| words);
+        let length = words.len() + uniforms + features.last().map_or(0, |last| last.feature / 4 + 1);
         if length == 0 {
             self.release(appearance);
             return 0;
@@ -66,7 +68,9 @@ impl Extras {
             self.by_appearance.insert(appearance, self.words.take(length));
             stale.extras = true;
         }
-        let (start, values) = (self.by_appearance[&appearance].start, material.uniforms().values());
+        let (first, values) = (self.by_appearance[&appearance].start, material.uniforms().values());
+        self.write(first, words, stale);
+        let start = first + words.len() as u32;
         let mut numbers = [Vec4::ZERO; Uniforms::LIMIT];
         numbers[..values.len()].copy_from_slice(values);
         self.write(start, &numbers[..uniforms], stale);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use fourfold_core::Affine3x4;
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::shader::ShaderGraph;
-use fourfold_scene3d::{BlendMode, Instances, Maps, Mesh, Shading, Sphere, StencilState, Topology};
+use fourfold_scene3d::{BlendMode, Instances, Lobes, Maps, Mesh, Shading, Sphere, StencilState, Topology};
 use glam::Vec4;
 
 use super::{Band, place_sphere};
@@ -26,6 +26,7 @@ pub enum Coverage {
 pub struct PipelineState {
     pub coverage: Coverage,
     pub shading: Shading,
+    pub lobes: Lobes,
     pub blend_mode: BlendMode,
     pub double_sided: bool,
     pub skinned: bool,

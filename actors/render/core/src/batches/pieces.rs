@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fourfold_core::Color;
 use fourfold_scene2d::{Depth, Tier};
-use fourfold_scene3d::{AlphaMode, BlendMode, Instances, Level, Material, Mesh, Shading, Topology};
+use fourfold_scene3d::{AlphaMode, BlendMode, Instances, Level, Lobes, Material, Mesh, Shading, Topology};
 use glam::Vec4;
 
 use super::{Band, BatchKey, Coverage, Instancer, PipelineState};
@@ -164,6 +164,7 @@ impl PieceSource<'_> {
         let pipeline_state = PipelineState {
             coverage,
             shading: if is_thin { Shading::Unlit } else { material.shading },
+            lobes: if is_thin { Lobes::NONE } else { material.lobes() },
             blend_mode: material.blend_mode,
             double_sided: material.double_sided,
             skinned: false,

@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 use fourfold_core::{Color, Layers, Rect};
 use fourfold_scene2d::{Form, ImagePaint, Outline, Paint, Primitive2d, ShaderPaint};
-use fourfold_texture::{Filter, Sampling};
 use glam::{Affine2, Mat2, Vec2, Vec4};
 
 use super::resources::{Acquired, is_frame};
@@ -159,8 +158,7 @@ impl GpuPrimitive {
         let shares = Affine2::from_mat2(Mat2::from_diagonal(image.texture.size().as_vec2().recip()));
         // Half a pixel in, so that filtering reads nothing of the frames around it.
         self.region = corners(image.region.unwrap_or_default().grown(-0.5).transformed(shares));
-        let Sampling { filter, anisotropy, .. } = image.texture.sampling();
-        let taps = if filter == Filter::Linear { anisotropy.into() } else { 1_u32 };
+        let taps = u32::from(image.texture.sampling().taps());
         let flags = flag(REGION, image.region.is_some()) | flag(FRAME | taps << ANISOTROPY_SHIFT, is_frame(image));
         (shares * image.transform.inverse(), IMAGE | flags)
     }

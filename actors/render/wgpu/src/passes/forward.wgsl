@@ -6,6 +6,9 @@ override OCCLUDED: bool = false;
 // Whether it blends by adding or by multiplying, so that fog must weaken it and not tint it.
 override FOURFOLD_FOG_FADES: bool = false;
 
+// The share of a pixel that a surface which transmits leaves clear.
+var<private> fourfold_clear: f32; // if extended
+
 fn shade(in: Fragment, material: Material) -> vec3f {
     let color = max(material.color.rgb, vec3f(0.0));
     if UNLIT {
@@ -27,7 +30,11 @@ fn shade(in: Fragment, material: Material) -> vec3f {
     if OCCLUDED {
         occlusion *= source_at(uv).r;
     }
-    return tone_map(material.emissive * globals.exposure + all_light(surface, uv, occlusion, 1.0));
+    var own = material.emissive * globals.exposure;
+    let through = fourfold_transmitted(surface); // if extended
+    own = own * (1.0 - fourfold_coat_fresnel(surface.towards_eye)) + through.rgb; // if extended
+    fourfold_clear = through.a; // if extended
+    return tone_map(own + all_light(surface, uv, occlusion, 1.0));
 }
 
 @fragment
@@ -37,7 +44,8 @@ fn forward_fragment(in: Fragment, @builtin(front_facing) front: bool) -> @locati
         discard;
     }
     let alpha = alpha_of(in, material);
-    let color = vec4f(shade(in, material) * alpha, alpha);
+    var color = vec4f(shade(in, material) * alpha, alpha);
+    color.a *= 1.0 - fourfold_clear; // if extended
     if FOURFOLD_FOG && FOURFOLD_FOG_FADES {
         return written(color * fourfold_fog(in.position).a);
     }

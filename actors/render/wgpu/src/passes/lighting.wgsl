@@ -51,19 +51,26 @@ struct Glow {
     mirrored: vec3f,
 }
 
-// The lobe's total is Karis's fit. What it loses between microfacets comes back as Fdez-Agüera has it, so a white surface
+// Karis's fit to the lobe's total: what it mirrors is the first times its share from straight on, and the second times its share at a
+// graze.
+fn fourfold_lobe_fit(surface: Surface) -> vec2f {
+    let n_v = saturate(dot(surface.normal, surface.towards_eye));
+    let fit = vec4f(1.0, 0.0425, 1.04, -0.04) + vec4f(-1.0, -0.0275, -0.572, 0.022) * surface.roughness;
+    let grazing = 1.04 * (min(fit.x * fit.x, exp2(-9.28 * n_v)) * fit.x + fit.y);
+    return vec2f(fit.z - grazing, fit.w + grazing);
+}
+
+// What the lobe loses between microfacets comes back as Fdez-Agüera has it, so a white surface
 // reflects all of an even light.
 fn reflected_glow(surface: Surface, glow: Glow) -> vec3f {
     if !GLOSSY {
         return surface.color * glow.gathered;
     }
-    let n_v = saturate(dot(surface.normal, surface.towards_eye));
-    let fit = vec4f(1.0, 0.0425, 1.04, -0.04) + vec4f(-1.0, -0.0275, -0.572, 0.022) * surface.roughness;
-    let grazing = 1.04 * (min(fit.x * fit.x, exp2(-9.28 * n_v)) * fit.x + fit.y);
+    let fit = fourfold_lobe_fit(surface);
     // The metal's three channels, and then the non-metal.
     let f0 = vec4f(saturate(surface.color), SHEEN);
-    let once = max(f0 * (fit.z - grazing) + fit.w + grazing, vec4f(0.0));
-    let lost = 1.0 - fit.z - fit.w;
+    let once = max(f0 * fit.x + fit.y, vec4f(0.0));
+    let lost = 1.0 - fit.x - fit.y;
     let mean_fresnel = mix(f0, vec4f(1.0), 1.0 / 21.0);
     let again = lost * once * mean_fresnel / (1.0 - lost * mean_fresnel);
     let scattered = mix(again.a + surface.color * saturate(1.0 - once.a - again.a), again.rgb, surface.metallic);

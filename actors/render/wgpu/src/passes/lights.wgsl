@@ -42,6 +42,18 @@ fn covered(gpu_light: GpuLight, position: vec3f, axis: vec3f, width: f32) -> f32
     return abs(sum + side_term(sets, rises)) / (2.0 * PI);
 }
 
+// The glossy lobe is taken as a narrowed cosine, which is exact for a mirror and keeps its energy at any roughness.
+fn fourfold_rectangle_glow(gpu_light: GpuLight, surface: Surface) -> Glow {
+    let alpha = surface.roughness * surface.roughness;
+    let gathered = covered(gpu_light, surface.position, surface.normal, 1.0);
+    return Glow(vec3f(gathered), vec3f(covered(gpu_light, surface.position, mirror_way(surface), 2.0 * alpha / (1.0 + alpha))));
+}
+
+fn fourfold_direct(surface: Surface, towards_light: vec3f) -> vec3f {
+    return reflected(surface, towards_light); // if plain
+    return fourfold_layered(surface, towards_light); // if extended
+}
+
 fn local_light(gpu_light: GpuLight, surface: Surface) -> vec3f {
     let offset = gpu_light.position - surface.position;
     let squared = max(dot(offset, offset), 1e-8);
@@ -53,13 +65,13 @@ fn local_light(gpu_light: GpuLight, surface: Surface) -> vec3f {
     if share == 0.0 {
         return vec3f(0.0);
     }
-    var light = reflected(surface, towards_light) / squared;
+    var light = fourfold_direct(surface, towards_light) / squared;
     if RECTANGLES && gpu_light.is_rectangle != 0u {
-        // The glossy lobe is taken as a narrowed cosine, which is exact for a mirror and keeps its energy at any roughness.
-        let alpha = surface.roughness * surface.roughness;
-        let gathered = covered(gpu_light, surface.position, surface.normal, 1.0);
-        let mirrored = covered(gpu_light, surface.position, mirror_way(surface), 2.0 * alpha / (1.0 + alpha));
-        light = reflected_glow(surface, Glow(vec3f(gathered), vec3f(mirrored))) * f32(facing > 0.0);
+        let glow = fourfold_rectangle_glow(gpu_light, surface);
+        light = reflected_glow(surface, glow); // if plain
+        let brushed = fourfold_rectangle_glow(gpu_light, fourfold_brushed(surface)); // if extended
+        light = fourfold_layered_glow(surface, glow, brushed, fourfold_rectangle_glow(gpu_light, fourfold_coat(surface))); // if extended
+        light *= f32(facing > 0.0);
     }
     return light * gpu_light.light * share * unshadowed(gpu_light, surface, towards_light, true);
 }
@@ -79,8 +91,7 @@ fn local_lights(surface: Surface, uv: vec2f) -> vec3f {
     return light;
 }
 
-// `occlusion` dims what comes from all sides, and `sunlight` what comes from directional lights.
-fn all_light(surface: Surface, uv: vec2f, occlusion: f32, sunlight: f32) -> vec3f {
+fn fourfold_ambient_glow(surface: Surface) -> Glow {
     let way = mirror_way(surface);
     var glow = Glow(surroundings_about(surface.normal), surroundings_towards(way, surface.roughness));
     for (var index = lighting.directional; index < lighting.distant; index++) {
@@ -89,13 +100,21 @@ fn all_light(surface: Surface, uv: vec2f, occlusion: f32, sunlight: f32) -> vec3
         glow.gathered += mix(gpu_light.across, gpu_light.light, dot(surface.normal, gpu_light.back) * 0.5 + 0.5) * share;
         glow.mirrored += horizon(gpu_light.light, gpu_light.across, dot(way, gpu_light.back), surface.roughness) * share;
     }
-    var light = reflected_glow(surface, glow) * occlusion;
+    return glow;
+}
+
+// `occlusion` dims what comes from all sides, and `sunlight` what comes from directional lights.
+fn all_light(surface: Surface, uv: vec2f, occlusion: f32, sunlight: f32) -> vec3f {
+    let glow = fourfold_ambient_glow(surface);
+    var light = reflected_glow(surface, glow) * occlusion; // if plain
+    let brushed = fourfold_ambient_glow(fourfold_brushed(surface)); // if extended
+    var light = fourfold_layered_glow(surface, glow, brushed, fourfold_ambient_glow(fourfold_coat(surface))) * occlusion; // if extended
     if lighting.directional > 0u {
         // It tests at its end, since a software adapter would otherwise shade one more.
         for (var index = 0u; ; index++) {
             let gpu_light = lighting.gpu_lights[index];
             let share = sunlight * f32(lights(gpu_light, surface)) * unshadowed(gpu_light, surface, gpu_light.back, false);
-            light += reflected(surface, gpu_light.back) * gpu_light.light * share;
+            light += fourfold_direct(surface, gpu_light.back) * gpu_light.light * share;
             if index + 1u >= lighting.directional {
                 break;
             }

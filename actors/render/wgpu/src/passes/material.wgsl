@@ -6,7 +6,7 @@ override DISSOLVES: bool = false;
 override FOURFOLD_ALPHA_TO_COVERAGE: bool = false;
 
 // For each map, the two rows of its transform. After the first is its set of coordinates, and after the second its strength.
-@group(1) @binding(0) var<uniform> map_rows: array<vec4f, 10>;
+@group(1) @binding(0) var<uniform> map_rows: array<vec4f, 36>;
 @group(1) @binding(1) var color_map: texture_2d<f32>;
 @group(1) @binding(2) var color_sampler: sampler;
 @group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
@@ -47,9 +47,7 @@ fn weakened(texel: vec4f, map: u32) -> vec4f {
 }
 
 // Where the mesh has no tangents, they come from how position and texture coordinates change across the screen.
-fn bend(in: Fragment, normal: vec3f) -> vec3f {
-    let uv = map_uv(in, 2u);
-    let texel = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
+fn fourfold_tangents(in: Fragment, normal: vec3f, uv: vec2f) -> mat2x3f {
     let uv_x = dpdx(uv);
     let uv_y = dpdy(uv);
     let winding = sign(uv_x.x * uv_y.y - uv_y.x * uv_x.y);
@@ -60,7 +58,13 @@ fn bend(in: Fragment, normal: vec3f) -> vec3f {
     let given = normalize_or_zero(in.tangent.xyz - normal * dot(normal, in.tangent.xyz)); // if detailed
     right = select(right, given, dot(given, given) > 0.5); // if detailed
     up = select(up, cross(normal, given) * select(1.0, -1.0, in.tangent.w < 0.0), dot(given, given) > 0.5); // if detailed
-    return normalize_or_zero((right * texel.x + up * texel.y) * map_rows[5].w + normal * max(texel.z, 0.01));
+    return mat2x3f(right, up);
+}
+
+// A normal as a map's texel bends it.
+fn fourfold_bumped(in: Fragment, normal: vec3f, map: u32, texel: vec4f) -> vec3f {
+    let slopes = fourfold_tangents(in, normal, map_uv(in, map)) * (texel.xy * 2.0 - 1.0) * map_rows[2u * map + 1u].w;
+    return normalize_or_zero(slopes + normal * max(texel.z * 2.0 - 1.0, 0.01));
 }
 
 // All but the colour's. A material that has none of these is bound without them.
@@ -68,7 +72,7 @@ fn apply_other_maps(in: Fragment, normal: vec3f, side: f32, material: ptr<functi
     let shares = weakened(textureSample(metallic_roughness_map, metallic_roughness_sampler, map_uv(in, 1u)), 1u);
     (*material).metallic *= shares.b;
     (*material).roughness *= shares.g;
-    (*material).normal = bend(in, normal) * side;
+    (*material).normal = fourfold_bumped(in, normal, 2u, textureSample(normal_map, normal_sampler, map_uv(in, 2u))) * side;
     (*material).occlusion = weakened(textureSample(occlusion_map, occlusion_sampler, map_uv(in, 3u)), 3u).r;
     (*material).emissive *= weakened(textureSample(emissive_map, emissive_sampler, map_uv(in, 4u)), 4u).rgb;
 }
@@ -86,6 +90,7 @@ fn material_of(in: Fragment, front: bool) -> Material {
     }
     features_surface(in, &material);
     graph_surface(in, &material); // if graph
+    fourfold_read_layers(in, normal, side, &material); // if extended
     return material;
 }
 

@@ -11,7 +11,8 @@ fn shadow_fragment(in: Fragment, @builtin(front_facing) front: bool) {
     let slot = in.layers_extras_slot.w;
     let turned = select(in.clip.xy, in.clip.yx, (slot & 1u) == 1u);
     let threshold = dither(vec2f(select(turned.x, 32768.0 - turned.x, (slot & 2u) == 2u), turned.y + f32(scramble(slot) & 255u)));
-    let share = select(select(1.0, fourfold_coverage(in, material), FOURFOLD_ALPHA_TO_COVERAGE), alpha_of(in, material), FOURFOLD_BLENDED);
+    var share = select(select(1.0, fourfold_coverage(in, material), FOURFOLD_ALPHA_TO_COVERAGE), alpha_of(in, material), FOURFOLD_BLENDED);
+    share *= 1.0 - fourfold_layers.transmission * saturate(1.0 - material.metallic); // if extended
     if is_discarded(in, material) || threshold >= share {
         discard;
     }

@@ -28,6 +28,8 @@ struct Vertex {
     @location(4) color: vec4f,
     @location(5) joints: vec4u, // if skinned
     @location(6) weights: vec4f, // if skinned
+    @location(11) more_joints: vec4u, // if eight
+    @location(12) more_weights: vec4f, // if eight
     @location(7) tangent: vec4f, // if detailed
     @location(8) second_uv: vec2f, // if detailed
     @location(9) first_custom: vec4f, // if detailed
@@ -60,6 +62,8 @@ struct Fragment {
     @location(9) own_normal: vec3f, // if graph
     @location(10) first_custom: vec4f, // if graph
     @location(11) second_custom: vec4f, // if graph
+    // How many of the picture's units one of the mesh's is.
+    @location(12) @interpolate(flat, either) fourfold_scale: f32, // if extended
 }
 
 // What a render feature's functions are told: where its data is among the extras, and its variant for the mesh.
@@ -77,6 +81,7 @@ struct Instance {
 // The feature whose own fragment stage this is, by its place in the view's list, and its variant.
 override THIS_FEATURE: u32 = 0u;
 override THIS_VARIANT: u32 = 0u;
+override FOURFOLD_LINES: bool = false;
 
 fn feature_at(run: u32, place: u32, variant: u32) -> Feature {
     var first = run;
@@ -128,6 +133,7 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
 
     var m = fourfold_placement(vertex.slot_appearance.x);
     m = skin(vertex.joints + appearance.first_joint, vertex.weights); // if skinned
+    m += skin(vertex.more_joints + appearance.first_joint, vertex.more_weights); // if eight
     m = m * transpose(mat4x4f(vertex.copy_x, vertex.copy_y, vertex.copy_z, vec4f(0.0, 0.0, 0.0, 1.0))); // if copied
     m = instance.matrix; // if instanced
     // The cofactors turn normals as the inverse transpose does, but for the determinant's sign and size.
@@ -140,6 +146,12 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
     out.uv = vec4f(card.uv, 0.0, 0.0); // if impostor
     out.position = m * vec4f(position, 1.0);
     out.clip = globals.clip_from_world * vec4f(out.position, 1.0);
+    if FOURFOLD_LINES {
+        // It is drawn two pixels nearer than it is, so that a surface on which it lies does not hide it.
+        let pixel = 2.0 * out.clip.w / (globals.size.y * length(transpose(globals.clip_from_world)[1].xyz));
+        out.clip = globals.clip_from_world * vec4f(out.position + towards_eye(out.position) * 2.0 * pixel, 1.0);
+    }
+    out.fourfold_scale = (length(m[0]) + length(m[1]) + length(m[2])) / 3.0; // if extended
     out.normal = normalize_or_zero(cofactors * normal) * handedness;
     out.tangent = vec4f(normalize_or_zero(m * vec4f(tangent.xyz, 0.0)), tangent.w * handedness); // if detailed
     return out;

@@ -4,7 +4,8 @@ use fourfold_protocol::DebugTint;
 use fourfold_render::{BatchKey, Coverage, FeatureSet, PipelineState};
 use fourfold_scene2d::Tier;
 use fourfold_scene3d::{
-    BlendMode, Detail, Influence, Instance, Shading, StencilOp, StencilState, StencilTest, Topology, Vertex,
+    BlendMode, Detail, Influence, Instance, Lobes, MapKind, MapSlots, Shading, StencilOp, StencilState, StencilTest,
+    Topology, Vertex,
 };
 use wgpu::{
     BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction, PrimitiveTopology, StencilFaceState,
@@ -22,6 +23,8 @@ const VERTICES: VertexBufferLayout<'static> = stream::<Vertex>(
 );
 const INFLUENCES: VertexBufferLayout<'static> =
     stream::<Influence>(VertexStepMode::Vertex, &vertex_attr_array![5 => Uint16x4, 6 => Float32x4]);
+const MORE_INFLUENCES: VertexBufferLayout<'static> =
+    stream::<Influence>(VertexStepMode::Vertex, &vertex_attr_array![11 => Uint16x4, 12 => Float32x4]);
 const DETAILS: VertexBufferLayout<'static> = stream::<Detail>(
     VertexStepMode::Vertex,
     &vertex_attr_array![7 => Float32x4, 8 => Float32x2, 9 => Float32x4, 10 => Float32x4],
@@ -31,6 +34,22 @@ const COPIES: VertexBufferLayout<'static> = stream::<Instance>(
     VertexStepMode::Instance,
     &vertex_attr_array![11 => Float32x4, 12 => Float32x4, 13 => Float32x4, 14 => Float32x4],
 );
+
+const SLOT_SWITCHES: [&str; 13] = [
+    "FOURFOLD_SLOT_0",
+    "FOURFOLD_SLOT_1",
+    "FOURFOLD_SLOT_2",
+    "FOURFOLD_SLOT_3",
+    "FOURFOLD_SLOT_4",
+    "FOURFOLD_SLOT_5",
+    "FOURFOLD_SLOT_6",
+    "FOURFOLD_SLOT_7",
+    "FOURFOLD_SLOT_8",
+    "FOURFOLD_SLOT_9",
+    "FOURFOLD_SLOT_10",
+    "FOURFOLD_SLOT_11",
+    "FOURFOLD_SLOT_12",
+];
 
 /// What a mesh is drawn for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -55,6 +74,8 @@ pub(crate) struct MeshStyle {
     tier: Tier,
     mirrored: bool,
     textured: bool,
+    /// Where the maps of its extensions are bound, as `MapSlots` has it.
+    slots: u64,
     dissolves: bool,
     topology: Topology,
     /// The features that the pipeline calls, and whether any of them discards fragments.
@@ -118,22 +139,32 @@ fn stencil_of(state: StencilState) -> wgpu::StencilState {
 
 impl MeshStyle {
     pub(super) fn of(key: &BatchKey, purpose: Purpose, mirrored: bool, features: FeatureSet, discards: bool) -> Self {
-        let BatchKey { mesh, maps, pipeline_state, .. } = key;
+        let (BatchKey { mesh, maps, .. }, mut pipeline_state) = (key, key.pipeline_state);
+        let extended = match purpose {
+            Purpose::Shade | Purpose::Weighted => pipeline_state.lobes != Lobes::NONE,
+            purpose => purpose == Purpose::Shadow && pipeline_state.lobes.transmits(),
+        };
+        pipeline_state.lobes = if extended { pipeline_state.lobes } else { Lobes::NONE };
+        let slots = maps.as_ref().filter(|maps| maps.extensions.is_some()).and_then(|maps| maps.slots());
         let streams = Streams {
             morphed: mesh.morph_target_count() > 0 && key.instancer.is_none(),
             skinned: pipeline_state.skinned,
-            detailed: maps.is_some() && !mesh.details().is_empty(),
+            eight: pipeline_state.skinned && !mesh.more_influences().is_empty(),
+            extended,
+            overflows: slots.as_ref().is_some_and(MapSlots::overflows),
+            detailed: (maps.is_some() || extended) && !mesh.details().is_empty(),
             copied: key.copies.is_some(),
             instanced: key.instancer.is_some(),
             impostor: pipeline_state.is_impostor,
             mapped: maps.as_ref().is_some_and(|maps| !maps.has_only_color()),
         };
-        let textured = maps.as_ref().is_some_and(|maps| maps.all().iter().any(Option::is_some));
+        let textured = maps.as_ref().is_some_and(|maps| maps.all().take(MapKind::BASIC).any(|map| map.is_some()));
         let (dissolves, topology) = (key.band.is_some(), mesh.topology());
         let tier = if purpose == Purpose::Prepass { key.tier } else { Tier::World };
         Self {
             purpose,
-            pipeline_state: *pipeline_state,
+            pipeline_state,
+            slots: slots.filter(|_| extended).map_or(0, |slots| slots.of_extensions),
             streams,
             tier,
             mirrored,
@@ -165,6 +196,7 @@ impl MeshStyle {
             ("FOURFOLD_BLENDED", coverage == Coverage::Blended),
             ("FOURFOLD_FOG_FADES", coverage == Coverage::Blended && blend_mode != BlendMode::Normal),
             ("OCCLUDED", lighting_features.occluded && coverage != Coverage::Blended && feature.is_none()),
+            ("FOURFOLD_LINES", self.topology == Topology::Lines),
             ("BY_NODE", self.purpose == Purpose::Tint(DebugTint::Nodes)),
             ("BEHIND", self.tier < Tier::World),
             ("IN_FRONT", self.tier > Tier::World),
@@ -174,11 +206,15 @@ impl MeshStyle {
             .zip(variant)
             .into_iter()
             .flat_map(|(place, variant)| [("THIS_FEATURE", place), ("THIS_VARIANT", variant)]);
+        let slots =
+            SLOT_SWITCHES.into_iter().zip(0..).map(|(name, number)| (name, (self.slots >> (4 * number) & 15) as u8));
+        let layers = slots.chain([("FOURFOLD_LOBES", self.pipeline_state.lobes.0)]).filter(|_| self.streams.extended);
         own.into_iter()
             .map(|(name, on)| (name, on.into()))
             .chain(lights.switches())
             .chain(lights.light_switches())
             .chain(this)
+            .chain(layers)
             .collect()
     }
 
@@ -192,7 +228,9 @@ impl MeshStyle {
         // The copies or a feature's own are the instances, and all have the one appearance.
         let is_repeated = streams.copied || streams.instanced;
         let array_stride = if is_repeated { 0 } else { INSTANCES.array_stride };
-        let optional = [(streams.skinned, INFLUENCES), (streams.detailed, DETAILS), (is_repeated, COPIES)];
+        // A skinned mesh is never repeated.
+        let last = if streams.eight { (true, MORE_INFLUENCES) } else { (is_repeated, COPIES) };
+        let optional = [(streams.skinned, INFLUENCES), (streams.detailed, DETAILS), last];
         let always = [VertexBufferLayout { array_stride, ..INSTANCES }, VERTICES].map(Some);
         PipelineKey {
             switches: self.switches(lighting_features),
@@ -234,7 +272,8 @@ impl MeshStyle {
                 ..base
             },
             Purpose::Shadow => PipelineKey {
-                fragment: (pipeline_state.coverage != Coverage::Opaque || self.discards).then_some("shadow_fragment"),
+                fragment: (pipeline_state.coverage != Coverage::Opaque || self.discards || self.streams.extended)
+                    .then_some("shadow_fragment"),
                 bias: SHADOW_BIAS,
                 ..base
             },

@@ -65,6 +65,8 @@ fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() ->
     let index = Uniform::<f32>::at::<0>().expr();
     let offset = index.less_than(1.0).select(Expr::<Vec3>::normal(), DataBuffer::new(&[Vec3::X])?.at(&index));
     let graph = ShaderGraph::surface().emissive(sample.clone() * sample.noise()).offset(offset, 1.0).build()?;
+    let layered = Streams { mapped: true, extended: true, overflows: true, ..Streams::default() };
+    translate("meshes with ten maps", &Module::Meshes(layered, 0).source(Addition::None, &[]));
     for bits in 0..32 {
         let [morphed, skinned, detailed, copied, instanced] = [1, 2, 4, 8, 16].map(|bit| bits & bit != 0);
         // Particles have no morph targets, and are the copies themselves.
@@ -78,6 +80,9 @@ fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() ->
                     instanced,
                     impostor: detailed && !instanced,
                     mapped: true,
+                    eight: skinned && !(copied || instanced),
+                    extended: morphed,
+                    overflows: false,
                 },
                 0,
             );

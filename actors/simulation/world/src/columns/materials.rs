@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use fourfold_core::{Color, Sharing};
 use fourfold_protocol::{ColumnInfo, MaterialRef};
-use fourfold_scene3d::{AlphaMode, Material};
+use fourfold_scene3d::{AlphaMode, Lobes, Material};
 use glam::Vec4;
 use rustc_hash::FxHashMap;
 
@@ -42,9 +42,11 @@ impl Hash for Key {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self(material) = self;
         let own = [material.emissive.into(), Vec4::new(material.metallic, material.roughness, 0.0, 0.0)];
+        let words = (material.lobes() != Lobes::NONE).then(|| material.extensions().words());
         // Adding zero makes a negative zero hash as the zero that it equals.
         own.iter()
             .chain(material.uniforms().values())
+            .chain(words.iter().flatten())
             .for_each(|it| (*it + 0.0).to_array().map(f32::to_bits).hash(state));
         let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff + 0.0 } else { 0.0 };
         (material.maps(), cutoff.to_bits(), material.stencil).hash(state);

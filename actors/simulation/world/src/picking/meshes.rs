@@ -79,12 +79,12 @@ impl Cut<'_> {
 
 /// Where the joints put a vertex that is at `position`.
 pub(super) fn skinned(mesh: &Mesh, palette: &[Affine3A], vertex: usize, position: Vec3) -> Vec3 {
-    mesh.influences().get(vertex).map_or(position, |influence| {
-        let joints = influence.joints.into_iter().zip(influence.weights);
-        joints
-            .filter_map(|(joint, weight)| Some(palette.get(usize::from(joint))?.transform_point3(position) * weight))
-            .sum()
-    })
+    if mesh.influences().is_empty() {
+        return position;
+    }
+    mesh.joints_of(vertex)
+        .filter_map(|(joint, weight)| Some(palette.get(joint)?.transform_point3(position) * weight))
+        .sum()
 }
 
 impl Picking {

@@ -118,6 +118,11 @@ impl Animator {
         self.rig.repertoire.clips()
     }
 
+    /// The nodes that its clips' tracks name by their places.
+    pub fn targets(&self) -> &[NodeId] {
+        &self.rig.targets
+    }
+
     /// The index of the clip that it plays or is fading to, unless that is a blend.
     pub fn playing(&self) -> Option<usize> {
         self.layers[0].leader()?.source.only_clip()

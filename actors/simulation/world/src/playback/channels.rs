@@ -2,16 +2,18 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use fourfold_animation::{Animatable, Channel, Sample};
 use fourfold_core::{Color, Error, ErrorCode, NodeId, Result};
 use fourfold_graph::{Authority, SceneGraph};
+use fourfold_scene3d::animated::Animated;
 use fourfold_scene3d::{Material, MorphWeights};
 use glam::Vec4;
 
 use super::Animation;
-use crate::component::Components;
+use crate::component::{Components, Descriptor};
 use crate::{targets, visuals};
 
 pub(super) type Change = (NodeId, Channel, Sample);
@@ -30,6 +32,17 @@ pub(crate) struct Accessor {
     pub(crate) name: String,
     pub(crate) read: Arc<Read>,
     pub(crate) write: Arc<Write>,
+}
+
+fn read_part<A: Animated<Component: Descriptor> + Debug>(graph: &SceneGraph, node: NodeId, part: A) -> Result<Vec4> {
+    part.get(graph.get(node)?).ok_or_else(|| graph.lacks(node, &format!("{part:?}")))
+}
+
+fn write_part<A: Animated<Component: Descriptor>>(graph: &mut SceneGraph, slot: u32, part: A, value: Vec4) {
+    if graph.stores.component(slot).and_then(|component| part.get(component)).is_some_and(|old| old != value) {
+        graph.stores.component_mut(slot).into_iter().for_each(|component| part.set(component, value));
+        graph.stores.mark_unpublished::<A::Component>(slot);
+    }
 }
 
 impl Animation {
@@ -87,6 +100,9 @@ impl Animation {
                 let weight = graph.get::<MorphWeights>(node)?.weights().get(index as usize);
                 weight.ok_or_else(|| graph.lacks(node, &format!("morph weight {index}")))?.to_parts()
             }
+            Channel::Material(value) => read_part(graph, node, value)?,
+            Channel::Light(value) => read_part(graph, node, value)?,
+            Channel::Camera(value) => read_part(graph, node, value)?,
             Channel::Field(id, _) => {
                 let unknown = || Error::new(ErrorCode::InvalidData, "the property was made by another world");
                 (self.properties.get(&id).ok_or_else(unknown)?.read)(graph, node)?
@@ -157,6 +173,9 @@ impl Animation {
                     stores.mark_unpublished::<MorphWeights>(slot);
                 }
             }
+            Channel::Material(part) => write_part(graph, slot, part, value),
+            Channel::Light(part) => write_part(graph, slot, part, value),
+            Channel::Camera(part) => write_part(graph, slot, part, value),
             Channel::Field(id, _) => {
                 let write = self.properties.get(&id).map(|field| field.write.clone());
                 self.field_writes.extend(write.map(|write| (write, node, value)));

@@ -6,7 +6,7 @@ use fourfold_core::{Color, NodeId, Recent, Rect, Result, Sharing};
 use fourfold_graph::{Footprint, SceneGraph};
 use fourfold_graphics::{Flipbook, Graphic, Mask, PointCloud, Polyline, Shape2d, Span, Sprite, Text};
 use fourfold_protocol::ColumnInfo;
-use fourfold_scene2d::{DrawList2d, ImagePaint, Space, SpaceOverride, Stacking, Stencil};
+use fourfold_scene2d::{DrawList2d, Group2d, ImagePaint, Space, SpaceOverride, Stacking, Stencil};
 use glam::{Affine2, Vec3};
 use serde_json::json;
 use smallvec::SmallVec;
@@ -46,6 +46,7 @@ drawn! {
 
 drawn! {
     is_2d: true, column: own_column::<Self>();
+    Group2d => |it, _, _| it.check(), { defaults! { Group2d = Group2d::default(); } };
     Space => |_, _, _| Ok(());
     Stacking => |_, _, _| Ok(()), { defaults! { Stacking = Stacking::default(); } };
 }

@@ -3,10 +3,10 @@
 use fourfold_core::Result;
 use fourfold_graphics::{Flipbook, LivePoints, Mask, PointCloud, Polyline, Shape2d, Sprite, Text};
 use fourfold_motion::ReferenceFrame;
-use fourfold_scene2d::{Space, Stacking};
+use fourfold_scene2d::{Group2d, Space, Stacking};
 use fourfold_scene3d::{
-    Camera, Effects, FirstPerson, Fly, Highlight, Instances, LevelsOfDetail, Light, LiveMesh, Material, Materials,
-    Mesh, MorphWeights, Occluder, Orbit, Section, Skin, Trackball,
+    Camera, Effects, FirstPerson, Fly, Highlight, Instances, LevelsOfDetail, Light, LiveMesh, Material,
+    MaterialVariants, Materials, Mesh, MorphWeights, Occluder, Orbit, Section, Skin, Trackball,
 };
 use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
 use fourfold_ui::{
@@ -48,10 +48,10 @@ macro_rules! built_in {
 
 // A type whose defaults hold another's comes after it.
 built_in! {
-    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Occluder Skin
+    Camera Instances LevelsOfDetail Light Material MaterialVariants Materials Mesh MorphWeights Occluder Skin
     EmitterState Effects Emitter Highlight Section
     FirstPerson Fly Orbit Shake SpringArm Trackball
-    Shape2d Flipbook Mask PointCloud Polyline Space Sprite Stacking Text
+    Shape2d Flipbook Group2d Mask PointCloud Polyline Space Sprite Stacking Text
     Layout Accessible Disabled Draggable HitTest Tooltip
     Button Canvas Chart Checkbox Image Label List Menu Panel
     Progress Radio ScrollView Slider TextInput Toggle Viewport

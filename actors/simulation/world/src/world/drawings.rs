@@ -2,15 +2,16 @@
 
 use fourfold_core::{NodeId, Rect, Result, Transform, require};
 use fourfold_graphics::{Mask, PointCloud, Polyline};
-use fourfold_scene2d::{Space, Stacking};
+use fourfold_scene2d::{Group2d, GroupRole, Space, Stacking};
 use fourfold_scene3d::Mesh;
-use fourfold_svg::{Content, Drawing, Item, SvgExport, SvgWriter};
+use fourfold_svg::{Content, Drawing, Holder, Item, SvgExport, SvgWriter};
 use glam::{Affine2, Affine3A, Mat3A, Quat, Vec3A};
 
 use super::World;
 use super::bundle::Bundle;
 use super::labels::Name;
 use super::tree::Parent;
+use crate::picking::HitTest;
 use crate::{picking, widgets};
 
 /// A transform that does the same, unless it shears.
@@ -43,8 +44,17 @@ impl World {
         for source in drawing.nodes() {
             let (parent, transform) =
                 (source.parent.map_or(sheet, |parent| nodes[parent]), unsheared(source.transform));
+            let unseen = source.group.as_ref().filter(|group| group.role != GroupRole::Content).map(|_| HitTest::None);
             let name = source.name.as_ref().map(Name::new);
-            let node = self.spawn((Parent(parent), transform, name, source.mask.clone(), source.shape.clone()))?;
+            let node = self.spawn((
+                Parent(parent),
+                transform,
+                name,
+                source.mask.clone(),
+                source.shape.clone(),
+                source.group.clone(),
+                unseen,
+            ))?;
             if transform.is_none() {
                 let [x, y, origin] = source.transform.to_cols_array_2d().map(|[x, y]| Vec3A::new(x, y, 0.0));
                 self.set_local_matrix(node, Affine3A::from_cols(x, y, Vec3A::Z, origin))?;
@@ -90,14 +100,26 @@ impl World {
         if lineage().any(|above| picking::follows_view(&self.graph, above)) {
             return writer.omit("widgets, and what follows the screen or a camera, are left out");
         }
+        let group = |above| Some((above, stores.component::<Group2d>(above)?));
+        if lineage().filter_map(group).any(|(_, group)| group.role != GroupRole::Content) {
+            return writer.omit("the filters and the nested masks of a drawing are left out");
+        }
         let sheet = lineage().find(|&above| stores.component(above) == Some(&Space::Plane)).unwrap_or(slot);
         let stacking = lineage().find_map(|above| stores.component(above).copied()).unwrap_or_default();
         let place = |slot| in_plane(self.graph.nodes.world_matrix(slot));
         let mask = |above| Some((self.graph.nodes.id(above), stores.component::<Mask>(above)?, place(above)));
+        // Each group has the opacity of the nodes from itself up to the next.
+        let (mut opacity, mut groups) = (1.0, Vec::<Holder<'_>>::new());
+        for above in lineage() {
+            let node = self.graph.nodes.id(above);
+            groups.extend(group(above).map(|(_, look)| Holder { node, look, transform: place(above), opacity: 1.0 }));
+            *groups.last_mut().map_or(&mut opacity, |group| &mut group.opacity) *=
+                self.graph.nodes.slots[above as usize].opacity;
+        }
+        groups.reverse();
         for content in contents.into_iter().flatten() {
-            let opacity = lineage().map(|above| self.graph.nodes.slots[above as usize].opacity).product();
             let (name, masks) = (self.name(node).ok().flatten(), lineage().filter_map(mask).collect());
-            let item = Item { content, name, transform: place(slot), opacity, masks };
+            let item = Item { content, name, transform: place(slot), opacity, masks, groups: groups.clone() };
             items.push((stacking, self.graph.nodes.world_matrix(sheet).translation.z, item));
         }
     }

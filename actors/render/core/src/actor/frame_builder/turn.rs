@@ -78,7 +78,7 @@ impl Turn<'_> {
                 }
             }
         }
-        self.own.follow(&mut self.scene.mirror);
+        self.own.follow(self.scene);
     }
 
     fn look_through(&mut self, view: Option<View>) {
@@ -107,6 +107,7 @@ impl Turn<'_> {
 
     fn prepare(&mut self, camera_view: usize, time: f64) -> Picture<'_> {
         self.look_through(self.own.camera_views[camera_view].view);
+        self.own.paint_groups(self.scene, camera_view, time);
         self.own.cull(self.scene, camera_view);
         self.scene.mirror.list_placing_jobs(&mut self.own.placing_jobs, &mut self.own.stale);
         let (sent, gpu_scene) = (std::mem::take(&mut self.own.stale), self.own.gpu_scene);

@@ -58,9 +58,9 @@ impl World {
 
     fn check_textures(&self, trends: &mut Trends, add: &mut impl FnMut(Option<NodeId>, &'static str)) {
         let (mut addresses, mut digests) = (FxHashMap::default(), FxHashMap::<NodeId, u64>::default());
-        for (node, texture) in self.shown_textures().filter(|(_, it)| it.rgba().len() >= LEAST_BYTES) {
+        for (node, texture) in self.shown_textures().filter(|(_, it)| it.byte_count() >= LEAST_BYTES) {
             *digests.entry(node).or_default() ^= texture.id();
-            if *addresses.entry(texture.id()).or_insert(texture.rgba().as_ptr()) != texture.rgba().as_ptr() {
+            if *addresses.entry(texture.id()).or_insert(texture.address()) != texture.address() {
                 add(Some(node), "its texture was loaded twice, and takes the memory twice. Clone one, or use a Loader");
             }
         }

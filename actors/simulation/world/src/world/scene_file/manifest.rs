@@ -75,10 +75,10 @@ pub(super) fn extension(path: &str) -> String {
 
 fn kind_by_name(path: &str) -> &'static str {
     match &*extension(path) {
-        "png" | "jpg" | "jpeg" | "webp" => "Texture",
+        "png" | "jpg" | "jpeg" | "webp" | "gif" | "bmp" | "tga" | "exr" | "ktx2" => "Texture",
         "hdr" | "panorama" => "Panorama",
         "ttf" | "otf" | "ttc" => "Font",
-        "svg" => "Drawing",
+        "svg" | "svgz" => "Drawing",
         "four" | "json" => "Scene",
         "mesh" => "Mesh",
         "clip" => "Clip",
