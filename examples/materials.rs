@@ -16,7 +16,7 @@ fn main() -> Result<()> {
     world.set_environment(
         Environment::default().background(Color::hex(0x10131a), Color::hex(0x2a303c)).intensity(1.0),
     )?;
-    let orbit = Orbit::around(Vec3::new(0.0, 0.2, -0.45)).distance(29.5).angles(0.0, 0.78);
+    let orbit = Orbit::around(Vec3::new(0.0, 0.2, -0.45)).distance(27.5).angles(0.0, 0.78);
     world.spawn((Camera::perspective().fov(0.39), orbit))?;
     world.spawn(Light::sun().intensity(2.2).shadows(Shadows::new().softness(3.0)))?;
     let slab = Material::new(Color::hex(0x343945)).roughness(0.8);
@@ -36,13 +36,18 @@ fn main() -> Result<()> {
         ("Glass", Material::glass().thickness(1.6).dispersion(3.0)),
         ("Frosted", Material::glass().roughness(0.35).thickness(1.6).attenuation(Color::hex(0x60e0b0), 2.0)),
         ("Clear coat", Material::new(Color::hex(0xc01030)).metallic(0.9).roughness(0.5).clearcoat(1.0, 0.0)),
-        ("Sheen", night.clone().roughness(1.0).sheen(Color::hex(0xc060ff), 0.55)),
-        ("Iridescence", night.metallic(1.0).roughness(0.15).iridescence(1.0, 420.0)),
-        ("Anisotropy", white.metallic(1.0).roughness(0.2).anisotropy(0.8, 0.0)),
+        ("Sheen", night.roughness(1.0).sheen(Color::hex(0xc060ff), 0.55)),
+        ("Iridescence", Material::new(Color::hex(0xb0b0b0)).metallic(1.0).roughness(0.2).iridescence(1.0, 330.0)),
+        ("Anisotropy", white.metallic(1.0).roughness(0.35).anisotropy(0.7, 0.0)),
     ];
     for (column, (name, material)) in layered.into_iter().enumerate() {
         exhibit(&mut world, place(column, -0.8), (ball.clone(), material))?;
         label(&mut world, place(column, -0.8), name)?;
+    }
+    // Stripes for the glass to bend.
+    for (stripe, color) in (0..19).zip([0xf2f4f8, 0xff6b4a].into_iter().cycle()) {
+        let place = Transform::at(stripe as f32 * 0.24 - 6.8, 0.005, -1.3);
+        world.spawn((place, Mesh::plane(0.12, 2.2), Material::new(Color::hex(color))))?;
     }
 
     let front = |column| place(column, 2.6);
@@ -86,7 +91,8 @@ fn place(column: usize, row: f32) -> Transform {
 }
 
 fn label(world: &mut World, place: Transform, name: &str) -> Result<()> {
-    let flat = Transform::from(place.position.with_y(0.01) + Vec3::Z * 1.3).rotation(Quat::from_rotation_x(-TAU / 4.0));
+    let flat =
+        Transform::from(place.position.with_y(0.01) + Vec3::Z * 1.05).rotation(Quat::from_rotation_x(-TAU / 4.0));
     world.spawn((flat, Text::new(name, 0.34).color(Color::hex(0xdfe5ef)))).map(drop)
 }
 

@@ -101,7 +101,7 @@ pub(crate) fn frame(world: &mut World, aspect: f32, kept: Option<NodeId>) -> Res
     let camera = Camera::perspective().fov(fov).clip(radius / 200.0, distance * 100.0);
     let is_flat = world.iter::<Mesh>().next().is_none();
     let mut orbit =
-        if is_flat { Orbit::facing(middle) } else { Orbit::around(middle).angles(0.65, 0.3) }.distance(distance);
+        if is_flat { Orbit::facing(middle) } else { Orbit::around(middle).angles(0.65, 0.45) }.distance(distance);
     if !is_flat && world.iter::<Shape2d>().count() + world.iter::<Sprite>().count() + world.iter::<Text>().count() == 0
     {
         let filled = FILLED[usize::from(world.iter::<Animator>().next().is_some())];

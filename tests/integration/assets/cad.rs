@@ -42,7 +42,7 @@ fn an_stl_reads_alike_as_text_and_as_binary_and_one_that_is_cut_off_is_refused()
         .into_iter()
         .map(|it| format!("facet normal 0 0 0\r\nouter loop\r\n{}endloop\r\nendfacet\r\n", facet(it)))
         .collect();
-    let (text, binary) = (format!("\u{feff}solid block\r\n{facets}endsolid"), binary_stl(&block));
+    let (text, binary) = (format!("\u{feff}solid vertex block\r\n{facets}endsolid vertex block"), binary_stl(&block));
     for model in [load("a.stl", &text)?, load("a.STL", &binary)?, load("download", &text)?] {
         assert_eq!((area(&model), meshes(&model).next().unwrap().positions().len()), (22.0, 8));
     }

@@ -102,6 +102,8 @@ fn text(text: &str, import: &Import<'_>, model: &mut Model) -> Result<()> {
                 corners.push(
                     corner.ok_or_else(|| refusal(format!("line {number}: a vertex needs three finite numbers")))?,
                 );
+            } else if is("endsolid") {
+                break;
             } else if is("endloop") {
                 let mut triangles = Vec::new();
                 crate::polygons::triangulate(&corners, |corner| corner, &mut triangles);

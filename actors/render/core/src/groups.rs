@@ -97,7 +97,8 @@ impl Groups {
             self.members.insert(slot, above);
             return None;
         }
-        let Some((content, tier)) = content.as_ref().zip(tier).filter(|_| is_group) else {
+        // What lies in another tier than its group, as a widget may, is a picture of its own with that group's look.
+        let Some((content, tier)) = content.as_ref().zip(tier).filter(|_| is_group || above.is_some()) else {
             self.roots.remove(&slot);
             self.members.remove(&slot);
             return content;
@@ -127,7 +128,8 @@ impl Groups {
         let canvas = Canvas { extent: camera_view.extent, blending, time, workers: &mirror.workers };
         self.is_live = false;
         for (&slot, root) in &mut roots {
-            let Some(own) = mirror.shown(slot).and_then(|node| renderables.content_2d(node, None)) else { continue };
+            let own = mirror.shown(slot).and_then(|node| renderables.content_2d(node, interface.skin(slot)));
+            let Some(own) = own.map(|own| Renderable2d { widget: None, ..own }) else { continue };
             let (tier, layers): (_, Layers) =
                 (own.node.setting.tier(), camera_view.layers(own.node.setting.is_on_screen()));
             let Some(to_clip) =

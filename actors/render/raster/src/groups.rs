@@ -16,8 +16,10 @@ use crate::images::Images;
 use crate::polygons::Polygons;
 use layer::Layer;
 
-/// How many pixels beyond what is seen a filter may read.
-const MARGIN_LIMIT: f32 = 1024.0;
+/// How many pixels beyond what is seen a filter reads in full detail. For one that reads further, the picture is drawn smaller.
+const MARGIN: f32 = 1024.0;
+/// One that would read further than this reads only that margin.
+const REACH_LIMIT: f32 = 65_536.0;
 /// A picture with more pixels than this, or a longer side, is drawn smaller.
 const PIXEL_LIMIT: f32 = 4096.0 * 4096.0;
 const SIDE_LIMIT: f32 = 8192.0;
@@ -145,12 +147,13 @@ impl GroupRaster {
         let is_level = axes.x_axis.y.abs() <= 1e-5 * scale.x && axes.y_axis.x.abs() <= 1e-5 * scale.y;
         // A filter works along the group's own axes, so a turned group is filtered upright.
         let mut to_pixels = if is_level || !group.look.is_filtered() { to_target } else { Affine2::from_scale(scale) };
-        let margin = (group.look.reach() * scale.max_element()).min(MARGIN_LIMIT)
+        let margin = Some(group.look.reach() * scale.max_element()).filter(|&it| it < REACH_LIMIT).unwrap_or(MARGIN)
             + if group.look.is_filtered() { 2.0 } else { 0.0 };
         let seen = if to_pixels == to_target { seen } else { seen.transformed(to_pixels * to_target.inverse()) };
         let (wanted, whole) = (seen.grown(margin.ceil()), bounds.transformed(to_pixels).grown(1.0));
         let mut area = Rect { min: wanted.min.max(whole.min), max: wanted.max.min(whole.max) };
-        let excess = (area.size().element_product() / PIXEL_LIMIT).sqrt().max(area.size().max_element() / SIDE_LIMIT);
+        let pixel_limit = seen.grown(MARGIN + 4.0).size().element_product().min(PIXEL_LIMIT);
+        let excess = (area.size().element_product() / pixel_limit).sqrt().max(area.size().max_element() / SIDE_LIMIT);
         if excess > 1.0 && area.is_valid() {
             let shrink = Affine2::from_scale(Vec2::splat(excess.recip()));
             (to_pixels, area) = (shrink * to_pixels, area.transformed(shrink));

@@ -38,6 +38,8 @@ pub(crate) struct Streams {
     pub(crate) skinned: bool,
     /// Whether some vertices have more than four joints.
     pub(crate) eight: bool,
+    /// Whether it is drawn as lines. An override in the vertex stage would have naga fold that stage again, which breaks some sound code.
+    pub(crate) lines: bool,
     pub(crate) detailed: bool,
     pub(crate) copied: bool,
     pub(crate) instanced: bool,
@@ -105,6 +107,7 @@ fn kept_lines(source: &str, streams: Streams, has_graph: bool) -> String {
         "detailed" => streams.detailed,
         "copied" => streams.copied,
         "eight" => streams.eight,
+        "lines" => streams.lines,
         "plain" => !streams.extended,
         "extended" => streams.extended,
         "overflows" => streams.overflows,

@@ -2,7 +2,7 @@
 
 use fourfold::prelude::*;
 use fourfold::ui::{Layout, Panel};
-use fourfold::{Blending, Drawing, Group2d, GroupBlend, Rect, Result, ScreenOrigin};
+use fourfold::{Blending, Drawing, Group2d, GroupBlend, Rect, Result};
 
 use crate::render::page_2d::*;
 
@@ -39,17 +39,21 @@ fn a_blur_is_a_gaussian_at_any_zoom_and_a_shadow_lies_at_its_offset() -> Result<
             assert!((f32::from(page.at(x, 0)[3]) / 255.0 - share).abs() < 0.03, "{:?} at {zoom}", page.at(x, 0));
         }
     }
+    // The view is one standard deviation from the edge, which is 2,000 pixels away.
+    let place = Transform::at(-22_000.0, 0.0, 0.0).scale(Vec3::splat(1000.0));
+    let magnified = page_2d.show((place, square(40.0, WHITE), Group2d::new().blur(2.0)))?;
+    assert!((f32::from(magnified.at(0, 0)[3]) / 255.0 - 0.159).abs() < 0.03, "{:?}", magnified.at(0, 0));
     let shadowed = Group2d::new().shadow(Vec2::new(10.0, -10.0), 0.0, color(GREEN));
     page_2d.show((square(20.0, RED), shadowed))?.assert_has(&[(5, -5, RED), (15, -15, GREEN), (15, 15, CLEAR)]);
     Ok(())
 }
 
 #[test]
-fn a_widget_casts_a_shadow() -> Result<()> {
+fn a_widget_below_a_group_casts_its_shadow() -> Result<()> {
     let page = Page2d::new()?.scene(|world| {
-        world.spawn(Camera::screen(ScreenOrigin::Center))?;
+        let group = world.spawn(Group2d::new().shadow(Vec2::splat(20.0), 0.0, color(GREEN)))?;
         let card = (Panel::new().color(color(RED)), Layout::column().at(0.0, 0.0).size(20.0, 20.0));
-        world.spawn((card, Group2d::new().shadow(Vec2::splat(20.0), 0.0, color(GREEN)))).map(drop)
+        world.spawn((Parent(group), card)).map(drop)
     })?;
     page.assert_has(&[(-22, 22, RED), (4, -4, GREEN), (20, 22, CLEAR)]);
     Ok(())
@@ -74,5 +78,21 @@ fn exported_groups_reopen_to_the_same_picture_with_no_warning() -> Result<()> {
         "{}",
         export.text
     );
+    Ok(())
+}
+
+#[test]
+fn a_card_keeps_the_order_of_its_parts_as_it_turns() -> Result<()> {
+    let mut page_2d = Page2d::with(|builder| builder.backend("cpu"))?;
+    for step in 0..12 {
+        let page = page_2d.scene(move |world| {
+            let place = Transform::at(11.0, 0.0, 100.0).rotation(Quat::from_rotation_y(-0.1 * step as f32));
+            let card = Parent(world.spawn((place, square(60.0, WHITE), Group2d::new()))?);
+            [-13.0, 7.0, 17.0]
+                .into_iter()
+                .try_for_each(|at| world.spawn((card, Transform::at(at, at, 0.0), square(9.0, RED))).map(drop))
+        })?;
+        assert!([-13, 7, 17].iter().all(|&y| (-32..32).any(|x| page.at(x, y) == RED)), "at step {step}");
+    }
     Ok(())
 }

@@ -153,6 +153,8 @@ fn filters_blends_nested_masks_and_the_css_of_editors_are_drawn() -> Result<()> 
         (format!(r#"<image width="64" height="64" href="data:image/gif;base64,{gif}"/>"#), BLUE),
         (all(r#"style="fill: light-dark(rgb(0, 255, 0), rgb(9, 9, 9))""#), GREEN),
         (format!("<style>:root{{--ink:blue}}.a{{fill:var(--ink, red)}}</style>{}", all(r#"class="a""#)), BLUE),
+        (all(r#"x="-40" style="filter:drop-shadow(rgba(0, 255, 0, 1) 20px 0 0)""#), GREEN),
+        (all(r#"style="--tint:255 0 0;fill:rgb(var(--tint))""#), RED),
         (all(r#"style="fill:color(display-p3 1 1 1)""#), WHITE),
     ] {
         let drawing = Drawing::from_svg(&svg(&body))?;

@@ -9,7 +9,9 @@ use fourfold_core::Result;
 use fourfold_import::rejection;
 use fourfold_scene2d::Font;
 
-const FUNCTIONS: [&str; 9] = ["var", "light-dark", "color", "lab", "lch", "oklab", "oklch", "hwb", "env"];
+/// usvg knows the last four, but drops a declaration in which one function holds another, as `drop-shadow` holds its colour.
+const FUNCTIONS: [&str; 13] =
+    ["var", "light-dark", "color", "lab", "lch", "oklab", "oklch", "hwb", "env", "rgb", "rgba", "hsl", "hsla"];
 /// How deep functions and custom properties may hold each other, and how long a property's value may be.
 const DEPTH_LIMIT: u32 = 8;
 const VALUE_LIMIT: usize = 1024;
@@ -31,6 +33,24 @@ fn properties(css: &str) -> impl Iterator<Item = (&str, &str)> {
     declarations
         .map(|(name, value)| (name.trim().trim_start_matches('\''), value.trim()))
         .filter(|it| it.0.starts_with("--") && it.1.len() <= VALUE_LIMIT)
+}
+
+/// The parts of a text between the declarations of custom properties. usvg drops all that follows one of those in its rule.
+fn without_properties(css: &str) -> Vec<&str> {
+    let (mut parts, mut kept, mut start) = (Vec::new(), 0, 0);
+    for (end, mark) in css.match_indices([';', '{', '}', '"', '\'']) {
+        let name = css[start..end].split_once(':').and_then(|(name, _)| name.trim().strip_prefix("--"));
+        // A value with an entity is left whole, since the semicolon is the entity's.
+        if !css[start..end].contains('&')
+            && name.is_some_and(|name| name.chars().all(|it| it.is_alphanumeric() || matches!(it, '-' | '_')))
+        {
+            parts.push(&css[kept..start]);
+            kept = end + usize::from(mark == ";");
+        }
+        start = end + 1;
+    }
+    parts.push(&css[kept..]);
+    parts
 }
 
 /// The parts of a style sheet that are not for a dark theme.
@@ -84,10 +104,17 @@ impl<'a> Rewriter<'a> {
                     let found = self.scopes.iter().rev().find_map(|(_, scope)| scope.get(property).copied());
                     self.rewrite(found.or(fallback).unwrap_or("inherit"), depth + 1);
                 }
-                _ => match color::parse_color(&css[start..end]).map(|it| it.to_alpha_color::<Srgb>().to_rgba8()) {
-                    Ok(it) => self.output += &format!("#{:02x}{:02x}{:02x}{:02x}", it.r, it.g, it.b, it.a),
-                    Err(_) => self.output += &css[start..end],
-                },
+                _ => {
+                    let written = self.output.len();
+                    self.output += &css[start..=open];
+                    self.rewrite(arguments, depth + 1);
+                    self.output.push(')');
+                    if let Ok(found) = color::parse_color(&self.output[written..]) {
+                        let it = found.to_alpha_color::<Srgb>().to_rgba8();
+                        self.output
+                            .replace_range(written.., &format!("#{:02x}{:02x}{:02x}{:02x}", it.r, it.g, it.b, it.a));
+                    }
+                }
             }
             css = &css[end..];
         }
@@ -116,7 +143,7 @@ pub(super) fn rewritten(text: &str, parts: &[Styled], limit: u64) -> Result<Stri
             rewriter.scopes.extend(css.contains("--").then(|| (depth + 1, properties(css).collect())));
         }
         rewriter.output += &text[std::mem::replace(&mut done, place.end)..place.start];
-        rewriter.rewrite(css, 0);
+        without_properties(css).into_iter().for_each(|part| rewriter.rewrite(part, 0));
         if rewriter.output.len() > rewriter.limit {
             return Err(rejection(format!("with its custom properties put in, it is over the limit of {limit} bytes")));
         }

@@ -156,7 +156,11 @@ pub(super) fn rewritten(source: &str, omissions: &mut BTreeSet<String>) -> Optio
         let sibling = node.next_sibling_element().filter(|_| node.parent().is_some_and(|it| is(it, "switch")));
         let is_label = is(node, "foreignObject") && !node.has_attribute("requiredExtensions");
         if is(node, "flowRoot") {
-            changes.push((node.range(), flowed(node).unwrap_or_default()));
+            let written = flowed(node);
+            omissions.extend(
+                written.is_none().then(|| "text that flows in a shape other than a rectangle is left out".into()),
+            );
+            changes.push((node.range(), written.unwrap_or_default()));
         } else if is_label && sibling.is_none_or(|it| is(it, "text")) {
             let written = label(node, sibling);
             let is_styled = |it: Node<'_, '_>| {

@@ -137,7 +137,11 @@ impl<'a> Gatherer<'a> {
     /// The node's own mask is left to what holds the group.
     fn group(&mut self, top: ShownNode, depth: u32) -> GroupContent {
         let (Self { mirror, renderables, interface, members, layers, .. }, first) = (*self, top.id.slot());
-        let (look, root) = (renderables.groups_2d.get(first).cloned().unwrap_or_default(), members.get(&first));
+        let mut lineage = std::iter::successors(Some(first), |&slot| mirror.hierarchy().parent(slot));
+        let (look, root) = (
+            lineage.find_map(|slot| renderables.groups_2d.get(slot)).cloned().unwrap_or_default(),
+            members.get(&first),
+        );
         let inwards = flattened_inverse(mirror.placement_at(first));
         let (mut stacked, mut masks, mut waiting) = (Vec::new(), Vec::new(), vec![(first, None)]);
         while let Some((slot, mut mask)) = waiting.pop() {
@@ -187,6 +191,14 @@ impl<'a> Gatherer<'a> {
             let start = waiting.len();
             waiting.extend(mirror.hierarchy().children(slot).map(|child| (child, mask)));
             waiting[start..].reverse();
+        }
+        // Heights that differ only by rounding are one.
+        let mut heights: Vec<_> = stacked.iter().map(|(place, _)| place.1).collect();
+        let reach = stacked.iter().map(|(_, item)| item.transform.translation.length()).fold(0.0, f32::max);
+        heights.sort_by(f32::total_cmp);
+        heights.dedup_by(|next, kept| *next - *kept < 2e-6 * (reach + inwards.translation.length()));
+        for ((_, height, _), _) in &mut stacked {
+            *height = heights[heights.partition_point(|&it| it <= *height).saturating_sub(1)];
         }
         stacked.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0).then((a.1 + 0.0).total_cmp(&(b.1 + 0.0))).then(a.2.cmp(&b.2)));
         let items: Vec<_> = stacked.into_iter().map(|(_, item)| item).collect();

@@ -81,7 +81,6 @@ struct Instance {
 // The feature whose own fragment stage this is, by its place in the view's list, and its variant.
 override THIS_FEATURE: u32 = 0u;
 override THIS_VARIANT: u32 = 0u;
-override FOURFOLD_LINES: bool = false;
 
 fn feature_at(run: u32, place: u32, variant: u32) -> Feature {
     var first = run;
@@ -146,11 +145,9 @@ fn mesh_vertex(vertex: Vertex) -> Fragment {
     out.uv = vec4f(card.uv, 0.0, 0.0); // if impostor
     out.position = m * vec4f(position, 1.0);
     out.clip = globals.clip_from_world * vec4f(out.position, 1.0);
-    if FOURFOLD_LINES {
-        // It is drawn two pixels nearer than it is, so that a surface on which it lies does not hide it.
-        let pixel = 2.0 * out.clip.w / (globals.size.y * length(transpose(globals.clip_from_world)[1].xyz));
-        out.clip = globals.clip_from_world * vec4f(out.position + towards_eye(out.position) * 2.0 * pixel, 1.0);
-    }
+    // A line is drawn two pixels nearer than it is, so that a surface on which it lies does not hide it.
+    let fourfold_pixel = 2.0 * out.clip.w / (globals.size.y * length(transpose(globals.clip_from_world)[1].xyz)); // if lines
+    out.clip = globals.clip_from_world * vec4f(out.position + towards_eye(out.position) * 2.0 * fourfold_pixel, 1.0); // if lines
     out.fourfold_scale = (length(m[0]) + length(m[1]) + length(m[2])) / 3.0; // if extended
     out.normal = normalize_or_zero(cofactors * normal) * handedness;
     out.tangent = vec4f(normalize_or_zero(m * vec4f(tangent.xyz, 0.0)), tangent.w * handedness); // if detailed

@@ -81,6 +81,7 @@ fn every_variant_of_the_meshes_shader_translates_to_msl_hlsl_spirv_and_glsl() ->
                     impostor: detailed && !instanced,
                     mapped: true,
                     eight: skinned && !(copied || instanced),
+                    lines: !detailed,
                     extended: morphed,
                     overflows: false,
                 },

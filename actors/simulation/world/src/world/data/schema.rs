@@ -111,7 +111,13 @@ impl Explorer {
         // Where two modules use one name, the later has its module's before it.
         let is_taken = self.known.iter().any(|known| known.1 == name)
             || matches!(name, "Node" | "Stored" | "Content" | "Unchecked");
-        let unique = if is_taken { format!("{}.{name}", words[words.len() - 2]) } else { name.into() };
+        let unique = if words[0] == "filtra_types" {
+            format!("svg.{name}")
+        } else if is_taken {
+            format!("{}.{name}", words[words.len() - 2])
+        } else {
+            name.into()
+        };
         let place = self.known.len();
         self.known.push((type_name, unique.clone(), Value::Null));
         let (mut schema, example) = self.describe(root, asked, name);
