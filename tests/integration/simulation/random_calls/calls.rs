@@ -94,10 +94,11 @@ macro_rules! kinds {
 }
 
 pub(super) const KINDS: &[(&str, Use)] = kinds! {
-    Camera Instances LevelsOfDetail Light Material Materials Mesh MorphWeights Occluder Skin Effects Emitter Highlight Section
+    Camera Instances LevelsOfDetail Light Material MaterialVariants Materials Mesh MorphWeights Occluder Skin
+    Effects Emitter Highlight Section
     FirstPerson Fly Orbit Shake SpringArm Trackball Ik Agent Follow JointCommand LookAt Motion MoveTo RotateTo
     Body Character Collider Field Joint PhysicsWorld SoftBody ReferenceFrame Surface
-    Flipbook Mask PointCloud Polyline Shape2d Space Sprite Stacking Text
+    Flipbook Group2d Mask PointCloud Polyline Shape2d Space Sprite Stacking Text
     Accessible Disabled Draggable HitTest Layout Tooltip
     Button Canvas Chart Checkbox Image Label List Menu Panel Progress Radio ScrollView Slider TextInput Toggle Viewport
     Health UnusualValues;
