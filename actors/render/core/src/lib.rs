@@ -16,8 +16,8 @@ mod dispatcher;
 mod features;
 mod frame;
 mod graph;
-#[cfg_attr(not(feature = "ui"), path = "no_interface.rs")]
 mod groups;
+#[cfg_attr(not(feature = "ui"), path = "no_interface.rs")]
 mod interface;
 mod lighting;
 mod mirror;
