@@ -1,4 +1,5 @@
 //! Two views of one runtime inside an eframe application, on eframe's own device, beside controls and live statistics.
+//! The editor and the inspector can be turned on in the larger view.
 
 use std::error::Error;
 use std::f32::consts::FRAC_PI_2;
@@ -6,7 +7,8 @@ use std::sync::mpsc::{Sender, channel};
 
 use fourfold::egui_038::{self, View, egui};
 use fourfold::prelude::*;
-use fourfold::{Result, Stats};
+use fourfold::tools::{Editor, Inspector};
+use fourfold::{Result, Stats, ViewId};
 use serde::{Deserialize, Serialize};
 
 const COLORS: [u32; 5] = [0xff6b4a, 0xffc145, 0x35c9a5, 0x3f9bff, 0xb07cff];
@@ -62,7 +64,10 @@ fn scene() -> Result<(World, NodeId, NodeId)> {
         world.spawn((Mesh::cuboid(7.0, 0.2, 7.0), Collider::cuboid(7.0, 0.2, 7.0), Body::kinematic_velocity()))?;
     world.register_command::<Control>()?;
     Control::Drop(40).apply(&mut world)?;
-    world.on_any(|world, click: &Click| world.body_mut(click.node)?.apply_impulse(Vec3::Y * 1.5));
+    world.on_any(|world, click: &Click| match Editor::is_installed(world) {
+        true => Ok(()),
+        false => world.body_mut(click.node)?.apply_impulse(Vec3::Y * 1.5),
+    });
     world.add_system("remove the fallen", Priority::UPDATE, |world| {
         let fallen =
             world.find_by_tag("block").find(|&block| world.transform(block).is_ok_and(|at| at.position.y < -30.0));
@@ -71,12 +76,18 @@ fn scene() -> Result<(World, NodeId, NodeId)> {
     Ok((world, table, above))
 }
 
+fn set_tools(world: &mut World, view: ViewId, is_on: bool) -> Result<()> {
+    Inspector::new().only_in(view).open(is_on).install(world)?;
+    if is_on { Editor::new().only_in(view).install(world).map(drop) } else { Editor::uninstall(world) }
+}
+
 struct App {
     runtime: Option<Runtime>,
     view: View,
     plan: View,
     table: NodeId,
     speed: f32,
+    has_tools: bool,
     options: Options,
     outcome: Sender<Result<()>>,
 }
@@ -113,6 +124,10 @@ impl App {
             });
             let turned = ui.add(egui::Slider::new(&mut self.speed, -2.0..=2.0).text("rad/s")).changed();
             controls.extend(turned.then_some(Control::Turn(self.table, self.speed)));
+            if ui.checkbox(&mut self.has_tools, "Edit and inspect").changed() {
+                let (view, is_on) = (self.view.id(), self.has_tools);
+                runtime.edit(move |world| set_tools(world, view, is_on))??;
+            }
             ui.separator();
             statistics(ui, &stats);
             ui.separator();
@@ -165,7 +180,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (view, plan) = (View::new(&mut runtime, gpu)?, View::new(&mut runtime, gpu)?);
         runtime.view(plan.id())?.set_camera(above)?;
         let runtime = Some(runtime);
-        Ok(Box::new(App { runtime, view, plan, table, speed: 0.0, options, outcome }) as Box<dyn eframe::App>)
+        Ok(Box::new(App { runtime, view, plan, table, speed: 0.0, has_tools: false, options, outcome })
+            as Box<dyn eframe::App>)
     };
     match (eframe::run_native("fourfold in egui", native, Box::new(create)), builder) {
         (Err(eframe::Error::WinitEventLoop(_)), Some(builder)) => {

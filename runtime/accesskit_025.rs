@@ -6,7 +6,7 @@ use std::sync::Arc;
 pub use accesskit;
 use accesskit::{Action, ActionData, ActionRequest, Live, Node, Role, TreeId, TreeInfo, TreeUpdate};
 use fourfold_ui as ui;
-use fourfold_ui::{Control, Feedback, WidgetBox, WidgetMap};
+use fourfold_ui::{Control, Feedback, Popup, WidgetBox, WidgetMap};
 
 use crate::{AccessibilityAction, InputEvent, NodeId, Rect, Result, Text, ViewMut, Watch, World};
 
@@ -89,6 +89,9 @@ impl Tree {
         let spot = self.last.iter().flat_map(|(map, _)| &map.spots).find(|spot| id_of(spot, None).0 == u64::from(slot));
         let assist = match (request.action, &request.data, item) {
             (Action::Click, _, Some(item)) => AccessibilityAction::Choose(item as usize),
+            (action @ (Action::Expand | Action::Collapse), _, Some(row)) => {
+                AccessibilityAction::Expand(row as usize, action == Action::Expand)
+            }
             (Action::Click | Action::Expand, ..) => AccessibilityAction::Activate,
             (Action::Focus | Action::ScrollIntoView, ..) => AccessibilityAction::Focus,
             (Action::Increment, ..) => AccessibilityAction::Nudge(1),
@@ -109,31 +112,22 @@ fn describe(map: &WidgetMap, feedback: &Feedback, texts: &Texts) -> TreeUpdate {
     for spot in &map.spots {
         let control = spot.widget.control.as_ref().map(|it| feedback.control(spot.node, it, map.acknowledged));
         let popup = feedback.popup.filter(|popup| popup.node == spot.node);
-        let (mut node, all) = (widget(spot, control.as_ref()), control.as_ref().map_or(&[][..], Control::items));
-        let (role, current, first) = match &control {
-            Some(Control::List(list)) => {
-                (Role::ListBoxOption, list.selected, (list.offset / f64::from(map.metrics().row)) as usize)
-            }
-            Some(Control::Menu(menu)) => {
-                node.set_expanded(popup.is_some());
-                (Role::MenuListOption, popup.map_or(menu.selected, |popup| popup.highlighted), 0)
-            }
-            _ => (Role::Unknown, None, 0),
-        };
-        let first = current.unwrap_or(first).saturating_sub(ITEM_LIMIT / 2);
-        for (index, label) in all.iter().enumerate().skip(first).take(ITEM_LIMIT) {
-            let mut item = Node::new(role);
-            item.set_label(label.as_str());
-            item.set_selected(current == Some(index));
-            item.set_position_in_set(index);
-            item.add_action(Action::Click);
-            node.set_size_of_set(all.len());
-            node.push_child(id_of(spot, Some(index)));
-            items.push((id_of(spot, Some(index)), item));
+        let mut node = widget(spot, control.as_ref());
+        if matches!(control, Some(Control::Menu(_))) {
+            node.set_expanded(popup.is_some());
+        }
+        let (count, own) = control.as_ref().map(|it| items_of(it, popup, map.metrics().row)).unwrap_or_default();
+        if count > 0 {
+            node.set_size_of_set(count);
         }
         if feedback.focus(map.focus, map.acknowledged) == Some(spot.node) {
-            let has_rows = popup.is_some() || role == Role::ListBoxOption;
-            focus = id_of(spot, current.filter(|&index| has_rows && index < all.len()));
+            let is_open = popup.is_some() || !matches!(control, Some(Control::Menu(_)));
+            focus =
+                id_of(spot, own.iter().find(|(_, item)| is_open && item.is_selected() == Some(true)).map(|it| it.0));
+        }
+        for (index, item) in own {
+            node.push_child(id_of(spot, Some(index)));
+            items.push((id_of(spot, Some(index)), item));
         }
         nodes[spot.parent.map_or(0, |parent| parent + 1)].1.push_child(id_of(spot, None));
         nodes.push((id_of(spot, None), node));
@@ -147,6 +141,37 @@ fn describe(map: &WidgetMap, feedback: &Feedback, texts: &Texts) -> TreeUpdate {
     }
     nodes.append(&mut items);
     TreeUpdate { nodes, tree: Some(TreeInfo::new(ROOT)), tree_id: TreeId::ROOT, focus }
+}
+
+/// How many items, rows or tabs a control shows, and those of them that are in the tree with their numbers.
+fn items_of(control: &Control, popup: Option<Popup>, row_height: f32) -> (usize, Vec<(usize, Node)>) {
+    let rows = control.rows();
+    let (role, current) = match control {
+        Control::Menu(menu) => (Role::MenuListOption, popup.map_or(menu.selected, |popup| popup.highlighted)),
+        Control::Tabs(tabs) => (Role::Tab, Some(tabs.selected)),
+        Control::Tree(tree) => (Role::TreeItem, tree.selected),
+        Control::Table(table) => (Role::Row, table.selected),
+        _ => (Role::ListBoxOption, rows.and_then(|rows| rows.selected)),
+    };
+    let count = rows.map_or(control.items().len(), |rows| rows.count());
+    let in_view = rows.map_or(0, |rows| (rows.offset / f64::from(row_height)) as usize);
+    let middle = current.and_then(|index| rows.map_or(Some(index), |rows| rows.position(index))).unwrap_or(in_view);
+    let item = |position: usize| {
+        let (index, mut item) = (rows.and_then(|rows| rows.at(position)).unwrap_or(position), Node::new(role));
+        item.set_label(rows.map_or_else(|| control.items()[index].clone(), |rows| rows.text(index).into()));
+        item.set_selected(current == Some(index));
+        item.set_position_in_set(position);
+        item.add_action(Action::Click);
+        if let Control::Tree(tree) = control {
+            item.set_level(tree.depth(index));
+            if tree.has_children(index) {
+                item.set_expanded(tree.is_expanded(index));
+                [Action::Expand, Action::Collapse].into_iter().for_each(|action| item.add_action(action));
+            }
+        }
+        (index, item)
+    };
+    (count, (middle.saturating_sub(ITEM_LIMIT / 2)..count).take(ITEM_LIMIT).map(item).collect())
 }
 
 fn role(spot: &WidgetBox) -> Role {
@@ -170,7 +195,16 @@ fn role(spot: &WidgetBox) -> Role {
         (_, Some(Control::Slider(_))) => Role::Slider,
         (_, Some(Control::TextInput(_))) => Role::TextInput,
         (_, Some(Control::Toggle(_))) => Role::Switch,
-        (_, None) => Role::GenericContainer,
+        (_, Some(Control::ColorPicker(_))) => Role::ColorWell,
+        (_, Some(Control::NumberField(_))) => Role::SpinButton,
+        (_, Some(Control::Splitter(_))) => Role::Splitter,
+        (_, Some(Control::Table(_))) => Role::Grid,
+        (_, Some(Control::Tabs(_))) => Role::TabList,
+        (_, Some(Control::TextArea(_))) => Role::MultilineTextInput,
+        (_, Some(Control::Tree(_))) => Role::Tree,
+        (_, Some(Control::Gizmo(_) | Control::ViewCube(_))) => Role::GraphicsObject,
+        (_, Some(Control::Ruler(_))) => Role::Figure,
+        (_, None | Some(Control::SelectionBox(_))) => Role::GenericContainer,
     }
 }
 
@@ -208,15 +242,36 @@ fn widget(spot: &WidgetBox, control: Option<&Control>) -> Node {
             node.set_numeric_value_step(slider.stride().into());
             &[Action::SetValue, Action::Increment, Action::Decrement]
         }
-        Some(Control::TextInput(input)) => {
-            node.set_value(input.text.as_str());
+        Some(Control::Splitter(splitter)) => {
+            numbers([splitter.share, splitter.least, 1.0 - splitter.least]);
+            &[Action::SetValue, Action::Increment, Action::Decrement]
+        }
+        Some(Control::NumberField(field)) => {
+            node.set_value(field.text());
+            node.set_numeric_value(field.value);
+            node.set_numeric_value_step(field.step);
+            field.min.into_iter().for_each(|min| node.set_min_numeric_value(min));
+            field.max.into_iter().for_each(|max| node.set_max_numeric_value(max));
+            &[Action::SetValue, Action::Increment, Action::Decrement]
+        }
+        Some(Control::TextInput(ui::TextInput { text, .. }) | Control::TextArea(ui::TextArea { text, .. })) => {
+            node.set_value(text.as_str());
             &[Action::SetValue]
         }
+        Some(Control::ColorPicker(picker)) => {
+            node.set_value(format!("#{:08x}", u32::from_be_bytes(picker.color.to_srgb_bytes())));
+            &[Action::SetValue]
+        }
+        Some(Control::Ruler(ruler)) => {
+            node.set_value(ruler.text());
+            &[]
+        }
+        Some(other) if other.rows().is_some() || other.follows_camera() || other.arranges() => &[],
         Some(Control::Menu(menu)) => {
             menu.selected.into_iter().for_each(|index| node.set_value(menu.items[index].as_str()));
             &[Action::Click, Action::Expand]
         }
-        Some(Control::List(_) | Control::ScrollView(_) | Control::Canvas(_)) => &[],
+        Some(Control::ScrollView(_) | Control::Canvas(_)) => &[],
         _ => &[Action::Click],
     };
     if spot.disabled {

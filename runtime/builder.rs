@@ -14,6 +14,7 @@ pub(crate) use self::display::without_nul;
 use crate::driver::{Driver, Hooks, Opened, Plan, RecordOrReplay};
 use crate::extensions::Additions;
 use crate::target::Quality;
+use crate::tools::Inspector;
 use crate::view::check_scale_factor;
 use crate::{
     Emitter, Error, ErrorCode, Frame, GpuEvent, Handle, Mode, Options, Pacing, Recording, Result, Runtime, Size,
@@ -42,12 +43,14 @@ pub struct Builder {
     pub(crate) title: String,
     pub(crate) icon: Option<Texture>,
     pub(crate) fullscreen: bool,
+    pub(crate) needs_window: bool,
     pub(crate) quality: Quality,
     #[cfg(feature = "render")]
     graphs: Vec<(crate::NodeId, crate::gpu::RenderGraph)>,
     continuous: bool,
     pub(crate) record_or_replay: Option<RecordOrReplay>,
     replaces_recording: bool,
+    snapshot_interval: u64,
     pub(crate) options: Options,
     pub(crate) hooks: Hooks,
     pub(crate) on_build: Option<Box<dyn FnOnce(Handle) + Send>>,
@@ -69,12 +72,14 @@ impl Builder {
             title: "fourfold".into(),
             icon: None,
             fullscreen: false,
+            needs_window: false,
             quality: Quality { gpu: GpuSettings { antialias: true, ..Default::default() }, ..Default::default() },
             #[cfg(feature = "render")]
             graphs: Vec::new(),
             continuous: false,
             record_or_replay: None,
             replaces_recording: false,
+            snapshot_interval: 600,
             options: Options::default(),
             hooks: Hooks::default(),
             on_build: None,
@@ -156,6 +161,12 @@ impl Builder {
         Self { replaces_recording, ..self }
     }
 
+    /// Sets how many steps there are from one whole state in a recording to the next. The default is 600. With fewer, the file is larger,
+    /// a seek is quicker, and more of the run can be seen without its program.
+    pub fn snapshot_interval(self, steps: u64) -> Self {
+        Self { snapshot_interval: steps, ..self }
+    }
+
     /// Plays a recording in place of live input and commands, and checks the state after each step. The scene and the
     /// length of a step come from the recording, and the systems and listeners from this builder's world.
     ///
@@ -209,6 +220,10 @@ impl Builder {
             self.icon.is_none() && !self.fullscreen,
             "the icon and fullscreen are for the window that `run` opens. A host sets them on its own window"
         );
+        require!(
+            !self.options.wants_frames(),
+            "`--frames` and `--video` need a run that the runtime drives, by `Builder::run`"
+        );
         self.apply_options()?;
         if self.options.headless && self.options.screenshot.is_some() {
             self.draw_offscreen();
@@ -229,6 +244,14 @@ impl Builder {
         if self.options.check {
             self.world.set_development_checks(true);
         }
+        if std::mem::take(&mut self.options.inspect) {
+            Inspector::new().open(true).install(&mut self.world)?;
+        }
+        require!(self.options.fps.is_none() || self.options.wants_frames(), "`--fps` needs `--frames` or `--video`");
+        if self.options.wants_frames() {
+            (self.options.headless, self.options.lockstep, self.pacing) = (true, false, Some(Pacing::Unpaced));
+        }
+        self.snapshot_interval = self.options.snapshot_interval.take().unwrap_or(self.snapshot_interval);
         self.quality.backends.append(&mut self.world.program_data_mut::<Additions>().backends);
         if self.options.lockstep {
             self.pacing = Some(Pacing::Lockstep);
@@ -282,6 +305,7 @@ impl Builder {
         let (frame_rate, pacing) =
             (self.quality.frame_rate.unwrap_or(DEFAULT_FRAME_RATE), self.pacing.unwrap_or_default());
         check_fixed_step(fixed_step)?;
+        require!(self.snapshot_interval > 0, "the interval between a recording's snapshots must be at least one step");
         require!((1..=1000).contains(&max_substeps), "the limit of {max_substeps} sub-steps is not from 1 to 1,000");
         require!((1..=256).contains(&solver_threads), "{solver_threads} solver threads is not from 1 to 256");
         require!((1.0..=10_000.0).contains(&frame_rate), "the frame rate {frame_rate} is not from 1 to 10,000");
@@ -306,6 +330,7 @@ impl Builder {
         let plan = Plan {
             record_or_replay: self.record_or_replay,
             replaces_recording: self.replaces_recording || self.options.replace_recording,
+            snapshot_interval: self.snapshot_interval,
             mode,
             quality: self.quality,
             solver_threads,

@@ -37,9 +37,9 @@ pub(crate) use gpu::{Opened, Opener, TargetKind};
 pub(crate) use mail::Reply;
 pub(crate) use notices::HostOutputs;
 pub(crate) use request::{Intent, Request};
-pub(crate) use shared::Shared;
 #[cfg(feature = "winit")]
 pub(crate) use shared::WindowChange;
+pub(crate) use shared::{RuntimeLink, Shared};
 pub(crate) use view_renderer::Settle;
 #[cfg(feature = "egui")]
 pub(crate) use views::ViewGuard;

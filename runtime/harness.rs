@@ -6,7 +6,8 @@ use fourfold_ui::{WidgetBox, WidgetMap};
 use glam::Vec2;
 
 use crate::{
-    AccessibilityAction, Builder, InputEvent, Key, NodeId, PointerButton, Rect, Result, Runtime, Target, World,
+    AccessibilityAction, Builder, EditCommand, InputEvent, Key, NodeId, PointerButton, Rect, Result, Runtime, Target,
+    World,
 };
 
 /// How many labels an error lists.
@@ -154,10 +155,23 @@ impl Harness {
         self.send([InputEvent::PointerLeft, start, press, middle, end, release])
     }
 
-    /// Presses keys in turn, and lets them go in the opposite order.
+    /// Presses keys in turn, and lets them go in the opposite order. Control with A, C, X, Y or Z is that shortcut too, as in a window.
     pub fn press(&mut self, keys: &[Key]) -> Result<()> {
         let downs = keys.iter().copied().map(InputEvent::KeyPressed);
-        self.send(downs.chain(keys.iter().rev().copied().map(InputEvent::KeyReleased)))
+        let shortcut = match keys {
+            [Key::ControlLeft | Key::ControlRight, rest @ ..] => match rest {
+                [Key::A] => Some(EditCommand::SelectAll),
+                [Key::C] => Some(EditCommand::Copy),
+                [Key::X] => Some(EditCommand::Cut),
+                [Key::Z] => Some(EditCommand::Undo),
+                [Key::Y] | [Key::ShiftLeft | Key::ShiftRight, Key::Z] => Some(EditCommand::Redo),
+                _ => None,
+            },
+            _ => None,
+        };
+        self.send(
+            downs.chain(shortcut.map(InputEvent::Edit)).chain(keys.iter().rev().copied().map(InputEvent::KeyReleased)),
+        )
     }
 
     /// Types into what has the keyboard.

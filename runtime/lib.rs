@@ -32,6 +32,7 @@
 //! | Movement | [`Tween`], [`Timeline`], [`Animator`], [`Motion`], [`MoveTo`], [`Agent`], [`Orbit`] |
 //! | Physics | [`Body`], [`Collider`], [`Joint`], [`PhysicsWorld`], [`Character`], [`Field`] |
 //! | The user | [`ui`], [`Input`], [`Click`], [`KeyPressed`], [`Draggable`], [`Harness`] |
+//! | Tools | [`tools`], [`World::explain`], [`World::undoable`], [`ui::Gizmo`] |
 //! | Going back | [`Snapshot`], [`History`], [`Recording`] |
 //! | Live data | [`Transient`], [`LivePoints`], [`LiveMesh`], [`LiveTexture`], [`Watch`] |
 //! | Files | [`Asset`], [`Loader`], [`Scene`] |
@@ -62,6 +63,7 @@ mod stats;
 mod stepper;
 mod subscription;
 mod target;
+pub mod tools;
 mod view;
 mod watch;
 #[cfg(feature = "winit")]
@@ -83,12 +85,12 @@ pub use target::wgpu_30;
 
 /// The world, its nodes and components, its systems and events, and errors.
 pub mod scene {
-    pub use fourfold_core::{Color, Error, ErrorCode, Layers, NodeId, Result, Transform, Warning, WarningCode};
+    pub use fourfold_core::{Color, Error, ErrorCode, Layers, NodeId, Result, Transform, Up, Warning, WarningCode};
     pub use fourfold_protocol::DrawnBy;
     pub use fourfold_world::{
-        AnyComponent, Attached, Authority, Bundle, Component, Detached, Event, Generated, Handler, Hook, ListenerId,
-        Name, Parent, PauseChanged, Priority, Random, Resource, Scope, Selector, StableId, SystemId, Tag, Time,
-        Transient, With, World,
+        AnyComponent, Attached, Authority, Bundle, Component, Detached, Event, Explanation, Generated, Handler, Hook,
+        ListenerId, Name, Parent, PauseChanged, Priority, Random, Reason, Resource, Scope, SelectionChanged, Selector,
+        StableId, SystemId, Tag, Time, Transient, Why, With, World,
     };
 }
 
@@ -100,10 +102,10 @@ pub mod scene3d {
     pub use fourfold_scene3d::particle_buffer::Particle;
     pub use fourfold_scene3d::{
         AlphaMode, AmbientOcclusion, BlendMode, Blending, Bloom, Camera, DepthOfField, Distortion, Effects,
-        Environment, EnvironmentLight, Fog, Grading, Highlight, Impostor, Instances, LevelsOfDetail, Light, LightKind,
-        LiveMesh, MapKind, Material, MaterialExtensions, MaterialVariants, Materials, Mesh, MeshBuilder, MorphWeights,
-        Occluder, Panorama, Projection, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading, Shadows, Skin,
-        StencilOp, StencilState, StencilTest, TextureMap, ToneMapping, UvSet,
+        Environment, EnvironmentLight, Fog, Grading, Grid, Highlight, Impostor, Instances, LevelsOfDetail, Light,
+        LightKind, LiveMesh, MapKind, Material, MaterialExtensions, MaterialVariants, Materials, Mesh, MeshBuilder,
+        MorphWeights, Occluder, Panorama, Projection, ScreenEffect, ScreenOrigin, Section, SectionCap, Shading,
+        Shadows, Skin, StencilOp, StencilState, StencilTest, TextureMap, ToneMapping, UvSet,
     };
     pub use fourfold_texture::{ColorSpace, Filter, LiveTexture, Mipmaps, Texture, TextureStack, Wrap};
     pub use fourfold_world::{DebugDraw, Emitter, EmitterShape, ParticleCollisions, ParticleTrail, Spray};
@@ -169,7 +171,7 @@ pub mod input {
     pub use fourfold_world::{
         Click, CustomHitTest, DoubleClick, Drag, DragEnd, DragStart, Draggable, FileDropped, GamepadPressed,
         GamepadReleased, HitTest, Input, KeyPressed, KeyReleased, Pick, Pinch, PointerDown, PointerEnter, PointerLeave,
-        PointerMove, PointerUp, Rotate, TouchBegan, TouchEnded, TouchMoved, Typed, Wheel,
+        PointerMove, PointerUp, Rotate, TouchBegan, TouchEnded, TouchMoved, Typed, UserInput, Wheel,
     };
 
     pub use crate::harness::Harness;
@@ -178,7 +180,9 @@ pub mod input {
 
 /// Snapshots, histories and recordings.
 pub mod replay {
-    pub use fourfold_world::{History, Recording, Snapshot, StepTiming};
+    pub use fourfold_world::{
+        Accuracy, Difference, History, Pairing, Recording, RecordingReader, Snapshot, StepTiming,
+    };
 }
 
 /// Loading models, pictures and drawings, and reading and writing scene files.
@@ -197,6 +201,7 @@ pub mod assets {
 /// Starting a runtime, drawing its views, and reaching its world from other threads.
 pub mod host {
     pub use fourfold_core::ViewId;
+    pub use fourfold_profiling::Zone;
     pub use fourfold_protocol::PlatformOutput;
     pub use fourfold_render::{
         Capabilities, Frame, GpuApi, GpuEvent, PassTime, PowerPreference, PresentMode, Requirement, TextureCompression,
@@ -278,11 +283,15 @@ pub mod shader {
 /// Widgets: their controls, their layout, their theme and their events.
 pub mod ui {
     pub use fourfold_ui::{
-        Accessible, Align, Arrangement, Axis, AxisRange, Button, Canvas, Chart, Checkbox, Constraint, Direction,
-        Disabled, Edges, Guide, Image, Label, Layout, Length, List, Menu, Panel, Position, Progress, Radio, Relation,
-        Role, ScrollView, Series, Side, Slider, TextInput, Theme, Toggle, Tooltip, Viewport,
+        Accessible, Align, Arrangement, Axis, AxisRange, Button, Canvas, Chart, Checkbox, ColorPicker, Column,
+        Constraint, Direction, Disabled, Edges, Gizmo, GizmoMode, Guide, Image, Label, Layout, Length, List, Menu,
+        NumberField, OnlyIn, Panel, Position, Progress, Radio, Relation, Role, Ruler, ScrollView, SelectionBox, Series,
+        Side, Slider, Splitter, Table, Tabs, TextArea, TextInput, Theme, Toggle, Tooltip, Tree, ViewCube, Viewport,
     };
-    pub use fourfold_world::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
+    pub use fourfold_world::{
+        Activated, Blurred, BoxSelected, ColorChanged, Expanded, Focused, GizmoMoved, GizmoReleased, NumberChanged,
+        Resized, Selected, TextChanged, Toggled, ValueChanged,
+    };
 }
 
 /// Runs the examples in the manual as tests.
@@ -303,6 +312,9 @@ pub mod ui {
 #[doc = include_str!("../docs/particles.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/ui.md")]
+#[doc = include_str!("../docs/inspecting.md")]
+#[doc = include_str!("../docs/editing.md")]
+#[doc = include_str!("../docs/profiling.md")]
 #[doc = include_str!("../docs/paths.md")]
 #[doc = include_str!("../docs/physics.md")]
 #[doc = include_str!("../docs/joints.md")]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{ArgPredicate, PossibleValuesParser, TypedValueParser};
 use fourfold_core::require;
 
 use crate::{Mode, Size, Target};
@@ -11,7 +11,7 @@ use crate::{Mode, Size, Target};
 // The comments on the fields are their help text.
 /// Command-line options for [`Builder::options`](crate::Builder::options). A host can flatten them into its own
 /// clap parser.
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(about = None, long_about = None)]
 #[non_exhaustive]
 pub struct Options {
@@ -24,7 +24,7 @@ pub struct Options {
     pub backend: Option<String>,
 
     /// Open no window, and step as fast as possible
-    #[arg(long)]
+    #[arg(long, default_value_ifs = ["frames", "video"].map(|flag| (flag, ArgPredicate::IsPresent, Some("true"))))]
     pub headless: bool,
     /// Draws exactly one frame for each step, as fast as it can
     #[arg(long)]
@@ -42,6 +42,18 @@ pub struct Options {
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
 
+    /// Save the run as numbered pictures in a folder, with no window
+    #[arg(long, value_name = "FOLDER", conflicts_with = "lockstep")]
+    pub frames: Option<PathBuf>,
+
+    /// Save the run as a video through ffmpeg, with no window
+    #[arg(long, value_name = "FILE", conflicts_with = "lockstep")]
+    pub video: Option<PathBuf>,
+
+    /// With --frames or --video, the pictures for each simulated second. The default is one for each step
+    #[arg(long, value_name = "N")]
+    pub fps: Option<f64>,
+
     /// Record the run to a file. An earlier recording there is kept under a numbered name
     #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     pub record: Option<PathBuf>,
@@ -50,9 +62,17 @@ pub struct Options {
     #[arg(long, requires = "record")]
     pub replace_recording: bool,
 
+    /// With --record, store the whole state every N steps. The default is 600
+    #[arg(long, value_name = "N", requires = "record")]
+    pub snapshot_interval: Option<u64>,
+
     /// Play a recording to its end, and fail at the first step that differs
     #[arg(long, value_name = "FILE")]
     pub replay: Option<PathBuf>,
+
+    /// Open the inspector, which F12 closes and opens again
+    #[arg(long)]
+    pub inspect: bool,
 
     /// Warn of leaks, waste, stale references and singular transforms
     #[arg(long)]
@@ -71,6 +91,10 @@ impl Options {
             options: Options,
         }
         Arguments::parse().options
+    }
+
+    pub(crate) fn wants_frames(&self) -> bool {
+        self.frames.is_some() || self.video.is_some()
     }
 
     pub(crate) fn check_target(&self, target: &Target) -> crate::Result<()> {

@@ -1,5 +1,8 @@
 //! A whole run under the command-line contract: in a window or headless, then the screenshot and the report.
 
+mod frames;
+mod video;
+
 use fourfold_core::require;
 
 use crate::driver::RecordOrReplay;
@@ -37,6 +40,12 @@ impl Builder {
         };
         #[cfg(not(feature = "winit"))]
         let absence = "this program was built without fourfold's `window` or `winit` feature";
+        if self.needs_window {
+            return Err(Error::new(
+                ErrorCode::RendererInitializationFailed,
+                format!("cannot open a window: {absence}"),
+            ));
+        }
         self.degrade(format!("{absence}, so it runs headless"));
         self.options.json = true;
         self.run_headless()
@@ -46,13 +55,18 @@ impl Builder {
         // They are asked for only of a run that gets to its end.
         let (options, steps_wanted) = (self.options.clone(), self.step_limit);
         (self.options.screenshot, self.options.json) = (None, false);
-        let has_end = self.step_limit.is_some() || matches!(self.record_or_replay, Some(RecordOrReplay::Replay(_)));
-        if !has_end && (options.json || options.screenshot.is_some()) {
+        let is_replay = matches!(self.record_or_replay, Some(RecordOrReplay::Replay(_)));
+        let has_end = self.step_limit.is_some() || is_replay;
+        // A program that starts paused has nobody here to resume it.
+        if is_replay && self.on_build.is_none() {
+            self.world.set_paused(false);
+        }
+        if !has_end && (options.json || options.screenshot.is_some() || options.wants_frames()) {
             self.degrade(format!("stopping after {BRIEF_RUN_STEPS} steps. Give --steps for another number"));
             self.step_limit = Some(BRIEF_RUN_STEPS);
         }
         // The picture is needed only if somebody asked for it.
-        let must_draw = self.target.is_some() || options.screenshot.is_some();
+        let must_draw = self.target.is_some() || options.wants_frames() || options.screenshot.is_some();
         self.draw_offscreen();
         let backend = match self.open_target() {
             Err(error) if error.code() == ErrorCode::RendererInitializationFailed && !must_draw => {
@@ -63,7 +77,7 @@ impl Builder {
         };
         let has_handle = self.on_build.is_some();
         let mut runtime = self.build_on(backend)?;
-        runtime.start()?;
+        if options.wants_frames() { frames::write(&mut runtime, &options) } else { runtime.start() }?;
         // With no input, only a handle could end a pause.
         if has_handle { runtime.wait() } else { runtime.wait_for_halt() }?;
         if let Some(wanted) = steps_wanted.filter(|_| !runtime.is_finished()) {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use fourfold_core::require;
-use fourfold_import::write_whole;
+use fourfold_import::{replace_file, write_whole};
 
 use crate::{Error, ErrorCode, Result, Size, Texture};
 
@@ -44,7 +44,16 @@ impl Screenshot {
             _ = File::open(path).and_then(|file| file.take(4).read_to_end(&mut old));
             require!(b"\x89PNG".starts_with(&old), "{} is not a picture, and would be lost", path.display());
         }
-        write_whole(path, &Texture::from_rgba(self.size, self.rgba.clone())?.file()?)
+        write_whole(path, &self.png()?)
+    }
+
+    /// For one of many in a folder, which is not searched for unfinished files each time.
+    pub(crate) fn save_frame(&self, path: &Path) -> Result<()> {
+        replace_file(path, &self.png()?)
+    }
+
+    fn png(&self) -> Result<Vec<u8>> {
+        Ok(Texture::from_rgba(self.size, self.rgba.clone())?.file()?.to_vec())
     }
 }
 

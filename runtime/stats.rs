@@ -26,6 +26,18 @@ pub struct Stats {
     pub step_time: Duration,
     /// The solver's share of that.
     pub physics_step_time: Duration,
+    /// How long the latest step that had any clips to sample took over that.
+    pub animation_time: Duration,
+    /// How long the input actor took over the events that it last had.
+    pub input_time: Duration,
+    /// The latest time from input that steered a camera or worked a widget to the frame that showed it.
+    pub input_latency: Option<Duration>,
+    /// How many events were waiting when the input actor last had any.
+    pub input_queue: usize,
+    /// How many inputs, commands and calls were waiting when the simulation last had any.
+    pub request_queue: usize,
+    /// How many pose snapshots were waiting when the latest frame began.
+    pub snapshot_queue: usize,
     /// How long the latest frame took to prepare and submit, once it had a target.
     pub cpu_frame_time: Duration,
     /// How long a recent frame took on the GPU, if the adapter can tell.

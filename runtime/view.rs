@@ -4,12 +4,13 @@ use std::fmt;
 
 use fourfold_core::require;
 use fourfold_protocol::ShownFrame;
-use glam::Vec2;
+use fourfold_ui::Projector;
+use glam::{Vec2, Vec3};
 
 use crate::driver::{Driver, Intent, Request, Settle};
 use crate::{
-    Camera, Capabilities, IdBuffer, InputEvent, NodeId, Pick, PlatformOutput, Result, Screenshot, ScreenshotRequest,
-    Size, Target, ViewId,
+    Camera, Capabilities, IdBuffer, InputEvent, NodeId, Pick, PlatformOutput, Ray, Result, Screenshot,
+    ScreenshotRequest, Size, Target, ViewId,
 };
 
 pub(crate) fn check_scale_factor(factor: f32) -> Result<f32> {
@@ -70,6 +71,28 @@ impl ViewMut<'_> {
         let seen = self.settle()?;
         let aim = seen.aim(pixel, seen.widgets.at(pixel).map(|spot| spot.node));
         self.driver.call(|reply| Request::answered(Intent::Control, move |world| world.pick(aim?.sight), reply))
+    }
+
+    /// The camera of its latest frame. Before the first, it waits for one.
+    fn projector(&mut self) -> Result<Option<Projector>> {
+        let frame = self.driver.shared.shown(self.id).map_or_else(|| self.settle(), Ok)?;
+        Ok(frame.view.map(|view| view.projector(frame.world_origin, frame.up)))
+    }
+
+    /// The physical pixel at which its latest frame has a point of the world, as the user has steered the camera. That may be beyond
+    /// the picture's edges. There is none for a point behind the camera, or with no camera. It does not wait for a step.
+    pub fn to_pixel(&mut self, point: Vec3) -> Result<Option<Vec2>> {
+        Ok(self.projector()?.and_then(|camera| camera.pixel(point + camera.world_origin)))
+    }
+
+    /// The line of sight through a physical pixel of its latest frame, in world space. It starts on the camera's near plane, and its
+    /// direction has a length of 1. There is none with no camera. It does not wait for a step.
+    pub fn to_ray(&mut self, pixel: Vec2) -> Result<Option<Ray>> {
+        require!(pixel.is_finite(), "the pixel {pixel} is not finite");
+        Ok(self.projector()?.map(|camera| {
+            let (origin, direction) = camera.sight(pixel);
+            Ray::new(origin - camera.world_origin, direction)
+        }))
     }
 
     /// Says whether the view can be seen. While it cannot, nothing is drawn and steps go on.

@@ -98,14 +98,18 @@ fn fill(world: &mut World, count: usize) -> Result<NodeId> {
     Ok(label)
 }
 
-pub(crate) fn widgets(count: usize, options: &Options) -> Result<Value> {
+pub(crate) fn changing_widgets(count: usize) -> Result<World> {
     let mut world = World::new();
     let label = fill(&mut world, count)?;
     world.add_system("count", Priority::UPDATE, move |world| {
         let text = format!("Step {}", world.time().step());
         world.modify(label, |label: &mut Label| label.text = text)
     });
-    let mut figures = measure::frames(world, options)?;
+    Ok(world)
+}
+
+pub(crate) fn widgets(count: usize, options: &Options) -> Result<Value> {
+    let mut figures = measure::frames(changing_widgets(count)?, options)?;
 
     // A hidden view lays nothing out until it is asked what is at a pixel.
     let mut runtime = Runtime::builder(World::new()).mode(Mode::MainThread).target(Target::blank()).build()?;

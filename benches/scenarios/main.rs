@@ -3,6 +3,7 @@
 mod files;
 mod flat;
 mod growth;
+mod inspector;
 mod measure;
 #[path = "../../tests/no_op.rs"]
 mod no_op;
@@ -56,6 +57,7 @@ enum Scenario {
     Clips,
     Glyphs,
     Widgets,
+    Inspector,
     Particles,
     ParticlesGpu,
     Tweens,
@@ -94,6 +96,7 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         | Scenario::CubesRealTime
         | Scenario::CubesIdle
         | Scenario::Sprites
+        | Scenario::Inspector
         | Scenario::Particles => 100_000,
         Scenario::ParticlesGpu | Scenario::CubesFew => 1_000_000,
         Scenario::Churn | Scenario::Chain => 10_000,
@@ -147,6 +150,7 @@ fn run(scenario: Scenario, count: Option<usize>, options: &Options) -> Result<(u
         Scenario::Clips => measure::frames(flat::clips(count)?, options),
         Scenario::Glyphs => measure::frames(flat::glyphs(count)?, options),
         Scenario::Widgets => flat::widgets(count, options),
+        Scenario::Inspector => inspector::inspector(count, options),
         Scenario::Particles => measure::frames(scenes::particles(count, false)?, options),
         Scenario::ParticlesGpu => measure::frames(scenes::particles(count, true)?, options),
         Scenario::Tweens => measure::steps(players::clips(count)?, options),

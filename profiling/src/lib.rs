@@ -21,6 +21,14 @@ pub enum Plot {
     SnapshotQueue,
     /// Milliseconds from a step's due time to its snapshot.
     Lateness,
+    /// Milliseconds from input that steers a camera or works a widget to the frame that shows it.
+    InputLatency,
+    /// Megabytes of textures and buffers.
+    GpuMemory,
+    /// Megabytes that the solvers hold.
+    SolverMemory,
+    /// Megabytes that the history holds.
+    HistoryMemory,
     /// Seconds of simulation time given up so far.
     DroppedTime,
 }

@@ -2,16 +2,22 @@
 
 use crate::Plot;
 
-/// Times the scope that holds it.
+/// Times the scope that holds it, in Tracy or as a `tracing` span.
 #[must_use]
 pub struct Zone {
-    _span: tracing::span::EnteredSpan,
+    span: tracing::span::EnteredSpan,
 }
 
 impl Zone {
     /// Opens a zone. The name may be made at run time.
     pub fn new(name: &str) -> Self {
-        Self { _span: tracing::trace_span!("zone", name).entered() }
+        Self { span: tracing::trace_span!("zone", name, step = tracing::field::Empty).entered() }
+    }
+
+    /// Says which step it is for. That is shown as the zone's value.
+    pub fn step(self, step: u64) -> Self {
+        self.span.record("step", step);
+        self
     }
 }
 

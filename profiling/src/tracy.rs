@@ -6,10 +6,10 @@ use tracy_client::{Client, GpuContext, GpuContextType, Span, frame_name, plot_na
 
 use crate::Plot;
 
-/// Times the scope that holds it.
+/// Times the scope that holds it, in Tracy or as a `tracing` span.
 #[must_use]
 pub struct Zone {
-    _span: Span,
+    span: Span,
 }
 
 /// Marks the end of a drawn frame.
@@ -34,6 +34,10 @@ pub fn plot(plot: Plot, value: f64) {
         Plot::RequestQueue => plot_name!("request queue"),
         Plot::SnapshotQueue => plot_name!("snapshot queue"),
         Plot::Lateness => plot_name!("lateness (ms)"),
+        Plot::InputLatency => plot_name!("input latency (ms)"),
+        Plot::GpuMemory => plot_name!("GPU memory (MB)"),
+        Plot::SolverMemory => plot_name!("solver memory (MB)"),
+        Plot::HistoryMemory => plot_name!("history memory (MB)"),
         Plot::DroppedTime => plot_name!("dropped time (s)"),
     };
     Client::start().plot(name, value);
@@ -44,7 +48,13 @@ impl Zone {
     #[track_caller]
     pub fn new(name: &str) -> Self {
         let place = Location::caller();
-        Self { _span: Client::start().span_alloc(Some(name), "fourfold", place.file(), place.line(), 0) }
+        Self { span: Client::start().span_alloc(Some(name), "fourfold", place.file(), place.line(), 0) }
+    }
+
+    /// Says which step it is for. That is shown as the zone's value.
+    pub fn step(self, step: u64) -> Self {
+        self.span.emit_value(step);
+        self
     }
 }
 

@@ -25,6 +25,11 @@ impl Builder {
         Self { fullscreen, ..self }
     }
 
+    /// Sets whether [`run`](Self::run) fails where there is no display. The default is false, and it then runs briefly without one.
+    pub fn needs_window(self, needs_window: bool) -> Self {
+        Self { needs_window, ..self }
+    }
+
     /// Sets whether the desktop shows through windows, as far as the alpha of the
     /// [background](crate::Environment::background) lets it. A host must also make its own window transparent. A window that
     /// cannot be is refused. The default is false.

@@ -138,7 +138,7 @@ impl Content {
 
 fn clear(world: &mut World, spared: Option<NodeId>) -> Result<()> {
     let roots: Vec<_> =
-        world.nodes().filter(|&node| Some(node) != spared && matches!(world.parent(node), Ok(None))).collect();
+        world.tree().filter(|&(depth, node)| depth == 0 && Some(node) != spared).map(|(_, node)| node).collect();
     roots.into_iter().try_for_each(|root| world.despawn(root))?;
     world.set_theme(Default::default())?;
     world.set_environment(Environment::default())

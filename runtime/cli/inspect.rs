@@ -1,12 +1,16 @@
 //! `fourfold inspect`.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use fourfold::prelude::*;
-use fourfold::{Error, ErrorCode, Instances, Result};
+use fourfold::{Instances, Result};
 use serde::Serialize;
 
 use crate::content::{Content, Form};
+use crate::printing::{self, json_line};
+use crate::reading::Reading;
+use crate::stored::{self, Stored};
 
 #[derive(Default, Serialize)]
 struct Contents<'a> {
@@ -18,6 +22,8 @@ struct Contents<'a> {
     scenes: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     variants: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -44,7 +50,16 @@ fn contents(world: &World) -> Contents<'_> {
     }
 }
 
-pub(crate) fn print(content: &Content, json: bool) -> Result<()> {
+pub(crate) fn run(file: &Path, json: bool, reading: &Reading) -> Result<()> {
+    if !stored::is_recording(file) && !stored::is_snapshot(file) {
+        return print(&reading.load(file)?, json);
+    }
+    let stored = Stored::load(file, reading)?;
+    let steps = if let Stored::Recording(reader) = &stored { Some(reader.recording().steps()) } else { None };
+    printing::print(|out| write(&Contents { steps, ..contents(stored.world()) }, json, out))
+}
+
+fn print(content: &Content, json: bool) -> Result<()> {
     let world = content.world()?;
     let contents = match &content.form {
         Form::Model(model) => Contents {
@@ -54,20 +69,20 @@ pub(crate) fn print(content: &Content, json: bool) -> Result<()> {
             animations: animations(model.clips()).collect(),
             scenes: model.scene_names().collect(),
             variants: model.variant_names().collect(),
+            steps: None,
         },
         Form::Drawing(drawing) => Contents { nodes: drawing.node_count(), ..Contents::default() },
         Form::Scene(_) => contents(&world),
     };
-    write(&contents, json, io::stdout().lock())
-        .map_err(|error| Error::new(ErrorCode::Io, "cannot print").caused_by(error))
+    printing::print(|out| write(&contents, json, out))
 }
 
-fn write(contents: &Contents<'_>, json: bool, mut out: impl Write) -> io::Result<()> {
+fn write(contents: &Contents<'_>, json: bool, out: &mut dyn Write) -> io::Result<()> {
     if json {
-        serde_json::to_writer(&mut out, contents)?;
-        return writeln!(out);
+        return json_line(out, contents);
     }
     writeln!(out, "nodes      {}\ntriangles  {}", contents.nodes, contents.triangles)?;
+    contents.steps.iter().try_for_each(|steps| writeln!(out, "steps      {steps}"))?;
     for joints in &contents.joints_per_skin {
         writeln!(out, "skin       {joints} joints")?;
     }

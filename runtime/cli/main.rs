@@ -3,9 +3,13 @@
 mod clean;
 mod content;
 mod convert;
+mod diff;
 mod inspect;
+mod printing;
 mod reading;
 mod stage;
+mod stored;
+mod tree;
 mod view;
 
 use std::path::PathBuf;
@@ -15,30 +19,46 @@ use clap::Parser;
 use fourfold::Options;
 
 use reading::Reading;
+use stored::Stored;
 
 const INPUTS: &str = "A .four.json, .four, .gltf, .glb, .obj, .stl, .ply, .dae, .svg or .svgz file";
 
-/// Views, inspects, converts and tidies scenes, models and drawings.
+/// Views, inspects, compares, converts and tidies scenes, models, drawings and recordings.
 #[derive(Parser)]
 #[command(name = "fourfold", version)]
 enum Command {
-    /// Run a scene, or open a drawing, or a model, framed and lit and playing its first clip
+    /// Run a scene, or open a recording, a drawing, or a model, framed and lit and playing its first clip
     #[command(after_help = view::CONTROLS)]
     View {
-        #[arg(help = INPUTS)]
+        #[arg(help = format!("{INPUTS}, or a recording"))]
         file: PathBuf,
         #[command(flatten)]
-        options: Options,
+        options: Box<Options>,
         #[command(flatten)]
         reading: Reading,
     },
     /// Say what a file holds once it is imported
     Inspect {
-        #[arg(help = INPUTS)]
+        #[arg(help = format!("{INPUTS}, a snapshot or a recording"))]
         file: PathBuf,
-        /// Print one line of JSON
+        /// Print the nodes and their components
+        #[arg(long)]
+        tree: bool,
+        /// Print one line of JSON, or with --tree one for each node, with all its fields
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Name the first step, the nodes and the fields in which two scenes, snapshots or recordings differ
+    #[command(
+        after_help = "The exit status is 0 if they are the same, 1 if they differ, and 2 if they cannot be compared."
+    )]
+    Diff {
+        first: PathBuf,
+        second: PathBuf,
+        #[command(flatten)]
+        output: diff::Output,
         #[command(flatten)]
         reading: Reading,
     },
@@ -63,10 +83,16 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    let (mut on_success, mut on_failure) = (ExitCode::SUCCESS, ExitCode::FAILURE);
     let outcome = match Command::parse() {
-        Command::View { file, options, reading } => view::run(&file, options, reading),
-        Command::Inspect { file, json, reading } => {
-            reading.load(&file).and_then(|content| inspect::print(&content, json))
+        Command::View { file, options, reading } => view::run(&file, *options, reading),
+        Command::Inspect { file, tree: false, json, reading } => inspect::run(&file, json, &reading),
+        Command::Inspect { file, tree: true, json, reading } => {
+            Stored::load(&file, &reading).and_then(|stored| tree::run(stored.world(), json))
+        }
+        Command::Diff { first, second, output, reading } => {
+            on_failure = ExitCode::from(2);
+            diff::run([&first, &second], &output, &reading).map(|is_same| on_success = u8::from(!is_same).into())
         }
         Command::Convert { input, output, reading } => {
             reading.load(&input).and_then(|content| convert::write(&content, &output))
@@ -76,8 +102,8 @@ fn main() -> ExitCode {
     outcome.map_or_else(
         |error| {
             eprintln!("error: {}", reading::with_hint(&format!("{error:#}")));
-            ExitCode::FAILURE
+            on_failure
         },
-        |()| ExitCode::SUCCESS,
+        |()| on_success,
     )
 }

@@ -77,7 +77,8 @@ fn bring_near(world: &mut World) -> Result<()> {
     let Some((low, _)) = world.bounds().filter(is_far).filter(|_| world.iter::<Body>().next().is_none()) else {
         return Ok(());
     };
-    let is_moved = |&node: &NodeId| matches!(world.parent(node), Ok(None)) && !world.has::<Orbit>(node);
+    let is_moved =
+        |&node: &NodeId| !node.is_transient() && matches!(world.parent(node), Ok(None)) && !world.has::<Orbit>(node);
     for node in Vec::from_iter(world.nodes().filter(is_moved)) {
         let mut place = world.transform(node)?;
         place.position -= low;

@@ -2,6 +2,7 @@
 
 mod clips;
 mod panel;
+mod recording;
 mod status_thread;
 
 use std::path::Path;
@@ -9,18 +10,20 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use fourfold::prelude::*;
+use fourfold::tools::Inspector;
 use fourfold::{Loader, MaterialVariants, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::content::{Content, Form};
 use crate::reading::Reading;
-use crate::stage;
+use crate::{stage, stored};
 use panel::Panel;
 use status_thread::StatusThread;
 
 pub(crate) const CONTROLS: &str = "Drag to orbit, drag with the right button to pan, and scroll to zoom. A drawing only pans and zooms.\n\
     Space pauses, the full stop takes one step, N plays the next clip, C looks through the next camera, I shows statistics,\n\
-    V shows the next material variant, O shows the next debug overlay, H hides the panel, and Escape quits. Drop a file on the window to open it.";
+    V shows the next material variant, O shows the next debug overlay, H hides the panel, F12 opens the inspector, and Escape quits.\n\
+    Drop a file on the window to open it. In a recording, Space plays, and the comma and the full stop go a step back and on.";
 
 /// A file that loads in this time has no need of a progress bar, and one that is refused no need of a window.
 const GRACE: Duration = Duration::from_millis(500);
@@ -50,10 +53,14 @@ impl Command for Show {
 }
 
 pub(crate) fn run(file: &Path, options: Options, reading: Reading) -> Result<()> {
+    if stored::is_recording(file) {
+        return recording::run(file, options);
+    }
     let (mut world, aspect) =
         (World::new(), options.size.map_or(16.0 / 9.0, |size| size.width as f32 / size.height as f32));
     world.register_command::<Show>()?;
     panel::install(&mut world)?;
+    Inspector::new().install(&mut world)?;
     world.on_any(|world, pressed: &KeyPressed| press(world, pressed.key));
     let builder = |world: World| {
         let (name, delta) = (file.file_name().unwrap_or_default().display(), world.time().fixed_step());
@@ -104,7 +111,9 @@ fn press(world: &mut World, key: Key) -> Result<()> {
 /// The default comes after the last. One that changes nothing is passed over.
 fn next_variant(world: &mut World) -> Result<()> {
     let all: Vec<_> = world.iter::<MaterialVariants>().collect();
-    let names: Vec<_> = [None].into_iter().chain(all.iter().take(1).flat_map(|(_, it)| it.names()).map(Some)).collect();
+    let mut seen = std::collections::BTreeSet::new();
+    let names = all.iter().flat_map(|(_, it)| it.names()).filter(|&name| seen.insert(name));
+    let names: Vec<_> = [None].into_iter().chain(names.map(Some)).collect();
     let is_shown = |name: &Option<&str>| {
         all.iter().all(|(node, it)| world.get::<Material>(*node).is_ok_and(|now| now == it.material(*name)))
     };

@@ -26,10 +26,12 @@ impl Runner for AnimationRunner {
         "animation"
     }
 
-    fn poll(&mut self, _: &Shared) -> Result<Option<Duration>> {
+    fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
         while !self.jobs.is_empty() {
             self.taken.extend(self.jobs.try_iter().take(self.width));
+            let (began, step) = (shared.now(), self.taken[0].step);
             self.workers.for_each(self.taken.iter_mut(), SampleJob::run);
+            shared.add_animation_time(step, shared.now() - began);
             self.taken.drain(..).for_each(|job| _ = self.results.send(job));
         }
         Ok(None)
@@ -43,10 +45,12 @@ pub(super) enum Sampler {
 }
 
 impl Sampler {
-    pub(super) fn send(&mut self, mut job: SampleJob) {
+    pub(super) fn send(&mut self, mut job: SampleJob, shared: &Shared) {
         match self {
             Self::InPlace(done) => {
+                let began = shared.now();
                 job.run();
+                shared.add_animation_time(job.step, shared.now() - began);
                 done.push_back(job);
             }
             Self::Remote { jobs, .. } => jobs.send(job),

@@ -90,15 +90,13 @@ impl Runner for InputRunner {
     }
 
     fn poll(&mut self, shared: &Shared) -> Result<Option<Duration>> {
-        if !self.inbox.is_empty() {
-            plot(Plot::InputQueue, self.inbox.len() as f64);
-        }
+        let (waiting, began) = (self.inbox.len(), shared.now());
         self.look(shared);
         self.forward();
         while self.held.len() < HELD_LIMIT
             && let Ok(message) = self.inbox.try_recv()
         {
-            let _zone = Zone::new("input");
+            let _zone = Zone::new("input").step(shared.next_step());
             self.look(shared);
             match message {
                 FromHost::Event(view, event, stamp) => {
@@ -117,6 +115,11 @@ impl Runner for InputRunner {
                 }
             }
             self.forward();
+        }
+        if waiting > 0 {
+            plot(Plot::InputQueue, waiting as f64);
+            let time = shared.now() - began;
+            shared.update_stats(|stats| (stats.input_queue, stats.input_time) = (waiting, time));
         }
         if self.held.is_empty()
             && let dropped @ 1.. = self.actor.outbox.take_dropped()

@@ -78,7 +78,7 @@ impl<T> Reply<T> {
         (Self { sender, waker }, receiver)
     }
 
-    pub(super) fn send(self, answer: Result<T>) {
+    pub(crate) fn send(self, answer: Result<T>) {
         _ = self.sender.send(answer);
         self.waker.iter().for_each(|waker| waker.wake());
     }

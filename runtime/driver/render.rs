@@ -44,6 +44,7 @@ impl Runner for RenderRunner {
                 self.renderer.actor.remove_view();
                 self.screens.remove(index);
                 shared.forget_gpu(id);
+                shared.set_shown(id, None);
                 shared.update_stats(|stats| (stats.draw_calls, stats.instances, stats.triangles) = (0, 0, 0));
                 closed.send(Ok(()));
                 continue;

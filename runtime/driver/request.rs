@@ -20,6 +20,8 @@ pub(crate) enum Request {
     Watch(Watcher),
     /// Answered when the steps have run.
     Step(u64, Reply<()>),
+    /// Lets only so many more steps run, with no pause. It is answered when they have, or when no more can.
+    Allow(u64, Reply<()>),
     /// Answered when the world is there.
     Seek(u64, Reply<()>),
     EndRecording(Reply<()>),

@@ -1,11 +1,12 @@
 //! What every thread of a runtime can see: the clock, the figures, and whether and why it has stopped.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use fourfold_protocol::ShownFrame;
 use fourfold_render::Usage;
 use fourfold_world::Rest;
 use parking_lot::Mutex;
@@ -13,6 +14,9 @@ use rayon::ThreadPool;
 
 use super::{Threads, Waker};
 use crate::{Capabilities, Error, ErrorCode, Result, Stats, ViewId, Warning, WarningCode};
+
+/// How many of the latest warnings are kept.
+const KEPT_WARNINGS: usize = 200;
 
 /// What handles have asked of the main window since the host last looked.
 #[derive(Default)]
@@ -28,9 +32,15 @@ pub(crate) struct Shared {
     rest: Mutex<Option<(Rest, f64)>>,
     /// Of each view that has a GPU.
     gpus: Mutex<BTreeMap<ViewId, (Capabilities, Usage)>>,
+    /// What each view last showed.
+    shown: Mutex<BTreeMap<ViewId, ShownFrame>>,
+    /// The latest, and how many there have been.
+    warnings: Mutex<(VecDeque<Warning>, u64)>,
     /// Set once, by the first failure or by the host.
     stopped: OnceLock<Error>,
     finished: AtomicBool,
+    /// The step that the figures have the time of sampling for.
+    sampled_step: AtomicU64,
     halted: AtomicBool,
     simulation_thread: Mutex<Option<ThreadId>>,
     /// It runs the closures of `World::par_move_each`, for which the simulation waits.
@@ -42,6 +52,16 @@ pub(crate) struct Shared {
     /// The host's is first.
     wakers: Vec<Arc<Waker>>,
     on_warning: Box<dyn Fn(&Warning) + Send + Sync>,
+}
+
+/// How the tools in a world reach the runtime that runs it. It is among the world's program data.
+#[derive(Clone, Default)]
+pub(crate) struct RuntimeLink(pub(super) Arc<OnceLock<Weak<Shared>>>);
+
+impl RuntimeLink {
+    pub(crate) fn get(&self) -> Option<Arc<Shared>> {
+        self.0.get()?.upgrade()
+    }
 }
 
 fn stopped_by_host() -> Error {
@@ -61,10 +81,13 @@ impl Shared {
             stats,
             rest: Mutex::default(),
             gpus,
+            shown: Mutex::default(),
+            warnings: Mutex::default(),
             host_thread: Mutex::new(Some(thread::current().id())),
             steps_need_host,
             stopped,
             finished,
+            sampled_step: AtomicU64::default(),
             halted,
             simulation_thread,
             solver_pool,
@@ -117,6 +140,19 @@ impl Shared {
         *rest = None;
     }
 
+    /// A step's sampling comes in several jobs.
+    pub(super) fn add_animation_time(&self, step: u64, time: Duration) {
+        let is_same = self.sampled_step.swap(step, Ordering::Relaxed) == step;
+        self.update_stats(|stats| {
+            stats.animation_time = time + if is_same { stats.animation_time } else { Duration::ZERO }
+        });
+    }
+
+    /// The number of the step that input which arrives now will come before.
+    pub(super) fn next_step(&self) -> u64 {
+        self.stats.lock().steps + 1
+    }
+
     pub(super) fn begin_rest(&self, rest: Rest, fixed_step: f64) {
         *self.rest.lock() = Some((rest, fixed_step));
     }
@@ -161,6 +197,31 @@ impl Shared {
         self.gpus.lock().remove(&view);
     }
 
+    /// With `None`, the view has gone.
+    pub(super) fn set_shown(&self, view: ViewId, frame: Option<ShownFrame>) {
+        match frame {
+            Some(frame) => self.shown.lock().insert(view, frame),
+            None => self.shown.lock().remove(&view),
+        };
+    }
+
+    pub(crate) fn shown(&self, view: ViewId) -> Option<ShownFrame> {
+        self.shown.lock().get(&view).cloned()
+    }
+
+    pub(super) fn shown_frames(&self) -> Vec<ShownFrame> {
+        self.shown.lock().values().cloned().collect()
+    }
+
+    /// How many warnings there have been.
+    pub(crate) fn warning_count(&self) -> u64 {
+        self.warnings.lock().1
+    }
+
+    pub(crate) fn latest_warnings(&self) -> Vec<Warning> {
+        self.warnings.lock().0.iter().cloned().collect()
+    }
+
     pub(crate) fn change_window(&self, change: impl FnOnce(&mut WindowChange)) {
         change(self.window_change.lock().get_or_insert_default());
         self.wake_host();
@@ -171,6 +232,13 @@ impl Shared {
     }
 
     pub(crate) fn warn(&self, warning: &Warning) {
+        let mut kept = self.warnings.lock();
+        if kept.0.len() == KEPT_WARNINGS {
+            kept.0.pop_front();
+        }
+        kept.0.push_back(warning.clone());
+        kept.1 += 1;
+        drop(kept);
         (self.on_warning)(warning);
     }
 

@@ -80,9 +80,10 @@ impl SimulationRunner {
         if from_host + from_handles == 0 {
             return Ok(());
         }
-        let _zone = Zone::new("requests");
+        let _zone = Zone::new("requests").step(self.actor.world().time().step() + 1);
         self.watchers.are_stale = true;
         plot(Plot::RequestQueue, (from_host + from_handles) as f64);
+        shared.update_stats(|stats| stats.request_queue = from_host + from_handles);
         for request in self.from_handles.try_iter().take(from_handles).chain(self.from_host.try_iter().take(from_host))
         {
             match request {
@@ -93,6 +94,10 @@ impl SimulationRunner {
                 Request::Watch(watcher) => self.watchers.add(watcher),
                 Request::Step(count, reply) => {
                     self.actor.control(|world| world.request_steps(count))?;
+                    self.stepping = Some(reply);
+                }
+                Request::Allow(count, reply) => {
+                    self.actor.allow_steps(count);
                     self.stepping = Some(reply);
                 }
                 Request::Seek(step, reply) => match self.actor.seek(step)? {
@@ -129,10 +134,10 @@ impl SimulationRunner {
     }
 
     fn step(&mut self, shared: &Shared) -> Result<()> {
-        let zone = Zone::new("fixed_step");
+        let zone = Zone::new("fixed_step").step(self.actor.world().time().step() + 1);
         let began = shared.now();
         self.actor.note_frames(|| shared.frames())?;
-        self.actor.begin(|job| self.sampler.send(job))?;
+        self.actor.begin(|job| self.sampler.send(job, shared))?;
         let solving = shared.now();
         self.actor.solve()?;
         let solved = shared.now();
@@ -184,6 +189,8 @@ impl SimulationRunner {
         self.actor.take_warnings().iter().for_each(|warning| shared.warn(warning));
 
         let (world, tally, figures) = (self.actor.world(), self.actor.stats(), self.actor.figures());
+        plot(Plot::SolverMemory, tally.solver_bytes as f64 / 1e6);
+        plot(Plot::HistoryMemory, world.history_memory() as f64 / 1e6);
         shared.update_progress(|stats| {
             (stats.steps, stats.simulation_time, stats.nodes) =
                 (world.time().step(), world.time().elapsed(), world.node_count());

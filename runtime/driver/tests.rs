@@ -28,6 +28,7 @@ fn plan(mode: Mode) -> Plan {
     Plan {
         record_or_replay: None,
         replaces_recording: false,
+        snapshot_interval: 600,
         mode,
         quality: Quality::default(),
         solver_threads: 1,

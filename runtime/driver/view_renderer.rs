@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crossbeam_channel::Receiver;
 use fourfold_profiling::{Plot, Zone, frame_mark, plot};
-use fourfold_protocol::{Overlay, ShownFrame};
+use fourfold_protocol::{Overlay, ShownFrame, Zoom};
 use fourfold_render::{Backend, Counts, Drawn, FrameViews, MissingPipelines, RenderActor, RenderGraph};
 use fourfold_ui::WidgetMap;
 
@@ -43,6 +43,8 @@ pub(crate) struct ViewChange {
     pub(crate) frame_rate: Option<f64>,
     pub(crate) graphs: BTreeMap<NodeId, Option<RenderGraph>>,
     pub(crate) redraw: bool,
+    /// How far through its newest step the picture is to stay.
+    pub(crate) hold_at: Option<f32>,
     pub(crate) break_device: bool,
     pub(crate) target: Option<Opened>,
     pub(crate) captures: Vec<Reply<Screenshot>>,
@@ -80,14 +82,15 @@ pub(super) struct ViewRenderer {
 pub(super) struct InputLink {
     pub(super) seen: Latest<ShownFrame>,
     pub(super) input_waker: Arc<Waker>,
-    /// The widgets, and whether the pointer was held, when the input actor was last woken.
-    pub(super) told: (Arc<WidgetMap>, bool),
+    /// The widgets, whether the pointer was held, and the request to zoom, when the input actor was last woken.
+    pub(super) told: (Arc<WidgetMap>, (bool, Option<Zoom>)),
 }
 
 impl InputLink {
     /// A camera that has only moved is not worth waking the input actor for.
-    fn send(&mut self, seen: ShownFrame) {
-        let before = std::mem::replace(&mut self.told, (seen.widgets.clone(), seen.pointer_held));
+    fn send(&mut self, seen: ShownFrame, shared: &Shared) {
+        let before = std::mem::replace(&mut self.told, (seen.widgets.clone(), (seen.pointer_held, seen.zoom)));
+        seen.id.into_iter().for_each(|view| shared.set_shown(view, Some(seen.clone())));
         self.seen.update(|old| *old = Some(seen));
         if !Arc::ptr_eq(&before.0, &self.told.0) || before.1 != self.told.1 {
             self.input_waker.wake();
@@ -112,7 +115,7 @@ impl ViewRenderer {
 
     /// Tells the input actor what is on screen, and passes on the actor's warnings.
     pub(super) fn report(&mut self, renderer: &mut Renderer, shared: &Shared) {
-        self.to_input.send(renderer.actor.seen());
+        self.to_input.send(renderer.actor.seen(), shared);
         renderer.actor.take_warnings().for_each(|warning| shared.warn(&warning));
     }
 
@@ -132,7 +135,8 @@ impl ViewRenderer {
         // Acquiring may have waited for the display, so input and the clock are read after it.
         renderer.collect();
         self.steer(renderer);
-        plot(Plot::SnapshotQueue, renderer.actor.queued() as f64);
+        let snapshot_queue = renderer.actor.queued();
+        plot(Plot::SnapshotQueue, snapshot_queue as f64);
         let (began, owed) = (shared.now(), renderer.actor.frames_owed());
         self.refused_since = self.refused_since.or(Some(began)).filter(|_| wanted && acquired.is_none());
         if let Some(since) = self.refused_since {
@@ -146,6 +150,7 @@ impl ViewRenderer {
         }
         renderer.actor.resize(acquired.unwrap_or(size));
         renderer.actor.advance(asked, began);
+        let zone = zone.step(renderer.actor.step());
         self.played = owed - renderer.actor.frames_owed();
         renderer.return_buffers();
         // The snapshot that it has just applied may be the one that removes this view.
@@ -163,7 +168,7 @@ impl ViewRenderer {
         };
         let mut frame_views = renderer.actor.frame_views()?;
         // A click can follow the present at once, so what it aims at must be known by then.
-        self.to_input.send(frame_views.seen());
+        self.to_input.send(frame_views.seen(), shared);
         let draw = |backend: &mut dyn Backend| {
             let outcome = backend.draw(&mut frame_views, missing)?;
             shared.update_stats(|stats| backend.pass_times().clone_into(&mut stats.gpu_passes));
@@ -184,11 +189,19 @@ impl ViewRenderer {
         renderer.actor.take_warnings().for_each(|warning| shared.warn(&warning));
         shared.set_usage(self.id, usage);
         shared.update_stats(|stats| {
-            stats.frames += 1;
+            (stats.frames, stats.snapshot_queue) = (stats.frames + 1, snapshot_queue);
             (stats.cpu_frame_time, stats.gpu_frame_time) = (submitted - began, usage.gpu_time);
             (stats.draw_calls, stats.instances, stats.triangles) = (draw_calls, instances, triangles);
         });
-        renderer.actor.drawn(asked, submitted, on_frame);
+        let bytes = usage.texture_bytes + usage.buffer_bytes + usage.scene_texture_bytes + usage.scene_buffer_bytes;
+        plot(Plot::GpuMemory, bytes as f64 / 1e6);
+        renderer.actor.drawn(asked, submitted, |frame| {
+            if let Some(latency) = frame.input_latency() {
+                plot(Plot::InputLatency, latency.as_secs_f64() * 1e3);
+                shared.update_stats(|stats| stats.input_latency = Some(latency));
+            }
+            on_frame(frame);
+        });
         drop(zone);
         frame_mark();
         Ok(true)
@@ -304,6 +317,7 @@ impl ViewRenderer {
             frame_rate,
             graphs,
             redraw,
+            hold_at,
             break_device,
             target,
             captures,
@@ -323,6 +337,7 @@ impl ViewRenderer {
             size.into_iter().for_each(|size| self.resize(renderer, size, shared));
             scale_factor.into_iter().for_each(|factor| renderer.actor.set_scale_factor(factor));
             graphs.into_iter().for_each(|(camera, graph)| renderer.actor.set_graph(camera, graph));
+            hold_at.into_iter().for_each(|alpha| renderer.actor.hold_at(alpha));
             self.visible = visible.unwrap_or(self.visible);
             self.captures.extend(captures);
             if break_device {

@@ -21,7 +21,7 @@ use super::stream::{Renderer, Streams};
 use super::tasks::HostTaskRunner;
 use super::thread_group::Runner;
 use super::views::Views;
-use super::{Driver, Latest, Mailbox, Opened, Shared, ThreadGroup, Threads, Waker, pools};
+use super::{Driver, Latest, Mailbox, Opened, RuntimeLink, Shared, ThreadGroup, Threads, Waker, pools};
 use crate::target::Quality;
 use crate::{Handle, Mode, Recording, Result, Warning, World};
 
@@ -37,6 +37,7 @@ pub(crate) enum RecordOrReplay {
 pub(crate) struct Plan {
     pub(crate) record_or_replay: Option<RecordOrReplay>,
     pub(crate) replaces_recording: bool,
+    pub(crate) snapshot_interval: u64,
     pub(crate) mode: Mode,
     pub(crate) quality: Quality,
     pub(crate) solver_threads: usize,
@@ -115,7 +116,12 @@ impl Driver {
         Ok(self)
     }
 
-    pub(super) fn wire(world: World, plan: Plan, target: Option<Opened>, hooks: Hooks) -> Result<(Self, ThreadGroups)> {
+    pub(super) fn wire(
+        mut world: World,
+        plan: Plan,
+        target: Option<Opened>,
+        hooks: Hooks,
+    ) -> Result<(Self, ThreadGroups)> {
         let at = Placement::of(plan.mode);
         let ours = at.names.iter().map(|_| Waker::default());
         let wakers: Vec<_> = [Waker::with_waker(hooks.on_wake)].into_iter().chain(ours).map(Arc::new).collect();
@@ -132,18 +138,24 @@ impl Driver {
         // Rapier occupies every worker of its pool and spins, so nothing that runs during a solve may share it.
         let solver_pool = Arc::new(threads.pool("fourfold-solve", plan.solver_threads)?);
         let (workers, weak_pool) = (pools::simulation_workers(&solver_pool), Arc::downgrade(&solver_pool));
+        let link = RuntimeLink::default();
+        let for_frames = link.clone();
+        let shown_frames = move || for_frames.get().map(|shared| shared.shown_frames()).unwrap_or_default();
+        *world.program_data_mut() = fourfold_world::ShownFrames(Some(Box::new(shown_frames)));
+        *world.program_data_mut() = link.clone();
         let mut actor = Simulation::new(world, plan.simulation, Some(solver_pool));
         actor.set_workers(workers);
         let input_actor = InputActor::new(matches!(plan.record_or_replay, Some(RecordOrReplay::Replay(_))));
         let recording_file = match plan.record_or_replay {
             Some(RecordOrReplay::Record(path)) => {
-                actor.record();
+                actor.record(plan.snapshot_interval);
                 Some(RecordingFile::open(path, plan.replaces_recording)?)
             }
             Some(RecordOrReplay::Replay(recording)) => actor.replay(recording).map(|()| None)?,
             None => None,
         };
         let shared = Arc::new(Shared::new(threads, weak_pool, wakers.clone(), hooks.on_warning));
+        link.0.get_or_init(|| Arc::downgrade(&shared));
         let background = Background::new(shared.clone());
         let (alarm, to_renderer) = (Latest::new(Some(&wakers[at.render])), Latest::new(Some(&wakers[at.render])));
         let rung = alarm.clone();

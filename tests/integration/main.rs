@@ -11,3 +11,4 @@ mod rig;
 mod runtime;
 mod simulation;
 mod support;
+mod tools;

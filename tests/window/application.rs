@@ -28,6 +28,8 @@ pub(crate) const STYLED: &str = "styled";
 pub(crate) const HOSTED: &str = "hosted";
 #[cfg(feature = "egui")]
 pub(crate) const EGUI: &str = "egui";
+#[cfg(feature = "egui")]
+pub(crate) const EGUI_EDITOR: &str = "egui with the editor";
 pub(crate) const HOSTED_TURNING: &str = "hosted and turning";
 pub(crate) const LOCKSTEP: &str = "hosted, turning and in lockstep";
 pub(crate) const TITLE: &str = "fourfold under test";
@@ -210,6 +212,8 @@ fn host(builder: Builder) -> fourfold::Result<()> {
 pub(crate) fn run(kind: &str) -> ExitCode {
     let world = match kind {
         CONTROLS => crate::controls::world(),
+        #[cfg(feature = "egui")]
+        EGUI_EDITOR => crate::editor::with_tools(),
         TURNING | HOSTED_TURNING | LOCKSTEP => cube().and_then(|mut world| turning(&mut world).map(|()| world)),
         STYLED => cube().and_then(|mut world| {
             let half = Color::hex(BLUE).alpha(0.5);
@@ -238,7 +242,7 @@ pub(crate) fn run(kind: &str) -> ExitCode {
                 .run()
         }
         #[cfg(feature = "egui")]
-        EGUI => crate::in_egui::host(builder),
+        EGUI | EGUI_EDITOR => crate::in_egui::host(builder),
         _ => builder.run(),
     });
     ran.inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

@@ -305,6 +305,18 @@ impl Window<'_> {
         format!("mousemove --window WINDOW {} {}", self.origin.0 + x, self.origin.1 + y)
     }
 
+    /// Waits until a pixel no longer has a colour.
+    pub(crate) fn await_other_than(&self, what: &str, (x, y, color): (usize, usize, u32)) {
+        eventually(what, || {
+            let ((left, top), screen) = (self.corner()?, self.desktop.screen());
+            if is_near(screen(left + x, top + y), color) {
+                Err(format!("({x}, {y}) is still {color:06x}"))
+            } else {
+                Ok(())
+            }
+        });
+    }
+
     /// Waits until each pixel of the window has its `0xRRGGBB`.
     pub(crate) fn await_pixels(&self, what: &str, expected: &[(usize, usize, u32)]) {
         eventually(what, || {

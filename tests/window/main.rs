@@ -5,6 +5,7 @@ mod application;
 mod assistive;
 mod controls;
 mod desktop;
+mod editor;
 #[cfg(feature = "egui")]
 mod in_egui;
 mod progress;
@@ -70,6 +71,14 @@ fn main() -> ExitCode {
         let name = format!("wayland::a_window_draws_while_another_is_minimised::{mode}");
         trials.push(trial(name, Box::new(move || wayland::minimise_one_of_two(mode))));
     }
+    for &mode in Mode::ALL {
+        trials.push(trial(
+            format!("a_scene_is_edited_saved_and_reopened::{mode}"),
+            Box::new(move || editor::in_the_example(mode)),
+        ));
+        #[cfg(feature = "egui")]
+        trials.push(trial(format!("a_scene_is_edited_in_egui::{mode}"), Box::new(move || editor::in_egui(mode))));
+    }
     let singles: [(&str, fn()); 8] = [
         ("wayland::picks_and_screenshots_return_in_lockstep", wayland::wait_in_lockstep),
         ("wayland::text_is_copied_and_pasted_with_no_x_server", wayland::copy_and_paste),
@@ -109,6 +118,7 @@ fn main() -> ExitCode {
     }));
     trials.push(trial("a_run_with_clicks_replays_in_every_mode".into(), Box::new(recorded::replays_in_every_mode)));
     trials.push(trial("the_viewer_scrubs_reloads_and_replays".into(), Box::new(viewer::scrubs_reloads_and_replays)));
+    trials.push(trial("the_viewer_scrubs_a_recording".into(), Box::new(viewer::scrubs_a_recording)));
     trials.push(trial("a_killed_run_plays_up_to_the_kill".into(), Box::new(recorded::plays_up_to_a_kill)));
     trials.push(trial("a_window_with_no_adapter_says_what_to_install".into(), Box::new(no_adapter)));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -51,3 +51,33 @@ pub(crate) fn scrubs_reloads_and_replays() {
     assert_eq!(status, Some(0), "{messages}");
     assert_eq!(hash(&replayed), hash(&report));
 }
+
+pub(crate) fn scrubs_a_recording() {
+    let (desktop, folder) = (Desktop::start(), tempfile::tempdir().unwrap());
+    let mut world = World::new();
+    world.set_environment(Environment::default().background(Color::hex(BLUE), Color::hex(BLUE))).unwrap();
+    world.spawn((Camera::orthographic(6.0).tone_mapping(ToneMapping::None), Transform::at(3.0, -2.0, 5.0))).unwrap();
+    world.spawn((Mesh::rectangle(0.4, 0.4), Material::unlit(Color::hex(RED)), Motion::moving(Vec3::X))).unwrap();
+    let recorder =
+        Runtime::builder(world).pacing(Pacing::Unpaced).step_limit(240).record(folder.path().join("run.rec"));
+    let mut runtime = recorder.start().unwrap();
+    runtime.wait().and_then(|()| runtime.finish()).unwrap();
+
+    // The square starts at (150, 100), and goes 100 pixels a second.
+    let viewer = desktop.fourfold(folder.path(), "view run.rec --size 900x600");
+    let window = desktop.find_window("run.rec");
+    window.await_pixels("the start", &[(150, 100, RED)]);
+    window.act("key space");
+    window.await_pixels("the end", &[(150, 100, BLUE), (565, 100, RED)]);
+    window.act("mousemove --window WINDOW 308 522 click 1");
+    window.await_pixels("the middle", &[(350, 100, RED), (565, 100, BLUE), (30, 400, BLUE)]);
+
+    window.act("mousemove --window WINDOW 350 100 click 1");
+    window.await_other_than("the outline", (350, 78, BLUE));
+    window.await_other_than("the menu", (540, 560, PANEL));
+    window.act("mousemove --window WINDOW 540 560 click 1 sleep 0.2 key Down Return");
+    window.await_other_than("the plot", (30, 400, BLUE));
+    window.close();
+    let (status, _, messages) = viewer.finish();
+    assert_eq!(status, Some(0), "{messages}");
+}

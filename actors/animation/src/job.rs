@@ -103,6 +103,8 @@ pub struct SampleJob {
     count: usize,
     /// The length of the step.
     pub delta: f32,
+    /// Its number, for the profiler.
+    pub step: u64,
     pub passes: Vec<Pass>,
     pub plays: Vec<Play>,
     /// For each sample, the node that it is for, if the animator holds it, and the channel.
@@ -171,7 +173,7 @@ impl SampleJob {
     }
 
     pub fn run(&mut self) {
-        let _zone = Zone::new("animation_sample");
+        let _zone = Zone::new("animation_sample").step(self.step);
         self.samples.resize(self.outputs.len(), Sample { value: Vec4::ZERO, snap: false });
         for figure in &mut self.figures[..self.count] {
             let (pose, passes) = (&mut self.samples[figure.channels.clone()], &self.passes[figure.passes.clone()]);

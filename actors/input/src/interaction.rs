@@ -4,6 +4,8 @@
 mod editor;
 mod keys;
 mod pointing;
+mod rows;
+mod scene;
 mod scrolling;
 mod typing;
 
@@ -14,12 +16,13 @@ use std::time::Duration;
 
 use fourfold_core::{NodeId, Size};
 use fourfold_protocol::{AccessibilityAction, Modifiers};
-use fourfold_ui::{Action, Control, Feedback, Popup, Value, WidgetBox, WidgetMap};
-use glam::Vec2;
+use fourfold_ui::{Action, ColorPicker, Control, Feedback, Popup, Value, WidgetBox, WidgetMap};
+use glam::{Vec2, Vec3};
 
 use crate::Outbox;
 use editor::Editor;
 use pointing::PressCapture;
+use scene::GizmoDrag;
 
 /// The serial of an action that is yet to be sent.
 const UNSENT: u64 = u64::MAX;
@@ -45,6 +48,9 @@ pub(crate) struct WidgetInteraction {
     pub(crate) feedback: Feedback,
     pub(crate) copied: Option<String>,
     hold: Option<PressCapture>,
+    gizmo_drag: Option<GizmoDrag>,
+    /// The direction in the world that a view cube has asked the camera to look from.
+    pub(crate) look_from: Option<Vec3>,
     editor: Option<Editor>,
     /// A composition that a text input has committed by itself. The input method may yet commit it too.
     committed_early: Option<String>,
@@ -91,6 +97,8 @@ impl WidgetInteraction {
     /// Lets go of everything, as when the window loses the keyboard.
     pub(crate) fn cancel(&mut self) {
         (self.hold, self.feedback.pressed, self.feedback.popup, self.feedback.tooltip) = Default::default();
+        self.feedback.band = None;
+        self.release_gizmo();
         self.commit_composition();
     }
 
@@ -106,7 +114,7 @@ impl WidgetInteraction {
     /// Shows an action, in place of any that it outdates.
     fn show(&mut self, action: Action) {
         self.feedback.pending.retain(|(_, earlier)| match (earlier, &action) {
-            (Action::Set(a, old), Action::Set(b, new)) => (a, discriminant(old)) != (b, discriminant(new)),
+            (Action::Set(a, old), Action::Set(b, new)) => a != b || !new.outdates(old),
             _ => discriminant(earlier) != discriminant(&action),
         });
         self.feedback.pending.push((UNSENT, action));
@@ -115,6 +123,7 @@ impl WidgetInteraction {
     fn set_focus(&mut self, node: Option<NodeId>) {
         if self.focus() != node {
             self.commit_composition();
+            self.commit_number();
             self.show(Action::Focus(node));
             self.unsent.push(Action::Focus(node));
             self.feedback.popup = None;
@@ -156,15 +165,20 @@ impl WidgetInteraction {
                 self.feedback.popup = Some(Popup { node: spot.node, highlighted: None, first: 0 });
                 menu.selected.into_iter().for_each(|index| self.highlight(spot, index));
             }
-            Some(Control::Menu(_) | Control::Slider(_) | Control::ScrollView(_)) => {}
+            Some(Control::Menu(_) | Control::Slider(_) | Control::ScrollView(_) | Control::ColorPicker(_)) => {}
+            Some(control) if control.arranges() || control.follows_camera() => {}
             _ => self.unsent.push(Action::Activate(spot.node)),
         }
     }
 
     fn nudge(&mut self, spot: &WidgetBox, strides: f32) {
-        if let Some(Control::Slider(slider)) = self.control(spot) {
-            self.set(spot, Value::Number(slider.fit(slider.value + strides * slider.stride())));
-        }
+        let value = match self.control(spot) {
+            Some(Control::Slider(slider)) => Value::Number(slider.fit(slider.value + strides * slider.stride())),
+            Some(Control::Splitter(splitter)) => Value::Number(splitter.share + strides * 0.02),
+            Some(Control::NumberField(field)) => Value::Real(field.value + f64::from(strides) * field.step),
+            _ => return,
+        };
+        self.set(spot, value);
     }
 
     fn choose(&mut self, spot: &WidgetBox, index: usize) {
@@ -179,14 +193,22 @@ impl WidgetInteraction {
         match request {
             AccessibilityAction::Focus => self.move_focus(spot),
             AccessibilityAction::Activate => self.activate(spot),
-            AccessibilityAction::SetNumber(number) => self.set(spot, Value::Number(number)),
+            AccessibilityAction::SetNumber(number) => {
+                [Value::Number(number), Value::Real(number.into())].into_iter().for_each(|it| self.set(spot, it));
+            }
             AccessibilityAction::Nudge(strides) => self.nudge(spot, strides as f32),
             AccessibilityAction::SetText(text) => {
-                if let Some(Control::TextInput(input)) = &spot.widget.control {
-                    self.set(spot, Value::Text(editor::one_line(&text).take(input.room()).collect()));
-                }
+                let value = spot.widget.control.as_ref().and_then(|control| match control {
+                    Control::NumberField(field) => field.parse(&text).map(Value::Real),
+                    Control::ColorPicker(_) => Some(Value::Color(ColorPicker::new("", text.parse().ok()?).hsva())),
+                    _ => control
+                        .entry()
+                        .map(|it| Value::Text(editor::typable(&text, it.has_lines).take(it.room).collect())),
+                });
+                value.into_iter().for_each(|value| self.set(spot, value));
             }
             AccessibilityAction::Choose(index) => self.choose(spot, index),
+            AccessibilityAction::Expand(row, is_expanded) => self.set(spot, Value::Expanded(row, is_expanded)),
             _ => {}
         }
     }

@@ -78,9 +78,10 @@ impl InputActor {
             _ => None,
         };
         let view_input = self.view_inputs.entry(view).or_default();
+        let bypasses = self.is_replaying && !view_input.is_typing_in_transient();
         match event {
-            InputEvent::KeyPressed(key) if self.is_replaying => view_input.bypass_widgets(key, stamp, &mut self.outbox),
-            InputEvent::KeyRepeated(_) | InputEvent::Text(_) if self.is_replaying => {}
+            InputEvent::KeyPressed(key) if bypasses => view_input.bypass_widgets(key, stamp, &mut self.outbox),
+            InputEvent::KeyRepeated(_) | InputEvent::Text(_) if bypasses => {}
             event => view_input.handle(event, stamp, &mut self.outbox),
         }
         own.into_iter().for_each(|resolved| self.outbox.push(resolved));

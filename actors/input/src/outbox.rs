@@ -23,7 +23,11 @@ fn setting(event: &ResolvedInput) -> Option<(Discriminant<ResolvedInput>, Option
         ResolvedInput::Touch { id, phase: TouchPhase::Moved, .. } => return Some((discriminant(event), None, id)),
         ResolvedInput::Pointer(_) => None,
         ResolvedInput::Look { camera: node, .. }
-        | ResolvedInput::Widget { action: Action::Set(node, Value::Number(_) | Value::Scroll(_)), .. } => Some(node),
+        | ResolvedInput::Widget {
+            action: Action::Set(node, Value::Number(_) | Value::Scroll(_) | Value::Color(_)),
+            ..
+        }
+        | ResolvedInput::Widget { action: Action::Carry(node, _), .. } => Some(node),
         _ => return None,
     };
     Some((discriminant(event), node, 0))

@@ -12,9 +12,9 @@ use fourfold_scene3d::CameraRig;
 use fourfold_ui::{Feedback, WidgetMap};
 use glam::Vec2;
 
-use crate::Outbox;
 use crate::camera_steering::CameraSteering;
 use crate::interaction::WidgetInteraction;
+use crate::{Outbox, rigs};
 use fingers::Fingers;
 use pointer::Pointer;
 
@@ -41,7 +41,14 @@ impl ViewInput {
         self.stamp = now;
         self.camera_steering.see(&seen);
         let is_new = !Arc::ptr_eq(&seen.widgets, &self.interaction.map);
+        // A view that opens later does not act on an earlier request.
+        let zoom = seen.zoom.filter(|&zoom| self.seen.id.is_some() && self.seen.zoom != Some(zoom));
         self.seen = seen;
+        if let Some((zoom, view)) = zoom.zip(self.seen.view) {
+            let (parent, center) = (self.seen.camera_parent, zoom.center + self.seen.world_origin);
+            let change = |steering: &mut _| rigs::zoom_to(steering, &view, parent, center, zoom.radius);
+            self.camera_steering.steer(&view, now, &self.held, change);
+        }
         self.pointer.locked &= self.seen.view.and_then(|view| view.rig).is_some_and(CameraRig::locks_pointer);
         if self.seen.pointer_held {
             self.unsteer(outbox);
@@ -84,7 +91,7 @@ impl ViewInput {
             InputEvent::Text(text) if !self.interaction.type_text(&text) => outbox.push(ResolvedInput::Text(text)),
             InputEvent::Modifiers(modifiers) => self.reported = Some(modifiers),
             InputEvent::Composing(text) => self.interaction.compose(&text),
-            InputEvent::Edit(command) => self.interaction.edit(command),
+            InputEvent::Edit(command) if !self.interaction.edit(command) => outbox.push(ResolvedInput::Edit(command)),
             InputEvent::Accessibility(node, request) => self.interaction.accessibility_action(node, request),
             InputEvent::FocusLost => {
                 self.held.clear();
@@ -104,6 +111,11 @@ impl ViewInput {
         (self.stamp, self.pointer.locked) = (stamp, self.pointer.locked && key != Key::Escape);
         self.set_key(key, true, outbox);
         self.conclude(outbox);
+    }
+
+    /// Whether the keyboard is with a transient widget that takes text, as a tool's may be during a replay.
+    pub(crate) fn is_typing_in_transient(&self) -> bool {
+        self.interaction.feedback.editing.as_ref().is_some_and(|editing| editing.node.is_transient())
     }
 
     fn modifiers(&self) -> Modifiers {
@@ -127,6 +139,10 @@ impl ViewInput {
     /// Sends what the widgets have done, and makes an overlay if anything that the renderer shows has changed.
     fn conclude(&mut self, outbox: &mut Outbox) {
         self.interaction.settle(outbox);
+        if let Some((way, view)) = self.interaction.look_from.take().zip(self.seen.view) {
+            let (way, up) = (self.seen.camera_parent.inverse().transform_vector3(way).normalize_or(way), self.seen.up);
+            self.camera_steering.steer(&view, self.stamp, &self.held, |steering| steering.steered.look_from(way, up));
+        }
         let is_new = self.interaction.feedback != *self.feedback;
         if is_new {
             self.feedback = Arc::new(self.interaction.feedback.clone());

@@ -86,7 +86,7 @@ impl fmt::Display for NodeId {
 
 /// A handle to one of a runtime's views. It is never used again once the view is removed, and means
 /// nothing to another runtime.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct ViewId(u64);
 
 impl ViewId {

@@ -128,14 +128,16 @@ pub enum AccessibilityAction {
     Focus,
     /// Does what a click does.
     Activate,
-    /// Sets a slider.
+    /// Sets a slider, a number field or a splitter.
     SetNumber(f32),
-    /// Moves a slider by this many steps.
+    /// Moves one of those by this many steps.
     Nudge(i32),
-    /// Sets a text input.
+    /// Sets a text input, a text area or a number field, or a colour picker by a CSS colour.
     SetText(String),
-    /// Chooses an item of a list or a menu.
+    /// Chooses an item of a list or a menu, a row of a tree or a table, or a tab.
     Choose(usize),
+    /// Opens or closes a row of a tree.
+    Expand(usize, bool),
 }
 
 /// Something that the user did, as plain data.

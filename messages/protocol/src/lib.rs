@@ -14,6 +14,6 @@ pub use input::{
 pub use overlays::{DebugTint, Overlays};
 pub use snapshot::{
     DebugLine, FramePose, MaterialRef, NodeChange, NodeRecord, Playback, PointerTransparent, PoseSnapshot,
-    SceneSettings, SoftMesh, Spin, Viewpoint,
+    SceneSettings, SoftMesh, Spin, Viewpoint, Zoom,
 };
 pub use view::{PickRay, View, clip_from_tier};

@@ -1,6 +1,6 @@
 //! The debug overlays that the renderer draws.
 
-use fourfold_core::Layers;
+use fourfold_core::{Layers, NodeId};
 
 /// Flat colours that take the place of the meshes' own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,11 +29,13 @@ pub struct Overlays {
     pub render_graph: bool,
     pub tint: DebugTint,
     pub layers: Layers,
+    pub subtree: Option<NodeId>,
 }
 
 impl Default for Overlays {
     fn default() -> Self {
         let (bounds, axes, cameras, lights, layout, shadow_atlas, atlases, render_graph, tint) = Default::default();
-        Self { bounds, axes, cameras, lights, layout, shadow_atlas, atlases, render_graph, tint, layers: Layers::ALL }
+        let (layers, subtree) = (Layers::ALL, None);
+        Self { bounds, axes, cameras, lights, layout, shadow_atlas, atlases, render_graph, tint, layers, subtree }
     }
 }

@@ -165,6 +165,16 @@ pub struct SceneSettings {
     pub acknowledged: u64,
     /// Whether a node has the pointer, or would take it on a press.
     pub pointer_held: bool,
+    pub selection: Arc<[NodeId]>,
+    pub zoom: Option<Zoom>,
+}
+
+/// The latest request for the views to steer their cameras until a sphere of the world fills the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Zoom {
+    pub serial: u64,
+    pub center: Vec3,
+    pub radius: f32,
 }
 
 /// A line that is drawn over the picture.

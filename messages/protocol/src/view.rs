@@ -1,9 +1,10 @@
 //! The view that a frame was drawn from, and the lines of sight through it.
 
-use fourfold_core::{Extent, Layers, NodeId, OVERLAY_DEPTH, Size};
+use fourfold_core::{Extent, Layers, NodeId, OVERLAY_DEPTH, Size, Up, ViewId};
 use fourfold_scene2d::{Eye, Tier};
 use fourfold_scene3d::{Camera, CameraRig, Projection, Ray};
-use glam::{Affine3A, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
+use fourfold_ui::Projector;
+use glam::{Affine3A, DVec3, Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 /// What is on screen: the camera as it was posed for a frame.
@@ -36,6 +37,19 @@ impl View {
         let projection = self.camera.matrix(self.extent);
         let cut = |plane| with_near_plane(projection, Mat4::from(self.pose).transpose() * plane);
         self.mirror.map_or(projection, cut) * Mat4::from(self.pose.inverse())
+    }
+
+    /// `world_origin` is where that is in the picture's space.
+    pub fn projector(&self, world_origin: Vec3, up: Up) -> Projector {
+        let camera_from_scene = glam::DMat4::from(self.pose.as_daffine3().inverse());
+        Projector {
+            clip_from_scene: self.camera.matrix(self.extent).as_dmat4() * camera_from_scene,
+            rotation: Quat::from_mat3a(&self.pose.matrix3),
+            size: self.extent.size.as_vec2(),
+            world_origin,
+            layers: self.camera.layers,
+            up,
+        }
     }
 
     /// What a mirror in a plane of unit normal shows, at half the size and with right and left exchanged.
@@ -137,6 +151,10 @@ pub struct PickRay {
     /// A widget that it stops at, and the place in that. It then sees only what the widget holds.
     #[doc(hidden)]
     pub within: Option<(NodeId, Vec2)>,
+    /// The view that it is through, which does not see what belongs to another.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub view: Option<ViewId>,
 }
 
 impl PickRay {
@@ -157,6 +175,7 @@ impl PickRay {
             in_viewport: Some(place),
             on_screen: Some(place),
             within: None,
+            view: None,
         }
     }
 

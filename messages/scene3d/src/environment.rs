@@ -1,6 +1,6 @@
 //! What is behind the scene, and the surroundings that light it from all sides.
 
-use fourfold_core::{Color, Result, require, setters};
+use fourfold_core::{Color, Result, Up, require, setters};
 use serde::{Deserialize, Serialize};
 
 use crate::{Fog, Panorama};
@@ -45,7 +45,7 @@ pub struct Environment {
     pub surroundings: EnvironmentLight,
     /// What their light is multiplied by, to give nits. The default is 1.
     pub intensity: f32,
-    /// How far they are turned about Y, in radians.
+    /// How far they are turned about the axis that is up, in radians.
     pub rotation: f32,
     /// If it is set, the surroundings take the place of the background, blurred by this much from 0 to 1.
     pub backdrop: Option<f32>,
@@ -55,6 +55,10 @@ pub struct Environment {
     /// camera's far distance.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fog: Option<Fog>,
+    /// The world's, which `World::set_up` chooses.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Up::is_y")]
+    pub up: Up,
 }
 
 impl Default for Environment {
@@ -68,6 +72,7 @@ impl Default for Environment {
             backdrop: None,
             blending: Blending::Linear,
             fog: None,
+            up: Up::Y,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 use std::time::Duration;
 
-use fourfold_core::{Result, Transform, require};
+use fourfold_core::{Result, Transform, Up, require};
 use glam::{EulerRot, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -27,12 +27,15 @@ pub struct Orbit {
     pub pitch: f32,
     /// Whether a drag turns it. Otherwise every drag pans.
     pub turns: bool,
+    /// The world's, once it is on its way to a view.
+    #[serde(skip)]
+    up: Up,
 }
 
 impl Orbit {
     /// Ten units from `target`, a little above it and to one side.
     pub const fn around(target: Vec3) -> Self {
-        Self { target, distance: 10.0, yaw: 0.5, pitch: 0.35, turns: true }
+        Self { target, distance: 10.0, yaw: 0.5, pitch: 0.35, turns: true, up: Up::Y }
     }
 
     /// Round the middle of a box, given as its lowest and highest corners, and far enough for a default perspective camera
@@ -61,7 +64,7 @@ impl Orbit {
 
     /// Where it puts the camera.
     pub fn transform(&self) -> Transform {
-        let rotation = Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0);
+        let rotation = self.up.rotation() * Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0);
         Transform::from(self.target + rotation * Vec3::Z * self.distance).rotation(rotation)
     }
 }
@@ -118,6 +121,10 @@ pub struct Fly {
     pub pitch: f32,
     /// In units for each real second, 5 by default.
     pub speed: f32,
+    /// The world's, once it is on its way to a view.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub up: Up,
     /// Whether a click locks the pointer, so that the mouse looks around with no button down, until Escape.
     pub locks_pointer: bool,
 }
@@ -125,7 +132,7 @@ pub struct Fly {
 impl Fly {
     /// At a position, looking along -Z.
     pub const fn at(position: Vec3) -> Self {
-        Self { position, yaw: 0.0, pitch: 0.0, speed: 5.0, locks_pointer: false }
+        Self { position, yaw: 0.0, pitch: 0.0, speed: 5.0, up: Up::Y, locks_pointer: false }
     }
 
     /// Sets the angle about +Y and the angle by which it looks up.
@@ -145,7 +152,8 @@ impl Fly {
 
     /// Where it puts the camera.
     pub fn transform(&self) -> Transform {
-        Transform::from(self.position).rotation(Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0))
+        let rotation = self.up.rotation() * Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0);
+        Transform::from(self.position).rotation(rotation)
     }
 }
 
@@ -204,6 +212,29 @@ pub enum CameraRig {
 }
 
 impl CameraRig {
+    /// It as it works in a world with this axis up. One that only faces a plane goes on facing that.
+    #[must_use]
+    pub fn upright(self, up: Up) -> Self {
+        match self {
+            Self::Orbit(orbit) if orbit.turns => Self::Orbit(Orbit { up, ..orbit }),
+            Self::Fly(fly) => Self::Fly(Fly { up, ..fly }),
+            other => other,
+        }
+    }
+
+    /// Swings one that circles a point until it is in a direction from that. From straight above or below, it has its back to -Z.
+    pub fn look_from(&mut self, way: Vec3, up: Up) {
+        let upright = up.rotation().inverse() * way;
+        let level = libm::hypotf(upright.x, upright.z);
+        let yaw = if level > 1e-3 { libm::atan2f(upright.x, upright.z) } else { 0.0 };
+        let orbit = Orbit { up, ..Orbit::around(Vec3::ZERO).angles(yaw, libm::atan2f(upright.y, level)) };
+        match self {
+            Self::Orbit(own) if own.turns => (own.yaw, own.pitch) = (orbit.yaw, orbit.pitch),
+            Self::Trackball(ball) => ball.rotation = orbit.transform().rotation,
+            _ => {}
+        }
+    }
+
     pub fn locks_pointer(self) -> bool {
         matches!(
             self,

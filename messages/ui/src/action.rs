@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use fourfold_core::{NodeId, Size};
-use glam::{DVec2, Vec2};
+use fourfold_core::{Layers, NodeId, Rect, Size, Transform};
+use glam::{DVec2, Mat4, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::Control;
@@ -16,6 +16,23 @@ pub enum Value {
     Text(String),
     Choice(usize),
     Scroll(DVec2),
+    Real(f64),
+    /// Hue, saturation, value and alpha.
+    Color(Vec4),
+    /// A row of a tree, and whether it is open.
+    Expanded(usize, bool),
+    /// A column of a table, and whether the greatest is first.
+    Sorted(usize, bool),
+}
+
+impl Value {
+    /// Whether it makes an earlier value for the same control needless.
+    pub fn outdates(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Expanded(row, _), Self::Expanded(other, _)) => row == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(earlier),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +42,27 @@ pub enum Action {
     Focus(Option<NodeId>),
     /// A canvas's size in logical pixels, and in the screen's.
     Resize(NodeId, Vec2, Size),
+    /// A gizmo gives its targets these transforms.
+    Carry(NodeId, Vec<(NodeId, Transform)>),
+    /// A gizmo lets go of them.
+    Release(NodeId),
+    /// A selection box has been dragged. The matrix is from the world to the clip space of just what is in it.
+    Enclose(NodeId, Mat4, Layers),
+}
+
+impl Action {
+    /// The node that it is for.
+    pub fn node(&self) -> Option<NodeId> {
+        match *self {
+            Self::Focus(node) => node,
+            Self::Activate(node)
+            | Self::Set(node, _)
+            | Self::Resize(node, ..)
+            | Self::Carry(node, _)
+            | Self::Release(node)
+            | Self::Enclose(node, ..) => Some(node),
+        }
+    }
 }
 
 /// The text input that has the keyboard, as it is to be drawn. Places are bytes of `text`.
@@ -38,8 +76,8 @@ pub struct Editing {
     pub composing: Range<usize>,
     pub anchor: usize,
     pub caret: usize,
-    /// How far the caret is from the text's left end.
-    pub caret_x: f32,
+    /// Where the caret is from the text's top left corner.
+    pub caret_box: Rect,
     /// How far the text is moved to the left, to keep the caret in view.
     pub shift: f32,
 }
@@ -56,7 +94,7 @@ pub struct Popup {
 /// What the input actor has the renderer show without waiting for a step.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Feedback {
-    /// With the row, in a list.
+    /// With the row in a list, or the number of any other part.
     pub hovered: Option<(NodeId, Option<usize>)>,
     pub pressed: Option<NodeId>,
     /// Whether the focus came by keyboard, and so has a ring.
@@ -67,6 +105,8 @@ pub struct Feedback {
     pub popup: Option<Popup>,
     /// The widget whose tooltip appears, and when.
     pub tooltip: Option<(NodeId, Duration)>,
+    /// The selection box that is being dragged, with its physical pixels.
+    pub band: Option<(NodeId, Rect)>,
 }
 
 impl Feedback {
@@ -86,6 +126,12 @@ impl Feedback {
         control
     }
 
+    /// The transforms that a gizmo has given, and that the scene has yet to take.
+    pub fn carried(&self, acknowledged: u64) -> &[(NodeId, Transform)] {
+        let actions = self.unacknowledged(acknowledged);
+        actions.fold(&[], |before, action| if let Action::Carry(_, transforms) = action { transforms } else { before })
+    }
+
     /// The node with the keyboard, as the user has left it.
     pub fn focus(&self, published: Option<NodeId>, acknowledged: u64) -> Option<NodeId> {
         let latest = |before, action: &Action| if let Action::Focus(node) = action { *node } else { before };
@@ -101,6 +147,7 @@ impl Feedback {
         let editing = self.editing.as_ref().map(|editing| editing.node);
         [self.hovered.map(|(node, _)| node), self.pressed, editing, self.popup.map(|popup| popup.node)]
             .into_iter()
+            .chain([self.band.map(|(node, _)| node)])
             .chain(pending)
             .flatten()
     }

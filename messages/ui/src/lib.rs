@@ -4,22 +4,28 @@
 mod action;
 mod constraint;
 mod controls;
+mod handles;
 mod layout;
 mod map;
 mod metrics;
+mod projector;
 mod theme;
 
+use fourfold_core::ViewId;
 use serde::{Deserialize, Serialize};
 
 pub use action::{Action, Editing, Feedback, Popup, Value};
 pub use constraint::{Constraint, Guide, Relation, Side};
 pub use controls::{
-    Axis, AxisRange, Button, Canvas, Chart, Checkbox, Control, Image, Label, List, Menu, Panel, Progress, Radio,
-    ScrollView, Series, Slider, TextInput, Toggle, Viewport,
+    Axis, AxisRange, Button, Canvas, Chart, Checkbox, ColorPicker, Column, Control, Entry, Gizmo, GizmoMode, Image,
+    Label, List, Menu, NumberField, Panel, Progress, Radio, Rows, Ruler, ScrollView, SelectionBox, Series, Slider,
+    Splitter, Table, Tabs, TextArea, TextInput, Toggle, Tree, ViewCube, Viewport,
 };
+pub use handles::{CubeFace, GizmoTarget, Handle, HandleShape, PlacedGizmo};
 pub use layout::{Align, Arrangement, Direction, Edges, Layout, Length, Position};
 pub use map::{WidgetBox, WidgetMap};
 pub use metrics::{Metrics, Thumb};
+pub use projector::Projector;
 pub use theme::Theme;
 
 /// A component with the text that appears when the pointer rests on its widget, or the keyboard comes to it.
@@ -40,6 +46,11 @@ impl Tooltip {
 /// A component that greys its widget and those below it, and keeps the user from working them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Disabled;
+
+/// A component that keeps the widgets, the 2D content and what render features draw, such as a grid, to one view. It covers its node
+/// and those below it. Meshes are kept to a view by its camera's layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OnlyIn(pub ViewId);
 
 /// What a widget is to a screen reader, where its control does not say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

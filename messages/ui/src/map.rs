@@ -6,7 +6,7 @@ use fourfold_core::{NodeId, Rect};
 use fourfold_scene2d::Tier;
 use glam::{DVec2, Mat3, Vec2};
 
-use super::{Metrics, Theme, Widget};
+use super::{Arrangement, Control, Metrics, PlacedGizmo, Projector, Theme, Widget};
 
 /// A widget that is shown. Its space has its middle for an origin, and +Y down.
 #[derive(Clone, Debug)]
@@ -31,6 +31,7 @@ pub struct WidgetBox {
     pub to_screen: Mat3,
     /// Tier, layer, nearness and order. Of two that tie, the later is on top.
     pub height: (Tier, i16, f32, i32),
+    pub gizmo: Option<Arc<PlacedGizmo>>,
 }
 
 impl WidgetBox {
@@ -60,11 +61,34 @@ impl WidgetBox {
         if self.right_to_left { Rect::around(rect.center() * Vec2::new(-1.0, 1.0), rect.size()) } else { rect }
     }
 
-    /// How far it can scroll.
-    pub fn range(&self, metrics: Metrics) -> DVec2 {
+    /// How far it can scroll, given its control as the user has left it.
+    pub fn range(&self, metrics: Metrics, control: Option<&Control>) -> DVec2 {
+        match control.and_then(Control::rows) {
+            Some(rows) => DVec2::Y * metrics.list_range(self.size, &rows),
+            None => self.overflow.as_dvec2(),
+        }
+    }
+
+    /// The axis along which a splitter's children lie.
+    pub fn main_axis(&self) -> usize {
+        usize::from(self.widget.layout.arrangement != Arrangement::Row)
+    }
+
+    fn covers(&self, pixel: Vec2) -> bool {
+        self.locate(pixel).is_some_and(|point| self.rect().contains(point))
+    }
+
+    /// A box that only arranges others is not there to be hit.
+    fn is_hit(&self, pixel: Vec2, metrics: Metrics) -> bool {
         match &self.widget.control {
-            Some(super::Control::List(list)) => DVec2::Y * metrics.list_range(self.size, list.items.len()),
-            _ => self.overflow.as_dvec2(),
+            Some(Control::Gizmo(_)) => self.gizmo.as_ref().is_some_and(|gizmo| gizmo.handle_at(pixel).is_some()),
+            Some(Control::Ruler(_) | Control::SelectionBox(_)) => false,
+            Some(Control::Splitter(splitter)) => {
+                let bar = self.mirrored(metrics.split_bar(self.size, self.main_axis(), splitter.share));
+                self.locate(pixel).is_some_and(|point| bar.contains(point))
+            }
+            Some(_) => self.covers(pixel),
+            None => (self.widget.tooltip.is_some() || self.widget.takes_focus()) && self.covers(pixel),
         }
     }
 }
@@ -80,6 +104,8 @@ pub struct WidgetMap {
     /// The view's physical pixels.
     pub screen: Rect,
     pub scale_factor: f32,
+    /// The view's, while any widget follows it.
+    pub camera: Option<Projector>,
 }
 
 impl WidgetMap {
@@ -96,12 +122,11 @@ impl WidgetMap {
         std::iter::successors(Some(spot), |spot| spot.parent.map(|parent| &self.spots[parent]))
     }
 
-    /// The topmost widget at a pixel. A box that only arranges others is not there to be hit.
+    /// The topmost widget at a pixel.
     pub fn at(&self, pixel: Vec2) -> Option<&WidgetBox> {
-        let covers = |spot: &WidgetBox| spot.locate(pixel).is_some_and(|point| spot.rect().contains(point));
-        let is_solid = |widget: &Widget| widget.control.is_some() || widget.tooltip.is_some() || widget.takes_focus();
-        let hit = self.spots.iter().filter(|spot| !spot.intangible && is_solid(&spot.widget) && covers(spot));
-        hit.filter(|spot| self.lineage(spot).all(|above| !above.widget.clips() || covers(above)))
+        let metrics = self.metrics();
+        let hit = self.spots.iter().filter(|spot| !spot.intangible && spot.is_hit(pixel, metrics));
+        hit.filter(|spot| self.lineage(spot).all(|above| !above.widget.clips() || above.covers(pixel)))
             .max_by(|a, b| a.height.partial_cmp(&b.height).unwrap_or(std::cmp::Ordering::Equal))
     }
 }

@@ -4,7 +4,7 @@
 use fourfold_core::Rect;
 use glam::{DVec2, Vec2};
 
-use super::{Theme, WidgetBox};
+use super::{Rows, Theme, WidgetBox};
 
 /// The most items that an open menu shows at once.
 const POPUP_ROWS: usize = 12;
@@ -54,14 +54,49 @@ impl Metrics {
         Rect::around(Vec2::ZERO, Vec2::new((size.x - 2.0 * self.inset).max(1.0), self.line))
     }
 
-    /// Where the rows of a list or an open menu are.
-    pub fn list_body(self, size: Vec2) -> Rect {
-        Rect::around(Vec2::ZERO, size).grown(-self.gap / 2.0)
+    /// Where a text area's text is.
+    pub fn page(self, size: Vec2) -> Rect {
+        let corner = Vec2::new(self.inset, (self.control - self.line) / 2.0);
+        Rect { min: corner - size / 2.0, max: (size / 2.0 - corner.with_x(self.lane)).max(corner + 1.0 - size / 2.0) }
     }
 
-    /// How far a list of this many rows can scroll.
-    pub fn list_range(self, size: Vec2, rows: usize) -> f64 {
-        (rows as f64 * f64::from(self.row) - f64::from(self.list_body(size).size().y)).max(0.0)
+    /// Where the rows of a list, a tree or a table are.
+    pub fn list_body(self, size: Vec2, rows: &Rows<'_>) -> Rect {
+        let mut body = Rect::around(Vec2::ZERO, size).grown(-self.gap / 2.0);
+        body.min.y += if rows.has_heading { self.row } else { 0.0 };
+        body
+    }
+
+    /// How far they can scroll.
+    pub fn list_range(self, size: Vec2, rows: &Rows<'_>) -> f64 {
+        (rows.count() as f64 * f64::from(self.row) - f64::from(self.list_body(size, rows).size().y)).max(0.0)
+    }
+
+    /// How far a tree's row starts from the side. Its arrow has the first `knob` of it.
+    pub fn indent(self, body: Rect, depth: usize) -> f32 {
+        (depth as f32 * 0.75 * self.knob).min(body.size().x * 0.6)
+    }
+
+    /// Where the titles of tabs are.
+    pub fn tab_bar(self, size: Vec2) -> Rect {
+        Rect { min: -size / 2.0, max: Vec2::new(size.x / 2.0, self.control - size.y / 2.0) }
+    }
+
+    /// Where a splitter's bar is.
+    pub fn split_bar(self, size: Vec2, axis: usize, share: f32) -> Rect {
+        let mut bar = Rect::around(Vec2::ZERO, size);
+        bar.min[axis] += (size[axis] - self.gap) * share;
+        bar.max[axis] = bar.min[axis] + self.gap;
+        bar
+    }
+
+    /// A colour picker's square, its bar of hue, and its bar of opacity if it has one.
+    pub fn picker_parts(self, size: Vec2, has_alpha: bool) -> impl Iterator<Item = Rect> {
+        let (Rect { min, max }, bars) = (Rect::around(Vec2::ZERO, size), 1 + usize::from(has_alpha));
+        let (height, pitch) = (self.knob * 0.75, self.knob * 0.75 + self.gap);
+        let foot = (max.y - bars as f32 * pitch).max(min.y + 1.0);
+        let bar = move |index: usize| Rect::new(min.x, foot + self.gap + index as f32 * pitch, size.x, height);
+        [Rect { min, max: max.with_y(foot) }].into_iter().chain((0..bars).map(bar))
     }
 
     pub fn thumbs(self, size: Vec2, range: DVec2, offset: DVec2) -> impl Iterator<Item = Thumb> {

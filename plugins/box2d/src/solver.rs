@@ -219,8 +219,11 @@ impl Solver for Box2d {
         self.state.open.ends()
     }
 
-    fn contacts(&self, visit: &mut dyn FnMut(ContactPoint)) {
-        self.touching().flat_map(|contact| self.points(contact)).for_each(visit);
+    fn contacts(&self, visit: &mut dyn FnMut([NodeId; 2], ContactPoint)) {
+        for contact in self.touching() {
+            let nodes = [contact.shape_id_a, contact.shape_id_b].map(|shape| self.state.surfaces.node(shape));
+            self.points(contact).for_each(|point| visit(nodes, point));
+        }
     }
 
     fn cast_ray(&self, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Option<Impact> {

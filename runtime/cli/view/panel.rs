@@ -70,7 +70,7 @@ impl Panel {
         clips::build(world, Parent(panel))?;
         let checkbox = world.spawn((Parent(panel), Checkbox::new("Statistics")))?;
         let menu = world.spawn((Parent(panel), Menu::new("Overlay", OVERLAYS.map(|(name, _)| name))))?;
-        world.spawn((Parent(panel), Label::new("H hides this panel").muted(true)))?;
+        world.spawn((Parent(panel), Label::new("H hides this. F12 inspects").muted(true)))?;
         let figures = world.spawn(card(
             Layout::column().pinned(corner(|at| (at.top, at.end) = (MARGIN.into(), MARGIN.into()))).width(240.0),
         ))?;

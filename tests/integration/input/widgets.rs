@@ -3,6 +3,7 @@
 mod aids;
 mod charts;
 mod constraints;
+mod data;
 mod keyboard;
 mod layout;
 mod state;

@@ -46,7 +46,7 @@ fn text_of(scene: &Scene) -> String {
     String::from_utf8(saved(scene, "scene.four.json")).unwrap()
 }
 
-fn json_of(world: &World) -> Value {
+pub(crate) fn json_of(world: &World) -> Value {
     serde_json::from_str(&text_of(&world.to_scene().unwrap())).unwrap()
 }
 

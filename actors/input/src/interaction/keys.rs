@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use fourfold_protocol::{EditCommand, Key};
 use fourfold_ui::{Control, Value, WidgetBox};
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::{EditModifiers, TOOLTIP_DELAY, WidgetInteraction};
 
 /// The item that a key goes to, among some of which a page is in view.
-fn item_for(key: Key, current: Option<usize>, count: usize, page: usize) -> Option<usize> {
+pub(super) fn item_for(key: Key, current: Option<usize>, count: usize, page: usize) -> Option<usize> {
     let last = count.checked_sub(1)?;
     let by = match key {
         Key::ArrowUp => -1,
@@ -36,15 +36,21 @@ impl WidgetInteraction {
         let (map, before) = (self.map.clone(), self.focus());
         let focused = before.and_then(|node| map.find(node)).filter(|spot| !spot.disabled);
         let taken = match (key, focused) {
+            // What a gizmo holds must not be deleted or copied meanwhile.
+            _ if self.gizmo_drag.is_some() && key != Key::Escape => {
+                return !(Key::ShiftLeft..=Key::SuperRight).contains(&key);
+            }
             (Key::Tab, _) => !modifiers.by_word && self.tab(modifiers.shift),
             (Key::Escape, _) if self.feedback.popup.take().is_some() => true,
+            (Key::Escape, _) if self.give_up_gizmo() => true,
             (Key::Escape, Some(_)) => {
+                self.editor.iter_mut().for_each(|editor| editor.is_changed = false);
                 self.set_focus(None);
                 // A focus that has no ring cannot be seen, so the user meant the key for the scene.
                 self.feedback.ring || self.editor.is_some()
             }
             (_, Some(spot)) if self.editor.is_some() => return self.edit_key(spot, key, modifiers, repeats),
-            (_, Some(spot)) => self.work(spot, key, repeats),
+            (_, Some(spot)) => self.work(spot, key, modifiers, repeats),
             _ => false,
         };
         if taken {
@@ -70,7 +76,11 @@ impl WidgetInteraction {
     fn tab(&mut self, backwards: bool) -> bool {
         let (map, focus) = (self.map.clone(), self.focus());
         let is_stop = |spot: &&WidgetBox| {
-            let is_idle = matches!(spot.widget.control, Some(Control::ScrollView(_))) && spot.overflow == Vec2::ZERO;
+            let is_idle = match spot.widget.control {
+                Some(Control::ScrollView(_)) => spot.overflow == Vec2::ZERO,
+                Some(Control::Gizmo(_)) => spot.gizmo.is_none(),
+                _ => false,
+            };
             Some(spot.node) == focus
                 || (spot.widget.takes_focus() && spot.widget.accessible.tab_index >= 0 && !spot.disabled && !is_idle)
         };
@@ -83,7 +93,7 @@ impl WidgetInteraction {
         stops.get(next).map(|spot| self.move_focus(spot)).is_some()
     }
 
-    fn work(&mut self, spot: &WidgetBox, key: Key, repeats: bool) -> bool {
+    fn work(&mut self, spot: &WidgetBox, key: Key, modifiers: EditModifiers, repeats: bool) -> bool {
         let (map, is_press) = (self.map.clone(), matches!(key, Key::Enter | Key::Space));
         let (metrics, forwards) = (map.metrics(), if spot.right_to_left { -1.0 } else { 1.0 });
         match (self.control(spot), self.feedback.popup, arrow(key)) {
@@ -116,11 +126,37 @@ impl WidgetInteraction {
                 self.move_focus(next);
                 self.activate(next);
             }
-            (Some(Control::List(list)), ..) if key != Key::Enter => {
-                let page = (spot.size.y / metrics.row) as usize;
-                return item_for(key, list.selected, list.items.len(), page).map(|it| self.choose(spot, it)).is_some();
+            (Some(control), _, way) if control.rows().is_some() && key != Key::Enter => {
+                return self.work_rows(spot, &control, key, way.map_or(0.0, |way| way.x * forwards));
             }
-            (Some(Control::Canvas(_)), ..) => return false,
+            (Some(Control::Tabs(tabs)), _, way) => {
+                let key = match way.map(|way| way.x * forwards) {
+                    Some(1.0) => Key::ArrowDown,
+                    Some(-1.0) => Key::ArrowUp,
+                    _ => key,
+                };
+                return item_for(key, Some(tabs.selected), tabs.items.len(), 1)
+                    .map(|it| self.choose(spot, it))
+                    .is_some();
+            }
+            (Some(Control::Splitter(_)), _, Some(way)) => self.nudge(spot, way.x * forwards + way.y),
+            (Some(Control::Splitter(_)), ..) if matches!(key, Key::Home | Key::End) => {
+                self.set(spot, Value::Number(f32::from(key == Key::End)));
+            }
+            (Some(Control::ColorPicker(picker)), _, way) => {
+                let change = match (way, key) {
+                    (Some(way), _) if modifiers.shift => {
+                        Vec4::new(way.x, 0.0, 0.0, -way.y * f32::from(picker.has_alpha))
+                    }
+                    (Some(way), _) => Vec4::new(0.0, way.x, -way.y, 0.0),
+                    _ => return false,
+                };
+                let hsva = picker.hsva() + change * 0.02;
+                self.set(spot, Value::Color(hsva.with_x(hsva.x.rem_euclid(1.0))));
+            }
+            (Some(Control::Gizmo(_)), ..) => return self.nudge_gizmo(spot, key),
+            (Some(Control::ViewCube(_)), _, Some(way)) => self.turn_cube(way),
+            (Some(Control::Canvas(_) | Control::Splitter(_) | Control::ViewCube(_)), ..) => return false,
             (Some(Control::ScrollView(_)), _, Some(way)) => return self.scroll_near(spot, |_| way * metrics.row),
             _ if is_press && spot.widget.takes_focus() => {
                 self.feedback.pressed = Some(spot.node);

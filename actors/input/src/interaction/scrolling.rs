@@ -10,20 +10,20 @@ use super::pointing::{CaptureKind, PressCapture, within};
 const ROWS_IN_A_NOTCH: f32 = 2.0;
 
 /// How far a window must move to take in a stretch, or at least its start.
-fn shortfall(window: [f64; 2], wanted: [f64; 2]) -> f64 {
+pub(super) fn shortfall(window: [f64; 2], wanted: [f64; 2]) -> f64 {
     (wanted[1] - window[1]).max(0.0).min(wanted[0] - window[0])
 }
 
 impl WidgetInteraction {
     pub(super) fn range(&self, spot: &WidgetBox) -> DVec2 {
-        if spot.disabled { DVec2::ZERO } else { spot.range(self.map.metrics()) }
+        if spot.disabled { DVec2::ZERO } else { spot.range(self.map.metrics(), self.control(spot).as_ref()) }
     }
 
     pub(super) fn offset(&self, spot: &WidgetBox) -> DVec2 {
         let offset = match self.control(spot) {
             Some(Control::ScrollView(view)) => view.offset.as_dvec2(),
-            Some(Control::List(list)) => DVec2::Y * list.offset,
-            _ => DVec2::ZERO,
+            Some(Control::TextArea(area)) => DVec2::Y * f64::from(area.offset),
+            control => DVec2::Y * control.as_ref().and_then(Control::rows).map_or(0.0, |rows| rows.offset),
         };
         offset.clamp(DVec2::ZERO, self.range(spot))
     }
@@ -112,9 +112,11 @@ impl WidgetInteraction {
         }
     }
 
-    pub(super) fn reveal_row(&mut self, spot: &WidgetBox, index: usize) {
-        let (metrics, top) = (self.map.metrics(), self.offset(spot).y);
-        let [row, height] = [metrics.row, metrics.list_body(spot.size).size().y].map(f64::from);
+    pub(super) fn reveal_row(&mut self, spot: &WidgetBox, row: usize) {
+        let (metrics, top, control) = (self.map.metrics(), self.offset(spot).y, self.control(spot));
+        let Some(rows) = control.as_ref().and_then(Control::rows) else { return };
+        let Some(index) = rows.position(row) else { return };
+        let [row, height] = [metrics.row, metrics.list_body(spot.size, &rows).size().y].map(f64::from);
         self.scroll_to(
             spot,
             DVec2::Y * (top + shortfall([top, top + height], [index as f64 * row, (index as f64 + 1.0) * row])),

@@ -121,7 +121,7 @@ impl ViewInput {
                 self.pointer.press = Some(Press { unsteered: press.unsteered.or(rig), ..press });
                 self.swing(press.button, position - from, outbox);
             }
-            self.interaction.drag(position);
+            self.interaction.drag(position, self.modifiers().into());
         }
         let is_elsewhere = self.pointer.press.is_some_and(|press| !press.taken);
         self.interaction.hover(Some(position).filter(|_| !is_elsewhere), self.stamp);

@@ -97,6 +97,7 @@ impl RenderActor {
     pub fn remove_view(&mut self) {
         self.views.remove(self.selected);
         self.frame_builders.remove(self.selected);
+        self.scene.mirror.end_previews();
         self.choose_placing();
         // A frame frees what only that view used.
         self.redraw_all();
@@ -159,6 +160,11 @@ impl RenderActor {
     /// A buffer to give back to the simulation.
     pub fn take_spent(&mut self) -> Option<PoseSnapshot> {
         self.timeline.spent.pop()
+    }
+
+    /// The step that is shown.
+    pub fn step(&self) -> u64 {
+        self.timeline.steps.end
     }
 
     /// How many snapshots wait for the playhead.

@@ -6,6 +6,7 @@ mod content;
 mod look;
 mod painter;
 mod placing;
+mod scene_controls;
 mod style;
 mod widget_map;
 
@@ -15,7 +16,7 @@ use std::time::Duration;
 use fourfold_core::{Extent, NodeId, SlotSet, Warning};
 use fourfold_profiling::Zone;
 use fourfold_protocol::View;
-use fourfold_ui::{Feedback, Theme, WidgetMap};
+use fourfold_ui::{Control, Feedback, Theme, WidgetMap};
 
 use crate::Mirror;
 use boxes::Boxes;
@@ -38,9 +39,15 @@ pub(crate) struct Interface {
     mapped: Option<Option<View>>,
     /// Whether any widget is where the camera puts it.
     follows_camera: bool,
+    /// The slots of the controls over the scene, if the map has changed since they were drawn.
+    undrawn: Vec<u32>,
     /// Whether a tooltip was due when what floats was drawn, unless that is out of date.
     floated: Option<bool>,
     is_floating: bool,
+    /// The nodes that the gizmos in the map hold, and those that it has the mirror show where the user has dragged them.
+    gizmo_targets: SlotSet,
+    previewed: Vec<u32>,
+    selection: Arc<[NodeId]>,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -66,6 +73,9 @@ impl Interface {
             let before = std::mem::replace(&mut self.focus, focus);
             before.into_iter().chain(focus).for_each(|(node, _)| self.unstyled.insert(node.slot()));
         }
+        if scene_settings.selection != self.selection {
+            (self.selection, self.mapped) = (scene_settings.selection.clone(), None);
+        }
         let is_rethemed = scene_settings.theme != self.theme;
         self.theme = scene_settings.theme.clone();
         let before = self.extent.replace(extent);
@@ -76,8 +86,13 @@ impl Interface {
             self.boxes.resize(extent.logical() / self.theme.scale);
             self.mapped = None;
         }
+        mirror.preview(&mut self.previewed, self.feedback.carried(published.1));
+        // Tabs and splitters are laid out as the user has left them.
+        let arranges =
+            |slot: &u32| self.boxes.get(*slot).and_then(|it| it.widget.control.as_ref()).is_some_and(Control::arranges);
+        self.unstyled.clusters().flatten().filter(arranges).for_each(|slot| mirror.view.changed_widgets.insert(slot));
         while let Some(slot) = mirror.view.changed_widgets.pop() {
-            self.boxes.follow(slot, mirror, &self.theme);
+            self.boxes.follow(slot, mirror, &self.theme, (&self.feedback, published.1));
             self.unstyled.insert(slot);
             (self.scrolled, self.mapped) = (true, None);
         }
@@ -106,7 +121,7 @@ impl Interface {
     }
 
     pub(crate) fn note_placed(&mut self, placed: &SlotSet) {
-        if placed.intersects(&self.boxes.slots) {
+        if placed.intersects(&self.boxes.slots) || placed.intersects(&self.gizmo_targets) {
             self.mapped = None;
         }
     }
@@ -114,7 +129,7 @@ impl Interface {
     /// Hears that a node may have been shown or hidden.
     #[inline]
     pub(crate) fn note_shown(&mut self, slot: u32) {
-        if self.boxes.get(slot).is_some() {
+        if self.boxes.get(slot).is_some() || self.gizmo_targets.contains(slot) {
             self.mapped = None;
         }
     }

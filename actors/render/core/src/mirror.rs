@@ -8,6 +8,7 @@ mod motion;
 mod order;
 mod placing;
 mod poses;
+mod previews;
 mod records;
 mod spaces;
 mod views;
@@ -22,7 +23,7 @@ use fourfold_protocol::{
 };
 use fourfold_scene2d::ResolvedSpace;
 use fourfold_scene3d::{Material, Mesh};
-use fourfold_ui::{Disabled, Widget};
+use fourfold_ui::{Disabled, OnlyIn, Widget};
 use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -34,6 +35,7 @@ use live::LiveGeometry;
 use order::Order;
 pub(crate) use poses::PoseClusters;
 use poses::Poses;
+use previews::Previews;
 use records::Records;
 use spaces::Spaces;
 use views::MirrorView;
@@ -72,6 +74,7 @@ pub struct Mirror {
     hierarchy: Hierarchy,
     /// A previous one is meaningful only for a slot in `moving` or `swept`.
     poses: Poses,
+    previews: Previews,
     moving: SlotSet,
     /// Those that the latest steps moved, which stay here once they are at rest, and how long those steps were.
     swept: SlotSet,
@@ -192,7 +195,10 @@ impl Mirror {
         widgets.changed().chain(others.filter(|&slot| widgets.get(slot).is_some())).for_each(|slot| {
             self.other_views.iter_mut().chain([&mut self.view]).for_each(|view| view.changed_widgets.insert(slot))
         });
-        let flagged = || columns.get::<Disabled>().changed().chain(columns.get::<PointerTransparent>().changed());
+        let flagged = || {
+            let others = columns.get::<PointerTransparent>().changed().chain(columns.get::<OnlyIn>().changed());
+            columns.get::<Disabled>().changed().chain(others)
+        };
         let regrouped = flagged().any(|slot| widgets.get(slot).is_some() || self.hierarchy.last_child(slot).is_some());
         self.live.follow(columns);
         self.views_mut().for_each(|view| view.regrouped |= regrouped);

@@ -43,6 +43,8 @@ impl Interface {
         None
     }
 
+    pub(crate) fn draw_scene_controls(&mut self, _: &mut Mirror) {}
+
     pub(crate) fn due(&self, _: Duration) -> Option<Duration> {
         None
     }

@@ -88,6 +88,11 @@ impl DebugLines {
                 self.line(guide.ends.map(|end| matrix.transform_point3(end)), guide.color);
             }
         }
+        let is_within = |slot: u32| {
+            wanted
+                .subtree
+                .is_none_or(|root| mirror.contains(root) && mirror.lineage(slot).any(|above| above == root.slot()))
+        };
         for batch in batches
             .list
             .iter()
@@ -99,11 +104,12 @@ impl DebugLines {
                 .groups()
                 .filter(|group| group.layers.intersects(wanted.layers))
                 .flat_map(|group| batches.items(batch, group, mirror))
+                .filter(|item| is_within(item.slot))
                 .for_each(|item| self.sphere(item.bounds.truncate(), item.bounds.w, Color::hex(0x2ec4b6)));
         }
         let is_wanted = |node: NodeId| {
-            wanted.layers == Layers::ALL
-                || mirror.shown(node.slot()).is_some_and(|it| it.layers.intersects(wanted.layers))
+            let is_on_layer = || mirror.shown(node.slot()).is_some_and(|it| it.layers.intersects(wanted.layers));
+            (wanted.layers == Layers::ALL || is_on_layer()) && is_within(node.slot())
         };
         let others =
             || scene_settings.viewpoint.iter().chain(&scene_settings.cameras).filter(|it| it.node != view.node);

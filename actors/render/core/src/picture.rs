@@ -358,7 +358,13 @@ impl<'a> Picture<'a> {
     #[doc(hidden)]
     pub fn feature_nodes(&self, feature: usize) -> impl Iterator<Item = ShownNode> + use<'a> {
         let mirror = self.mirror;
-        self.features[feature].nodes.clusters().flatten().filter_map(|slot| mirror.shown(slot))
+        let is_elsewhere = mirror.other_views_test();
+        self.features[feature]
+            .nodes
+            .clusters()
+            .flatten()
+            .filter(move |&slot| !is_elsewhere(slot))
+            .filter_map(|slot| mirror.shown(slot))
     }
 
     #[doc(hidden)]

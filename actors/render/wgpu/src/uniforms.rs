@@ -24,7 +24,8 @@ pub(crate) struct Globals {
     up: f32,
     exposure: f32,
     fog_falloff: f32,
-    padding: [f32; 2],
+    z_up: f32,
+    padding: f32,
     viewer: Vec4,
     mirror: Vec4,
     /// Its colour and its density, its glow and its layer's density, and the way to the glow and the layer's level.
@@ -71,6 +72,7 @@ impl Globals {
             scale_factor: picture.extent.scale_factor,
             up: 1.0,
             exposure: 1.0,
+            z_up: picture.environment.up.axis().z,
             ..Self::default()
         };
         if let Some(view) = picture.view {
@@ -89,7 +91,9 @@ impl Globals {
             globals.fog = [
                 Vec4::from(fog.color).with_w(fog.density),
                 Vec4::from(fog.glow).with_w(fog.ground_density),
-                fog.glow_direction.normalize().extend(fog.ground_level + picture.origin.y),
+                fog.glow_direction
+                    .normalize()
+                    .extend(fog.ground_level + picture.origin.dot(picture.environment.up.axis())),
             ];
         }
         globals

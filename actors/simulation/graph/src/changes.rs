@@ -80,6 +80,16 @@ impl SceneGraph {
         [nodes, self.stores.writes(), labels, self.events.listeners.writes()].into_iter().fold(0, mix)
     }
 
+    /// The slots whose nodes, labels or components have been written since the logs were opened, in order.
+    pub fn written_slots(&self) -> Vec<u32> {
+        let mut slots = self.nodes.slots.log.sorted();
+        slots.extend(self.labels.of_node.log.sorted().into_iter().map(|node| node.slot()));
+        self.stores.all().for_each(|store| slots.extend(store.index().log.sorted()));
+        slots.sort_unstable();
+        slots.dedup();
+        slots
+    }
+
     /// A digest of how nodes and components came and went.
     pub fn structure(&self) -> u64 {
         mix(self.nodes.structure, self.stores.structure())

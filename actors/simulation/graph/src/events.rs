@@ -29,7 +29,7 @@ pub trait Event: Send + Sync + 'static {
 /// An event that waits to be delivered.
 #[derive(Clone)]
 pub struct Posted {
-    node: Option<NodeId>,
+    pub node: Option<NodeId>,
     bubbles: bool,
     pub name: &'static str,
     pub event: Arc<dyn Any + Send + Sync>,

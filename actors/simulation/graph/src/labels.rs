@@ -21,6 +21,26 @@ pub struct Label {
     pub metadata: BTreeMap<String, Value>,
 }
 
+impl Label {
+    pub fn forget_id_if(&mut self, is_taken: impl FnOnce(&str) -> bool) {
+        self.id.take_if(|id| is_taken(id));
+    }
+
+    /// Takes on the parts in which `to` differs from `from`.
+    pub fn merge(&mut self, from: &Self, to: &Self) {
+        for (own, from, to) in [(&mut self.name, &from.name, &to.name), (&mut self.id, &from.id, &to.id)] {
+            if from != to {
+                own.clone_from(to);
+            }
+        }
+        self.tags.retain(|tag| to.tags.contains(tag) || !from.tags.contains(tag));
+        self.tags.extend(to.tags.difference(&from.tags).cloned());
+        self.metadata.retain(|key, _| to.metadata.contains_key(key) || !from.metadata.contains_key(key));
+        let changed = to.metadata.iter().filter(|&(key, value)| from.metadata.get(key) != Some(value));
+        self.metadata.extend(changed.map(|(key, value)| (key.clone(), value.clone())));
+    }
+}
+
 #[derive(Clone, Default)]
 struct Index(Shared<FxHashMap<Arc<str>, BTreeSet<NodeId>>>);
 
@@ -55,6 +75,8 @@ pub struct Labels {
     ids: Index,
     /// The layers after the default one.
     pub layer_names: Vec<String>,
+    /// Counts the names and ids that persistent nodes have been given.
+    pub renames: u64,
 }
 
 /// About what a label and its place in the indexes hold on the heap.
@@ -98,10 +120,12 @@ impl Labels {
     }
 
     pub fn set_name(&mut self, node: NodeId, name: Option<Arc<str>>) {
+        self.renames += u64::from(!node.is_transient());
         self.names.replace(&mut entry(&mut self.of_node, node).name, name, node);
     }
 
     pub fn set_id(&mut self, node: NodeId, id: Option<Arc<str>>) {
+        self.renames += u64::from(!node.is_transient());
         self.ids.replace(&mut entry(&mut self.of_node, node).id, id, node);
     }
 

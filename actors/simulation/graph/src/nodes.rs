@@ -3,6 +3,7 @@
 mod dirty;
 mod flags;
 mod moves;
+mod reserving;
 mod transforms;
 
 use std::num::NonZeroU32;

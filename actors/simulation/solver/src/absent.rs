@@ -62,7 +62,7 @@ impl Solver for Absent {
         Vec::new()
     }
 
-    fn contacts(&self, _: &mut dyn FnMut(ContactPoint)) {}
+    fn contacts(&self, _: &mut dyn FnMut([NodeId; 2], ContactPoint)) {}
 
     fn digest_hidden_state(&self, _: NodeId, _: &mut dyn FnMut(u64)) {}
 

@@ -168,8 +168,8 @@ pub trait Solver: Send + Sync {
     fn step(&mut self, delta: f32, reporting: ContactReporting, outcome: &mut Outcome);
     /// An end for each contact and overlap that has begun, for a solver that is about to be dropped.
     fn open_contacts(&self) -> Vec<ContactChange>;
-    /// Visits each place where two colliders touch, for debug drawing.
-    fn contacts(&self, visit: &mut dyn FnMut(ContactPoint));
+    /// Visits each place where two colliders touch, with their nodes, for debug drawing.
+    fn contacts(&self, visit: &mut dyn FnMut([NodeId; 2], ContactPoint));
 
     /// Feeds `digest` what else of a node carries over to later steps, such as the impulses of its contacts.
     fn digest_hidden_state(&self, node: NodeId, digest: &mut dyn FnMut(u64));

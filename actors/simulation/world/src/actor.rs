@@ -7,12 +7,14 @@ mod pacer;
 mod player;
 mod publisher;
 mod publishing;
+mod reader;
 mod real_time;
 mod record_state;
 mod recorder;
 mod rest;
 mod view_settings;
 
+use std::collections::VecDeque;
 use std::hash::Hash;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,6 +30,7 @@ use command_queue::CommandQueue;
 pub use command_queue::QueuedCommand;
 use pacer::Pacer;
 use publisher::Publisher;
+pub use reader::{Accuracy, RecordingReader};
 use real_time::RealTime;
 use record_state::RecordState;
 pub use rest::Rest;
@@ -120,6 +123,8 @@ pub struct Simulation {
     running: Option<bool>,
     commands: CommandQueue,
     record_state: RecordState,
+    /// How many more steps may run, while pictures are taken at a rate of their own.
+    allowance: Option<u64>,
     /// Whether the present step is outside the clock's reckoning.
     is_extra: bool,
     pacer: Pacer,
@@ -151,6 +156,7 @@ impl Simulation {
             running: None,
             commands: CommandQueue::default(),
             record_state: RecordState::None,
+            allowance: None,
             is_extra: false,
             pacer,
             real_time: RealTime::default(),
@@ -200,7 +206,31 @@ impl Simulation {
     }
 
     fn may_step(&self) -> bool {
-        self.running == Some(true) && !self.is_finished() && !self.is_played_out()
+        self.running == Some(true) && !self.is_finished() && !self.is_played_out() && self.allowance != Some(0)
+    }
+
+    /// From now on, runs only so many more steps until it is told again. The world is not paused.
+    pub fn allow_steps(&mut self, count: u64) {
+        self.allowance = Some(count);
+    }
+
+    /// Whether any of those have yet to run.
+    pub fn has_allowance_left(&self) -> bool {
+        self.allowance != Some(0)
+    }
+
+    /// Takes the steps that are owed, with no clock and on this thread.
+    fn take_owed_steps(&mut self) -> Result<()> {
+        while self.owes_steps() {
+            let mut sampled = VecDeque::new();
+            self.begin(|mut job| {
+                job.run();
+                sampled.push_back(job);
+            })?;
+            self.solve()?;
+            self.finish(|| Ok(sampled.pop_front().expect("each job that was sent comes back")))?;
+        }
+        Ok(())
     }
 
     /// Whether steps are owed that are not to be seen.
@@ -211,7 +241,9 @@ impl Simulation {
 
     /// Whether steps that were asked for have yet to run, and can.
     pub fn owes_steps(&self) -> bool {
-        self.is_catching_up() || (self.world.controls.steps_wanted > 0 && self.may_step())
+        self.is_catching_up()
+            || (self.world.controls.steps_wanted > 0 && self.may_step())
+            || (self.allowance.is_some() && self.is_flowing())
     }
 
     /// Whether steps come of their own accord.
@@ -242,8 +274,9 @@ impl Simulation {
 
     /// Runs a step up to the solve. If there is sampling that can overlap it, `send` gets it, in up to
     /// [`SampleJob::PARTS`] jobs.
-    pub fn begin(&mut self, send: impl FnMut(SampleJob)) -> Result<()> {
+    pub fn begin(&mut self, mut send: impl FnMut(SampleJob)) -> Result<()> {
         self.is_extra = self.is_catching_up();
+        self.allowance = self.allowance.map(|count| count.saturating_sub(u64::from(!self.is_extra)));
         let controls = &mut self.world.controls;
         let owed = if self.is_extra { &mut controls.catch_up } else { &mut controls.steps_wanted };
         *owed = owed.saturating_sub(1);
@@ -253,7 +286,11 @@ impl Simulation {
         (self.step_order, self.cursor) = (self.world.schedule.step_order.clone(), 0);
         self.run_systems_until(Some(Phase::Animate))?;
         self.run_phase("animation_advance", |world| {
-            let reduced = world.is_motion_reduced();
+            let (reduced, step) = (world.is_motion_reduced(), world.graph.time.step() + 1);
+            let send = |mut job: SampleJob| {
+                job.step = step;
+                send(job);
+            };
             world.animation.advance(&mut world.graph, &world.physics, &world.workers, reduced, send);
         })?;
         self.run_systems_until(Some(Phase::Move))?;
@@ -343,7 +380,7 @@ impl Simulation {
                     break;
                 }
                 Work::System { name, run, .. } => {
-                    let _zone = Zone::new(name);
+                    let _zone = Zone::new(name).step(self.world.graph.time.step() + 1);
                     let outcome = catching(|| (run.call)(&mut self.world)).and_then(|()| self.world.conclude_call());
                     outcome.map_err(|error| error.context(format_args!("the system {name:?}")))?;
                 }
@@ -353,7 +390,7 @@ impl Simulation {
     }
 
     fn run_phase(&mut self, name: &str, phase: impl FnOnce(&mut World)) -> Result<()> {
-        let _zone = Zone::new(name);
+        let _zone = Zone::new(name).step(self.world.graph.time.step() + 1);
         phase(&mut self.world);
         self.world.sync();
         self.world.conclude_call()

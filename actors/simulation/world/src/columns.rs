@@ -4,7 +4,7 @@ mod materials;
 
 use std::any::TypeId;
 
-use fourfold_core::SlotSet;
+use fourfold_core::{NodeId, SlotSet};
 use fourfold_graph::{Nodes, SceneGraph};
 use fourfold_protocol::{ColumnChanges, ColumnInfo, PoseSnapshot};
 use fourfold_scene3d::Material;
@@ -96,6 +96,12 @@ impl ViewColumns {
         for store in graph.stores.all().filter(|store| !store.unpublished().is_empty()) {
             store.column().into_iter().for_each(|id| self.dirty(id).union(store.unpublished()));
         }
+    }
+
+    /// Has the values of some nodes sent in one column.
+    pub(crate) fn mark<V: 'static>(&mut self, nodes: &[NodeId]) {
+        let dirty = self.dirty(TypeId::of::<V>());
+        nodes.iter().for_each(|node| dirty.insert(node.slot()));
     }
 
     /// Has every value sent, for a new view or a world that has been restored.

@@ -47,8 +47,10 @@ pub struct DebugDraw {
     pub render_graph: bool,
     /// Flat colours in place of the meshes' own.
     pub tint: DebugTint,
-    /// The layers whose nodes get lines. The default is all. Contacts belong to no one node, and are not limited by it.
+    /// The layers whose nodes get lines. The default is all. A contact gets them if either collider does.
     pub layers: Layers,
+    /// If there is one, only this node and those below it get lines, with the joints and the contacts of their bodies.
+    pub subtree: Option<NodeId>,
 }
 
 impl Default for DebugDraw {
@@ -86,13 +88,32 @@ impl DebugDraw {
             render_graph: false,
             tint: DebugTint::None,
             layers: Layers::ALL,
+            subtree: None,
         }
     }
 
+    /// Limits it to a node and those below it.
+    #[must_use]
+    pub const fn within(self, subtree: NodeId) -> Self {
+        Self { subtree: Some(subtree), ..self }
+    }
+
     pub(crate) fn overlays(self) -> Overlays {
-        let Self { bounds, axes, cameras, lights, layout, shadow_atlas, atlases, render_graph, tint, layers, .. } =
-            self;
-        Overlays { bounds, axes, cameras, lights, layout, shadow_atlas, atlases, render_graph, tint, layers }
+        let Self {
+            bounds,
+            axes,
+            cameras,
+            lights,
+            layout,
+            shadow_atlas,
+            atlases,
+            render_graph,
+            tint,
+            layers,
+            subtree,
+            ..
+        } = self;
+        Overlays { bounds, axes, cameras, lights, layout, shadow_atlas, atlases, render_graph, tint, layers, subtree }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Input as steps and handlers see it.
 
+mod carrying;
 mod dragging;
 mod events;
 mod focus;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::cameras;
 use crate::physics::Physics;
 use crate::picking::Picking;
+use carrying::Carried;
 pub use dragging::Draggable;
 use dragging::Grab;
 pub use events::{
@@ -75,6 +77,8 @@ pub struct Input {
     gesture: Vec2,
     pub(crate) focus: Option<NodeId>,
     grab: Option<Grab>,
+    #[serde(default, skip_serializing_if = "Carried::is_empty")]
+    carried: Carried,
     #[serde(skip)]
     pub(crate) pointing: Pointing,
 }
@@ -169,24 +173,25 @@ impl Input {
     pub(crate) fn persistent(&self) -> Self {
         let (focus, grab) =
             (self.focus.filter(|it| !it.is_transient()), self.grab.filter(|it| !it.node.is_transient()));
-        Self { focus, grab, pointing: self.pointing.persistent(), ..self.clone() }
+        Self { focus, grab, carried: self.carried.persistent(), pointing: self.pointing.persistent(), ..self.clone() }
     }
 
     /// Takes on the other's hold on transient nodes.
     pub(crate) fn restore_transient(&mut self, other: Self) {
         self.focus = other.focus.filter(|it| it.is_transient()).or(self.focus);
         self.grab = self.grab.or(other.grab.filter(|it| it.node.is_transient()));
+        self.carried.restore_transient(other.carried);
         if other.pointing.is_on_transient() {
             self.pointing = other.pointing;
         }
     }
 
     pub(crate) fn is_carrying(&self) -> bool {
-        self.grab.is_some()
+        self.grab.is_some() || !self.carried.is_empty()
     }
 
     pub(crate) fn without_grab(&self) -> Self {
-        Self { grab: None, ..self.clone() }
+        Self { grab: None, carried: Carried::default(), ..self.clone() }
     }
 
     pub(crate) fn end_step(&mut self) {
@@ -252,7 +257,8 @@ impl Input {
             ResolvedInput::PrefersHighContrast(prefers) => self.prefers_high_contrast = prefers,
             ResolvedInput::Touch { id, phase, aim } => self.touch(graph, physics, picking, (id, phase), aim),
             ResolvedInput::FileDropped(ref path) => graph.events.post(None, || FileDropped { path: path.clone() }),
-            ResolvedInput::Widget { ref action, .. } => self.act(graph, action),
+            ResolvedInput::Widget { ref action, .. } => self.act(graph, physics, action),
+            ResolvedInput::Edit(_) => {}
             ResolvedInput::ReleaseAll => {
                 let buttons = &mut self.buttons;
                 buttons.released.append(&mut buttons.held);

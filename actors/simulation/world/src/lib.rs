@@ -16,13 +16,14 @@ mod particles;
 mod physics;
 mod picking;
 mod playback;
+mod selection;
 mod targets;
 mod velocity;
 mod visuals;
 mod widgets;
 mod world;
 
-pub use actor::{Pacing, QueuedCommand, Rest, Settings, Simulation, SimulationStats};
+pub use actor::{Accuracy, Pacing, QueuedCommand, RecordingReader, Rest, Settings, Simulation, SimulationStats};
 pub use blending::Ragdoll;
 pub use cameras::{Shake, SpringArm};
 pub use debug_draw::DebugDraw;
@@ -46,11 +47,16 @@ pub use playback::{
     Parameter, Repeat, RootMotion, State, StateEntered, StateMachine, Timeline, TimelineFinished, TimelineMut,
     TimelinePosition, Transition, Trigger, Tween,
 };
+pub use selection::SelectionChanged;
 pub use velocity::Motion;
-pub use widgets::{Activated, Blurred, Focused, Resized, Selected, TextChanged, Toggled, ValueChanged};
+pub use widgets::{
+    Activated, Blurred, BoxSelected, ColorChanged, Expanded, Focused, GizmoMoved, GizmoReleased, NumberChanged,
+    Resized, Selected, TextChanged, Toggled, ValueChanged,
+};
 pub use world::{
-    AnyComponent, ApplyImpulse, Bundle, Capability, Command, Component, CustomField, CustomHitTest, Despawn, Drive,
-    Generated, Grants, Handler, History, Hook, Manifest, ModelSet, Name, OpenScene, Overrides, PLUGIN_API_VERSION,
-    Parent, PauseChanged, Plugin, Priority, Recording, ReducedMotion, Resource, Scene, SceneCopy, Scope, Seek,
-    Selector, SetModel, Snapshot, StableId, StageQueue, StepTiming, SystemId, Tag, Teleport, Transient, With, World,
+    AnyComponent, ApplyImpulse, Bundle, Capability, Command, Component, CustomField, CustomHitTest, Despawn,
+    Difference, Drive, Explanation, Generated, Grants, Handler, History, Hook, Manifest, ModelSet, Name, OpenScene,
+    Overrides, PLUGIN_API_VERSION, Pairing, Parent, PauseChanged, Plugin, Priority, Reason, Recording, ReducedMotion,
+    Resource, Scene, SceneCopy, Scope, Seek, Selector, SetModel, ShownFrames, Snapshot, StableId, StageQueue,
+    StepTiming, SystemId, Tag, Teleport, Transient, UserInput, Why, With, World,
 };

@@ -9,11 +9,12 @@ mod primitives;
 use std::collections::BTreeMap;
 
 use fourfold_core::{NodeId, slots};
-use fourfold_graph::SceneGraph;
+use fourfold_graph::{SceneGraph, Store};
 use fourfold_protocol::{ColumnInfo, PickRay, PointerTransparent};
 use fourfold_scene2d::{Depth, Tier};
 use fourfold_scene3d::Ray;
 use fourfold_solver::{Body, Dimension};
+use fourfold_ui::OnlyIn;
 use glam::Vec3;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,7 @@ use crate::columns::ColumnSource;
 use crate::component::drawn;
 use crate::frames;
 use crate::physics::{Hit, Physics, QueryOptions};
-pub(crate) use bounds::bounds_of;
+pub(crate) use bounds::{bounds_of, corners, enclosed, own_bounds};
 pub(crate) use index::{Index, follows_view};
 use meshes::Trees;
 use node_ray::{NodeRay, node_ray_of};
@@ -143,7 +144,11 @@ impl Picking {
 
     fn try_node(&self, graph: &SceneGraph, physics: &Physics, slot: u32, sight: &PickRay) -> Option<Candidate> {
         let (test, layers) = (hit_test(graph, slot), graph.nodes.slots[slot as usize].layers);
-        if test == HitTest::None || !graph.nodes.is_shown(slot) {
+        let is_elsewhere = |only: &Store<OnlyIn>| {
+            let mut views = graph.nodes.hierarchy.lineage(slot).filter_map(|above| only.get(above));
+            is_flat(graph, slot) && views.any(|only| sight.view.is_some_and(|view| view != only.0))
+        };
+        if test == HitTest::None || !graph.nodes.is_shown(slot) || graph.stores.get().is_some_and(is_elsewhere) {
             return None;
         }
         let is_seen = |it: &NodeRay| it.setting.is_on_screen() || layers.intersects(sight.layers);

@@ -7,7 +7,7 @@ use fourfold_core::Sharing;
 use fourfold_graph::SceneGraph;
 use fourfold_protocol::ColumnInfo;
 use fourfold_scene3d::{
-    AmbientOcclusion, Bloom, Camera, DepthOfField, Distortion, Effects, ExtensionMaps, Grading, Highlight, Instances,
+    AmbientOcclusion, Bloom, Camera, DepthOfField, Distortion, Effects, ExtensionMaps, Grading, Grid, Instances,
     LevelsOfDetail, Light, Maps, Material, MaterialExtensions, MaterialVariants, Materials, Mesh, MorphWeights,
     Occluder, Section, Shadows, Skin, StencilState, StencilTest, TextureMap,
 };
@@ -76,7 +76,7 @@ drawn! {
             Effects = Effects::default();
         }
     };
-    Highlight => |it, _, _| it.check();
+    Grid => |_, _, _| Ok(());
     Section => |it, _, _| it.check(), {
         defaults! { Section = Section::plane(Vec3::ZERO, Vec3::X), needs planes; }
     };

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use fourfold_core::{NodeId, Result, Size, require};
+use fourfold_core::{Color, NodeId, Result, Size, Transform, require};
 use fourfold_graph::{Event, SceneGraph};
 use fourfold_protocol::ColumnInfo;
 use fourfold_scene3d::Camera;
 use fourfold_ui::{
-    Accessible, Axis, Button, Canvas, Chart, Checkbox, Control, Disabled, Edges, Image, Label, Layout, List, Menu,
-    Panel, Progress, Radio, ScrollView, Series, Slider, TextInput, Toggle, Tooltip, Value, Viewport, Widget,
+    Accessible, Axis, Button, Canvas, Chart, Checkbox, ColorPicker, Column, Control, Disabled, Edges, Gizmo, Image,
+    Label, Layout, List, Menu, NumberField, OnlyIn, Panel, Progress, Radio, Ruler, ScrollView, SelectionBox, Series,
+    Slider, Splitter, Table, Tabs, TextArea, TextInput, Toggle, Tooltip, Tree, Value, ViewCube, Viewport, Widget,
 };
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::columns::ColumnSource;
 use crate::component::{Components, SAMPLE_NODE, Site, defaults, drawn, own_column};
@@ -34,27 +35,56 @@ macro_rules! events {
     )*};
 }
 events! {
-    /// The user pressed a button, by any means, or Enter in a text input or a list.
+    /// The user pressed a button, by any means, or Enter in a text input, a list, a tree or a table.
     Activated {}
     /// The user turned a toggle, a checkbox or a radio on or off.
     Toggled {
         /// Whether it is now on.
         on: bool,
     }
-    /// The user moved a slider.
+    /// The user moved a slider or a splitter.
     ValueChanged {
         /// Its new value.
         value: f32,
     }
-    /// The user edited a text input.
+    /// The user edited a text input or a text area.
     TextChanged {
         /// Its new text.
         text: String,
     }
-    /// The user picked an item of a list or a menu.
+    /// The user picked an item of a list or a menu, a row of a tree or a table, or a tab.
     Selected {
         /// The item's place among the others.
         index: usize,
+    }
+    /// The user entered a number in a number field, or stepped it.
+    NumberChanged {
+        /// Its new value.
+        value: f64,
+    }
+    /// The user changed the colour of a colour picker.
+    ColorChanged {
+        /// Its new colour.
+        color: Color,
+    }
+    /// The user opened or closed a row of a tree.
+    Expanded {
+        /// The row.
+        index: usize,
+        /// Whether it is now open.
+        is_expanded: bool,
+    }
+    /// A gizmo has given its targets new transforms.
+    GizmoMoved {}
+    /// A gizmo has let go of its targets, and some have moved.
+    GizmoReleased {
+        /// Each of those, with its transform from before the drag.
+        before: Vec<(NodeId, Transform)>,
+    }
+    /// The user dragged a selection box.
+    BoxSelected {
+        /// The meshes and the 2D content of the world that are wholly within it, whether or not something is in front.
+        nodes: Vec<NodeId>,
     }
     /// A canvas was first shown, or changed size. It depends on the view, and is recorded as input is.
     Resized {
@@ -83,6 +113,7 @@ const WIDGETS: Option<ColumnSource<()>> = ColumnSource::new::<Arc<Widget>>(|grap
 drawn! {
     is_2d: true, column: own_column::<Self>();
     Disabled => |_, _, _| Ok(());
+    OnlyIn => |_, _, _| Ok(());
 }
 
 drawn! {
@@ -138,6 +169,25 @@ controls! {
         }
     }
     Checkbox { defaults! { Checkbox = Checkbox::new(""); } }
+    ColorPicker { defaults! { ColorPicker = ColorPicker::new("", Color::WHITE); } }
+    Gizmo {
+        const RANK: i32 = 2;
+        defaults! { Gizmo = Gizmo::of_selection(); }
+    }
+    NumberField { defaults! { NumberField = NumberField::new(""); } }
+    Ruler { defaults! { Ruler = Ruler::new(Vec3::ZERO, Vec3::ZERO); } }
+    SelectionBox { defaults! { SelectionBox = SelectionBox::new(); } }
+    Splitter { defaults! { Splitter = Splitter::new(0.5); } }
+    Table {
+        defaults! {
+            Column = Column::new("");
+            Table = Table::default();
+        }
+    }
+    Tabs { defaults! { Tabs = Tabs::new([""; 0]); } }
+    TextArea { defaults! { TextArea = TextArea::new(""); } }
+    Tree { defaults! { Tree = Tree::default(); } }
+    ViewCube {}
     Image {}
     Label { defaults! { Label = Label::new(""); } }
     List { defaults! { List = List::new([""; 0]); } }
@@ -206,6 +256,10 @@ pub(crate) fn set_control(graph: &mut SceneGraph, node: NodeId, value: &Value) {
         }
         _ if control == before => return,
         (Control::Slider(slider), _) => graph.events.post(at, || ValueChanged { node, value: slider.value }),
+        (Control::Splitter(splitter), _) => graph.events.post(at, || ValueChanged { node, value: splitter.share }),
+        (Control::NumberField(field), _) => graph.events.post(at, || NumberChanged { node, value: field.value }),
+        (Control::ColorPicker(picker), _) => graph.events.post(at, || ColorChanged { node, color: picker.color }),
+        (_, &Value::Expanded(index, is_expanded)) => graph.events.post(at, || Expanded { node, index, is_expanded }),
         (_, &Value::Flag(on)) => graph.events.post(at, || Toggled { node, on }),
         (_, &Value::Choice(index)) => graph.events.post(at, || Selected { node, index }),
         (_, Value::Text(text)) => graph.events.post(at, || TextChanged { node, text: text.clone() }),

@@ -11,19 +11,23 @@ mod commands;
 mod components;
 mod data;
 mod diagnostics;
+mod differences;
 mod digest;
 mod drawings;
 mod events;
+mod explain;
 mod frames;
 mod generated;
 mod glb;
 mod history;
 mod hooks;
 mod input;
+mod input_systems;
 mod instance;
 mod join;
 mod labels;
 mod movers;
+mod node_data;
 mod particles;
 mod physics;
 mod picking;
@@ -42,12 +46,14 @@ mod scene_copy;
 mod scene_file;
 mod schedule;
 mod scope;
+mod selection;
 mod selector;
 mod snapshot;
 mod stillness;
 mod time;
 mod transient;
 mod tree;
+mod undo;
 mod unknown;
 
 use std::fmt;
@@ -72,14 +78,19 @@ pub(crate) use changes::Changes;
 pub(crate) use commands::AnyCommand;
 pub use commands::{ApplyImpulse, Command, Despawn, Drive, ModelSet, OpenScene, Seek, SetModel, Teleport};
 
+use crate::selection::Selection;
 pub use components::{AnyComponent, Component};
 use diagnostics::Diagnostics;
+pub use differences::{Difference, Pairing};
 pub use events::Handler;
+pub use explain::{Explanation, Reason, ShownFrames, Why};
 pub use generated::Generated;
 pub use history::History;
 use history::Past;
 pub use hooks::Hook;
 use hooks::HookQueue;
+use input_systems::InputSystem;
+pub use input_systems::UserInput;
 pub use join::With;
 pub use labels::{Name, StableId, Tag};
 pub use physics::CustomField;
@@ -107,6 +118,7 @@ pub(crate) use time::Controls;
 pub use time::PauseChanged;
 pub use transient::Transient;
 pub use tree::Parent;
+use undo::UndoStack;
 
 pub(crate) type Deferred = std::sync::Arc<dyn Fn(&mut World) -> Result<()> + Send + Sync>;
 
@@ -132,6 +144,7 @@ pub struct World {
     pub(crate) input: Input,
     pub(crate) picking: Picking,
     pub(crate) rigs: RigVersions,
+    pub(crate) selection: Selection,
     /// What the hooks of a component with no subsystem are given.
     no_subsystem: (),
 
@@ -144,6 +157,10 @@ pub struct World {
 
     pub(crate) schedule: Schedule,
     frame_systems: Vec<FrameSystem>,
+    input_systems: Vec<InputSystem>,
+    /// The transient nodes whose events do not reach the world.
+    isolated: Vec<NodeId>,
+    pub(crate) undo_stack: UndoStack,
     pub(crate) diagnostics: Diagnostics,
     program_data: ProgramData,
     pub(crate) controls: Controls,

@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "migration",
     "columns",
     "component",
     "debug_draw",
+    "selection",
     "widgets",
     "visuals",
     "targets",

@@ -8,6 +8,10 @@ pub enum Motion {
     Right,
     WordLeft,
     WordRight,
+    /// Down by so many, or up if that is negative.
+    Lines(isize),
+    LineStart,
+    LineEnd,
     /// These go by the order of the text, and not by how it is shown.
     Back,
     Forward,

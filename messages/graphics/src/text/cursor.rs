@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fourfold_core::Rect;
+use glam::Vec2;
 use parley::{Affinity, Cluster, Cursor, Selection};
 
 use super::{Caret, Motion, Paragraph};
@@ -21,26 +23,31 @@ impl Paragraph {
         )
     }
 
-    /// How far from the left a caret is.
-    pub fn caret_x(&self, caret: Caret) -> f32 {
-        self.cursor(caret).geometry(&self.layout, 0.0).x0 as f32 * self.unit
+    fn rect(&self, area: parley::BoundingBox) -> Rect {
+        let [min, max] = [[area.x0, area.y0], [area.x1, area.y1]].map(|at| Vec2::from(at.map(|it| it as f32)));
+        Rect { min: min * self.unit, max: max * self.unit }
     }
 
-    /// The nearest caret to a distance from the left.
-    pub fn caret_at(&self, x: f32) -> Caret {
-        Caret::of(Cursor::from_point(&self.layout, x / self.unit, 1.0))
+    /// Where a caret is, with the height of its line and no width.
+    pub fn caret_box(&self, caret: Caret) -> Rect {
+        self.rect(self.cursor(caret).geometry(&self.layout, 0.0))
     }
 
-    /// The word at a distance from the left.
-    pub fn word_at(&self, x: f32) -> Range<usize> {
-        Selection::word_from_point(&self.layout, x / self.unit, 1.0).text_range()
+    /// The nearest caret to a point.
+    pub fn caret_at(&self, point: Vec2) -> Caret {
+        Caret::of(Cursor::from_point(&self.layout, point.x / self.unit, point.y / self.unit))
     }
 
-    /// From left to right, each stretch that some of the text covers. Where directions mix there are several.
-    pub fn stretches(&self, range: Range<usize>) -> impl Iterator<Item = Range<f32>> {
+    /// The word at a point.
+    pub fn word_at(&self, point: Vec2) -> Range<usize> {
+        Selection::word_from_point(&self.layout, point.x / self.unit, point.y / self.unit).text_range()
+    }
+
+    /// Each stretch that some of the text covers. There is one for each line, and several where directions mix.
+    pub fn stretches(&self, range: Range<usize>) -> impl Iterator<Item = Rect> {
         let boxes = Selection::new(self.cursor(Caret::before(range.start)), self.cursor(Caret::before(range.end)))
             .geometry(&self.layout);
-        boxes.into_iter().map(|(area, _)| area.x0 as f32 * self.unit..area.x1 as f32 * self.unit)
+        boxes.into_iter().map(|(area, _)| self.rect(area))
     }
 
     /// Where a caret goes.
@@ -52,6 +59,9 @@ impl Paragraph {
             Motion::Right => Caret::of(cursor.next_visual(layout)),
             Motion::WordLeft => Caret::of(cursor.previous_visual_word(layout)),
             Motion::WordRight => Caret::of(cursor.next_visual_word(layout)),
+            Motion::Lines(count) => Caret::of(Selection::from(cursor).move_lines(layout, count, false).focus()),
+            Motion::LineStart => Caret::of(Selection::from(cursor).line_start(layout, false).focus()),
+            Motion::LineEnd => Caret::of(Selection::from(cursor).line_end(layout, false).focus()),
             Motion::Back => cluster(caret.place.checked_sub(1)).map_or(caret, |range| Caret::before(range.start)),
             Motion::Forward => cluster(Some(caret.place)).map_or(caret, |range| Caret::after(range.end)),
             Motion::WordBack => Caret::of(cursor.previous_logical_word(layout)),

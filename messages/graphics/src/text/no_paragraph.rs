@@ -24,14 +24,18 @@ impl Paragraph {
         unreachable!("a text is checked before it is shaped")
     }
 
+    pub fn wrap(&mut self, _: Option<f32>) {
+        match self.0 {}
+    }
+
     unreachable_methods! {
         size() -> Vec2;
         baseline() -> f32;
         lines() -> std::iter::Empty<TextLine>;
         draw(impl Fn(usize) -> Color, impl FnMut(Primitive2d, f32)) -> ();
-        caret_x(Caret) -> f32;
-        caret_at(f32) -> Caret;
-        word_at(f32) -> std::ops::Range<usize>;
+        caret_box(Caret) -> fourfold_core::Rect;
+        caret_at(Vec2) -> Caret;
+        word_at(Vec2) -> std::ops::Range<usize>;
         moved(Caret, Motion) -> Caret;
     }
 }

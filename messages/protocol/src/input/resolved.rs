@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fourfold_core::{NodeId, Rect};
+use fourfold_core::{NodeId, Rect, Up, ViewId};
 use fourfold_scene3d::Steering;
 use fourfold_ui::{Action, Control, Feedback, WidgetMap};
-use glam::Vec2;
+use glam::{Affine3A, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{GamepadChange, Key, Modifiers, PointerButton, PointerKind, Tilt, TouchPhase};
-use crate::{PickRay, View};
+use super::{EditCommand, GamepadChange, Key, Modifiers, PointerButton, PointerKind, Tilt, TouchPhase};
+use crate::{PickRay, View, Zoom};
 
 /// Where the pointer points.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +87,8 @@ pub enum ResolvedInput {
         #[serde(skip)]
         serial: u64,
     },
+    /// A shortcut that no widget took. Only input systems hear it, so it is never recorded.
+    Edit(EditCommand),
 }
 
 /// What the input actor tells the renderer directly. Only the latest matters.
@@ -102,7 +104,13 @@ pub struct Overlay {
 /// What a frame showed, which is what the user aims at.
 #[derive(Clone, Debug, Default)]
 pub struct ShownFrame {
+    pub id: Option<ViewId>,
     pub view: Option<View>,
+    /// In the picture's space: the world's own origin, and the parent of the camera's node.
+    pub world_origin: Vec3,
+    pub camera_parent: Affine3A,
+    pub up: Up,
+    pub zoom: Option<Zoom>,
     /// The pictures of other cameras.
     pub insets: Vec<View>,
     pub widgets: Arc<WidgetMap>,
@@ -136,7 +144,7 @@ impl ShownFrame {
             None => PickRay { within: widget, ..self.view.map_or(PickRay::at(place), |view| view.sight(pixel)) },
         };
         Some(PointerTarget {
-            sight,
+            sight: PickRay { view: self.id, ..sight },
             widget,
             sees_through: inset.is_some(),
             kind: PointerKind::Mouse,

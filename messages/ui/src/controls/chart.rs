@@ -86,6 +86,9 @@ pub struct Series {
     /// In place of the one that the theme gives it.
     pub color: Option<Color>,
     /// Shared, since a chart is copied on its way to each view and into each snapshot.
+    /// Whether its points are drawn as dots, and not joined.
+    #[serde(default)]
+    pub dots: bool,
     points: Arc<VecDeque<DVec2>>,
 }
 
@@ -98,6 +101,8 @@ impl Series {
     setters! {
         /// Sets its colour.
         color: Color => Some;
+        /// Sets whether its points are drawn as dots.
+        dots: bool;
     }
 
     /// Sets its points, in the order in which they are joined. There may be 100,000.

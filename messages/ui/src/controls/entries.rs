@@ -1,9 +1,12 @@
 //! Controls that take a number or text.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use fourfold_core::{Result, require, setters};
 use serde::{Deserialize, Serialize};
+
+use super::Control;
 
 /// A control for a number in a range, which emits `ValueChanged`. With a label, it shows that and its value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,9 +93,55 @@ impl TextInput {
         /// Sets the most characters that the user may put in it.
         limit: usize;
     }
+}
 
-    #[doc(hidden)]
-    pub fn room(&self) -> usize {
-        self.limit.min(super::TEXT_LIMIT / 4)
+/// A control for many lines of text, which wrap and scroll. It is edited as a [`TextInput`] is, and emits `TextChanged`. Enter
+/// begins a line, and Control with Enter emits `Activated`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct TextArea {
+    /// Its text.
+    pub text: String,
+    /// What it shows while it is empty, which is also its name.
+    pub placeholder: String,
+    /// The most characters that the user may put in it: 16,384 by default, and never more.
+    pub limit: usize,
+    /// How far it is scrolled, in logical pixels.
+    pub offset: f32,
+}
+
+impl TextArea {
+    /// An empty one.
+    pub fn new(placeholder: impl Into<String>) -> Self {
+        Self { text: String::new(), placeholder: placeholder.into(), limit: super::CHARACTER_LIMIT, offset: 0.0 }
+    }
+
+    setters! {
+        /// Sets its text.
+        text: impl Into<String> => Into::into;
+        /// Sets the most characters that the user may put in it.
+        limit: usize;
+    }
+}
+
+/// What the controls that are typed into have in common.
+pub struct Entry<'a> {
+    pub text: Cow<'a, str>,
+    /// The most characters that it takes.
+    pub room: usize,
+    pub has_lines: bool,
+}
+
+impl<'a> Entry<'a> {
+    pub(super) fn of(control: &'a Control) -> Option<Self> {
+        let (text, limit) = match control {
+            Control::TextInput(TextInput { text, limit, .. }) | Control::TextArea(TextArea { text, limit, .. }) => {
+                (text.into(), *limit)
+            }
+            Control::NumberField(field) => (field.text().into(), 64 + field.unit.len()),
+            _ => return None,
+        };
+        Some(Self { text, room: limit.min(super::CHARACTER_LIMIT), has_lines: matches!(control, Control::TextArea(_)) })
     }
 }

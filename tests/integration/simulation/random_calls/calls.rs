@@ -101,6 +101,7 @@ pub(super) const KINDS: &[(&str, Use)] = kinds! {
     Flipbook Group2d Mask PointCloud Polyline Shape2d Space Sprite Stacking Text
     Accessible Disabled Draggable HitTest Layout Tooltip
     Button Canvas Chart Checkbox Image Label List Menu Panel Progress Radio ScrollView Slider TextInput Toggle Viewport
+    ColorPicker Gizmo Grid NumberField OnlyIn Ruler SelectionBox Splitter Table Tabs TextArea Tree ViewCube
     Health UnusualValues;
     Animator FollowPath Timeline
 };

@@ -148,6 +148,18 @@ fn widgets(world: &mut World, lens: NodeId) -> Result<()> {
     let line = Series::new("Oil").color(Color::WHITE).through([(0.0, 20.0), (1.5, 31.25)]);
     let chart = Chart::new("Heat").x(Axis::new("s").latest(5.0)).y(Axis::new("°C").at_least(0.0..=50.0));
     world.spawn((panel, chart.series(line)))?;
+    world.spawn((panel, Tree::new([(0, "a"), (1, "b")]).expanded([0]).selected(1)))?;
+    world.spawn((panel, Table::new(["H", "I"]).rows([["1", "2"]]).sorted_by(1, true)))?;
+    world.spawn((panel, TextArea::new("J").text("k\nl")))?;
+    world.spawn((panel, NumberField::new("M").unit("m").range(0.0..=9.0).value(2.5)))?;
+    world.spawn((panel, ColorPicker::new("N", Color::hex(0x35c9a5)).has_alpha(true)))?;
+    world.spawn((panel, Tabs::new(["O", "P"]).selected(1)))?;
+    world.spawn((panel, Splitter::new(0.25)))?;
+    world.spawn((panel, ViewCube, OnlyIn(ViewId::nth(0))))?;
+    world.spawn((panel, Gizmo::of([lens]).mode(GizmoMode::Turn).snaps(true)))?;
+    world.spawn((panel, Ruler::new(Vec3::ZERO, Vec3::X).unit("mm")))?;
+    world.spawn((panel, SelectionBox::new()))?;
+    world.spawn((panel, Grid))?;
     world.spawn((panel, ScrollView::new()))?;
     world.spawn((panel, Canvas::new()))?;
     world.spawn((panel, Viewport::new(lens))).map(drop)

@@ -84,9 +84,10 @@ impl FrameBuilder {
         }
         let mut styled = std::mem::take(&mut mirror.view.styled);
         let (renderables, lights, occluders) = (Renderables::of(mirror), mirror.column(), mirror.column::<Occluder>());
+        let is_elsewhere = mirror.other_views_test();
         mirror.hierarchy().propagate(&mut styled, |slot, parent| {
-            let content =
-                renderables.is_2d(slot).then(|| renderables.content_2d(mirror.shown(slot)?, interface.skin(slot)));
+            let content = (renderables.is_2d(slot) && !is_elsewhere(slot))
+                .then(|| renderables.content_2d(mirror.shown(slot)?, interface.skin(slot)));
             let is_group = content.is_some() && group_painter.is_some() && renderables.groups_2d.get(slot).is_some();
             batches_2d.style(slot, parent, groups.style((slot, parent), content.flatten(), is_group), stale);
             lighting.style(slot, lights.get(slot).filter(|_| mirror.shown(slot).is_some()));
@@ -201,7 +202,13 @@ impl FrameBuilder {
             .filter(|camera_view| camera_view.feed.is_some())
             .filter_map(|camera_view| camera_view.view)
             .collect();
+        let camera = self.view().map(|view| view.node).filter(|&node| mirror.contains(node));
         ShownFrame {
+            id: mirror.view_id(),
+            world_origin: mirror.world_placement().translation.into(),
+            camera_parent: camera.map(|node| mirror.parent_placement(node)).unwrap_or_default(),
+            up: mirror.scene_settings().environment.up,
+            zoom: mirror.scene_settings().zoom,
             view: self.view(),
             insets,
             widgets: self.interface.map(),

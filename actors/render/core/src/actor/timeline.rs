@@ -23,6 +23,8 @@ pub(super) struct Timeline {
     pub(super) playback: Playback,
     /// Whether steps have ceased at any time since this was reset.
     pub(super) has_halted: bool,
+    /// How far through its step the picture stays, while pictures are taken at a rate of their own.
+    held: Option<f32>,
 }
 
 impl Timeline {
@@ -39,6 +41,7 @@ impl Timeline {
             alpha: 1.0,
             playback: Playback::default(),
             has_halted: false,
+            held: None,
         }
     }
 
@@ -133,8 +136,15 @@ impl Timeline {
         self.settle(mirror);
     }
 
+    /// Applies all that waits, and shows the last step a share of the way through.
+    pub(super) fn hold_at(&mut self, alpha: f32, mirror: &mut Mirror) {
+        self.held = Some(alpha);
+        self.drain(mirror);
+    }
+
     fn settle(&mut self, mirror: &mut Mirror) {
-        (self.first_alpha, self.alpha) = (1.0, 1.0);
-        mirror.blend(1.0);
+        let alpha = self.held.unwrap_or(1.0);
+        (self.first_alpha, self.alpha) = (alpha, alpha);
+        mirror.blend(alpha);
     }
 }

@@ -195,6 +195,12 @@ impl RenderActor {
         self.refresh_live();
     }
 
+    /// From now on, shows the newest step only a share of the way through. It is for runs that are not paced.
+    pub fn hold_at(&mut self, alpha: f32) {
+        self.timeline.hold_at(alpha, &mut self.scene.mirror);
+        self.attach_views();
+    }
+
     /// Does the share of [`frame_views`](Self::frame_views) that does not depend on the camera, so that steering which arrives
     /// meanwhile can still be shown.
     pub fn interpolate(&mut self) {

@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use fourfold_core::{NodeId, SlotSet, Warning, WarningCode};
 use fourfold_protocol::PointerTransparent;
-use fourfold_ui::{Direction, Disabled, Metrics, Theme, Widget};
+use fourfold_ui::{Control, Direction, Disabled, Feedback, Metrics, Theme, Widget};
 use glam::Vec2;
+use rustc_hash::FxHashMap;
 use taffy::{AvailableSpace, Cache, NodeId as Key};
 
 use super::WidgetLook;
@@ -34,6 +35,10 @@ pub(super) struct InheritedLayout {
     pub(super) intangible: bool,
     /// Whether it takes up room, which a hidden one does not.
     pub(super) present: bool,
+    /// Whether it is a page of tabs that is not the chosen one.
+    pub(super) is_put_away: bool,
+    /// Whether it is on a panel that has the theme's colour, against which the theme's text can be read.
+    pub(super) is_backed: bool,
     depth: usize,
 }
 
@@ -128,15 +133,19 @@ impl Boxes {
     }
 
     /// Takes in a slot's new widget.
-    pub(super) fn follow(&mut self, slot: u32, mirror: &Mirror, theme: &Theme) {
+    pub(super) fn follow(&mut self, slot: u32, mirror: &Mirror, theme: &Theme, (feedback, serial): (&Feedback, u64)) {
         let found = mirror.node(slot).zip(mirror.column::<Arc<Widget>>().get(slot).cloned());
-        let Some((node, widget)) = found else {
+        let Some((node, mut widget)) = found else {
             self.invalidate(slot);
             if self.slots.remove(slot) {
                 (self.items[slot as usize], self.linked) = (None, None);
             }
             return;
         };
+        if let Some(control) = widget.control.as_ref().filter(|control| control.arranges()) {
+            let control = Some(feedback.control(node, control, serial));
+            widget = Arc::new(Widget { control, ..Widget::clone(&widget) });
+        }
         let content = || Content::of(widget.control.as_ref(), theme);
         let Some(item) = self.get_mut(slot) else {
             self.items.resize_with(self.items.len().max(slot as usize + 1), || None);
@@ -160,7 +169,13 @@ impl Boxes {
             return;
         };
         let old = std::mem::replace(&mut item.widget, widget.clone());
-        let [was, is] = [&old, &widget].map(|widget| (&widget.layout, widget.control.as_ref().map(discriminant)));
+        let [was, is] = [&*old, &*widget].map(|Widget { layout, control, .. }| {
+            (
+                layout,
+                control.as_ref().map(discriminant),
+                control.as_ref().filter(|it| it.arranges() || matches!(it, Control::Panel(_))),
+            )
+        });
         let is_new = std::mem::replace(&mut item.node, node) != node;
         let is_refilled = Content::differs(old.control.as_ref(), widget.control.as_ref());
         if is_refilled {
@@ -189,8 +204,14 @@ impl Boxes {
         // Each child, after its parent. Those with none are the screen's, or stand alone.
         let mut family = Vec::with_capacity(order.len());
         let (disabled, transparent) = (mirror.column::<Disabled>(), mirror.column::<PointerTransparent>());
-        let flags =
-            |slot| (mirror.is_switched_on(slot), disabled.get(slot).is_some(), transparent.get(slot).map(|it| it.0));
+        let mut pages = FxHashMap::<u32, usize>::default();
+        let flags = |slot| {
+            (
+                mirror.is_switched_on(slot) && !mirror.is_for_another_view(slot),
+                disabled.get(slot).is_some(),
+                transparent.get(slot).map(|it| it.0),
+            )
+        };
         for &slot in &order {
             let setting = mirror.setting(slot);
             let mut sheet =
@@ -200,6 +221,18 @@ impl Boxes {
             let between = mirror.lineage(slot).take_while(|&it| Some(it) != parent);
             let (shown, disabled, intangible) =
                 between.map(flags).fold((true, false, None), |a, b| (a.0 && b.0, a.1 || b.1, a.2.or(b.2)));
+            let is_backed = match parent.and_then(|parent| self.get(parent)?.widget.control.as_ref()) {
+                Some(Control::Panel(panel)) => panel.color.is_none(),
+                Some(Control::Viewport(_) | Control::Canvas(_) | Control::Image(_)) => false,
+                _ => above.is_some_and(|above| above.is_backed),
+            };
+            let is_put_away =
+                parent.is_some_and(|parent| match self.get(parent).and_then(|it| it.widget.control.as_ref()) {
+                    Some(Control::Tabs(tabs)) => {
+                        *pages.entry(parent).and_modify(|page| *page += 1).or_default() != tabs.selected
+                    }
+                    _ => false,
+                });
             let Some(item) = self.get_mut(slot) else { continue };
             let (depth, direction) = (above.map_or(0, |above| above.depth + 1), item.widget.layout.direction);
             let inherited = InheritedLayout {
@@ -209,7 +242,9 @@ impl Boxes {
                     .map_or(above.is_some_and(|above| above.right_to_left), |own| own == Direction::RightToLeft),
                 disabled: disabled || above.is_some_and(|above| above.disabled),
                 intangible: intangible.unwrap_or(above.is_some_and(|above| above.intangible)),
-                present: shown && depth < NESTING_LIMIT && above.is_none_or(|above| above.present),
+                is_put_away,
+                is_backed,
+                present: shown && !is_put_away && depth < NESTING_LIMIT && above.is_none_or(|above| above.present),
                 depth,
             };
             too_deep = too_deep.or((depth == NESTING_LIMIT).then_some(item.node));

@@ -5,6 +5,9 @@ use fourfold_ui::{Align, Control, Label, Metrics, Theme};
 use glam::Vec2;
 use taffy::{AvailableSpace, Size};
 
+/// The most rows that a list asks for room for.
+const SHOWN_ROWS: usize = 6;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Fit {
     #[default]
@@ -29,6 +32,13 @@ pub(super) fn shape(text: &str, theme: &Theme) -> Paragraph {
     Paragraph::new(&Text::themed(text, theme))
 }
 
+/// Many lines, wrapped at a width.
+pub(super) fn shape_lines(text: &str, theme: &Theme, width: f32) -> Paragraph {
+    let mut paragraph = shape(text, theme);
+    paragraph.wrap(Some(width));
+    paragraph
+}
+
 fn shape_label(label: &Label, theme: &Theme) -> Paragraph {
     let mut text = Text::themed(&label.text, theme).weight(label.weight).align(match label.align {
         Align::Center => TextAlign::Center,
@@ -49,7 +59,9 @@ impl Content {
             (Some(Control::Image(old)), Some(Control::Image(new))) => old.texture.size() != new.texture.size(),
             (Some(old), Some(new)) => {
                 let same_items = std::ptr::eq(old.items(), new.items()) || old.items() == new.items();
-                std::mem::discriminant(old) != std::mem::discriminant(new) || old.label() != new.label() || !same_items
+                let kind =
+                    |it: &Control| (std::mem::discriminant(it), it.rows().map(|rows| rows.total.min(SHOWN_ROWS)));
+                kind(old) != kind(new) || old.label() != new.label() || !same_items
             }
             (old, new) => old.is_some() != new.is_some(),
         }
@@ -92,10 +104,20 @@ impl Content {
                 let widest = longest.iter().take(8).map(|item| shape(item, theme).size().x).fold(words.x, f32::max);
                 rigid(Vec2::new(widest.ceil().min(20.0 * tall) + 2.0 * inset + knob + gap, tall))
             }
-            Control::List(list) => {
-                let height = |rows: usize| rows as f32 * row + gap;
+            Control::NumberField(_) => (Vec2::new(3.0, 1.0) * tall, Vec2::new(1.5, 1.0) * tall, Fit::Rigid),
+            Control::TextArea(_) => (Vec2::new(7.5 * tall, tall + 3.0 * line), Vec2::new(2.0, 1.0) * tall, Fit::Rigid),
+            Control::ColorPicker(_) => (Vec2::new(5.0, 4.5) * tall, Vec2::new(3.0, 3.0) * tall, Fit::Rigid),
+            Control::ViewCube(_) => rigid(Vec2::splat(3.25 * tall)),
+            Control::Tabs(tabs) => {
+                let widest = tabs.items.iter().map(|title| shape(title, theme).size().x).fold(0.0, f32::max);
+                let bar = |width: f32| Vec2::new(tabs.items.len() as f32 * width, tall);
+                (bar(widest.ceil().min(10.0 * tall) + 2.0 * inset), bar(tall), Fit::Rigid)
+            }
+            Control::List(_) | Control::Table(_) | Control::Tree(_) => {
+                let (total, heading) = control.rows().map_or((0, 0), |rows| (rows.total, rows.has_heading.into()));
+                let height = |rows: usize| (rows + heading) as f32 * row + gap;
                 (
-                    Vec2::new(5.0 * tall, height(list.items.len().clamp(1, 6))),
+                    Vec2::new(5.0 * tall, height(total.clamp(1, SHOWN_ROWS))),
                     Vec2::new(2.0 * tall, height(1)),
                     Fit::Rigid,
                 )
@@ -103,7 +125,8 @@ impl Content {
             Control::Image(image) => (image.texture.size().as_vec2(), Vec2::ZERO, Fit::Proportional),
             Control::Canvas(_) | Control::Viewport(_) => (Vec2::new(7.5, 5.0) * tall, Vec2::ZERO, Fit::Rigid),
             Control::Chart(_) => (Vec2::new(9.0, 5.0) * tall, Vec2::new(4.0, 2.5) * tall, Fit::Rigid),
-            Control::Panel(_) | Control::ScrollView(_) => rigid(Vec2::ZERO),
+            Control::Panel(_) | Control::ScrollView(_) | Control::Splitter(_) => rigid(Vec2::ZERO),
+            Control::Gizmo(_) | Control::Ruler(_) | Control::SelectionBox(_) => rigid(Vec2::ZERO),
         };
         Self { text, natural, least, fit }
     }

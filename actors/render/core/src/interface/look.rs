@@ -1,14 +1,17 @@
 //! How each widget looks, given its value and what the user is doing to it.
 
 mod chart;
+mod color;
+mod containers;
 mod entries;
 mod rows;
+mod scene;
 
 use fourfold_core::{Color, Rect, Size};
 use fourfold_graphics::Paragraph;
 use fourfold_scene2d::{DrawList2d, Stencil};
 use fourfold_texture::{Feed, Texture};
-use fourfold_ui::{Align, Control, Label};
+use fourfold_ui::{Align, Arrangement, Control, Label};
 use glam::Vec2;
 
 use super::Interface;
@@ -60,8 +63,15 @@ impl Interface {
             }
             item.content.wrap(item.frame.layout.content_box_width());
         }
-        let skin =
-            self.boxes.get(slot).filter(|item| item.inherited.present).map(|item| self.draw(item)).unwrap_or_default();
+        let skin = match self.boxes.get(slot) {
+            Some(item) if item.inherited.present => self.draw(item),
+            // An empty clip hides the 2D content on a page too.
+            Some(item) if item.inherited.is_put_away => WidgetLook {
+                clip: Some(Stencil { art: DrawList2d::default(), by_luminance: false }),
+                ..Default::default()
+            },
+            _ => WidgetLook::default(),
+        };
         if let Some(item) = self.boxes.get_mut(slot).filter(|item| item.skin != skin) {
             item.skin = skin;
             mirror.view.styled.insert(slot);
@@ -105,13 +115,26 @@ impl Interface {
             }
             Some(Control::Slider(slider)) => (ringed, radius) = paint.slider(slider, text, handling),
             Some(Control::Progress(progress)) => paint.bar(rect, progress.value),
-            Some(Control::TextInput(input)) => {
-                let editing = feedback.editing.as_ref().filter(|it| it.node == node && it.committed == input.text);
-                within = paint.text_input(input, text, editing.filter(|_| handling.focused), handling);
-                window = Some((
-                    Rect::around(Vec2::ZERO, paint.metrics.field(item.size).grown(2.0).size().with_y(item.size.y)),
-                    0.0,
-                ));
+            Some(control @ (Control::TextInput(_) | Control::TextArea(_) | Control::NumberField(_))) => {
+                let editing = feedback.editing.as_ref().filter(|it| it.node == node);
+                let area;
+                (area, within) = paint.entry(control, text, (editing, item.overflow.y), handling);
+                window = Some((area, 0.0));
+            }
+            Some(Control::ColorPicker(picker)) => paint.color_picker(picker),
+            Some(Control::Tabs(tabs)) => ringed = paint.tabs(tabs, handling),
+            Some(Control::Splitter(splitter)) => {
+                let axis = usize::from(item.widget.layout.arrangement != Arrangement::Row);
+                ringed = paint.splitter(splitter, axis, handling);
+            }
+            Some(
+                control @ (Control::Gizmo(_) | Control::Ruler(_) | Control::SelectionBox(_) | Control::ViewCube(_)),
+            ) => {
+                let placed = self.map.find(node).zip(self.map.camera.as_ref());
+                let band = feedback.band.filter(|band| band.0 == node).map(|(_, pixels)| pixels);
+                let focus =
+                    placed.and_then(|(spot, camera)| paint.scene_control(control, spot, camera, band, handling));
+                ringed = focus.unwrap_or(rect);
             }
             Some(Control::Menu(menu)) => {
                 let area;
@@ -119,13 +142,17 @@ impl Interface {
                 window = Some((area, 0.0));
             }
             Some(Control::Chart(chart)) => {
+                if !item.inherited.is_backed {
+                    paint.plate(rect, radius, theme.surface, theme.border);
+                    paint.rect = rect.grown(-paint.metrics.gap.min(item.size.min_element() / 4.0));
+                }
                 let area;
                 (area, within) = paint.chart(chart, text);
                 window = Some((area, 0.0));
             }
-            Some(Control::List(list)) => {
+            Some(control @ (Control::List(_) | Control::Table(_) | Control::Tree(_))) => {
                 let area;
-                (area, within) = paint.list(list, handling);
+                (area, within) = paint.rows(control, handling);
                 window = Some((area, 0.0));
             }
             Some(Control::ScrollView(view)) => {
@@ -145,7 +172,7 @@ impl Interface {
                 texture.iter().for_each(|texture| paint.image(texture, rect));
             }
         }
-        if handling.ringed && !matches!(control, Some(Control::TextInput(_))) {
+        if handling.ringed && control.as_ref().and_then(Control::entry).is_none() {
             paint.ring(ringed, radius);
         }
         let clip = window.map(|(rect, radius)| Stencil { art: paint.window(rect, radius), by_luminance: false });

@@ -2,7 +2,7 @@
 
 use fourfold_core::{Color, Rect};
 use fourfold_graphics::Paragraph;
-use fourfold_scene2d::{DrawList2d, Form, ImagePaint, Primitive2d};
+use fourfold_scene2d::{DrawList2d, Form, ImagePaint, Outline, Primitive2d, Region};
 use fourfold_texture::{Texture, Wrap};
 use fourfold_ui::{Metrics, Theme};
 use glam::{Affine2, Vec2, Vec4};
@@ -80,12 +80,25 @@ impl Painter<'_> {
     pub(super) fn strokes(&mut self, middle: Vec2, points: &[[f32; 2]], color: Color) {
         let (unit, middle) = (self.metrics.knob / 18.0, if self.mirrored { middle.with_x(-middle.x) } else { middle });
         for pair in points.windows(2) {
-            let [from, to] = [pair[0], pair[1]].map(|point| middle + Vec2::from(point) * unit);
-            let (rect, way) =
-                (Rect::around(Vec2::ZERO, Vec2::X * from.distance(to)).grown(unit), (to - from).normalize());
-            let primitive =
-                Primitive2d::new(Form::Rounded { rect, radius: unit, band: 0.0, blur: 0.0 }, self.ink(color));
-            self.primitives.push(primitive.under(Affine2::from_cols(way, way.perp(), from.midpoint(to))));
+            self.line([pair[0], pair[1]].map(|point| middle + Vec2::from(point) * unit), 2.0 * unit, color);
+        }
+    }
+
+    /// With round ends, and not mirrored.
+    pub(super) fn line(&mut self, [from, to]: [Vec2; 2], width: f32, color: Color) {
+        let (radius, way) = (width / 2.0, (to - from).normalize_or(Vec2::X));
+        let rect = Rect::around(Vec2::ZERO, Vec2::X * from.distance(to)).grown(radius);
+        let primitive = Primitive2d::new(Form::Rounded { rect, radius, band: 0.0, blur: 0.0 }, self.ink(color));
+        self.primitives.push(primitive.under(Affine2::from_cols(way, way.perp(), from.midpoint(to))));
+    }
+
+    /// Fills a polygon that is given in a space of its own, so that its outline is the same wherever it goes.
+    pub(super) fn polygon(&mut self, corners: &[[f32; 2]], placement: Affine2, color: Color) {
+        let corner = |index: usize| Vec2::from(corners[index % corners.len()]);
+        let sides = (0..corners.len()).map(|it| [corner(it), corner(it).midpoint(corner(it + 1)), corner(it + 1)]);
+        if let Some(outline) = Outline::new(sides).filter(|_| placement.inverse().is_finite()) {
+            let primitive = Primitive2d::new(Form::Region(Region { outline, even_odd: false }), self.ink(color));
+            self.primitives.push(primitive.under(placement));
         }
     }
 

@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::Interface;
 use super::boxes::Item;
+use super::content::shape_lines;
 use crate::Mirror;
 
 fn size_of(layout: &taffy::Layout) -> Vec2 {
@@ -66,8 +67,14 @@ impl Interface {
         }
     }
 
-    /// How far a scroll view's children reach beyond it, and how far it is scrolled.
+    /// How far a scroll view's children or a text area's lines reach beyond it, and how far its children are moved.
     fn scrolling(&self, item: &Item) -> Option<(Vec2, Vec2)> {
+        if let Some(published @ Control::TextArea(_)) = &item.widget.control {
+            let control = self.feedback.control(item.node, published, self.published.1);
+            let page = self.boxes.metrics.page(size_of(&item.frame.layout)).size();
+            let height = shape_lines(&control.entry()?.text, &self.theme, page.x).size().y;
+            return Some((Vec2::Y * (height - page.y).ceil().max(0.0), Vec2::ZERO));
+        }
         let published = item.widget.control.as_ref().filter(|control| matches!(control, Control::ScrollView(_)))?;
         let Control::ScrollView(view) = self.feedback.control(item.node, published, self.published.1) else {
             return None;

@@ -1,6 +1,6 @@
 //! A widget's layout in taffy's terms. It is always from left to right, and placing mirrors it.
 
-use fourfold_ui::{Align, Arrangement, Control, Edges, Length, Position};
+use fourfold_ui::{Align, Arrangement, Control, Edges, Length, Metrics, Position};
 use taffy::style_helpers::{FromLength, FromPercent, auto, flex, length, line, minmax, percent, span};
 use taffy::{AlignItems, Display, FlexDirection, FlexWrap, JustifyContent, Line, Overflow, Point, Size, Style};
 
@@ -110,6 +110,7 @@ impl Boxes {
             grid_row: cells(layout.cells()[1]),
             ..Style::DEFAULT
         };
+        let style = self.shared_out(style, slot, (control.as_ref(), item.inherited.parent));
         let solved = match item.solved {
             None => return style,
             Some(Solved::Width(width)) => return Style { size: Size { width: length(width), ..style.size }, ..style },
@@ -121,6 +122,30 @@ impl Boxes {
         );
         let (size, margin) = (Size { width: length(size.x), height: length(size.y) }, taffy::Rect::zero());
         Style { inset, margin, size, min_size: auto(), max_size: auto(), aspect_ratio: None, ..style }
+    }
+
+    /// What tabs and splitters change in their own styles, and in those of their children.
+    fn shared_out(&self, mut style: Style, slot: u32, (control, parent): (Option<&Control>, Option<u32>)) -> Style {
+        let Metrics { control: tall, gap, .. } = self.metrics;
+        match control {
+            Some(Control::Tabs(_)) => style.padding.top = length(tall + gap),
+            Some(Control::Splitter(_)) => {
+                (style.padding, style.gap) = (taffy::Rect::zero(), length(gap));
+                (style.align_items, style.flex_wrap) = (AlignItems::STRETCH, FlexWrap::NoWrap);
+            }
+            _ => {}
+        }
+        let Some(parent) = parent.and_then(|parent| self.get(parent)) else { return style };
+        match (&parent.widget.control, &parent.frame.children[..]) {
+            (Some(Control::Tabs(_)), _) => (style.flex_grow, style.min_size) = (1.0, length(0.0)),
+            (Some(Control::Splitter(splitter)), &[first, _, ..]) => {
+                // Both overflow by the bar, and shrink in proportion.
+                style.flex_basis = percent(if slot == first { splitter.share } else { 1.0 - splitter.share });
+                (style.flex_grow, style.flex_shrink, style.min_size) = (0.0, 1.0, length(0.0));
+            }
+            _ => {}
+        }
+        style
     }
 
     /// With its tracks, which only a grid's own layout needs.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use fourfold_core::{Extent, PagedColumn, Rect};
 use fourfold_protocol::{View, clip_from_tier};
 use fourfold_scene2d::{DrawList2d, Tier};
-use fourfold_ui::{Control, WidgetBox, WidgetMap};
+use fourfold_ui::{Control, Projector, WidgetBox, WidgetMap};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4Swizzles};
 
 use super::Interface;
@@ -25,11 +25,13 @@ impl Interface {
         let extent = self.extent?;
         if self.mapped.is_none_or(|known| self.follows_camera && known.as_ref() != view) {
             (self.mapped, self.floated) = (Some(view.copied()), None);
+            let (origin, up) = (mirror.world_placement().translation.into(), mirror.scene_settings().environment.up);
+            let camera = view.map(|view| view.projector(origin, up));
             let (spots, screen) =
-                (self.spots(mirror, view, extent), Rect { min: Vec2::ZERO, max: extent.size.as_vec2() });
+                (self.spots(mirror, view, camera, extent), Rect { min: Vec2::ZERO, max: extent.size.as_vec2() });
             let (theme, (focus, acknowledged)) = (self.theme.clone(), self.published);
-            self.map =
-                Arc::new(WidgetMap { spots, theme, focus, acknowledged, screen, scale_factor: extent.scale_factor });
+            let (scale_factor, camera) = (extent.scale_factor, camera.filter(|_| self.follows_camera));
+            self.map = Arc::new(WidgetMap { spots, theme, focus, acknowledged, screen, scale_factor, camera });
         }
         let is_due = self.due(now).is_none();
         if self.floated.replace(is_due) == Some(is_due) {
@@ -40,12 +42,20 @@ impl Interface {
         (was_floating || self.is_floating).then_some(floating)
     }
 
-    fn spots(&mut self, mirror: &Mirror, view: Option<&View>, extent: Extent) -> Vec<WidgetBox> {
+    fn spots(
+        &mut self,
+        mirror: &Mirror,
+        view: Option<&View>,
+        camera: Option<Projector>,
+        extent: Extent,
+    ) -> Vec<WidgetBox> {
         let clips = Tier::ALL.map(|tier| clip_from_tier(tier, view, extent));
         let half = extent.size.as_vec2() / 2.0;
         let from_clip = Mat3::from_cols(Vec3::X * half.x, Vec3::NEG_Y * half.y, half.extend(1.0));
         let (mut spots, mut parents) = (Vec::with_capacity(self.boxes.order.len()), PagedColumn::new(None));
         self.follows_camera = false;
+        self.gizmo_targets.clear();
+        self.undrawn.clear();
         for (slot, item) in self.boxes.order.iter().filter_map(|&slot| Some((slot, self.boxes.get(slot)?))) {
             let (setting, inherited) = (mirror.setting(slot), item.inherited);
             self.follows_camera |= !setting.is_on_screen();
@@ -57,6 +67,16 @@ impl Interface {
             let Mat4 { x_axis, y_axis, w_axis, .. } = clip * mirror.placement_at(slot);
             if !item.frame.children.is_empty() {
                 parents.set(slot, Some(spots.len()));
+            }
+            if item.widget.control.as_ref().is_some_and(Control::follows_camera) {
+                self.follows_camera = true;
+                self.undrawn.push(slot);
+            }
+            let mut gizmo = None;
+            if let (Some(Control::Gizmo(control)), Some(camera)) = (&item.widget.control, camera) {
+                let targets = control.targets.as_ref().unwrap_or(&self.selection);
+                targets.iter().for_each(|node| self.gizmo_targets.insert(node.slot()));
+                gizmo = self.place_gizmo(control, mirror, camera);
             }
             let (stacking, nearness) = (setting.stacking, -mirror.layered_depth(slot, &setting, None));
             spots.push(WidgetBox {
@@ -72,6 +92,7 @@ impl Interface {
                 holder: mirror.lineage(slot).nth(1),
                 to_screen: from_clip * Mat3::from_cols(x_axis.xyw(), y_axis.xyw(), w_axis.xyw()),
                 height: (setting.tier(), stacking.layer, nearness, stacking.order),
+                gizmo,
             });
         }
         spots

@@ -170,8 +170,13 @@ impl Mirror {
 
     /// Whether a cluster is mostly of plain meshes, and has no node that the CPU must place.
     fn suits_gpu(&self, members: Cluster) -> bool {
-        let special =
-            [&self.readers.cpu, &self.records.with_matrix, &self.spaces.beginnings, &self.floating_origin.frame_slots];
+        let special = [
+            &self.readers.cpu,
+            &self.records.with_matrix,
+            &self.previews.slots,
+            &self.spaces.beginnings,
+            &self.floating_origin.frame_slots,
+        ];
         let moving = self.moving.among(members);
         self.readers.shaders.among(members).bits.count_ones() >= Cluster::WIDTH / 2
             && special.iter().all(|slots| slots.among(members).bits == 0)

@@ -19,6 +19,7 @@ impl MatrixSource for Locals<'_> {
         let moving = mirror.moving.among(members);
         let mut singly = mirror.poses.write_matrices(members, (moving, interpolation), matrices);
         singly.bits |= mirror.records.with_matrix.among(members).bits | mirror.spinning.among(moving).bits;
+        singly.bits |= mirror.previews.slots.among(members).bits;
         singly.for_each(|slot| matrices[slot as usize % 64] = mirror.local_matrix(slot).into());
         let roots = members.without(mirror.hierarchy.with_parents(members));
         mirror.floating_origin.shift_roots(roots.without(self.exceptions(members)).places(), matrices);
@@ -46,6 +47,9 @@ impl Mirror {
     pub(crate) fn local_matrix(&self, slot: u32) -> Affine3A {
         if self.records.with_matrix.contains(slot) {
             return self.records.matrices[&slot];
+        }
+        if self.previews.slots.contains(slot) {
+            return self.previews.transforms[&slot].matrix();
         }
         if !self.moving.contains(slot) {
             return self.poses.current(slot).matrix();

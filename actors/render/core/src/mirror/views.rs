@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fourfold_core::{SlotSet, Transform, ViewId};
 use fourfold_protocol::SceneSettings;
-use fourfold_ui::Widget;
+use fourfold_ui::{OnlyIn, Widget};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
@@ -41,6 +41,22 @@ impl Mirror {
     /// Whether a snapshot has brought a view's settings.
     pub fn has_view(&self, id: ViewId) -> bool {
         self.views().any(|view| view.id == Some(id))
+    }
+
+    /// That of the selected view.
+    pub(crate) fn view_id(&self) -> Option<ViewId> {
+        self.view.id
+    }
+
+    /// Whether a slot's own component keeps it to a view that is not the selected one.
+    pub(crate) fn is_for_another_view(&self, slot: u32) -> bool {
+        self.column::<OnlyIn>().get(slot).is_some_and(|only| Some(only.0) != self.view.id)
+    }
+
+    /// Gives a test of whether a slot or an ancestor is kept to a view that is not the selected one.
+    pub(crate) fn other_views_test(&self) -> impl Fn(u32) -> bool + Copy {
+        let has_any = self.column::<OnlyIn>().iter().next().is_some();
+        move |slot| has_any && self.lineage(slot).any(|above| self.is_for_another_view(above))
     }
 
     /// Has it be as a view sees it, if it has that view.

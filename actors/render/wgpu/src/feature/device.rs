@@ -25,6 +25,7 @@ const SHADOW: &str = "shadow";
 /// | `clip_position(position)` | What a vertex stage returns for a point |
 /// | `towards_camera(position)` | The direction from a point to the camera |
 /// | `picture_size()`, `scale_factor()` | The size in physical pixels, and how many of them a logical one is |
+/// | `world_up()` | The world's axis that is up |
 /// | `scene_time()` | The simulated seconds that the picture shows |
 /// | `exposed(light)` | The colour of light that is given in nits, by the camera's exposure and tone mapping |
 /// | `line_of_sight(uv)` | A `mat2x3f` of where the ray through a place in the picture starts, and its direction |

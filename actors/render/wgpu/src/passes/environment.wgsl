@@ -2,7 +2,13 @@
 
 override PANORAMA: bool = false;
 
-fn turned(way: vec3f) -> vec3f {
+// A direction as it would be in a world with +Y up.
+fn upright(way: vec3f) -> vec3f {
+    return mix(way, vec3f(way.x, way.z, -way.y), globals.z_up);
+}
+
+fn turned(given: vec3f) -> vec3f {
+    let way = upright(given);
     let turn = lighting.turn;
     return vec3f(way.x * turn.x - way.z * turn.y, way.y, way.x * turn.y + way.z * turn.x);
 }
@@ -18,7 +24,7 @@ fn surroundings_towards(way: vec3f, roughness: f32) -> vec3f {
         let level = lighting.last_level * roughness * (2.0 - roughness);
         return textureSampleLevel(panorama, smooth_sampler, turned(way), level).rgb * lighting.panorama_scale;
     }
-    return horizon(lighting.surroundings[0].rgb, lighting.surroundings[1].rgb, way.y, roughness);
+    return horizon(lighting.surroundings[0].rgb, lighting.surroundings[1].rgb, upright(way).y, roughness);
 }
 
 fn surroundings_about(normal: vec3f) -> vec3f {
@@ -29,5 +35,5 @@ fn surroundings_about(normal: vec3f) -> vec3f {
             + k[7] * (n.x * n.x - n.y * n.y) + k[8] * (3.0 * n.z * n.z - 1.0);
         return max(sum.rgb, vec3f(0.0));
     }
-    return mix(k[1].rgb, k[0].rgb, normal.y * 0.5 + 0.5);
+    return mix(k[1].rgb, k[0].rgb, upright(normal).y * 0.5 + 0.5);
 }

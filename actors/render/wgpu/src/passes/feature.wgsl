@@ -21,6 +21,10 @@ fn reflection_at(uv: vec2f) -> vec4f {
     return vec4f(color.rgb / max(globals.exposure, 1e-30), color.a);
 }
 
+fn world_up() -> vec3f {
+    return vec3f(0.0, 1.0 - globals.z_up, globals.z_up);
+}
+
 fn line_of_sight(uv: vec2f) -> mat2x3f {
     let across = vec3f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 1.0);
     return mat2x3f(globals.ray_origins * across, normalize(globals.ray_ways * across));

@@ -17,7 +17,7 @@ fn fourfold_fog(position: vec3f) -> vec4f {
         start = mix(start, position, behind / (behind - max(dot(globals.mirror, vec4f(position, 1.0)), 0.0)));
     }
     let span = distance(start, position);
-    let heights = (vec2f(start.y, position.y) - globals.fog_level) / globals.fog_falloff;
+    let heights = (mix(vec2f(start.y, position.y), vec2f(start.z, position.z), globals.z_up) - globals.fog_level) / globals.fog_falloff;
     let rise = heights.y - heights.x;
     var layer = exp(-max(heights.x + rise / 2.0, 0.0));
     if abs(rise) > 0.01 {

@@ -19,6 +19,8 @@ struct Globals {
     up: f32,
     exposure: f32,
     fog_falloff: f32,
+    // 1 if the world has +Z up, and 0 if it has +Y.
+    z_up: f32,
     // As `eye`, at any scale, but in a shadow map it is the light.
     viewer: vec4f,
     // In a reflection, the plane that it is in. Its dot product with a point in front of that is positive.

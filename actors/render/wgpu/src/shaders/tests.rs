@@ -111,6 +111,7 @@ fn every_other_shader_translates_to_msl_hlsl_spirv_and_glsl() -> fourfold_core::
     translate("a paint", &Module::Primitives.source(Addition::Graph(&paint), &[]));
     translate("lit sprites", &Module::LitSprites.source(Addition::None, &[]));
     translate("a pass of the application's", &Module::Own.source(Addition::Code(&own), &[]));
+    translate("grids", &feature_source(crate::built_in::GRID, false));
     translate("outlines", &feature_source(OUTLINE, false));
     let lit = "@fragment fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
         return fogged(vec4f(shade_surface(lit_surface(at.xyz, vec3f(1.0), vec3f(1.0)), at.xy), 1.0), at.xyz) + reflection_at(at.xy);

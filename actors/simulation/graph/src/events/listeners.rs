@@ -222,6 +222,10 @@ impl StoredListeners {
         self.listeners.iter().filter(|listener| listener.handler.is_none()).map(|listener| listener.id)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.listeners.is_empty()
+    }
+
     pub fn has_closures_of(&self, program: &Events) -> bool {
         self.closures().eq(Self::of(program).closures())
     }

@@ -30,14 +30,18 @@ impl Simulation {
         }
         match (&mut self.record_state, &input) {
             (RecordState::Playing(player), &ResolvedInput::Key { key, down: true, .. }) if self.running.is_some() => {
-                player.press(&mut self.world, key)
+                player.press(&mut self.world, key)?;
             }
-            (RecordState::Playing(_), _) => Ok(()),
+            (RecordState::Playing(_), ResolvedInput::Widget { action, .. }) => self.world.act_beside_replay(action)?,
+            (RecordState::Playing(_), _) | (_, ResolvedInput::Edit(_)) => {}
             (record_state, _) => {
                 record_state.around(Call::Input(&input), &mut self.world, |world| world.take_input(&input))?;
-                self.release_held()
             }
         }
+        if let Some(input) = self.world.user_input(&input) {
+            self.record_state.around(Call::Edit, &mut self.world, |world| world.run_input_systems(&input))?;
+        }
+        if self.record_state.player().is_some() { Ok(()) } else { self.release_held() }
     }
 
     /// Applies a command, now or before its step. The error is that of a panic or of a handler.
@@ -121,7 +125,9 @@ impl Simulation {
     pub(super) fn after_step(&mut self) -> Result<()> {
         let departures = self.world.changes.departures;
         for work in std::mem::take(&mut self.world.after_step) {
+            self.world.undo_stack.is_after_step = true;
             let outcome = catching(|| work(&mut self.world)).and_then(|()| self.world.conclude_call());
+            self.world.undo_stack.is_after_step = false;
             outcome.map_err(|error| error.context("what was to follow the step"))?;
         }
         let has_left = self.world.is_in_past() || self.world.changes.departures != departures;

@@ -4,8 +4,11 @@
 //! puts the world back on the recorded course.
 
 mod code_cache;
+mod divergence;
 mod keyframes;
 mod keys;
+
+use std::collections::BTreeSet;
 
 use fourfold_core::content_store::ContentStore;
 use fourfold_core::{Error, ErrorCode, Result, WarningCode, require};
@@ -22,8 +25,22 @@ use keyframes::Keyframes;
 /// How many bytes of the meshes and textures of earlier commands are kept, in case later ones name them too.
 const CONTENT_CACHE: usize = 32 << 20;
 
+/// What a recording is played for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// With its program, and each step is checked.
+    Replay,
+    /// Without its program. Each snapshot in it is taken up, and nothing is checked.
+    Reader,
+    /// On from where a replay has diverged, to a snapshot to compare with.
+    Probe,
+}
+
 pub(super) struct Player {
-    recording: Recording,
+    pub(super) recording: Recording,
+    role: Role,
+    /// In words, what a reader has had to leave out.
+    pub(super) omitted: BTreeSet<String>,
     cursor: Cursor,
     /// For what states refer to, and for what commands do.
     state_content: ContentStore,
@@ -54,12 +71,19 @@ pub(super) struct Player {
 
 impl Player {
     /// Refuses a recording that this program cannot play.
-    pub(super) fn new(recording: Recording, world: &World) -> Result<Self> {
-        recording.commands().try_for_each(|name| world.registry.commands.find(name).map(drop))?;
+    pub(super) fn new(recording: Recording, world: &World, role: Role) -> Result<Self> {
+        let (mut omitted, code) = (BTreeSet::new(), if role == Role::Reader { Code::Omit } else { Code::Keep });
+        for name in recording.commands() {
+            match world.registry.commands.find(name) {
+                Err(_) if role == Role::Reader => _ = omitted.insert(format!("the command {name:?}")),
+                found => _ = found?,
+            }
+        }
         let (start, mut state_content) = (recording.snapshot_before(0).1, recording.content_store());
-        let Loaded { snapshot, .. } =
-            archive::load(&recording.state_at(start)?, &mut state_content, world, Code::Keep)?;
+        let Loaded { snapshot, .. } = archive::load(&recording.state_at(start)?, &mut state_content, world, code)?;
         Ok(Self {
+            role,
+            omitted,
             cursor: recording.cursor(start),
             state_content,
             command_content: recording.content_store(),
@@ -85,9 +109,10 @@ impl Player {
     }
 
     fn load(&mut self, state: &[u8], program: &World, code: Code) -> Result<Loaded> {
+        let code = if self.role == Role::Reader { Code::Omit } else { code };
         let loaded = archive::load(state, &mut self.state_content, program, code);
         self.state_content.evict(0);
-        loaded
+        loaded.inspect(|loaded| self.omitted.extend(loaded.omitted.iter().cloned()))
     }
 
     fn load_snapshot(&mut self, at: Bookmark, program: &World, code: Code) -> Result<Loaded> {
@@ -100,7 +125,7 @@ impl Player {
             return Ok(());
         }
         let start = self.cursor.bookmark();
-        let Loaded { mut snapshot, same_code } = self.load_snapshot(start, world, Code::Keep)?;
+        let Loaded { mut snapshot, same_code, .. } = self.load_snapshot(start, world, Code::Keep)?;
         if let Some(flaw) = snapshot.flaw.take().filter(|_| !self.is_foreign) {
             let message = format_args!("only bodies are compared with the recording: {flaw}");
             world.graph.warn(WarningCode::NotReplayable, None, message);
@@ -110,6 +135,10 @@ impl Player {
         self.code_cache.take_note(world);
         self.keyframes.insert(0, Keyframe(snapshot, world.after_step.clone()), start);
         self.play_ending(world)
+    }
+
+    pub(super) fn start_world(&self) -> Option<&World> {
+        Some(self.keyframes.before(0)?.1.0.world())
     }
 
     pub(super) fn is_at_end(&self) -> bool {
@@ -136,7 +165,7 @@ impl Player {
         self.position += 1;
         self.code_cache.take_note(world);
         self.expected.take().map(|digests| self.compare(world, digests, "in")).transpose()?;
-        if self.is_foreign {
+        if self.is_foreign || self.role == Role::Reader {
             self.take_up_snapshot(world);
         }
         if self.keyframes.wants(self.position) {
@@ -152,9 +181,13 @@ impl Player {
             return;
         }
         let loaded = self.load_snapshot(at, world, Code::Keep);
-        if let Err(error) = loaded.and_then(|loaded| world.restore(&Snapshot { flaw: None, ..loaded.snapshot })) {
-            let message = format_args!("the recording's snapshot of step {steps} is passed over: {error:#}");
-            world.graph.warn(WarningCode::NotReplayable, None, message);
+        match loaded.and_then(|loaded| world.restore(&Snapshot { flaw: None, ..loaded.snapshot })) {
+            // The last one has what came after its step.
+            Ok(()) => self.cursor = self.recording.cursor(at),
+            Err(error) => {
+                let message = format_args!("the recording's snapshot of step {steps} is passed over: {error:#}");
+                world.graph.warn(WarningCode::NotReplayable, None, message);
+            }
         }
     }
 
@@ -197,8 +230,14 @@ impl Player {
         match cause {
             Cause::Input(input) => world.take_input(&input),
             Cause::Held(held) => {
+                let focus = world.input.focus.filter(|node| node.is_transient());
                 world.input = held.0;
-                world.input.pointing = held.1;
+                (world.input.pointing, world.input.focus) = (held.1, world.input.focus.or(focus));
+                Ok(())
+            }
+            Cause::Command { name, .. }
+                if world.registry.commands.find(&name).is_err() && self.role == Role::Reader =>
+            {
                 Ok(())
             }
             Cause::Command { name, bytes } => {
@@ -243,6 +282,9 @@ impl Player {
     }
 
     fn compare(&mut self, world: &mut World, recorded: Digests, when: &str) -> Result<()> {
+        if self.role != Role::Replay {
+            return Ok(());
+        }
         if self.is_foreign {
             if !self.has_parted && world.checksum() != recorded.checksum {
                 self.has_parted = true;
@@ -270,9 +312,10 @@ impl Player {
             None if world.has_transients() => ". A system may have let something transient change the state".into(),
             None => String::new(),
         };
+        let place = self.first_difference(world).map(|place| format!(". {place}")).unwrap_or_default();
         Err(Error::new(
             ErrorCode::ReplayDiverged,
-            format!("the replay diverged {when} step {}: {what}{why}", self.position),
+            format!("the replay diverged {when} step {}: {what}{why}{place}", self.position),
         ))
     }
 
@@ -285,12 +328,13 @@ impl Player {
         let reached = if self.position <= goal { self.position.max(kept) } else { kept };
         let (at, bookmark) = self.recording.snapshot_before(goal);
         // One that names a listener which the program has yet to add is no use, and the steps before it are run.
+        let is_lenient = self.is_foreign || self.role == Role::Reader;
         if at > reached
-            && self.same_code
-            && (self.exact || self.is_foreign)
+            && (self.same_code || self.role == Role::Reader)
+            && (self.exact || is_lenient)
             && let Some(program) = self.program(world)
             && let Ok(Loaded { snapshot, .. }) = self.load_snapshot(bookmark, &program, Code::Bind)
-            && (self.is_foreign || snapshot.flaw.is_none())
+            && (is_lenient || snapshot.flaw.is_none())
         {
             self.keyframes.insert(at, Keyframe(Snapshot { flaw: None, ..snapshot }, Vec::new()), bookmark);
         }

@@ -2,14 +2,17 @@
 //! snapshot carries them.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
+use fourfold_core::NodeId;
 use fourfold_core::WarningCode;
 use fourfold_core::poses::Scaling;
 use fourfold_graph::{DirtyFlags, Nodes, SceneGraph};
 use fourfold_motion::ReferenceFrame;
 use fourfold_profiling::Zone;
 use fourfold_protocol::{FramePose, NodeChange, Playback, PoseSnapshot, Spin};
+use fourfold_scene3d::Highlight;
 use fourfold_scene3d::Mesh;
 
 use super::view_settings::ViewSettings;
@@ -40,6 +43,8 @@ pub(super) struct Publisher {
     /// As last published.
     controls: Option<(bool, bool, f64)>,
     warned_of_camera: bool,
+    /// The selection that is outlined.
+    selection: Arc<[NodeId]>,
 }
 
 impl Publisher {
@@ -64,6 +69,7 @@ impl Publisher {
 
             controls: None,
             warned_of_camera: false,
+            selection: Arc::default(),
         }
     }
 
@@ -91,6 +97,13 @@ impl Publisher {
         match &mut self.unsent {
             Some(unsent) => unsent.interval.end = end,
             None => self.retime = Some(end),
+        }
+    }
+
+    pub(super) fn follow_selection(&mut self, selection: &Arc<[NodeId]>) {
+        if *selection != self.selection {
+            self.columns.mark::<Highlight>(&std::mem::replace(&mut self.selection, selection.clone()));
+            self.columns.mark::<Highlight>(selection);
         }
     }
 
@@ -148,7 +161,7 @@ impl Publisher {
         if !(with_scene || clock_changed) || !self.has_buffer() {
             return None;
         }
-        let _zone = Zone::new("publish");
+        let _zone = Zone::new("publish").step(world.graph.time.step());
         let mut snapshot = self.free.pop().unwrap_or_else(|| {
             self.buffers += 1;
             PoseSnapshot::default()

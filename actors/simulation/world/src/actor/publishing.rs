@@ -15,7 +15,9 @@ impl Simulation {
     /// Moves the scene's dirty flags to the publisher.
     fn take_dirty_flags(&mut self) {
         let world = &mut self.world;
+        world.selection.prune(&world.graph);
         if let Some(publisher) = &mut self.publisher {
+            publisher.follow_selection(&world.selection.nodes);
             publisher.mark_changed(&world.graph);
             publisher.views.find_cameras(world);
         }

@@ -4,7 +4,7 @@ use fourfold_core::Result;
 
 use super::Simulation;
 use super::pacer::Pacer;
-use super::player::Player;
+use super::player::{Player, Role};
 use super::recorder::{Call, Recorder};
 use crate::world::{Recording, World};
 
@@ -13,7 +13,9 @@ pub(super) enum RecordState {
     #[default]
     None,
     /// Recording begins when the run starts or has its first input, so that edits made before that are in its starting world.
-    Armed,
+    Armed {
+        snapshot_interval: u64,
+    },
     Recording(Box<Recorder>),
     Playing(Box<Player>),
 }
@@ -40,13 +42,19 @@ impl RecordState {
 
 impl Simulation {
     /// Records the run from its start. [`take_recorded`](Self::take_recorded) gives the bytes.
-    pub fn record(&mut self) {
-        self.record_state = RecordState::Armed;
+    pub fn record(&mut self, snapshot_interval: u64) {
+        self.record_state = RecordState::Armed { snapshot_interval };
     }
 
     /// Plays a recording once the run starts, with its length of step.
     pub fn replay(&mut self, recording: Recording) -> Result<()> {
-        let player = Player::new(recording, &self.world).map_err(|error| error.context("cannot play the recording"))?;
+        self.play(recording, Role::Replay)
+    }
+
+    pub(super) fn play(&mut self, recording: Recording, role: Role) -> Result<()> {
+        let player =
+            Player::new(recording, &self.world, role).map_err(|error| error.context("cannot play the recording"))?;
+        self.world.controls.is_replaying = true;
         let (opening, settings) = (player.opening_time().unwrap_or(self.world.graph.time), &mut self.settings);
         settings.fixed_delta = opening.delta;
         settings.step_limit =
@@ -92,16 +100,17 @@ impl Simulation {
     }
 
     pub(super) fn start_recording(&mut self) -> Result<()> {
-        if matches!(self.record_state, RecordState::Armed) {
+        if let RecordState::Armed { snapshot_interval } = self.record_state {
             self.world.deliver_events()?;
-            self.record_state = RecordState::Recording(Box::new(Recorder::begin(&mut self.world)?));
+            self.record_state = RecordState::Recording(Box::new(Recorder::begin(&mut self.world, snapshot_interval)?));
         }
         Ok(())
     }
 
     pub(super) fn start_record_state(&mut self) -> Result<()> {
+        self.world.deliver_events()?;
         match &mut self.record_state {
-            RecordState::Playing(player) => self.world.deliver_events().and_then(|()| player.start(&mut self.world)),
+            RecordState::Playing(player) => player.start(&mut self.world),
             _ => self.start_recording(),
         }
     }

@@ -10,11 +10,11 @@ use fourfold_core::content_store::Fidelity;
 use fourfold_core::{Result, WarningCode, codec};
 use fourfold_profiling::Zone;
 use fourfold_protocol::{ResolvedInput, TouchPhase};
+use fourfold_ui::Action;
 
 use crate::world::{AnyCommand, Base, Cause, Changes, Digests, Entry, Kind, Pace, StepTiming, World, Writer, pack};
 
-/// How many steps there are from one snapshot to the next, for a player to seek by, and how many states bring one sooner.
-const SNAPSHOT_INTERVAL: u64 = 600;
+/// How many states bring a snapshot before it is due.
 const STATES_FOR_A_SNAPSHOT: u32 = 30;
 /// A state of fewer bytes is always written whole.
 const LARGE_STATE: usize = 1 << 18;
@@ -31,6 +31,9 @@ pub(super) enum Call<'a> {
 pub(super) struct Recorder {
     pub(super) writer: Writer,
     steps: u64,
+    /// How many steps there are from one snapshot to the next, and how many there were before the latest.
+    snapshot_interval: u64,
+    snapshot_at: u64,
     pace: Option<Pace>,
     /// The frames drawn and the seconds dropped by the latest step, and the timing that was last written.
     totals: (u64, f64),
@@ -59,12 +62,14 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub(super) fn begin(world: &mut World) -> Result<Self> {
+    pub(super) fn begin(world: &mut World, snapshot_interval: u64) -> Result<Self> {
         let mut writer = Writer::new(Kind::Recording, world);
         let base = Base::new(writer.checked_snapshot(world).map_err(unrecordable)?);
         let mut recorder = Self {
             writer,
             steps: 0,
+            snapshot_interval,
+            snapshot_at: 0,
             pace: None,
             totals: (0, 0.0),
             timing: StepTiming::default(),
@@ -121,7 +126,12 @@ impl Recorder {
         if let Call::Input(input) = call {
             if self.is_absorbed(
                 world,
-                matches!(input, ResolvedInput::Pointer(_) | ResolvedInput::Touch { phase: TouchPhase::Moved, .. }),
+                matches!(
+                    input,
+                    ResolvedInput::Pointer(_)
+                        | ResolvedInput::Touch { phase: TouchPhase::Moved, .. }
+                        | ResolvedInput::Widget { action: Action::Carry(..), .. }
+                ),
             ) {
                 call = Call::Edit;
             } else {
@@ -278,7 +288,7 @@ impl Recorder {
         (self.steps, self.is_behind) = (self.steps + 1, has_left);
         self.writer.write(&if has_left { Entry::UncheckedStep } else { Entry::Step }(Digests::of(world)))?;
         // Bytes hold no work that waits for the next step, and a player could not carry on without that.
-        let is_due = self.steps.is_multiple_of(SNAPSHOT_INTERVAL) || self.states >= STATES_FOR_A_SNAPSHOT;
+        let is_due = self.steps.is_multiple_of(self.snapshot_interval) || self.states >= STATES_FOR_A_SNAPSHOT;
         if is_due && world.after_step.is_empty() && !has_left {
             self.write_snapshot(world).map_err(unrecordable)?;
         }
@@ -297,12 +307,16 @@ impl Recorder {
             }
             None => self.writer.write(&Entry::Snapshot(pack(&state)?))?,
         }
-        (self.base, self.states) = (Base::new(state), 0);
+        (self.base, self.states, self.snapshot_at) = (Base::new(state), 0, self.steps);
         Ok(())
     }
 
     pub(super) fn end(&mut self, world: &mut World) -> Result<()> {
         self.catch_up(world).and_then(|()| self.write_causes())?;
+        // With it, a run that is shorter than the interval can be seen and compared without its program.
+        if self.snapshot_at < self.steps && world.after_step.is_empty() && !world.graph.events.has_waiting() {
+            self.write_snapshot(world).map_err(unrecordable)?;
+        }
         self.writer.write(&Entry::End(Digests::of(world)))
     }
 }

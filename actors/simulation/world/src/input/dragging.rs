@@ -86,6 +86,42 @@ pub(super) struct Grab {
     velocity: Vec3,
 }
 
+/// Who had a node before the user took hold of it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Hold {
+    owner: Ownership,
+    blend: Option<Blend>,
+}
+
+impl Hold {
+    pub(super) fn take(graph: &mut SceneGraph, physics: &mut Physics, node: NodeId) -> Option<Self> {
+        if let Some(heir) = targets::blend_of(graph, node.slot()).and_then(|blend| blend.heir) {
+            blending::hand_over(graph, physics, node, heir, 0.0).ok()?;
+        }
+        let hold =
+            Self { blend: graph.stores.take::<Blend>(node), owner: graph.nodes.slots[node.slot() as usize].owner };
+        graph.nodes.hand_to(node.slot(), Authority::Manual);
+        Some(hold)
+    }
+
+    /// A body goes on at a velocity in its parent's space.
+    pub(super) fn release(self, graph: &mut SceneGraph, physics: &mut Physics, node: NodeId, velocity: Vec3) {
+        // A handler may have given it to another meanwhile.
+        if matches!(graph.nodes.slots[node.slot() as usize].owner, Ownership::Handed(Authority::Manual, _)) {
+            graph.nodes.set_ownership(node.slot(), self.owner);
+            self.blend.into_iter().for_each(|blend| _ = graph.put(node, blend));
+            // What had claimed it may have been removed.
+            graph.release_if_unclaimed(node.slot(), Authority::Kinematic);
+            if !graph.has::<Body>(node) {
+                graph.nodes.release(node.slot(), Authority::Physics);
+            }
+        }
+        let velocity = physics.parent_in_space(graph, node.slot()).transform_vector3(velocity);
+        physics.launch(graph, node, ReferenceFrame::default().velocity(velocity.as_dvec3()));
+        physics.sync(graph);
+    }
+}
+
 impl Input {
     pub(super) fn begin_grab(
         &mut self,
@@ -113,12 +149,7 @@ impl Input {
         } else {
             direction
         });
-        if let Some(heir) = targets::blend_of(graph, slot).and_then(|blend| blend.heir) {
-            blending::hand_over(graph, physics, node, heir, 0.0).ok()?;
-        }
-        let blend = graph.stores.take::<Blend>(node);
-        let owner = graph.nodes.slots[slot as usize].owner;
-        graph.nodes.hand_to(slot, Authority::Manual);
+        let Hold { owner, blend } = Hold::take(graph, physics, node)?;
         let offset = position - point;
         self.grab = Some(Grab { node, owner, blend, point, offset, normal, last: position, velocity: Vec3::ZERO });
         physics.sync(graph);
@@ -150,25 +181,11 @@ impl Input {
     }
 
     pub(super) fn end_grab(&mut self, graph: &mut SceneGraph, physics: &mut Physics) {
-        let Some(Grab { node, owner, blend, velocity, .. }) = self.grab.take().filter(|it| graph.contains(it.node))
-        else {
-            return;
-        };
-        // A handler may have given it to another meanwhile.
-        if matches!(graph.nodes.slots[node.slot() as usize].owner, Ownership::Handed(Authority::Manual, _)) {
-            graph.nodes.set_ownership(node.slot(), owner);
-            blend.into_iter().for_each(|blend| _ = graph.put(node, blend));
-            // What had claimed it may have been removed.
-            graph.release_if_unclaimed(node.slot(), Authority::Kinematic);
-            if !graph.has::<Body>(node) {
-                graph.nodes.release(node.slot(), Authority::Physics);
-            }
+        self.end_carry(graph, physics);
+        if let Some(Grab { node, owner, blend, velocity, .. }) = self.grab.take().filter(|it| graph.contains(it.node)) {
+            let throws = graph.get::<Draggable>(node).is_ok_and(|draggable| draggable.throws);
+            Hold { owner, blend }.release(graph, physics, node, if throws { velocity } else { Vec3::ZERO });
         }
-        let throws = graph.get::<Draggable>(node).is_ok_and(|draggable| draggable.throws);
-        let velocity =
-            physics.parent_in_space(graph, node.slot()).transform_vector3(if throws { velocity } else { Vec3::ZERO });
-        physics.launch(graph, node, ReferenceFrame::default().velocity(velocity.as_dvec3()));
-        physics.sync(graph);
     }
 }
 

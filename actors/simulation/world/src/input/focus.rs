@@ -5,8 +5,9 @@ use fourfold_graph::SceneGraph;
 use fourfold_ui::Action;
 
 use super::Input;
-use crate::widgets;
-use crate::widgets::{Activated, Blurred, Focused, Resized};
+use crate::physics::Physics;
+use crate::widgets::{Activated, Blurred, BoxSelected, Focused, Resized};
+use crate::{picking, widgets};
 
 impl Input {
     pub(crate) fn set_focus(&mut self, graph: &mut SceneGraph, node: impl Into<Option<NodeId>>) -> Result<()> {
@@ -24,7 +25,7 @@ impl Input {
         self.focus.filter(|&node| graph.contains(node))
     }
 
-    pub(super) fn act(&mut self, graph: &mut SceneGraph, action: &Action) {
+    pub(crate) fn act(&mut self, graph: &mut SceneGraph, physics: &mut Physics, action: &Action) {
         match *action {
             Action::Focus(node) => _ = self.set_focus(graph, node),
             Action::Resize(node, size, pixels) if graph.contains(node) => {
@@ -35,6 +36,14 @@ impl Input {
             }
             Action::Set(node, ref value) if widgets::is_workable(graph, node) => {
                 widgets::set_control(graph, node, value)
+            }
+            Action::Carry(node, ref moves) if widgets::is_workable(graph, node) => {
+                self.carry(graph, physics, node, moves)
+            }
+            Action::Release(_) => self.end_carry(graph, physics),
+            Action::Enclose(node, clip_from_world, layers) if widgets::is_workable(graph, node) => {
+                let nodes = picking::enclosed(graph, clip_from_world, layers);
+                graph.events.post(Some(node), || BoxSelected { node, nodes });
             }
             _ => {}
         }

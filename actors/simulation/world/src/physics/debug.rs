@@ -7,6 +7,7 @@ use fourfold_graph::SceneGraph;
 use fourfold_protocol::DebugLine;
 use fourfold_solver::{BodyKind, Dimension, Joint, JointKind, Pose, arc};
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use super::joints::jointed;
 use super::{Physics, SpaceId, rigid};
@@ -17,16 +18,39 @@ const LINE_LIMIT: usize = 1_000_000;
 /// The seconds of travel that a velocity's arrow shows. A force's shows the velocity that it gives in this time.
 const ARROW_TIME: f32 = 0.25;
 
+/// By collider and by body, the middle one of the three lengths of its shapes, which the markers on it go by.
+struct Sizes(FxHashMap<NodeId, f32>);
+
+impl Sizes {
+    fn of(physics: &Physics) -> Self {
+        let mut sizes = FxHashMap::<NodeId, f32>::default();
+        for (&node, link) in physics.links.colliders.iter() {
+            let mut lengths = (link.collider.shape.size() * link.scale.abs()).to_array();
+            lengths.sort_by(f32::total_cmp);
+            for holder in [node].into_iter().chain(link.body.map(|(body, _)| body)).filter(|_| lengths[1] > 0.0) {
+                sizes.entry(holder).and_modify(|size| *size = size.max(lengths[1])).or_insert(lengths[1]);
+            }
+        }
+        Self(sizes)
+    }
+
+    /// That of the smallest of some nodes, or if none has a shape a quarter of a metre.
+    fn least(&self, nodes: impl IntoIterator<Item = NodeId>, metre: f32) -> f32 {
+        nodes.into_iter().filter_map(|node| self.0.get(&node).copied()).reduce(f32::min).unwrap_or(metre / 4.0)
+    }
+}
+
 struct LineBuilder<'a> {
     graph: &'a SceneGraph,
     physics: &'a Physics,
-    layers: Layers,
+    wanted: DebugDraw,
+    sizes: &'a Sizes,
     lines: Vec<DebugLine>,
 }
 
 impl LineBuilder<'_> {
     fn shows(&self, node: NodeId) -> bool {
-        is_on(self.graph, node, self.layers)
+        is_on(self.graph, node, self.wanted)
     }
 
     fn pivots(&mut self) {
@@ -79,12 +103,13 @@ impl LineBuilder<'_> {
     }
 
     fn bodies(&mut self, wanted: DebugDraw, accelerations: &Accelerations) {
-        let Self { graph, physics, layers, .. } = *self;
-        for (node, state) in physics.bodies_by_age().filter(|it| is_on(graph, it.0, layers)) {
+        let Self { graph, physics, sizes, .. } = *self;
+        for (node, state) in physics.bodies_by_age().filter(|it| is_on(graph, it.0, wanted)) {
             let link = &physics.links.bodies[&node];
-            let (center, size) = (state.center_of_mass, physics.spaces[&link.space].settings.metre());
+            let (center, size) =
+                (state.center_of_mass, sizes.least([node], physics.spaces[&link.space].settings.metre()));
             if wanted.centers_of_mass && link.enabled && link.body.kind == BodyKind::Dynamic {
-                cross(center, size * 0.06, &mut self.pen(link.space, Some(node), 0xffffff));
+                cross(center, size * 0.15, &mut self.pen(link.space, Some(node), 0xffffff));
             }
             if wanted.accelerations {
                 arrow(
@@ -96,11 +121,11 @@ impl LineBuilder<'_> {
             if wanted.velocities && link.enabled && !state.sleeping {
                 let mut pen = self.pen(link.space, Some(node), 0x33e5ff);
                 arrow(center, state.velocity * ARROW_TIME, &mut pen);
-                swirl(center, state.angular_velocity * ARROW_TIME, size * 0.2, &mut pen);
+                swirl(center, state.angular_velocity * ARROW_TIME, size * 0.4, &mut pen);
             }
         }
         for (&id, space) in physics.spaces.iter().filter(|_| wanted.forces) {
-            for &(node, force, torque) in space.outcome.forced.iter().filter(|it| is_on(graph, it.0, layers)) {
+            for &(node, force, torque) in space.outcome.forced.iter().filter(|it| is_on(graph, it.0, wanted)) {
                 let Some((state, inertia)) = physics.body(node).zip(space.solver().inertia(node)) else { continue };
                 let about = state.pose.rotation.conjugate() * torque.normalize_or_zero();
                 let (moment, mut pen) =
@@ -109,7 +134,7 @@ impl LineBuilder<'_> {
                 swirl(
                     state.center_of_mass,
                     torque / moment * ARROW_TIME * ARROW_TIME,
-                    space.settings.metre() * 0.28,
+                    sizes.least([node], space.settings.metre()) * 0.55,
                     &mut pen,
                 );
             }
@@ -117,15 +142,22 @@ impl LineBuilder<'_> {
     }
 
     fn joints(&mut self) {
-        let Self { graph, physics, layers, .. } = *self;
-        for (node, joint) in graph.iter::<Joint>().filter(|it| is_on(graph, it.0, layers)) {
+        let Self { graph, physics, wanted, sizes, .. } = *self;
+        let is_wanted = |&(node, joint): &(NodeId, &Joint)| {
+            let bodies = jointed(graph, joint)
+                .into_iter()
+                .flatten()
+                .filter(|&it| wanted.subtree.is_some() && graph.contains(it));
+            bodies.chain([node]).any(|it| is_on(graph, it, wanted))
+        };
+        for (node, joint) in graph.iter::<Joint>().filter(is_wanted) {
             let ([base, body], Some(link)) = (jointed(graph, joint), physics.links.joints.get(&node)) else { continue };
             let Some((body, state)) = body.and_then(|body| Some((body, physics.body(body)?))) else { continue };
             let Some(held) = base.map_or(Some(Pose::IDENTITY), |base| Some(physics.body(base)?.pose)) else { continue };
             let id = physics.links.bodies[&body].space;
             let (settings, [first, second]) =
                 (physics.spaces[&id].settings, [held * link.frames[0], state.pose * link.frames[1]]);
-            let size = settings.metre() * 0.25;
+            let size = sizes.least(base.into_iter().chain([body]), settings.metre()) * 0.7;
             // A hinge turns about its frame's X in 3D, and about Z in 2D.
             let round = if settings.dimension == Dimension::Two { [Vec3::X, Vec3::Y] } else { [Vec3::Y, Vec3::Z] };
             let ([x, y], axis) = (round.map(|side| first.rotation * side * size), first.rotation * Vec3::X);
@@ -163,18 +195,24 @@ impl LineBuilder<'_> {
     }
 
     fn contacts(&mut self) {
-        for (&id, space) in &self.physics.spaces {
-            let (size, mut pen) = (space.settings.metre(), self.pen(id, None, 0xff3b3b));
-            space.solver().contacts(&mut |contact| {
-                cross(contact.point, size * 0.025, &mut pen);
-                pen(contact.point, contact.point + contact.normal * size * 0.15);
+        let Self { graph, physics, wanted, sizes, .. } = *self;
+        for (&id, space) in &physics.spaces {
+            let mut pen = self.pen(id, None, 0xff3b3b);
+            space.solver().contacts(&mut |colliders, contact| {
+                if colliders.into_iter().any(|node| graph.contains(node) && is_on(graph, node, wanted)) {
+                    let size = sizes.least(colliders, space.settings.metre());
+                    cross(contact.point, size * 0.05, &mut pen);
+                    pen(contact.point, contact.point + contact.normal * size * 0.3);
+                }
             });
         }
     }
 }
 
-fn is_on(graph: &SceneGraph, node: NodeId, layers: Layers) -> bool {
-    layers == Layers::ALL || graph.nodes.slots[node.slot() as usize].layers.intersects(layers)
+fn is_on(graph: &SceneGraph, node: NodeId, DebugDraw { layers, subtree, .. }: DebugDraw) -> bool {
+    let is_below = |root| graph.nodes.hierarchy.lineage(node.slot()).any(|above| graph.nodes.id(above) == root);
+    (layers == Layers::ALL || graph.nodes.slots[node.slot() as usize].layers.intersects(layers))
+        && subtree.is_none_or(is_below)
 }
 
 fn cross(at: Vec3, size: f32, pen: &mut dyn FnMut(Vec3, Vec3)) {
@@ -199,7 +237,8 @@ impl Physics {
     /// Makes the lines that are wanted of the solvers and of the nodes' pivots.
     pub(crate) fn draw_debug_lines(&self, graph: &SceneGraph, debug: &mut DebugLines) {
         let wanted = debug.wanted;
-        let mut builder = LineBuilder { graph, physics: self, layers: wanted.layers, lines: Vec::new() };
+        let sizes = &Sizes::of(self);
+        let mut builder = LineBuilder { graph, physics: self, wanted, sizes, lines: Vec::new() };
         if wanted.accelerations {
             let velocities = self.bodies_by_age().map(|(node, state)| (node, state.velocity));
             debug.accelerations.sample(graph.time.step(), graph.time.fixed_step(), velocities);

@@ -100,6 +100,18 @@ impl StoredPhysics {
         })
     }
 
+    /// Has the built-in solvers stand in for those that the program lacks, and returns the names of those.
+    pub(crate) fn replace_unknown_solvers(&mut self, physics: &Physics) -> Vec<String> {
+        let is_unknown = |space: &&mut StoredSpace| {
+            space.settings.solver.is_some() && physics.solvers.resolve(space.settings).is_err()
+        };
+        let replace = |space: &mut StoredSpace| {
+            space.settings.solver = None;
+            std::mem::replace(&mut space.solver, space.settings.capabilities().name.into())
+        };
+        self.spaces.iter_mut().filter(is_unknown).map(replace).collect()
+    }
+
     /// Gives each physics world an empty solver, so that the components of a loaded graph can be checked.
     pub(crate) fn open_spaces(&mut self, graph: &mut SceneGraph, physics: &mut Physics) -> Result<()> {
         for StoredSpace { node, settings, solver, .. } in &mut self.spaces {

@@ -7,6 +7,7 @@ mod package;
 mod recording;
 mod snapshots;
 mod state;
+mod stored_data;
 
 use fourfold_core::content_store::{ContentStore, Fidelity};
 use fourfold_core::{Result, codec};
@@ -66,6 +67,7 @@ impl Kind {
 
 /// What was done to a world between two steps.
 #[derive(Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "the large variant is the usual one")]
 pub(crate) enum Cause {
     Input(ResolvedInput),
     Command {
@@ -122,6 +124,7 @@ impl Digests {
 }
 
 #[derive(Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "few are held at once")]
 pub(crate) enum Entry {
     /// The first entry: what wrote the file.
     Origin {

@@ -5,13 +5,14 @@ use fourfold_graphics::{Flipbook, LivePoints, Mask, PointCloud, Polyline, Shape2
 use fourfold_motion::ReferenceFrame;
 use fourfold_scene2d::{Group2d, Space, Stacking};
 use fourfold_scene3d::{
-    Camera, Effects, FirstPerson, Fly, Highlight, Instances, LevelsOfDetail, Light, LiveMesh, Material,
+    Camera, Effects, FirstPerson, Fly, Grid, Highlight, Instances, LevelsOfDetail, Light, LiveMesh, Material,
     MaterialVariants, Materials, Mesh, MorphWeights, Occluder, Orbit, Section, Skin, Trackball,
 };
 use fourfold_solver::{Body, Collider, Joint, PhysicsWorld, SoftBody};
 use fourfold_ui::{
-    Accessible, Button, Canvas, Chart, Checkbox, Disabled, Image, Label, Layout, List, Menu, Panel, Progress, Radio,
-    ScrollView, Slider, TextInput, Toggle, Tooltip, Viewport,
+    Accessible, Button, Canvas, Chart, Checkbox, ColorPicker, Disabled, Gizmo, Image, Label, Layout, List, Menu,
+    NumberField, OnlyIn, Panel, Progress, Radio, Ruler, ScrollView, SelectionBox, Slider, Splitter, Table, Tabs,
+    TextArea, TextInput, Toggle, Tooltip, Tree, ViewCube, Viewport,
 };
 
 use super::components::AnyComponent;
@@ -49,12 +50,14 @@ macro_rules! built_in {
 // A type whose defaults hold another's comes after it.
 built_in! {
     Camera Instances LevelsOfDetail Light Material MaterialVariants Materials Mesh MorphWeights Occluder Skin
-    EmitterState Effects Emitter Highlight Section
+    EmitterState Effects Emitter Grid Highlight Section
     FirstPerson Fly Orbit Shake SpringArm Trackball
     Shape2d Flipbook Group2d Mask PointCloud Polyline Space Sprite Stacking Text
-    Layout Accessible Disabled Draggable HitTest Tooltip
+    Layout Accessible Disabled Draggable HitTest OnlyIn Tooltip
     Button Canvas Chart Checkbox Image Label List Menu Panel
     Progress Radio ScrollView Slider TextInput Toggle Viewport
+    ColorPicker NumberField Splitter Table Tabs TextArea Tree
+    Gizmo Ruler SelectionBox ViewCube
     PhysicsWorld Body Collider Character Field Joint JointRest SoftBody
     Inertia ReferenceFrame Surface
     MoveTo Agent Follow FollowPath JointCommand LookAt Motion RotateTo

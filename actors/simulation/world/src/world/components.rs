@@ -16,6 +16,7 @@ use crate::component::{Components, Descriptor, Site, own_column};
 use crate::migration::Migration;
 use crate::physics::Physics;
 use crate::playback::Animation;
+use crate::selection::Selection;
 
 /// The application's own state on a node.
 ///
@@ -129,6 +130,7 @@ subsystems! {
     physics: Physics,
     animation: Animation,
     rigs: RigVersions,
+    selection: Selection,
     no_subsystem: (),
 }
 

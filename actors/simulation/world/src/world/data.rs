@@ -5,6 +5,8 @@ mod exact;
 mod readers;
 pub(super) mod schema;
 
+use serde_json::Value;
+
 pub(crate) use defaults::written;
 pub(crate) use exact::written_exactly;
 pub(crate) use readers::{Installer, Read, Reader, component_reader};
@@ -20,3 +22,16 @@ macro_rules! with_content_types {
     };
 }
 pub(crate) use with_content_types;
+
+/// Gives `present` the values in which `to` differs from `from`.
+pub(crate) fn merge(present: &mut Value, from: &Value, to: &Value) {
+    match (&mut *present, from, to) {
+        _ if from == to => {}
+        (Value::Object(present), Value::Object(from), Value::Object(to))
+            if [from, to].iter().all(|it| it.keys().eq(present.keys())) =>
+        {
+            present.iter_mut().for_each(|(key, part)| merge(part, &from[key], &to[key]));
+        }
+        _ => present.clone_from(to),
+    }
+}

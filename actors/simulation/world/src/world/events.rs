@@ -139,12 +139,12 @@ impl World {
 
     fn dispatch(&mut self, posted: &Posted) -> Result<()> {
         let event: &dyn Any = &*posted.event;
-        let listeners = self.graph.listeners_for(posted);
-        let is_observed = self.graph.events.show_observers(self, event);
+        let (listeners, is_isolated) = (self.graph.listeners_for(posted), self.is_isolated(posted.node, event));
+        let is_observed = !is_isolated && self.graph.events.show_observers(self, event);
         self.graph.events.calls += u64::from(is_observed);
         let mut place = None;
         self.graph.events.stopped = false;
-        for listener in listeners {
+        for listener in listeners.into_iter().filter(|it| !is_isolated || it.node().is_some_and(NodeId::is_transient)) {
             let here = Some((listener.node(), listener.captures));
             if std::mem::replace(&mut place, here) != here && self.graph.events.stopped {
                 break;

@@ -163,6 +163,9 @@ impl World {
     /// In the past, makes this step the present, so that the run can take another course. If a seek is still catching
     /// up, that happens when it arrives. The commands that have waited are then applied.
     pub fn forget_future(&mut self) {
+        if self.is_in_past() {
+            self.undo_stack.clear();
+        }
         match &mut self.past.visit {
             Some(visit) if self.graph.time.step() < visit.goal => visit.branches = true,
             _ => self.end_visit(),

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use fourfold_core::{NodeId, Result, require};
+use fourfold_core::{NodeId, Result, Up, require};
 use fourfold_scene3d::{Camera, Environment};
 use fourfold_ui::{Theme, Viewport};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::World;
@@ -13,7 +14,7 @@ use super::reduced_motion::ReducedMotion;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Presentation {
     camera: Option<NodeId>,
-    environment: Environment,
+    pub(crate) environment: Environment,
     pub(crate) reduced_motion: ReducedMotion,
     pub(crate) theme: Arc<Theme>,
     /// The serial of the last action on a widget that has arrived.
@@ -22,6 +23,18 @@ pub(crate) struct Presentation {
 }
 
 impl Presentation {
+    /// Takes on the parts in which `to` differs from `from`.
+    pub(crate) fn merge(&mut self, from: &Self, to: &Self) {
+        macro_rules! take_changed {
+            ($($part:ident),*) => {$(
+                if fourfold_graph::Digest::of(&from.$part) != fourfold_graph::Digest::of(&to.$part) {
+                    self.$part.clone_from(&to.$part);
+                }
+            )*};
+        }
+        take_changed!(camera, environment, reduced_motion, theme);
+    }
+
     /// Takes on all that is state.
     pub(crate) fn restore_from(&mut self, other: &Self) {
         (self.camera, self.reduced_motion) = (other.camera, other.reduced_motion);
@@ -68,10 +81,29 @@ impl World {
     }
 
     /// Sets the background and the light from the surroundings.
-    pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
+    pub fn set_environment(&mut self, mut environment: Environment) -> Result<()> {
         environment.check()?;
+        environment.up = self.up();
         self.presentation.environment = environment;
         Ok(())
+    }
+
+    /// Chooses the axis that is up, and turns gravity with it. The light from the surroundings, fog, an `Orbit`, a `Fly` and the
+    /// editing tools follow it. No node moves, and primitives, characters and first-person cameras keep their own +Y.
+    pub fn set_up(&mut self, up: Up) -> Result<()> {
+        let Vec3 { x, y, z } = self.gravity();
+        match (self.up(), up) {
+            (Up::Y, Up::Z) => self.set_gravity(Vec3::new(x, 0.0 - z, y))?,
+            (Up::Z, Up::Y) => self.set_gravity(Vec3::new(x, z, 0.0 - y))?,
+            _ => {}
+        }
+        self.presentation.environment.up = up;
+        Ok(())
+    }
+
+    /// The axis that is up.
+    pub fn up(&self) -> Up {
+        self.presentation.environment.up
     }
 
     /// The background and the light from the surroundings.

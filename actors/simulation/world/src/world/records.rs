@@ -17,7 +17,7 @@ impl World {
                 node,
                 stable_id: self.stable_id(node).ok()?.map(|id| xxhash_rust::xxh3::xxh3_64(id.as_bytes())),
                 camera: *self.graph.stores.component(slot)?,
-                rig: cameras::camera_rig(&self.graph, slot),
+                rig: cameras::camera_rig(&self.graph, slot).map(|rig| rig.upright(self.up())),
                 rig_version: self.rigs.version(slot),
                 offset: cameras::camera_offset(&self.graph, self.is_motion_reduced(), slot),
             })
@@ -32,6 +32,8 @@ impl World {
             theme: self.shown_theme(),
             focus: self.focus(),
             acknowledged: self.presentation.acknowledged,
+            selection: self.selection.nodes.clone(),
+            zoom: self.selection.zoom,
             pointer_held: self.input.is_pointer_held(&self.graph),
         }
     }

@@ -1,7 +1,7 @@
 //! Resources: the application's state that belongs to no node.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fourfold_core::content_store::Fidelity;
@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::World;
-use super::data::{Read, Reader, defaults, written_exactly};
+use super::data::{Read, Reader, defaults, merge, written_exactly};
 use crate::migration::Migration;
 
 /// State of which a world has one. It is part of the state hash, as a [`Component`](crate::Component) is.
@@ -37,6 +37,8 @@ trait AnyResource: Any + Send + Sync {
     fn encode(&self) -> Result<Vec<u8>>;
     fn check_stored(&self, fidelity: Fidelity) -> Result<()>;
     fn write(&self) -> Result<Value, JsonError>;
+    /// Another of its type, from such data.
+    fn read(&self, data: Value) -> Option<Arc<dyn AnyResource>>;
 }
 
 impl<T: Resource> AnyResource for T {
@@ -70,6 +72,16 @@ impl<T: Resource> AnyResource for T {
     fn write(&self) -> Result<Value, JsonError> {
         written_exactly(self)
     }
+
+    fn read(&self, data: Value) -> Option<Arc<dyn AnyResource>> {
+        Some(Arc::new(serde_json::from_value::<T>(data).ok()?))
+    }
+}
+
+fn digest_of(resource: &Arc<dyn AnyResource>) -> u64 {
+    let mut digest = Digest::default();
+    resource.digest(&mut digest);
+    digest.finish()
 }
 
 fn add_footprint(resource: &Arc<dyn AnyResource>, footprint: &mut Footprint) {
@@ -137,9 +149,31 @@ impl Resources {
         other.all.iter().for_each(|(name, resource)| _ = self.all.entry(name).or_insert_with(|| resource.clone()));
     }
 
+    /// The names of those that the other lacks, has besides, or has with another value.
+    pub(crate) fn differing(&self, other: &Self) -> Vec<&'static str> {
+        let differs = |name: &&str| match (self.all.get(name), other.all.get(name)) {
+            (Some(ours), Some(theirs)) => !Arc::ptr_eq(ours, theirs) && digest_of(ours) != digest_of(theirs),
+            _ => true,
+        };
+        let names = BTreeSet::from_iter(self.persistent().chain(other.persistent()).map(|(name, _)| name));
+        names.into_iter().filter(differs).collect()
+    }
+
     /// Has one as the other has it, or lacks it as that does.
     pub(crate) fn copy_one(&mut self, other: &Self, name: &'static str) {
         self.put(name, other.all.get(name).cloned());
+    }
+
+    /// Gives one the fields in which `to` differs from `from`. One that its data would not give back exactly is taken whole.
+    pub(crate) fn merge_one(&mut self, from: &Self, to: &Self, name: &'static str) {
+        let merged = || {
+            let (own, from, to) = (self.all.get(name)?, from.all.get(name)?, to.all.get(name)?);
+            let mut data = (digest_of(own) != digest_of(from)).then(|| own.write().ok())??;
+            own.read(data.clone()).filter(|copy| digest_of(copy) == digest_of(own))?;
+            merge(&mut data, &from.write().ok()?, &to.write().ok()?);
+            own.read(data)
+        };
+        self.put(name, merged().or_else(|| to.all.get(name).cloned()));
     }
 
     pub(crate) fn discard(&mut self, name: &str) {

@@ -43,6 +43,7 @@ use template::Template;
 
 pub(crate) use instance::{Instance, Prefab};
 pub use overrides::Overrides;
+pub(in crate::world) use reflect::Assets;
 pub(crate) use unknown::UnknownFields;
 
 const FORMAT: &str = "four-scene";

@@ -98,6 +98,10 @@ pub(crate) struct StoredSchedule {
 }
 
 impl StoredSchedule {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.systems.iter().map(|(.., name)| &**name)
+    }
+
     pub(crate) fn of(schedule: &Schedule) -> Self {
         let systems = schedule.systems().map(|(priority, id, name, _)| (id, priority.0, name.clone()));
         Self { systems: systems.collect(), next_id: schedule.next_id }

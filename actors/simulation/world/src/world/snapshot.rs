@@ -19,12 +19,18 @@ pub struct Snapshot {
     pub(crate) world: Arc<World>,
     /// Why it is not exactly what was saved, if it is not.
     pub(crate) flaw: Option<String>,
+    pub(crate) saved_hash: Option<u64>,
 }
 
 impl Snapshot {
     /// The world's time when it was taken.
     pub fn time(&self) -> Time {
         self.world.graph.time
+    }
+
+    /// The world's [`state_hash`](World::state_hash) when it was taken, even if it has been read by another program.
+    pub fn state_hash(&self) -> u64 {
+        self.saved_hash.unwrap_or_else(|| self.world.state_hash())
     }
 
     /// The world as it was, to read.
@@ -45,7 +51,7 @@ pub(crate) struct Keyframe(pub(crate) Snapshot, pub(crate) Vec<Deferred>);
 
 impl Keyframe {
     pub(crate) fn of(world: &World) -> Self {
-        Self(Snapshot { world: Arc::new(world.copy()), flaw: None }, world.after_step.clone())
+        Self(Snapshot { world: Arc::new(world.copy()), flaw: None, saved_hash: None }, world.after_step.clone())
     }
 
     pub(crate) fn restore(&self, world: &mut World) -> Result<()> {
@@ -61,7 +67,7 @@ impl World {
     /// A step is under way. A system can call this by way of [`after_step`](Self::after_step).
     pub fn snapshot(&self) -> Result<Snapshot> {
         self.check_between_steps("take a snapshot")?;
-        Ok(Snapshot { world: Arc::new(self.copy()), flaw: None })
+        Ok(Snapshot { world: Arc::new(self.copy()), flaw: None, saved_hash: None })
     }
 
     pub(crate) fn copy(&self) -> Self {
@@ -82,6 +88,7 @@ impl World {
     /// A step is under way, or the snapshot's steps were of another length than this runtime's.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.restore_state(snapshot)?;
+        self.undo_stack.clear();
         if !self.is_in_past() {
             self.despawn_orphans();
         }
@@ -146,6 +153,10 @@ impl World {
             changes: _,
             registry: _,
             frame_systems: _,
+            input_systems: _,
+            isolated: _,
+            undo_stack: _,
+            selection: _,
             diagnostics: _,
             program_data: _,
             stage_queue: _,

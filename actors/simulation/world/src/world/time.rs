@@ -13,11 +13,12 @@ pub(crate) struct Controls {
     pub(crate) steps_wanted: u64,
     pub(crate) catch_up: u64,
     pub(crate) exit: bool,
+    pub(crate) is_replaying: bool,
 }
 
 impl Default for Controls {
     fn default() -> Self {
-        Self { paused: false, time_scale: 1.0, steps_wanted: 0, catch_up: 0, exit: false }
+        Self { paused: false, time_scale: 1.0, steps_wanted: 0, catch_up: 0, exit: false, is_replaying: false }
     }
 }
 

@@ -1,11 +1,14 @@
 //! What a world keeps of a node or a scene without understanding it, so that a save can put it back.
 
-use fourfold_core::Result;
+use std::sync::Arc;
+
+use fourfold_core::{NodeId, Result};
 use fourfold_notation::{Route, Style};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::component::{Descriptor, Exposure};
+use super::World;
+use crate::component::{Components, Descriptor, Exposure};
 
 /// The keys and handlers of one node, or of the scene, that this program does not know.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -50,5 +53,21 @@ impl Unknown {
             !matches!(&**key, "components" | "resources") || value.as_object().is_none_or(|all| !all.is_empty())
         });
         Ok(object)
+    }
+}
+
+impl World {
+    /// Keeps a node's component, or with `None` a resource, as data.
+    pub(super) fn keep_unknown(&mut self, node: Option<NodeId>, name: &str, data: Value) {
+        let entry = (Route::default().under(name).under(if node.is_some() { "components" } else { "resources" }), data);
+        match node {
+            None => Arc::make_mut(&mut self.unknown_fields).settings.keys.push(entry),
+            Some(node) if self.contains(node) => {
+                let mut unknown = self.graph.get::<Unknown>(node).cloned().unwrap_or_default();
+                unknown.keys.push(entry);
+                self.graph.put(node, unknown);
+            }
+            Some(_) => {}
+        }
     }
 }

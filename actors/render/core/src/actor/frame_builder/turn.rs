@@ -103,6 +103,8 @@ impl Turn<'_> {
             batches_2d.set_floating(&floating, mirror, stale);
             *culled = None;
         }
+        self.own.interface.draw_scene_controls(&mut self.scene.mirror);
+        self.own.follow(self.scene);
     }
 
     fn prepare(&mut self, camera_view: usize, time: f64) -> Picture<'_> {

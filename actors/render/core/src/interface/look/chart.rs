@@ -87,7 +87,8 @@ impl Painter<'_> {
             let points: Vec<_> = series.points().iter().map(|it| place(along.share(it.x), up.share(it.y))).collect();
             let strand =
                 PointList::new(thinned(&points, plot, self.density).map(|it| (it.extend(0.0), Color::WHITE))).ok()?;
-            let (joined, width) = (points.len() > 1, if points.len() > 1 { 1.5 } else { 4.0 } * theme.scale);
+            let joined = points.len() > 1 && !series.dots;
+            let width = if joined { 1.5 } else { 4.0 } * theme.scale;
             let color = self.ink(self.series_color(index, series));
             (!points.is_empty()).then(|| Primitive2d::new(Form::PointList { strand, width, joined }, color))
         };

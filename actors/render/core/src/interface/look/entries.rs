@@ -1,13 +1,13 @@
-//! How sliders and text inputs look.
+//! How sliders look, and the controls that are typed into.
 
-use fourfold_core::{Color, Rect};
+use fourfold_core::Rect;
 use fourfold_graphics::Paragraph;
 use fourfold_scene2d::DrawList2d;
-use fourfold_ui::{Editing, Slider, TextInput};
-use glam::Vec2;
+use fourfold_ui::{Control, Editing, Slider};
+use glam::{DVec2, Vec2};
 
 use super::WidgetState;
-use crate::interface::content::shape;
+use crate::interface::content::{shape, shape_lines};
 use crate::interface::painter::{Painter, tone};
 
 /// A slider's value, with as many decimals as its steps have.
@@ -39,43 +39,64 @@ impl Painter<'_> {
         (knob, metrics.knob)
     }
 
-    /// Returns its text, which is to be clipped.
-    pub(super) fn text_input(
+    /// Returns where its text is to be clipped, and that. `overflow` is how far a text area can scroll.
+    pub(super) fn entry(
         &mut self,
-        input: &TextInput,
+        control: &Control,
         placeholder: Option<&Paragraph>,
-        editing: Option<&Editing>,
+        (editing, overflow): (Option<&Editing>, f32),
         handling: WidgetState,
-    ) -> DrawList2d {
-        let (theme, field) = (self.theme, self.metrics.field(self.rect.size()));
+    ) -> (Rect, DrawList2d) {
+        let (theme, size, is_number) = (self.theme, self.rect.size(), matches!(control, Control::NumberField(_)));
         let edge = if handling.hovered.is_some() { tone(theme.border, theme.muted, 0.5) } else { theme.border };
         self.plate(self.rect, theme.radius, theme.sunken, if handling.focused { theme.focus } else { edge });
+        let own = control.entry().map(|entry| entry.text).unwrap_or_default();
+        let editing = editing.filter(|editing| handling.focused && (is_number || editing.committed == own));
+        let shown = editing.map_or(&*own, |editing| &editing.text);
+        let (text, field, window) = match control {
+            Control::TextArea(area) => {
+                let (page, offset) = (self.metrics.page(size), area.offset.clamp(0.0, overflow));
+                self.scroll_bars(self.rect, DVec2::Y * f64::from(overflow), DVec2::Y * f64::from(offset), handling);
+                let text = shape_lines(shown, theme, page.size().x);
+                let field = Rect::new(page.min.x, page.min.y - offset, page.size().x, text.size().y);
+                (text, field, self.rect.grown(-2.0))
+            }
+            _ => {
+                let field = self.metrics.field(size);
+                (shape(shown, theme), field, Rect::around(Vec2::ZERO, field.grown(2.0).size().with_y(size.y)))
+            }
+        };
         let under = std::mem::take(&mut self.primitives);
-
-        let shown = editing.map_or(&input.text, |editing| &editing.text);
-        let text = shape(shown, theme);
-        placeholder.filter(|_| shown.is_empty()).into_iter().for_each(|it| self.text(it, field, 0.0, theme.muted));
+        let placeholder = placeholder.filter(|_| shown.is_empty() && !is_number);
+        placeholder.into_iter().for_each(|it| self.text(it, field, 0.0, theme.muted));
         match editing {
             Some(editing) => self.edited(&text, editing, field),
+            None if matches!(control, Control::TextArea(_)) => {
+                self.text_from(&text, field.min.x, field.center().y, theme.text)
+            }
             None => self.text(&text, field, 0.0, theme.text),
         }
-        std::mem::replace(&mut self.primitives, under).into_iter().collect()
+        (window, std::mem::replace(&mut self.primitives, under).into_iter().collect())
     }
 
     fn edited(&mut self, text: &Paragraph, editing: &Editing, field: Rect) {
         // The text has its own direction, so none of this is mirrored.
         let (theme, left, mirrored) = (self.theme, field.min.x - editing.shift, std::mem::take(&mut self.mirrored));
-        let strip = |this: &mut Self, from: f32, to: f32, top: f32, color: Color| {
-            this.fill(Rect { min: Vec2::new(left + from, top), max: field.max.with_x(left + to) }, 0.0, color);
+        let (corner, line) = (Vec2::new(left, field.center().y - text.size().y / 2.0), self.metrics.line);
+        let is_one_line = text.size().y < 1.5 * line;
+        let placed = |part: Rect| match is_one_line {
+            true => Rect::new(left + part.min.x, field.center().y - line / 2.0, part.size().x, line),
+            false => Rect { min: corner + part.min, max: corner + part.max },
         };
         for stretch in text.stretches(editing.anchor.min(editing.caret)..editing.anchor.max(editing.caret)) {
-            strip(self, stretch.start, stretch.end, field.min.y, tone(theme.sunken, theme.accent, 0.45));
+            self.fill(placed(stretch), 0.0, tone(theme.sunken, theme.accent, 0.45));
         }
-        self.text_from(text, left, 0.0, theme.text);
-        for stretch in text.stretches(editing.composing.clone()) {
-            strip(self, stretch.start, stretch.end, field.max.y - 1.0, theme.text);
+        self.text_from(text, left, field.center().y, theme.text);
+        for Rect { min, max } in text.stretches(editing.composing.clone()).map(placed) {
+            self.fill(Rect { min: min.with_y(max.y - 1.0), max }, 0.0, theme.text);
         }
-        strip(self, editing.caret_x - 0.5, editing.caret_x + 0.75, field.min.y, theme.text);
+        let Rect { min, max } = placed(editing.caret_box);
+        self.fill(Rect { min: min - Vec2::X * 0.5, max: max + Vec2::X * 0.75 }, 0.0, theme.text);
         self.mirrored = mirrored;
     }
 }

@@ -1,9 +1,9 @@
-//! How lists, menus and scroll bars look. Only the rows in view are shaped, so a list may be very long.
+//! How lists, trees, tables, menus and scroll bars look. Only the rows in view are shaped, so a list may be very long.
 
-use fourfold_core::Rect;
+use fourfold_core::{Color, Rect};
 use fourfold_graphics::Paragraph;
 use fourfold_scene2d::DrawList2d;
-use fourfold_ui::{List, Menu, Popup};
+use fourfold_ui::{Control, Menu, Popup, Table, Tree};
 use glam::{DVec2, Vec2};
 
 use super::WidgetState;
@@ -26,7 +26,9 @@ impl Painter<'_> {
             self.fill(rect, radius, if selected { theme.accent } else { tone(theme.surface, theme.text, 0.12) });
         }
         let area = Rect::around(rect.center(), rect.size() - Vec2::X * (2.0 * self.metrics.inset - self.metrics.gap));
-        self.text(&self.item(item), area, 0.0, if selected { theme.on_accent } else { theme.text });
+        if !item.is_empty() {
+            self.text(&self.item(item), area, 0.0, if selected { theme.on_accent } else { theme.text });
+        }
     }
 
     /// Returns what the bars leave of an area.
@@ -39,23 +41,84 @@ impl Painter<'_> {
         area
     }
 
-    /// Returns its rows, and where they are to be clipped.
-    pub(super) fn list(&mut self, list: &List, handling: WidgetState) -> (Rect, DrawList2d) {
-        let (theme, size, row) = (self.theme, self.rect.size(), f64::from(self.metrics.row));
+    /// As much of a text as fits in a width, with an ellipsis if that is not all.
+    pub(super) fn fitted(&self, text: &str, width: f32) -> Paragraph {
+        let whole = self.item(text);
+        if whole.size().x <= width {
+            return whole;
+        }
+        let end = whole.caret_at(Vec2::new((width - 1.3 * self.theme.text_size).max(0.0), 1.0)).place;
+        self.item(&format!("{}…", &text[..text.floor_char_boundary(end)]))
+    }
+
+    /// Returns the rows of a list, a tree or a table, and where they are to be clipped.
+    pub(super) fn rows(&mut self, control: &Control, handling: WidgetState) -> (Rect, DrawList2d) {
+        let (theme, metrics, size) = (self.theme, self.metrics, self.rect.size());
+        let Some(rows) = control.rows() else { return (self.rect, DrawList2d::default()) };
         self.plate(self.rect, theme.radius, theme.sunken, theme.border);
-        let range = self.metrics.list_range(size, list.items.len());
-        let offset = list.offset.clamp(0.0, range);
-        let body = self.scroll_bars(self.metrics.list_body(size), DVec2::Y * range, DVec2::Y * offset, handling);
+        let (range, whole, height) =
+            (metrics.list_range(size, &rows), metrics.list_body(size, &rows), f64::from(metrics.row));
+        let (offset, width) = (rows.offset.clamp(0.0, range), whole.size().x - metrics.lane);
+        if let Control::Table(table) = control {
+            self.heading(table, Rect::new(whole.min.x, whole.min.y - metrics.row, width, metrics.row));
+        }
+        let body = self.scroll_bars(whole, DVec2::Y * range, DVec2::Y * offset, handling);
         let under = std::mem::take(&mut self.primitives);
-        for (index, item) in list.items.iter().enumerate().skip((offset / row) as usize).take(ROW_LIMIT) {
-            let top = body.min.y + (index as f64 * row - offset) as f32;
-            if top >= body.max.y {
-                break;
+        for position in ((offset / height) as usize..).take(ROW_LIMIT) {
+            let top = body.min.y + (position as f64 * height - offset) as f32;
+            let Some(row) = rows.at(position).filter(|_| top < body.max.y) else { break };
+            let (rect, selected) = (Rect::new(body.min.x, top, body.size().x, metrics.row), rows.selected == Some(row));
+            let ink = if selected { theme.on_accent } else { theme.text };
+            self.row(
+                rect,
+                control.items().get(row).map_or("", String::as_str),
+                selected,
+                handling.hovered == Some(Some(row)),
+            );
+            match control {
+                Control::Tree(tree) => self.branch(tree, row, rect, metrics.indent(whole, tree.depth(row)), ink),
+                Control::Table(table) => {
+                    self.cells(table, Rect::new(rect.min.x, top, width, metrics.row), ink, |column| {
+                        table.cell(row, column)
+                    })
+                }
+                _ => {}
             }
-            let rect = Rect::new(body.min.x, top, body.size().x, self.metrics.row);
-            self.row(rect, item, list.selected == Some(index), handling.hovered == Some(Some(index)));
         }
         (body, std::mem::replace(&mut self.primitives, under).into_iter().collect())
+    }
+
+    fn branch(&mut self, tree: &Tree, row: usize, mut rect: Rect, indent: f32, ink: Color) {
+        let middle = Vec2::new(rect.min.x + indent + self.metrics.knob * 0.6, rect.center().y);
+        let tip = if self.mirrored { -1.75 } else { 1.75 };
+        match (tree.has_children(row), tree.is_expanded(row)) {
+            (true, true) => self.strokes(middle, &[[-3.5, -1.75], [0.0, 1.75], [3.5, -1.75]], ink),
+            (true, false) => self.strokes(middle, &[[-tip, -3.5], [tip, 0.0], [-tip, 3.5]], ink),
+            _ => {}
+        }
+        rect.min.x += indent + self.metrics.knob + 4.0;
+        self.text(&self.fitted(tree.label(row), rect.size().x), rect, 0.0, ink);
+    }
+
+    fn cells<'a>(&mut self, table: &Table, row: Rect, ink: Color, text: impl Fn(usize) -> &'a str) {
+        for (column, span) in table.spans().enumerate() {
+            let [start, end] = span.map(|share| row.min.x + share * row.size().x);
+            let cell = Rect { min: row.min.with_x(start + self.metrics.inset * 0.6), max: row.max.with_x(end) };
+            self.text(&self.fitted(text(column), cell.size().x), cell, 0.0, ink);
+        }
+    }
+
+    fn heading(&mut self, table: &Table, row: Rect) {
+        let theme = self.theme;
+        self.cells(table, row, theme.muted, |column| &table.columns()[column].title);
+        self.fill(Rect::new(row.min.x, row.max.y - 1.0, row.size().x + self.metrics.lane, 1.0), 0.0, theme.border);
+        let sorted =
+            table.sorting().and_then(|(column, is_descending)| Some((table.spans().nth(column)?, is_descending)));
+        if let Some(([_, end], is_descending)) = sorted {
+            let middle = Vec2::new(row.min.x + end * row.size().x - self.metrics.knob / 3.0, row.center().y);
+            let tip = if is_descending { 1.5 } else { -1.5 };
+            self.strokes(middle, &[[-3.0, -tip], [0.0, tip], [3.0, -tip]], theme.text);
+        }
     }
 
     /// Returns its text, and where that is to be clipped.

@@ -329,9 +329,13 @@ impl Solver for Rapier {
         step::step(self, delta, reporting, outcome);
     }
 
-    fn contacts(&self, visit: &mut dyn FnMut(ContactPoint)) {
-        let touching = self.world.narrow_phase.contact_pairs().filter(|pair| pair.has_any_active_contact());
-        touching.flat_map(|pair| contacts::points(pair, &self.world.bodies)).for_each(visit);
+    fn contacts(&self, visit: &mut dyn FnMut([NodeId; 2], ContactPoint)) {
+        for pair in self.world.narrow_phase.contact_pairs().filter(|pair| pair.has_any_active_contact()) {
+            if let [Some(a), Some(b)] = [pair.collider1, pair.collider2].map(|it| self.world.colliders.get(it)) {
+                let nodes = [unpack(a.user_data), unpack(b.user_data)];
+                contacts::points(pair, &self.world.bodies).for_each(|point| visit(nodes, point));
+            }
+        }
     }
 
     fn cast_ray(&self, ray: Ray, reach: f32, admit: QueryFilter<'_>) -> Option<Impact> {

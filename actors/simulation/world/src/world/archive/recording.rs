@@ -133,9 +133,10 @@ struct Index {
     contents: FxHashMap<u64, u64>,
     commands: BTreeSet<String>,
     first_edit: Option<u64>,
-    is_complete: bool,
+    /// It has none if it was cut short.
+    final_hash: Option<u64>,
     /// They are read when the first is asked for.
-    hashes: OnceLock<Vec<u64>>,
+    hashes: OnceLock<Vec<Digests>>,
 }
 
 /// A recorded run: its starting world, what was done to it before each step, and its digests after each. Clones share
@@ -163,7 +164,7 @@ impl Recording {
     fn index(storage: impl Storage + 'static) -> Result<Self> {
         let reader = Reader { storage: Arc::new(Mutex::new(storage)), offset: 0 };
         let mut entries = Entries::open(reader.buffered(0), Kind::Recording)?;
-        let (version, solvers, steps, length, snapshots, contents, commands, first_edit, is_complete, hashes) =
+        let (version, solvers, steps, length, snapshots, contents, commands, first_edit, final_hash, hashes) =
             Default::default();
         let mut index = Index {
             reader,
@@ -176,12 +177,12 @@ impl Recording {
             contents,
             commands,
             first_edit,
-            is_complete,
+            final_hash,
             hashes,
         };
         let mut here =
             Bookmark { offset: entries.offset, pace: Pace { paused: false, time_scale: 1.0, history_start: None } };
-        while !index.is_complete
+        while index.final_hash.is_none()
             && let Some(entry) = entries.next()?
         {
             match entry {
@@ -196,7 +197,7 @@ impl Recording {
                 Entry::CommandType(name) | Entry::Cause(Cause::Command { name, .. }) => _ = index.commands.insert(name),
                 Entry::Edit => _ = index.first_edit.get_or_insert(index.steps),
                 Entry::Step(_) | Entry::UncheckedStep(_) => index.steps += 1,
-                Entry::End(_) => index.is_complete = true,
+                Entry::End(digests) => index.final_hash = Some(digests.hash),
                 _ => {}
             }
             (here.offset, index.length) = (entries.offset, entries.offset);
@@ -269,7 +270,12 @@ impl Recording {
 
     /// Whether the run came to an end, and was not killed or failed.
     pub fn is_complete(&self) -> bool {
-        self.0.is_complete
+        self.0.final_hash.is_some()
+    }
+
+    /// The state's hash at its end, after whatever followed the last step, if it is complete.
+    pub fn final_hash(&self) -> Option<u64> {
+        self.0.final_hash
     }
 
     /// How many steps had run when an edit first added code, such as a system, which a recording cannot hold. A replay
@@ -303,10 +309,24 @@ impl Recording {
 
     /// The [`state_hash`](crate::World::state_hash) after a count of steps, from 1 up. The first call reads them all.
     pub fn state_hash(&self, step: u64) -> Option<u64> {
+        self.digests(step).map(|digests| digests.hash)
+    }
+
+    /// The steps after which it has the whole state, from 0 up.
+    pub fn stored_steps(&self) -> impl Iterator<Item = u64> {
+        self.0.snapshots.keys().copied()
+    }
+
+    /// The first of those that is not before a step.
+    pub(crate) fn snapshot_after(&self, step: u64) -> Option<(u64, Bookmark)> {
+        self.0.snapshots.range(step..).next().map(|(&at, &bookmark)| (at, bookmark))
+    }
+
+    pub(crate) fn digests(&self, step: u64) -> Option<Digests> {
         let read = || {
             let mut entries = self.0.reader.entries(self.snapshot_before(0).1.offset);
             let hashes = std::iter::from_fn(|| entries.next().ok()?).filter_map(|entry| match entry {
-                Entry::Step(digests) | Entry::UncheckedStep(digests) => Some(digests.hash),
+                Entry::Step(digests) | Entry::UncheckedStep(digests) => Some(digests),
                 _ => None,
             });
             hashes.take(self.steps() as usize).collect()

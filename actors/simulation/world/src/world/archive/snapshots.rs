@@ -17,6 +17,12 @@ impl Snapshot {
         writer.checked_snapshot(&self.world).map_err(|error| error.context("cannot save the snapshot"))?;
         Ok(writer.take())
     }
+
+    /// Whether a file that begins with these bytes is a snapshot, of any version.
+    #[doc(hidden)]
+    pub fn has_signature(start: &[u8]) -> bool {
+        start.starts_with(Kind::Snapshot.signature())
+    }
 }
 
 impl World {
@@ -31,8 +37,18 @@ impl World {
     /// The bytes are damaged, are not a snapshot, or are in a newer format, or this world lacks a solver, a system, a
     /// listener or a [registered type](Self::register_component) that they name.
     pub fn load_snapshot(&self, bytes: &[u8]) -> Result<Snapshot> {
+        self.load_snapshot_with(bytes, Code::Bind)
+    }
+
+    /// Reads any program's snapshot, to look at. It has no systems or listeners. The components and resources that this world does not
+    /// know are kept as data, for [`node_data`](Self::node_data) and [`differences`](Self::differences).
+    pub fn read_snapshot(&self, bytes: &[u8]) -> Result<Snapshot> {
+        self.load_snapshot_with(bytes, Code::Omit).map(|snapshot| Snapshot { flaw: None, ..snapshot })
+    }
+
+    fn load_snapshot_with(&self, bytes: &[u8], code: Code) -> Result<Snapshot> {
         let loaded = read_snapshot(bytes)
-            .and_then(|(mut content_store, packed)| unpack(&packed, &mut content_store, self, Code::Bind));
+            .and_then(|(mut content_store, packed)| unpack(&packed, &mut content_store, self, code));
         loaded.map(|loaded| loaded.snapshot).map_err(|error| error.context("cannot load the snapshot"))
     }
 }

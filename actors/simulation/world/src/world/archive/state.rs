@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::inflate;
+use super::stored_data::StoredData;
 use crate::input::{Input, Pointing};
 use crate::physics::{Field, FieldKind, StoredPhysics};
 use crate::world::World;
@@ -73,12 +74,16 @@ pub(crate) enum Code {
     Bind,
     /// Systems and closures are all of the program's, whatever it names.
     Keep,
+    /// There are none. Components and resources that the program does not know are kept as data.
+    Omit,
 }
 
 pub(crate) struct Loaded {
     pub(crate) snapshot: Snapshot,
     /// Whether the program's systems and listeners are just those that it names.
     pub(crate) same_code: bool,
+    /// What it names that was left out, in words.
+    pub(crate) omitted: Vec<String>,
 }
 
 pub(crate) fn unpack(packed: &[u8], content_store: &mut ContentStore, program: &World, code: Code) -> Result<Loaded> {
@@ -102,6 +107,21 @@ fn build(mut state: State, program: &World, code: Code) -> Result<Loaded> {
     world.graph.nodes = state.nodes.build()?;
     world.graph.nodes.step = state.time.step();
     state.labels.into_iter().for_each(|(node, label)| world.graph.labels.adopt(node, label));
+    let mut omitted = Vec::new();
+    if code == Code::Omit {
+        omitted.extend(state.systems.names().map(|name| format!("the system {name:?}")));
+        omitted.extend((!state.listeners.is_empty()).then(|| "its listeners".into()));
+        omitted.extend(
+            state.physics.replace_unknown_solvers(&world.physics).iter().map(|name| format!("the solver {name:?}")),
+        );
+        for (name, bytes) in state.components.extract_if(.., |(name, _)| registry.components.find(name).is_err()) {
+            let values = codec::decode::<Vec<(NodeId, StoredData)>>(&bytes)?;
+            values.into_iter().for_each(|(node, StoredData(data))| world.keep_unknown(Some(node), &name, data));
+        }
+        for (name, bytes) in state.resources.extract_if(.., |(name, _)| registry.resources.find(name).is_err()) {
+            world.keep_unknown(None, &name, codec::decode::<StoredData>(&bytes)?.0);
+        }
+    }
     for (name, bytes) in &state.components {
         (registry.components.find(name)?.1.load)(&mut world.graph, bytes)
             .map_err(|error| error.context(format_args!("the component {name}")))?;
@@ -113,6 +133,7 @@ fn build(mut state: State, program: &World, code: Code) -> Result<Loaded> {
     for (_, field) in world.graph.stores.each::<Field>() {
         if let FieldKind::Custom { name } = &field.kind
             && !program.physics.samplers.contains_key(&**name)
+            && code != Code::Omit
         {
             let message = format!("this world knows no field named {name}. Call `register_field` first");
             return Err(Error::new(ErrorCode::InvalidData, message));
@@ -121,6 +142,7 @@ fn build(mut state: State, program: &World, code: Code) -> Result<Loaded> {
     for channel in world.animation.rebuild_claims(&mut world.graph) {
         if let Channel::Field(id, _) = channel
             && !program.animation.properties.contains_key(&id)
+            && code != Code::Omit
         {
             let name = state.properties.iter().find(|(known, _)| *known == id).map_or("", |(_, name)| name);
             let message = format!("this world knows no property named {name}. Call `property` first");
@@ -137,12 +159,14 @@ fn build(mut state: State, program: &World, code: Code) -> Result<Loaded> {
 
     let same_code = state.systems == StoredSchedule::of(&program.schedule)
         && state.listeners.has_closures_of(&program.graph.events);
-    (world.plugins, world.unknown_fields) = (program.plugins.share(), program.unknown_fields.clone());
+    if code != Code::Omit {
+        (world.plugins, world.unknown_fields) = (program.plugins.share(), program.unknown_fields.clone());
+    }
     let handler = |name: &str| Ok(registry.handlers.find(name)?.1());
     if code == Code::Bind {
         (world.schedule, world.stage) = (state.systems.bind(&program.schedule)?, state.stage.bind(&program.stage));
         world.graph.events.listeners = state.listeners.bind(&program.graph.events, handler)?;
-    } else {
+    } else if code == Code::Keep {
         (world.schedule, world.stage) = (program.schedule.clone(), program.stage.share());
         world.graph.events.listeners =
             state.listeners.with_closures_of(&program.graph.events).bind(&program.graph.events, handler)?;
@@ -155,5 +179,5 @@ fn build(mut state: State, program: &World, code: Code) -> Result<Loaded> {
                 .to_owned()
         }),
     };
-    Ok(Loaded { snapshot: Snapshot { world: Arc::new(world), flaw }, same_code })
+    Ok(Loaded { snapshot: Snapshot { world: Arc::new(world), flaw, saved_hash: Some(state.hash) }, same_code, omitted })
 }

@@ -53,9 +53,10 @@ fn build() -> Result<Defaults> {
     table.add("Transform", &Transform::default(), &[], &[]);
     visit_built_in(&mut table)?;
     table.add("Fog", &Fog::new(Color::WHITE, f32::INFINITY), &[], &[]);
-    // A sample must have every field, and an environment without fog leaves that one out.
+    // A sample must have every field, and an environment leaves out a lack of fog, and Y being up.
     let mut environment = table.part(&Environment::default(), "");
     environment["fog"] = Value::Null;
+    environment["up"] = "Y".into();
     table.add("Environment", &environment, &[], &[]);
     table.add("Theme", &Theme::default(), &[], &[]);
     Ok(table)

@@ -49,6 +49,8 @@ impl World {
         let Opened { warnings, has_resumed } =
             opened.map_err(|error| error.context(format_args!("cannot open {}", scene.0.name)))?;
         self.without_hooks(|world| attached.into_iter().for_each(|node| _ = world.despawn(node)));
+        self.undo_stack.clear();
+        self.selection.set(std::iter::empty());
         if !has_resumed {
             self.regenerate();
         }
@@ -273,6 +275,7 @@ impl<'a> Opening<'a> {
         let (object, apart) = (self.object(None), [LABELS, &["layers", "resources"]].concat());
         let (settings, strays): (Settings, _) = scene_names::reading(&self.names, || object.read(&apart))?;
         let (world, at) = (&mut *self.world, |key| move |error| object.fault(&route(&[key]), error));
+        world.presentation.environment.up = settings.environment.as_ref().map_or_else(Default::default, |it| it.up);
         world.set_environment(settings.environment.unwrap_or_default()).map_err(at("environment"))?;
         world.set_physics(settings.physics.unwrap_or_default()).map_err(at("physics"))?;
         world.set_theme(settings.theme.unwrap_or_default()).map_err(at("theme"))?;

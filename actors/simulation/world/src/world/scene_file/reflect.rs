@@ -14,6 +14,7 @@ use super::capture::unwritable;
 use super::content::Content;
 use crate::component::Exposure;
 use crate::world::World;
+use crate::world::data::Reader;
 use crate::world::data::schema::schema_of;
 use crate::world::registry::ComponentType;
 
@@ -27,7 +28,12 @@ pub(super) struct Names<'a> {
     assets: RefCell<FxHashMap<String, Content>>,
     /// The bytes of primitives and blank textures that have been built.
     spent: std::cell::Cell<u64>,
+    kept: Option<&'a Assets>,
 }
+
+/// By key, the assets that some data names. They are kept for when no node has them.
+#[derive(Default)]
+pub(in crate::world) struct Assets(FxHashMap<String, Content>);
 
 impl Naming for Names<'_> {
     fn node(&self, node: NodeId) -> String {
@@ -68,11 +74,13 @@ impl NameLookup for Names<'_> {
     }
 
     fn asset(&self, key: &str, place: &mut dyn Any) -> Result<()> {
-        if !self.assets.borrow().contains_key(key) {
+        let kept = self.kept.and_then(|kept| kept.0.get(key));
+        if kept.is_none() && !self.assets.borrow().contains_key(key) {
             self.note_assets_beside(key);
         }
         let assets = self.assets.borrow();
-        let content = assets.get(key).ok_or_else(|| refusal(format!("no node has an asset with the key {key:?}")))?;
+        let content =
+            kept.or(assets.get(key)).ok_or_else(|| refusal(format!("no node has an asset with the key {key:?}")))?;
         content
             .offer(place)
             .ok_or_else(|| refusal(format!("the asset {key:?} is a {}, which does not go here", content.kind())))
@@ -89,7 +97,7 @@ impl NameLookup for Names<'_> {
 
 impl<'a> Names<'a> {
     pub(super) fn new(world: &'a World) -> Self {
-        Self { world, assets: RefCell::default(), spent: 0.into() }
+        Self { world, assets: RefCell::default(), spent: 0.into(), kept: None }
     }
 
     fn spend(&self, bytes: u64) -> Result<()> {
@@ -113,7 +121,7 @@ impl<'a> Names<'a> {
     }
 
     fn write(&self, node: NodeId, name: &str) -> Result<Value> {
-        let (graph, kind) = (&self.world.graph, self.world.reflected(name)?);
+        let (graph, kind) = (&self.world.graph, self.world.registry.components.find(name)?.1);
         let slot = graph.nodes.slot(node)?;
         let written = scene_names::writing(self, || (kind.write)(graph, slot, Style::Full))
             .ok_or_else(|| graph.lacks(node, name))?;
@@ -145,7 +153,7 @@ impl World {
 
     /// A node's component as data.
     pub fn component_data(&self, node: NodeId, name: &str) -> Result<Value> {
-        Names::new(self).write(node, name)
+        self.reflected(name).and_then(|_| Names::new(self).write(node, name))
     }
 
     /// Gives a node a component from data, in place of any that it has. Fields that have defaults may be left out.
@@ -157,22 +165,62 @@ impl World {
     ///
     /// The type is unknown, or the data has a field that the type lacks or a value that is refused.
     pub fn set_component_data(&mut self, node: NodeId, name: &str, data: &Value) -> Result<()> {
-        let (kind, names) = (self.reflected(name)?, Names::new(self));
+        self.reflected(name)?;
+        self.install_data(node, name, data, &Assets::default())
+    }
+
+    /// Replaces a resource by its name, with data such as [`world_data`](Self::world_data) has of it.
+    pub fn set_resource_data(&mut self, name: &str, data: &Value) -> Result<()> {
+        let reader = self.registry.resources.find(name)?.1.scene;
+        self.install_with(reader, None, data, &Assets::default(), format!("the resource {name}"))
+    }
+
+    /// The data of any component that a scene file would hold. `assets` gets what it names.
+    pub(in crate::world) fn stored_data(&self, node: NodeId, name: &str, assets: &mut Assets) -> Result<Value> {
+        let names = Names { assets: std::mem::take(&mut assets.0).into(), ..Names::new(self) };
+        let data = names.write(node, name);
+        assets.0 = names.assets.into_inner();
+        data
+    }
+
+    /// Has what `write` serialises name nodes and assets as reflection does.
+    pub(in crate::world) fn with_asset_keys<R>(&self, write: impl FnOnce() -> R) -> R {
+        scene_names::writing(&Names::new(self), write)
+    }
+
+    pub(in crate::world) fn install_data(
+        &mut self,
+        node: NodeId,
+        name: &str,
+        data: &Value,
+        assets: &Assets,
+    ) -> Result<()> {
+        let (kind, names) = (self.registry.components.find(name)?.1, Names { kept: Some(assets), ..Names::new(self) });
         self.graph.nodes.slot(node)?;
-        let limit = FileLimits::default().nesting;
-        require!(is_within(data, limit), "the data of the {name} nests more than the limit of {limit} deep");
         if names.write(node, name).is_ok_and(|present| present == *data) {
             return Ok(());
         }
-        let subject = format!("the {name} of {}", self.graph.describe(node));
+        self.install_with(kind.scene, Some(node), data, assets, format!("the {name} of {}", self.graph.describe(node)))
+    }
+
+    fn install_with(
+        &mut self,
+        reader: Reader,
+        node: Option<NodeId>,
+        data: &Value,
+        assets: &Assets,
+        subject: String,
+    ) -> Result<()> {
+        let (names, limit) = (Names { kept: Some(assets), ..Names::new(self) }, FileLimits::default().nesting);
+        require!(is_within(data, limit), "the data of {subject} nests more than the limit of {limit} deep");
         let refused = |cause: String| Error::new(ErrorCode::InvalidValue, format!("{subject}: {cause}"));
-        let read = catching(|| Ok(scene_names::reading(&names, || (kind.scene.read)(data))))?;
+        let read = catching(|| Ok(scene_names::reading(&names, || (reader.read)(data))))?;
         let (install, strays) = read.map_err(|flaw| refused(flaw.to_string()))?;
         if let Some(stray) = strays.first() {
             let key = stray.route.last_key();
             return Err(refused(format!("there is no field {key:?}{}", nearest(key, stray.known.iter().copied()))));
         }
-        install(self, Some(node)).map_err(|error| error.context(subject))?;
+        install(self, node).map_err(|error| error.context(subject))?;
         self.sync();
         Ok(())
     }

@@ -9,10 +9,10 @@ use super::records::Versions;
 use crate::world::unknown::Unknown;
 
 /// What the scene that a world last opened had beside its nodes. None of it can affect a step.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct UnknownFields {
     pub(super) head: Map<String, Value>,
-    pub(super) settings: Unknown,
+    pub(in crate::world) settings: Unknown,
     /// The ids of nodes that are among the text of what is unknown.
     pub(super) mentioned: BTreeSet<String>,
     /// Of the types that are not registered.

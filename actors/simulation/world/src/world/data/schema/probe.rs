@@ -31,7 +31,8 @@ pub(crate) fn root<T: DeserializeOwned>(probe: Probe<'_>) {
 pub(super) fn ask(root: Root, path: &[(usize, Vec<Value>)]) -> (&'static str, Asked) {
     let answer = Cell::default();
     root(Probe { path, answer: &answer });
-    answer.take().expect("an example on the way was refused")
+    // A type that refuses the example for one of its fields cannot be asked about the later ones, which may then be anything.
+    answer.take().unwrap_or_else(|| ("", Asked::Leaf(json!({}), Value::Null)))
 }
 
 #[derive(Clone, Copy)]
