@@ -2,8 +2,8 @@
 
 use super::{Inspector, shortened, tell};
 use crate::ui::{
-    Accessible, Activated, BoxSelected, Button, Gizmo, GizmoMode, GizmoReleased, Label, Layout, Panel, Role, Ruler,
-    SelectionBox, Toggle, Toggled, Tooltip, ViewCube,
+    Accessible, Activated, BoxSelected, Button, Gizmo, GizmoMode, GizmoReleased, Label, Layout, Length, Panel, Role,
+    Ruler, SelectionBox, Toggle, Toggled, Tooltip, ViewCube,
 };
 use crate::{Grid, Key, NodeId, Parent, Quantity, Result, Stacking, UserInput, ViewId, World};
 
@@ -94,11 +94,15 @@ impl Editor {
             world.spawn((Parent(root), Ruler::new(Default::default(), Default::default()).unit(unit), under))?,
         );
         world.spawn((Parent(root), ViewCube, Layout::row().anchored(0.0, 1.0).margin(MARGIN)))?;
-        let corner = Layout::column().at(MARGIN, MARGIN).max(crate::ui::Length::Percent(66.0), crate::ui::Length::Auto);
+        let corner = Layout::column().at(MARGIN, MARGIN).max(Length::Percent(66.0), Length::Auto);
         let corner = Parent(world.spawn((Parent(root), corner.align(crate::ui::Align::Start)))?);
         let named = Accessible::new().role(Role::Toolbar).label("Tools");
         let toolbar = world.spawn((corner, Panel::new(), Layout::row().wrap(true).padding(8.0).gap(6.0), named))?;
-        let note = world.spawn((corner, Panel::new(), Layout::row().padding(8.0)))?;
+        let note = world.spawn((
+            corner,
+            Panel::new(),
+            Layout::column().padding(8.0).max(Length::Percent(100.0), Length::Auto),
+        ))?;
         let status = world.spawn((Parent(note), Label::new(""), Accessible::new().role(Role::Status)))?;
 
         let mut buttons = [root; TOOLS.len()];

@@ -148,7 +148,7 @@ fn a_resource_is_edited_while_nothing_is_selected_and_a_joints_angle_takes_degre
     let (frame, link) = (world.spawn(Body::fixed())?, world.spawn((Body::dynamic(), Collider::sphere(0.1)))?);
     let hinge =
         world.spawn((Joint::hinge(frame, link, Vec3::X, Vec3::Z), fourfold::JointCommand::position(0.0, 1.0)))?;
-    world.insert_resource(super::undo::Cell { gain: 0.5, parts_made: 3 })?;
+    world.insert_resource(super::undo::Cell { gain: 0.5, parts_made: 3, gauges: [0, 0] })?;
     Inspector::new().open(true).install(&mut world)?;
     let mut harness = Harness::new(world)?;
     enter(&mut harness, "Cell gain", "2.5")?;

@@ -125,6 +125,7 @@ fn a_deleted_body_and_its_joint_work_again_and_the_run_replays() -> Result<()> {
 pub(super) struct Cell {
     pub(super) gain: f32,
     pub(super) parts_made: u64,
+    pub(super) gauges: [u8; 2],
 }
 
 impl Resource for Cell {
@@ -135,21 +136,26 @@ impl Resource for Cell {
 fn an_undo_keeps_what_has_changed_since_in_the_same_label_resource_or_subtree() -> Result<()> {
     let mut world = World::new();
     let (part, camera) = (world.spawn(Transform::at(1.0, 0.0, 0.0))?, world.spawn(Camera::perspective())?);
-    world.insert_resource(Cell { gain: 0.1, parts_made: 0 })?;
+    world.insert_resource(Cell { gain: 0.1, parts_made: 0, gauges: [0, 0] })?;
     let group = world.undoable("Edit", |world| {
         world.resource_mut::<Cell>()?.gain = 2.0;
+        world.resource_mut::<Cell>()?.gauges[1] = 7;
         world.insert(part, Name::new("renamed"))?;
         world.set_environment(Environment::default().intensity(0.5))?;
         world.spawn(Transform::at(0.0, 5.0, 0.0))
     })?;
     world.resource_mut::<Cell>()?.parts_made = 40;
+    world.resource_mut::<Cell>()?.gauges[0] = 9;
     world.insert(part, Tag::new("painted")).and_then(|()| world.set_parent(part, group))?;
     let second = world.duplicate(camera)?;
     world.set_camera(second)?;
 
     assert!(world.undo()? && !world.contains(group) && world.tags(part)?.eq(["painted"]));
     assert_eq!((world.name(part)?, position(&world, part)), (None, Vec3::new(1.0, 5.0, 0.0)));
-    assert_eq!((world.resource::<Cell>()?, world.camera()), (&Cell { gain: 0.1, parts_made: 40 }, Some(second)));
+    assert_eq!(
+        (world.resource::<Cell>()?, world.camera()),
+        (&Cell { gain: 0.1, parts_made: 40, gauges: [9, 0] }, Some(second))
+    );
 
     world.after_step(|world| world.undo().map(drop));
     assert_refused(super::step(&mut world, 1), ErrorCode::InvalidApplicationState, "after_step");

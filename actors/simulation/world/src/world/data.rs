@@ -32,6 +32,11 @@ pub(crate) fn merge(present: &mut Value, from: &Value, to: &Value) {
         {
             present.iter_mut().for_each(|(key, part)| merge(part, &from[key], &to[key]));
         }
+        (Value::Array(present), Value::Array(from), Value::Array(to))
+            if [from.len(), to.len()] == [present.len(); 2] =>
+        {
+            present.iter_mut().zip(from.iter().zip(to)).for_each(|(part, (from, to))| merge(part, from, to));
+        }
         _ => present.clone_from(to),
     }
 }
