@@ -9,6 +9,9 @@ use crate::{Color, Error, ErrorCode, Layers, Name, NodeId, Quantity, Result, Sta
 const FIELD_LIMIT: usize = 64;
 pub(super) const TEXT_LIMIT: usize = 2000;
 
+/// The label of the field that has all of a component or a resource.
+pub(super) const WHOLE: &str = "as JSON";
+
 /// How a field is shown.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -40,6 +43,9 @@ impl Field {
 
     /// What a screen reader calls it, such as "Body gravity_scale".
     pub(super) fn name(&self) -> String {
+        if self.label == WHOLE {
+            return format!("{} {WHOLE}", self.keys[1]);
+        }
         self.keys[usize::from(matches!(&*self.keys[0], "components" | "resources" | "transform"))..].join(" ")
     }
 }
@@ -130,6 +136,11 @@ fn group(keys: [&str; 2], value: &Value) -> Vec<Field> {
     add_fields(&mut own, keys.map(String::from).into(), value);
     if own.len() > FIELD_LIMIT {
         own.truncate(FIELD_LIMIT);
+    }
+    // With this, an option can be cleared, and another variant chosen.
+    if value.as_object().is_some_and(|parts| !parts.is_empty()) && value.to_string().len() <= TEXT_LIMIT {
+        own.push(field(WHOLE, Kind::Json));
+    } else if own.len() == FIELD_LIMIT {
         own.push(field("whole", Kind::Fixed));
     }
     own

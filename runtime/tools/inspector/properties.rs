@@ -222,8 +222,9 @@ impl Properties {
         let lines = Vec::from_iter(explanation.lines().map(shortened)).join("\n");
         world.set(self.explanation, Label::new(lines).muted(true).scale(0.9))?;
         let is_editable = !(self.is_read_only || world.is_replaying());
-        let wanted =
-            (if node.is_some() { fields::list(world, &data) } else { fields::list_resources(&data) }, is_editable);
+        let mut fields = if node.is_some() { fields::list(world, &data) } else { fields::list_resources(&data) };
+        fields.retain(|field| is_editable || field.label != fields::WHOLE);
+        let wanted = (fields, is_editable);
         if std::mem::replace(&mut self.node, node) != node || wanted != self.made_for {
             super::despawn_children(world, self.list)?;
             let list = Parent(self.list);

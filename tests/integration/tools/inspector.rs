@@ -159,5 +159,8 @@ fn a_resource_is_edited_while_nothing_is_selected_and_a_joints_angle_takes_degre
     enter(&mut harness, "JointCommand order Position", "-90 deg")?;
     let data = harness.runtime().try_query(move |world| world.component_data(hinge, "JointCommand"))?;
     assert!((data["order"]["Position"].as_f64().unwrap() as f32 + FRAC_PI_2).abs() < 1e-6, "{data}");
+    enter(&mut harness, "JointCommand as JSON", r#"{"order": {"Speed": 2}}"#)?;
+    let data = harness.runtime().try_query(move |world| world.component_data(hinge, "JointCommand"))?;
+    assert_eq!(data["order"]["Speed"].as_f64(), Some(2.0), "{data}");
     Ok(())
 }
