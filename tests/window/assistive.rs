@@ -70,7 +70,8 @@ pub(crate) fn input_method() {
     window.act(&format!("sleep 0.5 {} click 1", window.to(190, 16)));
     window.await_pixels("the button's work", &[(60, 180, GREEN)]);
     window.act(&format!("{} click 1 sleep 1 type --delay 150 dy", window.to(180, 86)));
-    window.act("sleep 0.5 key Return");
+    // Enter is sometimes heard before the syllable that it ends, so another key ends that.
+    window.act("sleep 0.5 key End sleep 0.5 key Return");
     window.await_pixels("the text input's work", &[(60, 180, RED)]);
     window.close();
     let (status, _, stderr) = application.finish();
