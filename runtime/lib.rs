@@ -31,6 +31,7 @@
 //! | 2D | [`Shape2d`], [`Path`], [`Sprite`], [`Text`], [`Space`] |
 //! | Movement | [`Tween`], [`Timeline`], [`Animator`], [`Motion`], [`MoveTo`], [`Agent`], [`Orbit`] |
 //! | Physics | [`Body`], [`Collider`], [`Joint`], [`PhysicsWorld`], [`Character`], [`Field`] |
+//! | Robots | [`World::robot`], [`World::robot_mut`], [`Configuration`], [`JointTrajectory`], [`Lidar`] |
 //! | The user | [`ui`], [`Input`], [`Click`], [`KeyPressed`], [`Draggable`], [`Harness`] |
 //! | Tools | [`tools`], [`World::explain`], [`World::undoable`], [`ui::Gizmo`] |
 //! | Going back | [`Snapshot`], [`History`], [`Recording`] |
@@ -73,8 +74,8 @@ pub mod winit_030;
 
 #[doc(no_inline)]
 pub use self::{
-    animation::*, assets::*, host::*, input::*, motion::*, physics::*, plugins::*, replay::*, scene::*, scene2d::*,
-    scene3d::*,
+    animation::*, assets::*, host::*, input::*, motion::*, physics::*, plugins::*, replay::*, robots::*, scene::*,
+    scene2d::*, scene3d::*,
 };
 pub use glam;
 pub use serde_json;
@@ -158,6 +159,18 @@ pub mod physics {
         BodyMut, BodySlept, BodyStatus, BodyWoke, Character, CollisionEnded, CollisionStarted, CollisionStayed,
         CustomField, Falloff, Field, FieldKind, FieldSample, Hit, JointBroken, JointCommand, Liquid, QueryOptions,
         SensorEntered, SensorExited, Volume,
+    };
+}
+
+/// Robots, their kinematics and dynamics, and sensors.
+pub mod robots {
+    pub use fourfold_kinematics::{
+        Configuration, IkTarget, Inertial, JointTrajectory, JointValues, Kinematics, Mimic, RobotJoint, RobotJointKind,
+        RobotLink,
+    };
+    pub use fourfold_world::{
+        DepthCamera, ForceSensor, Imu, Lidar, RangeScan, Robot, RobotMut, RobotPhysics, RobotRef, Scanned,
+        TrajectoryFinished,
     };
 }
 
@@ -247,7 +260,7 @@ pub mod solver {
 
 /// The built-in commands, for [`Handle::send`].
 pub mod commands {
-    pub use fourfold_world::{ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetModel, Teleport};
+    pub use fourfold_world::{ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetJointPositions, SetModel, Teleport};
 }
 
 /// The application's own WGSL: render features, passes over a camera's picture, and compute shaders.
@@ -318,6 +331,7 @@ pub mod ui {
 #[doc = include_str!("../docs/paths.md")]
 #[doc = include_str!("../docs/physics.md")]
 #[doc = include_str!("../docs/joints.md")]
+#[doc = include_str!("../docs/robots.md")]
 #[doc = include_str!("../docs/frames.md")]
 #[doc = include_str!("../docs/replay.md")]
 #[doc = include_str!("../docs/live-data.md")]

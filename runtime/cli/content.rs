@@ -130,6 +130,10 @@ impl Content {
         Ok(())
     }
 
+    pub(crate) fn is_robot(&self) -> bool {
+        matches!(&self.form, Form::Model(model) if model.kinematics().is_ok())
+    }
+
     pub(crate) fn world(&self) -> Result<World> {
         let mut world = World::new();
         self.install(&mut world, None).map(|()| world)

@@ -21,7 +21,7 @@ use fourfold::Options;
 use reading::Reading;
 use stored::Stored;
 
-const INPUTS: &str = "A .four.json, .four, .gltf, .glb, .obj, .stl, .ply, .dae, .svg or .svgz file";
+const INPUTS: &str = "A .four.json, .four, .gltf, .glb, .obj, .stl, .ply, .dae, .urdf, .svg or .svgz file";
 
 /// Views, inspects, compares, converts and tidies scenes, models, drawings and recordings.
 #[derive(Parser)]
@@ -47,6 +47,9 @@ enum Command {
         /// Print one line of JSON, or with --tree one for each node, with all its fields
         #[arg(long)]
         json: bool,
+        /// The positions at which a robot's links and efforts are given. A joint that is not named is at zero
+        #[arg(long, value_name = "NAME=VALUE,...", value_delimiter = ',', value_parser = inspect::joint_value, conflicts_with = "tree")]
+        positions: Vec<(String, f64)>,
         #[command(flatten)]
         reading: Reading,
     },
@@ -86,8 +89,10 @@ fn main() -> ExitCode {
     let (mut on_success, mut on_failure) = (ExitCode::SUCCESS, ExitCode::FAILURE);
     let outcome = match Command::parse() {
         Command::View { file, options, reading } => view::run(&file, *options, reading),
-        Command::Inspect { file, tree: false, json, reading } => inspect::run(&file, json, &reading),
-        Command::Inspect { file, tree: true, json, reading } => {
+        Command::Inspect { file, tree: false, json, positions, reading } => {
+            inspect::run(&file, json, positions, &reading)
+        }
+        Command::Inspect { file, tree: true, json, reading, .. } => {
             Stored::load(&file, &reading).and_then(|stored| tree::run(stored.world(), json))
         }
         Command::Diff { first, second, output, reading } => {

@@ -6,8 +6,8 @@ use fourfold::{Instances, LightKind, MorphWeights, PointCloud, Result, Shadows, 
 
 /// The half-angle of the camera's view, across its shorter side.
 const HALF_ANGLE: f32 = 0.32;
-/// The share of the picture's width or height that a model fills, if it is still and if it has clips.
-const FILLED: [f32; 2] = [0.92, 0.8];
+/// The share of the picture's width or height that a model fills, if it is still, if it has clips, and if it is a robot.
+const FILLED: [f32; 3] = [0.92, 0.8, 0.65];
 /// About how many of a large model's vertices are looked at.
 const OUTLINE_POINTS: usize = 1 << 20;
 const DOTTED_POINTS: usize = 300_000;
@@ -105,7 +105,8 @@ pub(crate) fn frame(world: &mut World, aspect: f32, kept: Option<NodeId>) -> Res
         if is_flat { Orbit::facing(middle) } else { Orbit::around(middle).angles(0.65, 0.45) }.distance(distance);
     if !is_flat && world.iter::<Shape2d>().count() + world.iter::<Sprite>().count() + world.iter::<Text>().count() == 0
     {
-        let filled = FILLED[usize::from(world.iter::<Animator>().next().is_some())];
+        let is_robot = world.iter::<fourfold::Robot>().next().is_some();
+        let filled = FILLED[if is_robot { 2 } else { usize::from(world.iter::<Animator>().next().is_some()) }];
         orbit = fitted(orbit, &outline(world)?, Vec2::new(aspect, 1.0) * (fov / 2.0).tan() * filled);
     }
     add_dots(world)?;

@@ -3,6 +3,7 @@
 mod clips;
 mod panel;
 mod recording;
+mod robot;
 mod status_thread;
 
 use std::path::Path;
@@ -46,10 +47,19 @@ impl Command for Show {
             return Panel { refusal: Some(format!("{error:#}")), ..before }.build(world);
         }
         // The old widgets have gone, and running state may have given their ids to others.
-        let framed = stage::frame(world, aspect, kept);
+        let framed = present(world, &content, aspect, kept);
         let (camera, refusal) = (framed.clone().unwrap_or(None), framed.err().map(|error| format!("{error:#}")));
         Panel { file: content.name, camera, refusal, widgets: None, ..before }.build(world)
     }
+}
+
+/// Frames and lights what has been installed, and gives a robot its floor. Returns the camera, if it adds one.
+fn present(world: &mut World, content: &Content, aspect: f32, kept: Option<NodeId>) -> Result<Option<NodeId>> {
+    let camera = stage::frame(world, aspect, kept)?;
+    if content.is_robot() {
+        robot::add_floor(world)?;
+    }
+    Ok(camera)
 }
 
 pub(crate) fn run(file: &Path, options: Options, reading: Reading) -> Result<()> {
@@ -68,8 +78,9 @@ pub(crate) fn run(file: &Path, options: Options, reading: Reading) -> Result<()>
     };
     // What is measured or pictured must not depend on how long the file takes, nor show the panel.
     if options.headless || options.screenshot.is_some() || options.steps.is_some() || options.replay.is_some() {
-        reading.load(file)?.install(&mut world, None)?;
-        stage::frame(&mut world, aspect, None)?;
+        let content = reading.load(file)?;
+        content.install(&mut world, None)?;
+        present(&mut world, &content, aspect, None)?;
         return builder(world).run();
     }
 
@@ -85,7 +96,7 @@ pub(crate) fn run(file: &Path, options: Options, reading: Reading) -> Result<()>
     if is_ready {
         let content = loading.wait()?;
         content.install(&mut world, None)?;
-        (panel.camera, panel.file) = (stage::frame(&mut world, aspect, None)?, content.name);
+        (panel.camera, panel.file) = (present(&mut world, &content, aspect, None)?, content.name);
     }
     panel.build(&mut world)?;
     let failure = Arc::new(OnceLock::new());

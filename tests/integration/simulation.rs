@@ -21,6 +21,7 @@ pub(crate) mod random_calls;
 pub(crate) mod random_world;
 mod real_time;
 pub(crate) mod replay;
+mod robots;
 pub(crate) mod rollback;
 pub(crate) mod scene;
 pub(crate) mod scene_files;

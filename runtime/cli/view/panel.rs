@@ -5,7 +5,7 @@ use fourfold::ui::{self, Align, Checkbox, Edges, Label, Layout, Length, Menu, Pr
 use fourfold::{DebugTint, Result};
 use serde::{Deserialize, Serialize};
 
-use super::clips;
+use super::{clips, robot};
 
 const MARGIN: f32 = 12.0;
 type Choose = fn(&mut DebugDraw);
@@ -68,6 +68,7 @@ impl Panel {
         let name = std::path::Path::new(&self.file).file_name().unwrap_or("fourfold".as_ref()).to_string_lossy();
         world.spawn((Parent(panel), Label::new(name).weight(620.0)))?;
         clips::build(world, Parent(panel))?;
+        robot::build(world, Parent(panel))?;
         let checkbox = world.spawn((Parent(panel), Checkbox::new("Statistics")))?;
         let menu = world.spawn((Parent(panel), Menu::new("Overlay", OVERLAYS.map(|(name, _)| name))))?;
         world.spawn((Parent(panel), Label::new("H hides this. F12 inspects").muted(true)))?;
@@ -120,6 +121,7 @@ pub(super) fn install(world: &mut World) -> Result<()> {
         Some(widgets) if widgets.menu == selected.node => change(world, |panel| panel.overlay = selected.index),
         _ => Ok(()),
     });
+    robot::install(world)?;
     clips::install(world)
 }
 

@@ -17,7 +17,7 @@ pub trait Asset: Clone + Send + Sync + 'static {
     /// Reads it, from a file for which no [`Format`] has been added.
     fn import(import: &Import<'_>) -> Result<Self>;
 
-    /// Reads a file on this thread, within the default limits. The file's folder is the asset root.
+    /// Reads a file on this thread, within the default limits. The asset root is the one that [`Folder::of`] gives.
     ///
     /// # Errors
     ///

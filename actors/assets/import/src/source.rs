@@ -61,9 +61,14 @@ impl Folder {
         Self { root: root.into(), chosen: None }
     }
 
-    /// The folder that a file is in, and the file's path there.
+    /// The folder that a file is in, and the file's path there. For a URDF it is the folder that holds the file's ROS packages.
     pub fn of(file: impl AsRef<Path>) -> (Self, String) {
         let file = file.as_ref();
+        let is_urdf =
+            file.extension().is_some_and(|it| it.eq_ignore_ascii_case("urdf") || it.eq_ignore_ascii_case("xacro"));
+        if let Some((root, path)) = is_urdf.then(|| crate::ros_package::root_of(file)).flatten() {
+            return (Self { root, chosen: Some((path.clone(), file.into())) }, path);
+        }
         // A backslash parts a path on every platform, though a name may have one on some.
         let name = file.file_name().map_or("-".into(), |name| name.to_string_lossy().replace('\\', "_"));
         (Self { root: file.parent().unwrap_or(file).into(), chosen: Some((name.clone(), file.into())) }, name)

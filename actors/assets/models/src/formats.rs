@@ -16,18 +16,24 @@ const GLTF: Reader = |_| Err(fourfold_core::Error::missing_feature("reading glTF
 const COLLADA: Reader = crate::collada::import;
 #[cfg(not(feature = "collada"))]
 const COLLADA: Reader = |_| Err(fourfold_core::Error::missing_feature("reading COLLADA", "collada"));
+#[cfg(feature = "urdf")]
+const URDF: Reader = crate::urdf::import;
+#[cfg(not(feature = "urdf"))]
+const URDF: Reader = |_| Err(fourfold_core::Error::missing_feature("reading URDF", "urdf"));
 
 /// The ending of each format's names, and how its files may begin.
-const FORMATS: [(&str, &[&str], Reader); 6] = [
+const FORMATS: [(&str, &[&str], Reader); 8] = [
     ("gltf", &["{"], GLTF),
     ("glb", &["glTF"], GLTF),
     ("obj", &["mtllib ", "v ", "o ", "g "], |import| Obj.import(import)),
     ("stl", &["solid"], stl::import),
     ("ply", &["ply"], ply::import),
     ("dae", &[], COLLADA),
+    ("urdf", &["<robot"], URDF),
+    ("xacro", &[], URDF),
 ];
 
-/// From a glTF, OBJ, STL, PLY or COLLADA file. One whose name has another ending is known by how it begins.
+/// From a glTF, OBJ, STL, PLY, COLLADA or URDF file. One whose name has another ending is known by how it begins.
 impl Asset for Model {
     fn import(import: &Import<'_>) -> Result<Self> {
         if let Some((.., read)) = FORMATS.iter().find(|(ending, ..)| import.has_extension(ending)) {
@@ -37,8 +43,11 @@ impl Asset for Model {
         let start = decode_text(&bytes[..bytes.len().min(4096)]);
         let line = start.lines().map(str::trim_start).find(|line| !(line.is_empty() || line.starts_with('#')));
         let begins = |starts: &[&str]| starts.iter().any(|start| line.is_some_and(|line| line.starts_with(start)));
-        let unknown =
-            || refusal("it is in no known format. Models are read from .gltf, .glb, .obj, .stl, .ply and .dae files");
+        let unknown = || {
+            refusal(
+                "it is in no known format. Models are read from .gltf, .glb, .obj, .stl, .ply, .dae and .urdf files",
+            )
+        };
         FORMATS.iter().find(|(_, starts, _)| begins(starts)).ok_or_else(unknown)?.2(import)
     }
 }

@@ -1,7 +1,7 @@
 //! Importers, each of which turns a file into a [`Model`], whole or not at all, and a writer of glTF.
 
-// Some helpers serve glTF or COLLADA alone.
-#![cfg_attr(not(all(feature = "collada", feature = "gltf")), allow(dead_code))]
+// Some helpers serve one format alone.
+#![cfg_attr(not(all(feature = "gltf", feature = "urdf")), allow(dead_code))]
 
 #[cfg(feature = "collada")]
 mod collada;
@@ -16,10 +16,14 @@ mod pictures;
 mod placement;
 mod ply;
 mod polygons;
+mod robot;
 mod scans;
 mod stl;
+#[cfg(feature = "urdf")]
+mod urdf;
 
 pub use glb::GlbExport;
 pub use model::{Model, ModelNode, ModelSkin};
 pub use obj::Obj;
 pub use placement::transform_of;
+pub use robot::{LinkCollider, RobotParts};

@@ -10,6 +10,8 @@ use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::RobotParts;
+
 /// One node of a [`Model`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -61,6 +63,8 @@ pub struct Model {
     pub(crate) omissions: Vec<String>,
     /// Each of the file's scenes, if it has several.
     pub(crate) scenes: Vec<(String, Self)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) robot: Option<Arc<RobotParts>>,
 }
 
 #[derive(Deserialize)]
@@ -73,13 +77,16 @@ struct Unchecked {
     omissions: Vec<String>,
     #[serde(default)]
     scenes: Vec<(String, Model)>,
+    #[serde(default)]
+    robot: Option<Arc<RobotParts>>,
 }
 
 #[doc(hidden)]
 impl TryFrom<Unchecked> for Model {
     type Error = Error;
 
-    fn try_from(Unchecked { nodes, skins, clips, metadata, omissions, scenes }: Unchecked) -> Result<Self> {
+    fn try_from(Unchecked { nodes, skins, clips, metadata, omissions, scenes, robot }: Unchecked) -> Result<Self> {
+        robot.iter().try_for_each(|robot| robot.check(nodes.len()))?;
         for (index, node) in nodes.iter().enumerate() {
             require!(node.parent.is_none_or(|parent| parent < index), "the parent of node {index} is not before it");
             let Some(skin) = node.skin else { continue };
@@ -90,14 +97,14 @@ impl TryFrom<Unchecked> for Model {
             };
             require!(skins.get(skin).is_some_and(is_whole), "the skin of node {index} is missing, or lacks a joint");
         }
-        Ok(Self { nodes, skins, clips, metadata, omissions, scenes })
+        Ok(Self { nodes, skins, clips, metadata, omissions, scenes, robot })
     }
 }
 
 impl Default for Model {
     fn default() -> Self {
-        let (nodes, skins, metadata, omissions, scenes) = Default::default();
-        Self { nodes, skins, clips: Vec::new().into(), metadata, omissions, scenes }
+        let (nodes, skins, metadata, omissions, scenes, robot) = Default::default();
+        Self { nodes, skins, clips: Vec::new().into(), metadata, omissions, scenes, robot }
     }
 }
 
@@ -235,7 +242,7 @@ impl Model {
         self.metadata.iter().map(|(key, value)| (key.as_str(), value))
     }
 
-    /// What the file has that was left out, one sentence for each kind of thing.
+    /// What the file has that was left out or repaired, one sentence for each kind of thing.
     pub fn omissions(&self) -> &[String] {
         &self.omissions
     }
@@ -275,8 +282,8 @@ impl Model {
     /// A model of these, which are checked.
     #[doc(hidden)]
     pub fn of_parts(nodes: Vec<ModelNode>, skins: Vec<ModelSkin>, clips: Vec<Clip>) -> Result<Self> {
-        let (metadata, omissions, scenes) = Default::default();
-        Unchecked { nodes: nodes.into(), skins, clips: clips.into(), metadata, omissions, scenes }.try_into()
+        let (metadata, omissions, scenes, robot) = Default::default();
+        Unchecked { nodes: nodes.into(), skins, clips: clips.into(), metadata, omissions, scenes, robot }.try_into()
     }
 
     #[doc(hidden)]

@@ -7,7 +7,7 @@ use crate::joint::{Frames, nearest_angle};
 use crate::scale::Reference;
 use crate::stage::Stage;
 use crate::tree::{joint_axes, refill};
-use crate::{Island, Joint, JointKind, Vec6, exp, log};
+use crate::{Island, Joint, JointKind, Motor, Vec6, exp, log};
 
 /// A cone that is narrower than this is taken as no swing at all.
 const NARROW_CONE: f64 = 1e-3;
@@ -177,7 +177,10 @@ impl Island {
         };
         law.into_iter().for_each(|law| self.constrain_joint(index, JointPart::Motor, axes, law));
         if friction > 0.0 && kick > 0.0 {
-            let guess = state.forces.friction.clamp_length_max(friction) * kick;
+            // A motor that holds still takes over what friction bore, if it can. Its effort then does not depend on how it came there.
+            let takes_over = |it: Motor| it.speed == 0.0 && state.forces.motor.abs() + friction < it.max_effort;
+            let borne = if motor.is_some_and(takes_over) { DVec3::ZERO } else { state.forces.friction };
+            let guess = borne.clamp_length_max(friction) * kick;
             let law = ConstraintModel::still(1e3 * reference).remembering(guess, Bounds::Within(friction * kick));
             self.constrain_joint(index, JointPart::Friction, axes, law);
         }

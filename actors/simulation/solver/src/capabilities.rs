@@ -44,6 +44,7 @@ features! {
     OneWay "one-way colliders" Conveyor "surface velocities" RollingFriction "rolling friction" RotorInertia "rotor inertia"
     Convergence "joints and contacts that are solved to convergence"
     CrossPlatform "results that are the same on every platform"
+    CollisionExceptions "colliders that ignore chosen others"
 }
 
 /// A set of [`PhysicsFeature`]s. A file has it as a list.

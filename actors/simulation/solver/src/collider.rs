@@ -1,6 +1,8 @@
 //! The collider component.
 
-use fourfold_core::{Layers, Result, require};
+use std::sync::Arc;
+
+use fourfold_core::{Layers, NodeId, Result, require};
 use fourfold_scene3d::Mesh;
 use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -36,6 +38,9 @@ pub struct Collider {
     /// The one side from which it is solid, along its node's axes. Bodies and characters pass through from the others.
     #[serde(default)]
     pub one_way: Option<Vec3>,
+    /// It does not touch the colliders on these nodes, nor any of the bodies on them.
+    #[serde(default)]
+    pub ignored: Arc<[NodeId]>,
 }
 
 impl From<Shape> for Collider {
@@ -58,6 +63,7 @@ impl Collider {
             mask: Layers::ALL,
             surface_velocity: Vec3::ZERO,
             one_way: None,
+            ignored: Arc::default(),
         }
     }
 
@@ -179,6 +185,12 @@ impl Collider {
         Self { one_way: Some(side), ..self }
     }
 
+    /// Has it pass through the colliders on some nodes, and those of the bodies on them.
+    #[must_use]
+    pub fn ignore(self, nodes: impl IntoIterator<Item = NodeId>) -> Self {
+        Self { ignored: nodes.into_iter().collect(), ..self }
+    }
+
     /// Its own density, or else its material's, or else the default of a physics world.
     pub fn density_in(&self, world: &PhysicsWorld) -> f32 {
         self.density.or(self.material.density).unwrap_or(world.default_density())
@@ -201,6 +213,7 @@ impl Collider {
         self.material.check()?;
         for (is_used, feature) in [
             (self.one_way.is_some(), PhysicsFeature::OneWay),
+            (!self.ignored.is_empty(), PhysicsFeature::CollisionExceptions),
             (self.surface_velocity != Vec3::ZERO, PhysicsFeature::Conveyor),
             (self.material.rolling_friction + self.material.spinning_friction > 0.0, PhysicsFeature::RollingFriction),
         ] {

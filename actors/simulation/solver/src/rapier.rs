@@ -6,6 +6,8 @@
 #[cfg(feature = "physics-3d")]
 mod faces;
 #[cfg(feature = "physics-3d")]
+pub(crate) mod hull;
+#[cfg(feature = "physics-3d")]
 mod inertia;
 #[cfg(feature = "physics-3d")]
 mod magnify;

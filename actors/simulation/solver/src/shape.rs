@@ -201,6 +201,15 @@ impl Shape {
         shape.check(&world).map(|()| shape)
     }
 
+    /// The convex hull of as few of the points as leave none further outside than `tolerance`, with its volume. There is none if they are
+    /// flat.
+    #[cfg(feature = "physics-3d")]
+    #[doc(hidden)]
+    pub fn lean_hull(points: &[Vec3], tolerance: f32) -> Option<(Self, f32)> {
+        let hull = spans(points, 3).then(|| crate::rapier::hull::lean(points, tolerance)).flatten();
+        hull.map(|(corners, volume)| (Self::convex_hull(corners), volume))
+    }
+
     /// Ground, from what [`Mesh::height_field`] takes.
     pub fn height_field(size: Vec2, columns: usize, heights: &[f32]) -> Self {
         Self::HeightField { size, columns, heights: heights.into() }

@@ -25,7 +25,7 @@ use fourfold_profiling::Zone;
 use fourfold_protocol::Playback;
 
 use crate::world::{Phase, StepOrder, Work, World};
-use crate::{blending, cameras, frames, movers, particles, visuals};
+use crate::{blending, cameras, frames, movers, particles, robots, sensors, visuals};
 use command_queue::CommandQueue;
 pub use command_queue::QueuedCommand;
 use pacer::Pacer;
@@ -298,6 +298,8 @@ impl Simulation {
             visuals::advance_flipbooks(&mut world.graph);
             world.input.track_grab_velocity(&mut world.graph);
             frames::advance_frames(&mut world.graph, &world.physics);
+            sensors::begin_readings(&mut world.graph, &world.physics);
+            robots::advance_robots(&mut world.graph, &mut world.physics);
             movers::move_early(
                 &mut world.graph,
                 &mut world.physics,
@@ -339,6 +341,10 @@ impl Simulation {
             movers::aim_lookers(&mut world.graph, &world.physics);
             world.animation.solve_chains(&mut world.graph, &world.physics);
             cameras::advance_cameras(&mut world.graph, &world.physics);
+        })?;
+        self.run_phase("sensors", |world| {
+            let up = world.up();
+            sensors::take_readings(&mut world.graph, &world.physics, &world.workers, up);
         })?;
         self.run_phase("particles", |world| {
             particles::advance_particles(&mut world.graph, &world.physics, &mut world.scratch.particle_pool)

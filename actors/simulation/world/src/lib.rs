@@ -16,7 +16,9 @@ mod particles;
 mod physics;
 mod picking;
 mod playback;
+mod robots;
 mod selection;
+mod sensors;
 mod targets;
 mod velocity;
 mod visuals;
@@ -47,7 +49,9 @@ pub use playback::{
     Parameter, Repeat, RootMotion, State, StateEntered, StateMachine, Timeline, TimelineFinished, TimelineMut,
     TimelinePosition, Transition, Trigger, Tween,
 };
+pub use robots::{Robot, RobotPhysics, TrajectoryFinished};
 pub use selection::SelectionChanged;
+pub use sensors::{DepthCamera, ForceSensor, Imu, Lidar, RangeScan, Scanned};
 pub use velocity::Motion;
 pub use widgets::{
     Activated, Blurred, BoxSelected, ColorChanged, Expanded, Focused, GizmoMoved, GizmoReleased, NumberChanged,
@@ -57,6 +61,6 @@ pub use world::{
     AnyComponent, ApplyImpulse, Bundle, Capability, Command, Component, CustomField, CustomHitTest, Despawn,
     Difference, Drive, Explanation, Generated, Grants, Handler, History, Hook, Manifest, ModelSet, Name, OpenScene,
     Overrides, PLUGIN_API_VERSION, Pairing, Parent, PauseChanged, Plugin, Priority, Reason, Recording, ReducedMotion,
-    Resource, Scene, SceneCopy, Scope, Seek, Selector, SetModel, ShownFrames, Snapshot, StableId, StageQueue,
-    StepTiming, SystemId, Tag, Teleport, Transient, UserInput, Why, With, World,
+    Resource, RobotMut, RobotRef, Scene, SceneCopy, Scope, Seek, Selector, SetJointPositions, SetModel, ShownFrames,
+    Snapshot, StableId, StageQueue, StepTiming, SystemId, Tag, Teleport, Transient, UserInput, Why, With, World,
 };

@@ -26,6 +26,7 @@ use crate::physics::{Hit, Physics, QueryOptions};
 pub(crate) use bounds::{bounds_of, corners, enclosed, own_bounds};
 pub(crate) use index::{Index, follows_view};
 use meshes::Trees;
+pub(crate) use meshes::posed_vertices;
 use node_ray::{NodeRay, node_ray_of};
 pub(crate) use node_ray::{point_above, ray_above};
 use primitives::hit_primitives;

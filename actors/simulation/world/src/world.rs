@@ -42,6 +42,7 @@ mod reduced_motion;
 mod registry;
 mod reparent;
 mod resources;
+mod robot;
 mod scene_copy;
 mod scene_file;
 mod schedule;
@@ -76,7 +77,9 @@ pub use archive::{Recording, StepTiming};
 pub use bundle::Bundle;
 pub(crate) use changes::Changes;
 pub(crate) use commands::AnyCommand;
-pub use commands::{ApplyImpulse, Command, Despawn, Drive, ModelSet, OpenScene, Seek, SetModel, Teleport};
+pub use commands::{
+    ApplyImpulse, Command, Despawn, Drive, ModelSet, OpenScene, Seek, SetJointPositions, SetModel, Teleport,
+};
 
 use crate::selection::Selection;
 pub use components::{AnyComponent, Component};
@@ -105,6 +108,7 @@ pub use reduced_motion::ReducedMotion;
 use registry::Registry;
 pub use resources::Resource;
 use resources::Resources;
+pub use robot::{RobotMut, RobotRef};
 pub use scene_copy::SceneCopy;
 use scene_file::UnknownFields;
 pub use scene_file::{Overrides, Scene};

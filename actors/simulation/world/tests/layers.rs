@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 22] = [
     "migration",
     "columns",
     "component",
@@ -18,11 +18,13 @@ const LAYERS: [&str; 20] = [
     "velocity",
     "frames",
     "movers",
+    "robots",
     "blending",
     "cameras",
     "playback",
     "particles",
     "picking",
+    "sensors",
     "input",
     "world",
     "actor",

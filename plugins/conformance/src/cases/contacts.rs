@@ -11,6 +11,7 @@ cases! {
     a_collision_keeps_momentum_and_reports_its_impulse_and_approach,
     a_contact_starts_stays_with_the_weight_as_its_impulse_and_ends: FixedJoint,
     two_colliders_touch_only_if_each_admits_the_other_in_any_of_the_64_layers,
+    a_collider_passes_through_those_that_it_ignores_and_rests_on_others: CollisionExceptions,
     a_sensor_lets_things_through_and_says_when_they_enter_and_leave,
     rolling_friction_slows_a_ball_at_the_rate_of_its_torque: RollingFriction,
 }
@@ -150,6 +151,23 @@ fn two_colliders_touch_only_if_each_admits_the_other_in_any_of_the_64_layers(sub
         rig.steps(60);
         let found: Vec<_> = cases.iter().map(|&(node, _)| (node, position(rig.world(), node).y > 0.0)).collect();
         assert_eq!(found, cases);
+        Ok(())
+    })
+}
+
+fn a_collider_passes_through_those_that_it_ignores_and_rests_on_others(subject: Subject) -> Result<()> {
+    subject.with_world(|mut world| {
+        let slab = || Collider::cuboid(4.0, 1.0, 4.0);
+        let [top, shelf] = [world.spawn((Transform::at(0.0, -0.5, 0.0), slab()))?, world.spawn(Body::fixed())?];
+        world.spawn((Parent(shelf), Transform::at(0.0, -2.5, 0.0), slab()))?;
+        world.spawn((Transform::at(0.0, -4.5, 0.0), slab()))?;
+        let cube = world.spawn((Transform::at(0.0, 0.25, 0.0), Body::dynamic(), Collider::cuboid(0.5, 0.5, 0.5)))?;
+        let mut rig = Rig::new(world);
+        for (ignored, height) in [(&[shelf][..], 0.25), (&[top], -1.75), (&[top, shelf], -3.75)] {
+            rig.edit(|world| world.modify(cube, |it: &mut Collider| it.ignored = ignored.into()));
+            rig.steps(150);
+            assert!((position(rig.world(), cube).y - height).abs() < 0.01, "{}", position(rig.world(), cube));
+        }
         Ok(())
     })
 }

@@ -135,6 +135,7 @@ fn whatever_the_solver_lacks_is_refused_by_name_and_changes_nothing(subject: Sub
             (Has::Polygon, _) => world.spawn(Collider::polygon(&corners)),
             (Has::Chain, _) => world.spawn(Collider::new(Shape::chain(&corners))),
             (Has::OneWay, _) => world.spawn(cube.one_way(Vec3::Y)),
+            (Has::CollisionExceptions, _) => world.spawn(cube.ignore([body])),
             (Has::Conveyor, _) => world.spawn(cube.surface_velocity(Vec3::X)),
             (Has::RollingFriction, _) => world.spawn(cube.material(PhysicsMaterial::default().rolling_friction(0.1))),
             (Has::BallJoint, _) => world.spawn(Joint::ball(body, other, o)),

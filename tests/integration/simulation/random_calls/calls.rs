@@ -102,6 +102,7 @@ pub(super) const KINDS: &[(&str, Use)] = kinds! {
     Accessible Disabled Draggable HitTest Layout Tooltip
     Button Canvas Chart Checkbox Image Label List Menu Panel Progress Radio ScrollView Slider TextInput Toggle Viewport
     ColorPicker Gizmo Grid NumberField OnlyIn Ruler SelectionBox Splitter Table Tabs TextArea Tree ViewCube
+    DepthCamera ForceSensor Imu Lidar Robot RobotPhysics
     Health UnusualValues;
     Animator FollowPath Timeline
 };

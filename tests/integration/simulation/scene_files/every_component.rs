@@ -205,6 +205,19 @@ fn bodies(world: &mut World) -> Result<NodeId> {
     Ok(ball)
 }
 
+fn robot(world: &mut World) -> Result<()> {
+    let model = Model::from_urdf(
+        "<robot name='turret'><link name='base'/><link name='head'><collision><geometry><sphere radius='0.2'/></geometry></collision>
+           <inertial><mass value='2'/><inertia ixx='0.03' iyy='0.03' izz='0.03'/></inertial></link>
+         <joint name='pan' type='continuous'><parent link='base'/><child link='head'/><axis xyz='0 0 1'/></joint></robot>",
+    )?;
+    let robot = world.spawn_model(&model, (Transform::at(-7.0, 1.0, -6.0), RobotPhysics::FixedBase))?;
+    let [head, pan] = [world.robot(robot)?.link("head")?, world.robot(robot)?.joint("pan")?];
+    world.robot_mut(robot)?.command_velocities([("pan", 1.5)])?;
+    world.insert(pan, (ForceSensor::new().noise(0.1, 0.2).seed(3), DepthCamera::new(4, 3).fov(0.7)))?;
+    world.insert(head, (Imu::new().noise(0.3, 0.4), Lidar::new(6).rings(2, -0.5, 0.1)))
+}
+
 fn movers(world: &mut World, ball: NodeId) -> Result<()> {
     world.spawn((
         Motion::turning(Vec3::Y),
@@ -270,5 +283,6 @@ pub(crate) fn every_component() -> Result<World> {
     widgets(&mut world, lens)?;
     let ball = bodies(&mut world)?;
     movers(&mut world, ball)?;
+    robot(&mut world)?;
     Ok(world)
 }

@@ -86,6 +86,29 @@ impl JointCommand {
         self.arrived
     }
 
+    pub(crate) fn holds_position(&self) -> bool {
+        matches!(self.order, Order::Position(_))
+    }
+
+    pub(crate) fn effort_limit(&self) -> f32 {
+        self.max_effort
+    }
+
+    /// Moves its goal, without saying again that it has arrived.
+    pub(crate) fn move_goal(&mut self, position: f32) {
+        (self.order, self.arrived) = (Order::Position(position), true);
+    }
+
+    /// Where it takes a joint in a step, if that has no load.
+    pub(crate) fn advanced(&self, position: f32, delta: f32) -> f32 {
+        let most = self.limits.speed * delta;
+        match self.order {
+            Order::Position(goal) => goal.clamp(position - most, position + most),
+            Order::Speed(speed) => position + speed * delta,
+            Order::Effort(_) => position,
+        }
+    }
+
     /// The speed at which its goal is moving. A single jump counts as none.
     fn goal_speed(&self, goal: f32, delta: f32) -> f32 {
         let [last, before] = self.goals.unwrap_or([goal; 2]);

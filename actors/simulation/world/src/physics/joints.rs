@@ -205,6 +205,21 @@ impl Physics {
         self.links.joints.insert(node, JointLink { frames, position, told: None });
     }
 
+    /// Says exactly where a joint is on its base and on its body, and where it stands.
+    pub(crate) fn set_joint_frames(&mut self, node: NodeId, frames: [Pose; 2], position: f32) {
+        self.fix_joint(node, JointRest { frames, position });
+    }
+
+    /// Says where a joint stands, now that its bodies have been put there.
+    pub(crate) fn restart_joint(&mut self, node: NodeId, position: f32) {
+        self.links
+            .joints
+            .get(&node)
+            .copied()
+            .into_iter()
+            .for_each(|link| self.set_joint_frames(node, link.frames, position));
+    }
+
     /// That of a node's joint, unless making the joint again would give the same.
     pub(crate) fn joint_rest(&self, graph: &SceneGraph, node: NodeId) -> Option<JointRest> {
         let (joint, link) = (graph.stores.component::<Joint>(node.slot())?, self.links.joints.get(&node)?);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fourfold_core::{Layers, NodeId, Result, Transform, require};
+use fourfold_core::{Layers, NodeId, Result, Transform, Workers, require};
 use fourfold_graph::SceneGraph;
 use fourfold_scene3d::Ray;
 use fourfold_solver::{Dimension, Impact, PhysicsFeature, Pose, Shape, Solver};
@@ -11,6 +11,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Physics, SpaceId, rigid};
 use crate::component::Components;
+
+/// How many rays a thread casts at a time.
+const RAY_RUN: usize = 512;
 
 /// Where a query met a collider, in the space of its physics world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -200,6 +203,25 @@ impl Physics {
             .solver
             .cast_ray(query.ray(ray)?, query.reach, &|node| query.admits(node))
             .map(|found| query.hit(found)))
+    }
+
+    pub(crate) fn cast_rays(
+        &self,
+        graph: &SceneGraph,
+        rays: &[Ray],
+        options: QueryOptions<'_>,
+        workers: &Workers,
+    ) -> Result<Vec<Option<Hit>>> {
+        let query = self.query(graph, options, PhysicsFeature::RayCasts)?;
+        let rays = rays.iter().map(|&ray| query.ray(ray)).collect::<Result<Vec<_>>>()?;
+        let mut hits = vec![None; rays.len()];
+        workers.for_each(rays.chunks(RAY_RUN).zip(hits.chunks_mut(RAY_RUN)), |(rays, hits)| {
+            for (&ray, hit) in rays.iter().zip(hits) {
+                *hit =
+                    query.solver.cast_ray(ray, query.reach, &|node| query.admits(node)).map(|found| query.hit(found));
+            }
+        });
+        Ok(hits)
     }
 
     pub(crate) fn cast_ray_all(&self, graph: &SceneGraph, ray: Ray, options: QueryOptions<'_>) -> Result<Vec<Hit>> {

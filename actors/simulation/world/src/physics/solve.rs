@@ -4,6 +4,7 @@ use fourfold_core::{NodeId, WarningCode};
 use fourfold_graph::{Authority, SceneGraph};
 use fourfold_solver::{Body, Collider, Dimension, Joint, Moved, SoftBody};
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 use super::collisions::contact_reporting;
 use super::stability_warnings::is_too_far;
@@ -49,6 +50,9 @@ impl Physics {
                 }
             }
         }
+        // The walk from the highest carrier reaches those below it.
+        let slots = FxHashSet::from_iter(carriers.iter().map(|carrier| carrier.slot()));
+        carriers.retain(|it| !graph.nodes.hierarchy.lineage(it.slot()).skip(1).any(|above| slots.contains(&above)));
         carriers.into_iter().for_each(|carrier| self.follow_carrier(graph, carrier, world));
         outcome.deformed.iter().for_each(|node| graph.stores.mark_unpublished::<SoftBody>(node.slot()));
         for &(node, _) in &outcome.broken {

@@ -119,7 +119,7 @@ impl Picking {
         (ray, cut): (Ray, Option<&Cut<'_>>),
         test: HitTest,
     ) -> Option<f32> {
-        let posed = posed_vertices(graph, slot, mesh, ray);
+        let posed = posed_vertices(graph, slot, mesh, Some(ray));
         if posed.as_ref().is_some_and(Vec::is_empty) {
             return None;
         }
@@ -184,13 +184,13 @@ pub(super) fn palette_of(graph: &SceneGraph, slot: u32, mesh: &Mesh) -> Option<V
     joints.iter().zip(skin.inverse_binds()).map(posed).collect()
 }
 
-/// Where a mesh's vertices are if it is morphed or skinned. It is empty if the ray cannot reach them.
-fn posed_vertices(graph: &SceneGraph, slot: u32, mesh: &Mesh, ray: Ray) -> Option<Vec<Vec3>> {
+/// Where a mesh's vertices are if it is morphed or skinned. It is empty if a ray cannot reach them.
+pub(crate) fn posed_vertices(graph: &SceneGraph, slot: u32, mesh: &Mesh, ray: Option<Ray>) -> Option<Vec<Vec3>> {
     let (weights, palette) = (visuals::morph_weights(graph, slot, mesh), palette_of(graph, slot, mesh));
     let weights = weights.map(|it| it.weights()).filter(|all| all.iter().any(|weight| *weight != 0.0));
     let terms = weights.into_iter().flatten().zip(mesh.morph_reaches());
     let reach: f32 = terms.map(|(weight, reach)| weight.abs() * reach).sum();
-    if weights.is_some() || palette.is_some() {
+    if let Some(ray) = ray.filter(|_| weights.is_some() || palette.is_some()) {
         let joints = palette.iter().flatten().zip(mesh.joint_bounds().iter().copied());
         let boxes = joints.chain(palette.is_none().then(|| (&Affine3A::IDENTITY, Some(mesh.bounds())))).filter_map(
             |(joint, sphere)| {

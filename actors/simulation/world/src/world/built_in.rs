@@ -27,6 +27,8 @@ use crate::particles::{Emitter, EmitterState};
 use crate::physics::{Character, Field, Inertia, JointRest};
 use crate::picking::HitTest;
 use crate::playback::{Animator, Ik, TemporaryNode, Timeline};
+use crate::robots::{JointPath, KinematicMotion, Robot, RobotPhysics};
+use crate::sensors::{DepthCamera, ForceSensor, Imu, Lidar, RangeScan};
 use crate::targets::Blend;
 use crate::velocity::Motion;
 
@@ -61,6 +63,7 @@ built_in! {
     PhysicsWorld Body Collider Character Field Joint JointRest SoftBody
     Inertia ReferenceFrame Surface
     MoveTo Agent Follow FollowPath JointCommand LookAt Motion RotateTo
+    JointPath KinematicMotion Robot RobotPhysics DepthCamera ForceSensor Imu Lidar RangeScan
     Timeline Animator Blend Ik TemporaryNode
     Generated Instance Unknown
 }

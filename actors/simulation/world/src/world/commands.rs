@@ -4,6 +4,7 @@ use fourfold_core::content_store::Fidelity;
 use fourfold_core::measure::Measure;
 use fourfold_core::{NodeId, Result, Transform, codec, content_store};
 use fourfold_graph::{Authority, Event};
+use fourfold_kinematics::JointValues;
 use fourfold_models::Model;
 use glam::Vec3;
 use serde::de::DeserializeOwned;
@@ -119,6 +120,11 @@ command! {
     /// [`BodyMut::apply_impulse`](crate::BodyMut::apply_impulse), as a command.
     #[derive(Copy, PartialEq)]
     ApplyImpulse { node: NodeId, impulse: Vec3 } |world| world.body_mut(node)?.apply_impulse(impulse)
+}
+command! {
+    /// [`RobotMut::set_positions`](crate::RobotMut::set_positions), as a command. It suits the readings of a real robot's encoders.
+    #[derive(PartialEq)]
+    SetJointPositions { robot: NodeId, positions: JointValues } |world| world.robot_mut(robot)?.set_positions(positions)
 }
 command! {
     /// [`World::despawn`], as a command.

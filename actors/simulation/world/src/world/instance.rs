@@ -15,7 +15,7 @@ impl World {
     ///
     /// If the model has clips, that node gets an [`Animator`] with all of them, which is stopped until
     /// [`animator_mut`](Self::animator_mut) plays one. Its cameras are [spare](fourfold_scene3d::Camera::spare), and
-    /// its extras become [`metadata`](Self::metadata).
+    /// its extras become [`metadata`](Self::metadata). If it is a robot, that node gets a [`Robot`](crate::Robot).
     pub fn spawn_model(&mut self, model: &Model, bundle: impl Bundle) -> Result<NodeId> {
         self.as_one_edit(|world| {
             let root = world.spawn(bundle)?;
@@ -85,6 +85,7 @@ impl World {
                 self.set_visible(node, false)?;
             }
         }
+        model.robot().map(|parts| self.build_robot(parts, root, &nodes)).transpose()?;
         if clips.channels().iter().any(|&(target, _)| target >= nodes.len()) {
             nodes.extend(children);
         }

@@ -179,6 +179,11 @@ impl World {
         self.physics.cast_ray(&self.graph, ray, options)
     }
 
+    /// The same for many rays, which the runtime's threads share.
+    pub fn cast_rays(&self, rays: &[Ray], options: QueryOptions<'_>) -> Result<Vec<Option<Hit>>> {
+        self.physics.cast_rays(&self.graph, rays, options, &self.workers)
+    }
+
     /// Every collider along a ray, nearest first.
     pub fn cast_ray_all(&self, ray: Ray, options: QueryOptions<'_>) -> Result<Vec<Hit>> {
         self.physics.cast_ray_all(&self.graph, ray, options)

@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use super::World;
 use super::commands::{
-    AnyCommand, ApplyImpulse, Command, Despawn, Drive, OpenScene, Seek, SetModel, Teleport, load_command,
+    AnyCommand, ApplyImpulse, Command, Despawn, Drive, OpenScene, Seek, SetJointPositions, SetModel, Teleport,
+    load_command,
 };
 use super::components::Subsystem;
 use super::components::{AnyComponent, Component};
@@ -238,7 +239,7 @@ impl Registry {
         macro_rules! commands {
             ($($kind:ident)*) => { $(registry.add_command::<$kind>()?;)* };
         }
-        commands!(ApplyImpulse Despawn Drive OpenScene RealTimePassed Seek SetModel Teleport);
+        commands!(ApplyImpulse Despawn Drive OpenScene RealTimePassed Seek SetJointPositions SetModel Teleport);
         Ok(registry)
     }
 }

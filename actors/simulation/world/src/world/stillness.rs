@@ -11,6 +11,7 @@ use crate::movers::{Agent, Follow, FollowPath, JointCommand, MoveTo, RotateTo};
 use crate::particles::Emitter;
 use crate::physics::{Character, Field};
 use crate::playback::{Animator, Timeline};
+use crate::sensors::{DepthCamera, Imu, Lidar};
 use crate::targets::Blend;
 use crate::velocity::Motion;
 
@@ -28,7 +29,7 @@ impl World {
             && !self.is_in_past()
             && !self.input.is_carrying()
             && !has_any!(Agent Blend Character Emitter Field FirstPerson Follow FollowPath JointCommand Motion MoveTo)
-            && !has_any!(ReferenceFrame RotateTo Shake SoftBody)
+            && !has_any!(DepthCamera Imu Lidar ReferenceFrame RotateTo Shake SoftBody)
             && self.physics.is_still(&self.graph)
             && stores.each::<Flipbook>().all(|(_, book)| book.is_finished())
             && stores.each::<Timeline>().all(|(_, timeline)| !timeline.is_playing())

@@ -1,5 +1,7 @@
 //! Colliders, and keeping them where queries can find them.
 
+use std::sync::Arc;
+
 use fourfold_core::{Layers, NodeId};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -17,6 +19,8 @@ pub(super) struct Entry {
     pub(super) handle: rp::ColliderHandle,
     pub(super) material: PhysicsMaterial,
     pub(super) groups: [Layers; 2],
+    pub(super) ignored: Arc<[NodeId]>,
+    pub(super) body: Option<NodeId>,
     pub(super) character: Option<NodeId>,
     pub(super) mass: rp::MassProperties,
     pub(super) volume: f32,
@@ -51,7 +55,10 @@ pub(super) fn add(
         .active_events(rp::ActiveEvents::COLLISION_EVENTS)
         .user_data(pack(node));
     let handle = solver.world.insert_collider(built, body.and_then(|body| solver.handle(body)));
-    solver.book.colliders.insert(node, Entry { handle, character, scale, born: solver.book.steps, ..Entry::default() });
+    solver
+        .book
+        .colliders
+        .insert(node, Entry { handle, body, character, scale, born: solver.book.steps, ..Entry::default() });
     update(solver, node, collider, None);
 }
 
@@ -86,6 +93,7 @@ pub(super) fn update(solver: &mut Rapier, node: NodeId, collider: &Collider, res
     let on_shape = |direction: Vec3| narrow(collider.direction_on_shape(direction, entry.scale));
     (entry.surface_velocity, entry.one_way) =
         (on_shape(collider.surface_velocity), collider.one_way.map(|side| on_shape(side).normalize_or_zero()));
+    entry.ignored = collider.ignored.clone();
     held.set_active_hooks(entry.hooks());
     let bytes = shapes::bytes(&collider.shape);
     book.shape_bytes = book.shape_bytes + bytes - std::mem::replace(&mut entry.bytes, bytes);

@@ -1,7 +1,7 @@
-//! The rules that Rapier cannot state for itself: 64 groups where it has 32, a character's own limbs, one-way platforms,
-//! conveyors, and a chosen rule for restitution that wins over the default one. Only the colliders that need a hook pay for it.
+//! The rules that Rapier cannot state for itself: 64 groups where it has 32, a character's own limbs, ignored colliders,
+//! one-way platforms, conveyors, and a chosen rule for restitution that wins over the default one. Only the colliders that need a hook pay for it.
 
-use fourfold_core::Layers;
+use fourfold_core::{Layers, NodeId};
 
 use super::colliders::Entry;
 use super::engine::parry::query::contact;
@@ -32,7 +32,8 @@ pub(super) fn combine(a: &PhysicsMaterial, b: &PhysicsMaterial) -> (f32, f32) {
 
 impl Entry {
     pub(super) fn hooks(&self) -> rp::ActiveHooks {
-        let mut hooks = wanted(self.groups[0], self.character.is_some() || self.one_way.is_some());
+        let is_filtered = self.character.is_some() || self.one_way.is_some() || !self.ignored.is_empty();
+        let mut hooks = wanted(self.groups[0], is_filtered);
         let modifies = self.material.restitution_combine.is_some() || self.surface_velocity != rp::Vector::ZERO;
         hooks.set(rp::ActiveHooks::MODIFY_SOLVER_CONTACTS, modifies);
         hooks
@@ -50,18 +51,17 @@ pub(super) struct Side<'a> {
 
 impl AdapterState {
     pub(super) fn may_touch(&self, a: &rp::Collider, b: &rp::Collider) -> bool {
-        let groups = |collider: &rp::Collider| {
-            let node = unpack(collider.user_data);
+        let [a, b] = [a, b].map(|it| unpack(it.user_data)).map(|node| (node, self.colliders.get(&node)));
+        let groups = |(node, entry): (NodeId, Option<&Entry>)| {
             let soft = || self.softs.get(&node).map(|entry| [entry.soft.groups, entry.soft.mask]);
-            self.colliders.get(&node).map(|entry| entry.groups).or_else(soft)
+            entry.map(|entry| entry.groups).or_else(soft)
         };
-        let carries = |character: &rp::Collider, limb: &rp::Collider| {
-            self.colliders
-                .get(&unpack(limb.user_data))
-                .is_some_and(|entry| entry.character == Some(unpack(character.user_data)))
+        let shuns = |own: Option<&Entry>, (node, other): (NodeId, Option<&Entry>)| {
+            let is_other = |&named: &NodeId| named == node || other.is_some_and(|it| it.body == Some(named));
+            own.is_some_and(|own| own.character == Some(node) || own.ignored.iter().any(is_other))
         };
-        !carries(a, b)
-            && !carries(b, a)
+        !shuns(a.1, b)
+            && !shuns(b.1, a)
             && groups(a).zip(groups(b)).is_some_and(|(a, b)| a[0].intersects(b[1]) && b[0].intersects(a[1]))
     }
 

@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::copies::Copies;
 use super::names::NameResolver;
 use super::outline::Object;
-use super::records::{HEAD_APART, Head, LABELS, LayerNames, Record, Settings, Versions};
+use super::records::{HEAD_APART, Head, LABELS, LayerNames, Record, RobotSettings, Settings, Versions};
 use super::unknown::UnknownFields;
 use super::{Parts, Prefab, Scene, running};
 
@@ -241,6 +241,16 @@ impl<'a> Opening<'a> {
                 key = None;
             }
             instances.extend((key.is_some() || clip.is_some()).then_some((index, (key, clip))));
+        }
+        let is_robot =
+            |entry: &super::Entry| matches!(&entry.content, Content::Model(model) if model.robot().is_some());
+        if self.scene.assets.values().any(is_robot) {
+            let object = self.object(None);
+            let (RobotSettings { environment, physics }, _) = object.read(&["layers", "resources"])?;
+            self.world.presentation.environment.up = environment.map_or_else(Default::default, |it| it.up);
+            self.world
+                .set_physics(physics.unwrap_or_default())
+                .map_err(|error| object.fault(&route(&["physics"]), error))?;
         }
         for (index, (key, clip)) in instances {
             let (object, node) = (self.object(Some(index)), self.node(Some(index)).expect("it has been spawned"));

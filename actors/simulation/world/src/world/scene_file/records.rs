@@ -48,6 +48,19 @@ pub(super) struct Settings {
     pub(super) gone: Option<Vec<String>>,
 }
 
+/// The settings that a robot must find in place as it is built.
+#[derive(Deserialize)]
+pub(super) struct RobotSettings {
+    pub(super) environment: Option<UpAxis>,
+    pub(super) physics: Option<PhysicsWorld>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct UpAxis {
+    #[serde(default)]
+    pub(super) up: fourfold_core::Up,
+}
+
 /// The names of the layers must be known before the rest can be read.
 #[derive(Deserialize)]
 pub(super) struct LayerNames {

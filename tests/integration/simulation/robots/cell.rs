@@ -1,0 +1,81 @@
+//! The example `robot_cell`, worked through its own controls.
+
+#[path = "../../../../examples/robot_cell.rs"]
+#[allow(dead_code)]
+mod app;
+
+use fourfold::ui::{Chart, Gizmo};
+use fourfold::{AccessibilityAction, Harness, Robot};
+
+use super::public::{PANDA, XARM, load};
+use super::*;
+use crate::support::*;
+use app::Job;
+
+fn stack(model: &Model, cycles: u32) -> Result<World> {
+    let (mut stepper, limit) = (Stepper::new(app::build(model)?), u64::from(cycles + 1) * 330);
+    while stepper.world().resource::<Job>()?.cycles < cycles {
+        stepper.step(10)?;
+        assert!(stepper.world().time().step() < limit, "it has stalled");
+    }
+    assert_eq!((stepper.take_warnings(), stepper.world().resource::<Job>()?.dropped), (vec![], 0));
+    Ok(stepper.into_world())
+}
+
+#[test]
+fn it_stacks_a_hundred_boxes_and_its_torques_are_smooth() -> Result<()> {
+    let world = stack(&app::own_arm()?, 100)?;
+    for series in world.iter::<Chart>().flat_map(|(_, chart)| &chart.series) {
+        let torques = Vec::from_iter(series.points().iter().map(|point| point.y));
+        // The largest jump is the weight of a box, at half a metre.
+        assert!(torques.len() > 600 && torques.array_windows().all(|[a, b]| (a - b).abs() < 3.0), "{torques:.2?}");
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn public_arms_fill_a_pallet() -> Result<()> {
+    [XARM, PANDA].into_iter().try_for_each(|file| stack(&load(file), 13).map(drop))
+}
+
+#[test]
+fn it_ends_in_one_state_in_each_mode_and_in_a_replay() -> Result<()> {
+    let paused = || {
+        let mut world = app::build(&app::own_arm()?)?;
+        world.set_paused(true);
+        Ok(world)
+    };
+    let hashes =
+        in_each_mode_and_replayed(paused, |runtime| runtime.step(700).and_then(|()| runtime.query(World::state_hash)))?;
+    assert_eq!(hashes, [hashes[0]; 4]);
+    Ok(())
+}
+
+#[test]
+fn the_arm_follows_the_gizmo_and_goes_back_to_work_from_its_history() -> Result<()> {
+    let world = app::build(&app::own_arm()?)?;
+    let (arm, target) =
+        (world.find_by_component::<Robot>().next().unwrap(), world.iter::<Gizmo>().next().unwrap().1.targets.clone());
+    let (target, mut harness) = (target.unwrap()[0], Harness::new(world)?);
+    let cycles = |harness: &mut Harness, steps| {
+        harness.runtime().step(steps)?;
+        harness.runtime().query(|world| world.resource::<Job>().map(|job| job.cycles))?
+    };
+    assert_eq!(cycles(&mut harness, 900)?, 2);
+    harness.accessibility_action("History, s", AccessibilityAction::SetNumber(-9.0))?;
+    assert_eq!(cycles(&mut harness, 0)?, 0);
+    harness.click("Run")?;
+
+    let before = harness.runtime().query(move |world| position(world, target))?;
+    let pixel = harness.runtime().main_view()?.to_pixel(before)?.unwrap();
+    harness.drag(pixel, pixel + Vec2::new(30.0, -30.0))?;
+    assert_eq!(cycles(&mut harness, 300)?, 0);
+    let [goal, tool] =
+        harness.runtime().query(move |world| [position(world, target), link_position(world, arm, "tool")])?;
+    assert!(goal.distance(before) > 0.03);
+    assert_near(tool, goal + Vec3::Y * 0.04, 1e-4);
+    harness.click("Run")?;
+    assert_eq!(cycles(&mut harness, 600)?, 2);
+    Ok(())
+}
