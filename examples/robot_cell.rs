@@ -140,8 +140,10 @@ impl Cell {
         let mut pose = (*world.robot(self.arm)?).clone();
         // It draws back as it rises, so that a box does not rub on the stop.
         let up = from.with_y(SWING) - Vec3::Z * if from.z < from.x { 0.03 } else { 0.0 };
-        for (time, point) in [(0.7, up), (2.0, to.with_y(SWING)), (2.7, to)] {
+        let mut time = 0.0;
+        for (seconds, point) in [(0.7, up), (1.3, to.with_y(SWING)), (0.7, to)] {
             let positions = self.reach(&pose, point)?;
+            time += pose.least_time_to(&positions)?.max(seconds);
             (pose, trajectory) = (pose.with(&positions)?, trajectory.waypoint(time, positions));
         }
         world.robot_mut(self.arm)?.follow(&trajectory)

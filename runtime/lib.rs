@@ -232,7 +232,7 @@ pub mod host {
     pub use crate::stats::{Report, Stats};
     pub use crate::stepper::Stepper;
     pub use crate::subscription::{Delivery, Subscription};
-    pub use crate::target::Target;
+    pub use crate::target::{Pixels, Target};
     pub use crate::view::ViewMut;
     pub use crate::watch::Watch;
 }
@@ -260,7 +260,9 @@ pub mod solver {
 
 /// The built-in commands, for [`Handle::send`].
 pub mod commands {
-    pub use fourfold_world::{ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetJointPositions, SetModel, Teleport};
+    pub use fourfold_world::{
+        ApplyImpulse, Despawn, Drive, OpenScene, Seek, SetJointPositions, SetModel, SetTransforms, Teleport,
+    };
 }
 
 /// The application's own WGSL: render features, passes over a camera's picture, and compute shaders.

@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use crate::driver::{Driver, Intent, Reply, Request, Settle};
 use crate::{
-    Builder, DebugDraw, Error, ErrorCode, Handle, InputEvent, Mode, Options, Report, Result, Screenshot, Size, Stats,
-    Target, ViewId, ViewMut, World,
+    Builder, Command, DebugDraw, Error, ErrorCode, Handle, InputEvent, Mode, Options, Report, Result, Screenshot, Size,
+    Stats, Target, ViewId, ViewMut, World,
 };
 
 /// A running world and its threads. Dropping it stops them.
@@ -183,6 +183,11 @@ impl Runtime {
         self.driver.call(|reply| Request::answered(Intent::Edit, change, reply))
     }
 
+    /// Sends a command, as [`Handle::send`] does. It reaches the world in order with this runtime's input, queries and edits.
+    pub fn send(&mut self, command: impl Command) -> Result<()> {
+        self.driver.request(Request::QueuedCommand(fourfold_world::QueuedCommand::new(command, None, ())))
+    }
+
     /// [`query`](Self::query), for a question that can fail. Its error is the call's.
     pub fn try_query<R: Send + 'static>(
         &mut self,
@@ -273,10 +278,7 @@ impl Runtime {
         let Options { screenshot, json, .. } = std::mem::take(&mut self.options);
         self.wind_down()?;
         screenshot.map(|path| self.screenshot()?.save_png(path)).transpose()?;
-        self.driver.last_call(Request::EndRecording)?;
-        let digests = |world: &mut World| (world.state_hash(), world.checksum());
-        let (state_hash, checksum) =
-            self.driver.last_call(|reply| Request::answered(Intent::Control, digests, reply))?;
+        let (state_hash, checksum) = self.driver.last_call(Request::EndRecording)?;
         self.driver.shut_down()?;
         let report = Report { mode: self.mode, stats: self.stats(), state_hash, checksum };
         if json {

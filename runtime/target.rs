@@ -1,6 +1,7 @@
 //! Where a view is drawn.
 
 mod backends;
+mod pixels;
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use fourfold_wgpu::Destination;
 use raw_window_handle::RawDisplayHandle;
 
 pub(crate) use self::backends::{BUILT_IN, BackendFactory, Quality};
+pub use self::pixels::Pixels;
 use crate::driver::{Opened, TargetKind};
 use crate::{Result, Size, Warning};
 
@@ -19,6 +21,7 @@ enum Place {
     Nowhere,
     Blank,
     Offscreen,
+    Pixels(Pixels),
     Window(Arc<dyn Window>),
     /// On the host's own instance or device.
     #[cfg(feature = "render")]
@@ -52,6 +55,12 @@ impl Target {
         Self { place: Place::Offscreen, ..Self::default() }
     }
 
+    /// A picture in memory, each of whose frames is handed to the host. It suits any toolkit that can show an image.
+    pub fn pixels() -> (Self, Pixels) {
+        let pixels = Pixels::default();
+        (Self { place: Place::Pixels(pixels.clone()), ..Self::default() }, pixels)
+    }
+
     #[cfg(feature = "render")]
     fn to(destination: Destination) -> Self {
         Self { place: Place::Gpu(destination), ..Self::default() }
@@ -74,7 +83,7 @@ impl Target {
         if self.window.is_some() {
             return false;
         }
-        self.kind() != TargetKind::Offscreen
+        self.kind() != TargetKind::Offscreen || matches!(self.place, Place::Pixels(_))
     }
 
     pub(crate) fn is_window(&self) -> bool {
@@ -101,6 +110,7 @@ impl Target {
             Place::Nowhere => return Ok(None),
             Place::Blank => (Box::new(Blank), Arc::new(|| Ok(Box::new(Blank)))),
             Place::Offscreen => quality.choose(None, &warn)?,
+            Place::Pixels(pixels) => pixels.filled_by(quality.choose(None, &warn)?),
             Place::Window(window) => quality.choose(Some(window), &warn)?,
             #[cfg(feature = "render")]
             Place::Gpu(destination) => {

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use fourfold::prelude::*;
-use fourfold::{JointTrajectory, JointValues, Kinematics, Result, RobotPhysics};
+use fourfold::{JointValues, Kinematics, Result, RobotPhysics};
 use serde::{Deserialize, Serialize};
 
 /// The time of each of the two moves, and the steps of both.
 const SECONDS: f64 = 2.0;
 const STEPS: usize = 240;
+const SETTLING: usize = 30;
 /// MuJoCo is given at most so many substeps. It is asked for no less error than the first of these, and then for the second.
 const MOST_SUBSTEPS: u32 = 256;
 const ERRORS: [f64; 2] = [1e-5, 2e-3];
@@ -84,16 +85,25 @@ impl Task {
             world.robot_mut(robot)?.set_positions(&start)?;
             robots.push(robot);
         }
-        let (last, mut stepper) = (robots[copies - 1], fourfold::Stepper::new(world));
-        stepper.step(30)?;
-        let trajectory = JointTrajectory::new().waypoint(SECONDS, end).waypoint(2.0 * SECONDS, start);
-        stepper.edit(|world| robots.iter().try_for_each(|&robot| world.robot_mut(robot)?.follow(&trajectory)))?;
-        let (began, mut positions) = (Instant::now(), Vec::new());
-        for _ in 0..STEPS {
-            stepper.step(1)?;
-            positions.push(stepper.world().robot(last)?.positions().values().collect());
+        let (last, (film, frames)) = (robots[copies - 1], std::sync::mpsc::channel());
+        world.add_system("read", Priority::LAST, move |world| {
+            _ = film.send(world.robot(last)?.positions().values().collect());
+            Ok(())
+        });
+        let mut runtime = Runtime::builder(world).mode(Mode::MainThread).solver_threads(1).start()?;
+        runtime.step(SETTLING as u64)?;
+        let began = Instant::now();
+        for pose in [end, start] {
+            let robots = robots.clone();
+            runtime.try_edit(move |world| {
+                robots.iter().try_for_each(|&it| world.robot_mut(it)?.move_to(&pose, SECONDS).map(drop))
+            })?;
+            runtime.step(STEPS as u64 / 2)?;
         }
-        Ok(Run { positions, rate: STEPS as f64 / began.elapsed().as_secs_f64() })
+        Ok(Run {
+            rate: STEPS as f64 / began.elapsed().as_secs_f64(),
+            positions: frames.try_iter().skip(SETTLING).collect(),
+        })
     }
 
     /// The fastest of three.

@@ -24,7 +24,8 @@ pub(crate) enum Request {
     Allow(u64, Reply<()>),
     /// Answered when the world is there.
     Seek(u64, Reply<()>),
-    EndRecording(Reply<()>),
+    /// Answered with the hash and the checksum of the last state, which a later command cannot then change.
+    EndRecording(Reply<(u64, u32)>),
     /// Passed to the renderer once it has been sent every change.
     Settle(ViewId, Settle),
     OpenView(ViewId, Box<Feed>),

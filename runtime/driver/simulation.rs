@@ -109,9 +109,10 @@ impl SimulationRunner {
                     let write = |last: Vec<u8>, mut recording_file: RecordingFile| {
                         recording_file.write(&last, |warning| shared.warn(warning))
                     };
-                    reply.send(last.and_then(|last| {
+                    let written = last.and_then(|last| {
                         self.recording_file.take().map_or(Ok(()), |recording_file| write(last, recording_file))
-                    }));
+                    });
+                    reply.send(written.map(|()| (self.actor.world().state_hash(), self.actor.world().checksum())));
                 }
                 Request::Settle(view, settle) => {
                     if let Some(feed) = self.feeds.get_mut(&view) {

@@ -120,6 +120,21 @@ pub enum EditCommand {
     Redo,
 }
 
+impl EditCommand {
+    /// The one that a key stands for, with these modifiers. To paste, a host sends the clipboard's text.
+    pub fn of_shortcut(key: Key, modifiers: Modifiers) -> Option<Self> {
+        match key {
+            _ if !modifiers.command || modifiers.alt => None,
+            Key::C => Some(Self::Copy),
+            Key::X => Some(Self::Cut),
+            Key::A => Some(Self::SelectAll),
+            Key::Z if !modifiers.shift => Some(Self::Undo),
+            Key::Z | Key::Y => Some(Self::Redo),
+            _ => None,
+        }
+    }
+}
+
 /// What a screen reader or another aid asks of a widget.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -6,6 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::ros_package::{self, Layout};
+
 /// A tree of files, such as a folder, an archive or a server. A path has `/` between its parts, and has no `..`.
 pub trait Source: Send + Sync + 'static {
     /// Opens a file. An error of a kind that may pass, such as `TimedOut`, is one that a loader retries.
@@ -53,25 +55,35 @@ pub struct Folder {
     root: PathBuf,
     /// A file that the user chose, by its path here. It may be a link to anywhere.
     chosen: Option<(String, PathBuf)>,
+    /// If there are some, it has only what is in these folders.
+    parts: Vec<PathBuf>,
 }
 
 impl Folder {
     /// The folder at a path.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), chosen: None }
+        Self { root: root.into(), chosen: None, parts: Vec::new() }
     }
 
-    /// The folder that a file is in, and the file's path there. For a URDF it is the folder that holds the file's ROS packages.
+    /// The folder that a file is in, and the file's path there. For a URDF file it has that file's ROS packages, and nothing else of
+    /// the folder that holds them.
     pub fn of(file: impl AsRef<Path>) -> (Self, String) {
         let file = file.as_ref();
         let is_urdf =
             file.extension().is_some_and(|it| it.eq_ignore_ascii_case("urdf") || it.eq_ignore_ascii_case("xacro"));
-        if let Some((root, path)) = is_urdf.then(|| crate::ros_package::root_of(file)).flatten() {
-            return (Self { root, chosen: Some((path.clone(), file.into())) }, path);
+        if let Some(Layout { root, path, packages }) = is_urdf.then(|| ros_package::layout_of(file)).flatten() {
+            return (Self { root, chosen: Some((path.clone(), file.into())), parts: packages }, path);
         }
         // A backslash parts a path on every platform, though a name may have one on some.
         let name = file.file_name().map_or("-".into(), |name| name.to_string_lossy().replace('\\', "_"));
-        (Self { root: file.parent().unwrap_or(file).into(), chosen: Some((name.clone(), file.into())) }, name)
+        (
+            Self {
+                root: file.parent().unwrap_or(file).into(),
+                chosen: Some((name.clone(), file.into())),
+                parts: Vec::new(),
+            },
+            name,
+        )
     }
 
     fn chosen(&self, path: &str) -> Option<&PathBuf> {
@@ -84,9 +96,10 @@ impl Folder {
         }
         let root = fs::canonicalize(Path::new(".").join(&self.root))?;
         let file = Some(fs::canonicalize(in_any_case(&root, path))?).filter(|file| file.starts_with(&root));
-        file.ok_or_else(|| {
-            io::Error::new(io::ErrorKind::PermissionDenied, crate::rejection("it is a link out of the asset root"))
-        })
+        let denied = |why| io::Error::new(io::ErrorKind::PermissionDenied, crate::rejection(why));
+        let file = file.ok_or_else(|| denied("it is a link out of the asset root"))?;
+        let is_had = self.parts.is_empty() || self.parts.iter().any(|part| file.starts_with(part));
+        is_had.then_some(file).ok_or_else(|| denied("it is in none of the packages that make the asset root"))
     }
 }
 

@@ -33,11 +33,13 @@ pub(crate) fn import(import: &Import<'_>) -> Result<Model> {
         let name = Some(&*link.name).filter(|name| !name.is_empty());
         within("a link", model.add_node(parent, name, transform.unwrap_or(upright), []))?;
     }
-    let materials = visuals::named_materials(&robot);
+    let solids = elements.iter().flatten().flat_map(|link| link.all("collision"));
+    collisions::check_count(solids.count())?;
+    let mut looks = visuals::Looks::of(&robot);
     for (index, element) in elements.iter().enumerate().filter_map(|(index, it)| Some((index, (*it)?))) {
         import.advance(index as f32 / links.len() as f32)?;
         let place = format_args!("the link {:?}", links[index].name);
-        within(place, visuals::add(element, index, &materials, &mut files, &mut model))?;
+        within(place, visuals::add(element, index, &mut looks, &mut files, &mut model))?;
         let is_scenery = collisions::is_scenery(&links, index);
         let colliders = within(place, collisions::read(&robot, element, is_scenery, &mut files, &mut model))?;
         placed.extend(colliders.into_iter().map(|collider| (index, collider)));
@@ -49,7 +51,9 @@ pub(crate) fn import(import: &Import<'_>) -> Result<Model> {
     for ((link, joint), position) in kinematics.movable().zip(rest.values()) {
         Arc::make_mut(&mut model.nodes)[link].transform = transform_of(joint.pose(position));
     }
-    let colliders = collisions::with_exceptions(&kinematics.at(rest)?, placed, import)?;
+    let rest = kinematics.at(rest)?;
+    joints::warn_of_weakness(&rest, &mut model);
+    let colliders = collisions::with_exceptions(&rest, placed, import)?;
     model.robot = Some(Arc::new(RobotParts { kinematics: Arc::new(kinematics), colliders }));
     Ok(model)
 }

@@ -16,14 +16,26 @@ const UNSUBMITTED_LIMIT: usize = 2;
 
 /// Where the frames on a host's device appear.
 #[derive(Clone, Debug, Default)]
-pub struct SharedTexture(Arc<Mutex<Option<wgpu::Texture>>>);
+pub struct SharedTexture(Arc<Mutex<Latest>>);
+
+#[derive(Debug, Default)]
+struct Latest {
+    texture: Option<wgpu::Texture>,
+    is_new: bool,
+}
 
 impl SharedTexture {
     /// The texture that holds the latest frame, once there is one. It is replaced when the size changes.
     ///
     /// Its format is `Rgba8Unorm` and its bytes are sRGB, as egui expects. It can be sampled and copied from.
     pub fn texture(&self) -> Option<wgpu::Texture> {
-        self.0.lock().clone()
+        self.0.lock().texture.clone()
+    }
+
+    /// The same, if it has had a new frame since the last call. That is when a host must paint it again.
+    pub fn take_changed(&self) -> Option<wgpu::Texture> {
+        let mut latest = self.0.lock();
+        std::mem::take(&mut latest.is_new).then(|| latest.texture.clone()).flatten()
     }
 }
 
@@ -78,7 +90,7 @@ impl SharedTarget {
         dispatcher.post(move || {
             gpu.submit_for_host(commands);
             if is_shown {
-                *output.0.lock() = Some(shown);
+                *output.0.lock() = Latest { texture: Some(shown), is_new: true };
             }
             drop(waiting);
         });

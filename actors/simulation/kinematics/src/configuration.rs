@@ -6,6 +6,9 @@ use glam::DVec3;
 
 use crate::{JointValues, Kinematics, RobotJoint, RobotJointKind, transform_of};
 
+/// The highest speed on a curve of least jerk, as a multiple of its mean.
+const PEAK_SPEED: f64 = 1.875;
+
 /// A robot with a position for each joint, in some frame and under some gravity.
 ///
 /// A joint that mimics another has a column and an effort of its own, as if nothing tied the two. Inverse kinematics keeps the tie.
@@ -61,6 +64,15 @@ impl<'a> Configuration<'a> {
 
     pub(crate) fn moved(&self, positions: Vec<f64>) -> Self {
         self.tree.placed(positions, |link| Some(self.poses[link]), self.gravity)
+    }
+
+    /// The seconds that a smooth move from here to some positions takes, if no joint is to pass its highest speed.
+    pub fn least_time_to(&self, positions: impl Into<JointValues>) -> Result<f64> {
+        let goals = self.tree.resolve(&positions.into())?.into_iter().filter(|(_, joint, _)| joint.mimic.is_none());
+        let times = goals.filter_map(|(link, joint, goal)| {
+            Some(PEAK_SPEED * (goal - self.positions[link]).abs() / joint.max_speed?)
+        });
+        Ok(times.fold(0.0, f64::max))
     }
 
     /// The position of each joint.

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{JointValues, Kinematics};
 
+/// The seconds in which a joint stops, if its speed does not suit the trajectory that it is given.
+const BRAKING: f64 = 0.25;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Waypoint {
     time: f64,
@@ -67,8 +70,12 @@ impl JointTrajectory {
             }
             for (link, joint, position) in tree.resolve(positions)? {
                 let (name, [now, speed]) = (&joint.name, start(link));
-                joint.check_within_limits(position).map_err(|error| error.context(format_args!("at {time} s")))?;
                 let own = points.entry(link).or_default();
+                // A joint that mimics another is held to that one's limits.
+                if joint.mimic.is_some() {
+                    continue;
+                }
+                joint.check_within_limits(position).map_err(|error| error.context(format_args!("at {time} s")))?;
                 if own.is_empty() && *time > 0.0 {
                     own.push(Point { time: 0.0, position: now, velocity: Some(speed) });
                 }
@@ -84,6 +91,15 @@ impl JointTrajectory {
                         mean / 1.01 <= most,
                         "the joint {name:?} needs a speed of {mean:.3} before {time} s, and its limit is {most}"
                     );
+                }
+                // Spread over a long time, the speed that it has now would carry it far past the waypoint, or away from it.
+                let is_first = matches!(own[..], [first] if first.position == now && first.velocity == Some(speed));
+                if is_first && speed != 0.0 && *time > 2.0 * BRAKING && (position - now) / speed < time / 2.5 {
+                    own.push(Point {
+                        time: BRAKING,
+                        position: joint.clamp(now + speed * BRAKING / 2.0),
+                        velocity: Some(0.0),
+                    });
                 }
                 own.push(Point { time: *time, position, velocity: velocities.get(name) });
             }

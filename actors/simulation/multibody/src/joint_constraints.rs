@@ -178,7 +178,8 @@ impl Island {
         law.into_iter().for_each(|law| self.constrain_joint(index, JointPart::Motor, axes, law));
         if friction > 0.0 && kick > 0.0 {
             // A motor that holds still takes over what friction bore, if it can. Its effort then does not depend on how it came there.
-            let takes_over = |it: Motor| it.speed == 0.0 && state.forces.motor.abs() + friction < it.max_effort;
+            let load = (state.forces.motor + state.forces.friction.x).abs();
+            let takes_over = |it: Motor| it.speed == 0.0 && load < it.max_effort;
             let borne = if motor.is_some_and(takes_over) { DVec3::ZERO } else { state.forces.friction };
             let guess = borne.clamp_length_max(friction) * kick;
             let law = ConstraintModel::still(1e3 * reference).remembering(guess, Bounds::Within(friction * kick));

@@ -28,7 +28,12 @@ impl Constraint {
         if bounded == trial && (trial != DVec3::ZERO || self.radius > 0.0) {
             return Tangent { constant: law.preload, stiffness: law.stiffness, free: DVec3::ZERO };
         }
-        let free = (trial - bounded).normalize_or(DVec3::NEG_X);
+        let excess = trial - bounded;
+        let free = match self.rows {
+            1 if excess.x > 0.0 => DVec3::X,
+            1 => DVec3::NEG_X,
+            _ => excess.normalize_or(DVec3::NEG_X),
+        };
         if self.rows == 1 || self.radius == 0.0 {
             return Tangent { constant: bounded, stiffness: 0.0, free };
         }
@@ -66,11 +71,16 @@ impl Island {
             if let Some(is_found) = self.take_whole_steps(time) {
                 return is_found;
             }
-            self.descend();
+            self.descend(0.5);
             self.work.fallback.clone_from(&self.work.variables);
             if self.is_over_budget() {
-                break;
+                return true;
             }
+        }
+        // Friction that wedges may never settle. With its bounds held, the impulses come to agree with the motion, and so do the loads
+        // that joints report.
+        if !self.joints.is_empty() {
+            self.descend(0.0);
         }
         true
     }
@@ -220,8 +230,8 @@ impl Island {
         }
     }
 
-    /// Lowers the convex cost whose least point is the solution, and lets the bounds of friction follow.
-    fn descend(&mut self) {
+    /// Lowers the convex cost whose least point is the solution, and has the bounds of friction follow by a share in each step.
+    fn descend(&mut self, following: f64) {
         let mut start = std::mem::take(&mut self.work.trial);
         // Whole steps that did not settle may have flung the bodies, and a descent that is cut short would leave them so.
         if self.cost(&self.work.variables) > self.cost(&self.work.fallback) {
@@ -229,7 +239,7 @@ impl Island {
         }
         for _ in 0..DESCENT_STEPS {
             for index in 0..self.constraints.all.len() {
-                self.constraints.follow_pressure(index, 0.5);
+                self.constraints.follow_pressure(index, following);
                 let constraint = &self.constraints.all[index];
                 let trial = constraint.law.preload
                     - self.constraints.error(constraint, &self.work.variables) * constraint.law.stiffness;

@@ -61,6 +61,7 @@ pub use world::{
     AnyComponent, ApplyImpulse, Bundle, Capability, Command, Component, CustomField, CustomHitTest, Despawn,
     Difference, Drive, Explanation, Generated, Grants, Handler, History, Hook, Manifest, ModelSet, Name, OpenScene,
     Overrides, PLUGIN_API_VERSION, Pairing, Parent, PauseChanged, Plugin, Priority, Reason, Recording, ReducedMotion,
-    Resource, RobotMut, RobotRef, Scene, SceneCopy, Scope, Seek, Selector, SetJointPositions, SetModel, ShownFrames,
-    Snapshot, StableId, StageQueue, StepTiming, SystemId, Tag, Teleport, Transient, UserInput, Why, With, World,
+    Resource, RobotMut, RobotRef, Scene, SceneCopy, Scope, Seek, Selector, SetJointPositions, SetModel, SetTransforms,
+    ShownFrames, Snapshot, StableId, StageQueue, StepTiming, SystemId, Tag, Teleport, Transient, UserInput, Why, With,
+    World,
 };

@@ -55,6 +55,7 @@ pub use liquid::Liquid;
 pub use queries::{Hit, QueryOptions};
 use soft::SoftLink;
 use spaces::Space;
+pub(crate) use stability_warnings::StabilityWarning;
 use stability_warnings::StabilityWarnings;
 pub(crate) use stored::StoredPhysics;
 

@@ -75,6 +75,9 @@ impl Robot {
         for (link, joint, node) in self.movable().filter(|&(link, ..)| old[link] != new[link]) {
             let Ok(slot) = graph.nodes.slot(self.links[link]) else { continue };
             let Ok(transform) = transform_of(joint.pose(new[link])).checked() else { continue };
+            if !jump {
+                graph.nodes.leave_trail(slot);
+            }
             graph.nodes.write(slot, transform);
             if jump {
                 graph.nodes.snap(slot);
@@ -91,6 +94,14 @@ impl Robot {
             }
         }
         let (was_dynamic, is_dynamic) = (old != RobotPhysics::Kinematic, new != RobotPhysics::Kinematic);
+        // Encoders may have put a joint out of step with the one that it mimics, and a gear would keep it so.
+        if is_dynamic && !was_dynamic {
+            let old = self.positions(graph, physics);
+            let leaders = self.movable().filter(|(_, joint, _)| joint.mimic.is_none());
+            let mut new = old.clone();
+            self.kinematics.assign(&mut new, &Vec::from_iter(leaders.map(|(link, it, _)| (link, it, old[link]))), true);
+            self.place(graph, physics, [&old, &new], true);
+        }
         for &joint in self.joints.iter().flatten().filter(|_| was_dynamic != is_dynamic) {
             if let Ok(record) = graph.nodes.edit_record(joint) {
                 record.enabled = is_dynamic;

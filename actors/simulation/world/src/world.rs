@@ -78,7 +78,8 @@ pub use bundle::Bundle;
 pub(crate) use changes::Changes;
 pub(crate) use commands::AnyCommand;
 pub use commands::{
-    ApplyImpulse, Command, Despawn, Drive, ModelSet, OpenScene, Seek, SetJointPositions, SetModel, Teleport,
+    ApplyImpulse, Command, Despawn, Drive, ModelSet, OpenScene, Seek, SetJointPositions, SetModel, SetTransforms,
+    Teleport,
 };
 
 use crate::selection::Selection;

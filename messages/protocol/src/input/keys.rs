@@ -1,5 +1,6 @@
 //! The keys of a keyboard and the controls of a gamepad.
 
+use fourfold_core::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 macro_rules! keys {
@@ -9,6 +10,18 @@ macro_rules! keys {
         #[non_exhaustive]
         pub enum Key {
             $(#[doc = concat!("Where a US layout has ", stringify!($key), ".")] $key,)*
+        }
+
+        /// From its name here, such as `"A"`, `"Digit1"` or `"ArrowLeft"`.
+        impl std::str::FromStr for Key {
+            type Err = Error;
+
+            fn from_str(name: &str) -> Result<Self> {
+                match name {
+                    $(stringify!($key) => Ok(Self::$key),)*
+                    _ => Err(Error::new(ErrorCode::InvalidValue, format!("there is no key named {name:?}"))),
+                }
+            }
         }
     };
 }

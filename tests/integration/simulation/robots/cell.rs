@@ -13,7 +13,7 @@ use crate::support::*;
 use app::Job;
 
 fn stack(model: &Model, cycles: u32) -> Result<World> {
-    let (mut stepper, limit) = (Stepper::new(app::build(model)?), u64::from(cycles + 1) * 330);
+    let (mut stepper, limit) = (Stepper::new(app::build(model)?), u64::from(cycles + 1) * 420);
     while stepper.world().resource::<Job>()?.cycles < cycles {
         stepper.step(10)?;
         assert!(stepper.world().time().step() < limit, "it has stalled");

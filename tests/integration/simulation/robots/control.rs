@@ -78,6 +78,16 @@ fn a_joint_follows_the_one_that_it_mimics_with_and_without_dynamics() -> Result<
         stepper.edit(|world| world.robot_mut(arm)?.move_to([("shoulder", 0.5)], 1.0))?;
         stepper.step(70)?;
         assert_near(link_position(stepper.world(), arm, "tip"), tip_at(0.5, -0.9), 1e-4);
+        // An encoder says otherwise, and then gravity is compensated for, through the one motor.
+        let holding = stepper.world().robot(arm)?.holding_efforts();
+        stepper.edit(|world| {
+            world.insert(arm, RobotPhysics::Kinematic)?;
+            world.robot_mut(arm)?.set_positions([("elbow", 0.3)])?;
+            world.insert(arm, RobotPhysics::FixedBase)?;
+            world.robot_mut(arm)?.command_efforts(holding)
+        })?;
+        stepper.step(20)?;
+        assert_near(link_position(stepper.world(), arm, "tip"), tip_at(0.5, -0.9), 1e-3);
         let direct = stepper.edit(|world| world.robot_mut(arm)?.command_positions([("elbow", 0.0)]));
         assert_refused(direct, ErrorCode::InvalidValue, "mimics \"shoulder\"");
     }
@@ -99,8 +109,8 @@ fn damping_and_friction_from_the_file_cost_their_efforts() -> Result<()> {
 
 #[test]
 fn links_that_overlap_at_rest_pass_through_each_other_and_the_rest_collide() -> Result<()> {
-    // The lower rod sweeps through a post. One is on its way, and the other is where it begins.
-    for (post, is_stopped) in [("0.4 0 1.2", true), ("0.6 0 1", false)] {
+    // The lower rod sweeps through a post. The first is on its way, and the others are where it begins, or very near.
+    for (post, is_stopped) in [("0.4 0 1.2", true), ("0.6 0 1", false), ("0.6 0 1.075", false)] {
         let solid =
             format!("<collision><origin xyz='{post}'/><geometry><sphere radius='0.05'/></geometry></collision>");
         let parts = two_rods_with(0.0).replace("<link name='base'/>", &format!("<link name='base'>{solid}</link>"));
@@ -112,6 +122,9 @@ fn links_that_overlap_at_rest_pass_through_each_other_and_the_rest_collide() -> 
         stepper.step(120)?;
         let reached = if is_stopped { (0.06_f64 / 0.2).acos() } else { 2.0 };
         assert_close(stepper.world().robot(arm)?.positions().values(), [0.0, reached], 2e-3);
+        stepper.edit(|world| world.robot_mut(arm)?.ignore_self_collisions())?;
+        stepper.step(60)?;
+        assert_close(stepper.world().robot(arm)?.positions().values(), [0.0, 2.0], 1e-4);
     }
     Ok(())
 }
@@ -143,7 +156,8 @@ fn encoders_from_another_thread_are_mirrored_in_each_mode_and_replay() -> Result
         let arm = runtime.query(|world| world.find_by_id("arm"))?.unwrap();
         for reading in 1..=10 {
             let (handle, angle) = (runtime.handle(), f64::from(reading) * 0.3);
-            std::thread::spawn(move || handle.send(SetJointPositions::new(arm, angles(0.1, angle)))).join().unwrap()?;
+            let readings = [("shoulder", 0.1), ("wheel", 7.0), ("elbow", angle)].into();
+            std::thread::spawn(move || handle.send(SetJointPositions::new(arm, readings))).join().unwrap()?;
             runtime.step(1)?;
         }
         runtime.query(move |world| (link_position(world, arm, "tip"), world.robot(arm).unwrap().velocities()))
@@ -198,5 +212,73 @@ fn a_posed_robot_is_saved_and_duplicated_as_a_robot_of_its_own() -> Result<()> {
     stepper.step(90)?;
     assert_near(link_position(stepper.world(), arm, "tip"), tip_at(0.7, -0.4), 1e-4);
     assert_near(link_position(stepper.world(), twin, "tip"), tip_at(-0.3, 1.0) + Vec3::Z * 2.0, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_joint_that_is_given_a_slow_move_at_speed_stops_first() -> Result<()> {
+    let (mut stepper, arm) = spawned(&two_rods(), ())?;
+    stepper.edit(|world| world.robot_mut(arm)?.move_to([("elbow", 1.0)], 1.0))?;
+    stepper.step(30)?;
+    stepper.edit(|world| world.robot_mut(arm)?.move_to([("elbow", 0.5)], 5.0))?;
+    for _ in 0..300 {
+        stepper.step(1)?;
+        assert!((0.499..0.75).contains(&stepper.world().robot(arm)?.positions()["elbow"]));
+    }
+    assert_close(stepper.world().robot(arm)?.positions().values(), [0.0, 0.5], 1e-5);
+    Ok(())
+}
+
+#[test]
+fn a_move_waits_while_its_robot_is_disabled() -> Result<()> {
+    let (mut stepper, arm) = spawned(&two_rods(), ())?;
+    stepper.edit(|world| {
+        world.robot_mut(arm)?.move_to([("elbow", 1.0)], 1.0).and_then(|_| world.set_enabled(arm, false))
+    })?;
+    stepper.step(90)?;
+    stepper.edit(|world| world.set_enabled(arm, true))?;
+    stepper.step(30)?;
+    assert_close(stepper.world().robot(arm)?.positions().values(), [0.0, 0.5], 1e-4);
+    Ok(())
+}
+
+#[test]
+fn a_motor_reports_its_load_at_a_limit_and_after_sliding_against_friction() -> Result<()> {
+    for limits in ["lower='0' upper='2.5'", "lower='-2.5' upper='0'", "lower='0.3' upper='2.5'"] {
+        let parts = two_rods_with(0.0).replace("lower='-2.5' upper='2.5'", limits);
+        let (mut stepper, arm) = spawned(&urdf(&parts.replace("<limit", "<dynamics friction='40'/><limit"))?, ())?;
+        let rest = stepper.world().robot(arm)?.positions();
+        for goal in [angles(1.0, -1.0), rest] {
+            stepper.edit(|world| world.robot_mut(arm)?.command_positions(goal))?;
+            stepper.step(120)?;
+            let robot = stepper.world().robot(arm)?;
+            assert_close(robot.efforts().values(), robot.holding_efforts().values(), 0.02);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_robot_has_the_gravity_of_a_physics_world_on_its_own_node() -> Result<()> {
+    let (stepper, arm) = spawned(&two_rods(), PhysicsWorld::new_3d().gravity(Vec3::ZERO))?;
+    assert_close(stepper.world().robot(arm)?.holding_efforts().values(), [0.0; 2], 0.0);
+    assert_refused(spawned(&two_rods(), PhysicsWorld::new_2d()), ErrorCode::InvalidValue, "3D");
+    Ok(())
+}
+
+#[test]
+fn undo_brings_back_a_posed_robot_and_takes_back_a_pose() -> Result<()> {
+    let (mut stepper, arm) = spawned(&two_rods(), ())?;
+    stepper.edit(|world| {
+        world.robot_mut(arm)?.set_positions(angles(1.0, 0.5))?;
+        world.undoable("Pose", |world| world.robot_mut(arm)?.set_positions(angles(-1.0, 2.0)))?;
+        world.undoable("Delete", |world| world.despawn(arm))
+    })?;
+    for [shoulder, elbow] in [[-1.0, 2.0], [1.0, 0.5]] {
+        stepper.edit(|world| world.undo().map(drop))?;
+        assert_close(stepper.world().robot(arm)?.positions().values(), [shoulder, elbow], 1e-5);
+        stepper.step(60)?;
+        assert_near(link_position(stepper.world(), arm, "tip"), tip_at(shoulder, elbow), 1e-4);
+    }
     Ok(())
 }

@@ -96,6 +96,13 @@ fn a_flaw_with_one_repair_is_named_and_the_robot_still_works() -> Result<()> {
 }
 
 #[test]
+fn a_motor_that_cannot_hold_its_arm_is_named() -> Result<()> {
+    let model = urdf(&two_rods_with(0.0).replace("effort='60'", "effort='5'"))?;
+    assert!(matches!(model.omissions(), [only] if only.contains("\"shoulder\" needs an effort of 9.3")));
+    Ok(())
+}
+
+#[test]
 fn any_other_flaw_is_refused_by_name() {
     let sound = two_rods_with(0.0);
     for (flawed, words) in [
@@ -151,6 +158,17 @@ fn meshes_are_found_as_ros_lays_them_out_and_not_outside_the_root() -> Result<()
         write(folder.path(), "arm/a.urdf", with_mesh(name));
         assert_eq!(Model::load(folder.path().join("arm/a.urdf"))?.triangle_count(), 0, "{name}");
     }
+    // Nor can a file widen its root by what it names, or by where it is put.
+    write(folder.path(), "downloads/private/m.obj", TETRAHEDRON);
+    write(folder.path(), "downloads/other/package.xml", "");
+    for (file, name) in [
+        ("downloads/arm/urdf/a.urdf", "package://downloads/private/m.obj"),
+        ("downloads/robots/a.urdf", "../private/m.obj"),
+        ("downloads/arm/a.urdf", "package://other/../private/m.obj"),
+    ] {
+        write(folder.path(), file, with_mesh(name));
+        assert_eq!(Model::load(folder.path().join(file))?.triangle_count(), 0, "{name}");
+    }
     Ok(())
 }
 
@@ -178,6 +196,7 @@ fn a_scene_file_and_its_package_have_a_robot_as_an_instance() -> Result<()> {
     let scene = serde_json::json!({"format": "four-scene", "version": "1.1", "assets": {"arm": "arm/urdf/a.urdf"}, "scene": {"children": [
         {"id": "real", "instance": "arm", "position": [2, 0, 0]},
         {"id": "mirror", "instance": "arm", "components": {"RobotPhysics": "Kinematic"}},
+        {"id": "sensor", "parent": "real/tip", "components": {"Imu": {}}},
     ]}});
     write(folder.path(), "in/cell.four.json", scene.to_string());
     let written = Scene::load(folder.path().join("in/cell.four.json"))?;
@@ -195,6 +214,8 @@ fn a_scene_file_and_its_package_have_a_robot_as_an_instance() -> Result<()> {
         let mut stepper = Stepper::new(world);
         stepper.step(40)?;
         assert_near(link_position(stepper.world(), real, "tip"), tip_at(0.5, 0.5) + Vec3::X * 2.0, 1e-4);
+        let sensor = stepper.world().find_by_id("sensor").unwrap();
+        assert_near(position(stepper.world(), sensor), link_position(stepper.world(), real, "tip"), 1e-6);
         assert_near(link_position(stepper.world(), mirror, "tip"), tip_at(0.5, 0.5), 1e-4);
     }
     Ok(())

@@ -206,8 +206,34 @@ fn the_pandas_fingers_lift_a_box_if_friction_can_bear_it() -> Result<()> {
         let high = reach(stepper.world(), 0.3)?;
         stepper.edit(|world| world.robot_mut(arm)?.move_to(high, 2.0))?;
         stepper.step(720)?;
-        let lift = if is_lifted { 0.3 } else { 0.0 };
-        assert_near(position(stepper.world(), load), place + Vec3::Y * lift, if is_lifted { 5e-4 } else { 0.01 });
+        let found = position(stepper.world(), load);
+        assert_near(found, if is_lifted { place + Vec3::Y * 0.3 } else { found.with_y(place.y) }, 5e-4);
     }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn the_forces_in_legs_add_up_to_the_weight_while_feet_slide_and_motors_stall() -> Result<()> {
+    let model = load(SOLO);
+    let (tree, (mut stepper, solo)) =
+        (model.kinematics()?, spawned(&model, (Transform::at(0.0, 0.29, 0.0), RobotPhysics::FreeBase))?);
+    let legs = |bend: f64| named(tree, &[bend, bend, -bend, -bend].map(|it| [0.0, it, -1.6 * it]).concat());
+    let hips = stepper.edit(|world| {
+        world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(20.0, 1.0, 20.0).friction(1.5)))?;
+        world.robot_mut(solo)?.set_positions(legs(0.7))?;
+        world.robot_mut(solo)?.set_effort_limits(named(tree, &[1.2; 12]))?;
+        let hips = ["FL_HAA", "FR_HAA", "HL_HAA", "HR_HAA"].map(|name| world.robot(solo).unwrap().joint(name).unwrap());
+        Ok(hips)
+    })?;
+    stepper.step(90)?;
+    stepper.edit(|world| world.robot_mut(solo)?.move_to(legs(1.0), 1.5))?;
+    let mut mean = 0.0;
+    for _ in 0..120 {
+        stepper.step(1)?;
+        mean -= hips.iter().map(|&hip| f64::from(stepper.world().joint(hip).unwrap().force.y)).sum::<f64>() / 120.0;
+    }
+    let weight = tree.links()[0].inertial.mass * GRAVITY;
+    assert_close([mean], [weight], 0.02 * weight);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use fourfold::{DepthCamera, ErrorCode, ForceSensor, Imu, Lidar, RangeScan, Scanned};
+use fourfold::{DepthCamera, ErrorCode, ForceSensor, Imu, Lidar, RangeScan, RobotPhysics, Scanned};
 
 use super::*;
 use crate::support::*;
@@ -29,7 +29,14 @@ fn a_force_sensor_reads_the_weight_and_the_moment_of_what_hangs_from_it() -> Res
 #[test]
 fn an_inertial_unit_feels_gravity_and_a_turn_and_nothing_in_free_fall() -> Result<()> {
     let wheel = joint("spin", "continuous", ["base", "arm"], "<axis xyz='0 0 1'/>");
-    let (mut stepper, arm) = spawned(&urdf(&format!("<link name='base'/>{}{wheel}", rod("arm", 0.5, 1.0)))?, ())?;
+    let model = urdf(&format!("<link name='base'/>{}{wheel}", rod("arm", 0.5, 1.0)))?;
+    [RobotPhysics::FixedBase, RobotPhysics::Kinematic]
+        .into_iter()
+        .try_for_each(|physics| check_turn_and_fall(&model, physics))
+}
+
+fn check_turn_and_fall(model: &Model, physics: RobotPhysics) -> Result<()> {
+    let (mut stepper, arm) = spawned(model, physics)?;
     let [turning, falling] = stepper.edit(|world| {
         world.robot_mut(arm)?.command_velocities([("spin", 3.0)])?;
         let on_arm = (Parent(world.robot(arm)?.link("arm")?), Transform::at(0.5, 0.0, 0.0), Imu::new());

@@ -1,10 +1,11 @@
 //! The colliders of links, and which of them do not touch each other.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
 use fourfold_core::{NodeId, Result};
 use fourfold_import::{Import, rejection};
-use fourfold_kinematics::{Configuration, RobotJointKind, RobotLink};
+use fourfold_kinematics::{Configuration, JointValues, RobotJointKind, RobotLink};
 use fourfold_scene3d::Mesh;
 use fourfold_solver::{Collider, ColliderOwner, Combine, PhysicsMaterial, PhysicsWorld, Pose, Shape};
 use glam::Vec3;
@@ -19,7 +20,14 @@ use crate::{LinkCollider, Model};
 const HULL_TOLERANCE: f32 = 1e-3;
 /// A mesh that fills less of its hull than this is concave.
 const CONVEX: f32 = 0.95;
-const COLLIDER_LIMIT: usize = 2048;
+const SHAPE_LIMIT: usize = 4096;
+/// Links that are two hinges apart do not collide if so small a turn from rest brings them together.
+const SMALL_TURN: f64 = 0.15;
+
+pub(super) fn check_count(shapes: usize) -> Result<()> {
+    let too_many = || rejection(format!("it has more than the limit of {SHAPE_LIMIT} collision shapes"));
+    (shapes <= SHAPE_LIMIT).then_some(()).ok_or_else(too_many)
+}
 
 /// Whether a link is part of a thing with no moving parts, or is fixed to the world. Such a one keeps its hollows.
 pub(super) fn is_scenery(links: &[RobotLink], link: usize) -> bool {
@@ -30,7 +38,8 @@ pub(super) fn is_scenery(links: &[RobotLink], link: usize) -> bool {
 
 /// The friction that the file gives a link for Bullet or for Gazebo. There the slipperier of two surfaces decides.
 fn surface(robot: &Element, link: &Element) -> PhysicsMaterial {
-    let for_gazebo = robot.all("gazebo").filter(|it| it.attribute("reference") == link.attribute("name"));
+    let name = link.attribute("name");
+    let for_gazebo = robot.all("gazebo").filter(|it| it.attribute("reference") == name);
     let given = link.first("contact").and_then(|it| it.first("lateral_friction")).into_iter();
     let mut given = given.chain(for_gazebo.flat_map(|it| it.all("mu1")));
     let mut material = PhysicsMaterial::default();
@@ -104,15 +113,14 @@ pub(super) fn read(
     colliders.into_iter().rev().map(|it| it.check(&world).map(|()| it.material(material))).collect()
 }
 
-/// Links do not collide if they are one body, or are next to each other, or overlap at rest.
+/// Links do not collide if they are one body, or are next to each other, or overlap at rest or very near it.
 pub(super) fn with_exceptions(
     rest: &Configuration<'_>,
     colliders: Vec<(usize, Collider)>,
     import: &Import<'_>,
 ) -> Result<Vec<LinkCollider>> {
-    if colliders.len() > COLLIDER_LIMIT {
-        return Err(rejection(format!("it has more than the limit of {COLLIDER_LIMIT} colliders")));
-    }
+    let parts = |it: &Collider| if let Shape::Compound { parts } = &it.shape { parts.len() } else { 1 };
+    check_count(colliders.iter().map(|(_, it)| parts(it)).sum())?;
     let (links, groups) = (rest.kinematics().links(), rest.kinematics().rigid_groups(|_| false));
     let mut is_solid = vec![false; links.len()];
     colliders.iter().for_each(|&(link, _)| is_solid[groups[link].0] = true);
@@ -125,24 +133,51 @@ pub(super) fn with_exceptions(
     };
     let bodies: Vec<_> = colliders.iter().map(|&(link, _)| (groups[link].0, holder(link))).collect();
 
+    let is_next = |a: usize, b: usize| {
+        bodies[a].0 == bodies[b].0 || Some(bodies[a].0) == bodies[b].1 || Some(bodies[b].0) == bodies[a].1
+    };
+    let is_second = |a: usize, b: usize| {
+        [(a, b), (b, a)].into_iter().any(|(a, b)| bodies[a].1.and_then(holder) == Some(bodies[b].0))
+    };
+
+    let mut ignored =
+        Vec::from_iter((0..colliders.len()).map(|own| BTreeSet::from_iter((0..own).filter(|&it| is_next(own, it)))));
+    find_overlaps(rest, &colliders, &|a, b| !is_next(a, b), &mut ignored, import)?;
+    for signs in [[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]] {
+        let (joints, positions) = (rest.kinematics().joints(), rest.positions());
+        let hinges =
+            joints.zip(positions.values()).filter(|(it, _)| it.kind == RobotJointKind::Revolute && it.mimic.is_none());
+        let turned = hinges
+            .zip(signs.iter().cycle())
+            .map(|((it, at), sign)| (it.name.clone(), it.clamp(at + sign * SMALL_TURN)));
+        find_overlaps(&rest.with(JointValues::from_iter(turned))?, &colliders, &is_second, &mut ignored, import)?;
+    }
+    let done = colliders.into_iter().zip(ignored);
+    Ok(done
+        .map(|((link, collider), ignored)| LinkCollider { link, collider, ignored: Vec::from_iter(ignored) })
+        .collect())
+}
+
+/// Adds to each collider's set the earlier ones that it overlaps, of those that `is_tried` admits.
+fn find_overlaps(
+    posed: &Configuration<'_>,
+    colliders: &[(usize, Collider)],
+    is_tried: &dyn Fn(usize, usize) -> bool,
+    found: &mut [BTreeSet<usize>],
+    import: &Import<'_>,
+) -> Result<()> {
     let world = PhysicsWorld::new_3d();
-    let (mut solver, mut done) = (world.adapter().create(&world), Vec::new());
-    for (index, (link, collider)) in colliders.into_iter().enumerate() {
+    let mut solver = world.adapter().create(&world);
+    for (index, (link, collider)) in colliders.iter().enumerate() {
         import.advance(1.0)?;
-        let ((body, above), on_link) = (bodies[index], rest.poses()[link]);
+        let on_link = posed.poses()[*link];
         let on_link = Pose { position: on_link.position.as_vec3(), rotation: on_link.rotation.as_quat().normalize() };
         let pose = on_link * collider.scaled_pose(Vec3::ONE).0;
-        let is_next =
-            |other: usize| bodies[other].0 == body || Some(bodies[other].0) == above || bodies[other].1 == Some(body);
-        let overlapped = solver.overlap(&collider.shape, Vec3::ONE, pose, &|node| !is_next(node.slot() as usize));
-        let mut ignored = Vec::from_iter(
-            (0..index).filter(|&other| is_next(other)).chain(overlapped.iter().map(|it| it.slot() as usize)),
-        );
-        ignored.sort_unstable();
-        let (node, owner) =
-            (NodeId::from_parts(index as u32, NonZeroU32::MIN), ColliderOwner { body: None, character: None });
-        solver.add_collider(node, &collider, Vec3::ONE, owner, pose);
-        done.push(LinkCollider { link, collider, ignored });
+        let overlapped =
+            solver.overlap(&collider.shape, Vec3::ONE, pose, &|node| is_tried(index, node.slot() as usize));
+        found[index].extend(overlapped.iter().map(|node| node.slot() as usize));
+        let owner = ColliderOwner { body: None, character: None };
+        solver.add_collider(NodeId::from_parts(index as u32, NonZeroU32::MIN), collider, Vec3::ONE, owner, pose);
     }
-    Ok(done)
+    Ok(())
 }

@@ -12,6 +12,8 @@ use crate::Model;
 const ROUNDING: f64 = 0.005;
 /// In kilograms for each cubic metre of the box round a link, for a file that gives no masses.
 const DENSITY: f64 = 250.0;
+/// About how many of a mesh's corners that box is fitted to.
+const SAMPLES: usize = 512;
 
 pub(super) fn read(link: &Element, name: &str, model: &mut Model) -> Result<Inertial> {
     let Some(element) = link.first("inertial") else { return Ok(Inertial::ZERO) };
@@ -45,7 +47,11 @@ fn from_shape(model: &Model, link: usize, first_visual: usize) -> Inertial {
         let above = node.parent.filter(|&parent| parent >= first_visual).map(|parent| &model.nodes()[parent]);
         if above.unwrap_or(node).parent == Some(link) {
             let matrix = above.map_or_else(Default::default, |it| it.transform.matrix()) * node.transform.matrix();
-            for point in node.parts.iter().flat_map(|(mesh, _)| mesh.positions()).map(|it| matrix.transform_point3(it))
+            for point in node
+                .parts
+                .iter()
+                .flat_map(|(mesh, _)| mesh.positions().step_by(mesh.positions().len() / SAMPLES + 1))
+                .map(|it| matrix.transform_point3(it))
             {
                 (low, high) = (low.min(point), high.max(point));
             }

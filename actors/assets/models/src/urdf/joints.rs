@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use fourfold_core::Result;
 use fourfold_import::refusal;
 use fourfold_kinematics::RobotJointKind::{Fixed, Floating, Prismatic, Revolute};
-use fourfold_kinematics::{Mimic, Pose, RobotJoint, RobotLink};
+use fourfold_kinematics::{Configuration, Mimic, Pose, RobotJoint, RobotLink};
 use glam::DVec3;
 
 use super::xml::Element;
@@ -77,6 +77,18 @@ pub(super) fn read(element: &Element, link: &str, model: &mut Model) -> Result<V
         joint
     };
     Ok(parts.into_iter().enumerate().map(part).collect())
+}
+
+/// Names the joints whose motors cannot hold the robot's own weight.
+pub(super) fn warn_of_weakness(rest: &Configuration<'_>, model: &mut Model) {
+    for (joint, needed) in rest.kinematics().joints().zip(rest.holding_efforts().values().map(f64::abs)) {
+        if let Some(most) = joint.max_effort.filter(|most| needed > most + joint.friction && joint.mimic.is_none()) {
+            let name = &joint.name;
+            model.add_omission(format!(
+                "the joint {name:?} needs an effort of {needed:.1} at rest, and its limit is {most}, so it will sag"
+            ));
+        }
+    }
 }
 
 /// Has each joint with a `<mimic>` follow one that has none.

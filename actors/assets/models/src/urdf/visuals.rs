@@ -1,13 +1,14 @@
 //! What a link shows.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use fourfold_core::{Color, Result, Transform};
 use fourfold_import::rejection;
 use fourfold_scene3d::{Material, Mesh};
 use fourfold_solver::Shape;
 use fourfold_texture::Texture;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use super::files::Files;
 use super::geometry::{self, Geometry};
@@ -16,17 +17,33 @@ use crate::formats::plain_material;
 use crate::pictures::optional;
 use crate::{Model, transform_of};
 
-pub(super) type NamedMaterials<'a> = HashMap<&'a str, &'a Element>;
+/// What visuals share.
+pub(super) struct Looks<'a> {
+    named: HashMap<&'a str, &'a Element>,
+    /// By the address of its element, each material that has been read.
+    read: HashMap<*const Element, Material>,
+    ball: Option<Mesh>,
+}
 
 fn is_defined(material: &&Element) -> bool {
     material.first("color").or(material.first("texture")).is_some()
 }
 
-/// A material may be defined at the top, or in any link that uses it.
-pub(super) fn named_materials(robot: &Element) -> NamedMaterials<'_> {
-    let in_links = robot.all("link").flat_map(|link| link.all("visual")).flat_map(|visual| visual.all("material"));
-    let all = Vec::from_iter(robot.all("material").chain(in_links).filter(is_defined));
-    all.into_iter().rev().filter_map(|material| Some((material.attribute("name")?, material))).collect()
+impl<'a> Looks<'a> {
+    /// A material may be defined at the top, or in any link that uses it.
+    pub(super) fn of(robot: &'a Element) -> Self {
+        let in_links = robot.all("link").flat_map(|link| link.all("visual")).flat_map(|visual| visual.all("material"));
+        let all = Vec::from_iter(robot.all("material").chain(in_links).filter(is_defined));
+        let named = all.into_iter().rev().filter_map(|material| Some((material.attribute("name")?, material)));
+        Self { named: named.collect(), read: HashMap::new(), ball: None }
+    }
+
+    fn material(&mut self, element: &Element, files: &Files<'_>, model: &mut Model) -> Result<Material> {
+        Ok(match self.read.entry(element) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(material(element, files, model)?).clone(),
+        })
+    }
 }
 
 fn material(element: &Element, files: &Files<'_>, model: &mut Model) -> Result<Material> {
@@ -41,7 +58,6 @@ fn material(element: &Element, files: &Files<'_>, model: &mut Model) -> Result<M
 fn mesh_of(shape: &Shape) -> Option<Mesh> {
     match *shape {
         Shape::Cuboid { size } => Some(Mesh::cuboid(size.x, size.y, size.z)),
-        Shape::Sphere { radius } => Some(Mesh::sphere(radius)),
         Shape::Cylinder { radius, height } => Some(Mesh::cylinder(radius, height)),
         Shape::Capsule { radius, length } => Some(Mesh::capsule(radius, length)),
         _ => None,
@@ -52,7 +68,7 @@ fn mesh_of(shape: &Shape) -> Option<Mesh> {
 pub(super) fn add(
     link: &Element,
     node: usize,
-    named: &NamedMaterials<'_>,
+    looks: &mut Looks<'_>,
     files: &mut Files<'_>,
     model: &mut Model,
 ) -> Result<()> {
@@ -61,9 +77,19 @@ pub(super) fn add(
         let Some((geometry, place)) = geometry::read(visual, link, files, model)? else { continue };
         let defined = visual
             .first("material")
-            .and_then(|own| Some(own).filter(is_defined).or_else(|| named.get(own.attribute("name")?).copied()));
-        let given = defined.map_or(Ok(plain.clone()), |element| material(element, files, model))?;
+            .and_then(|own| Some(own).filter(is_defined).or_else(|| looks.named.get(own.attribute("name")?).copied()));
+        let given = defined.map_or(Ok(plain.clone()), |element| looks.material(element, files, model))?;
+        // About what the mesh of a shape takes, if it shares none.
+        let own_bytes = match geometry {
+            Geometry::Solid(Shape::Capsule { .. }) => 48 << 10,
+            Geometry::Solid(Shape::Cylinder { .. }) => 8 << 10,
+            _ => 0,
+        };
         let pieces = match geometry {
+            Geometry::Solid(Shape::Sphere { radius }) => {
+                let ball = looks.ball.get_or_insert_with(|| Mesh::sphere(1.0)).clone();
+                [(Affine3A::from_scale(Vec3::splat(radius)), vec![(ball, plain.clone())])].into()
+            }
             Geometry::Solid(shape) => {
                 [(Affine3A::IDENTITY, Vec::from_iter(mesh_of(&shape).zip(Some(plain.clone()))))].into()
             }
@@ -74,7 +100,7 @@ pub(super) fn add(
             if model.node_count() >= limit {
                 return Err(rejection(format!("it makes more than the limit of {limit} nodes")));
             }
-            files.import.expand(512 * (1 + parts.len() as u64))?;
+            files.import.expand(512 * (1 + parts.len() as u64) + own_bytes)?;
             let parts =
                 parts.iter().map(|(mesh, own)| (mesh.clone(), if *own == plain { &given } else { own }.clone()));
             let (parent, transform): (_, Transform) = match transform_of((place.matrix() * *matrix).into()) {

@@ -8,7 +8,7 @@ use rapier3d::parry::shape::{PackedFeatureId, ShapeType, SupportMap};
 use rapier3d::prelude as rp;
 use smallvec::SmallVec;
 
-use super::magnify::{self, size};
+use super::magnify;
 use super::polygon::{Overlap, Polygon};
 
 /// A face is taken if the cosine between its normal and the one that Parry found is over this.
@@ -29,6 +29,17 @@ fn is_faceted(shape: &dyn rp::Shape) -> bool {
     is_plain(shape) || has_rim(shape) || shape.shape_type() == ShapeType::ConvexPolyhedron
 }
 
+/// Whether Parry found no points for a pair with a hull, and its normal proves that there are none.
+fn are_apart(pose: &rp::Pose, shapes: [&dyn rp::Shape; 2], prediction: f32, manifold: &rp::ContactManifold) -> bool {
+    let ([Some(a), Some(b)], Some(normal)) = (shapes.map(|it| it.as_support_map()), manifold.local_n1.try_normalize())
+    else {
+        return false;
+    };
+    manifold.points.is_empty()
+        && shapes.iter().any(|shape| shape.as_convex_polyhedron().is_some())
+        && (b.support_point(pose, -normal) - a.local_support_point(normal)).dot(normal) > 0.999 * prediction
+}
+
 /// Corrects a manifold that Parry found. `pose` is the second shape as the first sees it.
 pub(super) fn refine_manifold(
     pose: &rp::Pose,
@@ -36,7 +47,13 @@ pub(super) fn refine_manifold(
     prediction: f32,
     manifold: &mut rp::ContactManifold,
 ) {
-    let is_small = magnify::find_again(pose, [a, b], prediction, manifold);
+    if are_apart(pose, [a, b], prediction, manifold) {
+        return;
+    }
+    // A hull's bounds take a pass over its corners, so they are found once.
+    let bounds = [a, b].map(|shape| shape.compute_local_aabb());
+    let sizes @ [size_a, size_b] = bounds.map(|it| it.extents().max_element());
+    let is_small = magnify::find_again(pose, [a, b], sizes, prediction, manifold);
     let are_plain = is_plain(a) && is_plain(b);
     if (are_plain && !is_small && a.shape_type() == b.shape_type())
         || [a, b].iter().any(|shape| shape.as_polygonal_feature_map().is_none())
@@ -44,31 +61,35 @@ pub(super) fn refine_manifold(
         return;
     }
     // Parry chooses well between plain faces, but may have left a triangle unclipped.
-    let bears = |shape: &dyn rp::Shape, other: &dyn rp::Shape| match are_plain {
-        true => shape.as_triangle().is_some() && (other.as_triangle().is_none() || size(shape) >= size(other)),
+    let bears = |shape: &dyn rp::Shape, other: &dyn rp::Shape, is_no_smaller: bool| match are_plain {
+        true => shape.as_triangle().is_some() && (other.as_triangle().is_none() || is_no_smaller),
         false => is_faceted(shape),
     };
-    let is_refined = [size(b) > size(a), size(b) <= size(a)].into_iter().any(|is_flipped| {
+    let is_refined = [size_b > size_a, size_b <= size_a].into_iter().any(|is_flipped| {
         let pair = match is_flipped {
-            true if bears(b, a) => Pair { pose: pose.inverse(), faceted: b, other: a, is_flipped, prediction },
-            false if bears(a, b) => Pair { pose: *pose, faceted: a, other: b, is_flipped, prediction },
+            true if bears(b, a, size_b >= size_a) => {
+                Pair { pose: pose.inverse(), faceted: b, other: a, sizes: [size_b, size_a], is_flipped, prediction }
+            }
+            false if bears(a, b, size_a >= size_b) => {
+                Pair { pose: *pose, faceted: a, other: b, sizes, is_flipped, prediction }
+            }
             _ => return false,
         };
         let found = if is_flipped { manifold.local_n2 } else { manifold.local_n1 };
-        let middle = pair.pose * pair.other.compute_local_aabb().center();
+        let middle = pair.pose * bounds[usize::from(!is_flipped)].center();
         let outwards = middle - pair.faceted.project_local_point(middle, true).point;
         pair.try_face(outwards, manifold).or_else(|| pair.try_face(found, manifold)).is_some()
     });
     // Two triangles have no depth, so Parry may part them sideways, by any distance.
     if let Some((first, second)) = a.as_triangle().zip(b.as_triangle()).filter(|_| !is_refined) {
-        let (larger, found) = if size(a) >= size(b) { (first, manifold.local_n1) } else { (second, manifold.local_n2) };
+        let (larger, found) = if size_a >= size_b { (first, manifold.local_n1) } else { (second, manifold.local_n2) };
         if larger.normal().is_some_and(|normal| normal.dot(found).abs() < FLAT) {
             manifold.points.clear();
         }
     }
     // Parry clears the normal when its iteration fails.
     if !is_refined && !are_plain && manifold.points.is_empty() && manifold.local_n1 == rp::Vector::ZERO {
-        let nudge = pose.translation.normalize_or_zero() * (2e-4 * size(a).min(size(b)));
+        let nudge = pose.translation.normalize_or_zero() * (2e-4 * size_a.min(size_b));
         let nudged = rp::Pose::from_parts(pose.translation + nudge, pose.rotation);
         _ = DefaultQueryDispatcher.contact_manifold_convex_convex(&nudged, a, b, None, None, prediction, manifold);
         let normal = manifold.local_n1;
@@ -81,6 +102,8 @@ struct Pair<'a> {
     pose: rp::Pose,
     faceted: &'a dyn rp::Shape,
     other: &'a dyn rp::Shape,
+    /// Those of the faceted shape and of the other.
+    sizes: [f32; 2],
     /// Whether the faceted shape is the manifold's second.
     is_flipped: bool,
     prediction: f32,
@@ -89,7 +112,7 @@ struct Pair<'a> {
 impl Pair<'_> {
     /// Puts the manifold on the face that looks most along a direction, if that is where the two meet.
     fn try_face(&self, direction: rp::Vector, manifold: &mut rp::ContactManifold) -> Option<()> {
-        let Self { pose, faceted, other, is_flipped, prediction } = *self;
+        let Self { pose, faceted, other, sizes, is_flipped, prediction } = *self;
         let direction = direction.try_normalize()?;
         let (face, _) = Polygon::facing(faceted, direction)?;
         let normal = face.normal().map(|normal| normal * normal.dot(direction).signum())?;
@@ -102,7 +125,7 @@ impl Pair<'_> {
         let tip = other.as_convex_polyhedron().map(|hull| pose * hull.local_support_point(back));
         corners.extend(tip.filter(|tip| !feature.corners.contains(tip)));
         let height = |point: &rp::Vector| (point - face.corners[0]).dot(normal);
-        let (rounding, slack) = (4.0 * f32::EPSILON * size(faceted), 1e-3 * size(other).min(size(faceted)));
+        let (rounding, slack) = (4.0 * f32::EPSILON * sizes[0], 1e-3 * sizes[0].min(sizes[1]));
         let is_over = |corner: &rp::Vector| match has_rim(faceted) {
             true => faceted.distance_to_local_point(corner - normal * height(corner), true) <= rounding,
             false => face.covers(*corner, normal, rounding),

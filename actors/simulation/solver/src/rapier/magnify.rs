@@ -12,10 +12,6 @@ const SMALL: f32 = 0.04;
 /// As a share of the smaller shape.
 const FAR_OFF: f32 = 0.01;
 
-pub(super) fn size(shape: &dyn rp::Shape) -> f32 {
-    shape.compute_local_aabb().extents().max_element()
-}
-
 /// A convex shape without its rounding, times a factor. A ball's is a point.
 struct Core<'a> {
     shape: &'a dyn PolygonalFeatureMap,
@@ -56,14 +52,15 @@ impl PolygonalFeatureMap for Core<'_> {
 pub(super) fn find_again(
     pose: &rp::Pose,
     [a, b]: [&dyn rp::Shape; 2],
+    [size_a, size_b]: [f32; 2],
     prediction: f32,
     manifold: &mut rp::ContactManifold,
 ) -> bool {
-    if size(a) * size(b) >= SMALL {
+    if size_a * size_b >= SMALL {
         return false;
     }
     // A power of two rounds nothing.
-    let factor = ((4.0 / (size(a) * size(b)).sqrt()).min(1e9) as u32).next_power_of_two() as f32;
+    let factor = ((4.0 / (size_a * size_b).sqrt()).min(1e9) as u32).next_power_of_two() as f32;
     let has = |kind| a.shape_type() == kind || b.shape_type() == kind;
     let is_exact = if has(ShapeType::Ball) {
         !has(ShapeType::ConvexPolyhedron)
@@ -90,7 +87,7 @@ pub(super) fn find_again(
         point.dist /= factor;
     }
     let depth = |points: &[rp::Contact]| points.iter().map(|point| -point.dist).fold(0.0, f32::max);
-    if has(ShapeType::Triangle) && (depth(&old) - depth(&manifold.points)).abs() < FAR_OFF * size(a).min(size(b)) {
+    if has(ShapeType::Triangle) && (depth(&old) - depth(&manifold.points)).abs() < FAR_OFF * size_a.min(size_b) {
         (manifold.points, (manifold.local_n1, manifold.local_n2)) = (old, normals);
     } else {
         manifold.match_contacts(&old);

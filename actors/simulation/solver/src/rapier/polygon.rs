@@ -31,9 +31,14 @@ impl Polygon {
             features.local_support_feature(direction, &mut feature);
             return Some((Self { id: feature.fid, corners: feature.vertices[..feature.num_vertices].into() }, radius));
         };
-        let faces = hull.faces().iter().enumerate();
-        let (index, face) =
-            faces.max_by(|(_, a), (_, b)| a.normal.dot(direction).total_cmp(&b.normal.dot(direction)))?;
+        let (mut index, mut most) = (0, f32::MIN);
+        for (other, face) in hull.faces().iter().enumerate() {
+            let along = face.normal.dot(direction);
+            if along >= most {
+                (index, most) = (other, along);
+            }
+        }
+        let face = hull.faces().get(index)?;
         let (first, count) = (face.first_vertex_or_edge as usize, face.num_vertices_or_edges as usize);
         let corners =
             hull.vertices_adj_to_face()[first..first + count].iter().step_by(count.div_ceil(CORNER_LIMIT).max(1));

@@ -161,6 +161,12 @@ impl Descriptor for JointCommand {
     }
 }
 
+/// A servo holds just short of a limit. On it, the two would share the load in no certain way, and its effort would tell nothing.
+fn short_of_limits(goal: f32, [lowest, highest]: [f32; 2], unit: f32) -> f32 {
+    let inset = |limit: f32| (10.0 * DEADBAND * unit + 4.0 * f32::EPSILON * limit.abs()).min((highest - lowest) / 4.0);
+    goal.max(lowest + inset(lowest)).min(highest - inset(highest))
+}
+
 pub(super) fn command_joints(graph: &mut SceneGraph, physics: &Physics) {
     for index in 0.. {
         let Some((node, &mut command)) = graph.stores.nth_mut::<JointCommand>(index) else { break };
@@ -192,7 +198,7 @@ fn command_joint(
             (speed, (status.speed - speed).abs() <= (TOLERANCE * unit).max(0.01 * speed.abs()), None)
         }
         Order::Position(goal) => {
-            let goal = joint.limits.map_or(goal, |[lowest, highest]| goal.clamp(lowest, highest));
+            let goal = joint.limits.map_or(goal, |limits| short_of_limits(goal, limits, unit));
             let (gap, drift) = (goal - status.position, command.goal_speed(goal, delta));
             let is_settled = drift == 0.0 && gap.abs() <= DEADBAND * unit + goal.abs() * f32::EPSILON;
             let allowed = if is_settled { 0.0 } else { command.limits.closing(Vec3::X * gap, delta).x };

@@ -1,5 +1,7 @@
 //! Joints in the scene: fixing them to their bodies, and telling the solvers which ones act.
 
+use std::collections::BTreeMap;
+
 use fourfold_core::{Error, ErrorCode, NodeId, Result, require};
 use fourfold_graph::{Event, SceneGraph};
 use fourfold_solver::{Body, BodyKind, Dimension, Joint, JointKind, JointLoad, JointSpec, JointStatus, Pose};
@@ -218,6 +220,14 @@ impl Physics {
             .copied()
             .into_iter()
             .for_each(|link| self.set_joint_frames(node, link.frames, position));
+    }
+
+    /// Those of all joints, as they stand.
+    pub(crate) fn joint_rests(&self, graph: &SceneGraph) -> BTreeMap<NodeId, JointRest> {
+        let rest = |node, link: &JointLink| {
+            Some(JointRest { frames: link.frames, position: self.joint_status(graph, node).ok()?.position })
+        };
+        self.links.joints.iter().filter_map(|(&node, link)| Some((node, rest(node, link)?))).collect()
     }
 
     /// That of a node's joint, unless making the joint again would give the same.

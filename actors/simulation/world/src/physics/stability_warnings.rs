@@ -16,11 +16,12 @@ const SIZES: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
 const DISTANCE: f32 = 1e5;
 
 #[derive(Clone, Copy)]
-pub(super) enum StabilityWarning {
+pub(crate) enum StabilityWarning {
     MassRatio,
     Size,
     Distance,
     ShapelessCharacter,
+    UnknownJoint,
 }
 
 /// The kinds that have been given, as bits.
@@ -33,7 +34,7 @@ impl Physics {
     }
 
     #[cold]
-    pub(super) fn warn_once(
+    pub(crate) fn warn_once(
         &mut self,
         graph: &mut SceneGraph,
         kind: StabilityWarning,
@@ -42,7 +43,7 @@ impl Physics {
     ) {
         if !self.has_warned(kind) {
             self.stability_warnings.0 |= 1 << kind as u8;
-            let code = if matches!(kind, StabilityWarning::ShapelessCharacter) {
+            let code = if matches!(kind, StabilityWarning::ShapelessCharacter | StabilityWarning::UnknownJoint) {
                 WarningCode::Ignored
             } else {
                 WarningCode::Unstable
@@ -64,7 +65,9 @@ impl Physics {
         };
         let space = &self.spaces[&link.space];
         let metres = space.solver().collider_size(collider).map(|size| size / space.settings.metre());
-        if let Some(metres) = metres.filter(|metres| !SIZES.contains(metres)) {
+        // A body whose inertia is given has been measured, so a small part of it is no mistake of units.
+        let is_meant = |metres: &f32| SIZES.contains(metres) || (metres < SIZES.start() && link.body.inertia.is_some());
+        if let Some(metres) = metres.filter(|metres| !is_meant(metres)) {
             let message = format_args!(
                 "a moving collider {metres} m across is outside the 0.01 to 1,000 m that the solver handles well. Check \
                  the physics world's units"

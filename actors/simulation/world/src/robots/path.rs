@@ -45,6 +45,13 @@ impl Robot {
 /// A goal is where the joint should be as the step ends.
 pub(super) fn follow_paths(graph: &mut SceneGraph) {
     let (step, mut ended) = (graph.time.fixed_step(), Vec::new());
+    // A robot that is disabled goes on from where it was.
+    let is_held = |(node, path): (NodeId, &JointPath)| {
+        (graph.contains(path.robot) && !graph.nodes.is_active(path.robot.slot())).then_some(node)
+    };
+    for node in Vec::from_iter(graph.stores.each().filter_map(is_held)) {
+        graph.stores.edit(node, |path: &mut JointPath| path.start += step);
+    }
     let goal = |(node, path): (NodeId, &JointPath)| {
         let time = graph.time.elapsed() + step - path.start;
         ended.extend((time >= path.spline.duration() - 1e-3 * step).then_some((node, path.robot)));

@@ -112,6 +112,17 @@ command! {
     Drive { node: NodeId, authority: Authority, transform: Transform } |world| world.drive(node, authority, transform).map(drop)
 }
 command! {
+    /// [`World::set_transform`] for each of many nodes, as a command. If it fails for some, the rest are still set.
+    #[derive(PartialEq)]
+    SetTransforms { transforms: Vec<(NodeId, Transform)> } |world| {
+        let mut outcome = Ok(());
+        for (node, transform) in transforms {
+            outcome = outcome.and(world.set_transform(node, transform));
+        }
+        outcome
+    }
+}
+command! {
     /// [`World::teleport`], as a command.
     #[derive(Copy, PartialEq)]
     Teleport { node: NodeId, transform: Transform } |world| world.teleport(node, transform)
@@ -122,9 +133,10 @@ command! {
     ApplyImpulse { node: NodeId, impulse: Vec3 } |world| world.body_mut(node)?.apply_impulse(impulse)
 }
 command! {
-    /// [`RobotMut::set_positions`](crate::RobotMut::set_positions), as a command. It suits the readings of a real robot's encoders.
+    /// [`RobotMut::set_positions`](crate::RobotMut::set_positions), as a command. It suits the readings of a real robot's encoders, and
+    /// passes over joints that the robot lacks, with one warning.
     #[derive(PartialEq)]
-    SetJointPositions { robot: NodeId, positions: JointValues } |world| world.robot_mut(robot)?.set_positions(positions)
+    SetJointPositions { robot: NodeId, positions: JointValues } |world| world.take_encoder_readings(robot, &positions)
 }
 command! {
     /// [`World::despawn`], as a command.

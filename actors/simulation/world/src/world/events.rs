@@ -91,8 +91,8 @@ impl World {
         Ok(self.graph.events.listeners.add(node, bind_handler::<H>()))
     }
 
-    /// Shows `watch` each `E` before any listener has it, for as long as `token` lasts.
-    #[doc(hidden)]
+    /// Shows `watch` each `E` before any listener has it, for as long as `token` lasts. Unlike a listener it is no part of the state,
+    /// so it outlasts a restore and the opening of a scene, and changes no hash.
     pub fn observe<E: Event>(&mut self, token: Weak<()>, watch: impl Fn(&World, &E) + Send + Sync + 'static) {
         self.graph.events.observe(token, watch);
     }

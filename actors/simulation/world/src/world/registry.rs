@@ -13,8 +13,8 @@ use serde_json::Value;
 
 use super::World;
 use super::commands::{
-    AnyCommand, ApplyImpulse, Command, Despawn, Drive, OpenScene, Seek, SetJointPositions, SetModel, Teleport,
-    load_command,
+    AnyCommand, ApplyImpulse, Command, Despawn, Drive, OpenScene, Seek, SetJointPositions, SetModel, SetTransforms,
+    Teleport, load_command,
 };
 use super::components::Subsystem;
 use super::components::{AnyComponent, Component};
@@ -239,7 +239,7 @@ impl Registry {
         macro_rules! commands {
             ($($kind:ident)*) => { $(registry.add_command::<$kind>()?;)* };
         }
-        commands!(ApplyImpulse Despawn Drive OpenScene RealTimePassed Seek SetJointPositions SetModel Teleport);
+        commands!(ApplyImpulse Despawn Drive OpenScene RealTimePassed Seek SetJointPositions SetModel SetTransforms Teleport);
         Ok(registry)
     }
 }

@@ -50,7 +50,7 @@ impl World {
             Some(Pose { position: position.as_dvec3(), rotation: rotation.as_dquat().normalize() })
         };
         let origin = base(0).unwrap_or_default().position.as_vec3();
-        let gravity = physics.gravity_at(graph, physics.space_of(graph, node.slot()), origin, 1.0);
+        let gravity = physics.gravity_at(graph, physics.space_under(graph, Some(node.slot())), origin, 1.0);
         let configuration = robot.kinematics.placed(robot.positions(graph, physics), base, gravity.as_dvec3());
         Ok(RobotRef { world: self, node, robot, configuration })
     }

@@ -31,7 +31,7 @@ pub(super) struct Entry {
     pub(super) surface_velocity: rp::Vector,
     pub(super) one_way: Option<rp::Vector>,
     scale: Vec3,
-    bytes: u64,
+    pub(super) bytes: u64,
     /// The count of steps when it was added.
     born: u64,
 }

@@ -51,10 +51,10 @@ pub(super) fn effort_limit(joint: &RobotJoint) -> f32 {
 impl World {
     /// `nodes` begin with the links, which stand at their rest positions.
     pub(in crate::world) fn build_robot(&mut self, parts: &RobotParts, root: NodeId, nodes: &[NodeId]) -> Result<()> {
-        let (tree, settings) = (&*parts.kinematics, self.physics.settings_of(&self.graph, root.slot()));
+        let (tree, settings) = (&*parts.kinematics, self.physics.settings_of(&self.graph, nodes[0].slot()));
         let is_si = settings.dimension == Dimension::Three && [settings.metre(), settings.kilogram()] == [1.0; 2];
         require!(is_si, "a robot needs a 3D physics world in metres and kilograms");
-        let (scale, ..) = self.physics.placement_in_space(&self.graph, root.slot()).to_scale_rotation_translation();
+        let (scale, ..) = self.physics.placement_in_space(&self.graph, nodes[0].slot()).to_scale_rotation_translation();
         require!(
             scale.abs_diff_eq(Vec3::ONE, 1e-4),
             "a robot cannot be scaled by {scale}. Scale a `PhysicsWorld` that holds it"

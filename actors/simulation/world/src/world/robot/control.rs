@@ -1,21 +1,20 @@
 //! Commanding a robot.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use fourfold_core::{NodeId, Result, require};
 use fourfold_kinematics::{JointTrajectory, JointValues, RobotJoint, RobotJointKind};
-use fourfold_solver::{Body, Joint, Push};
+use fourfold_solver::{Body, Collider, Joint, Push};
 use glam::Vec3;
 
 use super::build::{effort_limit, servo, weighed};
 use crate::component::{Components, Descriptor};
 use crate::movers::JointCommand;
+use crate::physics::StabilityWarning;
 use crate::robots::{JointPath, Robot, RobotPhysics};
 use crate::world::World;
-
-/// The highest speed on a curve of least jerk, as a multiple of its mean.
-const PEAK_SPEED: f64 = 1.875;
 
 /// A robot to command. Each call takes values for some joints by their names, and leaves the others as they were. A command to a
 /// joint ends its part in a trajectory.
@@ -38,6 +37,19 @@ impl World {
     /// The robot on a node, to command.
     pub fn robot_mut(&mut self, node: NodeId) -> Result<RobotMut<'_>> {
         Ok(RobotMut { robot: self.get::<Robot>(node)?.clone(), world: self, node })
+    }
+
+    /// A real robot often reports joints that its model lacks. They are passed over, with one warning in a run.
+    pub(in crate::world) fn take_encoder_readings(&mut self, node: NodeId, readings: &JointValues) -> Result<()> {
+        let tree = self.get::<Robot>(node)?.kinematics.clone();
+        let (known, others): (Vec<_>, Vec<_>) =
+            readings.iter().partition(|(name, _)| tree.joints().any(|it| *it.name == **name));
+        if let Some((name, _)) = others.first() {
+            let message =
+                format_args!("it has no joint {name:?} that moves. Positions for such joints are passed over");
+            self.physics.warn_once(&mut self.graph, StabilityWarning::UnknownJoint, node, message);
+        }
+        self.robot_mut(node)?.set_positions(known)
     }
 }
 
@@ -93,14 +105,23 @@ impl RobotMut<'_> {
         })
     }
 
-    /// Has joints apply torques or forces, within their limits, until they are given others. With zero a joint swings freely.
+    /// Has joints apply torques or forces, within their limits, until they are given others. With zero a joint swings freely. That of
+    /// a joint which mimics another is added to that one's, through their ratio.
     ///
     /// # Errors
     ///
     /// The robot is [kinematic](RobotPhysics::Kinematic).
     pub fn command_efforts(&mut self, efforts: impl Into<JointValues>) -> Result<()> {
         require!(!self.is_kinematic(), "a kinematic robot has no dynamics, so it takes no efforts");
-        self.command(efforts.into(), |_, effort| JointCommand::effort(effort as f32))
+        let (tree, efforts) = (self.robot.kinematics.clone(), efforts.into());
+        let given = tree.resolve(&efforts)?;
+        let with_followers = |&(link, joint, effort): &Given<'_, f64>| {
+            let share = |&(_, other, effort): &Given<'_, f64>| {
+                Some(other.mimic.filter(|it| it.leader == link)?.multiplier * effort)
+            };
+            (joint.name.clone(), effort + given.iter().filter_map(share).sum::<f64>())
+        };
+        self.command(given.iter().map(with_followers).collect(), |_, effort| JointCommand::effort(effort as f32))
     }
 
     /// Sets the most torque or force that joints use from now on, in place of the file's. It sets the force of a grip.
@@ -143,16 +164,14 @@ impl RobotMut<'_> {
     /// speed demands it. Returns the time that it will take.
     pub fn move_to(&mut self, positions: impl Into<JointValues>, seconds: f64) -> Result<f64> {
         require!((0.0..1e12).contains(&seconds), "a move cannot take {seconds} seconds");
-        let (positions, now) = (positions.into(), self.robot.positions(&self.world.graph, &self.world.physics));
-        let least = |(link, joint, goal): Given<'_, f64>| {
-            joint.max_speed.map_or(0.0, |most| PEAK_SPEED * (goal - now[link]).abs() / most)
-        };
-        let times = self.robot.kinematics.resolve(&positions)?.into_iter().map(least);
-        let seconds = times.fold(seconds.max(self.world.time().fixed_step()), f64::max);
+        let positions = positions.into();
+        let least = self.world.robot(self.node)?.least_time_to(&positions)?;
+        let seconds = seconds.max(least).max(self.world.time().fixed_step());
         self.follow(&JointTrajectory::new().waypoint(seconds, positions)).map(|()| seconds)
     }
 
-    /// Puts joints at positions at once, and stops the robot. A servo that held a position holds the new one.
+    /// Puts joints at positions at once, and stops the robot's links. A servo that held a position holds the new one, and other
+    /// commands go on.
     ///
     /// A [kinematic](RobotPhysics::Kinematic) robot takes positions beyond its limits too, and its links are drawn on the way and
     /// push what they meet.
@@ -184,6 +203,29 @@ impl RobotMut<'_> {
         Ok(())
     }
 
+    /// Lets some links pass through each other, for a file whose shapes are too rough for the joints' ranges.
+    pub fn ignore_collisions<'a>(&mut self, links: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        let links = links.into_iter().map(|link| self.robot.link(link)).collect::<Result<Vec<_>>>()?;
+        let mut holders = Vec::new();
+        for link in links {
+            let parts = self.world.children(link)?.filter(|child| !self.robot.links.contains(child));
+            holders.extend(parts.chain([link]).filter(|&part| self.world.has::<Collider>(part)));
+        }
+        for (index, &holder) in holders.iter().enumerate() {
+            self.world.modify(holder, |it: &mut Collider| {
+                it.ignored =
+                    BTreeSet::from_iter(it.ignored.iter().chain(&holders[..index])).into_iter().copied().collect();
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Lets all its links pass through each other.
+    pub fn ignore_self_collisions(&mut self) -> Result<()> {
+        let tree = self.robot.kinematics.clone();
+        self.ignore_collisions(tree.links().iter().map(|link| &*link.name).filter(|name| !name.is_empty()))
+    }
+
     /// Makes the two sides of a fixed joint into two bodies with a [`Joint`] between them, and returns its node. A
     /// [`ForceSensor`](crate::ForceSensor) can then read it, or it can be given a load at which it breaks.
     ///
@@ -193,7 +235,7 @@ impl RobotMut<'_> {
         let tree = robot.kinematics.clone();
         let (link, fixed) = tree.find_joint(joint)?;
         if let Some(node) = robot.joints[link] {
-            return Ok(node);
+            return self.world.graph.nodes.slot(node).map(|_| node);
         }
         require!(fixed.kind == RobotJointKind::Fixed, "the joint {joint:?} is floating, so it bears no load");
         let groups = tree.rigid_groups(|other| other == link || robot.joints[other].is_some());

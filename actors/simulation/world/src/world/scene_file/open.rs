@@ -223,8 +223,8 @@ impl<'a> Opening<'a> {
     }
 
     fn spawn_nodes(&mut self) -> Result<()> {
-        let mut instances = Vec::new();
-        for (index, parent) in self.scene.outline.in_order() {
+        let (mut instances, mut mounted) = (Vec::new(), Vec::new());
+        for (index, holder) in self.scene.outline.in_order() {
             let object = self.object(Some(index));
             let (mut record, strays) = match Record::of_plain(object) {
                 Some(record) => (record, Vec::new()),
@@ -232,7 +232,10 @@ impl<'a> Opening<'a> {
             };
             self.handlers.extend(record.handlers.take().map(|names| (index, names)));
             let (mut key, clip) = (record.instance.take(), record.play.take());
-            let parent = self.parent_of(index, record.parent.as_deref(), parent);
+            let parent = self.parent_of(record.parent.as_deref(), holder).unwrap_or_else(|id| {
+                mounted.push((index, holder, id));
+                self.node(holder)
+            });
             let node =
                 self.world.spawn_record(record, parent).map_err(|(key, error)| object.fault(&route(key), error))?;
             self.names.nodes[index as usize] = Some(node);
@@ -252,6 +255,7 @@ impl<'a> Opening<'a> {
                 .set_physics(physics.unwrap_or_default())
                 .map_err(|error| object.fault(&route(&["physics"]), error))?;
         }
+        let models = std::collections::BTreeSet::from_iter(instances.iter().map(|&(index, _)| Some(index)));
         for (index, (key, clip)) in instances {
             let (object, node) = (self.object(Some(index)), self.node(Some(index)).expect("it has been spawned"));
             let copied = key.map(|key| self.copy(&key, node)).transpose();
@@ -259,6 +263,7 @@ impl<'a> Opening<'a> {
             let played = clip.map(|clip| self.world.animator_mut(node)?.play(&*clip).map(drop)).transpose();
             played.map_err(|error| object.fault(&route(&["play"]), error))?;
         }
+        mounted.into_iter().try_for_each(|(index, holder, id)| self.mount(index, &id, models.contains(&holder)))?;
         self.names.placeholder = Some(self.world.graph.nodes.next_id());
         Ok(())
     }

@@ -8,15 +8,15 @@ use fourfold_core::{Error, ErrorCode, FileLimits, Layers, NodeId, Result, Size, 
 use fourfold_import::refusal;
 use fourfold_notation::{Style, nearest};
 use rustc_hash::FxHashMap;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::capture::unwritable;
 use super::content::Content;
 use crate::component::Exposure;
-use crate::world::World;
 use crate::world::data::Reader;
 use crate::world::data::schema::schema_of;
 use crate::world::registry::ComponentType;
+use crate::world::{Bundle, World};
 
 /// The data of a component names a node that has no stable id by this, its slot and its generation.
 const HANDLE: char = '#';
@@ -167,6 +167,22 @@ impl World {
     pub fn set_component_data(&mut self, node: NodeId, name: &str, data: &Value) -> Result<()> {
         self.reflected(name)?;
         self.install_data(node, name, data, &Assets::default())
+    }
+
+    /// Spawns a node from `bundle`, with more components from data, by their names. They are added in the order that a scene file's are.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`set_component_data`](Self::set_component_data). No node is then left.
+    pub fn spawn_with_data(&mut self, bundle: impl Bundle, components: &Map<String, Value>) -> Result<NodeId> {
+        let ranked = components.iter().map(|(name, data)| Ok((self.reflected(name)?.rank, name, data)));
+        let mut ranked = ranked.collect::<Result<Vec<_>>>()?;
+        ranked.sort_by_key(|&(rank, name, _)| (rank, name));
+        self.as_one_attempt(|world| {
+            let node = world.spawn(bundle)?;
+            let added = ranked.into_iter().try_for_each(|(_, name, data)| world.set_component_data(node, name, data));
+            added.map(|()| node).inspect_err(|_| _ = world.despawn(node))
+        })
     }
 
     /// Replaces a resource by its name, with data such as [`world_data`](Self::world_data) has of it.

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fourfold_core::{Layers, NodeId, Result, SlotSet, Transform, WarningCode};
 use fourfold_graph::{Digest, Label, Listener, Ownership};
-use fourfold_solver::PhysicsWorld;
+use fourfold_solver::{Joint, PhysicsWorld};
 use glam::Affine3A;
 use serde_json::Value;
 
 use crate::component::{Components, Exposure};
+use crate::physics::JointRest;
 use crate::world::data::merge;
 use crate::world::presentation::Presentation;
 use crate::world::resources::Resources;
@@ -38,6 +39,8 @@ struct NodeState {
 /// Each pair has the side before the edit first.
 pub(super) struct Change {
     nodes: Vec<(NodeId, [Option<NodeState>; 2])>,
+    /// The joints that stand otherwise on their bodies, which is in no component's data.
+    joints: Vec<(NodeId, [Option<JointRest>; 2])>,
     assets: Assets,
     resources: (Vec<&'static str>, [Resources; 2]),
     presentation: Option<[Presentation; 2]>,
@@ -45,7 +48,7 @@ pub(super) struct Change {
 }
 
 /// What an edit is compared with.
-pub(super) struct Before(World, PhysicsWorld);
+pub(super) struct Before(World, PhysicsWorld, BTreeMap<NodeId, JointRest>);
 
 impl World {
     pub(super) fn copy_for_undo(&self) -> Before {
@@ -53,7 +56,7 @@ impl World {
             (self.registry.clone(), self.resources.clone(), self.presentation.clone());
         let mut copy = World { registry, resources, presentation, ..World::new() };
         copy.graph.restore_from(&self.graph);
-        Before(copy, self.physics())
+        Before(copy, self.physics(), self.physics.joint_rests(&self.graph))
     }
 }
 
@@ -147,7 +150,7 @@ fn spare_children(world: &mut World, node: NodeId, going: &SlotSet) {
 
 impl Change {
     /// `None` if nothing differs.
-    pub(super) fn between(Before(before, physics): &Before, after: &World) -> Option<Self> {
+    pub(super) fn between(Before(before, physics, rests): &Before, after: &World) -> Option<Self> {
         let (mut assets, mut nodes) = (Assets::default(), Vec::new());
         for slot in after.graph.written_slots() {
             for node in BTreeSet::from_iter([before, after].into_iter().filter_map(|it| it.graph.nodes.occupant(slot)))
@@ -160,6 +163,10 @@ impl Change {
                 }
             }
         }
+        let rests = [rests, &after.physics.joint_rests(&after.graph)];
+        let jointed = BTreeSet::from_iter(rests.into_iter().flat_map(BTreeMap::keys)).into_iter();
+        let joints = jointed.map(|&node| (node, rests.map(|side| side.get(&node).copied())));
+        let joints = Vec::from_iter(joints.filter(|(_, [before, after])| before != after));
         let names = before.resources.differing(&after.resources);
         let resources = [before, after].map(|world| {
             let mut kept = Resources::default();
@@ -170,7 +177,7 @@ impl Change {
             Some([before, after].map(|it| it.presentation.clone())).filter(|[a, b]| Digest::of(a) != Digest::of(b));
         let physics = Some([*physics, after.physics()]).filter(|[before, after]| before != after);
         let is_empty = nodes.is_empty() && names.is_empty() && presentation.is_none() && physics.is_none();
-        (!is_empty).then_some(Self { nodes, assets, resources: (names, resources), presentation, physics })
+        (!is_empty).then_some(Self { nodes, joints, assets, resources: (names, resources), presentation, physics })
     }
 
     pub(super) fn spawned_or_despawned(&self) -> impl Iterator<Item = NodeId> {
@@ -248,6 +255,11 @@ impl Change {
                 data = present;
             }
             note(world.install_data(node, name, &data, &self.assets));
+        }
+        for (node, rest) in self.joints.iter().filter_map(|(node, sides)| Some((*node, sides[side]?))) {
+            if world.has::<Joint>(node) {
+                world.put(node, rest);
+            }
         }
         for (node, _, to) in kept().filter(|(_, from, to)| from.is_none_or(|from| from.owner != to.owner)) {
             if world.contains(node) {

@@ -24,6 +24,8 @@ const MARGIN: f64 = 0.01;
 const ROLL: f64 = 1e-6;
 /// More points than this with one normal are thinned out.
 const PATCH_POINTS: usize = 8;
+/// What a hull of twenty corners takes.
+const INTRICATE_BYTES: u64 = 2000;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Point {
@@ -42,11 +44,13 @@ pub(in super::super) struct Cache {
     /// How far apart points were looked for.
     margin: f64,
     points: Vec<Point>,
+    /// Whether the shapes were measured to be that far apart.
+    is_apart: bool,
 }
 
 impl Cache {
     pub(super) fn is_empty(&self) -> bool {
-        self.points.is_empty()
+        self.points.is_empty() && !self.is_apart
     }
 }
 
@@ -61,6 +65,8 @@ pub(super) struct Pair {
     swing: f64,
     /// Whether either can roll.
     is_round: bool,
+    /// Whether they are solids whose points are costly to find.
+    is_intricate: bool,
     /// The velocity in it is the first's, along its own axes.
     surface: Surface,
     second_velocity: DVec3,
@@ -105,6 +111,10 @@ impl Pair {
         };
         let (reach, is_ball) =
             (reaches[0].min(reaches[1]), solver.world.colliders[colliders[1]].shape().as_ball().is_some());
+        let is_solid = |collider: rp::ColliderHandle| {
+            let shape = solver.world.colliders[collider].shape();
+            shape.is_convex() || shape.as_compound().is_some()
+        };
         Some(Self {
             colliders,
             bodies,
@@ -112,6 +122,7 @@ impl Pair {
             reach,
             swing: if is_ball { 0.0 } else { reach },
             is_round: first.is_round || second.is_round,
+            is_intricate: first.bytes + second.bytes > INTRICATE_BYTES && colliders.into_iter().all(is_solid),
             surface,
             second_velocity: widen(second.surface_velocity).as_dvec3(),
             cache: Cache::default(),
@@ -215,6 +226,15 @@ impl Detector<'_> {
         let [first, second] = pair.colliders.map(|collider| world.colliders[collider].shape());
         self.manifolds.clear();
         let (dispatcher, seen) = (world.narrow_phase.query_dispatcher(), narrow_pose(rounded(pose)));
+        // Two that are well apart need not be looked at again until they could have closed the gap.
+        let is_measured = pair.is_intricate && pair.cache.points.is_empty();
+        let distance = is_measured.then(|| dispatcher.distance(&seen, first, second).ok()).flatten();
+        let clearance = distance.map_or(0.0, |it| 0.95 * f64::from(it.distance));
+        pair.cache.is_apart = clearance > margin;
+        if pair.cache.is_apart {
+            (pair.cache.pose, pair.cache.margin) = (pose, clearance);
+            return;
+        }
         _ = dispatcher.contact_manifolds(&seen, first, second, margin as f32, self.manifolds, &mut None);
 
         let points = &mut pair.cache.points;

@@ -12,16 +12,30 @@ use crate::world::scene_file::content::Content;
 use crate::world::scene_file::overrides::Target;
 
 impl Opening<'_> {
-    /// A node's parent, which may be a part of the instance `holder`. If that part is no more, it is the instance.
-    pub(super) fn parent_of(&mut self, index: u32, named: Option<&str>, holder: Option<u32>) -> Option<NodeId> {
-        let Some(id) = named.filter(|id| self.scene.outline.find(id).is_none()) else { return self.node(holder) };
-        self.names.node(id).ok().or_else(|| {
-            let object = self.object(Some(index));
-            self.warn(None, || {
-                format!("{}: there is no part {id:?}, so it is below the instance", object.place(&route(&["parent"])))
-            });
-            self.node(holder)
-        })
+    /// A node's parent, which may be a part of the instance `holder`. The error is the id of a part that has not been spawned.
+    pub(super) fn parent_of(&self, named: Option<&str>, holder: Option<u32>) -> Result<Option<NodeId>, String> {
+        let Some(id) = named.filter(|id| self.scene.outline.find(id).is_none()) else { return Ok(self.node(holder)) };
+        self.names.node(id).map(Some).map_err(|_| id.into())
+    }
+
+    /// Moves a node from below an instance to the node of its model whose name ends `id`. If there is none, it stays.
+    pub(super) fn mount(&mut self, index: u32, id: &str, is_on_model: bool) -> Result<()> {
+        let (node, world) = (self.node(Some(index)).expect("it has been spawned"), &*self.world);
+        let is_named = |part: &NodeId| {
+            let start = world.name(*part).ok().flatten().and_then(|name| id.strip_suffix(name));
+            start.is_some_and(|start| start.ends_with('/'))
+                && world.graph.nodes.hierarchy.lineage(part.slot()).all(|it| it != node.slot())
+        };
+        let instance = world.parent(node)?.filter(|_| is_on_model);
+        let part = instance.and_then(|instance| world.traverse(instance).ok()?.skip(1).find(is_named));
+        if part.is_some() {
+            return self.world.set_parent(node, part);
+        }
+        let object = self.object(Some(index));
+        self.warn(None, || {
+            format!("{}: there is no part {id:?}, so it is below the instance", object.place(&route(&["parent"])))
+        });
+        Ok(())
     }
 
     /// Spawns the nodes below one whose `instance` is the key of a scene. Returns whether it is.
