@@ -338,6 +338,7 @@ pub mod ui {
 #[doc = include_str!("../docs/replay.md")]
 #[doc = include_str!("../docs/live-data.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/toolkits.md")]
 #[doc = include_str!("../docs/windows.md")]
 #[doc = include_str!("../docs/backends.md")]
 #[doc = include_str!("../docs/coordinates.md")]
