@@ -43,7 +43,7 @@ class Example:
         run("xdotool", "mousemove", "--window", self.window, x, y)
 
     def click(self, x, y):
-        run("xdotool", "mousemove", "--window", self.window, x, y, "click", 1)
+        run("xdotool", "mousemove", "--window", self.window, x, y, "mousedown", 1, "mouseup", 1)
 
     def sees_ball(self):
         self.point(*self.middle)

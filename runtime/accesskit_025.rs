@@ -23,7 +23,7 @@ type Texts = Arc<[(NodeId, String)]>;
 /// Those that are shown, in the order of their nodes' ids.
 fn texts_of(world: &World) -> Texts {
     let is_shown = |node: NodeId| {
-        let mut lineage = std::iter::successors(Some(node), |&node| world.parent(node).ok()?);
+        let mut lineage = world.lineage(node);
         lineage.all(|node| world.is_visible(node).unwrap_or(false) && world.opacity(node).is_ok_and(|it| it > 0.0))
     };
     let said = |(node, text): (NodeId, &Text)| {

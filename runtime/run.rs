@@ -41,10 +41,7 @@ impl Builder {
         #[cfg(not(feature = "winit"))]
         let absence = "this program was built without fourfold's `window` or `winit` feature";
         if self.needs_window {
-            return Err(Error::new(
-                ErrorCode::RendererInitializationFailed,
-                format!("cannot open a window: {absence}"),
-            ));
+            return Err(Error::new(ErrorCode::WindowFailed, format!("cannot open a window: {absence}")));
         }
         self.degrade(format!("{absence}, so it runs headless"));
         self.options.json = true;

@@ -42,11 +42,10 @@ fn listen(world: &mut World) {
 
 /// The node to select for one that was pointed at. A part of a body goes with that, and a skinned mesh with its joints.
 fn movable(world: &World, node: NodeId) -> NodeId {
-    let lineage = |node| std::iter::successors(Some(node), |&it| world.parent(it).ok()?);
     let bone = world.get::<Skin>(node).ok().and_then(|skin| skin.joints().first().copied());
-    let above_bone = std::collections::BTreeSet::from_iter(bone.into_iter().flat_map(lineage));
-    let rig = lineage(node).find(|above| above_bone.contains(above));
-    lineage(node).find(|&above| world.has::<Body>(above)).or(rig).unwrap_or(node)
+    let above_bone = std::collections::BTreeSet::from_iter(bone.into_iter().flat_map(|it| world.lineage(it)));
+    let rig = world.lineage(node).find(|above| above_bone.contains(above));
+    world.lineage(node).find(|&above| world.has::<Body>(above)).or(rig).unwrap_or(node)
 }
 
 /// If it `adds`, a node that was selected no longer is.

@@ -117,11 +117,8 @@ fn add_wrecking_ball(world: &mut World) -> Result<()> {
     world.add_system("strike", Priority::UPDATE, move |world| {
         let place = Transform::from(Vec3::from(world.world_matrix(ball)?.translation));
         for bone in world.overlap(&Shape::sphere(0.55), place, QueryOptions::new())? {
-            let mut lineage = std::iter::successors(Some(bone), |&node| world.parent(node).ok().flatten());
-            if let Some(figure) = lineage
-                .find(|&node| world.has::<Walker>(node))
-                .filter(|_| world.blend(bone).is_ok_and(|share| share == 1.0))
-            {
+            let figure = world.lineage(bone).find(|&node| world.has::<Walker>(node));
+            if let Some(figure) = figure.filter(|_| world.blend(bone).is_ok_and(|share| share == 1.0)) {
                 knock_down(world, figure)?;
             }
         }

@@ -101,13 +101,11 @@ fn typed(event: Event) -> [Option<InputEvent>; 2] {
                 (true, true) => InputEvent::KeyRepeated,
                 (false, _) => InputEvent::KeyReleased,
             };
-            let command = match logical {
-                _ if !(pressed && modifiers.command) => None,
-                egui::Key::A => Some(EditCommand::SelectAll),
-                egui::Key::Z if !modifiers.shift => Some(EditCommand::Undo),
-                egui::Key::Z | egui::Key::Y => Some(EditCommand::Redo),
-                _ => None,
-            };
+            let mut held = Modifiers::new(modifiers.shift, modifiers.ctrl, modifiers.alt, modifiers.mac_cmd);
+            held.command = modifiers.command;
+            // egui has events of its own for copying and cutting.
+            let command = key(logical).filter(|key| pressed && !matches!(key, Key::C | Key::X));
+            let command = command.and_then(|key| EditCommand::of_shortcut(key, held));
             return [key(physical_key.unwrap_or(logical)).map(event), command.map(InputEvent::Edit)];
         }
         Event::Text(text) | Event::Ime(ImeEvent::Commit(text)) => Some(InputEvent::Text(text)),

@@ -63,8 +63,7 @@ fn show<C: CustomControl>(world: &mut World, node: NodeId) -> Result<()> {
     if !world.has::<Canvas>(node) {
         world.insert(node, Canvas::default())?;
     }
-    let is_disabled =
-        std::iter::successors(Some(node), |&it| world.parent(it).ok()?).any(|it| world.has::<Disabled>(it));
+    let is_disabled = world.lineage(node).any(|it| world.has::<Disabled>(it));
     let (opacity, place) =
         (if is_disabled { 0.4 } else { 1.0 }, Transform::IDENTITY.scale(Vec3::splat(scale_of(world, node))));
     let mut children = world.children(node)?.collect::<Vec<_>>().into_iter();

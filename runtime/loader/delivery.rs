@@ -54,7 +54,7 @@ pub(super) fn call(loader: &Loader, table: &mut AssetTable) {
         loader.0.news.notify_one();
     } else if table.needs_delivery_thread() {
         // If it cannot start, the next change tries again.
-        table.has_delivery_thread = loader.spawn("fourfold-models", |loader| run(&loader)).is_ok();
+        table.has_delivery_thread = loader.spawn("fourfold-deliver", |loader| run(&loader)).is_ok();
     }
 }
 

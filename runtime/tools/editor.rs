@@ -114,8 +114,20 @@ impl Editor {
         let snap = Toggle::new("Snap").on(self.gizmo.snaps);
         let snap = world.spawn((Parent(toolbar), snap, Tooltip::new("Holding Control does the opposite")))?;
         add_button(world, toolbar, "Zoom", "To the selection, or to everything. Key F", zoom)?;
-        add_button(world, toolbar, "Undo", "Control and Z", |world| super::undo(world, false))?;
-        add_button(world, toolbar, "Redo", "Control and Y", |world| super::undo(world, true))?;
+        add_button(
+            world,
+            toolbar,
+            "Undo",
+            if cfg!(target_os = "macos") { "Command and Z" } else { "Control and Z" },
+            |world| super::undo(world, false),
+        )?;
+        add_button(
+            world,
+            toolbar,
+            "Redo",
+            if cfg!(target_os = "macos") { "Command and Y" } else { "Control and Y" },
+            |world| super::undo(world, true),
+        )?;
         world.on(local, move |world, it: &Toggled| world.modify(gizmo, |gizmo: &mut Gizmo| gizmo.local = it.on))?;
         world.on(snap, move |world, it: &Toggled| world.modify(gizmo, |gizmo: &mut Gizmo| gizmo.snaps = it.on))?;
         world.on(gizmo, note_drag)?;
@@ -224,7 +236,7 @@ fn note_drag(world: &mut World, drag: &GizmoReleased) -> Result<()> {
 /// The selected nodes that are part of the scene, and are not below others of them.
 fn outermost(world: &World) -> Vec<NodeId> {
     let selected = std::collections::BTreeSet::from_iter(world.selection());
-    let ancestors = |node| std::iter::successors(Some(node), |&it| world.parent(it).ok()?).skip(1);
+    let ancestors = |node| world.lineage(node).skip(1);
     world
         .selection()
         .filter(|&node| !node.is_transient() && !ancestors(node).any(|it| selected.contains(&it)))

@@ -68,11 +68,6 @@ fn with_pages(world: &mut World, work: impl FnOnce(&mut World, &mut Pages) -> Re
     outcome
 }
 
-fn despawn_children(world: &mut World, parent: NodeId) -> Result<()> {
-    let children: Vec<_> = world.children(parent)?.collect();
-    children.into_iter().try_for_each(|child| world.despawn(child))
-}
-
 impl Pages {
     /// With no seconds, the user has just done something, and waits to see it.
     fn refresh(&mut self, world: &mut World, seconds: Option<f32>) -> Result<()> {

@@ -46,15 +46,7 @@ pub(super) fn translate(event: &WindowEvent, scale_factor: f32) -> [Option<Input
             ElementState::Pressed => InputEvent::KeyPressed,
             ElementState::Released => InputEvent::KeyReleased,
         }),
-        WindowEvent::ModifiersChanged(modifiers) => {
-            let held = modifiers.state();
-            Some(InputEvent::Modifiers(Modifiers::new(
-                held.shift_key(),
-                held.control_key(),
-                held.alt_key(),
-                held.super_key(),
-            )))
-        }
+        WindowEvent::ModifiersChanged(modifiers) => Some(InputEvent::Modifiers(held(modifiers.state()))),
         WindowEvent::Ime(Ime::Preedit(ref text, _)) => Some(InputEvent::Composing(text.clone())),
         WindowEvent::Ime(Ime::Disabled) => Some(InputEvent::Composing(String::new())),
         WindowEvent::Ime(Ime::Commit(ref text)) => Some(InputEvent::Text(text.clone())),
@@ -97,17 +89,16 @@ pub(super) fn typed(
         return Some(InputEvent::Text(text.to_string()));
     }
     // A layout with no Latin letters has its shortcuts where a US one does.
-    let latin = event.logical_key.to_text().filter(|text| text.is_ascii()).map(str::to_ascii_lowercase);
-    let is = |letter, code| latin.as_ref().map_or(event.physical_key == code, |latin| latin == letter);
-    let shortcuts = [
-        ("c", KeyCode::KeyC, EditCommand::Copy),
-        ("x", KeyCode::KeyX, EditCommand::Cut),
-        ("a", KeyCode::KeyA, EditCommand::SelectAll),
-        ("y", KeyCode::KeyY, EditCommand::Redo),
-        ("z", KeyCode::KeyZ, if modifiers.shift_key() { EditCommand::Redo } else { EditCommand::Undo }),
-    ];
-    let command = shortcuts.into_iter().find(|&(letter, code, _)| is(letter, code)).map(|(.., command)| command);
-    if is("v", KeyCode::KeyV) { paste().map(InputEvent::Text) } else { command.map(InputEvent::Edit) }
+    let latin = event.logical_key.to_text().filter(|text| text.is_ascii()).map(str::to_ascii_uppercase);
+    let placed = || if let PhysicalKey::Code(code) = event.physical_key { key(code) } else { None };
+    match latin.map_or_else(placed, |letter| letter.parse().ok())? {
+        Key::V => paste().map(InputEvent::Text),
+        key => EditCommand::of_shortcut(key, held(modifiers)).map(InputEvent::Edit),
+    }
+}
+
+fn held(state: ModifiersState) -> Modifiers {
+    Modifiers::new(state.shift_key(), state.control_key(), state.alt_key(), state.super_key())
 }
 
 fn button(button: MouseButton) -> Option<PointerButton> {

@@ -12,7 +12,8 @@
 //
 //   Host's thread   On any other thread, or within a callback, it is an error.
 //   World call      Any thread may make it. It waits for a step that is under way, so a user interface makes it from a
-//                   worker if steps are slow. Within on_step it acts at once.
+//                   worker if steps are slow. In the main-thread mode, one from a worker also waits for the host to
+//                   call fourfold_advance. Within on_step it acts at once.
 //   Any thread      It never waits for a step.
 
 #ifndef FOURFOLD_H
@@ -79,6 +80,18 @@
 
 #define FOURFOLD_KEY_REPEATED 2
 
+// Positions that the joints' servos go to and hold, within the limits of the robot's file.
+#define FOURFOLD_JOINT_POSITIONS 0
+
+// Speeds that they hold.
+#define FOURFOLD_JOINT_VELOCITIES 1
+
+// Torques or forces that their motors apply.
+#define FOURFOLD_JOINT_EFFORTS 2
+
+// Positions that they are put at, as from the encoders of a real robot. Setting these costs a recording only its own data.
+#define FOURFOLD_JOINT_READINGS 3
+
 // `display` is a `Display *`, opened after `XInitThreads`, and `window` a `Window`.
 #define FOURFOLD_WINDOW_XLIB 1
 
@@ -114,7 +127,7 @@ typedef enum FourfoldStatus {
 // A running world and its threads.
 typedef uint64_t FourfoldRuntime;
 
-// A node of one runtime's world.
+// A node of one runtime's world. In another runtime the same number is another node.
 typedef uint64_t FourfoldNode;
 
 // Something that happened. Its kind says which fields it uses, and the rest are 0 or empty.
@@ -144,14 +157,15 @@ typedef struct FourfoldOptions {
   bool paused;
   // A file to record the run to.
   const char *record;
-  // A recording to play, in place of a live run. Give it the `on_step` that it was recorded with.
+  // A recording to play, in place of a live run. Give it the `on_step` that it was recorded with. What was spawned before the
+  // first step appears with that step.
   const char *replay;
   // The `FOURFOLD_EVENT_*` kinds to deliver, joined with `|`.
   uint32_t events;
   // Is called on any thread, to ask for `fourfold_advance` soon. It must only post to your event loop, and not call fourfold.
   void (*on_wake)(void *user);
   // Is called in each step before the physics, on the simulation's thread, with the count of steps so far. It may make
-  // world calls, and must not throw or jump out.
+  // world calls on its own runtime, and must not throw or jump out.
   void (*on_step)(void *user, FourfoldRuntime runtime, uint64_t step);
   // What those two are given. It must last until `fourfold_destroy` returns.
   void *user;
@@ -302,7 +316,7 @@ enum FourfoldStatus fourfold_get_data(FourfoldRuntime runtime,
 enum FourfoldStatus fourfold_get_tree(FourfoldRuntime runtime,
                                       char **json);
 
-// Finds the nodes that a selector matches, such as "#pump". `count` gets how many there are, and `nodes` as many of them as its
+// Finds the nodes that a selector matches, such as "#pump" for an id or "[name=elbow]" for a name. `count` gets how many there are, and `nodes` as many of them as its
 // `capacity` allows. World call.
 enum FourfoldStatus fourfold_find(FourfoldRuntime runtime,
                                   const char *selector,
@@ -319,11 +333,28 @@ enum FourfoldStatus fourfold_set_selection(FourfoldRuntime runtime, const Fourfo
 // Steers each camera that has an `Orbit` until a node fills its picture. World call.
 enum FourfoldStatus fourfold_zoom_to(FourfoldRuntime runtime, FourfoldNode node);
 
+// Commands some joints of a robot, which is the node that `fourfold_spawn_file` gave for a URDF file. `kind` is one of
+// `FOURFOLD_JOINT_*`. World call.
+enum FourfoldStatus fourfold_set_joints(FourfoldRuntime runtime,
+                                        FourfoldNode robot,
+                                        uint32_t kind,
+                                        const char *const *joints,
+                                        size_t count,
+                                        const double *values);
+
+// Reads what some joints of a robot are doing. `kind` is one of `FOURFOLD_JOINT_*`. World call.
+enum FourfoldStatus fourfold_get_joints(FourfoldRuntime runtime,
+                                        FourfoldNode robot,
+                                        uint32_t kind,
+                                        const char *const *joints,
+                                        size_t count,
+                                        double *values);
+
 // Starts a runtime with an empty world and no view. `options` may be null. This thread becomes the host's.
 enum FourfoldStatus fourfold_create(const struct FourfoldOptions *options, FourfoldRuntime *runtime);
 
 // Ends a run, closes its recording, and frees it with its views. It does so even if it returns the error that had ended the
-// run. No callback comes after it. Host's thread.
+// run. No callback comes after it, so call it before your program exits. Host's thread.
 enum FourfoldStatus fourfold_destroy(FourfoldRuntime runtime);
 
 // Does the work that the mode leaves to the host. Call it after `on_wake`, and again after `wait_ms` milliseconds unless that
@@ -355,6 +386,13 @@ enum FourfoldStatus fourfold_set_transforms(FourfoldRuntime runtime,
                                             const FourfoldNode *nodes,
                                             size_t count,
                                             const struct FourfoldTransform *transforms);
+
+// Gives a body a blow at its centre of mass. In `on_step`, a force is that force times the length of a step. World call.
+enum FourfoldStatus fourfold_apply_impulse(FourfoldRuntime runtime,
+                                           FourfoldNode node,
+                                           float x,
+                                           float y,
+                                           float z);
 
 // Finds the first collider along each ray, in the scene's own physics world. World call.
 enum FourfoldStatus fourfold_cast_rays(FourfoldRuntime runtime,

@@ -18,7 +18,7 @@ use crate::views::View;
 pub type FourfoldRuntime = u64;
 /// One picture of a world.
 pub type FourfoldView = u64;
-/// A node of one runtime's world.
+/// A node of one runtime's world. In another runtime the same number is another node.
 pub type FourfoldNode = u64;
 
 /// By the number of a runtime, and by that of each of its views. No number is given out twice.
@@ -43,6 +43,7 @@ pub(crate) struct Instance {
     /// It is taken when the runtime is destroyed.
     host: Mutex<Option<Host>>,
     handle: Handle,
+    is_replay: bool,
     pub(crate) outbox: Arc<Outbox>,
 }
 
@@ -80,10 +81,10 @@ pub(crate) fn lending(runtime: FourfoldRuntime, world: &mut World, callback: imp
 }
 
 impl Instance {
-    pub(crate) fn add(number: FourfoldRuntime, runtime: Runtime, outbox: Arc<Outbox>) {
+    pub(crate) fn add(number: FourfoldRuntime, runtime: Runtime, is_replay: bool, outbox: Arc<Outbox>) {
         let (thread, handle) = (thread::current().id(), runtime.handle());
         let host = Mutex::new(Some(Host { runtime, views: BTreeMap::new() }));
-        INSTANCES.lock().insert(number, Arc::new(Self { number, thread, host, handle, outbox }));
+        INSTANCES.lock().insert(number, Arc::new(Self { number, thread, host, handle, is_replay, outbox }));
     }
 
     pub(crate) fn of(runtime: FourfoldRuntime) -> Result<Arc<Self>> {
@@ -135,7 +136,11 @@ impl Instance {
         on_host: impl FnOnce(J, &mut Runtime) -> Result<R>,
         elsewhere: impl FnOnce(J, &Handle) -> Result<R>,
     ) -> Result<R> {
-        if let Some(lent @ (_, mut world)) = STEPPING.get().filter(|&(runtime, _)| runtime == self.number) {
+        if let Some(lent @ (runtime, mut world)) = STEPPING.get() {
+            // Two runtimes that waited for each other's steps would wait for ever.
+            if runtime != self.number {
+                return Err(misuse("`on_step` can reach only the world of its own runtime"));
+            }
             STEPPING.set(None);
             // SAFETY: `lending` holds the only borrow of the world, and is waiting for the callback that has made this call.
             // The pointer is out of the cell meanwhile, so no call within this one can use it.
@@ -156,7 +161,20 @@ impl Instance {
         self.reach(read, |read, world| read(world), |read, host| host.try_query(read), |read, it| it.try_query(read))
     }
 
+    fn check_changeable(&self) -> Result<()> {
+        let is_refused = self.is_replay && STEPPING.get().is_none();
+        if is_refused { Err(misuse("a replay cannot be changed, except as `on_step` changed the run")) } else { Ok(()) }
+    }
+
     pub(crate) fn edit<R: Send + 'static>(
+        &self,
+        edit: impl FnOnce(&mut World) -> Result<R> + Send + 'static,
+    ) -> Result<R> {
+        self.check_changeable().and_then(|()| self.edit_display(edit))
+    }
+
+    /// For a change to what is shown, which is no part of the state.
+    pub(crate) fn edit_display<R: Send + 'static>(
         &self,
         edit: impl FnOnce(&mut World) -> Result<R> + Send + 'static,
     ) -> Result<R> {
@@ -164,6 +182,7 @@ impl Instance {
     }
 
     pub(crate) fn send(&self, command: impl Command) -> Result<()> {
+        self.check_changeable()?;
         self.reach(command, Command::apply, |command, host| host.send(command), |command, it| it.send(command))
     }
 }

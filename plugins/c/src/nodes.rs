@@ -114,7 +114,7 @@ pub unsafe extern "C" fn fourfold_get_tree(runtime: FourfoldRuntime, json: *mut 
     })
 }
 
-/// Finds the nodes that a selector matches, such as "#pump". `count` gets how many there are, and `nodes` as many of them as its
+/// Finds the nodes that a selector matches, such as "#pump" for an id or "[name=elbow]" for a name. `count` gets how many there are, and `nodes` as many of them as its
 /// `capacity` allows. World call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fourfold_find(
@@ -149,14 +149,14 @@ pub unsafe extern "C" fn fourfold_set_selection(
 ) -> FourfoldStatus {
     guarded(|| {
         let (instance, nodes) = (Instance::of(runtime)?, unsafe { node_ids(nodes, count) }?);
-        instance.edit(|world| world.set_selection(nodes))
+        instance.edit_display(|world| world.set_selection(nodes))
     })
 }
 
 /// Steers each camera that has an `Orbit` until a node fills its picture. World call.
 #[unsafe(no_mangle)]
 pub extern "C" fn fourfold_zoom_to(runtime: FourfoldRuntime, node: FourfoldNode) -> FourfoldStatus {
-    guarded(|| Instance::of(runtime)?.edit(move |world| world.zoom_to([node_id(node)?])))
+    guarded(|| Instance::of(runtime)?.edit_display(move |world| world.zoom_to([node_id(node)?])))
 }
 
 pub(crate) unsafe fn node_ids(nodes: *const FourfoldNode, count: usize) -> Result<Vec<NodeId>> {

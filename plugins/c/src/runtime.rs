@@ -21,14 +21,15 @@ pub struct FourfoldOptions {
     pub paused: bool,
     /// A file to record the run to.
     pub record: *const c_char,
-    /// A recording to play, in place of a live run. Give it the `on_step` that it was recorded with.
+    /// A recording to play, in place of a live run. Give it the `on_step` that it was recorded with. What was spawned before the
+    /// first step appears with that step.
     pub replay: *const c_char,
     /// The `FOURFOLD_EVENT_*` kinds to deliver, joined with `|`.
     pub events: u32,
     /// Is called on any thread, to ask for `fourfold_advance` soon. It must only post to your event loop, and not call fourfold.
     pub on_wake: Option<unsafe extern "C" fn(user: *mut c_void)>,
     /// Is called in each step before the physics, on the simulation's thread, with the count of steps so far. It may make
-    /// world calls, and must not throw or jump out.
+    /// world calls on its own runtime, and must not throw or jump out.
     pub on_step: Option<unsafe extern "C" fn(user: *mut c_void, runtime: FourfoldRuntime, step: u64)>,
     /// What those two are given. It must last until `fourfold_destroy` returns.
     pub user: *mut c_void,
@@ -96,7 +97,7 @@ pub unsafe extern "C" fn fourfold_create(
             builder = builder.replay(Recording::load(path)?);
         }
         // The first `on_step` must find the runtime by its number.
-        Instance::add(number, builder.build()?, outbox.clone());
+        Instance::add(number, builder.build()?, !options.replay.is_null(), outbox.clone());
         let instance = Instance::of(number)?;
         instance.on_host(|host| host.runtime.start()).inspect_err(|_| _ = instance.remove())?;
         unsafe { output.put([number]) };
@@ -109,7 +110,7 @@ pub unsafe extern "C" fn fourfold_create(
 }
 
 /// Ends a run, closes its recording, and frees it with its views. It does so even if it returns the error that had ended the
-/// run. No callback comes after it. Host's thread.
+/// run. No callback comes after it, so call it before your program exits. Host's thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn fourfold_destroy(runtime: FourfoldRuntime) -> FourfoldStatus {
     guarded(|| {

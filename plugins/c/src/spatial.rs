@@ -1,11 +1,11 @@
 //! Many transforms and rays at once.
 
 use fourfold::commands::SetTransforms;
-use fourfold::glam::Quat;
+use fourfold::glam::{Quat, Vec3};
 use fourfold::{NodeId, QueryOptions, Ray, Result, Transform, World};
 
 use crate::boundary::{FourfoldStatus, Output, guarded, list};
-use crate::handles::{FourfoldNode, FourfoldRuntime, Instance, node_number};
+use crate::handles::{FourfoldNode, FourfoldRuntime, Instance, node_id, node_number};
 use crate::nodes::node_ids;
 
 #[repr(C)]
@@ -81,6 +81,20 @@ pub unsafe extern "C" fn fourfold_set_transforms(
         };
         let checked = instance.query(move |world| nodes.into_iter().zip(given).map(|it| check(world, it)).collect())?;
         instance.send(SetTransforms::new(checked))
+    })
+}
+
+/// Gives a body a blow at its centre of mass. In `on_step`, a force is that force times the length of a step. World call.
+#[unsafe(no_mangle)]
+pub extern "C" fn fourfold_apply_impulse(
+    runtime: FourfoldRuntime,
+    node: FourfoldNode,
+    x: f32,
+    y: f32,
+    z: f32,
+) -> FourfoldStatus {
+    guarded(|| {
+        Instance::of(runtime)?.edit(move |world| world.body_mut(node_id(node)?)?.apply_impulse(Vec3::new(x, y, z)))
     })
 }
 

@@ -177,7 +177,10 @@ static void files_are_opened_saved_recorded_and_replayed(void) {
     OK(fourfold_destroy(runtime));
 
     create((FourfoldOptions){.replay = file("run.rec", NULL)});
-    OK(fourfold_step(runtime, 40));
+    OK(fourfold_step(runtime, 20));
+    FAILS(fourfold_despawn(runtime, ball), MISUSE, "replay");
+    OK(fourfold_set_selection(runtime, &ball, 1));
+    OK(fourfold_step(runtime, 20));
     CHECK(state().state_hash == recorded);
     OK(fourfold_destroy(runtime));
 
@@ -186,6 +189,32 @@ static void files_are_opened_saved_recorded_and_replayed(void) {
     CHECK(has_data(0, NULL, "\"id\":\"ball\"") && has_data(0, NULL, "\"dot\""));
     OK(fourfold_spawn_file(runtime, 0, file("saved.four", NULL), NULL));
     CHECK(has_data(0, NULL, "saved.four"));
+    OK(fourfold_destroy(runtime));
+}
+
+static void a_robot_keeps_to_its_limits_and_a_body_takes_a_blow(void) {
+    create((FourfoldOptions){0});
+    FourfoldNode robot, ball = spawn(0, "{\"position\": [5, 0, 0], \"components\": {\"Body\": {\"mass\": 2}}}");
+    const char *urdf = "<robot name='r'><link name='a'/><link name='b'><inertial><origin xyz='0.5 0 0'/><mass value='2'/>"
+                       "<inertia ixx='1' iyy='1' izz='1'/></inertial></link><joint name='lift' type='revolute'><parent link='a'/>"
+                       "<child link='b'/><axis xyz='0 -1 0'/><limit lower='-2' upper='2' velocity='0.5' effort='500'/></joint></robot>";
+    const char *const lift[] = {"lift"}, *const other[] = {"lid"};
+    double value = 2;
+    OK(fourfold_spawn_file(runtime, 0, file("r.urdf", urdf), &robot));
+    OK(fourfold_set_joints(runtime, robot, FOURFOLD_JOINT_POSITIONS, lift, 1, &value));
+    OK(fourfold_apply_impulse(runtime, ball, 6, 0, 0));
+    OK(fourfold_step(runtime, 60));
+    OK(fourfold_get_joints(runtime, robot, FOURFOLD_JOINT_POSITIONS, lift, 1, &value));
+    CHECK(fabs(value - 0.5) < 0.01);
+    OK(fourfold_set_joints(runtime, robot, FOURFOLD_JOINT_READINGS, lift, 1, &(double){1}));
+    OK(fourfold_step(runtime, 10));
+    OK(fourfold_get_joints(runtime, robot, FOURFOLD_JOINT_EFFORTS, lift, 1, &value));
+    CHECK(fabs(value - 9.81 * cos(1)) < 0.01);
+    FAILS(fourfold_get_joints(runtime, robot, FOURFOLD_JOINT_EFFORTS, other, 1, &value), NOT_FOUND, "lid");
+    FAILS(fourfold_set_joints(runtime, robot, FOURFOLD_JOINT_READINGS, other, 1, &value), NOT_FOUND, "lift");
+    FourfoldTransform place;
+    OK(fourfold_get_transforms(runtime, &ball, 1, false, &place));
+    CHECK(fabsf(place.position[0] - 8.5f) < 1e-3f);
     OK(fourfold_destroy(runtime));
 }
 
@@ -261,6 +290,7 @@ int main(int argc, char **argv) {
     bad_handles_and_arguments_are_errors_with_messages();
     other_threads_and_callbacks_make_only_world_calls();
     files_are_opened_saved_recorded_and_replayed();
+    a_robot_keeps_to_its_limits_and_a_body_takes_a_blow();
     events_that_find_no_room_are_counted();
     if (argc == 3) {
         a_view_hands_over_pixels_and_takes_input();

@@ -50,9 +50,7 @@ fn widgets(world: &World) -> Option<Widgets> {
 }
 
 fn empty(world: &mut World, node: NodeId) -> Result<Parent> {
-    let children: Vec<_> = world.children(node)?.collect();
-    children.into_iter().try_for_each(|child| world.despawn(child))?;
-    Ok(Parent(node))
+    world.despawn_children(node).map(|()| Parent(node))
 }
 
 impl Panel {

@@ -91,7 +91,7 @@ impl Actors {
         if chosen != 1 || self.listed.replace(count) == Some(count) {
             return Ok(());
         }
-        super::despawn_children(world, self.warnings)?;
+        world.despawn_children(self.warnings)?;
         let lines =
             shared.latest_warnings().into_iter().rev().map(|warning| Label::new(shortened(&warning.to_string())));
         let none = (count == 0).then(|| Label::new("There have been no warnings.").muted(true));

@@ -110,7 +110,7 @@ impl Outline {
         tree.selected = selected.and_then(|node| self.rows.iter().position(|&row| row == node));
         if let Some((row, node)) = tree.selected.zip(selected).filter(|_| is_new_choice || is_new_search) {
             tree.reveal(row, world.theme());
-            self.expanded.extend(std::iter::successors(Some(node), |&it| world.parent(it).ok()?).skip(1));
+            self.expanded.extend(world.lineage(node).skip(1));
         }
         world.modify(self.tree, |own| *own = tree)
     }

@@ -226,7 +226,7 @@ impl Properties {
         fields.retain(|field| is_editable || field.label != fields::WHOLE);
         let wanted = (fields, is_editable);
         if std::mem::replace(&mut self.node, node) != node || wanted != self.made_for {
-            super::despawn_children(world, self.list)?;
+            world.despawn_children(self.list)?;
             let list = Parent(self.list);
             let rows =
                 wanted.0.iter().map(|field| Row::spawn(world, list, field.clone(), field.value(&data), is_editable));

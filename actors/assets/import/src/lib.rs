@@ -35,3 +35,13 @@ pub fn refusal(message: impl Into<String>) -> Error {
 pub fn rejection(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::UntrustedInputRejected, message)
 }
+
+#[doc(hidden)]
+pub fn too_many_nodes(limit: usize) -> Error {
+    rejection(format!("it makes more than the limit of {limit} nodes"))
+}
+
+#[doc(hidden)]
+pub fn nested_too_deep(limit: u32) -> Error {
+    rejection(format!("its elements nest more than the limit of {limit} deep"))
+}

@@ -155,7 +155,7 @@ fn check_nesting(text: &str, limit: u32) -> Result<()> {
     loop {
         match reader.read_event().map_err(|error| refusal("it is not valid XML").caused_by(error))? {
             Event::Start(_) if depth == limit => {
-                return Err(rejection(format!("its elements nest more than the limit of {limit} deep")));
+                return Err(fourfold_import::nested_too_deep(limit));
             }
             Event::Start(_) => depth += 1,
             Event::End(_) => depth = depth.saturating_sub(1),

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use fourfold_core::{Rect, Result};
 use fourfold_graphics::{Graphic, Mask, Shape2d};
-use fourfold_import::{Import, rejection};
+use fourfold_import::Import;
 use fourfold_scene2d::{Group2d, GroupRole, Paint};
 use glam::{Affine2, Vec2};
 use usvg::{Group, ImageKind, Node};
@@ -95,7 +95,7 @@ impl Importer<'_> {
     fn add(&mut self, parent: impl Into<Option<usize>>, transform: Affine2) -> Result<usize> {
         let limit = self.import.limits().nodes.min(NODE_LIMIT);
         if self.nodes.len() == limit {
-            return Err(rejection(format!("it makes more than the limit of {limit} nodes")));
+            return Err(fourfold_import::too_many_nodes(limit));
         }
         self.import.advance(0.5)?;
         let parent = parent.into();

@@ -26,7 +26,7 @@ pub struct Collider {
     pub material: PhysicsMaterial,
     /// A density that takes the place of the material's.
     pub density: Option<f32>,
-    /// Whether things pass through it and set off trigger events. A sensor has no mass.
+    /// Whether things pass through it and set off `SensorEntered` and `SensorExited`. A sensor has no mass.
     pub sensor: bool,
     /// The groups that it is in, [`Layers::DEFAULT`] by default.
     pub groups: Layers,

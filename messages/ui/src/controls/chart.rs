@@ -85,10 +85,10 @@ pub struct Series {
     pub label: String,
     /// In place of the one that the theme gives it.
     pub color: Option<Color>,
-    /// Shared, since a chart is copied on its way to each view and into each snapshot.
     /// Whether its points are drawn as dots, and not joined.
     #[serde(default)]
     pub dots: bool,
+    /// They are shared, since a chart is copied on its way to each view and into each snapshot.
     points: Arc<VecDeque<DVec2>>,
 }
 

@@ -71,7 +71,7 @@ pub(super) fn lift_buried(world: &mut World, node: NodeId, [old, new]: [&Land; 2
         let own = matrix.inverse().transform_point3(world.world_matrix(node).ok()?.translation.into());
         let clearance = own.y - old.height_at(own.xz())?;
         let height = new.height_at(own.xz())? + clearance.min(REACH);
-        let depth = std::iter::successors(Some(node), |&node| world.parent(node).ok()?).count();
+        let depth = world.lineage(node).count();
         (clearance > -REACH && height > own.y + 1e-3)
             .then(|| (depth, node, matrix.transform_point3(own.with_y(height))))
     };

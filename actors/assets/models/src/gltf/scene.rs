@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use fourfold_core::{Result, Transform};
-use fourfold_import::rejection;
 use fourfold_scene3d::MorphWeights;
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::{self, Index};
@@ -62,7 +61,7 @@ pub(super) fn import(
     }
     let (order, limit) = (walk(document, &roots)?, document.import.limits().nodes);
     if order.len() > limit {
-        return Err(rejection(format!("it has more than the limit of {limit} nodes")));
+        return Err(fourfold_import::too_many_nodes(limit));
     }
     let mut scene = Scene { places: vec![None; all.len()], next_target: order.len(), ..Scene::default() };
     for (place, (index, _)) in order.iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fourfold_core::{Color, Result};
-use fourfold_import::{Import, refusal, rejection};
+use fourfold_import::{Import, refusal};
 use fourfold_scene3d::Mesh;
 use glam::{DVec3, Vec2, Vec3};
 
@@ -139,7 +139,7 @@ impl Geometry {
         if self.next_name.is_some() || self.objects.is_empty() {
             let limit = import.limits().nodes;
             if self.objects.len() == limit {
-                return Err(rejection(format!("it has more than the limit of {limit} nodes")));
+                return Err(fourfold_import::too_many_nodes(limit));
             }
             self.objects.push(Object { name: self.next_name.take().map(|(name, _)| name), parts: BTreeMap::new() });
         }

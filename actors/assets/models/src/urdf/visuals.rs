@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use fourfold_core::{Color, Result, Transform};
-use fourfold_import::rejection;
 use fourfold_scene3d::{Material, Mesh};
 use fourfold_solver::Shape;
 use fourfold_texture::Texture;
@@ -98,7 +97,7 @@ pub(super) fn add(
         for (matrix, parts) in pieces.iter() {
             let limit = files.import.limits().nodes;
             if model.node_count() >= limit {
-                return Err(rejection(format!("it makes more than the limit of {limit} nodes")));
+                return Err(fourfold_import::too_many_nodes(limit));
             }
             files.import.expand(512 * (1 + parts.len() as u64) + own_bytes)?;
             let parts =

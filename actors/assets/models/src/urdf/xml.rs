@@ -1,7 +1,7 @@
 //! A URDF file as a tree of elements. Real ones have prefixes that are bound to no namespace, which a strict parser refuses.
 
 use fourfold_core::{Error, Result};
-use fourfold_import::{Import, refusal, rejection};
+use fourfold_import::{Import, refusal};
 use fourfold_kinematics::{Pose, exp};
 use glam::DVec3;
 use quick_xml::events::{BytesStart, Event};
@@ -107,7 +107,7 @@ pub(super) fn parse(text: &str, import: &Import<'_>) -> Result<Element> {
             .map_err(|error| refusal("it is not valid XML").caused_by(error).context(line(reader.error_position())))?;
         if let Event::Start(tag) | Event::Empty(tag) = &event {
             if open.len() >= limit as usize {
-                return Err(rejection(format!("its elements nest more than the limit of {limit} deep")));
+                return Err(fourfold_import::nested_too_deep(limit));
             }
             import.reserve(128 + 8 * tag.len() as u64)?;
             open.push(Element::of(tag).map_err(|error| error.context(line(reader.buffer_position())))?);

@@ -80,7 +80,7 @@ fn survey(text: &str, limit: u32, omissions: &mut BTreeSet<String>) -> Result<Ve
         }
         match event {
             Event::Start(_) if open.len() == limit as usize => {
-                return Err(rejection(format!("its elements nest more than the limit of {limit} deep")));
+                return Err(fourfold_import::nested_too_deep(limit));
             }
             Event::Start(_) => open.push(holder),
             Event::End(_) => _ = open.pop(),

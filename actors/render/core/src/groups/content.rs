@@ -137,7 +137,7 @@ impl<'a> Gatherer<'a> {
     /// The node's own mask is left to what holds the group.
     fn group(&mut self, top: ShownNode, depth: u32) -> GroupContent {
         let (Self { mirror, renderables, interface, members, layers, .. }, first) = (*self, top.id.slot());
-        let mut lineage = std::iter::successors(Some(first), |&slot| mirror.hierarchy().parent(slot));
+        let mut lineage = mirror.lineage(first);
         let (look, root) = (
             lineage.find_map(|slot| renderables.groups_2d.get(slot)).cloned().unwrap_or_default(),
             members.get(&first),

@@ -240,3 +240,13 @@ impl Painter<'_> {
         }
     }
 }
+
+/// A name that is cut to about a share of its length. It keeps both ends, since either may tell it from its fellows.
+fn shortened(name: &str, share: f32) -> String {
+    let letters = Vec::from_iter(name.chars());
+    let kept = ((letters.len() as f32 * share) as usize).saturating_sub(1).max(2);
+    if share >= 1.0 || kept + 1 >= letters.len() {
+        return name.into();
+    }
+    letters[..kept / 2].iter().chain(&['…']).chain(&letters[letters.len() - kept.div_ceil(2)..]).collect()
+}

@@ -176,7 +176,7 @@ pointer_events! {
         /// To the right, and away from the user.
         notches: Vec2,
     }
-    /// A finger or a pen came down on a node. Any number may be down at once. It bubbles.
+    /// A finger or a pen came down on a node. Up to 64 may be down at once. It bubbles.
     TouchBegan true {
         /// Tells it from the others that are down.
         id: u64,

@@ -108,11 +108,6 @@ impl World {
         Ok(Explanation { unseen: self.why_unseen(node), still: self.why_still(node) })
     }
 
-    /// A node and its ancestors.
-    fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.graph.nodes.hierarchy.lineage(node.slot()).map(|slot| self.graph.nodes.id(slot))
-    }
-
     /// The reason that the nearest of a node and its ancestors gives, of those that a test finds.
     fn inherited(&self, node: NodeId, why: Why, words: &str, test: impl Fn(NodeId) -> bool) -> Option<Reason> {
         let found = self.lineage(node).find(|&above| test(above))?;

@@ -114,6 +114,17 @@ impl World {
         self.graph.children(node)
     }
 
+    /// A node and then its ancestors, nearest first. There are none if it has been despawned.
+    pub fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self.contains(node).then_some(node), |&node| self.parent(node).ok()?)
+    }
+
+    /// Despawns all that is below a node.
+    pub fn despawn_children(&mut self, node: NodeId) -> Result<()> {
+        let children: Vec<_> = self.children(node)?.collect();
+        children.into_iter().try_for_each(|child| self.despawn(child))
+    }
+
     /// A node and all below it, depth first, with parents before their children.
     pub fn traverse(&self, node: NodeId) -> Result<impl Iterator<Item = NodeId>> {
         self.graph.traverse(node)

@@ -33,7 +33,7 @@ impl FrameViews<'_> {
         self.turn.own.plan.clone()
     }
 
-    /// That of the view's own picture.
+    /// The size of the view's own picture.
     pub fn size(&self) -> Size {
         self.turn.own.camera_views[self.turn.own.camera_views.len() - 1].extent.size
     }
@@ -53,7 +53,7 @@ impl FrameViews<'_> {
         self.turn.scene.mirror.node(slot)
     }
 
-    /// That of the view itself, which is the only one unless something shows another camera.
+    /// The picture of the view itself, which is the only one unless something shows another camera.
     pub fn own_picture(&mut self) -> Picture<'_> {
         self.picture(self.turn.own.camera_views.len() - 1)
     }

@@ -95,7 +95,7 @@ impl Painter<'_> {
         (plot.grown(1.0), chart.series.iter().enumerate().filter_map(trace).collect())
     }
 
-    /// The title and the unit, and as much of the legend as fits after them.
+    /// The title and the unit, and the legend after them. Its names are shortened to fit.
     fn chart_heading(&mut self, chart: &Chart, title: Option<&Paragraph>) {
         let (theme, rect, gap) = (self.theme, self.rect, self.metrics.gap);
         let (middle, mut left) = (rect.min.y + self.metrics.line / 2.0, rect.min.x);
@@ -105,11 +105,14 @@ impl Painter<'_> {
         }
         let unit = self.small(&chart.y.label);
         self.text_from(&unit, left, middle + 1.0, theme.muted);
-        let mut right = rect.max.x;
-        for (index, series) in chart.series.iter().enumerate().rev().filter(|(_, series)| !series.label.is_empty()) {
-            let name = self.small(&series.label);
+        let listed = || chart.series.iter().enumerate().rev().filter(|(_, series)| !series.label.is_empty());
+        let (mut right, left) = (rect.max.x, left + unit.size().x + gap);
+        let room = right - left - 3.5 * gap * (listed().count() as f32 - 0.5);
+        let share = room / listed().map(|(_, series)| self.small(&series.label).size().x).sum::<f32>();
+        for (index, series) in listed() {
+            let name = self.small(&super::shortened(&series.label, share));
             right -= name.size().x + 2.0 * gap;
-            if right > left + unit.size().x + gap {
+            if right > left - gap {
                 self.fill(Rect::new(right, middle, 1.5 * gap, 2.0), 1.0, self.series_color(index, series));
                 self.text_from(&name, right + 2.0 * gap, middle + 1.0, theme.muted);
             }

@@ -27,13 +27,9 @@ impl Painter<'_> {
             let above = Vec2::Y * (track.min.y - (metrics.knob + metrics.line) / 2.0 - 2.0);
             let area = Rect::around(above, self.rect.size().with_y(metrics.line));
             let value = shape(&reading(slider), theme);
-            let share = (area.size().x - value.size().x - metrics.line) / label.size().x;
-            // The end of a long name is what tells it from its fellows.
-            let shortened = (share < 1.0 && label.size().x + value.size().x > area.size().x).then(|| {
-                let cut = (slider.label.chars().count() as f32 * (1.0 - share)).ceil() as usize + 1;
-                shape(&String::from_iter(['…'].into_iter().chain(slider.label.chars().skip(cut))), theme)
-            });
-            self.text(shortened.as_ref().unwrap_or(label), area, 0.0, theme.text);
+            let share = (area.size().x - value.size().x) / label.size().x;
+            let short = (share < 1.0).then(|| shape(&super::shortened(&slider.label, 0.95 * share), theme));
+            self.text(short.as_ref().unwrap_or(label), area, 0.0, theme.text);
             self.text(&value, area, 1.0, theme.muted);
         }
         let middle = track.min.lerp(track.max, slider.share());

@@ -75,9 +75,9 @@ pub(super) fn extension(path: &str) -> String {
 
 fn kind_by_name(path: &str) -> &'static str {
     match &*extension(path) {
-        "png" | "jpg" | "jpeg" | "webp" | "gif" | "bmp" | "tga" | "exr" | "ktx2" => "Texture",
+        "png" | "jpg" | "jpeg" | "webp" | "gif" | "bmp" | "tga" | "exr" | "ktx2" | "avif" => "Texture",
         "hdr" | "panorama" => "Panorama",
-        "ttf" | "otf" | "ttc" => "Font",
+        "ttf" | "otf" | "ttc" | "woff" | "woff2" => "Font",
         "svg" | "svgz" => "Drawing",
         "four" | "json" => "Scene",
         "mesh" => "Mesh",

@@ -271,7 +271,7 @@ impl<'a> Opening<'a> {
     fn copy(&mut self, key: &str, node: NodeId) -> Result<()> {
         let (limit, world) = (self.scene.limits.nodes, &mut *self.world);
         let has_room = |count: usize| {
-            let past = || rejection(format!("it makes more than the limit of {limit} nodes"));
+            let past = || fourfold_import::too_many_nodes(limit);
             (count <= limit.saturating_sub(world.node_count())).then_some(()).ok_or_else(past)
         };
         match self.names.content(key)? {
