@@ -25,7 +25,7 @@ def until(what, check):
     began = time.monotonic()
     while not (found := check()):
         if time.monotonic() > began + PATIENCE:
-            sys.exit(f"{' '.join(COMMAND)}: {what} never happened")
+            sys.exit(f"{' '.join(COMMAND)}: {what} never happened. The windows are {run('wmctrl', '-l')}")
         time.sleep(0.005)
     return found
 
@@ -68,6 +68,14 @@ class Example:
         until("the host's answer", lambda: self.title() != before)
         return time.monotonic() - began
 
+    def delay(self):
+        """The median of that, in milliseconds."""
+        delays = []
+        for index in range(15):
+            delays.append(self.use_control(index))
+            time.sleep(0.43)
+        return 1e3 * statistics.median(delays)
+
     def close(self):
         run("wmctrl", "-i", "-c", self.window)
         messages = self.process.communicate(timeout=PATIENCE)[1]
@@ -91,18 +99,15 @@ def work(mode):
     run("xdotool", "windowactivate", "--sync", example.window)
     until("a picture after minimising", example.sees_ball)
     example.click_ball()
+    usual = example.delay()
     example.close()
 
     example = Example("--mode", mode, "--slow")
-    delays = []
-    for index in range(9):
-        delays.append(example.use_control(index))
-        time.sleep(0.45)
+    slow = example.delay()
     example.close()
-    delay = statistics.median(delays)
-    print(f"{HOST} {' '.join(COMMAND[1:])} {mode}: it works, and with steps of 200 ms it answers in {delay * 1e3:.0f} ms", flush=True)
-    # In that mode the steps are on the host's own thread. It would otherwise wait for half a step, on average.
-    if mode != "main-thread" and delay > 0.1:
+    print(*[HOST, *COMMAND[1:], mode], f"works. It answers in {usual:.0f} ms, and with steps of 200 ms in {slow:.0f} ms", flush=True)
+    # In that mode the steps are on the host's own thread. A host that waits for them takes half a step longer, on average.
+    if mode != "main-thread" and slow > usual + 60:
         sys.exit("the host waits for the steps")
 
 

@@ -30,7 +30,13 @@ pub fn on_shared_device() -> Result<(Target, Frames), Box<dyn Error>> {
     let (device, queue) =
         pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))?;
     let (target, texture) = wgpu_30::shared_device(adapter.clone(), device.clone(), queue.clone());
-    BackendSelector::new().require_wgpu_30(WGPUConfiguration::Manual { instance, adapter, device, queue }).select()?;
+    // Slint would drop the queue as the thread's storage is destroyed, and a debug build of wgpu panics then.
+    std::mem::forget(queue.clone());
+    // Slint asks for a transparent window, in which Mesa's software driver shows nothing.
+    BackendSelector::new()
+        .require_wgpu_30(WGPUConfiguration::Manual { instance, adapter, device, queue })
+        .with_winit_window_attributes_hook(|window| window.with_transparent(false))
+        .select()?;
     Ok((target, Frames::Shared(texture)))
 }
 
