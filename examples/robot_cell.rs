@@ -121,6 +121,8 @@ struct Cell {
     /// The link that has the cup on its +Z.
     tool: String,
     lidar: NodeId,
+    /// Inverse kinematics begins here each time, so that an arm with a spare joint does not drift.
+    home: JointValues,
 }
 
 impl Cell {
@@ -140,9 +142,10 @@ impl Cell {
         let mut pose = (*world.robot(self.arm)?).clone();
         // It draws back as it rises, so that a box does not rub on the stop.
         let up = from.with_y(SWING) - Vec3::Z * if from.z < from.x { 0.03 } else { 0.0 };
-        let mut time = 0.0;
-        for (seconds, point) in [(0.7, up), (1.3, to.with_y(SWING)), (0.7, to)] {
-            let positions = self.reach(&pose, point)?;
+        let (over, mut time) = (to.with_y(SWING), 0.0);
+        for (seconds, point) in [(0.7, up), (1.3, over), (0.4, over.lerp(to, 0.6)), (0.4, to)] {
+            let from = if point.y == SWING { pose.with(&self.home)? } else { pose.clone() };
+            let positions = self.reach(&from, point)?;
             time += pose.least_time_to(&positions)?.max(seconds);
             (pose, trajectory) = (pose.with(&positions)?, trajectory.waypoint(time, positions));
         }
@@ -253,14 +256,14 @@ pub(crate) fn build(model: &Model) -> Result<World> {
     })?;
 
     // Of the ways to reach the belt, it begins with the one that keeps the elbow up.
-    let (cell, home) = (Cell { arm, tool, lidar }, PICK.with_y(SWING));
+    let (mut cell, home) = (Cell { arm, tool, lidar, home: JointValues::default() }, PICK.with_y(SWING));
     let (robot, mut ways) = (world.robot(arm)?, Vec::new());
     for lean in [0.0, -1.0, 1.0] {
         let positions = cell.reach(&robot.with(Vec::from_iter(joints.get(1).map(|name| (&**name, lean))))?, home)?;
         ways.push(((robot.with(&positions)?.center_of_mass().y * -200.0) as i32, positions));
     }
-    let (_, start) = ways.into_iter().min_by_key(|(depth, _)| *depth).expect("there are three");
-    world.robot_mut(arm)?.set_positions(start)?;
+    (_, cell.home) = ways.into_iter().min_by_key(|(depth, _)| *depth).expect("there are three");
+    world.robot_mut(arm)?.set_positions(&cell.home)?;
 
     let target = world.spawn((Transform::at(0.3, 0.36, -0.42), Mesh::sphere(0.012), Material::unlit(Color::WHITE)))?;
     let (gizmo, tool) = (world.spawn(Gizmo::of([target]))?, cell.tool.clone());

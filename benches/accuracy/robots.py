@@ -75,6 +75,7 @@ def plan(times):
     return first + travel, velocities, accelerations
 
 
+mujoco.set_mju_user_warning(lambda message: None)
 model = build()
 data = start(model)
 places, dofs = ([getattr(model.joint(name), field)[0] for name in names] for field in ("qposadr", "dofadr"))
@@ -121,7 +122,6 @@ def rate(tuning, copies):
     return len(controls) / substeps / (best * copies / batch)
 
 
-mujoco.set_mju_user_warning(lambda message: None)
 efforts, wanted = planned_efforts(), plan(np.arange(1, round(2 * SECONDS * RATE) + 1) / RATE)[0]
 runs = {tuning: positions(tuning) for tuning in TUNINGS}
 chosen = min(runs, key=lambda tuning: abs(runs[tuning] - wanted).max())

@@ -12,9 +12,10 @@ use serde::{Deserialize, Serialize};
 const SECONDS: f64 = 2.0;
 const STEPS: usize = 240;
 const SETTLING: usize = 30;
-/// MuJoCo is given at most so many substeps. It is asked for no less error than the first of these, and then for the second.
+/// MuJoCo is given at most so many substeps. It is asked for each of these errors in metres, or for fourfold's if that is more. The
+/// first is about what fourfold's 32-bit positions can tell.
 const MOST_SUBSTEPS: u32 = 256;
-const ERRORS: [f64; 2] = [1e-5, 2e-3];
+const ERRORS: [f64; 3] = [1e-7, 1e-5, 2e-3];
 
 #[derive(Serialize)]
 struct Task {

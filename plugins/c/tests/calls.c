@@ -211,7 +211,7 @@ static void a_robot_keeps_to_its_limits_and_a_body_takes_a_blow(void) {
     OK(fourfold_get_joints(runtime, robot, FOURFOLD_JOINT_EFFORTS, lift, 1, &value));
     CHECK(fabs(value - 9.81 * cos(1)) < 0.01);
     FAILS(fourfold_get_joints(runtime, robot, FOURFOLD_JOINT_EFFORTS, other, 1, &value), NOT_FOUND, "lid");
-    FAILS(fourfold_set_joints(runtime, robot, FOURFOLD_JOINT_READINGS, other, 1, &value), NOT_FOUND, "lift");
+    FAILS(fourfold_set_joints(runtime, robot, FOURFOLD_JOINT_READINGS, other, 1, &value), NOT_FOUND, "lid");
     FourfoldTransform place;
     OK(fourfold_get_transforms(runtime, &ball, 1, false, &place));
     CHECK(fabsf(place.position[0] - 8.5f) < 1e-3f);
