@@ -23,5 +23,5 @@ fn rapier_conforms_in_3d() {
 
 #[test]
 fn box2d_conforms() {
-    conforms(&BOX2D, 15);
+    conforms(&BOX2D, 16);
 }

@@ -51,7 +51,7 @@ fn an_stl_reads_alike_as_text_and_as_binary_and_one_that_is_cut_off_is_refused()
     assert_refused(
         load("a.step", "ISO-10303-21;"),
         ErrorCode::AssetLoadFailed,
-        ".gltf, .glb, .obj, .stl, .ply and .dae",
+        ".gltf, .glb, .obj, .stl, .ply, .dae and .urdf",
     );
     Ok(())
 }
