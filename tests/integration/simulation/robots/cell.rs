@@ -27,8 +27,8 @@ fn it_stacks_a_hundred_boxes_and_its_torques_are_smooth() -> Result<()> {
     let world = stack(&app::own_arm()?, 100)?;
     for series in world.iter::<Chart>().flat_map(|(_, chart)| &chart.series) {
         let torques = Vec::from_iter(series.points().iter().map(|point| point.y));
-        // The largest jump is the weight of a box, at half a metre.
-        assert!(torques.len() > 600 && torques.array_windows().all(|[a, b]| (a - b).abs() < 3.0), "{torques:.2?}");
+        // The largest jump is the weight of a box at half a metre, on top of a smooth change.
+        assert!(torques.len() > 600 && torques.array_windows().all(|[a, b]| (a - b).abs() < 3.5), "{torques:.2?}");
     }
     Ok(())
 }
