@@ -49,6 +49,7 @@ pub(crate) fn screen_reader() {
         assert!(heard.contains(widget), "{heard}");
     }
     window.await_pixels("the button's work", &[(60, 180, GREEN)]);
+    desktop.stop_server();
 }
 
 /// IBus makes two Korean syllables of six keys. The second is still being composed when the button is clicked.

@@ -187,6 +187,13 @@ impl Desktop {
         self.processes.insert(0, server);
     }
 
+    /// Asks the latest server to end, which lets it end its own children. A kill would leave those running.
+    pub(crate) fn stop_server(&mut self) {
+        let mut server = self.processes.remove(0);
+        self.output("sh", &["-c", &format!("kill {}", server.0.id())]).unwrap();
+        eventually("the server to end", || server.0.try_wait().unwrap().ok_or("it runs".to_owned()));
+    }
+
     pub(crate) fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
