@@ -73,7 +73,8 @@ class Example:
         delays = []
         for index in range(15):
             delays.append(self.use_control(index))
-            time.sleep(0.43)
+            # The clicks must come at every part of a step.
+            time.sleep(0.4 + 0.2 * index / 15)
         return 1e3 * statistics.median(delays)
 
     def close(self):
