@@ -47,7 +47,7 @@ fn watch_texts(view: &ViewMut<'_>) -> Option<Watch<Texts>> {
         }
         texts
     };
-    view.driver.handle.watch(read).ok()
+    view.driver.handle.watch_with(read, || {}).ok()
 }
 
 /// A widget's slot, and one more than the number of an item of it.

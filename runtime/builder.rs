@@ -36,6 +36,7 @@ pub struct Builder {
     max_substeps: u32,
     solver_threads: Option<usize>,
     pub(crate) step_limit: Option<u64>,
+    pub(crate) waits_after_replay: bool,
     pub(crate) target: Option<Target>,
     pub(crate) size: Option<Size>,
     scale_factor: f32,
@@ -66,6 +67,7 @@ impl Builder {
             max_substeps: Settings::default().max_substeps,
             solver_threads: None,
             step_limit: None,
+            waits_after_replay: false,
             target: None,
             size: None,
             scale_factor: 1.0,
@@ -299,7 +301,7 @@ impl Builder {
             self.graphs.splice(..0, graphs);
             if matches!(self.record_or_replay, Some(RecordOrReplay::Replay(_))) { Vec::new() } else { jobs }
         };
-        let Self { mode, fixed_step, max_substeps, step_limit, continuous, .. } = self;
+        let Self { mode, fixed_step, max_substeps, step_limit, waits_after_replay, continuous, .. } = self;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let solver_threads = self.solver_threads.unwrap_or(cores.min(DEFAULT_POOL_LIMIT));
         let (frame_rate, pacing) =
@@ -340,6 +342,7 @@ impl Builder {
                 max_substeps,
                 pacing,
                 step_limit,
+                waits_after_replay,
                 publish_idle: continuous,
                 frame_interval,
             },

@@ -97,8 +97,18 @@ impl Handle {
     /// Has the simulation call `read` after each step, and after changes during a pause, and keep the latest answer. Reading
     /// that never waits, so it suits a host's panels. A [`SceneCopy`](crate::SceneCopy) has the tree, the poses and chosen
     /// components. `read` adds to the time of every step, and a panic in it ends the run.
+    ///
+    /// The host is woken when an answer that has been read is replaced, so a panel that reads it is repainted.
     pub fn watch<T: Send + Sync + 'static>(&self, read: impl FnMut(&World) -> T + Send + 'static) -> Result<Watch<T>> {
-        let (watch, request) = Watch::new(read);
+        self.watch_with(read, self.shared.host_waker())
+    }
+
+    pub(crate) fn watch_with<T: Send + Sync + 'static>(
+        &self,
+        read: impl FnMut(&World) -> T + Send + 'static,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Watch<T>> {
+        let (watch, request) = Watch::new(read, wake);
         self.post(request).map(|()| watch)
     }
 
@@ -184,7 +194,7 @@ impl Handle {
         &self,
         read: impl FnMut(&World) -> T + Send + 'static,
     ) -> Result<Watch<T>> {
-        let (watch, request) = Watch::new(read);
+        let (watch, request) = Watch::new(read, self.shared.host_waker());
         self.post_async(request).await.map(|()| watch)
     }
 

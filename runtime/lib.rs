@@ -213,7 +213,7 @@ pub mod assets {
 
 /// Starting a runtime, drawing its views, and reaching its world from other threads.
 pub mod host {
-    pub use fourfold_core::ViewId;
+    pub use fourfold_core::{ViewId, catching};
     pub use fourfold_profiling::Zone;
     pub use fourfold_protocol::PlatformOutput;
     pub use fourfold_render::{
@@ -301,7 +301,8 @@ pub mod ui {
         Accessible, Align, Arrangement, Axis, AxisRange, Button, Canvas, Chart, Checkbox, ColorPicker, Column,
         Constraint, Direction, Disabled, Edges, Gizmo, GizmoMode, Guide, Image, Label, Layout, Length, List, Menu,
         NumberField, OnlyIn, Panel, Position, Progress, Radio, Relation, Role, Ruler, ScrollView, SelectionBox, Series,
-        Side, Slider, Splitter, Table, Tabs, TextArea, TextInput, Theme, Toggle, Tooltip, Tree, ViewCube, Viewport,
+        SeriesPoints, Side, Slider, Splitter, Table, Tabs, TextArea, TextInput, Theme, Toggle, Tooltip, Tree, ViewCube,
+        Viewport,
     };
     pub use fourfold_world::{
         Activated, Blurred, BoxSelected, ColorChanged, Expanded, Focused, GizmoMoved, GizmoReleased, NumberChanged,

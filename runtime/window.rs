@@ -30,6 +30,8 @@ pub(crate) fn open_display() -> Result<Result<EventLoop<()>, &'static str>> {
 pub(crate) fn run(event_loop: EventLoop<()>, mut builder: Builder) -> Result<()> {
     let (options, proxy) = (std::mem::take(&mut builder.options), event_loop.create_proxy());
     builder.options.replace_recording = options.replace_recording;
+    // A script that has asked for a result must get it. A person may want to go back.
+    builder.waits_after_replay = !(options.json || options.screenshot.is_some() || builder.step_limit.is_some());
     let mut host = Host {
         builder: Some(builder),
         options,

@@ -102,6 +102,11 @@ impl Shared {
         self.wakers[0].wake();
     }
 
+    pub(crate) fn host_waker(&self) -> impl Fn() + Send + use<> {
+        let waker = self.wakers[0].clone();
+        move || waker.wake()
+    }
+
     /// The time as actors count it.
     pub(super) fn now(&self) -> Duration {
         self.epoch.elapsed()

@@ -114,20 +114,9 @@ impl Editor {
         let snap = Toggle::new("Snap").on(self.gizmo.snaps);
         let snap = world.spawn((Parent(toolbar), snap, Tooltip::new("Holding Control does the opposite")))?;
         add_button(world, toolbar, "Zoom", "To the selection, or to everything. Key F", zoom)?;
-        add_button(
-            world,
-            toolbar,
-            "Undo",
-            if cfg!(target_os = "macos") { "Command and Z" } else { "Control and Z" },
-            |world| super::undo(world, false),
-        )?;
-        add_button(
-            world,
-            toolbar,
-            "Redo",
-            if cfg!(target_os = "macos") { "Command and Y" } else { "Control and Y" },
-            |world| super::undo(world, true),
-        )?;
+        let modifier = if cfg!(target_os = "macos") { "Command" } else { "Control" };
+        add_button(world, toolbar, "Undo", &format!("{modifier} and Z"), |world| super::undo(world, false))?;
+        add_button(world, toolbar, "Redo", &format!("{modifier} and Y"), |world| super::undo(world, true))?;
         world.on(local, move |world, it: &Toggled| world.modify(gizmo, |gizmo: &mut Gizmo| gizmo.local = it.on))?;
         world.on(snap, move |world, it: &Toggled| world.modify(gizmo, |gizmo: &mut Gizmo| gizmo.snaps = it.on))?;
         world.on(gizmo, note_drag)?;

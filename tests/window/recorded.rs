@@ -1,4 +1,4 @@
-//! Runs that are recorded in a window, and replayed with none.
+//! Runs that are recorded in a window, and replayed with one or with none.
 
 use fourfold::{Mode, Recording};
 use serde_json::Value;
@@ -42,6 +42,16 @@ pub(crate) fn replays_in_every_mode() {
             assert_eq!(replayed[field], recorded[field], "{field} in {mode}");
         }
     }
+    let player = desktop.launch(WITH_BODIES, &["--size", "320x240", "--replay", &path], "vulkan");
+    let window = desktop.find_window(TITLE);
+    for what in ["the replay", "the replay from its start again"] {
+        window.await_pixels(what, &[(160, 120, GREEN)]);
+        // The second click comes just before the end.
+        window.await_pixels(what, &[(160, 120, RED)]);
+        window.act("sleep 2 mousemove --window WINDOW 20 20 key Home key space");
+    }
+    window.close();
+    assert_eq!(player.finish().0, Some(0));
     let other = replay(&desktop, "own", Mode::Actors, &path).unwrap_err();
     assert!(other.starts_with("Some(1)") && other.contains("diverged in step"), "{other}");
 }

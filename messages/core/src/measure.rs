@@ -3,6 +3,7 @@
 use std::any::type_name;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
@@ -79,6 +80,12 @@ pub(crate) fn note_asset(id: u64, bytes: impl FnOnce() -> usize) -> bool {
         }
         true
     })
+}
+
+/// Counts a part that copies of a value share as if it were an asset, so that it counts once. Returns whether a value is being
+/// measured, in which case the part should not be serialised.
+pub fn note_shared<T>(part: &Arc<T>, bytes: usize) -> bool {
+    note_asset(Arc::as_ptr(part).addr() as u64, || bytes)
 }
 
 #[cold]

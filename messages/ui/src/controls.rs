@@ -13,7 +13,7 @@ mod scene;
 use fourfold_core::{Result, require};
 
 use super::Value;
-pub use chart::{Axis, AxisRange, Chart, Series};
+pub use chart::{Axis, AxisRange, Chart, Series, SeriesPoints};
 pub use choices::{Button, Checkbox, List, Menu, Radio, Toggle};
 pub use color::ColorPicker;
 pub use containers::{Splitter, Tabs};

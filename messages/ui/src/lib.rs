@@ -18,8 +18,8 @@ pub use action::{Action, Editing, Feedback, Popup, Value};
 pub use constraint::{Constraint, Guide, Relation, Side};
 pub use controls::{
     Axis, AxisRange, Button, Canvas, Chart, Checkbox, ColorPicker, Column, Control, Entry, Gizmo, GizmoMode, Image,
-    Label, List, Menu, NumberField, Panel, Progress, Radio, Rows, Ruler, ScrollView, SelectionBox, Series, Slider,
-    Splitter, Table, Tabs, TextArea, TextInput, Toggle, Tree, ViewCube, Viewport,
+    Label, List, Menu, NumberField, Panel, Progress, Radio, Rows, Ruler, ScrollView, SelectionBox, Series,
+    SeriesPoints, Slider, Splitter, Table, Tabs, TextArea, TextInput, Toggle, Tree, ViewCube, Viewport,
 };
 pub use handles::{CubeFace, GizmoTarget, Handle, HandleShape, PlacedGizmo};
 pub use layout::{Align, Arrangement, Direction, Edges, Layout, Length, Position};

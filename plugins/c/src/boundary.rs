@@ -2,10 +2,9 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
-use fourfold::{Error, ErrorCode, Result};
+use fourfold::{Error, ErrorCode, Result, catching};
 
 /// How a call went.
 #[repr(C)]
@@ -40,14 +39,7 @@ pub(crate) fn c_string(text: &str) -> CString {
 
 /// Runs the body of a call.
 pub(crate) fn guarded(call: impl FnOnce() -> Result<()>) -> FourfoldStatus {
-    let error = match catch_unwind(AssertUnwindSafe(call)) {
-        Ok(Ok(())) => return FourfoldStatus::Ok,
-        Ok(Err(error)) => error,
-        Err(panic) => {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Error::new(ErrorCode::Panicked, format!("fourfold panicked: {}", text.unwrap_or("no message")))
-        }
-    };
+    let Err(error) = catching(call) else { return FourfoldStatus::Ok };
     // A call from a destructor at exit may come after this thread's storage has gone.
     _ = MESSAGE.try_with(|message| message.replace(c_string(&format!("{error:#}"))));
     use ErrorCode::*;

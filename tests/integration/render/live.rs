@@ -128,6 +128,27 @@ fn a_watch_follows_steps_and_edits_in_every_mode_and_ends_when_it_is_dropped() -
 }
 
 #[test]
+fn a_new_answer_wakes_the_host_only_if_the_last_was_read() -> Result<()> {
+    let ((wake, woken), mut world) = (channel(), World::new());
+    world.set_paused(true);
+    let mut runtime = Runtime::builder(world).on_wake(move || _ = wake.send(())).start()?;
+    let (handle, watch) = (runtime.handle(), runtime.handle().watch(World::node_count)?);
+    let mut is_woken_by_an_edit = || {
+        handle.query(|_| ())?;
+        runtime.advance()?;
+        woken.try_iter().for_each(drop);
+        // Watches are refreshed before an edit is answered.
+        handle.try_edit(|world| world.spawn(())).map(|_| woken.try_recv().is_ok())
+    };
+    assert!(!is_woken_by_an_edit()?);
+    assert_eq!(watch.latest().as_deref(), Some(&1));
+    handle.try_edit(|world| world.spawn(()))?;
+    assert!(woken.try_recv().is_ok());
+    assert!(!is_woken_by_an_edit()?);
+    Ok(())
+}
+
+#[test]
 fn a_live_texture_counts_rows_from_the_bottom_if_asked_and_keeps_its_picture_when_resized() -> Result<()> {
     use fourfold::{ErrorCode, LiveTexture};
 

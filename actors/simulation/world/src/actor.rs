@@ -62,6 +62,8 @@ pub struct Settings {
     pub pacing: Pacing,
     /// How many steps past the world's present one it is finished.
     pub step_limit: Option<u64>,
+    /// Whether a replay that has played to its end waits there for a seek, and is not finished.
+    pub waits_after_replay: bool,
     /// Whether a step that changed nothing is published too.
     pub publish_idle: bool,
     /// How often real time passes for what goes by it.
@@ -82,6 +84,7 @@ impl Default for Settings {
             max_substeps: 5,
             pacing: Pacing::RealTime,
             step_limit: None,
+            waits_after_replay: false,
             publish_idle: false,
             frame_interval: Duration::from_secs(1) / 60,
         }
@@ -198,7 +201,8 @@ impl Simulation {
     pub fn is_finished(&self) -> bool {
         let controls = &self.world.controls;
         let limited = self.settings.step_limit.is_some_and(|limit| self.world.graph.time.step() >= limit);
-        controls.exit || limited || (self.is_played_out() && !controls.paused)
+        let is_over = self.is_played_out() && !controls.paused && !self.settings.waits_after_replay;
+        controls.exit || limited || is_over
     }
 
     fn is_played_out(&self) -> bool {

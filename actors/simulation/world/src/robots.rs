@@ -9,6 +9,7 @@ use fourfold_core::{Error, ErrorCode, NodeId, Result, require};
 use fourfold_graph::SceneGraph;
 use fourfold_kinematics::{Kinematics, RobotJoint, transform_of};
 use fourfold_solver::{Body, BodyKind};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::component::{Components, Descriptor, Site};
@@ -16,6 +17,9 @@ use crate::physics::Physics;
 pub(crate) use kinematic::KinematicMotion;
 pub(crate) use path::JointPath;
 pub use path::TrajectoryFinished;
+
+/// A scale that has been through a matrix is off by less than this share.
+const SCALE_TOLERANCE: f32 = 1e-4;
 
 /// The component of a node that has a robot below it. [`World::robot`](crate::World::robot) reads the robot, and
 /// [`World::robot_mut`](crate::World::robot_mut) commands it.
@@ -184,6 +188,39 @@ impl Descriptor for RobotPhysics {
             robot.change_physics(graph, physics, [old.copied().unwrap_or_default(), Self::of(graph, node)]);
         }
     }
+}
+
+/// Refuses a new scale for a node that carries a robot's links, since their masses and joints would not follow.
+#[inline]
+pub(crate) fn check_scale_kept(graph: &SceneGraph, physics: &Physics, slot: u32, scale: Vec3) -> Result<()> {
+    if graph.nodes.slots[slot as usize].physical == 0 {
+        return Ok(());
+    }
+    let (node, old) = (graph.nodes.id(slot), graph.nodes.local(slot).scale);
+    if (scale / old).abs_diff_eq(Vec3::ONE, SCALE_TOLERANCE) {
+        return Ok(());
+    }
+    let is_carried = |robot: &Robot| {
+        let Ok(root) = graph.nodes.slot(robot.links[0]) else { return false };
+        let space = physics.space_of(graph, root).map(NodeId::slot);
+        let mut carriers = graph.nodes.hierarchy.lineage(root).take_while(|&above| Some(above) != space);
+        // One that a new parent has scaled may be put right.
+        (robot.links.contains(&node) || carriers.any(|above| above == slot))
+            && check_unscaled(graph, physics, root).is_ok()
+    };
+    require!(!graph.iter().any(|(_, robot)| is_carried(robot)), "{}: {}", graph.describe(node), scaling_refusal(scale));
+    Ok(())
+}
+
+/// Refuses a root link that has any scale in its physics world.
+pub(crate) fn check_unscaled(graph: &SceneGraph, physics: &Physics, root: u32) -> Result<()> {
+    let (scale, ..) = physics.placement_in_space(graph, root).to_scale_rotation_translation();
+    require!(scale.abs_diff_eq(Vec3::ONE, SCALE_TOLERANCE), "{}", scaling_refusal(scale));
+    Ok(())
+}
+
+fn scaling_refusal(scale: Vec3) -> String {
+    format!("a robot cannot be scaled by {scale}. Scale a `PhysicsWorld` that holds it")
 }
 
 /// Comes before the joints' commands are carried out.

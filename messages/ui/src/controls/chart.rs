@@ -1,12 +1,14 @@
 //! The control that plots numbers.
 
-use std::collections::VecDeque;
-use std::ops::RangeInclusive;
-use std::sync::Arc;
+mod points;
 
-use fourfold_core::{Color, Result, require, setters};
+use std::ops::RangeInclusive;
+
+use fourfold_core::{Color, Error, ErrorCode, Result, require, setters};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
+
+pub use points::SeriesPoints;
 
 const SERIES_LIMIT: usize = 16;
 const POINT_LIMIT: usize = 100_000;
@@ -88,8 +90,7 @@ pub struct Series {
     /// Whether its points are drawn as dots, and not joined.
     #[serde(default)]
     pub dots: bool,
-    /// They are shared, since a chart is copied on its way to each view and into each snapshot.
-    points: Arc<VecDeque<DVec2>>,
+    points: SeriesPoints,
 }
 
 impl Series {
@@ -107,17 +108,17 @@ impl Series {
 
     /// Sets its points, in the order in which they are joined. There may be 100,000.
     pub fn through(self, points: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
-        Self { points: Arc::new(points.into_iter().map(Into::into).collect()), ..self }
+        Self { points: points.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Its points.
-    pub fn points(&self) -> &VecDeque<DVec2> {
+    pub fn points(&self) -> &SeriesPoints {
         &self.points
     }
 
     /// Its points, to change.
-    pub fn points_mut(&mut self) -> &mut VecDeque<DVec2> {
-        Arc::make_mut(&mut self.points)
+    pub fn points_mut(&mut self) -> &mut SeriesPoints {
+        &mut self.points
     }
 }
 
@@ -180,9 +181,9 @@ impl Chart {
         for (index, Series { color, points, .. }) in self.series.iter().enumerate() {
             require!(color.is_none_or(Color::is_valid), "the colour of series {index} is negative or not finite");
             require!(points.len() <= POINT_LIMIT, "series {index} has over {POINT_LIMIT} points");
-            for point in points.iter() {
-                let is_sound = point.abs().cmple(DVec2::splat(NUMBER_LIMIT)).all();
-                require!(is_sound, "the point {point} of series {index} is not finite, or is beyond 1e100");
+            if let Some(point) = points.first_unsound() {
+                let message = format!("the point {point} of series {index} is not finite, or is beyond 1e100");
+                return Err(Error::new(ErrorCode::InvalidValue, message));
             }
         }
         Ok(())

@@ -63,3 +63,26 @@ fn lines_lie_where_the_axes_say_keep_their_spikes_and_stop_at_the_edges() -> Res
     }
     Ok(())
 }
+
+#[test]
+fn a_history_of_edits_to_a_long_chart_holds_the_new_points_and_not_copies_of_the_old() -> Result<()> {
+    let mut world = World::new();
+    let old = (0..20_000).map(|second| (f64::from(second), 0.0));
+    let chart =
+        world.spawn(Chart::new("Level").x(Axis::new("s").latest(20_000.0)).series(Series::new("").through(old)))?;
+    world.set_history(fourfold::History::new(1_000))?;
+    world.set_paused(true);
+    let (mut runtime, mut hashes) = (Runtime::builder(world).start()?, Vec::new());
+    for second in 20_000..20_600 {
+        runtime.try_edit(move |world| world.modify(chart, |it: &mut Chart| it.push(second.into(), [1.0])))?;
+        hashes.extend((second == 20_333).then(|| runtime.query(World::state_hash)).transpose()?);
+        runtime.step(1)?;
+    }
+    // Each copy would be 320 kB, and all of them 192 MB.
+    let bytes = runtime.query(World::history_memory)?;
+    assert!((600 * 16..3_000_000).contains(&bytes), "{bytes}");
+    runtime.seek(333)?;
+    let found = runtime.try_query(move |world| Ok((xs(world.get(chart)?).pop(), world.state_hash())))?;
+    assert_eq!(found, (Some(20_333.0), hashes[0]));
+    Ok(())
+}

@@ -282,3 +282,21 @@ fn undo_brings_back_a_posed_robot_and_takes_back_a_pose() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_robot_cannot_be_scaled_once_it_stands_but_its_physics_world_can() -> Result<()> {
+    let mut world = World::new();
+    let table_top = world.spawn(PhysicsWorld::default())?;
+    let cell = world.spawn(Parent(table_top))?;
+    let robot = world.spawn_model(&two_rods(), Parent(cell))?;
+    let (link, doubled) = (world.robot(robot)?.link("lower")?, Transform::IDENTITY.scale(Vec3::splat(2.0)));
+    for node in [cell, robot, link] {
+        assert_refused(world.set_transform(node, doubled), ErrorCode::InvalidValue, "a robot cannot be scaled");
+        assert_refused(world.teleport(node, doubled), ErrorCode::InvalidValue, "a robot cannot be scaled");
+    }
+    world.set_transform(table_top, doubled)?;
+    let mut stepper = Stepper::new(world);
+    stepper.step(30)?;
+    assert_near(link_position(stepper.world(), robot, "tip"), 2.0 * tip_at(0.0, 0.0), 1e-4);
+    Ok(())
+}

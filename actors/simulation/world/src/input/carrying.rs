@@ -48,6 +48,9 @@ impl Input {
         for &(node, transform) in moves {
             let slot = graph.nodes.slot(node).and_then(|slot| frames::check_not_frame(graph, slot).map(|()| slot));
             let (Ok(slot), Ok(transform)) = (slot, transform.checked()) else { continue };
+            if crate::robots::check_scale_kept(graph, physics, slot, transform.scale).is_err() {
+                continue;
+            }
             if !held.contains(&node) {
                 let before = graph.nodes.local(slot);
                 self.carried.nodes.extend(Hold::take(graph, physics, node).map(|hold| (node, hold, before)));

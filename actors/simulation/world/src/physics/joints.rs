@@ -224,16 +224,17 @@ impl Physics {
 
     /// Those of all joints, as they stand.
     pub(crate) fn joint_rests(&self, graph: &SceneGraph) -> BTreeMap<NodeId, JointRest> {
-        let rest = |node, link: &JointLink| {
-            Some(JointRest { frames: link.frames, position: self.joint_status(graph, node).ok()?.position })
-        };
-        self.links.joints.iter().filter_map(|(&node, link)| Some((node, rest(node, link)?))).collect()
+        self.links.joints.keys().filter_map(|&node| Some((node, self.present_rest(graph, node)?))).collect()
+    }
+
+    fn present_rest(&self, graph: &SceneGraph, node: NodeId) -> Option<JointRest> {
+        let frames = self.links.joints.get(&node)?.frames;
+        Some(JointRest { frames, position: self.joint_status(graph, node).ok()?.position })
     }
 
     /// That of a node's joint, unless making the joint again would give the same.
     pub(crate) fn joint_rest(&self, graph: &SceneGraph, node: NodeId) -> Option<JointRest> {
-        let (joint, link) = (graph.stores.component::<Joint>(node.slot())?, self.links.joints.get(&node)?);
-        let rest = JointRest { frames: link.frames, position: self.joint_status(graph, node).ok()?.position };
+        let (joint, rest) = (graph.stores.component::<Joint>(node.slot())?, self.present_rest(graph, node)?);
         let is_whole = joint.base.iter().chain([&joint.body]).all(|&end| graph.contains(end));
         (is_whole
             && jointed(graph, joint).iter().flatten().all(|&end| graph.contains(end))

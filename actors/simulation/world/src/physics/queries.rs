@@ -168,6 +168,10 @@ impl Query<'_> {
         Ok(Ray::new(self.point(ray.origin)?, self.direction(ray.direction)?))
     }
 
+    fn nearest_hit(&self, ray: Ray) -> Option<Hit> {
+        self.solver.cast_ray(ray, self.reach, &|node| self.admits(node)).map(|found| self.hit(found))
+    }
+
     fn place(&self, shape: &Shape, transform: Transform) -> Result<(Vec3, Pose)> {
         let settings = &self.physics.spaces[&self.options.space].settings;
         shape.check(settings)?;
@@ -199,10 +203,7 @@ impl Physics {
 
     pub(crate) fn cast_ray(&self, graph: &SceneGraph, ray: Ray, options: QueryOptions<'_>) -> Result<Option<Hit>> {
         let query = self.query(graph, options, PhysicsFeature::RayCasts)?;
-        Ok(query
-            .solver
-            .cast_ray(query.ray(ray)?, query.reach, &|node| query.admits(node))
-            .map(|found| query.hit(found)))
+        Ok(query.nearest_hit(query.ray(ray)?))
     }
 
     pub(crate) fn cast_rays(
@@ -217,8 +218,7 @@ impl Physics {
         let mut hits = vec![None; rays.len()];
         workers.for_each(rays.chunks(RAY_RUN).zip(hits.chunks_mut(RAY_RUN)), |(rays, hits)| {
             for (&ray, hit) in rays.iter().zip(hits) {
-                *hit =
-                    query.solver.cast_ray(ray, query.reach, &|node| query.admits(node)).map(|found| query.hit(found));
+                *hit = query.nearest_hit(ray);
             }
         });
         Ok(hits)

@@ -6,7 +6,7 @@ use glam::Affine3A;
 
 use super::World;
 use super::components::Component;
-use crate::{frames, particles, targets};
+use crate::{frames, particles, robots, targets};
 
 impl World {
     /// A node's transform, relative to its parent.
@@ -144,7 +144,9 @@ impl World {
     fn admit(&self, node: NodeId, transform: Transform) -> Result<(u32, Transform)> {
         let slot = self.graph.nodes.slot(node)?;
         frames::check_not_frame(&self.graph, slot)?;
-        Ok((slot, transform.checked().map_err(|error| error.context(self.graph.describe(node)))?))
+        let transform = transform.checked().map_err(|error| error.context(self.graph.describe(node)))?;
+        robots::check_scale_kept(&self.graph, &self.physics, slot, transform.scale)?;
+        Ok((slot, transform))
     }
 
     /// The matrix from a node's space to the world's. It is always current, and is worked out when it is asked for.

@@ -108,12 +108,10 @@ impl Painter<'_> {
         let listed = || chart.series.iter().enumerate().rev().filter(|(_, series)| !series.label.is_empty());
         let (mut right, left) = (rect.max.x, left + unit.size().x + gap);
         let room = right - left - 3.5 * gap * (listed().count() as f32 - 0.5);
-        let fits = |&share: &f32| {
-            listed().map(|(_, it)| self.small(&super::shortened(&it.label, share)).size().x).sum::<f32>() <= room
-        };
-        let share = [1.0, 0.8, 0.6, 0.45, 0.3].into_iter().find(fits).unwrap_or(0.0);
-        for (index, series) in listed() {
-            let name = self.small(&super::shortened(&series.label, share));
+        let names = |share| Vec::from_iter(listed().map(|(_, it)| self.small(&super::shortened(&it.label, share))));
+        let fits = |names: &Vec<Paragraph>| names.iter().map(|name| name.size().x).sum::<f32>() <= room;
+        let names = [1.0, 0.8, 0.6, 0.45, 0.3].into_iter().map(names).find(fits).unwrap_or_else(|| names(0.0));
+        for ((index, series), name) in listed().zip(names) {
             right -= name.size().x + 2.0 * gap;
             if right > left - gap {
                 self.fill(Rect::new(right, middle, 1.5 * gap, 2.0), 1.0, self.series_color(index, series));

@@ -4,10 +4,10 @@ use fourfold_core::{NodeId, Result, require};
 use fourfold_kinematics::{Kinematics, Pose, RobotJoint, RobotJointKind};
 use fourfold_models::RobotParts;
 use fourfold_solver::{Body, Dimension, Joint};
-use glam::{DMat3, DQuat, DVec3, Vec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use crate::movers::JointCommand;
-use crate::robots::{Robot, RobotPhysics};
+use crate::robots::{Robot, RobotPhysics, check_unscaled};
 use crate::world::World;
 use crate::world::labels::Name;
 use crate::world::tree::Parent;
@@ -54,11 +54,7 @@ impl World {
         let (tree, settings) = (&*parts.kinematics, self.physics.settings_of(&self.graph, nodes[0].slot()));
         let is_si = settings.dimension == Dimension::Three && [settings.metre(), settings.kilogram()] == [1.0; 2];
         require!(is_si, "a robot needs a 3D physics world in metres and kilograms");
-        let (scale, ..) = self.physics.placement_in_space(&self.graph, nodes[0].slot()).to_scale_rotation_translation();
-        require!(
-            scale.abs_diff_eq(Vec3::ONE, 1e-4),
-            "a robot cannot be scaled by {scale}. Scale a `PhysicsWorld` that holds it"
-        );
+        check_unscaled(&self.graph, &self.physics, nodes[0].slot())?;
         let (links, groups) = (&nodes[..tree.links().len()], tree.rigid_groups(|_| false));
         // A model stands with +Y up.
         let upright = self.transform(links[0])?;

@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::copies::Copies;
 use super::names::NameResolver;
 use super::outline::Object;
-use super::records::{HEAD_APART, Head, LABELS, LayerNames, Record, RobotSettings, Settings, Versions};
+use super::records::{HEAD_APART, Head, LABELS, LayerNames, Record, Settings, SpaceSettings, Versions};
 use super::unknown::UnknownFields;
 use super::{Parts, Prefab, Scene, running};
 
@@ -245,16 +245,7 @@ impl<'a> Opening<'a> {
             }
             instances.extend((key.is_some() || clip.is_some()).then_some((index, (key, clip))));
         }
-        let is_robot =
-            |entry: &super::Entry| matches!(&entry.content, Content::Model(model) if model.robot().is_some());
-        if self.scene.assets.values().any(is_robot) {
-            let object = self.object(None);
-            let (RobotSettings { environment, physics }, _) = object.read(&["layers", "resources"])?;
-            self.world.presentation.environment.up = environment.map_or_else(Default::default, |it| it.up);
-            self.world
-                .set_physics(physics.unwrap_or_default())
-                .map_err(|error| object.fault(&route(&["physics"]), error))?;
-        }
+        self.apply_space_settings()?;
         let models = std::collections::BTreeSet::from_iter(instances.iter().map(|&(index, _)| Some(index)));
         for (index, (key, clip)) in instances {
             let (object, node) = (self.object(Some(index)), self.node(Some(index)).expect("it has been spawned"));
@@ -285,14 +276,19 @@ impl<'a> Opening<'a> {
         }
     }
 
+    fn apply_space_settings(&mut self) -> Result<()> {
+        let object = self.object(None);
+        let (SpaceSettings { environment, physics }, _) = object.read(&["layers", "resources"])?;
+        self.world.presentation.environment.up = environment.map_or_else(Default::default, |it| it.up);
+        self.world.set_physics(physics.unwrap_or_default()).map_err(|error| object.fault(&route(&["physics"]), error))
+    }
+
     /// Returns the chosen camera, which has no `Camera` yet.
     fn apply_settings(&mut self) -> Result<Option<NodeId>> {
         let (object, apart) = (self.object(None), [LABELS, &["layers", "resources"]].concat());
         let (settings, strays): (Settings, _) = scene_names::reading(&self.names, || object.read(&apart))?;
         let (world, at) = (&mut *self.world, |key| move |error| object.fault(&route(&[key]), error));
-        world.presentation.environment.up = settings.environment.as_ref().map_or_else(Default::default, |it| it.up);
         world.set_environment(settings.environment.unwrap_or_default()).map_err(at("environment"))?;
-        world.set_physics(settings.physics.unwrap_or_default()).map_err(at("physics"))?;
         world.set_theme(settings.theme.unwrap_or_default()).map_err(at("theme"))?;
         world.presentation.reduced_motion = settings.reduced_motion.unwrap_or_default();
         self.names.gone.extend(settings.gone.into_iter().flatten());

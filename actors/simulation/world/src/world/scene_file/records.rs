@@ -48,9 +48,9 @@ pub(super) struct Settings {
     pub(super) gone: Option<Vec<String>>,
 }
 
-/// The settings that a robot must find in place as it is built.
+/// The settings that a model must find in place as it is built. The rest may name nodes, and so come later.
 #[derive(Deserialize)]
-pub(super) struct RobotSettings {
+pub(super) struct SpaceSettings {
     pub(super) environment: Option<UpAxis>,
     pub(super) physics: Option<PhysicsWorld>,
 }
