@@ -38,6 +38,7 @@ struct Arguments {
 pub(crate) struct Job {
     is_led_by_hand: bool,
     is_reaching: bool,
+    needs_box: bool,
     /// The joint that holds a box to the cup.
     grip: Option<NodeId>,
     pallet: Vec<NodeId>,
@@ -118,8 +119,9 @@ fn scenery(world: &mut World) -> Result<()> {
 #[derive(Clone)]
 struct Cell {
     arm: NodeId,
-    /// The link that has the cup on its +Z.
+    /// The link that has the cup, and the turn from its +Z to the way that the cup faces.
     tool: String,
+    mount: Quat,
     lidar: NodeId,
     /// Inverse kinematics begins here each time, so that an arm with a spare joint does not drift.
     home: JointValues,
@@ -129,11 +131,11 @@ impl Cell {
     /// The joints' positions that put the cup's rim on a point, facing down. It is turned by a quarter over the pallet.
     fn reach(&self, from: &Configuration<'_>, point: Vec3) -> Result<JointValues> {
         let turn = Quat::from_rotation_y(if point.z > point.x { -FRAC_PI_2 } else { 0.0 });
-        from.inverse_kinematics(&self.tool, facing_down(point, turn))
+        from.inverse_kinematics(&self.tool, facing_down(point, turn, self.mount))
     }
 
     fn rim(&self, world: &World) -> Result<Vec3> {
-        Ok(world.robot(self.arm)?.link_pose(&self.tool)?.matrix().transform_point3(Vec3::Z * CUP))
+        Ok(world.robot(self.arm)?.link_pose(&self.tool)?.matrix().transform_point3(self.mount * Vec3::Z * CUP))
     }
 
     /// Lifts the cup, swings it across, and lowers it straight onto a point.
@@ -161,11 +163,15 @@ impl Cell {
 
     /// Begins the next move, once the last has ended.
     fn work(&self, world: &mut World) -> Result<()> {
+        let rim = self.rim(world)?;
+        // The next box sets off when the last is clear of the belt, however slow the arm is.
+        if rim.y > PICK.y + 2.0 * BOX && std::mem::take(&mut world.resource_mut::<Job>()?.needs_box) {
+            feed_box(world)?;
+        }
         let mut job = world.resource::<Job>()?.clone();
         if job.is_led_by_hand || world.robot(self.arm)?.is_following() {
             return Ok(());
         }
-        let rim = self.rim(world)?;
         if let Some(grip) = job.grip.take_if(|_| rim.distance(slot(job.pallet.len()) + SEAT) < 0.002) {
             job.pallet.push(world.get::<Joint>(grip)?.body);
             job.cycles += 1;
@@ -175,7 +181,7 @@ impl Cell {
                 world.cast_ray(Ray::new(rim + Vec3::Y * 0.002, Vec3::NEG_Y), QueryOptions::new().reach(0.004))?;
             let Some(picked) = under.and_then(|hit| hit.body) else { return world.insert_resource(job) };
             job.grip = Some(world.spawn(Joint::fixed(world.robot(self.arm)?.body(&self.tool)?, picked, rim))?);
-            feed_box(world)?;
+            job.needs_box = true;
             if job.pallet.len() == PALLET_LOAD {
                 for (index, shipped) in job.pallet.drain(..).enumerate() {
                     job.dropped += usize::from(world.transform(shipped)?.position.distance(slot(index)) > 0.005);
@@ -191,8 +197,8 @@ impl Cell {
     }
 }
 
-fn facing_down(rim: Vec3, turn: Quat) -> Transform {
-    Transform::from(rim + Vec3::Y * CUP).rotation(turn * Quat::from_rotation_x(FRAC_PI_2))
+fn facing_down(rim: Vec3, turn: Quat, mount: Quat) -> Transform {
+    Transform::from(rim + Vec3::Y * CUP).rotation(turn * Quat::from_rotation_x(FRAC_PI_2) * mount.inverse())
 }
 
 fn lead_by_hand(world: &mut World, is_led: bool) -> Result<()> {
@@ -238,16 +244,21 @@ fn panel(world: &mut World, arm: NodeId, joints: Vec<String>) -> Result<()> {
 
 pub(crate) fn build(model: &Model) -> Result<World> {
     let (mut world, tree) = (World::new(), model.kinematics()?);
-    // The tool is the last link that the most hinges turn, and no slider moves.
-    let chains = tree.links().iter().filter_map(|link| Some((link.name.to_string(), tree.chain(&link.name).ok()?)));
+    // The tool is the last link that the most hinges turn, and no slider moves. A frame with no mass goes before a finger.
+    let chains = tree.links().iter().filter_map(|link| Some((link, tree.chain(&link.name).ok()?)));
     let chains = chains.filter(|(_, chain)| chain.iter().all(|joint| joint.kind == RobotJointKind::Revolute));
-    let (tool, chain) = chains.max_by_key(|(_, chain)| chain.len()).expect("nothing moves the root");
+    let tool = chains.max_by_key(|(link, chain)| (chain.len(), link.inertial.mass == 0.0));
+    let (tool, chain) = tool.map(|(link, chain)| (link.name.to_string(), chain)).expect("nothing moves the root");
     let joints = Vec::from_iter(chain.iter().map(|joint| joint.name.to_string()));
 
     scenery(&mut world).and_then(|()| feed_box(&mut world))?;
     let (arm, dark) = (world.spawn_model(model, ())?, Material::new(Color::hex(0x14171d)));
-    let on_tool = Transform::at(0.0, 0.0, CUP / 2.0).rotation(Quat::from_rotation_x(-FRAC_PI_2));
-    world.spawn((Parent(world.robot(arm)?.link(&tool)?), on_tool, Mesh::cone(0.028, CUP), dark.clone()))?;
+    // The cup faces away from the last joint.
+    let (tip, hand) = (world.robot(arm)?.link(&tool)?, world.robot(arm)?.body(&tool)?);
+    let inwards = Vec3::from((world.world_matrix(tip)?.inverse() * world.world_matrix(hand)?).translation);
+    let mount = Quat::from_rotation_arc(Vec3::Z, if inwards.length() > 0.01 { -inwards.normalize() } else { Vec3::Z });
+    let on_tool = Transform::from(mount * Vec3::Z * CUP / 2.0).rotation(mount * Quat::from_rotation_x(-FRAC_PI_2));
+    world.spawn((Parent(tip), on_tool, Mesh::cone(0.028, CUP), dark.clone()))?;
     let lidar = world.spawn((Transform::from(LIDAR), Lidar::new(720).range(0.02, 3.0).rate(20.0)))?;
     world.spawn((Parent(lidar), Transform::at(0.0, -0.01, 0.0), Mesh::cylinder(0.018, 0.05), dark))?;
     world.on(lidar, |world, &Scanned { node, .. }| {
@@ -256,7 +267,7 @@ pub(crate) fn build(model: &Model) -> Result<World> {
     })?;
 
     // Of the ways to reach the belt, it begins with the one that keeps the elbow up.
-    let (mut cell, home) = (Cell { arm, tool, lidar, home: JointValues::default() }, PICK.with_y(SWING));
+    let (mut cell, home) = (Cell { arm, tool, mount, lidar, home: JointValues::default() }, PICK.with_y(SWING));
     let (robot, mut ways) = (world.robot(arm)?, Vec::new());
     for lean in [0.0, -1.0, 1.0] {
         let positions = cell.reach(&robot.with(Vec::from_iter(joints.get(1).map(|name| (&**name, lean))))?, home)?;
@@ -268,7 +279,7 @@ pub(crate) fn build(model: &Model) -> Result<World> {
     let target = world.spawn((Transform::at(0.3, 0.36, -0.42), Mesh::sphere(0.012), Material::unlit(Color::WHITE)))?;
     let (gizmo, tool) = (world.spawn(Gizmo::of([target]))?, cell.tool.clone());
     world.on(gizmo, move |world, _: &GizmoMoved| {
-        let goal = facing_down(world.transform(target)?.position, Quat::IDENTITY);
+        let goal = facing_down(world.transform(target)?.position, Quat::IDENTITY, mount);
         let positions = world.robot(arm)?.closest_reach(&tool, goal)?;
         world.robot_mut(arm)?.move_to(positions, 0.3).and_then(|_| lead_by_hand(world, true))
     })?;

@@ -12,8 +12,8 @@ use super::*;
 use crate::support::*;
 use app::Job;
 
-fn stack(model: &Model, cycles: u32) -> Result<World> {
-    let (mut stepper, limit) = (Stepper::new(app::build(model)?), u64::from(cycles + 1) * 420);
+fn stack(model: &Model, cycles: u32, steps_each: u64) -> Result<World> {
+    let (mut stepper, limit) = (Stepper::new(app::build(model)?), u64::from(cycles + 1) * steps_each);
     while stepper.world().resource::<Job>()?.cycles < cycles {
         stepper.step(10)?;
         assert!(stepper.world().time().step() < limit, "it has stalled");
@@ -24,7 +24,7 @@ fn stack(model: &Model, cycles: u32) -> Result<World> {
 
 #[test]
 fn it_stacks_a_hundred_boxes_and_its_torques_are_smooth() -> Result<()> {
-    let world = stack(&app::own_arm()?, 100)?;
+    let world = stack(&app::own_arm()?, 100, 420)?;
     for series in world.iter::<Chart>().flat_map(|(_, chart)| &chart.series) {
         let torques = Vec::from_iter(series.points().iter().map(|point| point.y));
         // The largest jump is the weight of a box at half a metre, on top of a smooth change.
@@ -36,7 +36,21 @@ fn it_stacks_a_hundred_boxes_and_its_torques_are_smooth() -> Result<()> {
 #[test]
 #[ignore = "needs FOURFOLD_CORPUS"]
 fn public_arms_fill_a_pallet() -> Result<()> {
-    [XARM, PANDA].into_iter().try_for_each(|file| stack(&load(file), 13).map(drop))
+    [XARM, PANDA].into_iter().try_for_each(|file| stack(&load(file), 13, 420).map(drop))
+}
+
+#[test]
+#[ignore = "needs FOURFOLD_CORPUS"]
+fn so_does_a_slow_arm_with_a_finger_and_a_tool_frame_whose_x_faces_out() -> Result<()> {
+    let hand = [
+        "<link name='tip'/>".into(),
+        joint("tip", "fixed", ["link6", "tip"], "<origin xyz='0 0 0.05' rpy='0 -1.5708 0'/>"),
+        rod("finger", 0.02, 0.01),
+        joint("finger", "fixed", ["link6", "finger"], "<origin xyz='0.03 0 0.02' rpy='1 0 0'/>"),
+    ];
+    let arm = std::fs::read_to_string(corpus_file("urdf").join(XARM)).unwrap();
+    let arm = arm.replace("velocity=\"3.14\"", "velocity='0.3'").replace("</robot>", &(hand.concat() + "</robot>"));
+    stack(&Model::from_urdf(&arm)?, 3, 3_000).map(drop)
 }
 
 #[test]
