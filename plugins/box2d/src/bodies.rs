@@ -36,7 +36,7 @@ pub(crate) struct BodyEntry {
 /// What a step needs of each awake body, without looking its node up.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct BodySlot {
-    /// The ground has none, and nor has the body that holds a static collider.
+    /// A body that holds a static collider has none, and nor has one that holds a joint to the world.
     pub(crate) node: Option<NodeId>,
     /// For how long it has been slow enough to sleep.
     pub(crate) rest: f32,

@@ -6,9 +6,9 @@
 use std::f32::consts::TAU;
 
 use b2::joint::{get_joint_full_id, get_joint_sim, get_joint_sim_ref, joint_is_valid};
-use b2::types::{DistanceJointDef, JointDef, PrismaticJointDef, RevoluteJointDef, WeldJointDef};
+use b2::types::{BodyType, DistanceJointDef, JointDef, PrismaticJointDef, RevoluteJointDef, WeldJointDef};
 use box2d_rust as b2;
-use fourfold::glam::{Vec2, Vec3};
+use fourfold::glam::{DVec2, Vec2, Vec3};
 use fourfold::solver::{JointSpec, Outcome};
 use fourfold::{Joint, JointKind, JointStatus, NodeId};
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,14 @@ pub(crate) struct JointEntry {
     /// The sum of its loads in this step, and how many those are.
     load: Load,
     samples: u32,
+}
+
+/// What a joint holds its body to.
+#[derive(Clone, Copy, PartialEq)]
+enum Base {
+    Body(i32),
+    /// A point of the world, where the joint has a static body of its own.
+    Fixed(DVec2),
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -219,19 +227,29 @@ impl Box2d {
 
     pub(crate) fn put_joint(&mut self, node: NodeId, &JointSpec { joint, frames }: &JointSpec, position: f32) {
         let index = |body: NodeId| self.state.bodies.get(&body).map(|entry| entry.index);
-        let (Some(base), Some(body)) = (joint.base.map_or(Some(self.state.ground), index), index(joint.body)) else {
-            return;
+        let (base, Some(body)) = (joint.base.map(index), index(joint.body)) else { return };
+        let mut frames = frames.map(|pose| self.scale().frame_in(pose).within(crate::bodies::RANGE));
+        // Box2D's frames have 32 bits. One that was far from its body would be too coarse for the joint to come to rest.
+        let base = match base {
+            Some(None) => return,
+            Some(Some(index)) => Base::Body(index),
+            None => Base::Fixed(std::mem::take(&mut frames[0].position)),
         };
-        let (bodies, frames) =
-            ([base, body], frames.map(|pose| self.scale().frame_in(pose).within(crate::bodies::RANGE)));
         let count = 1 + usize::from(joint.motor.is_some() && joint.friction > 0.0);
         let is_kept = self.state.joints.get(&node).is_some_and(|old| {
-            (old.bodies, old.frames, old.ids.len(), old.joint.kind, old.joint.collides)
-                == (bodies, frames, count, joint.kind, joint.collides)
+            (self.base_of(old), old.bodies[1], old.frames, old.ids.len(), old.joint.kind, old.joint.collides)
+                == (base, body, frames, count, joint.kind, joint.collides)
                 && self.joint_index(old.ids[0]).is_some()
         });
         if !is_kept {
             self.destroy_joint(node);
+            let base = match base {
+                Base::Body(index) => index,
+                Base::Fixed(position) => {
+                    self.create_body(None, BodyType::Static, Frame { position, ..Frame::IDENTITY })
+                }
+            };
+            let bodies = [base, body];
             let (ids, (status, load, samples)) =
                 ((0..count).map(|_| self.create_joint(&joint, bodies, frames)).collect(), Default::default());
             let mut entry = JointEntry { joint, bodies, frames, ids, position: position.into(), status, load, samples };
@@ -240,11 +258,21 @@ impl Box2d {
             self.state.joints.insert(node, entry);
         }
         self.state.joints.entry(node).and_modify(|entry| entry.joint = joint);
-        bodies.into_iter().for_each(|body| self.wake(body));
+        self.state.joints[&node].bodies.into_iter().for_each(|body| self.wake(body));
+    }
+
+    fn base_of(&self, entry: &JointEntry) -> Base {
+        let index = entry.bodies[0];
+        if entry.joint.base.is_some() { Base::Body(index) } else { Base::Fixed(self.frame(index).position) }
     }
 
     pub(crate) fn destroy_joint(&mut self, node: NodeId) {
-        self.state.joints.remove(&node).into_iter().for_each(|entry| self.release(&entry));
+        let Some(entry) = self.state.joints.remove(&node) else { return };
+        self.release(&entry);
+        if entry.joint.base.is_none() {
+            let id = self.id(entry.bodies[0]);
+            b2::body::destroy_body(&mut self.world, id);
+        }
     }
 
     fn release(&mut self, entry: &JointEntry) {

@@ -44,8 +44,6 @@ pub(crate) struct AdapterState {
     pub(crate) joints: BTreeMap<NodeId, JointEntry>,
     pub(crate) surfaces: Surfaces,
     pub(crate) open: OpenContacts,
-    /// The index of what a joint with no base is fixed to.
-    pub(crate) ground: i32,
     /// The bodies whose masses are out of date, and those that were put out of range.
     pub(crate) unweighed: BTreeSet<NodeId>,
     pub(crate) strays: BTreeSet<NodeId>,
@@ -65,19 +63,13 @@ pub(crate) struct AdapterState {
 
 impl Box2d {
     pub(crate) fn new(settings: &PhysicsWorld) -> Self {
-        let mut world = World::new(&b2::types::WorldDef {
+        let world = World::new(&b2::types::WorldDef {
             // Box2D holds this to what its substeps can follow.
             contact_hertz: f32::MAX,
             maximum_linear_speed: SPEED_LIMIT,
             ..b2::types::default_world_def()
         });
-        let ground = b2::body::create_body(&mut world, &b2::types::default_body_def()).index1 - 1;
-        let state = AdapterState {
-            ground,
-            slots: vec![BodySlot::default()],
-            substeps: settings.iterations,
-            ..AdapterState::default()
-        };
+        let state = AdapterState { substeps: settings.iterations, ..AdapterState::default() };
         let mut solver = Self::of(world, state);
         solver.configure(settings);
         solver

@@ -106,19 +106,23 @@ fn a_spring_has_its_frequency_and_its_sag_between_points_on_a_slider_or_on_a_hin
 }
 
 fn limits_stop_a_hinge_and_a_slider_and_carry_the_load(subject: Subject) -> Result<()> {
-    subject.with_world(|mut world| {
-        let (arm, carriage) = (block(&mut world, 2.0, 0.0)?, block(&mut world, 9.0, 0.0)?);
-        let hinge = world.spawn(Joint::hinge(None, arm, Vec3::ZERO, Vec3::Z).limits(-0.5, 0.2))?;
-        let slider = world.spawn(Joint::slider(None, carriage, at(9.0, 0.0), at(-3.0, 4.0)).limits(-1.0, 3.0))?;
-        let mut rig = Rig::new(world);
-        rig.steps(180);
-        let [hinge, slider] = [hinge, slider].map(|node| rig.world().joint(node).unwrap());
-        assert_near(Vec3::new(hinge.position, slider.position, 0.0), at(-0.5, -1.0), 0.005);
-        assert_near(position(rig.world(), carriage), at(9.6, -0.8), 0.005);
-        assert_near(hinge.force + slider.force, Vec3::Y * 2.0 * G, 0.1);
-        assert_near(hinge.torque, Vec3::Z * G * 2.0 * 0.5f32.cos(), 0.1);
-        Ok(())
-    })
+    for x in [0.0, 16.5, 1000.0] {
+        subject.with_world(|mut world| {
+            let (arm, carriage) = (block(&mut world, x + 2.0, 0.0)?, block(&mut world, x + 9.0, 0.0)?);
+            let hinge = world.spawn(Joint::hinge(None, arm, at(x, 0.0), Vec3::Z).limits(-0.5, 0.2))?;
+            let slider =
+                world.spawn(Joint::slider(None, carriage, at(x + 9.0, 0.0), at(-3.0, 4.0)).limits(-1.0, 3.0))?;
+            let mut rig = Rig::new(world);
+            rig.steps(180);
+            let [hinge, slider] = [hinge, slider].map(|node| rig.world().joint(node).unwrap());
+            assert_near(Vec3::new(hinge.position, slider.position, 0.0), at(-0.5, -1.0), 0.005);
+            assert_near(position(rig.world(), carriage), at(x + 9.6, -0.8), 0.005);
+            assert_near(hinge.force + slider.force, Vec3::Y * 2.0 * G, 0.1);
+            assert_near(hinge.torque, Vec3::Z * G * 2.0 * 0.5f32.cos(), 0.1);
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 fn a_ball_joint_keeps_within_its_cone_and_carries_a_load_off_every_axis(subject: Subject) -> Result<()> {
