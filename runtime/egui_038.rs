@@ -106,10 +106,18 @@ impl View {
     }
 
     /// Fills the available space with the picture. The error is the one that ended the run, or says that the view
-    /// was removed.
+    /// was removed. It is also written in the picture's place.
     pub fn show(&mut self, ui: &mut egui::Ui, runtime: &mut Runtime) -> Result<egui::Response> {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::click_and_drag());
-        let scale_factor = ui.ctx().pixels_per_point();
+        self.paint(ui, &response, runtime).map(|()| response).inspect_err(|error| {
+            let (font, color) = (egui::TextStyle::Body.resolve(ui.style()), ui.visuals().error_fg_color);
+            let text = ui.painter().layout(format!("{error:#}"), font, color, rect.width() * 0.9);
+            ui.painter_at(rect).galley(rect.center() - text.size() / 2.0, text, color);
+        })
+    }
+
+    fn paint(&mut self, ui: &egui::Ui, response: &egui::Response, runtime: &mut Runtime) -> Result<()> {
+        let (rect, scale_factor) = (response.rect, ui.ctx().pixels_per_point());
         if let Some(size) = self.window_size.take().map(|size| size.as_vec2() / scale_factor) {
             ui.ctx().send_viewport_cmd(egui::ViewportCommand::InnerSize(egui::vec2(size.x, size.y)));
         }
@@ -121,14 +129,14 @@ impl View {
         }
         let has_widgets =
             view.driver.notices(self.id).read().widgets.0.spots.iter().any(|spot| spot.widget.takes_focus());
-        self.router.route(&response, view.wishes(), has_widgets).into_iter().try_for_each(|event| view.input(event))?;
+        self.router.route(response, view.wishes(), has_widgets).into_iter().try_for_each(|event| view.input(event))?;
         advance(runtime, ui.ctx())?;
-        self.services.serve(&response, &mut runtime.view(self.id)?)?;
+        self.services.serve(response, &mut runtime.view(self.id)?)?;
         if let Some(id) = self.registered_texture() {
             let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
             ui.painter().image(id, rect, whole, egui::Color32::WHITE);
         }
-        Ok(response)
+        Ok(())
     }
 
     fn registered_texture(&mut self) -> Option<egui::TextureId> {

@@ -108,6 +108,8 @@ fn a_recording_is_pictured_at_any_step_without_its_program() -> Result<()> {
         &["step 59", "\"control\""],
     );
     assert_says(&run(folder.path(), "view run --frames out", 1).1, &["\"control\"", "--replay"]);
+    // Elsewhere a program cannot be denied its display.
+    #[cfg(target_os = "linux")]
     assert_says(&run(folder.path(), "view run", 1).1, &["cannot open a window"]);
     assert_says(&run(folder.path(), "inspect run", 0).0, &["steps      130"]);
     Ok(())
@@ -156,6 +158,7 @@ fn pictures_of_a_run_or_a_replay_are_at_exact_moments_at_any_rate_in_each_mode()
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs ffmpeg")]
 fn a_video_has_those_pictures_and_replaces_no_file() -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     save_crossing(folder.path())?;

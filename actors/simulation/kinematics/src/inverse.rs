@@ -236,9 +236,8 @@ impl Configuration<'_> {
         best.map(|best| problem.values(best)).ok_or_else(|| {
             let miss = problem.miss(&nearest);
             let (distance, angle) = (square(&miss[..3]).sqrt() * problem.length, square(&miss[3..]).sqrt());
-            let message = format!(
-                "the link {link:?} cannot reach the target. It comes within {distance:.5} m and {angle:.5} rad"
-            );
+            let turn = if angle == 0.0 { String::new() } else { format!(" and {angle:.5} rad") };
+            let message = format!("the link {link:?} cannot reach the target. It comes within {distance:.5} m{turn}");
             Error::new(ErrorCode::InvalidValue, message)
         })
     }

@@ -46,8 +46,8 @@ impl<N: Into<Arc<str>>> FromIterator<(N, f64)> for JointValues {
     }
 }
 
-impl<const N: usize> From<[(&str, f64); N]> for JointValues {
-    fn from(pairs: [(&str, f64); N]) -> Self {
+impl<N: Into<Arc<str>>, const COUNT: usize> From<[(N, f64); COUNT]> for JointValues {
+    fn from(pairs: [(N, f64); COUNT]) -> Self {
         pairs.into_iter().collect()
     }
 }

@@ -224,6 +224,15 @@ impl Input {
         *self = Input { focus: self.focus, ..held };
     }
 
+    /// Takes on the keys, buttons and sticks of another, and lets go of a node that no button now holds.
+    pub(crate) fn take_up_switches(&mut self, graph: &mut SceneGraph, physics: &mut Physics, held: Input) {
+        (self.keys, self.buttons) = (held.keys, held.buttons);
+        (self.gamepad_buttons, self.gamepad_axes) = (held.gamepad_buttons, held.gamepad_axes);
+        if self.grab.is_some() && held.grab.is_none() {
+            self.end_grab(graph, physics);
+        }
+    }
+
     /// Its events wait to be delivered.
     pub(crate) fn note(
         &mut self,

@@ -178,6 +178,8 @@ pub struct World {
     /// Whether a runtime has taken it on.
     pub(crate) adopted: bool,
     pub(crate) stepping: bool,
+    /// Whether a restore leaves the keys and buttons as they are.
+    keeps_held_keys: bool,
     pub(crate) after_step: Vec<Deferred>,
     pub(crate) registry: Registry,
     pub(crate) unknown_fields: std::sync::Arc<UnknownFields>,

@@ -260,3 +260,59 @@ fn a_system_that_rewinds_replays() -> Result<()> {
     assert_eq!((report.stats.steps, replayed(program()?, Mode::MainThread, &path)?), (55, report.state_hash));
     Ok(())
 }
+
+#[test]
+fn an_edit_during_a_replay_is_undone_with_one_warning() -> Result<()> {
+    let folder = TempDir::new().unwrap();
+    let (path, hash) = record(folder.path(), 80)?;
+    for &mode in Mode::ALL {
+        let (tell, told) = std::sync::mpsc::channel();
+        let builder = paused(8, mode)?.on_warning(move |warning| _ = tell.send(warning.to_string()));
+        let mut runtime = builder.replay(Recording::load(&path)?).start()?;
+        for steps in [0, 30, 20, 30] {
+            runtime.step(steps)?;
+            let ball = runtime.try_edit(|world| world.spawn(Body::dynamic()))?;
+            runtime.try_edit(move |world| world.insert(ball, Collider::sphere(3.0)))?;
+            if steps == 20 {
+                runtime.seek(45).and_then(|()| runtime.step(5))?;
+            }
+        }
+        assert_eq!(runtime.finish()?.state_hash, hash, "{mode}");
+        assert_eq!(told.try_iter().filter(|it| it.contains("during a replay")).count(), 1, "{mode}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_checkpoint_brings_back_no_key_that_was_let_go_and_drops_none_that_is_held() -> Result<()> {
+    let game = || {
+        let (mut world, checkpoint) = (World::new(), std::sync::Arc::new(std::sync::OnceLock::new()));
+        let saved = checkpoint.clone();
+        world.on_any(move |world, pressed: &fourfold::KeyPressed| match pressed.key {
+            Key::C => world.snapshot().map(|it| _ = saved.set(it)),
+            Key::R => world.restore(saved.get().unwrap()),
+            _ => Ok(()),
+        });
+        world.add_system("respawn", Priority::UPDATE, move |world| {
+            if let Some(saved) = checkpoint.get().filter(|_| world.input().key_pressed(Key::T)).cloned() {
+                world.after_step(move |world| world.restore(&saved));
+            }
+            Ok(())
+        });
+        world.set_paused(true);
+        Ok(world)
+    };
+    for (restart, step) in [(Key::R, 3), (Key::T, 2)] {
+        let found = in_each_mode_and_replayed(game, |runtime| {
+            let (down, up) = (InputEvent::KeyPressed, InputEvent::KeyReleased);
+            for events in [[down(Key::A), down(Key::B)], [down(Key::C), up(Key::C)], [up(Key::A), down(Key::D)]] {
+                events.into_iter().try_for_each(|event| runtime.input(event))?;
+                runtime.step(1)?;
+            }
+            runtime.input(down(restart)).and_then(|()| runtime.step(1)).and_then(|()| runtime.step(1))?;
+            runtime.query(|world| (world.time().step(), [Key::A, Key::B, Key::D].map(|it| world.input().key_held(it))))
+        })?;
+        assert_eq!(found, [(step, [false, true, true]); 4]);
+    }
+    Ok(())
+}

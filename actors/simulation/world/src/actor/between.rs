@@ -71,7 +71,11 @@ impl Simulation {
     pub fn edit<R>(&mut self, edit: impl FnOnce(&mut World) -> R) -> Result<R> {
         self.world.deliver_events()?;
         self.quiet_steps = 0;
-        let result = self.record_state.around(Call::Edit, &mut self.world, |world| call_on(world, edit))?;
+        let make = |world: &mut World| call_on(world, edit);
+        let result = match &mut self.record_state {
+            RecordState::Playing(player) => player.edit(&mut self.world, make),
+            record_state => record_state.around(Call::Edit, &mut self.world, make),
+        }?;
         self.world.note_outside_call();
         self.release_held().map(|()| result)
     }
@@ -126,7 +130,8 @@ impl Simulation {
         let departures = self.world.changes.departures;
         for work in std::mem::take(&mut self.world.after_step) {
             self.world.undo_stack.is_after_step = true;
-            let outcome = catching(|| work(&mut self.world)).and_then(|()| self.world.conclude_call());
+            let outcome =
+                self.world.keeping_held_keys(|world| catching(|| work(world)).and_then(|()| world.conclude_call()));
             self.world.undo_stack.is_after_step = false;
             outcome.map_err(|error| error.context("what was to follow the step"))?;
         }

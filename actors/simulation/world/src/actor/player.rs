@@ -5,6 +5,7 @@
 
 mod code_cache;
 mod divergence;
+mod edits;
 mod keyframes;
 mod keys;
 
@@ -63,6 +64,9 @@ pub(super) struct Player {
     expected: Option<Digests>,
     /// Whether what followed the last step has been played.
     ended: bool,
+    /// The world before the host's edits since the last step, if any has changed its state.
+    unedited: Option<Keyframe>,
+    has_warned_of_edit: bool,
     keyframes: Keyframes,
     code_cache: CodeCache,
     /// The viewer's own, while the world has those that were recorded.
@@ -98,6 +102,8 @@ impl Player {
             goal: 0,
             expected: None,
             ended: false,
+            unedited: None,
+            has_warned_of_edit: false,
             keyframes: Keyframes::default(),
             code_cache: CodeCache::default(),
             controls: world.controls,
@@ -150,6 +156,7 @@ impl Player {
     }
 
     pub(super) fn before_step(&mut self, world: &mut World) -> Result<()> {
+        self.undo_edits(world)?;
         self.controls = world.controls;
         if let Item::Step { pace, digests, is_checked } = self.play_causes(world)? {
             pace.apply(world);
@@ -323,6 +330,7 @@ impl Player {
     pub(super) fn seek(&mut self, world: &mut World, goal: u64) -> Result<()> {
         let steps = self.recording.steps();
         require!(goal <= steps, "the recording ends at step {steps}, before {goal}");
+        self.undo_edits(world)?;
         (world.controls.paused, world.controls.steps_wanted, self.goal) = (true, 0, goal);
         let kept = self.keyframes.before(goal).map_or(0, |(at, ..)| at);
         let reached = if self.position <= goal { self.position.max(kept) } else { kept };

@@ -91,7 +91,10 @@ impl Simulation {
         if self.commands.held() > 0 || matches!(self.record_state, RecordState::Recording(_)) {
             self.apply_held()?;
         }
-        self.record_state.record(|recorder| recorder.end(&mut self.world))?;
+        match &mut self.record_state {
+            RecordState::Playing(player) => player.undo_edits(&mut self.world),
+            record_state => record_state.record(|recorder| recorder.end(&mut self.world)),
+        }?;
         let last = self.take_recorded();
         if self.record_state.player().is_none() {
             self.record_state = RecordState::None;

@@ -209,7 +209,7 @@ impl World {
             }
             None => self.input.note(&mut self.graph, &mut self.physics, &self.picking, input),
         }
-        self.conclude_call().map(|()| self.note_outside_call())
+        self.keeping_held_keys(Self::conclude_call).map(|()| self.note_outside_call())
     }
 
     /// Follows each input, command and edit. In the present, the logs have what it did.

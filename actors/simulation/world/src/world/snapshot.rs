@@ -81,18 +81,31 @@ impl World {
     /// Goes back, or forward, to a snapshot. With the same inputs, the same steps then follow as did before.
     ///
     /// Ids go back too, so one that was handed out after the snapshot was taken may be handed out again. A transient node
-    /// whose parent the snapshot lacks is despawned.
+    /// whose parent the snapshot lacks is despawned. In a handler of input, or [after a step](Self::after_step), keys and
+    /// buttons stay as the user holds them.
     ///
     /// # Errors
     ///
     /// A step is under way, or the snapshot's steps were of another length than this runtime's.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let held = self.keeps_held_keys.then(|| self.input.clone());
         self.restore_state(snapshot)?;
+        if let Some(held) = held {
+            self.input.take_up_switches(&mut self.graph, &mut self.physics, held);
+        }
         self.undo_stack.clear();
         if !self.is_in_past() {
             self.despawn_orphans();
         }
         Ok(())
+    }
+
+    /// Runs code that answers to the user, who will not press or release again what a restore would bring back.
+    pub(crate) fn keeping_held_keys<R>(&mut self, call: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.keeps_held_keys, true);
+        let outcome = call(self);
+        self.keeps_held_keys = outer;
+        outcome
     }
 
     /// For a seek, which may come back to the parents that it takes from transient nodes.
@@ -171,6 +184,7 @@ impl World {
             after_step: _,
             adopted: _,
             stepping: _,
+            keeps_held_keys: _,
         } = other;
         self.close_logs();
         self.hooks.clear();
