@@ -224,11 +224,11 @@ impl Input {
         *self = Input { focus: self.focus, ..held };
     }
 
-    /// Takes on the keys, buttons and sticks of another, and lets go of a node that no button now holds.
+    /// Takes on the keys, buttons and sticks of another, and lets go of a node that the other does not hold.
     pub(crate) fn take_up_switches(&mut self, graph: &mut SceneGraph, physics: &mut Physics, held: Input) {
         (self.keys, self.buttons) = (held.keys, held.buttons);
         (self.gamepad_buttons, self.gamepad_axes) = (held.gamepad_buttons, held.gamepad_axes);
-        if self.grab.is_some() && held.grab.is_none() {
+        if self.grab.is_some_and(|grab| held.grab.is_none_or(|held| held.node != grab.node)) {
             self.end_grab(graph, physics);
         }
     }

@@ -86,3 +86,20 @@ fn a_history_of_edits_to_a_long_chart_holds_the_new_points_and_not_copies_of_the
     assert_eq!(found, (Some(20_333.0), hashes[0]));
     Ok(())
 }
+
+#[test]
+fn a_history_counts_the_points_that_have_scrolled_out_of_the_present() -> Result<()> {
+    let mut world = World::new();
+    let chart = world.spawn(Chart::new("Level").x(Axis::new("s").latest(30_000.0)))?;
+    world.add_system("feed", Priority::UPDATE, move |world| {
+        let first = world.time().step() as f64 * 500.0;
+        world.modify(chart, |it: &mut Chart| (0..500).for_each(|at| it.push(first + f64::from(at), [0.0])))
+    });
+    world.set_history(fourfold::History::new(1_000))?;
+    let mut stepper = fourfold::Stepper::new(world);
+    stepper.step(661)?;
+    // Ten snapshots before the latest have 30,000 points each, and share none.
+    let bytes = stepper.world().history_memory();
+    assert!((4_500_000..6_000_000).contains(&bytes), "{bytes}");
+    Ok(())
+}

@@ -316,3 +316,22 @@ fn a_checkpoint_brings_back_no_key_that_was_let_go_and_drops_none_that_is_held()
     }
     Ok(())
 }
+
+#[test]
+fn a_checkpoint_that_is_restored_from_the_past_has_the_keys_of_the_present() -> Result<()> {
+    let (mut world, checkpoint) = (World::new(), std::sync::Arc::new(std::sync::OnceLock::new()));
+    let saved = checkpoint.clone();
+    world.on_any(move |world, _: &fourfold::KeyPressed| saved.get().map_or(Ok(()), |it| world.restore(it)));
+    world.set_history(History::new(100))?;
+    world.set_paused(true);
+    let mut runtime = drawn(world, Mode::Actors).start()?;
+    for event in [InputEvent::KeyPressed(Key::A), InputEvent::KeyReleased(Key::A)] {
+        runtime.input(event).and_then(|()| runtime.step(10))?;
+    }
+    checkpoint.set(runtime.try_query(World::snapshot)?).unwrap();
+    runtime.seek(5)?;
+    runtime.input(InputEvent::KeyPressed(Key::R)).and_then(|()| runtime.step(1))?;
+    let found = runtime.query(|world| (world.time().step(), [Key::A, Key::R].map(|it| world.input().key_held(it))))?;
+    assert_eq!(found, (21, [false, true]));
+    Ok(())
+}

@@ -200,6 +200,11 @@ impl World {
         Ok(())
     }
 
+    /// What the user is holding now, even while the world has what they held in the past.
+    pub(super) fn present_input(&self) -> &Input {
+        self.past.visit.as_ref().map_or(&self.input, |visit| &visit.input)
+    }
+
     /// Applies input from outside, and runs its handlers.
     pub(crate) fn take_input(&mut self, input: &ResolvedInput) -> Result<()> {
         match self.past.visit.take() {

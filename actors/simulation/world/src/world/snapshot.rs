@@ -88,7 +88,7 @@ impl World {
     ///
     /// A step is under way, or the snapshot's steps were of another length than this runtime's.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let held = self.keeps_held_keys.then(|| self.input.clone());
+        let held = self.keeps_held_keys.then(|| self.present_input().clone());
         self.restore_state(snapshot)?;
         if let Some(held) = held {
             self.input.take_up_switches(&mut self.graph, &mut self.physics, held);

@@ -15,20 +15,16 @@ use super::NUMBER_LIMIT;
 
 const BLOCK: usize = 32;
 type Block = [DVec2; BLOCK];
+/// Memory is counted by runs of this many blocks, so that the count is quick and small.
+const RUN: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Blocks {
     list: VecDeque<Arc<Block>>,
-    /// How many of them were not in the list that this is a copy of.
-    added: usize,
+    /// How many have been dropped from its start.
+    dropped: usize,
     /// Whether a point that cannot be drawn has ever been in one of them.
     may_be_unsound: bool,
-}
-
-impl Clone for Blocks {
-    fn clone(&self) -> Self {
-        Self { list: self.list.clone(), added: 0, ..*self }
-    }
 }
 
 /// The points of a [`Series`](super::Series), in order. A chart is copied on its way to each view and into the history, so
@@ -88,7 +84,6 @@ impl SeriesPoints {
         if let Ok(block) = Block::try_from(&self.latest[..]) {
             let blocks = Arc::make_mut(&mut self.blocks);
             blocks.list.push_back(Arc::new(block));
-            blocks.added += 1;
             blocks.may_be_unsound |= !block.iter().all(is_sound);
             self.latest.clear();
         }
@@ -99,7 +94,9 @@ impl SeriesPoints {
         let oldest = *self.front()?;
         self.dropped += 1;
         if self.dropped == BLOCK {
-            Arc::make_mut(&mut self.blocks).list.pop_front();
+            let blocks = Arc::make_mut(&mut self.blocks);
+            blocks.list.pop_front();
+            blocks.dropped += 1;
             self.dropped = 0;
         }
         Some(oldest)
@@ -169,9 +166,12 @@ impl fmt::Debug for SeriesPoints {
 
 impl Serialize for SeriesPoints {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Blocks { list, added, .. } = &*self.blocks;
-        let bytes = list.capacity() * size_of::<Arc<Block>>() + list.len().min(*added) * size_of::<Block>();
-        if measure::note_shared(&self.blocks, bytes) {
+        let Blocks { list, dropped, .. } = &*self.blocks;
+        if measure::note_shared(&self.blocks, list.capacity() * size_of::<Arc<Block>>()) {
+            // The first block of each run stands for it.
+            for first in list.iter().skip(dropped.next_multiple_of(RUN) - dropped).step_by(RUN) {
+                measure::note_shared(first, RUN * size_of::<Block>());
+            }
             return self.latest.serialize(serializer);
         }
         let mut all = serializer.serialize_seq(Some(self.len()))?;
