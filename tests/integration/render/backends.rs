@@ -5,7 +5,7 @@ use std::process::Command;
 use fourfold::prelude::*;
 use fourfold::{ErrorCode, Path, Requirement, Result, Target, TextureFormat, WarningCode};
 
-use super::pictures::{assert_sees, builder, dark_world, tile};
+use super::pictures::{builder, dark_world, tile};
 use crate::support::assert_refused;
 
 /// Runs other tests of this program, with these variables set.
@@ -32,6 +32,7 @@ fn the_cpu_draws_the_public_svg_pictures() {
     run_again(&["--ignored", "flat::svg"], &[("FOURFOLD_BACKEND", "cpu")], 1);
 }
 
+#[cfg(target_os = "linux")]
 fn mixed_world() -> Result<World> {
     let mut world = dark_world();
     world.spawn((tile(1.0, -1.0, 0.0, 0.0), Material::unlit(Color::WHITE)))?;
@@ -54,8 +55,8 @@ fn with_no_adapter_the_cpu_draws_and_one_warning_names_what_it_leaves_out() -> R
         let (tell, told) = std::sync::mpsc::channel();
         let mut runtime = automatic()?.mode(mode).on_warning(move |warning| _ = tell.send(warning.clone())).start()?;
         let picture = runtime.screenshot()?;
-        assert_sees(&picture, [1.0, 0.0], [0.0, 0.5, 0.0]);
-        assert_sees(&picture, [-1.0, 0.0], [0.0; 3]);
+        super::pictures::assert_sees(&picture, [1.0, 0.0], [0.0, 0.5, 0.0]);
+        super::pictures::assert_sees(&picture, [-1.0, 0.0], [0.0; 3]);
         assert!(runtime.main_view()?.capabilities().is_some_and(|found| found.fallback && !found.meshes));
         runtime.step(3).and_then(|()| runtime.screenshot()).and(runtime.finish())?;
         let warnings: Vec<_> = told.try_iter().collect();
