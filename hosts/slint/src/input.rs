@@ -67,5 +67,8 @@ pub fn of_key(event: &KeyEvent, is_down: bool) -> impl Iterator<Item = InputEven
         true => key.and_then(|key| EditCommand::of_shortcut(key, modifiers)).map(InputEvent::Edit),
         false => is_text.then(|| InputEvent::Text(event.text.to_string())),
     };
-    [InputEvent::Modifiers(modifiers)].into_iter().chain(change).chain(typed.filter(|_| is_down))
+    // A digit that is let go with Shift down comes as some other character.
+    let digits =
+        ('0'..='9').filter(move |_| !is_down && key.is_none()).filter_map(self::key).map(InputEvent::KeyReleased);
+    [InputEvent::Modifiers(modifiers)].into_iter().chain(change).chain(digits).chain(typed.filter(|_| is_down))
 }

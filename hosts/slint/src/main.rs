@@ -61,7 +61,7 @@ impl Command for DropCrate {
     }
 }
 
-fn scene(app: &App) -> fourfold::Result<World> {
+fn scene(show: impl Fn(String) + Clone + Send + Sync + 'static) -> fourfold::Result<World> {
     let (mut world, paint) = (World::new(), |color| Material::new(Color::hex(color)));
     world.register_command::<DropCrate>()?;
     world.spawn((Camera::perspective(), Orbit::around(Vec3::Y * 0.7).distance(6.0).angles(0.5, 0.35)))?;
@@ -73,9 +73,6 @@ fn scene(app: &App) -> fourfold::Result<World> {
     world.spawn((Name::new("paddle"), paddle, paint(0xb07cff)))?;
     world.spawn((TextInput::new("A note"), Layout::row().at(12.0, 12.0).width(160.0)))?;
 
-    // Handlers run on the simulation's thread, so they post to Slint's.
-    let app = app.as_weak();
-    let show = move |status: String| _ = app.upgrade_in_event_loop(move |app| app.set_status(status.into()));
     let show_name = show.clone();
     world.on_any(move |world, click: &Click| {
         world.name(click.node)?.map(String::from).into_iter().for_each(&show_name);
@@ -90,9 +87,15 @@ fn scene(app: &App) -> fourfold::Result<World> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let Arguments { pixels, slow, options } = Arguments::parse();
+    if options.headless {
+        return Ok(Runtime::builder(scene(drop)?).options(options).run()?);
+    }
     let (target, frames) = if pixels { view::as_pixels()? } else { view::on_shared_device()? };
     let app = App::new()?;
-    let mut world = scene(&app)?;
+    options.size.into_iter().for_each(|size| app.window().set_size(slint::PhysicalSize::new(size.width, size.height)));
+    // Handlers run on the simulation's thread, so they post to Slint's.
+    let weak = app.as_weak();
+    let mut world = scene(move |status| _ = weak.upgrade_in_event_loop(move |app| app.set_status(status.into())))?;
     if slow {
         world.add_system("slow", Priority::UPDATE, |_| {
             std::thread::sleep(Duration::from_millis(200));
@@ -108,5 +111,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         weak.unwrap().set_status(status.into());
     });
     app.run()?;
-    Ok(view.borrow_mut().runtime.advance().map(drop)?)
+    view::finish(view)
 }

@@ -13,7 +13,7 @@ use slint::{BackendSelector, ComponentHandle, Image, SharedPixelBuffer, Timer, T
 
 use crate::{App, Fourfold, input};
 
-/// Slint does not say when a minimised window comes back, so it is asked this often.
+/// Slint does not say when a minimised window comes back, so a hidden view asks this often.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(100);
 
 /// Where the view's frames appear.
@@ -58,7 +58,8 @@ pub struct View {
 impl View {
     fn advance(&mut self) -> Result<(), Box<dyn Error>> {
         let Some(app) = self.app.upgrade() else { return Ok(()) };
-        let (element, is_hidden) = (app.global::<Fourfold>(), app.window().is_minimized());
+        let element = app.global::<Fourfold>();
+        let is_hidden = element.get_hidden() || app.window().is_minimized();
         if std::mem::replace(&mut self.is_hidden, is_hidden) != is_hidden {
             self.runtime.main_view()?.set_visible(!is_hidden);
         }
@@ -67,7 +68,9 @@ impl View {
             let app = self.app.clone();
             self.timer.start(TimerMode::SingleShot, wait, move || app.unwrap().global::<Fourfold>().invoke_advance());
         }
-        element.set_over_text(self.runtime.main_view()?.wishes().over_text);
+        let wishes = self.runtime.main_view()?.wishes();
+        element.set_over_text(wishes.over_text);
+        element.set_is_typing(wishes.caret.is_some());
         match &self.frames {
             Frames::Copied(pixels) => pixels.take().into_iter().for_each(|frame| {
                 let Size { width, height } = frame.size();
@@ -100,7 +103,7 @@ impl View {
     }
 }
 
-/// Starts the runtime. It runs until what this returns is dropped, and an error that ends it also ends the event loop.
+/// Starts the runtime. It runs until what this returns is dropped or given to `finish`. The end of the run also ends the event loop.
 pub fn attach(app: &App, builder: Builder, frames: Frames) -> fourfold::Result<Rc<RefCell<View>>> {
     let weak = app.as_weak();
     // A timer lets Slint see to input and painting between two calls, however often it is woken.
@@ -125,8 +128,14 @@ pub fn attach(app: &App, builder: Builder, frames: Frames) -> fourfold::Result<R
             });
         };
     }
-    on!(on_advance, |view| if view.advance().is_err() {
-        _ = slint::quit_event_loop();
+    let (weak_view, weak_app) = (Rc::downgrade(&view), app.as_weak());
+    element.on_advance(move || {
+        let (Some(view), Some(app)) = (weak_view.upgrade(), weak_app.upgrade()) else { return };
+        let has_failed = view.borrow_mut().advance().is_err();
+        if has_failed || view.borrow().runtime.is_finished() {
+            _ = slint::quit_event_loop();
+        }
+        app.global::<Fourfold>().invoke_advanced();
     });
     on!(on_resized, |view, width, height| _ = view.resize(Vec2::new(width, height)));
     on!(on_pointer, |view, x, y, event| {
@@ -138,4 +147,10 @@ pub fn attach(app: &App, builder: Builder, frames: Frames) -> fourfold::Result<R
     on!(on_focus_lost, |view| view.input([InputEvent::FocusLost]));
     element.invoke_advance();
     Ok(view)
+}
+
+/// Ends the run, and gives the error that had ended it, if one did.
+pub fn finish(view: Rc<RefCell<View>>) -> Result<(), Box<dyn Error>> {
+    let View { runtime, .. } = Rc::into_inner(view).ok_or("a clone of the view is still held")?.into_inner();
+    Ok(runtime.finish().map(drop)?)
 }
