@@ -35,12 +35,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::archive;
 use super::registry::Types;
+use content::Content;
 use instance::SourceFile;
 use manifest::Entry;
 use outline::Outline;
 use template::Template;
 
-pub(crate) use content::Content;
 pub(crate) use instance::{Instance, Prefab};
 pub use overrides::Overrides;
 pub(in crate::world) use reflect::Assets;

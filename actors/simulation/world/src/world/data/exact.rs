@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use fourfold_core::codec::Fingerprint;
 use fourfold_core::scene_names::{NameLookup, Naming};
@@ -14,14 +15,31 @@ use serde::de::DeserializeOwned;
 use serde::ser::Error as _;
 use serde_json::Value;
 
-use super::defaults::{self, written};
-use crate::world::scene_file::Content;
+use super::defaults::written;
+use super::{defaults, with_content_types};
+
+/// Puts an asset in a place, if that is an `Option` of its type.
+type Offer = Rc<dyn Fn(&mut dyn Any) -> Option<()>>;
+
+fn offer_as<T: Any + Clone>(content: &dyn Any) -> Option<Offer> {
+    let content: T = content.downcast_ref().cloned()?;
+    Some(Rc::new(move |place| place.downcast_mut().map(|place| *place = Some(content.clone()))))
+}
+
+macro_rules! offers {
+    ($($kind:ident($type:ty))*) => {
+        fn offer(content: &dyn Any) -> Option<Offer> {
+            None$(.or_else(|| offer_as::<$type>(content)))*
+        }
+    };
+}
+with_content_types!(offers);
 
 /// Names things by their places in two lists, so that a value comes back with the very handles that it had.
 #[derive(Default)]
 struct Handles {
     nodes: RefCell<Vec<NodeId>>,
-    assets: RefCell<Vec<Content>>,
+    assets: RefCell<Vec<Offer>>,
 }
 
 fn listed<T: Clone>(list: &RefCell<Vec<T>>, name: &str) -> Result<T> {
@@ -46,7 +64,7 @@ impl Naming for Handles {
     }
 
     fn asset(&self, _: u64, content: &dyn Any) -> String {
-        list(&self.assets, Content::of(content).expect("all that is stored is content"))
+        list(&self.assets, offer(content).expect("all that is stored is content"))
     }
 }
 
@@ -60,7 +78,7 @@ impl NameLookup for Handles {
     }
 
     fn asset(&self, key: &str, place: &mut dyn Any) -> Result<()> {
-        listed(&self.assets, key)?.offer(place).ok_or_else(|| refusal("the asset is of another type"))
+        listed(&self.assets, key)?(place).ok_or_else(|| refusal("the asset is of another type"))
     }
 
     fn blank(&self, _: Size) -> Result<()> {
