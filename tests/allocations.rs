@@ -49,22 +49,22 @@ unsafe impl GlobalAlloc for TracingAllocator {
 #[global_allocator]
 static HEAP: TracingAllocator = TracingAllocator;
 
-/// The line or the function of ours that asked, if only containers stand between it and the allocator.
+/// The line of ours that asked, if only containers stand between it and the allocator.
 fn our_line(trace: &Backtrace) -> Option<String> {
     const CONTAINERS: [&str; 5] = ["/rustc/", "/rustlib/", "/hashbrown-", "/smallvec-", "tests/allocations.rs"];
     let text = trace.to_string();
     let mut lines = text.lines().map(str::trim).peekable();
     while let Some(function) = lines.next() {
         let Some(place) = lines.next_if(|line| line.starts_with("at ")) else {
-            // Dependencies are built without line tables, and in CI so is our own code.
+            // Dependencies are built without line tables.
             let name = function.split_once(": ")?.1.trim_start_matches('<');
-            if ["alloc::", "core::", "std::", "hashbrown::", "smallvec::", "__rust", "allocations::"]
+            if ["alloc::", "core::", "std::", "hashbrown::", "smallvec::", "__rust"]
                 .iter()
                 .any(|it| name.starts_with(it))
             {
                 continue;
             }
-            return name.starts_with("fourfold").then(|| name.to_owned());
+            return None;
         };
         if !CONTAINERS.iter().any(|container| place.contains(container)) {
             return Some(place.to_owned()).filter(|place| !place.contains("/registry/"));
